@@ -1,0 +1,23 @@
+"""Annotate pen drawings and images by correcting a model's suggestions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from inkapp.errors import InkappError as InkappError
+
+# Each name is imported on first use, so that `import inkapp` costs nothing.
+_HOMES = {
+    "InkappError": "inkapp.errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'inkapp' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Solvers for discrete models: arrays in, arrays out."""

@@ -1,0 +1,38 @@
+"""What a user can say about ink. The recogniser treats each as a hard constraint.
+
+Corrections come oldest first. Where two contradict each other the later one wins, and as much
+of the earlier one is kept as can be.
+"""
+
+from dataclasses import dataclass
+
+from inkapp.ink.strokes import Piece
+
+
+@dataclass(frozen=True)
+class HasClass:
+    """All this ink has the class, in one symbol or several. The model need not know the class."""
+
+    pieces: tuple[Piece, ...]
+    class_name: str
+
+
+@dataclass(frozen=True)
+class Together:
+    """All this ink is in one symbol, which other ink may join."""
+
+    pieces: tuple[Piece, ...]
+
+
+@dataclass(frozen=True)
+class Apart:
+    """No symbol holds ink from two of these sides."""
+
+    sides: tuple[tuple[Piece, ...], ...]
+
+    @property
+    def pieces(self) -> tuple[Piece, ...]:
+        return tuple(piece for side in self.sides for piece in side)
+
+
+Correction = HasClass | Together | Apart

@@ -1,0 +1,31 @@
+"""What the recogniser answers. Importing this loads no compiled code."""
+
+from dataclasses import dataclass
+
+from inkapp.arrays import Floats, Ints
+from inkapp.ink.strokes import Piece, Symbol
+
+DOUBTFUL = 0.9
+"""A suggestion with less confidence than this deserves a look."""
+
+
+@dataclass(frozen=True, eq=False)
+class Recognition:
+    """The most probable symbols of a page, and the graph that they were found on.
+
+    Attributes:
+        symbols: Suggestions that cover all the ink outside the confirmed symbols.
+        exact: False if the corrections were too entangled for the junction tree. They all hold
+            even so, but a more probable answer may exist.
+        fragments: The near-straight pieces of every stroke, in order.
+        nodes: The graph's nodes: runs of fragments with no plausible cut between them.
+        edges: (m, 2) indices into `nodes`.
+        joined: (m,) the probability that an edge's two ends are in one symbol.
+    """
+
+    symbols: tuple[Symbol, ...]
+    exact: bool
+    fragments: tuple[Piece, ...]
+    nodes: tuple[Piece, ...]
+    edges: Ints
+    joined: Floats

@@ -1,0 +1,76 @@
+"""Ink as plain data: strokes, pieces of them, symbols and drawings."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from inkapp.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    """One value for each point of a stroke, NaN where it is unknown.
+
+    `properties` is what the source said of the values, such as their `units` and `max`.
+    """
+
+    values: Floats
+    properties: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Stroke:
+    """The samples from pen down to pen up. Strokes are never changed, and compare by identity.
+
+    `points` is (n, 2) float64 with n >= 1, x then y, y growing downwards, in any one unit.
+    `channels` holds whatever else was recorded, by InkML name: `T` is time and `F` pressure.
+    """
+
+    points: Floats
+    channels: Mapping[str, Channel] = field(default_factory=dict)
+
+
+class Piece(NamedTuple):
+    """The points `start` to `stop`, half-open, of the stroke with index `stroke`."""
+
+    stroke: int
+    start: int
+    stop: int
+
+    def points(self, strokes: Sequence[Stroke]) -> Floats:
+        return strokes[self.stroke].points[self.start : self.stop]
+
+    def overlap(self, other: "Piece") -> int:
+        """Count the points that both pieces hold."""
+        if self.stroke != other.stroke:
+            return 0
+        return max(0, min(self.stop, other.stop) - max(self.start, other.start))
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """Ink that forms one thing. `confidence` is 1 unless a model suggested it."""
+
+    class_name: str
+    pieces: tuple[Piece, ...]
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """A page of strokes in drawing order, and its symbols. Some ink may be in no symbol."""
+
+    strokes: tuple[Stroke, ...]
+    symbols: tuple[Symbol, ...] = ()
+    writer: str | None = None
+
+
+def merge_pieces(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
+    """Sort the pieces, and join those that touch or overlap."""
+    merged: list[Piece] = []
+    for piece in sorted(pieces):
+        if merged and merged[-1].stroke == piece.stroke and piece.start <= merged[-1].stop:
+            merged[-1] = merged[-1]._replace(stop=max(piece.stop, merged[-1].stop))
+        else:
+            merged.append(piece)
+    return tuple(merged)

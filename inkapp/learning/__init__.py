@@ -1,0 +1,1 @@
+"""Learners that fit weights and trees to labelled examples."""

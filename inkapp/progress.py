@@ -1,0 +1,19 @@
+"""How long jobs report their progress and learn that they are no longer wanted."""
+
+from collections.abc import Callable
+
+Progress = Callable[[float, str], None]
+"""Takes the share done, from 0 to 1, and what is being done. Raises `Cancelled` to stop the job."""
+
+
+class Cancelled(Exception):
+    """The job's result is no longer wanted."""
+
+
+def silent(share: float, doing: str) -> None:
+    """The `Progress` that shows nothing and never cancels."""
+
+
+def stage(progress: Progress, start: float, end: float) -> Progress:
+    """Return the `Progress` of a step that takes its job from `start` to `end`."""
+    return lambda share, doing: progress(start + share * (end - start), doing)

@@ -1,0 +1,1 @@
+"""Items, classes, undoable edits and the SQLite store."""
