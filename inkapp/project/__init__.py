@@ -1,1 +1,7 @@
-"""Items, classes, undoable edits and the SQLite store."""
+"""A project: its items, classes, undoable edits and the SQLite file that keeps them.
+
+`Project` is the way in. It hands out immutable `Page` snapshots. The functions of `stroke_edits`
+and `symbol_edits` turn one page into another, and `Project.save` stores that as one undo step:
+
+    page = project.save("Group", symbol_edits.group(page, selection))
+"""

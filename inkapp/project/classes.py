@@ -1,0 +1,127 @@
+"""The project's classes, and edits to them.
+
+A class is never deleted, and merging one only points it at another. So an id keeps its meaning,
+and no edit here has to visit the objects of a class.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from inkapp.errors import InkappError
+from inkapp.project.database import insert_row, select_row, update_row
+from inkapp.project.history import Recorder
+
+# Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's. Black and yellow are
+# left out, as a thin line of either vanishes on a dark or a light page.
+PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"),
+    *("#999933", "#aa4499", "#44aa99", "#882255", "#6f63c4", "#cc6677"),
+)
+
+
+@dataclass(frozen=True)
+class ObjectClass:
+    """`colour` is "#rrggbb". `aliases` are its earlier names, and those of classes merged in."""
+
+    id: int
+    name: str
+    colour: str
+    aliases: tuple[str, ...]
+
+
+class ClassTable:
+    """The classes at one moment. Iterating gives those in use, oldest first."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        query = """SELECT *, listed OR EXISTS (SELECT 1 FROM objects WHERE class = classes.id)
+                   AS in_use FROM classes ORDER BY id"""
+        rows = {row["id"]: row for row in db.execute(query)}
+        heirs = {class_id: _heir(rows, class_id) for class_id in rows}
+        names = {heir: [rows[heir]["name"]] for heir in heirs.values()}
+        for class_id, row in rows.items():
+            names[heirs[class_id]] += [row["name"], *json.loads(row["aliases"])]
+        classes = {
+            heir: ObjectClass(heir, name, rows[heir]["colour"], tuple(sorted({*others} - {name})))
+            for heir, (name, *others) in sorted(names.items())
+        }
+        self._by_id = {class_id: classes[heir] for class_id, heir in heirs.items()}
+        self._in_use = tuple(each for each in classes.values() if rows[each.id]["in_use"])
+        self._by_name = {alias: each for each in classes.values() for alias in each.aliases}
+        self._by_name |= {each.name: each for each in (*classes.values(), *self._in_use)}
+
+    def __iter__(self) -> Iterator[ObjectClass]:
+        return iter(self._in_use)
+
+    def with_id(self, class_id: int) -> ObjectClass:
+        """Return the class with this id, or the one that it was merged into."""
+        return self._by_id[class_id]
+
+    def find(self, name: str) -> ObjectClass | None:
+        """Return the class that has this name, or else the one that once had it."""
+        return self._by_name.get(name)
+
+
+def ids_for(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
+    """Map names and aliases to class ids, adding the classes that are new outside the history."""
+    table = ClassTable(db)
+    in_use = set(table)
+    ids = {}
+    for name in sorted(set(names)):
+        known = table.find(name)
+        ids[name] = known.id if known else _append(db, name)
+        if known not in in_use:
+            update_row(db, "classes", ids[name], {"listed": True})
+    return ids
+
+
+def add(recorder: Recorder, name: str) -> int:
+    table = ClassTable(recorder.db)
+    name = _checked_name(table, name)
+    known = table.find(name)
+    class_id = known.id if known and known.name == name else _append(recorder.db, name)
+    recorder.update("classes", class_id, {"listed": True})
+    return class_id
+
+
+def rename(recorder: Recorder, class_id: int, name: str) -> None:
+    row = select_row(recorder.db, "classes", class_id)
+    if name.strip() != row["name"]:
+        name = _checked_name(ClassTable(recorder.db), name)
+        aliases = json.dumps([*json.loads(row["aliases"]), row["name"]])
+        recorder.update("classes", class_id, {"name": name, "aliases": aliases})
+
+
+def recolour(recorder: Recorder, class_id: int, colour: str) -> None:
+    if not re.fullmatch("#[0-9a-fA-F]{6}", colour):
+        raise InkappError(f"{colour!r} is not a colour. Write it as #rrggbb.")
+    recorder.update("classes", class_id, {"colour": colour.lower()})
+
+
+def merge(recorder: Recorder, class_id: int, into: int) -> None:
+    table = ClassTable(recorder.db)
+    source, target = table.with_id(class_id), table.with_id(into)
+    if source == target:
+        raise InkappError("A class cannot be merged into itself. Choose another.")
+    recorder.update("classes", source.id, {"merged_into": target.id})
+
+
+def _heir(rows: dict[int, sqlite3.Row], class_id: int) -> int:
+    merged_into = rows[class_id]["merged_into"]
+    return class_id if merged_into is None else _heir(rows, merged_into)
+
+
+def _append(db: sqlite3.Connection, name: str) -> int:
+    (count,) = db.execute("SELECT count(*) FROM classes").fetchone()
+    return insert_row(db, "classes", {"name": name, "colour": PALETTE[count % len(PALETTE)]})
+
+
+def _checked_name(table: ClassTable, name: str) -> str:
+    name = name.strip()
+    if not name or not name.isprintable():
+        raise InkappError("A class needs a name of printable characters on one line. Type one.")
+    if any(each.name == name for each in table):
+        raise InkappError(f"There is already a class {name!r}. Choose another name, or merge them.")
+    return name

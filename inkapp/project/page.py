@@ -1,0 +1,99 @@
+"""An immutable snapshot of one item's ink, safe to hand to another thread."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import TypeVar
+
+from inkapp.ink.corrections import Apart, Correction
+from inkapp.ink.strokes import Drawing, Stroke, Symbol
+from inkapp.project.classes import ObjectClass
+from inkapp.project.pieces import Pieces, ink_of, whole_strokes
+
+AnySymbol = TypeVar("AnySymbol", bound=Symbol)
+
+
+class Origin(StrEnum):
+    USER = "user"
+    MODEL = "model"
+    IMPORT = "import"
+
+
+@dataclass(frozen=True, kw_only=True)
+class ConfirmedSymbol(Symbol):
+    """A symbol that inference may not change. `id` names its object, once that is stored."""
+
+    origin: Origin
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Page:
+    """Every `Piece` here indexes `strokes`, and every class name is the project's current one.
+
+    Attributes:
+        item: The item's id.
+        revision: Grows whenever the strokes, confirmed symbols or corrections change.
+        strokes: An unchanged stroke is the same object in each snapshot, so caches can key on it.
+        corrections: Oldest first. They speak only of ink that is not confirmed.
+        suggested: The pending suggestion. After an edit, it is what remains of the last one.
+        solved: Whether `suggested` was computed for this revision, by the model now in use.
+        exact: Whether `suggested` is known to be the most probable answer.
+    """
+
+    item: int
+    revision: int
+    strokes: tuple[Stroke, ...]
+    confirmed: tuple[ConfirmedSymbol, ...]
+    corrections: tuple[Correction, ...]
+    suggested: tuple[Symbol, ...]
+    solved: bool
+    exact: bool
+    classes: tuple[ObjectClass, ...]
+    correction_count: int
+    writer: str | None
+
+    @property
+    def shown(self) -> tuple[Symbol, ...]:
+        """The symbols that the user sees: confirmed, then suggested."""
+        return (*self.confirmed, *self.suggested)
+
+    @property
+    def unconfirmed_ink(self) -> Pieces:
+        return ink_of(self.confirmed).outside(whole_strokes(self.strokes))
+
+    @property
+    def needs_suggestion(self) -> bool:
+        return not self.solved and bool(self.unconfirmed_ink)
+
+    @property
+    def drawing(self) -> Drawing:
+        """The strokes and the confirmed symbols."""
+        symbols = tuple(Symbol(each.class_name, each.pieces) for each in self.confirmed)
+        return Drawing(self.strokes, symbols, self.writer)
+
+
+def map_symbols(
+    symbols: Iterable[AnySymbol], change: Callable[[Pieces], Pieces]
+) -> tuple[AnySymbol, ...]:
+    """Change the ink of each symbol, and drop those left with none."""
+    return tuple(
+        symbol if pieces == symbol.pieces else replace(symbol, pieces=pieces)
+        for symbol in symbols
+        if (pieces := change(symbol.pieces))
+    )
+
+
+def map_corrections(
+    corrections: Iterable[Correction], change: Callable[[Pieces], Pieces]
+) -> tuple[Correction, ...]:
+    """Change the ink of each correction, and drop those left with nothing to say."""
+    kept: list[Correction] = []
+    for correction in corrections:
+        if isinstance(correction, Apart):
+            sides = tuple(filter(None, map(change, correction.sides)))
+            if len(sides) > 1:
+                kept.append(Apart(sides))
+        elif pieces := change(correction.pieces):
+            kept.append(replace(correction, pieces=pieces))
+    return tuple(kept)

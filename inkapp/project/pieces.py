@@ -1,0 +1,51 @@
+"""Pieces of ink as sets of points."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
+
+Pieces = tuple[Piece, ...]
+
+
+class InkSet:
+    """Some ink, indexed by stroke so that a query costs no more on a large page."""
+
+    def __init__(self, pieces: Iterable[Piece]) -> None:
+        self.pieces = merge_pieces(list(pieces))
+        self._by_stroke: defaultdict[int, list[Piece]] = defaultdict(list)
+        for piece in self.pieces:
+            self._by_stroke[piece.stroke].append(piece)
+
+    def inside(self, pieces: Iterable[Piece]) -> Pieces:
+        """Return the parts of `pieces` that are in this set."""
+        return tuple(
+            Piece(piece.stroke, max(piece.start, own.start), min(piece.stop, own.stop))
+            for piece in pieces
+            for own in self._by_stroke.get(piece.stroke, ())
+            if piece.overlap(own)
+        )
+
+    def outside(self, pieces: Iterable[Piece]) -> Pieces:
+        """Return the parts of `pieces` that are not in this set."""
+        parts = []
+        for stroke, start, stop in pieces:
+            for own in self._by_stroke.get(stroke, ()):
+                parts.append(Piece(stroke, start, min(stop, own.start)))
+                start = max(start, own.stop)
+            parts.append(Piece(stroke, start, stop))
+        return tuple(part for part in parts if part.start < part.stop)
+
+
+def whole_strokes(strokes: Sequence[Stroke]) -> Pieces:
+    return tuple(Piece(index, 0, len(stroke.points)) for index, stroke in enumerate(strokes))
+
+
+def ink_of(symbols: Iterable[Symbol]) -> InkSet:
+    return InkSet(piece for symbol in symbols for piece in symbol.pieces)
+
+
+def is_fully_labelled(drawing: Drawing) -> bool:
+    """Tell whether there is ink, and every point of it is in a symbol."""
+    unlabelled = ink_of(drawing.symbols).outside(whole_strokes(drawing.strokes))
+    return bool(drawing.strokes) and not unlabelled

@@ -1,0 +1,124 @@
+-- Format 1. Columns typed JSON_TEXT hold JSON. AUTOINCREMENT keeps an id from ever being reused,
+-- which lets undo put a row back under its old id.
+
+CREATE TABLE settings (
+    key TEXT PRIMARY KEY,
+    value
+);
+
+CREATE TABLE items (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    path TEXT,                               -- relative, with "/"; NULL for a page drawn here
+    page INTEGER NOT NULL DEFAULT 0,         -- of the file, or among the pages drawn here
+    kind TEXT NOT NULL DEFAULT 'ink',        -- ink, image
+    status TEXT NOT NULL DEFAULT 'new',      -- new, in progress, accepted, skipped, flagged
+    note TEXT NOT NULL DEFAULT '',
+    tags JSON_TEXT NOT NULL DEFAULT '[]',
+    writer TEXT,
+    fingerprint TEXT,                        -- SHA-256 of the source; NULL until it is read
+    revision INTEGER NOT NULL DEFAULT 0,     -- only ever grows, through undo too
+    doubt REAL,                              -- 1 - the lowest confidence in the suggestion
+    correction_count INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (path, page)
+);
+
+-- Rows are never deleted.
+CREATE TABLE classes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    aliases JSON_TEXT NOT NULL DEFAULT '[]', -- earlier names
+    colour TEXT NOT NULL,                    -- #rrggbb
+    role TEXT,                               -- node, connector, text
+    listed INTEGER NOT NULL DEFAULT 0,       -- 0 once adding the class has been undone
+    merged_into INTEGER REFERENCES classes
+);
+
+-- Bulk data, such as samples and masks. Rows are never changed, so history need not copy them.
+CREATE TABLE blobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    data BLOB NOT NULL
+);
+
+-- A stroke that is moved or split is replaced by new ones.
+CREATE TABLE strokes (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item INTEGER NOT NULL REFERENCES items,
+    position REAL NOT NULL,                  -- sorts the item's strokes into drawing order
+    samples INTEGER NOT NULL REFERENCES blobs,  -- little-endian float64 rows: x, y, the channels
+    channels JSON_TEXT NOT NULL              -- {name: {property: value}}, in column order
+);
+CREATE INDEX strokes_by_item ON strokes (item, position);
+
+-- Confirmed work. The geometry of shape "ink" is [[stroke id, start, stop], ...], half-open.
+CREATE TABLE objects (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item INTEGER NOT NULL REFERENCES items,
+    class INTEGER NOT NULL REFERENCES classes,
+    origin TEXT NOT NULL,                    -- user, model, import
+    shape TEXT NOT NULL,                     -- ink, mask, polygon, box, point, line, circle, ...
+    geometry JSON_TEXT NOT NULL,
+    blob INTEGER REFERENCES blobs,
+    position REAL NOT NULL DEFAULT 0,        -- stacking order, then id
+    hidden INTEGER NOT NULL DEFAULT 0,
+    locked INTEGER NOT NULL DEFAULT 0,
+    attributes JSON_TEXT NOT NULL DEFAULT '{}'
+);
+CREATE INDEX objects_by_item ON objects (item);
+CREATE INDEX objects_by_class ON objects (class);
+
+CREATE TABLE links (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item INTEGER NOT NULL REFERENCES items,
+    kind TEXT NOT NULL,
+    source INTEGER NOT NULL REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
+    target INTEGER NOT NULL REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
+    origin TEXT NOT NULL,
+    attributes JSON_TEXT NOT NULL DEFAULT '{}'
+);
+CREATE INDEX links_by_item ON links (item);
+CREATE INDEX links_by_source ON links (source);
+CREATE INDEX links_by_target ON links (target);
+
+-- What the user told inference. The geometry of a correction to ink is a list of ink geometries.
+CREATE TABLE corrections (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item INTEGER NOT NULL REFERENCES items,
+    position INTEGER NOT NULL,               -- oldest first
+    kind TEXT NOT NULL,                      -- class, together, apart, scribble, click, box, ...
+    class INTEGER REFERENCES classes,
+    object INTEGER REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
+    geometry JSON_TEXT NOT NULL,
+    blob INTEGER REFERENCES blobs
+);
+CREATE INDEX corrections_by_item ON corrections (item, position);
+CREATE INDEX corrections_by_object ON corrections (object) WHERE object IS NOT NULL;
+
+-- The pending suggestion of each item. It is no part of the history.
+CREATE TABLE suggestions (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    revision INTEGER,                        -- the one it was computed for; NULL if out of date
+    exact INTEGER NOT NULL,
+    objects JSON_TEXT NOT NULL,              -- [{class, shape, geometry, confidence}, ...]
+    data BLOB
+);
+
+-- The model in use for a kind of item is the newest that is not retired.
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind TEXT NOT NULL,
+    created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    retired INTEGER NOT NULL DEFAULT 0,
+    report JSON_TEXT NOT NULL DEFAULT '{}',
+    data BLOB NOT NULL
+);
+
+CREATE TABLE steps (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    label TEXT NOT NULL,
+    item INTEGER REFERENCES items,
+    created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    undone INTEGER NOT NULL DEFAULT 0,
+    changes JSON_TEXT NOT NULL               -- [[table, row id, before, after], ...]
+);
+CREATE INDEX steps_by_state ON steps (undone, id);
+CREATE INDEX steps_by_item ON steps (item);

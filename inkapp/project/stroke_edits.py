@@ -1,0 +1,70 @@
+"""Edits to the ink itself. Each returns a new page, for `Project.save` or for another edit.
+
+Symbols and corrections follow their ink. Erasing or moving part of a stroke splits the stroke.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from inkapp.ink.strokes import Channel, Piece, Stroke
+from inkapp.project.page import Page, map_corrections, map_symbols
+from inkapp.project.pieces import InkSet, Pieces, whole_strokes
+
+
+def add_stroke(page: Page, stroke: Stroke) -> Page:
+    return replace(page, strokes=(*page.strokes, stroke), solved=False)
+
+
+def erase(page: Page, pieces: Iterable[Piece]) -> Page:
+    return _replace_ink(page, InkSet(pieces), lambda _: None)
+
+
+def move(page: Page, pieces: Iterable[Piece], dx: float, dy: float) -> Page:
+    def moved(stroke: Stroke) -> Stroke:
+        # Channels X and Y are the coordinates as the source recorded them, which no longer hold.
+        channels = {name: each for name, each in stroke.channels.items() if name not in ("X", "Y")}
+        return Stroke(stroke.points + (dx, dy), channels)  # noqa: RUF005 (an array sum)
+
+    return _replace_ink(page, InkSet(pieces), moved)
+
+
+def _replace_ink(page: Page, chosen: InkSet, change: Callable[[Stroke], Stroke | None]) -> Page:
+    """Split strokes where the chosen ink starts and stops, then change or drop the chosen parts."""
+    everything = whole_strokes(page.strokes)
+    chosen_parts = set(chosen.inside(everything))
+    strokes: list[Stroke] = []
+    heirs: list[list[tuple[Piece, int]]] = [[] for _ in page.strokes]
+    for part in sorted((*chosen_parts, *chosen.outside(everything))):
+        stroke = _slice(page.strokes[part.stroke], part)
+        heir = change(stroke) if part in chosen_parts else stroke
+        if heir is not None:
+            heirs[part.stroke].append((part, len(strokes)))
+            strokes.append(heir)
+
+    def follow(pieces: Pieces) -> Pieces:
+        return tuple(
+            Piece(index, max(piece.start - part.start, 0), min(piece.stop, part.stop) - part.start)
+            for piece in pieces
+            for part, index in heirs[piece.stroke]
+            if piece.overlap(part)
+        )
+
+    return replace(
+        page,
+        strokes=tuple(strokes),
+        confirmed=map_symbols(page.confirmed, follow),
+        corrections=map_corrections(page.corrections, follow),
+        suggested=map_symbols(page.suggested, follow),
+        solved=False,
+    )
+
+
+def _slice(stroke: Stroke, part: Piece) -> Stroke:
+    if part.stop - part.start == len(stroke.points):
+        return stroke
+    span = slice(part.start, part.stop)
+    channels = {
+        name: Channel(channel.values[span], channel.properties)
+        for name, channel in stroke.channels.items()
+    }
+    return Stroke(stroke.points[span], channels)
