@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from inkapp.errors import InkappError as InkappError
+    from inkapp.formats.ink_files import read_ink as read_ink
 
 # Each name is imported on first use, so that `import inkapp` costs nothing.
 _HOMES = {
     "InkappError": "inkapp.errors",
+    "read_ink": "inkapp.formats.ink_files",
 }
 __all__ = list(_HOMES)
 

@@ -1,0 +1,37 @@
+"""Bytes from and to the disk. Every output is written through here."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from uuid import uuid4
+
+from inkapp.errors import InkappError
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InkappError(
+            f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
+        ) from error
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """Create or replace a file, and its folders. A failure leaves the old file as it was."""
+    draft = path.parent / f".{uuid4().hex}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise InkappError(
+            f"Cannot write {path}: {error.strerror}. "
+            "Check that its folder is writable and the disk has room."
+        ) from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()

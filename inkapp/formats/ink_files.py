@@ -1,0 +1,53 @@
+"""Finds and reads files of ink, whatever their format."""
+
+import os
+import re
+from pathlib import Path
+
+from inkapp.errors import InkappError
+from inkapp.formats import inkml
+from inkapp.formats.files import read_bytes
+from inkapp.ink.strokes import Drawing
+
+IGNORE_FILE = ".inkapp-ignore"
+"""A subfolder that holds a file of this name is not searched."""
+
+
+def read_ink(path: str | os.PathLike[str], *, labels: bool = True) -> Drawing:
+    """Read an InkML file's strokes and, unless `labels` is false, its symbols.
+
+    Raises:
+        InkappError: The file cannot be read. The message names it and gives the cause.
+    """
+    return parse_ink(read_bytes(Path(path)), Path(path), labels=labels)
+
+
+def parse_ink(data: bytes, path: Path, *, labels: bool = True) -> Drawing:
+    """Do as `read_ink` does, given the bytes of the file."""
+    try:
+        return inkml.parse(data, labels=labels)
+    except InkappError as error:
+        raise InkappError(f"Cannot read {path}: {error}") from error
+
+
+def find_ink_files(folder: Path) -> list[Path]:
+    """List the ink in and below a folder, "2" before "10". Hidden names are passed over."""
+    found = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        if IGNORE_FILE in names and Path(parent) != folder:
+            subfolders.clear()
+        else:
+            found += [Path(parent, name) for name in names if not name.startswith(".")]
+    return sorted(filter(_holds_ink, found), key=_natural_order)
+
+
+def _holds_ink(path: Path) -> bool:
+    """Only `.xml` files are opened to tell: Office gives InkML that suffix, as does much else."""
+    suffix = path.suffix.lower()
+    return suffix == ".inkml" or (suffix == ".xml" and inkml.is_inkml(path))
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], Path]:
+    runs = re.split(r"(\d+)", path.as_posix().casefold())
+    return [int(run) if run.isdecimal() else run for run in runs], path

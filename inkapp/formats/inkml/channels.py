@@ -1,0 +1,102 @@
+"""Trace formats: which channels a trace's values belong to, and what units they are in."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element
+
+from inkapp.errors import InkappError
+from inkapp.formats.inkml.document import Document
+
+ATTRIBUTES = ("type", "default", "min", "max", "orientation", "respectTo", "units")
+"""The properties that are attributes of a <channel>. Any other is a <channelProperty>."""
+
+UNITS_SUFFIX = " units"
+"""Added to the name of a <channelProperty>, this names the property that holds its units."""
+
+_MILLIMETRES = {
+    "m": 1000.0,
+    "cm": 10.0,
+    "mm": 1.0,
+    "himetric": 0.01,
+    "in": 25.4,
+    "pc": 25.4 / 6,
+    "pt": 25.4 / 72,
+}
+
+
+@dataclass(frozen=True)
+class ChannelFormat:
+    """One column of a trace. A point that omits an intermittent value keeps the last one."""
+
+    name: str
+    properties: Mapping[str, str]
+    intermittent: bool = False
+
+    @property
+    def direction(self) -> int:
+        return -1 if self.properties.get("orientation") == "-ve" else 1
+
+    @property
+    def step(self) -> float | None:
+        """The length of one unit in millimetres, where the file tells."""
+        units = self.properties.get("units", "")
+        try:
+            resolution = float(self.properties.get("resolution", 0))
+        except ValueError:
+            return None
+        if not 0 < resolution < math.inf:
+            return _MILLIMETRES.get(units)
+        per = self.properties.get("resolution" + UNITS_SUFFIX, units).removeprefix("1/")
+        return _MILLIMETRES[per] / resolution if per in _MILLIMETRES else None
+
+
+TraceFormat = tuple[ChannelFormat, ...]
+
+# The standard's default is X and Y. Some research files add a third value and declare nothing.
+DEFAULT_FORMAT = tuple(ChannelFormat(name, {}) for name in ("X", "Y", "UNDECLARED"))
+
+
+def format_of(document: Document, element: Element, current: TraceFormat) -> TraceFormat:
+    """Return the format that a context sets, or that a trace or group takes from its context."""
+    seen = set()
+    context: Element | None = element
+    while context is not None and context not in seen:
+        seen.add(context)
+        source = _part(document, context, "inkSource")
+        declared = _part(document, context, "traceFormat")
+        if declared is None and source is not None:
+            declared = source.find("traceFormat")
+        if declared is not None:
+            return read_format(declared, source)
+        context = document.target(context, "contextRef", "context")
+    return current
+
+
+def read_format(declared: Element, source: Element | None = None) -> TraceFormat:
+    """Read a <traceFormat>, with what its <inkSource> says of each channel."""
+    regular = declared.findall("channel")
+    channels = tuple(
+        ChannelFormat(each.get("name", ""), _properties(each, source), each not in regular)
+        for each in (*regular, *declared.findall("intermittentChannels/channel"))
+    )
+    names = {channel.name for channel in channels}
+    if not {"X", "Y"} <= names or len(names) < len(channels):
+        raise InkappError("a traceFormat lacks X or Y, or repeats a channel. Correct its names.")
+    return channels
+
+
+def _part(document: Document, context: Element, tag: str) -> Element | None:
+    """A context either holds each of its parts or refers to it."""
+    own = context.find(tag)
+    return document.target(context, f"{tag}Ref", tag) if own is None else own
+
+
+def _properties(channel: Element, source: Element | None) -> dict[str, str]:
+    properties = {key: value for key, value in channel.items() if key in ATTRIBUTES}
+    for each in () if source is None else source.findall("channelProperties/channelProperty"):
+        if each.get("channel") == channel.get("name") and (name := each.get("name")):
+            properties[name] = each.get("value", "")
+            if units := each.get("units"):
+                properties[name + UNITS_SUFFIX] = units
+    return properties
