@@ -1,0 +1,182 @@
+"""Which runs of ink are neighbours, and how they approach each other."""
+
+import numpy as np
+
+from inkapp.arrays import Floats, Ints
+from inkapp.compiled import kernel
+from inkapp.ink.polylines import SAMPLES, segment_distance
+from inkapp.ink.shape import Shapes
+
+NEAREST = 6
+"""Each run is paired with this many nearest runs, and with those drawn just after it."""
+
+FOLLOWING = 2
+
+MOST_WITHIN = 256
+
+# The columns of `approach`.
+DISTANCE = 0
+END_TO_INK = 1  # from the start and end of the first run to the second, then the reverse
+END_TO_END = END_TO_INK + 4  # start to start, start to end, end to start, end to end
+PLACE = END_TO_END + 4  # how far along each run they come nearest, from 0 to 1
+CROSSING = PLACE + 2  # the absolute cosine between the runs there
+COLUMNS = CROSSING + 1
+
+
+def neighbour_pairs(shapes: Shapes) -> Ints:
+    """Return the (m, 2) distinct pairs of neighbours, lower run first, in sorted order."""
+    count = len(shapes.samples)
+    nearest = _nearest(_by_axis(shapes), shapes.boxes, *_sweep(shapes.boxes))
+    runs = np.arange(count)[:, None]
+    others = np.hstack([nearest, runs + np.arange(1, FOLLOWING + 1)])
+    keys = np.minimum(runs, others) * count + np.maximum(runs, others)
+    return np.column_stack(np.divmod(np.unique(keys[(others >= 0) & (others < count)]), count))
+
+
+def approach(shapes: Shapes, pairs: Ints) -> Floats:
+    """Measure how the two runs of each pair come near each other, as (m, COLUMNS)."""
+    return _approach(shapes.samples, _by_axis(shapes), pairs)
+
+
+def within(boxes: Floats, points: Floats) -> tuple[Ints, Ints]:
+    """Pair each (left, top, right, bottom) box with the points in it, up to `MOST_WITHIN`."""
+    order = np.argsort(points[:, 0], kind="stable")
+    x, y = points[order].T
+    start, stop = np.searchsorted(x, boxes[:, 0]), np.searchsorted(x, boxes[:, 2], side="right")
+    room = int(np.minimum(stop - start, MOST_WITHIN).sum())
+    box, point = _within(boxes, np.ascontiguousarray(y), start, stop, room)
+    return box, order[point]
+
+
+@kernel
+def _within(boxes: Floats, y: Floats, start: Ints, stop: Ints, room: int) -> tuple[Ints, Ints]:
+    box, point = np.empty(room, np.int64), np.empty(room, np.int64)
+    found = 0
+    for index in range(len(boxes)):
+        full = found + MOST_WITHIN
+        for candidate in range(start[index], stop[index]):
+            if boxes[index, 1] <= y[candidate] <= boxes[index, 3] and found < full:
+                box[found], point[found] = index, candidate
+                found += 1
+    return box[:found], point[:found]
+
+
+def _by_axis(shapes: Shapes) -> Floats:
+    """Lay the samples out as (n, 2, SAMPLES), so that distances vectorise."""
+    return np.ascontiguousarray(shapes.samples.transpose(0, 2, 1))
+
+
+def _sweep(boxes: Floats) -> tuple[Ints, Floats]:
+    """Sort the runs into tiles of nearby ones. Return (tiles, size) runs, and the tiles' boxes."""
+    side = int(np.ceil(len(boxes) ** (1 / 4)))
+    size = -(-len(boxes) // side**2)
+    column = np.argsort(np.argsort(boxes[:, 0])) // (size * side)
+    order = np.lexsort((boxes[:, 1], column))
+    tiles = np.pad(order, (0, -len(order) % size), mode="edge").reshape(-1, size)
+    return tiles, np.hstack([boxes[tiles, :2].min(axis=1), boxes[tiles, 2:].max(axis=1)])
+
+
+@kernel
+def _nearest(lines: Floats, boxes: Floats, tiles: Ints, tile_boxes: Floats) -> Ints:
+    """Find each run's nearest others, -1 where there are too few.
+
+    Tiles are searched nearest first, and a box that lies beyond the best so far is skipped.
+    """
+    nearest = np.full((len(lines), NEAREST), -1, np.int64)
+    found = np.empty(NEAREST)
+    gaps = np.empty(len(tiles))
+    scratch = np.empty(SAMPLES)
+    for run in range(len(lines)):
+        found[:] = np.inf
+        for tile in range(len(tiles)):
+            gaps[tile] = _box_gap(boxes, run, tile_boxes, tile)
+        while True:
+            tile = _lowest(gaps)
+            if gaps[tile] >= found[-1]:
+                break
+            gaps[tile], previous = np.inf, -1
+            for other in tiles[tile]:
+                if other not in (run, previous) and _box_gap(boxes, run, boxes, other) < found[-1]:
+                    _squared_distances(lines[run], lines[other], scratch)
+                    _insert(found, nearest[run], scratch[_lowest(scratch)], other)
+                previous = other
+    return nearest
+
+
+@kernel
+def _box_gap(boxes: Floats, a: int, others: Floats, b: int) -> float:
+    """Return the squared distance between two boxes."""
+    dx = max(0.0, boxes[a, 0] - others[b, 2], others[b, 0] - boxes[a, 2])
+    dy = max(0.0, boxes[a, 1] - others[b, 3], others[b, 1] - boxes[a, 3])
+    return float(dx * dx + dy * dy)
+
+
+@kernel
+def _lowest(values: Floats) -> int:
+    lowest = 0
+    for index in range(1, len(values)):
+        if values[index] < values[lowest]:
+            lowest = index
+    return lowest
+
+
+@kernel
+def _insert(keys: Floats, values: Ints, key: float, value: int) -> None:
+    """Keep the lowest keys, in order."""
+    for slot in range(len(keys)):
+        if key < keys[slot]:
+            keys[slot], key = key, keys[slot]
+            values[slot], value = value, values[slot]
+
+
+@kernel
+def _squared_distances(a: Floats, b: Floats, out: Floats) -> None:
+    """For each sample of `a`, write the squared distance to the nearest sample of `b`."""
+    out[:] = np.inf
+    for j in range(SAMPLES):
+        x, y = b[0, j], b[1, j]
+        for i in range(SAMPLES):
+            out[i] = min(out[i], (a[0, i] - x) ** 2 + (a[1, i] - y) ** 2)
+
+
+@kernel
+def _point_to_line(x: float, y: float, line: Floats) -> tuple[float, int]:
+    """Return the distance to the segments about the nearest sample, and that sample."""
+    nearest, least = 0, np.inf
+    for index in range(SAMPLES):
+        squared = (line[index, 0] - x) ** 2 + (line[index, 1] - y) ** 2
+        if squared < least - 1e-12:
+            nearest, least = index, squared
+    before = segment_distance(x, y, line, max(nearest - 1, 0), nearest)
+    return min(
+        before, segment_distance(x, y, line, nearest, min(nearest + 1, SAMPLES - 1))
+    ), nearest
+
+
+@kernel
+def _approach(samples: Floats, lines: Floats, pairs: Ints) -> Floats:
+    measured = np.empty((len(pairs), COLUMNS))
+    scratch = np.empty(SAMPLES)
+    last = SAMPLES - 1
+    for row in range(len(pairs)):
+        a, b, out = samples[pairs[row, 0]], samples[pairs[row, 1]], measured[row]
+        _squared_distances(lines[pairs[row, 0]], lines[pairs[row, 1]], scratch)
+        i = _lowest(scratch)
+        forth, j = _point_to_line(a[i, 0], a[i, 1], b)
+        out[DISTANCE] = min(forth, _point_to_line(b[j, 0], b[j, 1], a)[0])
+        for end in range(2):
+            x, y = a[end * last, 0], a[end * last, 1]
+            out[END_TO_INK + end] = _point_to_line(x, y, b)[0]
+            out[END_TO_INK + 2 + end] = _point_to_line(b[end * last, 0], b[end * last, 1], a)[0]
+            for other in range(2):
+                gap = np.hypot(b[other * last, 0] - x, b[other * last, 1] - y)
+                out[END_TO_END + 2 * end + other] = gap
+        out[PLACE], out[PLACE + 1] = i / last, j / last
+        out[CROSSING] = abs(np.cos(_heading(a, i) - _heading(b, j)))
+    return measured
+
+
+@kernel
+def _heading(line: Floats, index: int) -> float:
+    before, after = max(index - 2, 0), min(index + 2, SAMPLES - 1)
+    return float(np.arctan2(line[after, 1] - line[before, 1], line[after, 0] - line[before, 0]))

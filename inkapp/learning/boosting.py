@@ -1,0 +1,110 @@
+"""Growing forests with LightGBM, and scoring their own training rows without having seen them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import lightgbm
+import numpy as np
+
+from inkapp.arrays import Floats, Ints
+from inkapp.learning.forest import Forest
+from inkapp.progress import Progress, stage
+
+_SETTINGS = {
+    "extra_trees": True,
+    "feature_fraction": 0.3,
+    "lambda_l2": 1.0,
+    "max_bin": 63,
+    "max_delta_step": 3.0,
+    "min_data_in_bin": 1,
+    "min_data_in_leaf": 3,
+    "min_gain_to_split": 0.01,
+    "min_sum_hessian_in_leaf": 0.05,
+    "bin_construct_sample_cnt": 20_000,
+    "deterministic": True,
+    "force_col_wise": True,
+    "seed": 0,
+    "verbosity": -1,
+}
+
+
+@dataclass(frozen=True)
+class Booster:
+    """How much to grow: so many rounds of trees with so many leaves, each added at this rate."""
+
+    rounds: int
+    leaves: int
+    rate: float
+
+    def cross_fit(
+        self, features: Floats, targets: Ints, folds: Ints, classes: int | None, progress: Progress
+    ) -> tuple[Forest, Floats]:
+        """Fit a forest to all rows, and score each row by one fitted to the other folds.
+
+        Scores of rows that a forest was grown on are too sure of themselves to learn from.
+        Rows whose target is -1 are scored but not learned. With `classes` None the targets are
+        0 or 1, and the one score is the logit of 1.
+        """
+        data = lightgbm.Dataset(features, targets.clip(0), params=_SETTINGS, free_raw_data=False)
+        names = np.unique(folds)
+
+        def grow(step: int, chosen: Any) -> Forest:
+            report = stage(progress, step / (len(names) + 1), (step + 1) / (len(names) + 1))
+            rows = np.flatnonzero(chosen & (targets >= 0))
+            return self._grow(data, rows, targets[rows], classes, report)
+
+        forest = grow(0, True)
+        scores = np.empty((len(features), classes or 1))
+        for step, fold in enumerate(names, 1):
+            others = grow(step, folds != fold) if len(names) > 1 else forest
+            scores[folds == fold] = others.scores(features[folds == fold])
+        return forest, scores
+
+    def _grow(
+        self,
+        data: lightgbm.Dataset,
+        rows: Ints,
+        targets: Ints,
+        classes: int | None,
+        progress: Progress,
+    ) -> Forest:
+        counts = np.bincount(targets, minlength=classes or 2)
+        if np.count_nonzero(counts) < 2 or len(rows) < _FEWEST_ROWS:
+            prior = np.log(counts + 0.1)
+            return Forest.constant(prior if classes else np.diff(prior))
+        objective = {"objective": "multiclass", "num_class": classes} if classes else {}
+        grown = lightgbm.train(
+            {"objective": "binary", "num_leaves": self.leaves, "learning_rate": self.rate}
+            | _SETTINGS
+            | objective,
+            data.subset(rows.tolist()),
+            self.rounds,
+            callbacks=[lambda state: progress(state.iteration / self.rounds, "Growing trees")],
+        )
+        return _as_arrays(grown.dump_model()["tree_info"], classes or 1)
+
+
+_FEWEST_ROWS = 8
+
+
+def _as_arrays(trees: list[dict[str, Any]], classes: int) -> Forest:
+    column: list[int] = []
+    value: list[float] = []
+    children: list[list[int]] = []
+
+    def add(node: dict[str, Any]) -> int:
+        index = len(column)
+        column.append(node.get("split_feature", -1))
+        value.append(node["threshold"] if column[index] >= 0 else node["leaf_value"])
+        children.append([0, 0])
+        if column[index] >= 0:
+            children[index] = [add(node["left_child"]), add(node["right_child"])]
+        return index
+
+    roots = [add(tree["tree_structure"]) for tree in trees]
+    return Forest(
+        np.array(roots, np.int32).reshape(-1, classes),
+        np.array(column, np.int32),
+        np.array(value, np.float64),
+        np.array(children, np.int32),
+    )
