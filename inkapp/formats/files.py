@@ -1,7 +1,8 @@
 """Bytes from and to the disk. Every output is written through here."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
@@ -19,14 +20,27 @@ def read_bytes(path: Path) -> bytes:
 
 def write_bytes(path: Path, data: bytes) -> None:
     """Create or replace a file, and its folders. A failure leaves the old file as it was."""
-    draft = path.parent / f".{uuid4().hex}.part"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("xb") as file:
+    with _draft_of(path) as draft:
+        with draft.open("wb") as file:
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+def check_writable(path: Path) -> None:
+    """Fail as `write_bytes` would, before a long job rather than after it."""
+    with _draft_of(path) as draft:
+        draft.touch()
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """Lend a hidden name beside `path`, and leave nothing under that name."""
+    draft = path.parent / f".{uuid4().hex}.part"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
     except OSError as error:
         raise InkappError(
             f"Cannot write {path}: {error.strerror}. "

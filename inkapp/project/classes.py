@@ -49,8 +49,10 @@ class ClassTable:
         }
         self._by_id = {class_id: classes[heir] for class_id, heir in heirs.items()}
         self._in_use = tuple(each for each in classes.values() if rows[each.id]["in_use"])
-        self._by_name = {alias: each for each in classes.values() for alias in each.aliases}
-        self._by_name |= {each.name: each for each in (*classes.values(), *self._in_use)}
+        # Later entries win. A class whose adding was undone must not hide another's old name.
+        self._by_name = {each.name: each for each in classes.values()}
+        self._by_name |= {alias: each for each in self._in_use for alias in each.aliases}
+        self._by_name |= {each.name: each for each in self._in_use}
 
     def __iter__(self) -> Iterator[ObjectClass]:
         return iter(self._in_use)

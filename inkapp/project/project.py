@@ -9,7 +9,7 @@ from typing import Self
 
 from inkapp.errors import InkappError
 from inkapp.ink.recognition import Recognition
-from inkapp.ink.strokes import Drawing
+from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import classes, history, symbol_edits
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.database import Database, insert_row, select_row, update_row
@@ -77,7 +77,7 @@ class Project:
     def import_drawing(self, item: int, drawing: Drawing, fingerprint: str) -> None:
         """Store what the item's source holds, outside the history, unless the item is touched."""
         confirmed = tuple(
-            ConfirmedSymbol(symbol.class_name, symbol.pieces, origin=Origin.IMPORT)
+            ConfirmedSymbol(symbol.class_name, merge_pieces(symbol.pieces), origin=Origin.IMPORT)
             for symbol in drawing.symbols
         )
         status = Status.ACCEPTED if is_fully_labelled(drawing) else Status.NEW
@@ -146,6 +146,12 @@ class Project:
     def classes(self) -> tuple[ObjectClass, ...]:
         with self._database.reading() as db:
             return tuple(ClassTable(db))
+
+    def current_names(self, names: Iterable[str]) -> dict[str, str]:
+        """Map class names to what renaming and merging have made of them."""
+        with self._database.reading() as db:
+            table = ClassTable(db)
+        return {name: known.name if (known := table.find(name)) else name for name in names}
 
     def ensure_classes(self, names: Iterable[str]) -> None:
         """Add, outside the history, those of a model's classes that the project has never had."""

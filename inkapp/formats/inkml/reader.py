@@ -129,7 +129,7 @@ class _SymbolReader:
             target = self._document.target(element, "traceDataRef", "trace", *_GROUPS)
             if element in self._whole:
                 pieces.append(self._whole[element])
-            elif target in self._whole:
+            elif target is not None and target in self._whole:
                 pieces.append(_cited_part(element, self._whole[target]))
             elif target is not None and target.tag in _GROUPS:
                 if "from" in element.attrib or "to" in element.attrib:

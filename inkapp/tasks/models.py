@@ -1,0 +1,36 @@
+"""Model files, and the name of the built-in model."""
+
+from pathlib import Path
+
+from inkapp.errors import InkappError
+from inkapp.formats.files import check_writable, read_bytes
+from inkapp.ink.model import InkModel
+
+BUILT_IN = "flowchart"
+
+
+def load_model(name: str) -> InkModel:
+    """Load the built-in model by its name, or any other by its path."""
+    if name == BUILT_IN:
+        return InkModel.built_in()
+    if not Path(name).exists():
+        raise InkappError(f"There is no model {name}. Give a model file, or {BUILT_IN}.")
+    data = read_bytes(Path(name))
+    try:
+        return InkModel.from_bytes(data)
+    except InkappError as error:
+        raise InkappError(f"Cannot use {name}: {error}") from error
+
+
+def check_model_path(path: Path) -> None:
+    """Refuse a path that cannot be written, or where a model would replace anything but a model."""
+    check_writable(path)
+    if path.is_dir():
+        raise InkappError(f"{path} is a folder. Give the model a file name.")
+    if path.exists() and (data := read_bytes(path)):
+        try:
+            InkModel.from_bytes(data)
+        except InkappError as error:
+            raise InkappError(
+                f"{path} exists and is not a model, so it was kept. Choose another name."
+            ) from error

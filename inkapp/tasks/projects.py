@@ -1,0 +1,125 @@
+"""Opening projects, and bringing their source files into them one at a time."""
+
+import logging
+from dataclasses import dataclass
+from hashlib import sha256
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from inkapp.errors import InkappError
+from inkapp.formats.files import check_writable, read_bytes, write_bytes
+from inkapp.formats.ink_files import find_ink_files, parse_ink
+from inkapp.ink.strokes import Drawing
+from inkapp.project.items import Item
+from inkapp.project.page import Page
+from inkapp.project.project import PROJECT_FILE, Project
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A project for the caller to close, and the id of the item to show, if it has any."""
+
+    project: Project
+    item: int | None
+
+
+def open_project(path: Path) -> Opened:
+    """Open a folder at its first item that needs review, or a file at that file.
+
+    A folder's new files become items, unread. A file joins the project that lists it already, or
+    else its folder's, without its neighbours: it may well lie in a folder of downloads.
+    """
+    path = path.parent.resolve() / path.name if path.is_file() else path.resolve()
+    if path.name == PROJECT_FILE and path.is_file():
+        path = path.parent
+    if path.is_dir():
+        project = Project(path)
+        project.add_files(source_paths(path))
+        items = project.items()
+        waiting = [item for item in items if item.needs_review] or items
+        return Opened(project, waiting[0].id if waiting else None)
+    folder = next((each for each in path.parents if _lists(each, path)), None)
+    if folder is None:
+        parse_ink(read_bytes(path), path)  # Start no project for a file that is not ink.
+        folder = path.parent
+    name = path.relative_to(folder).as_posix()
+    if not _is_unicode(name):
+        raise InkappError(f"The name {name!r} is not valid Unicode. Rename the file.")
+    project = Project(folder)
+    project.add_files([name])
+    return Opened(project, next(item.id for item in project.items() if item.path == name))
+
+
+def open_sample() -> Opened:
+    """Open the user's own copy of the sample project, which keeps their work on it."""
+    folder = data_folder() / "Sample"
+    for sample in (files("inkapp.datasets") / "sample").iterdir():
+        if sample.name.endswith(".inkml") and not (folder / sample.name).exists():
+            write_bytes(folder / sample.name, sample.read_bytes())
+    return open_project(folder)
+
+
+def open_blank_page() -> Opened:
+    """Open an empty page in the project that keeps drawings made with no folder open."""
+    folder = data_folder() / "Drawings"
+    check_writable(folder / PROJECT_FILE)
+    project = open_project(folder).project
+    drawn = [item for item in project.items() if item.path is None]
+    if drawn and not project.page(drawn[-1].id).strokes:
+        return Opened(project, drawn[-1].id)
+    return Opened(project, project.add_page().id)
+
+
+def data_folder() -> Path:
+    return user_data_path("inkapp", appauthor=False)
+
+
+def load_page(project: Project, item: int) -> Page:
+    """Return the item's page, first reading its source if that is new or has changed."""
+    if source := unread_source(project, project.item(item)):
+        project.import_drawing(item, *source)
+    return project.page(item)
+
+
+def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
+    """Return the source's drawing and fingerprint, or None if the stored page stands.
+
+    It stands once the user has worked on it, and while its source is unchanged or gone.
+    """
+    if item.path is None or project.is_touched(item.id):
+        return None
+    path = project.folder / item.path
+    if item.fingerprint is not None and not path.exists():
+        return None
+    data = read_bytes(path)
+    fingerprint = sha256(data).hexdigest()
+    return None if fingerprint == item.fingerprint else (parse_ink(data, path), fingerprint)
+
+
+def source_paths(folder: Path) -> list[str]:
+    """List a folder's ink as a project names it."""
+    names = []
+    for path in find_ink_files(folder):
+        name = path.relative_to(folder).as_posix()
+        if _is_unicode(name):
+            names.append(name)
+        else:
+            _log.warning("Left out %r, whose name is not valid Unicode. Rename it.", name)
+    return names
+
+
+def _is_unicode(name: str) -> bool:
+    """Python stands surrogates in for a name's undecodable bytes, and SQLite cannot hold those."""
+    return not any("\ud800" <= character <= "\udfff" for character in name)
+
+
+def _lists(folder: Path, path: Path) -> bool:
+    if not (folder / PROJECT_FILE).is_file():
+        return False
+    name = path.relative_to(folder).as_posix()
+    with Project(folder, read_only=True) as project:
+        return any(item.path == name for item in project.items())
