@@ -1,0 +1,23 @@
+"""Starts the window or a command."""
+
+import sys
+from collections.abc import Sequence
+
+from inkapp.cli.arguments import parse_arguments
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    """Return the exit status. Neither branch pays for the other's imports."""
+    options = parse_arguments(sys.argv[1:] if words is None else words)
+    if options.command is None:
+        from inkapp.gui.app import run
+
+        return run(options.path)
+
+    from inkapp.cli.commands import run_command
+
+    return run_command(options)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

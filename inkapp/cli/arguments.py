@@ -1,0 +1,85 @@
+"""What can be typed. This module imports nothing slow, so that help and mistakes answer at once."""
+
+from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+USAGE_ERROR = 2
+
+_DATASET = "a project, or a file or folder of labelled InkML"
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(USAGE_ERROR, f"inkapp: {message}. See '{self.prog} --help'.\n")
+
+
+class _ShowVersion(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print(f"inkapp {version('inkapp')}")
+        parser.exit()
+
+
+def parse_arguments(words: Sequence[str]) -> Namespace:
+    """Return the options of a `command`, or else None for it and the `path` for the window."""
+    parser, commands = _command_parser()
+    if words and (words[0] in commands or words[0].startswith("-")):
+        return parser.parse_args(words)
+    path = Path(words[0]) if words else None
+    if path and not path.exists():
+        parser.error(f"{words[0]} is not a command, a file or a folder")
+    if len(words) > 1:
+        parser.error("the window opens one folder or file")
+    return Namespace(command=None, path=path)
+
+
+def _command_parser() -> tuple[ArgumentParser, list[str]]:
+    parser = _Parser(
+        prog="inkapp",
+        usage="inkapp [PATH]\n       inkapp COMMAND ...",
+        description="Annotate pen drawings by correcting a model's suggestions. "
+        "With no command, open the window, on the folder or file PATH if one is given.",
+    )
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
+    commands = parser.add_subparsers(
+        title="commands", dest="command", metavar="COMMAND", prog="inkapp", required=True
+    )
+
+    def add_command(name: str, summary: str) -> ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    label = add_command("label", "group and label ink with a model, and write it as InkML")
+    label.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+    _add_output(label, "DIR", "the folder for <stem>.inkml")
+    _add_model(label)
+
+    train = add_command("train", "train a model on labelled ink")
+    train.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
+    _add_output(train, "FILE", "the model file to write")
+
+    evaluate = add_command("evaluate", "measure a model against labelled ink")
+    evaluate.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
+    _add_model(evaluate)
+    evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+
+    export = add_command("export", "write the accepted drawings of a dataset")
+    export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
+    export.add_argument("--format", required=True, choices=["inkml"], help="the format to write")
+    _add_output(export, "DIR", "the folder to write into")
+    return parser, list(commands.choices)
+
+
+def _add_output(command: ArgumentParser, metavar: str, meaning: str) -> None:
+    command.add_argument("-o", "--output", required=True, type=Path, metavar=metavar, help=meaning)
+
+
+def _add_model(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--model",
+        default="flowchart",
+        metavar="NAME|FILE",
+        help="a file from 'inkapp train', or the built-in %(default)s (the default)",
+    )

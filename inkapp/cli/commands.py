@@ -1,0 +1,83 @@
+"""Runs a command and prints its outcome. Each imports its own task, as the engine loads slowly."""
+
+import json
+from argparse import Namespace
+
+from inkapp.cli.terminal import print_error, progress_bar
+from inkapp.errors import InkappError
+from inkapp.tasks.batch import BatchError, Report
+
+SUCCESS, FAILURE, INTERRUPTED = 0, 1, 130
+
+
+def run_command(options: Namespace) -> int:
+    """Return the exit status, which is a failure if even one file of a batch was bad."""
+    commands = {"label": _label, "train": _train, "evaluate": _evaluate, "export": _export}
+    try:
+        problems = commands[options.command](options).problems
+    except BatchError as error:
+        problems = error.problems
+    except (InkappError, OSError) as error:
+        problems = (str(error),)
+    except KeyboardInterrupt:
+        print_error("Interrupted. Every file written so far is whole.")
+        return INTERRUPTED
+    for problem in problems:
+        print_error(problem)
+    return FAILURE if problems else SUCCESS
+
+
+def _label(options: Namespace) -> Report:
+    from inkapp.tasks.labelling import label
+    from inkapp.tasks.models import load_model
+
+    with progress_bar() as progress:
+        report = label(options.inputs, options.output, load_model(options.model), progress)
+    print(f"Labelled {_summary(report, f' into {options.output}')}")
+    return report
+
+
+def _train(options: Namespace) -> Report:
+    from inkapp.tasks.training import train_to_file
+
+    with progress_bar() as progress:
+        report = train_to_file(options.datasets, options.output, progress)
+    print(f"Trained {options.output} on {_summary(report)}")
+    return report
+
+
+def _evaluate(options: Namespace) -> Report:
+    from inkapp.tasks.evaluating import evaluate
+    from inkapp.tasks.models import load_model
+
+    with progress_bar() as progress:
+        measures, report = evaluate(options.datasets, load_model(options.model), progress)
+    tallies = vars(measures)
+    if options.json:
+        shares = {name: tally.share for name, tally in tallies.items()}
+        counts = {name: vars(tally) for name, tally in tallies.items()}
+        skipped = {"left_out": report.left_out, "failed": len(report.problems)}
+        print(json.dumps({**shares, "counts": counts, **skipped}))
+    else:
+        print(f"Evaluated {_summary(report)}")
+        for name, tally in tallies.items():
+            print(f"{name:<9}{tally.share:8.2%}  {tally.right} of {tally.total}")
+    return report
+
+
+def _export(options: Namespace) -> Report:
+    from inkapp.tasks.exporting import export_dataset
+
+    with progress_bar() as progress:
+        report = export_dataset(options.dataset, options.output, progress)
+    print(f"Exported {_summary(report, f' to {options.output}')}")
+    return report
+
+
+def _summary(report: Report, where: str = "") -> str:
+    parts = [f"{report.done} {'drawing' if report.done == 1 else 'drawings'}{where}"]
+    if report.left_out:
+        parts.append(f"left out {report.left_out} not labelled or accepted")
+    if report.problems:
+        parts.append(f"{len(report.problems)} failed")
+    return "; ".join(parts) + "."

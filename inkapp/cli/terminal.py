@@ -1,0 +1,28 @@
+"""Progress bars and error lines, on standard error."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+from inkapp.progress import Progress
+
+_BAR = "{l_bar}{bar}| {elapsed}<{remaining}"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Show a bar while the block runs, unless standard error goes to a file or a pipe."""
+    with tqdm(total=1, bar_format=_BAR, disable=None, leave=False, miniters=0) as bar:
+
+        def progress(share: float, doing: str) -> None:
+            bar.set_description(doing, refresh=False)
+            bar.update(min(share, 1) - bar.n)
+
+        yield progress
+
+
+def print_error(message: str) -> None:
+    """Print one line, whatever line breaks a file's name or contents put in the message."""
+    print("inkapp:", *message.splitlines(), file=sys.stderr)
