@@ -1,0 +1,47 @@
+"""Starts the window."""
+
+import logging
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from inkapp.gui.settings import Settings
+from inkapp.gui.theme import apply_theme, colours, glyph
+from inkapp.gui.window import Window
+from inkapp.gui.workers import explain
+
+LOG_BYTES = 1_000_000
+SWITCH_SECONDS = 0.0005
+"""How long a worker may keep the pen waiting for the interpreter. The default is 5 ms."""
+
+
+def run(path: Path | None) -> int:
+    """Show the window, on a folder or file if one is given, and return the exit status."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = QApplication(["inkapp"])
+    # Compression, which xcb turns on as it starts, would thin out the samples of a quick stroke.
+    app.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+    app.setStyle("Fusion")
+    apply_theme(app, app.styleHints().colorScheme())
+    app.setWindowIcon(QIcon(glyph("app", colours().accent)))
+    settings = Settings(user_data_path("inkapp", appauthor=False, ensure_exists=True))
+    _log_to(settings.log)
+
+    window = Window(settings)
+    app.styleHints().colorSchemeChanged.connect(lambda scheme: apply_theme(app, scheme))
+    sys.excepthook = lambda _kind, error, _trace: window.notice.warn(explain(error))
+    window.show()
+    if path is not None:
+        window.open(path)
+    return app.exec()
+
+
+def _log_to(path: Path) -> None:
+    handler = RotatingFileHandler(path, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.getLogger("inkapp").addHandler(handler)

@@ -1,0 +1,52 @@
+"""What a kind of item plugs into the canvas: layers that paint it and tools that change it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Protocol
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from inkapp.gui.canvas.view import View
+
+
+class Grip(Enum):
+    """The part of the pen or mouse that began a gesture."""
+
+    TIP = auto()  # or the left button
+    BARREL = auto()  # or the right button
+    ERASER = auto()
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Where the pointer is on the page. `pressure` is from 0 to 1, and None for a mouse."""
+
+    position: QPointF
+    pressure: float | None
+    milliseconds: int
+    modifiers: Qt.KeyboardModifier
+
+
+class Layer(Protocol):
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        """Paint at least what falls in `area` of the page. The painter is in screen pixels."""
+
+
+class Gesture(Layer, Protocol):
+    """One press, drag and release. It paints its own feedback, over the cached layers."""
+
+    def move(self, sample: Sample) -> None: ...
+
+    def finish(self) -> None:
+        """Make the gesture's edit, which is one step to undo."""
+
+
+class Tool(ABC):
+    """Decides what a press begins."""
+
+    cursor = Qt.CursorShape.CrossCursor
+
+    @abstractmethod
+    def begin(self, sample: Sample) -> Gesture: ...

@@ -1,0 +1,160 @@
+"""The canvas: cached layers under the gesture in progress."""
+
+from collections.abc import Mapping, Sequence
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QRegion, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from inkapp.gui.canvas.parts import Gesture, Grip, Layer, Sample, Tool
+from inkapp.gui.canvas.view import View
+
+ZOOM_RANGE = (1 / 32, 256)
+"""The least and greatest magnification, relative to the fitted page."""
+SETTLE_MS = 90
+"""While the view keeps changing the old picture is stretched. It is redrawn after this pause."""
+
+
+class Canvas(QWidget):
+    """Keeps a picture of its layers, and redraws only the parts that they say have changed.
+
+    A pen sample therefore costs one small copy from that picture, whatever the page holds.
+    """
+
+    gesture_began = Signal()
+    gesture_ended = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Canvas")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(320, 240)
+        self.view = View()
+        self.gesture: Gesture | None = None
+        self._layers: Sequence[Layer] = ()
+        self._tools: Mapping[Grip, Tool] = {}
+        self._fitted: tuple[QRectF, bool] | None = None
+        self._fitted_scale = 1.0
+        self._picture = QPixmap()
+        self._picture_view = self.view
+        self._stale = QRegion()
+        self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
+        self._settle.timeout.connect(self.invalidate)
+
+    def set_layers(self, layers: Sequence[Layer]) -> None:
+        """Show these layers, the lowest first."""
+        self._layers = layers
+        self.invalidate()
+
+    def set_tools(self, tools: Mapping[Grip, Tool]) -> None:
+        self._tools = tools
+        self.restore_cursor()
+
+    def restore_cursor(self) -> None:
+        tool = self._tools.get(Grip.TIP)
+        self.setCursor(tool.cursor if tool else Qt.CursorShape.ArrowCursor)
+
+    def invalidate(self, area: QRectF | None = None) -> None:
+        """Have the layers paint an area of the page again, or by default all that shows."""
+        if area is None:
+            self._picture_view = self.view
+        pixels = self.rect() if area is None else self._pixels(area)
+        self._stale += pixels
+        self.update(pixels)
+
+    def refresh(self, area: QRectF) -> None:
+        """Have the gesture paint an area of the page again, over the cached layers."""
+        self.update(self._pixels(area))
+
+    def fit(self, area: QRectF | None, enlarge: bool = True) -> None:
+        """Keep `area` fitted until the user pans, zooms or draws. None gives natural size."""
+        self.view = View() if area is None else View.fitting(area, QSizeF(self.size()), enlarge)
+        self._fitted = None if area is None else (area, enlarge)
+        self._fitted_scale = self.view.scale
+        self.invalidate()
+
+    def reveal(self, area: QRectF) -> None:
+        """Pan to an area of the page, unless its middle shows already."""
+        centre = self.view.to_screen(area.center())
+        if not QRectF(self.rect()).contains(centre):
+            self.pan(QPointF(self.rect().center()) - centre)
+
+    def pan(self, shift: QPointF) -> None:
+        self._look(self.view.panned(shift))
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        """Magnify about a screen point, by default the middle."""
+        least, greatest = (limit * self._fitted_scale / self.view.scale for limit in ZOOM_RANGE)
+        about = QPointF(self.rect().center()) if about is None else about
+        self._look(self.view.zoomed(min(max(factor, least), greatest), about))
+
+    def begin_gesture(self, grip: Grip, sample: Sample) -> None:
+        if self.gesture is None and grip in self._tools:
+            self._fitted = None
+            self.gesture = self._tools[grip].begin(sample)
+            self.gesture_began.emit()
+
+    def end_gesture(self) -> None:
+        """Let the gesture in progress, if any, make its edit."""
+        gesture = self.gesture
+        if gesture is not None:
+            self.abandon_gesture()
+            gesture.finish()
+
+    def abandon_gesture(self) -> None:
+        if self.gesture is not None:
+            self.gesture = None
+            self.update()
+            self.gesture_ended.emit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.invalidate()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self._fitted is not None:
+            self.fit(*self._fitted)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._update_picture()
+        with QPainter(self) as painter:
+            if self._picture_view != self.view:
+                painter.fillRect(event.rect(), self.palette().base())
+                to_page, _ = self._picture_view.transform.inverted()
+                painter.setTransform(to_page * self.view.transform)
+            painter.drawPixmap(QPoint(), self._picture)
+            painter.resetTransform()
+            if self.gesture is not None:
+                self._paint(painter, [self.gesture], self.view, event.rect())
+
+    def _look(self, view: View) -> None:
+        self.view, self._fitted = view, None
+        self._settle.start()
+        self.update()
+
+    def _pixels(self, area: QRectF) -> QRect:
+        return (self.view.area_on_screen(area) & QRectF(self.rect())).toAlignedRect()
+
+    def _update_picture(self) -> None:
+        ratio = self.devicePixelRatioF()
+        if self._picture.size() != self.size() * ratio:
+            self._picture = QPixmap(self.size() * ratio)
+            self._picture.setDevicePixelRatio(ratio)
+            self._picture_view, self._stale = self.view, QRegion(self.rect())
+        if self._stale.isEmpty() or self._picture_view != self.view:
+            return
+        stale, self._stale = self._stale.boundingRect(), QRegion()
+        with QPainter(self._picture) as painter:
+            painter.setClipRect(stale)
+            painter.setFont(self.font())
+            painter.fillRect(stale, self.palette().base())
+            self._paint(painter, self._layers, self.view, stale)
+
+    @staticmethod
+    def _paint(painter: QPainter, layers: Sequence[Layer], view: View, pixels: QRect) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for layer in layers:
+            painter.save()
+            layer.paint(painter, view, view.area_on_page(QRectF(pixels)))
+            painter.restore()

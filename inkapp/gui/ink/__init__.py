@@ -1,0 +1,1 @@
+"""The editor of drawings: its layers, tools and suggestions."""

@@ -1,0 +1,64 @@
+"""The recogniser as a worker calls it. Its modules load Numba, so each is imported on first use."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from inkapp.ink.recognition import Recognition
+from inkapp.ink.strokes import Piece, Stroke
+from inkapp.progress import Progress
+from inkapp.project.page import Page
+from inkapp.project.project import Project
+from inkapp.tasks.batch import Report
+from inkapp.tasks.projects import load_page
+
+if TYPE_CHECKING:
+    from inkapp.tasks.suggesting import Suggester
+
+_DOODLE = ([[0, 0], [9, 0], [9, 9]], [[0, 1], [0, 9], [8, 9]])
+
+
+class Engine:
+    """Give each worker its own."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def recognise(self, page: Page) -> Recognition:
+        """Store a suggestion if the page needs one, unless the page or model changes meanwhile."""
+        model = self._project.model_id()
+        recognition = self._suggester.suggest(page)
+        if page.needs_suggestion and model == self._project.model_id():
+            self._project.store_suggestion(page, recognition)
+        return recognition
+
+    def prepare(self, item: int) -> None:
+        """Read and recognise an item ahead of the user."""
+        page = load_page(self._project, item)
+        if page.needs_suggestion:
+            self.recognise(page)
+
+    def warm_up(self, blank: Page) -> None:
+        """Load the model and the compiled code, so that the first stroke need not wait for them."""
+        strokes = tuple(Stroke(np.array(points, float)) for points in _DOODLE)
+        self._suggester.suggest(replace(blank, strokes=strokes))
+
+    @cached_property
+    def _suggester(self) -> "Suggester":
+        from inkapp.tasks.suggesting import Suggester
+
+        return Suggester(self._project)
+
+
+def fragments_of(page: Page) -> tuple[Piece, ...]:
+    from inkapp.ink.fragments import find_fragments
+
+    return find_fragments(page.strokes)
+
+
+def retrain(project: Project, progress: Progress) -> Report:
+    from inkapp.tasks import training
+
+    return training.retrain(project, progress)

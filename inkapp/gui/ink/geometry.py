@@ -1,0 +1,105 @@
+"""Finds the ink at a place on the page."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QPolygonF
+from shiboken6 import VoidPtr
+
+from inkapp.arrays import Bools, Floats
+from inkapp.ink.strokes import Stroke
+
+_boxes: WeakKeyDictionary[Stroke, tuple[float, ...]] = WeakKeyDictionary()
+
+
+def polygon(points: Floats) -> QPolygonF:
+    """Copy (n, 2) points into Qt's memory at once: a QPointF for each is 50 times slower."""
+    result = QPolygonF()
+    result.resize(len(points))
+    memory: Any = VoidPtr(result.data(), points.size * 8, True)  # type: ignore[call-arg, arg-type]
+    np.frombuffer(memory, np.float64)[:] = points.ravel()
+    return result
+
+
+def bounds(points: Floats) -> QRectF:
+    return QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
+
+
+def array(point: QPointF) -> Floats:
+    return np.array([point.x(), point.y()])
+
+
+def inside(points: Floats, loop: Floats) -> Bools:
+    """Tell which points a closed loop encloses, by the even-odd rule."""
+    x, y = points.T[:, :, None]
+    (x0, y0), (x1, y1) = loop.T, np.roll(loop, 1, axis=0).T
+    crosses = ((y0 > y) != (y1 > y)) & (((x - x0) * (y1 - y0) < (x1 - x0) * (y - y0)) == (y1 > y0))
+    odd: Bools = crosses.sum(axis=1) % 2 == 1
+    return odd
+
+
+def approach(points: Floats, target: Floats) -> tuple[float, int]:
+    """Return a polyline's distance from `target`, and its vertex nearest to the closest place."""
+    steps = np.diff(points, axis=0, append=points[-1:])
+    lengths = (steps**2).sum(axis=1)
+    along = (((target - points) * steps).sum(axis=1) / np.where(lengths, lengths, 1)).clip(0, 1)
+    distances = np.hypot(*(points + along[:, None] * steps - target).T)
+    nearest = int(distances.argmin())
+    return float(distances[nearest]), nearest + round(float(along[nearest]))
+
+
+def meeting(boxes: Floats, area: QRectF) -> list[int]:
+    """List the rows of (n, 4) left, top, right, bottom that meet an area."""
+    left, top, right, bottom = boxes.T
+    meets = (left <= area.right()) & (right >= area.left())
+    meets &= (top <= area.bottom()) & (bottom >= area.top())
+    return [int(index) for index in np.flatnonzero(meets)]
+
+
+class Hit(NamedTuple):
+    """A stroke that passes near a place, and its vertex there."""
+
+    distance: float
+    vertex: int
+    stroke: int
+
+
+class StrokeIndex:
+    """A page's strokes with their bounding boxes, which are computed once for each stroke."""
+
+    def __init__(self, strokes: Sequence[Stroke] = ()) -> None:
+        self.strokes = strokes
+        self._boxes = np.array([_box(stroke) for stroke in strokes]).reshape(-1, 4)
+
+    def bounds(self, strokes: Iterable[int] | None = None) -> QRectF | None:
+        """Return the box around some strokes, by default all, or None if there are none."""
+        boxes = self._boxes if strokes is None else self._boxes[list(strokes)]
+        return bounds(boxes.reshape(-1, 2)) if len(boxes) else None
+
+    def within(self, area: QRectF) -> list[int]:
+        """List the strokes whose boxes meet an area, in drawing order."""
+        return meeting(self._boxes, area)
+
+    def near(self, point: QPointF, reach: float) -> list[Hit]:
+        """List the strokes within reach, the nearest first."""
+        corner = QPointF(reach, reach)
+        hits = (
+            Hit(*approach(self.strokes[index].points, array(point)), index)
+            for index in self.within(QRectF(point - corner, point + corner))
+        )
+        return sorted(hit for hit in hits if hit.distance <= reach)
+
+    def along(self, start: QPointF, end: QPointF, reach: float) -> list[Hit]:
+        """List the hits along a line, since a quick pointer jumps over strokes between samples."""
+        steps = int(QLineF(start, end).length() / reach) + 1
+        places = (start + (end - start) * ((step + 1) / steps) for step in range(steps))
+        return [hit for place in places for hit in self.near(place, reach)]
+
+
+def _box(stroke: Stroke) -> tuple[float, ...]:
+    if stroke not in _boxes:
+        _boxes[stroke] = (*stroke.points.min(axis=0), *stroke.points.max(axis=0))
+    return _boxes[stroke]

@@ -1,0 +1,120 @@
+"""The layers of a drawing, from the bottom up: outlines, selection, ink, graph and badges."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from inkapp.gui import badges
+from inkapp.gui.badges import Badge
+from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.geometry import polygon
+from inkapp.gui.ink.marks import DIRECTIONS, UP_LEFT
+from inkapp.gui.ink.painting import on_screen, paint_band, paint_piece, round_pen
+from inkapp.gui.ink.scene import Scene
+from inkapp.gui.theme import colours, faded, legible
+from inkapp.ink.strokes import Piece
+
+# Lengths are in screen pixels.
+OUTLINE_GAP = 6
+HALO = 8
+BADGE_HEIGHT = 14
+SMALLEST_BADGED = 18
+"""A smaller symbol would vanish under its badge, so it has one only if it is doubtful."""
+REACH = OUTLINE_GAP + BADGE_HEIGHT + badges.WIDEST / 2
+"""No layer paints farther than this from the ink."""
+
+
+@dataclass
+class OutlineLayer:
+    """Confirmed symbols are tinted, in a solid line. Suggested ones have a dashed line."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        for mark in self.scene.marks_within(view.padded(area, OUTLINE_GAP + 2)):
+            colour = legible(mark.badge.colour)
+            pen = QPen(faded(colour, 0.45 if mark.confirmed else 0.7), 1)
+            painter.setBrush(faded(colour, 0.1) if mark.confirmed else Qt.BrushStyle.NoBrush)
+            if mark.doubtful:
+                pen = QPen(colour, 1.6)
+            if not mark.confirmed:
+                pen.setDashPattern([3, 3])
+            painter.setPen(pen)
+            painter.drawPolygon(polygon(on_screen(mark.hull, view) + OUTLINE_GAP * DIRECTIONS))
+
+
+@dataclass
+class SelectionLayer:
+    scene: Scene
+    width: float
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        showing = set(self.scene.index.within(view.padded(area, self.width + HALO)))
+        pieces = (piece for piece in self.scene.selection if piece.stroke in showing)
+        colour = QColor(colours().selection)
+        paint_band(painter, view, self.scene.strokes, pieces, colour, self.width + HALO)
+
+
+@dataclass
+class InkLayer:
+    """Ink in a symbol has its class's colour, if `coloured`, and other ink that of text."""
+
+    scene: Scene
+    width: float
+    coloured: bool
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        plain = QColor(colours().text)
+        for index in self.scene.index.within(view.padded(area, self.width + 1)):
+            for piece, mark in self.scene.runs(index):
+                colour = legible(mark.badge.colour) if mark and self.coloured else plain
+                paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
+
+
+@dataclass
+class GraphLayer:
+    """A ring starts each fragment. Edges are bold where their ends are probably in one symbol."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        look, graph = colours(), self.scene.graph
+        painter.setPen(QPen(QColor(look.text), 1))
+        painter.setBrush(QColor(look.paper))
+        for index in self.scene.index.within(view.padded(area, 4)):
+            for fragment in self.scene.fragments(index):
+                painter.drawEllipse(self._place(view, fragment, 0), 2, 2)
+        if graph is None:
+            return
+        places = [self._place(view, node, 0.5) for node in graph.nodes]
+        for (first, second), joined in zip(graph.edges, graph.joined, strict=True):
+            painter.setPen(QPen(faded(look.text, 0.15 + 0.55 * joined), 0.7 + 0.6 * joined))
+            painter.drawLine(places[first], places[second])
+        painter.setPen(round_pen(QColor(look.text), 4.5))
+        painter.drawPoints(places)
+
+    def _place(self, view: View, piece: Piece, share: float) -> QPointF:
+        points = piece.points(self.scene.strokes)
+        return view.to_screen(QPointF(*points[int(share * len(points))]))
+
+
+@dataclass
+class BadgeLayer:
+    """Shows each symbol's class key. A doubtful symbol asks its class by name, above the rest."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        marks = self.scene.marks_within(view.padded(area, REACH))
+        for mark in sorted(marks, key=lambda mark: mark.doubtful):
+            left, top, right, bottom = mark.box
+            if mark.doubtful:
+                above = view.to_screen(QPointF((left + right) / 2, top))
+                above -= QPointF(0, OUTLINE_GAP + BADGE_HEIGHT / 2)
+                question = Badge(f"{mark.class_name}?", colours().text)
+                question.paint(painter, above, BADGE_HEIGHT + 2)
+            elif max(right - left, bottom - top) * view.scale >= SMALLEST_BADGED:
+                corner = on_screen(mark.hull[UP_LEFT], view)
+                corner += (OUTLINE_GAP + 3) * DIRECTIONS[UP_LEFT]
+                mark.badge.paint(painter, QPointF(*corner), BADGE_HEIGHT)

@@ -1,0 +1,66 @@
+"""Symbols as the canvas shows them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.gui.badges import Badge, class_badges
+from inkapp.ink.recognition import DOUBTFUL
+from inkapp.ink.strokes import Stroke, Symbol
+from inkapp.project.page import ConfirmedSymbol, Page
+
+_ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
+DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+UP_LEFT = len(DIRECTIONS) * 5 // 8
+
+
+def is_doubtful(symbol: Symbol) -> bool:
+    return symbol.confidence < DOUBTFUL
+
+
+@dataclass(frozen=True)
+class Mark:
+    """All that decides how a symbol looks, so that equal marks need no repainting.
+
+    `ink` holds strokes and not their indices, which shift whenever an earlier stroke is erased.
+    """
+
+    ink: tuple[tuple[Stroke, int, int], ...]
+    class_name: str
+    badge: Badge
+    doubtful: bool
+
+    @property
+    def confirmed(self) -> bool:
+        return self.badge.filled
+
+    @cached_property
+    def hull(self) -> Floats:
+        """The farthest point in each of `DIRECTIONS`. Pushed out along them, they round off."""
+        points = np.concatenate([stroke.points[start:stop] for stroke, start, stop in self.ink])
+        farthest: Floats = points[(points @ DIRECTIONS.T).argmax(axis=0)]
+        return farthest
+
+    @cached_property
+    def box(self) -> tuple[float, ...]:
+        return (*self.hull.min(axis=0), *self.hull.max(axis=0))
+
+
+def marks_of(page: Page, earlier: Iterable[Mark]) -> list[Mark]:
+    """Return a mark for each of `page.shown`, reusing earlier ones for their hulls."""
+    known = {mark: mark for mark in earlier}
+    filled = class_badges(page.classes)
+    hollow = {name: replace(badge, filled=False) for name, badge in filled.items()}
+    marks = (
+        Mark(
+            tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
+            symbol.class_name,
+            (filled if isinstance(symbol, ConfirmedSymbol) else hollow)[symbol.class_name],
+            is_doubtful(symbol),
+        )
+        for symbol in page.shown
+    )
+    return [known.get(mark, mark) for mark in marks]

@@ -1,0 +1,119 @@
+"""Keeps the suggestion, fragments and graph of the page in hand up to date."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtGui import QAction
+
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.ink.engine import Engine, fragments_of
+from inkapp.gui.ink.scene import Scene
+from inkapp.gui.item_list import ItemList
+from inkapp.gui.workers import Worker
+from inkapp.gui.workspace import Workspace
+from inkapp.ink.recognition import Recognition
+from inkapp.project.page import Page
+
+T = TypeVar("T")
+
+PEN_PAUSE_MS = 300
+"""How long the pen must stay up before the model looks, as more strokes usually follow."""
+
+
+class Suggestions(QObject):
+    """Asks a worker for one thing at a time. An edit cancels the question, and drops its answer."""
+
+    failed = Signal(str)
+
+    def __init__(
+        self, workspace: Workspace, items: ItemList, scene: Scene, canvas: Canvas, graph: QAction
+    ) -> None:
+        super().__init__(canvas)
+        self._workspace, self._items, self._scene = workspace, items, scene
+        self._canvas, self._show_graph = canvas, graph
+        self._worker, self._engine = Worker("suggest", self), Engine(workspace.project)
+        self._scout, self._scout_engine = Worker("prefetch", self), Engine(workspace.project)
+        self._version: tuple[int, int, int | None] | None = None
+        self._asking = self._has_failed = self._has_graph = self._is_warm = False
+        self._scouted: int | None = None
+        self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
+        self._pause.timeout.connect(self._ask)
+        workspace.changed.connect(self._follow)
+        graph.triggered.connect(self._ask)
+        canvas.gesture_ended.connect(self._pause.start)
+
+    def excuse(self, page: Page) -> str:
+        """Say why a suggestion is overdue, if it is."""
+        if page.needs_suggestion and self._has_failed:
+            return "The model failed on this page. An edit makes it try again."
+        if page.needs_suggestion and not self._is_warm:
+            return "Preparing the model, which takes longest the first time. You can carry on."
+        return ""
+
+    def close(self) -> None:
+        self._pause.stop()
+        self._worker.close()
+        self._scout.close()
+
+    def _follow(self) -> None:
+        page = self._workspace.page
+        version = (page.item, page.revision, self._workspace.project.model_id()) if page else None
+        if version != self._version or self._workspace.store_error:
+            self._version = version
+            self._worker.cancel()
+            self._asking = self._has_failed = self._has_graph = False
+        # Only new strokes lack fragments, so a correction is solved at once.
+        if not (self._pause.isActive() and self._scene.lacks_fragments()):
+            self._ask()
+
+    def _ask(self) -> None:
+        page = self._workspace.page
+        occupied = self._asking or self._has_failed or self._canvas.gesture is not None
+        if page is None or occupied or self._workspace.store_error:
+            return
+        if page.needs_suggestion or (self._show_graph.isChecked() and not self._has_graph):
+            self._submit(partial(self._engine.recognise, page), partial(self._recognised, page))
+        elif self._scene.lacks_fragments():
+            learn = partial(self._scene.learn_fragments, page.strokes)
+            self._submit(partial(fragments_of, page), learn)
+        elif not page.strokes and not self._is_warm:
+            self._submit(partial(self._engine.warm_up, page), self._warmed)
+        else:
+            self._scout_ahead(page.item)
+
+    def _submit(self, work: Callable[[], T], use: Callable[[T], object]) -> None:
+        def done(result: T) -> None:
+            self._asking = False
+            use(result)
+            self._workspace.reload()
+
+        self._asking = True
+        self._worker.submit(lambda _: work(), done, self._fail)
+
+    def _recognised(self, page: Page, recognition: Recognition) -> None:
+        self._scene.learn_fragments(page.strokes, recognition.fragments)
+        self._scene.graph = recognition
+        self._has_graph = self._is_warm = True
+        if self._show_graph.isChecked():
+            self._canvas.invalidate()
+
+    def _warmed(self, _: None) -> None:
+        self._is_warm = True
+
+    def _fail(self, reason: str) -> None:
+        self._asking, self._has_failed = False, True
+        self.failed.emit(reason)
+        self._workspace.reload()
+
+    def _scout_ahead(self, item: int) -> None:
+        """Prepare the next item. If that fails, the user hears why on opening it."""
+        following = self._items.next_to_review(item)
+        if following is not None and following != self._scouted:
+            self._scouted = following
+            self._scout.cancel()
+            self._scout.submit(
+                lambda _: self._scout_engine.prepare(following),
+                lambda _: self._workspace.item_updated.emit(following),
+            )

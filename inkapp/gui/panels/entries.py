@@ -1,0 +1,71 @@
+"""The panels of classes and of objects: a heading over rows with a badge each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QStringListModel
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from inkapp.gui.badges import Badge
+from inkapp.gui.item_list import Index
+from inkapp.gui.panels.rows import Table, paint_ground, paint_text
+from inkapp.gui.panels.widgets import Line, column, label, row
+from inkapp.gui.theme import colours
+
+ROW_HEIGHT = 26
+
+
+@dataclass(frozen=True)
+class Entry:
+    badge: Badge
+    name: str
+    detail: str = ""
+    urgent: bool = False
+
+
+class EntriesPanel(QWidget):
+    def __init__(self, title: str, *buttons: QWidget) -> None:
+        super().__init__()
+        self.entries: Sequence[Entry] = ()
+        self.summary = Line("muted")
+        self._texts = QStringListModel(self)  # What a screen reader reads.
+        self.table = Table(title, ROW_HEIGHT)
+        self.table.setEditTriggers(Table.EditTrigger.NoEditTriggers)
+        self.table.setModel(self._texts)
+        self.table.setItemDelegate(_EntryRow(self))
+        heading = row(label(title, "heading"), self.summary, *buttons)
+        self.setLayout(column(heading, self.table))
+
+    @property
+    def marked(self) -> int | None:
+        """The highlighted row, if there is one."""
+        index = self.table.currentIndex()
+        return index.row() if index.isValid() else None
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        """Replace the rows. The highlight stays put, unless the number of rows changes."""
+        if entries != self.entries:
+            marked = self.marked if len(entries) == len(self.entries) else None
+            self.entries = entries
+            self._texts.setStringList([f"{entry.name}, {entry.detail}" for entry in entries])
+            self.table.mark(marked)
+
+
+class _EntryRow(QStyledItemDelegate):
+    def __init__(self, panel: EntriesPanel) -> None:
+        super().__init__(panel)
+        self._panel = panel
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        entry, look = self._panel.entries[index.row()], colours()
+        painter.save()
+        paint_ground(painter, option)
+        entry.badge.paint(painter, QPointF(16.5, option.rect.center().y() + 0.5), 16)
+        name = option.rect.adjusted(34, 0, -6, 0)
+        detail = name.adjusted(name.width(), 0, 0, 0)
+        detail.setLeft(detail.right() - painter.fontMetrics().horizontalAdvance(entry.detail) - 2)
+        name.setRight(detail.left() - 6)
+        paint_text(painter, name, entry.name, look.text)
+        paint_text(painter, detail, entry.detail, look.warning if entry.urgent else look.muted)
+        painter.restore()

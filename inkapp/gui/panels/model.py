@@ -1,0 +1,41 @@
+"""Which model is in use, and the progress of retraining or exporting."""
+
+from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
+
+from inkapp.gui.actions import Actions
+from inkapp.gui.commands import Command
+from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
+from inkapp.gui.workers import Worker
+
+STEPS = 1000
+
+
+class ModelPanel(QWidget):
+    """While `worker` is busy, its progress and a way to cancel stand in place of the buttons."""
+
+    def __init__(self, actions: Actions, worker: Worker) -> None:
+        super().__init__()
+        self.summary = Line("muted")
+        self.cancel = QPushButton("Cancel")
+        self._doing = Line("muted")
+        self._bar = QProgressBar(maximum=STEPS, textVisible=False)
+        self._bar.setAccessibleName("Progress")
+        buttons = (actions.button(each, "plain") for each in (Command.RETRAIN, Command.EXPORT))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(holder(row(*buttons, STRETCH)))
+        progress = row(column(self._doing, self._bar, spacing=3), self.cancel, spacing=10)
+        self._pages.addWidget(holder(progress))
+        self.setLayout(column(row(label("Model", "heading"), self.summary), self._pages))
+
+        self.cancel.clicked.connect(worker.cancel)
+        self.cancel.clicked.connect(lambda: self._doing.setText("Cancelling"))
+        worker.progressed.connect(self._advance)
+        worker.busy_changed.connect(self._switch)
+
+    def _advance(self, share: float, doing: str) -> None:
+        self._bar.setValue(round(share * STEPS))
+        self._doing.setText(doing)
+
+    def _switch(self, busy: bool) -> None:
+        self._advance(0, "Starting")
+        self._pages.setCurrentIndex(int(busy))

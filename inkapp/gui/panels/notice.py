@@ -1,0 +1,43 @@
+"""The strip that reports an outcome or an error, and interrupts nothing."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QFrame, QToolButton
+
+from inkapp.gui.panels.widgets import label, restyle, row
+from inkapp.gui.theme import icon
+
+NEWS_MS = 8000
+
+
+class Notice(QFrame):
+    """News goes away by itself. An error stays until it is dismissed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._close = QToolButton()
+        self._close.setToolTip("Dismiss")
+        self._close.setAccessibleName("Dismiss")
+        self._close.clicked.connect(self.hide)
+        self._timer = QTimer(self, singleShot=True, interval=NEWS_MS)
+        self._timer.timeout.connect(self.hide)
+        layout = row(self.message, self._close)
+        layout.setContentsMargins(14, 4, 8, 4)
+        self.setLayout(layout)
+        self.hide()
+
+    def tell(self, message: str) -> None:
+        self._show(message, "")
+        self._timer.start()
+
+    def warn(self, message: str) -> None:
+        """Show an error, or with no message, take the last one away."""
+        self._show(message, "error")
+        self._timer.stop()
+
+    def _show(self, message: str, look: str) -> None:
+        restyle(self.message, message, look)
+        self._close.setIcon(icon("close"))
+        self.setVisible(bool(message))

@@ -1,0 +1,95 @@
+"""Asks for a line of text over the canvas, in place of a dialog."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from inkapp.gui.panels.widgets import Field, Line, Rows, column
+
+WIDTH = 360
+MOST_CHOICES = 8
+
+
+class Prompt(QFrame):
+    """Enter answers with the marked choice, or if none matches with the text. Esc cancels."""
+
+    def __init__(self, over: QWidget) -> None:
+        super().__init__(over)
+        self.setObjectName("prompt")
+        self.setCursor(Qt.CursorShape.ArrowCursor)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMousePropagation)
+        self.field = Field()
+        self._over = over
+        self._question = Line("heading")
+        self._list = Rows("Choices")
+        self._matches = QStringListModel(self)
+        self._choices: Sequence[str] = ()
+        self._answer: Callable[[str], object] | None = None
+        self._list.setModel(self._matches)
+        self._list.setFocusProxy(self.field)
+        self._list.clicked.connect(self._submit)
+        self.field.textChanged.connect(self._match)
+        self.field.installEventFilter(self)
+        self.setLayout(column(self._question, self.field, self._list, margin=12, spacing=8))
+        self.hide()
+
+    def ask(
+        self,
+        question: str,
+        answer: Callable[[str], object],
+        text: str = "",
+        choices: Sequence[str] = (),
+    ) -> None:
+        self._answer, self._choices = answer, choices
+        self._question.setText(question)
+        self.field.setAccessibleName(question)
+        self.field.setPlaceholderText("Enter confirms, Esc cancels")
+        self.field.setText(text)
+        self.field.selectAll()
+        self._match()
+        self.move((self._over.width() - WIDTH) // 2, 16)
+        self.show()
+        self.field.setFocus()
+
+    def dismiss(self) -> None:
+        if self._answer is not None:
+            self._answer = None
+            self._over.setFocus()
+            self.hide()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut and self._over.hasFocus():
+            self.dismiss()
+        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+            return False
+        match event.key():
+            case Qt.Key.Key_Return | Qt.Key.Key_Enter:
+                self._submit()
+            case Qt.Key.Key_Escape:
+                self.dismiss()
+            case Qt.Key.Key_Up | Qt.Key.Key_Down:
+                self._list.keyPressEvent(event)
+            case _:
+                return False
+        return True
+
+    def _match(self) -> None:
+        """List the choices that hold the text, the likeliest first."""
+        text = self.field.text().strip().casefold()
+        matches = [choice for choice in self._choices if text in choice.casefold()]
+        matches.sort(key=lambda choice: (choice.casefold() != text, choice.casefold().find(text)))
+        self._matches.setStringList(matches)
+        self._list.setCurrentIndex(self._matches.index(0))
+        self._list.setVisible(bool(matches))
+        if matches:
+            self._list.setFixedHeight(self._list.sizeHintForRow(0) * len(matches[:MOST_CHOICES]))
+        self.setFixedSize(WIDTH, self.sizeHint().height())
+
+    def _submit(self) -> None:
+        answer = self._answer
+        text = self._list.currentIndex().data() or self.field.text().strip()
+        self.dismiss()
+        if answer is not None:
+            answer(text)

@@ -1,0 +1,73 @@
+"""A list whose rows paint themselves, and what such rows have in common."""
+
+from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableView
+
+from inkapp.gui.theme import colours
+
+
+class Table(QTableView):
+    """A table of one column, since a QListView visits every row each time that it lays out.
+
+    `chosen` gives the row that the user clicked or stepped to. A click leaves the keys alone.
+    """
+
+    chosen = Signal(int)
+
+    def __init__(self, name: str, row_height: int) -> None:
+        super().__init__(showGrid=False)
+        self.setTabKeyNavigation(False)
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(row_height)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.verticalHeader().hide()
+        self.clicked.connect(self._choose)
+
+    def mark(self, row: int | None) -> None:
+        """Highlight a row, or none, and scroll to it."""
+        self.setCurrentIndex(QModelIndex() if row is None else self.model().index(row, 0))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        before = self.currentIndex()
+        super().keyPressEvent(event)
+        if self.currentIndex() != before:
+            self._choose(self.currentIndex())
+
+    def sizeHint(self) -> QSize:
+        return QSize(200, 100)
+
+    def _choose(self, index: QModelIndex) -> None:
+        self.chosen.emit(index.row())
+
+
+def paint_ground(painter: QPainter, option: QStyleOptionViewItem) -> None:
+    """Ready the painter for a row, and highlight the row if it is marked or pointed at."""
+    painter.setRenderHints(
+        QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+    )
+    marked = option.state & QStyle.StateFlag.State_Selected
+    if marked or option.state & QStyle.StateFlag.State_MouseOver:
+        focused = option.state & QStyle.StateFlag.State_HasFocus
+        painter.setPen(QColor(colours().accent if focused else Qt.GlobalColor.transparent))
+        painter.setBrush(QColor(colours().tint if marked else colours().hover))
+        painter.drawRoundedRect(option.rect.adjusted(0, 1, 0, -1), 6, 6)
+
+
+def paint_text(
+    painter: QPainter,
+    box: QRect,
+    text: str,
+    colour: str,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> None:
+    painter.setPen(QColor(colour))
+    text = painter.fontMetrics().elidedText(text, elide, box.width())
+    painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)

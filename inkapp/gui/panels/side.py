@@ -1,0 +1,42 @@
+"""The right-hand column: classes, objects and the model."""
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtWidgets import QMenu, QWidget
+
+from inkapp.gui.actions import Actions
+from inkapp.gui.commands import CLASS_MENU, Command
+from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel
+from inkapp.gui.panels.model import ModelPanel
+from inkapp.gui.panels.widgets import column
+from inkapp.gui.workers import Worker
+
+MOST_CLASS_ROWS = 10
+
+
+class SidePanel(QWidget):
+    class_marked = Signal()
+
+    def __init__(self, actions: Actions, jobs: Worker) -> None:
+        super().__init__()
+        buttons = map(actions.button, (Command.FIND_CLASS, Command.ADD_CLASS))
+        self.classes = EntriesPanel("Classes", *buttons)
+        self.objects = EntriesPanel("Objects")
+        self.model = ModelPanel(actions, jobs)
+        layout = column(self.classes, self.objects, self.model, margin=10, spacing=14)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+        self._menu = QMenu(self)
+        actions.fill(self._menu, (CLASS_MENU,))
+        self.classes.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.classes.table.customContextMenuRequested.connect(self._offer_menu)
+        self.classes.table.selectionModel().currentChanged.connect(self.class_marked)
+        self.classes.table.model().modelReset.connect(self._fit_classes)
+        self._fit_classes()
+
+    def _fit_classes(self) -> None:
+        rows = min(max(len(self.classes.entries), 1), MOST_CLASS_ROWS)
+        self.classes.table.setFixedHeight(rows * ROW_HEIGHT)
+
+    def _offer_menu(self, place: QPoint) -> None:
+        self._menu.popup(self.classes.table.viewport().mapToGlobal(place))

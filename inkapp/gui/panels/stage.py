@@ -1,0 +1,35 @@
+"""The middle of the window: the canvas under its toolbar."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
+
+from inkapp.gui.actions import Actions
+from inkapp.gui.canvas.pointer import Pointer
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.commands import TOOLBAR, Command
+from inkapp.gui.panels.prompt import Prompt
+from inkapp.gui.panels.widgets import column, label
+
+
+class Stage(QWidget):
+    """`caption` lies over the canvas, to explain one that is empty."""
+
+    def __init__(self, actions: Actions) -> None:
+        super().__init__()
+        self.canvas = Canvas()
+        Pointer(self.canvas)
+        self.caption = label(look="muted", wrap=True)
+        self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.caption.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self.canvas.setLayout(column(self.caption, margin=60))
+        self.prompt = Prompt(self.canvas)
+
+        bar = QToolBar("Tools")
+        bar.setIconSize(QSize(20, 20))
+        actions.fill(bar, TOOLBAR)
+        gap = QWidget()
+        gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+        bar.addWidget(gap)
+        actions.fill(bar, ((Command.PREVIOUS, Command.NEXT), (Command.FLAG, Command.SKIP)))
+        bar.addWidget(actions.button(Command.ACCEPT, "primary"))
+        self.setLayout(column(bar, self.canvas, spacing=0))

@@ -1,0 +1,41 @@
+"""What the window remembers between runs, and where it keeps its own files."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSettings
+
+MOST_RECENT = 6
+
+
+class Settings:
+    """Everything lives under `home`: the settings, the log, the sample and loose drawings."""
+
+    def __init__(self, home: Path) -> None:
+        self.home = home
+        self.log = home / "inkapp.log"
+        self._file = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
+
+    def layout(self, name: str) -> QByteArray:
+        """Return a widget's saved state. It is empty at first, which Qt takes for no change."""
+        state = self._file.value(f"layout/{name}")
+        return state if isinstance(state, QByteArray) else QByteArray()
+
+    def save_layout(self, name: str, state: QByteArray) -> None:
+        self._file.setValue(f"layout/{name}", state)
+
+    def tool_size(self, tool: str, default: float) -> float:
+        size = self._file.value(f"size/{tool}", default, float)
+        return size if isinstance(size, float) and size > 0 else default
+
+    def save_tool_size(self, tool: str, size: float) -> None:
+        self._file.setValue(f"size/{tool}", size)
+
+    def recent(self) -> list[str]:
+        """Return the paths that were opened, the latest first."""
+        paths = self._file.value("recent", [], list)
+        assert isinstance(paths, list)
+        return paths
+
+    def add_recent(self, path: Path) -> None:
+        paths = dict.fromkeys([str(path), *self.recent()])
+        self._file.setValue("recent", list(paths)[:MOST_RECENT])

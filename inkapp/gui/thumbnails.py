@@ -1,0 +1,59 @@
+"""Small pictures of items, made on a worker as their rows come into view."""
+
+from collections import OrderedDict
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtGui import QImage
+
+from inkapp.gui.workers import Worker
+
+SIZE = QSize(60, 46)
+MOST_KEPT = 500
+MOST_WAITING = 40
+"""Older requests are dropped, as their rows have been scrolled past."""
+
+
+class Thumbnails(QObject):
+    """`draw` makes an item's picture, on the worker. One that fails leaves a null picture."""
+
+    ready = Signal(int)
+
+    def __init__(self, draw: Callable[[int], QImage], parent: QObject) -> None:
+        super().__init__(parent)
+        self._draw = draw
+        self._pictures: OrderedDict[int, QImage] = OrderedDict()
+        self._waiting: list[int] = []
+        self._drawing: int | None = None
+        self._worker = Worker("thumbnails", self)
+
+    def get(self, item: int) -> QImage | None:
+        """Return the item's picture, or ask for it and return None."""
+        if item in self._pictures:
+            self._pictures.move_to_end(item)
+        elif item != self._drawing:
+            self.renew(item)
+        return self._pictures.get(item)
+
+    def renew(self, item: int) -> None:
+        """Draw the item's picture next. The old one serves until then."""
+        self._waiting = [*(other for other in self._waiting[-MOST_WAITING:] if other != item), item]
+        self._draw_next()
+
+    def close(self) -> None:
+        self._waiting.clear()
+        self._worker.close()
+
+    def _draw_next(self) -> None:
+        if self._drawing is None and self._waiting:
+            item = self._drawing = self._waiting.pop()
+            keep = partial(self._keep, item)
+            self._worker.submit(lambda _: self._draw(item), keep, lambda _: keep(QImage()))
+
+    def _keep(self, item: int, picture: QImage) -> None:
+        self._pictures[item], self._drawing = picture, None
+        if len(self._pictures) > MOST_KEPT:
+            self._pictures.popitem(last=False)
+        self.ready.emit(item)
+        self._draw_next()

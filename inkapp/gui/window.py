@@ -1,0 +1,153 @@
+"""The main window: its menus, and either the welcome screen or a project.
+
+Whatever needs NumPy is imported as a project opens, on a worker, so that the window shows at once.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QUrl
+from PySide6.QtGui import QCloseEvent, QDesktopServices
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+
+from inkapp.gui.actions import Actions, Handlers
+from inkapp.gui.commands import MENUS, Command
+from inkapp.gui.panels.notice import Notice
+from inkapp.gui.panels.shortcuts import ShortcutSheet
+from inkapp.gui.panels.welcome import Welcome
+from inkapp.gui.panels.widgets import ask_for_path, column, holder
+from inkapp.gui.settings import Settings
+from inkapp.gui.workers import Worker
+
+if TYPE_CHECKING:
+    from inkapp.gui.project_view import ProjectView
+    from inkapp.project.items import Item
+    from inkapp.tasks.projects import Opened
+
+FIRST_SIZE = (1280, 720)
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.view: ProjectView | None = None
+        self.commands = Actions(self)
+        self.notice = Notice()
+        self.welcome = Welcome(self.commands)
+        self._settings = settings
+        self._opener = Worker("open", self)
+        self._screens = QStackedWidget()
+        self._screens.addWidget(self.welcome)
+        layout = column(self._screens, self.notice, spacing=0)
+        layout.setStretch(0, 1)
+        self.setCentralWidget(holder(layout))
+        for title, sections in MENUS.items():
+            self.commands.fill(self.menuBar().addMenu(title), sections)
+        self.resize(*FIRST_SIZE)
+        self.restoreGeometry(settings.layout("window"))
+
+        self.welcome.chosen.connect(self.open)
+        self._opener.failed.connect(self.notice.warn)
+        self.close_project()
+
+    def open(self, path: Path) -> None:
+        """Open a folder or file in place of the current project, which stays if that fails."""
+        self._open(path, partial(_open_path, path))
+
+    def close_project(self) -> bool:
+        """Go back to the welcome screen, unless that would lose an edit. Tell whether it did."""
+        if self.view is not None:
+            if not self.view.finish_work():
+                return False
+            view, self.view = self.view, None
+            view.shut()
+            self._screens.removeWidget(view)
+            view.deleteLater()
+        self.setWindowTitle("inkapp")
+        self.welcome.show_recent(self._settings.recent())
+        self._bind()
+        return True
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.close_project())
+        if event.isAccepted():
+            self._opener.cancel()
+            self._settings.save_layout("window", self.saveGeometry())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.commands.recolour()
+        super().changeEvent(event)
+
+    def _bind(self) -> None:
+        modes = QFileDialog.FileMode
+        handlers: Handlers = {
+            Command.OPEN_FOLDER: lambda: ask_for_path(
+                self, "Open folder", modes.Directory, self.open
+            ),
+            Command.OPEN_FILE: lambda: ask_for_path(
+                self, "Open file", modes.ExistingFile, self.open
+            ),
+            Command.OPEN_SAMPLE: partial(self._open, None, _open_sample),
+            Command.NEW_PAGE: partial(self._open, None, _open_blank_page),
+            Command.QUIT: self.close,
+            Command.SHORTCUTS: lambda: ShortcutSheet(self).show(),
+            Command.SHOW_LOG: self._show_log,
+        }
+        if self.view is not None:
+            handlers |= {Command.CLOSE_PROJECT: self.close_project, **self.view.handlers()}
+        self.commands.bind(handlers)
+
+    def _open(self, path: Path | None, opener: Callable[[], "Opened"]) -> None:
+        def work() -> tuple["Opened", tuple["Item", ...]]:
+            import_module("inkapp.gui.project_view")
+            opened = opener()
+            return opened, opened.project.items()
+
+        self.notice.tell("Opening…")
+        self._opener.cancel()
+        self._opener.submit(lambda _: work(), lambda found: self._show_project(path, *found))
+
+    def _show_project(self, path: Path | None, opened: "Opened", items: tuple["Item", ...]) -> None:
+        from inkapp.gui.project_view import ProjectView
+
+        project = opened.project
+        if not self.close_project():
+            project.close()
+            return
+        self.notice.hide()
+        self._settings.add_recent(path.absolute() if path else project.folder)
+        self.view = ProjectView(project, items, self.commands, self._settings, self.notice)
+        self.view.handlers_changed.connect(self._bind)
+        self._screens.addWidget(self.view)
+        self._screens.setCurrentWidget(self.view)
+        self.view.setFocus()
+        self.setWindowTitle(f"{project.folder.name} - inkapp")
+        if opened.item is not None:
+            self.view.workspace.open(opened.item)
+        self._bind()
+
+    def _show_log(self) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._settings.log)):
+            self.notice.tell(f"The log is at {self._settings.log}")
+
+
+def _open_path(path: Path) -> "Opened":
+    from inkapp.tasks.projects import open_project
+
+    return open_project(path)
+
+
+def _open_sample() -> "Opened":
+    from inkapp.tasks.projects import open_sample
+
+    return open_sample()
+
+
+def _open_blank_page() -> "Opened":
+    from inkapp.tasks.projects import open_blank_page
+
+    return open_blank_page()

@@ -1,0 +1,138 @@
+"""The open project and the item in hand. Every edit goes to the store through here."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from inkapp.errors import InkappError
+from inkapp.gui.workers import Worker
+from inkapp.project.history import Step
+from inkapp.project.page import Page
+from inkapp.project.project import Project
+from inkapp.tasks.projects import load_page
+
+RETRY_MS = 2000
+UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
+
+
+class Workspace(QObject):
+    """Holds the current page, and tells the widgets when it changes.
+
+    An edit that the store turns down stays on the page, and is tried again until it is stored or
+    undone. Meanwhile the page may be edited further, but not left.
+
+    Attributes:
+        page: None while there is no item, while it loads, and if it cannot be read.
+        problem: Why the item cannot be read, if so.
+        store_error: Why the latest edit is not stored, if so.
+        remarked: Sends a line for the user, such as why a command did nothing.
+    """
+
+    item_opened = Signal()
+    changed = Signal()
+    item_updated = Signal(int)
+    remarked = Signal(str)
+
+    def __init__(self, project: Project, parent: QObject) -> None:
+        super().__init__(parent)
+        self.project = project
+        self.item: int | None = None
+        self.page: Page | None = None
+        self.classes = project.classes()
+        self.problem = ""
+        self.store_error = ""
+        self._label = ""
+        self._loader = Worker("load", self)
+        self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
+        self._retry.timeout.connect(self._store)
+
+    def open(self, item: int) -> None:
+        if item != self.item and self.is_stored():
+            self.item, self.page, self.problem = item, None, ""
+            self._loader.cancel()
+            self._loader.submit(lambda _: load_page(self.project, item), self._loaded, self._failed)
+            self.item_opened.emit()
+            self.changed.emit()
+
+    def edit(self, label: str, change: Callable[[Page], Page]) -> bool:
+        """Change the page as one step to undo, and tell whether the change applied."""
+        if self.page is None:
+            return False
+        try:
+            self.page, self._label = change(self.page), label
+        except InkappError as error:
+            self.remarked.emit(str(error))
+            return False
+        self._store()
+        return True
+
+    def perform(self, operation: Callable[[Project], object]) -> bool:
+        """Change the project other than by editing the page, and tell whether that worked."""
+        if not self.is_stored():
+            return False
+        try:
+            operation(self.project)
+        except InkappError as error:
+            self.remarked.emit(str(error))
+            return False
+        self.reload()
+        return True
+
+    def undo(self) -> None:
+        if self.store_error:
+            self._retry.stop()
+            self.store_error = ""
+            self.reload()
+        else:
+            self.perform(lambda project: self._visit(project.undo()))
+
+    def redo(self) -> None:
+        self.perform(lambda project: self._visit(project.redo()))
+
+    def reload(self) -> None:
+        """Catch up with the store, which a worker may have written to."""
+        if not self.store_error:
+            self._show(self.page and self.project.page(self.page.item))
+
+    def is_stored(self) -> bool:
+        """Tell whether all work is stored, and if it is not, tell the user too."""
+        if self.store_error:
+            self.remarked.emit(UNSTORED)
+        return not self.store_error
+
+    def close(self) -> None:
+        self._retry.stop()
+        self._loader.close()
+
+    def _store(self) -> None:
+        assert self.page is not None
+        try:
+            stored = self.project.save(self._label, self.page)
+        except InkappError as error:
+            self.store_error = str(error)
+            self._retry.start()
+            self.changed.emit()
+        else:
+            self._retry.stop()
+            self.store_error = ""
+            self._show(stored)
+
+    def _visit(self, step: Step | None) -> None:
+        """Go to where a step was undone or redone, so that the user sees what changed."""
+        if step is not None and step.item is not None:
+            self.open(step.item)
+
+    def _loaded(self, page: Page) -> None:
+        # A class edit or an undo may have come since the worker took its snapshot.
+        self._show(self.project.page(page.item))
+
+    def _failed(self, problem: str) -> None:
+        self.problem = problem
+        self.changed.emit()
+
+    def _show(self, page: Page | None) -> None:
+        self.page = page
+        self.classes = page.classes if page else self.project.classes()
+        if self.item is not None:
+            self.item_updated.emit(self.item)
+        self.changed.emit()

@@ -1,0 +1,64 @@
+import pytest
+from gui.driver import Driver, box, line
+from PySide6.QtCore import Qt
+
+from inkapp.formats import inkml
+from inkapp.gui.settings import Settings
+from inkapp.gui.theme import apply_theme
+from inkapp.gui.window import Window
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+
+
+@pytest.fixture
+def user(qtbot, qapp, tmp_path, monkeypatch):
+    """A window at its welcome screen, whose own files are all temporary."""
+    home = tmp_path / "home"
+    monkeypatch.setattr("inkapp.tasks.projects.data_folder", lambda: home)
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+    apply_theme(qapp, Qt.ColorScheme.Light)
+    window = Window(Settings(home))
+    qtbot.addWidget(window)
+    window.show()
+    driver = Driver(qtbot, window)
+    driver.activate()
+    return driver
+
+
+@pytest.fixture
+def blank(user):
+    """The window on a blank page, with the pen in hand."""
+    user.press("Ctrl+N")
+    user.settle()
+    return user
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Three drawings of a box and an arrow. Only `a` is labelled."""
+    lines = (box(0, 0, 200, 100), line((220, 50), (400, 50)), line((350, 0), (400, 50), (350, 100)))
+    strokes = tuple(map(Stroke, lines))
+    whole = [Piece(index, 0, len(points)) for index, points in enumerate(lines)]
+    symbols = (Symbol("arrow", tuple(whole[1:])), Symbol("process", (whole[0],)))
+    folder = tmp_path / "ink"
+    folder.mkdir()
+    for name, labels in {"a": symbols, "b": (), "c": ()}.items():
+        (folder / f"{name}.inkml").write_bytes(inkml.serialise(Drawing(strokes, labels)))
+    return folder
+
+
+@pytest.fixture
+def labelled(user, folder):
+    """The window on drawing `a`. Its classes start with arrow and process."""
+    user.open(folder / "a.inkml")
+    user.settle()
+    return user
+
+
+@pytest.fixture
+def reviewing(user, folder):
+    """The window on the folder, at drawing `b` with its suggestion."""
+    user.open(folder)
+    user.settle()
+    user.press("D")
+    user.settle()
+    return user

@@ -1,0 +1,134 @@
+"""Going through items, and keeping work when things go wrong."""
+
+import sqlite3
+from contextlib import closing
+
+from gui.driver import line
+
+from inkapp.gui.item_list import ItemList
+from inkapp.project.items import Item, Status
+from inkapp.project.project import PROJECT_FILE
+
+
+def statuses(user):
+    with user.store() as project:
+        return [item.status for item in project.items()]
+
+
+def current(user):
+    return user.view.items[user.view.workspace.item].name
+
+
+def run_sql(user, statement):
+    with closing(sqlite3.connect(user.view.workspace.project.folder / PROJECT_FILE)) as db:
+        db.execute(statement)
+
+
+def break_store(user):
+    failure = "SELECT RAISE(ABORT, 'the disk is full')"
+    run_sql(user, f"CREATE TRIGGER full BEFORE INSERT ON steps BEGIN {failure}; END")
+
+
+def test_accept_goes_on_and_undo_comes_back(reviewing):
+    reviewing.press("Return")
+    assert statuses(reviewing) == [Status.ACCEPTED, Status.ACCEPTED, Status.NEW]
+    assert current(reviewing) == "c.inkml"
+    reviewing.press("Ctrl+Z")
+    reviewing.settle()
+    assert current(reviewing) == "b.inkml"
+    assert reviewing.page.suggested
+    assert statuses(reviewing)[1] is Status.NEW
+
+
+def test_flag_and_skip_then_filter(reviewing):
+    reviewing.press("F")
+    reviewing.answer("a stray dash")
+    reviewing.press("S")
+    reviewing.settle()
+    assert statuses(reviewing) == [Status.ACCEPTED, Status.FLAGGED, Status.SKIPPED]
+    assert "Nothing is left to review" in reviewing.advice
+
+    panel = reviewing.view.left
+    panel.statuses.setCurrentText("Skipped")
+    assert [reviewing.view.items.at(0).name, reviewing.view.items.rowCount()] == ["c.inkml", 1]
+    panel.statuses.setCurrentText("All items")
+    panel.search.setFocus()
+    reviewing.answer("stray")
+    reviewing.click_row(panel.table, 0)
+    reviewing.settle()
+    assert current(reviewing) == "b.inkml"
+    assert "a stray dash" in reviewing.advice
+
+
+def test_a_damaged_file_is_explained_and_can_be_skipped(user, folder):
+    (folder / "a.inkml").write_text("<ink")
+    user.open(folder)
+    user.wait(user.view.stage.caption.isVisible)
+    assert "a.inkml" in user.view.stage.caption.text()
+    user.drag(line((10, 10), (90, 90)))
+    user.press("S")
+    user.settle()
+    assert current(user) == "b.inkml"
+
+
+def test_a_path_that_cannot_be_opened_leaves_the_project_open(labelled, tmp_path):
+    labelled.window.open(tmp_path / "missing.inkml")
+    labelled.wait(lambda: "missing.inkml" in labelled.notice)
+    assert current(labelled) == "a.inkml"
+
+
+def test_an_empty_folder_offers_a_blank_page(user, tmp_path):
+    (tmp_path / "empty").mkdir()
+    user.open(tmp_path / "empty")
+    assert "blank page" in user.advice
+    user.press("Ctrl+N")
+    user.settle()
+    user.click((50, 50))
+    assert len(user.stored().strokes) == 1
+
+
+def test_an_edit_that_cannot_be_stored_is_kept_and_retried(blank):
+    break_store(blank)
+    blank.drag(line((10, 10), (90, 90)))
+    blank.drag(line((10, 90), (90, 10)))
+    assert "the disk is full" in blank.notice
+    assert "Not stored" in blank.view.status.stored.text()
+    assert not blank.window.close()
+
+    run_sql(blank, "DROP TRIGGER full")
+    blank.wait(lambda: len(blank.stored().strokes) == 2)
+    assert not blank.notice
+
+
+def test_undo_gives_up_an_edit_that_cannot_be_stored(blank):
+    break_store(blank)
+    blank.click((10, 10))
+    blank.press("Ctrl+Z")
+    assert not blank.page.strokes
+    assert blank.window.close()
+
+
+def test_the_suggestion_is_for_the_latest_of_many_quick_edits(reviewing):
+    reviewing.press("Ctrl+A", "1", "2", "G", "1", "2")
+    reviewing.settle()
+    shown = reviewing.page.shown
+    assert shown == reviewing.stored().shown
+    assert len(shown) == 1
+    assert {each.class_name for each in shown} == {reviewing.page.classes[1].name}
+
+
+def test_only_items_near_the_view_are_read(user, folder):
+    for index in range(200):
+        (folder / f"d{index}.inkml").write_bytes((folder / "a.inkml").read_bytes())
+    user.open(folder)
+    user.settle()
+    user.wait(lambda: user.view.items[4].status is Status.ACCEPTED)
+    with user.store() as project:
+        assert sum(item.fingerprint is not None for item in project.items()) < 30
+
+
+def test_the_next_item_to_review_is_found_round_the_end(qapp):
+    states = [Status.ACCEPTED, Status.NEW, Status.FLAGGED, Status.IN_PROGRESS]
+    items = [Item(row + 1, None, row, each, "", None, None, 0) for row, each in enumerate(states)]
+    listed = ItemList(items, qapp)
+    assert [listed.next_to_review(item.id) for item in items] == [2, 4, 4, 2]

@@ -1,0 +1,103 @@
+"""The frame around the work: commands, start-up, themes and workers."""
+
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel
+
+from inkapp.gui.commands import MENUS, Command
+from inkapp.gui.panels.shortcuts import ShortcutSheet, key_groups
+from inkapp.gui.theme import DARK, apply_theme
+from inkapp.gui.workers import Worker
+
+WATCHED_RUN = """
+import sys, threading
+from pathlib import Path
+import platformdirs
+platformdirs.user_data_path = lambda *_, **__: Path(sys.argv[1])
+from PySide6.QtCore import QTimer
+from inkapp.gui import app
+
+def report(event, details):
+    if event == "import" and details[0] in ("numpy", "numba"):
+        print(details[0], threading.current_thread() is threading.main_thread())
+
+class Window(app.Window):
+    def showEvent(self, event):
+        QTimer(self, interval=20, timeout=self.leave_once_solved).start()
+
+    def leave_once_solved(self):
+        if self.view and self.view.workspace.page and self.view.workspace.page.solved:
+            self.close()
+
+sys.addaudithook(report)
+app.Window = Window
+sys.exit(app.run(Path(sys.argv[2])))
+"""
+
+
+def test_every_command_is_in_a_menu_and_no_key_serves_two(qapp):
+    listed = [command for menu in MENUS.values() for section in menu for command in section]
+    assert sorted(listed, key=str) == sorted(Command, key=str)
+    keys = [key.toString() for command in Command for key in command.keys]
+    assert all(keys)
+    assert len(keys) == len(set(keys))
+
+
+def test_the_manual_lists_every_key(qapp):
+    manual = (Path(__file__).parents[2] / "docs" / "window.md").read_text("utf-8")
+    missing = [name for keys in key_groups().values() for name in keys if name not in manual]
+    assert not missing
+
+
+def test_the_shortcut_sheet_opens(user):
+    user.press("F1")
+    texts = {each.text() for each in user.window.findChild(ShortcutSheet).findChildren(QLabel)}
+    assert {"Ungroup", Command.UNGROUP.key_name} <= texts
+
+
+def test_no_label_takes_text_for_markup(labelled):
+    formats = {each.textFormat() for each in labelled.window.findChildren(QLabel)}
+    assert formats == {Qt.TextFormat.PlainText}
+
+
+def test_the_canvas_follows_the_theme(labelled, qapp):
+    apply_theme(qapp, Qt.ColorScheme.Dark)
+    labelled.wait(lambda: labelled.colour_at((260, 90)).name() == DARK.paper)
+
+
+def test_the_sample_opens_with_suggestions_and_is_remembered(user):
+    user.window.commands[Command.OPEN_SAMPLE].trigger()
+    user.settle()
+    assert user.stored().suggested
+    folder = user.view.workspace.project.folder
+    user.press("Ctrl+W")
+    user.click_row(user.window.welcome.recent, 0)
+    user.settle()
+    assert user.view.workspace.project.folder == folder
+
+
+def test_the_main_thread_loads_neither_numpy_nor_numba(folder, tmp_path):
+    command = [sys.executable, "-c", WATCHED_RUN, tmp_path, folder / "b.inkml"]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
+    assert set(result.stdout.splitlines()) == {"numpy False", "numba False"}
+
+
+def test_nothing_is_heard_of_a_cancelled_job(qtbot, qapp):
+    worker, started, go_on, heard = Worker("test", qapp), threading.Event(), threading.Event(), []
+
+    def work(_):
+        started.set()
+        go_on.wait()
+        return "stale"
+
+    worker.submit(work, heard.append)
+    started.wait()
+    worker.cancel()
+    worker.submit(lambda _: "fresh", heard.append)
+    go_on.set()
+    qtbot.waitUntil(lambda: not worker.busy)
+    assert heard == ["fresh"]
