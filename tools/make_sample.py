@@ -64,7 +64,7 @@ class Node:
 
     @property
     def centre(self) -> Floats:
-        return np.array([self.column, self.row], np.float64) * CELL
+        return np.asarray(CELL * (self.column, self.row))
 
     @property
     def half_size(self) -> Floats:

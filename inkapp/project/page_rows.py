@@ -49,8 +49,8 @@ def read_page(db: sqlite3.Connection, stroke_rows: StrokeRows, item: int) -> Pag
 def write_page(recorder: Recorder, stroke_rows: StrokeRows, page: Page) -> None:
     """Store the page, and advance the item's revision if the user's work changed."""
     db = recorder.db
-    named = [*page.shown, *(each for each in page.corrections if isinstance(each, HasClass))]
-    class_ids = classes.ids_for(db, (each.class_name for each in named))
+    stated = [each.class_name for each in page.corrections if isinstance(each, HasClass)]
+    class_ids = classes.ids_for(db, [*stated, *(each.class_name for each in page.shown)])
     ids = stroke_rows.write(recorder, page.item, page.strokes)
     _write_confirmed(recorder, page, ids, class_ids)
     _write_corrections(recorder, page, ids, class_ids)

@@ -53,8 +53,8 @@ class StrokeRows:
         stored = {self._stroke(recorder.db, row): row for row in _rows(recorder.db, item)}
         ids: list[int] = []
         rows = [stored.pop(stroke, None) for stroke in strokes]
-        for row in stored.values():
-            recorder.delete("strokes", row["id"])
+        for erased in stored.values():
+            recorder.delete("strokes", erased["id"])
         for stroke, row, position in zip(strokes, rows, _positions(rows), strict=True):
             ids.append(row["id"] if row else self._insert(recorder, item, stroke, position))
         return StrokeIds(ids)
