@@ -1,0 +1,86 @@
+import pytest
+
+from inkapp import InkappError, read_ink
+from inkapp.progress import Cancelled
+from inkapp.tasks.batch import Report
+from inkapp.tasks.exporting import export_dataset, export_project
+from inkapp.tasks.projects import load_page, open_project
+
+
+def contents(folder):
+    paths = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def test_a_project_gives_its_accepted_drawings_under_current_names(tmp_path, write_ink):
+    for name in ("1-opened", "2-skipped", "3-unopened"):
+        write_ink(f"in/{name}.inkml", "old")
+    write_ink("in/4-partial.inkml", "old", None)
+    with open_project(tmp_path / "in").project as project:
+        opened, skipped, *_ = project.items()
+        load_page(project, opened.id)
+        project.skip(skipped.id)
+        project.rename_class(project.classes()[0].id, "new")
+    write_ink("in/5-unlisted.inkml", "old")
+    before = contents(tmp_path / "in")
+
+    assert export_dataset(tmp_path / "in", tmp_path / "out") == Report(3, 2, ())
+    found = {path.stem: read_ink(path).symbols[0].class_name for path in tmp_path.glob("out/*")}
+    assert found == {"1-opened": "new", "3-unopened": "new", "5-unlisted": "new"}
+    assert contents(tmp_path / "in") == before
+
+
+def test_names_keep_subfolders_and_gain_a_suffix_only_to_avoid_collision(tmp_path, write_ink):
+    for name in ("a.inkml", "a.xml", "b.xml", "sub/a.v2.inkml"):
+        write_ink(f"in/{name}", "x")
+    export_dataset(tmp_path / "in", tmp_path / "out")
+    assert set(contents(tmp_path / "out")) == {
+        "a.inkml",
+        "a.xml.inkml",
+        "b.inkml",
+        "sub/a.v2.inkml",
+    }
+
+
+def test_only_an_earlier_export_is_replaced(tmp_path, write_ink):
+    write_ink("in/a.inkml", "first")
+    export_dataset(tmp_path / "in", tmp_path / "out")
+    write_ink("in/a.inkml", "second")
+    write_ink("in/b.inkml", "second")
+    write_ink("out/b.inkml", "theirs")
+    (problem,) = export_dataset(tmp_path / "in", tmp_path / "out").problems
+    assert "b.inkml was not written by inkapp export" in problem
+    found = [read_ink(tmp_path / f"out/{name}.inkml").symbols[0].class_name for name in "ab"]
+    assert found == ["second", "theirs"]
+
+
+def test_an_input_is_never_replaced_even_if_it_is_an_export(tmp_path, write_ink):
+    export_dataset(write_ink("a.inkml", "x"), tmp_path / "out")
+    with pytest.raises(InkappError, match="is an input"):
+        export_dataset(tmp_path / "out", tmp_path / "out" / ".." / "out")
+
+
+def test_an_export_inside_the_project_does_not_become_items(tmp_path, write_ink):
+    write_ink("a.inkml", "x")
+    with open_project(tmp_path).project as project:
+        assert export_project(project, tmp_path / "export").done == 1
+    with open_project(tmp_path).project as project:
+        assert [item.path for item in project.items()] == ["a.inkml"]
+
+
+def test_cancelling_leaves_whole_files(tmp_path, write_ink):
+    def cancel_half_way(share, _):
+        if share >= 0.5:
+            raise Cancelled
+
+    write_ink("in/a.inkml", "x")
+    write_ink("in/b.inkml", "x")
+    with pytest.raises(Cancelled):
+        export_dataset(tmp_path / "in", tmp_path / "out", cancel_half_way)
+    assert list(contents(tmp_path / "out")) == ["a.inkml"]
+    assert read_ink(tmp_path / "out/a.inkml").symbols
+
+
+def test_nothing_to_export_is_an_error(tmp_path, write_ink):
+    with pytest.raises(InkappError, match="nothing to export"):
+        export_dataset(write_ink("a.inkml", None), tmp_path / "out")

@@ -1,0 +1,40 @@
+import pytest
+
+from inkapp.ink.strokes import Piece, Symbol
+from inkapp.tasks.measures import Measures, Tally, measure
+
+A, B, C, UNLABELLED = (Piece(stroke, 0, 10) for stroke in range(4))
+TRUTH = [Symbol("box", (A, B)), Symbol("box", (C,))]
+
+
+def boxes(*groups):
+    return [Symbol("box", tuple(pieces)) for pieces in groups]
+
+
+@pytest.mark.parametrize(
+    ("predicted", "strokes", "symbols"),
+    [
+        pytest.param(TRUTH, 3, 2, id="right"),
+        pytest.param([], 0, 0, id="nothing"),
+        pytest.param([TRUTH[0], Symbol("text", (C,))], 2, 1, id="wrong class"),
+        pytest.param(boxes([A], [B], [C]), 3, 1, id="split"),
+        pytest.param(boxes([A, B, C]), 3, 0, id="merged"),
+        pytest.param(boxes([A, B], [C, UNLABELLED]), 3, 2, id="unlabelled ink"),
+        pytest.param(boxes([A, B, Piece(2, 0, 2)], [Piece(2, 2, 10)]), 3, 2, id="80%"),
+        pytest.param(boxes([A, B, Piece(2, 0, 3)], [Piece(2, 3, 10)]), 2, 1, id="70%"),
+        pytest.param(boxes([A, B], [Piece(2, 0, 4), Piece(2, 6, 10)]), 3, 2, id="80% in parts"),
+    ],
+)
+def test_measures(predicted, strokes, symbols):
+    expected = Measures(Tally(strokes, 3), Tally(symbols, 2), Tally(int(symbols == 2), 1))
+    assert measure(TRUTH, predicted) == expected
+
+
+def test_each_cited_part_of_a_stroke_is_a_piece():
+    truth = [Symbol("box", (Piece(0, 0, 3), Piece(0, 3, 6))), Symbol("wire", (Piece(0, 6, 10),))]
+    assert measure(truth, boxes([A])) == Measures(Tally(2, 3), Tally(0, 2), Tally(0, 1))
+
+
+def test_drawings_pool_by_count():
+    total = measure(TRUTH, TRUTH) + measure(TRUTH[1:], [])
+    assert (total.strokes.share, total.diagrams.share) == (0.75, 0.5)
