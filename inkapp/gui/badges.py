@@ -10,12 +10,10 @@ from inkapp.gui.commands import CLASS_KEYS
 from inkapp.gui.theme import colours, legible, text_on
 from inkapp.project.classes import ObjectClass
 
-WIDEST = 130
-
 
 @dataclass(frozen=True)
 class Badge:
-    """Its text tells classes apart where colour cannot. Only suggestions have hollow badges."""
+    """Its text tells classes apart where colour cannot. A hollow badge is a suggestion's."""
 
     text: str
     colour: str
@@ -27,9 +25,8 @@ class Badge:
         font.setPixelSize(round(height * 0.68))
         font.setWeight(QFont.Weight.DemiBold)
         painter.setFont(font)
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(self.text, Qt.TextElideMode.ElideMiddle, WIDEST - height)
-        box = QRectF(0, 0, max(height, metrics.horizontalAdvance(text) + height / 2), height)
+        width = painter.fontMetrics().horizontalAdvance(self.text) + height / 2
+        box = QRectF(0, 0, max(width, height), height)
         box.moveCenter(centre)
         colour = legible(self.colour)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -37,7 +34,7 @@ class Badge:
         painter.setBrush(colour if self.filled else QColor(colours().paper))
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(text_on(colour) if self.filled else colour)
-        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.text)
         painter.restore()
 
 

@@ -146,9 +146,9 @@ class ProjectView(QWidget):
         workspace, page = self.workspace, self.workspace.page
         caption = workspace.problem
         if page is not None:
-            item = self.items[page.item]
-            advice = wording.advice(self.editor, page, item, self.items.work_remains)
-            self.status.advise(self.suggestions.excuse(page) or advice)
+            item, remains = self.items[page.item], self.items.work_remains
+            delay = self.suggestions.delay(page)
+            self.status.advise(wording.advice(self.editor, page, item, remains, delay))
         elif workspace.item is None:
             caption = "There are no InkML files in this folder."
             self.status.advise(f"{Command.NEW_PAGE.key_name} starts a blank page.")

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from inkapp.gui import badges
 from inkapp.gui.badges import Badge
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.geometry import polygon
@@ -18,10 +17,11 @@ from inkapp.ink.strokes import Piece
 # Lengths are in screen pixels.
 OUTLINE_GAP = 6
 HALO = 8
+BADGE_GAP = 11
 BADGE_HEIGHT = 14
 SMALLEST_BADGED = 18
 """A smaller symbol would vanish under its badge, so it has one only if it is doubtful."""
-REACH = OUTLINE_GAP + BADGE_HEIGHT + badges.WIDEST / 2
+REACH = BADGE_GAP + 2 * BADGE_HEIGHT
 """No layer paints farther than this from the ink."""
 
 
@@ -101,7 +101,7 @@ class GraphLayer:
 
 @dataclass
 class BadgeLayer:
-    """Shows each symbol's class key. A doubtful symbol asks its class by name, above the rest."""
+    """Shows each symbol's class key. A doubtful symbol's is a question, above the rest."""
 
     scene: Scene
 
@@ -109,12 +109,13 @@ class BadgeLayer:
         marks = self.scene.marks_within(view.padded(area, REACH))
         for mark in sorted(marks, key=lambda mark: mark.doubtful):
             left, top, right, bottom = mark.box
+            width, height = right - left, bottom - top
+            if height > 1.5 * width:  # The ends of an upright line lie in what it connects.
+                place = view.to_screen(QPointF(left, top + height / 2)) - QPointF(BADGE_GAP, 0)
+            else:
+                corner = view.to_screen(QPointF(*mark.hull[UP_LEFT]))
+                place = corner + QPointF(*DIRECTIONS[UP_LEFT]) * BADGE_GAP
             if mark.doubtful:
-                above = view.to_screen(QPointF((left + right) / 2, top))
-                above -= QPointF(0, OUTLINE_GAP + BADGE_HEIGHT / 2)
-                question = Badge(f"{mark.class_name}?", colours().text)
-                question.paint(painter, above, BADGE_HEIGHT + 2)
-            elif max(right - left, bottom - top) * view.scale >= SMALLEST_BADGED:
-                corner = on_screen(mark.hull[UP_LEFT], view)
-                corner += (OUTLINE_GAP + 3) * DIRECTIONS[UP_LEFT]
-                mark.badge.paint(painter, QPointF(*corner), BADGE_HEIGHT)
+                Badge(f"{mark.badge.text}?", colours().text).paint(painter, place, BADGE_HEIGHT + 2)
+            elif max(width, height) * view.scale >= SMALLEST_BADGED:
+                mark.badge.paint(painter, place, BADGE_HEIGHT)

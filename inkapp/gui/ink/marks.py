@@ -29,7 +29,6 @@ class Mark:
     """
 
     ink: tuple[tuple[Stroke, int, int], ...]
-    class_name: str
     badge: Badge
     doubtful: bool
 
@@ -57,7 +56,6 @@ def marks_of(page: Page, earlier: Iterable[Mark]) -> list[Mark]:
     marks = (
         Mark(
             tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
-            symbol.class_name,
             (filled if isinstance(symbol, ConfirmedSymbol) else hollow)[symbol.class_name],
             is_doubtful(symbol),
         )

@@ -76,12 +76,10 @@ class Scene(QObject):
 
     def runs(self, stroke: int) -> list[tuple[Piece, Mark | None]]:
         """Divide a stroke among its symbols, with None for ink that is in no symbol."""
-        owned = self._owners[stroke]
-        loose = InkSet(piece for piece, _ in owned).outside([self.whole(stroke)])
-        return [
-            *((piece, self.marks[owner]) for piece, owner in owned),
-            *((piece, None) for piece in loose),
-        ]
+        whole = self.whole(stroke)
+        owned = {piece: self.marks[owner] for piece, owner in self._owners[stroke]}
+        loose = () if whole in owned else InkSet(owned).outside([whole])
+        return [*owned.items(), *((piece, None) for piece in loose)]
 
     def fragments(self, stroke: int) -> list[Piece]:
         """Return a stroke's fragments. Until they have been found, it counts as one."""

@@ -39,23 +39,30 @@ class Suggestions(QObject):
         self._asking = self._has_failed = self._has_graph = self._is_warm = False
         self._scouted: int | None = None
         self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
-        self._pause.timeout.connect(self._ask)
+        self._pause.timeout.connect(self._catch_up)
         workspace.changed.connect(self._follow)
         graph.triggered.connect(self._ask)
         canvas.gesture_ended.connect(self._pause.start)
 
-    def excuse(self, page: Page) -> str:
-        """Say why a suggestion is overdue, if it is."""
-        if page.needs_suggestion and self._has_failed:
+    def delay(self, page: Page) -> str:
+        """Say why the page has no suggestion yet, or nothing if it needs none."""
+        if not page.needs_suggestion:
+            return ""
+        if self._has_failed:
             return "The model failed on this page. An edit makes it try again."
-        if page.needs_suggestion and not self._is_warm:
+        if not self._is_warm:
             return "Preparing the model, which takes longest the first time. You can carry on."
-        return ""
+        return "Looking at the ink…"
 
     def close(self) -> None:
         self._pause.stop()
         self._worker.close()
         self._scout.close()
+
+    def _catch_up(self) -> None:
+        """Show what the worker stored, but not in mid-gesture: repainting would stall the pen."""
+        if self._canvas.gesture is None:
+            self._workspace.reload()
 
     def _follow(self) -> None:
         page = self._workspace.page
@@ -87,7 +94,7 @@ class Suggestions(QObject):
         def done(result: T) -> None:
             self._asking = False
             use(result)
-            self._workspace.reload()
+            self._catch_up()
 
         self._asking = True
         self._worker.submit(lambda _: work(), done, self._fail)
@@ -105,7 +112,7 @@ class Suggestions(QObject):
     def _fail(self, reason: str) -> None:
         self._asking, self._has_failed = False, True
         self.failed.emit(reason)
-        self._workspace.reload()
+        self._catch_up()
 
     def _scout_ahead(self, item: int) -> None:
         """Prepare the next item. If that fails, the user hears why on opening it."""

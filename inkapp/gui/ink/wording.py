@@ -41,8 +41,8 @@ def object_entries(scene: Scene) -> dict[Pieces, Entry]:
     return entries
 
 
-def advice(editor: InkEditor, page: Page, item: Item, work_remains: bool) -> str:
-    """Say what to do next. `work_remains` is whether any item needs review."""
+def advice(editor: InkEditor, page: Page, item: Item, work_remains: bool, delay: str) -> str:
+    """Say what to do next, given whether any item needs review and why a suggestion is late."""
     if editor.scene.selection:
         strokes = counted(len({piece.stroke for piece in editor.scene.selection}), "stroke")
         return f"Selected ink in {strokes}. " + _with_keys(
@@ -59,9 +59,7 @@ def advice(editor: InkEditor, page: Page, item: Item, work_remains: bool) -> str
         )
     if not page.strokes:
         return "Draw a diagram. Suggestions appear when you lift the pen."
-    if page.needs_suggestion:
-        return "Looking at the ink…"
-    return _review_advice(editor, page, item, work_remains)
+    return delay or _review_advice(editor, page, item, work_remains)
 
 
 def _review_advice(editor: InkEditor, page: Page, item: Item, work_remains: bool) -> str:
