@@ -25,7 +25,7 @@ def round_pen(colour: QColor, width: float) -> QPen:
 
 
 def on_screen(points: Floats, view: View) -> Floats:
-    return points * view.scale + (view.x, view.y)  # noqa: RUF005 (an array sum)
+    return points * view.scale + (view.x, view.y)
 
 
 def paint_line(
