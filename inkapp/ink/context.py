@@ -67,6 +67,7 @@ def with_context(graph: InkGraph, geometric: Features, scores: Scores) -> Featur
         (chances[a] * chances[b]).sum(axis=1),
         shown[a],
         shown[b],
+        (graph.barriers >= 0) * (1 - (chances[a] * chances[graph.barriers]).sum(axis=1)),
         loose.pair_context(),
         tight.pair_context(),
     )

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Floats, Ints
 from inkapp.ink import neighbours, shape
 from inkapp.ink.graph import InkGraph
 from inkapp.ink.pooling import pooled_max, pooled_mean, pooled_min
@@ -25,7 +25,7 @@ class Features:
     pairs: Floats
 
 
-def columns(*parts: Floats) -> Floats:
+def columns(*parts: Floats | Ints) -> Floats:
     """Set vectors and matrices side by side."""
     return np.concatenate([p[:, None] if p.ndim == 1 else p for p in parts], 1, dtype=np.float32)
 
@@ -127,6 +127,7 @@ def _pair_features(graph: InkGraph, scale: float, nearest: Floats, end_gaps: Flo
     least = columns(distance, to_ink[:, :2].min(1), to_ink[:, 2:].min(1), to_end.min(1))
     closure = np.minimum(to_end[:, 0] + to_end[:, 3], to_end[:, 1] + to_end[:, 2])
     stroke = graph.ink.stroke_at(graph.starts)
+    barrier = np.append(size, 0)[graph.barriers]
     brief = columns(graph.described[:, BRIEF], np.sort(end_gaps, axis=1))
     return columns(
         approach,
@@ -140,6 +141,8 @@ def _pair_features(graph: InkGraph, scale: float, nearest: Floats, end_gaps: Flo
         distance - nearest[b],
         np.minimum(stroke[b] - stroke[a], 12),
         size[a] / size[b],
+        barrier,
+        barrier / np.maximum(size[a], size[b]),
         box_relations(graph.shapes.boxes[a], graph.shapes.boxes[b]),
         brief[a],
         brief[b],

@@ -12,7 +12,7 @@ from inkapp.ink.strokes import Piece, Stroke
 BEND = 0.05
 """How far a fragment may stray from its chord, as a share of its stroke's size."""
 
-LEAST_BEND, MOST_BEND = 0.15, 0.5
+LEAST_BEND, MOST_BEND = 0.08, 0.5
 """Bounds on that distance, in typical stroke sizes: letters stay few, long wires keep corners."""
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.ink import neighbours
+from inkapp.ink.barriers import find_barriers
 from inkapp.ink.polylines import Polylines
 from inkapp.ink.shape import Shapes
 
@@ -35,6 +36,7 @@ class InkGraph:
         described: (n, shape.COLUMNS) the shape of each node.
         pairs: (m, 2) neighbouring nodes, the earlier first.
         approach: (m, neighbours.COLUMNS) how the two come near each other.
+        barriers: (m,) the node that runs between the two, or -1.
     """
 
     ink: Polylines
@@ -43,6 +45,7 @@ class InkGraph:
     described: Floats
     pairs: Ints
     approach: Floats
+    barriers: Ints
     arcs: Arcs
 
     @classmethod
@@ -59,7 +62,8 @@ class InkGraph:
             distance=np.tile(approach[:, neighbours.DISTANCE], 2),
             end_distance=np.vstack([ends[:, :2], ends[:, 2:]]),
         )
-        return cls(ink, starts, shapes, shapes.of_runs(), pairs, approach, arcs)
+        barriers = find_barriers(shapes, pairs, approach[:, neighbours.PLACE : neighbours.CROSSING])
+        return cls(ink, starts, shapes, shapes.of_runs(), pairs, approach, barriers, arcs)
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -38,6 +38,12 @@ class InkModel:
     rounds: tuple[Round, ...]
     weights: Weights
 
+    def __post_init__(self) -> None:
+        outputs = {each.classes.roots.shape[1] for each in self.rounds}
+        expected = Weights.trusting(len(self.rounds)).vector.shape
+        if outputs != {len(self.classes)} or self.weights.vector.shape != expected:
+            raise ValueError("the model's parts do not match")
+
     @staticmethod
     @cache
     def built_in() -> "InkModel":
@@ -67,8 +73,6 @@ class InkModel:
             parts["cuts"] = self.cuts
         for index, each in enumerate(self.rounds):
             parts |= {f"classes{index}": each.classes, f"joins{index}": each.joins}
-        arrays = {}
-        for name, each_part in parts.items():
-            arrays |= archive.nest(name, vars(each_part))
+        arrays = archive.nest({name: vars(part) for name, part in parts.items()})
         header = {"classes": self.classes, "cuts": bool(self.cuts), "rounds": len(self.rounds)}
         return archive.pack("ink", header, arrays)

@@ -12,6 +12,9 @@ NEAREST = 6
 
 FOLLOWING = 2
 
+ROW_REACH = 4.0
+"""It is also paired with the nearest run this far above and below, as in another line of text."""
+
 MOST_WITHIN = 256
 
 # The columns of `approach`.
@@ -28,7 +31,9 @@ def neighbour_pairs(shapes: Shapes) -> Ints:
     count = len(shapes.samples)
     nearest = _nearest(_by_axis(shapes), shapes.boxes, *_sweep(shapes.boxes))
     runs = np.arange(count)[:, None]
-    others = np.hstack([nearest, runs + np.arange(1, FOLLOWING + 1)])
+    others = np.hstack(
+        [nearest, _above_and_below(shapes.centres), runs + np.arange(1, FOLLOWING + 1)]
+    )
     keys = np.minimum(runs, others) * count + np.maximum(runs, others)
     return np.column_stack(np.divmod(np.unique(keys[(others >= 0) & (others < count)]), count))
 
@@ -59,6 +64,18 @@ def _within(boxes: Floats, y: Floats, start: Ints, stop: Ints, room: int) -> tup
                 box[found], point[found] = index, candidate
                 found += 1
     return box[:found], point[:found]
+
+
+def _above_and_below(centres: Floats) -> Ints:
+    """Return (n, 2): the nearest centre within 45 degrees of straight up and down, or -1."""
+    run, other = within(np.hstack([centres - ROW_REACH, centres + ROW_REACH]), centres)
+    dx, dy = (centres[other] - centres[run]).T
+    steep = np.flatnonzero(np.abs(dy) > np.abs(dx))
+    steep = steep[np.argsort(np.hypot(dx, dy)[steep], kind="stable")]
+    slots, first = np.unique(2 * run[steep] + (dy[steep] > 0), return_index=True)
+    found = np.full(2 * len(centres), -1)
+    found[slots] = other[steep[first]]
+    return found.reshape(-1, 2)
 
 
 def _by_axis(shapes: Shapes) -> Floats:

@@ -59,7 +59,7 @@ class Polylines:
     def last_points(self, starts: Ints) -> Ints:
         """Return where each run's line ends: at the next run's start, if in the same stroke."""
         stroke_ends = self.first[self.stroke_at(starts) + 1] - 1
-        return np.minimum(np.append(starts[1:], len(self.points)), stroke_ends)
+        return np.asarray(np.minimum(np.append(starts[1:], len(self.points)), stroke_ends))
 
     def resample(self, start: Floats, stop: Floats) -> Floats:
         """Return (n, SAMPLES, 2) points, evenly spaced between two values of `travelled`."""

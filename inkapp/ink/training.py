@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -29,24 +29,26 @@ ROUNDS = 3
 FOLDS = 3
 PRIOR_DEVIATION = 0.3
 
-STROKE_BUDGET = 40_000
+STROKE_BUDGET = 30_000
 """Varied copies are added until there are this many strokes, or `MOST_COPIES` of each drawing."""
 
 MOST_COPIES = 8
 
 _CUTS = Booster(rounds=80, leaves=12, rate=0.1)
-_CLASSES = Booster(rounds=50, leaves=16, rate=0.2)
-_JOINS = Booster(rounds=100, leaves=40, rate=0.18)
+_CLASSES = Booster(rounds=70, leaves=16, rate=0.2)
+_JOINS = Booster(rounds=140, leaves=48, rate=0.16)
 
 
 def train(drawings: Sequence[Drawing], progress: Progress = silent) -> InkModel:
     """Grow the trees, then weigh their scores by penalised likelihood. One drawing is enough."""
     trees, pages = grow_trees(drawings, stage(progress, 0, 0.95))
-    examples = PartitionExamples(pages, trees.weights)
-    vector = fit_likelihood(
-        examples, trees.weights.vector, PRIOR_DEVIATION, stage(progress, 0.95, 1)
-    )
-    return InkModel(trees.classes, trees.cuts, trees.rounds, trees.weights.from_vector(vector))
+    return weigh(trees, PartitionExamples(pages, trees.weights), stage(progress, 0.95, 1))
+
+
+def weigh(model: InkModel, examples: PartitionExamples, progress: Progress) -> InkModel:
+    """Fit the weights of the conditional model, under a prior centred on those that it has."""
+    vector = fit_likelihood(examples, model.weights.vector, PRIOR_DEVIATION, progress)
+    return replace(model, weights=model.weights.from_vector(vector))
 
 
 def grow_trees(

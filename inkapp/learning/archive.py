@@ -60,9 +60,9 @@ _DAMAGE = (
 )
 
 
-def nest(name: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
-    """Put arrays under a name, so that those of several parts can share an archive."""
-    return {f"{name}/{key}": array for key, array in arrays.items()}
+def nest(parts: Mapping[str, Arrays]) -> dict[str, NDArray[Any]]:
+    """Put each part's arrays under its name, so that they can share an archive."""
+    return {f"{name}/{key}": array for name, own in parts.items() for key, array in own.items()}
 
 
 def part(name: str, arrays: Arrays) -> dict[str, NDArray[Any]]:

@@ -1,6 +1,8 @@
 """Growing forests with LightGBM, and scoring their own training rows without having seen them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 import lightgbm
@@ -8,21 +10,25 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.learning.forest import Forest
-from inkapp.progress import Progress, stage
+from inkapp.progress import Progress
+from inkapp.threads import in_threads
 
+_FEWEST_ROWS = 8
 _SETTINGS = {
-    "extra_trees": True,
-    "feature_fraction": 0.3,
-    "lambda_l2": 1.0,
+    "feature_pre_filter": False,
+    "feature_fraction": 0.4,
+    "lambda_l2": 8.0,
     "max_bin": 63,
-    "max_delta_step": 3.0,
+    "max_delta_step": 2.0,
     "min_data_in_bin": 1,
     "min_data_in_leaf": 3,
     "min_gain_to_split": 0.01,
-    "min_sum_hessian_in_leaf": 0.05,
+    "min_sum_hessian_in_leaf": 0.5,
     "bin_construct_sample_cnt": 20_000,
     "deterministic": True,
     "force_col_wise": True,
+    # OpenMP's threads spin while they wait, which is ten times slower once a core is busy.
+    "num_threads": 1,
     "seed": 0,
     "verbosity": -1,
 }
@@ -45,19 +51,25 @@ class Booster:
         Rows whose target is -1 are scored but not learned. With `classes` None the targets are
         0 or 1, and the one score is the logit of 1.
         """
-        data = lightgbm.Dataset(features, targets.clip(0), params=_SETTINGS, free_raw_data=False)
+        if len(features) < _FEWEST_ROWS:
+            prior = _prior(targets[targets >= 0], classes)
+            return prior, prior.scores(features)
+        data = lightgbm.Dataset(features, targets.clip(0), params=_SETTINGS).construct()
         names = np.unique(folds)
+        chosen = [True, *(folds != fold for fold in names)] if len(names) > 1 else [True]
+        ticks = count()
 
-        def grow(step: int, chosen: Any) -> Forest:
-            report = stage(progress, step / (len(names) + 1), (step + 1) / (len(names) + 1))
-            rows = np.flatnonzero(chosen & (targets >= 0))
-            return self._grow(data, rows, targets[rows], classes, report)
+        def tick(_: object) -> None:
+            progress(next(ticks) / (self.rounds * len(chosen)), "Growing trees")
 
-        forest = grow(0, True)
+        def grow(wanted: Any) -> Forest:
+            rows = np.flatnonzero(wanted & (targets >= 0))
+            return self._grow(data, rows, targets[rows], classes, tick)
+
+        forest, *others = in_threads(grow, chosen)
         scores = np.empty((len(features), classes or 1))
-        for step, fold in enumerate(names, 1):
-            others = grow(step, folds != fold) if len(names) > 1 else forest
-            scores[folds == fold] = others.scores(features[folds == fold])
+        for fold, other in zip(names, others or [forest], strict=True):
+            scores[folds == fold] = other.scores(features[folds == fold])
         return forest, scores
 
     def _grow(
@@ -66,12 +78,10 @@ class Booster:
         rows: Ints,
         targets: Ints,
         classes: int | None,
-        progress: Progress,
+        tick: Callable[[object], None],
     ) -> Forest:
-        counts = np.bincount(targets, minlength=classes or 2)
-        if np.count_nonzero(counts) < 2 or len(rows) < _FEWEST_ROWS:
-            prior = np.log(counts + 0.1)
-            return Forest.constant(prior if classes else np.diff(prior))
+        if len(rows) < _FEWEST_ROWS or (targets == targets[0]).all():
+            return _prior(targets, classes)
         objective = {"objective": "multiclass", "num_class": classes} if classes else {}
         grown = lightgbm.train(
             {"objective": "binary", "num_leaves": self.leaves, "learning_rate": self.rate}
@@ -79,12 +89,14 @@ class Booster:
             | objective,
             data.subset(rows.tolist()),
             self.rounds,
-            callbacks=[lambda state: progress(state.iteration / self.rounds, "Growing trees")],
+            callbacks=[tick],
         )
         return _as_arrays(grown.dump_model()["tree_info"], classes or 1)
 
 
-_FEWEST_ROWS = 8
+def _prior(targets: Ints, classes: int | None) -> Forest:
+    scores = np.log(np.bincount(targets, minlength=classes or 2) + 0.1)
+    return Forest.constant(scores if classes else np.diff(scores))
 
 
 def _as_arrays(trees: list[dict[str, Any]], classes: int) -> Forest:

@@ -1,5 +1,6 @@
 """Penalised maximum likelihood for log-linear structured models."""
 
+from itertools import count
 from typing import Protocol
 
 import numpy as np
@@ -36,13 +37,13 @@ def fit_likelihood(
     model: LogLinear, mean: Floats, deviation: float, progress: Progress = silent
 ) -> Floats:
     """Find the most probable weights by L-BFGS, starting from the prior's mean."""
-    steps = iter(range(MAX_STEPS))
+    steps = count()
+
+    def objective(weights: Floats) -> tuple[float, Floats]:
+        progress(min(1, next(steps) / MAX_STEPS), "Weighing the evidence")
+        return negative_log_posterior(weights, model, mean, deviation)
+
     result = minimize(
-        lambda weights: negative_log_posterior(weights, model, mean, deviation),
-        mean,
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": MAX_STEPS, "ftol": 1e-6},
-        callback=lambda _: progress(next(steps) / MAX_STEPS, "Weighing the evidence"),
+        objective, mean, jac=True, method="L-BFGS-B", options={"maxiter": MAX_STEPS, "ftol": 1e-6}
     )
     return np.asarray(result.x)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import TypeVar
 
 from inkapp.ink.corrections import Apart, Correction
@@ -58,7 +59,7 @@ class Page:
         """The symbols that the user sees: confirmed, then suggested."""
         return (*self.confirmed, *self.suggested)
 
-    @property
+    @cached_property
     def unconfirmed_ink(self) -> Pieces:
         return ink_of(self.confirmed).outside(whole_strokes(self.strokes))
 
