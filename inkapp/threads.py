@@ -18,3 +18,9 @@ def in_threads(work: Callable[[Task], Result], tasks: Iterable[Task]) -> list[Re
         return [work(task) for task in tasks]
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, tasks))
+
+
+def in_ranges(work: Callable[[int, int], Result], count: int, least: int = 50_000) -> list[Result]:
+    """Call `work(start, stop)` on a share of `range(count)` for each core, if `least` is left."""
+    shares = max(1, min(CORES, count // least))
+    return in_threads(lambda i: work(count * i // shares, count * (i + 1) // shares), range(shares))

@@ -1,0 +1,123 @@
+"""Graphs as directed arcs in opposite pairs: implied by a pixel grid, or listed."""
+
+from collections.abc import Sequence
+from math import prod
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkapp.arrays import Ints
+from inkapp.compiled import inlined, kernel
+
+MAX_ARCS = 2**32 - 3
+
+Step = tuple[int, ...]
+
+
+class Graph(NamedTuple):
+    """Each node's arcs are numbered consecutively, and values for arcs are flat arrays.
+
+    A grid lists nothing: node `n` has the arcs from `n * degree`, and its k-th leads to
+    `n + offsets[k]`. Arcs that would leave the grid exist, and must be given the value 0.
+    """
+
+    nodes: int
+    degree: int  # 0 if the arcs are listed
+    offsets: Ints  # a step, then its opposite, for each direction
+    first: Ints  # (nodes + 1,) each node's first arc
+    heads: Ints
+    opposites: Ints
+
+    @property
+    def arcs(self) -> int:
+        return self.nodes * self.degree or len(self.heads)
+
+    @property
+    def most_neighbours(self) -> int:
+        return self.degree or int(np.diff(self.first).max(initial=0))
+
+
+@inlined
+def arcs_of(graph: Graph, node: int) -> range:
+    if graph.degree:
+        return range(node * graph.degree, (node + 1) * graph.degree)
+    return range(np.int64(graph.first[node]), np.int64(graph.first[node + 1]))
+
+
+@inlined
+def follow(graph: Graph, node: int, arc: int) -> tuple[Any, Any]:
+    """Return the head of an arc from `node`, and the opposite arc, both unsigned.
+
+    Unsigned indices spare Numba its check for negative ones. An arc that leads past either end of
+    a grid is its own opposite.
+    """
+    if not graph.degree:
+        return graph.heads[np.uint32(arc)], graph.opposites[np.uint32(arc)]
+    slot = arc - node * graph.degree
+    head = node + graph.offsets[np.uint32(slot)]
+    if 0 <= head < graph.nodes:
+        return np.uint32(head), np.uint32(head * graph.degree + (slot ^ 1))
+    return np.uint32(node), np.uint32(arc)
+
+
+def grid_steps(dimensions: int, diagonal: bool = False) -> list[Step]:
+    """Return a step along each axis in turn, then down-right and down-left if `diagonal`."""
+    along = [tuple(row) for row in np.eye(dimensions, dtype=int).tolist()]
+    return [*along, (1, 1), (1, -1)] if diagonal else along
+
+
+def step_slices(step: Step) -> tuple[tuple[slice, ...], tuple[slice, ...]]:
+    """Index the pixels that a step leaves from, and the pixels where it arrives."""
+    part = {0: slice(None), 1: slice(None, -1), -1: slice(1, None)}
+    return tuple(part[move] for move in step), tuple(part[-move] for move in step)
+
+
+def grid_graph(shape: Sequence[int], steps: Sequence[Step]) -> Graph:
+    """Join the pixels of a row-major grid."""
+    strides = [prod(shape[axis + 1 :]) for axis in range(len(shape))]
+    offsets = np.outer(np.array(steps) @ strides, [1, -1]).ravel().astype(np.int64)
+    unlisted = np.empty(0, np.uint32)
+    return _checked(Graph(prod(shape), len(offsets), offsets, unlisted, unlisted, unlisted))
+
+
+def grid_values(
+    shape: Sequence[int], steps: Sequence[Step], values: Sequence[ArrayLike], dtype: Any
+) -> Ints:
+    """Give both arcs of each edge its value. Each step has a number or an array over its edges."""
+    arcs = np.zeros((*shape, 2 * len(steps)), dtype)
+    for index, (step, value) in enumerate(zip(steps, values, strict=True)):
+        for opposite, pixels in enumerate(step_slices(step)):
+            arcs[..., 2 * index + opposite][pixels] = value
+    return arcs.ravel()
+
+
+def listed_graph(nodes: int, edges: Ints) -> tuple[Graph, Ints]:
+    """Return the graph of the (m, 2) edges, and the (m, 2) forward and backward arc of each."""
+    first, heads, opposites, arcs = _list_arcs(nodes, np.ascontiguousarray(edges, np.int64))
+    return _checked(Graph(nodes, 0, np.empty(0, np.int64), first, heads, opposites)), arcs
+
+
+def _checked(graph: Graph) -> Graph:
+    if graph.arcs > MAX_ARCS:
+        raise ValueError(f"a graph may have at most {MAX_ARCS // 2:,} edges")
+    return graph
+
+
+@kernel
+def _list_arcs(nodes: int, edges: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    first = np.zeros(nodes + 2, np.uint32)
+    for node in edges.ravel():
+        first[node + 2] += 1
+    for node in range(nodes):
+        first[node + 2] += first[node + 1]
+    heads, opposites = np.empty(edges.size, np.uint32), np.empty(edges.size, np.uint32)
+    arcs = np.empty(edges.shape, np.uint32)
+    for edge in range(len(edges)):
+        for end in range(2):
+            arcs[edge, end] = first[edges[edge, end] + 1]
+            first[edges[edge, end] + 1] += 1
+        for end in range(2):
+            heads[arcs[edge, end]] = edges[edge, 1 - end]
+            opposites[arcs[edge, end]] = arcs[edge, 1 - end]
+    return first[:-1], heads, opposites, arcs
