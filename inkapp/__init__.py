@@ -6,11 +6,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from inkapp.errors import InkappError as InkappError
     from inkapp.formats.ink_files import read_ink as read_ink
+    from inkapp.inference.minimise import persistent_labels as persistent_labels
+    from inkapp.inference.minimise import solve_potts as solve_potts
 
 # Each name is imported on first use, so that `import inkapp` costs nothing.
 _HOMES = {
     "InkappError": "inkapp.errors",
     "read_ink": "inkapp.formats.ink_files",
+    "persistent_labels": "inkapp.inference.minimise",
+    "solve_potts": "inkapp.inference.minimise",
 }
 __all__ = list(_HOMES)
 

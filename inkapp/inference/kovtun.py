@@ -16,6 +16,8 @@ def kovtun(potts: Potts, progress: Progress = silent) -> Ints:
 
     Writing these over any labelling never raises its energy.
     """
+    if len(potts.unary) == 1:
+        return np.zeros(potts.graph.nodes, np.int32)
     proved = np.full(potts.graph.nodes, UNPROVED, np.int32)
     best, lowest, second = two_lowest(potts.unary)
 

@@ -1,9 +1,9 @@
-"""Minimising Potts energies: the public functions."""
+"""Minimising Potts energies, and proving parts of their optima: the public functions."""
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,18 +16,20 @@ from inkapp.inference.potts import Potts
 from inkapp.inference.problems import Problem, StatedLabelCosts, Weight
 from inkapp.progress import Progress, silent
 
+Watch = Callable[[Ints], None]
+"""Takes the labels proved so far, -1 elsewhere, each time that they grow."""
+
+_MOVES = {"expansion": expand, "swap": swap}
+
 
 @dataclass(frozen=True, eq=False)
 class PottsResult:
-    """A labelling and its energy. `optimal` says that it is proved to be a global minimum."""
+    """A labelling and its energy. No labelling's energy is below `lower_bound`."""
 
     labels: Ints
     energy: float
     optimal: bool
-
-
-class OutOfTime(Exception):
-    """The time limit has passed, and the solver should return what it has."""
+    lower_bound: float
 
 
 def solve_potts(
@@ -40,39 +42,141 @@ def solve_potts(
     diagonal: bool = False,
     progress: Progress = silent,
 ) -> PottsResult:
-    return minimise(Problem.on_grid(unary, weight, label_costs, diagonal), method, progress)
+    """Minimise the chosen unaries, plus the weights between differing neighbours and label costs.
+
+    Args:
+        unary: (*grid, labels) for a 2-D or 3-D grid. Infinity forbids a label.
+        weight: One number, or one number or array for each axis. The array for an axis has the
+            grid's shape, with that axis one shorter or with its last slice ignored.
+        method: "expansion" and "swap" find local minima, and "exact" the global one. Two labels
+            without label costs are always solved exactly.
+        label_costs: What using a label costs: one number, one for each label, or a mapping from
+            labels or tuples of them. A tuple's cost is paid once if any of its labels is used.
+        time_limit: Seconds after which the best labelling so far is returned.
+        diagonal: Join each pixel of a 2-D grid to eight neighbours. Per-axis weights are then
+            followed by those down to the right and down to the left.
+
+    Raises:
+        ValueError: An argument is malformed. The message names it.
+    """
+    problem = Problem.on_grid(unary, weight, label_costs, diagonal)
+    return minimise(problem, method, time_limit, progress)
+
+
+def persistent_labels(
+    unary: ArrayLike,
+    weight: Weight,
+    method: str = "pruning",
+    time_limit: float | None = None,
+    *,
+    diagonal: bool = False,
+    progress: Progress = silent,
+) -> Ints:
+    """Return labels that are proved to hold together in an optimum, and -1 for other pixels.
+
+    `method` is "kovtun", or "pruning", which goes on from there. See `solve_potts` for the rest.
+    """
+    _check_method(method, "pruning", "kovtun")
+    deadline = _deadline(time_limit)
+    problem = Problem.on_grid(unary, weight, None, diagonal)
+    potts, _ = problem.in_integers()
+    if method == "pruning":
+        from inkapp.inference.pruning import prove
+
+        return prove(potts, progress, None, deadline).reshape(problem.shape)
+    try:
+        return kovtun(potts, _until(deadline, progress)).reshape(problem.shape)
+    except _OutOfTime:
+        return np.full(problem.shape, UNPROVED, np.int32)
 
 
 def minimise(
-    problem: Problem, method: str = "expansion", progress: Progress = silent
+    problem: Problem,
+    method: str = "expansion",
+    time_limit: float | None = None,
+    progress: Progress = silent,
+    watch: Watch | None = None,
 ) -> PottsResult:
-    potts, _ = problem.in_integers()
-    if len(potts.unary) == 2 and not len(potts.label_costs):
-        graph, terminal, capacity = potts.graph, potts.unary[0] - potts.unary[1], potts.weights
-        del potts
-        cut = Flow(graph, terminal, capacity).solve(progress)
-        del terminal, capacity
-        labels, optimal = cut.astype(np.int32), True
+    """Do the work of `solve_potts`, on a grid or any graph. Only "exact" calls `watch`."""
+    _check_method(method, *_MOVES, "exact")
+    deadline = _deadline(time_limit)
+    if problem.unary.shape[1] == 2 and not len(problem.costs) and not watch:
+        labels, optimal = _cut(problem, _until(deadline, progress))
+    elif method == "exact":
+        return _exactly(problem, progress, watch, deadline)
     else:
-        labels = potts.cheapest()
-        optimal = descend(potts, labels, {"expansion": expand, "swap": swap}[method], progress)
-    return PottsResult(labels.reshape(problem.shape), problem.energy(labels), optimal)
+        labels, optimal = _descend(problem, _MOVES[method], _until(deadline, progress))
+    energy = problem.energy(labels)
+    return PottsResult(labels.reshape(problem.shape), energy, optimal, energy if optimal else -inf)
 
 
-def descend(
-    potts: Potts, labels: Ints, moves: Callable[[Potts, Ints, Progress], None], progress: Progress
-) -> bool:
-    """Fix the labels that Kovtun's method proves, and move the rest. Tell if none was left."""
-    if len(potts.label_costs):
-        moves(potts, labels, progress)
-        return False
-    proved = kovtun(potts, progress)
-    np.copyto(labels, proved, where=proved != UNPROVED)
-    free = np.flatnonzero(proved == UNPROVED)
-    rest = potts.among(free, labels)
-    moved = rest.cheapest()
+def _cut(problem: Problem, progress: Progress) -> tuple[Ints, bool]:
+    """Hold nothing but the network during the search, which is when memory peaks."""
+    potts, _ = problem.in_integers()
+    graph, terminal, capacity = potts.graph, potts.unary[0] - potts.unary[1], potts.weights
+    del potts
     try:
-        moves(rest, moved, progress)
-    finally:
-        labels[free] = moved
-    return not len(free)
+        side = Flow(graph, terminal, capacity).solve(progress)
+    except _OutOfTime:
+        return problem.unary.argmin(axis=1).astype(np.int32), False
+    return side.astype(np.int32), True
+
+
+def _descend(
+    problem: Problem, moves: Callable[[Potts, Ints, Progress], None], progress: Progress
+) -> tuple[Ints, bool]:
+    """Fix the labels that Kovtun's method proves, unless there are label costs. Move the rest."""
+    potts, _ = problem.in_integers()
+    labels = moved = potts.cheapest()
+    free = np.arange(len(labels))
+    try:
+        if not len(potts.label_costs):
+            proved = kovtun(potts, progress)
+            free = np.flatnonzero(proved == UNPROVED)
+            labels = proved
+            potts = potts.among(free, labels)
+            moved = potts.cheapest()
+        moves(potts, moved, progress)
+    except _OutOfTime:
+        # Until the moves converge, a node may pass through a label that it is forbidden.
+        forbidden = np.isinf(problem.unary[free, moved])
+        moved[forbidden] = problem.unary[free[forbidden]].argmin(axis=1)
+    labels[free] = moved
+    return labels, not len(free)
+
+
+def _exactly(
+    problem: Problem, progress: Progress, watch: Watch | None, deadline: float
+) -> PottsResult:
+    from inkapp.inference.exact import solve_exactly
+
+    potts, scale = problem.in_integers()
+    found = solve_exactly(potts, progress, watch, deadline)
+    energy = problem.energy(found.labels)
+    gap = potts.energy(found.labels) - found.lower_bound + potts.slack * potts.graph.nodes
+    bound = energy if found.optimal else energy - gap / scale
+    return PottsResult(found.labels.reshape(problem.shape), energy, found.optimal, bound)
+
+
+class _OutOfTime(Exception):
+    """The time limit has passed."""
+
+
+def _until(deadline: float, progress: Progress) -> Progress:
+    def check(share: float, doing: str) -> None:
+        progress(share, doing)
+        if time.monotonic() > deadline:
+            raise _OutOfTime
+
+    return check
+
+
+def _deadline(time_limit: float | None) -> float:
+    if time_limit is not None and not time_limit >= 0:
+        raise ValueError(f"time_limit must be None or at least 0 seconds, not {time_limit}")
+    return inf if time_limit is None else time.monotonic() + time_limit
+
+
+def _check_method(method: str, *known: str) -> None:
+    if method not in known:
+        raise ValueError(f"method must be one of {', '.join(map(repr, known))}, not {method!r}")

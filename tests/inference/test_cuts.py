@@ -1,0 +1,93 @@
+from itertools import product
+
+import maxflow
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inkapp.inference import cuts
+from inkapp.inference.cuts import Flow, min_cut
+from inkapp.inference.graphs import grid_graph, grid_steps, grid_values, step_slices
+from inkapp.progress import Cancelled
+
+seeds = st.integers(0, 2**32).map(np.random.default_rng)
+
+
+def cut_cost(side, terminal, edges, capacities):
+    a, b = side[edges.T]
+    terminals = np.maximum(terminal, 0)[~side].sum() + np.maximum(-terminal, 0)[side].sum()
+    return terminals + capacities[a & ~b, 0].sum() + capacities[b & ~a, 1].sum()
+
+
+def peer_flow(terminal, edges, capacities):
+    graph = maxflow.GraphInt()
+    nodes = graph.add_nodes(len(terminal))
+    graph.add_grid_tedges(nodes, np.maximum(terminal, 0), np.maximum(-terminal, 0))
+    for (a, b), (forward, backward) in zip(edges, capacities, strict=True):
+        graph.add_edge(a, b, forward, backward)
+    return graph.maxflow()
+
+
+class Grid:
+    def __init__(self, random, shape, diagonal=False):
+        steps, index = grid_steps(len(shape), diagonal), np.arange(np.prod(shape)).reshape(shape)
+        ends = [[index[part] for part in step_slices(step)] for step in steps]
+        weights = [random.integers(0, random.integers(1, 12), a.shape) for a, _ in ends]
+        self.edges = np.vstack([np.column_stack([a.ravel(), b.ravel()]) for a, b in ends])
+        self.capacities = np.concatenate([w.ravel() for w in weights]).repeat(2).reshape(-1, 2)
+        self.terminal = random.integers(-6, 7, index.size)
+        capacity = grid_values(shape, steps, weights, np.int32)
+        self.flow = Flow(grid_graph(shape, steps), self.terminal.astype(np.int32), capacity)
+
+    def is_cut_best_by(self, side):
+        network = self.terminal, self.edges, self.capacities
+        return cut_cost(side, *network) == peer_flow(*network)
+
+
+@pytest.mark.parametrize("small", [0, cuts.SMALL], ids=["kernel", "PyMaxflow"])
+@given(random=seeds, nodes=st.integers(2, 7))
+def test_the_cut_is_the_smallest_of_the_cheapest(small, random, nodes):
+    edges = random.integers(nodes, size=(random.integers(15), 2))
+    edges = edges[edges[:, 0] != edges[:, 1]]
+    network = random.integers(-3, 4, nodes), edges, random.integers(0, 3, edges.shape)
+    sides = np.array(list(product([False, True], repeat=nodes)))
+    costs = np.array([cut_cost(side, *network) for side in sides])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cuts, "SMALL", small)
+        assert (min_cut(*network) == sides[costs == costs.min()].all(axis=0)).all()
+
+
+@given(seeds, st.lists(st.integers(1, 9), min_size=2, max_size=3), st.booleans(), st.booleans())
+def test_grid_cuts_equal_the_peer_s_flow(random, shape, diagonal, sparse):
+    grid = Grid(random, shape, diagonal and len(shape) == 2)
+    assert grid.is_cut_best_by(grid.flow.solve(sparse=sparse))
+
+
+@given(seeds, st.booleans(), st.booleans())
+def test_strips_and_reused_flows_stay_maximal(random, diagonal, sparse):
+    grid = Grid(random, (70, 5), diagonal)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cuts, "STRIP", 1)
+        assert grid.is_cut_best_by(grid.flow.solve(sparse=sparse))
+    for _ in range(4):
+        nodes = random.choice(350, random.integers(1, 40), replace=False)
+        changes = random.integers(-20, 21, len(nodes))
+        grid.terminal[nodes] += changes
+        grid.flow.add_terminals(nodes, changes)
+        assert grid.is_cut_best_by(grid.flow.solve())
+
+
+@pytest.mark.parametrize("calls", [0, 3, 20])
+def test_a_cancelled_cut_resumes(monkeypatch, calls):
+    monkeypatch.setattr(cuts, "STRIP", 1)
+    monkeypatch.setattr(cuts, "_EFFORT", 5)
+    grid, left = Grid(np.random.default_rng(0), (70, 5)), iter(range(calls))
+
+    def cancel(share, doing):
+        if next(left, None) is None:
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        grid.flow.solve(cancel)
+    assert grid.is_cut_best_by(grid.flow.solve())
