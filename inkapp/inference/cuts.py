@@ -8,8 +8,9 @@ one with the smallest source side is returned.
 import numpy as np
 
 from inkapp.arrays import Bools, Ints
+from inkapp.compiled import kernel
 from inkapp.inference import search_trees
-from inkapp.inference.graphs import Graph, listed_graph
+from inkapp.inference.graphs import Graph, arcs_of, follow, listed_graph
 from inkapp.inference.search_trees import SOURCE, TIME, Trees, new_cursor
 from inkapp.progress import Progress, silent
 from inkapp.threads import in_threads
@@ -18,7 +19,10 @@ SMALL = 2_000
 """PyMaxflow holds the GIL, so it gets only graphs with at most this many edges."""
 
 STRIP = 150_000
-"""A grid is first solved in strips of about this many nodes, which fit a core's cache."""
+"""A large graph is first solved in strips of about this many nodes, which fit a core's cache."""
+
+SHARED = 10_000
+"""With fewer nodes than this that lead from the source, a second core does not pay."""
 
 _EFFORT = 1_000_000
 """The steps between two chances to cancel: some tens of milliseconds."""
@@ -57,20 +61,23 @@ class Flow:
             search_trees.retune(self._graph, self._trees, self._cursor, *plain)
 
     def _start(self, progress: Progress, both: bool) -> Ints:
-        """Solve strips of a grid on all cores, with the arcs between them shut (Liu and Sun)."""
+        """Solve strips of nodes on all cores, with the arcs between them shut (Liu and Sun)."""
         graph, trees = self._graph, self._trees
-        reach = int(graph.offsets.max(initial=0))
-        strips = graph.nodes // max(STRIP, 8 * reach) if graph.degree else 0
+        strips = 1
+        if np.count_nonzero(trees.terminal > 0) > SHARED:
+            reach = int(graph.offsets.max(initial=0))
+            strips = max(2, graph.nodes // max(STRIP, 8 * reach))
         if strips < 2:
             search_trees.plant(graph, trees, cursor := new_cursor(), 0, graph.nodes, both)
             return cursor
         bounds = np.linspace(0, graph.nodes, strips + 1).astype(np.int64)
-        nodes, arcs = _seams(graph, bounds[1:-1], reach)
+        nodes, arcs = _seams(graph, bounds)
         shut, trees.residual[arcs] = trees.residual[arcs], 0
         trees.via[nodes] = search_trees.NONE
 
         def solve_strip(strip: int) -> int:
-            search_trees.plant(graph, trees, own := new_cursor(), *bounds[strip : strip + 2], both)
+            own = new_cursor()
+            search_trees.plant(graph, trees, own, bounds[strip], bounds[strip + 1], both)
             self._search(own, progress)
             return int(own[TIME])
 
@@ -109,9 +116,17 @@ def _small_cut(terminal: Ints, edges: Ints, capacities: Ints) -> Bools:
     return np.asarray(graph.get_grid_segments(nodes))
 
 
-def _seams(graph: Graph, bounds: Ints, reach: int) -> tuple[Ints, Ints]:
-    """Return the nodes within reach of each bound, and their arcs that cross it."""
-    places = np.arange(-reach, reach)
-    place, slot = np.nonzero((places[:, None] < 0) != (places[:, None] + graph.offsets < 0))
-    nodes = bounds[:, None] + places
-    return nodes.ravel(), (nodes[:, place] * graph.degree + slot).ravel()
+@kernel
+def _seams(graph: Graph, bounds: Ints) -> tuple[Ints, Ints]:
+    """Return each arc that leads from one strip to another, and the node that it leaves."""
+    nodes, arcs = [], []
+    for strip in range(len(bounds) - 1):
+        start, stop = bounds[strip], bounds[strip + 1]
+        reach = np.abs(graph.offsets).max() if graph.degree else stop - start
+        for node in range(start, stop):
+            if node < start + reach or node >= stop - reach:
+                for arc in arcs_of(graph, node):
+                    if not start <= follow(graph, node, arc)[0] < stop:
+                        nodes.append(node)
+                        arcs.append(arc)
+    return np.array(nodes), np.array(arcs)

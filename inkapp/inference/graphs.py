@@ -39,14 +39,14 @@ class Graph(NamedTuple):
 
 
 @inlined
-def arcs_of(graph: Graph, node: int) -> range:
+def arcs_of(graph: Graph, node: Any) -> range:
     if graph.degree:
         return range(node * graph.degree, (node + 1) * graph.degree)
     return range(np.int64(graph.first[node]), np.int64(graph.first[node + 1]))
 
 
 @inlined
-def follow(graph: Graph, node: int, arc: int) -> tuple[Any, Any]:
+def follow(graph: Graph, node: Any, arc: Any) -> tuple[Any, Any]:
     """Return the head of an arc from `node`, and the opposite arc, both unsigned.
 
     Unsigned indices spare Numba its check for negative ones. An arc that leads past either end of
@@ -107,8 +107,8 @@ def _checked(graph: Graph) -> Graph:
 @kernel
 def _list_arcs(nodes: int, edges: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     first = np.zeros(nodes + 2, np.uint32)
-    for node in edges.ravel():
-        first[node + 2] += 1
+    for tail in edges.ravel():
+        first[tail + 2] += 1
     for node in range(nodes):
         first[node + 2] += first[node + 1]
     heads, opposites = np.empty(edges.size, np.uint32), np.empty(edges.size, np.uint32)

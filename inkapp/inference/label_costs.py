@@ -38,7 +38,7 @@ def cut_with_label_costs(
         return nothing
 
     edges, capacities = _listed(potts.graph, capacity)
-    parts = [(terminal.astype(np.int64), edges, capacities)]
+    parts: list[tuple[Ints, Ints, Ints]] = [(terminal.astype(np.int64), edges, capacities)]
     for index in emptied:
         nodes = np.flatnonzero(members[index][labels])
         parts.append(_reward(costs[index], nodes, sum(len(part[0]) for part in parts)))
@@ -51,7 +51,8 @@ def cut_with_label_costs(
 
 def _reward(cost: int, nodes: Ints, first: int) -> tuple[Ints, Ints, Ints]:
     """Return the terminals, edges and capacities of a tree over `nodes`, numbered from `first`."""
-    levels, count = [], 0
+    levels: list[Ints] = []
+    count = 0
     while not levels or len(nodes) > 1:
         parents = first + count + np.arange(len(nodes)) // FAN
         levels.append(np.column_stack([parents, nodes]))

@@ -7,7 +7,7 @@ from itertools import combinations, cycle
 
 import numpy as np
 
-from inkapp.arrays import Bools, Ints
+from inkapp.arrays import Ints
 from inkapp.compiled import tight_kernel
 from inkapp.inference.cuts import Flow
 from inkapp.inference.graphs import Graph, arcs_of, follow
@@ -54,11 +54,6 @@ def swap(potts: Potts, labels: Ints, progress: Progress = silent) -> None:
         untried.discard(pair)
 
 
-def binary_cut(potts: Potts, progress: Progress = silent) -> Bools:
-    """Return where the optimum of two labels has label 1. This uses up `potts.weights`."""
-    return Flow(potts.graph, potts.unary[0] - potts.unary[1], potts.weights).solve(progress)
-
-
 def _swap_pair(potts: Potts, labels: Ints, pair: tuple[int, int], progress: Progress) -> bool:
     """The best swap is the cut, or else under label costs it empties one of the two labels."""
     nodes = np.flatnonzero((labels == pair[0]) | (labels == pair[1]))
@@ -66,19 +61,19 @@ def _swap_pair(potts: Potts, labels: Ints, pair: tuple[int, int], progress: Prog
         return False
     choices = np.array(pair)
     part = potts.among(nodes, labels, choices)
-    cut = binary_cut(Potts(part.unary, part.graph, part.weights.copy()), progress)
-    options = [labels[nodes] == pair[1], cut]
+    cut = Flow(part.graph, part.unary[0] - part.unary[1], part.weights.copy()).solve(progress)
+    options = [np.searchsorted(choices, labels[nodes]), cut.astype(int)]
     energies = [part.energy(option) for option in options]
     if len(costs := potts.label_costs):
-        options += [np.zeros_like(cut), np.ones_like(cut)]
+        options += [np.zeros_like(nodes), np.ones_like(nodes)]
         others = np.unique(np.delete(labels, nodes))
         energies = [
             part.energy(option)
-            + costs.costs[costs.paid(np.append(others, choices[np.unique(option) * 1]))].sum()
+            + costs.costs[costs.paid(np.append(others, choices[np.unique(option)]))].sum()
             for option in options
         ]
     best = int(np.argmin(energies))
-    labels[nodes] = choices[options[best] * 1]
+    labels[nodes] = choices[options[best]]
     return best > 0
 
 

@@ -22,7 +22,7 @@ class LabelCosts:
     def paid(self, labels: Ints) -> Bools:
         """Tell which sets a labelling uses."""
         used = np.flatnonzero(np.bincount(labels))
-        return self.members[:, used].any(axis=1) if len(self) else np.empty(0, bool)
+        return np.asarray(self.members[:, used].any(axis=1) if len(self) else [], bool)
 
 
 @dataclass(frozen=True, eq=False)

@@ -208,7 +208,7 @@ def _label_sets(stated: StatedLabelCosts, count: int) -> tuple[NDArray[np.bool_]
             labels = list(key) if isinstance(key, Collection) else [key]
             if not all(label in range(count) for label in labels):
                 raise ValueError(f"label_costs names {key!r}, but labels run from 0 to {count - 1}")
-            row[labels] = True
+            row[np.array(labels, int)] = True
         costs = _costs("label_costs", list(stated.values()))
     else:
         members, costs = np.eye(count, dtype=bool), _costs("label_costs", stated)

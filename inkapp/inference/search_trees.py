@@ -262,7 +262,7 @@ def _depth(trees: Trees, start: Any, time: int) -> int:
     while trees.stamp[node] != time:
         trees.stamp[node], trees.depth[node] = time, left
         node, left = trees.up[node], left - 1
-    return depth
+    return int(depth)
 
 
 @inlined

@@ -55,6 +55,7 @@ def test_the_cut_is_the_smallest_of_the_cheapest(small, random, nodes):
     costs = np.array([cut_cost(side, *network) for side in sides])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cuts, "SMALL", small)
+        patch.setattr(cuts, "SHARED", 2)
         assert (min_cut(*network) == sides[costs == costs.min()].all(axis=0)).all()
 
 
@@ -69,6 +70,7 @@ def test_strips_and_reused_flows_stay_maximal(random, diagonal, sparse):
     grid = Grid(random, (70, 5), diagonal)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cuts, "STRIP", 1)
+        patch.setattr(cuts, "SHARED", 0)
         assert grid.is_cut_best_by(grid.flow.solve(sparse=sparse))
     for _ in range(4):
         nodes = random.choice(350, random.integers(1, 40), replace=False)
@@ -80,7 +82,7 @@ def test_strips_and_reused_flows_stay_maximal(random, diagonal, sparse):
 
 @pytest.mark.parametrize("calls", [0, 3, 20])
 def test_a_cancelled_cut_resumes(monkeypatch, calls):
-    monkeypatch.setattr(cuts, "STRIP", 1)
+    monkeypatch.setattr(cuts, "SHARED", 0)
     monkeypatch.setattr(cuts, "_EFFORT", 5)
     grid, left = Grid(np.random.default_rng(0), (70, 5)), iter(range(calls))
 

@@ -151,8 +151,8 @@ GOOD = np.zeros((2, 2, 3))
     [
         ("unary", np.zeros((4, 3))),
         ("unary", np.zeros((2, 2, 0))),
-        ("unary", GOOD + [0, np.nan, 0]),
-        ("unary", GOOD + [0, -np.inf, 0]),
+        ("unary", np.add(GOOD, [0, np.nan, 0])),
+        ("unary", np.add(GOOD, [0, -np.inf, 0])),
         ("unary", GOOD + np.inf),
         ("unary", [[["a"]]]),
         ("weight", -1),
