@@ -1,0 +1,126 @@
+"""A Potts energy as a mixed-integer programme, solved by HiGHS."""
+
+import threading
+import time
+from math import ceil, isfinite
+from typing import NamedTuple
+
+import highspy
+import numpy as np
+
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.inference.pieces import undominated
+from inkapp.inference.potts import Potts
+from inkapp.progress import Progress
+
+_COST_BITS = 24
+"""Larger costs are scaled down, so that rounding stays below HiGHS's absolute tolerances."""
+
+_TOLERANCE = 1e-9
+_POLL_SECONDS = 0.05
+
+
+class Programme(NamedTuple):
+    """Minimise `costs` over columns from 0 to 1.
+
+    The first columns choose each node's label among the `allowed`, and are whole. The next say that
+    both ends of an edge have a label, which earns back its weight. The last pay for sets of labels.
+    """
+
+    allowed: Bools
+    costs: Ints
+    orders: Ints  # (m, 2) the first column may not exceed the second
+    constant: int  # the energy less the objective
+
+    @classmethod
+    def of(cls, potts: Potts) -> "Programme":
+        allowed = undominated(potts)
+        nodes, labels = np.nonzero(allowed)
+        column = np.cumsum(allowed).reshape(allowed.shape) - 1
+        edges, weights = potts.edges()
+        edge, shared = np.nonzero(allowed[edges[:, 0]] & allowed[edges[:, 1]])
+        agree = len(nodes) + np.arange(len(edge))
+        orders = [np.column_stack([agree, column[end[edge], shared]]) for end in edges.T]
+        for paid, members in enumerate(potts.label_costs.members, len(nodes) + len(edge)):
+            users = np.flatnonzero(members[labels])
+            orders.append(np.column_stack([users, np.full_like(users, paid)]))
+        lowest = potts.unary.min(axis=0).astype(np.int64)
+        costs = potts.unary[labels, nodes] - lowest[nodes], -weights[edge], potts.label_costs.costs
+        constant = int(lowest.sum()) + int(weights.sum(dtype=np.int64))
+        return cls(allowed, np.concatenate(costs), np.concatenate(orders), constant)
+
+
+def unary_bound(potts: Potts) -> int:
+    """Return the lower bound that needs no search."""
+    return int(potts.unary.min(axis=0).sum(dtype=np.int64))
+
+
+def branch_and_bound(
+    potts: Potts, guess: Ints, progress: Progress, deadline: float
+) -> tuple[Ints, int]:
+    """Return labels no worse than `guess`, and a lower bound that they meet if there was time."""
+    programme = Programme.of(potts)
+    unit = int(np.gcd.reduce(programme.costs)) or 1
+    shrink = 2 ** max(0, (int(np.abs(programme.costs).max()) // unit).bit_length() - _COST_BITS)
+    solver = _solver(programme, programme.costs // unit / shrink)
+    solver.setOptionValue("time_limit", max(0.0, deadline - time.monotonic()))
+    _run(solver, progress)
+    labels, solution = guess, solver.getSolution()
+    if solution.value_valid:
+        chosen = np.full(programme.allowed.shape, -1.0)
+        chosen[programme.allowed] = solution.col_value[: np.count_nonzero(programme.allowed)]
+        labels = min(guess, chosen.argmax(axis=1).astype(np.int32), key=potts.energy)
+    if solver.getModelStatus() == highspy.HighsModelStatus.kOptimal:
+        return labels, potts.energy(labels)
+    bound = unary_bound(potts)
+    if solver.getInfo().valid and isfinite(reached := solver.getInfo().mip_dual_bound):
+        safe = reached - 1e-6 * (1 + abs(reached))
+        bound = max(bound, programme.constant + unit * ceil(safe * shrink))
+    return labels, bound
+
+
+def _solver(programme: Programme, costs: Floats) -> highspy.Highs:
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
+    options = {
+        "output_flag": False,
+        "mip_rel_gap": 0.0,
+        "mip_abs_gap": 0.0,
+        "mip_feasibility_tolerance": _TOLERANCE,
+        "dual_feasibility_tolerance": _TOLERANCE,
+    }
+    for name, value in options.items():
+        solver.setOptionValue(name, value)
+    counts, orders = programme.allowed.sum(axis=1), len(programme.orders)
+    choices, columns = int(counts.sum()), len(costs)
+    solver.passModel(
+        columns,
+        len(counts) + orders,
+        choices + 2 * orders,
+        int(highspy.MatrixFormat.kRowwise),
+        int(highspy.ObjSense.kMinimize),
+        0.0,
+        costs.astype(np.float64),
+        np.zeros(columns),
+        np.ones(columns),
+        np.repeat([1.0, -np.inf], [len(counts), orders]),
+        np.repeat([1.0, 0.0], [len(counts), orders]),
+        np.append(np.cumsum(counts) - counts, choices + 2 * np.arange(orders)).astype(np.int32),
+        np.append(np.arange(choices), programme.orders).astype(np.int32),
+        np.append(np.ones(choices), np.tile([1.0, -1.0], orders)),
+        (np.arange(columns) < choices).astype(np.int32),
+    )
+    return solver
+
+
+def _run(solver: highspy.Highs, progress: Progress) -> None:
+    """Solve in another thread, so that `progress` is heard even while HiGHS asks nothing."""
+    unwanted = threading.Event()
+    solver.cbMipInterrupt.subscribe(lambda event: event.interrupt(unwanted.is_set()))
+    worker = threading.Thread(target=solver.run, name="HiGHS")
+    worker.start()
+    try:
+        while worker.is_alive():
+            progress(0, "Branching")
+            worker.join(_POLL_SECONDS)
+    finally:
+        unwanted.set()

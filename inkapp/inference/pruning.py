@@ -1,0 +1,130 @@
+"""Proving labels optimal by iterative pruning (Swoboda, Savchynskyy, Kappes and Schnörr)."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from math import inf
+
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.inference.kovtun import UNPROVED, kovtun
+from inkapp.inference.moves import expand
+from inkapp.inference.pieces import Piece, batches, component_numbers, undominated
+from inkapp.inference.potts import Potts
+from inkapp.inference.relaxation import ascend, decode
+from inkapp.inference.substitution import survivors
+from inkapp.progress import Progress, silent
+from inkapp.threads import in_threads
+
+Watch = Callable[[Ints], None]
+"""Takes the labels proved so far, -1 elsewhere, each time that they grow."""
+
+ROUNDS = (32, 64, 128, 256)
+"""The passes of TRW-S in each round. Hasty rounds leave little for the patient ones to do."""
+
+_PIECE_NODES = 2_000
+_MOST_PIECES = 32
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+def until(deadline: float, progress: Progress) -> Progress:
+    """Return a `Progress` that also raises `OutOfTime` from the deadline on."""
+
+    def check(share: float, doing: str) -> None:
+        progress(share, doing)
+        if time.monotonic() >= deadline:
+            raise OutOfTime
+
+    return check
+
+
+def prove(
+    potts: Potts, progress: Progress = silent, watch: Watch | None = None, deadline: float = inf
+) -> Ints:
+    """Return labels that hold together in some optimum, and `UNPROVED` for the other nodes.
+
+    At the `deadline`, a value of `time.monotonic`, it returns what is proved by then.
+
+    Raises:
+        ValueError: There are label costs, which would void the proof.
+    """
+    proof = Proof(potts, progress, watch, deadline)
+    with suppress(OutOfTime):
+        proof.start()
+        proof.prune()
+    return proof.labels
+
+
+class Proof:
+    """Proved `labels`, and the `pieces` that are left. Both stay valid if a step is interrupted."""
+
+    def __init__(
+        self, potts: Potts, progress: Progress, watch: Watch | None, deadline: float
+    ) -> None:
+        if len(potts.label_costs):
+            raise ValueError("single labels cannot be proved under label_costs")
+        self.labels: Ints = np.full(potts.graph.nodes, UNPROVED, np.int32)
+        self.pieces: list[Piece] = []
+        self.check = until(deadline, self.report)
+        self._potts, self._progress, self._watch = potts, progress, watch
+        self._proved = 0
+
+    def report(self, _: float, doing: str) -> None:
+        """Pass a step's progress on, with the share of the nodes proved as the share done."""
+        self._progress(self._proved / len(self.labels), doing)
+
+    def start(self) -> None:
+        """Apply Kovtun's method, and split what it leaves."""
+        self.labels = kovtun(self._potts, self.check)
+        self.announce()
+        if len(free := np.flatnonzero(self.labels == UNPROVED)):
+            rest = self._potts.among(free, self.labels)
+            size = max(_PIECE_NODES, len(free) // _MOST_PIECES)
+            self.pieces = in_threads(
+                lambda batch: Piece.of(self._potts, free[batch], self.labels), batches(rest, size)
+            )
+
+    def prune(self) -> None:
+        for passes in ROUNDS:
+            try:
+                in_threads(partial(self._advance, passes), range(len(self.pieces)))
+            finally:
+                self.pieces = [piece for piece in self.pieces if len(piece.nodes)]
+                self.announce()
+
+    def announce(self) -> None:
+        """Tell the watcher, if the proved labels have grown."""
+        before, self._proved = self._proved, int(np.count_nonzero(self.labels != UNPROVED))
+        if self._watch and self._proved > before:
+            self._watch(self.labels.copy())
+
+    def _advance(self, passes: int, index: int) -> None:
+        """Guess a piece's labels, rule out those that the guess replaces, and fix lone ones."""
+        piece = self.pieces[index]
+        potts, dual = piece.potts, piece.dual()
+        ascend(potts.graph, dual, passes, self.check)
+        guess = decode(potts.graph, dual)
+        expand(potts, guess, self.check)
+        piece = self.pieces[index] = replace(piece, guess=guess)
+        allowed = survivors(
+            potts.graph, dual, undominated(potts), guess, _margin(piece), passes // 2, self.check
+        )
+        lone = allowed.sum(axis=1) == 1
+        self.labels[piece.nodes[lone]] = guess[lone]
+        self.pieces[index] = piece.restricted(allowed).among(np.flatnonzero(~lone))
+
+
+def _margin(piece: Piece) -> Ints:
+    """Return what replacing each node's label must save, in the piece's scale.
+
+    Energies are whole numbers, so a component that loses less than 1 in all loses nothing. That
+    allowance lets TRW-S settle ties, which it would otherwise only approach.
+    """
+    component = component_numbers(piece.potts)
+    return piece.potts.slack * piece.scale - (piece.scale - 1) // np.bincount(component)[component]
