@@ -1,0 +1,1 @@
+"""Objects in pictures, and the segmenter that finds them."""

@@ -1,0 +1,95 @@
+"""What the segmenter asks of an engine, and what the engine answers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from inkapp.arrays import Floats, Ints
+
+
+class Box(NamedTuple):
+    """Whole pixels, half-open."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+
+@dataclass(frozen=True, eq=False)
+class Marks:
+    """Pixels whose label the user gave, as three (n,) arrays."""
+
+    x: Ints
+    y: Ints
+    label: Ints
+
+    def __len__(self) -> int:
+        return len(self.label)
+
+    def drawn(self, window: Box, shape: tuple[int, int]) -> Ints:
+        """Draw the marks on a resized view of part of the picture, with -1 where there is none."""
+        height, width = window.shape
+        x, y = self.x - window.left, self.y - window.top
+        seen = (x >= 0) & (x < width) & (y >= 0) & (y < height)
+        drawn = np.full(shape, -1, np.int16)
+        drawn[y[seen] * shape[0] // height, x[seen] * shape[1] // width] = self.label[seen]
+        return drawn
+
+
+@dataclass(frozen=True, eq=False)
+class Prompt:
+    """What the user said of a picture, in its own pixels.
+
+    Attributes:
+        labels: How many there are, at least 2. Marks number them from 0.
+        background: Whether label 0 is the background. It may then have no marks.
+        scribbles: In row-major order.
+        clicks: Oldest first.
+        box: Holds all that is not background, apart from marks. Label 1 may then have no marks.
+    """
+
+    labels: int
+    background: bool
+    scribbles: Marks
+    clicks: Marks
+    box: Box | None
+
+    @property
+    def marks(self) -> Marks:
+        """The scribbles, then the clicks."""
+        both = zip(vars(self.scribbles).values(), vars(self.clicks).values(), strict=True)
+        return Marks(*map(np.concatenate, both))
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """The unaries of a contrast-sensitive Potts energy.
+
+    The segmenter adds the marks and the box as hard constraints, cuts at the size of `costs`, and
+    then cuts the boundary again at full size.
+
+    Attributes:
+        costs: (h, w, labels) over `window`, at any size up to the window's own.
+        window: The part of the picture that `costs` covers. The rest has label 0.
+        weight: What a boundary costs between two neighbours of the same colour.
+    """
+
+    costs: Floats
+    window: Box
+    weight: float
+
+
+class Engine(Protocol):
+    """Made for one picture. The answer depends on the prompt alone, not on earlier ones."""
+
+    def evidence(self, prompt: Prompt) -> Evidence: ...
