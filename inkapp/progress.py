@@ -1,5 +1,6 @@
 """How long jobs report their progress and learn that they are no longer wanted."""
 
+import time
 from collections.abc import Callable
 
 Progress = Callable[[float, str], None]
@@ -17,3 +18,18 @@ def silent(share: float, doing: str) -> None:
 def stage(progress: Progress, start: float, end: float) -> Progress:
     """Return the `Progress` of a step that takes its job from `start` to `end`."""
     return lambda share, doing: progress(start + share * (end - start), doing)
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+def until(deadline: float, progress: Progress) -> Progress:
+    """Return a `Progress` that also raises `OutOfTime` from a `time.monotonic` value on."""
+
+    def check(share: float, doing: str) -> None:
+        progress(share, doing)
+        if time.monotonic() >= deadline:
+            raise OutOfTime
+
+    return check

@@ -12,8 +12,8 @@ from inkapp.inference.moves import expand
 from inkapp.inference.pieces import Piece, batches, undominated
 from inkapp.inference.potts import Potts, on_edges
 from inkapp.inference.programme import branch_and_bound, unary_bound
-from inkapp.inference.pruning import OutOfTime, Proof, Watch, until
-from inkapp.progress import Progress, silent
+from inkapp.inference.pruning import Proof, Watch
+from inkapp.progress import OutOfTime, Progress, silent, until
 
 JOINT_CHOICES = 50_000
 """Under label costs, the most nodes times labels that are solved exactly."""

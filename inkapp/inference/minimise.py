@@ -14,10 +14,8 @@ from inkapp.inference.kovtun import UNPROVED, kovtun
 from inkapp.inference.moves import expand, swap
 from inkapp.inference.potts import Potts
 from inkapp.inference.problems import Problem, StatedLabelCosts, Weight
-from inkapp.progress import Progress, silent
-
-Watch = Callable[[Ints], None]
-"""Takes the labels proved so far, -1 elsewhere, each time that they grow."""
+from inkapp.inference.pruning import Watch, prove
+from inkapp.progress import OutOfTime, Progress, silent, until
 
 _MOVES = {"expansion": expand, "swap": swap}
 
@@ -81,12 +79,10 @@ def persistent_labels(
     problem = Problem.on_grid(unary, weight, None, diagonal)
     potts, _ = problem.in_integers()
     if method == "pruning":
-        from inkapp.inference.pruning import prove
-
         return prove(potts, progress, None, deadline).reshape(problem.shape)
     try:
-        return kovtun(potts, _until(deadline, progress)).reshape(problem.shape)
-    except _OutOfTime:
+        return kovtun(potts, until(deadline, progress)).reshape(problem.shape)
+    except OutOfTime:
         return np.full(problem.shape, UNPROVED, np.int32)
 
 
@@ -101,11 +97,11 @@ def minimise(
     _check_method(method, *_MOVES, "exact")
     deadline = _deadline(time_limit)
     if problem.unary.shape[1] == 2 and not len(problem.costs) and not watch:
-        labels, optimal = _cut(problem, _until(deadline, progress))
+        labels, optimal = _cut(problem, until(deadline, progress))
     elif method == "exact":
         return _exactly(problem, progress, watch, deadline)
     else:
-        labels, optimal = _descend(problem, _MOVES[method], _until(deadline, progress))
+        labels, optimal = _descend(problem, _MOVES[method], until(deadline, progress))
     energy = problem.energy(labels)
     return PottsResult(labels.reshape(problem.shape), energy, optimal, energy if optimal else -inf)
 
@@ -117,7 +113,7 @@ def _cut(problem: Problem, progress: Progress) -> tuple[Ints, bool]:
     del potts
     try:
         side = Flow(graph, terminal, capacity).solve(progress)
-    except _OutOfTime:
+    except OutOfTime:
         return problem.unary.argmin(axis=1).astype(np.int32), False
     return side.astype(np.int32), True
 
@@ -137,7 +133,7 @@ def _descend(
             potts = potts.among(free, labels)
             moved = potts.cheapest()
         moves(potts, moved, progress)
-    except _OutOfTime:
+    except OutOfTime:
         # Until the moves converge, a node may pass through a label that it is forbidden.
         forbidden = np.isinf(problem.unary[free, moved])
         moved[forbidden] = problem.unary[free[forbidden]].argmin(axis=1)
@@ -156,19 +152,6 @@ def _exactly(
     gap = potts.energy(found.labels) - found.lower_bound + potts.slack * potts.graph.nodes
     bound = energy if found.optimal else energy - gap / scale
     return PottsResult(found.labels.reshape(problem.shape), energy, found.optimal, bound)
-
-
-class _OutOfTime(Exception):
-    """The time limit has passed."""
-
-
-def _until(deadline: float, progress: Progress) -> Progress:
-    def check(share: float, doing: str) -> None:
-        progress(share, doing)
-        if time.monotonic() > deadline:
-            raise _OutOfTime
-
-    return check
 
 
 def _deadline(time_limit: float | None) -> float:

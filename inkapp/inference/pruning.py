@@ -1,6 +1,5 @@
 """Proving labels optimal by iterative pruning (Swoboda, Savchynskyy, Kappes and Schnörr)."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -16,7 +15,7 @@ from inkapp.inference.pieces import Piece, batches, component_numbers, undominat
 from inkapp.inference.potts import Potts
 from inkapp.inference.relaxation import ascend, decode
 from inkapp.inference.substitution import survivors
-from inkapp.progress import Progress, silent
+from inkapp.progress import OutOfTime, Progress, silent, until
 from inkapp.threads import in_threads
 
 Watch = Callable[[Ints], None]
@@ -27,21 +26,6 @@ ROUNDS = (32, 64, 128, 256)
 
 _PIECE_NODES = 2_000
 _MOST_PIECES = 32
-
-
-class OutOfTime(Exception):
-    """The deadline has passed."""
-
-
-def until(deadline: float, progress: Progress) -> Progress:
-    """Return a `Progress` that also raises `OutOfTime` from the deadline on."""
-
-    def check(share: float, doing: str) -> None:
-        progress(share, doing)
-        if time.monotonic() >= deadline:
-            raise OutOfTime
-
-    return check
 
 
 def prove(
