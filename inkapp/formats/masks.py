@@ -1,0 +1,76 @@
+"""Mask and scribble PNGs: class ids as palette indices or grey levels, with 255 for unlabelled."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from inkapp.arrays import Ints
+from inkapp.errors import InkappError
+from inkapp.formats.files import write_bytes
+from inkapp.formats.pictures import open_page
+
+UNLABELLED = -1
+"""Stands in arrays for the 255 of a file."""
+
+_VOID = 255
+
+
+def read_ids(path: Path) -> Ints:
+    """Return the upright (h, w) class ids, as for scribbles or a mask whose classes are named."""
+    levels = _read_levels(path)
+    return np.where(levels == _VOID, UNLABELLED, levels)
+
+
+def read_mask(path: Path) -> Ints:
+    """As `read_ids`, for a mask with no list of classes: if it is black and white, white is 1."""
+    levels = _read_levels(path)
+    with open_page(path) as image:
+        if image.mode != "P" and np.isin(levels, (0, _VOID)).all():
+            return levels // _VOID
+    return np.where(levels == _VOID, UNLABELLED, levels)
+
+
+def write_mask(path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> None:
+    """Write (h, w) class ids as palette indices. Classes beyond `colours` get Pascal VOC's."""
+    if ids.max() >= _VOID:
+        raise InkappError(
+            f"Cannot write {path}: a mask holds class ids up to {_VOID - 1}, not {ids.max()}. "
+            "Use fewer classes."
+        )
+    levels = ids.astype(np.uint8)
+    levels[ids < 0] = _VOID
+    # With under 256 entries Pillow would pack the indices into fewer bits, and lose the 255.
+    palette = [*colours[:_VOID], *map(_voc_colour, range(min(len(colours), _VOID), 256))]
+    image = Image.fromarray(levels)
+    image.putpalette([level for colour in palette for level in colour])
+    file = BytesIO()
+    image.save(file, "PNG")
+    write_bytes(path, file.getvalue())
+
+
+def _read_levels(path: Path) -> Ints:
+    with open_page(path) as image:
+        if image.format == "JPEG":
+            raise InkappError(f"{path} is a JPEG, which blurs class ids. Make it again as a PNG.")
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode in ("P", "L", "I;16", "I;16B", "I"):
+            return np.asarray(image).astype(np.int32)
+        rgba = np.asarray(image.convert("RGBA"))
+    drawn = rgba[..., 3] > 0
+    if (rgba[drawn, 1:3] != rgba[drawn, :1]).any():
+        raise InkappError(
+            f"{path} holds colours, not class ids. Save it with palette indices or grey levels."
+        )
+    return np.where(drawn, rgba[..., 0], _VOID).astype(np.int32)
+
+
+def _voc_colour(index: int) -> tuple[int, int, int]:
+    """Deal the bits of the index to red, green and blue in turn, from their highest bit down."""
+    red, green, blue = (
+        sum((index >> (3 * turn + channel) & 1) << (7 - turn) for turn in range(3))
+        for channel in range(3)
+    )
+    return red, green, blue
