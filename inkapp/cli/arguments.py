@@ -1,7 +1,8 @@
 """What can be typed. This module imports nothing slow, so that help and mistakes answer at once."""
 
-from argparse import Action, ArgumentParser, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -27,7 +28,10 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
     """Return the options of a `command`, or else None for it and the `path` for the window."""
     parser, commands = _command_parser()
     if words and (words[0] in commands or words[0].startswith("-")):
-        return parser.parse_args(words)
+        options = parser.parse_args(words)
+        if options.command == "segment" and not _names_an_object(options):
+            commands["segment"].error("give --scribbles, --box or --click")
+        return options
     path = Path(words[0]) if words else None
     if path and not path.exists():
         parser.error(f"{words[0]} is not a command, a file or a folder")
@@ -36,11 +40,11 @@ def parse_arguments(words: Sequence[str]) -> Namespace:
     return Namespace(command=None, path=path)
 
 
-def _command_parser() -> tuple[ArgumentParser, list[str]]:
+def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     parser = _Parser(
         prog="inkapp",
         usage="inkapp [PATH]\n       inkapp COMMAND ...",
-        description="Annotate pen drawings by correcting a model's suggestions. "
+        description="Annotate pen drawings and images by correcting a model's suggestions. "
         "With no command, open the window, on the folder or file PATH if one is given.",
     )
     parser.add_argument("--version", action=_ShowVersion, nargs=0, help="show the version and exit")
@@ -69,7 +73,59 @@ def _command_parser() -> tuple[ArgumentParser, list[str]]:
     export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
     export.add_argument("--format", required=True, choices=["inkml"], help="the format to write")
     _add_output(export, "DIR", "the folder to write into")
-    return parser, list(commands.choices)
+
+    segment = add_command("segment", "cut a picture into classes from scribbles, a box or clicks")
+    segment.add_argument("image", type=Path, metavar="IMAGE", help="JPEG, PNG, TIFF, WebP or BMP")
+    _add_prompts(segment)
+    _add_output(segment, "MASK.png", "the mask to write, with class ids as palette indices")
+    segment.add_argument(
+        "--engine",
+        choices=["auto", "classic", "neural"],
+        default="auto",
+        help="auto (the default) is neural if that extra is installed, or else classic",
+    )
+    return parser, commands.choices
+
+
+def _add_prompts(command: ArgumentParser) -> None:
+    prompts = command.add_argument_group(
+        "prompts", "Give one or more. X and Y count pixels of the upright picture from top left."
+    )
+    prompts.add_argument(
+        "--scribbles", type=Path, metavar="PNG", help="class ids, with 255 where unmarked"
+    )
+    prompts.add_argument(
+        "--box",
+        type=lambda text: _pixels(text, 4),
+        metavar="X0,Y0,X1,Y1",
+        help="a box around the object; X1 and Y1 are just outside it",
+    )
+    # Both go into one list, because the order of clicks matters.
+    for flag, read, meaning in (
+        ("--click", lambda text: (*_pixels(text, 2), 1), "a pixel of the object"),
+        ("--exclude", lambda text: (*_pixels(text, 2), 0), "a pixel of the background"),
+    ):
+        prompts.add_argument(
+            flag,
+            dest="clicks",
+            action="append",
+            type=read,
+            metavar="X,Y",
+            help=f"{meaning}; may be repeated",
+        )
+
+
+def _pixels(text: str, count: int) -> tuple[int, ...]:
+    with suppress(ValueError):
+        numbers = tuple(map(int, text.split(",")))
+        if len(numbers) == count:
+            return numbers
+    raise ArgumentTypeError(f"{text!r} is not {count} whole numbers with commas between")
+
+
+def _names_an_object(options: Namespace) -> bool:
+    included = any(class_id for _, _, class_id in options.clicks or ())
+    return bool(options.scribbles or options.box or included)
 
 
 def _add_output(command: ArgumentParser, metavar: str, meaning: str) -> None:

@@ -3,7 +3,7 @@
 import json
 from argparse import Namespace
 
-from inkapp.cli.terminal import print_error, progress_bar
+from inkapp.cli.terminal import print_error, printed_warnings, progress_bar
 from inkapp.errors import InkappError
 from inkapp.tasks.batch import BatchError, Report
 
@@ -12,7 +12,13 @@ SUCCESS, FAILURE, INTERRUPTED = 0, 1, 130
 
 def run_command(options: Namespace) -> int:
     """Return the exit status, which is a failure if even one file of a batch was bad."""
-    commands = {"label": _label, "train": _train, "evaluate": _evaluate, "export": _export}
+    commands = {
+        "label": _label,
+        "train": _train,
+        "evaluate": _evaluate,
+        "export": _export,
+        "segment": _segment,
+    }
     try:
         problems = commands[options.command](options).problems
     except BatchError as error:
@@ -72,6 +78,23 @@ def _export(options: Namespace) -> Report:
         report = export_dataset(options.dataset, options.output, progress)
     print(f"Exported {_summary(report, f' to {options.output}')}")
     return report
+
+
+def _segment(options: Namespace) -> Report:
+    from inkapp.tasks.segmenting import segment_file
+
+    with progress_bar() as progress, printed_warnings():
+        segment_file(
+            options.image,
+            options.output,
+            scribbles=options.scribbles,
+            box=options.box,
+            clicks=options.clicks,
+            engine=options.engine,
+            progress=progress,
+        )
+    print(f"Segmented {options.image} into {options.output}.")
+    return Report(done=1, left_out=0, problems=())
 
 
 def _summary(report: Report, where: str = "") -> str:

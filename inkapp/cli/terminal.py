@@ -1,5 +1,6 @@
 """Progress bars and error lines, on standard error."""
 
+import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,22 @@ def progress_bar() -> Iterator[Progress]:
         yield progress
 
 
+@contextmanager
+def printed_warnings() -> Iterator[None]:
+    """Print what inkapp logs as a warning while the block runs, in the form of an error."""
+    logger, handler = logging.getLogger("inkapp"), _Printer(logging.WARNING)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Printer(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        print_error(record.getMessage())
+
+
 def print_error(message: str) -> None:
     """Print one line, whatever line breaks a file's name or contents put in the message."""
-    print("inkapp:", *message.splitlines(), file=sys.stderr)
+    tqdm.write(" ".join(["inkapp:", *message.splitlines()]), file=sys.stderr)

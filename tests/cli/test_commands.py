@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 from inkapp import read_ink
-from inkapp.__main__ import main
 from inkapp.cli.arguments import parse_arguments
 from inkapp.project.pieces import is_fully_labelled
 
@@ -22,22 +21,6 @@ def labelled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("labelled")
     subprocess.check_call([sys.executable, ROOT / "tools/make_sample.py", folder, "--labelled"])
     return folder
-
-
-@pytest.fixture
-def inkapp(capsys, tmp_path, monkeypatch):
-    """Run a command in an empty folder, and give its status, output and lines of error."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*words):
-        try:
-            status = main([str(word) for word in words])
-        except SystemExit as stop:
-            status = stop.code
-        out, err = capsys.readouterr()
-        return status, out, err.splitlines()
-
-    return run
 
 
 def test_label_keeps_the_ink_and_labels_all_of_it(inkapp):

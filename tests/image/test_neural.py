@@ -1,0 +1,107 @@
+"""The real model, which the first run downloads."""
+
+import os
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+
+from inkapp.errors import InkappError
+from inkapp.image.neural import NeuralEngine, is_installed
+from inkapp.image.segmenter import Segmenter
+
+pytestmark = pytest.mark.skipif(not is_installed(), reason="the extra 'neural' is not installed")
+
+DISCS = [(80, 90), (230, 150)]
+
+
+def discs(shape, centres, radius):
+    """Return a picture of discs on a noisy ground, and their ids from 1."""
+    truth = np.zeros(shape, np.uint8)
+    for number, centre in enumerate(centres, 1):
+        cv2.circle(truth, centre, radius, number, cv2.FILLED)
+    colours = np.array([[110, 140, 100], [210, 50, 40], [40, 60, 200]], np.uint8)
+    return colours[truth] + np.random.default_rng(0).integers(0, 20, (*shape, 3), np.uint8), truth
+
+
+def iou(found, wanted):
+    return (found & wanted).sum() / (found | wanted).sum()
+
+
+@pytest.fixture(scope="module", autouse=True)
+def cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("INKAPP_CACHE", str(folder))
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def scene():
+    rgb, truth = discs((240, 320), DISCS, 45)
+    return Segmenter(rgb, "neural"), truth
+
+
+@pytest.mark.parametrize("prompt", [{"clicks": [(80, 90, 1)]}, {"box": (30, 40, 130, 140)}])
+def test_a_click_or_a_box_finds_its_object(scene, prompt):
+    segmenter, truth = scene
+    assert iou(segmenter.segment(**prompt) == 1, truth == 1) > 0.95
+
+
+@pytest.mark.parametrize("classes", [(3, 5), (1, 1)])
+def test_scribbles_find_several_classes_or_several_objects_of_one(scene, classes):
+    segmenter, truth = scene
+    scribbles = np.full(truth.shape, -1)
+    scribbles[225, 20:300] = 0
+    for (x, y), class_id in zip(DISCS, classes, strict=True):
+        scribbles[y, x - 25 : x + 25] = class_id
+    mask, wanted = segmenter.segment(scribbles), np.array([0, *classes])[truth]
+    assert all(iou(mask == each, wanted == each) > 0.95 for each in classes)
+
+
+def test_the_answer_does_not_depend_on_earlier_prompts(scene):
+    segmenter, _ = scene
+    clicks = [(80, 90, 1), (230, 150, 1), (160, 120, 0)]
+    masks = [segmenter.segment(clicks=clicks[:count]) for count in (1, 2, 3)]
+    fresh = Segmenter(discs((240, 320), DISCS, 45)[0], "neural")
+    assert np.array_equal(fresh.segment(clicks=clicks), masks[-1])
+
+
+def test_a_small_object_in_a_large_picture_gets_a_closer_view(cache):
+    rgb, truth = discs((2000, 3000), [(2210, 1400)], 30)
+    before = len(list(cache.rglob("*.npz")))
+    segmenter = Segmenter(rgb, "neural")
+    for clicks in ([(2210, 1400, 1)], [(2210, 1400, 1), (2260, 1400, 0)]):
+        assert iou(segmenter.segment(clicks=clicks) == 1, truth == 1) > 0.95
+    assert len(list(cache.rglob("*.npz"))) == before + 2
+
+
+def test_a_damaged_model_is_named(tmp_path):
+    (tmp_path / "config.json").write_text("{}")
+    (tmp_path / "model.safetensors").write_bytes(b"cut short")
+    with pytest.raises(InkappError, match=f"Cannot load the model in .*{tmp_path.name}"):
+        NeuralEngine(np.zeros((8, 8, 3), np.uint8), model=str(tmp_path))
+
+
+@pytest.mark.usefixtures("scene")
+def test_offline_a_downloaded_model_loads_and_another_says_why_not():
+    script = """
+from transformers import Sam2Model
+from inkapp.image.neural import DEFAULT_MODEL
+from inkapp.image.pretrained import load_pretrained
+for name in (DEFAULT_MODEL, "inkapp/absent"):
+    load_pretrained(Sam2Model, name, print)
+"""
+    environment = {**os.environ, "HF_HUB_OFFLINE": "1"}
+    run = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True
+    )
+    assert "InkappError: Cannot download inkapp/absent: " in run.stderr
+    assert "offline" in run.stderr.splitlines()[-1].lower()
+
+
+def test_importing_the_engine_does_not_import_torch():
+    check = "import sys, inkapp.image.neural; sys.exit('torch' in sys.modules)"
+    assert subprocess.call([sys.executable, "-c", check]) == 0
