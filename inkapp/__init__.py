@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from inkapp.errors import InkappError as InkappError
     from inkapp.formats.ink_files import read_ink as read_ink
+    from inkapp.image.segmenter import Segmenter as Segmenter
     from inkapp.inference.minimise import persistent_labels as persistent_labels
     from inkapp.inference.minimise import solve_potts as solve_potts
 
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "InkappError": "inkapp.errors",
     "read_ink": "inkapp.formats.ink_files",
+    "Segmenter": "inkapp.image.segmenter",
     "persistent_labels": "inkapp.inference.minimise",
     "solve_potts": "inkapp.inference.minimise",
 }

@@ -1,6 +1,7 @@
 """What the segmenter asks of an engine, and what the engine answers."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -23,6 +24,12 @@ class Box(NamedTuple):
     @property
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top, self.right - self.left
+
+    def drawn(self, window: "Box", shape: tuple[int, int]) -> "Box":
+        """Return the pixels that this box touches in a resized view of part of the picture."""
+        low, high = (np.reshape(self, (2, 2)) - window[:2]) * np.divide(shape, window.shape)[::-1]
+        sides = np.clip([np.floor(low), np.ceil(high)], 0, shape[::-1])
+        return Box(*sides.astype(int).ravel().tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +72,11 @@ class Prompt:
     box: Box | None
 
     @property
+    def is_object(self) -> bool:
+        """Whether it sets one thing against the background."""
+        return self.background and self.labels == 2
+
+    @cached_property
     def marks(self) -> Marks:
         """The scribbles, then the clicks."""
         both = zip(vars(self.scribbles).values(), vars(self.clicks).values(), strict=True)
@@ -82,11 +94,13 @@ class Evidence:
         costs: (h, w, labels) over `window`, at any size up to the window's own.
         window: The part of the picture that `costs` covers. The rest has label 0.
         weight: What a boundary costs between two neighbours of the same colour.
+        one_object: Whether to drop parts of label 1 that hold no mark or, without marks, are small.
     """
 
     costs: Floats
     window: Box
     weight: float
+    one_object: bool = False
 
 
 class Engine(Protocol):

@@ -1,0 +1,187 @@
+"""Bringing a labelling to full size, by cutting its boundary again at each larger size."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from math import ceil, log
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.compiled import inlined, kernel
+from inkapp.image.resizing import Pixels, averaged, cell_span, difference, enlarged
+from inkapp.inference.cuts import Flow
+from inkapp.inference.moves import expand
+from inkapp.inference.potts import on_edges
+from inkapp.progress import Progress
+from inkapp.threads import in_ranges
+
+MOST_ZOOM = 4.0
+"""The most by which one size's side exceeds the last's."""
+
+REACH = 2
+"""A pixel is compared with the colours of the coarse pixels within this distance."""
+
+PRIOR, COLOUR, WEIGHT = 250, 45, 130
+"""What the coarse labels, the colours and smoothness count for."""
+
+_ABSENT = 10_000
+
+
+def pyramid(rgb: Pixels, shape: tuple[int, int]) -> list[Pixels]:
+    """Return the picture at sizes that rise evenly from `shape` to its own."""
+    zoom = max(rgb.shape[0] / shape[0], rgb.shape[1] / shape[1])
+    sides = np.geomspace(rgb.shape[:2], shape, 1 + ceil(log(zoom, MOST_ZOOM))).round().astype(int)
+    levels = [rgb]
+    for height, width in sides[1:].tolist():
+        levels.append(averaged(levels[-1], (height, width)))
+    return levels[::-1]
+
+
+class _Band(NamedTuple):
+    """The coarse pixels, or cells, beside a boundary. Their fine pixels are numbered as nodes."""
+
+    cells: Ints
+    first: Ints  # each cell's first node, then the number of nodes
+    labels: Pixels
+    coarse: Pixels
+    fine: Pixels
+
+
+def refine(labels: Pixels, levels: Sequence[Pixels], count: int, progress: Progress) -> Pixels:
+    """Take uint8 labels, below `count`, from the first size of a pyramid to the last."""
+    for coarse, fine in pairwise(levels):
+        cells = np.flatnonzero(cv2.morphologyEx(labels, cv2.MORPH_GRADIENT, np.ones((3, 3))) > 0)
+        band = _Band(cells, _first_nodes(cells, labels, fine), labels, coarse, fine)
+        labels = enlarged(labels, fine.shape)
+        if len(cells):
+            places, chosen = _cut(band, count, progress)
+            labels[places[0], places[1]] = chosen
+    return labels
+
+
+def _cut(band: _Band, count: int, progress: Progress) -> tuple[Ints, Pixels]:
+    """Return the band's pixels, and their labels."""
+    places = np.empty((2, band.first[-1]), np.int64)
+    unary = np.empty((count, band.first[-1]), np.int32)
+    in_ranges(partial(_band_costs, band, places, unary), len(band.cells), least=1000)
+    potts = on_edges(unary, *_band_edges(band, places, unary))
+    if count == 2:
+        return places, Flow(potts.graph, unary[0] - unary[1], potts.weights).solve(progress)
+    chosen = potts.cheapest()
+    expand(potts, chosen, progress)
+    return places, chosen
+
+
+@kernel
+def _first_nodes(cells: Ints, labels: Pixels, fine: Pixels) -> Ints:
+    """Number the band's pixels cell by cell. Return each cell's first, then their number."""
+    first = np.zeros(len(cells) + 1, np.int64)
+    for index, cell in enumerate(cells):
+        top, bottom, left, right = cell_span(cell, labels.shape, fine.shape)
+        first[index + 1] = first[index] + (bottom - top) * (right - left)
+    return first
+
+
+@kernel
+def _band_costs(band: _Band, places: Ints, unary: Ints, start: int, stop: int) -> None:
+    """Fill in the (2, n) pixels and (labels, n) unaries of these cells.
+
+    A label costs more the less of the pixel the interpolated coarse labels give it, and the
+    further the pixel's colour is from any that the label has nearby.
+    """
+    present = np.empty(len(unary), np.int64)
+    samples = np.empty((9, 2), np.int64)
+    for index in range(start, stop):
+        cell = band.cells[index]
+        top, bottom, left, right = cell_span(cell, band.labels.shape, band.fine.shape)
+        first, last = band.first[index], band.first[index + 1]
+        for node in range(first, last):
+            places[0, node] = top + (node - first) // (right - left)
+            places[1, node] = left + (node - first) % (right - left)
+        row, column = divmod(cell, band.labels.shape[1])
+        present[:] = 0
+        for step in range(9):
+            present[band.labels[_near(band.labels, row, column, step, 1)]] |= 1 << step
+        for label in range(len(unary)):
+            if not present[label]:
+                unary[label, first:last] = _ABSENT
+                continue
+            count = _samples(band.labels, row, column, label, samples)
+            for node in range(first, last):
+                y, x = places[0, node], places[1, node]
+                down, across = (y - top + 0.5) / (bottom - top), (x - left + 0.5) / (right - left)
+                nearest = 2**20
+                for at in range(count):
+                    there = difference(band.fine, y, x, band.coarse, samples[at, 0], samples[at, 1])
+                    nearest = min(nearest, there)
+                share = _share(present[label], down, across)
+                unary[label, node] = COLOUR * np.log2(np.float32(nearest + 100)) - PRIOR * share
+
+
+@inlined
+def _near(labels: Pixels, row: int, column: int, step: int, reach: int) -> tuple[int, int]:
+    """Return one of the 3 x 3 pixels about this one, spaced `reach` apart, within the picture."""
+    y, x = row + reach * (step // 3 - 1), column + reach * (step % 3 - 1)
+    return min(max(y, 0), labels.shape[0] - 1), min(max(x, 0), labels.shape[1] - 1)
+
+
+@inlined
+def _samples(labels: Pixels, row: int, column: int, label: int, samples: Ints) -> int:
+    """List coarse pixels of the label, if possible beyond those whose colours the boundary mixes."""
+    count = 0
+    for reach in range(REACH, 0, -1):
+        for step in range(9):
+            y, x = _near(labels, row, column, step, reach)
+            if labels[y, x] == label and (step != 4 or reach == 1):
+                samples[count, 0], samples[count, 1] = y, x
+                count += 1
+        if count:
+            break
+    return count
+
+
+@inlined
+def _share(present: int, down: float, across: float) -> float:
+    """Interpolate the nine bits that say which of the 3 x 3 coarse pixels have a label."""
+    share = 0.0
+    for step in range(9):
+        tall, wide = 1.5 - abs(step // 3 - 0.5 - down), 1.5 - abs(step % 3 - 0.5 - across)
+        share += (present >> step & 1) * tall * wide
+    return share / 6
+
+
+@kernel
+def _band_edges(band: _Band, places: Ints, unary: Ints) -> tuple[Ints, Ints]:
+    """List the edges within the band, and add those that leave it to the unaries."""
+    cells, first, labels, _, fine = band
+    (rows, columns), (height, width) = labels.shape, fine.shape[:2]
+    edges, weights = np.empty((2 * first[-1], 2), np.int64), np.empty(2 * first[-1], np.int32)
+    count = 0
+    for index, cell in enumerate(cells):
+        top, bottom, left, right = cell_span(cell, labels.shape, fine.shape)
+        for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0)):
+            beside = cell + dy * columns + dx
+            other = np.searchsorted(cells, beside) if dy else max(0, index + dx)
+            other = min(other, len(cells) - 1)
+            its_top, _, its_left, its_right = cell_span(beside, labels.shape, fine.shape)
+            for node in range(first[index], first[index + 1]):
+                y, x = places[0, node] + dy, places[1, node] + dx
+                if not (0 <= y < height and 0 <= x < width):
+                    continue
+                head = node + dy * (right - left) + dx
+                if not (top <= y < bottom and left <= x < right):
+                    head = first[other] + (y - its_top) * (its_right - its_left) + x - its_left
+                    head = head if cells[other] == beside else -1
+                if head < 0 or head > node:
+                    weight = int(
+                        WEIGHT * 150 / (150 + difference(fine, y, x, fine, y - dy, x - dx))
+                    )
+                    if head < 0:
+                        unary[labels[y * rows // height, x * columns // width], node] -= weight
+                    else:
+                        edges[count, 0], edges[count, 1], weights[count] = node, head, weight
+                        count += 1
+    return edges[:count], weights[:count]

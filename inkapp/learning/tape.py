@@ -1,0 +1,126 @@
+"""Small neural networks: layers that record how to pass gradients back, and Adam.
+
+The built-in networks must run and learn without the gigabyte that a deep-learning library brings,
+and need only these few layers.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.compiled import kernel
+
+Weights = dict[str, Floats]
+
+
+@dataclass(eq=False, slots=True)
+class Signal:
+    """(rows, width) float32 values, and the loss's gradient with respect to them."""
+
+    value: Floats
+    gradient: Floats | None = None
+    is_input: bool = False
+
+    def receive(self, gradient: Floats) -> None:
+        self.gradient = gradient if self.gradient is None else self.gradient + gradient
+
+
+class Tape:
+    """One pass through a network. With `random` it learns: weights that it lacks are created."""
+
+    def __init__(self, weights: Weights, random: np.random.Generator | None = None) -> None:
+        self.weights, self.random = weights, random
+        self._gradients: Weights = {}
+        self._steps: list[tuple[Signal, Callable[[Floats], None]]] = []
+
+    def record(self, value: Floats, back: Callable[[Floats], None]) -> Signal:
+        """Return a layer's output. `back` will be given its gradient."""
+        output = Signal(value)
+        if self.random:
+            self._steps.append((output, back))
+        return output
+
+    def gradients(self) -> Weights:
+        """Pass back what the outputs have received, and return the gradient of each weight."""
+        for output, back in reversed(self._steps):
+            if output.gradient is not None:
+                back(output.gradient)
+        return self._gradients
+
+    def standardised(self, name: str, features: Floats, noise: float = 0.0) -> Signal:
+        """Take in features, scaled as `fit_scale` found. `noise` is added while learning."""
+        mean, spread = self.weights[name]
+        value = (np.arcsinh(features, dtype=np.float32) - mean) / spread
+        if self.random and noise:
+            value += (self.random.random(value.shape, np.float32) - 0.5) * (noise * 12**0.5)
+        return Signal(value.clip(-6, 6, out=value), is_input=True)
+
+    def dense(self, name: str, x: Signal, width: int, gain: float = 1.0) -> Signal:
+        """Apply an affine map, whose last row is the bias. `gain` scales its first values."""
+        if self.random and name not in self.weights:
+            inputs = x.value.shape[1]
+            start = self.random.normal(0, gain / inputs**0.5, (inputs, width))
+            self.weights[name] = np.vstack([start, np.zeros(width)], dtype=np.float32)
+        weights = self.weights[name]
+
+        def back(gradient: Floats) -> None:
+            own = self._gradients[name] = np.empty_like(weights)
+            np.matmul(x.value.T, gradient, out=own[:-1])
+            np.matmul(np.ones(len(gradient), gradient.dtype), gradient, out=own[-1])
+            if not x.is_input:
+                x.receive(gradient @ weights[:-1].T)
+
+        value = x.value @ weights[:-1]
+        value += weights[-1]
+        return self.record(value, back)
+
+    def relu(self, x: Signal) -> Signal:
+        return self.record(np.maximum(x.value, 0), lambda back: x.receive(back * (x.value > 0)))
+
+
+def fit_scale(features: Floats) -> Floats:
+    """Return the weights with which `Tape.standardised` gives these features unit variance."""
+    squashed = np.arcsinh(features)
+    return np.array([squashed.mean(axis=0), squashed.std(axis=0) + 0.02], np.float32)
+
+
+class Adam:
+    """Kingma and Ba's optimiser, with decoupled weight decay. It changes the weights in place."""
+
+    def __init__(self, weights: Weights, decay: float) -> None:
+        self._weights, self._decay = weights, decay
+        self._moments: Weights = {}
+        self._steps = 0
+
+    def step(self, gradients: Weights, rate: float) -> None:
+        self._steps += 1
+        unbiased = rate * (1 - _SQUARES**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
+        for name, gradient in gradients.items():
+            if name not in self._moments:
+                self._moments[name] = np.zeros((2, gradient.size), np.float32)
+            flat = self._weights[name].ravel(), gradient.ravel()
+            _adam(*flat, *self._moments[name], unbiased, 1 - rate * self._decay)
+
+
+def one_cycle(share: float) -> float:
+    """Return the share of the top rate, which rises for a tenth of the run and then falls to 0."""
+    return min(0.05 + share * 9.5, (1 - share) / 0.9)
+
+
+_MOMENTUM, _SQUARES = 0.9, 0.99
+
+
+@kernel
+def _adam(
+    weights: Floats, gradient: Floats, mean: Floats, square: Floats, rate: float, kept: float
+) -> None:
+    single = np.float32
+    for index in range(len(weights)):
+        # The tiny terms keep idle weights' moments from decaying into slow subnormal numbers.
+        slope = gradient[index] + single(1e-15)
+        mean[index] += single(1 - _MOMENTUM) * (slope - mean[index])
+        square[index] += single(1 - _SQUARES) * (slope * slope - square[index])
+        change = single(rate) * mean[index] / (np.sqrt(square[index]) + single(1e-7))
+        weights[index] = single(kept) * weights[index] - change
