@@ -33,7 +33,9 @@ class Scene:
         bins = regions.index * len(self.palette.colours) + self.palette.index
         counts = np.bincount(bins.ravel(), minlength=len(regions) * len(self.palette.colours))
         self.histograms = counts.reshape(len(regions), -1).astype(np.float32)
-        self.places = regions.means(np.dstack(np.indices(shape)[::-1]) + 0.5) / np.hypot(*shape)
+        self.places = regions.means(np.indices(shape)[::-1].transpose(1, 2, 0) + 0.5) / np.hypot(
+            *shape
+        )
         self.border = np.zeros(len(regions), bool)
         self.border[regions.index[[0, -1]]] = self.border[regions.index[:, [0, -1]]] = True
         colours, self.texture = regions.means(self.lab), regions.means(texture(self.lab))
@@ -99,7 +101,7 @@ class Cues:
         self._has_box = question.box is not None
         depth = 1 - np.abs(scene.places - self._middle) / self._half
         seeds = self.own if self.own.any() else depth.min(axis=1) >= depth.min(axis=1).max() - 0.3
-        self._outside = np.empty((len(seeds), 0))
+        self._outside: Floats = np.empty((len(seeds), 0))
         if self.kind == "box":
             self._outside = _unlike(scene, self.rival if self.rival.any() else scene.border)
         self._fixed = self._of_marks(question, seeds, depth)
@@ -166,7 +168,7 @@ class Cues:
         facts = question.box is not None, question.is_object, self.own.any(), self.rival.any()
         return np.column_stack(
             [
-                np.tile(facts, (count, 1)),
+                np.tile(np.array(facts, float), (count, 1)),
                 here,
                 there,
                 here - there,
@@ -207,7 +209,7 @@ def _likeness(colours: Floats, texture: Floats, places: Floats) -> Floats:
     kernels = np.stack(
         [colour, alike, alike / (1 + 40 * apart) ** 2, colour / (1 + 400 * apart) ** 2]
     )
-    kernels[:, *np.diag_indices(len(places))] = 0
+    kernels[:, range(len(places)), range(len(places))] = 0
     return kernels
 
 

@@ -1,5 +1,7 @@
 """The contrast-sensitive Potts energy that both engines feed."""
 
+from math import hypot
+
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
@@ -42,6 +44,6 @@ def contrast_weights(rgb: Pixels) -> list[Floats]:
     ]
     usual = 1 + sum(float(each.sum()) for each in squares) / max(1, sum(e.size for e in squares))
     return [
-        (FLOOR + (1 - FLOOR) * np.exp(each / (-2 * usual))) / float(np.hypot(*step))
+        (FLOOR + (1 - FLOOR) * np.exp(each / (-2 * usual))) / hypot(*step)
         for each, step in zip(squares, steps, strict=True)
     ]

@@ -130,7 +130,7 @@ def _near(labels: Pixels, row: int, column: int, step: int, reach: int) -> tuple
 
 @inlined
 def _samples(labels: Pixels, row: int, column: int, label: int, samples: Ints) -> int:
-    """List coarse pixels of the label, if possible beyond those whose colours the boundary mixes."""
+    """List coarse pixels of the label, if possible beyond those that the boundary mixes."""
     count = 0
     for reach in range(REACH, 0, -1):
         for step in range(9):

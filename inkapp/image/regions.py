@@ -43,8 +43,8 @@ class Regions:
         """Split a CIELAB picture into about `count` regions."""
         step = max(1.0, np.sqrt(lab[..., 0].size / count))
         smooth = cv2.GaussianBlur(lab, (3, 3), 0.7)
-        cells = tuple(max(1, round(size / step)) for size in lab.shape[:2])
-        index = _connected(_cluster(smooth, *cells, COMPACTNESS / step), smooth, step**2 / 4)
+        rows, columns = (max(1, round(size / step)) for size in lab.shape[:2])
+        index = _connected(_cluster(smooth, rows, columns, COMPACTNESS / step), smooth, step**2 / 4)
         here, there = _borders(index)
         ends = np.sort([index.flat[here], index.flat[there]], axis=0)
         total = int(index.max()) + 1

@@ -46,9 +46,9 @@ def cell_span(cell: int, coarse: tuple[int, ...], fine: tuple[int, ...]) -> tupl
 
 
 @inlined
-def difference(a: Pixels, ay: int, ax: int, b: Pixels, by: int, bx: int) -> int:
+def difference(a: Pixels, ay: int, ax: int, b: Pixels, by: int, bx: int) -> Any:
     """Return the squared distance between the colours of a pixel of `a` and one of `b`."""
-    total = 0
+    total = np.int64(0)
     for channel in range(3):
         total += (np.int64(a[ay, ax, channel]) - np.int64(b[by, bx, channel])) ** 2
     return total

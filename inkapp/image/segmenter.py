@@ -158,7 +158,7 @@ def _main_parts(mask: Pixels, marked: Bools) -> Pixels:
     _, parts, measures, _ = cv2.connectedComponentsWithStats(mask)
     areas = np.append(0, measures[1:, cv2.CC_STAT_AREA])
     kept = np.isin(range(len(areas)), parts[marked]) if marked.any() else areas > areas.max() / 5
-    return np.asarray(kept[parts] & mask)
+    return np.asarray(kept[np.asarray(parts, np.int32)] & mask)
 
 
 def _as_stated(labels: Pixels, window: Box, prompt: Prompt, size: tuple[int, ...]) -> Pixels:

@@ -1,6 +1,5 @@
 """Spreading from seed nodes over a listed graph: distances along paths, and diffusion."""
 
-
 from inkapp.arrays import Floats
 from inkapp.compiled import kernel
 from inkapp.inference.graphs import Graph
@@ -31,7 +30,7 @@ def path_costs(graph: Graph, costs: Floats, start: Floats, highest: bool) -> Flo
 
 @kernel
 def diffuse(graph: Graph, weights: Floats, values: Floats, holds: Floats) -> Floats:
-    """Approach the x that minimises sum(holds * (x - values)**2) + sum(weights * differences**2)."""
+    """Approach the minimum of sum(holds * (x - values)**2) + sum(weights * differences**2)."""
     x = values.copy()
     for sweep in range(_SWEEPS):
         for step in range(graph.nodes):

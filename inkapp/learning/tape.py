@@ -100,8 +100,15 @@ class Adam:
         for name, gradient in gradients.items():
             if name not in self._moments:
                 self._moments[name] = np.zeros((2, gradient.size), np.float32)
-            flat = self._weights[name].ravel(), gradient.ravel()
-            _adam(*flat, *self._moments[name], unbiased, 1 - rate * self._decay)
+            mean, square = self._moments[name]
+            _adam(
+                self._weights[name].ravel(),
+                gradient.ravel(),
+                mean,
+                square,
+                unbiased,
+                1 - rate * self._decay,
+            )
 
 
 def one_cycle(share: float) -> float:
