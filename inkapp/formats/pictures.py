@@ -13,7 +13,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.TiffImagePlugin import (
+    BITSPERSAMPLE,
+    PHOTOMETRIC_INTERPRETATION,
+    PLANAR_CONFIGURATION,
+    TiffImageFile,
+)
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
@@ -24,6 +29,7 @@ MAX_PIXELS = 250_000_000
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 _DEEP_GREY_MODES = ("I;16", "I;16B", "I", "F")
 _PACKED_GREY_STEPS = {"L;2": 85, "L;4": 17}
+_SEPARATE_PLANES, _WHITE_IS_ZERO = 2, 0
 _DECODING_ERRORS = (
     *(OSError, EOFError, SyntaxError, struct.error, cv2.error),
     *(ValueError, TypeError, LookupError, OverflowError),
@@ -119,10 +125,19 @@ def _page_count(image: ImageFile) -> int:
 
 def _decode(image: ImageFile, path: Path, page: int) -> Picture:
     layout = _stored_layout(image)
+    tags = dict(image.tag_v2) if isinstance(image, TiffImageFile) else {}
+    if tags.get(PLANAR_CONFIGURATION) == _SEPARATE_PLANES and 16 in tags.get(BITSPERSAMPLE, ())[1:]:
+        # Pillow would decode these as noise, with no error.
+        raise InkappError(
+            f"{path} keeps 16-bit colours in separate planes, which inkapp cannot read. "
+            "Save it with interleaved channels."
+        )
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode in _DEEP_GREY_MODES:
         deep = np.asarray(image)
         deep = deep.astype(deep.dtype.newbyteorder("="), copy=False)
+        if tags.get(PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO:  # Pillow inverts only 8 bits.
+            deep = -deep if deep.dtype.kind == "f" else ~deep
     elif image.mode in ("RGB", "RGBA") and layout.endswith((";16B", ";16L", ";16N")):
         deep = _deep_colours(path, page)
     else:

@@ -12,7 +12,8 @@ from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.image.engine import Box, Evidence, Prompt
 from inkapp.image.resizing import Pixels, shape_within
-from inkapp.image.sam_dialogue import Dialogue, bounds
+from inkapp.image.sam_answers import bounds
+from inkapp.image.sam_dialogue import Dialogue
 from inkapp.progress import Progress, silent
 
 DEFAULT_MODEL = "facebook/sam2.1-hiera-tiny"

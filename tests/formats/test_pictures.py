@@ -68,6 +68,22 @@ def test_deep_grey_is_stretched_and_its_contrast_can_be_set(tmp_path, dtype):
     assert picture.with_contrast(1500, 1500)[0, :, 0].tolist() == [0, 0, 255]
 
 
+def test_a_deep_tiff_where_zero_is_white(tmp_path):
+    tags = {ExifTags.Base.PhotometricInterpretation: 0}
+    Image.fromarray(np.array([[0, 999]], np.uint16)).save(tmp_path / "a.tif", tiffinfo=tags)
+    assert read_picture(tmp_path / "a.tif").rgb[0, :, 0].tolist() == [255, 0]
+
+
+def test_16_bit_colour_in_separate_planes_is_refused(tmp_path):
+    data = cv2.imencode(".tif", RGB.astype(np.uint16))[1].tobytes()
+    interleaved, planar = (
+        struct.pack("<HHIH", ExifTags.Base.PlanarConfiguration, 3, 1, value) for value in (1, 2)
+    )
+    (tmp_path / "a.tif").write_bytes(data.replace(interleaved, planar))
+    with pytest.raises(InkappError, match="separate planes"):
+        read_picture(tmp_path / "a.tif")
+
+
 def test_values_that_are_not_finite_leave_the_contrast_alone(tmp_path):
     Image.fromarray(np.array([[np.nan, 0, 0.2, 1, np.inf]], np.float32)).save(tmp_path / "a.tif")
     assert read_picture(tmp_path / "a.tif").rgb[0, :, 0].tolist() == [0, 0, 51, 255, 255]

@@ -11,6 +11,7 @@ import pytest
 from inkapp.errors import InkappError
 from inkapp.image.neural import NeuralEngine, is_installed
 from inkapp.image.segmenter import Segmenter
+from inkapp.progress import Cancelled
 
 pytestmark = pytest.mark.skipif(not is_installed(), reason="the extra 'neural' is not installed")
 
@@ -48,6 +49,22 @@ def scene():
 def test_a_click_or_a_box_finds_its_object(scene, prompt):
     segmenter, truth = scene
     assert iou(segmenter.segment(**prompt) == 1, truth == 1) > 0.95
+
+
+def test_a_box_that_nearly_fills_the_picture_finds_the_object_and_not_the_backdrop():
+    rgb, truth = discs((240, 320), [(150, 120)], 70)
+    assert iou(Segmenter(rgb, "neural").segment(box=(3, 3, 317, 237)) == 1, truth == 1) > 0.95
+
+
+def test_a_download_reports_its_progress_and_can_be_cancelled(tmp_path, monkeypatch):
+    def progress(share, doing):
+        if share > 0 and doing.startswith("Downloading"):
+            raise Cancelled
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("inkapp.image.pretrained._loaded", {})
+    with pytest.raises(Cancelled):
+        NeuralEngine(np.zeros((8, 8, 3), np.uint8), progress)
 
 
 @pytest.mark.parametrize("classes", [(3, 5), (1, 1)])
