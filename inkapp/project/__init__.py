@@ -4,4 +4,6 @@
 and `symbol_edits` turn one page into another, and `Project.save` stores that as one undo step:
 
     page = project.save("Group", symbol_edits.group(page, selection))
+
+A picture's snapshot is a `PicturePage`, and its edits are in `hint_edits` and `object_edits`.
 """

@@ -20,6 +20,21 @@ PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"),
     *("#999933", "#aa4499", "#44aa99", "#882255", "#6f63c4", "#cc6677"),
 )
+NAMED_COLOURS = {
+    "black": "#222222",
+    "grey": "#888888",
+    "white": "#eeeeee",
+    "red": "#cc3333",
+    "orange": "#ee8833",
+    "yellow": "#e6d040",
+    "green": "#3d9140",
+    "cyan": "#55bbcc",
+    "blue": "#3366bb",
+    "purple": "#884499",
+    "pink": "#ee99bb",
+    "brown": "#805533",
+}
+"""A class that is named after a colour starts with it."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +103,16 @@ def add(recorder: Recorder, name: str) -> int:
     return class_id
 
 
+def add_missing(recorder: Recorder, names: Iterable[str]) -> dict[str, int]:
+    """Do as `ids_for` does, but add the new classes as a part of the step."""
+    table = ClassTable(recorder.db)
+    in_use = set(table)
+    return {
+        name: known.id if (known := table.find(name)) and known in in_use else add(recorder, name)
+        for name in dict.fromkeys(names)
+    }
+
+
 def rename(recorder: Recorder, class_id: int, name: str) -> None:
     row = select_row(recorder.db, "classes", class_id)
     if name.strip() != row["name"]:
@@ -117,7 +142,8 @@ def _heir(rows: dict[int, sqlite3.Row], class_id: int) -> int:
 
 def _append(db: sqlite3.Connection, name: str) -> int:
     (count,) = db.execute("SELECT count(*) FROM classes").fetchone()
-    return insert_row(db, "classes", {"name": name, "colour": PALETTE[count % len(PALETTE)]})
+    colour = NAMED_COLOURS.get(name, PALETTE[count % len(PALETTE)])
+    return insert_row(db, "classes", {"name": name, "colour": colour})
 
 
 def _checked_name(table: ClassTable, name: str) -> str:

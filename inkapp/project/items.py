@@ -1,8 +1,14 @@
 """Items: the pages of a project, and how far the review of each has come."""
 
+import json
 import sqlite3
 from dataclasses import dataclass
 from enum import StrEnum
+
+
+class Kind(StrEnum):
+    INK = "ink"
+    IMAGE = "image"
 
 
 class Status(StrEnum):
@@ -20,22 +26,26 @@ class Item:
     Attributes:
         path: The source, relative to the project and with "/". None for a page drawn here.
         page: Counts from 0 within the source, or among the pages drawn here.
-        fingerprint: The SHA-256 of the source when its ink was stored. None until then.
+        fingerprint: The SHA-256 of the source when it was read. None until then.
         doubt: 1 - the lowest confidence in the pending suggestion. None before the first one.
     """
 
     id: int
     path: str | None
     page: int
+    kind: Kind
     status: Status
     note: str
+    tags: tuple[str, ...]
     fingerprint: str | None
     doubt: float | None
     correction_count: int
 
     @property
     def name(self) -> str:
-        return self.path or f"Page {self.page + 1}"
+        if self.path is None:
+            return f"Page {self.page + 1}"
+        return f"{self.path}, page {self.page + 1}" if self.page else self.path
 
     @property
     def needs_review(self) -> bool:
@@ -47,8 +57,10 @@ def item_from_row(row: sqlite3.Row) -> Item:
         id=row["id"],
         path=row["path"],
         page=row["page"],
+        kind=Kind(row["kind"]),
         status=Status(row["status"]),
         note=row["note"],
+        tags=tuple(json.loads(row["tags"])) if row["tags"] != "[]" else (),
         fingerprint=row["fingerprint"],
         doubt=row["doubt"],
         correction_count=row["correction_count"],

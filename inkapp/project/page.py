@@ -1,23 +1,19 @@
 """An immutable snapshot of one item's ink, safe to hand to another thread."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TypeVar
 
+from inkapp.errors import InkappError
 from inkapp.ink.corrections import Apart, Correction
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
 from inkapp.project.classes import ObjectClass
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import Pieces, ink_of, whole_strokes
+from inkapp.project.traits import Origin, Traits
 
 AnySymbol = TypeVar("AnySymbol", bound=Symbol)
-
-
-class Origin(StrEnum):
-    USER = "user"
-    MODEL = "model"
-    IMPORT = "import"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,6 +21,7 @@ class ConfirmedSymbol(Symbol):
     """A symbol that inference may not change. `id` names its object, once that is stored."""
 
     origin: Origin
+    traits: Traits = field(default_factory=Traits)
     id: int | None = None
 
 
@@ -72,6 +69,16 @@ class Page:
         """The strokes and the confirmed symbols."""
         symbols = tuple(Symbol(each.class_name, each.pieces) for each in self.confirmed)
         return Drawing(self.strokes, symbols, self.writer)
+
+
+AnyPage = Page | PicturePage
+SomePage = TypeVar("SomePage", Page, PicturePage)
+
+
+def require_suggestion(page: AnyPage) -> None:
+    """What remains of an old suggestion may contradict the latest correction."""
+    if page.needs_suggestion:
+        raise InkappError("The suggestion is not ready yet. Try again in a moment.")
 
 
 def map_symbols(

@@ -11,9 +11,10 @@ from inkapp.project import classes
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import Row, select_row, update_row
 from inkapp.project.history import Recorder
-from inkapp.project.page import ConfirmedSymbol, Origin, Page, map_symbols
+from inkapp.project.page import ConfirmedSymbol, Page, map_symbols
 from inkapp.project.pieces import ink_of
 from inkapp.project.stroke_rows import StrokeIds, StrokeRows
+from inkapp.project.traits import Origin, Traits
 
 _OBJECTS = "SELECT * FROM objects WHERE item = ? AND shape = 'ink' ORDER BY id"
 _CORRECTIONS = "SELECT * FROM corrections WHERE item = ? ORDER BY position"
@@ -80,12 +81,24 @@ def write_suggestion(
         }
         for symbol in symbols
     ]
+    replace_suggestion(db, item, objects, exact=exact, solved=solved)
+
+
+def replace_suggestion(
+    db: sqlite3.Connection,
+    item: int,
+    objects: Sequence[Row],
+    *,
+    exact: bool,
+    solved: bool,
+    data: bytes | None = None,
+) -> None:
     revision = select_row(db, "items", item)["revision"] if solved else None
     db.execute(
-        "REPLACE INTO suggestions (item, revision, exact, objects) VALUES (?, ?, ?, ?)",
-        (item, revision, bool(exact), json.dumps(objects)),
+        "REPLACE INTO suggestions (item, revision, exact, objects, data) VALUES (?, ?, ?, ?, ?)",
+        (item, revision, bool(exact), json.dumps(objects), data),
     )
-    doubt = max((1 - float(symbol.confidence) for symbol in symbols), default=None)
+    doubt = max((1 - each["confidence"] for each in objects), default=None)
     update_row(db, "items", item, {"doubt": doubt})
 
 
@@ -95,7 +108,8 @@ def advance_revision(db: sqlite3.Connection, item: int) -> None:
 
 def _confirmed(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> ConfirmedSymbol:
     name, pieces = table.with_id(row["class"]).name, ids.pieces(json.loads(row["geometry"]))
-    return ConfirmedSymbol(name, pieces, origin=Origin(row["origin"]), id=row["id"])
+    origin, traits = Origin(row["origin"]), Traits.from_row(row)
+    return ConfirmedSymbol(name, pieces, origin=origin, traits=traits, id=row["id"])
 
 
 def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correction:
@@ -117,8 +131,9 @@ def _write_confirmed(
             "origin": symbol.origin.value,
             "shape": "ink",
             "geometry": json.dumps(ids.geometry(symbol.pieces)),
+            **symbol.traits.columns(),
         }
-        _write_row(recorder, table, "objects", stored.pop(symbol.id, None), values)
+        write_row(recorder, table, "objects", stored.pop(symbol.id, None), values)
     for row_id in stored:
         recorder.delete("objects", row_id)
 
@@ -140,10 +155,10 @@ def _write_corrections(
             "class": class_ids[correction.class_name] if isinstance(correction, HasClass) else None,
             "geometry": json.dumps([ids.geometry(side) for side in sides]),
         }
-        _write_row(recorder, table, "corrections", row, values)
+        write_row(recorder, table, "corrections", row, values)
 
 
-def _write_row(
+def write_row(
     recorder: Recorder, table: ClassTable, name: str, row: sqlite3.Row | None, values: Row
 ) -> None:
     """Insert or update a row. One that cites a merged class means that class's heir already."""

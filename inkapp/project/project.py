@@ -1,26 +1,32 @@
 """A folder of source files, and the one SQLite file that keeps the work done on them."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar, cast
 
 from inkapp.errors import InkappError
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.project import classes, history, symbol_edits
+from inkapp.project import classes, hint_edits, history, picture_rows, symbol_edits
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.database import Database, insert_row, select_row, update_row
 from inkapp.project.history import Recorder, Step
-from inkapp.project.items import Item, Status, item_from_row
-from inkapp.project.page import ConfirmedSymbol, Origin, Page
+from inkapp.project.items import Item, Kind, Status, item_from_row
+from inkapp.project.page import AnyPage, ConfirmedSymbol, Page
 from inkapp.project.page_rows import advance_revision, read_page, write_page, write_suggestion
+from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.pieces import is_fully_labelled
+from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.stroke_rows import StrokeRows
+from inkapp.project.traits import Origin
 
 PROJECT_FILE = "inkapp.sqlite"
+
+_Page = TypeVar("_Page", bound=AnyPage)
 
 
 class Project:
@@ -34,6 +40,7 @@ class Project:
         self.folder = folder.absolute()
         self._database = Database(folder / PROJECT_FILE, read_only=read_only)
         self._strokes = StrokeRows()
+        self._shapes = ShapeRows()
 
     def __enter__(self) -> Self:
         return self
@@ -55,12 +62,21 @@ class Project:
         with self._database.reading() as db:
             return item_from_row(db.execute("SELECT * FROM items WHERE id = ?", (item,)).fetchone())
 
-    def add_files(self, paths: Iterable[str]) -> None:
-        """Add an item for each relative path that has none. The files are not read."""
+    def add_files(self, paths: Iterable[str], pictures: Mapping[str, int] | None = None) -> None:
+        """Add items for each relative path that has none. The files are not read.
+
+        `pictures` gives the number of pages of each path that is a picture. The rest are ink.
+        """
+        pages = pictures or {}
         with self._database.writing() as db:
             known = {row["path"] for row in db.execute("SELECT path FROM items")}
-            new = [(path,) for path in paths if path not in known]
-            db.executemany("INSERT INTO items (path) VALUES (?)", new)
+            new = [
+                (path, page, Kind.IMAGE if path in pages else Kind.INK)
+                for path in paths
+                if path not in known
+                for page in range(pages.get(path, 1))
+            ]
+            db.executemany("INSERT INTO items (path, page, kind) VALUES (?, ?, ?)", new)
 
     def add_page(self) -> Item:
         """Add a blank page to draw on."""
@@ -93,6 +109,16 @@ class Project:
             source = {"status": status, "writer": drawing.writer, "fingerprint": fingerprint}
             update_row(db, "items", item, source)
 
+    def import_picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
+        """Note what the item's source was found to be, outside the history."""
+        with self._database.writing() as db:
+            source = {"width": width, "height": height, "fingerprint": fingerprint}
+            update_row(db, "items", item, source)
+
+    def set_tags(self, item: int, tags: Iterable[str]) -> None:
+        with self._step("Tag", item) as recorder:
+            recorder.update("items", item, {"tags": json.dumps(sorted(set(tags)))})
+
     def skip(self, item: int) -> None:
         with self._step("Skip", item) as recorder:
             recorder.update("items", item, {"status": Status.SKIPPED})
@@ -104,11 +130,18 @@ class Project:
     # Pages
 
     def page(self, item: int) -> Page:
-        """Return the item as it is stored. `tasks.projects.load_page` reads its source first."""
+        """Return a drawing as it is stored. `tasks.projects.load_page` reads its source first."""
         with self._database.reading() as db:
             return self._page(db, item)
 
-    def save(self, label: str, page: Page) -> Page:
+    def picture_page(self, item: int) -> PicturePage:
+        with self._database.reading() as db:
+            return picture_rows.read_page(db, self._shapes, item)
+
+    def any_page(self, item: int) -> AnyPage:
+        return self.page(item) if self.item(item).kind is Kind.INK else self.picture_page(item)
+
+    def save(self, label: str, page: _Page) -> _Page:
         """Store an edit of the item's latest page as one undo step, and return the new snapshot.
 
         The item is then in progress, except that a flagged one keeps its flag.
@@ -117,16 +150,20 @@ class Project:
             flagged = self._write(recorder, page) is Status.FLAGGED
             if recorder.has_changes and not flagged:
                 recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
-            return self._page(recorder.db, page.item)
+            return cast(_Page, self._reread(recorder.db, page))
 
-    def accept(self, page: Page) -> Page:
+    def accept(self, page: AnyPage) -> AnyPage:
         """Confirm all that the page suggests. It is refused while `page.needs_suggestion`."""
-        if not page.strokes:
+        if isinstance(page, PicturePage):
+            page = hint_edits.confirm(page)
+        elif page.strokes:
+            page = symbol_edits.confirm_all(page)
+        else:
             raise InkappError("This page has no ink to accept. Draw something, or skip it.")
         with self._step("Accept", page.item) as recorder:
-            self._write(recorder, symbol_edits.confirm_all(page))
+            self._write(recorder, page)
             recorder.update("items", page.item, {"status": Status.ACCEPTED})
-            return self._page(recorder.db, page.item)
+        return self.any_page(page.item)
 
     def store_suggestion(self, page: Page, recognition: Recognition) -> Page | None:
         """Make what was recognised on `page` the item's suggestion, and return the new snapshot.
@@ -140,6 +177,15 @@ class Project:
             symbols, exact = recognition.symbols, recognition.exact
             write_suggestion(db, page.item, symbols, ids, exact=exact, solved=True)
             return self._page(db, page.item)
+
+    def store_picture_suggestion(
+        self, page: PicturePage, objects: Sequence[PictureObject], *, exact: bool = False
+    ) -> bool:
+        """Make `objects` the item's suggestion, unless it has changed since `page` was taken."""
+        with self._database.writing() as db:
+            if is_current := select_row(db, "items", page.item)["revision"] == page.revision:
+                picture_rows.write_suggestion(db, self._shapes, page.item, objects, exact=exact)
+            return bool(is_current)
 
     # Classes. Snapshots hold class names, so take a new one after any of these edits.
 
@@ -209,7 +255,8 @@ class Project:
         """Use this ink model from now on. Pending suggestions are then out of date."""
         with self._database.writing() as db:
             insert_row(db, "models", {"kind": "ink", "data": data})
-            db.execute("UPDATE suggestions SET revision = NULL")
+            drawings = "SELECT id FROM items WHERE kind = 'ink'"
+            db.execute(f"UPDATE suggestions SET revision = NULL WHERE item IN ({drawings})")
 
     @contextmanager
     def _step(self, label: str, item: int | None = None) -> Iterator[Recorder]:
@@ -226,14 +273,24 @@ class Project:
             return step
 
     def _page(self, db: sqlite3.Connection, item: int) -> Page:
+        if select_row(db, "items", item)["kind"] != Kind.INK:
+            raise InkappError("A picture holds no ink. Choose a drawing.")
         return read_page(db, self._strokes, item)
 
-    def _write(self, recorder: Recorder, page: Page) -> Status:
+    def _reread(self, db: sqlite3.Connection, page: AnyPage) -> AnyPage:
+        if isinstance(page, PicturePage):
+            return picture_rows.read_page(db, self._shapes, page.item)
+        return self._page(db, page.item)
+
+    def _write(self, recorder: Recorder, page: AnyPage) -> Status:
         """Store the page unless it was edited from an old snapshot, and return its status."""
         state = select_row(recorder.db, "items", page.item)
         if state["revision"] != page.revision:
             raise InkappError("The item changed during this edit. Open it again, then repeat it.")
-        write_page(recorder, self._strokes, page)
+        if isinstance(page, PicturePage):
+            picture_rows.write_page(recorder, self._shapes, page)
+        else:
+            write_page(recorder, self._strokes, page)
         return Status(state["status"])
 
 

@@ -15,6 +15,8 @@ CREATE TABLE items (
     note TEXT NOT NULL DEFAULT '',
     tags JSON_TEXT NOT NULL DEFAULT '[]',
     writer TEXT,
+    width INTEGER,                           -- of an upright picture; NULL until it is read
+    height INTEGER,
     fingerprint TEXT,                        -- SHA-256 of the source; NULL until it is read
     revision INTEGER NOT NULL DEFAULT 0,     -- only ever grows, through undo too
     doubt REAL,                              -- 1 - the lowest confidence in the suggestion
@@ -50,6 +52,8 @@ CREATE TABLE strokes (
 CREATE INDEX strokes_by_item ON strokes (item, position);
 
 -- Confirmed work. The geometry of shape "ink" is [[stroke id, start, stop], ...], half-open.
+-- That of a polygon, box or point is {points: [[x, y], ...]}. That of a mask is {bounds: [left, top,
+-- right, bottom]}, and its blob holds those pixels row by row, a bit each, high bit first, in zlib.
 CREATE TABLE objects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER NOT NULL REFERENCES items,
@@ -80,11 +84,13 @@ CREATE INDEX links_by_source ON links (source);
 CREATE INDEX links_by_target ON links (target);
 
 -- What the user told inference. The geometry of a correction to ink is a list of ink geometries.
+-- A hint on a picture has that of its shape, a scribble with a radius too, and no class if it marks
+-- the background.
 CREATE TABLE corrections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER NOT NULL REFERENCES items,
     position INTEGER NOT NULL,               -- oldest first
-    kind TEXT NOT NULL,                      -- class, together, apart, scribble, click, box, ...
+    kind TEXT NOT NULL,                      -- class, together, apart, scribble, point, box
     class INTEGER REFERENCES classes,
     object INTEGER REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
     geometry JSON_TEXT NOT NULL,
@@ -99,7 +105,7 @@ CREATE TABLE suggestions (
     revision INTEGER,                        -- the one it was computed for; NULL if out of date
     exact INTEGER NOT NULL,
     objects JSON_TEXT NOT NULL,              -- [{class, shape, geometry, confidence}, ...]
-    data BLOB
+    data BLOB                                -- the objects' blobs in turn, each `bytes` long
 );
 
 -- The model in use for a kind of item is the newest that is not retired.

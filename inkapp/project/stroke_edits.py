@@ -20,12 +20,33 @@ def erase(page: Page, pieces: Iterable[Piece]) -> Page:
 
 
 def move(page: Page, pieces: Iterable[Piece], dx: float, dy: float) -> Page:
-    def moved(stroke: Stroke) -> Stroke:
-        # Channels X and Y are the coordinates as the source recorded them, which no longer hold.
-        channels = {name: each for name, each in stroke.channels.items() if name not in ("X", "Y")}
-        return Stroke(stroke.points + (dx, dy), channels)  # noqa: RUF005 (an array sum)
+    return _replace_ink(page, InkSet(pieces), lambda stroke: _moved(stroke, dx, dy))
 
-    return _replace_ink(page, InkSet(pieces), moved)
+
+def excerpt(page: Page, pieces: Iterable[Piece]) -> Page:
+    """Return a page of only this ink and its symbols, for `paste`."""
+    return erase(page, InkSet(pieces).outside(whole_strokes(page.strokes)))
+
+
+def paste(page: Page, copied: Page, shift: float) -> Page:
+    """Draw another page's ink last. Its confirmed symbols come with it."""
+
+    def follow(pieces: Pieces) -> Pieces:
+        return tuple(piece._replace(stroke=piece.stroke + len(page.strokes)) for piece in pieces)
+
+    symbols = (replace(each, traits=each.traits.for_copy(), id=None) for each in copied.confirmed)
+    return replace(
+        page,
+        strokes=(*page.strokes, *(_moved(stroke, shift, shift) for stroke in copied.strokes)),
+        confirmed=(*page.confirmed, *map_symbols(symbols, follow)),
+        solved=False,
+    )
+
+
+def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
+    # Channels X and Y are the coordinates as the source recorded them, which no longer hold.
+    channels = {name: each for name, each in stroke.channels.items() if name not in ("X", "Y")}
+    return Stroke(stroke.points + (dx, dy), channels)  # noqa: RUF005 (an array sum)
 
 
 def _replace_ink(page: Page, chosen: InkSet, change: Callable[[Stroke], Stroke | None]) -> Page:

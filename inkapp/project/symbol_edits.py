@@ -10,8 +10,15 @@ from itertools import groupby
 from inkapp.errors import InkappError
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.ink.strokes import Piece, Symbol
-from inkapp.project.page import ConfirmedSymbol, Origin, Page, map_corrections, map_symbols
+from inkapp.project.page import (
+    ConfirmedSymbol,
+    Page,
+    map_corrections,
+    map_symbols,
+    require_suggestion,
+)
 from inkapp.project.pieces import InkSet, Pieces, ink_of
+from inkapp.project.traits import Origin, Traits, TraitsChange
 
 
 def set_class(page: Page, pieces: Iterable[Piece], class_name: str) -> Page:
@@ -81,7 +88,7 @@ def cut(page: Page, stroke: int, point: int) -> Page:
 
 def confirm(page: Page, pieces: Iterable[Piece]) -> Page:
     """Confirm the suggested symbols that hold any of this ink."""
-    _require_suggestion(page)
+    require_suggestion(page)
     symbols = _touched(page.suggested, _selection(pieces))
     if not symbols:
         raise InkappError("This ink is confirmed already. Select a suggested symbol.")
@@ -89,14 +96,26 @@ def confirm(page: Page, pieces: Iterable[Piece]) -> Page:
 
 
 def confirm_all(page: Page) -> Page:
-    _require_suggestion(page)
+    require_suggestion(page)
     return _confirm(page, page.suggested)
 
 
-def _require_suggestion(page: Page) -> None:
-    """What remains of an old suggestion may contradict the latest correction."""
-    if page.needs_suggestion:
-        raise InkappError("The suggestion is not ready yet. Try again in a moment.")
+def set_traits(page: Page, pieces: Iterable[Piece], change: TraitsChange) -> Page:
+    """Change the symbols that hold any of this ink. A suggested one is confirmed first."""
+    selection = _selection(pieces)
+    if _touched(page.suggested, selection) or not _touched(page.confirmed, selection):
+        page = confirm(page, selection.pieces)
+    confirmed = (
+        replace(each, traits=change(each.traits)) if selection.inside(each.pieces) else each
+        for each in page.confirmed
+    )
+    return replace(page, confirmed=tuple(confirmed))
+
+
+def traits_of(page: Page, pieces: Iterable[Piece]) -> list[Traits]:
+    """List the traits of the confirmed symbols that hold any of this ink."""
+    ink = InkSet(pieces)
+    return [each.traits for each in page.confirmed if ink.inside(each.pieces)]
 
 
 def _confirm(page: Page, symbols: Sequence[Symbol]) -> Page:

@@ -1,18 +1,21 @@
 """Opening projects, and bringing their source files into them one at a time."""
 
 import logging
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
-from inkapp.formats.ink_files import find_ink_files, parse_ink
+from inkapp.formats.ink_files import IGNORE_FILE, _natural_order, find_ink_files, parse_ink
+from inkapp.formats.pictures import PICTURE_SUFFIXES, count_pages
 from inkapp.ink.strokes import Drawing
-from inkapp.project.items import Item
+from inkapp.project.items import Item, Kind
 from inkapp.project.page import Page
 from inkapp.project.project import PROJECT_FILE, Project
 
@@ -38,19 +41,23 @@ def open_project(path: Path) -> Opened:
         path = path.parent
     if path.is_dir():
         project = Project(path)
-        project.add_files(source_paths(path))
+        _add_files(project, [*source_paths(path), *_names(path, _find_pictures(path))])
         items = project.items()
         waiting = [item for item in items if item.needs_review] or items
         return Opened(project, waiting[0].id if waiting else None)
     folder = next((each for each in path.parents if _lists(each, path)), None)
     if folder is None:
-        parse_ink(read_bytes(path), path)  # Start no project for a file that is not ink.
+        # Start no project for a file that is neither a picture nor ink.
+        if _is_picture(path):
+            count_pages(path)
+        else:
+            parse_ink(read_bytes(path), path)
         folder = path.parent
     name = path.relative_to(folder).as_posix()
     if not _is_unicode(name):
         raise InkappError(f"The name {name!r} is not valid Unicode. Rename the file.")
     project = Project(folder)
-    project.add_files([name])
+    _add_files(project, [name])
     return Opened(project, next(item.id for item in project.items() if item.path == name))
 
 
@@ -90,7 +97,7 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
 
     It stands once the user has worked on it, and while its source is unchanged or gone.
     """
-    if item.path is None or project.is_touched(item.id):
+    if item.path is None or item.kind is not Kind.INK or project.is_touched(item.id):
         return None
     path = project.folder / item.path
     if item.fingerprint is not None and not path.exists():
@@ -102,8 +109,42 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
 
 def source_paths(folder: Path) -> list[str]:
     """List a folder's ink as a project names it."""
+    return _names(folder, find_ink_files(folder))
+
+
+def _find_pictures(folder: Path) -> list[Path]:
+    found = []
+    for parent, subfolders, names in os.walk(folder):
+        ignored = IGNORE_FILE in names and Path(parent) != folder
+        subfolders[:] = [name for name in subfolders if not (ignored or name.startswith("."))]
+        found += [Path(parent, name) for name in names if not (ignored or name.startswith("."))]
+    return sorted(filter(_is_picture, found), key=_natural_order)
+
+
+def _is_picture(path: PurePath) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def _add_files(project: Project, names: Sequence[str]) -> None:
+    known = {item.path for item in project.items()}
+    new = [name for name in names if name not in known]
+    paths = {name: project.folder / name for name in new}
+    project.add_files(
+        new, {name: _pages(path) for name, path in paths.items() if _is_picture(path)}
+    )
+
+
+def _pages(path: Path) -> int:
+    """Only a TIFF is opened to tell. A damaged one is one item, which says so when it is shown."""
+    try:
+        return count_pages(path) if path.suffix.lower() in (".tif", ".tiff") else 1
+    except InkappError:
+        return 1
+
+
+def _names(folder: Path, paths: Iterable[Path]) -> list[str]:
     names = []
-    for path in find_ink_files(folder):
+    for path in paths:
         name = path.relative_to(folder).as_posix()
         if _is_unicode(name):
             names.append(name)

@@ -1,0 +1,65 @@
+"""An immutable snapshot of the work on one picture, safe to hand to another thread."""
+
+from dataclasses import dataclass, field
+
+from inkapp.image.objects import Bounds, Figure, Shape
+from inkapp.project.classes import ObjectClass
+from inkapp.project.traits import Origin, Traits
+
+
+@dataclass(frozen=True)
+class PictureObject:
+    """One instance of a class. `id` is None for a suggestion, and until the object is stored."""
+
+    class_name: str
+    shape: Shape
+    origin: Origin = Origin.USER
+    traits: Traits = field(default_factory=Traits)
+    confidence: float = 1.0
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Hint:
+    """What the user told the segmenter: a `Scribble`, a clicked `Point` or an enclosing `Box`.
+
+    A `class_name` of None marks the background.
+    """
+
+    class_name: str | None
+    shape: Figure
+
+
+@dataclass(frozen=True)
+class PicturePage:
+    """Holds no pixels of the picture. Every class name is the project's current one.
+
+    Attributes:
+        item: The item's id.
+        revision: Grows whenever the confirmed objects or the hints change.
+        frame: The bounds of the upright picture. Empty until it has been read.
+        confirmed: From the bottom up. They may overlap.
+        hints: Oldest first. They speak only of what is not yet confirmed.
+        suggested: The pending suggestion. After a new hint, it is the last one until solved again.
+        solved: Whether `suggested` was computed for this revision.
+        exact: Whether `suggested` is proved to have the least energy.
+    """
+
+    item: int
+    revision: int
+    frame: Bounds
+    confirmed: tuple[PictureObject, ...]
+    hints: tuple[Hint, ...]
+    suggested: tuple[PictureObject, ...]
+    solved: bool
+    exact: bool
+    classes: tuple[ObjectClass, ...]
+    correction_count: int
+
+    @property
+    def shown(self) -> tuple[PictureObject, ...]:
+        return (*self.confirmed, *self.suggested)
+
+    @property
+    def needs_suggestion(self) -> bool:
+        return not self.solved and bool(self.hints)
