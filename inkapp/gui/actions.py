@@ -1,6 +1,6 @@
 """The Qt action of each command, and the menus and buttons that show them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
@@ -31,6 +31,11 @@ class Actions(QObject):
         self._handlers = handlers
         for command, action in self._actions.items():
             action.setEnabled(command in handlers)
+
+    def put_away(self, commands: Collection[Command]) -> None:
+        """Take these commands out of the menus and toolbars, and bring all others back."""
+        for command, action in self._actions.items():
+            action.setVisible(command not in commands)
 
     def recolour(self) -> None:
         """Draw the icons in the current theme's colours."""

@@ -25,11 +25,25 @@ class Command(Enum):
     UNGROUP = "Ungroup", "Shift+G", "ungroup"
     CONFIRM = "Confirm selection", "Shift+Return; Shift+Enter"
     DELETE = "Delete", "Del; Backspace", "delete"
+    COPY = "Copy", "Ctrl+C"
+    PASTE = "Paste", "Ctrl+V"
+    HIDE = "Hide or show", "H", "hide"
+    LOCK = "Lock or unlock", "L", "lock"
+    SET_ATTRIBUTE = "Set attribute…", "I", "attribute"
 
     PEN = "Pen", "P", "pen"
     ERASER = "Eraser", "E", "eraser"
     SELECT = "Select", "V", "select"
     CUT = "Cut a stroke", "C", "cut"
+    ENCLOSE = "Segment in a box", "X", "enclose"
+    CLICK = "Segment by clicks", "K", "click"
+    BRUSH = "Brush", "B", "brush"
+    FILL = "Fill", "Shift+B", "fill"
+    POLYGON = "Polygon", "O", "polygon"
+    BOX = "Box", "R", "box"
+    POINT = "Point", ".", "point"
+    SOLVE_EXACTLY = "Solve exactly", "Shift+X"
+    MAIN_COLOURS = "Main colours", "M"
     SMALLER = "Smaller tool", "["
     LARGER = "Larger tool", "]"
 
@@ -44,11 +58,13 @@ class Command(Enum):
     ACCEPT = "Accept", "Return; Enter", "accepted"
     SKIP = "Skip", "S", "skipped"
     FLAG = "Flag…", "F", "flagged"
+    TAG = "Tag…", "Ctrl+T", "tag"
 
     ZOOM_IN = "Zoom in", "Ctrl++; Ctrl+="
     ZOOM_OUT = "Zoom out", "Ctrl+-"
     FIT = "Fit to window", "Ctrl+F", "fit"
     HIDE_OVERLAYS = "Hide overlays", "T", "hide"
+    OUTLINES_ONLY = "Outlines only", "Shift+O", "outline"
     SHOW_GRAPH = "Show fragments and graph", "Shift+T", "graph"
 
     SHORTCUTS = "Keys and gestures", "F1; ?"
@@ -77,8 +93,14 @@ class Command(Enum):
 
 C = Command
 
-TOOLS = (C.PEN, C.ERASER, C.SELECT, C.CUT)
-TOGGLES = (C.HIDE_OVERLAYS, C.SHOW_GRAPH)
+_SEGMENTING = (C.ENCLOSE, C.CLICK)
+_FIGURES = (C.POLYGON, C.BOX, C.POINT)
+TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, *_FIGURES)
+TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_GRAPH)
+TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
+PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS)
+INK_ONLY = (C.CUT, C.SHOW_GRAPH)
+PICTURE_ONLY = (*_SEGMENTING, C.BRUSH, C.FILL, *_FIGURES, *PICTURE_JOBS, C.OUTLINES_ONLY)
 CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.MERGE_CLASS)
 CLASS_KEYS = "1234567890"
 """The keys of the first ten classes."""
@@ -91,14 +113,20 @@ MENUS: dict[str, Sections] = {
         (C.RETRAIN, C.EXPORT),
         (C.CLOSE_PROJECT, C.QUIT),
     ),
-    "&Edit": ((C.UNDO, C.REDO), (C.SELECT_ALL, C.DESELECT), (C.GROUP, C.UNGROUP, C.DELETE)),
-    "&Tools": (TOOLS, (C.SMALLER, C.LARGER)),
+    "&Edit": (
+        (C.UNDO, C.REDO),
+        (C.COPY, C.PASTE),
+        (C.SELECT_ALL, C.DESELECT),
+        (C.GROUP, C.UNGROUP, C.DELETE),
+        TRAITS,
+    ),
+    "&Tools": (TOOLS, PICTURE_JOBS, (C.SMALLER, C.LARGER)),
     "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU),
-    "&Review": ((C.ACCEPT, C.SKIP, C.FLAG), (C.CONFIRM,), (C.PREVIOUS, C.NEXT)),
+    "&Review": ((C.ACCEPT, C.SKIP, C.FLAG), (C.CONFIRM, C.TAG), (C.PREVIOUS, C.NEXT)),
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
-TOOLBAR: Sections = (TOOLS, (C.GROUP, C.UNGROUP, C.DELETE), (C.UNDO, C.REDO), (C.FIT, *TOGGLES))
+TOOLBAR: Sections = ((C.GROUP, C.UNGROUP, C.DELETE), (C.UNDO, C.REDO), (C.FIT, *TOGGLES))
 
 GESTURES = {
     "Set the class": "1-9, 0",
@@ -106,8 +134,15 @@ GESTURES = {
     "Select with a lasso": "Drag around ink",
     "Add to or take from the selection": "Shift+click",
     "Move the selection": "Drag it",
-    "Select with any tool": "Right or barrel button",
+    "Select with other tools": "Right or barrel button",
+    "Exclude, when segmenting": "Right or barrel button",
+    "Remove a polygon's vertex": "Shift+click it",
     "Pan": "Space+drag, wheel",
     "Zoom": "Ctrl+wheel",
 }
 """What the shortcut sheet lists beside the commands."""
+
+
+def with_keys(text: str) -> str:
+    """Put each command's key in place of its name in braces."""
+    return text.format_map({command.name: command.key_name for command in Command})

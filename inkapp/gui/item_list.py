@@ -57,14 +57,14 @@ class ItemList(QAbstractListModel):
         return next((other for other in others if self._items[other].needs_review), None)
 
     def filter(self, text: str, statuses: Collection[Status]) -> None:
-        """List the items with one of these statuses, and this text in their name or note."""
+        """List the items with one of these statuses, and this text in their name, note or tags."""
         text = text.strip().casefold()
         self.beginResetModel()
         self._rows = [
             item.id
             for item in self._items.values()
             if item.status in statuses
-            and (not text or text in item.name.casefold() or text in item.note.casefold())
+            and (not text or text in "\n".join((item.name, item.note, *item.tags)).casefold())
         ]
         self.endResetModel()
 

@@ -1,5 +1,6 @@
 """What the window shows while a project is open: its parts, laid out and wired together."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 
@@ -9,26 +10,33 @@ from PySide6.QtWidgets import QSplitter, QWidget
 
 from inkapp.gui import thumbnails
 from inkapp.gui.actions import Actions, Handlers
+from inkapp.gui.badges import class_badges
 from inkapp.gui.canvas.pointer import ZOOM_STEP
 from inkapp.gui.class_commands import ClassCommands
-from inkapp.gui.commands import CLASS_KEYS, Command
+from inkapp.gui.commands import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command
+from inkapp.gui.editor import Editor
 from inkapp.gui.ink import wording
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.suggestions import Suggestions
 from inkapp.gui.ink.thumbnail import thumbnail
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.jobs import Jobs
+from inkapp.gui.panels.entries import Entry
 from inkapp.gui.panels.items import ItemsPanel
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.side import SidePanel
 from inkapp.gui.panels.stage import Stage
 from inkapp.gui.panels.status import StatusLine
-from inkapp.gui.panels.widgets import column, counted
-from inkapp.gui.review import Review
+from inkapp.gui.panels.widgets import column
+from inkapp.gui.picture import wording as picture_wording
+from inkapp.gui.picture.editor import PictureEditor
+from inkapp.gui.picture.thumbnail import picture_thumbnail
+from inkapp.gui.review import Review, verdict
 from inkapp.gui.settings import Settings
+from inkapp.gui.trait_commands import TraitCommands, describe
 from inkapp.gui.workspace import Workspace
-from inkapp.project.items import Item
-from inkapp.project.pieces import Pieces
+from inkapp.project.items import Item, Kind
+from inkapp.project.page import AnyPage, Page
 from inkapp.project.project import Project
 from inkapp.tasks.projects import load_page
 
@@ -50,21 +58,27 @@ class ProjectView(QWidget):
     ) -> None:
         super().__init__()
         self._settings, self._notice = settings, notice
-        self._object_ink: list[Pieces] = []
+        self._actions = actions
         self._store_error = ""
         self.workspace = workspace = Workspace(project, self)
         self.items = ItemList(items, self)
         self.stage = Stage(actions)
         self.editor = InkEditor(workspace, self.stage.canvas, actions, settings)
+        self.picture_editor = PictureEditor(
+            workspace, self.items, self.stage.canvas, actions, settings
+        )
         self.review = Review(workspace, self.items, self.stage.prompt)
         self.jobs = Jobs(workspace, notice, self)
         self.suggestions = Suggestions(
             workspace, self.items, self.editor.scene, self.stage.canvas, actions[Command.SHOW_GRAPH]
         )
-        self._classes = ClassCommands(workspace, self.stage.prompt, self.editor.choose_class)
+        self._classes = ClassCommands(
+            workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
+        )
+        self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(self._draw_thumbnail, self)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
-        self.right = SidePanel(actions, self.jobs.worker)
+        self.right = SidePanel(actions, self.jobs.worker, self.picture_editor.panel)
         self.status = StatusLine()
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._lay_out()
@@ -74,7 +88,7 @@ class ProjectView(QWidget):
     def handlers(self) -> Handlers:
         workspace, canvas, marked = self.workspace, self.stage.canvas, self.right.classes.marked
         handlers: Handlers = {
-            **self.editor.handlers(),
+            **self._traits.handlers(self._editor),
             **self.review.handlers(),
             **self.jobs.handlers(),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
@@ -85,7 +99,7 @@ class ProjectView(QWidget):
             handlers[Command.UNDO] = workspace.undo
         if workspace.project.next_redo():
             handlers[Command.REDO] = workspace.redo
-        return handlers
+        return handlers | self._editor.handlers()
 
     def finish_work(self) -> bool:
         """End any gesture that is under way, and tell whether all work is then stored."""
@@ -95,8 +109,9 @@ class ProjectView(QWidget):
     def shut(self) -> None:
         """Stop the workers and let go of the project."""
         self._settings.save_layout("panels", self._splitter.saveState())
-        for part in (self.suggestions, self.jobs.worker, self._thumbnails, self.workspace):
+        for part in (self.suggestions, self.picture_editor, self.jobs.worker, self._thumbnails):
             part.close()
+        self.workspace.close()
         self.workspace.project.close()
 
     def _lay_out(self) -> None:
@@ -114,7 +129,9 @@ class ProjectView(QWidget):
         self.workspace.remarked.connect(self.status.remark)
         self.workspace.item_updated.connect(self._update_item)
         self.workspace.item_opened.connect(self.stage.prompt.dismiss)
-        self.editor.changed.connect(self._refresh)
+        for source in (self.workspace, self.editor, self.picture_editor):
+            source.changed.connect(self._refresh)
+        self.picture_editor.solver.failed.connect(self._notice.warn)
         self.editor.scene.strokes_changed.connect(self._renew_thumbnail)
         self.suggestions.failed.connect(self._notice.warn)
         self._thumbnails.ready.connect(self._update_item)
@@ -122,35 +139,54 @@ class ProjectView(QWidget):
         self.left.search.left.connect(self.setFocus)
         self.right.class_marked.connect(self.handlers_changed)
         self.right.classes.table.chosen.connect(self._class_clicked)
-        self.right.objects.table.chosen.connect(
-            lambda row: self.editor.go_to(self._object_ink[row])
-        )
+        self.right.objects.table.chosen.connect(lambda row: self._editor.go_to(row))
         for rank, key in enumerate(CLASS_KEYS):
             shortcut = QShortcut(key, self, context=Qt.ShortcutContext.WindowShortcut)
             shortcut.activated.connect(partial(self._classes.choose_by_rank, rank))
 
+    @property
+    def _is_picture(self) -> bool:
+        item = self.workspace.item
+        return item is not None and self.items[item].kind is Kind.IMAGE
+
+    @property
+    def _editor(self) -> Editor:
+        return self.picture_editor if self._is_picture else self.editor
+
     def _refresh(self) -> None:
-        workspace, scene, objects = self.workspace, self.editor.scene, self.right.objects
-        self.right.classes.show_entries(wording.class_entries(workspace.classes, scene))
-        entries = wording.object_entries(scene)
-        self._object_ink = list(entries)
-        objects.show_entries(list(entries.values()))
-        objects.summary.setText(counted(len(entries), "symbol") if entries else "")
-        selected = scene.selection
-        objects.table.mark(self._object_ink.index(selected) if selected in entries else None)
-        self.right.model.summary.setText(self.jobs.model_name())
+        right, listing = self.right, self._editor.listing()
+        counts = Counter(entry.name for entry in listing.entries)
+        badges = class_badges(self.workspace.classes)
+        right.classes.show_entries(
+            [Entry(badge, name, str(counts[name] or "")) for name, badge in badges.items()]
+        )
+        right.objects.show_entries(listing.entries)
+        right.objects.summary.setText(listing.summary if counts else "")
+        right.objects.table.mark(listing.marked)
+        right.attributes.setText(describe(self._editor.selected_traits()))
+        right.attributes.setVisible(bool(right.attributes.text()))
+        right.model.summary.setText(self.jobs.model_name())
+        right.model.setVisible(not self._is_picture or self.jobs.worker.busy)
+        self.picture_editor.panel.setVisible(self.workspace.picture is not None)
+        self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
         self._advise()
         self.handlers_changed.emit()
 
+    def _advice(self, page: AnyPage) -> str:
+        settled = verdict(self.items[page.item], self.items.work_remains)
+        if isinstance(page, Page):
+            return wording.advice(self.editor, page, settled, self.suggestions.delay(page))
+        editor = self.picture_editor
+        return picture_wording.advice(
+            editor.scene, editor.solver, editor.toolbox.current, editor.edits.class_name, settled
+        )
+
     def _advise(self) -> None:
-        workspace, page = self.workspace, self.workspace.page
-        caption = workspace.problem
-        if page is not None:
-            item, remains = self.items[page.item], self.items.work_remains
-            delay = self.suggestions.delay(page)
-            self.status.advise(wording.advice(self.editor, page, item, remains, delay))
+        workspace, caption = self.workspace, self.workspace.problem
+        if workspace.page is not None:
+            self.status.advise(self._advice(workspace.page))
         elif workspace.item is None:
-            caption = "There are no InkML files in this folder."
+            caption = "There are no pictures or InkML files in this folder."
             self.status.advise(f"{Command.NEW_PAGE.key_name} starts a blank page.")
         elif workspace.problem:
             self.status.advise(f"This item cannot be read. {Command.SKIP.key_name} skips it.")
@@ -162,15 +198,18 @@ class ProjectView(QWidget):
             self._notice.warn(self._store_error)
 
     def _class_clicked(self, row: int) -> None:
-        if self.editor.scene.selection:
+        if self._editor.takes_class():
             self._classes.choose_by_rank(row)
 
     def _update_item(self, item: int) -> None:
         self.items.put(self.workspace.project.item(item))
 
     def _draw_thumbnail(self, item: int) -> QImage:
-        strokes = load_page(self.workspace.project, item).strokes
-        return thumbnail(strokes, thumbnails.SIZE * 2)  # Twice the size, for dense displays.
+        project, size = self.workspace.project, thumbnails.SIZE * 2  # For dense displays.
+        listed = project.item(item)
+        if listed.kind is Kind.IMAGE and listed.path:
+            return picture_thumbnail(project.folder / listed.path, listed.page, size)
+        return thumbnail(load_page(project, item).strokes, size)
 
     def _renew_thumbnail(self) -> None:
         if self.workspace.page is not None:

@@ -1,13 +1,15 @@
-"""Going through the items: previous, next, accept, skip and flag."""
+"""Going through the items: previous, next, accept, skip, flag and tag."""
 
 from collections.abc import Callable
 from functools import partial
 
 from inkapp.gui.actions import Handlers
-from inkapp.gui.commands import Command
+from inkapp.gui.commands import Command, with_keys
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workspace import Workspace
+from inkapp.project.items import Item, Kind, Status
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 
 
@@ -26,7 +28,8 @@ class Review:
             return handlers
         handlers[Command.SKIP] = partial(self._settle, item, lambda project: project.skip(item))
         handlers[Command.FLAG] = partial(self._flag, item)
-        if page is not None and page.strokes:
+        handlers[Command.TAG] = partial(self._tag, item)
+        if page is not None and (isinstance(page, PicturePage) or page.strokes):
             handlers[Command.ACCEPT] = partial(self._settle, item, lambda each: each.accept(page))
         for command in (Command.PREVIOUS, Command.NEXT):
             other = self._items.neighbour(item, forwards=command is Command.NEXT)
@@ -49,8 +52,34 @@ class Review:
             self._items[item].note,
         )
 
-    def _settle(self, item: int, verdict: Callable[[Project], object]) -> None:
-        if self._workspace.perform(verdict):
+    def _tag(self, item: int) -> None:
+        def tag(text: str) -> None:
+            tags = [each.strip() for each in text.split(",") if each.strip()]
+            self._workspace.perform(lambda project: project.set_tags(item, tags))
+
+        self._prompt.ask(
+            "Tag this item, with commas between", tag, ", ".join(self._items[item].tags)
+        )
+
+    def _settle(self, item: int, settle: Callable[[Project], object]) -> None:
+        if self._workspace.perform(settle):
             following = self._items.next_to_review(item)
             if following is not None:
                 self._workspace.open(following)
+
+
+def verdict(item: Item, work_remains: bool) -> str:
+    """Say what to do next if the item or the whole project is settled, or else nothing."""
+    if item.status is Status.FLAGGED:
+        flag = f"Flagged: “{item.note}”. " if item.note else "Flagged. "
+        return flag + with_keys("{ACCEPT} accepts it as it is shown.")
+    if not work_remains:
+        if item.kind is Kind.IMAGE:
+            return "Nothing is left to review."
+        return with_keys(
+            "Nothing is left to review. "
+            "{EXPORT} exports the accepted items, and {RETRAIN} learns from them."
+        )
+    if item.status is Status.ACCEPTED:
+        return with_keys("Accepted. {ACCEPT} goes to the next item that needs review.")
+    return ""

@@ -30,6 +30,13 @@ class Settings:
     def save_tool_size(self, tool: str, size: float) -> None:
         self._file.setValue(f"size/{tool}", size)
 
+    def opacity(self, default: float) -> float:
+        opacity = self._file.value("opacity", default, float)
+        return opacity if isinstance(opacity, float) and 0 <= opacity <= 1 else default
+
+    def save_opacity(self, opacity: float) -> None:
+        self._file.setValue("opacity", opacity)
+
     def recent(self) -> list[str]:
         """Return the paths that were opened, the latest first."""
         paths = self._file.value("recent", [], list)

@@ -67,6 +67,7 @@ class Window(QMainWindow):
             self._screens.removeWidget(view)
             view.deleteLater()
         self.setWindowTitle("inkapp")
+        self.commands.put_away(())
         self.welcome.show_recent(self._settings.recent())
         self._bind()
         return True

@@ -7,8 +7,10 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from inkapp.errors import InkappError
 from inkapp.gui.workers import Worker
 from inkapp.project.history import Step
-from inkapp.project.page import Page
+from inkapp.project.items import Kind
+from inkapp.project.page import AnyPage, SomePage
 from inkapp.project.project import Project
+from inkapp.tasks.pictures import LoadedPicture, PictureShelf
 from inkapp.tasks.projects import load_page
 
 RETRY_MS = 2000
@@ -23,6 +25,7 @@ class Workspace(QObject):
 
     Attributes:
         page: None while there is no item, while it loads, and if it cannot be read.
+        picture: The pixels that go with the page, if it is a picture's.
         problem: Why the item cannot be read, if so.
         store_error: Why the latest edit is not stored, if so.
         remarked: Sends a line for the user, such as why a command did nothing.
@@ -37,7 +40,9 @@ class Workspace(QObject):
         super().__init__(parent)
         self.project = project
         self.item: int | None = None
-        self.page: Page | None = None
+        self.page: AnyPage | None = None
+        self.picture: LoadedPicture | None = None
+        self.pictures = PictureShelf(project)
         self.classes = project.classes()
         self.problem = ""
         self.store_error = ""
@@ -48,18 +53,24 @@ class Workspace(QObject):
 
     def open(self, item: int) -> None:
         if item != self.item and self.is_stored():
-            self.item, self.page, self.problem = item, None, ""
+            self.item, self.page, self.picture, self.problem = item, None, None, ""
             self._loader.cancel()
-            self._loader.submit(lambda _: load_page(self.project, item), self._loaded, self._failed)
+            self._loader.submit(lambda _: self._load(item), self._loaded, self._failed)
             self.item_opened.emit()
             self.changed.emit()
 
-    def edit(self, label: str, change: Callable[[Page], Page]) -> bool:
+    def page_of(self, kind: type[SomePage]) -> SomePage | None:
+        """Return the page in hand, if it is of this kind."""
+        return self.page if isinstance(self.page, kind) else None
+
+    def edit(
+        self, kind: type[SomePage], label: str, change: Callable[[SomePage], SomePage]
+    ) -> bool:
         """Change the page as one step to undo, and tell whether the change applied."""
-        if self.page is None:
+        if (page := self.page_of(kind)) is None:
             return False
         try:
-            self.page, self._label = change(self.page), label
+            self.page, self._label = change(page), label
         except InkappError as error:
             self.remarked.emit(str(error))
             return False
@@ -92,7 +103,7 @@ class Workspace(QObject):
     def reload(self) -> None:
         """Catch up with the store, which a worker may have written to."""
         if not self.store_error:
-            self._show(self.page and self.project.page(self.page.item))
+            self._show(self.page and self.project.any_page(self.page.item))
 
     def is_stored(self) -> bool:
         """Tell whether all work is stored, and if it is not, tell the user too."""
@@ -122,15 +133,22 @@ class Workspace(QObject):
         if step is not None and step.item is not None:
             self.open(step.item)
 
-    def _loaded(self, page: Page) -> None:
+    def _load(self, item: int) -> tuple[AnyPage, LoadedPicture | None]:
+        if self.project.item(item).kind is Kind.INK:
+            return load_page(self.project, item), None
+        picture = self.pictures.get(item)
+        return self.project.picture_page(item), picture
+
+    def _loaded(self, loaded: tuple[AnyPage, LoadedPicture | None]) -> None:
+        page, self.picture = loaded
         # A class edit or an undo may have come since the worker took its snapshot.
-        self._show(self.project.page(page.item))
+        self._show(self.project.any_page(page.item))
 
     def _failed(self, problem: str) -> None:
         self.problem = problem
         self.changed.emit()
 
-    def _show(self, page: Page | None) -> None:
+    def _show(self, page: AnyPage | None) -> None:
         self.page = page
         self.classes = page.classes if page else self.project.classes()
         if self.item is not None:

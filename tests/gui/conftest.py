@@ -1,5 +1,7 @@
+import numpy as np
 import pytest
 from gui.driver import Driver, box, line
+from PIL import Image
 from PySide6.QtCore import Qt
 
 from inkapp.formats import inkml
@@ -14,6 +16,7 @@ def user(qtbot, qapp, tmp_path, monkeypatch):
     """A window at its welcome screen, whose own files are all temporary."""
     home = tmp_path / "home"
     monkeypatch.setattr("inkapp.tasks.projects.data_folder", lambda: home)
+    monkeypatch.setattr("inkapp.image.neural.is_installed", lambda: False)
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme(qapp, Qt.ColorScheme.Light)
     window = Window(Settings(home))
@@ -62,3 +65,30 @@ def reviewing(user, folder):
     user.press("D")
     user.settle()
     return user
+
+
+@pytest.fixture
+def album(tmp_path):
+    """Two pictures of green, with red squares at (40, 40) and (200, 40) and a blue bar below."""
+    rgb = np.full((240, 320, 3), (60, 140, 70), np.uint8)
+    rgb[40:120, 40:120] = rgb[40:120, 200:280] = (200, 50, 50)
+    rgb[160:200, 60:260] = (50, 90, 190)
+    rgb += np.random.default_rng(0).integers(0, 8, rgb.shape, np.uint8)
+    folder = tmp_path / "album"
+    folder.mkdir()
+    for name in "ab":
+        Image.fromarray(rgb).save(folder / f"{name}.png")
+    return folder
+
+
+@pytest.fixture
+def viewing(user, album):
+    """The window on picture `a`, with no classes yet."""
+    user.open(album)
+    user.settle_picture()
+    return user
+
+
+@pytest.fixture(params=["mouse", "pen"])
+def device(request):
+    return request.param

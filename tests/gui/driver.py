@@ -84,7 +84,7 @@ class Driver:
 
     def stored(self):
         with self.store() as project:
-            return project.page(self.view.workspace.item)
+            return project.any_page(self.view.workspace.item)
 
     def wait(self, condition):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
@@ -105,6 +105,17 @@ class Driver:
                 and not self.view.editor.scene.lacks_fragments()
             )
         )
+
+    def settle_picture(self):
+        """Wait for the picture and its suggestion, and return the page as it is stored."""
+        self.wait(
+            lambda: (
+                self.page
+                and not self.page.needs_suggestion
+                and not self.view.picture_editor.solver.doing
+            )
+        )
+        return self.stored()
 
     def press(self, *keys):
         for key in keys:
@@ -155,3 +166,12 @@ class Driver:
     def colour_at(self, place):
         pixel = self.canvas.view.to_screen(QPointF(*place)).toPoint()
         return self.canvas.grab().toImage().pixelColor(pixel)
+
+
+def covers(page, found, *boxes):
+    """Tell whether an object's pixels are those of some boxes, give or take a twentieth."""
+    wanted = np.zeros(page.frame.shape, bool)
+    for left, top, right, bottom in boxes:
+        wanted[top:bottom, left:right] = True
+    pixels = found.shape.mask(page.frame).over(page.frame)
+    return (pixels ^ wanted).sum() <= wanted.sum() / 20

@@ -6,7 +6,7 @@ from contextlib import closing
 from gui.driver import line
 
 from inkapp.gui.item_list import ItemList
-from inkapp.project.items import Item, Status
+from inkapp.project.items import Item, Kind, Status
 from inkapp.project.project import PROJECT_FILE
 
 
@@ -129,6 +129,9 @@ def test_only_items_near_the_view_are_read(user, folder):
 
 def test_the_next_item_to_review_is_found_round_the_end(qapp):
     states = [Status.ACCEPTED, Status.NEW, Status.FLAGGED, Status.IN_PROGRESS]
-    items = [Item(row + 1, None, row, each, "", None, None, 0) for row, each in enumerate(states)]
+    items = [
+        Item(row + 1, None, row, Kind.INK, each, "", (), None, None, 0)
+        for row, each in enumerate(states)
+    ]
     listed = ItemList(items, qapp)
     assert [listed.next_to_review(item.id) for item in items] == [2, 4, 4, 2]

@@ -3,12 +3,17 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QCursor, QPainter
 
 from inkapp.gui.canvas.view import View
+
+REACH = 10
+"""How near to a thing, in pixels, a click must be."""
+WOBBLE = 6
+"""A press that strays fewer pixels than this is a click. Pens are never still."""
 
 
 class Grip(Enum):
@@ -50,3 +55,17 @@ class Tool(ABC):
 
     @abstractmethod
     def begin(self, sample: Sample) -> Gesture: ...
+
+    def shown_cursor(self) -> QCursor:
+        return QCursor(self.cursor)
+
+    def alternate(self) -> "Tool | None":
+        """Return what the other button does, if the tool has a use for it."""
+        return None
+
+
+class SizedTool(Tool):
+    """A tool whose `size`, in screen pixels, the user can set within `size_range`."""
+
+    size: float
+    size_range: ClassVar[tuple[float, float]]

@@ -1,6 +1,8 @@
 """The canvas: cached layers under the gesture in progress."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QRegion, QResizeEvent
@@ -13,6 +15,9 @@ ZOOM_RANGE = (1 / 32, 256)
 """The least and greatest magnification, relative to the fitted page."""
 SETTLE_MS = 90
 """While the view keeps changing the old picture is stretched. It is redrawn after this pause."""
+BAND = 24
+FRAME_SECONDS = 0.006
+"""That redrawing goes down the canvas in bands, and lets events in after each such time."""
 
 
 class Canvas(QWidget):
@@ -33,19 +38,35 @@ class Canvas(QWidget):
         self.view = View()
         self.gesture: Gesture | None = None
         self._layers: Sequence[Layer] = ()
+        self._backdrop: Sequence[Layer] = ()
         self._tools: Mapping[Grip, Tool] = {}
         self._fitted: tuple[QRectF, bool] | None = None
         self._fitted_scale = 1.0
         self._picture = QPixmap()
         self._picture_view = self.view
         self._stale = QRegion()
+        self._rough = QRect()  # The part of the picture that is only stretched.
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
-        self._settle.timeout.connect(self.invalidate)
+        self._settle.timeout.connect(self._catch_up)
+        self._sharpener = QTimer(self, singleShot=True, interval=0)
+        self._sharpener.timeout.connect(self._sharpen)
 
-    def set_layers(self, layers: Sequence[Layer]) -> None:
-        """Show these layers, the lowest first."""
-        self._layers = layers
+    def set_layers(self, layers: Sequence[Layer], backdrop: Layer | None = None) -> None:
+        """Show layers, the lowest first. `backdrop` is quick, and is painted as the view moves."""
+        self._backdrop = [backdrop] if backdrop else []
+        self._layers = [*self._backdrop, *layers]
         self.invalidate()
+
+    def clear(self) -> None:
+        """Show nothing, and take no gesture."""
+        self.abandon_gesture()
+        self.set_layers([])
+        self.set_tools({})
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether the layers have caught up with the last pan or zoom."""
+        return self._picture_view == self.view and self._rough.isEmpty()
 
     def set_tools(self, tools: Mapping[Grip, Tool]) -> None:
         self._tools = tools
@@ -53,12 +74,12 @@ class Canvas(QWidget):
 
     def restore_cursor(self) -> None:
         tool = self._tools.get(Grip.TIP)
-        self.setCursor(tool.cursor if tool else Qt.CursorShape.ArrowCursor)
+        self.setCursor(tool.shown_cursor() if tool else Qt.CursorShape.ArrowCursor)
 
     def invalidate(self, area: QRectF | None = None) -> None:
         """Have the layers paint an area of the page again, or by default all that shows."""
         if area is None:
-            self._picture_view = self.view
+            self._picture_view, self._rough = self.view, QRect()
         pixels = self.rect() if area is None else self._pixels(area)
         self._stale += pixels
         self.update(pixels)
@@ -119,12 +140,7 @@ class Canvas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         self._update_picture()
         with QPainter(self) as painter:
-            if self._picture_view != self.view:
-                painter.fillRect(event.rect(), self.palette().base())
-                to_page, _ = self._picture_view.transform.inverted()
-                painter.setTransform(to_page * self.view.transform)
-            painter.drawPixmap(QPoint(), self._picture)
-            painter.resetTransform()
+            self._paint_picture(painter)
             if self.gesture is not None:
                 self._paint(painter, [self.gesture], self.view, event.rect())
 
@@ -142,14 +158,54 @@ class Canvas(QWidget):
             self._picture = QPixmap(self.size() * ratio)
             self._picture.setDevicePixelRatio(ratio)
             self._picture_view, self._stale = self.view, QRegion(self.rect())
-        if self._stale.isEmpty() or self._picture_view != self.view:
+        if self._picture_view != self.view:
             return
         stale, self._stale = self._stale.boundingRect(), QRegion()
+        if not stale.isEmpty():
+            self._redraw(stale)
+
+    def _paint_picture(self, painter: QPainter) -> None:
+        """Paint the cached picture where it belongs now, and the backdrop wherever it is not."""
+        painter.save()
+        if self._picture_view != self.view:
+            to_page, _ = self._picture_view.transform.inverted()
+            stretch = to_page * self.view.transform
+            covered = stretch.mapRect(QRectF(self.rect())).toRect().adjusted(1, 1, -1, -1)
+            uncovered = QRegion(self.rect()) - QRegion(covered & self.rect())
+            for bare in cast(Iterable[QRect], uncovered):
+                painter.fillRect(bare, self.palette().base())
+                self._paint(painter, self._backdrop, self.view, bare)
+            painter.setTransform(stretch)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.drawPixmap(QPoint(), self._picture)
+        painter.restore()
+
+    def _catch_up(self) -> None:
+        """Adopt the stretched picture, to be sharpened a little in each frame."""
+        if self._picture_view != self.view and not self._picture.isNull():
+            stretched = self._picture.copy()
+            with QPainter(stretched) as painter:
+                self._paint_picture(painter)
+            self._picture, self._picture_view, self._rough = stretched, self.view, self.rect()
+        self._sharpener.start()
+
+    def _sharpen(self) -> None:
+        deadline = time.perf_counter() + FRAME_SECONDS
+        while self._picture_view == self.view and not self._rough.isEmpty():
+            if time.perf_counter() > deadline:
+                self._sharpener.start()
+                return
+            band = QRect(0, self._rough.top(), self.width(), BAND)
+            self._rough.setTop(band.bottom() + 1)
+            self._redraw(band)
+            self.update(band)
+
+    def _redraw(self, pixels: QRect) -> None:
         with QPainter(self._picture) as painter:
-            painter.setClipRect(stale)
+            painter.setClipRect(pixels)
             painter.setFont(self.font())
-            painter.fillRect(stale, self.palette().base())
-            self._paint(painter, self._layers, self.view, stale)
+            painter.fillRect(pixels, self.palette().base())
+            self._paint(painter, self._layers, self.view, pixels)
 
     @staticmethod
     def _paint(painter: QPainter, layers: Sequence[Layer], view: View, pixels: QRect) -> None:

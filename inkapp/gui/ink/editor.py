@@ -1,34 +1,37 @@
 """Puts a drawing's layers and tools on the canvas, and answers the commands about drawings."""
 
-from functools import partial
-
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.gui.actions import Actions, Handlers
-from inkapp.gui.canvas.parts import Grip, Layer, Tool
+from inkapp.gui.canvas.parts import Layer, Tool
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import TOGGLES, Command
+from inkapp.gui.commands import Command
+from inkapp.gui.editor import Listing
 from inkapp.gui.ink import layers
 from inkapp.gui.ink.edits import InkEdits
 from inkapp.gui.ink.eraser import Eraser
 from inkapp.gui.ink.knife import Knife
+from inkapp.gui.ink.listing import object_entries
 from inkapp.gui.ink.pen import Pen
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.selector import Selector
+from inkapp.gui.panels.widgets import counted
 from inkapp.gui.settings import Settings
+from inkapp.gui.toolbox import Toolbox
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Stroke
 from inkapp.project.classes import ObjectClass
+from inkapp.project.page import Page
 from inkapp.project.pieces import Pieces, whole_strokes
+from inkapp.project.symbol_edits import traits_of
+from inkapp.project.traits import Traits, TraitsChange
 
-SIZE_STEP = 1.25
-SIZE_RANGES = {Command.PEN: (1.0, 6.0), Command.ERASER: (3.0, 60.0)}
 CROWDED = 600
 """A page with more strokes has hairline ink, which Qt paints many times faster."""
 
 
 class InkEditor(QObject):
-    """`changed` is sent when the page, the selection, the tool or the pen's class has changed."""
+    """`changed` is sent when the selection, the tool or the pen's class has changed."""
 
     changed = Signal()
 
@@ -37,27 +40,30 @@ class InkEditor(QObject):
     ) -> None:
         super().__init__(canvas)
         self.scene = Scene(self)
-        self.tool = Command.SELECT
         self._workspace, self._canvas = workspace, canvas
-        self._actions, self._settings = actions, settings
+        self._actions = actions
         self._pen_class: int | None = None
         self._shown_item: int | None = None
-        self._edits = InkEdits(workspace, self.scene)
+        self._object_ink: list[Pieces] = []
+        self._edits = InkEdits(workspace, self.scene, canvas)
         self._pen = Pen(canvas, self._draw)
-        self._sized: dict[Command, Pen | Eraser] = {
+        tools: dict[Command, Tool] = {
             Command.PEN: self._pen,
             Command.ERASER: Eraser(canvas, self.scene, self._edits.erase),
-        }
-        self._tools: dict[Command, Tool] = {
-            **self._sized,
             Command.SELECT: Selector(canvas, self.scene, self._edits.move),
             Command.CUT: Knife(canvas, self.scene, self._edits.cut),
         }
-        for command, tool in self._sized.items():
-            tool.size = settings.tool_size(command.name, tool.size)
+        self._toolbox = Toolbox(tools, Command.SELECT, canvas, actions, settings)
+        self._toolbox.taken.connect(self.changed)
+        self._toolbox.resized.connect(workspace.remarked)
+        self._toolbox.resized.connect(self._stack_layers)
         self.scene.damaged.connect(self._repaint)
         self.scene.selection_changed.connect(self.changed)
         workspace.changed.connect(self._follow)
+
+    @property
+    def tool(self) -> Command:
+        return self._toolbox.current
 
     @property
     def pen_class(self) -> ObjectClass | None:
@@ -65,14 +71,13 @@ class InkEditor(QObject):
         return next((each for each in self._workspace.classes if each.id == self._pen_class), None)
 
     def handlers(self) -> Handlers:
-        if self._workspace.page is None:
+        if self._workspace.page_of(Page) is None:
             return {}
         return {
             **self._edits.handlers(),
-            **{command: partial(self._take, command) for command in self._tools},
-            **dict.fromkeys(TOGGLES, self._toggle),
-            Command.SMALLER: partial(self._resize, 1 / SIZE_STEP),
-            Command.LARGER: partial(self._resize, SIZE_STEP),
+            **self._toolbox.handlers(),
+            Command.HIDE_OVERLAYS: self._toggle,
+            Command.SHOW_GRAPH: self._toggle,
             Command.SELECT_ALL: lambda: self.scene.select(whole_strokes(self.scene.strokes)),
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
@@ -90,33 +95,43 @@ class InkEditor(QObject):
                 "Nothing is selected. Click a symbol, then set its class."
             )
 
-    def go_to(self, pieces: Pieces) -> None:
+    def takes_class(self) -> bool:
+        return bool(self.scene.selection)
+
+    def selected_traits(self) -> list[Traits]:
+        page, selection = self._workspace.page_of(Page), self.scene.selection
+        return (traits_of(page, selection) or [Traits()]) if page and selection else []
+
+    def set_traits(self, label: str, change: TraitsChange) -> None:
+        self._edits.set_traits(label, change)
+
+    def listing(self) -> Listing:
+        entries, selected = object_entries(self.scene), self.scene.selection
+        self._object_ink = list(entries)
+        marked = self._object_ink.index(selected) if selected in entries else None
+        return Listing(counted(len(entries), "symbol"), list(entries.values()), marked)
+
+    def go_to(self, row: int) -> None:
+        pieces = self._object_ink[row]
         self.scene.select(pieces)
         self._canvas.reveal(self.scene.bounds(pieces))
 
     def _follow(self) -> None:
-        page, was_crowded = self._workspace.page, self._is_crowded()
-        if page is None or page.strokes != self.scene.strokes:
+        page, was_crowded = self._workspace.page_of(Page), self._is_crowded()
+        if page is not None and page.strokes != self.scene.strokes:
             self._canvas.abandon_gesture()  # It may hold indices of the old strokes.
         self.scene.show(page)
-        item = page.item if page else None
-        if item != self._shown_item:
-            self._shown_item = item
+        item, shown = page.item if page else None, self._shown_item
+        self._shown_item = item
+        if page is None:
+            if shown is not None:
+                self._canvas.clear()
+        elif item != shown:
             self._fit()
             self._stack_layers()
-            self._take(Command.PEN if page and not page.strokes else self.tool)
-            return
-        if was_crowded != self._is_crowded():
+            self._toolbox.take(self.tool if page.strokes else Command.PEN)
+        elif was_crowded != self._is_crowded():
             self._stack_layers()
-        self.changed.emit()
-
-    def _take(self, tool: Command) -> None:
-        self.tool = tool
-        self._actions[tool].setChecked(True)
-        grips = {Grip.TIP: tool, Grip.BARREL: Command.SELECT, Grip.ERASER: Command.ERASER}
-        tools = {grip: self._tools[command] for grip, command in grips.items()}
-        self._canvas.set_tools(tools if self._workspace.page else {})
-        self.changed.emit()
 
     def _toggle(self) -> None:
         self._stack_layers()
@@ -150,14 +165,6 @@ class InkEditor(QObject):
         page = self._workspace.page
         has_source = page is not None and self._workspace.project.item(page.item).path is not None
         self._canvas.fit(self.scene.index.bounds(), enlarge=has_source)
-
-    def _resize(self, factor: float) -> None:
-        if self.tool in self._sized:
-            tool, (least, most) = self._sized[self.tool], SIZE_RANGES[self.tool]
-            tool.size = min(max(tool.size * factor, least), most)
-            self._settings.save_tool_size(self.tool.name, tool.size)
-            self._stack_layers()
-            self._workspace.remarked.emit(f"{self.tool.title} size: {tool.size:.1f}")
 
     def _draw(self, stroke: Stroke) -> None:
         self._edits.draw(stroke, self.pen_class.name if self.pen_class else None)

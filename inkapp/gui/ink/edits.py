@@ -7,13 +7,16 @@ from functools import partial
 from PySide6.QtCore import QPointF
 
 from inkapp.gui.actions import Handlers
+from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
+from inkapp.gui.editor import PASTE_SHIFT
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 from inkapp.project import stroke_edits, symbol_edits
 from inkapp.project.page import Page
-from inkapp.project.pieces import Pieces
+from inkapp.project.pieces import Pieces, whole_strokes
+from inkapp.project.traits import TraitsChange
 
 ON_SELECTION: dict[Command, Callable[[Page, Pieces], Page]] = {
     Command.GROUP: symbol_edits.group,
@@ -26,17 +29,19 @@ ON_SELECTION: dict[Command, Callable[[Page, Pieces], Page]] = {
 class InkEdits:
     """Each method is one step to undo."""
 
-    def __init__(self, workspace: Workspace, scene: Scene) -> None:
-        self._workspace = workspace
-        self._scene = scene
+    def __init__(self, workspace: Workspace, scene: Scene, canvas: Canvas) -> None:
+        self._workspace, self._scene, self._canvas = workspace, scene, canvas
+        self._copied: Page | None = None
 
     def handlers(self) -> Handlers:
-        selection = self._scene.selection
-        return {
-            command: partial(self._edit, command.title, edit, selection)
-            for command, edit in ON_SELECTION.items()
-            if selection
-        }
+        handlers: Handlers = {}
+        if selection := self._scene.selection:
+            handlers[Command.COPY] = self._copy
+            for command, edit in ON_SELECTION.items():
+                handlers[command] = partial(self._change, command.title, edit, selection)
+        if self._copied is not None:
+            handlers[Command.PASTE] = partial(self._paste, self._copied)
+        return handlers
 
     def draw(self, stroke: Stroke, class_name: str | None) -> None:
         def drawn(page: Page) -> Page:
@@ -47,21 +52,47 @@ class InkEdits:
         self._edit("Draw", drawn)
 
     def erase(self, pieces: Pieces) -> None:
-        self._edit("Erase", stroke_edits.erase, pieces)
+        self._change("Erase", stroke_edits.erase, pieces)
 
     def cut(self, stroke: int, point: int) -> None:
-        self._edit("Cut", symbol_edits.cut, stroke, point)
+        at = (Piece(stroke, point, point + 1),)
+        self._change("Cut", lambda page, _: symbol_edits.cut(page, stroke, point), at)
 
     def set_class(self, class_name: str) -> None:
-        self._edit("Set class", symbol_edits.set_class, self._scene.selection, class_name)
+        self._change("Set class", symbol_edits.set_class, self._scene.selection, class_name)
 
     def move(self, shift: QPointF) -> None:
         """Move the selection, and keep it selected although its strokes may be split."""
-        page, selection = self._workspace.page, self._scene.selection
-        if page and self._edit("Move", stroke_edits.move, selection, shift.x(), shift.y()):
+        page, selection = self._workspace.page_of(Page), self._scene.selection
+        if page and self._change("Move", stroke_edits.move, selection, shift.x(), shift.y()):
             # Symbols follow their ink, so a stand-in symbol finds where the selection went.
             stand_in = replace(page, suggested=(Symbol("", selection),))
             self._scene.select(stroke_edits.move(stand_in, selection, 0, 0).suggested[0].pieces)
 
+    def set_traits(self, label: str, change: TraitsChange) -> None:
+        self._edit(label, symbol_edits.set_traits, self._scene.selection, change)
+
+    def _copy(self) -> None:
+        if page := self._workspace.page_of(Page):
+            self._copied = stroke_edits.excerpt(page, self._scene.selection)
+            self._workspace.reload()
+
+    def _paste(self, copied: Page) -> None:
+        shift = PASTE_SHIFT / self._canvas.view.scale if copied.item == self._workspace.item else 0
+        if self._edit("Paste", stroke_edits.paste, copied, shift):
+            self._scene.select(whole_strokes(self._scene.strokes)[-len(copied.strokes) :])
+
+    def _change(
+        self, label: str, edit: Callable[..., Page], pieces: Pieces, *arguments: object
+    ) -> bool:
+        """Edit some ink, unless any of it is in a hidden or locked symbol."""
+
+        def guarded(page: Page) -> Page:
+            for traits in symbol_edits.traits_of(page, pieces):
+                traits.require_editable()
+            return edit(page, pieces, *arguments)
+
+        return self._edit(label, guarded)
+
     def _edit(self, label: str, edit: Callable[..., Page], *arguments: object) -> bool:
-        return self._workspace.edit(label, lambda page: edit(page, *arguments))
+        return self._workspace.edit(Page, label, lambda page: edit(page, *arguments))

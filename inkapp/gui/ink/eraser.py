@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from inkapp.gui.canvas.parts import Gesture, Sample, Tool
+from inkapp.gui.canvas.parts import Gesture, Sample, SizedTool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.ink.painting import paint_band
@@ -19,13 +19,15 @@ VEIL_WIDTH = 10
 
 
 @dataclass
-class Eraser(Tool):
+class Eraser(SizedTool):
     """`size` is its radius on the screen."""
 
     canvas: Canvas
     scene: Scene
     erased: Callable[[Pieces], object]
     size: float = 8.0
+
+    size_range = (3.0, 60.0)
 
     def begin(self, sample: Sample) -> Gesture:
         return _Rubbing(self, sample)

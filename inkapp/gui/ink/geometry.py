@@ -1,35 +1,21 @@
 """Finds the ink at a place on the page."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
-from PySide6.QtGui import QPolygonF
-from shiboken6 import VoidPtr
 
 from inkapp.arrays import Bools, Floats
+from inkapp.gui.canvas.geometry import (
+    array,
+    bounds,
+    meeting,
+)
 from inkapp.ink.strokes import Stroke
 
 _boxes: WeakKeyDictionary[Stroke, tuple[float, ...]] = WeakKeyDictionary()
-
-
-def polygon(points: Floats) -> QPolygonF:
-    """Copy (n, 2) points into Qt's memory at once: a QPointF for each is 50 times slower."""
-    result = QPolygonF()
-    result.resize(len(points))
-    memory: Any = VoidPtr(result.data(), points.size * 8, True)  # type: ignore[call-arg, arg-type]
-    np.frombuffer(memory, np.float64)[:] = points.ravel()
-    return result
-
-
-def bounds(points: Floats) -> QRectF:
-    return QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
-
-
-def array(point: QPointF) -> Floats:
-    return np.array([point.x(), point.y()])
 
 
 def inside(points: Floats, loop: Floats) -> Bools:
@@ -49,14 +35,6 @@ def approach(points: Floats, target: Floats) -> tuple[float, int]:
     distances = np.hypot(*(points + along[:, None] * steps - target).T)
     nearest = int(distances.argmin())
     return float(distances[nearest]), nearest + round(float(along[nearest]))
-
-
-def meeting(boxes: Floats, area: QRectF) -> list[int]:
-    """List the rows of (n, 4) left, top, right, bottom that meet an area."""
-    left, top, right, bottom = boxes.T
-    meets = (left <= area.right()) & (right >= area.left())
-    meets &= (top <= area.bottom()) & (bottom >= area.top())
-    return [int(index) for index in np.flatnonzero(meets)]
 
 
 class Hit(NamedTuple):

@@ -7,11 +7,13 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from inkapp.gui.canvas.geometry import (
+    round_pen,
+)
 from inkapp.gui.canvas.parts import Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.ink.geometry import Hit
-from inkapp.gui.ink.painting import round_pen
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.theme import colours
 

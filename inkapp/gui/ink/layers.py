@@ -6,10 +6,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from inkapp.gui.badges import Badge
+from inkapp.gui.canvas.geometry import (
+    on_screen,
+    polygon,
+    round_pen,
+)
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.geometry import polygon
 from inkapp.gui.ink.marks import DIRECTIONS, UP_LEFT
-from inkapp.gui.ink.painting import on_screen, paint_band, paint_piece, round_pen
+from inkapp.gui.ink.painting import paint_band, paint_piece
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece
@@ -58,7 +62,10 @@ class SelectionLayer:
 
 @dataclass
 class InkLayer:
-    """Ink in a symbol has its class's colour, if `coloured`, and other ink that of text."""
+    """Ink in a symbol has its class's colour, if `coloured`, and other ink that of text.
+
+    A hidden symbol leaves only a faint trace.
+    """
 
     scene: Scene
     width: float
@@ -69,6 +76,8 @@ class InkLayer:
         for index in self.scene.index.within(view.padded(area, self.width + 1)):
             for piece, mark in self.scene.runs(index):
                 colour = legible(mark.badge.colour) if mark and self.coloured else plain
+                if mark and mark.hidden and self.coloured:
+                    colour = QColor(colours().line)
                 paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
 
 

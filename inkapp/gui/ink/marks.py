@@ -31,6 +31,7 @@ class Mark:
     ink: tuple[tuple[Stroke, int, int], ...]
     badge: Badge
     doubtful: bool
+    hidden: bool
 
     @property
     def confirmed(self) -> bool:
@@ -58,6 +59,7 @@ def marks_of(page: Page, earlier: Iterable[Mark]) -> list[Mark]:
             tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
             (filled if isinstance(symbol, ConfirmedSymbol) else hollow)[symbol.class_name],
             is_doubtful(symbol),
+            isinstance(symbol, ConfirmedSymbol) and symbol.traits.hidden,
         )
         for symbol in page.shown
     )

@@ -4,12 +4,14 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter
 
 from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import (
+    on_screen,
+    paint_track,
+)
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.geometry import polygon
 from inkapp.ink.strokes import Piece, Stroke
 
 PRESSURE = "F"
@@ -19,25 +21,12 @@ WIDTH_STEP = 0.4
 """Widths are rounded to this many pixels, so that a stroke takes a few calls to paint."""
 
 
-def round_pen(colour: QColor, width: float) -> QPen:
-    style, cap, join = Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin
-    return QPen(colour, width, style, cap, join)
-
-
-def on_screen(points: Floats, view: View) -> Floats:
-    return points * view.scale + (view.x, view.y)
-
-
 def paint_line(
     painter: QPainter, points: Floats, colour: QColor, width: float, pressure: Floats | None = None
 ) -> None:
     """Paint (n, 2) screen points as a line, which swells with (n,) pressures from 0 to 1."""
     if pressure is None:
-        painter.setPen(round_pen(colour, width))
-        if (points == points[0]).all():
-            painter.drawPoint(QPointF(*points[0]))
-        else:
-            painter.drawPolyline(polygon(points))
+        paint_track(painter, points, colour, width)
         return
     steps = np.ceil(width * (LIGHTEST + (HEAVIEST - LIGHTEST) * pressure) / WIDTH_STEP)
     for start, stop in pairwise([0, *(np.flatnonzero(np.diff(steps)) + 1), len(points)]):

@@ -8,22 +8,27 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from inkapp.arrays import Floats
-from inkapp.gui.canvas.parts import Gesture, Sample, Tool
+from inkapp.gui.canvas.geometry import (
+    meeting,
+    on_screen,
+)
+from inkapp.gui.canvas.parts import Gesture, Sample, SizedTool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.ink.geometry import meeting
-from inkapp.gui.ink.painting import PRESSURE, on_screen, paint_line
+from inkapp.gui.ink.painting import PRESSURE, paint_line
 from inkapp.gui.theme import colours
 from inkapp.ink.strokes import Channel, Stroke
 
 
 @dataclass
-class Pen(Tool):
+class Pen(SizedTool):
     """`size` is the width on the screen of all ink. It is no part of the stored strokes."""
 
     canvas: Canvas
     drawn: Callable[[Stroke], object]
     size: float = 2.0
+
+    size_range = (1.0, 6.0)
 
     def begin(self, sample: Sample) -> Gesture:
         return _Writing(self, sample)

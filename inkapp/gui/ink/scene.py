@@ -8,7 +8,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
-from inkapp.gui.ink.geometry import Hit, StrokeIndex, bounds, meeting
+from inkapp.gui.canvas.geometry import (
+    bounds,
+    meeting,
+)
+from inkapp.gui.ink.geometry import Hit, StrokeIndex
 from inkapp.gui.ink.marks import Mark, marks_of
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
@@ -69,7 +73,8 @@ class Scene(QObject):
         return self.index.bounds(piece.stroke for piece in pieces) or QRectF()
 
     def marks_within(self, area: QRectF) -> list[Mark]:
-        return [self.marks[index] for index in meeting(self._mark_boxes, area)]
+        marks = (self.marks[index] for index in meeting(self._mark_boxes, area))
+        return [mark for mark in marks if not mark.hidden]
 
     def whole(self, stroke: int) -> Piece:
         return Piece(stroke, 0, len(self.strokes[stroke].points))

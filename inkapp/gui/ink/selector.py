@@ -8,20 +8,22 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from inkapp.arrays import Floats
-from inkapp.gui.canvas.parts import Gesture, Sample, Tool
+from inkapp.gui.canvas.geometry import (
+    array,
+    bounds,
+    on_screen,
+    polygon,
+)
+from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.ink.geometry import Hit, array, bounds, inside, polygon
-from inkapp.gui.ink.painting import on_screen, paint_band
+from inkapp.gui.ink.geometry import Hit, inside
+from inkapp.gui.ink.painting import paint_band
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.theme import colours, faded
 from inkapp.ink.strokes import Piece
 from inkapp.project.pieces import InkSet
 
-REACH = 10
-"""How near to ink, in pixels, a click must be."""
-WOBBLE = 6
-"""A press that strays fewer pixels than this is a click. Pens are never still."""
 ENCLOSED = 0.6
 """The share of a fragment's points that a lasso must hold to take it."""
 

@@ -14,6 +14,7 @@ from inkapp.gui.item_list import ItemList
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.recognition import Recognition
+from inkapp.project.items import Kind
 from inkapp.project.page import Page
 
 T = TypeVar("T")
@@ -61,11 +62,11 @@ class Suggestions(QObject):
 
     def _catch_up(self) -> None:
         """Show what the worker stored, but not in mid-gesture: repainting would stall the pen."""
-        if self._canvas.gesture is None:
+        if self._canvas.gesture is None and self._workspace.page_of(Page):
             self._workspace.reload()
 
     def _follow(self) -> None:
-        page = self._workspace.page
+        page = self._workspace.page_of(Page)
         version = (page.item, page.revision, self._workspace.project.model_id()) if page else None
         if version != self._version or self._workspace.store_error:
             self._version = version
@@ -76,7 +77,7 @@ class Suggestions(QObject):
             self._ask()
 
     def _ask(self) -> None:
-        page = self._workspace.page
+        page = self._workspace.page_of(Page)
         occupied = self._asking or self._has_failed or self._canvas.gesture is not None
         if page is None or occupied or self._workspace.store_error:
             return
@@ -117,7 +118,7 @@ class Suggestions(QObject):
     def _scout_ahead(self, item: int) -> None:
         """Prepare the next item. If that fails, the user hears why on opening it."""
         following = self._items.next_to_review(item)
-        if following is not None and following != self._scouted:
+        if following and following != self._scouted and self._items[following].kind is Kind.INK:
             self._scouted = following
             self._scout.cancel()
             self._scout.submit(

@@ -33,7 +33,7 @@ class ItemsPanel(QWidget):
         self._workspace = workspace
         self._items = items
         self._tally = Line("muted")
-        self.search = Field(placeholderText="Search names and notes", clearButtonEnabled=True)
+        self.search = Field(placeholderText="Search names, notes and tags", clearButtonEnabled=True)
         self.search.setAccessibleName("Search items")
         self.statuses = QComboBox()
         self.statuses.setAccessibleName("Filter by status")
@@ -99,5 +99,6 @@ class _ItemRow(QStyledItemDelegate):
         icon = glyph(item.status.name.lower(), colour)
         painter.drawPixmap(QRect(line.left(), line.center().y() - 6, 14, 14), icon)
         note = item.note if item.status is Status.FLAGGED else ""
-        paint_text(painter, line.adjusted(18, 0, 0, 0), note or item.status.capitalize(), colour)
+        state = " · ".join([note or item.status.capitalize(), *item.tags])
+        paint_text(painter, line.adjusted(18, 0, 0, 0), state, colour)
         painter.restore()

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 from inkapp.gui.commands import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
-COLUMNS = (("Review", "Edit", "Classes"), ("Tools", "View", "Help"), ("File", "Pen and mouse"))
+COLUMNS = (("Review", "Edit"), ("Tools", "View"), ("File", "Classes", "Help"), ("Pen and mouse",))
 
 
 def key_groups() -> dict[str, Mapping[str, str]]:
@@ -35,7 +35,7 @@ class ShortcutSheet(QDialog):
             column(*(_group(title, groups[title]) for title in titles), STRETCH, spacing=18)
             for titles in COLUMNS
         )
-        self.setLayout(row(*columns, margin=24, spacing=40))
+        self.setLayout(row(*columns, margin=24, spacing=32))
 
 
 def _group(title: str, keys: Mapping[str, str]) -> QLayout:

@@ -1,13 +1,13 @@
-"""The right-hand column: classes, objects and the model."""
+"""The right-hand column: classes, objects, and the model or the picture's settings."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inkapp.gui.actions import Actions
-from inkapp.gui.commands import CLASS_MENU, Command
+from inkapp.gui.commands import CLASS_MENU, TRAITS, Command
 from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel
 from inkapp.gui.panels.model import ModelPanel
-from inkapp.gui.panels.widgets import column
+from inkapp.gui.panels.widgets import column, label
 from inkapp.gui.workers import Worker
 
 MOST_CLASS_ROWS = 10
@@ -16,13 +16,17 @@ MOST_CLASS_ROWS = 10
 class SidePanel(QWidget):
     class_marked = Signal()
 
-    def __init__(self, actions: Actions, jobs: Worker) -> None:
+    def __init__(self, actions: Actions, jobs: Worker, picture: QWidget) -> None:
         super().__init__()
         buttons = map(actions.button, (Command.FIND_CLASS, Command.ADD_CLASS))
         self.classes = EntriesPanel("Classes", *buttons)
-        self.objects = EntriesPanel("Objects")
+        self.objects = EntriesPanel("Objects", *map(actions.button, TRAITS))
+        self.attributes = label(look="muted", wrap=True)
+        self.attributes.setAccessibleName("Attributes of the selection")
         self.model = ModelPanel(actions, jobs)
-        layout = column(self.classes, self.objects, self.model, margin=10, spacing=14)
+        layout = column(
+            self.classes, self.objects, self.attributes, picture, self.model, margin=10, spacing=14
+        )
         layout.setStretch(1, 1)
         self.setLayout(layout)
 

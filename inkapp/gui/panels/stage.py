@@ -1,4 +1,4 @@
-"""The middle of the window: the canvas under its toolbar."""
+"""The middle of the window: the canvas and its toolbars."""
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 from inkapp.gui.actions import Actions
 from inkapp.gui.canvas.pointer import Pointer
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import TOOLBAR, Command
+from inkapp.gui.commands import TOOLBAR, TOOLS, Command
 from inkapp.gui.panels.prompt import Prompt
-from inkapp.gui.panels.widgets import column, label
+from inkapp.gui.panels.widgets import column, label, row
 
 
 class Stage(QWidget):
@@ -24,12 +24,18 @@ class Stage(QWidget):
         self.canvas.setLayout(column(self.caption, margin=60))
         self.prompt = Prompt(self.canvas)
 
-        bar = QToolBar("Tools")
+        bar = QToolBar("Commands")
         bar.setIconSize(QSize(20, 20))
         actions.fill(bar, TOOLBAR)
         gap = QWidget()
         gap.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
         bar.addWidget(gap)
-        actions.fill(bar, ((Command.PREVIOUS, Command.NEXT), (Command.FLAG, Command.SKIP)))
+        actions.fill(
+            bar, ((Command.PREVIOUS, Command.NEXT), (Command.TAG, Command.FLAG, Command.SKIP))
+        )
         bar.addWidget(actions.button(Command.ACCEPT, "primary"))
-        self.setLayout(column(bar, self.canvas, spacing=0))
+        tools = QToolBar("Tools", orientation=Qt.Orientation.Vertical)
+        tools.setObjectName("tools")
+        tools.setIconSize(bar.iconSize())
+        actions.fill(tools, (TOOLS,))
+        self.setLayout(column(bar, row(tools, self.canvas, spacing=0), spacing=0))

@@ -37,7 +37,7 @@ class Welcome(QWidget):
             button = actions.button(command, "card")
             button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             offers.addWidget(button, *divmod(index, 2))
-        pitch = "Draw or open a diagram. inkapp labels it, and you correct what is wrong."
+        pitch = "Open drawings or pictures. inkapp labels them, and you correct what is wrong."
         page = holder(
             column(
                 row(logo, label("inkapp", "title"), STRETCH, spacing=14),

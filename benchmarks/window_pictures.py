@@ -1,0 +1,104 @@
+"""Time the window on large pictures: frames while panning and zooming, and a further scribble.
+
+python -m benchmarks.window_pictures        (with no display, put `xvfb-run -a` in front)
+"""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import numpy as np
+from PIL import Image
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QApplication
+
+from benchmarks.figures import DATA, show
+from benchmarks.window import timed, wait
+from inkapp.gui.settings import Settings
+from inkapp.gui.theme import apply_theme
+from inkapp.gui.window import Window
+from inkapp.image.objects import Polygon, Scribble
+from inkapp.project import object_edits
+from inkapp.project.picture_page import PictureObject, PicturePage
+
+PHOTOGRAPH = DATA / "grabcut" / "images" / "124084.jpg"
+OBJECTS = 1000
+
+
+def main() -> None:
+    with TemporaryDirectory() as folder, patch("inkapp.image.neural.is_installed", lambda: False):
+        app = QApplication([])
+        app.setStyle("Fusion")
+        apply_theme(app, Qt.ColorScheme.Light)
+        window = Window(Settings(Path(folder)))
+        window.resize(1366, 768)
+        window.show()
+        time_scribbles(window, Path(folder) / "12.jpg")
+        time_frames(window, Path(folder) / "24.jpg")
+        window.close()
+
+
+def open_enlarged(window: Window, path: Path, size: tuple[int, int]) -> None:
+    Image.open(PHOTOGRAPH).resize(size, Image.Resampling.BICUBIC).save(path, quality=92)
+    window.close_project()
+    window.open(path)
+    wait(lambda: window.view and window.view.workspace.page)
+
+
+def time_scribbles(window: Window, path: Path) -> None:
+    open_enlarged(window, path, (4240, 2830))
+    editor, workspace = window.view.picture_editor, window.view.workspace
+
+    def scribble(y: float) -> None:
+        editor.edits.hint(Scribble(np.linspace((1500, y), (2300, y + 80), 40), 14), True)
+        while workspace.page.needs_suggestion:
+            QApplication.processEvents()
+            time.sleep(0.001)
+
+    times = [timed(lambda y=y: scribble(y)) for y in range(900, 1800, 100)]
+    show("12 MP: a further scribble to the overlay, median", np.median(times[1:]), "ms", most=100)
+
+
+def time_frames(window: Window, path: Path) -> None:
+    open_enlarged(window, path, (6000, 4000))
+    workspace, canvas = window.view.workspace, window.view.stage.canvas
+    objects = blobs(workspace.page)
+    workspace.edit(PicturePage, "Add", lambda page: object_edits.add(page, *objects))
+    pause = time.monotonic() + 2  # The segmenter is being made ready meanwhile.
+    wait(lambda: time.monotonic() > pause)
+    moving, sharpening = [], []
+    for factor in (1, 1.06, 1.06, 1 / 1.06, 1 / 1.06):
+        for step in range(20):
+            shift = QPointF(15 * np.cos(step / 3), 15 * np.sin(step / 3))
+            moving.append(timed(lambda s=shift, f=factor: (canvas.pan(s), canvas.zoom(f))))
+        while not canvas.is_sharp:
+            sharpening.append(timed(lambda: None))
+    name = f"24 MP, {OBJECTS:,} objects"
+    show(f"{name}: moving frame, median", np.median(moving), "ms", most=16)
+    show(f"{name}: moving frame, slowest", max(moving), "ms", most=16)
+    show(f"{name}: sharpening frame, slowest", max(sharpening), "ms", most=16)
+    show(f"{name}: redrawing all at once", timed(canvas.invalidate), "ms")
+    track = Scribble(np.array([[900.0, 900], [1200, 1000]]), 40)
+    show(
+        f"{name}: a brush stroke",
+        timed(lambda: window.view.picture_editor.edits.paint(track)),
+        "ms",
+    )
+
+
+def blobs(page: PicturePage) -> list[PictureObject]:
+    """Return wobbly discs all over the picture, half of them polygons and half masks."""
+    random, angles = np.random.default_rng(0), np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    objects = []
+    for index in range(OBJECTS):
+        centre = random.uniform((0, 0), page.frame[2:])
+        outline = Polygon(centre + circle * random.uniform(55, 75, (len(circle), 1)))
+        shape = outline if index % 2 else outline.mask(page.frame)
+        objects.append(PictureObject(f"class {index % 7}", shape))
+    return objects
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,42 @@
+"""What the window needs from the editor of a kind of item."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from inkapp.gui.actions import Handlers
+from inkapp.gui.panels.entries import Entry
+from inkapp.project.classes import ObjectClass
+from inkapp.project.traits import Traits, TraitsChange
+
+PASTE_SHIFT = 16
+"""A copy lands this many screen pixels off its original. On another item it keeps its place."""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A page's objects as the panel shows them. `marked` is the row of the selected one."""
+
+    summary: str
+    entries: list[Entry]
+    marked: int | None
+
+
+class Editor(Protocol):
+    def handlers(self) -> Handlers: ...
+
+    def choose_class(self, chosen: ObjectClass) -> None:
+        """Give a class to the selection, or else to the tool."""
+
+    def takes_class(self) -> bool:
+        """Tell whether a click on a class should choose it, and not only mark it."""
+
+    def selected_traits(self) -> list[Traits]:
+        """List the traits of each selected object."""
+
+    def set_traits(self, label: str, change: TraitsChange) -> None:
+        """Change the selected objects, as one step to undo."""
+
+    def listing(self) -> Listing: ...
+
+    def go_to(self, row: int) -> None:
+        """Select and reveal the object in a row of the listing."""

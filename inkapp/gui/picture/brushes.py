@@ -1,0 +1,109 @@
+"""The tools that follow the pen: scribbles, the brush and the eraser."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QPixmap
+
+from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import (
+    array,
+    bounds,
+    on_screen,
+    paint_track,
+)
+from inkapp.gui.canvas.parts import Gesture, Sample, SizedTool, Tool
+from inkapp.gui.canvas.view import View
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.picture.edits import PictureEdits
+from inkapp.gui.picture.painting import LIGHT, SHADOW
+from inkapp.gui.picture.scene import BACKGROUND, Scene
+from inkapp.gui.theme import faded
+from inkapp.image.objects import Scribble
+
+
+@dataclass
+class _Round(SizedTool):
+    """`size` is its radius on the screen, which its cursor shows."""
+
+    canvas: Canvas
+    scene: Scene
+    edits: PictureEdits
+
+    size_range = (1.0, 60.0)
+
+    def shown_cursor(self) -> QCursor:
+        ratio, middle = self.canvas.devicePixelRatioF(), ceil(self.size) + 3
+        ring = QPixmap(ceil(2 * middle * ratio), ceil(2 * middle * ratio))
+        ring.setDevicePixelRatio(ratio)
+        ring.fill(QColor(0, 0, 0, 0))
+        with QPainter(ring) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for pen in (QPen(SHADOW, 3), QPen(LIGHT, 1)):
+                painter.setPen(pen)
+                painter.drawEllipse(QPointF(middle, middle), self.size, self.size)
+        return QCursor(ring, middle, middle)
+
+
+@dataclass
+class Scribbler(_Round):
+    """Marks what is surely the class. Its other button marks what is surely background."""
+
+    size: float = 3.0
+    includes: bool = True
+
+    def begin(self, sample: Sample) -> Gesture:
+        colour = QColor(self.edits.colour if self.includes else BACKGROUND)
+        return _Track(self, sample, colour, lambda track: self.edits.hint(track, self.includes))
+
+    def alternate(self) -> Tool:
+        return replace(self, includes=False)
+
+
+@dataclass
+class Brush(_Round):
+    size: float = 10.0
+
+    def begin(self, sample: Sample) -> Gesture:
+        return _Track(self, sample, faded(self.edits.colour, 0.6), self.edits.paint)
+
+
+@dataclass
+class Rubber(_Round):
+    """Removes the hints that it touches. If it touches none, it takes pixels from masks."""
+
+    size: float = 10.0
+
+    def begin(self, sample: Sample) -> Gesture:
+        return _Track(self, sample, faded(LIGHT, 0.6), self._erase)
+
+    def _erase(self, track: Scribble) -> None:
+        if hints := self.scene.hints_touching(track):
+            self.edits.erase_hints(hints)
+        else:
+            self.edits.rub_out(track)
+
+
+class _Track:
+    def __init__(
+        self, tool: _Round, sample: Sample, colour: QColor, done: Callable[[Scribble], None]
+    ) -> None:
+        self._canvas, self._colour, self._done = tool.canvas, colour, done
+        self._radius = tool.size / tool.canvas.view.scale
+        self._points: Floats = np.empty((0, 2))
+        self.move(sample)
+
+    def move(self, sample: Sample) -> None:
+        self._points = np.vstack([self._points, array(sample.position)])
+        view = self._canvas.view
+        self._canvas.refresh(view.padded(bounds(self._points[-2:]), self._radius * view.scale + 2))
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        width = 2 * self._radius * view.scale
+        paint_track(painter, on_screen(self._points, view), self._colour, width)
+
+    def finish(self) -> None:
+        self._done(Scribble(self._points, self._radius))

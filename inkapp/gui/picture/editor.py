@@ -1,0 +1,228 @@
+"""Puts a picture's layers and tools on the canvas, and answers the commands about pictures."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QRectF, Signal
+
+from inkapp.arrays import Ints
+from inkapp.gui.actions import Actions, Handlers
+from inkapp.gui.canvas.parts import Layer
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.commands import Command
+from inkapp.gui.editor import Listing
+from inkapp.gui.item_list import ItemList
+from inkapp.gui.picture import brushes, figures, layers, wording
+from inkapp.gui.picture.edits import PictureEdits
+from inkapp.gui.picture.panel import PicturePanel
+from inkapp.gui.picture.scene import Scene, rectangle
+from inkapp.gui.picture.solver import Solver
+from inkapp.gui.settings import Settings
+from inkapp.gui.toolbox import Toolbox
+from inkapp.gui.workers import Worker
+from inkapp.gui.workspace import Workspace
+from inkapp.project.classes import ObjectClass
+from inkapp.project.picture_page import PicturePage
+from inkapp.project.traits import Traits, TraitsChange
+from inkapp.tasks.pictures import Levels, LoadedPicture, halvings
+
+TOOLS = {
+    Command.PEN: brushes.Scribbler,
+    Command.ENCLOSE: figures.Encloser,
+    Command.CLICK: figures.Clicker,
+    Command.BRUSH: brushes.Brush,
+    Command.ERASER: brushes.Rubber,
+    Command.FILL: figures.Filler,
+    Command.POLYGON: figures.PolygonTool,
+    Command.BOX: figures.BoxTool,
+    Command.POINT: figures.PointTool,
+    Command.SELECT: figures.Selector,
+}
+FIRST_OPACITY = 0.4
+SMOOTHNESS_SPAN = 64
+"""The ratio between the ends of the slider, whose middle is a smoothness of 1."""
+
+
+class PictureEditor(QObject):
+    """`changed` is sent when the selection, the tool or the solver's state has changed."""
+
+    changed = Signal()
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        items: ItemList,
+        canvas: Canvas,
+        actions: Actions,
+        settings: Settings,
+    ) -> None:
+        super().__init__(canvas)
+        self.scene = Scene(self)
+        self.edits = PictureEdits(workspace, self.scene, canvas)
+        self.solver = Solver(workspace, items, smoothness=1)
+        self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
+        tools = {command: tool(canvas, self.scene, self.edits) for command, tool in TOOLS.items()}
+        self.toolbox = Toolbox(tools, Command.PEN, canvas, actions, settings)
+        self._workspace, self._canvas = workspace, canvas
+        self._actions, self._settings = actions, settings
+        self._loaded: LoadedPicture | None = None
+        self._stretcher = Worker("contrast", self)
+        self._connect()
+
+    def handlers(self) -> Handlers:
+        page = self.scene.page
+        if page is None:
+            return {}
+        handlers: Handlers = {
+            **self.edits.handlers(page),
+            **self.toolbox.handlers(),
+            Command.HIDE_OVERLAYS: self._stack_layers,
+            Command.OUTLINES_ONLY: self._stack_layers,
+            Command.SELECT_ALL: lambda: self.scene.select(each.id for each in page.confirmed),
+            Command.DESELECT: self._let_go,
+            Command.FIT: self._fit,
+        }
+        if page.hints:
+            handlers[Command.SOLVE_EXACTLY] = partial(self.solver.solve_exactly, page)
+        if not page.needs_suggestion:
+            use = self.edits.add_main_colours
+            handlers[Command.MAIN_COLOURS] = partial(self.solver.find_main_colours, use)
+        if len(self.scene.draft):
+            handlers[Command.ACCEPT] = self.edits.close_polygon
+            handlers[Command.UNDO] = lambda: self.scene.set_draft(self.scene.draft[:-1])
+        return handlers
+
+    def choose_class(self, chosen: ObjectClass) -> None:
+        """The select tool reclasses its selection. Any other turns to a new object of the class."""
+        if self.toolbox.current is Command.SELECT and self.scene.selection:
+            self.edits.set_class(chosen.name)
+        else:
+            self.edits.class_id = chosen.id
+            self.scene.select(())
+            self.changed.emit()
+
+    def takes_class(self) -> bool:
+        return True
+
+    def selected_traits(self) -> list[Traits]:
+        return [each.traits for each in self.scene.selected]
+
+    def set_traits(self, label: str, change: TraitsChange) -> None:
+        self.edits.set_traits(label, change)
+
+    def listing(self) -> Listing:
+        return wording.listing(self.scene)
+
+    def go_to(self, row: int) -> None:
+        chosen = wording.listed(self.scene)[row]
+        self.scene.select([chosen.id])
+        self._canvas.reveal(rectangle(chosen.shape.bounds))
+
+    def close(self) -> None:
+        self.panel.proof.shut()
+        for part in (self.solver, self.edits, self._stretcher):
+            part.close()
+
+    def _connect(self) -> None:
+        solver, panel, encoder = self.solver, self.panel, self.solver.encoder
+        self._workspace.changed.connect(self._follow)
+        self.scene.damaged.connect(self._repaint)
+        self.scene.selection_changed.connect(self.changed)
+        self.scene.draft_changed.connect(self.changed)
+        self.toolbox.taken.connect(self.scene.drop_draft)
+        self.toolbox.taken.connect(self.changed)
+        self.toolbox.resized.connect(self._workspace.remarked)
+        solver.changed.connect(self.changed)
+        solver.proof_began.connect(self._begin_proof)
+        solver.proving.connect(self._show_proved)
+        solver.proof_ended.connect(self._end_proof)
+        solver.proof_dropped.connect(self._drop_proof)
+        encoder.changed.connect(lambda: panel.show_engine(encoder.state, encoder.share))
+        panel.proof.stop.clicked.connect(solver.dismiss)
+        panel.opacity.valueChanged.connect(self._set_opacity)
+        panel.smoothness.valueChanged.connect(
+            lambda: solver.set_smoothness(SMOOTHNESS_SPAN ** (panel.smoothness.share - 0.5))
+        )
+        panel.black.valueChanged.connect(self._set_contrast)
+        panel.white.valueChanged.connect(self._set_contrast)
+
+    def _follow(self) -> None:
+        loaded = self._workspace.picture
+        self.scene.show(self._workspace.page_of(PicturePage))
+        if loaded is not self._loaded:
+            self._loaded = None  # So that resetting the levels stretches nothing.
+            self._stretcher.cancel()
+            self.panel.offer_contrast(loaded is not None and loaded.picture.deep is not None)
+            self._loaded = loaded
+            self.scene.drop_draft()
+            if loaded is None:
+                self.scene.levels = ()
+                self._canvas.clear()
+            else:
+                self.scene.levels = loaded.levels
+                self._stack_layers()
+                self._fit()
+                self.toolbox.take(self.toolbox.current)
+
+    def _stack_layers(self) -> None:
+        scene, pixels = self.scene, layers.PixelLayer(self.scene)
+        outlines = self._actions[Command.OUTLINES_ONLY].isChecked()
+        overlays: list[Layer] = [
+            layers.ObjectLayer(scene, 0 if outlines else self.panel.opacity.share),
+            layers.ProofLayer(scene),
+            layers.HintLayer(scene),
+            layers.BadgeLayer(scene),
+            layers.HandleLayer(scene),
+        ]
+        hidden = self._actions[Command.HIDE_OVERLAYS].isChecked()
+        self._canvas.set_layers([] if hidden else overlays, backdrop=pixels)
+
+    def _repaint(self, area: QRectF) -> None:
+        self._canvas.invalidate(self._canvas.view.padded(area, layers.REACH))
+
+    def _fit(self) -> None:
+        self._canvas.fit(rectangle(self.scene.frame))
+
+    def _let_go(self) -> None:
+        self._canvas.abandon_gesture()
+        self.scene.drop_draft()
+        self.scene.select(())
+        self.solver.dismiss()
+
+    def _set_opacity(self) -> None:
+        self._settings.save_opacity(self.panel.opacity.share)
+        self._stack_layers()
+
+    def _set_contrast(self) -> None:
+        if self._loaded is None:
+            return
+        picture, shares = self._loaded.picture, (self.panel.black.share, self.panel.white.share)
+
+        def stretch() -> Levels:
+            low, high = np.interp(shares, (0, 1), picture.limits)
+            return halvings(picture.with_contrast(low, high))
+
+        self._stretcher.cancel()
+        self._stretcher.submit(lambda _: stretch(), self._show_levels)
+
+    def _show_levels(self, levels: Levels) -> None:
+        self.scene.levels = levels
+        self._canvas.invalidate()
+
+    def _begin_proof(self) -> None:
+        self.panel.proof.begin()
+        self.panel.show_proof(True)
+        self._show_proved(np.full((1, 1), -1))
+
+    def _show_proved(self, proved: Ints) -> None:
+        self.panel.proof.advance(float((proved >= 0).mean()))
+        self.scene.set_proved(proved)
+
+    def _end_proof(self, optimal: bool) -> None:
+        self.panel.proof.end(optimal)
+        if optimal:
+            self.scene.set_proved(None)
+
+    def _drop_proof(self) -> None:
+        self.panel.show_proof(False)
+        self.scene.set_proved(None)

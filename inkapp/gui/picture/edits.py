@@ -1,0 +1,155 @@
+"""Turns gestures and commands into edits of the picture in hand."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from inkapp.arrays import Floats
+from inkapp.gui.actions import Handlers
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.commands import Command
+from inkapp.gui.editor import PASTE_SHIFT
+from inkapp.gui.picture.scene import Scene
+from inkapp.gui.workers import Worker
+from inkapp.gui.workspace import Workspace
+from inkapp.image.objects import Bounds, Figure, Mask, Polygon, Scribble
+from inkapp.project import hint_edits, object_edits
+from inkapp.project.classes import PALETTE, ObjectClass
+from inkapp.project.picture_page import Hint, PictureObject, PicturePage
+from inkapp.project.traits import TraitsChange
+
+FIRST_CLASS = "object"
+"""The class that is made for whoever starts labelling before naming any."""
+
+Edit = Callable[..., PicturePage]
+
+
+class PictureEdits(QObject):
+    """Each method is one step to undo. `class_id` is the class that the tools give."""
+
+    def __init__(self, workspace: Workspace, scene: Scene, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.class_id: int | None = None
+        self._workspace, self._scene, self._canvas = workspace, scene, canvas
+        self._copied: tuple[int, list[PictureObject]] | None = None
+        self._worker = Worker("edit", self)
+        self._worker.failed.connect(workspace.remarked)
+
+    @property
+    def class_name(self) -> str:
+        return self._class.name if self._class else FIRST_CLASS
+
+    @property
+    def colour(self) -> str:
+        return self._class.colour if self._class else PALETTE[0]
+
+    def handlers(self, page: PicturePage) -> Handlers:
+        handlers: Handlers = {}
+        if page.hints or page.suggested:
+            handlers[Command.CONFIRM] = partial(self._edit, "Confirm", hint_edits.confirm)
+        if self._copied:
+            handlers[Command.PASTE] = partial(self._paste, page, *self._copied)
+        if ids := self._scene.selection:
+            handlers |= {
+                Command.DELETE: partial(self._edit, "Delete", object_edits.delete, ids),
+                Command.GROUP: partial(self._in_background, "Group", object_edits.group, ids),
+                Command.UNGROUP: partial(self._in_background, "Ungroup", object_edits.ungroup, ids),
+                Command.COPY: partial(self._copy, page),
+            }
+        elif page.hints:
+            handlers[Command.DELETE] = partial(self.erase_hints, page.hints)
+        return handlers
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def hint(self, shape: Figure, includes: bool) -> None:
+        if shape.mask(self._scene.frame):
+            hint = Hint(self.class_name if includes else None, shape)
+            self._scene.select(())
+            self._edit(f"Hint with a {type(shape).__name__.lower()}", hint_edits.add, hint)
+
+    def erase_hints(self, hints: Collection[Hint]) -> None:
+        self._edit("Erase", hint_edits.remove, hints)
+
+    def paint(self, track: Scribble) -> None:
+        pixels = track.mask(self._scene.frame)
+        self._make("Paint", object_edits.paint, self._scene.selection, self.class_name, pixels)
+
+    def fill(self, place: Floats) -> None:
+        pixel = Bounds.around(place[None]) & self._scene.frame
+        if not pixel.is_empty:
+            ids = self._scene.selection
+            self._in_background("Fill", object_edits.fill, ids, self.class_name, *pixel[:2])
+
+    def rub_out(self, track: Scribble) -> None:
+        masks = {each.id for each in self._scene.selected if isinstance(each.shape, Mask)}
+        self._edit("Erase", object_edits.rub_out, masks, track.mask(self._scene.frame))
+
+    def add_figure(self, figure: Figure) -> None:
+        label = f"Add {type(figure).__name__.lower()}"
+        if figure.mask(self._scene.frame):
+            self._make(label, object_edits.add, PictureObject(self.class_name, figure))
+
+    def close_polygon(self) -> None:
+        vertices = self._scene.draft
+        if len(vertices) < 3:
+            self._workspace.remarked.emit("A polygon needs three corners. Click the next.")
+        else:
+            self._scene.drop_draft()
+            self.add_figure(Polygon(vertices))
+
+    def add_main_colours(self, objects: Sequence[PictureObject]) -> None:
+        self._edit(Command.MAIN_COLOURS.title, object_edits.add, *objects)
+
+    def reshape(self, figure: Figure) -> None:
+        self._edit("Reshape", object_edits.reshape, *self._scene.selection, figure)
+
+    def move(self, shift: Floats) -> None:
+        self._edit("Move", object_edits.move, self._scene.selection, *shift)
+
+    def set_class(self, class_name: str) -> None:
+        self._edit("Set class", object_edits.set_class, self._scene.selection, class_name)
+
+    def set_traits(self, label: str, change: TraitsChange) -> None:
+        self._edit(label, object_edits.set_traits, self._scene.selection, change)
+
+    @property
+    def _class(self) -> ObjectClass | None:
+        classes = self._workspace.classes
+        chosen = (each for each in classes if each.id == self.class_id)
+        return next(chosen, classes[0] if classes else None)
+
+    def _copy(self, page: PicturePage) -> None:
+        self._copied = page.item, self._scene.selected
+        self._workspace.reload()
+
+    def _paste(self, page: PicturePage, source: int, objects: list[PictureObject]) -> None:
+        shift = PASTE_SHIFT / self._canvas.view.scale if source == page.item else 0
+        self._make("Paste", object_edits.paste, objects, shift, count=len(objects))
+
+    def _edit(self, label: str, edit: Edit, *arguments: object) -> bool:
+        return self._workspace.edit(PicturePage, label, lambda page: edit(page, *arguments))
+
+    def _make(self, label: str, edit: Edit, *arguments: object, count: int = 1) -> None:
+        """Edit, and select the last `count` objects if the edit has made any."""
+        before = self._scene.page
+        if before and self._edit(label, edit, *arguments) and (after := self._scene.page):
+            old = {each.id for each in before.confirmed}
+            if new := [each.id for each in after.confirmed if each.id not in old]:
+                self._scene.select(new[-count:])
+
+    def _in_background(self, label: str, edit: Edit, *arguments: object) -> None:
+        """Make an edit that may visit every pixel, unless another edit comes first."""
+        page = self._scene.page
+        assert page is not None
+
+        def apply(edited: PicturePage) -> None:
+            now = self._scene.page
+            if now and (now.item, now.revision) == (page.item, page.revision):
+                self._make(label, lambda _: edited)
+            else:
+                self._workspace.remarked.emit(f"{label} was overtaken by a change. Try it again.")
+
+        self._worker.submit(lambda _: edit(page, *arguments), apply)

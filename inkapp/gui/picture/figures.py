@@ -1,0 +1,227 @@
+"""The tools that press and drag: select, fill, the figures, and boxes and clicks as hints."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import array
+from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
+from inkapp.gui.canvas.view import View
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.picture.edits import PictureEdits
+from inkapp.gui.picture.layers import handled_figure, split_places
+from inkapp.gui.picture.painting import Look, paint_shape
+from inkapp.gui.picture.scene import Scene, rectangle
+from inkapp.image.objects import Box, Figure, Point, Polygon, Shape
+
+TRACE_STEP = 14
+"""Dragging the polygon tool leaves a vertex every so many screen pixels."""
+
+
+@dataclass
+class _Tool(Tool):
+    canvas: Canvas
+    scene: Scene
+    edits: PictureEdits
+
+    def place(self, sample: Sample) -> Floats:
+        """Return the nearest place on the picture."""
+        return array(sample.position).clip(self.scene.frame[:2], self.scene.frame[2:])
+
+    def apart(self, first: Floats, second: Floats) -> float:
+        """Measure a distance on the screen."""
+        return float(np.hypot(*(first - second))) * self.canvas.view.scale
+
+    def drag_box(self, sample: Sample, done: Callable[[Box], object]) -> "_Drag":
+        start = self.place(sample)
+
+        def box(end: Floats) -> Box:
+            return Box.between(start.round(), end.round())
+
+        def dropped(end: Floats) -> None:
+            if np.ptp(box(end).points, axis=0).all():
+                done(box(end))
+
+        return _Drag(self, sample, preview=lambda end: [box(end)], dropped=dropped)
+
+    def grab_vertex(self, sample: Sample) -> Gesture | None:
+        """Begin to drag a vertex of the selected figure, or a new one in the middle of a side."""
+        figure, place = handled_figure(self.scene), array(sample.position)
+        if figure is None:
+            return None
+        nearest = int(np.hypot(*(figure.vertices - place).T).argmin())
+        if self.apart(figure.vertices[nearest], place) <= REACH:
+            return self._drag_vertex(sample, figure, nearest)
+        for index, middle in split_places(figure, self.canvas.view).items():
+            if self.apart(middle, place) <= REACH:
+                split = Polygon(np.insert(figure.points, index, middle, axis=0))
+                return self._drag_vertex(sample, split, index)
+        return None
+
+    def _drag_vertex(self, sample: Sample, figure: Figure, index: int) -> Gesture:
+        def clicked() -> None:
+            if _has_shift(sample) and isinstance(figure, Polygon) and len(figure.points) > 3:
+                self.edits.reshape(Polygon(np.delete(figure.points, index, axis=0)))
+
+        return _Drag(
+            self,
+            sample,
+            clicked=clicked,
+            preview=lambda end: [figure.with_vertex(index, end)],
+            dropped=lambda end: self.edits.reshape(figure.with_vertex(index, end)),
+        )
+
+
+class _Drag:
+    """A click, until it strays. Then it shows `preview` of where it is, and ends in `dropped`."""
+
+    def __init__(
+        self,
+        tool: _Tool,
+        sample: Sample,
+        *,
+        clicked: Callable[[], object] | None = None,
+        preview: Callable[[Floats], list[Shape]] | None = None,
+        dropped: Callable[[Floats], object] | None = None,
+    ) -> None:
+        self.clicked = clicked
+        self._tool, self._preview, self._dropped = tool, preview, dropped
+        self._start = tool.place(sample)
+        self._end: Floats | None = None
+
+    def move(self, sample: Sample) -> None:
+        place = self._tool.place(sample)
+        strays = self._end is not None or self._tool.apart(self._start, place) >= WOBBLE
+        if strays and self._dropped:
+            self._end = place
+            self._tool.canvas.update()
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        if self._end is not None and self._preview:
+            for shape in self._preview(self._end):
+                paint_shape(painter, view, area, shape, Look("#ffffff", 0.2, selected=True))
+
+    def finish(self) -> None:
+        if self._end is not None and self._dropped:
+            self._dropped(self._end)
+        elif self.clicked:
+            self.clicked()
+
+
+class Selector(_Tool):
+    """Selects by a click or a box, and drags the selection or its vertices."""
+
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def begin(self, sample: Sample) -> Gesture:
+        if grabbed := self.grab_vertex(sample):
+            return grabbed
+        scene, start = self.scene, self.place(sample)
+        hits = scene.objects_at(array(sample.position), REACH / self.canvas.view.scale)
+        kept = scene.selection if _has_shift(sample) else frozenset()
+        if scene.selection.intersection(hits) and not kept:
+            shapes = [each.shape for each in scene.selected]
+            drag = _Drag(
+                self,
+                sample,
+                preview=lambda end: [shape.moved(*(end - start)) for shape in shapes],
+                dropped=lambda end: self.edits.move(end - start),
+            )
+        else:
+            drag = self.drag_box(sample, lambda box: scene.select([*kept, *self._inside(box)]))
+        drag.clicked = lambda: scene.select(kept ^ {*hits[:1]} if kept else self._next(hits))
+        return drag
+
+    def _inside(self, box: Box) -> list[int | None]:
+        marks = self.scene.marks_within(rectangle(box.bounds))
+        return [mark.id for mark in marks if mark.shape.bounds | box.bounds == box.bounds]
+
+    def _next(self, hits: list[int]) -> list[int]:
+        """Each further click goes on to the next object at that place."""
+        after = [rank + 1 for rank, hit in enumerate(hits) if self.scene.selection == {hit}]
+        return [hits[sum(after) % len(hits)]] if hits else []
+
+
+class Filler(_Tool):
+    def begin(self, sample: Sample) -> Gesture:
+        return _Drag(self, sample, clicked=lambda: self.edits.fill(array(sample.position)))
+
+
+@dataclass
+class Clicker(_Tool):
+    """Marks a pixel as the object's. Its other button marks one as background."""
+
+    includes: bool = True
+
+    def begin(self, sample: Sample) -> Gesture:
+        point = Point(array(sample.position)[None])
+        return _Drag(self, sample, clicked=lambda: self.edits.hint(point, self.includes))
+
+    def alternate(self) -> Tool:
+        return replace(self, includes=False)
+
+
+class Encloser(_Tool):
+    """Drags a box around an object. Clicks then correct the result."""
+
+    def begin(self, sample: Sample) -> Gesture:
+        drag = self.drag_box(sample, lambda box: self.edits.hint(box, True))
+        drag.clicked = lambda: self.edits.hint(Point(array(sample.position)[None]), True)
+        return drag
+
+    def alternate(self) -> Tool:
+        return Clicker(self.canvas, self.scene, self.edits, includes=False)
+
+
+class BoxTool(_Tool):
+    def begin(self, sample: Sample) -> Gesture:
+        return self.grab_vertex(sample) or self.drag_box(sample, self.edits.add_figure)
+
+
+class PointTool(_Tool):
+    def begin(self, sample: Sample) -> Gesture:
+        point = Point(array(sample.position)[None])
+        return self.grab_vertex(sample) or _Drag(
+            self, sample, clicked=lambda: self.edits.add_figure(point)
+        )
+
+
+class PolygonTool(_Tool):
+    """A click adds a vertex and a drag traces many. Coming back to either end closes it."""
+
+    def begin(self, sample: Sample) -> Gesture:
+        draft, place = self.scene.draft, self.place(sample)
+        if not len(draft):
+            return self.grab_vertex(sample) or _Tracing(self, sample)
+        if min(self.apart(draft[0], place), self.apart(draft[-1], place)) <= REACH:
+            return _Drag(self, sample, clicked=self.edits.close_polygon)
+        return _Tracing(self, sample)
+
+
+class _Tracing:
+    def __init__(self, tool: PolygonTool, sample: Sample) -> None:
+        self._tool = tool
+        self._last = tool.place(sample)
+        tool.scene.select(())
+        tool.scene.set_draft(np.vstack([tool.scene.draft, self._last]))
+
+    def move(self, sample: Sample) -> None:
+        scene, self._last = self._tool.scene, self._tool.place(sample)
+        if self._tool.apart(scene.draft[-1], self._last) >= TRACE_STEP:
+            scene.set_draft(np.vstack([scene.draft, self._last]))
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        """The draft outlasts the gesture, so a layer paints it."""
+
+    def finish(self) -> None:
+        draft = self._tool.scene.draft
+        if len(draft) > 3 and self._tool.apart(draft[0], self._last) <= TRACE_STEP:
+            self._tool.edits.close_polygon()
+
+
+def _has_shift(sample: Sample) -> bool:
+    return bool(sample.modifiers & Qt.KeyboardModifier.ShiftModifier)

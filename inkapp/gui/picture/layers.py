@@ -1,0 +1,143 @@
+"""The layers of a picture, from the bottom up: pixels, objects, proof, hints, badges, handles."""
+
+from dataclasses import dataclass
+from math import log2
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import (
+    on_screen,
+    paint_track,
+)
+from inkapp.gui.canvas.view import View
+from inkapp.gui.picture import painting
+from inkapp.gui.picture.painting import Look
+from inkapp.gui.picture.scene import Scene
+from inkapp.gui.theme import faded
+from inkapp.image.objects import Box, Figure, Mask, Point, Polygon, Shape
+
+# Lengths are in screen pixels.
+BADGE_HEIGHT = 14
+BADGE_LIFT = QPointF(0, -12)
+SMALLEST_BADGED = 40
+REACH = 21
+"""No layer paints farther than this from a shape."""
+SHORTEST_SPLIT = 28
+"""A shorter side has no room for the handle that adds a vertex."""
+CRISP = 3
+"""From this magnification on, pixels are shown as squares."""
+VEIL = faded("#7a1fa2", 0.6)
+
+
+@dataclass
+class PixelLayer:
+    """Paints from the smallest copy of the picture that has the detail for the screen."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        levels, scale = self.scene.levels, view.scale * painter.device().devicePixelRatioF()
+        level = levels[min(max(int(-log2(scale)), 0), len(levels) - 1)]
+        patch = painting.sample(painter, view, area, level, self.scene.frame, smooth=scale < CRISP)
+        if patch is not None:
+            patch.paint(painter)
+
+
+@dataclass
+class ObjectLayer:
+    scene: Scene
+    opacity: float
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        for mark in self.scene.marks_within(view.padded(area, painting.DOT + 2)):
+            look = Look(mark.badge.colour, self.opacity, not mark.confirmed, mark.selected)
+            painting.paint_shape(painter, view, area, mark.shape, look)
+
+
+@dataclass
+class ProofLayer:
+    """Veils the pixels whose labels are not proved optimal."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        if self.scene.proved is not None:
+            unproved = (self.scene.proved < 0).view(np.uint8)
+            if patch := painting.sample(painter, view, area, unproved, self.scene.frame):
+                patch.paint(painter, [0, VEIL.rgba()])
+
+
+@dataclass
+class HintLayer:
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        for hint in self.scene.hints:
+            colour = self.scene.colour(hint.class_name)
+            if isinstance(hint.shape, Point):
+                centre = on_screen(hint.shape.points, view)[0]
+                painting.paint_click(painter, centre, colour, hint.class_name is not None)
+            else:
+                look = Look(colour, 0, suggested=True)
+                painting.paint_shape(painter, view, area, hint.shape, look)
+
+
+@dataclass
+class BadgeLayer:
+    """Shows the class key of each object that is large enough not to vanish under it."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        around = view.padded(area, REACH)
+        for mark in self.scene.marks_within(around):
+            if max(mark.shape.bounds.shape) * view.scale >= SMALLEST_BADGED:
+                top = _top_of(mark.shape)
+                if around.contains(top):
+                    mark.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)
+
+
+@dataclass
+class HandleLayer:
+    """Shows the vertices of the selected figure, and of the polygon that is being drawn."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        figure = handled_figure(self.scene)
+        if isinstance(figure, Polygon | Box):
+            painting.paint_handles(painter, on_screen(figure.vertices, view))
+            middles = np.reshape(list(split_places(figure, view).values()), (-1, 2))
+            painting.paint_handles(painter, on_screen(middles, view), painting.HANDLE - 1.2)
+        if len(self.scene.draft):
+            draft = on_screen(self.scene.draft, view)
+            paint_track(painter, draft, painting.SHADOW, 3.5)
+            paint_track(painter, draft, painting.LIGHT, 1.5)
+            painting.paint_handles(painter, draft)
+            painting.paint_handles(painter, draft[:1], painting.HANDLE + 2)
+
+
+def handled_figure(scene: Scene) -> Figure | None:
+    """Return the figure whose vertices can be dragged: the only one selected, if it is editable."""
+    match [mark for mark in scene.marks if mark.selected]:
+        case [mark] if mark.editable and isinstance(mark.shape, Figure):
+            return mark.shape
+    return None
+
+
+def split_places(figure: Figure, view: View) -> dict[int, Floats]:
+    """Return the middles of a polygon's longer sides, by the index that a new vertex would have."""
+    if not isinstance(figure, Polygon):
+        return {}
+    ends, starts = figure.points, np.roll(figure.points, 1, axis=0)
+    long = np.hypot(*(ends - starts).T) * view.scale >= SHORTEST_SPLIT
+    return {int(index): (starts[index] + ends[index]) / 2 for index in np.flatnonzero(long)}
+
+
+def _top_of(shape: Shape) -> QPointF:
+    if isinstance(shape, Mask):
+        return QPointF(shape.bounds.left + int(shape.pixels[0].argmax()), shape.bounds.top)
+    return QPointF(*shape.vertices[shape.vertices[:, 1].argmin()])

@@ -1,0 +1,194 @@
+"""Paints arrays and shapes. An array costs what it covers of the screen, whatever its size."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from math import ceil, floor
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
+
+from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import (
+    on_screen,
+    paint_track,
+    polygon,
+)
+from inkapp.gui.canvas.view import View
+from inkapp.gui.theme import faded, text_on
+from inkapp.image.objects import Bounds, Box, Mask, Point, Scribble, Shape
+
+# Lengths are in screen pixels.
+DOT = 5
+HANDLE = 3.5
+DASH = 5
+RIM = 4
+"""No outline reaches farther than this from its shape."""
+
+# Overlays lie on the picture and not on the theme's paper, so they look the same in both themes.
+LIGHT = QColor("white")
+SHADOW = faded("black", 0.45)
+
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
+
+Bytes = NDArray[np.uint8]
+
+
+@dataclass(frozen=True)
+class Look:
+    """A suggestion's outline is dashed with white, and the selection's is all white."""
+
+    colour: str
+    opacity: float
+    suggested: bool = False
+    selected: bool = False
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A part of an array, at one value for each device pixel from (`left`, `top`)."""
+
+    values: Bytes
+    left: int
+    top: int
+
+    def paint(self, painter: QPainter, colours: list[int] | None = None) -> None:
+        """Paint RGB values, or else indices into `colours`."""
+        height, width = self.values.shape[:2]
+        layout = QImage.Format.Format_Indexed8 if colours else QImage.Format.Format_RGB888
+        image = QImage(self.values.data, width, height, self.values.strides[0], layout)
+        if colours:
+            image.setColorTable(colours)
+        ratio = painter.device().devicePixelRatioF()
+        image.setDevicePixelRatio(ratio)
+        painter.drawImage(QPointF(self.left, self.top) / ratio, image)
+
+
+def sample(
+    painter: QPainter,
+    view: View,
+    area: QRectF,
+    values: Bytes,
+    place: Bounds,
+    *,
+    rim: int = 0,
+    smooth: bool = False,
+) -> Patch | None:
+    """Resample an array that spans `place`, where it falls in `area`, with `rim` zeros around."""
+    ratio = painter.device().devicePixelRatioF()
+    scale = view.scale * ratio
+    across = _Axis(
+        area.left(), area.right(), place[::2], values.shape[1], scale, view.x * ratio, rim
+    )
+    down = _Axis(
+        area.top(), area.bottom(), place[1::2], values.shape[0], scale, view.y * ratio, rim
+    )
+    source = values[down.source, across.source]
+    if across.count <= 0 or down.count <= 0 or not source.size:
+        return None
+    matrix = np.array([[across.step, 0, across.offset], [0, down.step, down.offset]])
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_LINEAR if smooth else cv2.INTER_NEAREST)
+    border = cv2.BORDER_CONSTANT if rim else cv2.BORDER_REPLICATE
+    seen = cv2.warpAffine(source, matrix, (across.count, down.count), None, flags, border)
+    return Patch(np.asarray(seen, np.uint8), across.first, down.first)
+
+
+class _Axis:
+    """Along one axis, `count` device pixels from `first`, and where they fall in `source`."""
+
+    def __init__(
+        self,
+        low: float,
+        high: float,
+        place: tuple[int, ...],
+        length: int,
+        scale: float,
+        shift: float,
+        rim: int,
+    ) -> None:
+        start, stop = (end * scale + shift for end in place)
+        self.first = max(floor(low * scale + shift), round(start)) - rim
+        self.count = min(ceil(high * scale + shift), round(stop)) + rim - self.first
+        self.step = length / (stop - start)
+        centre = (self.first + 0.5 - start) * self.step - 0.5
+        skipped = max(floor(centre), 0)
+        self.source = slice(skipped, max(ceil(centre + self.count * self.step) + 1, 0))
+        self.offset = centre - skipped
+
+
+def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look: Look) -> None:
+    if isinstance(shape, Mask):
+        _paint_mask(painter, view, area, shape, look)
+    elif isinstance(shape, Point):
+        _paint_dot(painter, on_screen(shape.points, view)[0], look)
+    elif isinstance(shape, Scribble):
+        width = max(2 * shape.radius * view.scale, 1.5)
+        colour = QColor(look.colour)
+        paint_track(painter, on_screen(shape.points, view), LIGHT, width + 2)
+        paint_track(painter, on_screen(shape.points, view), colour, width)
+    else:
+        _paint_outline(painter, on_screen(shape.vertices, view), look, isinstance(shape, Box))
+
+
+def paint_click(painter: QPainter, centre: Floats, colour: str, includes: bool) -> None:
+    """Paint a disc with a plus or a minus on it."""
+    middle, arm = QPointF(*centre), DOT - 1.5
+    painter.setPen(QPen(LIGHT, 1.5))
+    painter.setBrush(QColor(colour))
+    painter.drawEllipse(middle, DOT + 2, DOT + 2)
+    painter.setPen(QPen(text_on(QColor(colour)), 1.5))
+    for reach in (QPointF(arm, 0), QPointF(0, arm))[: 1 + includes]:
+        painter.drawLine(middle - reach, middle + reach)
+
+
+def paint_handles(painter: QPainter, places: Floats, size: float = HANDLE) -> None:
+    painter.setPen(QPen(SHADOW, 1))
+    painter.setBrush(LIGHT)
+    for x, y in places:
+        painter.drawEllipse(QPointF(x, y), size, size)
+
+
+def _paint_mask(painter: QPainter, view: View, area: QRectF, mask: Mask, look: Look) -> None:
+    """Count at each pixel how many of three ever smaller copies hold it, which picks its colour."""
+    patch = sample(painter, view, area, mask.pixels.view(np.uint8), mask.bounds, rim=RIM)
+    if patch is None:
+        return
+    thickness = round(painter.device().devicePixelRatioF())
+    grown = cv2.dilate(patch.values, _CROSS, iterations=thickness)
+    core = cv2.erode(patch.values, _CROSS, iterations=2 * thickness)
+    depth = np.asarray(grown + patch.values + core, np.uint8)
+    if look.suggested:
+        rows, columns = np.divmod(np.flatnonzero(depth == 2), depth.shape[1])
+        gaps = ((rows + patch.top) // DASH + (columns + patch.left) // DASH) % 2 == 0
+        depth[rows[gaps], columns[gaps]] = 4
+    Patch(depth, patch.left, patch.top).paint(painter, _mask_colours(look))
+
+
+@lru_cache(256)
+def _mask_colours(look: Look) -> list[int]:
+    """List the colours outside, just outside, at the edge, inside, and between dashes."""
+    edge = LIGHT if look.selected else QColor(look.colour)
+    return [0, SHADOW.rgba(), edge.rgba(), faded(look.colour, look.opacity).rgba(), LIGHT.rgba()]
+
+
+def _paint_dot(painter: QPainter, centre: Floats, look: Look) -> None:
+    painter.setPen(QPen(LIGHT, 3 if look.selected else 1.5))
+    painter.setBrush(QColor(look.colour))
+    painter.drawEllipse(QPointF(*centre), DOT, DOT)
+
+
+def _paint_outline(painter: QPainter, vertices: Floats, look: Look, is_box: bool) -> None:
+    """A plain polygon has a hairline over its shadow: Qt takes far longer over a wide line."""
+    outline = polygon(vertices)
+    painter.setPen(QPen(LIGHT if look.suggested else SHADOW, 0))
+    painter.setBrush(faded(look.colour, look.opacity / 3 if is_box else look.opacity))
+    painter.drawPolygon(outline if look.suggested else outline.translated(1, 1))
+    pen = QPen(LIGHT if look.selected else QColor(look.colour), 0)
+    if look.suggested or look.selected or is_box:
+        pen.setWidthF(2)
+        pen.setStyle(Qt.PenStyle.DotLine if look.suggested else Qt.PenStyle.SolidLine)
+    painter.setPen(pen)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawPolygon(outline)

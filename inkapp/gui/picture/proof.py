@@ -1,0 +1,86 @@
+"""The card that follows an exact solve: how much is proved, over time, and what that means."""
+
+import time
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from inkapp.gui.panels.widgets import Line, column, label, row
+from inkapp.gui.theme import colours, faded
+from inkapp.gui.workers import Worker
+
+PLOT_HEIGHT = 110
+MEANING = (
+    "Pixels are purple until proved. This proves the optimum of the energy, at the working size, "
+    "and not that the mask is the true one."
+)
+
+
+class ProofCard(QFrame):
+    """`history` holds the seconds and the percentage proved at each report."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.history: list[tuple[float, float]] = []
+        self.heading = Line("heading")
+        self.stop = QPushButton()
+        self.stop.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._began = 0.0
+        self._curve: Any = None
+        self._plot: Any = None
+        self._importer = Worker("plots", self)
+        self._layout = column(row(self.heading, self.stop), label(MEANING, "muted", wrap=True))
+        self.setLayout(self._layout)
+        self.hide()
+
+    def begin(self) -> None:
+        self.history, self._began = [], time.monotonic()
+        self.stop.setText("Stop")
+        self.advance(0)
+        self.show()
+        self._importer.submit(lambda _: import_module("pyqtgraph"), self._add_plot)
+
+    def advance(self, share: float) -> None:
+        self.history.append((time.monotonic() - self._began, 100 * share))
+        self.heading.setText(f"{int(1000 * share) / 10:g}% proved")
+        self._draw()
+
+    def end(self, optimal: bool) -> None:
+        if optimal:
+            self.advance(1)
+        self.heading.setText("Proved optimal" if optimal else f"Out of time: {self.heading.text()}")
+        self.stop.setText("Close")
+
+    def shut(self) -> None:
+        self._importer.close()
+
+    def _add_plot(self, pyqtgraph: Any) -> None:
+        if self._plot is None:
+            self._plot = pyqtgraph.PlotWidget(enableMenu=False)
+            self._plot.setAccessibleName("Share of pixels proved, over time")
+            self._plot.setFixedHeight(PLOT_HEIGHT)
+            self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self._plot.setMouseEnabled(False, False)
+            self._plot.hideButtons()
+            self._plot.setYRange(0, 100, padding=0.1)
+            self._plot.getAxis("left").setTicks([[(each, f"{each}%") for each in (0, 50, 100)]])
+            self._curve = self._plot.plot(antialias=True, fillLevel=0)
+            self._layout.insertWidget(1, self._plot)
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._plot is None:
+            return
+        look, (seconds, shares) = colours(), zip(*self.history, strict=True)
+        self._plot.setBackground(look.panel)
+        self._plot.getAxis("bottom").setTicks([[(0, "0"), (seconds[-1], f"{seconds[-1]:.1f} s")]])
+        self._plot.setXRange(0, seconds[-1] or 1, padding=0.12)
+        for side in ("left", "bottom"):
+            self._plot.getAxis(side).setPen(look.faint)
+            self._plot.getAxis(side).setTextPen(look.muted)
+        pen = {"color": look.accent, "width": 2}
+        steps = np.repeat(seconds, 2)[1:], np.repeat(shares, 2)[:-1]
+        self._curve.setData(*steps, pen=pen, fillBrush=faded(look.accent, 0.15))

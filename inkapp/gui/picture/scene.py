@@ -1,0 +1,149 @@
+"""What the layers paint and the tools point at: a picture, its objects and the selection."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from PySide6.QtCore import QObject, QRectF, Signal
+
+from inkapp.arrays import Floats, Ints
+from inkapp.gui.badges import Badge, class_badges
+from inkapp.gui.canvas.geometry import meeting
+from inkapp.image.objects import Bounds, Box, Figure, Point, Scribble, Shape
+from inkapp.project.picture_page import Hint, PictureObject, PicturePage
+from inkapp.tasks.pictures import Levels
+
+BACKGROUND = "#20242b"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """All that decides how an object looks, so that equal marks need no repainting."""
+
+    shape: Shape
+    badge: Badge
+    selected: bool
+    editable: bool
+    id: int | None = field(compare=False)
+
+    @property
+    def confirmed(self) -> bool:
+        return self.badge.filled
+
+
+def rectangle(bounds: Bounds) -> QRectF:
+    height, width = bounds.shape
+    return QRectF(bounds.left, bounds.top, width, height)
+
+
+class Scene(QObject):
+    """Works out which area of the picture each change touches, and sends it with `damaged`.
+
+    Attributes:
+        marks: The objects that are not hidden, from the bottom up.
+        draft: The vertices of a polygon that is not yet closed.
+        proved: Labels at any size, -1 where not proved, during and after an exact solve.
+    """
+
+    damaged = Signal(QRectF)
+    selection_changed = Signal()
+    draft_changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.page: PicturePage | None = None
+        self.levels: Levels = ()
+        self.marks: list[Mark] = []
+        self.badges: dict[str, Badge] = {}
+        self.selection: frozenset[int] = frozenset()
+        self.draft: Floats = np.empty((0, 2))
+        self.proved: Ints | None = None
+        self._boxes = np.empty((0, 4))
+        self._hints: set[tuple[Figure, str]] = set()
+
+    @property
+    def frame(self) -> Bounds:
+        return self.page.frame if self.page else Bounds(0, 0, 0, 0)
+
+    @property
+    def hints(self) -> tuple[Hint, ...]:
+        return self.page.hints if self.page else ()
+
+    @property
+    def selected(self) -> list[PictureObject]:
+        confirmed = self.page.confirmed if self.page else ()
+        return [each for each in confirmed if each.id in self.selection]
+
+    def show(self, page: PicturePage | None) -> None:
+        self.page = page
+        self.badges = class_badges(page.classes) if page else {}
+        self.selection = frozenset(each.id for each in self.selected if each.id)
+        self._mark()
+
+    def select(self, ids: Iterable[int | None]) -> None:
+        old, self.selection = self.selection, frozenset(filter(None, ids))
+        if old != self.selection:
+            self._mark()
+            self.selection_changed.emit()
+
+    def set_draft(self, vertices: Floats) -> None:
+        both, self.draft = np.vstack([self.draft, vertices]), vertices
+        if len(both):
+            self.damaged.emit(rectangle(Bounds.around(both)))
+            self.draft_changed.emit()
+
+    def set_proved(self, proved: Ints | None) -> None:
+        old, self.proved = self.proved, proved
+        if old is not proved:
+            self.damaged.emit(rectangle(self.frame))
+
+    def drop_draft(self) -> None:
+        self.set_draft(self.draft[:0])
+
+    def colour(self, class_name: str | None) -> str:
+        return self.badges[class_name].colour if class_name else BACKGROUND
+
+    def marks_within(self, area: QRectF) -> list[Mark]:
+        return [self.marks[index] for index in meeting(self._boxes, area)]
+
+    def objects_at(self, place: Floats, reach: float) -> list[int]:
+        """List the confirmed objects at a place, the smallest first so that all can be reached."""
+        near = Bounds.around(place[None], reach)
+        pixel = Bounds.around(place[None])
+        found = [
+            mark
+            for mark in self.marks_within(rectangle(near))
+            if mark.shape.mask(near if isinstance(mark.shape, Point) else pixel)
+        ]
+        found.sort(key=lambda mark: np.prod(mark.shape.bounds.shape))
+        return [mark.id for mark in found if mark.id]
+
+    def hints_touching(self, track: Scribble) -> list[Hint]:
+        """List the hints under a track. A box is touched only at its sides."""
+        rubbed = track.mask(self.frame | track.bounds)
+        return [
+            hint for hint in self.hints if _line_of(hint.shape).mask(rubbed.bounds).meets(rubbed)
+        ]
+
+    def _mark(self) -> None:
+        old_marks, old_hints = self.marks, self._hints
+        self.marks = list(self._marks_of(self.page)) if self.page else []
+        self._boxes = np.array([mark.shape.bounds for mark in self.marks]).reshape(-1, 4)
+        self._hints = {(hint.shape, self.colour(hint.class_name)) for hint in self.hints}
+        changed = [mark.shape.bounds for mark in {*old_marks} ^ {*self.marks}]
+        changed += [shape.bounds for shape, _ in old_hints ^ self._hints]
+        if changed:
+            self.damaged.emit(rectangle(Bounds.around(np.reshape(changed, (-1, 2)))))
+
+    def _marks_of(self, page: PicturePage) -> Iterable[Mark]:
+        for each in page.confirmed:
+            if not each.traits.hidden:
+                badge, selected = self.badges[each.class_name], each.id in self.selection
+                yield Mark(each.shape, badge, selected, not each.traits.locked, each.id)
+        for each in page.suggested:
+            hollow = replace(self.badges[each.class_name], filled=False)
+            yield Mark(each.shape, hollow, False, False, None)
+
+
+def _line_of(shape: Figure) -> Figure:
+    return Scribble(shape.vertices[[0, 1, 2, 3, 0]], 1) if isinstance(shape, Box) else shape

@@ -1,0 +1,139 @@
+"""Suggestions for a picture of a project, from its hints. Importing this loads Numba."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkapp.arrays import Ints
+from inkapp.errors import InkappError
+from inkapp.image.engine import Engine
+from inkapp.image.objects import Box, Mask, Polygon, Scribble
+from inkapp.image.segmenter import Segmenter
+from inkapp.progress import Progress
+from inkapp.project.classes import NAMED_COLOURS
+from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.project.traits import Origin
+
+MOST_CLASSES = 127
+PROOF_SECONDS = 60
+LIGHTNESS_WEIGHT = 0.6
+"""Lighting changes a colour's lightness more than its hue, so that counts less towards its name."""
+
+
+@dataclass(frozen=True)
+class _Question:
+    """Hints in the segmenter's terms. Label 0 is the background, and label n is `names[n - 1]`."""
+
+    names: Sequence[str]
+    scribbles: NDArray[np.int8] | None
+    box: tuple[int, int, int, int] | None
+    clicks: list[tuple[int, int, int]] | None
+
+
+class HintSolver:
+    """Does the work on one picture once, and answers for any page of it. One thread at a time."""
+
+    def __init__(self, rgb: NDArray[np.uint8]) -> None:
+        self._segmenter = Segmenter(rgb, "classic")
+        self._engine: Engine | None = None
+
+    def use(self, engine: Engine) -> None:
+        if engine is not self._engine:
+            self._segmenter.use(engine)
+            self._engine = engine
+
+    def suggest(
+        self, page: PicturePage, smoothness: float, progress: Progress
+    ) -> list[PictureObject]:
+        """Return an object for each class that the hints name."""
+        asked = _question(page)
+        if not asked.names:
+            return []
+        labels = self._segmenter.segment(
+            asked.scribbles, asked.box, asked.clicks, smoothness=smoothness, progress=progress
+        )
+        return _objects(page, labels, asked.names)
+
+    def suggest_exactly(
+        self,
+        page: PicturePage,
+        smoothness: float,
+        progress: Progress,
+        watch: Callable[[Ints], None],
+    ) -> tuple[list[PictureObject], bool]:
+        """Do as `suggest` does, and tell whether the answer was proved optimal in the time."""
+        asked = _question(page)
+        if not asked.names:
+            raise InkappError("Only the background is marked. Mark an object too.")
+        found = self._segmenter.solve_exactly(
+            asked.scribbles,
+            asked.box,
+            asked.clicks,
+            smoothness=smoothness,
+            progress=progress,
+            watch=watch,
+            time_limit=PROOF_SECONDS,
+        )
+        return _objects(page, found.labels, asked.names), found.optimal
+
+    def main_colours(self, progress: Progress) -> list[PictureObject]:
+        """Return an object for each main colour, of a class such as "red"."""
+        found = self._segmenter.main_colours(progress)
+        return [
+            PictureObject(colour_name(colour), mask, Origin.MODEL)
+            for label, colour in enumerate(found.colours)
+            if (mask := Mask.of(found.labels == label))
+        ]
+
+
+def colour_name(rgb: Ints) -> str:
+    """Name a colour, so that one pen has one class in every picture."""
+    named = [list(bytes.fromhex(code[1:])) for code in NAMED_COLOURS.values()]
+    levels = np.array([[rgb, *named]], np.float32) / 255
+    lab = cv2.cvtColor(levels, cv2.COLOR_RGB2Lab)[0] * (LIGHTNESS_WEIGHT, 1, 1)
+    return list(NAMED_COLOURS)[int(np.linalg.norm(lab[1:] - lab[0], axis=1).argmin())]
+
+
+def _question(page: PicturePage) -> _Question:
+    # A box and clicks speak of label 1, so their class comes first.
+    hints = sorted(page.hints, key=lambda hint: isinstance(hint.shape, Scribble))
+    names = list(dict.fromkeys(hint.class_name for hint in hints if hint.class_name))
+    if len(names) > MOST_CLASSES:
+        raise InkappError(f"Over {MOST_CLASSES} classes are scribbled at once. Erase some.")
+    scribbles, box, clicks = None, None, []
+    for hint in page.hints:
+        label = names.index(hint.class_name) + 1 if hint.class_name else 0
+        if isinstance(hint.shape, Scribble):
+            if scribbles is None:
+                scribbles = np.full(page.frame.shape, -1, np.int8)
+            mask = hint.shape.mask(page.frame)
+            np.putmask(scribbles[mask.bounds.within(page.frame)], mask.pixels, label)
+        elif isinstance(hint.shape, Box):
+            left, top, right, bottom = (round(side) for side in hint.shape.points.ravel())
+            box = (left, top, right, bottom)
+        else:
+            clicks.append((hint.shape.bounds.left, hint.shape.bounds.top, label))
+    return _Question(names, scribbles, box, clicks or None)
+
+
+def _objects(page: PicturePage, labels: Ints, names: Sequence[str]) -> list[PictureObject]:
+    """Keep clear of confirmed objects, but for those that a scribble or click lies on."""
+    objects = []
+    for label, name in enumerate(names, start=1):
+        found = Mask.of(labels == label)
+        marks = [
+            hint.shape.mask(page.frame)
+            for hint in page.hints
+            if hint.class_name == name and not isinstance(hint.shape, Box)
+        ]
+        taken = (
+            each.shape.mask(found.bounds)
+            for each in page.confirmed
+            if isinstance(each.shape, Mask | Polygon)
+        )
+        if mask := found.without(each for each in taken if not any(map(each.meets, marks))):
+            objects.append(PictureObject(name, mask, Origin.MODEL))
+    return objects

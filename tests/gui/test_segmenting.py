@@ -1,0 +1,174 @@
+"""Hints on pictures, and the masks that follow them."""
+
+import threading
+
+import numpy as np
+from gui.driver import RIGHT, covers, line
+from PIL import Image
+
+from inkapp.errors import InkappError
+from inkapp.gui.commands import Command
+from inkapp.image.classic import ClassicEngine
+from inkapp.project.items import Status
+
+LEFT_SQUARE, RIGHT_SQUARE, BAR = (40, 40, 120, 120), (200, 40, 280, 120), (60, 160, 260, 200)
+ON_BAR, ON_SQUARE = line((80, 180), (240, 180)), line((60, 60), (100, 100))
+AROUND_LEFT, AROUND_RIGHT = line((25, 25), (135, 135)), line((185, 25), (295, 135))
+
+
+def test_a_scribble_is_segmented_accepted_and_undone(viewing, device):
+    viewing.drag(ON_BAR, device=device)
+    page = viewing.settle_picture()
+    assert [covers(page, each, BAR) for each in page.suggested] == [True]
+    viewing.press("Return")
+    viewing.settle_picture()
+    with viewing.store() as project:
+        assert project.item(page.item).status is Status.ACCEPTED
+        assert covers(page, *project.picture_page(page.item).confirmed, BAR)
+    viewing.press("Ctrl+Z")
+    page = viewing.settle_picture()
+    assert (len(page.hints), len(page.suggested), page.confirmed) == (1, 1, ())
+    viewing.press("Ctrl+Z")
+    page = viewing.settle_picture()
+    assert (page.hints, page.suggested, page.classes) == ((), (), ())
+
+
+def test_scribbles_are_hard_constraints_until_they_are_erased(viewing, device):
+    viewing.drag(ON_BAR, device=device)
+    viewing.drag(line((70, 166), (110, 166)), device=device, button=RIGHT)
+    page = viewing.settle_picture()
+    assert not page.suggested[0].shape.meets(page.hints[1].shape.mask(page.frame))
+    viewing.drag(line((90, 150), (90, 166)), device="eraser")
+    page = viewing.settle_picture()
+    assert len(page.hints) == 1
+    assert covers(page, *page.suggested, BAR)
+
+
+def test_each_scribbled_class_gets_a_mask(viewing):
+    viewing.drag(ON_BAR)
+    viewing.press("/")
+    viewing.answer("<b>tile")
+    viewing.drag(ON_SQUARE)
+    viewing.drag(line((10, 220), (310, 220), (310, 10), (10, 10)), button=RIGHT)
+    page = viewing.settle_picture()
+    bar, tile = page.suggested
+    assert (bar.class_name, tile.class_name) == ("object", "<b>tile")
+    assert covers(page, bar, BAR)
+    assert tile.shape.over(page.frame)[45:115, 45:115].all()
+
+
+def test_boxes_make_instances_and_leave_confirmed_ones_alone(viewing, device):
+    viewing.press("X")
+    for corners in (AROUND_LEFT, AROUND_RIGHT):
+        viewing.drag(corners, device=device)
+        page = viewing.settle_picture()
+    assert covers(page, *page.confirmed, LEFT_SQUARE)
+    assert covers(page, *page.suggested, RIGHT_SQUARE)
+    viewing.drag(line((25, 25), (295, 135)), device=device)
+    page = viewing.settle_picture()
+    assert covers(page, *page.confirmed, LEFT_SQUARE)
+    assert not page.suggested[0].shape.meets(page.confirmed[0].shape)
+
+
+def test_clicks_include_and_exclude(viewing, device):
+    viewing.press("K")
+    viewing.click((80.5, 80.5), device=device)
+    viewing.click((240.5, 80.5), device=device, button=RIGHT)
+    viewing.settle_picture()
+    viewing.press("Shift+Return")
+    page = viewing.stored()
+    assert page.confirmed[0].shape.over(page.frame)[80, [80, 240]].tolist() == [True, False]
+    assert not page.hints
+
+
+def test_an_answer_to_old_hints_is_dropped(viewing):
+    viewing.drag(ON_BAR)
+    viewing.settle_picture()
+    old = viewing.page
+    viewing.press("Del")
+    assert not viewing.view.workspace.project.store_picture_suggestion(old, old.suggested)
+    assert not viewing.settle_picture().suggested
+
+
+def test_solving_exactly_shows_the_proof_until_the_next_edit(viewing):
+    viewing.drag(ON_BAR)
+    viewing.settle_picture()
+    viewing.press("Shift+X")
+    assert viewing.settle_picture().exact
+    proof = viewing.view.picture_editor.panel.proof
+    assert (proof.heading.text(), proof.history[-1][1]) == ("Proved optimal", 100)
+    assert proof.isVisible()
+    viewing.drag(ON_SQUARE)
+    assert not viewing.settle_picture().exact
+    assert not proof.isVisible()
+
+
+def test_main_colours_become_objects_in_one_step(viewing):
+    viewing.press("M")
+    page = viewing.settle_picture()
+    found = {each.class_name: each for each in page.confirmed}
+    assert set(found) == {"green", "red", "blue"}
+    assert covers(page, found["red"], LEFT_SQUARE, RIGHT_SQUARE)
+    viewing.press("Ctrl+Z")
+    assert (viewing.stored().confirmed, viewing.stored().classes) == ((), ())
+
+
+def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypatch):
+    downloaded, encoded = threading.Event(), []
+
+    def engine(rgb, progress):
+        progress(0.5, "Downloading the model")
+        downloaded.wait()
+        encoded.append(rgb)
+        return ClassicEngine(rgb)
+
+    monkeypatch.setattr("inkapp.image.neural.is_installed", lambda: True)
+    monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
+    try:
+        user.open(album)
+        user.settle_picture()
+        user.drag(ON_BAR)
+        assert user.settle_picture().suggested
+        state = user.view.picture_editor.panel.engine
+        assert "Downloading" in state.text()
+    finally:
+        downloaded.set()
+    user.wait(lambda: len(encoded) == 2)  # The next picture too.
+    assert state.text() == "Neural engine."
+
+
+def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
+    def engine(rgb, progress):
+        raise InkappError("The hub cannot be reached.")
+
+    state = viewing.view.picture_editor.panel.engine
+    assert "inkapp[neural]" in state.text()
+    monkeypatch.setattr("inkapp.image.neural.is_installed", lambda: True)
+    monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
+    viewing.press("D")
+    viewing.wait(lambda: "cannot be reached" in state.text())
+    viewing.drag(ON_BAR)
+    assert viewing.settle_picture().suggested
+
+
+def test_drawings_pictures_and_damaged_files_share_a_project(user, folder):
+    (folder / "broken.jpg").write_bytes(b"\xff\xd8 no more")
+    ramp = Image.fromarray(np.tile(np.arange(0, 4000, 20, np.uint16), (100, 1)))
+    ramp.save(folder / "deep.tif", save_all=True, append_images=[ramp])
+    user.open(folder)
+    user.settle()
+    commands = user.window.commands
+    assert [commands[each].isVisible() for each in (Command.CUT, Command.BRUSH)] == [True, False]
+    assert user.view.items.at(5).name == "deep.tif, page 2"
+    user.click_row(user.view.left.table, 3)
+    user.wait(lambda: "broken.jpg" in user.view.stage.caption.text())
+    user.press("S")
+    user.settle_picture()
+    assert [commands[each].isVisible() for each in (Command.CUT, Command.BRUSH)] == [False, True]
+    assert abs(user.colour_at((100, 50)).red() - 128) < 4
+    user.view.picture_editor.panel.white.set_share(0.4)
+    user.wait(lambda: user.colour_at((100, 50)).red() == 255)
+    user.click_row(user.view.left.table, 0)
+    user.settle()
+    user.click((100, 0))
+    assert user.selection
