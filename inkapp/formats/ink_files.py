@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from inkapp.errors import InkappError
@@ -31,7 +32,11 @@ def parse_ink(data: bytes, path: Path, *, labels: bool = True) -> Drawing:
 
 
 def find_ink_files(folder: Path) -> list[Path]:
-    """List the ink in and below a folder, "2" before "10". Hidden names are passed over."""
+    return find_files(folder, holds_ink)
+
+
+def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    """List the wanted files in and below a folder, "2" before "10", except hidden ones."""
     found = []
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
@@ -39,10 +44,10 @@ def find_ink_files(folder: Path) -> list[Path]:
             subfolders.clear()
         else:
             found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(filter(_holds_ink, found), key=_natural_order)
+    return sorted(filter(wanted, found), key=_natural_order)
 
 
-def _holds_ink(path: Path) -> bool:
+def holds_ink(path: Path) -> bool:
     """Only `.xml` files are opened to tell: Office gives InkML that suffix, as does much else."""
     suffix = path.suffix.lower()
     return suffix == ".inkml" or (suffix == ".xml" and inkml.is_inkml(path))

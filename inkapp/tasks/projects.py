@@ -1,7 +1,6 @@
 """Opening projects, and bringing their source files into them one at a time."""
 
 import logging
-import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -12,7 +11,7 @@ from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
-from inkapp.formats.ink_files import IGNORE_FILE, _natural_order, find_ink_files, parse_ink
+from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, parse_ink
 from inkapp.formats.pictures import PICTURE_SUFFIXES, count_pages
 from inkapp.ink.strokes import Drawing
 from inkapp.project.items import Item, Kind
@@ -41,7 +40,7 @@ def open_project(path: Path) -> Opened:
         path = path.parent
     if path.is_dir():
         project = Project(path)
-        _add_files(project, [*source_paths(path), *_names(path, _find_pictures(path))])
+        _add_files(project, _names(path, find_files(path, _is_source)))
         items = project.items()
         waiting = [item for item in items if item.needs_review] or items
         return Opened(project, waiting[0].id if waiting else None)
@@ -112,13 +111,8 @@ def source_paths(folder: Path) -> list[str]:
     return _names(folder, find_ink_files(folder))
 
 
-def _find_pictures(folder: Path) -> list[Path]:
-    found = []
-    for parent, subfolders, names in os.walk(folder):
-        ignored = IGNORE_FILE in names and Path(parent) != folder
-        subfolders[:] = [name for name in subfolders if not (ignored or name.startswith("."))]
-        found += [Path(parent, name) for name in names if not (ignored or name.startswith("."))]
-    return sorted(filter(_is_picture, found), key=_natural_order)
+def _is_source(path: Path) -> bool:
+    return _is_picture(path) or holds_ink(path)
 
 
 def _is_picture(path: PurePath) -> bool:

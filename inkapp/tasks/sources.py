@@ -11,7 +11,7 @@ from typing import NoReturn
 from inkapp.errors import InkappError
 from inkapp.formats.ink_files import find_ink_files, read_ink
 from inkapp.ink.strokes import Drawing
-from inkapp.project.items import Item, Status
+from inkapp.project.items import Item, Kind, Status
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch import Source
@@ -54,6 +54,7 @@ def accepted_sources(project: Project) -> list[Source]:
             partial(_read_item, project, item),
         )
         for item in items
+        if item.kind is Kind.INK
     ] + [
         Source(PurePath(name), project.folder / name, partial(_read_unlisted, project, name))
         for name in unlisted
