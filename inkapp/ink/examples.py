@@ -1,59 +1,98 @@
-"""Labelled pages as one problem from which to learn the weights of the conditional model."""
+"""Labelled pages as examples from which to learn the weights of the conditional model."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.inference.junction_tree import JunctionTree, Partition
+from inkapp.inference.junction_tree import SAME_PART, JunctionTree, Partition
 from inkapp.inference.triangulation import triangulate
 from inkapp.ink.potentials import Evidence, Weights
 from inkapp.ink.truth import UNKNOWN
+from inkapp.learning.learners import fit
+from inkapp.learning.structured import Rival
+from inkapp.progress import Progress, silent
+
+DEVIATION = 0.3
+"""How far each weight is expected to move from where it starts."""
+
+_CASES = np.eye(3)
+_JOINED = _CASES[SAME_PART]
+
+
+def fit_weights(
+    pages: Iterable[tuple[Evidence, Partition]],
+    start: Weights,
+    learner: str = "likelihood",
+    progress: Progress = silent,
+) -> Weights:
+    """Weigh the evidence of pages that whatever scored them was not trained on."""
+    examples = PartitionExamples(pages, start)
+    result = fit(learner, examples, start.vector, DEVIATION, progress=progress)
+    return start.from_vector(result.weights)
 
 
 class PartitionExamples:
-    """A `LogLinear` model. The pages lie side by side in one graph, so one pass serves them all.
+    """A `StructuredModel`, whose loss counts wrong classes and edges wrongly joined or cut.
 
     The true classes are never pruned. Unlabelled ink is left with one class and no edges, so it
     has no say.
     """
 
+    exact = True
+
     def __init__(self, pages: Iterable[tuple[Evidence, Partition]], shape: Weights) -> None:
-        evidence, truths = zip(*pages, strict=True)
-        first = np.cumsum([0, *(len(truth.labels) for truth in truths)])
-        labels = np.concatenate([truth.labels for truth in truths])
-        parts = np.concatenate([t.parts + start for t, start in zip(truths, first, strict=False)])
-        edges = np.vstack([e.edges + start for e, start in zip(evidence, first, strict=False)])
-        known = labels != UNKNOWN
-        allowed = np.vstack([each.allowed for each in evidence]) & known[:, None]
-        allowed[np.arange(len(labels)), labels] = True
-
         self._shape = shape
-        self.truth = Partition(labels % allowed.shape[1], parts)
-        self.tree = JunctionTree(triangulate(len(labels), edges[known[edges].all(axis=1)]), allowed)
-        self._unary = np.concatenate([each.unary for each in evidence])
-        self._pairwise = np.empty((len(self.tree.edges), len(shape.pairwise)))
-        page = np.searchsorted(first, self.tree.edges[:, 0], side="right") - 1
-        by_page = np.split(np.argsort(page), np.cumsum(np.bincount(page, minlength=len(truths))))
-        for each, start, rows in zip(evidence, first, by_page, strict=False):
-            self._pairwise[rows] = each.pairwise(self.tree.edges[rows] - start)
+        self._trees: list[JunctionTree] = []
+        self._features: list[tuple[Floats, Floats]] = []
+        self._truths: list[tuple[Floats, Floats]] = []
+        for evidence, truth in pages:
+            if (truth.labels != UNKNOWN).any():
+                self._add(evidence, truth)
 
-    @property
-    def observed(self) -> Floats:
-        return self.features_of(self.truth)
+    def __len__(self) -> int:
+        return len(self._trees)
 
-    def expected(self, weights: Floats) -> tuple[float, Floats]:
-        marginals = self.tree.marginals(*self.scores(weights))
-        return marginals.log_z, self._features(marginals.labels, marginals.cases)
+    def rival(self, example: int, weights: Floats, margin: float) -> Rival:
+        labels, cases = self._truths[example]
+        label_loss, case_loss = 1 - labels, np.abs(cases[:, [SAME_PART]] - _JOINED)
+        unary, pairwise = self.scores(example, weights)
+        best = self._trees[example].most_probable(
+            unary + margin * label_loss, pairwise + margin * case_loss
+        )
+        labels, cases = self._choices(example, best)
+        loss = np.vdot(labels, label_loss) + np.vdot(cases, case_loss)
+        return Rival(self._lead(example, labels, cases), float(loss))
 
-    def scores(self, weights: Floats) -> tuple[Floats, Floats]:
-        """Return the unary and the pairwise table for `tree`."""
-        shaped = self._shape.from_vector(weights)
-        return self._unary @ shaped.unary, self._pairwise @ shaped.pairwise
+    def log_likelihood(self, example: int, weights: Floats) -> tuple[float, Floats]:
+        labels, cases = self._truths[example]
+        unary, pairwise = self.scores(example, weights)
+        marginals = self._trees[example].marginals(unary, pairwise)
+        value = np.vdot(labels, unary) + np.vdot(cases, pairwise) - marginals.log_z
+        return float(value), self._lead(example, marginals.labels, marginals.cases)
 
-    def features_of(self, partition: Partition) -> Floats:
-        labels = np.eye(self._unary.shape[1])[partition.labels]
-        return self._features(labels, np.eye(3)[partition.cases(self.tree.edges)])
+    def scores(self, example: int, weights: Floats) -> tuple[Floats, Floats]:
+        """Return a page's (n, classes) and (m, 3) tables."""
+        shaped, (unary, pairwise) = self._shape.from_vector(weights), self._features[example]
+        return unary @ shaped.unary, pairwise @ shaped.pairwise
 
-    def _features(self, labels: Floats, cases: Floats) -> Floats:
-        return Weights(np.tensordot(labels, self._unary, 2), self._pairwise.T @ cases).vector
+    def _add(self, evidence: Evidence, truth: Partition) -> None:
+        known, edges = truth.labels != UNKNOWN, evidence.edges
+        allowed = evidence.allowed & known[:, None]
+        allowed[np.arange(len(known)), truth.labels] = True
+        tree = JunctionTree(triangulate(len(known), edges[known[edges].all(axis=1)]), allowed)
+        self._trees.append(tree)
+        self._features.append((evidence.unary, evidence.pairwise(tree.edges)))
+        self._truths.append(self._choices(len(self) - 1, truth))
+
+    def _choices(self, example: int, partition: Partition) -> tuple[Floats, Floats]:
+        """Mark with ones the entries of a page's tables that a partition chooses."""
+        classes, edges = self._features[example][0].shape[1], self._trees[example].edges
+        return np.eye(classes)[partition.labels], _CASES[partition.cases(edges)]
+
+    def _lead(self, example: int, labels: Floats, cases: Floats) -> Floats:
+        """Return the truth's features less those of other choices, or of their probabilities."""
+        unary, pairwise = self._features[example]
+        true_labels, true_cases = self._truths[example]
+        by_node = np.tensordot(true_labels - labels, unary, 2)
+        return Weights(by_node, pairwise.T @ (true_cases - cases)).vector
