@@ -8,7 +8,7 @@ from typing import NoReturn
 
 USAGE_ERROR = 2
 
-_DATASET = "a project, or a file or folder of labelled InkML"
+_DATASET = "a project, a mask folder, or a file or folder of labelled InkML"
 
 
 class _Parser(ArgumentParser):
@@ -55,22 +55,36 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     def add_command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
-    label = add_command("label", "group and label ink with a model, and write it as InkML")
+    label = add_command("label", "label ink or pictures with a model, and write InkML or masks")
     label.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
-    _add_output(label, "DIR", "the folder for <stem>.inkml")
+    _add_output(label, "DIR", "the folder for <stem>.inkml, or for <stem>.png and classes.txt")
     _add_model(label)
 
-    train = add_command("train", "train a model on labelled ink")
+    train = add_command("train", "train a model on labelled ink or pictures")
     train.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
     _add_output(train, "FILE", "the model file to write")
+    train.add_argument(
+        "--from",
+        dest="start",
+        metavar="NAME|FILE",
+        help="a model to build on, such as the built-in flowchart; its training data is not needed",
+    )
+    train.add_argument(
+        "--learner",
+        choices=["likelihood", "perceptron", "ssvm"],
+        help="how the structured model's weights are learned; by default, the best for the job",
+    )
+    _add_engine(train, None)
 
-    evaluate = add_command("evaluate", "measure a model against labelled ink")
+    evaluate = add_command("evaluate", "measure a model against labelled ink or pictures")
     evaluate.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
     _add_model(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
     export = add_command("export", "write the accepted drawings of a dataset")
-    export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
+    export.add_argument(
+        "dataset", type=Path, metavar="DATASET", help="a project, or labelled InkML"
+    )
     export.add_argument("--format", required=True, choices=["inkml"], help="the format to write")
     _add_output(export, "DIR", "the folder to write into")
 
@@ -78,13 +92,17 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     segment.add_argument("image", type=Path, metavar="IMAGE", help="JPEG, PNG, TIFF, WebP or BMP")
     _add_prompts(segment)
     _add_output(segment, "MASK.png", "the mask to write, with class ids as palette indices")
-    segment.add_argument(
+    _add_engine(segment, "auto")
+    return parser, commands.choices
+
+
+def _add_engine(command: ArgumentParser, default: str | None) -> None:
+    command.add_argument(
         "--engine",
         choices=["auto", "classic", "neural"],
-        default="auto",
-        help="auto (the default) is neural if that extra is installed, or else classic",
+        default=default,
+        help="for pictures; auto (the default) is neural if installed, or else classic",
     )
-    return parser, commands.choices
 
 
 def _add_prompts(command: ArgumentParser) -> None:

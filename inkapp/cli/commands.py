@@ -44,10 +44,18 @@ def _label(options: Namespace) -> Report:
 
 
 def _train(options: Namespace) -> Report:
+    from inkapp.tasks.models import load_model
     from inkapp.tasks.training import train_to_file
 
-    with progress_bar() as progress:
-        report = train_to_file(options.datasets, options.output, progress)
+    with progress_bar() as progress, printed_warnings():
+        report = train_to_file(
+            options.datasets,
+            options.output,
+            progress,
+            start=load_model(options.start) if options.start else None,
+            engine=options.engine,
+            learner=options.learner,
+        )
     print(f"Trained {options.output} on {_summary(report)}")
     return report
 
@@ -98,7 +106,7 @@ def _segment(options: Namespace) -> Report:
 
 
 def _summary(report: Report, where: str = "") -> str:
-    parts = [f"{report.done} {'drawing' if report.done == 1 else 'drawings'}{where}"]
+    parts = [f"{report.done} {report.noun}{'' if report.done == 1 else 's'}{where}"]
     if report.left_out:
         parts.append(f"left out {report.left_out} not labelled or accepted")
     if report.problems:

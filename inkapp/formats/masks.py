@@ -1,11 +1,13 @@
 """Mask and scribble PNGs: class ids as palette indices or grey levels, with 255 for unlabelled."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
@@ -15,7 +17,9 @@ from inkapp.formats.pictures import open_page
 UNLABELLED = -1
 """Stands in arrays for the 255 of a file."""
 
-_VOID = 255
+MOST_CLASSES = _VOID = 255
+
+_GENERATOR = "Software"
 
 
 def read_ids(path: Path) -> Ints:
@@ -26,14 +30,26 @@ def read_ids(path: Path) -> Ints:
 
 def read_mask(path: Path) -> Ints:
     """As `read_ids`, for a mask with no list of classes: if it is black and white, white is 1."""
-    levels = _read_levels(path)
+    return _read_levels(path) // _VOID if is_black_and_white(path) else read_ids(path)
+
+
+def is_black_and_white(path: Path) -> bool:
+    """A file with a palette never is, as its indices are ids."""
     with open_page(path) as image:
-        if image.mode != "P" and np.isin(levels, (0, _VOID)).all():
-            return levels // _VOID
-    return np.where(levels == _VOID, UNLABELLED, levels)
+        has_palette = image.mode == "P"
+    return not has_palette and bool(np.isin(_read_levels(path), (0, _VOID)).all())
 
 
-def write_mask(path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> None:
+def generator_of(path: Path) -> str | None:
+    """Return what `write_mask` was told had made this file, if it is a mask at all."""
+    with suppress(InkappError), open_page(path) as image:
+        return image.info.get(_GENERATOR)
+    return None
+
+
+def write_mask(
+    path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = (), generator: str = ""
+) -> None:
     """Write (h, w) class ids as palette indices. Classes beyond `colours` get Pascal VOC's."""
     if ids.max() >= _VOID:
         raise InkappError(
@@ -46,8 +62,10 @@ def write_mask(path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = 
     palette = [*colours[:_VOID], *map(_voc_colour, range(min(len(colours), _VOID), 256))]
     image = Image.fromarray(levels)
     image.putpalette([level for colour in palette for level in colour])
-    file = BytesIO()
-    image.save(file, "PNG")
+    file, notes = BytesIO(), PngInfo()
+    if generator:
+        notes.add_text(_GENERATOR, generator)
+    image.save(file, "PNG", pnginfo=notes)
     write_bytes(path, file.getvalue())
 
 

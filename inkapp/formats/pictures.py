@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 import cv2
@@ -63,6 +63,18 @@ class Picture:
     def with_contrast(self, low: float, high: float) -> NDArray[np.uint8]:
         """Return levels from black at `low` to white at `high`, in the units of `limits`."""
         return _stretch(self.rgb if self.deep is None else self.deep, self.alpha, low, high)
+
+
+def is_picture(path: PurePath) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES
+
+
+def listed_pages(path: Path) -> int:
+    """Only a TIFF is opened to tell. A damaged one counts as one page, which fails when read."""
+    try:
+        return count_pages(path) if path.suffix.lower() in (".tif", ".tiff") else 1
+    except InkappError:
+        return 1
 
 
 def count_pages(path: Path) -> int:

@@ -33,6 +33,14 @@ def is_installed() -> bool:
     return all(find_spec(package) for package in ("torch", "transformers"))
 
 
+def require_installed() -> None:
+    if not is_installed():
+        raise InkappError(
+            "The neural engine is not installed. "
+            "Install inkapp with the extra 'neural', or use the classic engine."
+        )
+
+
 class NeuralEngine:
     """Loads the model and encodes the picture, which takes seconds unless both are cached.
 
@@ -42,11 +50,7 @@ class NeuralEngine:
     """
 
     def __init__(self, rgb: Pixels, progress: Progress = silent, model: str | None = None) -> None:
-        if not is_installed():
-            raise InkappError(
-                "The neural engine is not installed. "
-                "Install inkapp with the extra 'neural', or use the classic engine."
-            )
+        require_installed()
         progress(0, "Starting the neural engine")
         from inkapp.image.sam import Sam
 

@@ -1,5 +1,7 @@
 """Pretrained vision models, from the Hugging Face hub or a folder. Needs the extra `neural`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
@@ -58,6 +60,19 @@ def load_pretrained(kind: type[PreTrainedModel], source: str, progress: Progress
             progress(1, f"Loading {source}")
             _loaded[kind, source] = _load(kind, folder)
         return _loaded[kind, source]
+
+
+@contextmanager
+def inference() -> Iterator[None]:
+    """Run a network in the block, without gradients."""
+    try:
+        with torch.inference_mode():
+            yield
+    except torch.OutOfMemoryError as error:
+        raise InkappError(
+            "The GPU has too little free memory for the neural engine. "
+            "Close other programs, or use the classic engine."
+        ) from error
 
 
 def _download(name: str, progress: Progress) -> Path:

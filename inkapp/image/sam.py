@@ -1,17 +1,14 @@
 """SAM 2.1 on one picture: points and a box in, mask logits out. Needs the extra `neural`."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 from transformers import Sam2Model
 
 from inkapp.arrays import Floats
-from inkapp.errors import InkappError
 from inkapp.image.array_cache import Arrays, feature_cache
-from inkapp.image.pretrained import load_pretrained
+from inkapp.image.pretrained import inference, load_pretrained
 from inkapp.progress import Progress, stage
 
 _SIDE = 1024
@@ -30,7 +27,7 @@ class Sam:
         self._model = load_pretrained(Sam2Model, source, stage(progress, 0, 0.7))
         self._scale = _SIDE / np.array([rgb.shape[1], rgb.shape[0]])
         progress(0.7, "Encoding the picture")
-        with _inference():
+        with inference():
             levels = feature_cache().fetch(self._model.version, rgb, lambda: self._encode(rgb))
             self._embeddings = [self._model.tensor(level) for level in levels]
         progress(1, "Encoding the picture")
@@ -56,7 +53,7 @@ class Sam:
         if box is not None:
             places, labels = [box[:2], box[2:], *places], [*_CORNER_LABELS, *labels]
         tensor = self._model.tensor
-        with _inference():
+        with inference():
             mask = None if previous is None else tensor(previous).clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
             output = self._model.network(
                 image_embeddings=self._embeddings,
@@ -72,15 +69,3 @@ class Sam:
         pixels = self._model.pixel_values(rgb, _SIDE, _SIDE)
         levels = self._model.network.get_image_embeddings(pixels)
         return [level.half().cpu().numpy() for level in levels]
-
-
-@contextmanager
-def _inference() -> Iterator[None]:
-    try:
-        with torch.inference_mode():
-            yield
-    except torch.OutOfMemoryError as error:
-        raise InkappError(
-            "The GPU has too little free memory for SAM. "
-            "Close other programs, or use the classic engine."
-        ) from error

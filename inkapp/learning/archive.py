@@ -29,8 +29,14 @@ def pack(kind: str, header: Mapping[str, Any], arrays: Arrays) -> bytes:
     return buffer.getvalue()
 
 
+def kind_of(data: bytes) -> str:
+    """Tell what a model labels."""
+    with unpacked(data) as (header, _):
+        return str(header["kind"])
+
+
 @contextmanager
-def unpacked(data: bytes, kind: str) -> Iterator[tuple[dict[str, Any], Arrays]]:
+def unpacked(data: bytes, kind: str | None = None) -> Iterator[tuple[dict[str, Any], Arrays]]:
     """Give the header and the arrays. What the block finds missing or malformed is damage."""
     try:
         if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).filelist) > MAX_BYTES:
@@ -39,7 +45,7 @@ def unpacked(data: bytes, kind: str) -> Iterator[tuple[dict[str, Any], Arrays]]:
             header = json.loads(arrays["header"].tobytes())
             if header["format"] > FORMAT:
                 raise InkappError("The model is from a newer inkapp. Upgrade inkapp to use it.")
-            if header["kind"] != kind:
+            if kind and header["kind"] != kind:
                 raise InkappError(f"The model labels {header['kind']}, not {kind}.")
             yield header, arrays
     except _DAMAGE as error:

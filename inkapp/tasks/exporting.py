@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
 from inkapp.project.project import Project
-from inkapp.tasks.batch import Report, Source, require_drawings, run_batch
+from inkapp.tasks.batch import Report, Source, require_some, run_batch
+from inkapp.tasks.datasets import drawings_of, open_datasets
 from inkapp.tasks.outputs import InkFolder
-from inkapp.tasks.sources import accepted_sources, dataset_sources
+from inkapp.tasks.sources import accepted_sources
 
 
 def export_project(project: Project, folder: Path, progress: Progress = silent) -> Report:
@@ -17,13 +19,15 @@ def export_project(project: Project, folder: Path, progress: Progress = silent) 
 
 def export_dataset(dataset: Path, folder: Path, progress: Progress = silent) -> Report:
     """Write each accepted or labelled drawing of a project, folder or file into a folder."""
-    with dataset_sources([dataset]) as sources:
-        return _export(sources, dataset, folder, progress)
+    with open_datasets([dataset]) as opened:
+        return _export(drawings_of(opened, "Only ink can be exported."), dataset, folder, progress)
 
 
-def _export(sources: Sequence[Source], origin: Path, folder: Path, progress: Progress) -> Report:
+def _export(
+    sources: Sequence[Source[Drawing]], origin: Path, folder: Path, progress: Progress
+) -> Report:
     output = InkFolder(folder, sources, "export")
     output.prepare([origin])
     report = run_batch(sources, output.write, "Exporting", progress)
-    require_drawings(report, "There is nothing to export. Accept a drawing first.")
+    require_some(report, "There is nothing to export. Accept a drawing first.")
     return report

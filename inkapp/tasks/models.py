@@ -4,12 +4,16 @@ from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes
+from inkapp.image.scene_model import KIND, PictureModel
 from inkapp.ink.model import InkModel
+from inkapp.learning.archive import kind_of
 
 BUILT_IN = "flowchart"
 
+Model = InkModel | PictureModel
 
-def load_model(name: str) -> InkModel:
+
+def load_model(name: str) -> Model:
     """Load the built-in model by its name, or any other by its path."""
     if name == BUILT_IN:
         return InkModel.built_in()
@@ -17,9 +21,13 @@ def load_model(name: str) -> InkModel:
         raise InkappError(f"There is no model {name}. Give a model file, or {BUILT_IN}.")
     data = read_bytes(Path(name))
     try:
-        return InkModel.from_bytes(data)
+        return model_from_bytes(data)
     except InkappError as error:
         raise InkappError(f"Cannot use {name}: {error}") from error
+
+
+def model_from_bytes(data: bytes) -> Model:
+    return (PictureModel if kind_of(data) == KIND else InkModel).from_bytes(data)
 
 
 def check_model_path(path: Path) -> None:
@@ -29,7 +37,7 @@ def check_model_path(path: Path) -> None:
         raise InkappError(f"{path} is a folder. Give the model a file name.")
     if path.exists() and (data := read_bytes(path)):
         try:
-            InkModel.from_bytes(data)
+            model_from_bytes(data)
         except InkappError as error:
             raise InkappError(
                 f"{path} exists and is not a model, so it was kept. Choose another name."

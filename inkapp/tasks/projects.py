@@ -5,16 +5,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
 from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, parse_ink
-from inkapp.formats.pictures import PICTURE_SUFFIXES, count_pages
+from inkapp.formats.pictures import count_pages, is_picture, listed_pages
 from inkapp.ink.strokes import Drawing
+from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
+from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.page import Page
 from inkapp.project.project import PROJECT_FILE, Project
 
@@ -47,7 +49,7 @@ def open_project(path: Path) -> Opened:
     folder = next((each for each in path.parents if _lists(each, path)), None)
     if folder is None:
         # Start no project for a file that is neither a picture nor ink.
-        if _is_picture(path):
+        if is_picture(path):
             count_pages(path)
         else:
             parse_ink(read_bytes(path), path)
@@ -91,6 +93,20 @@ def load_page(project: Project, item: int) -> Page:
     return project.page(item)
 
 
+def import_labelled(project: Project, items: Iterable[Item], progress: Progress) -> list[str]:
+    """Bring in the new or changed files that may count as accepted. Return what went wrong."""
+    problems = []
+    for item in items:
+        progress(0, "Reading")
+        try:
+            source = unread_source(project, item)
+            if source and (item.fingerprint or is_fully_labelled(source[0])):
+                project.import_drawing(item.id, *source)
+        except InkappError as error:
+            problems.append(str(error))
+    return problems
+
+
 def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
     """Return the source's drawing and fingerprint, or None if the stored page stands.
 
@@ -112,11 +128,7 @@ def source_paths(folder: Path) -> list[str]:
 
 
 def _is_source(path: Path) -> bool:
-    return _is_picture(path) or holds_ink(path)
-
-
-def _is_picture(path: PurePath) -> bool:
-    return path.suffix.lower() in PICTURE_SUFFIXES
+    return is_picture(path) or holds_ink(path)
 
 
 def _add_files(project: Project, names: Sequence[str]) -> None:
@@ -124,16 +136,8 @@ def _add_files(project: Project, names: Sequence[str]) -> None:
     new = [name for name in names if name not in known]
     paths = {name: project.folder / name for name in new}
     project.add_files(
-        new, {name: _pages(path) for name, path in paths.items() if _is_picture(path)}
+        new, {name: listed_pages(path) for name, path in paths.items() if is_picture(path)}
     )
-
-
-def _pages(path: Path) -> int:
-    """Only a TIFF is opened to tell. A damaged one is one item, which says so when it is shown."""
-    try:
-        return count_pages(path) if path.suffix.lower() in (".tif", ".tiff") else 1
-    except InkappError:
-        return 1
 
 
 def _names(folder: Path, paths: Iterable[Path]) -> list[str]:

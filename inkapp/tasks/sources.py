@@ -1,48 +1,46 @@
-"""The drawings that files, folders and projects hold. Nothing here changes any of them."""
+"""The drawings and pictures that files, folders and projects hold. Nothing here changes them."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from inkapp.errors import InkappError
-from inkapp.formats.ink_files import find_ink_files, read_ink
+from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, read_ink
+from inkapp.formats.mask_folders import IMAGES, is_mask_folder
+from inkapp.formats.pictures import is_picture, listed_pages
+from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.pieces import is_fully_labelled
-from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch import Source
+from inkapp.project.project import Project
+from inkapp.tasks.batch import Content, Source
+from inkapp.tasks.picture_sources import accepted_pictures as accepted_pictures
+from inkapp.tasks.picture_sources import read_rgb
 from inkapp.tasks.projects import source_paths, unread_source
 
 
-def input_sources(paths: Iterable[Path]) -> list[Source]:
+def input_sources(paths: Iterable[Path]) -> list[Source[Drawing]]:
     """List the ink of files and folders, without whatever labels it has."""
     read = partial(read_ink, labels=False)
-    return _distinct(source for path in paths for source in _file_sources(path, read))
+    advice = "To label pictures, give a model that 'inkapp train' made from a mask folder."
+    return distinct(source for path in paths for source in _ink_sources(path, read, advice))
 
 
-@contextmanager
-def dataset_sources(paths: Iterable[Path]) -> Iterator[list[Source]]:
-    """List the accepted drawings of projects, and the labelled ones of other files and folders."""
-    with ExitStack() as projects:
-        sources = []
-        for path in paths:
-            folder = path.parent if path.name == PROJECT_FILE else path
-            if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
-                try:
-                    project = projects.enter_context(Project(folder, read_only=True))
-                    sources += accepted_sources(project)
-                except InkappError as error:
-                    sources.append(_bad_source(path, str(error)))
-            else:
-                sources += _file_sources(path, _read_labelled)
-        yield _distinct(sources)
+def input_pictures(paths: Iterable[Path]) -> list[Source[Rgb]]:
+    """List each page of the pictures in files and folders. Of a mask folder, only its `images`."""
+    return distinct(source for path in paths for source in _picture_sources(path))
 
 
-def accepted_sources(project: Project) -> list[Source]:
+def labelled_sources(path: Path) -> list[Source[Drawing]]:
+    """List the ink of a file or folder, of which only the labelled gives anything."""
+    advice = "Pictures need a project, or a mask folder: images/ and masks/<stem>.png."
+    return _ink_sources(path, _read_labelled, advice)
+
+
+def accepted_sources(project: Project) -> list[Source[Drawing]]:
     """List a project's items. A file not yet opened counts as it would then: if fully labelled."""
     items = project.items()
     known = {item.path for item in items}
@@ -61,16 +59,7 @@ def accepted_sources(project: Project) -> list[Source]:
     ]
 
 
-def _file_sources(path: Path, read: Callable[[Path], Drawing | None]) -> list[Source]:
-    if not os.path.isdir(path):  # noqa: PTH112 (false, where Path raises)
-        return [Source(PurePath(path.name), path, partial(read, path))]
-    found = [
-        Source(each.relative_to(path), each, partial(read, each)) for each in find_ink_files(path)
-    ]
-    return found or [_bad_source(path, f"There is no InkML in {path}. Choose another folder.")]
-
-
-def _bad_source(path: Path, problem: str) -> Source:
+def bad_source(path: Path, problem: str) -> Source[Any]:
     """Stand in for a whole folder, so that its problem is reported like a bad file's."""
 
     def fail() -> NoReturn:
@@ -79,12 +68,45 @@ def _bad_source(path: Path, problem: str) -> Source:
     return Source(PurePath(path.name), path, fail)
 
 
-def _distinct(sources: Iterable[Source]) -> list[Source]:
-    """Keep the first mention of each file."""
-    firsts: dict[object, Source] = {}
-    for source in sources:
-        firsts.setdefault(os.path.realpath(source.path) if source.path else source, source)
+def distinct(sources: Iterable[Source[Content]]) -> list[Source[Content]]:
+    """Keep the first mention of each page of a file."""
+    firsts: dict[object, Source[Content]] = {}
+    for each in sources:
+        firsts.setdefault((os.path.realpath(each.path), each.page) if each.path else each, each)
     return list(firsts.values())
+
+
+def _ink_sources(
+    path: Path, read: Callable[[Path], Drawing | None], advice: str
+) -> list[Source[Drawing]]:
+    """`advice` is for somebody who gave pictures instead."""
+    if found := _named_files(path, holds_ink, is_picture):
+        return [Source(name, file, partial(read, file)) for name, file in found]
+    if is_picture(path) or find_files(path, is_picture):
+        return [bad_source(path, f"There is no InkML in {path}, only pictures. {advice}")]
+    return [bad_source(path, f"There is no InkML in {path}. Choose another folder.")]
+
+
+def _picture_sources(path: Path) -> list[Source[Rgb]]:
+    found = _named_files(path / IMAGES if is_mask_folder(path) else path, is_picture, holds_ink)
+    if not found:
+        is_ink = holds_ink(path) or find_ink_files(path)
+        advice = "To label its ink, give an ink model." if is_ink else "Choose another folder."
+        return [bad_source(path, f"There is no picture in {path}. {advice}")]
+    return [
+        Source(name, file, partial(read_rgb, file, page), page)
+        for name, file in found
+        for page in range(listed_pages(file))
+    ]
+
+
+def _named_files(
+    path: Path, wanted: Callable[[Path], bool], unwanted: Callable[[Path], bool]
+) -> list[tuple[PurePath, Path]]:
+    """List a folder's wanted files, each with its name below it. One file is tried if it may be."""
+    if os.path.isdir(path):  # noqa: PTH112 (false, where Path raises)
+        return [(file.relative_to(path), file) for file in find_files(path, wanted)]
+    return [] if unwanted(path) else [(PurePath(path.name), path)]
 
 
 def _read_labelled(path: Path) -> Drawing | None:

@@ -1,43 +1,104 @@
-"""Training an ink model on accepted drawings."""
+"""Training a model on accepted or labelled drawings or pictures."""
 
 from collections.abc import Sequence
 from pathlib import Path
 
+from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
+from inkapp.image.scene_model import PictureModel, train_pictures
 from inkapp.ink.model import InkModel
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.training import train
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.project import Project
-from inkapp.tasks.batch import Report, Source, require_drawings, run_batch
-from inkapp.tasks.models import check_model_path
-from inkapp.tasks.sources import accepted_sources, dataset_sources
+from inkapp.tasks.batch import Report, Source, require_some, run_batch
+from inkapp.tasks.datasets import Dataset, drawings_of, open_datasets, pictures_of
+from inkapp.tasks.models import Model, check_model_path
+from inkapp.tasks.picture_sources import Annotated
+from inkapp.tasks.sources import accepted_sources
 
 _READING = 0.03
-"""The share of the job that reading the drawings takes."""
+"""The share of the job that reading the sources takes."""
 
 
 def retrain(project: Project, progress: Progress = silent) -> Report:
     """Train on the project's accepted drawings, and make that its model unless cancelled."""
-    model, report = _train(accepted_sources(project), progress)
+    model, report = _train_ink(accepted_sources(project), None, None, progress)
     project.add_model(model.to_bytes())
     return report
 
 
-def train_to_file(datasets: Sequence[Path], path: Path, progress: Progress = silent) -> Report:
-    """Train on the accepted or labelled drawings of projects, folders and files."""
-    check_model_path(path)
-    with dataset_sources(datasets) as sources:
-        model, report = _train(sources, progress)
-    write_bytes(path, model.to_bytes())
+def train_to_file(
+    paths: Sequence[Path],
+    output: Path,
+    progress: Progress = silent,
+    *,
+    start: Model | None = None,
+    engine: str | None = None,
+    learner: str | None = None,
+) -> Report:
+    """Train on projects, mask folders, and files and folders of ink.
+
+    The model is of the kind of `start`. Without one it labels pictures if an `engine` is given or
+    a dataset has nothing else, and otherwise ink.
+    """
+    check_model_path(output)
+    if engine and isinstance(start, InkModel):
+        raise InkappError("An ink model has no engine. Leave out --engine or --from.")
+    model: Model
+    with open_datasets(paths) as datasets:
+        if isinstance(start, InkModel) or (start is None and not _for_pictures(datasets, engine)):
+            drawings = drawings_of(datasets, "Start from a picture model, or leave out --from.")
+            model, report = _train_ink(drawings, start, learner, progress)
+        else:
+            pictures = pictures_of(datasets, _advice_on_ink(start, engine))
+            model, report = _train_pictures(pictures, start, engine or "auto", learner, progress)
+    progress(1, "Storing the model")
+    write_bytes(output, model.to_bytes())
     return report
 
 
-def _train(sources: Sequence[Source], progress: Progress) -> tuple[InkModel, Report]:
+def _for_pictures(datasets: Sequence[Dataset], engine: str | None) -> bool:
+    return bool(engine) or any(each.has_pictures and not each.has_ink for each in datasets)
+
+
+def _advice_on_ink(start: PictureModel | None, engine: str | None) -> str:
+    if start:
+        return "Start from an ink model, or leave out --from."
+    return "Leave out --engine." if engine else "Train one model on ink and another on pictures."
+
+
+def _train_ink(
+    sources: Sequence[Source[Drawing]],
+    start: InkModel | None,
+    learner: str | None,
+    progress: Progress,
+) -> tuple[InkModel, Report]:
     drawings: list[Drawing] = []
     reading = stage(progress, 0, _READING)
     report = run_batch(sources, lambda _, drawing: drawings.append(drawing), "Reading", reading)
-    require_drawings(report, "There is no labelled ink to learn from. Accept a drawing first.")
-    model = train(drawings, stage(progress, _READING, 1))
-    progress(1, "Storing the model")
-    return model, report
+    require_some(report, "There is no labelled ink to learn from. Accept a drawing first.")
+    return train(drawings, stage(progress, _READING, 1)), report
+
+
+def _train_pictures(
+    sources: Sequence[Source[Annotated]],
+    start: PictureModel | None,
+    engine: str,
+    learner: str | None,
+    progress: Progress,
+) -> tuple[PictureModel, Report]:
+    """Try each picture first, so that a bad one is reported and the rest still train."""
+    pictures: list[Annotated] = []
+
+    def keep(_: Source[Annotated], picture: Annotated) -> None:
+        picture.load()
+        pictures.append(picture)
+
+    report = run_batch(sources, keep, "Reading", stage(progress, 0, _READING), "picture")
+    require_some(report, "There are no labelled pictures to learn from. Accept one, or add masks.")
+    lists = [start.classes if start else (), *(each.classes for each in pictures)]
+    classes = list(dict.fromkeys(name for names in lists for name in names))
+    examples = [each.among(classes) for each in pictures]
+    learning = stage(progress, _READING, 1)
+    return train_pictures(examples, classes, engine, learner, learning, start), report

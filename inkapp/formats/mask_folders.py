@@ -1,0 +1,86 @@
+"""A mask folder: `images/`, `masks/<stem>.png` and `classes.txt`, whose line n names class n."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkapp.arrays import Ints
+from inkapp.errors import InkappError
+from inkapp.formats.files import read_bytes, write_bytes
+from inkapp.formats.ink_files import find_files
+from inkapp.formats.masks import MOST_CLASSES, is_black_and_white, read_ids, read_mask
+from inkapp.formats.pictures import is_picture
+
+IMAGES, MASKS, CLASSES = "images", "masks", "classes.txt"
+
+
+def is_mask_folder(path: Path) -> bool:
+    return all(map(os.path.isdir, (path / IMAGES, path / MASKS)))
+
+
+@dataclass(frozen=True)
+class MaskFolder:
+    """Open one with `at`.
+
+    Attributes:
+        masks: The mask of each picture, or None if it has none.
+    """
+
+    classes: tuple[str, ...]
+    masks: dict[Path, Path | None]
+    _read: Callable[[Path], Ints]
+
+    @classmethod
+    def at(cls, folder: Path) -> "MaskFolder":
+        """List the folder. Without a list of classes, its masks are read to find them."""
+        found = find_files(folder / MASKS, lambda path: path.suffix.lower() == ".png")
+        by_stem = {path.relative_to(folder / MASKS).with_suffix(""): path for path in found}
+        masks = {}
+        for picture in find_files(folder / IMAGES, is_picture):
+            name = picture.relative_to(folder / IMAGES)
+            masks[picture] = by_stem.get(name) or by_stem.get(name.with_suffix(""))
+        if (folder / CLASSES).exists():
+            return cls(read_classes(folder / CLASSES), masks, read_ids)
+        two_tone, highest = _survey([mask for mask in masks.values() if mask])
+        if two_tone:
+            return cls(("background", "object"), masks, read_mask)
+        return cls(tuple(map(str, range(highest + 1))), masks, read_ids)
+
+    def ids(self, mask: Path) -> Ints:
+        """Return (h, w) positions in `classes`, with -1 where unlabelled."""
+        ids = self._read(mask)
+        if ids.max() >= len(self.classes):
+            raise InkappError(
+                f"{mask} holds the id {ids.max()}, but the folder's classes end at "
+                f"{len(self.classes) - 1}. Correct the mask, or add lines to {CLASSES}."
+            )
+        return ids
+
+
+def read_classes(path: Path) -> tuple[str, ...]:
+    """A blank line stands for a class that is named by its number."""
+    try:
+        lines = read_bytes(path).decode("utf-8-sig").rstrip().splitlines()
+    except UnicodeDecodeError as error:
+        raise InkappError(f"{path} is not UTF-8 text. Save it again in that encoding.") from error
+    if not 0 < len(lines) <= MOST_CLASSES:
+        raise InkappError(
+            f"{path} names {len(lines)} classes. Give it 1 to {MOST_CLASSES}, one a line."
+        )
+    return tuple(line.strip() or str(number) for number, line in enumerate(lines))
+
+
+def write_classes(path: Path, classes: Sequence[str]) -> None:
+    write_bytes(path, "".join(" ".join(name.splitlines()) + "\n" for name in classes).encode())
+
+
+def _survey(masks: Sequence[Path]) -> tuple[bool, int]:
+    """Tell whether all masks are black and white, and their highest id. Bad ones fail later."""
+    two_tone, highest = True, 0
+    for mask in masks:
+        with suppress(InkappError):
+            two_tone = two_tone and is_black_and_white(mask)
+            highest = max(highest, int(read_ids(mask).max()))
+    return two_tone, min(highest, MOST_CLASSES - 1)

@@ -1,0 +1,38 @@
+"""DINOv2's description of each patch of a picture. Needs the extra `neural`."""
+
+import os
+from math import sqrt
+
+import numpy as np
+from transformers import Dinov2Model
+
+from inkapp.image.pretrained import inference, load_pretrained
+from inkapp.image.resizing import Pixels
+from inkapp.progress import Progress
+
+DEFAULT_MODEL = "facebook/dinov2-small"
+
+_PATCHES = 800
+"""About how many a picture is cut into, whatever its size."""
+
+_LONGEST_SIDE = 100
+"""In patches. It bounds the work on a picture that is a mere strip."""
+
+
+class Dino:
+    """Loads the model that INKAPP_DINO names, or else the default."""
+
+    def __init__(self, progress: Progress) -> None:
+        source = os.environ.get("INKAPP_DINO") or DEFAULT_MODEL
+        self._model = load_pretrained(Dinov2Model, source, progress)
+        self.version = self._model.version
+
+    def patches(self, rgb: Pixels) -> Pixels:
+        """Return (rows, columns, width) features on a grid that spans the picture."""
+        zoom = sqrt(_PATCHES / (rgb.shape[0] * rgb.shape[1]))
+        rows, columns = (min(max(1, round(size * zoom)), _LONGEST_SIDE) for size in rgb.shape[:2])
+        side = self._model.network.config.patch_size
+        with inference():
+            pixels = self._model.pixel_values(rgb, columns * side, rows * side)
+            tokens = self._model.network(pixel_values=pixels).last_hidden_state[0, 1:]
+        return np.asarray(tokens.cpu().numpy().reshape(rows, columns, -1))

@@ -1,0 +1,109 @@
+"""Scoring regions by their likeness to remembered ones: ridge regression on a Nystrom kernel.
+
+The fit is one linear solve, so it needs no tuning for one picture or a thousand, and leaving a
+fold out costs only one more solve.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from inkapp.arrays import Floats, Ints
+
+MOST_EXEMPLARS = 800
+MOST_ROWS = 12_000
+
+_REACH = 1.0
+_PENALTY = 0.3
+_BALANCE = 0.3
+"""A class's rows count in proportion to its share of all rows, to minus this power."""
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """Labelled regions: (n, width) features, and (n,) classes, weights and folds."""
+
+    features: Floats
+    labels: Ints
+    weights: Floats
+    folds: Ints
+
+    @classmethod
+    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+        return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
+
+    def sample(self, most: int) -> "Rows":
+        """Keep rare classes whole and thin the common ones, whose rows then weigh more."""
+        counts = np.bincount(self.labels)
+        order = np.random.default_rng(0).permutation(len(self.labels))
+        order = order[np.argsort(self.labels[order], kind="stable")]
+        ranks = np.arange(len(order)) - (np.cumsum(counts) - counts)[self.labels[order]]
+        kept = np.sort(order[np.argsort(ranks, kind="stable")[:most]])
+        labels = self.labels[kept]
+        before, after = (
+            np.bincount(self.labels, self.weights),
+            np.bincount(labels, self.weights[kept]),
+        )
+        weights = self.weights[kept] * before[labels] / after[labels]
+        return Rows(self.features[kept], labels, weights, self.folds[kept])
+
+
+@dataclass(frozen=True, eq=False)
+class Exemplars:
+    """Remembered regions, which also stand in for the training data when a model learns more.
+
+    Attributes:
+        features: (n, width).
+        labels, weights: (n,) the class of each, and how many regions it stands for.
+        votes: (n, classes) what likeness to each adds to the scores.
+    """
+
+    features: Floats
+    labels: Ints
+    weights: Floats
+    votes: Floats
+
+    def likeness(self, features: Floats) -> Floats:
+        return _likeness(features, self.features)
+
+    def scores(self, features: Floats) -> Floats:
+        """Return (regions, classes) scores: near 1 for the right class, and 0 for the others."""
+        return self.likeness(features) @ self.votes
+
+
+def fit_exemplars(rows: Rows, classes: int, folds: int) -> tuple[Exemplars, list[Floats]]:
+    """Fit all rows. Also return, for each fold, the votes that were fitted without it."""
+    rows = rows.sample(MOST_ROWS)
+    kept = rows.sample(MOST_EXEMPLARS)
+    totals = np.bincount(rows.labels, rows.weights)
+    weights = rows.weights * (totals[rows.labels] / totals.max()) ** -_BALANCE
+    roots = np.sqrt(weights, dtype=np.float32)[:, None]
+    targets = np.eye(classes, dtype=np.float32)[rows.labels] * roots
+
+    def moments(fold: int) -> tuple[Floats, Floats]:
+        own = rows.folds == fold
+        design = (_likeness(rows.features[own], kept.features) * roots[own]).astype(np.float64)
+        return design.T @ design, design.T @ targets[own]
+
+    parts = {fold: moments(fold) for fold in {*range(folds), *np.unique(rows.folds).tolist()}}
+    among = _likeness(kept.features, kept.features) + 1e-2 * np.eye(len(kept.labels))
+    gram = _PENALTY * among + sum(square for square, _ in parts.values())
+    pull = sum(product for _, product in parts.values())
+
+    def votes(square: Floats | float, product: Floats | float) -> Floats:
+        factor = cho_factor(np.asarray(gram - square, np.float64))
+        return cho_solve(factor, np.asarray(pull - product, np.float64)).astype(np.float32)
+
+    exemplars = Exemplars(kept.features, kept.labels, kept.weights, votes(0, 0))
+    return exemplars, [votes(*parts[fold]) for fold in range(folds)]
+
+
+def _likeness(first: Floats, second: Floats) -> Floats:
+    first, second = first.astype(np.float32), second.astype(np.float32)
+    squared = first @ (-2 * second.T)
+    squared += (first**2).sum(axis=1)[:, None]
+    squared += (second**2).sum(axis=1)
+    squared *= -1 / _REACH**2
+    return np.asarray(np.exp(squared, out=squared))
