@@ -2,6 +2,7 @@
 
 Expansion moves to one label at a time, so it cannot shift a run of different labels together.
 Messages can, which makes their labelling the better start where the tables are far from Potts.
+A message costs the square of the number of labels; `relaxation` has the cheaper Potts case.
 """
 
 import numpy as np
