@@ -15,33 +15,36 @@ from inkapp.image.resizing import Pixels
 _SCALES = (0.7, 1.4, 2.8)
 """Of the texture filters, in pixels."""
 
+_OWN, _ALIKE, _NEAR, _WHOLE, _PLACE = 0.15, 0.15, 0.1, 0.1, 0.6
+_PATCHES, _BESIDE_PATCHES = 0.7, 0.1
+"""The weights of the groups of columns."""
+
 
 def classic_features(lab: Pixels, regions: Regions) -> Floats:
     """Describe colour, texture and place, then the look of similar neighbours and of the whole."""
-    colours = regions.means(lab)
-    own = np.column_stack([_colour(colours), regions.means(_texture(lab))])
+    own = _own_look(lab, regions)
     places = regions.means(np.indices(lab.shape[:2]).transpose(1, 2, 0) + 0.5) / lab.shape[:2]
-    apart, unlike = _squared_distances(places), _squared_distances(own)
+    apart, unlike = squared_distances(places, places), squared_distances(own, own)
 
     def around(reach: float, tolerance: float) -> Floats:
         weights = np.exp(-apart / reach**2 - unlike / tolerance**2) * regions.sizes
         return np.asarray(weights @ own / weights.sum(axis=1, keepdims=True))
 
     parts = (
-        (own, OWN),
-        (around(0.2, 2.5), ALIKE),
-        (around(0.12, np.inf), NEAR),
-        (around(np.inf, np.inf), WHOLE),
-        (np.column_stack([places[:, 0], np.abs(places[:, 1] - 0.5)]), PLACE),
+        (own, _OWN),
+        (around(0.2, 2.5), _ALIKE),
+        (around(0.12, np.inf), _NEAR),
+        (around(np.inf, np.inf), _WHOLE),
+        (np.column_stack([places[:, 0], np.abs(places[:, 1] - 0.5)]), _PLACE),
     )
     return np.column_stack([part * weight for part, weight in parts])
 
 
-OWN, ALIKE, NEAR, WHOLE, PLACE = 0.1, 0.15, 0.1, 0.1, 0.8
+def neural_features(patches: Pixels, lab: Pixels, regions: Regions) -> Floats:
+    """Average a network's (rows, columns, width) patch features over each region.
 
-
-def neural_features(patches: Pixels, regions: Regions) -> Floats:
-    """Average a network's (rows, columns, width) patch features over each region."""
+    Patches straddle borders, so the region's own colour and texture follow.
+    """
     rows, columns, width = patches.shape
     ys, xs = (
         np.arange(size) * cells // size
@@ -53,7 +56,20 @@ def neural_features(patches: Pixels, regions: Regions) -> Floats:
         shape=(len(regions), rows * columns),
     )
     sums = overlaps @ patches.reshape(-1, width)
-    return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True) / np.sqrt(2))
+    directions = sums / np.linalg.norm(sums, axis=1, keepdims=True)
+    return np.column_stack([directions * _PATCHES, _own_look(lab, regions) * _BESIDE_PATCHES])
+
+
+def squared_distances(first: Floats, second: Floats) -> Floats:
+    """Compare each row of `first` with each of `second`."""
+    squared = first @ (-2 * second.T)
+    squared += (first**2).sum(axis=1)[:, None]
+    squared += (second**2).sum(axis=1)
+    return np.asarray(squared)
+
+
+def _own_look(lab: Pixels, regions: Regions) -> Floats:
+    return np.column_stack([_colour(regions.means(lab)), regions.means(_texture(lab))])
 
 
 def _colour(lab: Floats) -> Floats:
@@ -80,8 +96,3 @@ def _texture(lab: Pixels) -> Pixels:
         ]
     chroma = lab[..., 1:] - cv2.GaussianBlur(lab, (0, 0), _SCALES[-1])[..., 1:]
     return np.dstack([*maps, np.log(np.abs(chroma) + 0.3)])
-
-
-def _squared_distances(rows: Floats) -> Floats:
-    lengths = (rows**2).sum(axis=1)
-    return np.asarray(lengths[:, None] + lengths - 2 * rows @ rows.T)

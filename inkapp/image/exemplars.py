@@ -11,14 +11,17 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from inkapp.arrays import Floats, Ints
+from inkapp.image.appearance import squared_distances
 
-MOST_EXEMPLARS = 800
-MOST_ROWS = 12_000
+MOST_EXEMPLARS = 700
+MOST_ROWS = 10_000
 
-_REACH = 1.0
-_PENALTY = 0.3
-_BALANCE = 0.3
-"""A class's rows count in proportion to its share of all rows, to minus this power."""
+_PENALTY = 1.0
+_JITTER = 0.01
+"""Keeps the system solvable where exemplars are alike."""
+
+_BALANCE = 0.2
+"""A class's rows count in proportion to its size beside the largest class, to minus this power."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +91,7 @@ def fit_exemplars(rows: Rows, classes: int, folds: int) -> tuple[Exemplars, list
         return design.T @ design, design.T @ targets[own]
 
     parts = {fold: moments(fold) for fold in {*range(folds), *np.unique(rows.folds).tolist()}}
-    among = _likeness(kept.features, kept.features) + 1e-2 * np.eye(len(kept.labels))
+    among = _likeness(kept.features, kept.features) + _JITTER * np.eye(len(kept.labels))
     gram = _PENALTY * among + sum(square for square, _ in parts.values())
     pull = sum(product for _, product in parts.values())
 
@@ -102,8 +105,4 @@ def fit_exemplars(rows: Rows, classes: int, folds: int) -> tuple[Exemplars, list
 
 def _likeness(first: Floats, second: Floats) -> Floats:
     first, second = first.astype(np.float32), second.astype(np.float32)
-    squared = first @ (-2 * second.T)
-    squared += (first**2).sum(axis=1)[:, None]
-    squared += (second**2).sum(axis=1)
-    squared *= -1 / _REACH**2
-    return np.asarray(np.exp(squared, out=squared))
+    return np.asarray(np.exp(-squared_distances(first, second)))

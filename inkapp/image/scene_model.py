@@ -1,7 +1,7 @@
 """The model that labels every pixel of a picture, and its training from masks or scribbles."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 import cv2
 import numpy as np
@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
-from inkapp.image import scene_crf
 from inkapp.image.exemplars import Exemplars, Rows, fit_exemplars
 from inkapp.image.labelled import VOID, Labelled
 from inkapp.image.resizing import Pixels
+from inkapp.image.scene_crf import DEFAULT_LEARNER, SceneCrf, Scored
 from inkapp.image.scenes import Describer, Example, Scene
 from inkapp.image.segmenter import ENGINES
-from inkapp.learning.archive import nest, pack, part, unpacked
+from inkapp.learning.archive import pack, unpacked
 from inkapp.progress import Progress, silent, stage
 
 __all__ = ["KIND", "VOID", "Labelled", "Labelling", "PictureModel", "train_pictures"]
@@ -23,7 +23,7 @@ __all__ = ["KIND", "VOID", "Labelled", "Labelling", "PictureModel", "train_pictu
 KIND = "pictures"
 
 _FOLDS = 4
-_CRF_EXAMPLES = 24
+_CRF_EXAMPLES = 16
 """The most pictures that the CRF's few weights are learned from."""
 
 
@@ -46,13 +46,12 @@ class PictureModel:
 
     Attributes:
         engine: "classic" or "neural".
-        weights: The CRF's.
     """
 
     classes: tuple[str, ...]
     engine: str
     exemplars: Exemplars
-    weights: Floats
+    crf: SceneCrf
 
     def label(self, rgb: Pixels, progress: Progress = silent) -> Labelling:
         describer = Describer(self.engine, stage(progress, 0, 0.4))
@@ -62,7 +61,7 @@ class PictureModel:
         progress(0.9, "Labelling the picture")
         known = np.unique(self.exemplars.labels)
         scores = self.exemplars.scores(scene.features)[:, known]
-        labels, confidence = scene_crf.solve(scene, scores, self.weights)
+        labels, confidence = self.crf.solve(scene, scores)
         ids = _smoothly_enlarged(known[labels].astype(np.uint8)[scene.index], rgb.shape)
         return Labelling(ids, confidence.astype(np.float32)[scene.index])
 
@@ -78,20 +77,21 @@ class PictureModel:
             )
 
     def to_bytes(self) -> bytes:
-        arrays = {"weights": self.weights, **nest({"exemplars": vars(self.exemplars)})}
-        return pack(KIND, {"classes": self.classes, "engine": self.engine}, arrays)
+        header = {"classes": self.classes, "engine": self.engine, **vars(self.crf)}
+        return pack(KIND, header, vars(self.exemplars))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "PictureModel":
         with unpacked(data, KIND) as (header, arrays):
-            classes, exemplars = tuple(header["classes"]), Exemplars(**part("exemplars", arrays))
-            model = cls(classes, header["engine"], exemplars, arrays["weights"])
+            exemplars = Exemplars(*(arrays[each.name] for each in fields(Exemplars)))
+            crf = SceneCrf(tuple(map(float, header["ties"])), float(header["sharpness"]))
+            model = cls(tuple(header["classes"]), header["engine"], exemplars, crf)
             if not model._is_sound():
                 raise ValueError("its parts do not fit together")
             return model
 
     def _is_sound(self) -> bool:
-        own = self.exemplars
+        own, weights = self.exemplars, np.array([self.crf.sharpness, *self.crf.ties])
         count, _ = own.features.shape
         return bool(
             self.engine in ("classic", "neural")
@@ -101,9 +101,9 @@ class PictureModel:
             and own.labels.shape == own.weights.shape == (count,)
             and own.votes.shape == (count, len(self.classes))
             and 0 <= own.labels.min() <= own.labels.max() < len(self.classes)
-            and self.weights.shape == scene_crf.USUAL_WEIGHTS.shape
-            and all(np.isfinite(each).all() for each in (self.weights, *vars(own).values()))
-            and min(self.weights.min(), own.weights.min()) >= 0
+            and len(self.crf.ties) == len(SceneCrf.ties)
+            and all(np.isfinite(each).all() for each in (weights, *vars(own).values()))
+            and min(weights.min(), own.weights.min()) >= 0
         )
 
 
@@ -144,9 +144,9 @@ def train_pictures(
     rows = Rows.joined(parts)
     exemplars, votes = fit_exemplars(rows, len(names), min(_FOLDS, len(read)))
     unseen = list(_scored_unseen(read, rows, exemplars, votes))
-    prior = start.weights if start else scene_crf.USUAL_WEIGHTS
-    weights = scene_crf.fit_weights(unseen, prior, learner, stage(progress, 0.9, 1))
-    return PictureModel(names, describer.engine, exemplars, weights)
+    prior = start.crf if start else SceneCrf()
+    crf = prior.refitted(unseen, learner or DEFAULT_LEARNER, stage(progress, 0.9, 1))
+    return PictureModel(names, describer.engine, exemplars, crf)
 
 
 def _read(
@@ -180,7 +180,7 @@ def _remembered(model: PictureModel, classes: Sequence[str]) -> Rows:
 
 def _scored_unseen(
     examples: Sequence[Example], rows: Rows, exemplars: Exemplars, votes: Sequence[Floats]
-) -> Iterator[tuple[Example, Floats]]:
+) -> Iterator[Scored]:
     """Score examples as if new, since the CRF would trust scores of training pictures too far.
 
     A class that no other fold has could not be found, so its regions count as unlabelled. Labels

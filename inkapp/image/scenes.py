@@ -17,7 +17,7 @@ from inkapp.image.regions import Regions
 from inkapp.image.resizing import Pixels, averaged, enlarged, lab, shape_within
 from inkapp.progress import Progress, silent
 
-_VERSION = "scene 1"
+_VERSION = "scene 3"
 """Names the cache's entries. It must change whenever what `_describe` computes does."""
 
 _WORKING_PIXELS = 80_000
@@ -106,10 +106,10 @@ class Describer:
         colours = lab(averaged(rgb, shape_within(rgb.shape, _WORKING_PIXELS)))
         regions = Regions.of(colours, _REGIONS)
         if self._patches:
-            features = neural_features(self._patches(rgb), regions)
+            features = neural_features(self._patches(rgb), colours, regions)
         else:
             features = classic_features(colours, regions)
-        index, edges = regions.index.astype(np.uint16), regions.edges.astype(np.int32)
+        index, edges = regions.index.astype(np.uint16), regions.edges.astype(np.int64)
         return [index, features.astype(np.float16), edges, _ties(regions, colours, features)]
 
 

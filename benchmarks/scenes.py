@@ -1,0 +1,65 @@
+"""Picture models on the scenes, from train to val: `python -m benchmarks.scenes`.
+
+The first run encodes 100 pictures with DINOv2, at about 0.7 s each on one core. Later runs find
+them in the cache.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.figures import DATA, seconds, show
+from inkapp.image.labelled import VOID, Labelled
+from inkapp.image.neural import is_installed
+from inkapp.image.scene_model import PictureModel, train_pictures
+from inkapp.tasks.evaluating import evaluate
+from inkapp.tasks.picture_sources import mask_folder_sources
+
+TARGETS = {"classic": 72, "neural": 92}
+SCRIBBLE_SPACING = 40
+"""Scribbles are simulated by keeping one row of the mask in so many."""
+
+
+def read(split: str) -> tuple[list[Labelled], tuple[str, ...]]:
+    pictures = [each.read() for each in mask_folder_sources(DATA / "scenes" / split)]
+    return [replace(each.labelled, key=each.path) for each in pictures], pictures[0].classes
+
+
+def scribbled(example: Labelled) -> Labelled:
+    ids, rows = example.ids(), slice(SCRIBBLE_SPACING // 2, None, SCRIBBLE_SPACING)
+    marks = np.full_like(ids, VOID)
+    marks[rows] = ids[rows]
+    return Labelled(example.rgb, lambda: marks)
+
+
+def mirrored(example: Labelled) -> Labelled:
+    rgb, ids = example.rgb()[:, ::-1].copy(), example.ids()[:, ::-1]
+    return Labelled(lambda: rgb, lambda: ids, (example.key, "mirrored"))
+
+
+def percent_right(model: PictureModel) -> float:
+    return 100 * evaluate([DATA / "scenes" / "val"], model)[0].pixels.share
+
+
+def measure(engine: str) -> None:
+    train, classes = read("train")
+    model = train_pictures(train, classes, engine)
+    show(f"{engine}: pixels right", percent_right(model), "%", least=TARGETS[engine])
+    model = train_pictures([scribbled(each) for each in train], classes, engine)
+    show(f"{engine}: pixels right, from scribbles", percent_right(model), "%")
+
+    # The window has described the newest picture already, in order to suggest its labels.
+    many = [*train, *read("val")[0], *map(mirrored, train[:10])]
+    train_pictures(many, classes, engine)
+    many[-1] = replace(many[-1], key=None)
+    taken = seconds(lambda: train_pictures(many, classes, engine), repeats=2)
+    show(f"{engine}: training again on accepting the 100th picture", taken, "s", most=2)
+
+
+def main() -> None:
+    for engine in TARGETS if is_installed() else ["classic"]:
+        measure(engine)
+
+
+if __name__ == "__main__":
+    main()
