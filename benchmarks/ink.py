@@ -1,4 +1,4 @@
-"""Accuracy and speed of the ink recogniser on the public flowcharts."""
+"""Accuracy and speed of the ink recogniser."""
 
 import resource
 import sys
@@ -8,41 +8,21 @@ from functools import partial
 import numpy as np
 
 import inkapp
+from benchmarks.drawings import evaluate, prior_without, read
 from benchmarks.figures import DATA, seconds, show
-from inkapp.inference.junction_tree import SAME_LABEL, Partition
+from inkapp.inference.junction_tree import SAME_LABEL
 from inkapp.inference.partitions import Constraints, solve_partition
 from inkapp.ink.corrections import HasClass
-from inkapp.ink.examples import PartitionExamples
 from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import MeasuredPage, Recogniser
-from inkapp.ink.strokes import Drawing
-from inkapp.ink.training import grow_trees, train, weigh
+from inkapp.ink.pages import MeasuredPage
+from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.ink.training import train
 from inkapp.ink.truth import UNKNOWN, point_owners, true_joins, true_partition
-from inkapp.progress import silent
-from inkapp.tasks.measures import Measures, measure
+from inkapp.tasks.measures import Measures
 
 LABELS_ONLY = np.where(np.arange(3) == SAME_LABEL, -1e6, 0)
 """With neighbours of one class always joined, the model is a CRF over labels alone."""
-
-
-def read(folder: str, pattern: str = "*.inkml") -> list[Drawing]:
-    return [inkapp.read_ink(path) for path in sorted((DATA / folder).glob(pattern))]
-
-
-def evaluate(model: InkModel, drawings: Sequence[Drawing]) -> Measures:
-    recogniser = Recogniser(model)
-    found = (measure(d.symbols, recogniser.recognise(d.strokes).symbols) for d in drawings)
-    return sum(found, Measures())
-
-
-class LabelOnlyExamples(PartitionExamples):
-    @property
-    def observed(self):
-        return self.features_of(Partition(self.truth.labels, self.truth.labels))
-
-    def scores(self, weights):
-        unary, pairwise = super().scores(weights)
-        return unary, pairwise + LABELS_ONLY
 
 
 def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offset) -> list[float]:
@@ -53,13 +33,15 @@ def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offs
         page.cut_at(np.empty(0, int))
         graph, free = page.graph, Constraints.none(len(page.graph))
         evidence = page.evidence(free)
-        best = solve_partition(
-            evidence.unary @ model.weights.unary,
-            evidence.allowed,
-            evidence.edges if edges else evidence.edges[:0],
-            lambda pairs, e=evidence: e.pairwise(pairs) @ model.weights.pairwise + offset,
-            free,
-        ).best
+
+        def score(pairs, evidence=evidence):
+            scores = evidence.pairwise(pairs) @ model.weights.pairwise
+            if np.any(offset):
+                scores[:, 0] = np.logaddexp(scores[:, 0], scores[:, SAME_LABEL])
+            return scores + offset
+
+        unary, kept = evidence.unary @ model.weights.unary, evidence.edges[: None if edges else 0]
+        best = solve_partition(unary, evidence.allowed, kept, score, free).best
         owners = point_owners(page.ink, drawing.symbols)
         truth = true_partition(graph, owners, drawing.symbols, model.classes)
         starts = [page.ink.span(fragment)[0] for fragment in page.fragments]
@@ -70,31 +52,47 @@ def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offs
     return [100 * np.concatenate(errors).mean() for errors in (labelling, grouping)]
 
 
-def accuracy() -> None:
-    val = read("flowcharts/val")
-    trees, pages = grow_trees(read("flowcharts/train"), silent)
-    joint = weigh(trees, PartitionExamples(pages, trees.weights), silent)
-    result = evaluate(joint, val)
-    show("flowcharts val: strokes", 100 * result.strokes.share, "%", least=99)
-    show("flowcharts val: symbols", 100 * result.symbols.share, "%", least=96)
-    show("flowcharts val: diagrams", 100 * result.diagrams.share, "%")
-    label_only = weigh(trees, LabelOnlyExamples(pages, trees.weights), silent)
-    show("labelling error, unary terms only", paper_errors(trees, val, False, 0)[0], "%")
-    for name, model, offset in ("label-only CRF", label_only, LABELS_ONLY), ("joint", joint, 0):
+def report(kind: str, symbols: float, diagrams: float | None = None) -> InkModel:
+    model, val = train(read(f"{kind}/train")), read(f"{kind}/val")
+    result, recognise = evaluate(model, val), Recogniser(model).recognise
+    show(f"{kind} val: strokes", 100 * result.strokes.share, "%")
+    show(f"{kind} val: symbols", 100 * result.symbols.share, "%", least=symbols)
+    show(f"{kind} val: diagrams", 100 * result.diagrams.share, "%", least=diagrams)
+    outcomes = []
+    for drawing in val:
+        true = {(symbol.class_name, merge_pieces(symbol.pieces)) for symbol in drawing.symbols}
+        found = recognise(drawing.strokes).symbols
+        outcomes += [(each.confidence, (each.class_name, each.pieces) in true) for each in found]
+    confidence, right = np.transpose(outcomes)
+    excess = np.bincount((confidence * 10).astype(int), confidence - right)
+    show(f"{kind} val: calibration error", 100 * np.abs(excess).sum() / len(right), "%")
+    return model
+
+
+def flowcharts() -> None:
+    model, val = report("flowcharts", 98.5, 78), read("flowcharts/val")
+    show("labelling error, unary terms only", paper_errors(model, val, False, 0)[0], "%")
+    for name, offset in ("label-only CRF", LABELS_ONLY), ("joint", 0):
         labelling, grouping = paper_errors(model, val, True, offset)
         show(f"labelling error, {name}", labelling, "%")
         show(f"grouping error, {name}", grouping, "%")
 
 
+def circuits() -> None:
+    report("circuits", 93)
+
+
+def homework() -> None:
+    report("homework", 80)
+
+
 def unseen_charts() -> None:
     """Every writer copied the same few charts, so hold out charts instead of writers."""
     paths = sorted((DATA / "flowcharts").glob("*/*.inkml"))
-    pages = [
-        (int(path.stem.split("_")[1].rstrip("b")) % 3, inkapp.read_ink(path)) for path in paths
-    ]
+    pages = [(int(p.stem.split("_")[1].rstrip("b")) % 2, inkapp.read_ink(p)) for p in paths]
     total = Measures()
-    for fold in range(3):
-        model = train([drawing for chart, drawing in pages if chart != fold])
+    for fold in range(2):
+        model = train([d for chart, d in pages if chart != fold], start=prior_without("flowcharts"))
         total += evaluate(model, [drawing for chart, drawing in pages if chart == fold])
     show("flowcharts, unseen charts: strokes", 100 * total.strokes.share, "%")
     show("flowcharts, unseen charts: symbols", 100 * total.symbols.share, "%")
@@ -120,6 +118,6 @@ def training() -> None:
 
 
 if __name__ == "__main__":
-    for part in speed, training, accuracy, unseen_charts:
+    for part in speed, training, flowcharts, circuits, homework, unseen_charts:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

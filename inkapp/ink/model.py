@@ -1,78 +1,139 @@
 """A trained ink model, and its file."""
 
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from importlib.resources import files
+from typing import Any
 
-from inkapp.ink.context import Scores
+import numpy as np
+
+from inkapp.arrays import Floats
 from inkapp.ink.features import Features
+from inkapp.ink.network import BLOCKS, is_class_layer
 from inkapp.ink.potentials import Weights
-from inkapp.learning import archive
-from inkapp.learning.forest import Forest, log_softmax
+from inkapp.ink.strokes import Drawing
+from inkapp.learning import archive, tape
+from inkapp.learning.forest import Forest
 
-
-@dataclass(frozen=True, eq=False)
-class Round:
-    """The trees that score each node's class, and each pair's being in one symbol."""
-
-    classes: Forest
-    joins: Forest
-
-    def scores(self, features: Features) -> Scores:
-        classes = log_softmax(self.classes.scores(features.nodes))
-        return Scores(classes, self.joins.scores(features.pairs)[:, 0])
+UNCLASSED = "symbol"
+"""The one class of the prior, which only groups."""
 
 
 @dataclass(frozen=True, eq=False)
 class InkModel:
-    """All that is learned from labelled drawings.
+    """All that is learned from labelled drawings. It holds none of them.
 
     Attributes:
-        classes: Commonest first.
+        outputs: The class of each of the network's outputs. Merged classes repeat a name.
+        weights: Of the conditional model over partitions.
         cuts: Scores corners, or None if no stroke that it learned from served two symbols.
-        rounds: The first sees geometry, and each later one the scores before it as well.
+        look: The mean `look_of` its drawings.
+        experience: How many drawings it has learned from.
+        curve: The training loss over time.
+        earlier: A model of another kind of drawing, on top of which this one was trained.
     """
 
-    classes: tuple[str, ...]
-    cuts: Forest | None
-    rounds: tuple[Round, ...]
+    outputs: tuple[str, ...]
+    network: tape.Weights
     weights: Weights
-
-    def __post_init__(self) -> None:
-        outputs = {each.classes.roots.shape[1] for each in self.rounds}
-        expected = Weights.trusting(len(self.rounds)).vector.shape
-        if outputs != {len(self.classes)} or self.weights.vector.shape != expected:
-            raise ValueError("the model's parts do not match")
+    calibration: Floats
+    cuts: Forest | None
+    look: Floats
+    experience: int
+    curve: tuple[float, ...]
+    earlier: "InkModel | None" = None
 
     @staticmethod
-    @cache
     def built_in() -> "InkModel":
         """Return the `flowchart` model."""
-        return InkModel.from_bytes((files("inkapp.resources") / "flowchart.model").read_bytes())
+        return _shipped("flowchart.model")
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "InkModel":
+    @staticmethod
+    def prior() -> "InkModel":
+        """Return the class-free model from which others start. It groups many kinds of ink."""
+        return _shipped("prior.model")
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.outputs))
+
+    def knows(self, drawings: Sequence[Drawing]) -> bool:
+        """Tell whether these are its kind of drawing: a third of the symbols have its classes."""
+        known = [s.class_name in self.classes for drawing in drawings for s in drawing.symbols]
+        return 3 * sum(known) >= len(known) > 0
+
+    def renamed(self, names: Mapping[str, str]) -> "InkModel":
+        """Rename classes. Those that get the same name are merged."""
+        outputs = tuple(names.get(name, name) for name in self.outputs)
+        return replace(self, outputs=outputs, earlier=self.earlier and self.earlier.renamed(names))
+
+    def look_of(self, features: Features) -> Floats:
+        """Sum up a page in a vector that tells kinds of drawing apart."""
+        nodes = tape.Tape(self.network).standardised("nodes.scale", features.nodes)
+        return np.asarray(nodes.value.mean(axis=0))
+
+    def suited_to(self, features: Features) -> "InkModel":
+        """Return this model or an earlier one, whichever learned from pages most like this."""
+        models = self, *([self.earlier.suited_to(features)] if self.earlier else [])
+        return min(models, key=lambda each: np.linalg.norm(each.look_of(features) - each.look))
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "InkModel":
         with archive.unpacked(data, "ink") as (header, arrays):
-
-            def forest(name: str) -> Forest:
-                return Forest(**archive.part(name, arrays))
-
-            return cls(
-                classes=tuple(header["classes"]),
-                cuts=forest("cuts") if header["cuts"] else None,
-                rounds=tuple(
-                    Round(forest(f"classes{index}"), forest(f"joins{index}"))
-                    for index in range(header["rounds"])
-                ),
-                weights=Weights(**archive.part("weights", arrays)),
-            )
+            model = _read(header, arrays)
+            model._check_against(InkModel.prior())
+            return model
 
     def to_bytes(self) -> bytes:
-        parts: dict[str, Forest | Weights] = {"weights": self.weights}
-        if self.cuts:
-            parts["cuts"] = self.cuts
-        for index, each in enumerate(self.rounds):
-            parts |= {f"classes{index}": each.classes, f"joins{index}": each.joins}
-        arrays = archive.nest({name: vars(part) for name, part in parts.items()})
-        header = {"classes": self.classes, "cuts": bool(self.cuts), "rounds": len(self.rounds)}
-        return archive.pack("ink", header, arrays)
+        return archive.pack("ink", *self._written())
+
+    def _written(self) -> tuple[dict[str, Any], archive.Arrays]:
+        earlier_header, earlier_arrays = self.earlier._written() if self.earlier else (None, {})
+        header = {"outputs": self.outputs, "experience": self.experience, "curve": self.curve}
+        parts = {
+            "network": {name: each.astype(np.float16) for name, each in self.network.items()},
+            "weights": vars(self.weights),
+            "cuts": vars(self.cuts) if self.cuts else {},
+            "page": {"calibration": self.calibration, "look": self.look},
+            "earlier": earlier_arrays,
+        }
+        return header | {"earlier": earlier_header}, archive.nest(parts)
+
+    def _check_against(self, other: "InkModel") -> None:
+        """The kernels check no bounds, and a model may come from any file."""
+        wanted = {
+            name: (len(each), len(self.outputs)) if is_class_layer(name) else each.shape
+            for name, each in other.network.items()
+        }
+        numbers = [*self.network.values(), self.weights.vector, self.calibration, self.look]
+        if not (
+            wanted == {name: each.shape for name, each in self.network.items()}
+            and self.weights.vector.shape == Weights.trusting(len(BLOCKS)).vector.shape
+            and (self.calibration.shape, self.look.shape) == ((2,), other.look.shape)
+            and all(np.isfinite(each).all() for each in numbers)
+        ):
+            raise ValueError("the model's parts do not match")
+        if self.earlier:
+            self.earlier._check_against(other)
+
+
+def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
+    cuts, network = archive.part("cuts", arrays), archive.part("network", arrays)
+    return InkModel(
+        outputs=tuple(map(str, header["outputs"])),
+        network={name: each.astype(np.float32, "C") for name, each in network.items()},
+        weights=Weights(**archive.part("weights", arrays)),
+        calibration=arrays["page/calibration"],
+        cuts=Forest(**cuts) if cuts else None,
+        look=arrays["page/look"],
+        experience=int(header["experience"]),
+        curve=tuple(map(float, header["curve"])),
+        earlier=header["earlier"] and _read(header["earlier"], archive.part("earlier", arrays)),
+    )
+
+
+@cache
+def _shipped(name: str) -> InkModel:
+    with archive.unpacked((files("inkapp.resources") / name).read_bytes(), "ink") as stored:
+        return _read(*stored)

@@ -4,20 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkapp.arrays import Bools, Floats, Ints
+from inkapp.arrays import Bools, Floats
 from inkapp.inference.partitions import Constraints, Solution, solve_partition
-from inkapp.ink.constraints import clamp, constrain, piece_boundaries
-from inkapp.ink.context import SURE, with_context
+from inkapp.ink.constraints import constrain, piece_boundaries
+from inkapp.ink.context import SURE
 from inkapp.ink.corrections import Correction, HasClass
-from inkapp.ink.cuts import PLAUSIBLE, corner_features, corners
-from inkapp.ink.features import geometric_features
-from inkapp.ink.graph import InkGraph
 from inkapp.ink.model import InkModel
-from inkapp.ink.polylines import Polylines
+from inkapp.ink.pages import MeasuredPage
 from inkapp.ink.pooling import pooled_min
 from inkapp.ink.potentials import Evidence
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
+from inkapp.learning.calibration import calibrated
 
 
 class Recogniser:
@@ -41,12 +39,12 @@ class Recogniser:
         page = self._page
         page.cut_at(piece_boundaries(page.ink, [*corrections, *confirmed]))
         named = [each for each in (*corrections, *confirmed) if isinstance(each, HasClass | Symbol)]
-        classes = list(dict.fromkeys([*self.model.classes, *(each.class_name for each in named)]))
+        classes = list(dict.fromkeys([*page.model.classes, *(each.class_name for each in named)]))
         constraints = constrain(page.graph, corrections, confirmed, classes)
-        solution = self._solve(page.evidence(constraints), constraints, len(classes))
+        solution = _solve(page, constraints, len(classes))
         nodes = page.ink.pieces(page.graph.starts)
         return Recognition(
-            symbols=_suggestions(solution, constraints, nodes, classes),
+            symbols=_suggestions(solution, constraints, nodes, classes, page.model),
             exact=solution.exact,
             fragments=page.fragments,
             nodes=nodes,
@@ -54,50 +52,20 @@ class Recogniser:
             joined=solution.joined,
         )
 
-    def _solve(self, evidence: Evidence, constraints: Constraints, classes: int) -> Solution:
-        weights = self.model.weights
-        unseen = (0, 0), (0, classes - len(self.model.classes))
-        unary = np.pad(evidence.unary @ weights.unary, unseen, constant_values=-SURE)
-        allowed = np.pad(evidence.allowed, unseen)
-        _offer_stated_classes(evidence, constraints, unary, allowed)
-        return solve_partition(
-            unary,
-            allowed,
-            evidence.edges,
-            lambda edges: evidence.pairwise(edges) @ weights.pairwise,
-            constraints,
-        )
 
-
-class MeasuredPage:
-    """All that a model makes of a page's strokes before it hears of any correction."""
-
-    def __init__(self, model: InkModel, strokes: tuple[Stroke, ...]) -> None:
-        self.strokes = strokes
-        self.ink = Polylines.of(strokes)
-        at = corners(self.ink)
-        self.fragments = self.ink.pieces(np.union1d(self.ink.first[:-1], at))
-        self._model = model
-        self._plausible = at[:0]
-        if model.cuts and len(at):
-            self._plausible = at[model.cuts.scores(corner_features(self.ink, at))[:, 0] > PLAUSIBLE]
-        self._cuts: Ints | None = None
-
-    def cut_at(self, points: Ints) -> None:
-        """Make `graph`, with nodes that end at these points and at the plausible cuts."""
-        cuts = np.union1d(self._plausible, points)
-        if self._cuts is None or not np.array_equal(cuts, self._cuts):
-            self.graph = InkGraph.of(self.ink, cuts)
-            self._geometric = geometric_features(self.graph)
-            self._first = self._model.rounds[0].scores(self._geometric)
-            self._cuts = cuts
-
-    def evidence(self, constraints: Constraints) -> Evidence:
-        rounds = [clamp(self.graph, self._first, constraints)]
-        for later in self._model.rounds[1:]:
-            scores = later.scores(with_context(self.graph, self._geometric, rounds[-1]))
-            rounds.append(clamp(self.graph, scores, constraints))
-        return Evidence(self.graph, rounds)
+def _solve(page: MeasuredPage, constraints: Constraints, classes: int) -> Solution:
+    evidence, weights = page.evidence(constraints), page.model.weights
+    unseen = (0, 0), (0, classes - len(page.model.classes))
+    unary = np.pad(evidence.unary @ weights.unary, unseen, constant_values=-SURE)
+    allowed = np.pad(evidence.allowed, unseen)
+    _offer_stated_classes(evidence, constraints, unary, allowed)
+    return solve_partition(
+        unary,
+        allowed,
+        evidence.edges,
+        lambda edges: evidence.pairwise(edges) @ weights.pairwise,
+        constraints,
+    )
 
 
 def _offer_stated_classes(
@@ -112,10 +80,14 @@ def _offer_stated_classes(
 
 
 def _suggestions(
-    solution: Solution, constraints: Constraints, nodes: Sequence[Piece], classes: Sequence[str]
+    solution: Solution,
+    constraints: Constraints,
+    nodes: Sequence[Piece],
+    classes: Sequence[str],
+    model: InkModel,
 ) -> tuple[Symbol, ...]:
     best = solution.best
-    confidence = _confidence(solution).tolist()
+    confidence = calibrated(_confidence(solution), model.calibration).tolist()
     members: dict[int, list[int]] = {}
     for node in np.flatnonzero(~constraints.closed[constraints.unit]).tolist():
         members.setdefault(int(best.parts[node]), []).append(node)

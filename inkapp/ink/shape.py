@@ -19,13 +19,12 @@ SPREADS = MOMENTS + 8  # deviations of the last three: small for a circle, a box
 THINNESS = SPREADS + 3  # how nearly the ink lies on one line, in any direction
 OUTLINE = THINNESS + 1  # the reach in 12 directions off the axes
 DIRECTIONS = OUTLINE + 12  # the share of ink running in each of 8 directions
-GRID = DIRECTIONS + 8  # the share of ink about each point of a 4 x 4 grid
-TURNING = GRID + 16  # total, squared, sharpest
+TURNING = DIRECTIONS + 8  # total, squared, sharpest
 GAPS = TURNING + 3  # from a run's end to the nearest other end: largest, mean, and loose ends
 COLUMNS = GAPS + 3
 
-BRIEF = [WIDTH, HEIGHT, SIZE, ASPECT, LENGTH, DENSITY, COUNT, THINNESS, TURNING, TURNING + 2, GAPS]
-"""The columns that are enough to describe a neighbour."""
+BRIEF = [*range(MOMENTS), *range(SPREADS, OUTLINE), *range(TURNING, COLUMNS)]
+"""The columns that are enough to describe a neighbour, or a union."""
 
 _ANGLES = np.array([step * np.pi / 8 for step in range(16) if step % 4])
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
@@ -112,7 +111,7 @@ def _add_totals(totals: Floats, runs: Ints, out: Floats) -> None:
         out[TURNING + 1] += totals[run, TURNING + 1]
         out[TURNING + 2] = max(out[TURNING + 2], totals[run, TURNING + 2])
     for run in runs:
-        for column in range(DIRECTIONS, GRID):
+        for column in range(DIRECTIONS, TURNING):
             out[column] += totals[run, column] / (out[LENGTH] + TINY)
 
 
@@ -157,13 +156,6 @@ def _add_point(x: float, y: float, weight: float, out: Floats) -> None:
     for direction in range(len(_COS)):
         reach = x * _COS[direction] + y * _SIN[direction]
         out[OUTLINE + direction] = max(out[OUTLINE + direction], reach)
-    across, down = min(max(1.5 * x + 1.5, 0), 2.999), min(max(1.5 * y + 1.5, 0), 2.999)
-    cell = GRID + 4 * int(down) + int(across)
-    across, down = across - int(across), down - int(down)
-    out[cell] += weight * (1 - across) * (1 - down)
-    out[cell + 1] += weight * across * (1 - down)
-    out[cell + 4] += weight * (1 - across) * down
-    out[cell + 5] += weight * across * down
 
 
 @kernel

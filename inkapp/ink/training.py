@@ -1,174 +1,138 @@
-"""Learning an ink model from labelled drawings."""
+"""Learning an ink model from labelled drawings: in full, or in a quick step."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import cycle, islice
 
 import numpy as np
 
-from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
-from inkapp.inference.junction_tree import Partition
-from inkapp.ink.augmentation import vary
-from inkapp.ink.context import Scores, with_context
-from inkapp.ink.cuts import PLAUSIBLE, corner_features, corners
-from inkapp.ink.examples import PartitionExamples
-from inkapp.ink.features import Features, geometric_features
+from inkapp.ink.augmentation import MOST_STROKES, vary
+from inkapp.ink.cuts import corner_features, corners
+from inkapp.ink.features import geometric_features
 from inkapp.ink.graph import InkGraph
-from inkapp.ink.model import InkModel, Round
+from inkapp.ink.held_out import calibrate_on, hold_out, weigh
+from inkapp.ink.model import UNCLASSED, InkModel
 from inkapp.ink.polylines import Polylines
-from inkapp.ink.potentials import Evidence, Weights
-from inkapp.ink.strokes import Drawing
-from inkapp.ink.truth import UNKNOWN, point_owners, true_cuts, true_joins, true_partition
-from inkapp.learning.boosting import Booster
-from inkapp.learning.forest import Forest, log_softmax
-from inkapp.learning.likelihood import fit_likelihood
+from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.ink.teaching import Choice, teach, with_classes_of
+from inkapp.ink.truth import UNKNOWN, point_owners, true_cuts
+from inkapp.learning.forest import Forest
 from inkapp.progress import Progress, silent, stage
 
-ROUNDS = 3
-FOLDS = 3
-PRIOR_DEVIATION = 0.3
+RATE, QUICK_RATE = 1.5e-3, 7e-4
 
-STROKE_BUDGET = 30_000
-"""Varied copies are added until there are this many strokes, or `MOST_COPIES` of each drawing."""
+STEPS_A_DRAWING = 150
+FULL_EFFORT, QUICK_EFFORT = 1_500_000, 21_000
+"""The most work, in strokes. Each step also costs as much as `_OVERHEAD` strokes."""
 
-MOST_COPIES = 8
-
-_CUTS = Booster(rounds=80, leaves=12, rate=0.1)
-_CLASSES = Booster(rounds=70, leaves=16, rate=0.2)
-_JOINS = Booster(rounds=140, leaves=48, rate=0.16)
+_OVERHEAD = 100
+_FEWEST_TO_HOLD_OUT = 5
+_CUT_PAGES = 300
 
 
-def train(drawings: Sequence[Drawing], progress: Progress = silent) -> InkModel:
-    """Grow the trees, then weigh their scores by penalised likelihood. One drawing is enough."""
-    trees, pages = grow_trees(drawings, stage(progress, 0, 0.95))
-    return weigh(trees, PartitionExamples(pages, trees.weights), stage(progress, 0.95, 1))
+def train(
+    drawings: Sequence[Drawing],
+    progress: Progress = silent,
+    start: InkModel | None = None,
+    learner: str = "likelihood",
+) -> InkModel:
+    """Teach the network, and fit the conditional model and the confidence on held-out writers.
+
+    One drawing is enough. It starts from the prior, or builds on `start` without forgetting it.
+    """
+    drawings = _labelled(drawings)
+    model = _prepared(start or InkModel.prior(), drawings)
+    rate = RATE * _plasticity(model, len(drawings))
+    cuts = _learn_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
+    model = replace(model, cuts=cuts, experience=model.experience + len(drawings))
+    steps = min(STEPS_A_DRAWING * (len(drawings) + 1), _steps(FULL_EFFORT, drawings))
+    if len(drawings) < _FEWEST_TO_HOLD_OUT:
+        return teach(model, _any_of(drawings), steps, rate, stage(progress, 0.03, 1))
+    most, held = hold_out(drawings)
+    model = teach(model, _any_of(most), steps // 3, rate, stage(progress, 0.03, 0.35))
+    model = calibrate_on(weigh(model, held, learner, stage(progress, 0.35, 0.37)), held)
+    return teach(model, _any_of(drawings), steps - steps // 3, rate, stage(progress, 0.37, 1))
 
 
-def weigh(model: InkModel, examples: PartitionExamples, progress: Progress) -> InkModel:
-    """Fit the weights of the conditional model, under a prior centred on those that it has."""
-    vector = fit_likelihood(examples, model.weights.vector, PRIOR_DEVIATION, progress)
-    return replace(model, weights=model.weights.from_vector(vector))
+def update(
+    model: InkModel | None,
+    new: Sequence[Drawing],
+    earlier: Sequence[Drawing] = (),
+    progress: Progress = silent,
+) -> InkModel:
+    """Learn new drawings in a second or two, while replaying some of the `earlier` ones.
+
+    Until then the new drawings are unseen, so they first adjust the model's confidence.
+    """
+    new = _labelled(new)
+    random = np.random.default_rng(len(earlier))
+    replayed = [earlier[index] for index in random.permutation(len(earlier))[:40].tolist()]
+    replayed = [drawing for drawing in replayed if drawing.symbols]
+    model = model or InkModel.prior()
+    if model.knows(new):
+        model = calibrate_on(model, new, freedom=0.25)
+    model = _prepared(model, new + replayed)
+    rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
+    model = replace(model, experience=model.experience + len(new))
+    pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
+    return teach(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, progress)
 
 
-def grow_trees(
-    drawings: Sequence[Drawing], progress: Progress
-) -> tuple[InkModel, list[tuple[Evidence, Partition]]]:
-    """Return a model with the prior's weights, and its pages as trees that never saw them score."""
-    drawings = [drawing for drawing in drawings if drawing.symbols]
-    if not drawings:
+def _labelled(drawings: Sequence[Drawing]) -> list[Drawing]:
+    labelled = [drawing for drawing in drawings if drawing.symbols]
+    if not labelled:
         raise InkappError("There is no labelled ink to learn from. Label a drawing first.")
-    counts = Counter(s.class_name for d in drawings for s in d.symbols for _ in s.pieces)
-    classes = tuple(name for name, _ in counts.most_common())
-    samples = _samples(drawings)
-    cuts, cut_points = _learn_cuts(samples, stage(progress, 0, 0.05))
-    pages = []
-    for index, (sample, points) in enumerate(zip(samples, cut_points, strict=True)):
-        progress(0.05 + 0.05 * index / len(samples), "Measuring the ink")
-        graph = InkGraph.of(sample.ink, points)
-        truth = true_partition(graph, sample.owner, sample.drawing.symbols, classes)
-        pages.append(_Page(graph, geometric_features(graph), truth, sample.fold, []))
-    marks = np.linspace(0.1, 1, ROUNDS + 1)
-    rounds = tuple(
-        _learn_round(pages, len(classes), stage(progress, *marks[index : index + 2]))
-        for index in range(ROUNDS)
-    )
-    model = InkModel(classes, cuts, rounds, Weights.trusting(ROUNDS))
-    return model, [(Evidence(page.graph, page.scores), page.truth) for page in pages]
+    return labelled
 
 
-@dataclass(frozen=True, eq=False)
-class _Sample:
-    drawing: Drawing
-    ink: Polylines
-    owner: Ints
-    fold: int
+def _prepared(start: InkModel, drawings: Sequence[Drawing]) -> InkModel:
+    """Add the drawings' classes. For another kind of drawing, set `start` aside as it is."""
+    if start.knows(drawings):
+        return with_classes_of(start, drawings)
+    graphs = (InkGraph.of(Polylines.of(d.strokes), np.empty(0, np.int64)) for d in drawings[:50])
+    look = np.mean([start.look_of(geometric_features(graph)) for graph in graphs], axis=0)
+    earlier = None if start.outputs == (UNCLASSED,) else start
+    fresh = replace(start, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
+    return with_classes_of(fresh, drawings, keep=False)
 
 
-@dataclass(frozen=True, eq=False)
-class _Page:
-    graph: InkGraph
-    geometric: Features
-    truth: Partition
-    fold: int
-    scores: list[Scores]
-
-    def features(self) -> Features:
-        if not self.scores:
-            return self.geometric
-        return with_context(self.graph, self.geometric, self.scores[-1])
+def _plasticity(model: InkModel, at_hand: int) -> float:
+    """Learn gently where most of what the model knows comes from drawings that are not at hand."""
+    return float(min(1, at_hand / max(1, model.experience)) ** 0.4)
 
 
-def _samples(drawings: Sequence[Drawing]) -> list[_Sample]:
-    """List the drawings, then varied copies. A fold holds whole writers, if there are enough."""
+def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
+    strokes = np.mean([min(len(drawing.strokes), MOST_STROKES) for drawing in drawings])
+    return int(effort / (strokes + _OVERHEAD))
+
+
+def _any_of(drawings: Sequence[Drawing]) -> Choice:
+    return lambda random: (drawings[random.integers(len(drawings))], None)
+
+
+def _learn_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:
+    """Grow the trees that score corners, if any stroke serves two symbols."""
+    if not any(map(_shares_a_stroke, drawings)):
+        return None
+    from inkapp.learning.boosting import Booster  # LightGBM is slow to import
+
     random = np.random.default_rng(0)
-    writers = [drawing.writer or index for index, drawing in enumerate(drawings)]
-    if len(set(writers)) < FOLDS:
-        writers = list(range(len(drawings)))
-    fold_of = {writer: place % FOLDS for place, writer in enumerate(dict.fromkeys(writers))}
-    samples, strokes = [], 0
-    for count in range(len(drawings) * (1 + MOST_COPIES)):
-        copy, index = divmod(count, len(drawings))
-        if copy and strokes > STROKE_BUDGET:
-            break
-        drawing = vary(drawings[index], random) if copy else drawings[index]
-        ink = Polylines.of(drawing.strokes, np.exp(random.normal(0, 0.2)) if copy else 1.0)
-        fold = fold_of[writers[index]] if len(drawings) >= FOLDS else copy % FOLDS
-        samples.append(_Sample(drawing, ink, point_owners(ink, drawing.symbols), fold))
-        strokes += len(drawing.strokes)
-    return samples
+    features, targets = [], []
+    for drawing in islice(cycle(drawings), max(_CUT_PAGES, len(drawings))):
+        varied = vary(drawing, random)
+        ink = Polylines.of(varied.strokes)
+        if len(at := corners(ink)):
+            owner = point_owners(ink, varied.symbols)
+            is_cut = np.isin(at, true_cuts(ink, owner, at))
+            features.append(corner_features(ink, at))
+            targets.append(np.where(owner[at] == UNKNOWN, UNKNOWN, is_cut))
+    if not features:
+        return None
+    booster = Booster(rounds=100, leaves=12, rate=0.1)
+    return booster.fit(np.vstack(features), np.concatenate(targets), progress)
 
 
-def _learn_cuts(samples: list[_Sample], progress: Progress) -> tuple[Forest | None, list[Ints]]:
-    """Return the trees that score corners, and each page's plausible and true cuts."""
-    found = [corners(sample.ink) for sample in samples]
-    true = [true_cuts(s.ink, s.owner, at) for s, at in zip(samples, found, strict=True)]
-    targets = [
-        np.where(sample.owner[at] == UNKNOWN, UNKNOWN, np.isin(at, cuts))
-        for sample, at, cuts in zip(samples, found, true, strict=True)
-    ]
-    if not any((each == 1).any() for each in targets):
-        return None, true
-    features = [
-        corner_features(sample.ink, at)
-        for sample, at in zip(samples, found, strict=True)
-        if len(at)
-    ]
-    folds = [sample.fold for sample in samples]
-    forest, scores = _cross_fit(_CUTS, np.vstack(features), targets, folds, None, progress)
-    return forest, [
-        np.union1d(at[logits[:, 0] > PLAUSIBLE], cuts)
-        for at, logits, cuts in zip(found, scores, true, strict=True)
-    ]
-
-
-def _learn_round(pages: list[_Page], classes: int, progress: Progress) -> Round:
-    """Grow one round of trees, and add its out-of-fold scores to the pages."""
-    features = [page.features() for page in pages]
-    nodes = np.vstack([each.nodes for each in features])
-    pairs = np.vstack([each.pairs for each in features])
-    del features
-    folds = [page.fold for page in pages]
-    labels = [page.truth.labels for page in pages]
-    joins = [true_joins(page.graph, page.truth) for page in pages]
-    of_nodes, by_node = _cross_fit(_CLASSES, nodes, labels, folds, classes, stage(progress, 0, 0.5))
-    of_pairs, by_pair = _cross_fit(_JOINS, pairs, joins, folds, None, stage(progress, 0.5, 1))
-    for page, node_scores, pair_scores in zip(pages, by_node, by_pair, strict=True):
-        page.scores.append(Scores(log_softmax(node_scores), pair_scores[:, 0]))
-    return Round(of_nodes, of_pairs)
-
-
-def _cross_fit(
-    booster: Booster,
-    features: Floats,
-    targets: list[Ints],
-    folds: list[int],
-    classes: int | None,
-    progress: Progress,
-) -> tuple[Forest, list[Floats]]:
-    """Cross-fit the rows of all pages, given each page's targets and fold."""
-    sizes = [len(each) for each in targets]
-    forest, scores = booster.cross_fit(
-        features, np.concatenate(targets), np.repeat(folds, sizes), classes, progress
-    )
-    return forest, np.split(scores, np.cumsum(sizes)[:-1])
+def _shares_a_stroke(drawing: Drawing) -> bool:
+    strokes = [piece.stroke for symbol in drawing.symbols for piece in merge_pieces(symbol.pieces)]
+    return len(set(strokes)) < len(strokes)

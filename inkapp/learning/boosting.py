@@ -42,6 +42,10 @@ class Booster:
     leaves: int
     rate: float
 
+    def fit(self, features: Floats, targets: Ints, progress: Progress) -> Forest:
+        """Grow a forest whose one score is the logit that the target is 1."""
+        return self.cross_fit(features, targets, np.zeros_like(targets), None, progress)[0]
+
     def cross_fit(
         self, features: Floats, targets: Ints, folds: Ints, classes: int | None, progress: Progress
     ) -> tuple[Forest, Floats]:

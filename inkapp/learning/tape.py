@@ -4,7 +4,7 @@ The built-in networks must run and learn without the gigabyte that a deep-learni
 and need only these few layers.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -66,9 +66,10 @@ class Tape:
         weights = self.weights[name]
 
         def back(gradient: Floats) -> None:
-            own = self._gradients[name] = np.empty_like(weights)
+            own = np.empty_like(weights)
             np.matmul(x.value.T, gradient, out=own[:-1])
             np.matmul(np.ones(len(gradient), gradient.dtype), gradient, out=own[-1])
+            self._gradients[name] = own + self._gradients[name] if name in self._gradients else own
             if not x.is_input:
                 x.receive(gradient @ weights[:-1].T)
 
@@ -94,21 +95,16 @@ class Adam:
         self._moments: Weights = {}
         self._steps = 0
 
-    def step(self, gradients: Weights, rate: float) -> None:
+    def step(self, gradients: Weights, rate: float, boosts: Mapping[str, float] = {}) -> None:
+        """`boosts` multiplies the rate of some weights."""
         self._steps += 1
         unbiased = rate * (1 - _SQUARES**self._steps) ** 0.5 / (1 - _MOMENTUM**self._steps)
         for name, gradient in gradients.items():
             if name not in self._moments:
                 self._moments[name] = np.zeros((2, gradient.size), np.float32)
-            mean, square = self._moments[name]
-            _adam(
-                self._weights[name].ravel(),
-                gradient.ravel(),
-                mean,
-                square,
-                unbiased,
-                1 - rate * self._decay,
-            )
+            weights, (mean, square) = self._weights[name].ravel(), self._moments[name]
+            own = unbiased * boosts.get(name, 1)
+            _adam(weights, gradient.ravel(), mean, square, own, 1 - rate * self._decay)
 
 
 def one_cycle(share: float) -> float:

@@ -6,4 +6,4 @@ from inkapp.ink.training import train
 
 @pytest.fixture(scope="session")
 def toy_model():
-    return train([toy_drawing(seed) for seed in range(4)])
+    return train([toy_drawing(seed) for seed in range(3)])

@@ -1,19 +1,19 @@
 import io
 import json
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
 from toy_ink import SHAPES, line, named, toy_drawing
 
-from inkapp import InkappError
-from inkapp.ink.examples import PartitionExamples
+from inkapp import InkappError, read_ink
+from inkapp.ink.held_out import hold_out, weigh
 from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
-from inkapp.ink.training import grow_trees, train
-from inkapp.learning.likelihood import negative_log_posterior
+from inkapp.ink.training import train, update
+from inkapp.learning.learners import LEARNERS
 from inkapp.progress import Cancelled, silent
 from inkapp.tasks.measures import measure
 
@@ -67,19 +67,60 @@ def boxes_on_wires(seed):
 
 
 def test_a_stroke_that_serves_two_symbols_is_cut():
-    model, page = train([boxes_on_wires(seed) for seed in range(8)]), boxes_on_wires(9)
+    model, page = train([boxes_on_wires(seed) for seed in range(5)]), boxes_on_wires(9)
     model = InkModel.from_bytes(model.to_bytes())
     assert measure(page.symbols, recognised(model, page)).symbols.share == 1
 
 
-def test_the_gradient_of_the_likelihood_matches_finite_differences():
-    page = toy_drawing(0)
-    trees, pages = grow_trees([replace(page, symbols=page.symbols[1:]), toy_drawing(1)], silent)
-    examples, mean = PartitionExamples(pages, trees.weights), trees.weights.vector
-    at = np.random.default_rng(0).normal(0, 0.1, len(mean))
-    _, gradient = negative_log_posterior(at, examples, mean, 2.0)
-    numerical = approx_fprime(at, lambda w: negative_log_posterior(w, examples, mean, 2.0)[0], 1e-7)
-    np.testing.assert_allclose(gradient, numerical, rtol=1e-3, atol=1e-2)
+def test_a_quick_update_learns_from_one_drawing_and_then_a_new_class():
+    known = {name: SHAPES[name] for name in ("ring", "cross")}
+    first, second, page = toy_drawing(1, shapes=known), toy_drawing(2), toy_drawing(3)
+    model = update(None, [first])
+    assert model.classes == ("cross", "ring")
+    assert named(recognised(update(model, [second], [first]), page)) == named(page.symbols)
+
+
+def test_learning_on_top_of_a_model_does_not_forget_its_classes(toy_model):
+    page, rings = toy_drawing(3), toy_drawing(2, shapes={"ring": SHAPES["ring"]})
+    assert named(recognised(update(toy_model, [rings]), page)) == named(page.symbols)
+
+
+def test_another_kind_of_drawing_leaves_the_built_in_model_whole():
+    chart, page = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml"), toy_drawing(3)
+    model = InkModel.from_bytes(update(InkModel.built_in(), [page]).to_bytes())
+    assert recognised(model, chart) == recognised(InkModel.built_in(), chart)
+    assert named(recognised(model, page)) == named(page.symbols)
+
+
+def test_merged_classes_answer_as_one(toy_model):
+    page, model = toy_drawing(3), toy_model.renamed({"ring": "closed", "box": "closed"})
+    expected = [
+        replace(s, class_name=s.class_name if s.class_name == "cross" else "closed")
+        for s in page.symbols
+    ]
+    assert named(recognised(model, page)) == named(expected)
+    again = update(model, [replace(page, symbols=tuple(expected))])
+    assert named(recognised(again, page)) == named(expected)
+
+
+def test_the_prior_groups_ink_without_classes():
+    page = toy_drawing(3)
+    found = recognised(InkModel.prior(), page)
+    assert named(found) == {("symbol", symbol.pieces) for symbol in page.symbols}
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_each_learner_weighs_held_out_drawings(toy_model, learner):
+    page = toy_drawing(60)
+    model = weigh(toy_model, [toy_drawing(seed) for seed in (5, 6)], learner, silent)
+    assert named(recognised(model, page)) == named(page.symbols)
+
+
+def test_whole_writers_are_held_out():
+    drawings = [replace(toy_drawing(0), writer=f"writer {index // 3}") for index in range(40)]
+    most, held = hold_out(drawings)
+    assert 3 <= len(held) <= 8
+    assert not {each.writer for each in most} & {each.writer for each in held}
 
 
 def test_a_saved_model_gives_the_same_answers(toy_model):
@@ -108,9 +149,9 @@ def test_a_newer_format_is_refused(toy_model):
     [
         lambda model: b"",
         lambda model: model.to_bytes()[:-40],
-        lambda model: rewritten(model, lambda _, arrays: arrays.pop("joins1/value")),
-        lambda model: rewritten(model, lambda _, arrays: arrays["joins0/children"].fill(10**6)),
-        lambda model: rewritten(model, lambda header, _: header["classes"].pop()),
+        lambda model: rewritten(model, lambda _, arrays: arrays.pop("network/1.joins")),
+        lambda model: rewritten(model, lambda _, arrays: arrays["network/arcs"].fill(np.nan)),
+        lambda model: rewritten(model, lambda header, _: header["outputs"].pop()),
     ],
 )
 def test_a_damaged_model_is_refused(toy_model, damage):

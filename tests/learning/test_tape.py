@@ -1,6 +1,8 @@
 import numpy as np
+import pytest
 from scipy.optimize import approx_fprime
 
+from inkapp.learning import graph_layers as layers
 from inkapp.learning.tape import Adam, Signal, Tape, fit_scale
 
 FEATURES = np.random.default_rng(0).normal(size=(20, 3))
@@ -10,7 +12,17 @@ def network(tape, inputs):
     return tape.dense("out", tape.relu(tape.dense("hidden", inputs, 8)), 1)
 
 
-def test_gradients_match_finite_differences():
+def graph_network(tape, inputs):
+    node, other = np.divmod(np.random.default_rng(1).choice(400, 50, replace=False), 20)
+    nodes = layers.normalised(tape, tape.dense("nodes", inputs, 8))
+    arcs = tape.dense("arcs", layers.taken(tape, nodes, other), 4)
+    heard = layers.pooled(tape, layers.messages(tape, arcs, nodes, node, other), node, 20, 0.3)
+    twice = layers.add(tape, tape.dense("shared", heard, 8), tape.dense("shared", nodes, 8))
+    return tape.dense("out", layers.beside(tape, twice, nodes), 1)
+
+
+@pytest.mark.parametrize("network", [network, graph_network])
+def test_gradients_match_finite_differences(network):
     weights, inputs = {}, Signal(FEATURES)
     tape = Tape(weights, np.random.default_rng(0))
     output = network(tape, inputs)

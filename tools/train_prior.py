@@ -1,0 +1,72 @@
+"""Train the class-free ink prior on several kinds of drawing.
+
+    python -m tools.train_prior resources/prior.model
+
+Only training halves are used. `--without` leaves kinds out, as the benchmarks of cold starts need.
+"""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+import inkapp
+from benchmarks.figures import DATA
+from inkapp.arrays import Bools
+from inkapp.formats.ink_files import find_ink_files
+from inkapp.ink.lessons import Lesson
+from inkapp.ink.model import UNCLASSED, InkModel
+from inkapp.ink.network import BLOCKS, input_scales, with_classes
+from inkapp.ink.potentials import Weights
+from inkapp.ink.strokes import Drawing
+from inkapp.ink.teaching import teach, with_classes_of
+from inkapp.learning.calibration import UNCALIBRATED
+from inkapp.progress import silent
+
+SHARES = {"flowcharts/train": 3, "circuits/train": 2, "homework/train": 2, "maths": 1.5}
+STEPS = 14_000
+RATE = 2e-3
+
+
+def read_kind(folder: str) -> list[Drawing]:
+    """Name each class with its kind, since two sets may mean different things by one word."""
+    drawings = map(inkapp.read_ink, find_ink_files(DATA / folder))
+    return [
+        replace(
+            d, symbols=tuple(replace(s, class_name=f"{folder}/{s.class_name}") for s in d.symbols)
+        )
+        for d in drawings
+        if d.symbols
+    ]
+
+
+def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
+    kinds = {name: read_kind(name) for name in SHARES if name.split("/")[0] not in without}
+    everything = [drawing for drawings in kinds.values() for drawing in drawings]
+    blank = InkModel((), {}, Weights.trusting(len(BLOCKS)), UNCALIBRATED, None, np.empty(0), 0, ())
+    model, random = with_classes_of(blank, everything), np.random.default_rng(0)
+    lessons = [Lesson.varied(drawing, model.outputs, random) for drawing in everything[::4]]
+    scales = input_scales([e.features for e in lessons], [e.context(random) for e in lessons])
+    own = {name: np.strings.startswith(model.outputs, name) for name in kinds}
+    shares = np.array([SHARES[name] for name in kinds])
+
+    def choose(random: np.random.Generator) -> tuple[Drawing, Bools]:
+        name = random.choice(list(kinds), p=shares / shares.sum())
+        return kinds[name][random.integers(len(kinds[name]))], own[name]
+
+    model = teach(replace(model, network=scales), choose, steps, RATE, silent)
+    look = np.zeros_like(model.look_of(lessons[0].features))
+    return replace(
+        model, outputs=(UNCLASSED,), network=with_classes(model.network, [], 1), look=look
+    )
+
+
+if __name__ == "__main__":
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("output", type=Path)
+    parser.add_argument("--without", nargs="+", default=())
+    parser.add_argument("--steps", type=int, default=STEPS)
+    options = parser.parse_args()
+    options.output.write_bytes(train_prior(options.without, options.steps).to_bytes())
