@@ -4,6 +4,7 @@ import os
 from math import sqrt
 
 import numpy as np
+from torch.nn.functional import interpolate
 from transformers import Dinov2Model
 
 from inkapp.image.pretrained import inference, load_pretrained
@@ -28,11 +29,13 @@ class Dino:
         self.version = self._model.version
 
     def patches(self, rgb: Pixels) -> Pixels:
-        """Return (rows, columns, width) features on a grid that spans the picture."""
+        """Return (rows, columns, width) features that span the picture, at half a patch apart."""
         zoom = sqrt(_PATCHES / (rgb.shape[0] * rgb.shape[1]))
         rows, columns = (min(max(1, round(size * zoom)), _LONGEST_SIDE) for size in rgb.shape[:2])
         side = self._model.network.config.patch_size
         with inference():
             pixels = self._model.pixel_values(rgb, columns * side, rows * side)
             tokens = self._model.network(pixel_values=pixels).last_hidden_state[0, 1:]
-        return np.asarray(tokens.cpu().numpy().reshape(rows, columns, -1))
+            grid = tokens.T.reshape(1, -1, rows, columns)
+            finer = interpolate(grid, scale_factor=2, mode="bilinear")[0].permute(1, 2, 0)
+        return np.asarray(finer.cpu().numpy())

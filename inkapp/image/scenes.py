@@ -17,7 +17,7 @@ from inkapp.image.regions import Regions
 from inkapp.image.resizing import Pixels, averaged, enlarged, lab, shape_within
 from inkapp.progress import Progress, silent
 
-_VERSION = "scene 3"
+_VERSION = "scene 4"
 """Names the cache's entries. It must change whenever what `_describe` computes does."""
 
 _WORKING_PIXELS = 80_000
