@@ -10,22 +10,13 @@ from inkapp.ink.model import InkModel
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.training import train
 from inkapp.progress import Progress, silent, stage
-from inkapp.project.project import Project
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
 from inkapp.tasks.datasets import Dataset, drawings_of, open_datasets, pictures_of
 from inkapp.tasks.models import Model, check_model_path
 from inkapp.tasks.picture_sources import Annotated
-from inkapp.tasks.sources import accepted_sources
 
 _READING = 0.03
 """The share of the job that reading the sources takes."""
-
-
-def retrain(project: Project, progress: Progress = silent) -> Report:
-    """Train on the project's accepted drawings, and make that its model unless cancelled."""
-    model, report = _train_ink(accepted_sources(project), None, None, progress)
-    project.add_model(model.to_bytes())
-    return report
 
 
 def train_to_file(
@@ -78,7 +69,7 @@ def _train_ink(
     reading = stage(progress, 0, _READING)
     report = run_batch(sources, lambda _, drawing: drawings.append(drawing), "Reading", reading)
     require_some(report, "There is no labelled ink to learn from. Accept a drawing first.")
-    return train(drawings, stage(progress, _READING, 1)), report
+    return train(drawings, stage(progress, _READING, 1), start, learner or "likelihood"), report
 
 
 def _train_pictures(
