@@ -1,5 +1,6 @@
 """Starts the window or a command."""
 
+import os
 import sys
 from collections.abc import Sequence
 
@@ -9,6 +10,8 @@ from inkapp.cli.arguments import parse_arguments
 def main(words: Sequence[str] | None = None) -> int:
     """Return the exit status. Neither branch pays for the other's imports."""
     options = parse_arguments(sys.argv[1:] if words is None else words)
+    # Our matrices are small and our own threads fill the cores, so OpenBLAS's would only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if options.command is None:
         from inkapp.gui.app import run
 

@@ -11,7 +11,7 @@ from inkapp.ink.polylines import SAMPLES, Polylines
 from inkapp.ink.pooling import pooled_min
 from inkapp.ink.shape import BRIEF, TINY, Shapes
 
-PLAUSIBLE = -1.0
+PLAUSIBLE = -2.5
 """A corner with a higher logit of being a cut separates two nodes of the graph."""
 
 _REACH = 0.6

@@ -36,7 +36,7 @@ def columns(*parts: Floats | Ints) -> Floats:
 
 def log_length(lengths: Floats) -> Floats:
     """Take logarithms, so that a network finds ratios by subtracting."""
-    return np.log(lengths + 0.03) / 2
+    return np.asarray(np.log(lengths + 0.03) / 2)
 
 
 def with_log_lengths(described: Floats) -> Floats:

@@ -34,7 +34,7 @@ class MeasuredPage:
         self.model = model
         self._plausible = at[:0]
         if model.cuts and len(at):
-            self._plausible = at[model.cuts.scores(corner_features(self.ink, at))[:, 0] > PLAUSIBLE]
+            self._plausible = at[model.cuts.scores(corner_features(self.ink, at)) > PLAUSIBLE]
         self._tape = Tape(model.network)
         self._cuts: Ints | None = None
 

@@ -6,6 +6,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
+from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
 from inkapp.ink.augmentation import MOST_STROKES, vary
 from inkapp.ink.cuts import corner_features, corners
@@ -108,17 +109,18 @@ def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
 
 
 def _any_of(drawings: Sequence[Drawing]) -> Choice:
-    return lambda random: (drawings[random.integers(len(drawings))], None)
+    return lambda random: (drawings[int(random.integers(len(drawings)))], None)
 
 
 def _learn_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:
     """Grow the trees that score corners, if any stroke serves two symbols."""
     if not any(map(_shares_a_stroke, drawings)):
         return None
-    from inkapp.learning.boosting import Booster  # LightGBM is slow to import
+    from inkapp.learning.boosting import grow_forest  # LightGBM is slow to import
 
     random = np.random.default_rng(0)
-    features, targets = [], []
+    features: list[Floats] = []
+    targets: list[Ints] = []
     for drawing in islice(cycle(drawings), max(_CUT_PAGES, len(drawings))):
         varied = vary(drawing, random)
         ink = Polylines.of(varied.strokes)
@@ -129,8 +131,7 @@ def _learn_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | Non
             targets.append(np.where(owner[at] == UNKNOWN, UNKNOWN, is_cut))
     if not features:
         return None
-    booster = Booster(rounds=100, leaves=12, rate=0.1)
-    return booster.fit(np.vstack(features), np.concatenate(targets), progress)
+    return grow_forest(np.vstack(features), np.concatenate(targets), progress)
 
 
 def _shares_a_stroke(drawing: Drawing) -> bool:

@@ -14,10 +14,10 @@ from inkapp.compiled import kernel
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Trees whose leaves add up to one score for each class.
+    """Trees whose leaves add up to a score.
 
     Attributes:
-        roots: (rounds, classes) the first node of each tree.
+        roots: The first node of each tree.
         column: The feature that each node tests, or -1 at a leaf.
         value: A node's threshold, or a leaf's score.
         children: (nodes, 2) where a row goes when it is at most the threshold, and above it.
@@ -31,7 +31,7 @@ class Forest:
     def __post_init__(self) -> None:
         # The kernel checks no bounds, and a forest may come from a file.
         nodes = len(self.column)
-        if self.roots.ndim != 2 or (self.value.shape, self.children.shape) != (
+        if self.roots.ndim != 1 or (self.value.shape, self.children.shape) != (
             (nodes,),
             (nodes, 2),
         ):
@@ -45,18 +45,13 @@ class Forest:
             raise ValueError("the forest's nodes do not form trees")
 
     @classmethod
-    def constant(cls, scores: Floats) -> "Forest":
-        """Return the forest that gives every row these scores."""
-        count = len(scores)
-        return cls(
-            np.arange(count, dtype=np.int32)[None],
-            np.full(count, -1, np.int32),
-            scores.astype(np.float64),
-            np.zeros((count, 2), np.int32),
-        )
+    def constant(cls, score: float) -> "Forest":
+        """Return the forest that gives every row this score."""
+        root, leaf = np.zeros(1, np.int32), np.full(1, -1, np.int32)
+        return cls(root, leaf, np.array([score]), np.zeros((1, 2), np.int32))
 
     def scores(self, features: Floats) -> Floats:
-        """Map (n, features) to (n, classes) logits."""
+        """Map (n, features) to (n,) logits."""
         if self.column.max() >= features.shape[1]:
             raise ValueError("the forest reads more features than it was given")
         rows = np.ascontiguousarray(features, np.float32)
@@ -74,29 +69,11 @@ def sigmoid(logits: Floats) -> Floats:
 
 @kernel
 def _walk(roots: Ints, column: Ints, value: Floats, children: Ints, rows: Floats) -> Floats:
-    """Step a block of rows down one tree together, so that their memory reads overlap."""
-    block = 64
-    scores = np.zeros((len(rows), roots.shape[1]))
-    at = np.empty(block, np.uint32)
-    moving = np.empty(block, np.uint32)
-    for start in range(0, len(rows), block):
-        size = min(block, len(rows) - start)
-        part = rows[start : start + size]
-        for tree in range(roots.size):
-            output = tree % roots.shape[1]
-            root = roots[tree // roots.shape[1], output]
-            for row in range(size):
-                at[row], moving[row] = root, row
-            left = size if column[root] >= 0 else 0
-            while left:
-                count, left = left, 0
-                for index in range(count):
-                    row = moving[index]
-                    node = at[row]
-                    above = part[row, np.uint32(column[node])] > value[node]
-                    node = np.uint32(children[node, np.uint32(above)])
-                    at[row], moving[np.uint32(left)] = node, row
-                    left += column[node] >= 0
-            for row in range(size):
-                scores[start + row, output] += value[at[row]]
+    scores = np.zeros(len(rows))
+    for root in roots:
+        for row in range(len(rows)):
+            node = root
+            while column[node] >= 0:
+                node = children[node, int(rows[row, column[node]] > value[node])]
+            scores[row] += value[node]
     return scores

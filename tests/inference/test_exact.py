@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_potts import enumerated, frustrated, shared_problem, small_problems
 
-from inkapp.inference import pruning
+from inkapp import progress
 from inkapp.inference.exact import solve_exactly
 from inkapp.inference.minimise import minimise
 from inkapp.inference.pieces import Piece
@@ -52,7 +52,7 @@ def test_pruning_keeps_the_programme_s_optimum(seed):
 def test_any_deadline_gives_allowed_labels_and_a_true_bound(problem, ticks):
     potts, _ = problem.in_integers()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pruning, "time", SimpleNamespace(monotonic=count().__next__))
+        patch.setattr(progress, "time", SimpleNamespace(monotonic=count().__next__))
         found = solve_exactly(potts, deadline=ticks)
     assert found.lower_bound <= enumerated(potts)[1].min()
     assert found.optimal == (found.lower_bound == potts.energy(found.labels))
@@ -61,7 +61,7 @@ def test_any_deadline_gives_allowed_labels_and_a_true_bound(problem, ticks):
 
 def test_a_search_cut_short_is_no_worse_than_expansion(monkeypatch):
     problem, clock = frustrated(30), SimpleNamespace(monotonic=lambda: 0)
-    monkeypatch.setattr(pruning, "time", clock)
+    monkeypatch.setattr(progress, "time", clock)
 
     def run_out(share, doing):
         if doing == "Pruning":

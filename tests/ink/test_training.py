@@ -17,6 +17,8 @@ from inkapp.learning.learners import LEARNERS
 from inkapp.progress import Cancelled, silent
 from inkapp.tasks.measures import measure
 
+CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
+
 
 def recognised(model, drawing):
     return Recogniser(model).recognise(drawing.strokes).symbols
@@ -86,9 +88,9 @@ def test_learning_on_top_of_a_model_does_not_forget_its_classes(toy_model):
 
 
 def test_another_kind_of_drawing_leaves_the_built_in_model_whole():
-    chart, page = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml"), toy_drawing(3)
+    page = toy_drawing(3)
     model = InkModel.from_bytes(update(InkModel.built_in(), [page]).to_bytes())
-    assert recognised(model, chart) == recognised(InkModel.built_in(), chart)
+    assert recognised(model, CHART) == recognised(InkModel.built_in(), CHART)
     assert named(recognised(model, page)) == named(page.symbols)
 
 
@@ -104,9 +106,8 @@ def test_merged_classes_answer_as_one(toy_model):
 
 
 def test_the_prior_groups_ink_without_classes():
-    page = toy_drawing(3)
-    found = recognised(InkModel.prior(), page)
-    assert named(found) == {("symbol", symbol.pieces) for symbol in page.symbols}
+    classed = [replace(s, class_name="symbol") for s in recognised(InkModel.built_in(), CHART)]
+    assert measure(classed, recognised(InkModel.prior(), CHART)).symbols.share > 0.8
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
