@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
 
-from inkapp.gui.commands import TOGGLES, TOOLS, Command, Sections
+from inkapp.gui.commands import SWITCHES, TOGGLES, TOOLS, Command, Sections
 from inkapp.gui.theme import icon
 
 Handlers = dict[Command, Callable[[], object]]
@@ -66,7 +66,8 @@ class Actions(QObject):
         action.setToolTip(
             f"{command.title} ({command.key_name})" if command.keys else command.title
         )
-        action.setCheckable(command in TOOLS + TOGGLES)
+        action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
+        action.setChecked(command is Command.KEEP_LEARNING)
         action.setIconVisibleInMenu(False)
         action.setAutoRepeat(command not in (Command.ACCEPT, Command.SKIP))
         action.triggered.connect(lambda: self._handlers[command]())

@@ -12,7 +12,6 @@ class Command(Enum):
     OPEN_FILE = "Open file…", "Ctrl+Shift+O", "file"
     OPEN_SAMPLE = "Open the sample project", "", "sample"
     NEW_PAGE = "New blank page", "Ctrl+N", "add"
-    RETRAIN = "Retrain", "Ctrl+R", "retrain"
     EXPORT = "Export InkML…", "Ctrl+E", "export"
     CLOSE_PROJECT = "Close project", "Ctrl+W"
     QUIT = "Quit", "Ctrl+Q"
@@ -52,13 +51,23 @@ class Command(Enum):
     RENAME_CLASS = "Rename class…", "F2"
     RECOLOUR_CLASS = "Change class colour…"
     MERGE_CLASS = "Merge class into…"
+    REMOVE_UNUSED = "Remove unused classes"
 
     PREVIOUS = "Previous item", "A", "previous"
     NEXT = "Next item", "D", "next"
+    MOST_DOUBTFUL = "Most doubtful suggestion", "U"
     ACCEPT = "Accept", "Return; Enter", "accepted"
     SKIP = "Skip", "S", "skipped"
     FLAG = "Flag…", "F", "flagged"
     TAG = "Tag…", "Ctrl+T", "tag"
+
+    RETRAIN = "Retrain", "Ctrl+R", "retrain"
+    CHECK = "Check labels", "Ctrl+K"
+    KEEP_LEARNING = "Learn from each accepted item"
+    SHOW_MODEL = "Model panel", "Shift+M", "chart"
+    START_EMPTY = "Start with no model"
+    USE_MODEL = "Use a model file…"
+    SAVE_MODEL = "Save model…"
 
     ZOOM_IN = "Zoom in", "Ctrl++; Ctrl+="
     ZOOM_OUT = "Zoom out", "Ctrl+-"
@@ -97,6 +106,8 @@ _SEGMENTING = (C.ENCLOSE, C.CLICK)
 _FIGURES = (C.POLYGON, C.BOX, C.POINT)
 TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, *_FIGURES)
 TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_GRAPH)
+SWITCHES = (C.KEEP_LEARNING, C.SHOW_MODEL)
+CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
 PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS)
 INK_ONLY = (C.CUT, C.SHOW_GRAPH)
@@ -110,7 +121,7 @@ Sections = tuple[tuple[Command, ...], ...]
 MENUS: dict[str, Sections] = {
     "&File": (
         (C.NEW_PAGE, C.OPEN_FOLDER, C.OPEN_FILE, C.OPEN_SAMPLE),
-        (C.RETRAIN, C.EXPORT),
+        (C.EXPORT,),
         (C.CLOSE_PROJECT, C.QUIT),
     ),
     "&Edit": (
@@ -121,8 +132,13 @@ MENUS: dict[str, Sections] = {
         TRAITS,
     ),
     "&Tools": (TOOLS, PICTURE_JOBS, (C.SMALLER, C.LARGER)),
-    "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU),
-    "&Review": ((C.ACCEPT, C.SKIP, C.FLAG), (C.CONFIRM, C.TAG), (C.PREVIOUS, C.NEXT)),
+    "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU, CLEARING),
+    "&Review": (
+        (C.ACCEPT, C.SKIP, C.FLAG),
+        (C.CONFIRM, C.TAG),
+        (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
+    ),
+    "&Model": (SWITCHES, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }

@@ -14,11 +14,17 @@ PASTE_SHIFT = 16
 
 @dataclass(frozen=True)
 class Listing:
-    """A page's objects as the panel shows them. `marked` is the row of the selected one."""
+    """A page's objects as the panel shows them.
+
+    Attributes:
+        marked: The row of the selected one.
+        doubts: The rows of the suggested ones, the least sure first.
+    """
 
     summary: str
     entries: list[Entry]
     marked: int | None
+    doubts: list[int]
 
 
 class Editor(Protocol):
@@ -40,3 +46,6 @@ class Editor(Protocol):
 
     def go_to(self, row: int) -> None:
         """Select and reveal the object in a row of the listing."""
+
+    def show_object(self, object_id: int) -> None:
+        """Select and reveal a confirmed object, if the page still has it."""

@@ -24,11 +24,14 @@ class ItemList(QAbstractListModel):
     """An item that stops matching the filter stays listed, so rows never jump under the user."""
 
     counted = Signal()
+    order_changed = Signal()
 
     def __init__(self, items: Iterable[Item], parent: QObject) -> None:
         super().__init__(parent)
         self._items = {item.id: item for item in items}
-        self._rows = list(self._items)  # Ids ascend, so bisection finds a row.
+        self._rows = list(self._items)  # Ranks ascend, so bisection finds a row.
+        self._ranks = {item: rank for rank, item in enumerate(self._rows)}
+        self.by_doubt = False
         self.counts = Counter(item.status for item in self._items.values())
 
     def __getitem__(self, item: int) -> Item:
@@ -42,17 +45,17 @@ class ItemList(QAbstractListModel):
         return self._items[self._rows[row]]
 
     def row_of(self, item: int) -> int | None:
-        row = bisect_left(self._rows, item)
+        row = self._before(item)
         return row if self._rows[row : row + 1] == [item] else None
 
     def neighbour(self, item: int, *, forwards: bool) -> int | None:
         """Return the listed item after or before this one, which need not be listed itself."""
-        row = bisect_right(self._rows, item) if forwards else bisect_left(self._rows, item) - 1
+        row = self._after(item) if forwards else self._before(item) - 1
         return self._rows[row] if 0 <= row < len(self._rows) else None
 
     def next_to_review(self, item: int) -> int | None:
         """Return the first other listed item that needs review, going round from this one."""
-        row = bisect_right(self._rows, item)
+        row = self._after(item)
         others = (other for other in chain(self._rows[row:], self._rows[:row]) if other != item)
         return next((other for other in others if self._items[other].needs_review), None)
 
@@ -66,6 +69,22 @@ class ItemList(QAbstractListModel):
             if item.status in statuses
             and (not text or text in "\n".join((item.name, item.note, *item.tags)).casefold())
         ]
+        self._rows.sort(key=self._ranks.__getitem__)
+        self.endResetModel()
+
+    def set_order(self, by_doubt: bool) -> None:
+        """List the items as they were added, or the most doubtful of those to review first."""
+        self.by_doubt = by_doubt
+        self.sort_again()
+        self.order_changed.emit()
+
+    def sort_again(self) -> None:
+        items = list(self._items.values())
+        if self.by_doubt:
+            items.sort(key=lambda item: (not item.needs_review, -(item.doubt or 0)))
+        self.beginResetModel()
+        self._ranks = {item.id: rank for rank, item in enumerate(items)}
+        self._rows.sort(key=self._ranks.__getitem__)
         self.endResetModel()
 
     def put(self, item: Item) -> None:
@@ -73,6 +92,7 @@ class ItemList(QAbstractListModel):
         old, self._items[item.id] = self._items.get(item.id), item
         if old is None:
             self.beginInsertRows(_ROOT, len(self._rows), len(self._rows))
+            self._ranks[item.id] = len(self._ranks)
             self._rows.append(item.id)
             self.endInsertRows()
         else:
@@ -94,3 +114,9 @@ class ItemList(QAbstractListModel):
             return None
         item = self.at(index.row())
         return f"{item.name}, {item.status}"
+
+    def _before(self, item: int) -> int:
+        return bisect_left(self._rows, self._ranks[item], key=self._ranks.__getitem__)
+
+    def _after(self, item: int) -> int:
+        return bisect_right(self._rows, self._ranks[item], key=self._ranks.__getitem__)

@@ -1,4 +1,4 @@
-"""The long jobs, retraining and exporting, and how their outcomes are reported."""
+"""The worker for long jobs, exporting among them, and how their outcomes are reported."""
 
 import logging
 from functools import partial
@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
-from inkapp.gui.ink.engine import retrain
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.widgets import ask_for_path, counted
 from inkapp.gui.workers import Worker
@@ -24,7 +23,7 @@ class Jobs:
 
     def __init__(self, workspace: Workspace, notice: Notice, parent: QWidget) -> None:
         self._project = workspace.project
-        self._notice = notice
+        self.notice = notice
         self._parent = parent
         self.worker = Worker("jobs", parent)
         self.worker.failed.connect(notice.warn)
@@ -34,18 +33,7 @@ class Jobs:
     def handlers(self) -> Handlers:
         if self.worker.busy:
             return {}
-        return {Command.RETRAIN: self._retrain, Command.EXPORT: self._ask_where}
-
-    def model_name(self) -> str:
-        return (
-            "Built-in flowchart" if self._project.model_id() is None else "Trained on this project"
-        )
-
-    def _retrain(self) -> None:
-        self.worker.submit(
-            partial(retrain, self._project),
-            lambda report: self._report(f"Learned from {counted(report.done, 'drawing')}.", report),
-        )
+        return {Command.EXPORT: self._ask_where}
 
     def _ask_where(self) -> None:
         mode, start = QFileDialog.FileMode.Directory, self._project.folder
@@ -54,20 +42,20 @@ class Jobs:
     def _export(self, folder: Path) -> None:
         self.worker.submit(
             partial(export_project, self._project, folder),
-            lambda report: self._report(
+            lambda report: self.report(
                 f"Exported {counted(report.done, 'drawing')} to {folder}.", report
             ),
         )
 
-    def _report(self, outcome: str, report: Report) -> None:
+    def report(self, outcome: str, report: Report) -> None:
         if report.left_out:
             outcome += f" Left out {report.left_out:,} not yet accepted."
         for problem in report.problems:
             _log.error("%s", problem)
         if report.problems:
-            self._notice.warn(
+            self.notice.warn(
                 f"{outcome} {len(report.problems):,} failed, as Help > Show log lists. "
                 f"The first: {report.problems[0]}"
             )
         else:
-            self._notice.tell(outcome)
+            self.notice.tell(outcome)

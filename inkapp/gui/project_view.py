@@ -14,6 +14,8 @@ from inkapp.gui.badges import class_badges
 from inkapp.gui.canvas.pointer import ZOOM_STEP
 from inkapp.gui.class_commands import ClassCommands
 from inkapp.gui.commands import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command
+from inkapp.gui.dashboard.panel import Dashboard
+from inkapp.gui.doubts import DoubtTour, Rater
 from inkapp.gui.editor import Editor
 from inkapp.gui.ink import wording
 from inkapp.gui.ink.editor import InkEditor
@@ -21,13 +23,15 @@ from inkapp.gui.ink.suggestions import Suggestions
 from inkapp.gui.ink.thumbnail import thumbnail
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.jobs import Jobs
+from inkapp.gui.learning import Learning
+from inkapp.gui.model_commands import ModelCommands, model_name
 from inkapp.gui.panels.entries import Entry
 from inkapp.gui.panels.items import ItemsPanel
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.side import SidePanel
 from inkapp.gui.panels.stage import Stage
 from inkapp.gui.panels.status import StatusLine
-from inkapp.gui.panels.widgets import column
+from inkapp.gui.panels.widgets import column, holder
 from inkapp.gui.picture import wording as picture_wording
 from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.picture.thumbnail import picture_thumbnail
@@ -40,7 +44,7 @@ from inkapp.project.page import AnyPage, Page
 from inkapp.project.project import Project
 from inkapp.tasks.projects import load_page
 
-PANEL_WIDTHS = (240, 860, 250)
+ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 860, 250
 
 
 class ProjectView(QWidget):
@@ -67,8 +71,14 @@ class ProjectView(QWidget):
         self.picture_editor = PictureEditor(
             workspace, self.items, self.stage.canvas, actions, settings
         )
-        self.review = Review(workspace, self.items, self.stage.prompt)
+        self.learning = Learning(workspace, actions[Command.KEEP_LEARNING])
+        self.review = Review(workspace, self.items, self.stage.prompt, self.learning.add)
         self.jobs = Jobs(workspace, notice, self)
+        self.rater = Rater(workspace, self.items)
+        self.dashboard = Dashboard(project, self.items, actions)
+        self._models = ModelCommands(project, self.jobs, self)
+        self._tour = DoubtTour(workspace)
+        self._sought: tuple[int, int] | None = None
         self.suggestions = Suggestions(
             workspace, self.items, self.editor.scene, self.stage.canvas, actions[Command.SHOW_GRAPH]
         )
@@ -80,7 +90,7 @@ class ProjectView(QWidget):
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
         self.right = SidePanel(actions, self.jobs.worker, self.picture_editor.panel)
         self.status = StatusLine()
-        self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._splitters: dict[str, QSplitter] = {}
         self._lay_out()
         self._connect()
         self._refresh()
@@ -91,7 +101,11 @@ class ProjectView(QWidget):
             **self._traits.handlers(self._editor),
             **self.review.handlers(),
             **self.jobs.handlers(),
+            **self._models.handlers(self._kind),
+            **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
+            Command.SHOW_MODEL: self._refresh,
+            Command.KEEP_LEARNING: self.learning.carry_on,
             Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
         }
@@ -108,22 +122,34 @@ class ProjectView(QWidget):
 
     def shut(self) -> None:
         """Stop the workers and let go of the project."""
-        self._settings.save_layout("panels", self._splitter.saveState())
-        for part in (self.suggestions, self.picture_editor, self.jobs.worker, self._thumbnails):
+        for name, splitter in self._splitters.items():
+            self._settings.save_layout(name, splitter.saveState())
+        workers = (self.jobs.worker, self.rater.worker, self.learning, self._thumbnails)
+        for part in (self.suggestions, self.picture_editor, *workers):
             part.close()
+        self.dashboard.shut()
         self.workspace.close()
         self.workspace.project.close()
 
     def _lay_out(self) -> None:
-        for panel in (self.left, self.stage, self.right):
-            self._splitter.addWidget(panel)
-        self._splitter.setStretchFactor(1, 1)
-        self._splitter.setSizes(PANEL_WIDTHS)
-        self._splitter.restoreState(self._settings.layout("panels"))
-        layout = column(self._splitter, self.status, spacing=0)
+        """The model panel stops short of the side panel, which needs the window's full height."""
+        work = self._split("items", {self.left: ITEMS_WIDTH, self.stage: STAGE_WIDTH})
+        main = holder(column(work, self.dashboard, spacing=0))
+        whole = self._split("side", {main: ITEMS_WIDTH + STAGE_WIDTH, self.right: SIDE_WIDTH})
+        layout = column(whole, self.status, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.stage.canvas)
+
+    def _split(self, name: str, widths: dict[QWidget, int]) -> QSplitter:
+        """Put panels side by side, as the user last left them. The widest takes any spare room."""
+        splitter = self._splitters[name] = QSplitter(handleWidth=1, childrenCollapsible=False)
+        for index, (panel, width) in enumerate(widths.items()):
+            splitter.addWidget(panel)
+            splitter.setStretchFactor(index, width == max(widths.values()))
+        splitter.setSizes(list(widths.values()))
+        splitter.restoreState(self._settings.layout(name))
+        return splitter
 
     def _connect(self) -> None:
         self.workspace.remarked.connect(self.status.remark)
@@ -134,6 +160,12 @@ class ProjectView(QWidget):
         self.picture_editor.solver.failed.connect(self._notice.warn)
         self.editor.scene.strokes_changed.connect(self._renew_thumbnail)
         self.suggestions.failed.connect(self._notice.warn)
+        self.learning.worker.failed.connect(self._notice.warn)
+        self.learning.worker.busy_changed.connect(self._catch_up)
+        self.rater.worker.failed.connect(self._notice.warn)
+        self.dashboard.restoring.connect(self._models.restore)
+        self.dashboard.visited.connect(self._seek)
+        self.workspace.changed.connect(self._arrive)
         self._thumbnails.ready.connect(self._update_item)
         self.items.modelReset.connect(self.handlers_changed)
         self.left.search.left.connect(self.setFocus)
@@ -145,9 +177,13 @@ class ProjectView(QWidget):
             shortcut.activated.connect(partial(self._classes.choose_by_rank, rank))
 
     @property
-    def _is_picture(self) -> bool:
+    def _kind(self) -> Kind:
         item = self.workspace.item
-        return item is not None and self.items[item].kind is Kind.IMAGE
+        return Kind.INK if item is None else self.items[item].kind
+
+    @property
+    def _is_picture(self) -> bool:
+        return self._kind is Kind.IMAGE
 
     @property
     def _editor(self) -> Editor:
@@ -165,12 +201,39 @@ class ProjectView(QWidget):
         right.objects.table.mark(listing.marked)
         right.attributes.setText(describe(self._editor.selected_traits()))
         right.attributes.setVisible(bool(right.attributes.text()))
-        right.model.summary.setText(self.jobs.model_name())
-        right.model.setVisible(not self._is_picture or self.jobs.worker.busy)
+        self._show_model()
         self.picture_editor.panel.setVisible(self.workspace.picture is not None)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
         self._advise()
         self.handlers_changed.emit()
+
+    def _show_model(self) -> None:
+        kind, busy = self._kind, self.learning.worker.busy
+        model = self.workspace.project.models.current(kind)
+        self.right.model.summary.setText("Learning…" if busy else model_name(kind, model))
+        self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
+        self.right.own_classes.setVisible(kind is Kind.INK and model is None)
+        self.dashboard.refresh(kind)
+        self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
+
+    def _catch_up(self) -> None:
+        """Notice a new model, but not in mid-gesture: the gesture's own edit will."""
+        if self.stage.canvas.gesture is None:
+            self.workspace.reload()
+        else:
+            self._show_model()
+
+    def _seek(self, item: int, object_id: int) -> None:
+        self._sought = item, object_id
+        self.workspace.open(item)
+        self._arrive()
+
+    def _arrive(self) -> None:
+        """Show the object that is sought, once its item has loaded."""
+        if self._sought and self.workspace.page:
+            (item, object_id), self._sought = self._sought, None
+            if item == self.workspace.item:
+                self._editor.show_object(object_id)
 
     def _advice(self, page: AnyPage) -> str:
         settled = verdict(self.items[page.item], self.items.work_remains)

@@ -9,14 +9,25 @@ from inkapp.gui.item_list import ItemList
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workspace import Workspace
 from inkapp.project.items import Item, Kind, Status
+from inkapp.project.page import AnyPage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 
 
 class Review:
-    """Keeps to the items that the list shows, so a filter narrows the round."""
+    """Keeps to the items that the list shows, so a filter narrows the round.
 
-    def __init__(self, workspace: Workspace, items: ItemList, prompt: Prompt) -> None:
+    `accepted` is told of each item that becomes accepted.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        items: ItemList,
+        prompt: Prompt,
+        accepted: Callable[[Item], object],
+    ) -> None:
+        self._accepted = accepted
         self._workspace = workspace
         self._items = items
         self._prompt = prompt
@@ -30,7 +41,7 @@ class Review:
         handlers[Command.FLAG] = partial(self._flag, item)
         handlers[Command.TAG] = partial(self._tag, item)
         if page is not None and (isinstance(page, PicturePage) or page.strokes):
-            handlers[Command.ACCEPT] = partial(self._settle, item, lambda each: each.accept(page))
+            handlers[Command.ACCEPT] = partial(self._accept, page)
         for command in (Command.PREVIOUS, Command.NEXT):
             other = self._items.neighbour(item, forwards=command is Command.NEXT)
             if other is not None:
@@ -44,6 +55,12 @@ class Review:
             self._workspace.open(item.id)
 
         self._workspace.perform(add)
+
+    def _accept(self, page: AnyPage) -> None:
+        before = self._items[page.item].status
+        self._settle(page.item, lambda project: project.accept(page))
+        if before is not Status.ACCEPTED and self._items[page.item].status is Status.ACCEPTED:
+            self._accepted(self._items[page.item])
 
     def _flag(self, item: int) -> None:
         self._prompt.ask(
@@ -78,7 +95,7 @@ def verdict(item: Item, work_remains: bool) -> str:
             return "Nothing is left to review."
         return with_keys(
             "Nothing is left to review. "
-            "{EXPORT} exports the accepted items, and {RETRAIN} learns from them."
+            "{EXPORT} exports the accepted items, and {CHECK} looks for mistakes."
         )
     if item.status is Status.ACCEPTED:
         return with_keys("Accepted. {ACCEPT} goes to the next item that needs review.")

@@ -80,6 +80,10 @@ class ClassTable:
         """Return the class that has this name, or else the one that once had it."""
         return self._by_name.get(name)
 
+    def name_now(self, name: str) -> str:
+        """Follow a name through renames and merges. An unknown one stays as it is."""
+        return known.name if (known := self.find(name)) else name
+
 
 def ids_for(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
     """Map names and aliases to class ids, adding the classes that are new outside the history."""
@@ -133,6 +137,21 @@ def merge(recorder: Recorder, class_id: int, into: int) -> None:
     if source == target:
         raise InkappError("A class cannot be merged into itself. Choose another.")
     recorder.update("classes", source.id, {"merged_into": target.id})
+
+
+def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
+    """Unlist those of these classes that no object or correction has, and count them."""
+    db, table = recorder.db, ClassTable(recorder.db)
+    cited = "SELECT class FROM objects UNION SELECT class FROM corrections WHERE class IS NOT NULL"
+    used = {table.with_id(row["class"]) for row in db.execute(cited)}
+    unused = {table.find(name) for name in names} - used
+    removed = [each for each in table if each in unused]
+    for each in removed:
+        recorder.update("classes", each.id, {"listed": False})
+    suggested = "SELECT item, json_extract(value, '$.class') FROM suggestions, json_each(objects)"
+    void = {(item,) for item, key in db.execute(suggested) if table.with_id(key) in removed}
+    db.executemany("DELETE FROM suggestions WHERE item = ?", void)
+    return len(removed)
 
 
 def _heir(rows: dict[int, sqlite3.Row], class_id: int) -> int:

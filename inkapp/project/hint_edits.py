@@ -26,6 +26,12 @@ def remove(page: PicturePage, hints: Collection[Hint]) -> PicturePage:
     return replace(page, hints=kept, suggested=page.suggested if kept else (), solved=False)
 
 
+def decline(page: PicturePage) -> PicturePage:
+    """Discard the model's labelling, and keep it from coming back."""
+    count = page.correction_count + 1
+    return replace(page, suggested=(), solved=False, declined=True, correction_count=count)
+
+
 def confirm(page: PicturePage) -> PicturePage:
     """Make objects of the suggestion, and clear the hints for the next."""
     require_suggestion(page)

@@ -4,7 +4,7 @@ Objects are named by id, and a new one comes last. An edit that cannot apply rai
 with a message fit for the status line.
 """
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from inkapp.errors import InkappError
@@ -17,6 +17,10 @@ Ids = Collection[int]
 
 
 def add(page: PicturePage, *objects: PictureObject) -> PicturePage:
+    """Put objects on top. The model's labelling is confirmed first, and gives way to them."""
+    if page.is_aided and page.suggested:
+        page = hint_edits.confirm(page)
+        return _with(page, (*_giving_way(page.confirmed, objects, page), *objects))
     return _with(page, (*page.confirmed, *objects))
 
 
@@ -81,13 +85,15 @@ def paint(page: PicturePage, ids: Ids, class_name: str, pixels: Mask) -> Picture
         raise InkappError("That is outside the picture. Paint on it.")
     selected = [each for each in _editable(page, ids) if isinstance(each.shape, Mask)]
     suggested = [each for each in page.suggested if each.class_name == class_name]
+    suggested.sort(key=lambda each: not each.shape.mask(page.frame).meets(pixels))
     target = next(iter(selected or suggested), None)
     if target is None:
         return add(page, PictureObject(class_name, pixels))
     page = page if selected else hint_edits.confirm(page)
     grown = replace(target, shape=union(target.shape.mask(page.frame), pixels), origin=Origin.USER)
     others = [each for each in page.confirmed if each is not target]
-    return _with(page, (*others, grown))
+    stroke = PictureObject(target.class_name, pixels)
+    return _with(page, (*_giving_way(others, [stroke], page), grown))
 
 
 def fill(page: PicturePage, ids: Ids, class_name: str, x: int, y: int) -> PicturePage:
@@ -118,6 +124,19 @@ def rub_out(page: PicturePage, ids: Ids, pixels: Mask) -> PicturePage:
     if objects == page.confirmed:
         raise InkappError("No mask that can be edited is there. Rub over a mask or a scribble.")
     return _with(page, (each for each in objects if each.shape))
+
+
+def _giving_way(
+    objects: Iterable[PictureObject], over: Iterable[PictureObject], page: PicturePage
+) -> Iterator[PictureObject]:
+    """Take what is drawn by hand out of the regions that the picture model labelled."""
+    drawn = [each.shape.mask(page.frame) for each in over if isinstance(each.shape, Mask | Polygon)]
+    for each in objects:
+        is_region = page.model is not None and each.origin is Origin.MODEL
+        if not is_region or each.traits.protection or not isinstance(each.shape, Mask):
+            yield each
+        elif rest := each.shape.without(drawn):
+            yield replace(each, shape=rest)
 
 
 def _editable(page: PicturePage, ids: Ids) -> list[PictureObject]:

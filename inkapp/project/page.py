@@ -35,8 +35,10 @@ class Page:
         strokes: An unchanged stroke is the same object in each snapshot, so caches can key on it.
         corrections: Oldest first. They speak only of ink that is not confirmed.
         suggested: The pending suggestion. After an edit, it is what remains of the last one.
-        solved: Whether `suggested` was computed for this revision, by the model now in use.
+        solved: Whether `suggested` was computed for this revision.
         exact: Whether `suggested` is known to be the most probable answer.
+        model: The id of the project's model for this kind of item, or None for the default.
+        suggested_by: Likewise, of the model that was in use when `suggested` was computed.
     """
 
     item: int
@@ -50,6 +52,8 @@ class Page:
     classes: tuple[ObjectClass, ...]
     correction_count: int
     writer: str | None
+    model: int | None = None
+    suggested_by: int | None = None
 
     @property
     def shown(self) -> tuple[Symbol, ...]:
@@ -63,6 +67,12 @@ class Page:
     @property
     def needs_suggestion(self) -> bool:
         return not self.solved and bool(self.unconfirmed_ink)
+
+    @property
+    def wants_suggestion(self) -> bool:
+        """An earlier model's suggestion may be accepted, but is worth replacing."""
+        outdated = self.suggested_by != self.model and bool(self.unconfirmed_ink)
+        return self.needs_suggestion or outdated
 
     @property
     def drawing(self) -> Drawing:

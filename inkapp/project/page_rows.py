@@ -11,7 +11,9 @@ from inkapp.project import classes
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import Row, select_row, update_row
 from inkapp.project.history import Recorder
-from inkapp.project.page import ConfirmedSymbol, Page, map_symbols
+from inkapp.project.items import Kind
+from inkapp.project.models import model_in_use
+from inkapp.project.page import AnyPage, ConfirmedSymbol, Page, map_symbols
 from inkapp.project.pieces import ink_of
 from inkapp.project.stroke_rows import StrokeIds, StrokeRows
 from inkapp.project.traits import Origin, Traits
@@ -44,6 +46,8 @@ def read_page(db: sqlite3.Connection, stroke_rows: StrokeRows, item: int) -> Pag
         classes=tuple(table),
         correction_count=state["correction_count"],
         writer=state["writer"],
+        model=model_in_use(db, Kind.INK),
+        suggested_by=suggestion and suggestion["model"],
     )
 
 
@@ -58,7 +62,15 @@ def write_page(recorder: Recorder, stroke_rows: StrokeRows, page: Page) -> None:
     if recorder.has_changes:
         recorder.update("items", page.item, {"correction_count": page.correction_count})
         advance_revision(db, page.item)
-        write_suggestion(db, page.item, page.suggested, ids, exact=page.exact, solved=page.solved)
+        write_suggestion(
+            db,
+            page.item,
+            page.suggested,
+            ids,
+            exact=page.exact,
+            solved=page.solved,
+            model=page.suggested_by,
+        )
 
 
 def write_suggestion(
@@ -69,6 +81,7 @@ def write_suggestion(
     *,
     exact: bool,
     solved: bool,
+    model: int | None,
 ) -> None:
     """Replace the item's suggestion. `solved` says that it answers the item's present revision."""
     class_ids = classes.ids_for(db, (symbol.class_name for symbol in symbols))
@@ -81,7 +94,7 @@ def write_suggestion(
         }
         for symbol in symbols
     ]
-    replace_suggestion(db, item, objects, exact=exact, solved=solved)
+    replace_suggestion(db, item, objects, exact=exact, solved=solved, model=model)
 
 
 def replace_suggestion(
@@ -91,15 +104,23 @@ def replace_suggestion(
     *,
     exact: bool,
     solved: bool,
+    model: int | None,
     data: bytes | None = None,
 ) -> None:
     revision = select_row(db, "items", item)["revision"] if solved else None
     db.execute(
-        "REPLACE INTO suggestions (item, revision, exact, objects, data) VALUES (?, ?, ?, ?, ?)",
-        (item, revision, bool(exact), json.dumps(objects), data),
+        """REPLACE INTO suggestions (item, revision, model, exact, objects, data)
+           VALUES (?, ?, ?, ?, ?, ?)""",
+        (item, revision, model, bool(exact), json.dumps(objects), data),
     )
     doubt = max((1 - each["confidence"] for each in objects), default=None)
     update_row(db, "items", item, {"doubt": doubt})
+
+
+def is_current(db: sqlite3.Connection, page: AnyPage) -> bool:
+    """Tell whether the item and its model are still those of a snapshot."""
+    state = select_row(db, "items", page.item)
+    return (state["revision"], model_in_use(db, state["kind"])) == (page.revision, page.model)
 
 
 def advance_revision(db: sqlite3.Connection, item: int) -> None:

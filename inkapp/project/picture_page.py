@@ -43,6 +43,9 @@ class PicturePage:
         suggested: The pending suggestion. After a new hint, it is the last one until solved again.
         solved: Whether `suggested` was computed for this revision.
         exact: Whether `suggested` is proved to have the least energy.
+        model: The id of the project's model for this kind of item, or None for the default.
+        suggested_by: Likewise, of the model that was in use when `suggested` was computed.
+        declined: Whether the user has discarded the model's labelling, or accepted the picture.
     """
 
     item: int
@@ -55,11 +58,24 @@ class PicturePage:
     exact: bool
     classes: tuple[ObjectClass, ...]
     correction_count: int
+    model: int | None = None
+    suggested_by: int | None = None
+    declined: bool = False
 
     @property
     def shown(self) -> tuple[PictureObject, ...]:
         return (*self.confirmed, *self.suggested)
 
     @property
+    def is_aided(self) -> bool:
+        """Whether the suggestion starts from the model's labelling of the whole picture."""
+        return self.model is not None and not self.confirmed and not self.declined
+
+    @property
     def needs_suggestion(self) -> bool:
-        return not self.solved and bool(self.hints)
+        return not self.solved and (bool(self.hints) or self.is_aided)
+
+    @property
+    def wants_suggestion(self) -> bool:
+        """An earlier model's suggestion may be accepted, but is worth replacing."""
+        return self.needs_suggestion or (self.is_aided and self.suggested_by != self.model)

@@ -10,6 +10,8 @@ from inkapp.project import classes
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import select_row
 from inkapp.project.history import Recorder
+from inkapp.project.items import Kind, Status
+from inkapp.project.models import model_in_use
 from inkapp.project.page_rows import advance_revision, replace_suggestion, write_row
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 from inkapp.project.shape_rows import ShapeRows
@@ -25,6 +27,9 @@ def read_page(db: sqlite3.Connection, shapes: ShapeRows, item: int) -> PicturePa
     hints = tuple(_hint(db, shapes, table, row) for row in db.execute(_HINTS, (item,)))
     suggestion = db.execute("SELECT * FROM suggestions WHERE item = ?", (item,)).fetchone()
     solved = suggestion is not None and suggestion["revision"] == state["revision"]
+    model = model_in_use(db, Kind.IMAGE)
+    if solved and model is None and suggestion["model"] is not None:
+        solved = False  # No newer suggestion will come to replace that of a model put aside.
     stands = suggestion is not None and (solved or hints)
     return PicturePage(
         item=item,
@@ -37,6 +42,9 @@ def read_page(db: sqlite3.Connection, shapes: ShapeRows, item: int) -> PicturePa
         exact=solved and bool(suggestion["exact"]),
         classes=tuple(table),
         correction_count=state["correction_count"],
+        model=model,
+        suggested_by=suggestion and suggestion["model"],
+        declined=bool(state["declined"]) or state["status"] == Status.ACCEPTED,
     )
 
 
@@ -46,6 +54,8 @@ def write_page(recorder: Recorder, shapes: ShapeRows, page: PicturePage) -> None
     class_ids = classes.add_missing(recorder, (each.class_name for each in work if each.class_name))
     _write_confirmed(recorder, shapes, page, class_ids)
     _write_hints(recorder, shapes, page, class_ids)
+    if select_row(recorder.db, "items", page.item)["status"] != Status.ACCEPTED:
+        recorder.update("items", page.item, {"declined": page.declined})
     if recorder.has_changes:
         recorder.update("items", page.item, {"correction_count": page.correction_count})
         advance_revision(recorder.db, page.item)
@@ -56,7 +66,7 @@ def write_page(recorder: Recorder, shapes: ShapeRows, page: PicturePage) -> None
 def write_suggestion(
     db: sqlite3.Connection,
     shapes: ShapeRows,
-    item: int,
+    page: PicturePage,
     suggested: Sequence[PictureObject],
     *,
     exact: bool,
@@ -75,7 +85,9 @@ def write_suggestion(
         for each, (kind, geometry, data) in zip(suggested, packed, strict=True)
     ]
     bulk = b"".join(data for _, _, data in packed)
-    replace_suggestion(db, item, objects, exact=exact, solved=True, data=bulk)
+    replace_suggestion(
+        db, page.item, objects, exact=exact, solved=True, model=page.model, data=bulk
+    )
 
 
 def _object(

@@ -16,10 +16,18 @@ from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.database import Database, insert_row, select_row, update_row
 from inkapp.project.history import Recorder, Step
 from inkapp.project.items import Item, Kind, Status, item_from_row
+from inkapp.project.models import Models
 from inkapp.project.page import AnyPage, ConfirmedSymbol, Page
-from inkapp.project.page_rows import advance_revision, read_page, write_page, write_suggestion
+from inkapp.project.page_rows import (
+    advance_revision,
+    is_current,
+    read_page,
+    write_page,
+    write_suggestion,
+)
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.pieces import is_fully_labelled
+from inkapp.project.records import Records
 from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.stroke_rows import StrokeRows
 from inkapp.project.traits import Origin
@@ -39,6 +47,8 @@ class Project:
         """Open the folder's project, or start one there."""
         self.folder = folder.absolute()
         self._database = Database(folder / PROJECT_FILE, read_only=read_only)
+        self.models = Models(self._database)
+        self.records = Records(self._database)
         self._strokes = StrokeRows()
         self._shapes = ShapeRows()
 
@@ -168,14 +178,16 @@ class Project:
     def store_suggestion(self, page: Page, recognition: Recognition) -> Page | None:
         """Make what was recognised on `page` the item's suggestion, and return the new snapshot.
 
-        Return None, and store nothing, if the item has changed since `page` was taken.
+        Return None, and store nothing, if the item or the model has changed since `page` was taken.
         """
         with self._database.writing() as db:
-            if select_row(db, "items", page.item)["revision"] != page.revision:
+            if not is_current(db, page):
                 return None
             _, ids = self._strokes.read(db, page.item)
             symbols, exact = recognition.symbols, recognition.exact
-            write_suggestion(db, page.item, symbols, ids, exact=exact, solved=True)
+            write_suggestion(
+                db, page.item, symbols, ids, exact=exact, solved=True, model=page.model
+            )
             return self._page(db, page.item)
 
     def store_picture_suggestion(
@@ -183,9 +195,9 @@ class Project:
     ) -> bool:
         """Make `objects` the item's suggestion, unless it has changed since `page` was taken."""
         with self._database.writing() as db:
-            if is_current := select_row(db, "items", page.item)["revision"] == page.revision:
-                picture_rows.write_suggestion(db, self._shapes, page.item, objects, exact=exact)
-            return bool(is_current)
+            if current := is_current(db, page):
+                picture_rows.write_suggestion(db, self._shapes, page, objects, exact=exact)
+            return current
 
     # Classes. Snapshots hold class names, so take a new one after any of these edits.
 
@@ -197,7 +209,7 @@ class Project:
         """Map class names to what renaming and merging have made of them."""
         with self._database.reading() as db:
             table = ClassTable(db)
-        return {name: known.name if (known := table.find(name)) else name for name in names}
+        return {name: table.name_now(name) for name in names}
 
     def ensure_classes(self, names: Iterable[str]) -> None:
         """Add, outside the history, those of a model's classes that the project has never had."""
@@ -221,6 +233,11 @@ class Project:
         with self._step("Merge classes") as recorder:
             classes.merge(recorder, class_id, into)
 
+    def remove_unused_classes(self, names: Iterable[str]) -> int:
+        """Remove those of these classes that nothing is labelled with, and count them."""
+        with self._step("Remove classes") as recorder:
+            return classes.remove_unused(recorder, names)
+
     # History
 
     def undo(self) -> Step | None:
@@ -237,26 +254,6 @@ class Project:
     def next_redo(self) -> Step | None:
         with self._database.reading() as db:
             return history.peek(db, forwards=True)
-
-    # Models
-
-    def model_id(self) -> int | None:
-        """Return the id of the project's own ink model, or None if it has not trained one."""
-        query = "SELECT max(id) FROM models WHERE kind = 'ink' AND NOT retired"
-        with self._database.reading() as db:
-            model: int | None = db.execute(query).fetchone()[0]
-            return model
-
-    def model_data(self, model: int) -> bytes:
-        with self._database.reading() as db:
-            return bytes(select_row(db, "models", model)["data"])
-
-    def add_model(self, data: bytes) -> None:
-        """Use this ink model from now on. Pending suggestions are then out of date."""
-        with self._database.writing() as db:
-            insert_row(db, "models", {"kind": "ink", "data": data})
-            drawings = "SELECT id FROM items WHERE kind = 'ink'"
-            db.execute(f"UPDATE suggestions SET revision = NULL WHERE item IN ({drawings})")
 
     @contextmanager
     def _step(self, label: str, item: int | None = None) -> Iterator[Recorder]:

@@ -21,6 +21,7 @@ CREATE TABLE items (
     revision INTEGER NOT NULL DEFAULT 0,     -- only ever grows, through undo too
     doubt REAL,                              -- 1 - the lowest confidence in the suggestion
     correction_count INTEGER NOT NULL DEFAULT 0,
+    declined INTEGER NOT NULL DEFAULT 0,     -- 1 once the model's labelling has been discarded
     UNIQUE (path, page)
 );
 
@@ -31,7 +32,7 @@ CREATE TABLE classes (
     aliases JSON_TEXT NOT NULL DEFAULT '[]', -- earlier names
     colour TEXT NOT NULL,                    -- #rrggbb
     role TEXT,                               -- node, connector, text
-    listed INTEGER NOT NULL DEFAULT 0,       -- 0 once adding the class has been undone
+    listed INTEGER NOT NULL DEFAULT 0,       -- 0 once removed, or once adding it has been undone
     merged_into INTEGER REFERENCES classes
 );
 
@@ -103,19 +104,33 @@ CREATE INDEX corrections_by_object ON corrections (object) WHERE object IS NOT N
 CREATE TABLE suggestions (
     item INTEGER PRIMARY KEY REFERENCES items,
     revision INTEGER,                        -- the one it was computed for; NULL if out of date
+    model INTEGER,                           -- the one then in use, which may since be gone
     exact INTEGER NOT NULL,
     objects JSON_TEXT NOT NULL,              -- [{class, shape, geometry, confidence}, ...]
     data BLOB                                -- the objects' blobs in turn, each `bytes` long
 );
 
--- The model in use for a kind of item is the newest that is not retired.
+-- A kind of item with no model in use has its default: the built-in one for ink, none for pictures.
+-- Old rows are thinned out.
 CREATE TABLE models (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     kind TEXT NOT NULL,
+    number INTEGER NOT NULL,                 -- counts the models of its kind
     created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    retired INTEGER NOT NULL DEFAULT 0,
-    report JSON_TEXT NOT NULL DEFAULT '{}',
+    in_use INTEGER NOT NULL DEFAULT 0,
+    making TEXT NOT NULL,                    -- updated, retrained, file, empty
+    base INTEGER,                            -- the model that its line began with; NULL if default
+    learned JSON_TEXT NOT NULL DEFAULT '[]', -- every item that it may have learned from
+    curve JSON_TEXT NOT NULL DEFAULT '[]',   -- training losses
     data BLOB NOT NULL
+);
+
+-- What the latest cross-validation made of each object. It is no part of the history.
+CREATE TABLE predictions (
+    item INTEGER NOT NULL REFERENCES items,
+    object INTEGER PRIMARY KEY,              -- may since have been deleted
+    class_name TEXT NOT NULL,
+    confidence REAL NOT NULL
 );
 
 CREATE TABLE steps (

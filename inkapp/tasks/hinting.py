@@ -1,13 +1,13 @@
 """Suggestions for a picture of a project, from its hints. Importing this loads Numba."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkapp.arrays import Ints
+from inkapp.arrays import Bools, Ints
 from inkapp.errors import InkappError
 from inkapp.image.engine import Engine
 from inkapp.image.objects import Box, Mask, Polygon, Scribble
@@ -16,6 +16,7 @@ from inkapp.progress import Progress
 from inkapp.project.classes import NAMED_COLOURS
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.traits import Origin
+from inkapp.tasks.guessing import Guess
 
 MOST_CLASSES = 127
 PROOF_SECONDS = 60
@@ -25,18 +26,33 @@ LIGHTNESS_WEIGHT = 0.6
 
 @dataclass(frozen=True)
 class _Question:
-    """Hints in the segmenter's terms. Label 0 is the background, and label n is `names[n - 1]`."""
+    """Hints in the segmenter's terms. Label 0 is the background, and label n is `names[n - 1]`.
+
+    With a `guess`, whose labels are the same, the answer revises it: within `zone` if there is one,
+    or else wherever it finds an object.
+    """
 
     names: Sequence[str]
     scribbles: NDArray[np.int8] | None
     box: tuple[int, int, int, int] | None
     clicks: list[tuple[int, int, int]] | None
+    guess: Guess | None = None
+    zone: Bools | None = None
+
+    def objects(self, page: PicturePage, labels: Ints) -> list[PictureObject]:
+        if self.guess is None:
+            return _objects(page, labels, self.names)
+        zone = labels > 0 if self.zone is None else self.zone
+        if self.scribbles is not None:
+            zone = zone | (self.scribbles >= 0)
+        return self.guess.revised(labels, zone).regions()
 
 
 class HintSolver:
     """Does the work on one picture once, and answers for any page of it. One thread at a time."""
 
     def __init__(self, rgb: NDArray[np.uint8]) -> None:
+        self._rgb = rgb
         self._segmenter = Segmenter(rgb, "classic")
         self._engine: Engine | None = None
 
@@ -46,26 +62,27 @@ class HintSolver:
             self._engine = engine
 
     def suggest(
-        self, page: PicturePage, smoothness: float, progress: Progress
+        self, page: PicturePage, guess: Guess | None, smoothness: float, progress: Progress
     ) -> list[PictureObject]:
-        """Return an object for each class that the hints name."""
-        asked = _question(page)
+        """Return an object for each class that the hints name, or the guess as they revise it."""
+        asked = _question(page, guess, self._rgb)
         if not asked.names:
-            return []
+            return guess.regions() if guess else []
         labels = self._segmenter.segment(
             asked.scribbles, asked.box, asked.clicks, smoothness=smoothness, progress=progress
         )
-        return _objects(page, labels, asked.names)
+        return asked.objects(page, labels)
 
     def suggest_exactly(
         self,
         page: PicturePage,
+        guess: Guess | None,
         smoothness: float,
         progress: Progress,
         watch: Callable[[Ints], None],
     ) -> tuple[list[PictureObject], bool]:
         """Do as `suggest` does, and tell whether the answer was proved optimal in the time."""
-        asked = _question(page)
+        asked = _question(page, guess, self._rgb)
         if not asked.names:
             raise InkappError("Only the background is marked. Mark an object too.")
         found = self._segmenter.solve_exactly(
@@ -77,7 +94,7 @@ class HintSolver:
             watch=watch,
             time_limit=PROOF_SECONDS,
         )
-        return _objects(page, found.labels, asked.names), found.optimal
+        return asked.objects(page, found.labels), found.optimal
 
     def main_colours(self, progress: Progress) -> list[PictureObject]:
         """Return an object for each main colour, of a class such as "red"."""
@@ -97,7 +114,18 @@ def colour_name(rgb: Ints) -> str:
     return list(NAMED_COLOURS)[int(np.linalg.norm(lab[1:] - lab[0], axis=1).argmin())]
 
 
-def _question(page: PicturePage) -> _Question:
+def _question(page: PicturePage, guess: Guess | None, rgb: NDArray[np.uint8]) -> _Question:
+    asked = _hinted(page)
+    if guess is None:
+        return asked
+    guess = guess.led_by(tuple(asked.names))
+    if asked.scribbles is None or asked.box or asked.clicks or len(guess.names) > MOST_CLASSES:
+        return replace(asked, guess=guess)
+    zone = guess.contradicted(asked.scribbles)
+    return _Question(guess.names, guess.seeded(asked.scribbles, zone, rgb), None, None, guess, zone)
+
+
+def _hinted(page: PicturePage) -> _Question:
     # A box and clicks speak of label 1, so their class comes first.
     hints = sorted(page.hints, key=lambda hint: isinstance(hint.shape, Scribble))
     names = list(dict.fromkeys(hint.class_name for hint in hints if hint.class_name))

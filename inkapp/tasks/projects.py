@@ -16,8 +16,8 @@ from inkapp.formats.pictures import count_pages, is_picture, listed_pages
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
-from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.page import Page
+from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import PROJECT_FILE, Project
 
 _log = logging.getLogger(__name__)

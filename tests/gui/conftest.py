@@ -5,6 +5,7 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 from inkapp.formats import inkml
+from inkapp.gui.commands import Command
 from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
@@ -13,13 +14,17 @@ from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
 @pytest.fixture
 def user(qtbot, qapp, tmp_path, monkeypatch):
-    """A window at its welcome screen, whose own files are all temporary."""
+    """A window at its welcome screen, whose own files are all temporary.
+
+    Accepting trains nothing until a test switches that on.
+    """
     home = tmp_path / "home"
     monkeypatch.setattr("inkapp.tasks.projects.data_folder", lambda: home)
     monkeypatch.setattr("inkapp.image.neural.is_installed", lambda: False)
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme(qapp, Qt.ColorScheme.Light)
     window = Window(Settings(home))
+    window.commands[Command.KEEP_LEARNING].setChecked(False)
     qtbot.addWidget(window)
     window.show()
     driver = Driver(qtbot, window)

@@ -5,6 +5,7 @@ from gui.driver import box, line
 
 import inkapp
 from inkapp.ink.strokes import Piece
+from inkapp.project.items import Kind
 
 FLOWCHART = (
     box(200, 60, 400, 140),
@@ -50,7 +51,7 @@ def test_draw_suggest_correct_undo_reopen_retrain_export(blank, tmp_path):
     user.press("Return", "Ctrl+R")
     user.wait(lambda: not user.view.jobs.worker.busy)
     assert user.notice == "Learned from 1 drawing."
-    assert user.view.right.model.summary.text() == "Trained on this project"
+    assert user.view.right.model.summary.text() == "Retrained on 1 drawing"
 
     out = tmp_path / "out"
     out.mkdir()
@@ -71,7 +72,7 @@ def test_a_cancelled_retraining_keeps_the_model(labelled):
     labelled.view.right.model.cancel.click()
     labelled.wait(lambda: not labelled.view.jobs.worker.busy)
     with labelled.store() as project:
-        assert project.model_id() is None
+        assert project.models.current(Kind.INK) is None
     assert not labelled.notice
 
 

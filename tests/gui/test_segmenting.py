@@ -152,7 +152,7 @@ def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
 
 
 def test_drawings_pictures_and_damaged_files_share_a_project(user, folder):
-    (folder / "broken.jpg").write_bytes(b"\xff\xd8 no more")
+    (folder / "cracked.jpg").write_bytes(b"\xff\xd8 no more")
     ramp = Image.fromarray(np.tile(np.arange(0, 4000, 20, np.uint16), (100, 1)))
     ramp.save(folder / "deep.tif", save_all=True, append_images=[ramp])
     user.open(folder)
@@ -161,7 +161,7 @@ def test_drawings_pictures_and_damaged_files_share_a_project(user, folder):
     assert [commands[each].isVisible() for each in (Command.CUT, Command.BRUSH)] == [True, False]
     assert user.view.items.at(5).name == "deep.tif, page 2"
     user.click_row(user.view.left.table, 3)
-    user.wait(lambda: "broken.jpg" in user.view.stage.caption.text())
+    user.wait(lambda: "cracked.jpg" in user.view.stage.caption.text())
     user.press("S")
     user.settle_picture()
     assert [commands[each].isVisible() for each in (Command.CUT, Command.BRUSH)] == [False, True]

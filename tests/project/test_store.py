@@ -16,7 +16,8 @@ from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 from inkapp.project import stroke_edits, symbol_edits
 from inkapp.project.database import FORMAT_VERSION
-from inkapp.project.items import Status
+from inkapp.project.items import Kind, Status
+from inkapp.project.models import Making
 from inkapp.project.project import PROJECT_FILE, Project
 
 
@@ -121,9 +122,11 @@ def test_status_follows_the_review_and_its_undoing(project, page):
 def test_a_new_model_outdates_suggestions(project, page):
     assert not project.store_suggestion(page, recognition_of(page)).needs_suggestion
     assert project.item(page.item).doubt == 0.25
-    project.add_model(b"model")
-    assert project.model_data(project.model_id()) == b"model"
-    assert project.page(page.item).needs_suggestion
+    project.models.add_base(Kind.INK, Making.FILE, b"model")
+    outdated = project.page(page.item)
+    assert outdated.wants_suggestion
+    assert not outdated.needs_suggestion
+    assert project.store_suggestion(page, recognition_of(page)) is None
 
 
 def test_a_failed_edit_stores_none_of_itself(project, page):

@@ -5,12 +5,12 @@ import pytest
 
 from inkapp import InkappError
 from inkapp.ink.strokes import Piece
-from inkapp.progress import Cancelled
 from inkapp.project import symbol_edits
+from inkapp.project.items import Kind
 from inkapp.project.pieces import ink_of, whole_strokes
+from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects import load_page, open_project
 from inkapp.tasks.suggesting import Suggester
-from inkapp.tasks.training import retrain
 
 
 @pytest.fixture
@@ -58,28 +58,18 @@ def test_merged_classes_are_suggested_as_one(project):
     assert "text" not in {each.class_name for each in found}
 
 
-def test_retraining_learns_a_new_class_and_is_used_at_once(project):
+def test_an_update_adds_a_class_to_the_built_in_ones_and_is_used_at_once(project):
     suggester = Suggester(project)
     page = suggested_page(project, suggester)
     first = Piece(0, 0, len(page.strokes[0].points))
     project.save("Class", symbol_edits.set_class(page, [first], "cloud"))
     project.accept(suggested_page(project, suggester))
-    assert retrain(project).done == 1
-    assert "cloud" in suggester.model().classes
+    project.rename_class(class_id(project, "text"), "words")
+    Learner(project, Kind.INK).learn({page.item})
+    assert {"cloud", "words", "arrow"} <= set(suggester.model().classes)
 
 
 def test_suggestions_are_not_trained_on(project):
     suggested_page(project, Suggester(project))
     with pytest.raises(InkappError, match="Accept a drawing first"):
-        retrain(project)
-
-
-def test_cancelled_training_keeps_the_old_model(project):
-    def cancel_once_under_way(share, _):
-        if share > 0.1:
-            raise Cancelled
-
-    project.accept(suggested_page(project, Suggester(project)))
-    with pytest.raises(Cancelled):
-        retrain(project, cancel_once_under_way)
-    assert project.model_id() is None
+        Learner(project, Kind.INK).retrain()

@@ -19,7 +19,7 @@ from inkapp.gui.panels.widgets import counted
 from inkapp.gui.settings import Settings
 from inkapp.gui.toolbox import Toolbox
 from inkapp.gui.workspace import Workspace
-from inkapp.ink.strokes import Stroke
+from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.classes import ObjectClass
 from inkapp.project.page import Page
 from inkapp.project.pieces import Pieces, whole_strokes
@@ -109,10 +109,21 @@ class InkEditor(QObject):
         entries, selected = object_entries(self.scene), self.scene.selection
         self._object_ink = list(entries)
         marked = self._object_ink.index(selected) if selected in entries else None
-        return Listing(counted(len(entries), "symbol"), list(entries.values()), marked)
+        page, rows = self._workspace.page_of(Page), {ink: row for row, ink in enumerate(entries)}
+        suggested = sorted(page.suggested if page else (), key=lambda each: each.confidence)
+        doubts = [rows[ink] for each in suggested if (ink := merge_pieces(each.pieces)) in rows]
+        return Listing(counted(len(entries), "symbol"), list(entries.values()), marked, doubts)
 
     def go_to(self, row: int) -> None:
-        pieces = self._object_ink[row]
+        self._show_ink(self._object_ink[row])
+
+    def show_object(self, object_id: int) -> None:
+        page = self._workspace.page_of(Page)
+        for symbol in page.confirmed if page else ():
+            if symbol.id == object_id:
+                self._show_ink(merge_pieces(symbol.pieces))
+
+    def _show_ink(self, pieces: Pieces) -> None:
         self.scene.select(pieces)
         self._canvas.reveal(self.scene.bounds(pieces))
 

@@ -8,10 +8,8 @@ import numpy as np
 
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke
-from inkapp.progress import Progress
 from inkapp.project.page import Page
 from inkapp.project.project import Project
-from inkapp.tasks.batch import Report
 from inkapp.tasks.projects import load_page
 
 if TYPE_CHECKING:
@@ -27,17 +25,16 @@ class Engine:
         self._project = project
 
     def recognise(self, page: Page) -> Recognition:
-        """Store a suggestion if the page needs one, unless the page or model changes meanwhile."""
-        model = self._project.model_id()
+        """Store a suggestion if the page wants one, unless the page or model changes meanwhile."""
         recognition = self._suggester.suggest(page)
-        if page.needs_suggestion and model == self._project.model_id():
+        if page.wants_suggestion:
             self._project.store_suggestion(page, recognition)
         return recognition
 
     def prepare(self, item: int) -> None:
         """Read and recognise an item ahead of the user."""
         page = load_page(self._project, item)
-        if page.needs_suggestion:
+        if page.wants_suggestion:
             self.recognise(page)
 
     def warm_up(self, blank: Page) -> None:
@@ -56,9 +53,3 @@ def fragments_of(page: Page) -> tuple[Piece, ...]:
     from inkapp.ink.fragments import find_fragments
 
     return find_fragments(page.strokes)
-
-
-def retrain(project: Project, progress: Progress) -> Report:
-    from inkapp.tasks import training
-
-    return training.retrain(project, progress)

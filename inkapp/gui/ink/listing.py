@@ -1,7 +1,7 @@
 """A drawing's symbols as the panel lists them."""
 
 from inkapp.gui.ink.scene import Scene
-from inkapp.gui.panels.entries import Entry
+from inkapp.gui.panels.entries import Entry, suggested_entry
 from inkapp.ink.strokes import merge_pieces
 from inkapp.project.page import ConfirmedSymbol
 from inkapp.project.pieces import Pieces
@@ -15,11 +15,9 @@ def object_entries(scene: Scene) -> dict[Pieces, Entry]:
     )
     entries = {}
     for symbol, mark in shown:
-        if isinstance(symbol, ConfirmedSymbol):
-            detail = symbol.traits.protection or "confirmed"
-        else:
-            detail = f"{int(symbol.confidence * 100)}% sure" if mark.doubtful else "suggested"
-        entries[merge_pieces(symbol.pieces)] = Entry(
-            mark.badge, symbol.class_name, detail, mark.doubtful
+        entries[merge_pieces(symbol.pieces)] = (
+            Entry(mark.badge, symbol.class_name, symbol.traits.protection or "confirmed")
+            if isinstance(symbol, ConfirmedSymbol)
+            else suggested_entry(mark.badge, symbol.class_name, symbol.confidence)
         )
     return entries

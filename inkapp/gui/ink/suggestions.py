@@ -38,7 +38,7 @@ class Suggestions(QObject):
         self._scout, self._scout_engine = Worker("prefetch", self), Engine(workspace.project)
         self._version: tuple[int, int, int | None] | None = None
         self._asking = self._has_failed = self._has_graph = self._is_warm = False
-        self._scouted: int | None = None
+        self._scouted: tuple[int, int | None] | None = None
         self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
         self._pause.timeout.connect(self._catch_up)
         workspace.changed.connect(self._follow)
@@ -67,7 +67,7 @@ class Suggestions(QObject):
 
     def _follow(self) -> None:
         page = self._workspace.page_of(Page)
-        version = (page.item, page.revision, self._workspace.project.model_id()) if page else None
+        version = (page.item, page.revision, page.model) if page else None
         if version != self._version or self._workspace.store_error:
             self._version = version
             self._worker.cancel()
@@ -81,7 +81,7 @@ class Suggestions(QObject):
         occupied = self._asking or self._has_failed or self._canvas.gesture is not None
         if page is None or occupied or self._workspace.store_error:
             return
-        if page.needs_suggestion or (self._show_graph.isChecked() and not self._has_graph):
+        if page.wants_suggestion or (self._show_graph.isChecked() and not self._has_graph):
             self._submit(partial(self._engine.recognise, page), partial(self._recognised, page))
         elif self._scene.lacks_fragments():
             learn = partial(self._scene.learn_fragments, page.strokes)
@@ -89,7 +89,7 @@ class Suggestions(QObject):
         elif not page.strokes and not self._is_warm:
             self._submit(partial(self._engine.warm_up, page), self._warmed)
         else:
-            self._scout_ahead(page.item)
+            self._scout_ahead(page)
 
     def _submit(self, work: Callable[[], T], use: Callable[[T], object]) -> None:
         def done(result: T) -> None:
@@ -115,11 +115,13 @@ class Suggestions(QObject):
         self.failed.emit(reason)
         self._catch_up()
 
-    def _scout_ahead(self, item: int) -> None:
+    def _scout_ahead(self, page: Page) -> None:
         """Prepare the next item. If that fails, the user hears why on opening it."""
-        following = self._items.next_to_review(item)
-        if following and following != self._scouted and self._items[following].kind is Kind.INK:
-            self._scouted = following
+        following = self._items.next_to_review(page.item)
+        if following is None or self._items[following].kind is not Kind.INK:
+            return
+        if (following, page.model) != self._scouted:
+            self._scouted = following, page.model
             self._scout.cancel()
             self._scout.submit(
                 lambda _: self._scout_engine.prepare(following),

@@ -32,7 +32,8 @@ def _review_advice(editor: InkEditor, page: Page) -> str:
     click = "Right-click" if editor.tool is Command.PEN else "Click"
     text = click + with_keys(" a symbol to correct it, or press {ACCEPT} to accept them all.")
     if doubtful := sum(map(is_doubtful, page.suggested)):
-        text = f"Check {counted(doubtful, 'doubtful symbol')}. {text}"
+        key = Command.MOST_DOUBTFUL.key_name
+        text = f"Check {counted(doubtful, 'doubtful symbol')} with {key}. {text}"
     if page.suggested and not page.exact:
         text += " Your corrections hold, but the rest is approximate."
     return text

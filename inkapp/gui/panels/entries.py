@@ -12,6 +12,7 @@ from inkapp.gui.item_list import Index
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
+from inkapp.ink.recognition import DOUBTFUL
 
 ROW_HEIGHT = 26
 
@@ -24,17 +25,25 @@ class Entry:
     urgent: bool = False
 
 
+def suggested_entry(badge: Badge, name: str, confidence: float) -> Entry:
+    doubtful = confidence < DOUBTFUL
+    return Entry(
+        badge, name, f"{int(confidence * 100)}% sure" if doubtful else "suggested", doubtful
+    )
+
+
 class EntriesPanel(QWidget):
     def __init__(self, title: str, *buttons: QWidget) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
+        self.title = label(title, "heading")
         self.summary = Line("muted")
         self._texts = QStringListModel(self)  # What a screen reader reads.
         self.table = Table(title, ROW_HEIGHT)
         self.table.setEditTriggers(Table.EditTrigger.NoEditTriggers)
         self.table.setModel(self._texts)
         self.table.setItemDelegate(_EntryRow(self))
-        heading = row(label(title, "heading"), self.summary, *buttons)
+        heading = row(self.title, self.summary, *buttons)
         self.setLayout(column(heading, self.table))
 
     @property

@@ -1,5 +1,7 @@
 """The list of items, with its filter."""
 
+from collections.abc import Iterable
+
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -22,6 +24,7 @@ FILTERS = {
     "Skipped": {Status.SKIPPED},
     "Flagged": {Status.FLAGGED},
 }
+ORDERS = ("In order", "By doubt")
 PADDING = 6
 
 
@@ -35,18 +38,20 @@ class ItemsPanel(QWidget):
         self._tally = Line("muted")
         self.search = Field(placeholderText="Search names, notes and tags", clearButtonEnabled=True)
         self.search.setAccessibleName("Search items")
-        self.statuses = QComboBox()
-        self.statuses.setAccessibleName("Filter by status")
-        self.statuses.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.statuses.addItems(list(FILTERS))
+        self.statuses = _choice("Filter by status", FILTERS)
+        self.order = _choice("Order of the items", ORDERS)
         self.table = Table("Items", thumbnails.SIZE.height() + 2 * PADDING)
         self.table.setModel(items)
         self.table.setItemDelegate(_ItemRow(items, pictures, self))
         heading = row(label("Items", "heading"), self._tally, actions.button(Command.NEW_PAGE))
-        self.setLayout(column(heading, self.search, self.statuses, self.table, margin=10))
+        self.setLayout(
+            column(heading, self.search, row(self.statuses, self.order), self.table, margin=10)
+        )
 
         self.search.textChanged.connect(self._filter)
         self.statuses.currentTextChanged.connect(self._filter)
+        self.order.currentIndexChanged.connect(lambda index: items.set_order(by_doubt=bool(index)))
+        items.modelReset.connect(self._mark_current)
         self.table.chosen.connect(self._choose)
         workspace.item_opened.connect(self._mark_current)
         items.counted.connect(self._count)
@@ -54,7 +59,6 @@ class ItemsPanel(QWidget):
 
     def _filter(self) -> None:
         self._items.filter(self.search.text(), FILTERS[self.statuses.currentText()])
-        self._mark_current()
 
     def _choose(self, chosen: int) -> None:
         self._workspace.open(self._items.at(chosen).id)
@@ -67,6 +71,14 @@ class ItemsPanel(QWidget):
     def _count(self) -> None:
         counts = self._items.counts
         self._tally.setText(f"{counts[Status.ACCEPTED]:,} of {counts.total():,} accepted")
+
+
+def _choice(name: str, choices: Iterable[str]) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.addItems(list(choices))
+    return box
 
 
 class _ItemRow(QStyledItemDelegate):
@@ -99,6 +111,8 @@ class _ItemRow(QStyledItemDelegate):
         icon = glyph(item.status.name.lower(), colour)
         painter.drawPixmap(QRect(line.left(), line.center().y() - 6, 14, 14), icon)
         note = item.note if item.status is Status.FLAGGED else ""
+        if self._items.by_doubt and item.needs_review and item.doubt is not None:
+            note = f"{int((1 - item.doubt) * 100)}% sure"
         state = " · ".join([note or item.status.capitalize(), *item.tags])
         paint_text(painter, line.adjusted(18, 0, 0, 0), state, colour)
         painter.restore()

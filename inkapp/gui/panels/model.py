@@ -1,4 +1,4 @@
-"""Which model is in use, and the progress of retraining or exporting."""
+"""Which model is in use, and the progress of a long job."""
 
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
@@ -25,7 +25,8 @@ class ModelPanel(QWidget):
         self._pages.addWidget(holder(row(*buttons, STRETCH)))
         progress = row(column(self._doing, self._bar, spacing=3), self.cancel, spacing=10)
         self._pages.addWidget(holder(progress))
-        self.setLayout(column(row(label("Model", "heading"), self.summary), self._pages))
+        heading = row(label("Model", "heading"), self.summary, actions.button(Command.SHOW_MODEL))
+        self.setLayout(column(heading, self._pages))
 
         self.cancel.clicked.connect(worker.cancel)
         self.cancel.clicked.connect(lambda: self._doing.setText("Cancelling"))

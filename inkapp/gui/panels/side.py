@@ -4,10 +4,10 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inkapp.gui.actions import Actions
-from inkapp.gui.commands import CLASS_MENU, TRAITS, Command
+from inkapp.gui.commands import CLASS_MENU, CLEARING, TRAITS, Command
 from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel
 from inkapp.gui.panels.model import ModelPanel
-from inkapp.gui.panels.widgets import column, label
+from inkapp.gui.panels.widgets import STRETCH, column, label, row
 from inkapp.gui.workers import Worker
 
 MOST_CLASS_ROWS = 10
@@ -20,18 +20,25 @@ class SidePanel(QWidget):
         super().__init__()
         buttons = map(actions.button, (Command.FIND_CLASS, Command.ADD_CLASS))
         self.classes = EntriesPanel("Classes", *buttons)
+        self.own_classes = actions.button(Command.START_EMPTY, "plain")
         self.objects = EntriesPanel("Objects", *map(actions.button, TRAITS))
         self.attributes = label(look="muted", wrap=True)
         self.attributes.setAccessibleName("Attributes of the selection")
         self.model = ModelPanel(actions, jobs)
         layout = column(
-            self.classes, self.objects, self.attributes, picture, self.model, margin=10, spacing=14
+            column(self.classes, row(self.own_classes, STRETCH)),
+            self.objects,
+            self.attributes,
+            picture,
+            self.model,
+            margin=10,
+            spacing=14,
         )
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
         self._menu = QMenu(self)
-        actions.fill(self._menu, (CLASS_MENU,))
+        actions.fill(self._menu, (CLASS_MENU, CLEARING))
         self.classes.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.classes.table.customContextMenuRequested.connect(self._offer_menu)
         self.classes.table.selectionModel().currentChanged.connect(self.class_marked)

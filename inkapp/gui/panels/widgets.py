@@ -47,6 +47,8 @@ def ask_for_path(
     """Show the system's file dialog, and return without waiting for the answer."""
     dialog = QFileDialog(parent, title, str(start or ""))
     dialog.setFileMode(mode)
+    if mode is QFileDialog.FileMode.AnyFile:
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.fileSelected.connect(lambda name: chosen(Path(name)))
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

@@ -115,8 +115,15 @@ class PictureEditor(QObject):
 
     def go_to(self, row: int) -> None:
         chosen = wording.listed(self.scene)[row]
-        self.scene.select([chosen.id])
+        suggested = self.scene.page.suggested if self.scene.page else ()
+        self.scene.select([chosen.id], suggested.index(chosen) if chosen in suggested else None)
         self._canvas.reveal(rectangle(chosen.shape.bounds))
+
+    def show_object(self, object_id: int) -> None:
+        ids = [each.id for each in wording.listed(self.scene)]
+        if object_id in ids:
+            self.toolbox.take(Command.SELECT)
+            self.go_to(ids.index(object_id))
 
     def close(self) -> None:
         self.panel.proof.shut()

@@ -59,6 +59,8 @@ class PictureEdits(QObject):
             }
         elif page.hints:
             handlers[Command.DELETE] = partial(self.erase_hints, page.hints)
+        elif page.is_aided:
+            handlers[Command.DELETE] = partial(self._edit, "Discard", hint_edits.decline)
         return handlers
 
     def close(self) -> None:

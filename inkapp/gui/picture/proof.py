@@ -1,13 +1,13 @@
 """The card that follows an exact solve: how much is proved, over time, and what that means."""
 
 import time
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton
 
+from inkapp.gui.panels.plots import follow_theme, import_pyqtgraph, still_plot
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours, faded
 from inkapp.gui.workers import Worker
@@ -41,7 +41,7 @@ class ProofCard(QFrame):
         self.stop.setText("Stop")
         self.advance(0)
         self.show()
-        self._importer.submit(lambda _: import_module("pyqtgraph"), self._add_plot)
+        self._importer.submit(import_pyqtgraph, self._add_plot)
 
     def advance(self, share: float) -> None:
         self.history.append((time.monotonic() - self._began, 100 * share))
@@ -59,12 +59,8 @@ class ProofCard(QFrame):
 
     def _add_plot(self, pyqtgraph: Any) -> None:
         if self._plot is None:
-            self._plot = pyqtgraph.PlotWidget(enableMenu=False)
-            self._plot.setAccessibleName("Share of pixels proved, over time")
+            self._plot = still_plot(pyqtgraph, "Share of pixels proved, over time")
             self._plot.setFixedHeight(PLOT_HEIGHT)
-            self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-            self._plot.setMouseEnabled(False, False)
-            self._plot.hideButtons()
             self._plot.setYRange(0, 100, padding=0.1)
             self._plot.getAxis("left").setTicks([[(each, f"{each}%") for each in (0, 50, 100)]])
             self._curve = self._plot.plot(antialias=True, fillLevel=0)
@@ -75,12 +71,9 @@ class ProofCard(QFrame):
         if self._plot is None:
             return
         look, (seconds, shares) = colours(), zip(*self.history, strict=True)
-        self._plot.setBackground(look.panel)
+        follow_theme(self._plot)
         self._plot.getAxis("bottom").setTicks([[(0, "0"), (seconds[-1], f"{seconds[-1]:.1f} s")]])
         self._plot.setXRange(0, seconds[-1] or 1, padding=0.12)
-        for side in ("left", "bottom"):
-            self._plot.getAxis(side).setPen(look.faint)
-            self._plot.getAxis(side).setTextPen(look.muted)
         pen = {"color": look.accent, "width": 2}
         steps = np.repeat(seconds, 2)[1:], np.repeat(shares, 2)[:-1]
         self._curve.setData(*steps, pen=pen, fillBrush=faded(look.accent, 0.15))

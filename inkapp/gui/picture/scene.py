@@ -41,6 +41,7 @@ class Scene(QObject):
 
     Attributes:
         marks: The objects that are not hidden, from the bottom up.
+        pointed: The index of a suggested object that stands out, though it cannot be selected.
         draft: The vertices of a polygon that is not yet closed.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
     """
@@ -56,6 +57,7 @@ class Scene(QObject):
         self.marks: list[Mark] = []
         self.badges: dict[str, Badge] = {}
         self.selection: frozenset[int] = frozenset()
+        self.pointed: int | None = None
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
         self._boxes = np.empty((0, 4))
@@ -75,14 +77,17 @@ class Scene(QObject):
         return [each for each in confirmed if each.id in self.selection]
 
     def show(self, page: PicturePage | None) -> None:
+        if _suggestion_of(page) != _suggestion_of(self.page):
+            self.pointed = None
         self.page = page
         self.badges = class_badges(page.classes) if page else {}
         self.selection = frozenset(each.id for each in self.selected if each.id)
         self._mark()
 
-    def select(self, ids: Iterable[int | None]) -> None:
-        old, self.selection = self.selection, frozenset(filter(None, ids))
-        if old != self.selection:
+    def select(self, ids: Iterable[int | None], pointed: int | None = None) -> None:
+        old = self.selection, self.pointed
+        self.selection, self.pointed = frozenset(filter(None, ids)), pointed
+        if old != (self.selection, self.pointed):
             self._mark()
             self.selection_changed.emit()
 
@@ -140,9 +145,13 @@ class Scene(QObject):
             if not each.traits.hidden:
                 badge, selected = self.badges[each.class_name], each.id in self.selection
                 yield Mark(each.shape, badge, selected, not each.traits.locked, each.id)
-        for each in page.suggested:
+        for index, each in enumerate(page.suggested):
             hollow = replace(self.badges[each.class_name], filled=False)
-            yield Mark(each.shape, hollow, False, False, None)
+            yield Mark(each.shape, hollow, index == self.pointed, False, None)
+
+
+def _suggestion_of(page: PicturePage | None) -> list[tuple[str, Bounds]]:
+    return [(each.class_name, each.shape.bounds) for each in page.suggested] if page else []
 
 
 def _line_of(shape: Figure) -> Figure:

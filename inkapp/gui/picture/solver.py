@@ -1,7 +1,7 @@
 """Keeps the suggestion of the picture in hand up to date, and runs its longer jobs."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -13,10 +13,12 @@ from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
 from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.project.project import Project
 from inkapp.tasks.pictures import LoadedPicture
 
 if TYPE_CHECKING:
     from inkapp.image.engine import Engine
+    from inkapp.tasks.guessing import Guess, Guesser
     from inkapp.tasks.hinting import HintSolver
 
 T = TypeVar("T")
@@ -27,7 +29,8 @@ SEGMENTING = "Segmenting…"
 class _Bench:
     """The segmenter of one picture, made on the worker at first use since that loads Numba."""
 
-    def __init__(self, loaded: LoadedPicture) -> None:
+    def __init__(self, project: Project, loaded: LoadedPicture) -> None:
+        self._project = project
         self.loaded = loaded
         self._solver: HintSolver | None = None
 
@@ -38,6 +41,15 @@ class _Bench:
         if engine is not None:
             self._solver.use(engine)
         return self._solver
+
+    def guess(self, page: PicturePage, progress: Progress) -> "Guess | None":
+        return self._guesser.guess(page, self.loaded.picture.rgb, progress)
+
+    @cached_property
+    def _guesser(self) -> "Guesser":
+        from inkapp.tasks.guessing import Guesser
+
+        return Guesser(self._project)
 
 
 class Solver(QObject):
@@ -66,7 +78,7 @@ class Solver(QObject):
         self._workspace = workspace
         self._worker = Worker("segment", self)
         self._bench: _Bench | None = None
-        self._version: tuple[int, int] | None = None
+        self._version: tuple[int, int, int | None] | None = None
         self._question = 0
         workspace.changed.connect(self._follow)
         self.encoder.ready.connect(self._engine_arrived)
@@ -80,17 +92,18 @@ class Solver(QObject):
         """Drop whatever is under way, and answer the present hints."""
         self._cancel()
         page = self._workspace.page_of(PicturePage)
-        if page and page.hints and not self._workspace.store_error:
-            self._submit(SEGMENTING, partial(self._suggest, page, self.smoothness))
+        if page and (page.hints or page.wants_suggestion) and not self._workspace.store_error:
+            self._ask(page)
         self.changed.emit()
 
     def solve_exactly(self, page: PicturePage) -> None:
         self._cancel()
         watch, smoothness = partial(self._watched.emit, self._question), self.smoothness
+        guess = self._guessing(page)
 
         def work(solver: "HintSolver", progress: Progress) -> bool:
             objects, exact = solver.suggest_exactly(
-                page, smoothness, progress, lambda proved: watch(proved.copy())
+                page, guess(progress), smoothness, progress, lambda proved: watch(proved.copy())
             )
             self._workspace.project.store_picture_suggestion(page, objects, exact=exact)
             return exact
@@ -122,14 +135,16 @@ class Solver(QObject):
     def _follow(self) -> None:
         page, loaded = self._workspace.page_of(PicturePage), self._workspace.picture
         if loaded is not (self._bench and self._bench.loaded):
-            self._bench = _Bench(loaded) if loaded else None
+            self._bench = _Bench(self._workspace.project, loaded) if loaded else None
             self.encoder.start(page.item if page else None)
-        version = (page.item, page.revision) if page and not self._workspace.store_error else None
+        version = None
+        if page and not self._workspace.store_error:
+            version = page.item, page.revision, page.model if page.is_aided else None
         if version != self._version:
             self._version = version
             self._cancel()
-            if page and version and page.needs_suggestion:
-                self._submit(SEGMENTING, partial(self._suggest, page, self.smoothness))
+            if page and version and page.wants_suggestion:
+                self._ask(page)
             elif page:
                 self._submit("", lambda solver, progress: None)  # Ready for the first hint.
 
@@ -139,12 +154,19 @@ class Solver(QObject):
         if page and not page.exact and self.doing in ("", SEGMENTING):
             self.solve_again()
 
-    def _suggest(
-        self, page: PicturePage, smoothness: float, solver: "HintSolver", progress: Progress
-    ) -> None:
-        objects = solver.suggest(page, smoothness, progress)
-        progress(1, "Storing")  # A cancelled job stops here.
-        self._workspace.project.store_picture_suggestion(page, objects)
+    def _ask(self, page: PicturePage) -> None:
+        guess, smoothness = self._guessing(page), self.smoothness
+
+        def suggest(solver: "HintSolver", progress: Progress) -> None:
+            objects = solver.suggest(page, guess(progress), smoothness, progress)
+            progress(1, "Storing")  # A cancelled job stops here.
+            self._workspace.project.store_picture_suggestion(page, objects)
+
+        self._submit(SEGMENTING, suggest)
+
+    def _guessing(self, page: PicturePage) -> Callable[[Progress], "Guess | None"]:
+        assert self._bench is not None
+        return partial(self._bench.guess, page)
 
     def _submit(
         self,

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from inkapp.gui.commands import Command, with_keys
 from inkapp.gui.editor import Listing
-from inkapp.gui.panels.entries import Entry
+from inkapp.gui.panels.entries import Entry, suggested_entry
 from inkapp.gui.panels.widgets import counted
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.picture.solver import Solver
@@ -35,7 +35,9 @@ def listing(scene: Scene) -> Listing:
     objects = listed(scene)
     suggested = len(scene.page.suggested) if scene.page else 0
     entries = [
-        Entry(replace(scene.badges[each.class_name], filled=False), each.class_name, "suggested")
+        suggested_entry(
+            replace(scene.badges[each.class_name], filled=False), each.class_name, each.confidence
+        )
         for each in objects[:suggested]
     ] + [
         Entry(
@@ -46,7 +48,10 @@ def listing(scene: Scene) -> Listing:
         for each in objects[suggested:]
     ]
     rows = [row for row, each in enumerate(objects) if each.id in scene.selection]
-    return Listing(f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None)
+    if scene.pointed is not None:
+        rows = [suggested - 1 - scene.pointed]
+    doubts = sorted(range(suggested), key=lambda row: objects[row].confidence)
+    return Listing(f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts)
 
 
 def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict: str) -> str:
@@ -55,6 +60,8 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
     if page is None or solver.doing:
         return solver.doing
     if solver.has_failed and page.needs_suggestion:
+        if page.is_aided and not page.hints:
+            return with_keys("The model failed on this picture. {DELETE} does without it.")
         return "The segmenter failed on this picture. Another hint makes it try again."
     if len(scene.draft):
         return with_keys(
@@ -68,6 +75,11 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
     if verdict:
         return verdict
     named = "" if tool in _CLASSLESS else f"Labelling “{class_name}”. "
+    if page.suggested and page.is_aided:
+        return named + with_keys(
+            "Scribble or paint over what is wrong. {ACCEPT} accepts the picture, "
+            "{MOST_DOUBTFUL} shows the least sure region, and {DELETE} discards the suggestion."
+        )
     if page.suggested and tool in _HINTING:
         return named + with_keys(
             "Add hints until it is right. {CONFIRM} confirms it and starts the next object; "

@@ -1,0 +1,1 @@
+"""The model panel: earlier models, charts, the confusion matrix and possible mistakes."""

@@ -1,0 +1,92 @@
+"""What a project knows of how learning goes: what was accepted, and what models made of it."""
+
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from typing import NamedTuple
+
+from inkapp.project.classes import ClassTable
+from inkapp.project.database import Database
+from inkapp.project.items import Kind
+from inkapp.project.models import model_in_use
+
+CONTRADICTING = 0.8
+"""A model that is this sure of another class casts doubt on a confirmed label."""
+
+
+class Accepted(NamedTuple):
+    """`corrections` is None for an item that arrived labelled."""
+
+    item: int
+    corrections: int | None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The class that a model gave an object of an item that it had not learned from."""
+
+    item: int
+    object: int
+    class_name: str
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A prediction beside the class that its object has now."""
+
+    confirmed: str
+    prediction: Prediction
+
+    @property
+    def is_suspect(self) -> bool:
+        said = self.prediction
+        return said.class_name != self.confirmed and said.confidence >= CONTRADICTING
+
+
+class Records:
+    """Each method is one transaction."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def accepted(self, kind: Kind) -> list[Accepted]:
+        """List the accepted items, in the order in which they were last worked on."""
+        query = """SELECT id, correction_count,
+                          (SELECT max(id) FROM steps WHERE item = items.id AND NOT undone) AS step
+                   FROM items WHERE kind = ? AND status = 'accepted' ORDER BY step, id"""
+        with self._database.reading() as db:
+            rows = db.execute(query, (kind,)).fetchall()
+        return [Accepted(item, count if step else None) for item, count, step in rows]
+
+    def unrated(self) -> list[int]:
+        """List the items to review that the model in use has made no suggestion for."""
+        query = """SELECT id FROM items LEFT JOIN suggestions ON item = id
+                   WHERE kind = ? AND status IN ('new', 'in progress')
+                   AND (suggestions.revision IS NOT items.revision OR model IS NOT ?)"""
+        unrated: list[int] = []
+        with self._database.reading() as db:
+            for kind in Kind:
+                model = model_in_use(db, kind)
+                if kind is Kind.INK or model is not None:
+                    unrated += (row["id"] for row in db.execute(query, (kind, model)))
+        return unrated
+
+    def replace_predictions(self, kind: Kind, predictions: Iterable[Prediction]) -> None:
+        with self._database.writing() as db:
+            db.execute(
+                "DELETE FROM predictions WHERE item IN (SELECT id FROM items WHERE kind = ?)",
+                (kind,),
+            )
+            db.executemany("INSERT INTO predictions VALUES (?, ?, ?, ?)", map(astuple, predictions))
+
+    def findings(self, kind: Kind) -> list[Finding]:
+        """List the predictions whose objects still exist, surest first, in today's class names."""
+        query = """SELECT predictions.*, class FROM predictions
+                   JOIN objects ON objects.id = object JOIN items ON items.id = objects.item
+                   WHERE kind = ? ORDER BY confidence DESC, object"""
+        with self._database.reading() as db:
+            table, rows = ClassTable(db), db.execute(query, (kind,)).fetchall()
+        return [
+            Finding(table.with_id(class_id).name, Prediction(item, key, table.name_now(name), sure))
+            for item, key, name, sure, class_id in rows
+        ]

@@ -1,0 +1,134 @@
+"""The picture model's labelling of a whole picture, as regions, and how hints revise it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.image.objects import Mask
+from inkapp.image.resizing import Pixels
+from inkapp.image.scene_model import PictureModel
+from inkapp.progress import Progress
+from inkapp.project.items import Kind
+from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.project.project import Project
+from inkapp.project.traits import Origin
+from inkapp.tasks.picture_sources import BACKGROUND
+from inkapp.tasks.pictures import load_picture
+from inkapp.tasks.subjects import ModelInUse
+
+SPECK = 0.002
+"""The parts of a class that cover less of the picture than this make one region between them."""
+
+SEEDS_ACROSS = 48
+ALIKE = 30
+"""Colours that are closer than this, in RGB, are taken for one surface."""
+
+MOST_SAMPLES = 128
+
+
+@dataclass(frozen=True, eq=False)
+class Guess:
+    """A class for each pixel.
+
+    Attributes:
+        ids: (h, w). 0 is the background, and n is `names[n - 1]`.
+        confidence: From 0 to 1, over the whole picture at any size.
+    """
+
+    names: tuple[str, ...]
+    ids: NDArray[np.uint8]
+    confidence: Floats
+
+    @classmethod
+    def of(cls, model: PictureModel, rgb: Pixels, progress: Progress) -> "Guess":
+        labelling = model.label(rgb, progress)
+        names = tuple(dict.fromkeys(name for name in model.classes if name != BACKGROUND))
+        ids = np.array([(BACKGROUND, *names).index(name) for name in model.classes], np.uint8)
+        return cls(names, ids[labelling.ids], labelling.confidence)
+
+    def regions(self) -> list[PictureObject]:
+        return [
+            PictureObject(name, part, Origin.MODEL, confidence=self.confidence_in(part))
+            for label, name in enumerate(self.names, start=1)
+            for part in _parts(self.ids == label)
+        ]
+
+    def confidence_in(self, mask: Mask) -> float:
+        rows, columns = np.nonzero(mask.pixels)
+        (height, width), (fewer_rows, fewer_columns) = self.ids.shape, self.confidence.shape
+        rows = (rows + mask.bounds.top) * fewer_rows // height
+        columns = (columns + mask.bounds.left) * fewer_columns // width
+        return float(self.confidence[rows, columns].mean())
+
+    def led_by(self, names: tuple[str, ...]) -> "Guess":
+        """Renumber the classes so that these, which may be new, come first."""
+        names = tuple(dict.fromkeys((*names, *self.names)))
+        ids = np.array([0, *(names.index(name) + 1 for name in self.names)], np.uint8)
+        return Guess(names, ids[self.ids], self.confidence)
+
+    def contradicted(self, scribbles: NDArray[np.int8]) -> Bools:
+        """Return the pixels of each region that is scribbled on with another class."""
+        wrong = (scribbles >= 0) & (scribbles != self.ids)
+        zone = np.zeros(self.ids.shape, bool)
+        for label in np.unique(self.ids[wrong]):
+            inside = self.ids == label
+            _, parts = cv2.connectedComponents(inside.view(np.uint8))
+            zone |= np.isin(parts, np.unique(parts[wrong & inside]))
+        return zone
+
+    def seeded(self, scribbles: NDArray[np.int8], zone: Bools, rgb: Pixels) -> NDArray[np.int8]:
+        """Add a lattice of the guess's classes to scribbles, so that they spread only so far.
+
+        It leaves out boundaries, and whatever in `zone` looks like the pixels being corrected.
+        """
+        step = max(max(self.ids.shape) // SEEDS_ACROSS, 1)
+        lattice = np.s_[step // 2 :: step, step // 2 :: step]
+        ids, square = np.ascontiguousarray(self.ids[lattice]), np.ones((3, 3), np.uint8)
+        corrected = rgb[(scribbles >= 0) & (scribbles != self.ids)]
+        samples = corrected[:: len(corrected) // MOST_SAMPLES + 1].astype(float)
+        gaps = np.linalg.norm(rgb[lattice][:, :, None] - samples, axis=-1)
+        doubted = zone[lattice] & (gaps < ALIKE).any(axis=-1)
+        inner = cv2.erode(ids, square) == cv2.dilate(ids, square)
+        seeded = scribbles.copy()
+        np.copyto(seeded[lattice], ids, "unsafe", inner & ~doubted & (scribbles[lattice] < 0))
+        return seeded
+
+    def revised(self, labels: Ints, zone: Bools) -> "Guess":
+        """Take the segmenter's labels in a zone. What they change is no longer in doubt."""
+        ids = np.where(zone, labels, self.ids).astype(np.uint8)
+        changed = cv2.resize((ids != self.ids).view(np.uint8), self.confidence.shape[::-1])
+        return Guess(self.names, ids, np.where(changed, 1, self.confidence))
+
+
+class Guesser:
+    """Applies the project's picture model, and remembers its last answer. One thread at a time."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._model = ModelInUse(project, Kind.IMAGE)
+        self._last: tuple[PictureModel, Pixels, Guess] | None = None
+
+    def guess(self, page: PicturePage, rgb: Pixels, progress: Progress) -> Guess | None:
+        """Return None unless the page is one that the model should label."""
+        if not page.is_aided or (model := self._model.get()) is None:
+            return None
+        if self._last is None or self._last[0] is not model or self._last[1] is not rgb:
+            self._last = model, rgb, Guess.of(model, rgb, progress)
+        return self._last[2]
+
+    def prepare(self, item: int, progress: Progress) -> None:
+        """Store a suggestion for a picture that the user has not begun."""
+        rgb = load_picture(self._project, item).rgb
+        page = self._project.picture_page(item)
+        if not page.hints and (guess := self.guess(page, rgb, progress)):
+            self._project.store_picture_suggestion(page, guess.regions())
+
+
+def _parts(pixels: Bools) -> list[Mask]:
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(pixels.view(np.uint8))
+    large = np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= SPECK * pixels.size) + 1
+    masks = [Mask.of(parts == part) for part in large]
+    return list(filter(None, (*masks, Mask.of(pixels & ~np.isin(parts, large)))))

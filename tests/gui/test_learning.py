@@ -1,0 +1,193 @@
+"""The learning loop in the real window."""
+
+from dataclasses import replace
+
+import pytest
+from gui.driver import covers, line
+from toy_ink import named, toy_drawing
+
+from inkapp.formats import inkml
+from inkapp.gui.commands import Command
+from inkapp.ink.strokes import merge_pieces
+from inkapp.project.items import Kind
+from inkapp.project.models import Making
+
+SQUARES, BAR = ((40, 40, 120, 120), (200, 40, 280, 120)), (60, 160, 260, 200)
+
+
+def write(folder, drawings):
+    folder.mkdir()
+    for index, drawing in enumerate(drawings):
+        (folder / f"{index}.inkml").write_bytes(inkml.serialise(drawing))
+    return folder
+
+
+def run(user, command):
+    user.window.commands[command].trigger()
+    user.wait(lambda: not user.view.jobs.worker.busy)
+
+
+def accept_and_learn(user):
+    """Accept, and wait for the new model's suggestion for the next item."""
+    user.window.commands[Command.KEEP_LEARNING].setChecked(True)
+    user.press("Return")
+    user.wait(lambda: not user.view.learning.worker.busy)
+    assert not user.window.notice.message.objectName(), user.notice
+    user.wait(lambda: user.page and not user.page.wants_suggestion)
+    return user.stored()
+
+
+def model(user, kind=Kind.INK):
+    with user.store() as project:
+        return project.models.current(kind)
+
+
+@pytest.fixture
+def toys(user, tmp_path):
+    """The first of three unlabelled drawings."""
+    user.open(write(tmp_path / "toys", (replace(toy_drawing(n, 6), symbols=()) for n in range(3))))
+    user.settle()
+    return user
+
+
+def test_classes_of_ones_own_are_learned_from_one_drawing(toys, tmp_path):
+    user = toys
+    user.view.right.own_classes.click()
+    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.settle()
+    assert [each.name for each in user.stored().classes] == ["symbol"]
+    for symbol in toy_drawing(0, 6).symbols:
+        user.view.editor.scene.select(symbol.pieces)
+        user.press("G", "/")
+        user.answer(symbol.class_name)
+        user.settle()
+    page = accept_and_learn(user)
+    assert model(user).learned == {1}
+    assert page.suggested_by == model(user).id
+    assert len(named(page.suggested) & named(toy_drawing(1, 6).symbols)) >= 4
+
+    run(user, Command.REMOVE_UNUSED)
+    assert {each.name for each in user.stored().classes} == {"ring", "cross", "box"}
+
+    run(user, Command.SAVE_MODEL)
+    user.choose_path(tmp_path / "toys.model")
+    user.wait(lambda: "Saved" in user.notice and not user.view.jobs.worker.busy)
+    run(user, Command.USE_MODEL)
+    user.choose_path(tmp_path / "toys.model")
+    user.wait(lambda: "Using" in user.notice)
+    assert model(user).making is Making.FILE
+
+    user.press("Shift+M")
+    panel = user.view.dashboard
+    user.wait(lambda: len(panel.models.entries) == 4)
+    assert panel.corrections.values == [12]
+    user.click_row(panel.models.table, 1)
+    panel.restore.click()
+    user.wait(lambda: panel.curve.values)
+    assert model(user).making is Making.UPDATED
+
+
+def test_a_file_that_is_no_model_is_refused(toys):
+    run(toys, Command.USE_MODEL)
+    toys.choose_path(toys.view.workspace.project.folder / "0.inkml")
+    toys.wait(lambda: "not an inkapp model" in toys.notice)
+    assert model(toys) is None
+
+
+def test_a_key_goes_through_the_suggestions_from_the_least_sure(toys):
+    for symbol in sorted(toys.page.suggested, key=lambda each: each.confidence)[:2]:
+        toys.press("U")
+        assert toys.selection == merge_pieces(symbol.pieces)
+
+
+def test_items_that_were_never_opened_are_sorted_by_doubt(toys):
+    toys.view.left.order.setCurrentText("By doubt")
+    toys.wait(lambda: not toys.view.rater.worker.busy)
+    with toys.store() as project:
+        doubts = [project.item(toys.view.items.at(row).id).doubt for row in range(3)]
+    assert doubts == sorted(doubts, reverse=True)
+
+
+def test_a_check_leads_to_a_wrong_label_until_it_is_fixed(user, tmp_path):
+    drawings = [toy_drawing(seed) for seed in range(3)]
+    ring = next(each for each in drawings[2].symbols if each.class_name == "ring")
+    wrong = [
+        replace(ring, class_name="box") if each is ring else each for each in drawings[2].symbols
+    ]
+    user.open(write(tmp_path / "toys", [*drawings[:2], replace(drawings[2], symbols=tuple(wrong))]))
+    user.settle()
+    user.press("Shift+M")
+    run(user, Command.CHECK)
+    panel = user.view.dashboard
+    user.wait(panel.matrix.isVisible)
+    mistakes = len(panel.examples.entries)
+    user.click_row(panel.examples.table, 0)
+    user.wait(lambda: user.selection)
+    assert (user.page.item, user.selection) == (3, ring.pieces)
+
+    user.press("/")
+    user.answer("ring")
+    user.wait(lambda: len(panel.examples.entries) == mistakes - 1)
+    rings = panel.matrix.names.index("ring")
+    panel.matrix.setCurrentCell(rings, rings)
+    assert str(len(panel.examples.entries)) == panel.matrix.item(rings, rings).text()
+
+
+@pytest.fixture
+def taught(viewing):
+    """Picture `b`, after accepting `a` with a brush stroke on each of its three colours."""
+    viewing.press("B")
+    strokes = {
+        "grass": ((10, 140), (310, 140), (310, 10), (10, 10)),
+        "square": ((60, 60), (100, 60), (60, 100), (100, 100)),
+        "bar": ((80, 180), (240, 180)),
+    }
+    for name, corners in strokes.items():
+        viewing.press("/")
+        viewing.answer(name)
+        viewing.drag(line(*corners))
+    accept_and_learn(viewing)
+    return viewing
+
+
+def of_class(objects, name):
+    return [each for each in objects if each.class_name == name]
+
+
+def test_mere_strokes_teach_the_model_to_label_the_next_picture(taught):
+    page = taught.settle_picture()
+    assert page.item == 2
+    assert not page.confirmed
+    taught.press("U")
+    pointed = taught.page.suggested[taught.view.picture_editor.scene.pointed]
+    assert pointed.confidence == min(each.confidence for each in page.suggested)
+    taught.press("Return")
+    page = taught.stored()
+    assert covers(page, *of_class(page.confirmed, "bar"), BAR)
+    assert len(of_class(page.confirmed, "square")) == 2
+
+
+def test_a_scribble_corrects_its_own_region_and_leaves_the_rest(taught):
+    taught.press("P")
+    taught.drag(line((215, 60), (265, 100)))
+    page = taught.settle_picture()
+    assert covers(page, *of_class(page.suggested, "square"), SQUARES[0])
+    bars = of_class(page.suggested, "bar")
+    assert [any(covers(page, each, box) for each in bars) for box in (SQUARES[1], BAR)] == [
+        True
+    ] * 2
+
+
+def test_the_brush_takes_pixels_from_the_region_under_it(taught):
+    taught.drag(line((160, 180), (160, 80)))
+    page = taught.settle_picture()
+    assert not page.suggested
+    masks = {each.class_name: each.shape.over(page.frame) for each in page.confirmed}
+    assert [name for name, pixels in masks.items() if pixels[100, 160]] == ["bar"]
+
+
+def test_the_models_labelling_can_be_discarded_and_brought_back(taught):
+    taught.press("Del")
+    assert not taught.settle_picture().shown
+    taught.press("Ctrl+Z")
+    assert taught.settle_picture().suggested
