@@ -43,6 +43,15 @@ class Command(Enum):
     POINT = "Point", ".", "point"
     SOLVE_EXACTLY = "Solve exactly", "Shift+X"
     MAIN_COLOURS = "Main colours", "M"
+    CLEAN_SCAN = "Clean the scan", "Shift+C"
+    TRACE = "Trace into a drawing", "Shift+P"
+    CARRY = "Carry labels from the previous picture", "Shift+A"
+    FIT_SHAPES = "Fit lines, arcs and circles", "Shift+F"
+    TIDY = "Tidy", "Y"
+    LINK = "Link", "J", "link"
+    TRANSCRIBE = "Transcribe…", "W"
+    SHOW_LINKS = "Show links", "Shift+J", "links"
+    SET_ROLE = "Set class role…"
     SMALLER = "Smaller tool", "["
     LARGER = "Larger tool", "]"
 
@@ -104,15 +113,16 @@ C = Command
 
 _SEGMENTING = (C.ENCLOSE, C.CLICK)
 _FIGURES = (C.POLYGON, C.BOX, C.POINT)
-TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, *_FIGURES)
-TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_GRAPH)
+TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, C.LINK, *_FIGURES)
+TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_LINKS, C.SHOW_GRAPH)
 SWITCHES = (C.KEEP_LEARNING, C.SHOW_MODEL)
 CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
-PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS)
-INK_ONLY = (C.CUT, C.SHOW_GRAPH)
+PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
+INK_JOBS = (C.TIDY, C.TRANSCRIBE)
+INK_ONLY = (C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
 PICTURE_ONLY = (*_SEGMENTING, C.BRUSH, C.FILL, *_FIGURES, *PICTURE_JOBS, C.OUTLINES_ONLY)
-CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.MERGE_CLASS)
+CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.SET_ROLE, C.MERGE_CLASS)
 CLASS_KEYS = "1234567890"
 """The keys of the first ten classes."""
 
@@ -131,7 +141,7 @@ MENUS: dict[str, Sections] = {
         (C.GROUP, C.UNGROUP, C.DELETE),
         TRAITS,
     ),
-    "&Tools": (TOOLS, PICTURE_JOBS, (C.SMALLER, C.LARGER)),
+    "&Tools": (TOOLS, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
     "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU, CLEARING),
     "&Review": (
         (C.ACCEPT, C.SKIP, C.FLAG),

@@ -1,0 +1,1 @@
+"""What a labelled drawing means as a diagram: its links, its tidy form and its graph."""

@@ -1,0 +1,51 @@
+"""A diagram as plain data. Symbols are named by their index in the drawing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from inkapp.ink.strokes import Drawing
+from inkapp.shapes.curve import Curve
+
+
+class Role(StrEnum):
+    """What the symbols of a class are to a diagram."""
+
+    NODE = "node"
+    CONNECTOR = "connector"
+    TEXT = "text"
+
+
+class LinkKind(StrEnum):
+    """A connector has a `SOURCE` and a `TARGET`, and a text `DESCRIBES` a node or connector."""
+
+    SOURCE = "source"
+    TARGET = "target"
+    DESCRIBES = "describes"
+
+
+class Link(NamedTuple):
+    """From a connector or text to `other`, which is None for a loose end or a free text."""
+
+    symbol: int
+    kind: LinkKind
+    other: int | None
+
+
+@dataclass(frozen=True)
+class Diagram:
+    """A drawing, and what the user has said of it. The rest is found when it is needed.
+
+    Attributes:
+        roles: By class name. A class that is missing has its default role.
+        links: Those that the user fixed.
+        transcriptions: By symbol.
+        curves: By symbol, what the user fitted or tidied it to.
+    """
+
+    drawing: Drawing
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()
+    transcriptions: Mapping[int, str] = field(default_factory=dict)
+    curves: Mapping[int, tuple[Curve, ...]] = field(default_factory=dict)
