@@ -27,11 +27,11 @@ def find_fragments(strokes: Sequence[Stroke]) -> tuple[Piece, ...]:
 def fragment_starts(ink: Polylines) -> Ints:
     """Return the index in `ink.points` of each fragment's first point."""
     tolerance = np.clip(BEND * ink.sizes, LEAST_BEND, MOST_BEND)
-    return np.flatnonzero(_corners(ink.points, ink.first, tolerance))
+    return np.flatnonzero(find_corners(ink.points, ink.first, tolerance))
 
 
 @kernel
-def _corners(points: Floats, first: Ints, tolerance: Floats) -> Bools:
+def find_corners(points: Floats, first: Ints, tolerance: Floats) -> Bools:
     """Split at the farthest point from the chord (Douglas-Peucker), then undo needless splits.
 
     The second pass is for sides that lie parallel to a chord, whose farthest point is anywhere.
