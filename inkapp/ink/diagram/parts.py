@@ -1,5 +1,6 @@
 """A diagram as plain data. Symbols are named by their index in the drawing."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -15,6 +16,18 @@ class Role(StrEnum):
     NODE = "node"
     CONNECTOR = "connector"
     TEXT = "text"
+
+
+_ROLES = {
+    **dict.fromkeys(("arrow", "wire", "line", "edge", "link", "connector"), Role.CONNECTOR),
+    **dict.fromkeys(("text", "label", "note"), Role.TEXT),
+}
+
+
+def default_role(class_name: str) -> Role:
+    """Go by the name's last word: a "Dashed arrow" is a connector, but a "text box" is a node."""
+    words = re.findall(r"[^\W\d_]+", class_name.casefold())
+    return _ROLES.get(words[-1].removesuffix("s"), Role.NODE) if words else Role.NODE
 
 
 class LinkKind(StrEnum):
@@ -49,3 +62,7 @@ class Diagram:
     links: tuple[Link, ...] = ()
     transcriptions: Mapping[int, str] = field(default_factory=dict)
     curves: Mapping[int, tuple[Curve, ...]] = field(default_factory=dict)
+
+    def role_of(self, symbol: int) -> Role:
+        name = self.drawing.symbols[symbol].class_name
+        return self.roles.get(name) or default_role(name)

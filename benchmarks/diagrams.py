@@ -1,0 +1,82 @@
+"""Links of the public flowcharts, given their true symbols."""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+from xml.etree import ElementTree
+
+import numpy as np
+
+import inkapp
+from benchmarks.figures import DATA, seconds, show
+from inkapp.ink.diagram.links import find_links
+from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
+from inkapp.ink.diagram.survey import survey
+from inkapp.ink.strokes import Drawing, Stroke
+
+XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+
+
+def read(path: Path) -> tuple[Drawing, list[list[Link]], list[Link]]:
+    """Return the drawing, both links of each arrow, and the link of each text."""
+    drawing = inkapp.read_ink(path)
+    root = ElementTree.parse(path).getroot()
+    groups = [g for g in root.iterfind(".//{*}traceGroup") if g.find("{*}traceView") is not None]
+    assert len(groups) == len(drawing.symbols), path
+    cited = (group.find("{*}annotationXML") for group in groups)
+    index = {each.get("href"): n for n, each in enumerate(cited) if each is not None}
+    arrows, texts = [], []
+    for part in root.iterfind(".//{*}flowchart/*"):
+        if (symbol := index.get(part.get(XML_ID))) is None:
+            continue
+        if part.tag.endswith("arrow"):
+            ends = (LinkKind.SOURCE, LinkKind.TARGET)
+            arrows.append([Link(symbol, end, index.get(part.get(end))) for end in ends])
+        inside = (index.get(text.get(XML_ID)) for text in part)
+        texts += [Link(text, LinkKind.DESCRIBES, symbol) for text in inside if text is not None]
+    return drawing, arrows, texts
+
+
+def reversed_in_time(drawing: Drawing) -> Drawing:
+    """Draw the last stroke first, and each from its end."""
+    strokes = tuple(Stroke(stroke.points[::-1]) for stroke in drawing.strokes[::-1])
+    last = len(strokes) - 1
+    symbols = (
+        replace(s, pieces=tuple(piece._replace(stroke=last - piece.stroke) for piece in s.pieces))
+        for s in drawing.symbols
+    )
+    return Drawing(strokes, tuple(symbols))
+
+
+def tiled(drawing: Drawing, copies: int) -> Drawing:
+    step = 1.2 * np.ptp(np.concatenate([stroke.points for stroke in drawing.strokes]), axis=0)
+    strokes, symbols = [], []
+    for copy in range(copies):
+        for symbol in drawing.symbols:
+            pieces = (p._replace(stroke=p.stroke + len(strokes)) for p in symbol.pieces)
+            symbols.append(replace(symbol, pieces=tuple(pieces)))
+        strokes += [Stroke(stroke.points + step * divmod(copy, 10)) for stroke in drawing.strokes]
+    return Drawing(tuple(strokes), tuple(symbols))
+
+
+def milliseconds(drawing: Drawing) -> float:
+    return 1000 * seconds(lambda: (survey.cache_clear(), find_links(Diagram(drawing))), 3)
+
+
+def main(split: str = "val") -> None:
+    charts = [read(path) for path in sorted((DATA / "flowcharts" / split).glob("*.inkml"))]
+    for name, change in ((split, lambda d: d), (f"{split} drawn backwards", reversed_in_time)):
+        arrows, texts = [], []
+        for drawing, true_arrows, true_texts in charts:
+            found = set(find_links(Diagram(change(drawing))))
+            arrows += [found.issuperset(links) for links in true_arrows]
+            texts += [link in found for link in true_texts]
+        show(f"{name}: arrows with both ends right", 100 * np.mean(arrows), "%", least=97)
+        show(f"{name}: texts with the right owner", 100 * np.mean(texts), "%")
+    show("links of a page, median", np.median([milliseconds(d) for d, _, _ in charts]), "ms")
+    for copies in (1, 10, 100):
+        show(f"links of {copies} charts on a page", milliseconds(tiled(charts[0][0], copies)), "ms")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
