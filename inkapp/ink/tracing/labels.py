@@ -1,0 +1,81 @@
+"""Carrying symbols from strokes to whatever lies on them: pixels, or other strokes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.image.objects import NO_PIXELS, Mask
+from inkapp.ink.polylines import Polylines
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.ink.truth import UNKNOWN, point_owners
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """(n, 2) `points` a pixel apart along a drawing's lines, and their symbols or `UNKNOWN`."""
+
+    points: Floats
+    owners: Ints
+
+    @classmethod
+    def of(cls, drawing: Drawing) -> "Samples":
+        """Sample a drawing that has strokes."""
+        ink = Polylines.of(drawing.strokes)
+        points = np.concatenate([stroke.points for stroke in drawing.strokes])
+        travelled = np.append(0, np.cumsum(np.hypot(*np.diff(points, axis=0).T)))
+        index = np.concatenate(
+            [
+                np.interp(
+                    np.arange(travelled[start], travelled[stop - 1] + 0.5),
+                    travelled[start:stop],
+                    np.arange(start, stop),
+                )
+                for start, stop in zip(ink.first[:-1], ink.first[1:], strict=True)
+            ]
+        )
+        sampled = np.column_stack([np.interp(index, np.arange(len(x)), x) for x in points.T])
+        return cls(sampled, point_owners(ink, drawing.symbols)[np.rint(index).astype(np.int64)])
+
+    def owners_near(self, points: Floats, reach: float = np.inf) -> Ints:
+        """Return the symbol of the sample nearest to each point, or `UNKNOWN` beyond `reach`."""
+        tree = KDTree(self.points, balanced_tree=False)
+        _, nearest = tree.query(points, distance_upper_bound=reach)
+        return np.asarray(np.append(self.owners, UNKNOWN)[nearest])
+
+
+def symbol_masks(ink: Bools, drawing: Drawing) -> list[Mask]:
+    """Return a mask for each symbol: the ink pixels whose nearest traced point is the symbol's."""
+    if not drawing.symbols:
+        return []
+    pixels = np.argwhere(ink)[:, ::-1]
+    owners = Samples.of(drawing).owners_near(pixels + 0.5)
+    order = np.argsort(owners, kind="stable")
+    starts = np.searchsorted(owners[order], np.arange(len(drawing.symbols)))
+    return [_mask_of(own) for own in np.split(pixels[order], starts)[1:]]
+
+
+def labelled_like(strokes: Sequence[Stroke], original: Drawing) -> Drawing:
+    """Give each traced stroke, whole, to the symbol of the original that most of it lies on."""
+    points = np.concatenate([stroke.points for stroke in strokes])
+    owners = Samples.of(original).owners_near(points)
+    starts = np.cumsum([len(stroke.points) for stroke in strokes[:-1]], dtype=np.int64)
+    pieces: dict[int, list[Piece]] = {}
+    for index, own in enumerate(np.split(owners, starts)):
+        owner = int(np.bincount(own - UNKNOWN).argmax()) + UNKNOWN
+        if owner != UNKNOWN:
+            pieces.setdefault(owner, []).append(Piece(index, 0, len(own)))
+    symbols = (Symbol(original.symbols[k].class_name, tuple(own)) for k, own in pieces.items())
+    return Drawing(tuple(strokes), tuple(symbols), original.writer)
+
+
+def _mask_of(pixels: Ints) -> Mask:
+    if not len(pixels):
+        return NO_PIXELS
+    corner = pixels.min(axis=0)
+    x, y = (pixels - corner).T
+    covered = np.zeros((y.max() + 1, x.max() + 1), bool)
+    covered[y, x] = True
+    return Mask.of(covered, *corner.tolist())
