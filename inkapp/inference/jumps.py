@@ -1,4 +1,4 @@
-"""Choosing the degree of a polynomial by reversible-jump MCMC (Green 1995; Eaton 2005).
+"""Choosing the degree of a polynomial by reversible-jump MCMC (after Eaton 2005).
 
 Model k explains y as the sum of terms 0 to k of an orthogonal basis, plus Gaussian noise. Each
 coefficient has a Gaussian prior about zero, and the models are equally likely beforehand.

@@ -16,12 +16,13 @@ from inkapp.shapes.curve import Curve, CurveKind
 SAMPLES = 12
 """Every segment is judged on this many: dense samples would always vote for the richest form."""
 
-WOBBLE = 0.085
+WOBBLE = 0.095
 SPREADS = np.array([1.0, 0.45, 0.3])
 """A hand's noise, and the priors of offset, slope and bend, in half lengths of the segment."""
 
 # Shares of the size of the ink.
 TOLERANCE = 0.03
+TREMOR = 0.006
 HOOK = 0.05
 """Shorter flicks at the ends of a stroke are ignored, and corners are judged over this reach."""
 
@@ -38,14 +39,15 @@ def tidy(strokes: Sequence[Stroke], pieces: Sequence[Piece]) -> tuple[Segment, .
     pieces = merge_pieces(pieces)
     if not pieces:
         return ()
-    size = float(np.hypot(*np.ptp(np.concatenate([p.points(strokes) for p in pieces]), axis=0)))
+    whole = _size(np.concatenate([piece.points(strokes) for piece in pieces]))
     segments = []
     for piece in pieces:
         path = piece.points(strokes) @ np.array([1, 1j])
+        size = min(whole, 2 * _size(piece.points(strokes)))  # A long arrow keeps its small head.
         for start, stop in pairwise(_breaks(path, size)):
             end = stop + 1 if stop + 1 == len(path) else stop
             part = Piece(piece.stroke, piece.start + start, piece.start + end)
-            segments.append(_judge(part, path[start : stop + 1]))
+            segments.append(_judge(part, path[start : stop + 1], whole))
     return tuple(segments)
 
 
@@ -73,11 +75,12 @@ def _is_one_segment(path: Complexes, tolerance: float) -> bool:
     return bool(is_simple and misfit < 0.6 * tolerance)
 
 
-def _judge(piece: Piece, path: Complexes) -> Segment:
+def _judge(piece: Piece, path: Complexes, size: float) -> Segment:
     middle, half, across = _own_frame(path)
     tilt = (np.angle(half) + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    noise = np.hypot(WOBBLE, TREMOR * size / abs(half)) if half else WOBBLE
     # Adding the chord's tilt makes the constant model a line along the page's nearer axis.
-    shares = model_shares(_BASIS, across + tilt * _ALONG, WOBBLE, SPREADS)
+    shares = model_shares(_BASIS, across + tilt * _ALONG, noise, SPREADS)
     offset, slope, _ = _coefficients(across)
     centre, ends = middle + 1j * half * offset, np.array([-1, 1])
     axis = np.round(np.exp(1j * (np.angle(half) - tilt)))
@@ -102,6 +105,10 @@ def _own_frame(path: Complexes) -> tuple[complex, complex, Floats]:
 
 def _coefficients(across: Floats) -> Floats:
     return np.asarray(across @ _BASIS / (_BASIS**2).sum(axis=0))
+
+
+def _size(points: Floats) -> float:
+    return float(np.hypot(*np.ptp(points, axis=0)))
 
 
 def _travelled(path: Complexes) -> Floats:
