@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from inkapp.errors import InkappError
+from inkapp.ink.diagram.parts import Role, default_role
 from inkapp.project.database import insert_row, select_row, update_row
 from inkapp.project.history import Recorder
 
@@ -45,6 +46,7 @@ class ObjectClass:
     name: str
     colour: str
     aliases: tuple[str, ...]
+    role: Role
 
 
 class ClassTable:
@@ -58,10 +60,7 @@ class ClassTable:
         names = {heir: [rows[heir]["name"]] for heir in heirs.values()}
         for class_id, row in rows.items():
             names[heirs[class_id]] += [row["name"], *json.loads(row["aliases"])]
-        classes = {
-            heir: ObjectClass(heir, name, rows[heir]["colour"], tuple(sorted({*others} - {name})))
-            for heir, (name, *others) in sorted(names.items())
-        }
+        classes = {heir: _class(rows[heir], names[heir]) for heir in sorted(names)}
         self._by_id = {class_id: classes[heir] for class_id, heir in heirs.items()}
         self._in_use = tuple(each for each in classes.values() if rows[each.id]["in_use"])
         # Later entries win. A class whose adding was undone must not hide another's old name.
@@ -123,6 +122,10 @@ def rename(recorder: Recorder, class_id: int, name: str) -> None:
         name = _checked_name(ClassTable(recorder.db), name)
         aliases = json.dumps([*json.loads(row["aliases"]), row["name"]])
         recorder.update("classes", class_id, {"name": name, "aliases": aliases})
+        if row["role"] is None and default_role(name) is Role.NODE:
+            # The new name says nothing of a role, so the one that the old name gave stays.
+            role = default_role(row["name"])
+            recorder.update("classes", class_id, {"role": None if role is Role.NODE else role})
 
 
 def recolour(recorder: Recorder, class_id: int, colour: str) -> None:
@@ -152,6 +155,12 @@ def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
     void = {(item,) for item, key in db.execute(suggested) if table.with_id(key) in removed}
     db.executemany("DELETE FROM suggestions WHERE item = ?", void)
     return len(removed)
+
+
+def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
+    name = row["name"]
+    role = Role(row["role"] or default_role(name))
+    return ObjectClass(row["id"], name, row["colour"], tuple(sorted({*names} - {name})), role)
 
 
 def _heir(rows: dict[int, sqlite3.Row], class_id: int) -> int:

@@ -51,6 +51,16 @@ class Recorder:
                 self.db, "steps", {"label": step.label, "item": step.item, "changes": changes}
             )
 
+    def join_step(self, step: Step) -> None:
+        """Make the changes a part of the newest step if it is this one, or else a step like it."""
+        row = _next_row(self.db, forwards=False)
+        if row is None or Step(row["label"], row["item"]) != step:
+            self.add_to_history(step)
+        elif self._changes:
+            self.db.execute("DELETE FROM steps WHERE undone = 1")
+            changes = json.dumps([*json.loads(row["changes"]), *self._changes])
+            update_row(self.db, "steps", row["id"], {"changes": changes})
+
 
 def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
     """Return the step that `replay` would take."""

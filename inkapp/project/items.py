@@ -28,6 +28,7 @@ class Item:
         page: Counts from 0 within the source, or among the pages drawn here.
         fingerprint: The SHA-256 of the source when it was read. None until then.
         doubt: 1 - the lowest confidence in the pending suggestion. None before the first one.
+        traced_from: The picture that this drawing was traced from, which gave it its `title`.
     """
 
     id: int
@@ -40,11 +41,13 @@ class Item:
     fingerprint: str | None
     doubt: float | None
     correction_count: int
+    traced_from: int | None = None
+    title: str | None = None
 
     @property
     def name(self) -> str:
         if self.path is None:
-            return f"Page {self.page + 1}"
+            return self.title or f"Page {self.page + 1}"
         return f"{self.path}, page {self.page + 1}" if self.page else self.path
 
     @property
@@ -64,4 +67,6 @@ def item_from_row(row: sqlite3.Row) -> Item:
         fingerprint=row["fingerprint"],
         doubt=row["doubt"],
         correction_count=row["correction_count"],
+        traced_from=row["traced_from"],
+        title=row["title"],
     )

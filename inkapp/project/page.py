@@ -3,26 +3,56 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from inkapp.errors import InkappError
 from inkapp.ink.corrections import Apart, Correction
+from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
+from inkapp.ink.diagram.segments import Segment
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
 from inkapp.project.classes import ObjectClass
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import Pieces, ink_of, whole_strokes
 from inkapp.project.traits import Origin, Traits
+from inkapp.shapes.curve import Curve
 
 AnySymbol = TypeVar("AnySymbol", bound=Symbol)
+
+JOINABLE = {
+    LinkKind.SOURCE: (Role.NODE,),
+    LinkKind.TARGET: (Role.NODE,),
+    LinkKind.DESCRIBES: (Role.NODE, Role.CONNECTOR),
+}
+"""The roles that each kind of link may lead to."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class ConfirmedSymbol(Symbol):
-    """A symbol that inference may not change. `id` names its object, once that is stored."""
+    """A symbol that inference may not change.
+
+    Attributes:
+        id: Names its object, once that is stored. Until then, a link knows it by a negative one.
+        curves: What all its ink was fitted or tidied to, if anything.
+        segments: If it was tidied, what the curves were chosen from.
+    """
 
     origin: Origin
     traits: Traits = field(default_factory=Traits)
     id: int | None = None
+    curves: tuple[Curve, ...] = ()
+    segments: tuple[Segment, ...] = ()
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.curves) and not self.segments
+
+
+class FixedLink(NamedTuple):
+    """A `Link` that the user made. It names confirmed symbols by id, so edits cannot shift it."""
+
+    symbol: int
+    kind: LinkKind
+    other: int | None
 
 
 @dataclass(frozen=True)
@@ -39,6 +69,7 @@ class Page:
         exact: Whether `suggested` is known to be the most probable answer.
         model: The id of the project's model for this kind of item, or None for the default.
         suggested_by: Likewise, of the model that was in use when `suggested` was computed.
+        scatter: Whether the strokes are a file's points, which no model labels.
     """
 
     item: int
@@ -54,6 +85,8 @@ class Page:
     writer: str | None
     model: int | None = None
     suggested_by: int | None = None
+    links: tuple[FixedLink, ...] = ()
+    scatter: bool = False
 
     @property
     def shown(self) -> tuple[Symbol, ...]:
@@ -66,12 +99,12 @@ class Page:
 
     @property
     def needs_suggestion(self) -> bool:
-        return not self.solved and bool(self.unconfirmed_ink)
+        return not self.solved and self._is_open
 
     @property
     def wants_suggestion(self) -> bool:
         """An earlier model's suggestion may be accepted, but is worth replacing."""
-        outdated = self.suggested_by != self.model and bool(self.unconfirmed_ink)
+        outdated = self.suggested_by != self.model and self._is_open
         return self.needs_suggestion or outdated
 
     @property
@@ -79,6 +112,43 @@ class Page:
         """The strokes and the confirmed symbols."""
         symbols = tuple(Symbol(each.class_name, each.pieces) for each in self.confirmed)
         return Drawing(self.strokes, symbols, self.writer)
+
+    @cached_property
+    def roles(self) -> dict[str, Role]:
+        return {each.name: each.role for each in self.classes}
+
+    @property
+    def diagram(self) -> Diagram:
+        """The confirmed work. Its symbols are numbered as in `confirmed`."""
+        numbered = dict(enumerate(self.confirmed))
+        texts = {index: each.traits.transcription for index, each in numbered.items()}
+        return Diagram(
+            self.drawing,
+            self.roles,
+            self._standing_links(),
+            {index: text for index, text in texts.items() if text},
+            {index: each.curves for index, each in numbered.items() if each.curves},
+        )
+
+    @property
+    def shown_diagram(self) -> Diagram:
+        """The same with the suggestion, numbered as in `shown`."""
+        return replace(self.diagram, drawing=Drawing(self.strokes, self.shown, self.writer))
+
+    @property
+    def _is_open(self) -> bool:
+        return not self.scatter and bool(self.unconfirmed_ink)
+
+    def _standing_links(self) -> tuple[Link, ...]:
+        """A link is idle while its symbols have classes whose roles do not allow it."""
+        indices = {each.id: index for index, each in enumerate(self.confirmed) if each.id}
+        roles = {each.id: self.roles.get(each.class_name) for each in self.confirmed}
+        return tuple(
+            Link(indices[symbol], kind, None if other is None else indices[other])
+            for symbol, kind, other in self.links
+            if roles.get(symbol) is (Role.TEXT if kind is LinkKind.DESCRIBES else Role.CONNECTOR)
+            and (other is None or roles.get(other) in JOINABLE[kind])
+        )
 
 
 AnyPage = Page | PicturePage

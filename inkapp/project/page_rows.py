@@ -7,7 +7,7 @@ from itertools import zip_longest
 
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.ink.strokes import Symbol
-from inkapp.project import classes
+from inkapp.project import classes, diagram_rows
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import Row, select_row, update_row
 from inkapp.project.history import Recorder
@@ -48,6 +48,8 @@ def read_page(db: sqlite3.Connection, stroke_rows: StrokeRows, item: int) -> Pag
         writer=state["writer"],
         model=model_in_use(db, Kind.INK),
         suggested_by=suggestion and suggestion["model"],
+        links=diagram_rows.read_links(db, item),
+        scatter=bool(state["scatter"]),
     )
 
 
@@ -129,8 +131,15 @@ def advance_revision(db: sqlite3.Connection, item: int) -> None:
 
 def _confirmed(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> ConfirmedSymbol:
     name, pieces = table.with_id(row["class"]).name, ids.pieces(json.loads(row["geometry"]))
-    origin, traits = Origin(row["origin"]), Traits.from_row(row)
-    return ConfirmedSymbol(name, pieces, origin=origin, traits=traits, id=row["id"])
+    return ConfirmedSymbol(
+        name,
+        pieces,
+        origin=Origin(row["origin"]),
+        traits=Traits.from_row(row),
+        id=row["id"],
+        curves=diagram_rows.read_curves(row["curves"]),
+        segments=diagram_rows.read_segments(row["segments"], ids),
+    )
 
 
 def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correction:
@@ -145,6 +154,7 @@ def _write_confirmed(
 ) -> None:
     stored = {row["id"]: row for row in recorder.db.execute(_OBJECTS, (page.item,))}
     table = ClassTable(recorder.db)
+    row_ids = {}
     for symbol in page.confirmed:
         values = {
             "item": page.item,
@@ -153,8 +163,11 @@ def _write_confirmed(
             "shape": "ink",
             "geometry": json.dumps(ids.geometry(symbol.pieces)),
             **symbol.traits.columns(),
+            **diagram_rows.curve_columns(symbol, ids),
         }
-        write_row(recorder, table, "objects", stored.pop(symbol.id, None), values)
+        row_id = write_row(recorder, table, "objects", stored.pop(symbol.id, None), values)
+        row_ids[symbol.id or row_id] = row_id
+    diagram_rows.write_links(recorder, page, row_ids)
     for row_id in stored:
         recorder.delete("objects", row_id)
 
@@ -181,11 +194,11 @@ def _write_corrections(
 
 def write_row(
     recorder: Recorder, table: ClassTable, name: str, row: sqlite3.Row | None, values: Row
-) -> None:
-    """Insert or update a row. One that cites a merged class means that class's heir already."""
+) -> int:
+    """Insert or update a row, and return its id. A merged class's id means its heir already."""
     if row is None:
-        recorder.insert(name, values)
-        return
+        return recorder.insert(name, values)
     meaning = dict(row) | {"class": row["class"] and table.with_id(row["class"]).id}
     if changed := {column: value for column, value in values.items() if meaning[column] != value}:
         recorder.update(name, row["id"], changed)
+    return int(row["id"])

@@ -49,3 +49,8 @@ def is_fully_labelled(drawing: Drawing) -> bool:
     """Tell whether there is ink, and every point of it is in a symbol."""
     unlabelled = ink_of(drawing.symbols).outside(whole_strokes(drawing.strokes))
     return bool(drawing.strokes) and not unlabelled
+
+
+def is_scatter(drawing: Drawing) -> bool:
+    """Tell whether the drawing is a set of points: several strokes, and each a dot."""
+    return len(drawing.strokes) > 1 and all(len(each.points) == 1 for each in drawing.strokes)

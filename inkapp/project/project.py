@@ -4,20 +4,20 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Self, TypeVar, cast
 
 from inkapp.errors import InkappError
+from inkapp.ink.diagram.parts import Role
 from inkapp.ink.recognition import Recognition
-from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.project import classes, hint_edits, history, picture_rows, symbol_edits
+from inkapp.ink.strokes import Drawing
+from inkapp.project import classes, hint_edits, history, item_rows, picture_rows, symbol_edits
 from inkapp.project.classes import ClassTable, ObjectClass
-from inkapp.project.database import Database, insert_row, select_row, update_row
+from inkapp.project.database import Database, select_row, update_row
 from inkapp.project.history import Recorder, Step
 from inkapp.project.items import Item, Kind, Status, item_from_row
 from inkapp.project.models import Models
-from inkapp.project.page import AnyPage, ConfirmedSymbol, Page
+from inkapp.project.page import AnyPage, Page
 from inkapp.project.page_rows import (
     advance_revision,
     is_current,
@@ -26,14 +26,13 @@ from inkapp.project.page_rows import (
     write_suggestion,
 )
 from inkapp.project.picture_page import PictureObject, PicturePage
-from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.records import Records
 from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.stroke_rows import StrokeRows
-from inkapp.project.traits import Origin
 
 PROJECT_FILE = "inkapp.sqlite"
 
+_ACCEPT = "Accept"
 _Page = TypeVar("_Page", bound=AnyPage)
 
 
@@ -77,47 +76,30 @@ class Project:
 
         `pictures` gives the number of pages of each path that is a picture. The rest are ink.
         """
-        pages = pictures or {}
         with self._database.writing() as db:
-            known = {row["path"] for row in db.execute("SELECT path FROM items")}
-            new = [
-                (path, page, Kind.IMAGE if path in pages else Kind.INK)
-                for path in paths
-                if path not in known
-                for page in range(pages.get(path, 1))
-            ]
-            db.executemany("INSERT INTO items (path, page, kind) VALUES (?, ?, ?)", new)
+            item_rows.add_files(db, paths, pictures or {})
 
     def add_page(self) -> Item:
         """Add a blank page to draw on."""
         with self._database.writing() as db:
-            (count,) = db.execute("SELECT count(*) FROM items WHERE path IS NULL").fetchone()
-            item = insert_row(db, "items", {"page": count})
+            item = item_rows.add_page(db)
+        return self.item(item)
+
+    def tracing_of(self, picture: int) -> Item:
+        """Return the drawing that lies over a picture, first adding a blank one if need be."""
+        with self._database.writing() as db:
+            item = item_rows.tracing_of(db, picture)
         return self.item(item)
 
     def is_touched(self, item: int) -> bool:
         """Tell whether the user has worked on the item. If so, its source no longer matters."""
         with self._database.reading() as db:
-            return _is_touched(db, item)
+            return item_rows.is_touched(db, item)
 
     def import_drawing(self, item: int, drawing: Drawing, fingerprint: str) -> None:
         """Store what the item's source holds, outside the history, unless the item is touched."""
-        confirmed = tuple(
-            ConfirmedSymbol(symbol.class_name, merge_pieces(symbol.pieces), origin=Origin.IMPORT)
-            for symbol in drawing.symbols
-        )
-        status = Status.ACCEPTED if is_fully_labelled(drawing) else Status.NEW
         with self._database.writing() as db:
-            state = select_row(db, "items", item)
-            if _is_touched(db, item) or state["fingerprint"] == fingerprint:
-                return
-            if state["status"] in (Status.SKIPPED, Status.FLAGGED):
-                status = state["status"]
-            page = replace(self._page(db, item), suggested=(), solved=False)
-            page = replace(page, strokes=drawing.strokes, confirmed=confirmed)
-            write_page(Recorder(db), self._strokes, page)
-            source = {"status": status, "writer": drawing.writer, "fingerprint": fingerprint}
-            update_row(db, "items", item, source)
+            item_rows.import_drawing(db, self._strokes, item, drawing, fingerprint)
 
     def import_picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
         """Note what the item's source was found to be, outside the history."""
@@ -157,10 +139,15 @@ class Project:
         The item is then in progress, except that a flagged one keeps its flag.
         """
         with self._step(label, page.item) as recorder:
-            flagged = self._write(recorder, page) is Status.FLAGGED
-            if recorder.has_changes and not flagged:
-                recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
+            self._write_edit(recorder, page)
             return cast(_Page, self._reread(recorder.db, page))
+
+    def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
+        """Store an edit of a picture, to be undone together with accepting its tracing."""
+        with self._database.writing() as db:
+            recorder = Recorder(db)
+            self._write_edit(recorder, page)
+            recorder.join_step(Step(_ACCEPT, drawing))
 
     def accept(self, page: AnyPage) -> AnyPage:
         """Confirm all that the page suggests. It is refused while `page.needs_suggestion`."""
@@ -170,7 +157,7 @@ class Project:
             page = symbol_edits.confirm_all(page)
         else:
             raise InkappError("This page has no ink to accept. Draw something, or skip it.")
-        with self._step("Accept", page.item) as recorder:
+        with self._step(_ACCEPT, page.item) as recorder:
             self._write(recorder, page)
             recorder.update("items", page.item, {"status": Status.ACCEPTED})
         return self.any_page(page.item)
@@ -229,6 +216,10 @@ class Project:
         with self._step("Recolour class") as recorder:
             classes.recolour(recorder, class_id, colour)
 
+    def set_role(self, class_id: int, role: Role) -> None:
+        with self._step("Set role") as recorder:
+            recorder.update("classes", class_id, {"role": role})
+
     def merge_class(self, class_id: int, into: int) -> None:
         with self._step("Merge classes") as recorder:
             classes.merge(recorder, class_id, into)
@@ -267,6 +258,8 @@ class Project:
             step = history.replay(db, forwards=forwards)
             if step and step.item is not None:
                 advance_revision(db, step.item)
+                if picture := select_row(db, "items", step.item)["traced_from"]:
+                    advance_revision(db, picture)
             return step
 
     def _page(self, db: sqlite3.Connection, item: int) -> Page:
@@ -279,6 +272,10 @@ class Project:
             return picture_rows.read_page(db, self._shapes, page.item)
         return self._page(db, page.item)
 
+    def _write_edit(self, recorder: Recorder, page: AnyPage) -> None:
+        if self._write(recorder, page) is not Status.FLAGGED and recorder.has_changes:
+            recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
+
     def _write(self, recorder: Recorder, page: AnyPage) -> Status:
         """Store the page unless it was edited from an old snapshot, and return its status."""
         state = select_row(recorder.db, "items", page.item)
@@ -289,10 +286,3 @@ class Project:
         else:
             write_page(recorder, self._strokes, page)
         return Status(state["status"])
-
-
-def _is_touched(db: sqlite3.Connection, item: int) -> bool:
-    """An item that was skipped or flagged before its source could be read holds no work yet."""
-    query = """SELECT 1 FROM steps JOIN items ON items.id = steps.item
-               WHERE item = ? AND (fingerprint IS NOT NULL OR path IS NULL)"""
-    return db.execute(query, (item,)).fetchone() is not None

@@ -22,6 +22,9 @@ CREATE TABLE items (
     doubt REAL,                              -- 1 - the lowest confidence in the suggestion
     correction_count INTEGER NOT NULL DEFAULT 0,
     declined INTEGER NOT NULL DEFAULT 0,     -- 1 once the model's labelling has been discarded
+    scatter INTEGER NOT NULL DEFAULT 0,      -- 1 if the source holds only points, and no ink
+    traced_from INTEGER REFERENCES items,    -- the picture under a drawing that was traced from it
+    title TEXT,                              -- the name of such a drawing
     UNIQUE (path, page)
 );
 
@@ -31,7 +34,7 @@ CREATE TABLE classes (
     name TEXT NOT NULL,
     aliases JSON_TEXT NOT NULL DEFAULT '[]', -- earlier names
     colour TEXT NOT NULL,                    -- #rrggbb
-    role TEXT,                               -- node, connector, text
+    role TEXT,                               -- node, connector, text; NULL goes by the name
     listed INTEGER NOT NULL DEFAULT 0,       -- 0 once removed, or once adding it has been undone
     merged_into INTEGER REFERENCES classes
 );
@@ -59,30 +62,31 @@ CREATE TABLE objects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER NOT NULL REFERENCES items,
     class INTEGER NOT NULL REFERENCES classes,
-    origin TEXT NOT NULL,                    -- user, model, import
-    shape TEXT NOT NULL,                     -- ink, mask, polygon, box, point, line, circle, ...
+    origin TEXT NOT NULL,                    -- user, model, import, tracing
+    shape TEXT NOT NULL,                     -- ink, mask, polygon, box, point
     geometry JSON_TEXT NOT NULL,
     blob INTEGER REFERENCES blobs,
     position REAL NOT NULL DEFAULT 0,        -- stacking order, then id
     hidden INTEGER NOT NULL DEFAULT 0,
     locked INTEGER NOT NULL DEFAULT 0,
-    attributes JSON_TEXT NOT NULL DEFAULT '{}'
+    attributes JSON_TEXT NOT NULL DEFAULT '{}',
+    curves JSON_TEXT NOT NULL DEFAULT '[]',  -- of fitted or tidied ink: [[kind, [[x, y], ...]], ...]
+    segments JSON_TEXT NOT NULL DEFAULT '[]' -- of tidied ink: [{ink, form, shares, curves}, ...]
 );
 CREATE INDEX objects_by_item ON objects (item);
 CREATE INDEX objects_by_class ON objects (class);
 
+-- The links that the user fixed. The others are found when they are needed.
 CREATE TABLE links (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER NOT NULL REFERENCES items,
-    kind TEXT NOT NULL,
-    source INTEGER NOT NULL REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
-    target INTEGER NOT NULL REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
-    origin TEXT NOT NULL,
-    attributes JSON_TEXT NOT NULL DEFAULT '{}'
+    kind TEXT NOT NULL,                      -- source, target, describes
+    object INTEGER NOT NULL REFERENCES objects DEFERRABLE INITIALLY DEFERRED,  -- connector or text
+    other INTEGER REFERENCES objects DEFERRABLE INITIALLY DEFERRED  -- NULL if it is loose
 );
 CREATE INDEX links_by_item ON links (item);
-CREATE INDEX links_by_source ON links (source);
-CREATE INDEX links_by_target ON links (target);
+CREATE INDEX links_by_object ON links (object);
+CREATE INDEX links_by_other ON links (other);
 
 -- What the user told inference. The geometry of a correction to ink is a list of ink geometries.
 -- A hint on a picture has that of its shape, a scribble with a radius too, and no class if it marks

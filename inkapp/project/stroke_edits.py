@@ -1,12 +1,14 @@
 """Edits to the ink itself. Each returns a new page, for `Project.save` or for another edit.
 
-Symbols and corrections follow their ink. Erasing or moving part of a stroke splits the stroke.
+Symbols, curves and corrections follow their ink. Erasing or moving part of a stroke splits it.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from inkapp.ink.strokes import Channel, Piece, Stroke
+from inkapp.project import curves
+from inkapp.project.curves import Shift
 from inkapp.project.page import Page, map_corrections, map_symbols
 from inkapp.project.pieces import InkSet, Pieces, whole_strokes
 
@@ -16,11 +18,11 @@ def add_stroke(page: Page, stroke: Stroke) -> Page:
 
 
 def erase(page: Page, pieces: Iterable[Piece]) -> Page:
-    return _replace_ink(page, InkSet(pieces), lambda _: None)
+    return _replace_ink(page, InkSet(pieces), None)
 
 
 def move(page: Page, pieces: Iterable[Piece], dx: float, dy: float) -> Page:
-    return _replace_ink(page, InkSet(pieces), lambda stroke: _moved(stroke, dx, dy))
+    return _replace_ink(page, InkSet(pieces), (dx, dy))
 
 
 def excerpt(page: Page, pieces: Iterable[Piece]) -> Page:
@@ -35,12 +37,10 @@ def paste(page: Page, copied: Page, shift: float) -> Page:
         return tuple(piece._replace(stroke=piece.stroke + len(page.strokes)) for piece in pieces)
 
     symbols = (replace(each, traits=each.traits.for_copy(), id=None) for each in copied.confirmed)
-    return replace(
-        page,
-        strokes=(*page.strokes, *(_moved(stroke, shift, shift) for stroke in copied.strokes)),
-        confirmed=(*page.confirmed, *map_symbols(symbols, follow)),
-        solved=False,
-    )
+    strokes = (*page.strokes, *(_moved(stroke, shift, shift) for stroke in copied.strokes))
+    everything = InkSet(whole_strokes(copied.strokes))
+    pasted = curves.follow(symbols, everything, (shift, shift), follow, strokes)
+    return replace(page, strokes=strokes, confirmed=(*page.confirmed, *pasted), solved=False)
 
 
 def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
@@ -49,18 +49,20 @@ def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
     return Stroke(stroke.points + (dx, dy), channels)  # noqa: RUF005 (an array sum)
 
 
-def _replace_ink(page: Page, chosen: InkSet, change: Callable[[Stroke], Stroke | None]) -> Page:
-    """Split strokes where the chosen ink starts and stops, then change or drop the chosen parts."""
+def _replace_ink(page: Page, chosen: InkSet, shift: Shift | None) -> Page:
+    """Split strokes where the chosen ink starts and stops, then move or drop the chosen parts."""
     everything = whole_strokes(page.strokes)
     chosen_parts = set(chosen.inside(everything))
     strokes: list[Stroke] = []
     heirs: list[list[tuple[Piece, int]]] = [[] for _ in page.strokes]
     for part in sorted((*chosen_parts, *chosen.outside(everything))):
         stroke = _slice(page.strokes[part.stroke], part)
-        heir = change(stroke) if part in chosen_parts else stroke
-        if heir is not None:
-            heirs[part.stroke].append((part, len(strokes)))
-            strokes.append(heir)
+        if part in chosen_parts:
+            if shift is None:
+                continue
+            stroke = _moved(stroke, *shift)
+        heirs[part.stroke].append((part, len(strokes)))
+        strokes.append(stroke)
 
     def follow(pieces: Pieces) -> Pieces:
         return tuple(
@@ -73,7 +75,7 @@ def _replace_ink(page: Page, chosen: InkSet, change: Callable[[Stroke], Stroke |
     return replace(
         page,
         strokes=tuple(strokes),
-        confirmed=map_symbols(page.confirmed, follow),
+        confirmed=curves.follow(page.confirmed, chosen, shift, follow, strokes),
         corrections=map_corrections(page.corrections, follow),
         suggested=map_symbols(page.suggested, follow),
         solved=False,

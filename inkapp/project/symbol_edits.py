@@ -90,14 +90,16 @@ def confirm(page: Page, pieces: Iterable[Piece]) -> Page:
     """Confirm the suggested symbols that hold any of this ink."""
     require_suggestion(page)
     symbols = _touched(page.suggested, _selection(pieces))
+    if page.scatter:
+        raise InkappError("Points have no suggestions. Fit shapes to them, or give them a class.")
     if not symbols:
         raise InkappError("This ink is confirmed already. Select a suggested symbol.")
-    return _confirm(page, symbols)
+    return confirm_symbols(page, symbols)
 
 
 def confirm_all(page: Page) -> Page:
     require_suggestion(page)
-    return _confirm(page, page.suggested)
+    return confirm_symbols(page, page.suggested)
 
 
 def set_traits(page: Page, pieces: Iterable[Piece], change: TraitsChange) -> Page:
@@ -118,7 +120,8 @@ def traits_of(page: Page, pieces: Iterable[Piece]) -> list[Traits]:
     return [each.traits for each in page.confirmed if ink.inside(each.pieces)]
 
 
-def _confirm(page: Page, symbols: Sequence[Symbol]) -> Page:
+def confirm_symbols(page: Page, symbols: Sequence[Symbol]) -> Page:
+    """Confirm these suggested symbols, which then come last among the confirmed."""
     ink = ink_of(symbols)
     confirmed = (
         ConfirmedSymbol(symbol.class_name, symbol.pieces, origin=_origin(symbol, page.corrections))

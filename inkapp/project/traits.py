@@ -9,11 +9,15 @@ from enum import StrEnum
 from inkapp.errors import InkappError
 from inkapp.project.database import Row
 
+TRANSCRIPTION = "text"
+"""The attribute that holds what a symbol says."""
+
 
 class Origin(StrEnum):
     USER = "user"
     MODEL = "model"
     IMPORT = "import"
+    TRACING = "tracing"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Traits:
     def for_copy(self) -> "Traits":
         """A copy keeps the attributes, but can be seen and moved."""
         return Traits(attributes=self.attributes)
+
+    @property
+    def transcription(self) -> str:
+        return dict(self.attributes).get(TRANSCRIPTION, "")
 
     @property
     def protection(self) -> str:

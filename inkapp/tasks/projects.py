@@ -76,7 +76,7 @@ def open_blank_page() -> Opened:
     folder = data_folder() / "Drawings"
     check_writable(folder / PROJECT_FILE)
     project = open_project(folder).project
-    drawn = [item for item in project.items() if item.path is None]
+    drawn = [item for item in project.items() if item.path is None and not item.traced_from]
     if drawn and not project.page(drawn[-1].id).strokes:
         return Opened(project, drawn[-1].id)
     return Opened(project, project.add_page().id)

@@ -1,0 +1,65 @@
+"""Adding items, and filling them from their sources. None of this is in the history."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.project.database import insert_row, select_row, update_row
+from inkapp.project.history import Recorder
+from inkapp.project.items import Kind, Status, item_from_row
+from inkapp.project.page import ConfirmedSymbol
+from inkapp.project.page_rows import read_page, write_page
+from inkapp.project.pieces import is_fully_labelled, is_scatter
+from inkapp.project.stroke_rows import StrokeRows
+from inkapp.project.traits import Origin
+
+
+def add_files(db: sqlite3.Connection, paths: Iterable[str], pictures: Mapping[str, int]) -> None:
+    known = {row["path"] for row in db.execute("SELECT path FROM items")}
+    new = [
+        (path, page, Kind.IMAGE if path in pictures else Kind.INK)
+        for path in paths
+        if path not in known
+        for page in range(pictures.get(path, 1))
+    ]
+    db.executemany("INSERT INTO items (path, page, kind) VALUES (?, ?, ?)", new)
+
+
+def add_page(db: sqlite3.Connection) -> int:
+    query = "SELECT count(*) FROM items WHERE path IS NULL AND traced_from IS NULL"
+    (count,) = db.execute(query).fetchone()
+    return insert_row(db, "items", {"page": count})
+
+
+def tracing_of(db: sqlite3.Connection, picture: int) -> int:
+    if known := db.execute("SELECT id FROM items WHERE traced_from = ?", (picture,)).fetchone():
+        return int(known["id"])
+    source = item_from_row(db.execute("SELECT * FROM items WHERE id = ?", (picture,)).fetchone())
+    return insert_row(db, "items", {"traced_from": picture, "title": f"{source.name}, traced"})
+
+
+def is_touched(db: sqlite3.Connection, item: int) -> bool:
+    """An item that was skipped or flagged before its source could be read holds no work yet."""
+    query = """SELECT 1 FROM steps JOIN items ON items.id = steps.item
+               WHERE item = ? AND (fingerprint IS NOT NULL OR path IS NULL)"""
+    return db.execute(query, (item,)).fetchone() is not None
+
+
+def import_drawing(
+    db: sqlite3.Connection, strokes: StrokeRows, item: int, drawing: Drawing, fingerprint: str
+) -> None:
+    state = select_row(db, "items", item)
+    if is_touched(db, item) or state["fingerprint"] == fingerprint:
+        return
+    status = Status.ACCEPTED if is_fully_labelled(drawing) else Status.NEW
+    if state["status"] in (Status.SKIPPED, Status.FLAGGED):
+        status = state["status"]
+    confirmed = tuple(
+        ConfirmedSymbol(symbol.class_name, merge_pieces(symbol.pieces), origin=Origin.IMPORT)
+        for symbol in drawing.symbols
+    )
+    page = replace(read_page(db, strokes, item), suggested=(), solved=False)
+    write_page(Recorder(db), strokes, replace(page, strokes=drawing.strokes, confirmed=confirmed))
+    source = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": is_scatter(drawing)}
+    update_row(db, "items", item, {"status": status, **source})

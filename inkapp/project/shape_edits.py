@@ -1,0 +1,126 @@
+"""Fitted shapes, and corrections to them. Each returns a new page, for `Project.save`.
+
+The recogniser has no say in a fitted shape, nor in any symbol of a scatter. So a correction to one
+takes effect at once, and its curve is fitted again. Other ink is left to `symbol_edits`.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from inkapp.errors import InkappError
+from inkapp.ink.strokes import Piece
+from inkapp.project import curves, symbol_edits
+from inkapp.project.page import ConfirmedSymbol, Page, map_corrections, map_symbols
+from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
+from inkapp.project.traits import Origin
+from inkapp.shapes.curve import Curve, CurveKind
+
+_KINDS = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKind.CIRCLE)}
+
+
+def ink_to_fit(page: Page, selection: Pieces) -> Pieces:
+    """Spare locked and hidden symbols, and with no selection, all confirmed ones but shapes."""
+    spared = (
+        each
+        for each in page.confirmed
+        if each.traits.protection or not (selection or each.is_fitted)
+    )
+    ink = ink_of(spared).outside(selection or whole_strokes(page.strokes))
+    if not ink:
+        raise InkappError("All this ink is confirmed or locked. Select unlocked ink to fit.")
+    return ink
+
+
+def place(page: Page, ink: Pieces, shapes: Sequence[tuple[Curve, Pieces]]) -> Page:
+    """Make symbols of what was found in some ink, in place of the shapes that it was in."""
+    if not shapes:
+        raise InkappError("No line, arc or circle stands out here. Select just one, and fit again.")
+    found = [
+        ConfirmedSymbol(curve.kind.value, pieces, origin=Origin.MODEL, curves=(curve,))
+        for curve, pieces in shapes
+    ]
+    former = ink_of(each for each in page.confirmed if each.is_fitted).inside(ink)
+    return _add(_take(page, InkSet(former)), *found)
+
+
+def set_class(page: Page, pieces: Iterable[Piece], class_name: str) -> Page:
+    """A shape that is classed as another kind of shape becomes one. Else it keeps its curve."""
+    selection, kind = InkSet(pieces), _KINDS.get(class_name)
+
+    def shaped(symbol: ConfirmedSymbol) -> ConfirmedSymbol:
+        return curves.fitted(symbol, kind, page.strokes) if kind else symbol
+
+    shapes = _shapes(page, selection)
+    whole = [each for each in shapes if not selection.outside(each.pieces)]
+    page = _take(page, InkSet(ink_of(whole).outside(ink_of(shapes).inside(selection.pieces))))
+    confirmed = (
+        shaped(replace(each, class_name=class_name, origin=Origin.USER))
+        if each.class_name != class_name and not selection.outside(each.pieces) and each in whole
+        else each
+        for each in page.confirmed
+    )
+    page = replace(page, confirmed=tuple(confirmed))
+    if not page.scatter:
+        return symbol_edits.set_class(page, selection.pieces, class_name)
+    if loose := ink_of(whole).outside(selection.pieces):
+        page = _add(page, shaped(ConfirmedSymbol(class_name, loose, origin=Origin.USER)))
+    return _counted(page)
+
+
+def group(page: Page, pieces: Iterable[Piece]) -> Page:
+    """Make the ink one shape, like the shape that has the most of it."""
+    selection = InkSet(pieces)
+    shapes = _shapes(page, selection)
+    if not shapes and page.scatter:
+        raise InkappError("These points are in no shape. Give them a class to make one.")
+    if not shapes or shapes[0].pieces == selection.pieces:
+        return symbol_edits.group(page, selection.pieces)
+    main = max(shapes, key=lambda each: _point_count(selection.inside(each.pieces)))
+    if selection.outside(main.pieces):
+        grouped = ConfirmedSymbol(main.class_name, selection.pieces, origin=Origin.USER)
+    else:
+        grouped = replace(main, pieces=selection.pieces, origin=Origin.USER)
+    if main.curves:
+        grouped = curves.fitted(grouped, main.curves[0].kind, page.strokes)
+    return _counted(_add(page, grouped))
+
+
+def ungroup(page: Page, pieces: Iterable[Piece]) -> Page:
+    """Take the ink out of its shapes."""
+    selection = InkSet(pieces)
+    if shapes := _shapes(page, selection):
+        return _counted(_take(page, InkSet(ink_of(shapes).inside(selection.pieces))))
+    if page.scatter:
+        raise InkappError("These points are in no shape. Select some that are.")
+    return symbol_edits.ungroup(page, selection.pieces)
+
+
+def _shapes(page: Page, selection: InkSet) -> list[ConfirmedSymbol]:
+    own = (each for each in page.confirmed if page.scatter or each.is_fitted)
+    return [each for each in own if selection.inside(each.pieces)]
+
+
+def _take(page: Page, ink: InkSet) -> Page:
+    """Leave some ink in no symbol."""
+    if not ink.pieces:
+        return page
+    return replace(
+        page,
+        confirmed=curves.follow(page.confirmed, ink, None, ink.outside, page.strokes),
+        corrections=map_corrections(page.corrections, ink.outside),
+        suggested=map_symbols(page.suggested, ink.outside),
+        solved=False,
+    )
+
+
+def _add(page: Page, *symbols: ConfirmedSymbol) -> Page:
+    page = _take(page, ink_of(symbols))
+    return replace(page, confirmed=(*page.confirmed, *symbols))
+
+
+def _counted(page: Page) -> Page:
+    return replace(page, correction_count=page.correction_count + 1)
+
+
+def _point_count(pieces: Pieces) -> int:
+    return sum(piece.stop - piece.start for piece in pieces)
