@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from inkapp.image.segmenter import Segmenter as Segmenter
     from inkapp.inference.minimise import persistent_labels as persistent_labels
     from inkapp.inference.minimise import solve_potts as solve_potts
+    from inkapp.shapes.fitting import fit_shapes as fit_shapes
 
 # Each name is imported on first use, so that `import inkapp` costs nothing.
 _HOMES = {
@@ -17,6 +18,7 @@ _HOMES = {
     "Segmenter": "inkapp.image.segmenter",
     "persistent_labels": "inkapp.inference.minimise",
     "solve_potts": "inkapp.inference.minimise",
+    "fit_shapes": "inkapp.shapes.fitting",
 }
 __all__ = list(_HOMES)
 
