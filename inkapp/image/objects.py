@@ -8,12 +8,13 @@ compare by identity.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import cv2
 import numpy as np
 
-from inkapp.arrays import Bools, Floats
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.shapes.curve import Curve, CurveKind
 
 
 class Bounds(NamedTuple):
@@ -76,6 +77,11 @@ class Mask:
         """Return a new array of the pixels in an area."""
         return paint([self], area)
 
+    def stamp(self, labels: Ints, label: int) -> None:
+        """Give its pixels a label, in an array of the whole picture."""
+        left, top, right, bottom = self.bounds
+        np.putmask(labels[top:bottom, left:right], self.pixels, label)
+
     def meets(self, other: "Mask") -> bool:
         common = self.bounds & other.bounds
         return not common.is_empty and bool((self.over(common) & other.over(common)).any())
@@ -94,6 +100,11 @@ class Mask:
             x, y, width, height = map(int, boxes[label, :4])
             pixels = labels[y : y + height, x : x + width] == label
             yield Mask.of(pixels, self.bounds.left + x, self.bounds.top + y)
+
+    def grown(self, reach: int) -> "Mask":
+        square = np.ones((2 * reach + 1,) * 2, np.uint8)
+        pixels = cv2.dilate(np.pad(self.pixels, reach).view(np.uint8), square)
+        return Mask.of(pixels > 0, self.bounds.left - reach, self.bounds.top - reach)
 
     def moved(self, dx: float, dy: float) -> "Mask":
         x, y, (left, top, right, bottom) = round(dx), round(dy), self.bounds
@@ -141,12 +152,17 @@ class Figure:
 
     @cached_property
     def bounds(self) -> Bounds:
-        return Bounds.around(self.points, self._margin())
+        return Bounds.around(self.outline, self._margin())
 
     @property
     def vertices(self) -> Floats:
-        """The corners of its outline, in order."""
+        """The places at which it can be reshaped, in order."""
         return self.points
+
+    @property
+    def outline(self) -> Floats:
+        """Points along it, to be joined by straight lines."""
+        return self.vertices
 
     def with_vertex(self, index: int, place: Floats) -> Self:
         points = self.points.copy()
@@ -167,7 +183,7 @@ class Figure:
     def _cover(self, area: Bounds) -> Bools:
         """Fill the outline by the even-odd rule. `cv2.fillPoly` would add a rim to it."""
         height, width = area.shape
-        centred = self.vertices - area[:2] - 0.5
+        centred = self.outline - area[:2] - 0.5
         crossings = np.zeros((height, width + 1), bool)
         for (x0, y0), (x1, y1) in zip(centred, np.roll(centred, 1, axis=0), strict=True):
             rows = np.arange(*np.ceil(sorted((y0, y1))).clip(0, height).astype(int))
@@ -220,5 +236,44 @@ class Scribble(Figure):
         cv2.polylines(pixels, [line], False, (1,), max(round(2 * self.radius) - 1, 1))
         return pixels.view(bool)
 
+
+class Curved(Figure):
+    """The points of a `Curve`. It covers a thin track, unless it is closed."""
+
+    kind: ClassVar[CurveKind]
+
+    @cached_property
+    def outline(self) -> Floats:
+        return Curve(self.kind, self.points).outline()
+
+    def _margin(self) -> float:
+        return 1
+
+    def _cover(self, area: Bounds) -> Bools:
+        return Scribble(self.outline, 1.5)._cover(area)
+
+
+class Line(Curved):
+    kind = CurveKind.LINE
+
+
+class Arc(Curved):
+    kind = CurveKind.ARC
+
+
+class Circle(Curved):
+    kind = CurveKind.CIRCLE
+
+    def with_vertex(self, index: int, place: Floats) -> Self:
+        """Its rim follows its centre."""
+        return super().with_vertex(index, place) if index else self.moved(*place - self.points[0])
+
+    def _cover(self, area: Bounds) -> Bools:
+        (x, y), radius = self.points[0] - 0.5, np.hypot(*(self.points[1] - self.points[0]))
+        rows, columns = np.ogrid[area.top : area.bottom, area.left : area.right]
+        return np.asarray((columns - x) ** 2 <= radius**2 - (rows - y) ** 2)
+
+
+CURVED: dict[str, type[Curved]] = {each.kind: each for each in (Line, Arc, Circle)}
 
 Shape = Mask | Figure

@@ -24,6 +24,11 @@ def add(page: PicturePage, *objects: PictureObject) -> PicturePage:
     return _with(page, (*page.confirmed, *objects))
 
 
+def supersede(page: PicturePage, ids: Ids, objects: Iterable[PictureObject]) -> PicturePage:
+    """Add objects in place of others."""
+    return add(delete(page, ids) if ids else page, *objects)
+
+
 def delete(page: PicturePage, ids: Ids) -> PicturePage:
     doomed = _editable(page, ids)
     return _with(page, (each for each in page.confirmed if each not in doomed))

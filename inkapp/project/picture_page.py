@@ -46,6 +46,10 @@ class PicturePage:
         model: The id of the project's model for this kind of item, or None for the default.
         suggested_by: Likewise, of the model that was in use when `suggested` was computed.
         declined: Whether the user has discarded the model's labelling, or accepted the picture.
+        cleaning: While the picture is being cleaned as a scan, the class of its ink. The hints
+            then mark ink and paper.
+        carried: What was carried here from another picture, and is neither confirmed nor
+            discarded. It is the suggestion, as the hints revise it.
     """
 
     item: int
@@ -61,6 +65,8 @@ class PicturePage:
     model: int | None = None
     suggested_by: int | None = None
     declined: bool = False
+    cleaning: str | None = None
+    carried: tuple[PictureObject, ...] = ()
 
     @property
     def shown(self) -> tuple[PictureObject, ...]:
@@ -69,11 +75,13 @@ class PicturePage:
     @property
     def is_aided(self) -> bool:
         """Whether the suggestion starts from the model's labelling of the whole picture."""
-        return self.model is not None and not self.confirmed and not self.declined
+        return self.model is not None and not (
+            self.confirmed or self.declined or self.cleaning or self.carried
+        )
 
     @property
     def needs_suggestion(self) -> bool:
-        return not self.solved and (bool(self.hints) or self.is_aided)
+        return not self.solved and (bool(self.hints or self.cleaning) or self.is_aided)
 
     @property
     def wants_suggestion(self) -> bool:

@@ -1,11 +1,15 @@
-"""Picture pages as rows. Writing a page changes only the rows that differ from it."""
+"""Picture pages as rows. Writing a page changes only the rows that differ from it.
+
+Beside the hints, the table of corrections holds what a suggestion starts from: a row of kind
+"clean" while a scan is being cleaned, and one such as "carried mask" for each carried object.
+"""
 
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 
-from inkapp.image.objects import Bounds, Figure
+from inkapp.image.objects import Bounds, Figure, Shape
 from inkapp.project import classes
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import select_row
@@ -20,40 +24,51 @@ from inkapp.project.traits import Origin, Traits
 _OBJECTS = "SELECT * FROM objects WHERE item = ? AND shape != 'ink' ORDER BY position, id"
 _HINTS = """SELECT * FROM corrections WHERE item = ? AND kind IN ('scribble', 'point', 'box')
             ORDER BY position"""
+_CLEANING = "SELECT * FROM corrections WHERE item = ? AND kind = 'clean'"
+_CARRIED = "SELECT * FROM corrections WHERE item = ? AND kind GLOB 'carried *' ORDER BY position"
+_CARRIED_PREFIX = "carried "
 
 
 def read_page(db: sqlite3.Connection, shapes: ShapeRows, item: int) -> PicturePage:
     state, table = select_row(db, "items", item), ClassTable(db)
     hints = tuple(_hint(db, shapes, table, row) for row in db.execute(_HINTS, (item,)))
+    carried = tuple(_carried(db, shapes, table, row) for row in db.execute(_CARRIED, (item,)))
+    cleaning = db.execute(_CLEANING, (item,)).fetchone()
     suggestion = db.execute("SELECT * FROM suggestions WHERE item = ?", (item,)).fetchone()
     solved = suggestion is not None and suggestion["revision"] == state["revision"]
     model = model_in_use(db, Kind.IMAGE)
     if solved and model is None and suggestion["model"] is not None:
         solved = False  # No newer suggestion will come to replace that of a model put aside.
-    stands = suggestion is not None and (solved or hints)
+    is_as_carried = bool(carried) and not hints
+    stands = suggestion is not None and (solved or hints or cleaning) and not is_as_carried
     return PicturePage(
         item=item,
         revision=state["revision"],
         frame=Bounds(0, 0, state["width"] or 0, state["height"] or 0),
         confirmed=tuple(_object(db, shapes, table, row) for row in db.execute(_OBJECTS, (item,))),
         hints=hints,
-        suggested=tuple(_suggested(shapes, table, suggestion)) if stands else (),
-        solved=solved,
+        suggested=tuple(_suggested(shapes, table, suggestion)) if stands else carried,
+        solved=solved or is_as_carried,
         exact=solved and bool(suggestion["exact"]),
         classes=tuple(table),
         correction_count=state["correction_count"],
         model=model,
         suggested_by=suggestion and suggestion["model"],
         declined=bool(state["declined"]) or state["status"] == Status.ACCEPTED,
+        cleaning=cleaning and table.with_id(cleaning["class"]).name,
+        carried=carried,
     )
 
 
 def write_page(recorder: Recorder, shapes: ShapeRows, page: PicturePage) -> None:
     """Store the page, and advance the item's revision if the user's work changed."""
-    work: list[PictureObject | Hint] = [*page.confirmed, *page.hints]
-    class_ids = classes.add_missing(recorder, (each.class_name for each in work if each.class_name))
+    work: list[PictureObject | Hint] = [*page.confirmed, *page.hints, *page.carried]
+    names = [*(each.class_name for each in work), page.cleaning]
+    class_ids = classes.add_missing(recorder, filter(None, names))
     _write_confirmed(recorder, shapes, page, class_ids)
-    _write_hints(recorder, shapes, page, class_ids)
+    _write_marks(recorder, shapes, page.item, page.hints, class_ids, _HINTS)
+    _write_marks(recorder, shapes, page.item, page.carried, class_ids, _CARRIED, _CARRIED_PREFIX)
+    _write_cleaning(recorder, page, class_ids)
     if select_row(recorder.db, "items", page.item)["status"] != Status.ACCEPTED:
         recorder.update("items", page.item, {"declined": page.declined})
     if recorder.has_changes:
@@ -98,10 +113,27 @@ def _object(
     return PictureObject(name, shape, Origin(row["origin"]), Traits.from_row(row), id=row["id"])
 
 
+def _mark(
+    db: sqlite3.Connection, shapes: ShapeRows, table: ClassTable, row: sqlite3.Row
+) -> tuple[str | None, Shape]:
+    """Read the class and the shape of a hint or a carried object."""
+    kind = row["kind"].removeprefix(_CARRIED_PREFIX)
+    shape = shapes.read(db, kind, row["geometry"], row["blob"])
+    return row["class"] and table.with_id(row["class"]).name, shape
+
+
 def _hint(db: sqlite3.Connection, shapes: ShapeRows, table: ClassTable, row: sqlite3.Row) -> Hint:
-    shape = shapes.read(db, row["kind"], row["geometry"], row["blob"])
+    name, shape = _mark(db, shapes, table, row)
     assert isinstance(shape, Figure)
-    return Hint(row["class"] and table.with_id(row["class"]).name, shape)
+    return Hint(name, shape)
+
+
+def _carried(
+    db: sqlite3.Connection, shapes: ShapeRows, table: ClassTable, row: sqlite3.Row
+) -> PictureObject:
+    name, shape = _mark(db, shapes, table, row)
+    assert name is not None
+    return PictureObject(name, shape, Origin.MODEL)
 
 
 def _suggested(shapes: ShapeRows, table: ClassTable, row: sqlite3.Row) -> Iterator[PictureObject]:
@@ -134,16 +166,32 @@ def _write_confirmed(
         recorder.delete("objects", row_id)
 
 
-def _write_hints(
-    recorder: Recorder, shapes: ShapeRows, page: PicturePage, class_ids: Mapping[str, int]
+def _write_marks(
+    recorder: Recorder,
+    shapes: ShapeRows,
+    item: int,
+    marks: Sequence[Hint | PictureObject],
+    class_ids: Mapping[str, int],
+    query: str,
+    prefix: str = "",
 ) -> None:
     db, table = recorder.db, ClassTable(recorder.db)
-    stored = db.execute(_HINTS, (page.item,)).fetchall()
-    for position, (row, hint) in enumerate(zip_longest(stored, page.hints)):
-        if hint is None:
+    stored = db.execute(query, (item,)).fetchall()
+    for position, (row, mark) in enumerate(zip_longest(stored, marks)):
+        if mark is None:
             recorder.delete("corrections", row["id"])
-        elif row is None or hint != _hint(db, shapes, table, row):
-            kind, columns = shapes.write(db, hint.shape)
-            values = {"item": page.item, "position": position, "kind": kind, **columns}
-            values["class"] = hint.class_name and class_ids[hint.class_name]
+        elif row is None or (mark.class_name, mark.shape) != _mark(db, shapes, table, row):
+            kind, columns = shapes.write(db, mark.shape)
+            values = {"item": item, "position": position, "kind": prefix + kind, **columns}
+            values["class"] = mark.class_name and class_ids[mark.class_name]
             write_row(recorder, table, "corrections", row, values)
+
+
+def _write_cleaning(recorder: Recorder, page: PicturePage, class_ids: Mapping[str, int]) -> None:
+    row = recorder.db.execute(_CLEANING, (page.item,)).fetchone()
+    if page.cleaning:
+        values = {"item": page.item, "position": 0, "kind": "clean", "geometry": "{}"}
+        values["class"] = class_ids[page.cleaning]
+        write_row(recorder, ClassTable(recorder.db), "corrections", row, values)
+    elif row is not None:
+        recorder.delete("corrections", row["id"])

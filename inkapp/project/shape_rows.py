@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from inkapp.image.objects import Bounds, Box, Figure, Mask, Point, Polygon, Scribble, Shape
+from inkapp.image.objects import CURVED, Bounds, Box, Figure, Mask, Point, Polygon, Scribble, Shape
 from inkapp.project.database import Row, insert_row, select_row
 
 _FIGURES: dict[str, type[Figure]] = {
@@ -16,6 +16,7 @@ _FIGURES: dict[str, type[Figure]] = {
     "box": Box,
     "point": Point,
     "scribble": Scribble,
+    **CURVED,
 }
 _NAMES = {kind: name for name, kind in _FIGURES.items()}
 

@@ -1,13 +1,15 @@
 """The picture model's labelling of a whole picture, as regions, and how hints revise it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.image.objects import Mask
+from inkapp.image.objects import Bounds, Mask, union
 from inkapp.image.resizing import Pixels
 from inkapp.image.scene_model import PictureModel
 from inkapp.progress import Progress
@@ -63,11 +65,11 @@ class Guess:
         columns = (columns + mask.bounds.left) * fewer_columns // width
         return float(self.confidence[rows, columns].mean())
 
-    def led_by(self, names: tuple[str, ...]) -> "Guess":
+    def led_by(self, names: tuple[str, ...]) -> Self:
         """Renumber the classes so that these, which may be new, come first."""
         names = tuple(dict.fromkeys((*names, *self.names)))
         ids = np.array([0, *(names.index(name) + 1 for name in self.names)], np.uint8)
-        return Guess(names, ids[self.ids], self.confidence)
+        return replace(self, names=names, ids=ids[self.ids])
 
     def contradicted(self, scribbles: NDArray[np.int8]) -> Bools:
         """Return the pixels of each region that is scribbled on with another class."""
@@ -96,11 +98,38 @@ class Guess:
         np.copyto(seeded[lattice], ids, "unsafe", inner & ~doubted & (scribbles[lattice] < 0))
         return seeded
 
-    def revised(self, labels: Ints, zone: Bools) -> "Guess":
+    def revised(self, labels: Ints, zone: Bools) -> Self:
         """Take the segmenter's labels in a zone. What they change is no longer in doubt."""
         ids = np.where(zone, labels, self.ids).astype(np.uint8)
         changed = cv2.resize((ids != self.ids).view(np.uint8), self.confidence.shape[::-1])
-        return Guess(self.names, ids, np.where(changed, 1, self.confidence))
+        return replace(self, ids=ids, confidence=np.where(changed, 1, self.confidence))
+
+
+@dataclass(frozen=True, eq=False)
+class CarriedGuess(Guess):
+    """Carried objects as a guess, which gives them back as the same instances."""
+
+    objects: tuple[PictureObject, ...]
+
+    @classmethod
+    def on(cls, page: PicturePage) -> Self:
+        names = tuple(dict.fromkeys(each.class_name for each in page.carried))
+        ids = _painted(page.carried, names, page.frame)
+        return cls(names, ids, np.ones((1, 1)), page.carried)
+
+    def regions(self) -> list[PictureObject]:
+        """Changed pixels leave their objects, and join one of their class that they touch."""
+        height, width = self.ids.shape
+        changed = self.ids != _painted(self.objects, self.names, Bounds(0, 0, width, height))
+        lost = [Mask.of(changed)]
+        objects = [
+            replace(each, shape=each.shape.without(lost)) if isinstance(each.shape, Mask) else each
+            for each in self.objects
+        ]
+        for label, name in enumerate(self.names, start=1):
+            for part in _parts(changed & (self.ids == label)):
+                _join(objects, name, part)
+        return [each for each in objects if each.shape]
 
 
 class Guesser:
@@ -112,7 +141,9 @@ class Guesser:
         self._last: tuple[PictureModel, Pixels, Guess] | None = None
 
     def guess(self, page: PicturePage, rgb: Pixels, progress: Progress) -> Guess | None:
-        """Return None unless the page is one that the model should label."""
+        """Return None unless the page is one that the model should label, or has carried work."""
+        if page.carried:
+            return CarriedGuess.on(page)
         if not page.is_aided or (model := self._model.get()) is None:
             return None
         if self._last is None or self._last[0] is not model or self._last[1] is not rgb:
@@ -123,8 +154,27 @@ class Guesser:
         """Store a suggestion for a picture that the user has not begun."""
         rgb = load_picture(self._project, item).rgb
         page = self._project.picture_page(item)
-        if not page.hints and (guess := self.guess(page, rgb, progress)):
+        if page.is_aided and not page.hints and (guess := self.guess(page, rgb, progress)):
             self._project.store_picture_suggestion(page, guess.regions())
+
+
+def _painted(
+    objects: Sequence[PictureObject], names: Sequence[str], frame: Bounds
+) -> NDArray[np.uint8]:
+    ids = np.zeros(frame.shape, np.uint8)
+    for each in objects:
+        if isinstance(each.shape, Mask):
+            each.shape.stamp(ids, names.index(each.class_name) + 1)
+    return ids
+
+
+def _join(objects: list[PictureObject], name: str, part: Mask) -> None:
+    around = part.grown(1)
+    for index, each in enumerate(objects):
+        if each.class_name == name and isinstance(each.shape, Mask) and each.shape.meets(around):
+            objects[index] = replace(each, shape=union(each.shape, part))
+            return
+    objects.append(PictureObject(name, part, Origin.MODEL))
 
 
 def _parts(pixels: Bools) -> list[Mask]:

@@ -137,8 +137,7 @@ def _hinted(page: PicturePage) -> _Question:
         if isinstance(hint.shape, Scribble):
             if scribbles is None:
                 scribbles = np.full(page.frame.shape, -1, np.int8)
-            mask = hint.shape.mask(page.frame)
-            np.putmask(scribbles[mask.bounds.within(page.frame)], mask.pixels, label)
+            hint.shape.mask(page.frame).stamp(scribbles, label)
         elif isinstance(hint.shape, Box):
             left, top, right, bottom = (round(side) for side in hint.shape.points.ravel())
             box = (left, top, right, bottom)

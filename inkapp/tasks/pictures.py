@@ -55,7 +55,8 @@ def load_picture(project: Project, item: int) -> Picture:
     path = project.folder / listed.path
     picture = read_picture(path, listed.page)
     height, width = picture.rgb.shape[:2]
-    if page.frame != Bounds(0, 0, width, height) and (page.confirmed or page.hints):
+    has_work = page.confirmed or page.hints or page.carried or page.cleaning
+    if has_work and page.frame != Bounds(0, 0, width, height):
         raise InkappError(
             f"{path} was {page.frame.right} x {page.frame.bottom} pixels when it was labelled, "
             f"and is now {width} x {height}. Put the original back."

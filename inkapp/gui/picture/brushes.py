@@ -56,7 +56,7 @@ class Scribbler(_Round):
     includes: bool = True
 
     def begin(self, sample: Sample) -> Gesture:
-        colour = QColor(self.edits.colour if self.includes else BACKGROUND)
+        colour = QColor(self.edits.scribble_colour if self.includes else BACKGROUND)
         return _Track(self, sample, colour, lambda track: self.edits.hint(track, self.includes))
 
     def alternate(self) -> Tool:

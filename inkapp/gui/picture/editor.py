@@ -1,11 +1,8 @@
 """Puts a picture's layers and tools on the canvas, and answers the commands about pictures."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
-from inkapp.arrays import Ints
 from inkapp.gui.actions import Actions, Handlers
 from inkapp.gui.canvas.parts import Layer
 from inkapp.gui.canvas.widget import Canvas
@@ -14,7 +11,9 @@ from inkapp.gui.editor import Listing
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.picture import brushes, figures, layers, wording
 from inkapp.gui.picture.edits import PictureEdits
+from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.panel import PicturePanel
+from inkapp.gui.picture.scan_views import ScanViews
 from inkapp.gui.picture.scene import Scene, rectangle
 from inkapp.gui.picture.solver import Solver
 from inkapp.gui.settings import Settings
@@ -61,6 +60,8 @@ class PictureEditor(QObject):
         self.edits = PictureEdits(workspace, self.scene, canvas)
         self.solver = Solver(workspace, items, smoothness=1)
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
+        self.jobs = PictureJobs(workspace, self.scene, self.edits, self.solver, self.panel)
+        self.scan_views = ScanViews(self.scene, self.solver, self.panel.scan)
         tools = {command: tool(canvas, self.scene, self.edits) for command, tool in TOOLS.items()}
         self.toolbox = Toolbox(tools, Command.PEN, canvas, actions, settings)
         self._workspace, self._canvas = workspace, canvas
@@ -75,6 +76,7 @@ class PictureEditor(QObject):
             return {}
         handlers: Handlers = {
             **self.edits.handlers(page),
+            **self.jobs.handlers(page),
             **self.toolbox.handlers(),
             Command.HIDE_OVERLAYS: self._stack_layers,
             Command.OUTLINES_ONLY: self._stack_layers,
@@ -82,11 +84,6 @@ class PictureEditor(QObject):
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
         }
-        if page.hints:
-            handlers[Command.SOLVE_EXACTLY] = partial(self.solver.solve_exactly, page)
-        if not page.needs_suggestion:
-            use = self.edits.add_main_colours
-            handlers[Command.MAIN_COLOURS] = partial(self.solver.find_main_colours, use)
         if len(self.scene.draft):
             handlers[Command.ACCEPT] = self.edits.close_polygon
             handlers[Command.UNDO] = lambda: self.scene.set_draft(self.scene.draft[:-1])
@@ -127,7 +124,8 @@ class PictureEditor(QObject):
 
     def close(self) -> None:
         self.panel.proof.shut()
-        for part in (self.solver, self.edits, self._stretcher):
+        self.panel.scan.shut()
+        for part in (self.solver, self.edits, self.scan_views, self._stretcher):
             part.close()
 
     def _connect(self) -> None:
@@ -140,12 +138,9 @@ class PictureEditor(QObject):
         self.toolbox.taken.connect(self.changed)
         self.toolbox.resized.connect(self._workspace.remarked)
         solver.changed.connect(self.changed)
-        solver.proof_began.connect(self._begin_proof)
-        solver.proving.connect(self._show_proved)
-        solver.proof_ended.connect(self._end_proof)
-        solver.proof_dropped.connect(self._drop_proof)
+        self.jobs.cleaning_began.connect(lambda: self.toolbox.take(Command.PEN))
+        self.scan_views.failed.connect(solver.failed)
         encoder.changed.connect(lambda: panel.show_engine(encoder.state, encoder.share))
-        panel.proof.stop.clicked.connect(solver.dismiss)
         panel.opacity.valueChanged.connect(self._set_opacity)
         panel.smoothness.valueChanged.connect(
             lambda: solver.set_smoothness(SMOOTHNESS_SPAN ** (panel.smoothness.share - 0.5))
@@ -170,11 +165,14 @@ class PictureEditor(QObject):
                 self._stack_layers()
                 self._fit()
                 self.toolbox.take(self.toolbox.current)
+        self.panel.show_scan(bool(self.scene.page and self.scene.page.cleaning))
+        self.scan_views.follow()
 
     def _stack_layers(self) -> None:
         scene, pixels = self.scene, layers.PixelLayer(self.scene)
         outlines = self._actions[Command.OUTLINES_ONLY].isChecked()
         overlays: list[Layer] = [
+            layers.WashLayer(scene),
             layers.ObjectLayer(scene, 0 if outlines else self.panel.opacity.share),
             layers.ProofLayer(scene),
             layers.HintLayer(scene),
@@ -215,21 +213,3 @@ class PictureEditor(QObject):
     def _show_levels(self, levels: Levels) -> None:
         self.scene.levels = levels
         self._canvas.invalidate()
-
-    def _begin_proof(self) -> None:
-        self.panel.proof.begin()
-        self.panel.show_proof(True)
-        self._show_proved(np.full((1, 1), -1))
-
-    def _show_proved(self, proved: Ints) -> None:
-        self.panel.proof.advance(float((proved >= 0).mean()))
-        self.scene.set_proved(proved)
-
-    def _end_proof(self, optimal: bool) -> None:
-        self.panel.proof.end(optimal)
-        if optimal:
-            self.scene.set_proved(None)
-
-    def _drop_proof(self) -> None:
-        self.panel.show_proof(False)
-        self.scene.set_proved(None)

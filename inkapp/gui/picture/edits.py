@@ -44,9 +44,14 @@ class PictureEdits(QObject):
     def colour(self) -> str:
         return self._class.colour if self._class else PALETTE[0]
 
+    @property
+    def scribble_colour(self) -> str:
+        ink = self._scene.page and self._scene.page.cleaning
+        return self._scene.badges[ink].colour if ink and ink in self._scene.badges else self.colour
+
     def handlers(self, page: PicturePage) -> Handlers:
         handlers: Handlers = {}
-        if page.hints or page.suggested:
+        if page.hints or page.suggested or page.cleaning:
             handlers[Command.CONFIRM] = partial(self._edit, "Confirm", hint_edits.confirm)
         if self._copied:
             handlers[Command.PASTE] = partial(self._paste, page, *self._copied)
@@ -59,7 +64,7 @@ class PictureEdits(QObject):
             }
         elif page.hints:
             handlers[Command.DELETE] = partial(self.erase_hints, page.hints)
-        elif page.is_aided:
+        elif page.is_aided or page.cleaning or page.carried:
             handlers[Command.DELETE] = partial(self._edit, "Discard", hint_edits.decline)
         return handlers
 
@@ -104,6 +109,21 @@ class PictureEdits(QObject):
 
     def add_main_colours(self, objects: Sequence[PictureObject]) -> None:
         self._edit(Command.MAIN_COLOURS.title, object_edits.add, *objects)
+
+    def clean(self) -> bool:
+        """Begin to clean the scan, with the class of its ink in hand."""
+        if began := self._edit(Command.CLEAN_SCAN.title, hint_edits.clean):
+            ink = self._scene.page and self._scene.page.cleaning
+            self.class_id = next((c.id for c in self._workspace.classes if c.name == ink), None)
+            self._scene.select(())
+        return began
+
+    def carry(self, objects: Sequence[PictureObject]) -> bool:
+        self._scene.select(())
+        return self._edit("Carry labels", hint_edits.carry, objects)
+
+    def add_fits(self, superseded: Collection[int], objects: Sequence[PictureObject]) -> None:
+        self._edit("Fit shapes", object_edits.supersede, superseded, objects)
 
     def reshape(self, figure: Figure) -> None:
         self._edit("Reshape", object_edits.reshape, *self._scene.selection, figure)

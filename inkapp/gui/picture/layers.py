@@ -1,4 +1,4 @@
-"""The layers of a picture, from the bottom up: pixels, objects, proof, hints, badges, handles."""
+"""The layers of a picture, bottom up: pixels, washes, objects, proof, hints, badges, handles."""
 
 from dataclasses import dataclass
 from math import log2
@@ -17,7 +17,8 @@ from inkapp.gui.picture import painting
 from inkapp.gui.picture.painting import Look
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.theme import faded
-from inkapp.image.objects import Box, Figure, Mask, Point, Polygon, Shape
+from inkapp.image.objects import Box, Curved, Figure, Mask, Point, Polygon, Shape
+from inkapp.tasks.pictures import Levels
 
 # Lengths are in screen pixels.
 BADGE_HEIGHT = 14
@@ -34,16 +35,19 @@ VEIL = faded("#7a1fa2", 0.6)
 
 @dataclass
 class PixelLayer:
-    """Paints from the smallest copy of the picture that has the detail for the screen."""
-
     scene: Scene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        levels, scale = self.scene.levels, view.scale * painter.device().devicePixelRatioF()
-        level = levels[min(max(int(-log2(scale)), 0), len(levels) - 1)]
-        patch = painting.sample(painter, view, area, level, self.scene.frame, smooth=scale < CRISP)
-        if patch is not None:
-            patch.paint(painter)
+        _paint_levels(painter, view, area, self.scene, self.scene.levels)
+
+
+@dataclass
+class WashLayer:
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        for wash in self.scene.washes:
+            _paint_levels(painter, view, area, self.scene, wash.levels, wash.colours)
 
 
 @dataclass
@@ -87,14 +91,18 @@ class HintLayer:
 
 @dataclass
 class BadgeLayer:
-    """Shows the class key of each object that is large enough not to vanish under it."""
+    """Shows the class key of each object that is large enough not to vanish under it.
+
+    Fitted curves come in crowds, so only a selected one has its key.
+    """
 
     scene: Scene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         around = view.padded(area, REACH)
         for mark in self.scene.marks_within(around):
-            if max(mark.shape.bounds.shape) * view.scale >= SMALLEST_BADGED:
+            is_large = max(mark.shape.bounds.shape) * view.scale >= SMALLEST_BADGED
+            if is_large and (mark.selected or not isinstance(mark.shape, Curved)):
                 top = _top_of(mark.shape)
                 if around.contains(top):
                     mark.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)
@@ -108,7 +116,7 @@ class HandleLayer:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         figure = handled_figure(self.scene)
-        if isinstance(figure, Polygon | Box):
+        if isinstance(figure, Polygon | Box | Curved):
             painting.paint_handles(painter, on_screen(figure.vertices, view))
             middles = np.reshape(list(split_places(figure, view).values()), (-1, 2))
             painting.paint_handles(painter, on_screen(middles, view), painting.HANDLE - 1.2)
@@ -137,7 +145,22 @@ def split_places(figure: Figure, view: View) -> dict[int, Floats]:
     return {int(index): (starts[index] + ends[index]) / 2 for index in np.flatnonzero(long)}
 
 
+def _paint_levels(
+    painter: QPainter,
+    view: View,
+    area: QRectF,
+    scene: Scene,
+    levels: Levels,
+    colours: list[int] | None = None,
+) -> None:
+    """Paint from the smallest copy that has the detail for the screen."""
+    scale = view.scale * painter.device().devicePixelRatioF()
+    level = levels[min(max(int(-log2(scale)), 0), len(levels) - 1)]
+    if patch := painting.sample(painter, view, area, level, scene.frame, smooth=scale < CRISP):
+        patch.paint(painter, colours)
+
+
 def _top_of(shape: Shape) -> QPointF:
     if isinstance(shape, Mask):
         return QPointF(shape.bounds.left + int(shape.pixels[0].argmax()), shape.bounds.top)
-    return QPointF(*shape.vertices[shape.vertices[:, 1].argmin()])
+    return QPointF(*shape.outline[shape.outline[:, 1].argmin()])

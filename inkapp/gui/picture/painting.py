@@ -18,7 +18,7 @@ from inkapp.gui.canvas.geometry import (
 )
 from inkapp.gui.canvas.view import View
 from inkapp.gui.theme import faded, text_on
-from inkapp.image.objects import Bounds, Box, Mask, Point, Scribble, Shape
+from inkapp.image.objects import Bounds, Box, Circle, Curved, Mask, Point, Scribble, Shape
 
 # Lengths are in screen pixels.
 DOT = 5
@@ -128,6 +128,8 @@ def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look:
         colour = QColor(look.colour)
         paint_track(painter, on_screen(shape.points, view), LIGHT, width + 2)
         paint_track(painter, on_screen(shape.points, view), colour, width)
+    elif isinstance(shape, Curved):
+        _paint_curve(painter, on_screen(shape.outline, view), look, isinstance(shape, Circle))
     else:
         _paint_outline(painter, on_screen(shape.vertices, view), look, isinstance(shape, Box))
 
@@ -177,6 +179,16 @@ def _paint_dot(painter: QPainter, centre: Floats, look: Look) -> None:
     painter.setPen(QPen(LIGHT, 3 if look.selected else 1.5))
     painter.setBrush(QColor(look.colour))
     painter.drawEllipse(QPointF(*centre), DOT, DOT)
+
+
+def _paint_curve(painter: QPainter, outline: Floats, look: Look, is_closed: bool) -> None:
+    """A fitted curve lies on an edge, between light and dark, so it has a rim of its own."""
+    if is_closed:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(faded(look.colour, look.opacity / 3))
+        painter.drawPolygon(polygon(outline))
+    paint_track(painter, outline, LIGHT if look.selected else SHADOW, 5 if look.selected else 4)
+    paint_track(painter, outline, QColor(look.colour), 2)
 
 
 def _paint_outline(painter: QPainter, vertices: Floats, look: Look, is_box: bool) -> None:

@@ -1,14 +1,23 @@
 """The side panel of a picture: how it is shown, how it is segmented, and by which engine."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QProgressBar, QSlider, QWidget
+from PySide6.QtWidgets import QFormLayout, QGridLayout, QProgressBar, QSizePolicy, QSlider, QWidget
 
 from inkapp.gui.actions import Actions
-from inkapp.gui.commands import PICTURE_JOBS
-from inkapp.gui.panels.widgets import STRETCH, column, holder, label, row
+from inkapp.gui.commands import Command
+from inkapp.gui.panels.widgets import column, holder, label
 from inkapp.gui.picture.proof import ProofCard
+from inkapp.gui.picture.scan_card import ScanCard
 
 STEPS = 1000
+BUTTONS = {
+    Command.SOLVE_EXACTLY: "Solve exactly",
+    Command.MAIN_COLOURS: "Main colours",
+    Command.CLEAN_SCAN: "Clean scan",
+    Command.TRACE: "Trace",
+    Command.CARRY: "Carry labels",
+    Command.FIT_SHAPES: "Fit shapes",
+}
 
 
 class Dial(QSlider):
@@ -40,16 +49,23 @@ class PicturePanel(QWidget):
         self.engine = label(look="muted", wrap=True)
         self.engine.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.proof = ProofCard()
+        self.scan = ScanCard()
+        self.job = QProgressBar(maximum=STEPS, textVisible=False, visible=False)
+        self.job.setAccessibleName("Progress")
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setAccessibleName("Progress of the neural engine")
         self._dials = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         for dial in (self.opacity, self.smoothness, self.black, self.white):
             self._dials.addRow(label(dial.accessibleName()), dial)
-        buttons = row(*(actions.button(each, "plain") for each in PICTURE_JOBS), STRETCH)
+        buttons = QGridLayout(spacing=6)
+        for index, (command, name) in enumerate(BUTTONS.items()):
+            actions[command].setIconText(name)
+            button = actions.button(command, "plain")
+            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            buttons.addWidget(button, *divmod(index, 2))
         self._usual = holder(column(buttons, self.engine, self._bar, spacing=8))
-        self.setLayout(
-            column(label("Picture", "heading"), self._dials, self._usual, self.proof, spacing=8)
-        )
+        parts = (self._dials, self._usual, self.proof, self.scan, self.job)
+        self.setLayout(column(label("Picture", "heading"), *parts, spacing=8))
         self.offer_contrast(False)
 
     def offer_contrast(self, offered: bool) -> None:
@@ -64,6 +80,14 @@ class PicturePanel(QWidget):
         self._bar.setValue(round((share or 0) * STEPS))
 
     def show_proof(self, shown: bool) -> None:
-        """The proof takes the place of the buttons, so that the list of objects keeps its room."""
-        self._usual.setVisible(not shown)
         self.proof.setVisible(shown)
+        self._make_room()
+
+    def show_scan(self, shown: bool) -> None:
+        self.scan.setVisible(shown)
+        self._dials.setRowVisible(self.smoothness, not shown)
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """A card takes the place of the buttons, so that the list of objects keeps its room."""
+        self._usual.setVisible(self.proof.isHidden() and self.scan.isHidden())

@@ -1,6 +1,6 @@
 """What the layers paint and the tools point at: a picture, its objects and the selection."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, QRectF, Signal
 from inkapp.arrays import Floats, Ints
 from inkapp.gui.badges import Badge, class_badges
 from inkapp.gui.canvas.geometry import meeting
-from inkapp.image.objects import Bounds, Box, Figure, Point, Scribble, Shape
+from inkapp.image.objects import Arc, Bounds, Box, Figure, Line, Point, Scribble, Shape
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 from inkapp.tasks.pictures import Levels
 
@@ -31,6 +31,14 @@ class Mark:
         return self.badge.filled
 
 
+@dataclass(frozen=True, eq=False)
+class Wash:
+    """A byte for each pixel of the picture, at ever smaller sizes, and each value's ARGB."""
+
+    levels: Levels
+    colours: list[int]
+
+
 def rectangle(bounds: Bounds) -> QRectF:
     height, width = bounds.shape
     return QRectF(bounds.left, bounds.top, width, height)
@@ -44,6 +52,7 @@ class Scene(QObject):
         pointed: The index of a suggested object that stands out, though it cannot be selected.
         draft: The vertices of a polygon that is not yet closed.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
+        washes: Shown in place of the suggestion, from the bottom up.
     """
 
     damaged = Signal(QRectF)
@@ -60,6 +69,7 @@ class Scene(QObject):
         self.pointed: int | None = None
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
+        self.washes: Sequence[Wash] = ()
         self._boxes = np.empty((0, 4))
         self._hints: set[tuple[Figure, str]] = set()
 
@@ -102,6 +112,12 @@ class Scene(QObject):
         if old is not proved:
             self.damaged.emit(rectangle(self.frame))
 
+    def set_washes(self, washes: Sequence[Wash]) -> None:
+        if washes or self.washes:
+            self.washes = washes
+            self._mark()
+            self.damaged.emit(rectangle(self.frame))
+
     def drop_draft(self) -> None:
         self.set_draft(self.draft[:0])
 
@@ -118,7 +134,7 @@ class Scene(QObject):
         found = [
             mark
             for mark in self.marks_within(rectangle(near))
-            if mark.shape.mask(near if isinstance(mark.shape, Point) else pixel)
+            if mark.shape.mask(near if isinstance(mark.shape, Point | Line | Arc) else pixel)
         ]
         found.sort(key=lambda mark: np.prod(mark.shape.bounds.shape))
         return [mark.id for mark in found if mark.id]
@@ -145,7 +161,7 @@ class Scene(QObject):
             if not each.traits.hidden:
                 badge, selected = self.badges[each.class_name], each.id in self.selection
                 yield Mark(each.shape, badge, selected, not each.traits.locked, each.id)
-        for index, each in enumerate(page.suggested):
+        for index, each in enumerate(() if self.washes else page.suggested):
             hollow = replace(self.badges[each.class_name], filled=False)
             yield Mark(each.shape, hollow, index == self.pointed, False, None)
 

@@ -60,6 +60,8 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
     if page is None or solver.doing:
         return solver.doing
     if solver.has_failed and page.needs_suggestion:
+        if page.cleaning:
+            return with_keys("Cleaning failed on this picture. {UNDO} goes back.")
         if page.is_aided and not page.hints:
             return with_keys("The model failed on this picture. {DELETE} does without it.")
         return "The segmenter failed on this picture. Another hint makes it try again."
@@ -74,7 +76,17 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
         )
     if verdict:
         return verdict
+    if page.cleaning and tool is Command.PEN:
+        return with_keys(
+            "Scribble on ink that is missing, and with the other button on what is paper. "
+            "{CONFIRM} confirms the ink; {ACCEPT} accepts the picture."
+        )
     named = "" if tool in _CLASSLESS else f"Labelling “{class_name}”. "
+    if page.carried:
+        return named + with_keys(
+            "Scribble or paint over what was carried wrongly. {CONFIRM} confirms it, "
+            "{ACCEPT} accepts the picture, and {DELETE} discards it."
+        )
     if page.suggested and page.is_aided:
         return named + with_keys(
             "Scribble or paint over what is wrong. {ACCEPT} accepts the picture, "

@@ -1,0 +1,97 @@
+"""The card of a scan that is being cleaned: how its ink is shown, and how the samplers compare."""
+
+from collections.abc import Mapping
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtWidgets import QFrame, QPushButton, QRadioButton
+
+from inkapp.arrays import Floats
+from inkapp.gui.panels.plots import follow_theme, import_pyqtgraph, still_plot
+from inkapp.gui.panels.widgets import column, label
+from inkapp.gui.picture.proof import PLOT_HEIGHT
+from inkapp.gui.theme import colours
+from inkapp.gui.workers import Worker
+
+
+class Showing(StrEnum):
+    MASK = "Mask"
+    CONFIDENCE = "Confidence: orange is in doubt"
+    PAGE = "Cleaned page"
+
+
+class ScanCard(QFrame):
+    """`race` holds (n, 2) seconds and energy for each sampler that is plotted."""
+
+    chosen = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.race: Mapping[str, Floats] = {}
+        self.plot: Any = None
+        self.choices = {showing: QRadioButton(showing.value) for showing in Showing}
+        self.choices[Showing.MASK].setChecked(True)
+        self.compare = QPushButton("Compare the samplers")
+        self.state = label(look="muted", wrap=True)
+        for button in (*self.choices.values(), self.compare):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for choice in self.choices.values():
+            choice.clicked.connect(self.chosen)
+        self._importer = Worker("plots", self)
+        self._layout = column(*self.choices.values(), self.compare, self.state)
+        self.setLayout(self._layout)
+        self.say("")
+        self.hide()
+
+    @property
+    def showing(self) -> Showing:
+        return next(showing for showing, choice in self.choices.items() if choice.isChecked())
+
+    def say(self, state: str) -> None:
+        self.state.setText(state)
+        self.state.setVisible(bool(state))
+
+    def show_race(self, race: Mapping[str, Floats]) -> None:
+        self.race = race
+        if race and self.plot is None:
+            self._importer.cancel()
+            self._importer.submit(import_pyqtgraph, self._add_plot)
+        self._draw()
+
+    def shut(self) -> None:
+        self._importer.close()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self._draw()
+        super().changeEvent(event)
+
+    def _add_plot(self, pyqtgraph: Any) -> None:
+        self.plot = still_plot(pyqtgraph, "Energy of each sampler, over time")
+        self.plot.setFixedHeight(PLOT_HEIGHT + 20)
+        self.plot.addLegend(offset=(-1, 1), verSpacing=-6, labelTextSize="8pt")
+        self.plot.getAxis("left").setTicks([[]])
+        self._layout.insertWidget(self._layout.indexOf(self.state), self.plot)
+        self._draw()
+
+    def _draw(self) -> None:
+        if self.plot is None:
+            return
+        self.plot.setVisible(bool(self.race))
+        self.plot.clear()
+        if self.race:
+            look, samples = colours(), np.vstack(list(self.race.values()))
+            seconds = samples[:, 0].max()
+            follow_theme(self.plot)
+            self.plot.addLegend().setLabelTextColor(look.text)
+            self.plot.setLabel("left", "Energy", color=look.muted)
+            self.plot.getAxis("bottom").setTicks([[(0, "0"), (seconds, f"{seconds:.1f} s")]])
+            self.plot.setXRange(0, seconds, padding=0.1)
+            for (name, trace), colour in zip(
+                self.race.items(), (look.warning, look.accent), strict=True
+            ):
+                self.plot.plot(
+                    *trace.T, name=name, pen={"color": colour, "width": 2}, antialias=True
+                )

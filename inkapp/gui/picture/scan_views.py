@@ -1,0 +1,95 @@
+"""Works out what the card of a scan asks to see, apart from the solver, and keeps it current."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import qRgb
+
+from inkapp.arrays import Floats
+from inkapp.gui.picture.bench import Bench
+from inkapp.gui.picture.scan_card import ScanCard, Showing
+from inkapp.gui.picture.scene import Scene, Wash
+from inkapp.gui.picture.solver import Solver
+from inkapp.gui.theme import faded
+from inkapp.gui.workers import Worker
+from inkapp.image.objects import Mask, paint
+from inkapp.progress import Progress
+from inkapp.project.picture_page import PicturePage
+from inkapp.tasks.pictures import halvings
+
+SURE, DOUBTFUL = "#0b57d0", "#ff7a00"
+
+
+class ScanViews(QObject):
+    """After a hint the old view stays until the new one is ready, but the old plot goes."""
+
+    failed = Signal(str)
+
+    def __init__(self, scene: Scene, solver: Solver, card: ScanCard) -> None:
+        super().__init__(scene)
+        self._scene, self._solver, self._card = scene, solver, card
+        self._version: tuple[int, int] | None = None
+        self._asked: Showing | None = None
+        self._viewer, self._racer = Worker("view scan", self), Worker("race", self)
+        for worker in (self._viewer, self._racer):
+            worker.failed.connect(self.failed)
+            worker.progressed.connect(lambda share, doing: card.say(f"{doing}: {share:.0%}"))
+            worker.busy_changed.connect(self._show_state)
+        card.chosen.connect(self.follow)
+        card.compare.clicked.connect(self._race)
+
+    @property
+    def busy(self) -> bool:
+        return self._viewer.busy or self._racer.busy
+
+    def follow(self) -> None:
+        """Catch up with the scene's page and the card's choice."""
+        page, bench, showing = self._scene.page, self._solver.bench, self._card.showing
+        version = (page.item, page.revision) if page and page.cleaning else None
+        if version != self._version:
+            if not (version and self._version and version[0] == self._version[0]):
+                self._scene.set_washes(())
+            self._version, self._asked = version, None
+            self._viewer.cancel()
+            self._racer.cancel()
+            self._card.show_race({})
+        if version and page and page.solved and bench and showing is not self._asked:
+            self._asked = showing
+            self._viewer.cancel()
+            self._viewer.submit(partial(_washes, showing, bench, page), self._scene.set_washes)
+        self._show_state()
+
+    def close(self) -> None:
+        self._viewer.close()
+        self._racer.close()
+
+    def _race(self) -> None:
+        page, bench = self._scene.page, self._solver.bench
+        assert page is not None
+        assert bench is not None
+        self._racer.submit(lambda progress: bench.scan.race(page, progress), self._card.show_race)
+
+    def _show_state(self) -> None:
+        page = self._scene.page
+        self._card.compare.setEnabled(bool(page and page.solved) and not self._racer.busy)
+        if not self.busy:
+            self._card.say("")
+
+
+def _washes(showing: Showing, bench: Bench, page: PicturePage, progress: Progress) -> list[Wash]:
+    if showing is Showing.CONFIDENCE:
+        lead = 2 * bench.scan.confidence(page, progress) - 1
+        # Two washes, since averaging sure ink with sure paper would look like doubt from afar.
+        return [_tint(lead.clip(min=0), SURE), _tint(np.sqrt(1 - lead**2), DOUBTFUL)]
+    if showing is Showing.PAGE:
+        shapes = (each.shape for each in page.shown if each.class_name == page.cleaning)
+        ink = paint((shape for shape in shapes if isinstance(shape, Mask)), page.frame)
+        greys = [qRgb(level, level, level) for level in range(255, -1, -1)]
+        return [Wash(halvings(ink.view(np.uint8) * np.uint8(255)), greys)]
+    return []
+
+
+def _tint(strength: Floats, colour: str) -> Wash:
+    ramp = [faded(colour, level / 255).rgba() for level in range(256)]
+    return Wash(halvings((255 * strength).astype(np.uint8)), ramp)
