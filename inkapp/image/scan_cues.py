@@ -1,0 +1,77 @@
+"""What a scan looks like once its lighting, its ink's strength and its resolution are taken out."""
+
+import cv2
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.image.resizing import Pixels, averaged
+
+CUES = 3
+
+REACH = 60
+"""Whatever is dark and wider than this many pixels is taken for shadow, or for the desk."""
+
+FAINTEST = 0.12
+"""A page's ink takes at least this share of the light, so that blank paper is not magnified."""
+
+_CELL = 4
+_NEARBY = np.ones((9, 9), np.uint8)
+
+
+def darkness(rgb: Pixels, reach: int = REACH) -> Pixels:
+    """Return the (h, w) share of the paper's light that is missing, from 0 to 255.
+
+    Each channel has its own paper, which cancels tinted light. The darkest channel counts extra,
+    so that a bright pen is not lost.
+    """
+    side = reach // _CELL | 1
+    # Beyond its border the picture goes on as it ends, or a shadow's tip would count as a stroke.
+    coarse = np.pad(_coarse(rgb), ((side, side), (side, side), (0, 0)), "edge")
+    closed = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
+    paper = cv2.resize(closed[side:-side, side:-side], rgb.shape[1::-1])
+    light = cv2.divide(rgb, np.maximum(paper, 1), scale=255)
+    red, green, blue = cv2.split(light)
+    darkest = cv2.min(cv2.min(red, green), blue)
+    return ~cv2.addWeighted(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), 0.65, darkest, 0.35, 0)
+
+
+def ink_strength(dark: Pixels) -> tuple[float, float]:
+    """Return the `darkness` of bare paper, and how much more the cores of strokes have."""
+    counts = cv2.calcHist([cv2.blur(dark, (2, 2))], [0], None, [256], [0, 256]).ravel()
+    shares = counts.cumsum(dtype=float) / counts.sum(dtype=float)
+    low, paper = np.searchsorted(shares, (0.16, 0.5))
+    grain = max(1, paper - low)
+    # Otsu's threshold alone would split the grain of a page that has little ink.
+    start = int(min(255, max(_otsu(dark), paper + 5 * grain)))
+    core = np.searchsorted(shares, shares[start] + 0.75 * (1 - shares[start]) - 1e-9)
+    return float(paper), float(max(core - paper, 255 * FAINTEST, min(7 * grain, 100)))
+
+
+def stroke_width(dark: Pixels) -> float:
+    """Return the usual width of what is clearly ink, in pixels, or 0 if there is none."""
+    paper, strength = ink_strength(dark)
+    ink = cv2.blur(dark, (3, 3)) > paper + strength / 2
+    depth = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_L2, 3)
+    ridges = depth[(depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))]
+    return 2 * float(np.median(ridges)) - 0.5 if len(ridges) else 0.0
+
+
+def cues(rgb: Pixels, dark: Pixels, paper: float, strength: float) -> Floats:
+    """Return (CUES, h, w) darkness beside the page's ink, beside nearby ink, and the shading.
+
+    The shading tells the rim of a stain or a shadow, which is a step, from a stroke.
+    """
+    overall = (dark.astype(np.float32) - paper) / strength
+    strongest = cv2.blur(cv2.dilate(_coarse(overall), _NEARBY), _NEARBY.shape)
+    nearby = overall / (cv2.resize(strongest, dark.shape[::-1]).clip(0) + 0.2)
+    level = np.log(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) + np.float32(32))
+    shading = (cv2.blur(level, (25, 25)) - level) * (160 / strength)
+    return np.stack([2 * overall, nearby, shading]).clip(-4, 4)
+
+
+def _coarse(picture: Pixels) -> Pixels:
+    return averaged(picture, (-(-picture.shape[0] // _CELL), -(-picture.shape[1] // _CELL)))
+
+
+def _otsu(dark: Pixels) -> float:
+    return cv2.threshold(dark, 0, 255, cv2.THRESH_OTSU)[0]
