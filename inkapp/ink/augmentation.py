@@ -6,7 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from inkapp.arrays import Bools, Ints
+from inkapp.ink.polylines import Polylines
+from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.ink.tracing import trace_mask
+from inkapp.ink.tracing.labels import labelled_like
 
 WARP = 0.04
 """How far a wave across the page moves the ink, as a share of its half wavelength."""
@@ -19,6 +23,19 @@ BREAK = 0.1
 
 MOST_STROKES = 300
 """A larger page is learned from a stretch of this many strokes at a time."""
+
+STROKE_PIXELS = 14, 40
+"""The range of the typical stroke's size in a picture that is traced: from clogged to fine."""
+
+_PICTURE_SIDES = 64, 1400
+
+
+def retrace(drawing: Drawing, random: np.random.Generator) -> Drawing:
+    """Return the page as it comes back from a picture of it: other strokes, the same symbols."""
+    extent = np.ptp(Polylines.of(drawing.strokes).points, axis=0).max()
+    side = np.clip(extent * random.uniform(*STROKE_PIXELS), *_PICTURE_SIDES)
+    picture = render(_distort(drawing, random), int(side), pen_width=2)
+    return labelled_like(trace_mask(picture.ink), picture.drawing)
 
 
 def vary(drawing: Drawing, random: np.random.Generator) -> Drawing:

@@ -1,6 +1,6 @@
 """Learning an ink model from labelled drawings: in full, or in a quick step."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
-from inkapp.ink.augmentation import MOST_STROKES, vary
+from inkapp.ink.augmentation import MOST_STROKES, retrace, vary
 from inkapp.ink.cuts import corner_features, corners
 from inkapp.ink.features import geometric_features
 from inkapp.ink.graph import InkGraph
@@ -27,6 +27,11 @@ STEPS_A_DRAWING = 150
 FULL_EFFORT, QUICK_EFFORT = 1_500_000, 21_000
 """The most work, in strokes. Each step also costs as much as `_OVERHEAD` strokes."""
 
+TRACED = 0.25
+"""The share of steps spent on pages traced from pictures, once there are drawings to spare."""
+
+_FEWEST_TO_TRACE, _MOST_TRACED = 30, 300
+_STEPS_A_TRACING = 2
 _OVERHEAD = 100
 _FEWEST_TO_HOLD_OUT = 5
 _CUT_PAGES = 300
@@ -47,13 +52,15 @@ def train(
     rate = RATE * _plasticity(model, len(drawings))
     cuts = _learn_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     model = replace(model, cuts=cuts, experience=model.experience + len(drawings))
-    steps = min(STEPS_A_DRAWING * (len(drawings) + 1), _steps(FULL_EFFORT, drawings))
+    traced = _retraced(drawings, stage(progress, 0.03, 0.08))
+    affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
+    steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
     if len(drawings) < _FEWEST_TO_HOLD_OUT:
-        return teach(model, _any_of(drawings), steps, rate, stage(progress, 0.03, 1))
+        return teach(model, _any_of(drawings), steps, rate, stage(progress, 0.08, 1))
     most, held = hold_out(drawings)
-    model = teach(model, _any_of(most), steps // 3, rate, stage(progress, 0.03, 0.35))
-    model = calibrate_on(weigh(model, held, learner, stage(progress, 0.35, 0.37)), held)
-    return teach(model, _any_of(drawings), steps - steps // 3, rate, stage(progress, 0.37, 1))
+    model = teach(model, _mixed(most, traced), steps // 3, rate, stage(progress, 0.08, 0.38))
+    model = calibrate_on(weigh(model, held, learner, stage(progress, 0.38, 0.4)), held)
+    return teach(model, _mixed(drawings, traced), steps - steps // 3, rate, stage(progress, 0.4, 1))
 
 
 def update(
@@ -110,6 +117,27 @@ def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
 
 def _any_of(drawings: Sequence[Drawing]) -> Choice:
     return lambda random: (drawings[int(random.integers(len(drawings)))], None)
+
+
+def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, Drawing]:
+    """Trace each drawing once, since that costs as much as several steps."""
+    if len(drawings) < _FEWEST_TO_TRACE:
+        return {}
+    random, traced = np.random.default_rng(0), {}
+    chosen = random.permutation(len(drawings))[:_MOST_TRACED].tolist()
+    for done, index in enumerate(chosen):
+        progress(done / len(chosen), "Preparing")
+        if (page := retrace(drawings[index], random)).symbols:
+            traced[drawings[index]] = page
+    return traced
+
+
+def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> Choice:
+    """Pick any of the drawings, now and then as it was traced."""
+    pages = [traced[drawing] for drawing in drawings if drawing in traced]
+    if not pages:
+        return _any_of(drawings)
+    return lambda random: _any_of(pages if random.random() < TRACED else drawings)(random)
 
 
 def _learn_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:

@@ -13,7 +13,7 @@ from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
-from inkapp.progress import Progress, silent
+from inkapp.progress import Progress, silent, stage
 from inkapp.tasks.batch import Report, Source, run_batch
 from inkapp.tasks.outputs import InkFolder
 from inkapp.tasks.sources import input_pictures
@@ -24,11 +24,11 @@ MOST_PIXELS = 4_000_000
 
 def trace_picture(rgb: Rgb, progress: Progress = silent) -> tuple[Stroke, ...]:
     """Separate the ink from the paper, and trace it into strokes in the picture's pixels."""
-    progress(0, "Cleaning")
     size = np.array(rgb.shape[1::-1])
     reduced = np.ceil(size * min(1, np.sqrt(MOST_PIXELS / size.prod()))).astype(int)
-    ink = Scan(np.asarray(cv2.resize(rgb, reduced.tolist(), interpolation=cv2.INTER_AREA))).ink()
-    progress(0.8, "Tracing")
+    small = np.asarray(cv2.resize(rgb, reduced.tolist(), interpolation=cv2.INTER_AREA), np.uint8)
+    ink = Scan(small, stage(progress, 0, 0.6)).ink(progress=stage(progress, 0.6, 0.85))
+    progress(0.85, "Tracing")
     return tuple(Stroke(stroke.points * size / reduced) for stroke in trace_mask(ink))
 
 

@@ -59,6 +59,8 @@ def symbol_masks(ink: Bools, drawing: Drawing) -> list[Mask]:
 
 def labelled_like(strokes: Sequence[Stroke], original: Drawing) -> Drawing:
     """Give each traced stroke, whole, to the symbol of the original that most of it lies on."""
+    if not strokes:
+        return Drawing((), (), original.writer)
     points = np.concatenate([stroke.points for stroke in strokes])
     owners = Samples.of(original).owners_near(points)
     starts = np.cumsum([len(stroke.points) for stroke in strokes[:-1]], dtype=np.int64)

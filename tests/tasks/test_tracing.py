@@ -1,0 +1,44 @@
+from collections import Counter
+from importlib.resources import files
+
+import numpy as np
+from PIL import Image
+from scipy.spatial import KDTree
+from toy_ink import toy_drawing
+
+from inkapp import read_ink
+from inkapp.ink.model import InkModel
+from inkapp.ink.rendering import render
+from inkapp.ink.tracing.labels import Samples
+from inkapp.tasks import tracing
+
+CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
+
+
+def test_a_shaded_picture_becomes_labelled_ink_and_bad_ones_are_reported(tmp_path):
+    picture = render(CHART, 1200)
+    shade = np.linspace(0.55, 0.95, picture.frame.right)[:, None]
+    noise = np.random.default_rng(0).normal(0, 4, picture.rgb.shape)
+    photograph = (picture.rgb * shade + noise).clip(0, 255).astype(np.uint8)
+    Image.fromarray(photograph).save(tmp_path / "chart.jpg")
+    Image.new("RGB", (80, 60), "white").save(tmp_path / "blank.png")
+    (tmp_path / "broken.png").write_bytes(b"not a picture")
+
+    report = tracing.trace([tmp_path], tmp_path / "out", InkModel.built_in())
+
+    assert (report.done, len(report.problems)) == (1, 2)
+    assert "blank.png shows no ink" in report.problems[0]
+    traced, truth = read_ink(tmp_path / "out/chart.inkml"), Samples.of(picture.drawing)
+    found = Samples.of(traced).owners_near(truth.points)
+    right = Counter(
+        traced.symbols[a].class_name == CHART.symbols[b].class_name
+        for a, b in zip(found, truth.owners, strict=True)
+    )
+    assert right[True] > 0.9 * right.total()
+
+
+def test_a_reduced_picture_gives_strokes_in_its_own_pixels(monkeypatch):
+    monkeypatch.setattr(tracing, "MOST_PIXELS", 200_000)
+    picture = render(toy_drawing(0, count=6), 1200, pen_width=8)
+    points = np.vstack([stroke.points for stroke in tracing.trace_picture(picture.rgb)])
+    assert KDTree(Samples.of(picture.drawing).points).query(points)[0].mean() < 1.5
