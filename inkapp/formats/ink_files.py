@@ -5,17 +5,24 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
 from inkapp.errors import InkappError
 from inkapp.formats import inkml
 from inkapp.formats.files import read_bytes
-from inkapp.ink.strokes import Drawing
+from inkapp.formats.points import parse_points
+from inkapp.ink.strokes import Drawing, Stroke
 
 IGNORE_FILE = ".inkapp-ignore"
 """A subfolder that holds a file of this name is not searched."""
 
+MOST_DOTS = 20_000
+
 
 def read_ink(path: str | os.PathLike[str], *, labels: bool = True) -> Drawing:
     """Read an InkML file's strokes and, unless `labels` is false, its symbols.
+
+    A CSV file of points gives a stroke for each point.
 
     Raises:
         InkappError: The file cannot be read. The message names it and gives the cause.
@@ -26,6 +33,8 @@ def read_ink(path: str | os.PathLike[str], *, labels: bool = True) -> Drawing:
 def parse_ink(data: bytes, path: Path, *, labels: bool = True) -> Drawing:
     """Do as `read_ink` does, given the bytes of the file."""
     try:
+        if path.suffix.lower() == ".csv":
+            return _dots(data)
         return inkml.parse(data, labels=labels)
     except InkappError as error:
         raise InkappError(f"Cannot read {path}: {error}") from error
@@ -51,6 +60,19 @@ def holds_ink(path: Path) -> bool:
     """Only `.xml` files are opened to tell: Office gives InkML that suffix, as does much else."""
     suffix = path.suffix.lower()
     return suffix == ".inkml" or (suffix == ".xml" and inkml.is_inkml(path))
+
+
+def _dots(table: bytes) -> Drawing:
+    """Rows with an empty cell are left out."""
+    points = parse_points(table, 2).points
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) < 2:
+        raise InkappError("It has fewer than two points. Give each a row, with columns x and y.")
+    if len(points) > MOST_DOTS:
+        raise InkappError(
+            f"A page holds {MOST_DOTS:,} points, not {len(points):,}. Use 'inkapp fit' on it."
+        )
+    return Drawing(tuple(map(Stroke, points[:, None])))
 
 
 def _natural_order(path: Path) -> tuple[list[str | int], Path]:

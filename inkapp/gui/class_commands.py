@@ -1,4 +1,4 @@
-"""Choosing, adding, renaming, recolouring and merging classes."""
+"""Choosing, adding, renaming, recolouring and merging classes, and giving them roles."""
 
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +11,7 @@ from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workspace import Workspace
+from inkapp.ink.diagram.parts import Role
 from inkapp.project.classes import PALETTE, ObjectClass
 
 
@@ -25,11 +26,12 @@ class ClassCommands:
         self._choose = choose
 
     def handlers(self, marked: ObjectClass | None) -> Handlers:
-        """`marked` is the class to rename, recolour or merge, if there is one."""
+        """`marked` is the class to change, if there is one."""
         handlers: Handlers = {Command.FIND_CLASS: self._find, Command.ADD_CLASS: self._add}
         if marked is not None:
             handlers[Command.RENAME_CLASS] = partial(self._rename, marked)
             handlers[Command.RECOLOUR_CLASS] = partial(self._recolour, marked)
+            handlers[Command.SET_ROLE] = partial(self._set_role, marked)
             if len(self._workspace.classes) > 1:
                 handlers[Command.MERGE_CLASS] = partial(self._merge, marked)
         return handlers
@@ -76,6 +78,17 @@ class ClassCommands:
         picker.setWindowTitle(f"Colour of “{marked.name}”")
         picker.colorSelected.connect(recolour)
         picker.show()
+
+    def _set_role(self, marked: ObjectClass) -> None:
+        roles = [role.value for role in sorted(Role, key=lambda role: role is not marked.role)]
+
+        def set_role(name: str) -> None:
+            if name in roles:
+                self._workspace.perform(lambda project: project.set_role(marked.id, Role(name)))
+            else:
+                self._workspace.remarked.emit(f"No role is called “{name}”. Choose from the list.")
+
+        self._prompt.ask(f"Role of “{marked.name}” in a diagram", set_role, choices=roles)
 
     def _merge(self, marked: ObjectClass) -> None:
         others = {name: each.id for name, each in self._by_name().items() if each != marked}

@@ -163,6 +163,7 @@ GESTURES = {
     "Select with other tools": "Right or barrel button",
     "Exclude, when segmenting": "Right or barrel button",
     "Remove a polygon's vertex": "Shift+click it",
+    "Correct a link": "Drag it with the link tool",
     "Pan": "Space+drag, wheel",
     "Zoom": "Ctrl+wheel",
 }

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage, QShortcut
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QWidget
 
 from inkapp.gui import thumbnails
 from inkapp.gui.actions import Actions, Handlers
@@ -18,33 +18,32 @@ from inkapp.gui.dashboard.panel import Dashboard
 from inkapp.gui.doubts import DoubtTour, Rater
 from inkapp.gui.editor import Editor
 from inkapp.gui.ink import wording
+from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.suggestions import Suggestions
-from inkapp.gui.ink.thumbnail import thumbnail
 from inkapp.gui.item_list import ItemList
+from inkapp.gui.item_thumbnail import item_thumbnail
 from inkapp.gui.jobs import Jobs
 from inkapp.gui.learning import Learning
 from inkapp.gui.model_commands import ModelCommands, model_name
 from inkapp.gui.panels.entries import Entry
 from inkapp.gui.panels.items import ItemsPanel
 from inkapp.gui.panels.notice import Notice
+from inkapp.gui.panels.panes import Panes
 from inkapp.gui.panels.side import SidePanel
 from inkapp.gui.panels.stage import Stage
 from inkapp.gui.panels.status import StatusLine
-from inkapp.gui.panels.widgets import column, holder
+from inkapp.gui.panels.widgets import column
 from inkapp.gui.picture import wording as picture_wording
 from inkapp.gui.picture.editor import PictureEditor
-from inkapp.gui.picture.thumbnail import picture_thumbnail
 from inkapp.gui.review import Review, verdict
 from inkapp.gui.settings import Settings
+from inkapp.gui.tracing import Tracing
 from inkapp.gui.trait_commands import TraitCommands, describe
 from inkapp.gui.workspace import Workspace
 from inkapp.project.items import Item, Kind
 from inkapp.project.page import AnyPage, Page
 from inkapp.project.project import Project
-from inkapp.tasks.projects import load_page
-
-ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 860, 250
 
 
 class ProjectView(QWidget):
@@ -61,8 +60,7 @@ class ProjectView(QWidget):
         notice: Notice,
     ) -> None:
         super().__init__()
-        self._settings, self._notice = settings, notice
-        self._actions = actions
+        self._actions, self._notice = actions, notice
         self._store_error = ""
         self.workspace = workspace = Workspace(project, self)
         self.items = ItemList(items, self)
@@ -72,8 +70,12 @@ class ProjectView(QWidget):
             workspace, self.items, self.stage.canvas, actions, settings
         )
         self.learning = Learning(workspace, actions[Command.KEEP_LEARNING])
-        self.review = Review(workspace, self.items, self.stage.prompt, self.learning.add)
+        self.review = Review(workspace, self.items, self.stage.prompt, self._accepted)
         self.jobs = Jobs(workspace, notice, self)
+        self.tracing = Tracing(workspace, self.jobs.worker)
+        self.diagram = DiagramCommands(
+            workspace, self.editor.scene, self.stage.prompt, self.jobs.worker
+        )
         self.rater = Rater(workspace, self.items)
         self.dashboard = Dashboard(project, self.items, actions)
         self._models = ModelCommands(project, self.jobs, self)
@@ -86,11 +88,13 @@ class ProjectView(QWidget):
             workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
         )
         self._traits = TraitCommands(workspace, self.stage.prompt)
-        self._thumbnails = thumbnails.Thumbnails(self._draw_thumbnail, self)
+        self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
-        self.right = SidePanel(actions, self.jobs.worker, self.picture_editor.panel)
+        self.right = SidePanel(
+            actions, self.jobs.worker, self.picture_editor.panel, self.diagram.card
+        )
         self.status = StatusLine()
-        self._splitters: dict[str, QSplitter] = {}
+        self._panes = Panes(settings, self.left, self.stage, self.dashboard, self.right)
         self._lay_out()
         self._connect()
         self._refresh()
@@ -101,6 +105,8 @@ class ProjectView(QWidget):
             **self._traits.handlers(self._editor),
             **self.review.handlers(),
             **self.jobs.handlers(),
+            **self.tracing.handlers(),
+            **self.diagram.handlers(),
             **self._models.handlers(self._kind),
             **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
@@ -122,34 +128,30 @@ class ProjectView(QWidget):
 
     def shut(self) -> None:
         """Stop the workers and let go of the project."""
-        for name, splitter in self._splitters.items():
-            self._settings.save_layout(name, splitter.saveState())
-        workers = (self.jobs.worker, self.rater.worker, self.learning, self._thumbnails)
-        for part in (self.suggestions, self.picture_editor, *workers):
+        self._panes.save()
+        workers = (
+            self.jobs.worker,
+            self.rater.worker,
+            self.tracing.worker,
+            self.editor.ties.worker,
+        )
+        for part in (
+            self.suggestions,
+            self.picture_editor,
+            self.learning,
+            self._thumbnails,
+            *workers,
+        ):
             part.close()
         self.dashboard.shut()
         self.workspace.close()
         self.workspace.project.close()
 
     def _lay_out(self) -> None:
-        """The model panel stops short of the side panel, which needs the window's full height."""
-        work = self._split("items", {self.left: ITEMS_WIDTH, self.stage: STAGE_WIDTH})
-        main = holder(column(work, self.dashboard, spacing=0))
-        whole = self._split("side", {main: ITEMS_WIDTH + STAGE_WIDTH, self.right: SIDE_WIDTH})
-        layout = column(whole, self.status, spacing=0)
+        layout = column(self._panes.whole, self.status, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
         self.setFocusProxy(self.stage.canvas)
-
-    def _split(self, name: str, widths: dict[QWidget, int]) -> QSplitter:
-        """Put panels side by side, as the user last left them. The widest takes any spare room."""
-        splitter = self._splitters[name] = QSplitter(handleWidth=1, childrenCollapsible=False)
-        for index, (panel, width) in enumerate(widths.items()):
-            splitter.addWidget(panel)
-            splitter.setStretchFactor(index, width == max(widths.values()))
-        splitter.setSizes(list(widths.values()))
-        splitter.restoreState(self._settings.layout(name))
-        return splitter
 
     def _connect(self) -> None:
         self.workspace.remarked.connect(self.status.remark)
@@ -160,9 +162,9 @@ class ProjectView(QWidget):
         self.picture_editor.solver.failed.connect(self._notice.warn)
         self.editor.scene.strokes_changed.connect(self._renew_thumbnail)
         self.suggestions.failed.connect(self._notice.warn)
-        self.learning.worker.failed.connect(self._notice.warn)
+        for part in (self.learning, self.rater, self.tracing, self.editor.ties):
+            part.worker.failed.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
-        self.rater.worker.failed.connect(self._notice.warn)
         self.dashboard.restoring.connect(self._models.restore)
         self.dashboard.visited.connect(self._seek)
         self.workspace.changed.connect(self._arrive)
@@ -202,6 +204,7 @@ class ProjectView(QWidget):
         right.attributes.setText(describe(self._editor.selected_traits()))
         right.attributes.setVisible(bool(right.attributes.text()))
         self._show_model()
+        self.diagram.refresh_card()
         self.picture_editor.panel.setVisible(self.workspace.picture is not None)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
         self._advise()
@@ -267,12 +270,9 @@ class ProjectView(QWidget):
     def _update_item(self, item: int) -> None:
         self.items.put(self.workspace.project.item(item))
 
-    def _draw_thumbnail(self, item: int) -> QImage:
-        project, size = self.workspace.project, thumbnails.SIZE * 2  # For dense displays.
-        listed = project.item(item)
-        if listed.kind is Kind.IMAGE and listed.path:
-            return picture_thumbnail(project.folder / listed.path, listed.page, size)
-        return thumbnail(load_page(project, item).strokes, size)
+    def _accepted(self, item: Item) -> None:
+        self.learning.add(item)
+        self.tracing.label_picture(item)
 
     def _renew_thumbnail(self) -> None:
         if self.workspace.page is not None:

@@ -1,6 +1,7 @@
 """The open project and the item in hand. Every edit goes to the store through here."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -8,7 +9,7 @@ from inkapp.errors import InkappError
 from inkapp.gui.workers import Worker
 from inkapp.project.history import Step
 from inkapp.project.items import Kind
-from inkapp.project.page import AnyPage, SomePage
+from inkapp.project.page import AnyPage, Page, SomePage
 from inkapp.project.project import Project
 from inkapp.tasks.pictures import LoadedPicture, PictureShelf
 from inkapp.tasks.projects import load_page
@@ -26,6 +27,7 @@ class Workspace(QObject):
     Attributes:
         page: None while there is no item, while it loads, and if it cannot be read.
         picture: The pixels that go with the page, if it is a picture's.
+        underlay: The picture that the page was traced from, if any and if it can be read.
         problem: Why the item cannot be read, if so.
         store_error: Why the latest edit is not stored, if so.
         remarked: Sends a line for the user, such as why a command did nothing.
@@ -42,6 +44,7 @@ class Workspace(QObject):
         self.item: int | None = None
         self.page: AnyPage | None = None
         self.picture: LoadedPicture | None = None
+        self.underlay: LoadedPicture | None = None
         self.pictures = PictureShelf(project)
         self.classes = project.classes()
         self.problem = ""
@@ -54,6 +57,7 @@ class Workspace(QObject):
     def open(self, item: int) -> None:
         if item != self.item and self.is_stored():
             self.item, self.page, self.picture, self.problem = item, None, None, ""
+            self.underlay = None
             self._loader.cancel()
             self._loader.submit(lambda _: self._load(item), self._loaded, self._failed)
             self.item_opened.emit()
@@ -134,13 +138,18 @@ class Workspace(QObject):
             self.open(step.item)
 
     def _load(self, item: int) -> tuple[AnyPage, LoadedPicture | None]:
-        if self.project.item(item).kind is Kind.INK:
+        listed = self.project.item(item)
+        if listed.traced_from is not None:
+            with suppress(InkappError):  # The ink is still worth having without its photograph.
+                return self.project.page(item), self.pictures.get(listed.traced_from)
+        if listed.kind is Kind.INK:
             return load_page(self.project, item), None
         picture = self.pictures.get(item)
         return self.project.picture_page(item), picture
 
     def _loaded(self, loaded: tuple[AnyPage, LoadedPicture | None]) -> None:
-        page, self.picture = loaded
+        page, pixels = loaded
+        self.picture, self.underlay = (None, pixels) if isinstance(page, Page) else (pixels, None)
         # A class edit or an undo may have come since the worker took its snapshot.
         self._show(self.project.any_page(page.item))
 

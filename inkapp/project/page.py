@@ -18,13 +18,6 @@ from inkapp.shapes.curve import Curve
 
 AnySymbol = TypeVar("AnySymbol", bound=Symbol)
 
-JOINABLE = {
-    LinkKind.SOURCE: (Role.NODE,),
-    LinkKind.TARGET: (Role.NODE,),
-    LinkKind.DESCRIBES: (Role.NODE, Role.CONNECTOR),
-}
-"""The roles that each kind of link may lead to."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class ConfirmedSymbol(Symbol):
@@ -122,10 +115,16 @@ class Page:
         """The confirmed work. Its symbols are numbered as in `confirmed`."""
         numbered = dict(enumerate(self.confirmed))
         texts = {index: each.traits.transcription for index, each in numbered.items()}
+        indices = {each.id: index for index, each in numbered.items() if each.id}
+        links = (
+            Link(indices[symbol], kind, other and indices[other])
+            for symbol, kind, other in self.links
+            if symbol in indices and (other is None or other in indices)
+        )
         return Diagram(
             self.drawing,
             self.roles,
-            self._standing_links(),
+            tuple(links),
             {index: text for index, text in texts.items() if text},
             {index: each.curves for index, each in numbered.items() if each.curves},
         )
@@ -138,17 +137,6 @@ class Page:
     @property
     def _is_open(self) -> bool:
         return not self.scatter and bool(self.unconfirmed_ink)
-
-    def _standing_links(self) -> tuple[Link, ...]:
-        """A link is idle while its symbols have classes whose roles do not allow it."""
-        indices = {each.id: index for index, each in enumerate(self.confirmed) if each.id}
-        roles = {each.id: self.roles.get(each.class_name) for each in self.confirmed}
-        return tuple(
-            Link(indices[symbol], kind, None if other is None else indices[other])
-            for symbol, kind, other in self.links
-            if roles.get(symbol) is (Role.TEXT if kind is LinkKind.DESCRIBES else Role.CONNECTOR)
-            and (other is None or roles.get(other) in JOINABLE[kind])
-        )
 
 
 AnyPage = Page | PicturePage

@@ -15,6 +15,9 @@ from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
 from inkapp.project.traits import Origin
 from inkapp.shapes.curve import Curve, CurveKind
 
+Shapes = Sequence[tuple[Curve, Pieces]]
+"""Curves, each with the ink that it was fitted to."""
+
 _KINDS = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKind.CIRCLE)}
 
 
@@ -31,7 +34,7 @@ def ink_to_fit(page: Page, selection: Pieces) -> Pieces:
     return ink
 
 
-def place(page: Page, ink: Pieces, shapes: Sequence[tuple[Curve, Pieces]]) -> Page:
+def place(page: Page, ink: Pieces, shapes: Shapes) -> Page:
     """Make symbols of what was found in some ink, in place of the shapes that it was in."""
     if not shapes:
         raise InkappError("No line, arc or circle stands out here. Select just one, and fit again.")
@@ -55,7 +58,7 @@ def set_class(page: Page, pieces: Iterable[Piece], class_name: str) -> Page:
     page = _take(page, InkSet(ink_of(whole).outside(ink_of(shapes).inside(selection.pieces))))
     confirmed = (
         shaped(replace(each, class_name=class_name, origin=Origin.USER))
-        if each.class_name != class_name and not selection.outside(each.pieces) and each in whole
+        if each in whole and each.class_name != class_name
         else each
         for each in page.confirmed
     )

@@ -7,14 +7,16 @@ from inkapp.gui.canvas.parts import Layer, Tool
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
 from inkapp.gui.editor import Listing
-from inkapp.gui.ink import layers
+from inkapp.gui.ink import diagram_layers, layers
 from inkapp.gui.ink.edits import InkEdits
 from inkapp.gui.ink.eraser import Eraser
 from inkapp.gui.ink.knife import Knife
+from inkapp.gui.ink.linker import Linker
 from inkapp.gui.ink.listing import object_entries
 from inkapp.gui.ink.pen import Pen
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.selector import Selector
+from inkapp.gui.ink.ties import Ties
 from inkapp.gui.panels.widgets import counted
 from inkapp.gui.settings import Settings
 from inkapp.gui.toolbox import Toolbox
@@ -40,10 +42,12 @@ class InkEditor(QObject):
     ) -> None:
         super().__init__(canvas)
         self.scene = Scene(self)
+        self.ties = Ties(self)
         self._workspace, self._canvas = workspace, canvas
         self._actions = actions
         self._pen_class: int | None = None
         self._shown_item: int | None = None
+        self._links_are_stacked = False
         self._object_ink: list[Pieces] = []
         self._edits = InkEdits(workspace, self.scene, canvas)
         self._pen = Pen(canvas, self._draw)
@@ -52,18 +56,26 @@ class InkEditor(QObject):
             Command.ERASER: Eraser(canvas, self.scene, self._edits.erase),
             Command.SELECT: Selector(canvas, self.scene, self._edits.move),
             Command.CUT: Knife(canvas, self.scene, self._edits.cut),
+            Command.LINK: Linker(canvas, self.scene, self.ties, self._edits.link),
         }
         self._toolbox = Toolbox(tools, Command.SELECT, canvas, actions, settings)
-        self._toolbox.taken.connect(self.changed)
+        self._toolbox.taken.connect(self._take_tool)
         self._toolbox.resized.connect(workspace.remarked)
         self._toolbox.resized.connect(self._stack_layers)
         self.scene.damaged.connect(self._repaint)
+        self.scene.all_damaged.connect(canvas.invalidate)
+        self.ties.changed.connect(canvas.invalidate)
         self.scene.selection_changed.connect(self.changed)
         workspace.changed.connect(self._follow)
 
     @property
     def tool(self) -> Command:
         return self._toolbox.current
+
+    @property
+    def shows_links(self) -> bool:
+        wanted = self.tool is Command.LINK or self._actions[Command.SHOW_LINKS].isChecked()
+        return wanted and not self.scene.scatter
 
     @property
     def pen_class(self) -> ObjectClass | None:
@@ -78,6 +90,7 @@ class InkEditor(QObject):
             **self._toolbox.handlers(),
             Command.HIDE_OVERLAYS: self._toggle,
             Command.SHOW_GRAPH: self._toggle,
+            Command.SHOW_LINKS: self._toggle,
             Command.SELECT_ALL: lambda: self.scene.select(whole_strokes(self.scene.strokes)),
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
@@ -132,6 +145,7 @@ class InkEditor(QObject):
         if page is not None and page.strokes != self.scene.strokes:
             self._canvas.abandon_gesture()  # It may hold indices of the old strokes.
         self.scene.show(page)
+        self._find_links()
         item, shown = page.item if page else None, self._shown_item
         self._shown_item = item
         if page is None:
@@ -140,26 +154,49 @@ class InkEditor(QObject):
         elif item != shown:
             self._fit()
             self._stack_layers()
-            self._toolbox.take(self.tool if page.strokes else Command.PEN)
+            self._toolbox.take(self._first_tool(page))
         elif was_crowded != self._is_crowded():
             self._stack_layers()
 
+    def _first_tool(self, page: Page) -> Command:
+        return Command.SELECT if page.scatter else self.tool if page.strokes else Command.PEN
+
+    def _find_links(self) -> None:
+        self.ties.follow(self._workspace.page_of(Page) if self.shows_links else None)
+
+    def _take_tool(self) -> None:
+        if self.shows_links == self._links_are_stacked:
+            self.changed.emit()
+        else:
+            self._toggle()
+
     def _toggle(self) -> None:
+        self._find_links()
         self._stack_layers()
         self.changed.emit()
 
     def _stack_layers(self) -> None:
         scene, width = self.scene, 1 if self._is_crowded() else self._pen.size
         overlays = not self._actions[Command.HIDE_OVERLAYS].isChecked()
-        stack: list[Layer] = [
-            layers.SelectionLayer(scene, width),
-            layers.InkLayer(scene, width, coloured=overlays),
-        ]
+        selection: Layer = layers.SelectionLayer(
+            scene, diagram_layers.DOT if scene.scatter else width
+        )
+        stack = [selection, _ink_layer(scene, width, coloured=overlays)]
         if overlays and self._actions[Command.SHOW_GRAPH].isChecked():
-            stack = [*stack, layers.GraphLayer(scene)]
+            stack += [layers.GraphLayer(scene)]
         elif overlays:
-            stack = [layers.OutlineLayer(scene), *stack, layers.BadgeLayer(scene)]
-        self._canvas.set_layers(stack)
+            stack += [diagram_layers.CurveLayer(scene, 1.5 if scene.scatter else self._pen.size)]
+            if self.shows_links:
+                stack += [diagram_layers.LinkLayer(self.ties)]
+            else:
+                outlines = [] if scene.scatter else [layers.OutlineLayer(scene)]
+                stack = [*outlines, *stack, layers.BadgeLayer(scene)]
+            stack += [diagram_layers.CaptionLayer(scene)]
+        self._links_are_stacked = self.shows_links
+        photograph = self._workspace.underlay
+        self._canvas.set_layers(
+            stack, diagram_layers.PhotographLayer(photograph.levels) if photograph else None
+        )
 
     def _is_crowded(self) -> bool:
         return len(self.scene.strokes) > CROWDED
@@ -175,7 +212,10 @@ class InkEditor(QObject):
         """A page that was drawn here is never shown larger than it was drawn."""
         page = self._workspace.page
         has_source = page is not None and self._workspace.project.item(page.item).path is not None
-        self._canvas.fit(self.scene.index.bounds(), enlarge=has_source)
+        if photograph := self._workspace.underlay:
+            self._canvas.fit(QRectF(0, 0, *photograph.levels[0].shape[1::-1]))
+        else:
+            self._canvas.fit(self.scene.index.bounds(), enlarge=has_source)
 
     def _draw(self, stroke: Stroke) -> None:
         self._edits.draw(stroke, self.pen_class.name if self.pen_class else None)
@@ -185,3 +225,9 @@ class InkEditor(QObject):
         self._pen_class = None
         self.scene.select(())
         self.changed.emit()
+
+
+def _ink_layer(scene: Scene, width: float, *, coloured: bool) -> Layer:
+    if scene.scatter:
+        return diagram_layers.DotLayer(scene, coloured)
+    return layers.InkLayer(scene, width, coloured)

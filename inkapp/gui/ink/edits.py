@@ -1,6 +1,6 @@
 """Turns gestures and commands into edits of the page in hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -12,15 +12,16 @@ from inkapp.gui.commands import Command
 from inkapp.gui.editor import PASTE_SHIFT
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.workspace import Workspace
+from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece, Stroke, Symbol
-from inkapp.project import stroke_edits, symbol_edits
+from inkapp.project import diagram_edits, shape_edits, stroke_edits, symbol_edits
 from inkapp.project.page import Page
 from inkapp.project.pieces import Pieces, whole_strokes
 from inkapp.project.traits import TraitsChange
 
 ON_SELECTION: dict[Command, Callable[[Page, Pieces], Page]] = {
-    Command.GROUP: symbol_edits.group,
-    Command.UNGROUP: symbol_edits.ungroup,
+    Command.GROUP: shape_edits.group,
+    Command.UNGROUP: shape_edits.ungroup,
     Command.CONFIRM: symbol_edits.confirm,
     Command.DELETE: stroke_edits.erase,
 }
@@ -47,7 +48,7 @@ class InkEdits:
         def drawn(page: Page) -> Page:
             ink = [Piece(len(page.strokes), 0, len(stroke.points))]
             page = stroke_edits.add_stroke(page, stroke)
-            return page if class_name is None else symbol_edits.set_class(page, ink, class_name)
+            return page if class_name is None else shape_edits.set_class(page, ink, class_name)
 
         self._edit("Draw", drawn)
 
@@ -59,7 +60,10 @@ class InkEdits:
         self._change("Cut", lambda page, _: symbol_edits.cut(page, stroke, point), at)
 
     def set_class(self, class_name: str) -> None:
-        self._change("Set class", symbol_edits.set_class, self._scene.selection, class_name)
+        self._change("Set class", shape_edits.set_class, self._scene.selection, class_name)
+
+    def link(self, symbol: Pieces, others: Mapping[LinkKind, Pieces | None]) -> None:
+        self._change("Link", diagram_edits.link, symbol, others)
 
     def move(self, shift: QPointF) -> None:
         """Move the selection, and keep it selected although its strokes may be split."""

@@ -13,7 +13,7 @@ from inkapp.gui.canvas.geometry import (
     bounds,
     meeting,
 )
-from inkapp.ink.strokes import Stroke
+from inkapp.ink.strokes import Piece, Stroke
 
 _boxes: WeakKeyDictionary[Stroke, tuple[float, ...]] = WeakKeyDictionary()
 
@@ -43,6 +43,10 @@ class Hit(NamedTuple):
     distance: float
     vertex: int
     stroke: int
+
+    @property
+    def point(self) -> Piece:
+        return Piece(self.stroke, self.vertex, self.vertex + 1)
 
 
 class StrokeIndex:

@@ -64,7 +64,7 @@ class SelectionLayer:
 class InkLayer:
     """Ink in a symbol has its class's colour, if `coloured`, and other ink that of text.
 
-    A hidden symbol leaves only a faint trace.
+    A hidden symbol leaves only a faint trace, and so does ink that has curves in its place.
     """
 
     scene: Scene
@@ -78,6 +78,8 @@ class InkLayer:
                 colour = legible(mark.badge.colour) if mark and self.coloured else plain
                 if mark and mark.hidden and self.coloured:
                     colour = QColor(colours().line)
+                elif mark and mark.curves and self.coloured:
+                    colour = QColor(colours().faint).lighter(110)
                 paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
 
 

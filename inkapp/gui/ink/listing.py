@@ -15,9 +15,14 @@ def object_entries(scene: Scene) -> dict[Pieces, Entry]:
     )
     entries = {}
     for symbol, mark in shown:
-        entries[merge_pieces(symbol.pieces)] = (
-            Entry(mark.badge, symbol.class_name, symbol.traits.protection or "confirmed")
-            if isinstance(symbol, ConfirmedSymbol)
-            else suggested_entry(mark.badge, symbol.class_name, symbol.confidence)
-        )
+        if isinstance(symbol, ConfirmedSymbol):
+            state = symbol.traits.protection or _state(symbol)
+            entry = Entry(mark.badge, symbol.class_name, state, quote=mark.transcription)
+        else:
+            entry = suggested_entry(mark.badge, symbol.class_name, symbol.confidence)
+        entries[merge_pieces(symbol.pieces)] = entry
     return entries
+
+
+def _state(symbol: ConfirmedSymbol) -> str:
+    return "tidied" if symbol.segments else "fitted" if symbol.curves else "confirmed"

@@ -8,9 +8,11 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.gui.badges import Badge, class_badges
+from inkapp.ink.diagram.parts import Role
 from inkapp.ink.recognition import DOUBTFUL
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.project.page import ConfirmedSymbol, Page
+from inkapp.shapes.curve import Curve
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -30,8 +32,11 @@ class Mark:
 
     ink: tuple[tuple[Stroke, int, int], ...]
     badge: Badge
+    role: Role
     doubtful: bool
-    hidden: bool
+    hidden: bool = False
+    transcription: str = ""
+    curves: tuple[Curve, ...] = ()
 
     @property
     def confirmed(self) -> bool:
@@ -45,6 +50,10 @@ class Mark:
         return farthest
 
     @cached_property
+    def outlines(self) -> list[Floats]:
+        return [curve.outline() for curve in self.curves]
+
+    @cached_property
     def box(self) -> tuple[float, ...]:
         return (*self.hull.min(axis=0), *self.hull.max(axis=0))
 
@@ -54,13 +63,16 @@ def marks_of(page: Page, earlier: Iterable[Mark]) -> list[Mark]:
     known = {mark: mark for mark in earlier}
     filled = class_badges(page.classes)
     hollow = {name: replace(badge, filled=False) for name, badge in filled.items()}
-    marks = (
-        Mark(
-            tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
-            (filled if isinstance(symbol, ConfirmedSymbol) else hollow)[symbol.class_name],
-            is_doubtful(symbol),
-            isinstance(symbol, ConfirmedSymbol) and symbol.traits.hidden,
+
+    def mark_of(symbol: Symbol) -> Mark:
+        ink = tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces)
+        name = symbol.class_name
+        role = page.roles[name]
+        if not isinstance(symbol, ConfirmedSymbol):
+            return Mark(ink, hollow[name], role, is_doubtful(symbol))
+        traits = symbol.traits
+        return Mark(
+            ink, filled[name], role, False, traits.hidden, traits.transcription, symbol.curves
         )
-        for symbol in page.shown
-    )
-    return [known.get(mark, mark) for mark in marks]
+
+    return [known.get(mark, mark) for mark in map(mark_of, page.shown)]

@@ -21,7 +21,6 @@ from inkapp.gui.ink.geometry import Hit, inside
 from inkapp.gui.ink.painting import paint_band
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.theme import colours, faded
-from inkapp.ink.strokes import Piece
 from inkapp.project.pieces import InkSet
 
 ENCLOSED = 0.6
@@ -91,8 +90,7 @@ class _Press:
             scene.select((*scene.selection, *levels[0]))
 
     def _is_selected(self, hit: Hit) -> bool:
-        point = Piece(hit.stroke, hit.vertex, hit.vertex + 1)
-        return any(piece.overlap(point) for piece in self._tool.scene.selection)
+        return any(piece.overlap(hit.point) for piece in self._tool.scene.selection)
 
 
 class _Lasso:

@@ -79,7 +79,7 @@ class Suggestions(QObject):
     def _ask(self) -> None:
         page = self._workspace.page_of(Page)
         occupied = self._asking or self._has_failed or self._canvas.gesture is not None
-        if page is None or occupied or self._workspace.store_error:
+        if page is None or page.scatter or occupied or self._workspace.store_error:
             return
         if page.wants_suggestion or (self._show_graph.isChecked() and not self._has_graph):
             self._submit(partial(self._engine.recognise, page), partial(self._recognised, page))

@@ -9,6 +9,13 @@ from inkapp.project.page import Page
 
 def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
     """Say what to do next, given any verdict on the item and why a suggestion is late."""
+    if page.scatter:
+        return _scatter_advice(editor, page, verdict)
+    if editor.tool is Command.LINK and not delay:
+        return (
+            "Drag an end of a connector, or a text, onto its symbol or onto nothing. "
+            "Drag one end onto the other's node to reverse it."
+        )
     if editor.scene.selection:
         strokes = counted(len({piece.stroke for piece in editor.scene.selection}), "stroke")
         return f"Selected ink in {strokes}. " + with_keys(
@@ -26,6 +33,19 @@ def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
     if not page.strokes:
         return "Draw a diagram. Suggestions appear when you lift the pen."
     return delay or verdict or _review_advice(editor, page)
+
+
+def _scatter_advice(editor: InkEditor, page: Page, verdict: str) -> str:
+    if selection := editor.scene.selection:
+        return f"Selected {counted(len(selection), 'point')}. " + with_keys(
+            "{GROUP} makes them one shape, {UNGROUP} takes them out of theirs, {LOCK} locks it."
+        )
+    if not page.confirmed:
+        return with_keys("{FIT_SHAPES} fits lines, arcs and circles to these points.")
+    outliers = counted(len(page.unconfirmed_ink), "outlier")
+    return verdict or with_keys("Click a shape to correct it, or press {ACCEPT} to accept them") + (
+        f", with {outliers} in none."
+    )
 
 
 def _review_advice(editor: InkEditor, page: Page) -> str:

@@ -23,6 +23,12 @@ class Entry:
     name: str
     detail: str = ""
     urgent: bool = False
+    quote: str = ""
+
+    @property
+    def title(self) -> str:
+        """What an object says tells it from its like better than its class does."""
+        return f"“{self.quote}”" if self.quote else self.name
 
 
 def suggested_entry(badge: Badge, name: str, confidence: float) -> Entry:
@@ -57,7 +63,7 @@ class EntriesPanel(QWidget):
         if entries != self.entries:
             marked = self.marked if len(entries) == len(self.entries) else None
             self.entries = entries
-            self._texts.setStringList([f"{entry.name}, {entry.detail}" for entry in entries])
+            self._texts.setStringList([f"{entry.title}, {entry.detail}" for entry in entries])
             self.table.mark(marked)
 
 
@@ -75,6 +81,6 @@ class _EntryRow(QStyledItemDelegate):
         detail = name.adjusted(name.width(), 0, 0, 0)
         detail.setLeft(detail.right() - painter.fontMetrics().horizontalAdvance(entry.detail) - 2)
         name.setRight(detail.left() - 6)
-        paint_text(painter, name, entry.name, look.text)
+        paint_text(painter, name, entry.title, look.text)
         paint_text(painter, detail, entry.detail, look.warning if entry.urgent else look.muted)
         painter.restore()

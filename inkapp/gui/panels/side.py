@@ -1,4 +1,4 @@
-"""The right-hand column: classes, objects, and the model or the picture's settings."""
+"""The right-hand column: classes, objects, the cards of the item's kind, and the model."""
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
@@ -16,7 +16,7 @@ MOST_CLASS_ROWS = 10
 class SidePanel(QWidget):
     class_marked = Signal()
 
-    def __init__(self, actions: Actions, jobs: Worker, picture: QWidget) -> None:
+    def __init__(self, actions: Actions, jobs: Worker, *cards: QWidget) -> None:
         super().__init__()
         buttons = map(actions.button, (Command.FIND_CLASS, Command.ADD_CLASS))
         self.classes = EntriesPanel("Classes", *buttons)
@@ -29,7 +29,7 @@ class SidePanel(QWidget):
             column(self.classes, row(self.own_classes, STRETCH)),
             self.objects,
             self.attributes,
-            picture,
+            *cards,
             self.model,
             margin=10,
             spacing=14,

@@ -1,0 +1,144 @@
+"""The layers that only some drawings have: a photograph, points, curves, links, transcriptions."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
+from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.scene import Scene
+from inkapp.gui.ink.ties import Tie, Ties
+from inkapp.gui.picture.painting import sample
+from inkapp.gui.theme import colours, faded, legible
+from inkapp.image.objects import Bounds
+from inkapp.ink.diagram.parts import LinkKind, Role
+from inkapp.tasks.pictures import Levels
+
+# Lengths are in screen pixels.
+DOT = 4.5
+HANDLE = 4
+ARROWHEAD = np.array([0, -9 + 4j, -9 - 4j])
+CAPTION_WIDTH = 220
+CAPTION_SIZE = 12
+VEIL = 0.55
+"""How much of the paper's colour lies over a photograph, so that the ink stands out from it."""
+
+
+@dataclass
+class PhotographLayer:
+    levels: Levels
+
+    @property
+    def frame(self) -> Bounds:
+        return Bounds(0, 0, *self.levels[0].shape[1::-1])
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        needed = self.frame.right * view.scale * painter.device().devicePixelRatioF()
+        level = next(
+            (each for each in self.levels[::-1] if each.shape[1] >= needed), self.levels[0]
+        )
+        if patch := sample(painter, view, area, level, self.frame, smooth=True):
+            painter.setOpacity(1 - VEIL)
+            patch.paint(painter)
+
+
+@dataclass
+class DotLayer:
+    """Paints a scatter's points in their class's colour, if `coloured`, and outliers in grey."""
+
+    scene: Scene
+    coloured: bool
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        look, dots = colours(), defaultdict(list)
+        for index in self.scene.index.within(view.padded(area, DOT)):
+            points, (_, mark) = self.scene.strokes[index].points, self.scene.runs(index)[0]
+            colour = look.muted
+            if mark and self.coloured:
+                colour = look.line if mark.hidden else legible(mark.badge.colour).name()
+            if len(points) > 1:
+                paint_track(painter, on_screen(points, view), QColor(colour), DOT / 2)
+            else:
+                dots[colour].append(points)
+        for colour, places in sorted(dots.items()):
+            painter.setPen(round_pen(QColor(colour), DOT))
+            painter.drawPoints(polygon(on_screen(np.concatenate(places), view)))
+
+
+@dataclass
+class CurveLayer:
+    scene: Scene
+    width: float
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        for mark in self.scene.marks:
+            for outline in () if mark.hidden else mark.outlines:
+                colour = legible(mark.badge.colour)
+                paint_track(painter, on_screen(outline, view), colour, self.width)
+
+
+@dataclass
+class CaptionLayer:
+    """Shows each transcription under its text, or in the middle of its node or connector."""
+
+    scene: Scene
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        font, look = painter.font(), colours()
+        font.setPixelSize(CAPTION_SIZE)
+        painter.setFont(font)
+        metrics = painter.fontMetrics()
+        for mark in self.scene.marks:
+            if mark.hidden or not mark.transcription:
+                continue
+            text = metrics.elidedText(
+                mark.transcription, Qt.TextElideMode.ElideRight, CAPTION_WIDTH
+            )
+            box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+            ink = view.area_on_screen(QRectF(QPointF(*mark.box[:2]), QPointF(*mark.box[2:])))
+            box.moveCenter(ink.center())
+            if mark.role is Role.TEXT:
+                box.moveTop(ink.bottom() + 3)
+            painter.setPen(QPen(QColor(look.faint), 1))
+            painter.setBrush(faded(look.panel, 0.92))
+            painter.drawRoundedRect(box, 4, 4)
+            painter.setPen(QColor(look.text))
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+@dataclass
+class LinkLayer:
+    ties: Ties
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        for tie in self.ties.found:
+            paint_tie(painter, view, tie)
+
+
+def paint_tie(painter: QPainter, view: View, tie: Tie) -> None:
+    """A fixed link is solid and a found one dashed. Its arrowhead points the connector's way."""
+    look = colours()
+    colour = QColor(look.text if tie.other else look.danger)
+    handle, anchor = (view.to_screen(QPointF(*each)) for each in (tie.handle, tie.anchor))
+    pen = QPen(colour, 1.8 if tie.fixed else 1.1)
+    if not tie.fixed:
+        pen.setDashPattern([3, 2.5])
+    painter.setPen(pen)
+    painter.drawLine(QLineF(handle, anchor))
+    painter.setPen(QPen(colour, 1.2))
+    painter.setBrush(colour)
+    if tie.other and tie.kind is LinkKind.TARGET:
+        tail, tip = (complex(each.x(), each.y()) for each in (handle, anchor))
+        head = (tail + 2 * tip) / 3 + ARROWHEAD * np.exp(1j * np.angle(tip - tail))
+        painter.drawPolygon(polygon(np.column_stack([head.real, head.imag])))
+    if tie.other:
+        painter.drawEllipse(anchor, 1.8, 1.8)
+    painter.setBrush(colour if tie.fixed else QColor(look.paper))
+    if tie.kind is LinkKind.DESCRIBES:
+        corner = QPointF(HANDLE - 1, HANDLE - 1)
+        painter.drawRect(QRectF(handle - corner, handle + corner))
+    else:
+        painter.drawEllipse(handle, HANDLE, HANDLE)

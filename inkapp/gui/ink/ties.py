@@ -1,0 +1,100 @@
+"""The links of the page in hand as the canvas shows them, found on a worker."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from inkapp.arrays import Floats
+from inkapp.gui.workers import Worker
+from inkapp.ink.diagram.parts import LinkKind
+from inkapp.project.page import ConfirmedSymbol, Page
+from inkapp.project.pieces import Pieces
+
+
+@dataclass(frozen=True, eq=False)
+class Tie:
+    """A link between symbols that are named by their ink.
+
+    Attributes:
+        fixed: Whether the user made it.
+        handle: Where it is picked up: an end of the connector, or a corner of the text.
+        anchor: Where it meets `other`. For a loose one, that is its handle.
+    """
+
+    symbol: Pieces
+    kind: LinkKind
+    other: Pieces | None
+    fixed: bool
+    handle: Floats
+    anchor: Floats
+
+
+class Ties(QObject):
+    """`found` is for the latest page, or until that is ready, an earlier one with the same ink."""
+
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.found: Sequence[Tie] = ()
+        self.worker = Worker("links", self)
+        self._page: Page | None = None
+
+    def follow(self, page: Page | None) -> None:
+        """Find the links of this page, or with None, forget them."""
+        old, self._page = self._page, page
+        if _links_depend_on(page) == _links_depend_on(old):
+            return
+        self.worker.cancel()
+        if page is None or old is None or page.strokes != old.strokes:
+            self._show(())
+        if page is not None:
+            self.worker.submit(lambda _: find_ties(page), self._show)
+
+    def _show(self, ties: Sequence[Tie]) -> None:
+        if ties or self.found:
+            self.found = ties
+            self.changed.emit()
+
+
+def find_ties(page: Page) -> list[Tie]:
+    """Leave out the links of hidden symbols."""
+    from inkapp.ink.diagram.links import find_structure
+
+    diagram, symbols = page.shown_diagram, page.shown
+    structure, ties = find_structure(diagram), []
+
+    def points(index: int) -> Floats:
+        return np.concatenate([piece.points(page.strokes) for piece in symbols[index].pieces])
+
+    for (index, kind), other in sorted(structure.links.items()):
+        symbol = symbols[index]
+        if isinstance(symbol, ConfirmedSymbol) and symbol.traits.hidden:
+            continue
+        if kind is LinkKind.DESCRIBES:
+            handle, anchor = _bridge(points(index), None if other is None else points(other))
+        else:
+            handle = structure.shafts[index].ends[int(kind is LinkKind.TARGET)]
+            anchor = handle if other is None else _middle(points(other))
+        ink = None if other is None else symbols[other].pieces
+        fixed = (index, kind, other) in diagram.links
+        ties.append(Tie(symbol.pieces, kind, ink, fixed, handle, anchor))
+    return ties
+
+
+def _bridge(text: Floats, other: Floats | None) -> tuple[Floats, Floats]:
+    """Return the top right corner of a text, and the nearest point of what it belongs to."""
+    corner = np.array([text[:, 0].max(), text[:, 1].min()])
+    return corner, corner if other is None else other[np.hypot(*(other - corner).T).argmin()]
+
+
+def _middle(points: Floats) -> Floats:
+    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
+
+
+def _links_depend_on(page: Page | None) -> object:
+    if page is None:
+        return None
+    return page.item, page.revision, page.strokes, page.suggested, page.classes

@@ -1,0 +1,94 @@
+"""Tracing a picture into a drawing, and bringing that drawing's labels back to the picture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from inkapp.gui.actions import Handlers
+from inkapp.gui.commands import Command
+from inkapp.gui.panels.widgets import counted
+from inkapp.gui.workers import Worker
+from inkapp.gui.workspace import Workspace
+from inkapp.image.labelled import Rgb
+from inkapp.image.objects import Mask
+from inkapp.ink.strokes import Stroke
+from inkapp.progress import Progress
+from inkapp.project import tracing_edits
+from inkapp.project.items import Item, Status
+from inkapp.project.page import Page
+from inkapp.project.project import Project
+
+
+class Tracing(QObject):
+    """Tracing takes its turn among the long `jobs`. The labels go back on `worker`, at once."""
+
+    def __init__(self, workspace: Workspace, jobs: Worker) -> None:
+        super().__init__(workspace)
+        self.worker = Worker("masks", self)
+        self._workspace, self._jobs = workspace, jobs
+
+    def handlers(self) -> Handlers:
+        item, loaded = self._workspace.item, self._workspace.picture
+        if item is None or loaded is None or self._jobs.busy:
+            return {}
+        return {Command.TRACE: partial(self._trace, item, loaded.picture.rgb)}
+
+    def label_picture(self, accepted: Item) -> None:
+        """If the item was traced from a picture, give that a mask for each of its symbols."""
+        if (picture := accepted.traced_from) is not None:
+            page = self._workspace.project.page(accepted.id)
+            self.worker.submit(
+                lambda _: self._masks(picture, page), partial(self._store_masks, picture, page)
+            )
+
+    def _trace(self, picture: int, rgb: Rgb) -> None:
+        def trace(progress: Progress) -> Sequence[Stroke]:
+            from inkapp.tasks.tracing import trace_picture
+
+            return trace_picture(rgb, progress)
+
+        project = self._workspace.project
+        known = next((each for each in project.items() if each.traced_from == picture), None)
+        if known and project.page(known.id).strokes:
+            self._workspace.open(known.id)
+        else:
+            self._jobs.submit(trace, partial(self._store_strokes, picture))
+
+    def _store_strokes(self, picture: int, strokes: Sequence[Stroke]) -> None:
+        workspace = self._workspace
+
+        def store(project: Project) -> None:
+            page = project.page(project.tracing_of(picture).id)
+            project.save("Trace", replace(page, strokes=(*page.strokes, *strokes), solved=False))
+            workspace.item_updated.emit(page.item)
+            if workspace.item == picture:
+                workspace.open(page.item)
+            else:
+                workspace.remarked.emit(f"Added “{project.item(page.item).name}” to the list.")
+
+        if strokes:
+            workspace.perform(store)
+        else:
+            workspace.remarked.emit("This picture shows no ink. Try a sharper or brighter one.")
+
+    def _masks(self, picture: int, page: Page) -> list[Mask]:
+        from inkapp.image.scans import Scan
+        from inkapp.ink.tracing import symbol_masks
+
+        ink = Scan(self._workspace.pictures.get(picture).picture.rgb).ink()
+        return symbol_masks(ink, page.drawing)
+
+    def _store_masks(self, picture: int, accepted: Page, masks: Sequence[Mask]) -> None:
+        def store(project: Project) -> None:
+            page = project.page(accepted.item)  # Its classes may have been renamed meanwhile.
+            is_accepted = project.item(page.item).status is Status.ACCEPTED
+            if is_accepted and page.revision == accepted.revision:
+                labelled = tracing_edits.label(project.picture_page(picture), page.confirmed, masks)
+                project.save_with_acceptance(page.item, labelled)
+                self._workspace.item_updated.emit(picture)
+                name, count = project.item(picture).name, counted(len(masks), "symbol")
+                self._workspace.remarked.emit(f"Labelled {name} with the tracing's {count}.")
+
+        self._workspace.perform(store)

@@ -1,0 +1,58 @@
+"""Fitting lines, arcs and circles to ink, or to a scatter's points."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from inkapp.arrays import Floats, Ints
+from inkapp.ink.strokes import Piece, Stroke
+from inkapp.progress import Progress, silent
+from inkapp.project.pieces import Pieces
+from inkapp.shapes.curve import Curve
+from inkapp.shapes.curves import fit_curves
+
+SAMPLES_ACROSS = 250
+"""Ink is sampled evenly, this often along its diagonal, so that a slow pen counts for no more."""
+
+VOTERS = 9
+"""A sample goes with most of these many around it, so that a crossing does not cut a stroke."""
+
+
+def fit_ink(
+    strokes: Sequence[Stroke], ink: Pieces, progress: Progress = silent
+) -> list[tuple[Curve, Pieces]]:
+    """Return each curve that is found in some ink, with its part of that. Outliers are in none."""
+    lines = [piece.points(strokes) for piece in ink]
+    step = float(np.hypot(*np.ptp(np.concatenate(lines), axis=0))) / SAMPLES_ACROSS or 1
+    samples, nearest = zip(*(_resampled(line, step) for line in lines), strict=True)
+    starts = np.cumsum([0, *map(len, samples)])
+    found = fit_curves(np.concatenate(samples), progress)
+    labels = np.zeros(starts[-1], np.int64)
+    for label, (_, own) in enumerate(found, start=1):
+        labels[own] = label
+    parts: list[list[Piece]] = [[] for _ in range(len(found) + 1)]
+    for piece, sampled, index in zip(ink, np.split(labels, starts[1:-1]), nearest, strict=True):
+        owners = _by_majority(sampled)[index]
+        for start, stop in pairwise(
+            [0, *(np.flatnonzero(np.diff(owners)) + 1).tolist(), len(owners)]
+        ):
+            parts[owners[start]].append(
+                Piece(piece.stroke, piece.start + start, piece.start + stop)
+            )
+    return [(curve, tuple(own)) for (curve, _), own in zip(found, parts[1:], strict=True) if own]
+
+
+def _resampled(line: Floats, step: float) -> tuple[Floats, Ints]:
+    """Return points a step apart along a line, and the one nearest to each of its own."""
+    travelled = np.append(0, np.cumsum(np.hypot(*np.diff(line, axis=0).T)))
+    along = np.arange(int(travelled[-1] / step) + 1) * step
+    samples = np.column_stack([np.interp(along, travelled, axis) for axis in line.T])
+    return samples, np.minimum(np.rint(travelled / step).astype(np.int64), len(along) - 1)
+
+
+def _by_majority(labels: Ints) -> Ints:
+    present = np.unique(labels)
+    votes = uniform_filter1d((labels == present[:, None]).astype(float), VOTERS, mode="mirror")
+    return np.asarray(present[votes.argmax(axis=0)])
