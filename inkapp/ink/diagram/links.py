@@ -76,7 +76,7 @@ def _is_turned(symbol: int, drawn: _Links, fixed: _Links) -> bool:
 
 
 def _follow(ends: Mapping[int, tuple[End, End]], fixed: _Links) -> _Links:
-    """Find each end's node. A connector that runs into another shares that one's source or target."""
+    """Find each end's node. A connector that runs into another shares its source or target."""
     found = {key: node for key, node in fixed.items() if key[1] in _ENDS}
     for side, kind in enumerate(_ENDS):
         for start in ends:

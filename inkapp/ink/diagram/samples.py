@@ -26,6 +26,11 @@ def point_along(line: Floats, share: float) -> Floats:
     return np.array([np.interp(share * along[-1], along, axis) for axis in line.T])
 
 
+def middle_of(points: Floats) -> Floats:
+    """Return the centre of the bounding box."""
+    return np.asarray(points.min(axis=0) + points.max(axis=0)) / 2
+
+
 def size_of(points: Floats) -> float:
     """Return the diagonal of the bounding box."""
     return float(np.hypot(*np.ptp(points, axis=0)))

@@ -12,14 +12,31 @@ from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from inkapp.arrays import Floats, Ints
+from inkapp.ink.diagram.samples import travelled
 
+# Lengths are in units of a typical node's size.
 _SAME_RUN = 0.5
 """The share of its length that a step along a stroke costs the tree, against a jump."""
 _PULL = 2.0
 """The length of shaft that an end gives up to be one unit nearer a node."""
-_LONGEST_BARB = 0.4
+
+LONGEST_BARB = 0.4
+_BARB_SHARE = 0.8
+"""A barb is shorter than this share of its shaft, which the return of a loop is not."""
+_LEAST_LEAN = 0.01
+_APPROACH = 0.5
+_BEHIND = 0.05
+
+_HEAD_REACH = 0.2
+_RETRACED = 0.01
+"""Evidence of a head from each spare point, even one on top of the shaft."""
+_PEN_ORDER = 0.02
+"""Evidence of a head where the pen ended: less than the smallest head gives."""
 _LEAST_HEAD = 0.03
-_SECOND_HEAD = 0.5
+_SECOND_HEAD = 0.6
+
+_AIM = 6
+"""An end's direction is taken over this many points."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +55,13 @@ class Shaft:
     def ends(self) -> Floats:
         return self.points[[0, -1]]
 
+    def beyond(self, distance: float) -> Floats:
+        """Return the places that the two ends point at, this far ahead of them."""
+        inner = min(_AIM, len(self.points) - 1)
+        aims = self.ends - self.points[[inner, -1 - inner]]
+        lengths = np.hypot(*aims.T)[:, None]
+        return np.asarray(self.ends + distance * aims / np.where(lengths > 0, lengths, 1))
+
     def turned(self) -> "Shaft":
         """Swap the source and target. A lone head moves to the new target."""
         return Shaft(self.points[::-1], self.heads)
@@ -48,24 +72,51 @@ def find_shaft(points: Floats, run: Ints, gaps: Floats, unit: float) -> Shaft:
 
     `run` numbers each point's stroke, and `unit` is the size of a typical node.
     """
-    tree = _spanning_tree(points / unit, run)
-    penalty = _PULL * gaps / unit
-    first = int(np.argmax(dijkstra(tree, indices=int(np.argmin(gaps))) - penalty))
-    from_first, previous = dijkstra(tree, indices=first, return_predecessors=True)
-    reward = from_first - penalty
-    reward[first] = -np.inf
-    path = [int(np.argmax(reward))]
+    scaled = (points - points[0]) / unit
+    tree = _spanning_tree(scaled, run)
+    path = _main_path(tree, _PULL * gaps / unit)
+    for _ in range(2):
+        path = path[: _tip(scaled[path], gaps[path] / unit) + 1][::-1]
+    along = travelled(scaled[path])
+    aside = cdist(scaled, scaled[path]).min(axis=1)
+    off, _, roots = dijkstra(tree, indices=path, min_only=True, return_predecessors=True)
+    place = np.zeros(len(points))
+    place[path] = along
+    from_ends = np.array([place[roots], along[-1] - place[roots]])
+    is_barb = (off > 0) & (aside < LONGEST_BARB)
+    # Ink that branches off near an end speaks for a head there, the more the further it spreads.
+    nearness = np.exp(-from_ends / min(_HEAD_REACH, along[-1] / 2 + 1e-9))
+    evidence = nearness @ (is_barb * (aside + _RETRACED))
+    onward = np.sign(np.diff(path))[np.diff(run[path]) == 0].sum() >= 0
+    if evidence[0] - evidence[1] > (_PEN_ORDER if onward else -_PEN_ORDER):
+        path, evidence = path[::-1], evidence[::-1]
+    is_head = evidence > max(_LEAST_HEAD, _SECOND_HEAD * evidence.max())
+    return Shaft(points[path], (bool(is_head.all()), bool(is_head.any())))
+
+
+def _main_path(tree: csr_array, penalty: Floats) -> Ints:
+    """Find the path with the greatest length, less the penalties of its ends, in two sweeps."""
+    first = int(np.argmax(dijkstra(tree, indices=int(np.argmin(penalty))) - penalty))
+    lengths, previous = dijkstra(tree, indices=first, return_predecessors=True)
+    lengths[first] = -np.inf
+    path = [int(np.argmax(lengths - penalty))]
     while path[-1] != first:
         path.append(int(previous[path[-1]]))
-    path.reverse()
-    off, _, roots = dijkstra(tree, indices=path, min_only=True, return_predecessors=True)
-    length = from_first[path[-1]]
-    share = from_first[roots] / max(length, 1e-12)
-    aside = cdist(points, points[path]).min(axis=1) / unit
-    weight = aside * (off < _LONGEST_BARB)
-    score = weight @ (share - 0.5)
-    shaft = Shaft(points[path], (False, bool(weight.max() > _LEAST_HEAD)))
-    return shaft if score >= 0 else shaft.turned()
+    return np.array(path)
+
+
+def _tip(line: Floats, gaps: Floats) -> int:
+    """Return the index of a path's last point, or of the tip if the path runs on down a barb."""
+    along, last = travelled(line), len(line) - 1
+    left = along[-1] - along
+    could_be = np.flatnonzero((left > 0) & (left < np.minimum(LONGEST_BARB, _BARB_SHARE * along)))
+    path = line @ np.array([1, 1j])
+    behind = np.interp(along[could_be] - 1.5 * left[could_be] - _BEHIND, along, path)
+    shaft, barb = path[could_be] - behind, path[-1] - path[could_be]
+    # A barb leans back from the tip. The last leg of an elbow goes on, towards a node.
+    lean = -(barb * shaft.conj()).real / (np.abs(shaft) + 1e-12)
+    score = lean - np.maximum(gaps[could_be] - gaps[-1], 0) * _APPROACH
+    return int(could_be[score.argmax()]) if (score > _LEAST_LEAN).any() else last
 
 
 def _spanning_tree(points: Floats, run: Ints) -> csr_array:

@@ -10,21 +10,20 @@ from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats
 from inkapp.ink.diagram.parts import Role
-from inkapp.ink.diagram.samples import InkIndex, resample, runs_of, size_of
+from inkapp.ink.diagram.samples import InkIndex, middle_of, resample, runs_of, size_of
 from inkapp.ink.diagram.shafts import Shaft, find_shaft
 from inkapp.ink.strokes import Drawing
 
 # Lengths are in units of the median node's diagonal.
-_STEP = 0.03
+STEP = 0.03
 _END_REACH = 0.6
 _TEXT_REACH = 0.6
 _PULL_REACH = 0.3
 _JUNCTION_REACH = 0.15
-_JUNCTION_MARGIN = 0.1
-"""How much nearer than any node another connector must be, for an end to join it."""
+_AHEAD = 0.03
 _NODE_HANDICAP = 2.0
 """Text beside both a node and a connector usually describes the connector."""
-_MOST_POINTS = 300
+MOST_POINTS = 300
 
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
 _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -49,19 +48,19 @@ class Survey:
 
 @lru_cache(maxsize=2)
 def survey(drawing: Drawing, roles: tuple[Role, ...]) -> Survey:
-    """The answer is remembered, since it outlasts the user's changes to links and transcriptions."""
-    runs = {role: {} for role in Role}  # type: dict[Role, dict[int, list[Floats]]]
+    """The answer is remembered, since the user's links and transcriptions do not change it."""
+    runs: dict[Role, dict[int, list[Floats]]] = {role: {} for role in Role}
     for symbol, role in enumerate(roles):
         runs[role][symbol] = runs_of(drawing, symbol)
     ink = {role: {s: np.concatenate(r) for s, r in runs[role].items()} for role in Role}
     sizes = ([size for each in ink[role].values() if (size := size_of(each))] for role in Role)
     unit = float(np.median(next(filter(None, sizes), [1.0])))
 
-    outlines = {s: resample(r, _STEP * unit, _MOST_POINTS)[0] for s, r in runs[Role.NODE].items()}
+    outlines = {s: resample(r, STEP * unit, MOST_POINTS)[0] for s, r in runs[Role.NODE].items()}
     nodes = InkIndex(outlines)
     shafts = {}
     for symbol, each in runs[Role.CONNECTOR].items():
-        points, run = resample(each, _STEP * unit, _MOST_POINTS)
+        points, run = resample(each, STEP * unit, MOST_POINTS)
         gaps = nodes.nearest(points, _PULL_REACH * unit)[0][:, 0]
         shafts[symbol] = find_shaft(points, run, gaps, unit)
     lines = InkIndex({symbol: shaft.points for symbol, shaft in shafts.items()})
@@ -76,9 +75,10 @@ def survey(drawing: Drawing, roles: tuple[Role, ...]) -> Survey:
 def _ends(
     symbol: int, shaft: Shaft, nodes: InkIndex, lines: InkIndex, unit: float
 ) -> tuple[End, End]:
-    gaps, near = nodes.nearest(shaft.ends, _END_REACH * unit)
-    distances, others = lines.nearest(shaft.ends, _JUNCTION_REACH * unit, count=24)
-    joins = (others >= 0) & (others != symbol) & (distances + _JUNCTION_MARGIN * unit < gaps)
+    places = shaft.beyond(_AHEAD * unit)
+    gaps, near = nodes.nearest(places, _END_REACH * unit)
+    distances, others = lines.nearest(places, _JUNCTION_REACH * unit, count=24)
+    joins = (others >= 0) & (others != symbol) & (distances < gaps)
     source, target = (
         End(int(node) if node >= 0 else None, next(iter(other[joined].tolist()), None))
         for node, other, joined in zip(near[:, 0], others, joins, strict=True)
@@ -91,20 +91,16 @@ def _enclosing(
 ) -> dict[int, int | None]:
     """Give each text the smallest node whose convex outline holds the text's middle."""
     symbols = list(texts)
-    middles = np.reshape([_middle(points) for points in texts.values()], (-1, 2))
+    middles = np.reshape([middle_of(points) for points in texts.values()], (-1, 2))
     tree = KDTree(middles)
     sizes = {node: size_of(outline) for node, outline in outlines.items()}
     found: dict[int, int | None] = {}
     for node in sorted(outlines, key=sizes.__getitem__):
         bounds = (outlines[node] @ _DIRECTIONS).max(axis=0)
-        for text in tree.query_ball_point(_middle(outlines[node]), sizes[node] / 2):
+        for text in tree.query_ball_point(middle_of(outlines[node]), sizes[node] / 2):
             if (middles[text] @ _DIRECTIONS <= bounds).all():
                 found.setdefault(symbols[text], node)
     return found
-
-
-def _middle(points: Floats) -> Floats:
-    return np.asarray(points.min(axis=0) + points.max(axis=0)) / 2
 
 
 def _beside(text: Floats, nodes: InkIndex, lines: InkIndex, unit: float) -> int | None:

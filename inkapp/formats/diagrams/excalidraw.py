@@ -1,0 +1,167 @@
+"""Excalidraw's JSON scene."""
+
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.formats.diagrams.markup import FILL_COLOUR, INK_COLOUR, LINE_WIDTH, PEN_WIDTH, printable
+from inkapp.ink.diagram.figures import ROUNDING, Shape
+from inkapp.ink.diagram.layout import FONT_SIZE, LINE_HEIGHT, Connector, Layout, Node, Note
+from inkapp.ink.diagram.samples import resample
+
+_Element = dict[str, Any]
+
+_TYPES = {
+    Shape.RECTANGLE: "rectangle",
+    Shape.ROUNDED: "rectangle",
+    Shape.DIAMOND: "diamond",
+    Shape.ELLIPSE: "ellipse",
+}
+_HELVETICA = 2
+_ADAPTIVE_RADIUS = 3
+_FREEDRAW_GAIN = 4.25
+"""Excalidraw draws freehand lines this much wider than their `strokeWidth`."""
+_FREEDRAW_STEP = 1.0
+"""It also smooths from point to point, so sparse points would round the corners of letters."""
+
+
+def draw(layout: Layout) -> bytes:
+    elements: list[_Element] = []
+    owners = {}
+    for part in layout.parts():
+        owner, *rest = own = list(_elements(part))
+        owner["customData"] = {"class": printable(part.class_name)}
+        if any(each.get("containerId") is None for each in rest):
+            for each in own:
+                each["groupIds"] = [f"g{part.symbol}"]
+        owners[part.symbol] = owner
+        elements += own
+    for connector in layout.connectors:
+        for node in dict.fromkeys((connector.source, connector.target)):
+            if node is not None:
+                owners[node]["boundElements"].append(
+                    {"id": f"s{connector.symbol}", "type": "arrow"}
+                )
+    scene = {
+        "type": "excalidraw",
+        "version": 2,
+        "source": "inkapp",
+        "elements": [*elements, *_ink("ink", layout.ink)],
+        "appState": {"viewBackgroundColor": "#ffffff"},
+        "files": {},
+    }
+    return (json.dumps(scene, ensure_ascii=False, separators=(",", ":")) + "\n").encode()
+
+
+def _elements(part: Node | Connector | Note) -> Iterator[_Element]:
+    """Yield the element that stands for the part, then what is drawn with it."""
+    name = f"s{part.symbol}"
+    if isinstance(part, Note):
+        if part.label.text:
+            yield _text(name, part, None)
+    else:
+        owner, lines = _node(name, part) if isinstance(part, Node) else _arrow(name, part)
+        if part.label.text:
+            owner["boundElements"].append({"id": f"{name}-text", "type": "text"})
+        yield owner
+        yield from lines
+        if part.label.text:
+            yield _text(f"{name}-text", part, name)
+    yield from _ink(f"{name}-ink", part.label.ink)
+
+
+def _element(kind: str, name: str, corner: Floats, size: Floats, **own: Any) -> _Element:
+    x, y, width, height = np.round([*corner, *size], 2).tolist()
+    return {
+        "type": kind,
+        "id": name,
+        "x": x,
+        "y": y,
+        "width": width,
+        "height": height,
+        "angle": 0,
+        "strokeColor": INK_COLOUR,
+        "backgroundColor": "transparent",
+        "fillStyle": "solid",
+        "strokeWidth": LINE_WIDTH,
+        "strokeStyle": "solid",
+        "roughness": 0,
+        "roundness": None,
+        "opacity": 100,
+        "seed": crc32(name.encode()) >> 1,
+        "version": 1,
+        "isDeleted": False,
+        "groupIds": [],
+        "boundElements": [],
+        **own,
+    }
+
+
+def _line(kind: str, name: str, points: Floats, **own: Any) -> _Element:
+    relative = (points - points[0]).round(2).tolist()
+    return _element(kind, name, points[0], np.ptp(points, axis=0), points=relative, **own)
+
+
+def _node(name: str, node: Node) -> tuple[_Element, list[_Element]]:
+    figure = node.figure
+    if kind := _TYPES.get(figure.shape):
+        element = _element(kind, name, figure.corner, figure.size, backgroundColor=FILL_COLOUR)
+        if figure.shape is Shape.ROUNDED:
+            radius = round(float(ROUNDING * figure.size.min()), 2)
+            element["roundness"] = {"type": _ADAPTIVE_RADIUS, "value": radius}
+        return element, []
+    # Neither arrows nor labels can be bound to a line, so an unseen box takes them.
+    box = _element("rectangle", name, figure.corner, figure.size, strokeColor="transparent")
+    fill = FILL_COLOUR if figure.shape is Shape.PARALLELOGRAM else "transparent"
+    return box, _lines(name, figure.lines(), backgroundColor=fill)
+
+
+def _arrow(name: str, connector: Connector) -> tuple[_Element, list[_Element]]:
+    arrow = _line("arrow", name, connector.route, elbowed=False)
+    nodes = (connector.source, connector.target)
+    for end, node, has_head in zip(("start", "end"), nodes, connector.heads, strict=True):
+        binding = {"elementId": f"s{node}", "focus": 0, "gap": 1}
+        arrow[f"{end}Binding"] = None if node is None else binding
+        arrow[f"{end}Arrowhead"] = "triangle" if has_head else None
+    return arrow, _lines(name, connector.branches)
+
+
+def _lines(name: str, lines: Sequence[Floats], **own: Any) -> list[_Element]:
+    return [_line("line", f"{name}-line{n}", points, **own) for n, points in enumerate(lines)]
+
+
+def _text(name: str, part: Node | Connector | Note, container: str | None) -> _Element:
+    label = part.label
+    return _element(
+        "text",
+        name,
+        label.centre - label.size() / 2,
+        label.size(),
+        text="\n".join(label.rows()),
+        originalText=label.text,
+        fontSize=FONT_SIZE,
+        fontFamily=_HELVETICA,
+        lineHeight=LINE_HEIGHT,
+        textAlign="center",
+        verticalAlign="middle",
+        containerId=container,
+        autoResize=True,
+    )
+
+
+def _ink(name: str, lines: Sequence[Floats]) -> Iterator[_Element]:
+    for index, line in enumerate(lines):
+        points = resample([line], _FREEDRAW_STEP, most=5000)[0]
+        points = points if len(points) > 1 else line
+        yield _line(
+            "freedraw",
+            f"{name}{index}",
+            points,
+            pressures=[0.5] * len(points),
+            simulatePressure=False,
+            strokeWidth=round(PEN_WIDTH / _FREEDRAW_GAIN, 2),
+        )
