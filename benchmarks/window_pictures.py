@@ -19,6 +19,7 @@ from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
 from inkapp.image.objects import Polygon, Scribble
+from inkapp.image.segmenter import Segmenter
 from inkapp.project import object_edits
 from inkapp.project.picture_page import PictureObject, PicturePage
 
@@ -56,8 +57,18 @@ def time_scribbles(window: Window, path: Path) -> None:
             QApplication.processEvents()
             time.sleep(0.001)
 
-    times = [timed(lambda y=y: scribble(y)) for y in range(900, 1800, 100)]
+    segment, inside = Segmenter.segment, []
+
+    def timed_segment(*arguments: object, **options: object) -> np.ndarray:
+        start = time.perf_counter()
+        labels = segment(*arguments, **options)
+        inside.append(1000 * (time.perf_counter() - start))
+        return labels
+
+    with patch.object(Segmenter, "segment", timed_segment):
+        times = [timed(lambda y=y: scribble(y)) for y in range(900, 1800, 100)]
     show("12 MP: a further scribble to the overlay, median", np.median(times[1:]), "ms", most=100)
+    show("12 MP: of that, outside the segmenter", np.median(np.subtract(times, inside)[1:]), "ms")
 
 
 def time_frames(window: Window, path: Path) -> None:

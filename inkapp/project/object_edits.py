@@ -89,7 +89,8 @@ def paint(page: PicturePage, ids: Ids, class_name: str, pixels: Mask) -> Picture
     if not pixels:
         raise InkappError("That is outside the picture. Paint on it.")
     selected = [each for each in _editable(page, ids) if isinstance(each.shape, Mask)]
-    suggested = [each for each in page.suggested if each.class_name == class_name]
+    masks = (each for each in page.suggested if isinstance(each.shape, Mask))
+    suggested = [each for each in masks if each.class_name == class_name]
     suggested.sort(key=lambda each: not each.shape.mask(page.frame).meets(pixels))
     target = next(iter(selected or suggested), None)
     if target is None:

@@ -11,6 +11,7 @@ from inkapp.arrays import Bools, Ints
 from inkapp.errors import InkappError
 from inkapp.image.engine import Engine
 from inkapp.image.objects import Box, Mask, Polygon, Scribble
+from inkapp.image.resizing import Pixels
 from inkapp.image.segmenter import Segmenter
 from inkapp.progress import Progress
 from inkapp.project.classes import NAMED_COLOURS
@@ -39,7 +40,7 @@ class _Question:
     guess: Guess | None = None
     zone: Bools | None = None
 
-    def objects(self, page: PicturePage, labels: Ints) -> list[PictureObject]:
+    def objects(self, page: PicturePage, labels: Pixels) -> list[PictureObject]:
         if self.guess is None:
             return _objects(page, labels, self.names)
         zone = labels > 0 if self.zone is None else self.zone
@@ -146,21 +147,22 @@ def _hinted(page: PicturePage) -> _Question:
     return _Question(names, scribbles, box, clicks or None)
 
 
-def _objects(page: PicturePage, labels: Ints, names: Sequence[str]) -> list[PictureObject]:
+def _objects(page: PicturePage, labels: Pixels, names: Sequence[str]) -> list[PictureObject]:
     """Keep clear of confirmed objects, but for those that a scribble or click lies on."""
     objects = []
     for label, name in enumerate(names, start=1):
-        found = Mask.of(labels == label)
-        marks = [
-            hint.shape.mask(page.frame)
-            for hint in page.hints
-            if hint.class_name == name and not isinstance(hint.shape, Box)
-        ]
-        taken = (
+        # Bytes of 0 and 1 are a mask as they stand, which spares a copy of a large picture.
+        found = Mask.of(labels.view(bool) if len(names) == 1 else labels == label)
+        taken = [
             each.shape.mask(found.bounds)
             for each in page.confirmed
             if isinstance(each.shape, Mask | Polygon)
-        )
+        ]
+        marks = [
+            hint.shape.mask(page.frame)
+            for hint in page.hints
+            if taken and hint.class_name == name and not isinstance(hint.shape, Box)
+        ]
         if mask := found.without(each for each in taken if not any(map(each.meets, marks))):
             objects.append(PictureObject(name, mask, Origin.MODEL))
     return objects

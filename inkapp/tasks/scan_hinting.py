@@ -13,7 +13,7 @@ from inkapp.progress import Progress
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.traits import Origin
 
-RACE_SECONDS = 2
+RACE_SECONDS = 0.5
 
 
 class ScanSolver:

@@ -138,7 +138,7 @@ class PictureEditor(QObject):
         self.toolbox.taken.connect(self.changed)
         self.toolbox.resized.connect(self._workspace.remarked)
         solver.changed.connect(self.changed)
-        self.jobs.cleaning_began.connect(lambda: self.toolbox.take(Command.PEN))
+        self.jobs.tool_wanted.connect(self.toolbox.take)
         self.scan_views.failed.connect(solver.failed)
         encoder.changed.connect(lambda: panel.show_engine(encoder.state, encoder.share))
         panel.opacity.valueChanged.connect(self._set_opacity)
@@ -172,7 +172,7 @@ class PictureEditor(QObject):
         scene, pixels = self.scene, layers.PixelLayer(self.scene)
         outlines = self._actions[Command.OUTLINES_ONLY].isChecked()
         overlays: list[Layer] = [
-            layers.WashLayer(scene),
+            layers.WashLayer(scene, self.panel.opacity.share),
             layers.ObjectLayer(scene, 0 if outlines else self.panel.opacity.share),
             layers.ProofLayer(scene),
             layers.HintLayer(scene),

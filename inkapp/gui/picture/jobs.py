@@ -19,7 +19,9 @@ from inkapp.project.picture_page import PictureObject, PicturePage
 
 
 class PictureJobs(QObject):
-    cleaning_began = Signal()
+    """`tool_wanted` sends the command of the tool that corrects what a job has made."""
+
+    tool_wanted = Signal(object)
 
     def __init__(
         self,
@@ -64,7 +66,7 @@ class PictureJobs(QObject):
 
     def _clean(self) -> None:
         if self._edits.clean():
-            self.cleaning_began.emit()
+            self.tool_wanted.emit(Command.PEN)
 
     def _carry(self, item: int) -> None:
         self._solver.run(
@@ -84,8 +86,12 @@ class PictureJobs(QObject):
         self._solver.run(
             "Fitting lines, arcs and circles…",
             lambda bench, progress: bench.fit(page, selection, progress),
-            lambda found: self._edits.add_fits(*found),
+            lambda found: self._fitted(*found),
         )
+
+    def _fitted(self, superseded: Sequence[int], objects: Sequence[PictureObject]) -> None:
+        self._edits.add_fits(superseded, objects)
+        self.tool_wanted.emit(Command.SELECT)
 
     def _show_progress(self) -> None:
         """A hint is answered too soon for a bar, but the first cleaning of a scan is not."""

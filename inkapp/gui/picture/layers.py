@@ -43,10 +43,14 @@ class PixelLayer:
 
 @dataclass
 class WashLayer:
+    """Ink is thin and dark, so it takes a stronger tint than `opacity` gives to objects."""
+
     scene: Scene
+    opacity: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for wash in self.scene.washes:
+            painter.setOpacity(1 if wash.opaque else self.opacity**0.25)
             _paint_levels(painter, view, area, self.scene, wash.levels, wash.colours)
 
 

@@ -15,6 +15,10 @@ from inkapp.gui.picture.proof import PLOT_HEIGHT
 from inkapp.gui.theme import colours
 from inkapp.gui.workers import Worker
 
+EARLIEST = 1e-4
+TICKS = {-3: "1 ms", -2: "10 ms", -1: "0.1 s"}
+MOST_POINTS = 100
+
 
 class Showing(StrEnum):
     MASK = "Mask"
@@ -82,16 +86,18 @@ class ScanCard(QFrame):
         self.plot.setVisible(bool(self.race))
         self.plot.clear()
         if self.race:
-            look, samples = colours(), np.vstack(list(self.race.values()))
-            seconds = samples[:, 0].max()
-            follow_theme(self.plot)
-            self.plot.addLegend().setLabelTextColor(look.text)
-            self.plot.setLabel("left", "Energy", color=look.muted)
-            self.plot.getAxis("bottom").setTicks([[(0, "0"), (seconds, f"{seconds:.1f} s")]])
-            self.plot.setXRange(0, seconds, padding=0.1)
-            for (name, trace), colour in zip(
-                self.race.items(), (look.warning, look.accent), strict=True
-            ):
-                self.plot.plot(
-                    *trace.T, name=name, pen={"color": colour, "width": 2}, antialias=True
-                )
+            self._plot_race()
+
+    def _plot_race(self) -> None:
+        """Time runs in powers of ten, since the samplers differ in their first few sweeps."""
+        look = colours()
+        follow_theme(self.plot)
+        self.plot.addLegend().setLabelTextColor(look.text)
+        self.plot.setLabel("left", "Energy", color=look.muted)
+        self.plot.getAxis("bottom").setTicks([list(TICKS.items())])
+        pens = ({"color": colour, "width": 2} for colour in (look.warning, look.accent))
+        for (name, trace), pen in zip(self.race.items(), pens, strict=True):
+            rows = np.unique(np.geomspace(1, len(trace), MOST_POINTS).round().astype(int)) - 1
+            seconds, energies = trace[rows].T
+            times = np.log10(seconds.clip(min=EARLIEST))
+            self.plot.plot(times, energies, name=name, pen=pen, antialias=True)

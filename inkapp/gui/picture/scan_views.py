@@ -1,5 +1,6 @@
 """Works out what the card of a scan asks to see, apart from the solver, and keeps it current."""
 
+from collections.abc import Iterable
 from functools import partial
 
 import numpy as np
@@ -8,6 +9,7 @@ from PySide6.QtGui import qRgb
 
 from inkapp.arrays import Floats
 from inkapp.gui.picture.bench import Bench
+from inkapp.gui.picture.painting import Bytes
 from inkapp.gui.picture.scan_card import ScanCard, Showing
 from inkapp.gui.picture.scene import Scene, Wash
 from inkapp.gui.picture.solver import Solver
@@ -15,7 +17,8 @@ from inkapp.gui.theme import faded
 from inkapp.gui.workers import Worker
 from inkapp.image.objects import Mask, paint
 from inkapp.progress import Progress
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.classes import ObjectClass
+from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.tasks.pictures import halvings
 
 SURE, DOUBTFUL = "#0b57d0", "#ff7a00"
@@ -30,7 +33,7 @@ class ScanViews(QObject):
         super().__init__(scene)
         self._scene, self._solver, self._card = scene, solver, card
         self._version: tuple[int, int] | None = None
-        self._asked: Showing | None = None
+        self._asked: tuple[Showing, tuple[ObjectClass, ...]] | None = None
         self._viewer, self._racer = Worker("view scan", self), Worker("race", self)
         for worker in (self._viewer, self._racer):
             worker.failed.connect(self.failed)
@@ -54,8 +57,8 @@ class ScanViews(QObject):
             self._viewer.cancel()
             self._racer.cancel()
             self._card.show_race({})
-        if version and page and page.solved and bench and showing is not self._asked:
-            self._asked = showing
+        if version and page and page.solved and bench and (showing, page.classes) != self._asked:
+            self._asked = showing, page.classes
             self._viewer.cancel()
             self._viewer.submit(partial(_washes, showing, bench, page), self._scene.set_washes)
         self._show_state()
@@ -79,17 +82,24 @@ class ScanViews(QObject):
 
 def _washes(showing: Showing, bench: Bench, page: PicturePage, progress: Progress) -> list[Wash]:
     if showing is Showing.CONFIDENCE:
-        lead = 2 * bench.scan.confidence(page, progress) - 1
+        lead = 510 * bench.scan.confidence(page, progress) - 255
         # Two washes, since averaging sure ink with sure paper would look like doubt from afar.
-        return [_tint(lead.clip(min=0), SURE), _tint(np.sqrt(1 - lead**2), DOUBTFUL)]
+        return [_tint(lead.clip(min=0), SURE), _tint(255 - np.abs(lead), DOUBTFUL)]
     if showing is Showing.PAGE:
-        shapes = (each.shape for each in page.shown if each.class_name == page.cleaning)
-        ink = paint((shape for shape in shapes if isinstance(shape, Mask)), page.frame)
         greys = [qRgb(level, level, level) for level in range(255, -1, -1)]
-        return [Wash(halvings(ink.view(np.uint8) * np.uint8(255)), greys)]
-    return []
+        return [Wash(halvings(_ink(page, page.shown)), greys, opaque=True)]
+    # A dashed outline would be all that showed of strokes this thin.
+    (colour,) = (each.colour for each in page.classes if each.name == page.cleaning)
+    return [_tint(_ink(page, page.suggested), colour)]
 
 
-def _tint(strength: Floats, colour: str) -> Wash:
+def _ink(page: PicturePage, objects: Iterable[PictureObject]) -> Bytes:
+    shapes = (each.shape for each in objects if each.class_name == page.cleaning)
+    ink = paint((shape for shape in shapes if isinstance(shape, Mask)), page.frame)
+    return ink.view(np.uint8) * np.uint8(255)
+
+
+def _tint(strength: Floats | Bytes, colour: str) -> Wash:
+    """`strength` runs from 0 to 255."""
     ramp = [faded(colour, level / 255).rgba() for level in range(256)]
-    return Wash(halvings((255 * strength).astype(np.uint8)), ramp)
+    return Wash(halvings(strength.astype(np.uint8, copy=False)), ramp)

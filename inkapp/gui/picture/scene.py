@@ -37,6 +37,7 @@ class Wash:
 
     levels: Levels
     colours: list[int]
+    opaque: bool = False
 
 
 def rectangle(bounds: Bounds) -> QRectF:
@@ -52,7 +53,7 @@ class Scene(QObject):
         pointed: The index of a suggested object that stands out, though it cannot be selected.
         draft: The vertices of a polygon that is not yet closed.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
-        washes: Shown in place of the suggestion, from the bottom up.
+        washes: Show the ink of a scan that is being cleaned, from the bottom up.
     """
 
     damaged = Signal(QRectF)
@@ -115,7 +116,6 @@ class Scene(QObject):
     def set_washes(self, washes: Sequence[Wash]) -> None:
         if washes or self.washes:
             self.washes = washes
-            self._mark()
             self.damaged.emit(rectangle(self.frame))
 
     def drop_draft(self) -> None:
@@ -161,7 +161,7 @@ class Scene(QObject):
             if not each.traits.hidden:
                 badge, selected = self.badges[each.class_name], each.id in self.selection
                 yield Mark(each.shape, badge, selected, not each.traits.locked, each.id)
-        for index, each in enumerate(() if self.washes else page.suggested):
+        for index, each in enumerate(() if page.cleaning else page.suggested):
             hollow = replace(self.badges[each.class_name], filled=False)
             yield Mark(each.shape, hollow, index == self.pointed, False, None)
 

@@ -13,7 +13,7 @@ from inkapp.gui.picture.encoder import Encoder
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.picture_page import PictureObject, PicturePage
 
 T = TypeVar("T")
 
@@ -142,17 +142,19 @@ class Solver(QObject):
     def _ask(self, page: PicturePage) -> None:
         engine, smoothness = self.encoder.engine, self.smoothness
 
-        def suggest(bench: Bench, progress: Progress) -> bool:
+        def suggest(bench: Bench, progress: Progress) -> list[PictureObject] | None:
+            """Return what was stored. While that is held, the store need not decode it."""
             if page.cleaning:
                 objects = bench.scan.suggest(page, progress)
             else:
                 guess = bench.guess(page, progress)
                 objects = bench.solver(engine).suggest(page, guess, smoothness, progress)
             progress(1, "Storing")  # A cancelled job stops here.
-            return self._workspace.project.store_picture_suggestion(page, objects)
+            stored = self._workspace.project.store_picture_suggestion(page, objects)
+            return objects if stored else None
 
-        def answered(stored: bool) -> None:
-            if not stored:  # A new model came meanwhile.
+        def answered(stored: list[PictureObject] | None) -> None:
+            if stored is None:  # A new model came meanwhile.
                 self.solve_again()
 
         self._submit(CLEANING if page.cleaning else SEGMENTING, suggest, answered)
