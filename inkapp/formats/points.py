@@ -6,6 +6,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -174,22 +175,21 @@ def _overflows(header: Sequence[str], body: Sequence[_Row]) -> bool:
 def _numbers(body: Sequence[_Row], chosen: Sequence[int]) -> Floats:
     cells = [(line, row[index].translate(_SPELLING)) for line, row in body for index in chosen]
     decimal = _decimal_mark(cells)
-    grouping = "." if decimal == "," else ","
-    values = []
-    for line, cell in cells:
-        whole, mark, fraction = cell.partition(decimal)
-        if grouping in whole and _GROUPED.fullmatch(whole):
-            whole = whole.replace(grouping, "")
-        try:
-            values.append(
-                np.nan if cell.lower() in _MISSING else float(whole + "." * bool(mark) + fraction)
-            )
-        except ValueError:
-            raise InkappError(
-                f"Line {line} has {cell[:40]!r} for a coordinate. "
-                f"Write a number like 12{decimal}5 there, or leave it empty."
-            ) from None
+    values = [_number(line, cell, decimal) for line, cell in cells]
     return np.reshape(values, (-1, len(chosen)))
+
+
+def _number(line: int, cell: str, decimal: str) -> float:
+    if cell.lower() in _MISSING:
+        return np.nan
+    grouping = "." if decimal == "," else ","
+    if grouping not in cell or _GROUPED.fullmatch(cell.partition(decimal)[0]):
+        with suppress(ValueError):
+            return float(cell.replace(grouping, "").replace(decimal, "."))
+    raise InkappError(
+        f"Line {line} has {cell[:40]!r} for a coordinate. "
+        f"Write a number like 12{decimal}5 there, or leave it empty."
+    )
 
 
 def _decimal_mark(cells: Sequence[tuple[int, str]]) -> str:

@@ -118,10 +118,12 @@ def _shift(x: float, y: float) -> Floats:
 
 
 def _snapped(mask: Mask, rgb: Pixels, frame: Bounds, slack: float) -> Mask:
-    """Cut the outline again along the picture's edges, unless that would wear the object away."""
+    """Cut the outline again along the picture's edges, unless that would make another object of it."""
     area = Bounds.around(np.reshape(mask.bounds, (2, 2)), 4 * slack) & frame
     window = np.ascontiguousarray(rgb[area.within(frame)])
     shape = shape_within(area.shape, np.prod(area.shape) / slack**2)
     coarse = (averaged(mask.over(area) * np.uint8(255), shape) > 127).astype(np.uint8)
     cut = refine(coarse, [averaged(window, shape), window], 2, silent) > 0
-    return Mask.of(cut, *area[:2]) if cut.sum() > 0.8 * mask.pixels.sum() else mask
+    return (
+        Mask.of(cut, *area[:2]) if np.sum(cut ^ mask.over(area)) < mask.pixels.sum() / 4 else mask
+    )

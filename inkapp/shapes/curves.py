@@ -11,10 +11,10 @@ from inkapp.arrays import Floats, Ints
 from inkapp.progress import Progress, silent
 from inkapp.shapes.curve import Curve, CurveKind
 from inkapp.shapes.families import CIRCLE, LINE, Curves
-from inkapp.shapes.fitting import SHAPES, Circle, Line, as_points, fit_family
+from inkapp.shapes.fitting import SHAPES, Circle, Fit, Line, as_points, fit_family
 from inkapp.shapes.pearl import Search
 
-TRACED = Search(coherence=0.3, guesses=100, patience=2, most_points=1000)
+TRACED = Search(coherence=0.3, guesses=(100, 40, 20, 16, 16, 16), patience=2, most_points=1000)
 
 WOBBLE = 0.012
 """How far a hand strays from the shape that it means, as a share of the drawing's diagonal."""
@@ -22,6 +22,7 @@ WOBBLE = 0.012
 FLAT = 0.5
 """An arc that turns through fewer radians than this, and is drawn by hand, is meant as a line."""
 
+_FAMILY = Curves((LINE, CIRCLE))
 _LEAST_POINTS = 4
 _GAP = 12
 """A curve is split at a gap this many times its usual one, or wider."""
@@ -43,12 +44,10 @@ def fit_curves(
     flat = 0.0
     if tolerance is None and _are_traced(distinct):
         tolerance, flat = WOBBLE * float(np.hypot(*np.ptp(distinct, axis=0))), FLAT
-    search = SHAPES["circle"][1]
     if tolerance:
-        # Close samples err together, so more of them are no more evidence for a richer shape.
-        cells = len(np.unique(np.floor((distinct - distinct[0]) / tolerance), axis=0))
-        search = replace(TRACED, most_points=min(TRACED.most_points, max(cells, 50)))
-    fit = fit_family(places, Curves((LINE, CIRCLE)), search, 0, progress, tolerance or 0)
+        fit = _fit_traced(places, distinct, tolerance, progress)
+    else:
+        fit = fit_family(places, _FAMILY, SHAPES["circle"][1], 0, progress)
     found = []
     for label, shape in enumerate(fit.shapes, 1):
         assert isinstance(shape, Line | Circle)
@@ -58,9 +57,20 @@ def fit_curves(
     return found
 
 
+def _fit_traced(places: Floats, distinct: Floats, tolerance: float, progress: Progress) -> Fit:
+    """Fit one point to a cell. Close samples err together, so more of them prove no more."""
+    cells = np.floor((distinct - distinct[0]) / tolerance)
+    cell = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
+    thinned = np.column_stack([np.bincount(cell, x) / np.bincount(cell) for x in distinct.T])
+    fit = fit_family(thinned, _FAMILY, TRACED, 0, progress, tolerance)
+    labels, finite = np.zeros(len(places), np.int32), np.isfinite(places).all(axis=1)
+    labels[finite] = fit.labels[KDTree(thinned).query(places[finite])[1]]
+    return replace(fit, labels=labels)
+
+
 def _are_traced(points: Floats) -> bool:
     """Tell whether most points lie in a thin line with their neighbours."""
-    count = min(len(points), max(7, len(points) // 100))
+    count = min(len(points), max(5, len(points) // 100))
     near = points[KDTree(points).query(points[:: len(points) // 200 + 1], count)[1]]
     spreads = np.linalg.svd(near - near.mean(axis=1, keepdims=True), compute_uv=False)
     return bool(np.mean(spreads[:, 1] < 0.12 * spreads[:, 0]) > 0.5)

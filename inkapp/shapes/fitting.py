@@ -12,12 +12,17 @@ from inkapp.shapes.families import CIRCLE, HOMOGRAPHY, LINE, Curves, Family, Hom
 from inkapp.shapes.models import Estimator, Models
 from inkapp.shapes.pearl import Pearl, Search, State
 
-SCATTERED = Search(coherence=0, guesses=300, patience=3, most_points=2000)
-MATCHES = Search(coherence=0.5, guesses=150, patience=2, most_points=800)
+SCATTERED = Search(coherence=0, guesses=(300, 60, 30, 30, 16, 16, 16), patience=3, most_points=2000)
+MATCHES = Search(
+    coherence=1, guesses=(80, 30, 16, 12, 12, 12), patience=2, most_points=500, noise_range=3
+)
 
 SHAPES: dict[str, tuple[Family, Search]] = {
     "line": (Curves((LINE,)), SCATTERED),
-    "circle": (Curves((CIRCLE,)), replace(SCATTERED, guesses=600)),
+    "circle": (
+        Curves((CIRCLE,)),
+        replace(SCATTERED, guesses=(600, 120, 60, 40, 30, 20, 20, 20, 20)),
+    ),
     "homography": (Homographies(), MATCHES),
 }
 
@@ -142,8 +147,9 @@ def _assign(
 
 def _rounding(points: Floats) -> float:
     """Return the noise of coordinates on a grid, whose rows would otherwise be perfect lines."""
-    gaps = np.diff(np.sort(points, axis=0), axis=0)
-    return min(0.4 * float(gaps.min(where=gaps > 0, initial=1)), 0.01)
+    gaps = (np.diff(np.unique(column)) for column in points.T)
+    steps = [each.min() for each in gaps if 3 <= len(each) < 0.9 * (len(points) - 1)]
+    return min(0.4 * float(max(steps, default=0)), 0.01)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,7 @@
 """Shapes as sources of points: how many each gives, how noisily, and where along it."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
+from functools import cached_property
 from math import gamma, pi
 from typing import Any
 
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.ndimage import convolve1d
 
 from inkapp.arrays import Floats, Ints
+from inkapp.compiled import kernel
 from inkapp.shapes.families import Family
 
 MOST_NOISE = 0.15
@@ -49,12 +51,13 @@ class Models:
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def __getitem__(self, rows: NDArray[Any] | slice) -> "Models":
-        return Models(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def __getitem__(self, rows: NDArray[Any]) -> "Models":
+        return Models(*(column[rows] for column in vars(self).values()))
 
     def __add__(self, other: "Models") -> "Models":
-        names = [field.name for field in fields(self)]
-        return Models(*(np.concatenate([getattr(self, n), getattr(other, n)]) for n in names))
+        return Models(
+            *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +76,7 @@ class Explanation:
     def __len__(self) -> int:
         return len(self.models)
 
-    def __getitem__(self, rows: NDArray[Any] | slice) -> "Explanation":
+    def __getitem__(self, rows: NDArray[Any]) -> "Explanation":
         return Explanation(self.models[rows], self.intensities[rows], self.trust[rows])
 
     def __add__(self, other: "Explanation") -> "Explanation":
@@ -86,11 +89,16 @@ class Explanation:
 
 @dataclass(frozen=True, eq=False)
 class Estimator:
-    """Fits a family's shapes to these points, taking their noise to be at least `floor`."""
+    """Fits a family's shapes to these points, with noise from `floor` to `ceiling`."""
 
     family: Family
     points: Floats
     floor: float
+    ceiling: float = MOST_NOISE
+
+    @cached_property
+    def terms(self) -> Floats:
+        return self.family.terms(self.points)
 
     def estimate(self, kinds: Ints, shares: Floats, trust: Floats | float = 1.0) -> Explanation:
         """Fit a shape to each row of `shares`: how much of each point is that shape's.
@@ -98,11 +106,16 @@ class Estimator:
         This is one step of expectation-maximisation for Student's t.
         """
         weights = shares * trust
-        parameters = self.family.fit(self.points, weights, kinds)
+        parameters = self.family.fit(weights @ self.terms, kinds)
         squares, along = self.family.locate(self.points, parameters)
         counts = shares.sum(axis=1) + 1e-9
-        freedom = self.family.dimensions * np.maximum(weights.sum(axis=1) - kinds, 0.1)
-        variances = (np.vecdot(weights, squares) / freedom).clip(self.floor**2, MOST_NOISE**2)
+        freedom = (
+            self.family.dimensions * weights.sum(axis=1) * np.maximum(1 - kinds / counts, 0.05)
+            + 1e-9
+        )
+        variances = (np.vecdot(weights, squares) / freedom).clip(
+            self.floor**2, max(self.floor, self.ceiling) ** 2
+        )
         steps, profiles = np.ones(len(kinds)), np.ones((len(kinds), 1))
         bins = None
         if along is not None:
@@ -135,14 +148,27 @@ class Estimator:
         return gamma(tails / 2 + half) / gamma(tails / 2) / (tails * pi * models.variances) ** half
 
     def _explanation(self, models: Models, squares: Floats, bins: Ints | None) -> Explanation:
-        tails = self.family.tails
-        trust = 1 / (1 + squares / (tails * models.variances)[:, None])
-        intensities = trust * (models.counts * self._peaks(models))[:, None]
-        for _ in range((tails + self.family.dimensions) // 2 - 1):  # Much faster than a power.
-            intensities *= trust
+        tails, power = self.family.tails, (self.family.tails + self.family.dimensions) // 2
+        heights = models.counts * self._peaks(models)
+        intensities, trust = _student(squares, tails * models.variances, heights, power)
         if bins is not None:
             intensities *= models.profiles.take(bins)
-        return Explanation(models, intensities, trust * (1 + self.family.dimensions / tails))
+        return Explanation(models, intensities, trust)
+
+
+@kernel
+def _student(squares: Floats, widths: Floats, heights: Floats, power: int) -> tuple[Floats, Floats]:
+    """Return height / (1 + square / width) ** power, and 1 / (1 + square / width)."""
+    densities, trust = np.empty_like(squares), np.empty_like(squares)
+    for row in range(len(squares)):
+        width, height = widths[row], heights[row]
+        for point in range(squares.shape[1]):
+            trust[row, point] = width / (width + squares[row, point])
+            densities[row, point] = height * trust[row, point]
+        for _ in range(power - 1):
+            for point in range(squares.shape[1]):
+                densities[row, point] *= trust[row, point]
+    return densities, trust
 
 
 def _bins(along: Floats, steps: Floats) -> Ints:

@@ -6,6 +6,7 @@ a shape too, so its label stands for both sources; `State.shares` tells them apa
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -15,13 +16,19 @@ from inkapp.arrays import Floats, Ints
 from inkapp.inference.moves import expand
 from inkapp.inference.problems import Problem
 from inkapp.progress import Progress
-from inkapp.shapes.models import Estimator, Explanation
+from inkapp.shapes.models import MOST_NOISE, Estimator, Explanation, Models
 from inkapp.shapes.proposals import propose
 
 NEIGHBOURS = 6
 MOST_ROUNDS = 40
+URGENCY = 0.15
+"""A point starts guesses as often as this power of its chance of being an outlier.
+
+It is low, since points on shapes must start some too, or a shape that covers two is never split.
+"""
 
 _STEPS = 3
+_SLIGHT_NOISE = 0.005
 _LEAST_FALL = 3.0
 _LANDMARKS = 128
 
@@ -32,15 +39,17 @@ class Search:
 
     Attributes:
         coherence: What it costs, in nats, for two neighbours to differ.
-        guesses: How many shapes each round proposes.
+        guesses: How many shapes each round guesses, then how many it refines at each step.
         patience: How many rounds in a row may fail to lower the energy.
         most_points: Of more points than this, a sample is searched.
+        noise_range: How many times noisier than the usual shape another may be.
     """
 
     coherence: float
-    guesses: int
+    guesses: tuple[int, ...]
     patience: int
     most_points: int
+    noise_range: float = np.inf
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,24 +60,31 @@ class State:
     outliers: Floats
     labels: Ints
 
+    @cached_property
     def intensities(self) -> Floats:
-        """Return what each label gives each point, as (labels, points)."""
+        """What each label gives each point, as (labels, points)."""
         return np.vstack([self.outliers, self.outliers + self.shapes.intensities])
 
+    @cached_property
     def explained(self) -> Floats:
-        return np.asarray(self.intensities()[self.labels, np.arange(len(self.labels))])
+        return np.asarray(self.intensities[self.labels, np.arange(len(self.labels))])
 
+    @cached_property
     def shares(self) -> Floats:
-        """Return the chance that each shape gave each point, as (shapes, points)."""
+        """The chance that each shape gave each point, as (shapes, points)."""
         own = self.labels == np.arange(1, len(self.shapes) + 1)[:, None]
-        return np.asarray(own * (1 - self.outliers / self.explained()))
+        return np.asarray(own * (1 - self.outliers / self.explained))
 
 
 class Pearl:
     def __init__(self, estimator: Estimator, search: Search, progress: Progress) -> None:
         self._estimator, self._search, self._progress = estimator, search, progress
         self._background = _background(estimator.points[:, -2:])
-        self._edges = _neighbours(estimator.points) if search.coherence else np.empty((0, 2), int)
+        distances, nearest = KDTree(estimator.points).query(
+            estimator.points, min(NEIGHBOURS + 1, len(estimator.points))
+        )
+        self._edges = _mutual(nearest[:, 1:]) if search.coherence else np.empty((0, 2), int)
+        self._crowding = 1 / distances[:, nearest.shape[1] // 2].clip(0.1, 10)
 
     def run(self, rng: np.random.Generator) -> State:
         """Go round until the energy stops falling."""
@@ -79,7 +95,7 @@ class Pearl:
         for done in range(MOST_ROUNDS):
             self._progress(done / (done + 4), "Fitting shapes")
             state = self._round(best, rng)
-            fall = self.energy(best) - self.energy(state)
+            fall = 0 if state is best else self.energy(best) - self.energy(state)
             best = state if fall > 0 else best
             failures = 0 if fall > _LEAST_FALL else failures + 1
             if failures >= self._search.patience:
@@ -89,7 +105,7 @@ class Pearl:
     def energy(self, state: State) -> float:
         differing = np.count_nonzero(np.not_equal(*state.labels[self._edges.T]))
         return float(
-            -np.log(state.explained()).sum()
+            -np.log(state.explained).sum()
             + state.outliers[0] / self._background[0]
             + self._label_costs(state.shapes).sum()
             + self._search.coherence * differing
@@ -99,25 +115,33 @@ class Pearl:
         return shapes.models.counts + self._estimator.prices(shapes.models)
 
     def _round(self, state: State, rng: np.random.Generator) -> State:
-        explained = state.explained()
-        unexplained = state.outliers / explained
-        need = unexplained + 0.2 * unexplained.mean()
+        explained = state.explained
+        need = (state.outliers / explained) ** URGENCY * self._crowding
         new = propose(self._estimator, explained, need, self._search.guesses, rng)
         if not len(new):
             return state
-        state = self._settle(replace(state, shapes=state.shapes + new))
+        shapes = state.shapes + new
+        self._limit_noise(shapes.models)
+        state = self._settle(replace(state, shapes=shapes))
         return self._reestimate(self._expand(self._merge(state)))
+
+    def _limit_noise(self, models: Models) -> None:
+        """Keep a vague shape from gathering near misses, or from covering two sharp ones."""
+        if len(models):
+            usual = np.exp(np.average(np.log(models.variances), weights=models.counts) / 2)
+            ceiling = np.clip(self._search.noise_range * usual, _SLIGHT_NOISE, MOST_NOISE)
+            self._estimator = replace(self._estimator, ceiling=float(ceiling))
 
     def _settle(self, state: State) -> State:
         """Let the shapes adapt to each other before any is judged."""
         for _ in range(_STEPS):
-            state = self._reestimate(replace(state, labels=state.intensities().argmax(axis=0)))
+            state = self._reestimate(replace(state, labels=state.intensities.argmax(axis=0)))
         return state
 
     def _expand(self, state: State) -> State:
         """Label the points by expansion moves, which drop any shape that is not worth its cost."""
         costs = np.append(0, self._label_costs(state.shapes))
-        unary = -np.log(state.intensities()).T
+        unary = -np.log(state.intensities).T
         potts, _ = Problem.on_graph(unary, self._edges, self._search.coherence, costs).in_integers()
         labels = potts.cheapest()
         expand(potts, labels)
@@ -125,7 +149,7 @@ class Pearl:
 
     def _reestimate(self, state: State) -> State:
         """Fit each shape to its points, and drop those with too few to test them."""
-        shares, shapes = state.shares(), state.shapes
+        shares, shapes = state.shares, state.shapes
         kept = shares.sum(axis=1) > shapes.models.kinds + 0.5
         shapes = self._estimator.estimate(
             shapes.models.kinds[kept], shares[kept], shapes.trust[kept]
@@ -139,7 +163,7 @@ class Pearl:
         while len(state.shapes):
             groups, unions = self._unions(state)
             members = (state.labels == groups[:, :1] + 1) | (state.labels == groups[:, 1:] + 1)
-            change = np.log(state.explained() / (state.outliers + unions.intensities))
+            change = np.log(state.explained / (state.outliers + unions.intensities))
             costs = self._label_costs(state.shapes)[groups]
             costs[groups[:, 0] == groups[:, 1], 1] = 0
             savings = costs.sum(axis=1) - self._label_costs(unions) - np.vecdot(change, members)
@@ -156,12 +180,12 @@ class Pearl:
                 break
             shapes = state.shapes[kept] + unions[np.array(chosen)]
             state = replace(state, shapes=shapes)
-            state = self._reestimate(replace(state, labels=state.intensities().argmax(axis=0)))
+            state = self._reestimate(replace(state, labels=state.intensities.argmax(axis=0)))
         return state
 
     def _unions(self, state: State) -> tuple[Ints, Explanation]:
         """Pair each shape with itself and those nearest its points. Fit each kind to each pair."""
-        shares = state.shares()
+        shares = state.shares
         nearest = np.argsort(-shares @ np.log(state.shapes.trust).T, axis=1)[:, :3]
         pairs = np.column_stack([np.arange(len(shares)).repeat(nearest.shape[1]), nearest.ravel()])
         pairs = np.unique(np.sort(pairs, axis=1), axis=0)
@@ -189,9 +213,8 @@ def _background(places: Floats) -> Floats:
     return np.asarray(0.5 / np.maximum(sides, reach).prod(axis=1))
 
 
-def _neighbours(points: Floats) -> Ints:
+def _mutual(nearest: Ints) -> Ints:
     """Return the (m, 2) pairs of points that are each among the other's nearest."""
-    nearest = KDTree(points).query(points, min(NEIGHBOURS + 1, len(points)))[1][:, 1:]
-    own = np.arange(len(points))[:, None]
+    own = np.arange(len(nearest))[:, None]
     mutual = (nearest[nearest] == own[:, :, None]).any(axis=2) & (own < nearest)
     return np.column_stack([mutual.nonzero()[0], nearest[mutual]])

@@ -1,32 +1,38 @@
 """Guessing shapes that would explain what the present ones do not."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.shapes.models import Estimator, Explanation
 
-SURVIVORS = (60, 30, 30, 16, 16, 16, 16)
-"""How many of the guesses go on to each further step of refinement."""
-
-OPTIMISM = 0.6
+OPTIMISM = 0.9
 """A guess is admitted if it gains this share of its price, since its rivals have yet to adapt."""
 
-_LEVELS = 5
+_DRAWS = 4
+"""Each point of a sample is the neediest, by lot, of this many neighbours."""
+
 _INLYING = 0.35
 """The share of its neighbourhood that a new guess starts with."""
 
 
 def propose(
-    estimator: Estimator, explained: Floats, need: Floats, count: int, rng: np.random.Generator
+    estimator: Estimator,
+    explained: Floats,
+    need: Floats,
+    counts: Sequence[int],
+    rng: np.random.Generator,
 ) -> Explanation:
-    """Guess `count` shapes, refine the better, and return the few that are worth trying together.
+    """Guess shapes, refine the better, and return the few that are worth trying together.
 
     Args:
         explained: The intensity that each point has so far.
         need: How often each point should start a guess, relative to the others.
+        counts: How many to guess, then how many go on to each step of refinement.
     """
-    guesses = estimator.estimate(*_guess(estimator, need, count, rng))
-    for survivors in SURVIVORS:
+    guesses = estimator.estimate(*_guess(estimator, need, counts[0], rng))
+    for survivors in counts[1:]:
         worth = _gains(guesses, explained) - estimator.prices(guesses.models)
         guesses = guesses[np.argsort(-worth)[:survivors]]
         shares = guesses.intensities / (guesses.intensities + explained)
@@ -45,8 +51,9 @@ def propose(
 
 def _gains(guesses: Explanation, explained: Floats) -> Floats:
     """Return by how much each guess would raise the log likelihood, as part of a mixture."""
-    rest = (1 - guesses.models.counts / len(explained)).clip(1e-9)
-    return np.asarray(np.log(rest[:, None] + guesses.intensities / explained).sum(axis=1))
+    ratios = guesses.intensities * (1 / explained)
+    ratios += np.maximum(1 - guesses.models.counts / len(explained), 1e-9)[:, None]
+    return np.asarray(np.log(ratios, out=ratios).sum(axis=1))
 
 
 def _guess(
@@ -57,22 +64,23 @@ def _guess(
     Neighbourhoods come in all sizes, since small ones are purer and large ones aim better.
     """
     family, points = estimator.family, estimator.points
-    most = max(family.kinds)
+    most, rows = max(family.kinds), np.arange(count)[:, None]
     kinds = rng.choice(family.kinds, count)
     seeds = rng.choice(len(points), count, p=need / need.sum())
+    smallest = min(_DRAWS * most, len(points))
+    sizes = smallest * max(1, len(points) / 2 / smallest) ** rng.random((count, 1))
     distances = (points**2).sum(axis=1) - 2 * points[seeds] @ points.T
-    sizes = np.geomspace(4 * most, max(4 * most, len(points) / 2), _LEVELS).clip(0, len(points))
-    shares = np.zeros_like(distances)
-    for rows, size in zip(
-        np.array_split(np.arange(count), _LEVELS), sizes.astype(int), strict=True
-    ):
-        near = distances[rows].argpartition(size - 1, axis=1)[:, :size]
-        lots = rng.exponential(size=near.shape) / need[near]
-        samples = np.take_along_axis(near, lots.argsort(axis=1)[:, :most], axis=1)
-        weights = np.zeros((len(rows), len(points)))
-        np.put_along_axis(weights, samples, np.arange(most) < kinds[rows, None], axis=1)
-        squares, _ = family.locate(points, family.fit(points, weights, kinds[rows]))
-        kept = min(size, max(2 * most, round(_INLYING * size**0.9)))
-        closest = np.take_along_axis(squares, near, axis=1).argpartition(kept - 1, axis=1)
-        shares[rows[:, None], np.take_along_axis(near, closest[:, :kept], axis=1)] = 1
+    nearest = distances.argsort(axis=1)[:, : int(sizes.max())]
+
+    strata = (np.arange(smallest + 1) * (sizes // 1) / smallest).astype(int)
+    drawn = nearest[rows, rng.integers(strata[:, :-1], strata[:, 1:])]
+    lots = rng.exponential(size=drawn.shape) / need[drawn]
+    samples = estimator.terms[drawn[rows, lots.argsort(axis=1)[:, :most]]]
+    samples[np.arange(most) >= kinds[:, None]] = 0
+    squares, _ = family.locate(points, family.fit(samples.sum(axis=1), kinds))
+
+    local = np.where(np.arange(nearest.shape[1]) < sizes, squares[rows, nearest], np.inf)
+    kept = np.maximum(_INLYING * sizes**0.9, min(2 * most, smallest)).astype(int)
+    shares = np.zeros_like(squares)
+    shares[rows, nearest] = local <= np.sort(local, axis=1)[rows, kept - 1]
     return kinds, shares

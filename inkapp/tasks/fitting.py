@@ -18,7 +18,7 @@ from inkapp.shapes.fitting import Fit, fit_shapes
 EDGE_PIXELS = 300_000
 """Edges are found in a picture of at most this size. The lengths below are in its pixels."""
 
-TOLERANCE = 1.0
+TOLERANCE = 1.5
 SHORTEST = 0.04
 """The shortest curve that is kept, as a share of the picture's diagonal."""
 
@@ -65,8 +65,10 @@ def _edge_chains(rgb: Pixels, shortest: float) -> list[Floats]:
     """Return the pixel centres of the longest groups of edges that nearly touch."""
     smooth = cv2.GaussianBlur(rgb, (0, 0), 1.2)
     dx, dy = (cv2.Sobel(smooth, cv2.CV_16S, *order) for order in ((1, 0), (0, 1)))
-    strong = max(20.0, 0.4 * float(np.quantile(np.hypot(dx, dy).max(axis=2), 0.995)))
+    strong = max(20.0, 0.25 * float(np.quantile(np.hypot(dx, dy).max(axis=2), 0.995)))
     edges = cv2.Canny(dx, dy, strong / 2, strong, L2gradient=True)
+    # The two sides of a thin line become one band.
+    edges = cv2.morphologyEx(edges, cv2.MORPH_CLOSE, np.ones((5, 5)))
     _, groups = cv2.connectedComponents(cv2.dilate(edges, np.ones((3, 3))))
     places, group = np.argwhere(edges)[:, ::-1] + 0.5, groups[edges > 0].astype(int)
     sizes = np.bincount(group)
