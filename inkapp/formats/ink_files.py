@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -22,8 +23,6 @@ MOST_DOTS = 20_000
 def read_ink(path: str | os.PathLike[str], *, labels: bool = True) -> Drawing:
     """Read an InkML file's strokes and, unless `labels` is false, its symbols.
 
-    A CSV file of points gives a stroke for each point.
-
     Raises:
         InkappError: The file cannot be read. The message names it and gives the cause.
     """
@@ -32,12 +31,16 @@ def read_ink(path: str | os.PathLike[str], *, labels: bool = True) -> Drawing:
 
 def parse_ink(data: bytes, path: Path, *, labels: bool = True) -> Drawing:
     """Do as `read_ink` does, given the bytes of the file."""
-    try:
-        if path.suffix.lower() == ".csv":
-            return _dots(data)
+    with _naming(path):
         return inkml.parse(data, labels=labels)
-    except InkappError as error:
-        raise InkappError(f"Cannot read {path}: {error}") from error
+
+
+def parse_drawing(data: bytes, path: Path) -> Drawing:
+    """Read whatever can be opened as a drawing: ink, or a CSV of points as a dot for each."""
+    if path.suffix.lower() != ".csv":
+        return parse_ink(data, path)
+    with _naming(path):
+        return _dots(data)
 
 
 def find_ink_files(folder: Path) -> list[Path]:
@@ -60,6 +63,14 @@ def holds_ink(path: Path) -> bool:
     """Only `.xml` files are opened to tell: Office gives InkML that suffix, as does much else."""
     suffix = path.suffix.lower()
     return suffix == ".inkml" or (suffix == ".xml" and inkml.is_inkml(path))
+
+
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except InkappError as error:
+        raise InkappError(f"Cannot read {path}: {error}") from error
 
 
 def _dots(table: bytes) -> Drawing:

@@ -215,7 +215,9 @@ class ProjectView(QWidget):
         model = self.workspace.project.models.current(kind)
         self.right.model.summary.setText("Learning…" if busy else model_name(kind, model))
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
-        self.right.own_classes.setVisible(kind is Kind.INK and model is None)
+        self.right.own_classes.setVisible(
+            kind is Kind.INK and not (model or self.editor.scene.scatter)
+        )
         self.dashboard.refresh(kind)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 

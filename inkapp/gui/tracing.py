@@ -50,9 +50,8 @@ class Tracing(QObject):
             return trace_picture(rgb, progress)
 
         project = self._workspace.project
-        known = next((each for each in project.items() if each.traced_from == picture), None)
-        if known and project.page(known.id).strokes:
-            self._workspace.open(known.id)
+        if (known := project.tracing_of(picture)) and project.page(known).strokes:
+            self._workspace.open(known)
         else:
             self._jobs.submit(trace, partial(self._store_strokes, picture))
 
@@ -60,7 +59,7 @@ class Tracing(QObject):
         workspace = self._workspace
 
         def store(project: Project) -> None:
-            page = project.page(project.tracing_of(picture).id)
+            page = project.page(project.tracing_of(picture) or project.add_tracing(picture))
             project.save("Trace", replace(page, strokes=(*page.strokes, *strokes), solved=False))
             workspace.item_updated.emit(page.item)
             if workspace.item == picture:

@@ -136,6 +136,8 @@ class Workspace(QObject):
         """Go to where a step was undone or redone, so that the user sees what changed."""
         if step is not None and step.item is not None:
             self.open(step.item)
+            if picture := self.project.item(step.item).traced_from:
+                self.item_updated.emit(picture)
 
     def _load(self, item: int) -> tuple[AnyPage, LoadedPicture | None]:
         listed = self.project.item(item)

@@ -32,9 +32,12 @@ def add_page(db: sqlite3.Connection) -> int:
     return insert_row(db, "items", {"page": count})
 
 
-def tracing_of(db: sqlite3.Connection, picture: int) -> int:
-    if known := db.execute("SELECT id FROM items WHERE traced_from = ?", (picture,)).fetchone():
-        return int(known["id"])
+def tracing_of(db: sqlite3.Connection, picture: int) -> int | None:
+    row = db.execute("SELECT id FROM items WHERE traced_from = ?", (picture,)).fetchone()
+    return row and int(row["id"])
+
+
+def add_tracing(db: sqlite3.Connection, picture: int) -> int:
     source = item_from_row(db.execute("SELECT * FROM items WHERE id = ?", (picture,)).fetchone())
     return insert_row(db, "items", {"traced_from": picture, "title": f"{source.name}, traced"})
 

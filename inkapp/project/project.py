@@ -85,11 +85,14 @@ class Project:
             item = item_rows.add_page(db)
         return self.item(item)
 
-    def tracing_of(self, picture: int) -> Item:
-        """Return the drawing that lies over a picture, first adding a blank one if need be."""
+    def add_tracing(self, picture: int) -> int:
+        """Add a blank drawing that lies over a picture."""
         with self._database.writing() as db:
-            item = item_rows.tracing_of(db, picture)
-        return self.item(item)
+            return item_rows.add_tracing(db, picture)
+
+    def tracing_of(self, picture: int) -> int | None:
+        with self._database.reading() as db:
+            return item_rows.tracing_of(db, picture)
 
     def is_touched(self, item: int) -> bool:
         """Tell whether the user has worked on the item. If so, its source no longer matters."""

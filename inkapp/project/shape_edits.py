@@ -8,7 +8,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from inkapp.errors import InkappError
-from inkapp.ink.strokes import Piece
+from inkapp.ink.diagram.parts import Role
+from inkapp.ink.strokes import Piece, Symbol
 from inkapp.project import curves, symbol_edits
 from inkapp.project.page import ConfirmedSymbol, Page, map_corrections, map_symbols
 from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
@@ -22,15 +23,17 @@ _KINDS = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKind
 
 
 def ink_to_fit(page: Page, selection: Pieces) -> Pieces:
-    """Spare locked and hidden symbols, and with no selection, all confirmed ones but shapes."""
-    spared = (
-        each
-        for each in page.confirmed
-        if each.traits.protection or not (selection or each.is_fitted)
-    )
+    """Spare locked and hidden symbols. With no selection, spare confirmed work and writing too.
+
+    Earlier shapes are not spared, unless they are locked.
+    """
+    spared: list[Symbol] = [each for each in page.confirmed if each.traits.protection]
+    if not selection:
+        spared += (each for each in page.confirmed if not each.is_fitted)
+        spared += (each for each in page.suggested if page.roles[each.class_name] is Role.TEXT)
     ink = ink_of(spared).outside(selection or whole_strokes(page.strokes))
     if not ink:
-        raise InkappError("All this ink is confirmed or locked. Select unlocked ink to fit.")
+        raise InkappError("All this ink is confirmed, locked or text. Select unlocked ink to fit.")
     return ink
 
 

@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
-from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, parse_ink
+from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture, listed_pages
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress
@@ -48,11 +48,11 @@ def open_project(path: Path) -> Opened:
         return Opened(project, waiting[0].id if waiting else None)
     folder = next((each for each in path.parents if _lists(each, path)), None)
     if folder is None:
-        # Start no project for a file that is neither a picture nor ink.
+        # Start no project for a file that is not a picture, ink or points.
         if is_picture(path):
             count_pages(path)
         else:
-            parse_ink(read_bytes(path), path)
+            parse_drawing(read_bytes(path), path)
         folder = path.parent
     name = path.relative_to(folder).as_posix()
     if not _is_unicode(name):
@@ -119,7 +119,7 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
         return None
     data = read_bytes(path)
     fingerprint = sha256(data).hexdigest()
-    return None if fingerprint == item.fingerprint else (parse_ink(data, path), fingerprint)
+    return None if fingerprint == item.fingerprint else (parse_drawing(data, path), fingerprint)
 
 
 def source_paths(folder: Path) -> list[str]:

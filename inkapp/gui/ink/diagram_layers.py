@@ -20,7 +20,7 @@ from inkapp.tasks.pictures import Levels
 # Lengths are in screen pixels.
 DOT = 4.5
 HANDLE = 4
-ARROWHEAD = np.array([0, -9 + 4j, -9 - 4j])
+ARROWHEAD = np.array([3, -5 + 4j, -5 - 4j])
 CAPTION_WIDTH = 220
 CAPTION_SIZE = 12
 VEIL = 0.55
@@ -129,14 +129,13 @@ def paint_tie(painter: QPainter, view: View, tie: Tie) -> None:
     painter.setPen(pen)
     painter.drawLine(QLineF(handle, anchor))
     painter.setPen(QPen(colour, 1.2))
-    painter.setBrush(colour)
+    painter.setBrush(colour if tie.fixed else QColor(look.paper))
     if tie.other and tie.kind is LinkKind.TARGET:
         tail, tip = (complex(each.x(), each.y()) for each in (handle, anchor))
-        head = (tail + 2 * tip) / 3 + ARROWHEAD * np.exp(1j * np.angle(tip - tail))
+        head = tip + ARROWHEAD * np.exp(1j * np.angle(tip - tail))
         painter.drawPolygon(polygon(np.column_stack([head.real, head.imag])))
-    if tie.other:
-        painter.drawEllipse(anchor, 1.8, 1.8)
-    painter.setBrush(colour if tie.fixed else QColor(look.paper))
+    elif tie.other:
+        painter.drawEllipse(anchor, 1.2, 1.2)
     if tie.kind is LinkKind.DESCRIBES:
         corner = QPointF(HANDLE - 1, HANDLE - 1)
         painter.drawRect(QRectF(handle - corner, handle + corner))

@@ -31,12 +31,17 @@ REACH = BADGE_GAP + 2 * BADGE_HEIGHT
 
 @dataclass
 class OutlineLayer:
-    """Confirmed symbols are tinted, in a solid line. Suggested ones have a dashed line."""
+    """Confirmed symbols are tinted, in a solid line. Suggested ones have a dashed line.
+
+    A symbol with curves has those instead.
+    """
 
     scene: Scene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for mark in self.scene.marks_within(view.padded(area, OUTLINE_GAP + 2)):
+            if mark.curves:
+                continue
             colour = legible(mark.badge.colour)
             pen = QPen(faded(colour, 0.45 if mark.confirmed else 0.7), 1)
             painter.setBrush(faded(colour, 0.1) if mark.confirmed else Qt.BrushStyle.NoBrush)
@@ -79,7 +84,7 @@ class InkLayer:
                 if mark and mark.hidden and self.coloured:
                     colour = QColor(colours().line)
                 elif mark and mark.curves and self.coloured:
-                    colour = QColor(colours().faint).lighter(110)
+                    colour = QColor(colours().faint)
                 paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from inkapp.gui.canvas.geometry import array
 from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
@@ -95,7 +95,7 @@ class _Drag:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         if self._tie is not None and self._strayed:
-            glow: QColor = faded(colours().accent, 0.25)
+            glow = faded(colours().accent, 0.25)
             paint_band(painter, view, self._tool.scene.strokes, self._other or (), glow, 10)
             held = replace(self._tie, other=self._other, fixed=True, anchor=array(self._end))
             paint_tie(painter, view, held)

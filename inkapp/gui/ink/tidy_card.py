@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QToolButton, QWidget
 
-from inkapp.gui.panels.widgets import Line, column, holder, label, row
+from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
 from inkapp.ink.diagram.segments import Form, Segment
 
 NAMES = {Form.LEVEL: "Level or upright", Form.SLANTED: "Slanted", Form.CURVED: "Curved"}
+SHORTEST_BAR = 30
 
 
 class TidyCard(QWidget):
@@ -33,12 +34,13 @@ class TidyCard(QWidget):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(partial(self._choose, form))
             self._bars[form].setAccessibleName(f"Probability of {NAMES[form].lower()}")
+            self._bars[form].setMinimumWidth(SHORTEST_BAR)
             grid.addWidget(button, index, 0)
             grid.addWidget(self._bars[form], index, 1)
             grid.addWidget(self.shares[form], index, 2, Qt.AlignmentFlag.AlignRight)
         self._forms = holder(grid)
         heading = row(label("Tidy", "heading"), self.summary)
-        self.setLayout(column(heading, self._forms, self._hint, row(self.restore, None)))
+        self.setLayout(column(heading, self._forms, self._hint, row(self.restore, STRETCH)))
         self.hide()
 
     def show_segment(self, summary: str, segment: Segment | None) -> None:

@@ -12,6 +12,9 @@ from inkapp.ink.diagram.parts import LinkKind
 from inkapp.project.page import ConfirmedSymbol, Page
 from inkapp.project.pieces import Pieces
 
+DEPTH = 0.16
+"""How far a connector's link reaches into a node, as a share of a typical one."""
+
 
 @dataclass(frozen=True, eq=False)
 class Tie:
@@ -66,6 +69,8 @@ def find_ties(page: Page) -> list[Tie]:
     diagram, symbols = page.shown_diagram, page.shown
     structure, ties = find_structure(diagram), []
 
+    depth = DEPTH * structure.unit
+
     def points(index: int) -> Floats:
         return np.concatenate([piece.points(page.strokes) for piece in symbols[index].pieces])
 
@@ -77,7 +82,7 @@ def find_ties(page: Page) -> list[Tie]:
             handle, anchor = _bridge(points(index), None if other is None else points(other))
         else:
             handle = structure.shafts[index].ends[int(kind is LinkKind.TARGET)]
-            anchor = handle if other is None else _middle(points(other))
+            anchor = handle if other is None else _inside(points(other), handle, depth)
         ink = None if other is None else symbols[other].pieces
         fixed = (index, kind, other) in diagram.links
         ties.append(Tie(symbol.pieces, kind, ink, fixed, handle, anchor))
@@ -87,11 +92,18 @@ def find_ties(page: Page) -> list[Tie]:
 def _bridge(text: Floats, other: Floats | None) -> tuple[Floats, Floats]:
     """Return the top right corner of a text, and the nearest point of what it belongs to."""
     corner = np.array([text[:, 0].max(), text[:, 1].min()])
-    return corner, corner if other is None else other[np.hypot(*(other - corner).T).argmin()]
+    return corner, corner if other is None else _nearest(other, corner)
 
 
-def _middle(points: Floats) -> Floats:
-    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
+def _inside(node: Floats, end: Floats, depth: float) -> Floats:
+    """Return a place just within a node's edge, where a link does not strike through its text."""
+    edge = _nearest(node, end)
+    inwards = (node.min(axis=0) + node.max(axis=0)) / 2 - edge
+    return np.asarray(edge + inwards * min(1, depth / (np.hypot(*inwards) or 1)))
+
+
+def _nearest(points: Floats, place: Floats) -> Floats:
+    return np.asarray(points[np.hypot(*(points - place).T).argmin()])
 
 
 def _links_depend_on(page: Page | None) -> object:

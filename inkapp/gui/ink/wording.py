@@ -5,6 +5,7 @@ from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.marks import is_doubtful
 from inkapp.gui.panels.widgets import counted
 from inkapp.project.page import Page
+from inkapp.project.pieces import InkSet
 
 
 def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
@@ -17,6 +18,9 @@ def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
             "Drag one end onto the other's node to reverse it."
         )
     if editor.scene.selection:
+        selection = InkSet(editor.scene.selection)
+        if any(each.segments and selection.inside(each.pieces) for each in page.confirmed):
+            return "Selected tidied ink. Click it again for one segment, then choose its form."
         strokes = counted(len({piece.stroke for piece in editor.scene.selection}), "stroke")
         return f"Selected ink in {strokes}. " + with_keys(
             "A digit sets its class, {GROUP} groups it, {UNGROUP} ungroups it. "
@@ -43,9 +47,8 @@ def _scatter_advice(editor: InkEditor, page: Page, verdict: str) -> str:
     if not page.confirmed:
         return with_keys("{FIT_SHAPES} fits lines, arcs and circles to these points.")
     outliers = counted(len(page.unconfirmed_ink), "outlier")
-    return verdict or with_keys("Click a shape to correct it, or press {ACCEPT} to accept them") + (
-        f", with {outliers} in none."
-    )
+    key = Command.ACCEPT.key_name
+    return verdict or f"Click a shape to correct it, or press {key} to accept, with {outliers}."
 
 
 def _review_advice(editor: InkEditor, page: Page) -> str:

@@ -1,0 +1,190 @@
+"""Roles, links, transcriptions and tidying, from the window through to the store."""
+
+import numpy as np
+import pytest
+from gui.driver import SHIFT, box, line
+
+from inkapp.formats import inkml
+from inkapp.gui.commands import Command
+from inkapp.ink.diagram.parts import Link, LinkKind, Role
+from inkapp.ink.diagram.segments import Form
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+
+LEFT, RIGHT, LOWER, ARROW, TEXT = range(5)
+TAIL, HEAD, WORD, NOWHERE = (205, 50), (395, 50), (80, 50), (100, 300)
+SOURCE, TARGET, DESCRIBES = LinkKind
+
+
+@pytest.fixture
+def chart(user, tmp_path):
+    """Three boxes. An arrow leads from the left one, which has a word and a tilted top."""
+    parts = (
+        ("process", [line((0, 4), (200, 0), (200, 100), (0, 100), (0, 4))]),
+        ("process", [box(400, 0, 600, 100)]),
+        ("process", [box(400, 250, 600, 350)]),
+        ("arrow", [line(TAIL, HEAD), line((380, 40), HEAD, (380, 60))]),
+        ("text", [line((60, 60), (70, 40), WORD, (90, 40), (100, 60))]),
+    )
+    strokes, symbols = [], []
+    for name, lines in parts:
+        pieces = tuple(Piece(len(strokes) + k, 0, len(each)) for k, each in enumerate(lines))
+        strokes += map(Stroke, lines)
+        symbols.append(Symbol(name, pieces))
+    path = tmp_path / "chart.inkml"
+    path.write_bytes(inkml.serialise(Drawing(tuple(strokes), tuple(symbols))))
+    user.open(path)
+    user.settle()
+    return user
+
+
+def shown_links(user):
+    ties = user.view.editor.ties
+    user.wait(lambda: not ties.worker.busy)
+    index = {each.pieces: number for number, each in enumerate(user.page.shown)}
+    return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in ties.found}
+
+
+def relink(user, start, end, **how):
+    user.press("J")
+    shown_links(user)
+    user.drag(line(start, end), **how)
+
+
+def tidy(user):
+    user.press("Y")
+    user.wait(lambda: not user.view.jobs.worker.busy)
+
+
+def test_links_show_only_when_asked_for(chart):
+    plain = chart.colour_at(TAIL)
+    assert not shown_links(chart)
+    chart.press("Shift+J")
+    assert shown_links(chart) == {
+        (ARROW, SOURCE): (LEFT, False),
+        (ARROW, TARGET): (RIGHT, False),
+        (TEXT, DESCRIBES): (LEFT, False),
+    }
+    assert chart.colour_at(TAIL) != plain
+
+
+def test_dragging_an_end_fixes_its_link_in_one_step(chart, device):
+    relink(chart, HEAD, (500, 300), device=device)
+    assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
+    assert shown_links(chart)[ARROW, TARGET] == (LOWER, True)
+    relink(chart, HEAD, NOWHERE, device=device)
+    assert chart.stored().diagram.links == (Link(ARROW, TARGET, None),)
+    chart.press("Ctrl+Z")
+    assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
+
+
+def test_an_end_dropped_on_the_other_node_reverses_the_connector(chart):
+    relink(chart, HEAD, (150, 80))
+    assert {*chart.stored().diagram.links} == {(ARROW, TARGET, LEFT), (ARROW, SOURCE, RIGHT)}
+
+
+def test_a_text_is_dragged_onto_a_connector_and_a_click_does_nothing(chart, device):
+    relink(chart, WORD, WORD, device=device)
+    assert not chart.stored().links
+    relink(chart, WORD, (300, 52), device=device)
+    assert chart.stored().diagram.links == (Link(TEXT, DESCRIBES, ARROW),)
+
+
+def test_linking_confirms_the_suggested_symbols_concerned(chart):
+    chart.click((300, 50))
+    chart.press("Shift+G", "Esc")
+    chart.settle()
+    chart.click((300, 50))
+    chart.click((380, 40), modifiers=SHIFT)
+    chart.press("G")
+    chart.settle()
+    (arrow,) = chart.page.suggested
+    relink(chart, TAIL, (500, 300))
+    stored = chart.stored()
+    (link,) = stored.diagram.links
+    assert (stored.confirmed[link.symbol].pieces, link.other) == (arrow.pieces, LOWER)
+
+
+def test_a_link_goes_with_its_node_and_returns_on_undo(chart):
+    relink(chart, HEAD, (500, 300))
+    chart.press("V")
+    chart.click((500, 250))
+    chart.press("Del")
+    assert not chart.stored().links
+    chart.press("Ctrl+Z")
+    assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
+
+
+def test_a_role_is_stored_and_changes_the_links(chart):
+    chart.press("Shift+J")
+    chart.click_row(chart.view.right.classes.table, 0)
+    chart.press("F2")
+    chart.answer("Pfeil")
+    assert chart.stored().roles["Pfeil"] is Role.CONNECTOR
+    chart.window.commands[Command.SET_ROLE].trigger()
+    chart.answer("node")
+    assert chart.stored().diagram.roles["Pfeil"] is Role.NODE
+    assert {*shown_links(chart)} == {(TEXT, DESCRIBES)}
+    chart.press("Ctrl+Z")
+    assert chart.stored().roles["Pfeil"] is Role.CONNECTOR
+
+
+def test_a_transcription_is_stored_and_shown_as_plain_text(chart, device):
+    chart.click(WORD, device=device)
+    before = chart.colour_at((45, 70))
+    chart.press("W")
+    chart.answer("<b>x</b> = {y} & z")
+    assert chart.stored().diagram.transcriptions == {TEXT: "<b>x</b> = {y} & z"}
+    assert chart.view.right.objects.entries[TEXT].title == "“<b>x</b> = {y} & z”"
+    assert chart.colour_at((45, 70)) != before
+    chart.press("W", "Backspace", "Return")
+    assert not chart.stored().diagram.transcriptions
+
+
+def test_tidying_keeps_the_ink_and_spares_text(chart):
+    ink = chart.page.strokes
+    tidy(chart)
+    curves = chart.stored().diagram.curves
+    assert {*curves} == {LEFT, RIGHT, LOWER, ARROW}
+    assert np.ptp(curves[LEFT][0].points[:, 1]) == pytest.approx(0)
+    assert chart.page.strokes == ink
+    chart.press("Ctrl+Z")
+    assert not chart.stored().diagram.curves
+
+
+def test_the_card_offers_another_form_and_the_ink(chart, device):
+    card = chart.view.diagram.card
+    chart.click((100, 2), device=device)
+    tidy(chart)
+    assert card.summary.text() == "4 segments"
+    chart.click((100, 2), device=device)
+    share = chart.stored().confirmed[LEFT].segments[0].shares[Form.SLANTED]
+    assert card.shares[Form.SLANTED].text() == f"{share:.0%}"
+    card.buttons[Form.SLANTED].click()
+    symbol = chart.stored().confirmed[LEFT]
+    assert symbol.segments[0].form is Form.SLANTED
+    assert np.ptp(symbol.curves[0].points[:, 1]) > 1
+    card.restore.click()
+    assert not chart.stored().diagram.curves
+    assert card.isHidden()
+
+
+def test_curves_follow_a_move_and_are_dropped_by_a_cut(chart):
+    tidy(chart)
+    before = chart.stored().diagram.curves[RIGHT][0].points
+    chart.click((500, 0))
+    chart.drag(line((500, 0), (530, 40)))
+    assert chart.stored().diagram.curves[RIGHT][0].points == pytest.approx(
+        before + np.array([30, 40])
+    )
+    chart.press("C")
+    chart.click((500, 250))
+    assert len(chart.stored().diagram.curves) == 3
+
+
+def test_erasing_a_stroke_takes_only_its_segments(chart):
+    tidy(chart)
+    chart.click((380, 40), device="eraser")
+    stored = chart.stored()
+    (segment,) = stored.confirmed[ARROW].segments
+    assert stored.confirmed[ARROW].pieces == (segment.piece,)
+    assert len(stored.diagram.curves[ARROW]) == 1

@@ -1,0 +1,89 @@
+"""Tracing a picture in the window, and the labels' way back to it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from inkapp.gui.theme import LIGHT
+from inkapp.project import object_edits
+from inkapp.project.items import Status
+from inkapp.project.picture_page import PicturePage
+from inkapp.project.traits import Origin
+
+PICTURE, DRAWING = 1, 2
+
+
+@pytest.fixture
+def traced(user, tmp_path):
+    """The window on the tracing of a box and a ring."""
+    photo = Image.new("RGB", (360, 200), (225, 210, 170))
+    pen = ImageDraw.Draw(photo)
+    pen.rectangle((30, 50, 170, 140), outline=(30, 30, 70), width=3)
+    pen.ellipse((230, 50, 320, 140), outline=(30, 30, 70), width=3)
+    photo.save(tmp_path / "sketch.png")
+    user.open(tmp_path / "sketch.png")
+    user.settle_picture()
+    user.press("Shift+P")
+    user.wait(lambda: not user.view.jobs.worker.busy)
+    assert user.view.workspace.item == DRAWING, user.notice
+    user.settle()
+    return user
+
+
+def accept(user):
+    user.press("Return")
+    user.wait(lambda: not user.view.tracing.worker.busy and user.view.workspace.picture)
+    return user.stored()
+
+
+def test_a_tracing_is_labelled_over_its_photograph(traced):
+    points = np.concatenate([stroke.points for stroke in traced.stored().strokes])
+    assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([31, 51, 320, 140], abs=3)
+    assert traced.stored().suggested
+    assert traced.view.items[DRAWING].name == "sketch.png, traced"
+    assert traced.colour_at((200, 180)).name() != LIGHT.paper
+
+
+def test_tracing_again_opens_the_same_drawing_and_fills_it_once_undone(traced):
+    count = len(traced.page.strokes)
+    for undo in ([], ["Ctrl+Z"]):
+        traced.press(*undo, "A")
+        traced.settle_picture()
+        traced.press("Shift+P")
+        traced.wait(lambda: traced.view.workspace.underlay)
+        assert (traced.page.item, len(traced.stored().strokes)) == (DRAWING, count)
+
+
+def test_accepting_labels_the_picture_and_one_undo_takes_both_back(traced):
+    names = [each.class_name for each in traced.page.suggested]
+    picture = accept(traced)
+    assert [each.class_name for each in picture.confirmed] == names
+    assert any(each.shape.over(picture.frame)[51, 100] for each in picture.confirmed)
+    traced.press("Ctrl+Z")
+    with traced.store() as project:
+        assert not project.picture_page(PICTURE).confirmed
+        assert project.item(DRAWING).status is Status.IN_PROGRESS
+    assert traced.view.items[PICTURE].status is Status.NEW
+
+
+def test_accepting_again_keeps_what_the_user_changed_on_the_picture(traced):
+    first, *others = accept(traced).confirmed
+    workspace = traced.view.workspace
+    workspace.edit(PicturePage, "Class", lambda page: object_edits.set_class(page, [first.id], "x"))
+    traced.press("D")
+    traced.settle()
+    traced.press("Ctrl+A", "L")
+    kept, *renewed = accept(traced).confirmed
+    assert replace(kept, shape=first.shape) == replace(first, class_name="x", origin=Origin.USER)
+    assert len(renewed) == len(others)
+
+
+def test_a_tracing_opens_without_its_photograph(traced, tmp_path):
+    (tmp_path / "sketch.png").unlink()
+    traced.open(tmp_path)
+    traced.press("D")
+    traced.settle()
+    assert traced.page.strokes
+    assert traced.view.workspace.underlay is None
