@@ -34,6 +34,8 @@ def pen_marks(width: float, count: int) -> Floats:
     for kind in random.integers(5, size=count):
         at = random.uniform(0, len(canvas), 2)
         thickness = max(2, round(FINER * width * random.uniform(0.7, 1.2)))
+        if random.random() < 0.08:  # a heading, or a broad marker
+            thickness = round(FINER * random.uniform(10, 45))
         if kind == 0:
             word = "".join(map(chr, random.integers(44, 123, 7)))
             face = cv2.FontFace("sans"), int(7 * thickness + 20)
@@ -59,7 +61,7 @@ def stained(light: Floats) -> Floats:
         if random.random() < 0.4:
             rim = clouds(shape, size) + random.uniform(0, 0.06) * clouds(shape, 8)
             inside = ((rim - random.uniform(0, 1.3)) * random.uniform(1, 5) ** 2).clip(0, 1)
-            shade *= 1 - random.uniform(0.1, 0.4 if size < 100 else 0.7) * inside
+            shade *= 1 - random.uniform(0.1, 0.35 if size < 100 else 0.7) * inside
     return light * shade[..., None] ** random.uniform(0.85, 1.15, 3).astype(np.float32)
 
 
@@ -74,14 +76,14 @@ def photographed(light: Floats, noise: float) -> Pixels:
 
 def made_page() -> tuple[Pixels, Bools]:
     """Return a sketch or a blank page, perhaps ruled, perhaps with writing on its back."""
-    width, blur = np.exp(random.uniform(0, 2.2)), 0.3 + 1.5 * random.random() ** 2
+    width, blur = np.exp(random.uniform(0, 2.2)), 0.3 + 1.8 * random.random() ** 2
     strength = random.uniform(0.3, 0.95)
     light, ink = np.ones((SIDE, SIDE, 3), np.float32), np.zeros((SIDE, SIDE), bool)
     for pen in range(random.choice(4, p=[0.08, 0.42, 0.3, 0.2])):
         marks = blurred(
             pen_marks(width * random.uniform(0.5, 1) ** pen, random.integers(2, 9)), blur
         )
-        ink |= marks > np.maximum(0.42 * cv2.dilate(marks, np.ones((5, 5))), 0.1)
+        ink |= marks > np.maximum(0.36 * cv2.dilate(marks, np.ones((5, 5))), 0.1)
         flow = (1 + random.uniform(0, 0.25) * clouds(ink.shape, random.uniform(3, 40))).clip(0.4, 1)
         taken = marks * flow * strength * (random.uniform(0.55, 1) if pen else 1)
         light *= 1 - taken[..., None] * random.choice(PENS)
@@ -104,12 +106,22 @@ def made_page() -> tuple[Pixels, Bools]:
 
 
 def damaged(rgb: Pixels, ink: Bools, back: Bools) -> tuple[Pixels, Bools]:
-    """Rescale a real page, and by chance fade it, stain it and let other ink bleed through."""
-    zoom = np.exp(random.uniform(-0.5, 0.35))
+    """Rescale part of a real page. By chance blur, fade or stain it, or let ink bleed through."""
+    zoom = np.exp(
+        random.uniform(-0.55, 0.5) if random.random() < 0.85 else random.uniform(0.5, 1.2)
+    )
+    side = round(1.5 * SIDE / zoom)
+    top, left = (random.choice(np.argwhere(ink)) - side // 2).clip(0)
+    rgb, ink = (each[top : top + side, left : left + side] for each in (rgb, ink))
     size = round(zoom * ink.shape[1]), round(zoom * ink.shape[0])
     light = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
-    ink = cv2.resize(ink.astype(np.float32), size) >= 0.5
-    light = (light / np.float32(255)) ** random.uniform(0.6, 1.5)
+    blur = random.uniform(0.6, 1.8) if random.random() < 0.4 else 0.1
+    ink = blurred(cv2.resize(ink.astype(np.float32), size), blur / 2) >= 0.45 - 0.1 * blur
+    light = blurred(light / np.float32(255), blur)
+    if random.random() < 0.25:  # as a scanner that stretches the contrast does
+        black = np.quantile(light[ink], random.uniform(0.02, 0.3))
+        light = ((light - black) / (np.quantile(light, 0.99) + 0.05 - black)).clip(0, 1)
+    light **= random.uniform(0.6, 1.5)
     seen = 1 - light[ink].mean() / light[~ink].mean()
     if random.random() < 0.5:
         fading = random.uniform(0.3, 0.7) * clouds(ink.shape, 80).clip(0, 1)[..., None]
@@ -117,9 +129,11 @@ def damaged(rgb: Pixels, ink: Bools, back: Bools) -> tuple[Pixels, Bools]:
         light += fading * (paper - light)
     if random.random() < 0.5:
         behind = np.pad(back[:, ::-1], [(0, side) for side in ink.shape], "wrap")
-        behind = blurred(behind[: size[1], : size[0]].astype(np.float32), random.uniform(1.3, 3))
+        behind = blurred(
+            behind[: size[1], : size[0]].astype(np.float32), blur + random.uniform(1, 2.5)
+        )
         behind *= (1 + 0.25 * clouds(ink.shape, 30) + 0.15 * clouds(ink.shape, 4)).clip(0)
-        light *= 1 - random.uniform(0.25, 0.75) * seen * behind[..., None]
+        light *= 1 - random.uniform(0.2, 0.7) * seen * behind[..., None]
     if random.random() < 0.5:
         light = stained(light)
     return photographed(light, 0.04 * seen * random.random() ** 2), ink

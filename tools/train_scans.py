@@ -20,11 +20,14 @@ from inkapp.image.scan_cues import CUES, cues, darkness, ink_strength
 from inkapp.learning import archive
 from tools.made_scans import damaged, made_page, random
 
-STEPS = 5000
+STEPS = 9000
 CROP = 80
 WIDTHS = 16, 24, 32, 32
-DAMAGED_COPIES = 5
-MADE_PAGES = 500
+DAMAGED_COPIES = 36
+MADE_PAGES = 600
+
+MISS_COST = 1.3
+"""Missed ink breaks a line, which is worse than a speck."""
 
 
 def layer(before: int, after: int) -> nn.Sequential:
@@ -78,7 +81,7 @@ def crop(examples: list[Floats]) -> Floats:
     """Cut out a square, more often one with something on it, and turn it over at random."""
     planes = examples[random.integers(len(examples))]
     for _ in range(3):
-        top, left = random.integers(np.array(planes.shape[1:]) - CROP)
+        top, left = random.integers(np.array(planes.shape[1:]) - CROP + 1)
         square = planes[:, top : top + CROP, left : left + CROP].astype(np.float32)
         if square[0].max() > 0.8:
             break
@@ -104,9 +107,10 @@ def train() -> Network:
     nn.init.constant_(network.out.bias, -2.5)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.008, STEPS, pct_start=0.1)
+    criterion = nn.BCEWithLogitsLoss(pos_weight=torch.tensor(MISS_COST))
     for _ in range(STEPS):
-        batch = torch.from_numpy(np.stack([*map(crop, [real] * 2 + [worn] * 4 + [made] * 2)]))
-        loss = functional.binary_cross_entropy_with_logits(network(batch[:, :-1]), batch[:, -1])
+        batch = torch.from_numpy(np.stack([*map(crop, [real] + [worn] * 5 + [made] * 2)]))
+        loss = criterion(network(batch[:, :-1]), batch[:, -1])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()

@@ -5,6 +5,7 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.image.resizing import Pixels, averaged
+from inkapp.image.scan_tiles import tiles
 
 CUES = 3
 
@@ -15,24 +16,32 @@ FAINTEST = 0.12
 """A page's ink takes at least this share of the light, so that blank paper is not magnified."""
 
 _CELL = 4
+_TILE = 1024
+_TOUCHING = np.ones((3, 3), np.uint8)
 _NEARBY = np.ones((9, 9), np.uint8)
 
 
-def darkness(rgb: Pixels, reach: int = REACH) -> Pixels:
+def darkness(rgb: Pixels, reach: int = REACH, *, cautious: bool = False) -> Pixels:
     """Return the (h, w) share of the paper's light that is missing, from 0 to 255.
 
     Each channel has its own paper, which cancels tinted light. The darkest channel counts extra,
-    so that a bright pen is not lost.
+    so that a bright pen is not lost. The edge of a hard shadow leaves a dark line, unless
+    `cautious`, which dims the ink beside it instead.
     """
     side = reach // _CELL | 1
     # Beyond its border the picture goes on as it ends, or a shadow's tip would count as a stroke.
     coarse = np.pad(_coarse(rgb), ((side, side), (side, side), (0, 0)), "edge")
     closed = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, np.ones((side, side), np.uint8))
-    paper = cv2.resize(closed[side:-side, side:-side], rgb.shape[1::-1])
-    light = cv2.divide(rgb, np.maximum(paper, 1), scale=255)
-    red, green, blue = cv2.split(light)
-    darkest = cv2.min(cv2.min(red, green), blue)
-    return ~cv2.addWeighted(cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), 0.65, darkest, 0.35, 0)
+    if cautious:
+        closed = cv2.erode(closed, _TOUCHING)
+    paper = cv2.resize(np.maximum(closed[side:-side, side:-side], 1), rgb.shape[1::-1])
+    dark = np.empty(rgb.shape[:2], np.uint8)
+    for tile in tiles(dark.shape, _TILE):
+        light = cv2.divide(rgb[tile.own], paper[tile.own], scale=255)
+        red, green, blue = cv2.split(light)
+        grey, darkest = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), cv2.min(cv2.min(red, green), blue)
+        dark[tile.own] = ~cv2.addWeighted(grey, 0.65, darkest, 0.35, 0)
+    return dark
 
 
 def ink_strength(dark: Pixels) -> tuple[float, float]:
@@ -47,12 +56,14 @@ def ink_strength(dark: Pixels) -> tuple[float, float]:
     return float(paper), float(max(core - paper, 255 * FAINTEST, min(7 * grain, 100)))
 
 
-def stroke_width(dark: Pixels) -> float:
-    """Return the usual width of what is clearly ink, in pixels, or 0 if there is none."""
-    paper, strength = ink_strength(dark)
-    ink = cv2.blur(dark, (3, 3)) > paper + strength / 2
-    depth = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_L2, 3)
-    ridges = depth[(depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))]
+def stroke_width(dark: Pixels, threshold: float) -> float:
+    """Return the usual width in pixels of what is darker than the threshold, or 0 if nothing is."""
+    found = []
+    for tile in tiles(dark.shape, _TILE):
+        ink = np.pad(cv2.blur(dark[tile.own], (3, 3)) > threshold, 1)
+        depth = cv2.distanceTransform(ink.view(np.uint8), cv2.DIST_L2, 3)
+        found.append(depth[ink & (depth >= cv2.dilate(depth, _TOUCHING))])
+    ridges = np.concatenate(found)
     return 2 * float(np.median(ridges)) - 0.5 if len(ridges) else 0.0
 
 

@@ -1,6 +1,7 @@
 """What a picture says of each pixel being ink, before any smoothing or scribbles."""
 
 from dataclasses import dataclass
+from itertools import count
 
 import cv2
 import numpy as np
@@ -8,8 +9,9 @@ import numpy as np
 from inkapp.image.resizing import Pixels, averaged
 from inkapp.image.scan_cues import REACH, cues, darkness, ink_strength, stroke_width
 from inkapp.image.scan_network import STRIDE, ink_odds
-from inkapp.image.scan_tiles import tiles
+from inkapp.image.scan_tiles import Tile, tiles
 from inkapp.progress import Progress
+from inkapp.threads import in_threads
 
 STEPS = 8
 """Log odds are stored in a byte, in this many steps to the nat."""
@@ -47,25 +49,29 @@ def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
             np.where(black, np.int8(127), np.int8(-127)), black * np.uint8(255), 0, 255
         )
     height, width = rgb.shape[:2]
-    dark = darkness(rgb, max(REACH, min(height, width) // 16))
-    zoom = max(1.0, stroke_width(dark) / WIDEST)
+    dark = darkness(rgb, max(REACH, min(height, width) // 16), cautious=True)
+    paper, strength = ink_strength(dark)
+    zoom = max(1.0, stroke_width(dark, paper + strength / 2) / WIDEST)
     if zoom > 1:
         rgb = averaged(rgb, (max(1, round(height / zoom)), max(1, round(width / zoom))))
+    odds = (cv2.resize(_weigh(rgb, progress), (width, height)) - np.uint8(128)).view(np.int8)
+    return InkEvidence(odds, dark, paper, strength, zoom)
+
+
+def _weigh(rgb: Pixels, progress: Progress) -> Pixels:
+    """Return the log odds in `STEPS` plus 128, as OpenCV interpolates only unsigned bytes."""
     dark = darkness(rgb)
     paper, strength = ink_strength(dark)
-    levels = _weigh(rgb, dark, paper, strength, progress)
-    odds = (cv2.resize(levels, (width, height)) - np.uint8(128)).view(np.int8)
-    return InkEvidence(odds, cv2.resize(dark, (width, height)), paper, strength, zoom)
-
-
-def _weigh(rgb: Pixels, dark: Pixels, paper: float, strength: float, progress: Progress) -> Pixels:
-    """Return the log odds in `STEPS` plus 128, as OpenCV resizes only unsigned bytes."""
     levels = np.empty(dark.shape, np.uint8)
     parts = tiles(dark.shape, _TILE, _MARGIN, STRIDE)
-    for index, tile in enumerate(parts):
-        progress(index / len(parts), "Finding the ink")
+    started = count()
+
+    def weigh_tile(tile: Tile) -> None:
+        progress(next(started) / len(parts), "Finding the ink")
         odds = ink_odds(cues(rgb[tile.seen], dark[tile.seen], paper, strength))
         levels[tile.own] = np.rint(STEPS * odds[tile.kept] + 128).clip(1, 255)
+
+    in_threads(weigh_tile, parts)
     return levels
 
 

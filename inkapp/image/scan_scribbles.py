@@ -20,7 +20,7 @@ _AROUND = np.ones((5, 5), np.uint8)
 
 
 def corrected_odds(evidence: InkEvidence, scribbles: Ints) -> Pixels:
-    """Return the evidence's odds, pushed around each scribble, with full force for half the reach."""
+    """Return the evidence's odds, pushed around each scribble, fully for half the reach."""
     odds = evidence.odds.copy()
     reach = round(REACH * evidence.zoom)
     for label, sign in (PAPER, -1), (INK, 1):

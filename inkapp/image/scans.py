@@ -18,10 +18,10 @@ SAMPLERS: tuple[type[Chain], ...] = MetropolisHastings, SwendsenWang
 DEFAULT_SAMPLER: type[Chain] = SwendsenWang
 SWEEPS = 50
 
-TRUST = 0.7
+TRUST = 0.8
 """The field is this share of the network's log odds, which already reflect a pixel's neighbours."""
 
-COUPLING = 0.6
+COUPLING = 0.5
 """The nats that neighbours of equal darkness pay to differ."""
 
 EDGE = 0.1
