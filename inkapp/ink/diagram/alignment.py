@@ -5,14 +5,20 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats
 from inkapp.ink.diagram.figures import Figure, Shape
 
 # Shares of a figure's width or height.
 _IN_LINE = 0.25
-_IN_LINE_IF_JOINED = 0.4
+_IN_LINE_IF_JOINED = 0.5
 _SAME_SIZE = 0.22
+_ROUND = 0.3
+
+_GAP = 24.0
+"""Aligning brings no two figures nearer than this many pixels."""
+_NEIGHBOURS = 6
 
 _SLANT = 0.4
 """Of every parallelogram, as a share of its height."""
@@ -24,7 +30,8 @@ def aligned(
     """Align the figures. Each of `joins` is two that a straight connector joins, and its axis."""
     place = {symbol: index for index, symbol in enumerate(figures)}
     centres = np.reshape([figure.centre for figure in figures.values()], (-1, 2))
-    sizes = np.reshape([figure.size for figure in figures.values()], (-1, 2))
+    sizes = np.reshape([_body(figure) for figure in figures.values()], (-1, 2))
+    drawn = centres.copy(), sizes.copy()
     shapes = np.array([figure.shape for figure in figures.values()])
     pairs = [(place[a], place[b], axis) for a, b, axis in joins]
     for axis in range(2):
@@ -38,15 +45,37 @@ def aligned(
         for shape in set(Shape) - {Shape.OUTLINE}:
             alike = shapes == shape
             sizes[alike, axis] = _levelled(extents[alike], _SAME_SIZE * extents[alike], [])
+    _keep_apart(centres, sizes, *drawn)
     placed = zip(figures.items(), centres, sizes, strict=True)
     return {symbol: _regular(figure, centre, size) for (symbol, figure), centre, size in placed}
 
 
+def _body(figure: Figure) -> Floats:
+    """Return the width at half height, and the height."""
+    return figure.size - np.array([abs(figure.slant), 0])
+
+
+def _keep_apart(centres: Floats, sizes: Floats, old_centres: Floats, old_sizes: Floats) -> None:
+    """Shrink neighbours that have come too close, to give them back the gap between them."""
+    count = min(_NEIGHBOURS + 1, len(centres))
+    nearest = KDTree(old_centres).query(old_centres, [*range(1, count + 1)])[1] if count else []
+    for a, neighbours in enumerate(nearest):
+        for b in neighbours:
+            old = np.abs(old_centres[a] - old_centres[b]) - (old_sizes[a] + old_sizes[b]) / 2
+            new = np.abs(centres[a] - centres[b]) - (sizes[a] + sizes[b]) / 2
+            axis, wanted = old.argmax(), min(old.max(), _GAP)
+            if new.max() < wanted > 0:
+                extents = sizes[[a, b], axis]
+                sizes[[a, b], axis] *= max(0.5, 1 - 2 * (wanted - new[axis]) / extents.sum())
+
+
 def _regular(figure: Figure, centre: Floats, size: Floats) -> Figure:
-    if figure.shape is Shape.ELLIPSE and np.ptp(size) < _SAME_SIZE * size.max():
+    if figure.shape is Shape.OUTLINE:
+        return replace(figure, centre=centre)
+    if figure.shape is Shape.ELLIPSE and np.ptp(size) < _ROUND * size.max():
         size = np.full(2, size.mean())
     slant = float(np.sign(figure.slant) * _SLANT * size.min())
-    return replace(figure, centre=centre, size=size, slant=slant)
+    return replace(figure, centre=centre, size=size + np.array([abs(slant), 0]), slant=slant)
 
 
 def _levelled(values: Floats, tolerances: Floats, first: list[tuple[int, int, float]]) -> Floats:

@@ -1,6 +1,6 @@
 """From a diagram's ink and links to its tidy layout."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -23,7 +23,7 @@ from inkapp.ink.diagram.layout import (
 )
 from inkapp.ink.diagram.links import find_structure
 from inkapp.ink.diagram.parts import Diagram, LinkKind, Role
-from inkapp.ink.diagram.routes import attached, axis_of, centred, simplified, tidy_route
+from inkapp.ink.diagram.routes import attached, axis_of, centred, sides, simplified, tidy_route
 from inkapp.ink.diagram.samples import middle_of, resample, runs_of
 from inkapp.ink.diagram.shafts import LONGEST_BARB, find_shaft
 from inkapp.ink.diagram.survey import MOST_POINTS, STEP
@@ -33,6 +33,9 @@ from inkapp.ink.strokes import Drawing
 _ON_SHAFT = 0.08 * NODE_SIZE
 _TEXT_WIDTH = 0.85
 """The share of a node's width that its label may fill."""
+
+_Port = tuple[int | None, tuple[float, ...]]
+"""A node, and a side of it."""
 
 
 def lay_out(diagram: Diagram) -> Layout:
@@ -66,10 +69,11 @@ class _Arranger:
         figures = aligned(drawn, joins)
         shifts = {symbol: figures[symbol].centre - drawn[symbol].centre for symbol in drawn}
         largest_first = sorted(figures, key=lambda symbol: -figures[symbol].size.prod())
+        ports = Counter(p for s, route in routes.items() for p in self._ports(s, route))
         return Layout(
             np.zeros(2),
             {s: self._node(s, figures[s], shifts[s]) for s in largest_first},
-            tuple(self._connector(s, route, figures, shifts) for s, route in routes.items()),
+            tuple(self._connector(s, route, figures, shifts, ports) for s, route in routes.items()),
             tuple(Note(s, self._classes[s], self._label(s)) for s in sorted(self._texts[None])),
             tuple(map(simplified, self._pixels(list(_unclaimed(self._diagram.drawing))))),
         )
@@ -84,6 +88,9 @@ class _Arranger:
     def _ends(self, symbol: int) -> tuple[int | None, int | None]:
         links = self._structure.links
         return links[symbol, LinkKind.SOURCE], links[symbol, LinkKind.TARGET]
+
+    def _ports(self, symbol: int, route: Floats) -> list[_Port]:
+        return list(zip(self._ends(symbol), sides(route), strict=True))
 
     def _figures(self) -> dict[int, Figure]:
         nodes = [s for s in range(len(self._ink)) if self._diagram.role_of(s) == Role.NODE]
@@ -113,7 +120,7 @@ class _Arranger:
     def _route(self, symbol: int) -> Floats:
         (shaft,) = self._pixels([self._structure.shafts[symbol].points])
         if symbol not in self._fitted:
-            return tidy_route(shaft)
+            return tidy_route(shaft, self._structure.shafts[symbol].heads)
         points, run = resample(self._ink[symbol], STEP * NODE_SIZE, MOST_POINTS)
         route = find_shaft(points, run, cdist(points, shaft[[0, -1]]).min(axis=1), NODE_SIZE).points
         apart = cdist(route[[0, -1]], shaft[[0, -1]])
@@ -125,6 +132,7 @@ class _Arranger:
         drawn: Floats,
         figures: Mapping[int, Figure],
         shifts: Mapping[int, Floats],
+        ports: Counter[_Port],
     ) -> Connector:
         ends = self._ends(symbol)
         source, target = (None if end is None else figures[end] for end in ends)
@@ -132,7 +140,11 @@ class _Arranger:
         shift = np.mean(moves, axis=0) if moves else np.zeros(2)
         route = drawn + shift
         if symbol not in self._fitted:
-            route = centred(route, source, target)
+            # Connectors that share a side stay apart on it.
+            alone = (ports[port] == 1 for port in self._ports(symbol, drawn))
+            route = centred(
+                route, *(f if a else None for f, a in zip((source, target), alone, strict=True))
+            )
         route = attached(route, source, target)
         heads = self._structure.shafts[symbol].heads
         branches = moved(list(self._branches(symbol, drawn)), shift)

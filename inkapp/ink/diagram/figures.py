@@ -17,8 +17,11 @@ ROUNDING = 0.5
 _POINTS = 80
 _ROUNDS = 10
 _MOST_MISFIT = 0.055
+_FORGIVEN = 0.08
 _MOST_TILT = np.radians(20)
 _LEAST_SLANT = np.radians(13)
+_LEAST_OBLONG = 1.6
+"""A rounded shape that is shorter than this is an ellipse."""
 _CLASS_WEIGHT = 0.8
 """How much the other nodes of its class count, against a node's own ink."""
 
@@ -105,7 +108,9 @@ def fit_figures(ink: Mapping[int, Sequence[Floats]], classes: Sequence[str]) -> 
     for symbol, each in fits.items():
         misfits = np.array([misfit for misfit, _ in each])
         costs = misfits + _CLASS_WEIGHT * typical[classes[symbol]]
-        if (is_near := misfits < _MOST_MISFIT).any():
+        # More sloppiness is forgiven in the shape that the class usually has.
+        limits = np.where(typical[classes[symbol]] < _MOST_MISFIT, _FORGIVEN, _MOST_MISFIT)
+        if (is_near := misfits < limits).any():
             figures[symbol] = each[np.where(is_near, costs, np.inf).argmin()][1]
     return figures
 
@@ -115,7 +120,7 @@ def _arc(quarter_turns: Floats) -> Floats:
 
 
 def _fits(runs: Sequence[Floats]) -> list[tuple[float, Figure]]:
-    """Fit each standard shape, in a fixed order. A misfit is capped, a little above the limit."""
+    """Fit each standard shape, in a fixed order. A misfit is capped where it is ruled out."""
     box = Figure.around(runs)
     points = resample(runs, size_of(box.size * np.eye(2)) / _POINTS, _POINTS)[0] - box.centre
     lean = -np.sign(np.prod(points - points.mean(axis=0), axis=1).sum())
@@ -124,7 +129,7 @@ def _fits(runs: Sequence[Floats]) -> list[tuple[float, Figure]]:
         slant = lean * 0.4 * box.size.min() if shape is Shape.PARALLELOGRAM else 0.0
         misfit, figure = _fit(Figure(shape, np.zeros(2), box.size, slant), points)
         figure = replace(figure, centre=figure.centre + box.centre)
-        fits.append((min(misfit, 1.5 * _MOST_MISFIT), figure))
+        fits.append((min(misfit, _FORGIVEN), figure))
     return fits
 
 
@@ -157,6 +162,8 @@ def _fit(guess: Figure, points: Floats) -> tuple[float, Figure]:
             is_allowed = is_slanted
         case Shape.RECTANGLE:
             is_allowed = not is_slanted
+        case Shape.ROUNDED:
+            is_allowed = abs(lean) < _MOST_TILT and size.max() > _LEAST_OBLONG * size.min()
         case _:
             is_allowed = abs(lean) < 2 * _MOST_TILT
     if not (is_allowed and abs(tilt) < _MOST_TILT and size.min() > 1):

@@ -10,11 +10,13 @@ from inkapp.ink.diagram.tidy import Form, joined, tidy
 from inkapp.ink.strokes import Piece, Stroke
 
 _LEAST_LEG = 14.0
+_HEAD = 28.0
 _WANDER = 0.07
 """A route is made of level and upright legs if it strays less than this share of its size."""
 _MOST_SLOPE = 0.32
-_TO_MIDDLE = 0.3
-"""A leg within this share of a node's side from the middle of it is moved there."""
+_SIDE_PLAY = 0.35
+_PLAY = {Shape.DIAMOND: 0.0, Shape.ELLIPSE: 0.1}
+"""How far from the middle of a side a straight connector may end, as a share of the side."""
 _EXACT = 1e-6
 
 
@@ -24,11 +26,13 @@ def simplified(line: Floats, tolerance: float = 0.2) -> Floats:
     return np.vstack([line[0], kept[1:-1, 0] + line[0], line[-1]])
 
 
-def tidy_route(shaft: Floats) -> Floats:
+def tidy_route(shaft: Floats, heads: tuple[bool, bool]) -> Floats:
     """Return right-angled legs if those describe the shaft, or else its tidied segments."""
+    for has_head in heads[::-1]:
+        shaft = (_past_head(shaft) if has_head else shaft)[::-1]
     corners = simplified(shaft, max(_LEAST_LEG / 2, _WANDER * size_of(shaft)))
     spans = np.abs(np.diff(corners, axis=0))
-    if (spans.min(axis=1) <= np.maximum(_MOST_SLOPE * spans.max(axis=1), _LEAST_LEG / 2)).all():
+    if (spans.min(axis=1) <= np.maximum(_MOST_SLOPE * spans.max(axis=1), _LEAST_LEG)).all():
         return _squared(corners)
     segments = tidy([Stroke(shaft)], [Piece(0, 0, len(shaft))])
     route = simplified(np.concatenate([curve.outline() for curve in joined(segments)]))
@@ -41,18 +45,20 @@ def axis_of(route: Floats) -> int | None:
     return int(span.argmax()) if len(route) == 2 and span.min() < _EXACT < span.max() else None
 
 
+def sides(route: Floats) -> tuple[tuple[float, ...], ...]:
+    """Return the directions in which a route leaves its source and its target."""
+    return tuple(map(tuple, np.sign((route[[1, -2]] - route[[0, -1]]).round(3)).tolist()))
+
+
 def centred(route: Floats, source: Figure | None, target: Figure | None) -> Floats:
     """Slide the first and last legs to the middles of their nodes' sides, where they are near."""
+    first, last = _facing(route[:2], source), _facing(route[-2:], target)
+    if first and last and (axis := axis_of(route)) is not None:
+        return _between(route, 1 - axis, first, last)
     route = route.copy()
-    # A route of one leg can only meet one middle. A point shows a miss more than a side does.
-    ends = [(route[:2], source), (route[-2:], target)]
-    ends.sort(key=lambda end: end[1] is not None and end[1].shape in (Shape.DIAMOND, Shape.ELLIPSE))
-    for leg, figure in ends if source is not target else ():
-        if figure and figure.shape is not Shape.OUTLINE and (axis := axis_of(leg)) is not None:
-            across = 1 - axis
-            reach = max(_TO_MIDDLE * figure.size[across], _LEAST_LEG)
-            if abs(leg[0, across] - figure.centre[across]) < reach:
-                leg[:, across] = figure.centre[across]
+    for leg, figure in ((route[:2], first), (route[-2:], last)):
+        if figure and (axis := axis_of(leg)) is not None:
+            leg[:, 1 - axis] = figure.centre[1 - axis]
     return route
 
 
@@ -61,6 +67,37 @@ def attached(route: Floats, source: Figure | None, target: Figure | None) -> Flo
     for figure in (target, source):
         route = (_ending_on(route, figure) if figure else route)[::-1]
     return route
+
+
+def _facing(leg: Floats, figure: Figure | None) -> Figure | None:
+    """Return the figure if it is a standard shape, and the leg is aimed at one of its sides."""
+    axis = axis_of(leg)
+    if figure is None or figure.shape is Shape.OUTLINE or axis is None:
+        return None
+    miss = abs(leg[0] - figure.centre)[1 - axis]
+    return figure if miss < figure.size[1 - axis] / 2 + _LEAST_LEG else None
+
+
+def _between(leg: Floats, across: int, source: Figure, target: Figure) -> Floats:
+    """Keep a single leg straight where that suits both nodes, and otherwise give it a step."""
+    middles = np.array([source.centre[across], target.centre[across]])
+    play = [_PLAY.get(each.shape, _SIDE_PLAY) * each.size[across] for each in (source, target)]
+    low, high = (middles - play).max(), (middles + play).min()
+    if low <= high:
+        route = leg.copy()
+        route[:, across] = np.clip(middles[np.argmin(play)], low, high)
+    else:
+        route = np.array([leg[0], leg.mean(axis=0), leg.mean(axis=0), leg[1]])
+        route[:, across] = middles.repeat(2)
+    return route
+
+
+def _past_head(shaft: Floats) -> Floats:
+    """Go straight to the tip, since a shaft may take any way through the ink of a head."""
+    apart = np.hypot(*(shaft - shaft[-1]).T)
+    outside = np.flatnonzero(apart > _HEAD)
+    neck = outside[-1] if len(outside) else 0
+    return np.vstack([shaft[: neck + 1], np.linspace(shaft[neck], shaft[-1], 5)[1:]])
 
 
 def _squared(corners: Floats) -> Floats:

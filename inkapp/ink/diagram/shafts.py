@@ -7,18 +7,16 @@ twice. The shaft is a long path in it whose ends are near nodes. Heads are what 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import dijkstra, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from inkapp.arrays import Floats, Ints
 from inkapp.ink.diagram.samples import travelled
+from inkapp.ink.diagram.trees import Tree
 
 # Lengths are in units of a typical node's size.
-_SAME_RUN = 0.5
-"""The share of its length that a step along a stroke costs the tree, against a jump."""
 _PULL = 2.0
 """The length of shaft that an end gives up to be one unit nearer a node."""
+_MOST_PULL = 0.7
 
 LONGEST_BARB = 0.4
 _BARB_SHARE = 0.8
@@ -44,7 +42,7 @@ class Shaft:
     """A connector's way from its source to its target.
 
     Attributes:
-        points: (n, 2).
+        points: (n, 2), with n at least 2.
         heads: Whether there is one at the source, and at the target.
     """
 
@@ -73,13 +71,13 @@ def find_shaft(points: Floats, run: Ints, gaps: Floats, unit: float) -> Shaft:
     `run` numbers each point's stroke, and `unit` is the size of a typical node.
     """
     scaled = (points - points[0]) / unit
-    tree = _spanning_tree(scaled, run)
+    tree = Tree.spanning(scaled, run)
     path = _main_path(tree, _PULL * gaps / unit)
     for _ in range(2):
         path = path[: _tip(scaled[path], gaps[path] / unit) + 1][::-1]
     along = travelled(scaled[path])
     aside = cdist(scaled, scaled[path]).min(axis=1)
-    off, _, roots = dijkstra(tree, indices=path, min_only=True, return_predecessors=True)
+    off, roots = tree.distances(path.tolist())
     place = np.zeros(len(points))
     place[path] = along
     from_ends = np.array([place[roots], along[-1] - place[roots]])
@@ -91,18 +89,19 @@ def find_shaft(points: Floats, run: Ints, gaps: Floats, unit: float) -> Shaft:
     if evidence[0] - evidence[1] > (_PEN_ORDER if onward else -_PEN_ORDER):
         path, evidence = path[::-1], evidence[::-1]
     is_head = evidence > max(_LEAST_HEAD, _SECOND_HEAD * evidence.max())
-    return Shaft(points[path], (bool(is_head.all()), bool(is_head.any())))
+    line = points[path if len(path) > 1 else path.repeat(2)]
+    return Shaft(line, (bool(is_head.all()), bool(is_head.any())))
 
 
-def _main_path(tree: csr_array, penalty: Floats) -> Ints:
+def _main_path(tree: Tree, penalty: Floats) -> Ints:
     """Find the path with the greatest length, less the penalties of its ends, in two sweeps."""
-    first = int(np.argmax(dijkstra(tree, indices=int(np.argmin(penalty))) - penalty))
-    lengths, previous = dijkstra(tree, indices=first, return_predecessors=True)
+    lengths = tree.distances([int(np.argmin(penalty))])[0]
+    # Uncapped, a short arrow that stops far from its target would shrink to its source.
+    penalty = np.minimum(penalty, penalty.min() + _MOST_PULL * lengths.max())
+    first = int(np.argmax(lengths - penalty))
+    lengths = tree.distances([first])[0]
     lengths[first] = -np.inf
-    path = [int(np.argmax(lengths - penalty))]
-    while path[-1] != first:
-        path.append(int(previous[path[-1]]))
-    return np.array(path)
+    return tree.path(int(np.argmax(lengths - penalty)), first)
 
 
 def _tip(line: Floats, gaps: Floats) -> int:
@@ -117,13 +116,3 @@ def _tip(line: Floats, gaps: Floats) -> int:
     lean = -(barb * shaft.conj()).real / (np.abs(shaft) + 1e-12)
     score = lean - np.maximum(gaps[could_be] - gaps[-1], 0) * _APPROACH
     return int(could_be[score.argmax()]) if (score > _LEAST_LEAN).any() else last
-
-
-def _spanning_tree(points: Floats, run: Ints) -> csr_array:
-    distances = cdist(points, points) + 1e-9  # To SciPy, a length of 0 means no edge.
-    costs = np.triu(distances, 1)
-    steps = np.flatnonzero(run[1:] == run[:-1])
-    costs[steps, steps + 1] *= _SAME_RUN
-    a, b = minimum_spanning_tree(csr_array(costs)).nonzero()
-    both = np.r_[a, b], np.r_[b, a]
-    return csr_array((distances[both], both), shape=distances.shape)
