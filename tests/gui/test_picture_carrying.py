@@ -74,6 +74,14 @@ def test_scribbles_revise_what_was_carried(carrying, device):
     assert covers(page, page.suggested[0], MOVED)
 
 
+def test_a_scribble_of_its_class_adds_to_a_carried_object(carrying):
+    carrying.press("Shift+A", "P", "1")
+    carrying.settle_picture()
+    carrying.drag(line((100, 140), (100, 170)))
+    tile = carrying.settle_picture().suggested[0]
+    assert tile.shape.over(carrying.page.frame)[[100, 168], 100].all()
+
+
 def test_too_few_matches_and_nothing_to_carry_are_explained(carrying):
     for reason in ("too few matches", "No earlier picture"):
         carrying.press("A")

@@ -50,14 +50,16 @@ class PicturePanel(QWidget):
         self.engine.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.proof = ProofCard()
         self.scan = ScanCard()
-        self.job = QProgressBar(maximum=STEPS, textVisible=False, visible=False)
+        self.job = QProgressBar(maximum=STEPS, textVisible=False)
+        self.job.hide()
         self.job.setAccessibleName("Progress")
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setAccessibleName("Progress of the neural engine")
         self._dials = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         for dial in (self.opacity, self.smoothness, self.black, self.white):
             self._dials.addRow(label(dial.accessibleName()), dial)
-        buttons = QGridLayout(spacing=6)
+        buttons = QGridLayout()
+        buttons.setSpacing(6)
         for index, (command, name) in enumerate(BUTTONS.items()):
             actions[command].setIconText(name)
             button = actions.button(command, "plain")

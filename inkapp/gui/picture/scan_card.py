@@ -15,9 +15,8 @@ from inkapp.gui.picture.proof import PLOT_HEIGHT
 from inkapp.gui.theme import colours
 from inkapp.gui.workers import Worker
 
-EARLIEST = 1e-4
 TICKS = {-3: "1 ms", -2: "10 ms", -1: "0.1 s"}
-MOST_POINTS = 100
+LEGEND_ROOM = 0.7
 
 
 class Showing(StrEnum):
@@ -97,7 +96,8 @@ class ScanCard(QFrame):
         self.plot.getAxis("bottom").setTicks([list(TICKS.items())])
         pens = ({"color": colour, "width": 2} for colour in (look.warning, look.accent))
         for (name, trace), pen in zip(self.race.items(), pens, strict=True):
-            rows = np.unique(np.geomspace(1, len(trace), MOST_POINTS).round().astype(int)) - 1
-            seconds, energies = trace[rows].T
-            times = np.log10(seconds.clip(min=EARLIEST))
-            self.plot.plot(times, energies, name=name, pen=pen, antialias=True)
+            seconds, energies = trace[1:].T  # The start, at no time, has no place on this axis.
+            self.plot.plot(np.log10(seconds), energies, name=name, pen=pen, antialias=True)
+        times, (lowest, highest) = self.plot.getViewBox().childrenBounds()
+        self.plot.setXRange(*times, padding=0.15)
+        self.plot.setYRange(lowest, highest + LEGEND_ROOM * (highest - lowest))
