@@ -41,7 +41,7 @@ def draw(layout: Layout) -> bytes:
     page = SubElement(file, "diagram", id="page", name="Page 1")
     root = SubElement(SubElement(page, "mxGraphModel", grid="0", page="0"), "root")
     SubElement(root, "mxCell", id="0")
-    SubElement(root, "mxCell", id=_LAYER, parent="0")
+    SubElement(root, "mxCell", {"id": _LAYER, "parent": "0"})
     for node in layout.nodes.values():
         _add_node(root, node)
     for connector in layout.connectors:
@@ -139,9 +139,8 @@ def _add_ink(
         return
     figure = Figure.around(lines)
     style = f"{_stencil(figure)}fillColor=none;strokeColor={INK_COLOUR};strokeWidth={PEN_WIDTH};"
-    cell = SubElement(
-        root, "mxCell", id=name, style=style, parent=parent, vertex="1", connectable="0"
-    )
+    place = {"id": name, "parent": parent}
+    cell = SubElement(root, "mxCell", place, style=style, vertex="1", connectable="0")
     if on_edge:
         geometry = _add_box(cell, np.zeros(2), figure.size)
         geometry.set("relative", "1")

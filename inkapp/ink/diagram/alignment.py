@@ -52,15 +52,14 @@ def aligned(
 
 def _body(figure: Figure) -> Floats:
     """Return the width at half height, and the height."""
-    return figure.size - np.array([abs(figure.slant), 0])
+    return np.array([figure.size[0] - abs(figure.slant), figure.size[1]])
 
 
 def _keep_apart(centres: Floats, sizes: Floats, old_centres: Floats, old_sizes: Floats) -> None:
     """Shrink neighbours that have come too close, to give them back the gap between them."""
-    count = min(_NEIGHBOURS + 1, len(centres))
-    nearest = KDTree(old_centres).query(old_centres, [*range(1, count + 1)])[1] if count else []
+    nearest = np.asarray(KDTree(old_centres).query(old_centres, _NEIGHBOURS + 1)[1])
     for a, neighbours in enumerate(nearest):
-        for b in neighbours:
+        for b in neighbours[: len(centres)]:
             old = np.abs(old_centres[a] - old_centres[b]) - (old_sizes[a] + old_sizes[b]) / 2
             new = np.abs(centres[a] - centres[b]) - (sizes[a] + sizes[b]) / 2
             axis, wanted = old.argmax(), min(old.max(), _GAP)

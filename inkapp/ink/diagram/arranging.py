@@ -138,7 +138,7 @@ class _Arranger:
         source, target = (None if end is None else figures[end] for end in ends)
         moves = [shifts[end] for end in ends if end is not None]
         shift = np.mean(moves, axis=0) if moves else np.zeros(2)
-        route = drawn + shift
+        route: Floats = drawn + shift
         if symbol not in self._fitted:
             # Connectors that share a side stay apart on it.
             alone = (ports[port] == 1 for port in self._ports(symbol, drawn))

@@ -86,7 +86,8 @@ class Figure:
                 ring = radius * _arc(turns) + quadrants * (self.size / 2 - radius)
             case Shape.OUTLINE:
                 points = np.concatenate(self.strokes)
-                ring = points[cv2.convexHull(points.astype(np.float32), returnPoints=False).ravel()]
+                hull = cv2.convexHull(points.astype(np.float32), returnPoints=False)
+                ring = points[hull.ravel().astype(int)]
         return np.asarray(np.vstack([ring, ring[:1]]) + self.centre)
 
     def holds(self, point: Floats) -> bool:

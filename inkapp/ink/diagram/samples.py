@@ -28,7 +28,7 @@ def point_along(line: Floats, share: float) -> Floats:
 
 def middle_of(points: Floats) -> Floats:
     """Return the centre of the bounding box."""
-    return np.asarray(points.min(axis=0) + points.max(axis=0)) / 2
+    return np.asarray((points.min(axis=0) + points.max(axis=0)) / 2)
 
 
 def size_of(points: Floats) -> float:
