@@ -1,6 +1,7 @@
 """Carrying objects to the next picture of a scene, each with the plane that it lies on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,8 +12,9 @@ from inkapp.errors import InkappError
 from inkapp.image.objects import NO_PIXELS, Bounds, Mask
 from inkapp.image.refining import refine
 from inkapp.image.resizing import Pixels, averaged, shape_within
-from inkapp.progress import Progress, silent
-from inkapp.shapes.fitting import Fit, Homography, fit_shapes
+from inkapp.progress import Progress, silent, stage
+from inkapp.shapes.families import Homographies
+from inkapp.shapes.fitting import MATCHES, Fit, Homography, fit_family
 
 MATCHED_PIXELS = 700_000
 FEATURES = 3000
@@ -22,6 +24,9 @@ RATIO = 0.8
 LEAST_MATCHES = 10
 SLACK = 2.0
 """About how far the cut may move an outline, in pixels at the size that is matched."""
+
+_SEARCH = replace(MATCHES, most_points=FEATURES, patience=3)
+"""Every match is searched, since an object that moves by itself may have only a few."""
 
 _VOTERS = 7
 _MOST_GROWTH = 50
@@ -36,7 +41,7 @@ def carry(
         InkappError: The pictures have too few matches.
     """
     matches = _matches(before_rgb, after_rgb, progress)
-    fit = fit_shapes(matches, "homography", progress=lambda _, __: progress(0.7, "Finding planes"))
+    fit = fit_family(matches, Homographies(), _SEARCH, 0, stage(progress, 0.65, 0.8))
     if (agreeing := np.count_nonzero(fit.labels)) < LEAST_MATCHES:
         raise InkappError(
             f"The pictures have too few matches to carry labels ({agreeing}, of {LEAST_MATCHES} "

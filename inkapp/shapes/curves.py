@@ -14,13 +14,23 @@ from inkapp.shapes.families import CIRCLE, LINE, Curves
 from inkapp.shapes.fitting import SHAPES, Circle, Fit, Line, as_points, fit_family
 from inkapp.shapes.pearl import Search
 
-TRACED = Search(coherence=0.3, guesses=(100, 40, 20, 16, 16, 16), patience=2, most_points=1000)
+TRACED = Search(
+    coherence=0.3,
+    guesses=(100, 40, 20, 16, 16, 16),
+    patience=2,
+    most_points=1000,
+    noise_range=1,
+    clutter=0.03,
+)
 
 WOBBLE = 0.012
 """How far a hand strays from the shape that it means, as a share of the drawing's diagonal."""
 
-FLAT = 0.5
+FLAT = 0.7
 """An arc that turns through fewer radians than this, and is drawn by hand, is meant as a line."""
+
+ROUND = 0.13
+"""Drawn arcs that stray from one whole circle by less than this share of its radius mean it."""
 
 _FAMILY = Curves((LINE, CIRCLE))
 _LEAST_POINTS = 4
@@ -29,21 +39,26 @@ _GAP = 12
 
 
 def fit_curves(
-    points: ArrayLike, progress: Progress = silent, *, tolerance: float | None = None
+    points: ArrayLike,
+    progress: Progress = silent,
+    *,
+    drawn: bool = False,
+    tolerance: float | None = None,
 ) -> list[tuple[Curve, Ints]]:
     """Return line segments, arcs and circles, each with the indices of its (n, 2) points.
 
     Args:
-        tolerance: For points that trace curves closely, the noise to expect. Without it, such
-            points are taken for a drawing by hand, and the noise of scattered ones is estimated.
+        drawn: The points are evenly sampled ink, so find what the hand meant. Any points that
+            closely trace curves are taken so. The noise of scattered ones is estimated.
+        tolerance: The points trace exact curves, as edges do, with about this much noise.
     """
     places = as_points(points, 2)
     distinct = np.unique(places[np.isfinite(places).all(axis=1)], axis=0)
     if len(distinct) < _LEAST_POINTS:
         return []
-    flat = 0.0
-    if tolerance is None and _are_traced(distinct):
-        tolerance, flat = WOBBLE * float(np.hypot(*np.ptp(distinct, axis=0))), FLAT
+    drawn = tolerance is None and (drawn or _are_traced(distinct))
+    if drawn:
+        tolerance = WOBBLE * float(np.hypot(*np.ptp(distinct, axis=0)))
     if tolerance:
         fit = _fit_traced(places, distinct, tolerance, progress)
     else:
@@ -53,27 +68,33 @@ def fit_curves(
         assert isinstance(shape, Line | Circle)
         own = np.flatnonzero(fit.labels == label)
         for run, closed in _runs(shape, places[own], 4 * (tolerance or 0)):
-            found.append((_cut(shape, places[own[run]], closed, flat), np.sort(own[run])))
-    return found
+            found.append(
+                (_cut(shape, places[own[run]], closed, FLAT if drawn else 0.02), np.sort(own[run]))
+            )
+    return _with_rings(found, places) if drawn else found
 
 
 def _fit_traced(places: Floats, distinct: Floats, tolerance: float, progress: Progress) -> Fit:
     """Fit one point to a cell. Close samples err together, so more of them prove no more."""
-    cells = np.floor((distinct - distinct[0]) / tolerance)
-    cell = np.unique(cells, axis=0, return_inverse=True)[1].ravel()
-    thinned = np.column_stack([np.bincount(cell, x) / np.bincount(cell) for x in distinct.T])
+    thinned = _thinned(distinct, tolerance)
     fit = fit_family(thinned, _FAMILY, TRACED, 0, progress, tolerance)
     labels, finite = np.zeros(len(places), np.int32), np.isfinite(places).all(axis=1)
     labels[finite] = fit.labels[KDTree(thinned).query(places[finite])[1]]
     return replace(fit, labels=labels)
 
 
+def _thinned(points: Floats, side: float) -> Floats:
+    """Return the mean of the points in each square of a grid."""
+    cells = np.unique(np.floor((points - points[0]) / side), axis=0, return_inverse=True)[1].ravel()
+    return np.column_stack([np.bincount(cells, x) / np.bincount(cells) for x in points.T])
+
+
 def _are_traced(points: Floats) -> bool:
-    """Tell whether most points lie in a thin line with their neighbours."""
-    count = min(len(points), max(5, len(points) // 100))
-    near = points[KDTree(points).query(points[:: len(points) // 200 + 1], count)[1]]
+    """Tell whether, seen from afar, most points lie in a row with their neighbours."""
+    coarse = _thinned(points, float(np.hypot(*np.ptp(points, axis=0))) / 40)
+    near = coarse[KDTree(coarse).query(coarse, range(1, min(len(coarse), 5) + 1))[1]]
     spreads = np.linalg.svd(near - near.mean(axis=1, keepdims=True), compute_uv=False)
-    return bool(np.mean(spreads[:, 1] < 0.12 * spreads[:, 0]) > 0.5)
+    return bool(np.mean(spreads[:, 1] < 0.25 * spreads[:, 0]) > 0.55)
 
 
 def _runs(shape: Line | Circle, points: Floats, least_gap: float) -> Iterator[tuple[Ints, bool]]:
@@ -99,11 +120,11 @@ def _cut(shape: Line | Circle, points: Floats, closed: bool, flat: float) -> Cur
     """Return the part of a shape from the first of its ordered points to the last."""
     if isinstance(shape, Circle):
         if closed:
-            return Curve(CurveKind.CIRCLE, shape.centre + np.array([[0, 0], [shape.radius, 0]]))
+            return _whole(shape)
         x, y = (points[[0, -1]] - shape.centre).T
         start, end = np.arctan2(y, x)
         sweep = (end - start) % (2 * np.pi)
-        if sweep > max(flat, 0.02):
+        if sweep > flat:
             angles = start + sweep * np.array([0, 0.5, 1])
             rim = np.column_stack([np.cos(angles), np.sin(angles)])
             return Curve(CurveKind.ARC, shape.centre + shape.radius * rim)
@@ -111,3 +132,40 @@ def _cut(shape: Line | Circle, points: Floats, closed: bool, flat: float) -> Cur
         shape = Line(middle, np.linalg.svd(points - middle, full_matrices=False)[2][0])
     ends = (points[[0, -1]] - shape.point) @ shape.direction
     return Curve(CurveKind.LINE, shape.point + ends[:, None] * shape.direction)
+
+
+def _whole(circle: Circle) -> Curve:
+    return Curve(CurveKind.CIRCLE, circle.centre + np.array([[0, 0], [circle.radius, 0]]))
+
+
+def _with_rings(found: list[tuple[Curve, Ints]], points: Floats) -> list[tuple[Curve, Ints]]:
+    """Join arcs that make a ring. A drawn circle is an oval, which several arcs fit better."""
+    for seed in [part for part in found if part[0].kind is not CurveKind.LINE]:
+        parts = [seed] if any(part is seed for part in found) else []
+        for reach in (0.8, 0.4, 0.25):
+            if parts:
+                ring = _circle_through(np.vstack([points[own] for _, own in parts]))
+                parts = [part for part in found if _straying(ring, points[part[1]]) < reach]
+        if len(parts) < 2:
+            continue
+        joined = np.sort(np.concatenate([own for _, own in parts]))
+        straight = sum(len(own) for curve, own in parts if curve.kind is CurveKind.LINE)
+        ring = _circle_through(points[joined])
+        closed = any(closed for _, closed in _runs(ring, points[joined], ring.radius / 2))
+        if closed and straight < len(joined) / 3 and _straying(ring, points[joined]) < ROUND:
+            found = [part for part in found if not any(part is each for each in parts)]
+            found.append((_whole(ring), joined))
+    return found
+
+
+def _circle_through(points: Floats) -> Circle:
+    """Kåsa's fit, which is good enough for most of a circle."""
+    middle = points.mean(axis=0)
+    centred = points - middle
+    centre = np.linalg.lstsq(2 * centred, (centred**2).sum(axis=1))[0]
+    return Circle(middle + centre, float(np.hypot(*(centred - centre).T).mean()))
+
+
+def _straying(circle: Circle, points: Floats) -> float:
+    """Return the root mean square distance from a circle, in radii."""
+    return float(np.mean((np.hypot(*(points - circle.centre).T) / circle.radius - 1) ** 2) ** 0.5)

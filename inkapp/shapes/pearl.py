@@ -43,6 +43,7 @@ class Search:
         patience: How many rounds in a row may fail to lower the energy.
         most_points: Of more points than this, a sample is searched.
         noise_range: How many times noisier than the usual shape another may be.
+        clutter: Scales the density of outliers. Less says that most points are on some shape.
     """
 
     coherence: float
@@ -50,6 +51,7 @@ class Search:
     patience: int
     most_points: int
     noise_range: float = np.inf
+    clutter: float = 1.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,7 @@ class State:
 class Pearl:
     def __init__(self, estimator: Estimator, search: Search, progress: Progress) -> None:
         self._estimator, self._search, self._progress = estimator, search, progress
-        self._background = _background(estimator.points[:, -2:])
+        self._background = search.clutter * _background(estimator.points[:, -2:])
         distances, nearest = KDTree(estimator.points).query(
             estimator.points, min(NEIGHBOURS + 1, len(estimator.points))
         )

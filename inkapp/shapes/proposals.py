@@ -10,7 +10,7 @@ from inkapp.shapes.models import Estimator, Explanation
 OPTIMISM = 0.9
 """A guess is admitted if it gains this share of its price, since its rivals have yet to adapt."""
 
-_DRAWS = 4
+_DRAWS = 8
 """Each point of a sample is the neediest, by lot, of this many neighbours."""
 
 _INLYING = 0.35

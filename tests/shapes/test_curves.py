@@ -53,6 +53,12 @@ def test_an_arc_ends_with_its_points(sweep):
     np.testing.assert_allclose(curve.points, arc(sweep, 3), atol=9)
 
 
+def test_a_drawn_oval_is_a_circle_but_an_octagon_is_not():
+    assert kinds(fit_curves(drawn(arc(2 * np.pi) * [1.2, 1]))) == ["circle"]
+    octagon = path(arc(2 * np.pi, 9))
+    assert kinds(fit_curves(octagon, tolerance=0.3)) == ["line"] * 8
+
+
 def test_a_line_is_split_at_a_gap():
     x = np.r_[0:100, 160:300]
     found = fit_curves(np.column_stack([x, 0 * x]))
