@@ -37,6 +37,7 @@ from inkapp.gui.panels.widgets import column
 from inkapp.gui.picture import wording as picture_wording
 from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.review import Review, verdict
+from inkapp.gui.seeker import Seeker
 from inkapp.gui.settings import Settings
 from inkapp.gui.tracing import Tracing
 from inkapp.gui.trait_commands import TraitCommands, describe
@@ -80,7 +81,7 @@ class ProjectView(QWidget):
         self.dashboard = Dashboard(project, self.items, actions)
         self._models = ModelCommands(project, self.jobs, self)
         self._tour = DoubtTour(workspace)
-        self._sought: tuple[int, int] | None = None
+        self._seeker = Seeker(workspace, lambda sought: self._editor.show_object(sought))
         self.suggestions = Suggestions(
             workspace, self.items, self.editor.scene, self.stage.canvas, actions[Command.SHOW_GRAPH]
         )
@@ -124,7 +125,7 @@ class ProjectView(QWidget):
     def finish_work(self) -> bool:
         """End any gesture that is under way, and tell whether all work is then stored."""
         self.stage.canvas.end_gesture()
-        return self.workspace.is_stored()
+        return self.workspace.is_stored() and self.tracing.is_stored()
 
     def shut(self) -> None:
         """Stop the workers and let go of the project."""
@@ -166,8 +167,8 @@ class ProjectView(QWidget):
             part.worker.failed.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
         self.dashboard.restoring.connect(self._models.restore)
-        self.dashboard.visited.connect(self._seek)
-        self.workspace.changed.connect(self._arrive)
+        self.dashboard.visited.connect(self._seeker.seek)
+        self.workspace.changed.connect(self._seeker.arrive)
         self._thumbnails.ready.connect(self._update_item)
         self.items.modelReset.connect(self.handlers_changed)
         self.left.search.left.connect(self.setFocus)
@@ -227,18 +228,6 @@ class ProjectView(QWidget):
             self.workspace.reload()
         else:
             self._show_model()
-
-    def _seek(self, item: int, object_id: int) -> None:
-        self._sought = item, object_id
-        self.workspace.open(item)
-        self._arrive()
-
-    def _arrive(self) -> None:
-        """Show the object that is sought, once its item has loaded."""
-        if self._sought and self.workspace.page:
-            (item, object_id), self._sought = self._sought, None
-            if item == self.workspace.item:
-                self._editor.show_object(object_id)
 
     def _advice(self, page: AnyPage) -> str:
         settled = verdict(self.items[page.item], self.items.work_remains)

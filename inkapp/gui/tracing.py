@@ -43,6 +43,12 @@ class Tracing(QObject):
                 lambda _: self._masks(picture, page), partial(self._store_masks, picture, page)
             )
 
+    def is_stored(self) -> bool:
+        """Tell whether all labels have reached their pictures, and if not, tell the user too."""
+        if self.worker.busy:
+            self._workspace.remarked.emit("A picture is getting its labels. Try again in a moment.")
+        return not self.worker.busy
+
     def _trace(self, picture: int, rgb: Rgb) -> None:
         def trace(progress: Progress) -> Sequence[Stroke]:
             from inkapp.tasks.tracing import trace_picture

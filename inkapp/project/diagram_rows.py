@@ -53,7 +53,7 @@ def read_segments(text: str, ids: StrokeIds) -> tuple[Segment, ...]:
 
 
 def curve_columns(symbol: ConfirmedSymbol, ids: StrokeIds) -> Row:
-    segments = [
+    segments: list[Row] = [
         {
             "ink": ids.geometry((each.piece,)),
             "form": each.form,

@@ -100,6 +100,14 @@ def test_a_class_reshapes_a_shape_or_makes_one_or_only_names_it(points):
     assert not points.stored().corrections
 
 
+def test_the_pen_adds_points_but_no_lines(points, device):
+    count = len(points.page.strokes)
+    points.press("P")
+    points.drag([(300, 300), (301, 300)], device=device)
+    points.drag(line((250, 300), (350, 300)), device=device)
+    assert [len(each.points) for each in points.stored().strokes[count:]] == [1]
+
+
 def test_a_folder_is_not_searched_for_tables(tmp_path):
     (tmp_path / "points.csv").write_text("1,2\n3,4\n")
     with open_project(tmp_path).project as project:

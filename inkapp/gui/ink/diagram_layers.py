@@ -1,12 +1,12 @@
 """The layers that only some drawings have: a photograph, points, curves, links, transcriptions."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from inkapp.arrays import Ints
 from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.scene import Scene
@@ -15,10 +15,12 @@ from inkapp.gui.picture.painting import sample
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.image.objects import Bounds
 from inkapp.ink.diagram.parts import LinkKind, Role
+from inkapp.project.pieces import Pieces
 from inkapp.tasks.pictures import Levels
 
 # Lengths are in screen pixels.
 DOT = 4.5
+HALO = 12
 HANDLE = 4
 ARROWHEAD = np.array([3, -5 + 4j, -5 - 4j])
 CAPTION_WIDTH = 220
@@ -47,25 +49,31 @@ class PhotographLayer:
 
 @dataclass
 class DotLayer:
-    """Paints a scatter's points in their class's colour, if `coloured`, and outliers in grey."""
+    """Paints a scatter and its selection, with one call for each colour as there are many dots.
+
+    Those in a symbol have their class's colour, if `coloured`, and outliers are grey.
+    """
 
     scene: Scene
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        look, dots = colours(), defaultdict(list)
-        for index in self.scene.index.within(view.padded(area, DOT)):
-            points, (_, mark) = self.scene.strokes[index].points, self.scene.runs(index)[0]
-            colour = look.muted
-            if mark and self.coloured:
-                colour = look.line if mark.hidden else legible(mark.badge.colour).name()
-            if len(points) > 1:
-                paint_track(painter, on_screen(points, view), QColor(colour), DOT / 2)
-            else:
-                dots[colour].append(points)
-        for colour, places in sorted(dots.items()):
-            painter.setPen(round_pen(QColor(colour), DOT))
-            painter.drawPoints(polygon(on_screen(np.concatenate(places), view)))
+        scene, look = self.scene, colours()
+        showing = np.zeros(len(scene.strokes), bool)
+        showing[scene.index.within(view.padded(area, HALO))] = True
+
+        def paint_dots(among: Ints, colour: QColor, size: float) -> None:
+            if len(places := scene.index.corners(among[showing[among]])):
+                painter.setPen(round_pen(colour, size))
+                painter.drawPoints(polygon(on_screen(places, view)))
+
+        paint_dots(_strokes_of(scene.selection), QColor(look.selection), HALO)
+        loose = showing.copy()
+        for symbol, mark in zip(scene.symbols, scene.marks, strict=True) if self.coloured else ():
+            own = _strokes_of(symbol.pieces)
+            loose[own] = False
+            paint_dots(own, QColor(look.line) if mark.hidden else legible(mark.badge.colour), DOT)
+        paint_dots(np.flatnonzero(loose), QColor(look.muted), DOT)
 
 
 @dataclass
@@ -116,6 +124,10 @@ class LinkLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for tie in self.ties.found:
             paint_tie(painter, view, tie)
+
+
+def _strokes_of(pieces: Pieces) -> Ints:
+    return np.array([piece.stroke for piece in pieces], np.int64)
 
 
 def paint_tie(painter: QPainter, view: View, tie: Tie) -> None:

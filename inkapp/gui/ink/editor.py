@@ -1,9 +1,10 @@
 """Puts a drawing's layers and tools on the canvas, and answers the commands about drawings."""
 
+import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.gui.actions import Actions, Handlers
-from inkapp.gui.canvas.parts import Layer, Tool
+from inkapp.gui.canvas.parts import WOBBLE, Layer, Tool
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
 from inkapp.gui.editor import Listing
@@ -178,10 +179,11 @@ class InkEditor(QObject):
     def _stack_layers(self) -> None:
         scene, width = self.scene, 1 if self._is_crowded() else self._pen.size
         overlays = not self._actions[Command.HIDE_OVERLAYS].isChecked()
-        selection: Layer = layers.SelectionLayer(
-            scene, diagram_layers.DOT if scene.scatter else width
+        stack: list[Layer] = (
+            [diagram_layers.DotLayer(scene, coloured=overlays)]
+            if scene.scatter
+            else [layers.SelectionLayer(scene, width), layers.InkLayer(scene, width, overlays)]
         )
-        stack = [selection, _ink_layer(scene, width, coloured=overlays)]
         if overlays and self._actions[Command.SHOW_GRAPH].isChecked():
             stack += [layers.GraphLayer(scene)]
         elif overlays:
@@ -218,6 +220,11 @@ class InkEditor(QObject):
             self._canvas.fit(self.scene.index.bounds(), enlarge=has_source)
 
     def _draw(self, stroke: Stroke) -> None:
+        if (
+            self.scene.scatter
+            and np.ptp(stroke.points, axis=0).max() * self._canvas.view.scale < WOBBLE
+        ):
+            stroke = Stroke(stroke.points[:1])
         self._edits.draw(stroke, self.pen_class.name if self.pen_class else None)
 
     def _let_go(self) -> None:
@@ -225,9 +232,3 @@ class InkEditor(QObject):
         self._pen_class = None
         self.scene.select(())
         self.changed.emit()
-
-
-def _ink_layer(scene: Scene, width: float, *, coloured: bool) -> Layer:
-    if scene.scatter:
-        return diagram_layers.DotLayer(scene, coloured)
-    return layers.InkLayer(scene, width, coloured)

@@ -6,6 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QPointF
 
+from inkapp.errors import InkappError
 from inkapp.gui.actions import Handlers
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
@@ -46,6 +47,8 @@ class InkEdits:
 
     def draw(self, stroke: Stroke, class_name: str | None) -> None:
         def drawn(page: Page) -> Page:
+            if page.scatter and len(stroke.points) > 1:
+                raise InkappError("This page holds only points. Tap to add one.")
             ink = [Piece(len(page.strokes), 0, len(stroke.points))]
             page = stroke_edits.add_stroke(page, stroke)
             return page if class_name is None else shape_edits.set_class(page, ink, class_name)
@@ -82,6 +85,9 @@ class InkEdits:
             self._workspace.reload()
 
     def _paste(self, copied: Page) -> None:
+        if self._scene.scatter and not copied.scatter:
+            self._workspace.remarked.emit("This page holds only points. Paste ink into a drawing.")
+            return
         shift = PASTE_SHIFT / self._canvas.view.scale if copied.item == self._workspace.item else 0
         if self._edit("Paste", stroke_edits.paste, copied, shift):
             self._scene.select(whole_strokes(self._scene.strokes)[-len(copied.strokes) :])

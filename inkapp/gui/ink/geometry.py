@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from inkapp.arrays import Bools, Floats
+from inkapp.arrays import Bools, Floats, Ints
 from inkapp.gui.canvas.geometry import (
     array,
     bounds,
@@ -60,6 +60,10 @@ class StrokeIndex:
         """Return the box around some strokes, by default all, or None if there are none."""
         boxes = self._boxes if strokes is None else self._boxes[list(strokes)]
         return bounds(boxes.reshape(-1, 2)) if len(boxes) else None
+
+    def corners(self, strokes: Ints) -> Floats:
+        """Return the top left corner of each stroke's box, which for a dot is its place."""
+        return self._boxes[strokes, :2]
 
     def within(self, area: QRectF) -> list[int]:
         """List the strokes whose boxes meet an area, in drawing order."""

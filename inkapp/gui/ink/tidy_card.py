@@ -24,7 +24,8 @@ class TidyCard(QWidget):
         self.restore.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._bars = {form: QProgressBar(textVisible=False) for form in Form}
         self._hint = label("Click a side again to choose its form.", "muted", wrap=True)
-        grid = QGridLayout(horizontalSpacing=8, verticalSpacing=0)
+        grid = QGridLayout()
+        grid.setVerticalSpacing(0)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("100%"))
         for index, (form, button) in enumerate(self.buttons.items()):
