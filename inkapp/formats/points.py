@@ -51,6 +51,9 @@ def parse_points(data: bytes, columns: int | None = None) -> PointTable:
     titled = start > 0 and sum(map(bool, rows[start - 1][1])) > 1
     header, body = rows[start - 1][1] if titled else [""] * width, rows[start:]
     chosen = _coordinates(header, body, [columns] if columns else [4, 2])
+    for line, cells in body[-1:]:
+        if cells[0].lower().rstrip(":") in ("total", "totals", "sum", "average", "mean"):
+            raise InkappError(f"Line {line} is a summary, not a point. Delete that row.")
     if not titled:
         for index, name in zip(chosen, _NAMES[len(chosen)], strict=True):
             header[index] = name

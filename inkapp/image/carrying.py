@@ -123,7 +123,7 @@ def _shift(x: float, y: float) -> Floats:
 
 
 def _snapped(mask: Mask, rgb: Pixels, frame: Bounds, slack: float) -> Mask:
-    """Cut the outline again along the picture's edges, unless that would make another object of it."""
+    """Cut the outline again along the picture's edges, unless that would remake the object."""
     area = Bounds.around(np.reshape(mask.bounds, (2, 2)), 4 * slack) & frame
     window = np.ascontiguousarray(rgb[area.within(frame)])
     shape = shape_within(area.shape, np.prod(area.shape) / slack**2)

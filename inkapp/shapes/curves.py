@@ -18,7 +18,7 @@ TRACED = Search(
     coherence=0.3,
     guesses=(100, 40, 20, 16, 16, 16),
     patience=2,
-    most_points=1000,
+    most_points=1500,
     noise_range=1,
     clutter=0.03,
 )
@@ -60,24 +60,26 @@ def fit_curves(
     if drawn:
         tolerance = WOBBLE * float(np.hypot(*np.ptp(distinct, axis=0)))
     if tolerance:
-        fit = _fit_traced(places, distinct, tolerance, progress)
+        fit = _fit_traced(places, distinct, (tolerance, np.inf if drawn else tolerance), progress)
     else:
         fit = fit_family(places, _FAMILY, SHAPES["circle"][1], 0, progress)
     found = []
+    flat, slack = FLAT if drawn else 0.02, 3 * (tolerance or 0)
     for label, shape in enumerate(fit.shapes, 1):
         assert isinstance(shape, Line | Circle)
         own = np.flatnonzero(fit.labels == label)
         for run, closed in _runs(shape, places[own], 4 * (tolerance or 0)):
-            found.append(
-                (_cut(shape, places[own[run]], closed, FLAT if drawn else 0.02), np.sort(own[run]))
-            )
+            curve = _cut(shape, places[own[run]], closed, flat, slack)
+            found.append((curve, np.sort(own[run])))
     return _with_rings(found, places) if drawn else found
 
 
-def _fit_traced(places: Floats, distinct: Floats, tolerance: float, progress: Progress) -> Fit:
+def _fit_traced(
+    places: Floats, distinct: Floats, noise: tuple[float, float], progress: Progress
+) -> Fit:
     """Fit one point to a cell. Close samples err together, so more of them prove no more."""
-    thinned = _thinned(distinct, tolerance)
-    fit = fit_family(thinned, _FAMILY, TRACED, 0, progress, tolerance)
+    thinned = _thinned(distinct, noise[0])
+    fit = fit_family(thinned, _FAMILY, TRACED, 0, progress, noise)
     labels, finite = np.zeros(len(places), np.int32), np.isfinite(places).all(axis=1)
     labels[finite] = fit.labels[KDTree(thinned).query(places[finite])[1]]
     return replace(fit, labels=labels)
@@ -116,15 +118,18 @@ def _runs(shape: Line | Circle, points: Floats, least_gap: float) -> Iterator[tu
             yield run, False
 
 
-def _cut(shape: Line | Circle, points: Floats, closed: bool, flat: float) -> Curve:
-    """Return the part of a shape from the first of its ordered points to the last."""
+def _cut(shape: Line | Circle, points: Floats, closed: bool, flat: float, slack: float) -> Curve:
+    """Return the part of a shape from the first of its ordered points to the last.
+
+    An arc becomes a line if it turns through less than `flat`, or bows by less than `slack`.
+    """
     if isinstance(shape, Circle):
         if closed:
             return _whole(shape)
         x, y = (points[[0, -1]] - shape.centre).T
         start, end = np.arctan2(y, x)
         sweep = (end - start) % (2 * np.pi)
-        if sweep > flat:
+        if sweep > flat and shape.radius * (1 - np.cos(sweep / 2)) > slack:
             angles = start + sweep * np.array([0, 0.5, 1])
             rim = np.column_stack([np.cos(angles), np.sin(angles)])
             return Curve(CurveKind.ARC, shape.centre + shape.radius * rim)

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from inkapp.arrays import Floats, Ints
 from inkapp.progress import Progress, silent, stage
 from inkapp.shapes.families import CIRCLE, HOMOGRAPHY, LINE, Curves, Family, Homographies
-from inkapp.shapes.models import Estimator, Models
+from inkapp.shapes.models import MOST_NOISE, Estimator, Models
 from inkapp.shapes.pearl import Pearl, Search, State
 
 SCATTERED = Search(coherence=0, guesses=(300, 60, 30, 30, 16, 16, 16), patience=3, most_points=2000)
@@ -101,9 +101,9 @@ def fit_family(
     search: Search,
     seed: int,
     progress: Progress,
-    least_noise: float = 0,
+    noise: tuple[float, float] = (0, np.inf),
 ) -> Fit:
-    """Do the work of `fit_shapes`. `least_noise` is in the points' units."""
+    """Do the work of `fit_shapes`. `noise` gives its least and most, in the points' units."""
     labels = np.zeros(len(points), np.int32)
     finite = np.isfinite(points).all(axis=1)
     distinct, rows = np.unique(points[finite], axis=0, return_inverse=True)
@@ -111,9 +111,10 @@ def fit_family(
         return Fit(labels, ())
     frame = _Frame.of(distinct)
     scaled = frame.inward(distinct)
-    floor = max(FINEST, _rounding(scaled), least_noise / frame.scales[-1])
+    least, most = np.divide(noise, frame.scales[-1])
+    floor, ceiling = max(FINEST, _rounding(scaled), least), min(MOST_NOISE, most)
     rng = np.random.default_rng(seed)
-    sample = Estimator(family, rng.permutation(scaled)[: search.most_points], floor)
+    sample = Estimator(family, rng.permutation(scaled)[: search.most_points], floor, ceiling)
     state = Pearl(sample, search, stage(progress, 0, 0.9)).run(rng)
     found = _assign(scaled, sample, state, search.coherence, stage(progress, 0.9, 1))
     models = state.shapes.models

@@ -16,7 +16,7 @@ from inkapp.arrays import Floats, Ints
 from inkapp.inference.moves import expand
 from inkapp.inference.problems import Problem
 from inkapp.progress import Progress
-from inkapp.shapes.models import MOST_NOISE, Estimator, Explanation, Models
+from inkapp.shapes.models import Estimator, Explanation, Models
 from inkapp.shapes.proposals import propose
 
 NEIGHBOURS = 6
@@ -81,6 +81,7 @@ class State:
 class Pearl:
     def __init__(self, estimator: Estimator, search: Search, progress: Progress) -> None:
         self._estimator, self._search, self._progress = estimator, search, progress
+        self._ceiling = estimator.ceiling
         self._background = search.clutter * _background(estimator.points[:, -2:])
         distances, nearest = KDTree(estimator.points).query(
             estimator.points, min(NEIGHBOURS + 1, len(estimator.points))
@@ -131,7 +132,7 @@ class Pearl:
         """Keep a vague shape from gathering near misses, or from covering two sharp ones."""
         if len(models):
             usual = np.exp(np.average(np.log(models.variances), weights=models.counts) / 2)
-            ceiling = np.clip(self._search.noise_range * usual, _SLIGHT_NOISE, MOST_NOISE)
+            ceiling = np.clip(self._search.noise_range * usual, _SLIGHT_NOISE, self._ceiling)
             self._estimator = replace(self._estimator, ceiling=float(ceiling))
 
     def _settle(self, state: State) -> State:
@@ -142,8 +143,16 @@ class Pearl:
 
     def _expand(self, state: State) -> State:
         """Label the points by expansion moves, which drop any shape that is not worth its cost."""
+        if not len(state.shapes):
+            return state
         costs = np.append(0, self._label_costs(state.shapes))
         unary = -np.log(state.intensities).T
+        # A shape whose points would lose more than dropping it saves needs no cost in the cut.
+        best, lowest = unary.argmin(axis=1), np.partition(unary, 1, axis=1)
+        losses = np.bincount(best, lowest[:, 1] - lowest[:, 0], len(costs))
+        ends = best[self._edges]
+        borders = np.bincount(ends[ends[:, 0] != ends[:, 1]].ravel(), minlength=len(costs))
+        costs[losses > costs + self._search.coherence * borders] = 0
         potts, _ = Problem.on_graph(unary, self._edges, self._search.coherence, costs).in_integers()
         labels = potts.cheapest()
         expand(potts, labels)

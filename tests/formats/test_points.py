@@ -41,6 +41,7 @@ def test_a_row_without_a_coordinate_keeps_its_place():
     ("data", "cause"),
     [
         (b"", "no points"),
+        (b"id,x,y\n1,2,3\nTotal,2,3\n", "Line 3 is a summary"),
         (b"x,y\n", "no points"),
         (b"PK\3\4\0\0", "not CSV"),
         (b"1,2,3\n4,5,6\n", "3 columns"),
