@@ -1,10 +1,13 @@
 """What can be typed. This module imports nothing slow, so that help and mistakes answer at once."""
 
+import math
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
+
+from inkapp.formats.catalogue import FORMATS
 
 USAGE_ERROR = 2
 
@@ -56,7 +59,7 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         return commands.add_parser(name, help=summary, description=summary)
 
     label = add_command("label", "label ink or pictures with a model, and write InkML or masks")
-    label.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+    _add_inputs(label)
     _add_output(label, "DIR", "the folder for <stem>.inkml, or for <stem>.png and classes.txt")
     _add_model(label)
 
@@ -81,19 +84,64 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     _add_model(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
-    export = add_command("export", "write the accepted drawings of a dataset")
-    export.add_argument(
-        "dataset", type=Path, metavar="DATASET", help="a project, or labelled InkML"
-    )
-    export.add_argument("--format", required=True, choices=["inkml"], help="the format to write")
+    export = add_command("export", "write the accepted items of a dataset in some format")
+    export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
+    export.add_argument("--format", required=True, choices=FORMATS, help="the format to write")
     _add_output(export, "DIR", "the folder to write into")
+    export.add_argument(
+        "--split",
+        type=_shares,
+        metavar="TRAIN,VAL[,TEST]",
+        help="shares such as 80,10,10; a writer or subfolder stays together",
+    )
+    export.add_argument("--by-item", action="store_true", help="split with no regard to those")
+    _add_seed(export, "the same seed gives the same split")
+    export.add_argument(
+        "--unreviewed", action="store_true", help="add the items whose suggestion awaits review"
+    )
 
     segment = add_command("segment", "cut a picture into classes from scribbles, a box or clicks")
     segment.add_argument("image", type=Path, metavar="IMAGE", help="JPEG, PNG, TIFF, WebP or BMP")
     _add_prompts(segment)
     _add_output(segment, "MASK.png", "the mask to write, with class ids as palette indices")
     _add_engine(segment, "auto")
+
+    denoise = add_command("denoise", "separate ink from paper in scans and photographs")
+    _add_inputs(denoise)
+    _add_output(denoise, "DIR", "the folder for <stem>.png, with black ink on white")
+
+    trace = add_command("trace", "turn pictures of sketches into labelled ink")
+    _add_inputs(trace)
+    _add_output(trace, "DIR", "the folder for <stem>.inkml")
+    _add_model(trace)
+
+    fit = add_command("fit", "fit an unknown number of shapes to points")
+    fit.add_argument("points", type=Path, metavar="POINTS.csv", help="x, y; or x1, y1, x2, y2")
+    fit.add_argument(
+        "--shape", required=True, choices=["line", "circle", "homography"], help="what to fit"
+    )
+    _add_seed(fit, "the same seed gives the same fit")
+    _add_output(fit, "OUT.csv", "the points again, with a label that is 0 for an outlier")
+    for batch in label, evaluate, export, denoise, trace:
+        batch.add_argument(
+            "--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler"
+        )
+    parser.set_defaults(scheduler=None)
     return parser, commands.choices
+
+
+def _add_inputs(command: ArgumentParser) -> None:
+    command.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+
+
+def _add_seed(command: ArgumentParser, meaning: str) -> None:
+    command.add_argument("--seed", type=_whole_number, default=0, metavar="N", help=meaning)
+
+
+def _whole_number(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"{text!r} is not a whole number")
+    return int(text)
 
 
 def _add_engine(command: ArgumentParser, default: str | None) -> None:
@@ -131,6 +179,14 @@ def _add_prompts(command: ArgumentParser) -> None:
             metavar="X,Y",
             help=f"{meaning}; may be repeated",
         )
+
+
+def _shares(text: str) -> tuple[float, ...]:
+    with suppress(ValueError):
+        shares = tuple(map(float, text.split(",")))
+        if len(shares) in (2, 3) and min(shares) >= 0 and 0 < sum(shares) < math.inf:
+            return shares
+    raise ArgumentTypeError(f"{text!r} is not two or three shares, such as 80,10,10")
 
 
 def _pixels(text: str, count: int) -> tuple[int, ...]:

@@ -2,10 +2,12 @@
 
 import json
 from argparse import Namespace
+from contextlib import nullcontext
 
 from inkapp.cli.terminal import print_error, printed_warnings, progress_bar
 from inkapp.errors import InkappError
-from inkapp.tasks.batch import BatchError, Report
+from inkapp.tasks.batch import BatchError, Report, counted
+from inkapp.tasks.cores import on_cluster
 
 SUCCESS, FAILURE, INTERRUPTED = 0, 1, 130
 
@@ -18,9 +20,13 @@ def run_command(options: Namespace) -> int:
         "evaluate": _evaluate,
         "export": _export,
         "segment": _segment,
+        "denoise": _denoise,
+        "trace": _trace,
+        "fit": _fit,
     }
     try:
-        problems = commands[options.command](options).problems
+        with on_cluster(options.scheduler) if options.scheduler else nullcontext():
+            problems = commands[options.command](options).problems
     except BatchError as error:
         problems = error.problems
     except (InkappError, OSError) as error:
@@ -39,7 +45,7 @@ def _label(options: Namespace) -> Report:
 
     with progress_bar() as progress:
         report = label(options.inputs, options.output, load_model(options.model), progress)
-    print(f"Labelled {_summary(report, f' into {options.output}')}")
+    print(f"Labelled {report.summary(f' into {options.output}')}")
     return report
 
 
@@ -56,7 +62,7 @@ def _train(options: Namespace) -> Report:
             engine=options.engine,
             learner=options.learner,
         )
-    print(f"Trained {options.output} on {_summary(report)}")
+    print(f"Trained {options.output} on {report.summary()}")
     return report
 
 
@@ -73,18 +79,21 @@ def _evaluate(options: Namespace) -> Report:
         skipped = {"left_out": report.left_out, "failed": len(report.problems)}
         print(json.dumps({**shares, "counts": counts, **skipped}))
     else:
-        print(f"Evaluated {_summary(report)}")
+        print(f"Evaluated {report.summary()}")
         for name, tally in tallies.items():
             print(f"{name:<9}{tally.share:8.2%}  {tally.right} of {tally.total}")
     return report
 
 
 def _export(options: Namespace) -> Report:
-    from inkapp.tasks.exporting import export_dataset
+    from inkapp.tasks.exporting import Export
+    from inkapp.tasks.splitting import Split
 
+    split = options.split and Split(options.split, options.seed, options.by_item)
+    export = Export(options.format, options.output, split, options.unreviewed)
     with progress_bar() as progress:
-        report = export_dataset(options.dataset, options.output, progress)
-    print(f"Exported {_summary(report, f' to {options.output}')}")
+        report = export.of_path(options.dataset, progress)
+    print(f"Exported {report.summary(f' to {options.output}')}")
     return report
 
 
@@ -105,10 +114,32 @@ def _segment(options: Namespace) -> Report:
     return Report(done=1, left_out=0, problems=())
 
 
-def _summary(report: Report, where: str = "") -> str:
-    parts = [f"{report.done} {report.noun}{'' if report.done == 1 else 's'}{where}"]
-    if report.left_out:
-        parts.append(f"left out {report.left_out} not labelled or accepted")
-    if report.problems:
-        parts.append(f"{len(report.problems)} failed")
-    return "; ".join(parts) + "."
+def _denoise(options: Namespace) -> Report:
+    from inkapp.tasks.denoising import denoise
+
+    with progress_bar() as progress:
+        report = denoise(options.inputs, options.output, progress)
+    print(f"Cleaned {report.summary(f' into {options.output}')}")
+    return report
+
+
+def _trace(options: Namespace) -> Report:
+    from inkapp.tasks.models import load_ink_model
+    from inkapp.tasks.tracing import trace
+
+    with progress_bar() as progress:
+        report = trace(options.inputs, options.output, load_ink_model(options.model), progress)
+    print(f"Traced {report.summary(f' into {options.output}')}")
+    return report
+
+
+def _fit(options: Namespace) -> Report:
+    from inkapp.tasks.fitting import fit_file
+
+    with progress_bar() as progress:
+        fit = fit_file(
+            options.points, options.shape, options.output, seed=options.seed, progress=progress
+        )
+    found, outliers = counted(len(fit.shapes), "shape"), counted((fit.labels == 0).sum(), "outlier")
+    print(f"Wrote {options.output}: {found} and {outliers}.")
+    return Report(done=1, left_out=0, problems=())

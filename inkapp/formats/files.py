@@ -28,6 +28,11 @@ def write_bytes(path: Path, data: bytes) -> None:
         draft.replace(path)
 
 
+def append_bytes(path: Path, data: bytes) -> None:
+    with _draft_of(path), path.open("ab") as file:
+        file.write(data)
+
+
 def check_writable(path: Path) -> None:
     """Fail as `write_bytes` would, before a long job rather than after it."""
     with _draft_of(path) as draft:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
-from inkapp.formats.files import read_bytes, write_bytes
+from inkapp.formats.files import read_bytes
 from inkapp.formats.ink_files import find_files
 from inkapp.formats.masks import MOST_CLASSES, is_black_and_white, read_ids, read_mask
 from inkapp.formats.pictures import is_picture
@@ -72,8 +72,8 @@ def read_classes(path: Path) -> tuple[str, ...]:
     return tuple(line.strip() or str(number) for number, line in enumerate(lines))
 
 
-def write_classes(path: Path, classes: Sequence[str]) -> None:
-    write_bytes(path, "".join(" ".join(name.splitlines()) + "\n" for name in classes).encode())
+def classes_file(classes: Sequence[str]) -> bytes:
+    return "".join(" ".join(name.splitlines()) + "\n" for name in classes).encode()
 
 
 def _survey(masks: Sequence[Path]) -> tuple[bool, int]:

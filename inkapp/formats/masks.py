@@ -1,13 +1,11 @@
 """Mask and scribble PNGs: class ids as palette indices or grey levels, with 255 for unlabelled."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
-from PIL.PngImagePlugin import PngInfo
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
@@ -18,8 +16,6 @@ UNLABELLED = -1
 """Stands in arrays for the 255 of a file."""
 
 MOST_CLASSES = _VOID = 255
-
-_GENERATOR = "Software"
 
 
 def read_ids(path: Path) -> Ints:
@@ -40,21 +36,15 @@ def is_black_and_white(path: Path) -> bool:
     return not has_palette and bool(np.isin(_read_levels(path), (0, _VOID)).all())
 
 
-def generator_of(path: Path) -> str | None:
-    """Return what `write_mask` was told had made this file, if it is a mask at all."""
-    with suppress(InkappError), open_page(path) as image:
-        return image.info.get(_GENERATOR)
-    return None
+def write_mask(path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> None:
+    write_bytes(path, mask_file(ids, colours))
 
 
-def write_mask(
-    path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = (), generator: str = ""
-) -> None:
-    """Write (h, w) class ids as palette indices. Classes beyond `colours` get Pascal VOC's."""
+def mask_file(ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> bytes:
+    """Encode (h, w) class ids as palette indices. Classes beyond `colours` get Pascal VOC's."""
     if ids.max() >= _VOID:
         raise InkappError(
-            f"Cannot write {path}: a mask holds class ids up to {_VOID - 1}, not {ids.max()}. "
-            "Use fewer classes."
+            f"A mask holds class ids up to {_VOID - 1}, not {ids.max()}. Use fewer classes."
         )
     levels = ids.astype(np.uint8)
     levels[ids < 0] = _VOID
@@ -62,11 +52,9 @@ def write_mask(
     palette = [*colours[:_VOID], *map(_voc_colour, range(min(len(colours), _VOID), 256))]
     image = Image.fromarray(levels)
     image.putpalette([level for colour in palette for level in colour])
-    file, notes = BytesIO(), PngInfo()
-    if generator:
-        notes.add_text(_GENERATOR, generator)
-    image.save(file, "PNG", pnginfo=notes)
-    write_bytes(path, file.getvalue())
+    file = BytesIO()
+    image.save(file, "PNG")
+    return file.getvalue()
 
 
 def _read_levels(path: Path) -> Ints:

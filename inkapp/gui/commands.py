@@ -12,7 +12,7 @@ class Command(Enum):
     OPEN_FILE = "Open file…", "Ctrl+Shift+O", "file"
     OPEN_SAMPLE = "Open the sample project", "", "sample"
     NEW_PAGE = "New blank page", "Ctrl+N", "add"
-    EXPORT = "Export InkML…", "Ctrl+E", "export"
+    EXPORT = "Export…", "Ctrl+E", "export"
     CLOSE_PROJECT = "Close project", "Ctrl+W"
     QUIT = "Quit", "Ctrl+Q"
 

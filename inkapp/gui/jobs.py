@@ -2,18 +2,17 @@
 
 import logging
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
+from inkapp.gui.panels.export import ExportDialog
 from inkapp.gui.panels.notice import Notice
-from inkapp.gui.panels.widgets import ask_for_path, counted
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.tasks.batch import Report
-from inkapp.tasks.exporting import export_project
+from inkapp.tasks.exporting import Export
 
 _log = logging.getLogger(__name__)
 
@@ -24,7 +23,7 @@ class Jobs:
     def __init__(self, workspace: Workspace, notice: Notice, parent: QWidget) -> None:
         self._project = workspace.project
         self.notice = notice
-        self._parent = parent
+        self.export_dialog = ExportDialog(parent, self._project.folder, self._export)
         self.worker = Worker("jobs", parent)
         self.worker.failed.connect(notice.warn)
         # Even a job that was cancelled at its very end may have stored a model.
@@ -33,29 +32,22 @@ class Jobs:
     def handlers(self) -> Handlers:
         if self.worker.busy:
             return {}
-        return {Command.EXPORT: self._ask_where}
+        return {Command.EXPORT: self.export_dialog.open}
 
-    def _ask_where(self) -> None:
-        mode, start = QFileDialog.FileMode.Directory, self._project.folder
-        ask_for_path(self._parent, "Export accepted items to", mode, self._export, start)
-
-    def _export(self, folder: Path) -> None:
+    def _export(self, export: Export) -> None:
         self.worker.submit(
-            partial(export_project, self._project, folder),
+            partial(export.of_project, self._project),
             lambda report: self.report(
-                f"Exported {counted(report.done, 'drawing')} to {folder}.", report
+                f"Exported {report.summary(f' to {export.folder}')}", report
             ),
         )
 
     def report(self, outcome: str, report: Report) -> None:
-        if report.left_out:
-            outcome += f" Left out {report.left_out:,} not yet accepted."
         for problem in report.problems:
             _log.error("%s", problem)
         if report.problems:
             self.notice.warn(
-                f"{outcome} {len(report.problems):,} failed, as Help > Show log lists. "
-                f"The first: {report.problems[0]}"
+                f"{outcome} Help > Show log lists what failed, first: {report.problems[0]}"
             )
         else:
             self.notice.tell(outcome)

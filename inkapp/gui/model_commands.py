@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
 from inkapp.gui.jobs import Jobs
-from inkapp.gui.panels.widgets import ask_for_path, counted
+from inkapp.gui.panels.widgets import ask_for_path
 from inkapp.project.items import Kind
 from inkapp.project.models import Making, StoredModel
 from inkapp.project.project import Project
 from inkapp.tasks import model_choice
-from inkapp.tasks.batch import Report
+from inkapp.tasks.batch import Report, counted
 from inkapp.tasks.learning import NOUNS, Learner, Retraining
 
 DEFAULTS = {Kind.INK: "Built-in flowchart", Kind.IMAGE: "No model"}

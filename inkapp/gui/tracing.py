@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject
 
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
-from inkapp.gui.panels.widgets import counted
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.image.labelled import Rgb
@@ -19,6 +18,7 @@ from inkapp.project import tracing_edits
 from inkapp.project.items import Item, Status
 from inkapp.project.page import Page
 from inkapp.project.project import Project
+from inkapp.tasks.batch import counted
 
 
 class Tracing(QObject):

@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import InkLabels
 from inkapp.formats.mask_folders import is_mask_folder
 from inkapp.ink.strokes import Drawing
+from inkapp.project.pieces import is_scatter
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch import Source
 from inkapp.tasks.picture_sources import Annotated, mask_folder_sources, project_sources
@@ -21,7 +24,7 @@ class Dataset:
     """The sources of a file, folder or project. Only a project can have both kinds."""
 
     path: Path
-    drawings: Sequence[Source[Drawing]]
+    drawings: Sequence[Source[InkLabels]]
     pictures: Sequence[Source[Annotated]]
 
     @property
@@ -34,25 +37,35 @@ class Dataset:
 
 
 @contextmanager
-def open_datasets(paths: Iterable[Path]) -> Iterator[list[Dataset]]:
+def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[list[Dataset]]:
     """One that cannot be listed has, of each kind, one source that raises the reason."""
     with ExitStack() as projects:
         datasets = []
         for path in paths:
             try:
-                datasets.append(_open(path, projects))
+                datasets.append(_open(path, unreviewed, projects))
             except InkappError as error:
                 failing = [bad_source(path, str(error))]
                 datasets.append(Dataset(path, failing, failing))
         yield datasets
 
 
-def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Drawing]]:
+def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
     """List the drawings, and refuse with `advice` a dataset that has only pictures."""
     for each in datasets:
         if each.has_pictures and not each.has_ink:
             raise InkappError(f"{each.path} holds labelled pictures, not ink. {advice}")
     return distinct(source for each in datasets for source in each.drawings)
+
+
+def pen_drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Drawing]]:
+    """List the drawings that a model can learn from or be judged on: no tables of points."""
+
+    def read(source: Source[InkLabels]) -> Drawing | None:
+        labels = source.read()
+        return None if labels is None or is_scatter(labels.drawing) else labels.drawing
+
+    return [source.reading(partial(read, source)) for source in drawings_of(datasets, advice)]
 
 
 def pictures_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Annotated]]:
@@ -69,17 +82,20 @@ def pictures_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Annotat
     return distinct(sources)
 
 
-def _open(path: Path, projects: ExitStack) -> Dataset:
-    folder = path.parent if path.name == PROJECT_FILE else path
-    masked = mask_folder_sources(folder) if is_mask_folder(folder) else []
-    if not os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
-        return Dataset(path, labelled_sources(path), masked)
-    project = projects.enter_context(Project(folder, read_only=True))
+def project_dataset(project: Project, unreviewed: bool = False) -> Dataset:
     pictures = project_sources(project)
-    if masked:
+    if is_mask_folder(project.folder):
         # A mask folder that was opened in the window: what was accepted there replaces its mask.
-        pictures = [*filter(_gives_labels, pictures), *masked]
-    return Dataset(path, accepted_sources(project), pictures)
+        pictures = [*filter(_gives_labels, pictures), *mask_folder_sources(project.folder)]
+    return Dataset(project.folder, accepted_sources(project, unreviewed), pictures)
+
+
+def _open(path: Path, unreviewed: bool, projects: ExitStack) -> Dataset:
+    folder = path.parent if path.name == PROJECT_FILE else path
+    if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
+        return project_dataset(projects.enter_context(Project(folder, read_only=True)), unreviewed)
+    masked = mask_folder_sources(folder) if is_mask_folder(folder) else []
+    return Dataset(path, labelled_sources(path), masked)
 
 
 def _gives_labels(source: Source[Any]) -> bool:

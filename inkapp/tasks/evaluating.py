@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +15,7 @@ from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
-from inkapp.tasks.datasets import drawings_of, open_datasets, pictures_of
+from inkapp.tasks.datasets import open_datasets, pen_drawings_of, pictures_of
 from inkapp.tasks.measures import Measures, Tally, measure
 from inkapp.tasks.models import Model
 from inkapp.tasks.picture_sources import Annotated
@@ -34,20 +36,16 @@ def evaluate(
         if isinstance(model, PictureModel):
             pictures = pictures_of(datasets, "Give an ink model with --model.")
             return _evaluate_pictures(pictures, model, progress)
-        drawings = drawings_of(datasets, "Give a picture model with --model.")
+        drawings = pen_drawings_of(datasets, "Give a picture model with --model.")
         return _evaluate_ink(drawings, model, progress)
 
 
 def _evaluate_ink(
     sources: Sequence[Source[Drawing]], model: InkModel, progress: Progress
 ) -> tuple[Measures, Report]:
-    recogniser = Recogniser(model)
-    results = []
-
-    def score(_: Source[Drawing], drawing: Drawing) -> None:
-        results.append(measure(drawing.symbols, recogniser.recognise(drawing.strokes).symbols))
-
-    report = run_batch(sources, score, "Evaluating", progress)
+    results: list[Measures] = []
+    keep, work = partial(_keep, results), partial(_score_drawing, model)
+    report = run_batch(sources, keep, "Evaluating", progress, work=work, holds_gil=True)
     require_some(report, "There is no labelled ink to compare with. Give a labelled dataset.")
     return sum(results, Measures()), report
 
@@ -56,18 +54,27 @@ def _evaluate_pictures(
     sources: Sequence[Source[Annotated]], model: PictureModel, progress: Progress
 ) -> tuple[PictureMeasures, Report]:
     model.prepare(progress)
-    results = []
-
-    def score(_: Source[Annotated], picture: Annotated) -> None:
-        rgb, truth = picture.load()
-        known = truth >= 0
-        same = np.equal.outer(np.array(picture.classes), np.array(model.classes))
-        right = same[truth[known], model.label(rgb).ids[known]]
-        results.append(Tally(int(right.sum()), right.size))
-
-    report = run_batch(sources, score, "Evaluating", progress, "picture")
+    results: list[Tally] = []
+    keep, work = partial(_keep, results), partial(_score_picture, model)
+    report = run_batch(sources, keep, "Evaluating", progress, "picture", work)
     nothing = "There are no labelled pixels to compare with. Give a labelled dataset."
     require_some(report, nothing)
     if not (pixels := sum(results, Tally())).total:
         raise InkappError(nothing)
     return PictureMeasures(pixels), report
+
+
+def _score_drawing(model: InkModel, drawing: Drawing) -> Measures:
+    return measure(drawing.symbols, Recogniser(model).recognise(drawing.strokes).symbols)
+
+
+def _score_picture(model: PictureModel, picture: Annotated) -> Tally:
+    rgb, truth = picture.load()
+    known = truth >= 0
+    same = np.equal.outer(np.array(picture.classes), np.array(model.classes))
+    right = same[truth[known], model.label(rgb).ids[known]]
+    return Tally(int(right.sum()), right.size)
+
+
+def _keep(results: list[Any], _: Source[Any], result: object) -> None:
+    results.append(result)

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats, Ints
+from inkapp.formats.exchange import BACKGROUND
 from inkapp.image.objects import Bounds, Mask, union
 from inkapp.image.resizing import Pixels
 from inkapp.image.scene_model import PictureModel
@@ -17,7 +18,6 @@ from inkapp.project.items import Kind
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.project import Project
 from inkapp.project.traits import Origin
-from inkapp.tasks.picture_sources import BACKGROUND
 from inkapp.tasks.pictures import load_picture
 from inkapp.tasks.subjects import ModelInUse
 

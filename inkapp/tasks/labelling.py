@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from inkapp.errors import InkappError
+from inkapp.formats import inkml
+from inkapp.formats.mask_folders import CLASSES, classes_file, read_classes
+from inkapp.formats.masks import mask_file
 from inkapp.image.labelled import Rgb
 from inkapp.image.scene_model import PictureModel
 from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
-from inkapp.tasks.batch import Report, Source, run_batch
+from inkapp.tasks.batch import Report
+from inkapp.tasks.converting import Conversion
+from inkapp.tasks.folders import OutputFolder
 from inkapp.tasks.models import Model
-from inkapp.tasks.outputs import InkFolder, MasksFolder
 from inkapp.tasks.sources import input_pictures, input_sources
 
 
@@ -22,31 +28,33 @@ def label(
     """Label the inputs that are of the model's kind, and write the results into the folder."""
     if isinstance(model, PictureModel):
         return _label_pictures(inputs, folder, model, progress)
-    return _label_ink(inputs, folder, model, progress)
+    make = partial(labelled_inkml, model)
+    conversion = Conversion("label", "Labelling", "drawing", ".inkml", make, model.to_bytes(), True)
+    return conversion.run(input_sources(inputs), inputs, folder, progress)
 
 
-def _label_ink(inputs: Sequence[Path], folder: Path, model: InkModel, progress: Progress) -> Report:
-    sources = input_sources(inputs)
-    output = InkFolder(folder, sources, "label")
-    output.prepare(inputs)
-    recogniser = Recogniser(model)
-
-    def write_labelled(source: Source[Drawing], drawing: Drawing) -> None:
-        symbols = recogniser.recognise(drawing.strokes).symbols
-        output.write(source, replace(drawing, symbols=symbols))
-
-    return run_batch(sources, write_labelled, "Labelling", progress)
+def labelled_inkml(model: InkModel, drawing: Drawing) -> bytes:
+    symbols = Recogniser(model).recognise(drawing.strokes).symbols
+    return inkml.serialise(replace(drawing, symbols=symbols))
 
 
 def _label_pictures(
     inputs: Sequence[Path], folder: Path, model: PictureModel, progress: Progress
 ) -> Report:
-    sources = input_pictures(inputs)
-    output = MasksFolder(folder, sources, "label", model.classes)
-    output.prepare(inputs)
+    listed = read_classes(folder / CLASSES) if (folder / CLASSES).exists() else ()
+    if listed != model.classes[: len(listed)]:
+        raise InkappError(
+            f"{folder / CLASSES} lists other classes than the model's, and the masks beside it "
+            "depend on that. Choose another folder."
+        )
     model.prepare(progress)
+    make = partial(_mask, model)
+    conversion = Conversion("label", "Labelling", "picture", ".png", make, model.to_bytes())
+    report = conversion.run(input_pictures(inputs), inputs, folder, progress)
+    if report.done and listed != model.classes:
+        OutputFolder(folder, "label", ()).write(CLASSES, classes_file(model.classes))
+    return report
 
-    def write_mask(source: Source[Rgb], rgb: Rgb) -> None:
-        output.write(source, model.label(rgb).ids)
 
-    return run_batch(sources, write_mask, "Labelling", progress, "picture")
+def _mask(model: PictureModel, rgb: Rgb) -> bytes:
+    return mask_file(model.label(rgb).ids)

@@ -26,6 +26,12 @@ def load_model(name: str) -> Model:
         raise InkappError(f"Cannot use {name}: {error}") from error
 
 
+def load_ink_model(name: str) -> InkModel:
+    if not isinstance(model := load_model(name), InkModel):
+        raise InkappError(f"{name} labels pictures. Give an ink model, or leave out --model.")
+    return model
+
+
 def model_from_bytes(data: bytes) -> Model:
     return (PictureModel if kind_of(data) == KIND else InkModel).from_bytes(data)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import BACKGROUND
 from inkapp.formats.mask_folders import IMAGES, MaskFolder
 from inkapp.formats.masks import UNLABELLED
 from inkapp.formats.pictures import read_picture
@@ -18,9 +19,6 @@ from inkapp.project.items import Item, Kind, Status
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 from inkapp.tasks.batch import Source
-
-BACKGROUND = "background"
-"""The class of the pixels of an accepted picture that no object covers."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from inkapp.arrays import Ints
+from inkapp.formats.exchange import BACKGROUND
 from inkapp.image.labelled import VOID, Labelled
 from inkapp.image.objects import Mask, paint
 from inkapp.image.scene_model import PictureModel, train_pictures
@@ -17,7 +18,7 @@ from inkapp.project.records import Prediction
 from inkapp.project.traits import Origin
 from inkapp.tasks.guessing import Guess
 from inkapp.tasks.measures import Tally
-from inkapp.tasks.picture_sources import BACKGROUND, accepted_pictures
+from inkapp.tasks.picture_sources import accepted_pictures
 
 WIDEST_STROKE = 0.12
 """A painted mask is a mere stroke if it is nowhere wider than this share of the picture."""

@@ -8,6 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, NoReturn
 
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, read_ink
 from inkapp.formats.mask_folders import IMAGES, is_mask_folder
 from inkapp.formats.pictures import is_picture, listed_pages
@@ -16,8 +17,8 @@ from inkapp.ink.strokes import Drawing
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project
+from inkapp.project.traits import Origin, Traits
 from inkapp.tasks.batch import Content, Source
-from inkapp.tasks.picture_sources import accepted_pictures as accepted_pictures
 from inkapp.tasks.picture_sources import read_rgb
 from inkapp.tasks.projects import source_paths, unread_source
 
@@ -34,22 +35,23 @@ def input_pictures(paths: Iterable[Path]) -> list[Source[Rgb]]:
     return distinct(source for path in paths for source in _picture_sources(path))
 
 
-def labelled_sources(path: Path) -> list[Source[Drawing]]:
+def labelled_sources(path: Path) -> list[Source[InkLabels]]:
     """List the ink of a file or folder, of which only the labelled gives anything."""
     advice = "Pictures need a project, or a mask folder: images/ and masks/<stem>.png."
     return _ink_sources(path, _read_labelled, advice)
 
 
-def accepted_sources(project: Project) -> list[Source[Drawing]]:
+def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[InkLabels]]:
     """List a project's items. A file not yet opened counts as it would then: if fully labelled."""
     items = project.items()
     known = {item.path for item in items}
     unlisted = [name for name in source_paths(project.folder) if name not in known]
     return [
         Source(
-            PurePath(item.name),
+            PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
             project.folder / item.path if item.path else None,
-            partial(_read_item, project, item),
+            partial(_read_item, project, item, unreviewed),
+            item.page,
         )
         for item in items
         if item.kind is Kind.INK
@@ -77,8 +79,8 @@ def distinct(sources: Iterable[Source[Content]]) -> list[Source[Content]]:
 
 
 def _ink_sources(
-    path: Path, read: Callable[[Path], Drawing | None], advice: str
-) -> list[Source[Drawing]]:
+    path: Path, read: Callable[[Path], Content | None], advice: str
+) -> list[Source[Content]]:
     """`advice` is for somebody who gave pictures instead."""
     if found := _named_files(path, holds_ink, is_picture):
         return [Source(name, file, partial(read, file)) for name, file in found]
@@ -109,29 +111,35 @@ def _named_files(
     return [] if unwanted(path) else [(PurePath(path.name), path)]
 
 
-def _read_labelled(path: Path) -> Drawing | None:
+def _read_labelled(path: Path) -> InkLabels | None:
     drawing = read_ink(path)
-    return drawing if drawing.symbols else None
+    return InkLabels.imported(drawing) if drawing.symbols else None
 
 
-def _read_item(project: Project, item: Item) -> Drawing | None:
+def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | None:
     if item.status in (Status.SKIPPED, Status.FLAGGED):
         return None
     if source := unread_source(project, item):
         return _as_imported(project, source[0])
     page = project.page(item.id)
     # Asked again, as the user may have edited the item since the job listed it.
-    return page.drawing if project.item(item.id).status is Status.ACCEPTED else None
+    if not (project.item(item.id).status is Status.ACCEPTED or (unreviewed and page.shown)):
+        return None
+    origins = (*(each.origin for each in page.confirmed), *[Origin.MODEL] * len(page.suggested))
+    traits = (*(each.traits for each in page.confirmed), *[Traits()] * len(page.suggested))
+    return InkLabels(page.shown_diagram, origins, traits, item.tags)
 
 
-def _read_unlisted(project: Project, name: str) -> Drawing | None:
+def _read_unlisted(project: Project, name: str) -> InkLabels | None:
     return _as_imported(project, read_ink(project.folder / name))
 
 
-def _as_imported(project: Project, drawing: Drawing) -> Drawing | None:
+def _as_imported(project: Project, drawing: Drawing) -> InkLabels | None:
     """Follow the renames and merges that the project's classes have been through."""
     if not is_fully_labelled(drawing):
         return None
     names = project.current_names(symbol.class_name for symbol in drawing.symbols)
     symbols = tuple(replace(each, class_name=names[each.class_name]) for each in drawing.symbols)
-    return replace(drawing, symbols=symbols)
+    labels = InkLabels.imported(replace(drawing, symbols=symbols))
+    roles = {each.name: each.role for each in project.classes()}
+    return replace(labels, diagram=replace(labels.diagram, roles=roles))

@@ -1,6 +1,7 @@
 """Tracing photographs and scans of sketches into strokes."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -10,12 +11,12 @@ from inkapp.errors import InkappError
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
 from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
 from inkapp.progress import Progress, silent, stage
-from inkapp.tasks.batch import Report, Source, run_batch
-from inkapp.tasks.outputs import InkFolder
+from inkapp.tasks.batch import Report
+from inkapp.tasks.converting import Conversion
+from inkapp.tasks.labelling import labelled_inkml
 from inkapp.tasks.sources import input_pictures
 
 MOST_PIXELS = 4_000_000
@@ -36,15 +37,12 @@ def trace(
     inputs: Sequence[Path], output: Path, model: InkModel, progress: Progress = silent
 ) -> Report:
     """Trace each picture, label its strokes, and write them into the folder as InkML."""
-    sources = input_pictures(inputs)
-    folder = InkFolder(output, sources, "trace")
-    folder.prepare(inputs)
-    recogniser = Recogniser(model)
+    make = partial(_traced, model)
+    conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, model.to_bytes())
+    return conversion.run(input_pictures(inputs), inputs, output, progress)
 
-    def write_traced(source: Source[Rgb], rgb: Rgb) -> None:
-        strokes = trace_picture(rgb)
-        if not strokes:
-            raise InkappError(f"{source.name} shows no ink. Try a sharper or brighter picture.")
-        folder.write(source, Drawing(strokes, recogniser.recognise(strokes).symbols))
 
-    return run_batch(sources, write_traced, "Tracing", progress, "picture")
+def _traced(model: InkModel, rgb: Rgb) -> bytes:
+    if not (strokes := trace_picture(rgb)):
+        raise InkappError("It shows no ink. Try a sharper or brighter picture.")
+    return labelled_inkml(model, Drawing(strokes))

@@ -11,7 +11,7 @@ from inkapp.ink.strokes import Drawing
 from inkapp.ink.training import train
 from inkapp.progress import Progress, silent, stage
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
-from inkapp.tasks.datasets import Dataset, drawings_of, open_datasets, pictures_of
+from inkapp.tasks.datasets import Dataset, open_datasets, pen_drawings_of, pictures_of
 from inkapp.tasks.models import Model, check_model_path
 from inkapp.tasks.picture_sources import Annotated
 
@@ -39,7 +39,7 @@ def train_to_file(
     model: Model
     with open_datasets(paths) as datasets:
         if isinstance(start, InkModel) or (start is None and not _for_pictures(datasets, engine)):
-            drawings = drawings_of(datasets, "Start from a picture model, or leave out --from.")
+            drawings = pen_drawings_of(datasets, "Start from a picture model, or leave out --from.")
             model, report = _train_ink(drawings, start, learner, progress)
         else:
             pictures = pictures_of(datasets, _advice_on_ink(start, engine))

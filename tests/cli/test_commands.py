@@ -34,7 +34,7 @@ def test_label_keeps_the_ink_and_labels_all_of_it(inkapp):
 
 def test_label_ignores_labels_and_keeps_namesakes_apart(inkapp, labelled):
     inkapp("label", SAMPLE / TEA, labelled / TEA, SAMPLE / TEA, "-o", "out")
-    first, second = Path("out").iterdir()
+    first, second = Path("out").glob("*.inkml")
     assert {first.name, second.name} == {TEA, "1-make-tea-2.inkml"}
     assert first.read_bytes() == second.read_bytes()
 
@@ -42,8 +42,10 @@ def test_label_ignores_labels_and_keeps_namesakes_apart(inkapp, labelled):
 def test_label_accepts_a_blank_page_and_a_dot(inkapp):
     Path("blank.inkml").write_text("<ink/>")
     Path("dot.inkml").write_text("<ink><trace>1 1</trace></ink>")
-    for _ in range(2):
-        assert inkapp("label", ".", "-o", "out") == (0, "Labelled 2 drawings into out.\n", [])
+    assert inkapp("label", ".", "-o", "out") == (0, "Labelled 2 drawings into out.\n", [])
+    Path("blank.inkml").write_text("<ink></ink>")
+    again = "Labelled 2 drawings into out; 1 up to date already.\n"
+    assert inkapp("label", ".", "-o", "out") == (0, again, [])
     assert len(read_ink("out/dot.inkml").symbols) == 1
 
 
@@ -54,7 +56,7 @@ def test_bad_inputs_are_named_and_the_batch_goes_on(inkapp):
     assert status == 1
     causes = ["bad.inkml: it is not well-formed", "gone: No such file", "no InkML in empty"]
     assert all(cause in line for cause, line in zip(causes, errors, strict=True))
-    assert [path.name for path in Path("out").iterdir()] == [TEA]
+    assert [path.name for path in Path("out").glob("*.inkml")] == [TEA]
 
 
 def test_label_does_not_replace_reviewed_labels(inkapp, labelled):

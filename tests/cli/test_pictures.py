@@ -13,9 +13,9 @@ from inkapp.formats.masks import read_ids, write_mask
 from inkapp.image.objects import Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.models import load_model
+from inkapp.tasks.picture_sources import accepted_pictures
 from inkapp.tasks.pictures import load_picture
 from inkapp.tasks.projects import open_project
-from inkapp.tasks.sources import accepted_pictures
 from tests.toy_pictures import CLASSES, disc, write_mask_folder
 
 INK = """<ink><trace id="0">0 0, 9 9</trace><traceGroup><annotation type="truth">line</annotation>
@@ -40,9 +40,9 @@ def pixels_right(inkapp, dataset):
 
 
 def test_label_writes_masks_and_their_classes_and_may_do_so_again(inkapp):
-    for _ in range(2):
+    for ending in "", "; 3 up to date already":
         result = inkapp("label", "set", "-o", "out", "--model", "model")
-        assert result == (0, "Labelled 3 pictures into out.\n", [])
+        assert result == (0, f"Labelled 3 pictures into out{ending}.\n", [])
     assert Path("out/classes.txt").read_text().split() == list(CLASSES)
     assert np.mean(read_ids(Path("out/2.png")) == disc(2, 40)[1]) > 0.97
 
@@ -135,7 +135,7 @@ def test_a_mask_folder_still_trains_once_opened_in_the_window(inkapp):
         ("evaluate ink.inkml --model model", "Give an ink model"),
         ("label set/images/0.bmp -o out", "To label pictures, give a model"),
         ("label ink.inkml -o out --model model", "give an ink model"),
-        ("export set --format inkml -o out", "Only ink can be exported"),
+        ("export set --format inkml -o out", "Choose a format for pictures"),
     ],
 )
 def test_a_mismatch_is_one_line(inkapp, command, cause):

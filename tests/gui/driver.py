@@ -131,6 +131,14 @@ class Driver:
         dialog.accept()
         self.activate()
 
+    def export(self, format_name, folder):
+        self.press("Ctrl+E")
+        dialog = self.view.jobs.export_dialog
+        dialog.formats.setCurrentIndex(dialog.formats.findData(format_name))
+        QTest.keyClick(dialog, Qt.Key.Key_Return)
+        self.choose_path(folder)
+        self.wait(lambda: not self.view.jobs.worker.busy)
+
     def activate(self):
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)

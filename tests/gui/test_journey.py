@@ -55,8 +55,7 @@ def test_draw_suggest_correct_undo_reopen_retrain_export(blank, tmp_path):
 
     out = tmp_path / "out"
     out.mkdir()
-    user.press("Ctrl+E")
-    user.choose_path(out)
+    user.export("inkml", out)
     user.wait(lambda: "Exported 1 drawing" in user.notice)
     (path,) = out.glob("*.inkml")
     drawing = inkapp.read_ink(path)

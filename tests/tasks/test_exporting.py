@@ -1,14 +1,22 @@
+from pathlib import PurePath
+
 import pytest
 
 from inkapp import InkappError, read_ink
-from inkapp.progress import Cancelled
+from inkapp.formats.catalogue import DIAGRAM_FORMATS
+from inkapp.progress import Cancelled, silent
 from inkapp.tasks.batch import Report
-from inkapp.tasks.exporting import export_dataset, export_project
+from inkapp.tasks.exporting import Export
 from inkapp.tasks.projects import load_page, open_project
+from inkapp.tasks.splitting import Split
+
+
+def export_dataset(path, folder, progress=silent, **options):
+    return Export("inkml", folder, **options).of_path(path, progress)
 
 
 def contents(folder):
-    paths = (path for path in folder.rglob("*") if path.is_file())
+    paths = (path for path in folder.rglob("*.*ml") if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
 
 
@@ -25,7 +33,9 @@ def test_a_project_gives_its_accepted_drawings_under_current_names(tmp_path, wri
     before = contents(tmp_path / "in")
 
     assert export_dataset(tmp_path / "in", tmp_path / "out") == Report(3, 2, ())
-    found = {path.stem: read_ink(path).symbols[0].class_name for path in tmp_path.glob("out/*")}
+    found = {
+        path.stem: read_ink(path).symbols[0].class_name for path in tmp_path.glob("out/*.inkml")
+    }
     assert found == {"1-opened": "new", "3-unopened": "new", "5-unlisted": "new"}
     assert contents(tmp_path / "in") == before
 
@@ -63,7 +73,7 @@ def test_an_input_is_never_replaced_even_if_it_is_an_export(tmp_path, write_ink)
 def test_an_export_inside_the_project_does_not_become_items(tmp_path, write_ink):
     write_ink("a.inkml", "x")
     with open_project(tmp_path).project as project:
-        assert export_project(project, tmp_path / "export").done == 1
+        assert Export("inkml", tmp_path / "export").of_project(project).done == 1
     with open_project(tmp_path).project as project:
         assert [item.path for item in project.items()] == ["a.inkml"]
 
@@ -79,8 +89,58 @@ def test_cancelling_leaves_whole_files(tmp_path, write_ink):
         export_dataset(tmp_path / "in", tmp_path / "out", cancel_half_way)
     assert list(contents(tmp_path / "out")) == ["a.inkml"]
     assert read_ink(tmp_path / "out/a.inkml").symbols
+    assert [path.name for path in tmp_path.glob("out/[A-Z]*.[mt]*")] == ["INCOMPLETE.txt"]
+    export_dataset(tmp_path / "in", tmp_path / "out")
+    assert [path.name for path in tmp_path.glob("out/[A-Z]*.[mt]*")] == ["DATASET.md"]
 
 
 def test_nothing_to_export_is_an_error(tmp_path, write_ink):
     with pytest.raises(InkappError, match="nothing to export"):
         export_dataset(write_ink("a.inkml", None), tmp_path / "out")
+
+
+def test_a_file_edited_since_the_export_is_kept_and_a_stale_one_is_removed(tmp_path, write_ink):
+    sources = [write_ink(f"in/{name}.inkml", "x") for name in "abc"]
+    export_dataset(tmp_path / "in", tmp_path / "out")
+    edited = write_ink("out/b.inkml", "edited").read_bytes()
+    for source in sources[1:]:
+        source.unlink()
+    export_dataset(tmp_path / "in", tmp_path / "out")
+    assert contents(tmp_path / "out") == {"a.inkml": sources[0].read_bytes(), "b.inkml": edited}
+
+
+def test_a_split_keeps_folders_together_and_survives_new_items(tmp_path, write_ink):
+    def subsets():
+        export_dataset(tmp_path / "in", tmp_path / "out", split=Split((60, 20, 20), seed=3))
+        return {tuple(name.split("/")[1::-1]) for name in contents(tmp_path / "out")}
+
+    for folder in range(20):
+        write_ink(f"in/{folder}/a.inkml", "x")
+    first = subsets()
+    assert {subset for _, subset in first} == {"train", "val", "test"}
+    for folder in range(25):
+        write_ink(f"in/{folder}/b.inkml", "x")
+    assert len(later := subsets()) == 25
+    assert first < later
+
+
+def test_a_writer_stays_together_across_folders():
+    split = Split((1, 1))
+    names = [PurePath(f"{folder}/a.inkml") for folder in range(30)]
+    assert len({split.subset_of(name, 0, "Ada") for name in names}) == 1
+    assert len({split.subset_of(name, 0, None) for name in names}) == 2
+
+
+def test_the_card_counts_classes_and_keeps_their_names_as_text(tmp_path, write_ink):
+    export_dataset(write_ink("a.inkml", "<b>|x", "<b>|x", "y"), tmp_path / "out")
+    card = (tmp_path / "out/DATASET.md").read_text()
+    assert r"| \<b\>\|x | 2 |" in card
+    assert "| Imported from files | 3 (100%) |" in card
+
+
+@pytest.mark.parametrize("name", DIAGRAM_FORMATS)
+def test_each_diagram_format_is_written(tmp_path, write_ink, name):
+    report = Export(name, tmp_path / "out").of_path(write_ink("a.inkml", "arrow", "text"))
+    (path,) = tmp_path.glob("out/a.*")
+    assert path.stat().st_size
+    assert bool(report.notes) == (name in ("mermaid", "graphml"))

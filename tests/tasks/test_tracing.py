@@ -27,7 +27,7 @@ def test_a_shaded_picture_becomes_labelled_ink_and_bad_ones_are_reported(tmp_pat
     report = tracing.trace([tmp_path], tmp_path / "out", InkModel.built_in())
 
     assert (report.done, len(report.problems)) == (1, 2)
-    assert "blank.png shows no ink" in report.problems[0]
+    assert "blank.png: It shows no ink" in report.problems[0]
     traced, truth = read_ink(tmp_path / "out/chart.inkml"), Samples.of(picture.drawing)
     found = Samples.of(traced).owners_near(truth.points)
     right = Counter(

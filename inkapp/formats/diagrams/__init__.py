@@ -15,7 +15,6 @@ __all__ = ["WRITERS", "Writer"]
 @dataclass(frozen=True)
 class Writer:
     suffix: str
-    title: str
     draw: Callable[[Layout], bytes]
 
     def serialise(self, diagram: Diagram) -> bytes:
@@ -25,9 +24,9 @@ class Writer:
 
 
 WRITERS = {
-    "drawio": Writer(".drawio", "draw.io", drawio.draw),
-    "excalidraw": Writer(".excalidraw", "Excalidraw", excalidraw.draw),
-    "svg": Writer(".svg", "SVG", svg.draw),
-    "mermaid": Writer(".mmd", "Mermaid", mermaid.draw),
-    "graphml": Writer(".graphml", "GraphML", graphml.draw),
+    "drawio": Writer(".drawio", drawio.draw),
+    "excalidraw": Writer(".excalidraw", excalidraw.draw),
+    "svg": Writer(".svg", svg.draw),
+    "mermaid": Writer(".mmd", mermaid.draw),
+    "graphml": Writer(".graphml", graphml.draw),
 }

@@ -51,14 +51,6 @@ def annotation(element: Element, kind: str) -> str | None:
     return (next(texts, None) or "").strip() or None
 
 
-def generator_of(data: bytes) -> str | None:
-    """Return the `generator` that these bytes were serialised with, if there was one."""
-    try:
-        return annotation(Document(data).root, "generator")
-    except InkappError:
-        return None
-
-
 def is_inkml(path: Path) -> bool:
     """Tell from its first element whether a file is InkML."""
     try:

@@ -16,7 +16,7 @@ _Layout = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 """The name and properties of each of a trace's channels, in a form that can key a dict."""
 
 
-def serialise(drawing: Drawing, generator: str | None = None) -> bytes:
+def serialise(drawing: Drawing) -> bytes:
     """Write every stroke as a trace of absolute values, and every symbol as a group of views."""
     # Recorded coordinates may be in other units than `points`, so one file never mixes the two.
     recorded = all({"X", "Y"} <= stroke.channels.keys() for stroke in drawing.strokes)
@@ -25,9 +25,8 @@ def serialise(drawing: Drawing, generator: str | None = None) -> bytes:
 
     ink = Element("ink", xmlns=NAMESPACE)
     references = _declare(ink, list(dict.fromkeys(layouts)))
-    for kind, text in (("generator", generator), ("writer", drawing.writer)):
-        if text:
-            _annotate(ink, kind, text)
+    if drawing.writer:
+        _annotate(ink, "writer", drawing.writer)
     for index, (channels, layout) in enumerate(zip(traces, layouts, strict=True)):
         trace = SubElement(ink, "trace", {"xml:id": f"t{index}", **references[layout]})
         trace.text = encode(

@@ -14,6 +14,8 @@ from inkapp.gui.canvas.view import View
 def polygon(points: Floats) -> QPolygonF:
     """Copy (n, 2) points into Qt's memory at once: a QPointF for each is 50 times slower."""
     result = QPolygonF()
+    if not len(points):
+        return result
     result.resize(len(points))
     memory: Any = VoidPtr(result.data(), points.size * 8, True)  # type: ignore[call-arg, arg-type]
     np.frombuffer(memory, np.float64)[:] = points.ravel()

@@ -10,7 +10,6 @@ from inkapp.gui.commands import Command
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.tidy_card import TidyCard
 from inkapp.gui.panels.prompt import Prompt
-from inkapp.gui.panels.widgets import counted
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.segments import Form, Segment
@@ -19,6 +18,7 @@ from inkapp.project import diagram_edits, shape_edits, symbol_edits
 from inkapp.project.page import ConfirmedSymbol, Page
 from inkapp.project.pieces import InkSet, Pieces
 from inkapp.project.traits import TRANSCRIPTION, Traits
+from inkapp.tasks.batch import counted
 
 T = TypeVar("T")
 

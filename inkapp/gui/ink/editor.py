@@ -18,7 +18,6 @@ from inkapp.gui.ink.pen import Pen
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.selector import Selector
 from inkapp.gui.ink.ties import Ties
-from inkapp.gui.panels.widgets import counted
 from inkapp.gui.settings import Settings
 from inkapp.gui.toolbox import Toolbox
 from inkapp.gui.workspace import Workspace
@@ -28,6 +27,7 @@ from inkapp.project.page import Page
 from inkapp.project.pieces import Pieces, whole_strokes
 from inkapp.project.symbol_edits import traits_of
 from inkapp.project.traits import Traits, TraitsChange
+from inkapp.tasks.batch import counted
 
 CROWDED = 600
 """A page with more strokes has hairline ink, which Qt paints many times faster."""

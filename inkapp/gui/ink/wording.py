@@ -3,9 +3,9 @@
 from inkapp.gui.commands import Command, with_keys
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.marks import is_doubtful
-from inkapp.gui.panels.widgets import counted
 from inkapp.project.page import Page
 from inkapp.project.pieces import InkSet
+from inkapp.tasks.batch import counted
 
 
 def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:

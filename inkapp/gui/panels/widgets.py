@@ -33,10 +33,6 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
     return result
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def ask_for_path(
     parent: QWidget,
     title: str,

@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from inkapp.arrays import Ints
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
-from inkapp.gui.panels.widgets import counted
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.panel import STEPS, PicturePanel
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.picture.solver import Solver
 from inkapp.gui.workspace import Workspace
 from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.tasks.batch import counted
 
 
 class PictureJobs(QObject):

@@ -5,10 +5,10 @@ from dataclasses import replace
 from inkapp.gui.commands import Command, with_keys
 from inkapp.gui.editor import Listing
 from inkapp.gui.panels.entries import Entry, suggested_entry
-from inkapp.gui.panels.widgets import counted
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.picture.solver import Solver
 from inkapp.project.picture_page import PictureObject
+from inkapp.tasks.batch import counted
 
 _HOW_TO = {
     Command.PEN: "Scribble on an object, and with the other button on what is not it.",

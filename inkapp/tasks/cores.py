@@ -1,0 +1,78 @@
+"""Spreading a batch over this machine's cores, or over a Dask cluster, through joblib."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from itertools import takewhile
+from threading import Event
+from typing import Any
+
+from inkapp.errors import InkappError
+from inkapp.threads import CORES
+
+WORTH_PROCESSES = 200
+"""A process takes about as long to load the engine as a thread takes over this many drawings."""
+
+CONNECTING_SECONDS = 10
+
+
+def spread(
+    work: Callable[[Any], object], reads: Sequence[Callable[[], object]], *, holds_gil: bool
+) -> Generator[object, None, None]:
+    """Yield `work(read())` in order, or else the `InkappError`, or None if `read` gives that.
+
+    Reading always happens in this process, so that a cluster needs no access to the files.
+    Closing the generator waits for the few tasks that are under way, and starts no more.
+    """
+    from joblib import Parallel, delayed
+    from joblib.parallel import get_active_backend
+
+    prefer = "processes" if holds_gil and len(reads) >= WORTH_PROCESSES else "threads"
+    backend, jobs = get_active_backend(prefer=prefer)
+    closed = Event()
+
+    def tasks() -> Iterator[object]:
+        for read in takewhile(lambda _: not closed.is_set(), reads):
+            here = getattr(backend, "supports_sharedmem", False)
+            yield delayed(_attempt)(work, read if here else partial(_given, _attempt(_given, read)))
+
+    count = -1 if jobs == -1 else max(1, min(CORES, len(reads)))
+    results = Parallel(count, prefer=prefer, return_as="generator")(tasks())
+    try:
+        for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
+            yield result
+    finally:
+        closed.set()
+        deque(results, 0)
+
+
+@contextmanager
+def on_cluster(address: str) -> Iterator[None]:
+    """Send the batches that run inside the block to the Dask scheduler at this address."""
+    from joblib import parallel_config
+
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InkappError("A scheduler needs Dask. Install inkapp's extra 'dask'.") from error
+    try:
+        client = Client(address, timeout=CONNECTING_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InkappError(
+            f"No Dask scheduler answers at {address}. Check the address, and that it is running."
+        ) from error
+    with client, parallel_config("dask", n_jobs=-1):
+        yield
+
+
+def _attempt(work: Callable[[Any], object], read: Callable[[], object]) -> object:
+    try:
+        content = read()
+        return content if content is None or isinstance(content, InkappError) else work(content)
+    except InkappError as error:
+        return error
+
+
+def _given(content: object) -> object:
+    return content

@@ -1,0 +1,128 @@
+"""A folder that a batch writes to, and the ledger by which it knows its own files."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from hashlib import file_digest, sha256
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+from inkapp.errors import InkappError
+from inkapp.formats.files import append_bytes, check_writable, read_bytes, write_bytes
+from inkapp.formats.ink_files import IGNORE_FILE
+
+LEDGER = ".inkapp-ledger"
+
+
+class _Entry(NamedTuple):
+    """A line of the ledger. `recipe` sums up all that the file was made from."""
+
+    name: str
+    command: str
+    digest: str
+    recipe: str
+
+
+class OutputFolder:
+    """Replaces only what the same command wrote, if nobody has changed it since, and no input.
+
+    So suggestions cannot land on reviewed labels, nor either on somebody's original. A file enters
+    the ledger before it is written, so that no crash leaves one of ours unknown.
+    """
+
+    def __init__(self, path: Path, command: str, inputs: Iterable[Path | None]) -> None:
+        self.path, self._command = path, command
+        self._inputs = {_identity(each) for each in inputs if each}
+        self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
+        if _identity(path / LEDGER):
+            for line in read_bytes(path / LEDGER).splitlines():
+                with suppress(ValueError, TypeError):  # A crash may have cut the line short.
+                    entry = _Entry(*map(str, json.loads(line)))
+                    self._entries[entry.name].append(entry)
+
+    @contextmanager
+    def writing(self, searched: Iterable[Path]) -> Iterator[None]:
+        """Make the folder. Inside a searched one, keep its files from becoming inputs next time."""
+        check_writable(self.path / LEDGER)
+        nested = any(path.resolve() in self.path.resolve().parents for path in searched)
+        if nested and not any(self.path.iterdir()):
+            write_bytes(self.path / IGNORE_FILE, b"")
+        yield
+        if self._entries:
+            latest = (entries[-1] for entries in self._entries.values() if entries)
+            write_bytes(self.path / LEDGER, b"".join(map(_line, latest)))
+
+    def has(self, name: PurePath | str, recipe: str) -> bool:
+        """Tell whether the file is there, as this recipe made it."""
+        entry = self._own(name)
+        return entry is not None and entry.recipe == recipe
+
+    def made_by(self, recipe: str) -> list[str]:
+        return [name for name, each in self._entries.items() if each and each[-1].recipe == recipe]
+
+    def check(self, name: PurePath | str) -> None:
+        """Raise unless the file may be written."""
+        path = self._path_of(name)
+        if identity := _identity(path):
+            if identity in self._inputs:
+                raise InkappError(f"{path} is an input, so it was kept. Choose another folder.")
+            if self._own(name) is None:
+                raise InkappError(
+                    f"{path} was not written by inkapp {self._command}, or has changed since, so "
+                    "it was kept. Move it, or choose another folder."
+                )
+
+    def write(self, name: PurePath | str, data: bytes, recipe: str = "") -> bool:
+        """Write a file unless it already holds this data, and tell whether that was needed."""
+        self.check(name)
+        old = self._own(name)
+        entry = _Entry(PurePath(name).as_posix(), self._command, sha256(data).hexdigest(), recipe)
+        if self._entries[entry.name][-1:] != [entry]:
+            append_bytes(self.path / LEDGER, _line(entry))
+            self._entries[entry.name].append(entry)
+        if old and old.digest == entry.digest:
+            return False
+        write_bytes(self._path_of(name), data)
+        return True
+
+    def remove(self, name: PurePath | str) -> None:
+        """Delete a file if it may be written."""
+        with suppress(InkappError):
+            self.check(name)
+            self._path_of(name).unlink(missing_ok=True)
+            self._entries.pop(PurePath(name).as_posix(), None)
+
+    def _path_of(self, name: PurePath | str) -> Path:
+        path = self.path / name
+        if self.path.resolve() not in path.resolve().parents:
+            raise InkappError(f"{name} would lie outside {self.path}. Rename it.")
+        return path
+
+    def _own(self, name: PurePath | str) -> _Entry | None:
+        entries = self._entries.get(PurePath(name).as_posix())
+        if entries and (digest := digest_of(self.path / name)):
+            for entry in reversed(entries):
+                if (entry.command, entry.digest) == (self._command, digest):
+                    return entry
+        return None
+
+
+def digest_of(path: Path) -> str | None:
+    """Return a file's SHA-256, or None if it cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+    return None
+
+
+def _line(entry: _Entry) -> bytes:
+    """It starts a new line, in case the last one was cut short."""
+    return b"\n" + json.dumps(entry).encode()
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Identify a file under whatever name or link it is reached. None if there is none."""
+    with suppress(OSError):
+        status = path.stat()
+        return status.st_dev, status.st_ino
+    return None
