@@ -72,7 +72,7 @@ def _matches(before: Pixels, after: Pixels, progress: Progress) -> Floats:
     closest = 1 - likeness[rows, best]
     likeness[rows, best] = 0
     clear = closest < RATIO**2 * (1 - likeness.max(axis=1))
-    return np.hstack([sources, targets[best]])[mutual & clear]
+    return np.asarray(np.hstack([sources, targets[best]])[mutual & clear])
 
 
 def _features(rgb: Pixels) -> tuple[Floats, Floats]:

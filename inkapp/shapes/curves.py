@@ -63,7 +63,7 @@ def fit_curves(
         fit = _fit_traced(places, distinct, (tolerance, np.inf if drawn else tolerance), progress)
     else:
         fit = fit_family(places, _FAMILY, SHAPES["circle"][1], 0, progress)
-    found = []
+    found: list[tuple[Curve, Ints]] = []
     flat, slack = FLAT if drawn else 0.02, 3 * (tolerance or 0)
     for label, shape in enumerate(fit.shapes, 1):
         assert isinstance(shape, Line | Circle)

@@ -83,11 +83,11 @@ class Pearl:
         self._estimator, self._search, self._progress = estimator, search, progress
         self._ceiling = estimator.ceiling
         self._background = search.clutter * _background(estimator.points[:, -2:])
-        distances, nearest = KDTree(estimator.points).query(
-            estimator.points, min(NEIGHBOURS + 1, len(estimator.points))
-        )
-        self._edges = _mutual(nearest[:, 1:]) if search.coherence else np.empty((0, 2), int)
-        self._crowding = 1 / distances[:, nearest.shape[1] // 2].clip(0.1, 10)
+        points = estimator.points
+        ranks = range(2, min(NEIGHBOURS + 1, len(points)) + 1)
+        distances, nearest = map(np.asarray, KDTree(points).query(points, ranks))
+        self._edges = _mutual(nearest) if search.coherence else np.empty((0, 2), int)
+        self._crowding = 1 / distances[:, (len(ranks) - 1) // 2].clip(0.1, 10)
 
     def run(self, rng: np.random.Generator) -> State:
         """Go round until the energy stops falling."""
@@ -103,7 +103,7 @@ class Pearl:
             failures = 0 if fall > _LEAST_FALL else failures + 1
             if failures >= self._search.patience:
                 break
-        return best
+        return self._dissolve(best)
 
     def energy(self, state: State) -> float:
         differing = np.count_nonzero(np.not_equal(*state.labels[self._edges.T]))
@@ -168,6 +168,17 @@ class Pearl:
         outliers = max(1.0, len(state.labels) - shapes.models.counts.sum())
         renumbered = np.append(0, kept * kept.cumsum())
         return State(shapes, outliers * self._background, renumbered[state.labels])
+
+    def _dissolve(self, state: State) -> State:
+        """Try without each shape of a richer kind, letting the others grow over its points.
+
+        No other move undoes a circle that has taken the ends of two lines.
+        """
+        simplest = min(self._estimator.family.kinds)
+        for index in np.flatnonzero(state.shapes.models.kinds > simplest)[::-1]:
+            others = state.shapes[np.arange(len(state.shapes)) != index]
+            state = min(state, self._settle(replace(state, shapes=others)), key=self.energy)
+        return state
 
     def _merge(self, state: State) -> State:
         """Replace two shapes by one, or one by another kind, while that lowers the energy."""
