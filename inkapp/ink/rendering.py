@@ -70,7 +70,7 @@ class Rendering:
 
 
 def render(drawing: Drawing, longest_side: int = 1600, pen_width: int | None = None) -> Rendering:
-    """Fit a drawing into a picture. `pen_width` is in pixels, and by default suits the picture."""
+    """Fit a drawing into a picture. `pen_width` is in pixels, before anti-aliasing adds one."""
     pen_width = pen_width or max(1, round(longest_side / 800))
     if not drawing.strokes:
         return Rendering(drawing, Bounds(0, 0, longest_side, longest_side), pen_width)

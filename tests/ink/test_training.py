@@ -8,6 +8,8 @@ import pytest
 from toy_ink import SHAPES, line, named, toy_drawing
 
 from inkapp import InkappError, read_ink
+from inkapp.ink import training
+from inkapp.ink.augmentation import retrace
 from inkapp.ink.held_out import hold_out, weigh
 from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
@@ -158,3 +160,10 @@ def test_a_newer_format_is_refused(toy_model):
 def test_a_damaged_model_is_refused(toy_model, damage):
     with pytest.raises(InkappError, match="damaged"):
         InkModel.from_bytes(damage(toy_model))
+
+
+def test_many_drawings_also_teach_their_tracings(monkeypatch):
+    monkeypatch.setattr(training, "FULL_EFFORT", 40_000)
+    model = train([toy_drawing(seed) for seed in range(30)])
+    traced = retrace(toy_drawing(50), np.random.default_rng(0))
+    assert named(recognised(model, traced)) == named(traced.symbols)

@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
@@ -8,6 +9,7 @@ from toy_ink import toy_drawing
 
 from inkapp import read_ink
 from inkapp.ink.model import InkModel
+from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.rendering import render
 from inkapp.ink.tracing.labels import Samples
 from inkapp.tasks import tracing
@@ -15,8 +17,10 @@ from inkapp.tasks import tracing
 CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
 
 
-def test_a_shaded_picture_becomes_labelled_ink_and_bad_ones_are_reported(tmp_path):
-    picture = render(CHART, 1200)
+def test_a_shaded_picture_is_labelled_as_its_pen_ink_is_and_bad_ones_are_reported(tmp_path):
+    model = InkModel.built_in()
+    symbols = Recogniser(model).recognise(CHART.strokes).symbols
+    picture = render(replace(CHART, symbols=symbols), 1200)
     shade = np.linspace(0.55, 0.95, picture.frame.right)[:, None]
     noise = np.random.default_rng(0).normal(0, 4, picture.rgb.shape)
     photograph = (picture.rgb * shade + noise).clip(0, 255).astype(np.uint8)
@@ -24,14 +28,14 @@ def test_a_shaded_picture_becomes_labelled_ink_and_bad_ones_are_reported(tmp_pat
     Image.new("RGB", (80, 60), "white").save(tmp_path / "blank.png")
     (tmp_path / "broken.png").write_bytes(b"not a picture")
 
-    report = tracing.trace([tmp_path], tmp_path / "out", InkModel.built_in())
+    report = tracing.trace([tmp_path], tmp_path / "out", model)
 
     assert (report.done, len(report.problems)) == (1, 2)
     assert "blank.png: It shows no ink" in report.problems[0]
     traced, truth = read_ink(tmp_path / "out/chart.inkml"), Samples.of(picture.drawing)
     found = Samples.of(traced).owners_near(truth.points)
     right = Counter(
-        traced.symbols[a].class_name == CHART.symbols[b].class_name
+        traced.symbols[a].class_name == symbols[b].class_name
         for a, b in zip(found, truth.owners, strict=True)
     )
     assert right[True] > 0.9 * right.total()

@@ -43,7 +43,7 @@ class Skeleton:
     @property
     def ends(self) -> Ints:
         """(branches, 2): the first and last pixel of each."""
-        return self.path[np.column_stack([self.first[:-1], self.first[1:] - 1])]
+        return np.asarray(self.path[np.column_stack([self.first[:-1], self.first[1:] - 1])])
 
     @property
     def lengths(self) -> Floats:
@@ -72,7 +72,8 @@ def _thin(ink: Bools, steps: Ints) -> Ints:
 
     Only the neighbours of peeled pixels are looked at again, so a thick blot costs just its area.
     """
-    pixels = exposed = np.flatnonzero(ink)
+    pixels = np.flatnonzero(ink)
+    exposed: Ints = pixels
     passes = _removable()
     touched = np.zeros_like(ink)
     while len(exposed):

@@ -57,7 +57,8 @@ def _pen_width(ink: Bools) -> float:
 
 
 def _without_spots(pixels: Bools, least_area: float, connectivity: int) -> Bools:
-    _, labels = cv2.connectedComponents(pixels.view(np.uint8), connectivity=connectivity)
+    _, parts = cv2.connectedComponents(pixels.view(np.uint8), connectivity=connectivity)
+    labels = np.asarray(parts, np.int32)
     large = np.bincount(labels.ravel()) >= least_area
     return np.asarray(pixels & large[labels])
 
