@@ -60,8 +60,11 @@ def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
 
 def _weigh(rgb: Pixels, progress: Progress) -> Pixels:
     """Return the log odds in `STEPS` plus 128, as OpenCV interpolates only unsigned bytes."""
+    # Without a frame, a shadow's edge leaves a speck where it meets the border.
+    inner = np.s_[STRIDE:-STRIDE, STRIDE:-STRIDE]
+    rgb = cv2.copyMakeBorder(rgb, STRIDE, STRIDE, STRIDE, STRIDE, cv2.BORDER_REPLICATE)
     dark = darkness(rgb)
-    paper, strength = ink_strength(dark)
+    paper, strength = ink_strength(dark[inner])
     levels = np.empty(dark.shape, np.uint8)
     parts = tiles(dark.shape, _TILE, _MARGIN, STRIDE)
     started = count()
@@ -72,7 +75,7 @@ def _weigh(rgb: Pixels, progress: Progress) -> Pixels:
         levels[tile.own] = np.rint(STEPS * odds[tile.kept] + 128).clip(1, 255)
 
     in_threads(weigh_tile, parts)
-    return levels
+    return levels[inner]
 
 
 def _black_of_clean_page(rgb: Pixels) -> Pixels | None:

@@ -17,6 +17,8 @@ APART = 2.0
 """The push in nats on what looks like the corrected pixels, if it touches them and if not."""
 
 _AROUND = np.ones((5, 5), np.uint8)
+_CROSSING = np.ones((13, 13), np.uint8)
+"""A false stroke is followed through true ink of about this width."""
 
 
 def corrected_odds(evidence: InkEvidence, scribbles: Ints) -> Pixels:
@@ -36,10 +38,11 @@ def corrected_odds(evidence: InkEvidence, scribbles: Ints) -> Pixels:
             if wrong.any():
                 dark = cv2.blur(evidence.dark[window], (3, 3)) - np.float32(evidence.paper)
                 if label == INK:
-                    alike = _as_dark(dark, wrong, evidence.strength)
+                    alike = paths = _as_dark(dark, wrong, evidence.strength)
                 else:
                     alike = _as_faint(dark, wrong, evidence.strength) & inked
-                push = sign * STEPS * _push(alike, wrong, reach)
+                    paths = cv2.dilate(alike.view(np.uint8), _CROSSING).view(bool) & inked
+                push = sign * STEPS * alike * _push(paths, alike & wrong, reach)
                 odds[window] = (odds[window] + push).clip(-127, 127)
     return odds
 
@@ -53,18 +56,21 @@ def _as_faint(dark: Floats, wrong: Bools, strength: float) -> Bools:
 def _as_dark(dark: Floats, wrong: Bools, strength: float) -> Bools:
     """Find what is nearly as dark as the missed ink. A brush also covers paper, so take its core.
 
-    Ink drawn on bare paper resembles nothing, or it would flood the page.
+    Ink drawn on bare paper resembles nothing, or it would flood the page. The rim of a darker
+    stroke is left out, or that stroke would swell.
     """
     core, paper = np.quantile(dark[wrong], 0.85), np.median(dark)
     grain = np.median(np.abs(dark - paper))
-    return np.asarray(dark > paper + max(0.55 * (core - paper), 4 * grain, 0.04 * strength))
+    least = paper + max(0.55 * (core - paper), 4 * grain, 0.04 * strength)
+    return np.asarray((dark > least) & (dark > 0.3 * cv2.dilate(dark, _AROUND)))
 
 
-def _push(alike: Bools, wrong: Bools, reach: int) -> Floats:
-    if not (seeds := alike & wrong).any():
-        return np.zeros(alike.shape, np.float32)
-    count, parts = cv2.connectedComponents(alike.view(np.uint8))
+def _push(paths: Bools, seeds: Bools, reach: int) -> Floats:
+    """Return nats that fade with distance from the seeds, and are high where paths lead to them."""
+    if not seeds.any():
+        return np.zeros(paths.shape, np.float32)
+    count, parts = cv2.connectedComponents(paths.view(np.uint8))
     force = np.full(count, APART, np.float32)
-    force[0], force[parts[seeds]] = 0, JOINED
+    force[parts[seeds]] = JOINED
     distance = cv2.distanceTransform((~seeds).view(np.uint8), cv2.DIST_L2, 3)
     return np.asarray(force[parts] * (2 - 2 * distance / reach).clip(0, 1))

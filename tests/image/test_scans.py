@@ -120,8 +120,8 @@ def test_a_dab_of_ink_recovers_a_faint_stroke():
     scribbles[150:156, 66:72] = 1
     assert scan.ink()[line].mean() < 0.1
     after = scan.ink(scribbles)
-    assert after[140:][line[140:]].mean() > 0.8
-    assert after[140:, :150].sum() < 2 * line[140:].sum()
+    assert after[:170][line[:170]].mean() > 0.8  # as far as the shadow
+    assert after.sum() - scan.ink().sum() < 1.5 * line.sum()
 
 
 def test_ink_drawn_on_bare_paper_does_not_spread(scan):
