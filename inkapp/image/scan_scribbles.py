@@ -38,7 +38,7 @@ def corrected_odds(evidence: InkEvidence, scribbles: Ints) -> Pixels:
             if wrong.any():
                 dark = cv2.blur(evidence.dark[window], (3, 3)) - np.float32(evidence.paper)
                 if label == INK:
-                    alike = paths = _as_dark(dark, wrong, evidence.strength)
+                    alike, paths = _as_dark(dark, wrong, evidence.strength)
                 else:
                     alike = _as_faint(dark, wrong, evidence.strength) & inked
                     paths = cv2.dilate(alike.view(np.uint8), _CROSSING).view(bool) & inked
@@ -53,16 +53,17 @@ def _as_faint(dark: Floats, wrong: Bools, strength: float) -> Bools:
     return np.asarray(peaks <= np.median(peaks[wrong]) + 0.15 * strength)
 
 
-def _as_dark(dark: Floats, wrong: Bools, strength: float) -> Bools:
-    """Find what is nearly as dark as the missed ink. A brush also covers paper, so take its core.
+def _as_dark(dark: Floats, wrong: Bools, strength: float) -> tuple[Bools, Bools]:
+    """Find what is about as dark as the missed ink, and what is at least that dark.
 
-    Ink drawn on bare paper resembles nothing, or it would flood the page. The rim of a darker
-    stroke is left out, or that stroke would swell.
+    The first leaves out darker strokes, which would swell, except where the missed ink meets them.
+    Ink drawn on bare paper resembles nothing, or it would flood the page.
     """
-    core, paper = np.quantile(dark[wrong], 0.85), np.median(dark)
+    core, paper = np.quantile(dark[wrong], 0.85), np.median(dark)  # a brush also covers paper
     grain = np.median(np.abs(dark - paper))
-    least = paper + max(0.55 * (core - paper), 4 * grain, 0.04 * strength)
-    return np.asarray((dark > least) & (dark > 0.3 * cv2.dilate(dark, _AROUND)))
+    paths = dark > paper + max(0.55 * (core - paper), 4 * grain, 0.04 * strength)
+    faint = paths & (cv2.dilate(dark, _AROUND) <= 2 * core)
+    return paths & cv2.dilate(faint.view(np.uint8), _AROUND, iterations=2).view(bool), paths
 
 
 def _push(paths: Bools, seeds: Bools, reach: int) -> Floats:

@@ -122,6 +122,7 @@ def test_a_dab_of_ink_recovers_a_faint_stroke():
     after = scan.ink(scribbles)
     assert after[:170][line[:170]].mean() > 0.8  # as far as the shadow
     assert after.sum() - scan.ink().sum() < 1.5 * line.sum()
+    assert pieces(after[:170, :150]) == 1
 
 
 def test_ink_drawn_on_bare_paper_does_not_spread(scan):
