@@ -10,7 +10,8 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.ink.features import Features
-from inkapp.ink.network import BLOCKS, is_class_layer
+from inkapp.ink.graph import InkGraph
+from inkapp.ink.network import BLOCKS, first_round, is_class_layer
 from inkapp.ink.potentials import Weights
 from inkapp.ink.strokes import Drawing
 from inkapp.learning import archive, tape
@@ -73,10 +74,19 @@ class InkModel:
         nodes = tape.Tape(self.network).standardised("nodes.scale", features.nodes)
         return np.asarray(nodes.value.mean(axis=0))
 
-    def suited_to(self, features: Features) -> "InkModel":
-        """Return this model or an earlier one, whichever learned from pages most like this."""
-        models = self, *([self.earlier.suited_to(features)] if self.earlier else [])
-        return min(models, key=lambda each: np.linalg.norm(each.look_of(features) - each.look))
+    def suited_to(self, graph: InkGraph, features: Features) -> "InkModel":
+        """Return this model or an earlier one, whichever is more at home with a page."""
+        if self.earlier is None:
+            return self
+        models = self, self.earlier.suited_to(graph, features)
+        return min(models, key=lambda each: each._strangeness(graph, features))
+
+    def _strangeness(self, graph: InkGraph, features: Features) -> float:
+        """Weigh how unlike its own drawings the page looks, and how unsure it is of the classes."""
+        count = len(self.outputs)
+        scores = first_round(tape.Tape(self.network), graph, features, count).scores.classes
+        entropy = -(np.exp(scores) * scores).sum(axis=1).mean() / np.log(max(count, 2))
+        return float(np.linalg.norm(self.look_of(features) - self.look) * (entropy + 0.01) ** 0.4)
 
     @staticmethod
     def from_bytes(data: bytes) -> "InkModel":

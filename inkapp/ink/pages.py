@@ -14,6 +14,7 @@ from inkapp.ink.network import BLOCKS, Round, first_round, next_round
 from inkapp.ink.polylines import Polylines
 from inkapp.ink.potentials import Evidence
 from inkapp.ink.strokes import Stroke
+from inkapp.learning.graph_layers import normalised
 from inkapp.learning.tape import Tape
 
 
@@ -30,7 +31,8 @@ class MeasuredPage:
         at = corners(self.ink)
         self.fragments = self.ink.pieces(np.union1d(self.ink.first[:-1], at))
         if model.earlier:
-            model = model.suited_to(geometric_features(InkGraph.of(self.ink, at[:0])))
+            whole_strokes = InkGraph.of(self.ink, at[:0])
+            model = model.suited_to(whole_strokes, geometric_features(whole_strokes))
         self.model = model
         self._plausible = at[:0]
         if model.cuts and len(at):
@@ -53,7 +55,7 @@ class MeasuredPage:
         for _ in BLOCKS[1:]:
             last = next_round(self._tape, self.graph, last, context_of(self.graph, rounds[-1]))
             rounds.append(self._scores(last, constraints))
-        return Evidence(self.graph, rounds)
+        return Evidence(self.graph, rounds, normalised(self._tape, last.nodes).value)
 
     def _scores(self, scored: Round, constraints: Constraints) -> Scores:
         """Add up the outputs of merged classes, and make sure of what the user said."""

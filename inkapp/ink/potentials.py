@@ -23,9 +23,11 @@ class Evidence:
         allowed: (n, classes) the classes that survive pruning.
         edges: The graph's pairs, most likely joined first.
         group: (n,) the likely group of each node.
+        looks: (n, width) the network's last state of each node.
     """
 
-    def __init__(self, graph: InkGraph, rounds: Sequence[Scores]) -> None:
+    def __init__(self, graph: InkGraph, rounds: Sequence[Scores], looks: Floats) -> None:
+        self.looks = looks
         last = rounds[-1]
         self._pairs = graph.pairs
         self.group = group = likely_groups(graph, last)

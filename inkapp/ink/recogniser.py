@@ -5,17 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkapp.arrays import Bools, Floats
-from inkapp.inference.partitions import Constraints, Solution, solve_partition
+from inkapp.inference.partitions import Constraints, Solution, prune_labels, solve_partition
 from inkapp.ink.constraints import constrain, piece_boundaries
 from inkapp.ink.context import SURE
 from inkapp.ink.corrections import Correction, HasClass
-from inkapp.ink.model import InkModel
+from inkapp.ink.lookalikes import CLOSE, LOOSE, Likeness, lookalike_scores
+from inkapp.ink.model import UNCLASSED, InkModel
 from inkapp.ink.pages import MeasuredPage
 from inkapp.ink.pooling import pooled_min
 from inkapp.ink.potentials import Evidence
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.calibration import calibrated
+from inkapp.learning.forest import log_softmax
 
 
 class Recogniser:
@@ -58,6 +60,8 @@ def _solve(page: MeasuredPage, constraints: Constraints, classes: int) -> Soluti
     unseen = (0, 0), (0, classes - len(page.model.classes))
     unary = np.pad(evidence.unary @ weights.unary, unseen, constant_values=-SURE)
     allowed = np.pad(evidence.allowed, unseen)
+    needed = LOOSE if page.model.classes == (UNCLASSED,) else CLOSE
+    _follow_lookalikes(evidence, constraints, needed, unary, allowed)
     _offer_stated_classes(evidence, constraints, unary, allowed)
     return solve_partition(
         unary,
@@ -66,6 +70,17 @@ def _solve(page: MeasuredPage, constraints: Constraints, classes: int) -> Soluti
         lambda edges: evidence.pairwise(edges) @ weights.pairwise,
         constraints,
     )
+
+
+def _follow_lookalikes(
+    evidence: Evidence, constraints: Constraints, needed: Likeness, unary: Floats, allowed: Bools
+) -> None:
+    """Mix the classes of similar ink on this page, as the user gave them, into the model's."""
+    stated = constraints.label[constraints.unit]
+    if (stated >= 0).any():
+        alike = lookalike_scores(evidence.looks, evidence.group, stated, unary.shape[1], needed)
+        unary[:] = np.logaddexp(log_softmax(unary), alike)
+        allowed[:] = prune_labels(unary, allowed | (alike > unary.max(axis=1, keepdims=True) - 3))
 
 
 def _offer_stated_classes(

@@ -5,11 +5,8 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
 from inkapp.formats.points import PointTable, parse_points, serialise_labelled
-from inkapp.image.edges import fit_edges
 from inkapp.progress import Progress, silent
 from inkapp.shapes.fitting import Fit, fit_shapes
-
-__all__ = ["fit_edges", "fit_file", "read_points"]
 
 
 def read_points(source: Path, columns: int | None = None) -> PointTable:

@@ -28,7 +28,9 @@ def fit_ink(
     step = float(np.hypot(*np.ptp(np.concatenate(lines), axis=0))) / SAMPLES_ACROSS or 1
     samples, nearest = zip(*(_resampled(line, step) for line in lines), strict=True)
     starts = np.cumsum([0, *map(len, samples)])
-    found = fit_curves(np.concatenate(samples), progress)
+    found = fit_curves(
+        np.concatenate(samples), progress, drawn=any(len(line) > 1 for line in lines)
+    )
     labels = np.zeros(starts[-1], np.int64)
     for label, (_, own) in enumerate(found, start=1):
         labels[own] = label

@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 
 from inkapp.errors import InkappError
+from inkapp.image.edges import fit_edges
 from inkapp.image.objects import CURVED, Arc, Curved, Line, Mask, Point, Scribble, union
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.traits import Origin, Traits
-from inkapp.tasks.fitting import fit_edges
 
 NEAR = 1 / 200
 """Curves that are closer than this share of the picture's longer side follow the same edge."""

@@ -44,7 +44,7 @@ def page(seed, nodes=12):
         )
         for skill in (4.0, 0.5)
     ]
-    return Evidence(graph, rounds), Partition(labels, parts)
+    return Evidence(graph, rounds, np.zeros((len(graph), 1))), Partition(labels, parts)
 
 
 def mistakes(pages, weights):

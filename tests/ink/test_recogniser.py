@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib.resources import files
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 from toy_ink import line, named, toy_drawing, whole
 
 import inkapp
+from inkapp import read_ink
 from inkapp.ink.corrections import Apart, HasClass, Together
 from inkapp.ink.fragments import find_fragments
 from inkapp.ink.model import InkModel
@@ -56,11 +58,14 @@ def test_degenerate_ink_is_all_labelled(points):
     assert all(0 <= symbol.confidence <= 1 for symbol in symbols)
 
 
-def test_a_class_given_to_part_of_a_symbol_spreads_to_the_rest(toy_model):
+def test_a_class_given_to_part_of_a_symbol_spreads_to_the_rest_and_to_its_like(toy_model):
     cross = next(symbol for symbol in PAGE.symbols if symbol.class_name == "cross")
     said = [HasClass(cross.pieces[:1], "never seen")]
     symbols = Recogniser(toy_model).recognise(PAGE.strokes, said).symbols
-    expected = {*PAGE.symbols} - {cross} | {replace(cross, class_name="never seen")}
+    expected = [
+        replace(each, class_name="never seen") if each.class_name == "cross" else each
+        for each in PAGE.symbols
+    ]
     assert named(symbols) == named(expected)
 
 
@@ -146,3 +151,11 @@ def test_the_built_in_model_reads_real_flowcharts(flowcharts):
 def test_the_device_makes_no_difference(flowcharts, change):
     for drawing in flowcharts:
         assert by_stroke([change(s.points) for s in drawing.strokes]) == by_stroke(drawing.strokes)
+
+
+def test_with_no_model_naming_one_symbol_names_those_that_look_like_it():
+    strokes = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml").strokes
+    true = Recogniser(InkModel.built_in()).recognise(strokes).symbols
+    firsts = list({each.class_name: each for each in true}.values())
+    found = Recogniser(InkModel.prior()).recognise(strokes, (), firsts).symbols
+    assert len(named(found) & named(true)) >= 0.6 * (len(true) - len(firsts))

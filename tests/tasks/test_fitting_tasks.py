@@ -3,7 +3,8 @@ import numpy as np
 import pytest
 
 from inkapp.errors import InkappError
-from inkapp.tasks.fitting import fit_edges, fit_file
+from inkapp.image.edges import fit_edges
+from inkapp.tasks.fitting import fit_file
 
 
 @pytest.fixture
