@@ -1,6 +1,6 @@
 """The names and titles of the formats that can be exported. Importing this loads nothing else."""
 
-INK_FORMATS = {"inkml": "InkML"}
+INK_FORMATS = {"inkml": "InkML", "jsonl": "JSON Lines"}
 DIAGRAM_FORMATS = {
     "drawio": "draw.io",
     "excalidraw": "Excalidraw",
@@ -8,4 +8,12 @@ DIAGRAM_FORMATS = {
     "mermaid": "Mermaid",
     "graphml": "GraphML",
 }
-FORMATS = INK_FORMATS | DIAGRAM_FORMATS
+PICTURE_FORMATS = {
+    "coco": "COCO",
+    "yolo": "YOLO polygons",
+    "yolo-boxes": "YOLO boxes",
+    "voc": "Pascal VOC",
+    "labelme": "labelme",
+    "masks": "Mask folder",
+}
+FORMATS = INK_FORMATS | DIAGRAM_FORMATS | PICTURE_FORMATS

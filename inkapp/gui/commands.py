@@ -12,6 +12,9 @@ class Command(Enum):
     OPEN_FILE = "Open file…", "Ctrl+Shift+O", "file"
     OPEN_SAMPLE = "Open the sample project", "", "sample"
     NEW_PAGE = "New blank page", "Ctrl+N", "add"
+    IMPORT = "Import a folder…", "Ctrl+I"
+    IMPORT_FILE = "Import a file…"
+    RELINK = "Find the missing file…"
     EXPORT = "Export…", "Ctrl+E", "export"
     CLOSE_PROJECT = "Close project", "Ctrl+W"
     QUIT = "Quit", "Ctrl+Q"
@@ -131,7 +134,8 @@ Sections = tuple[tuple[Command, ...], ...]
 MENUS: dict[str, Sections] = {
     "&File": (
         (C.NEW_PAGE, C.OPEN_FOLDER, C.OPEN_FILE, C.OPEN_SAMPLE),
-        (C.EXPORT,),
+        (C.IMPORT, C.IMPORT_FILE, C.EXPORT),
+        (C.RELINK,),
         (C.CLOSE_PROJECT, C.QUIT),
     ),
     "&Edit": (

@@ -1,16 +1,21 @@
 """Adding items, and filling them from their sources. None of this is in the history."""
 
+import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.project import picture_rows
+from inkapp.project.classes import ClassTable
 from inkapp.project.database import insert_row, select_row, update_row
 from inkapp.project.history import Recorder
 from inkapp.project.items import Kind, Status, item_from_row
 from inkapp.project.page import ConfirmedSymbol
 from inkapp.project.page_rows import read_page, write_page
+from inkapp.project.picture_page import PictureObject
 from inkapp.project.pieces import is_fully_labelled, is_scatter
+from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.stroke_rows import StrokeRows
 from inkapp.project.traits import Origin
 
@@ -66,3 +71,27 @@ def import_drawing(
     write_page(Recorder(db), strokes, replace(page, strokes=drawing.strokes, confirmed=confirmed))
     source = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": is_scatter(drawing)}
     update_row(db, "items", item, {"status": status, **source})
+
+
+def import_objects(
+    db: sqlite3.Connection,
+    shapes: ShapeRows,
+    item: int,
+    objects: Sequence[PictureObject],
+    tags: Iterable[str],
+) -> int | None:
+    if is_touched(db, item):
+        return None
+    page, table = picture_rows.read_page(db, shapes, item), ClassTable(db)
+
+    def cover(each: PictureObject) -> tuple[object, ...]:
+        mask = each.shape.mask(page.frame)
+        return table.name_now(each.class_name), mask.bounds, hash(mask.pixels.tobytes())
+
+    held = set(map(cover, page.confirmed))
+    new = [each for each in objects if not held or cover(each) not in held]
+    page = replace(page, confirmed=(*page.confirmed, *new), suggested=())
+    picture_rows.write_page(Recorder(db), shapes, page)
+    all_tags = sorted({*json.loads(select_row(db, "items", item)["tags"]), *tags})
+    update_row(db, "items", item, {"status": Status.ACCEPTED, "tags": json.dumps(all_tags)})
+    return len(new)

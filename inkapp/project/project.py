@@ -110,6 +110,16 @@ class Project:
             source = {"width": width, "height": height, "fingerprint": fingerprint}
             update_row(db, "items", item, source)
 
+    def import_objects(
+        self, item: int, objects: Sequence[PictureObject], tags: Iterable[str]
+    ) -> int | None:
+        """Add those that the picture lacks, accept it, and count them, all outside the history.
+
+        Return None, and store nothing, if the item is touched.
+        """
+        with self._database.writing() as db:
+            return item_rows.import_objects(db, self._shapes, item, objects, tags)
+
     def set_tags(self, item: int, tags: Iterable[str]) -> None:
         with self._step("Tag", item) as recorder:
             recorder.update("items", item, {"tags": json.dumps(sorted(set(tags)))})

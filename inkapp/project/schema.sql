@@ -95,7 +95,8 @@ CREATE TABLE corrections (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER NOT NULL REFERENCES items,
     position INTEGER NOT NULL,               -- oldest first
-    kind TEXT NOT NULL,                      -- class, together, apart, scribble, point, box
+    kind TEXT NOT NULL,                      -- class, together, apart, scribble, point, box,
+                                             -- clean, "carried " and a shape
     class INTEGER REFERENCES classes,
     object INTEGER REFERENCES objects DEFERRABLE INITIALLY DEFERRED,
     geometry JSON_TEXT NOT NULL,

@@ -1,7 +1,9 @@
 """The strip that reports an outcome or an error, and interrupts nothing."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QToolButton
+from PySide6.QtWidgets import QFrame, QPushButton, QToolButton
 
 from inkapp.gui.panels.widgets import label, restyle, row
 from inkapp.gui.theme import icon
@@ -23,7 +25,12 @@ class Notice(QFrame):
         self._close.clicked.connect(self.hide)
         self._timer = QTimer(self, singleShot=True, interval=NEWS_MS)
         self._timer.timeout.connect(self.hide)
-        layout = row(self.message, self._close)
+        self.remedy = QPushButton()
+        self.remedy.clicked.connect(self.hide)
+        self.remedy.clicked.connect(lambda: self._act())
+        self._act: Callable[[], object] = self.hide
+        layout = row(self.message, self.remedy, self._close)
+        layout.setStretch(0, 1)
         layout.setContentsMargins(14, 4, 8, 4)
         self.setLayout(layout)
         self.hide()
@@ -37,7 +44,16 @@ class Notice(QFrame):
         self._show(message, "error")
         self._timer.stop()
 
+    def offer(self, message: str, button: str, act: Callable[[], object], look: str = "") -> None:
+        """Show a message with a button that acts on it, until either is dismissed."""
+        self._show(message, look)
+        self._timer.stop()
+        self._act = act
+        self.remedy.setText(button)
+        self.remedy.show()
+
     def _show(self, message: str, look: str) -> None:
         restyle(self.message, message, look)
+        self.remedy.hide()
         self._close.setIcon(icon("close"))
         self.setVisible(bool(message))
