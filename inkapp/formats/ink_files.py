@@ -20,27 +20,35 @@ IGNORE_FILE = ".inkapp-ignore"
 MOST_DOTS = 20_000
 
 
-def read_ink(path: str | os.PathLike[str], *, labels: bool = True) -> Drawing:
-    """Read an InkML file's strokes and, unless `labels` is false, its symbols.
+def read_ink(
+    path: str | os.PathLike[str], *, labels: bool = True, page: int | None = None
+) -> Drawing:
+    """Read a file's strokes and, unless `labels` is false, its symbols. Pages count from 0.
 
     Raises:
         InkappError: The file cannot be read. The message names it and gives the cause.
     """
-    return parse_ink(read_bytes(Path(path)), Path(path), labels=labels)
+    return _parse_ink(read_bytes(Path(path)), Path(path), labels, page or 0)
 
 
-def parse_ink(data: bytes, path: Path, *, labels: bool = True) -> Drawing:
-    """Do as `read_ink` does, given the bytes of the file."""
-    with _naming(path):
-        return inkml.parse(data, labels=labels)
-
-
-def parse_drawing(data: bytes, path: Path) -> Drawing:
+def parse_drawing(data: bytes, path: Path, page: int = 0) -> Drawing:
     """Read whatever can be opened as a drawing: ink, or a CSV of points as a dot for each."""
     if path.suffix.lower() != ".csv":
-        return parse_ink(data, path)
+        return _parse_ink(data, path, True, page)
     with _naming(path):
         return _dots(data)
+
+
+def listed_ink_pages(path: Path) -> int:
+    """Count a file's pages. InkML has one."""
+    return 1
+
+
+def _parse_ink(data: bytes, path: Path, labels: bool, page: int) -> Drawing:
+    with _naming(path):
+        if page:
+            raise InkappError(f"it has no page {page + 1}. Choose its first.")
+        return inkml.parse(data, labels=labels)
 
 
 def find_ink_files(folder: Path) -> list[Path]:
