@@ -106,14 +106,14 @@ def _nearest(lines: Floats, boxes: Floats, tiles: Ints, tile_boxes: Floats) -> I
     for run in range(len(lines)):
         found[:] = np.inf
         for tile in range(len(tiles)):
-            gaps[tile] = _box_gap(boxes, run, tile_boxes, tile)
+            gaps[tile] = box_gap(boxes, run, tile_boxes, tile)
         while True:
             tile = _lowest(gaps)
             if gaps[tile] >= found[-1]:
                 break
             gaps[tile], previous = np.inf, -1
             for other in tiles[tile]:
-                if other not in (run, previous) and _box_gap(boxes, run, boxes, other) < found[-1]:
+                if other not in (run, previous) and box_gap(boxes, run, boxes, other) < found[-1]:
                     _squared_distances(lines[run], lines[other], scratch)
                     _insert(found, nearest[run], scratch[_lowest(scratch)], other)
                 previous = other
@@ -121,7 +121,7 @@ def _nearest(lines: Floats, boxes: Floats, tiles: Ints, tile_boxes: Floats) -> I
 
 
 @kernel
-def _box_gap(boxes: Floats, a: int, others: Floats, b: int) -> float:
+def box_gap(boxes: Floats, a: int, others: Floats, b: int) -> float:
     """Return the squared distance between two boxes."""
     dx = max(0.0, boxes[a, 0] - others[b, 2], others[b, 0] - boxes[a, 2])
     dy = max(0.0, boxes[a, 1] - others[b, 3], others[b, 1] - boxes[a, 3])

@@ -9,36 +9,52 @@ from inkapp.inference.partitions import Constraints, Solution, prune_labels, sol
 from inkapp.ink.constraints import constrain, piece_boundaries
 from inkapp.ink.context import SURE
 from inkapp.ink.corrections import Correction, HasClass
+from inkapp.ink.large_pages import LargePage
 from inkapp.ink.lookalikes import CLOSE, LOOSE, Likeness, lookalike_scores
 from inkapp.ink.model import UNCLASSED, InkModel
 from inkapp.ink.pages import MeasuredPage
 from inkapp.ink.pooling import pooled_min
 from inkapp.ink.potentials import Evidence
 from inkapp.ink.recognition import Recognition
+from inkapp.ink.statements import Statements
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.calibration import calibrated
 from inkapp.learning.forest import log_softmax
+from inkapp.progress import Progress, silent
+
+MOST_AT_ONCE = 400
+"""A page with more strokes is solved in regions."""
 
 
 class Recogniser:
-    """Applies a model. It remembers the last page's geometry, so give each thread its own."""
+    """Applies a model. It remembers the last page, so give each thread its own."""
 
     def __init__(self, model: InkModel) -> None:
         self.model = model
         self._page: MeasuredPage | None = None
+        self._large = LargePage()
 
     def recognise(
         self,
         strokes: Sequence[Stroke],
         corrections: Sequence[Correction] = (),
         confirmed: Sequence[Symbol] = (),
+        progress: Progress = silent,
     ) -> Recognition:
         """Find the most probable symbols of the ink that is not in a confirmed symbol."""
         if not strokes:
             return Recognition((), True, (), (), np.empty((0, 2), np.int64), np.empty(0))
-        if self._page is None or self._page.strokes != tuple(strokes):
-            self._page = MeasuredPage(self.model, tuple(strokes))
-        page = self._page
+        said = Statements(tuple(corrections), tuple(confirmed))
+        if len(strokes) <= MOST_AT_ONCE:
+            self._large = LargePage()
+            return self._at_once(tuple(strokes), said)
+        self._large = self._large.edited(tuple(strokes), said, self._at_once, progress)
+        return self._large.found.recognition()
+
+    def _at_once(self, strokes: tuple[Stroke, ...], said: Statements) -> Recognition:
+        if self._page is None or self._page.strokes != strokes:
+            self._page = MeasuredPage(self.model, strokes)
+        page, corrections, confirmed = self._page, said.corrections, said.confirmed
         page.cut_at(piece_boundaries(page.ink, [*corrections, *confirmed]))
         named = [each for each in (*corrections, *confirmed) if isinstance(each, HasClass | Symbol)]
         classes = list(dict.fromkeys([*page.model.classes, *(each.class_name for each in named)]))

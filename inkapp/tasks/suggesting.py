@@ -3,6 +3,7 @@
 from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.recognition import Recognition
+from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
 from inkapp.project.page import Page
 from inkapp.project.project import Project
@@ -21,9 +22,11 @@ class Suggester:
         """Load the model in use if need be, which adds its classes to the project."""
         return self._recogniser().model
 
-    def suggest(self, page: Page) -> Recognition:
+    def suggest(self, page: Page, progress: Progress = silent) -> Recognition:
         """Recognise the page around its corrections, for `Project.store_suggestion`."""
-        return self._recogniser().recognise(page.strokes, page.corrections, page.confirmed)
+        return self._recogniser().recognise(
+            page.strokes, page.corrections, page.confirmed, progress
+        )
 
     def _recogniser(self) -> Recogniser:
         model = self._model.get()
