@@ -3,10 +3,10 @@
 import numpy as np
 
 from inkapp.arrays import Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined, kernel
 
 
-@kernel
+@inlined
 def find_root(parent: Ints, node: int) -> int:
     """Follow `parent` to the node that is its own parent, halving the path on the way."""
     while parent[node] != node:

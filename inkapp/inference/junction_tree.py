@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import tight_kernel
 from inkapp.inference.components import components
 from inkapp.inference.triangulation import ChordalGraph
 
@@ -76,19 +76,27 @@ class JunctionTree:
 
     def most_probable(self, unary: Floats, pairwise: Floats) -> Partition:
         states = self._states
-        belief, _ = _collect(states, unary[self._order], pairwise, True)
-        chosen = _decode(states, belief)
+        belief, _ = self._collected(unary, pairwise, maximise=True)
+        chosen = np.full(len(unary), -1)
+        _decode(states, belief, chosen)
         has_edge = np.arange(states.case.shape[1]) < np.diff(states.first_edge)[:, None]
         joined = self.edges[states.case[chosen][has_edge] == SAME_PART]
         return Partition(states.label[chosen][self._rank], components(len(unary), joined))
 
     def marginals(self, unary: Floats, pairwise: Floats) -> Marginals:
         states = self._states
-        belief, messages = _collect(states, unary[self._order], pairwise, False)
+        belief, messages = self._collected(unary, pairwise, maximise=False)
         labels, cases = np.zeros(unary.shape), np.zeros(pairwise.shape)
-        _distribute(states, belief, messages, labels, cases)
+        probability, separator = np.zeros_like(belief), np.zeros_like(messages)
+        _distribute(states, belief, messages, probability, separator, labels, cases)
         roots = states.message[states.first[:-1][states.parent < 0]]
         return Marginals(float(messages[roots].sum()), labels[self._rank], cases)
+
+    def _collected(self, unary: Floats, pairwise: Floats, maximise: bool) -> tuple[Floats, Floats]:
+        states = self._states
+        belief, messages = np.zeros(len(states.label)), np.full(states.message_size, -np.inf)
+        _collect(states, unary[self._order], pairwise, maximise, belief, messages)
+        return belief, messages
 
 
 def _list_states(later: Ints, allowed: Bools) -> _States:
@@ -106,12 +114,17 @@ def _list_states(later: Ints, allowed: Bools) -> _States:
         radix = np.where(nodes >= 0, options[nodes] + np.arange(nodes.shape[1]), 1)
         return np.asarray(radix.prod(axis=1))
 
-    first, labels, leaders = _enumerate(members, numbers(members), options, choices, slots)
+    counts, first = numbers(members), np.zeros(len(members) + 1, np.int64)
+    labels, leaders = np.zeros((2, counts.sum(), members.shape[1]), np.int16)
+    _enumerate(members, counts, options, choices, slots, first, labels, leaders)
+    labels, leaders = labels[: first[-1]], leaders[: first[-1]]
     parent = later[:, 0].copy()
     first_message = _offsets(numbers(later))
     first_projection = _offsets(np.where(parent >= 0, np.diff(first)[parent], 0))
-    message, projection = _project(
-        members, options, slots, first, labels, leaders, first_message, first_projection[-1]
+    message, projection = np.empty(first[-1], np.int64), np.empty(first_projection[-1], np.int64)
+    scratch = np.empty(members.shape[1], np.int64)
+    _project(
+        members, options, slots, first, labels, leaders, first_message, scratch, message, projection
     )
     apart = np.where(labels[:, 1:] == labels[:, :1], SAME_LABEL, OTHER_LABEL)
     return _States(
@@ -131,14 +144,18 @@ def _offsets(sizes: Ints) -> Ints:
     return np.concatenate([[0], np.cumsum(sizes)])
 
 
-@kernel
+@tight_kernel
 def _enumerate(
-    members: Ints, numbers: Ints, options: Ints, choices: Ints, slots: Ints
-) -> tuple[Ints, Ints, Ints]:
+    members: Ints,
+    numbers: Ints,
+    options: Ints,
+    choices: Ints,
+    slots: Ints,
+    first: Ints,
+    labels: Ints,
+    leaders: Ints,
+) -> None:
     """Keep the numbers in which every joiner follows a leader whose label it may take."""
-    first = np.zeros(len(members) + 1, np.int64)
-    labels = np.zeros((numbers.sum(), members.shape[1]), np.int16)
-    leaders = np.zeros(labels.shape, np.int8)
     state = 0
     for clique in range(len(members)):
         for number in range(numbers[clique]):
@@ -158,10 +175,9 @@ def _enumerate(
                 leaders[state, position], labels[state, position] = leader, label
             state += valid
         first[clique + 1] = state
-    return first, labels[:state], leaders[:state]
 
 
-@kernel
+@tight_kernel
 def _project(
     members: Ints,
     options: Ints,
@@ -170,12 +186,11 @@ def _project(
     labels: Ints,
     leaders: Ints,
     first_message: Ints,
-    projections: int,
-) -> tuple[Ints, Ints]:
+    positions: Ints,
+    message: Ints,
+    projection: Ints,
+) -> None:
     """Number each separator's state within every state of its clique and of its parent."""
-    message = np.empty(len(labels), np.int64)
-    projection = np.empty(projections, np.int64)
-    positions = np.empty(members.shape[1], np.int64)
     filled = 0
     for clique in range(len(members)):
         for host in (clique, members[clique, 1]):
@@ -201,16 +216,18 @@ def _project(
                 else:
                     projection[filled] = first_message[clique] + number
                     filled += 1
-    return message, projection
 
 
-@kernel
+@tight_kernel
 def _collect(
-    states: _States, unary: Floats, pairwise: Floats, maximise: bool
-) -> tuple[Floats, Floats]:
+    states: _States,
+    unary: Floats,
+    pairwise: Floats,
+    maximise: bool,
+    belief: Floats,
+    messages: Floats,
+) -> None:
     """Pass messages to the roots. A state's belief is its score plus its children's messages."""
-    belief = np.zeros(len(states.label))
-    messages = np.full(states.message_size, -np.inf)
     for clique in range(len(states.parent)):
         first_edge = states.first_edge[clique]
         for state in range(states.first[clique], states.first[clique + 1]):
@@ -227,16 +244,19 @@ def _collect(
         for offset in range(states.first_projection[clique + 1] - start):
             state = states.first[states.parent[clique]] + offset
             belief[state] += messages[states.projection[start + offset]]
-    return belief, messages
 
 
-@kernel
+@tight_kernel
 def _distribute(
-    states: _States, belief: Floats, messages: Floats, labels: Floats, cases: Floats
+    states: _States,
+    belief: Floats,
+    messages: Floats,
+    probability: Floats,
+    separator: Floats,
+    labels: Floats,
+    cases: Floats,
 ) -> None:
     """Add up marginals from the roots down: P(state) = P(separator) P(state | separator)."""
-    probability = np.zeros(len(belief))
-    separator = np.zeros(len(messages))
     for clique in range(len(states.parent) - 1, -1, -1):
         if states.parent[clique] < 0:
             separator[states.message[states.first[clique]]] = 1.0
@@ -254,10 +274,9 @@ def _distribute(
                     cases[first_edge + slot, states.case[state, slot]] += probability[state]
 
 
-@kernel
-def _decode(states: _States, belief: Floats) -> Ints:
+@tight_kernel
+def _decode(states: _States, belief: Floats, chosen: Ints) -> None:
     """From the roots down, choose each clique's best state that agrees with its parent's."""
-    chosen = np.full(len(states.parent), -1, np.int64)
     for clique in range(len(states.parent) - 1, -1, -1):
         parent = states.parent[clique]
         entry = states.message[states.first[clique]]
@@ -269,4 +288,3 @@ def _decode(states: _States, belief: Floats) -> Ints:
                 chosen[clique] < 0 or belief[state] > belief[chosen[clique]]
             ):
                 chosen[clique] = state
-    return chosen

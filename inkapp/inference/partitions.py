@@ -88,8 +88,8 @@ def solve_partition(
         constraints: These come before edges in the competition for room in the cliques.
     """
     unit, closed, count = constraints.unit, constraints.closed, len(constraints.label)
-    unit_unary = _sum_rows(unary, unit, count)
-    unit_allowed = prune_labels(unit_unary, _sum_rows(allowed, unit, count) > 0)
+    unit_unary = sum_rows(unary, unit, count)
+    unit_allowed = prune_labels(unit_unary, sum_rows(allowed, unit, count) > 0)
     fixed = constraints.label >= 0
     unit_allowed[fixed] = np.arange(unary.shape[1]) == constraints.label[fixed, None]
 
@@ -104,7 +104,7 @@ def solve_partition(
     edges = _scored_edges(edges, tree.edges, constraints)
     scores, ends = score_edges(edges), unit[edges]
     row = find_pairs(tree.edges, ends)
-    pairwise = _sum_rows(scores[row >= 0], row[row >= 0], len(tree.edges))
+    pairwise = sum_rows(scores[row >= 0], row[row >= 0], len(tree.edges))
     forbidden = find_pairs(tree.edges, apart)
     pairwise[forbidden[forbidden >= 0], SAME_PART] = -np.inf
     inside = ends[:, 0] == ends[:, 1]
@@ -142,10 +142,12 @@ def _pair_keys(pairs: Ints) -> Ints:
     return np.asarray(np.minimum(a, b) << 32 | np.maximum(a, b))
 
 
-def _sum_rows(rows: Floats | Bools, target: Ints, count: int) -> Floats:
-    total = np.zeros((count, rows.shape[1]))
-    np.add.at(total, target, rows)
-    return total
+def sum_rows(rows: Floats | Bools, target: Ints, count: int) -> Floats:
+    """Add up the (k, columns) rows of each of `count` targets."""
+    width = rows.shape[1]
+    cells = target[:, None] * width + np.arange(width)
+    total = np.bincount(cells.ravel(), rows.ravel(), count * width)
+    return total.reshape(count, width).astype(np.float64, copy=False)
 
 
 def _scored_edges(edges: Ints, unit_edges: Ints, constraints: Constraints) -> Ints:
@@ -164,7 +166,7 @@ def _clamped_scores(ends: Ints, scores: Floats, constraints: Constraints, labels
     anchor, other = np.where(first_closed[:, None], ends, ends[:, ::-1]).T
     agrees = np.arange(labels) == constraints.label[anchor, None]
     by_label = np.where(agrees, scores[:, SAME_LABEL, None], scores[:, OTHER_LABEL, None])
-    return _sum_rows(by_label, other, len(constraints.label))
+    return sum_rows(by_label, other, len(constraints.label))
 
 
 def _separate(parts: Ints, edges: Ints, apart: Ints) -> Ints:

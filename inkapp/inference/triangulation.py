@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkapp.arrays import Bools, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.inference.components import find_root
 
 WIDTH = 3
@@ -47,42 +47,38 @@ def triangulate(count: int, edges: Ints, required: int = 0) -> ChordalGraph:
     most wanted spanning forest inwards, so that forest needs no fill-in and is always kept.
     """
     edges = np.ascontiguousarray(edges, np.int64)
-    in_forest = _spanning_forest(count, edges)
+    in_forest, kept = np.zeros((2, len(edges)), bool)
+    _mark_spanning_forest(edges, np.arange(count), in_forest)
     order = _leaves_first(count, edges[in_forest])
     ranked = np.sort(np.argsort(order)[edges], axis=1)
-    later, kept = _insert_edges(count, ranked, in_forest, required)
+    later, degree = np.full((count, REQUIRED_WIDTH), count), np.zeros(count, np.int64)
+    added = np.empty((count * REQUIRED_WIDTH + 1, 2), np.int64)
+    _insert_edges(ranked, in_forest, required, later, degree, added, kept)
     later.sort(axis=1)
     later[later == count] = -1
     return ChordalGraph(order, later, kept)
 
 
-@kernel
-def _spanning_forest(count: int, edges: Ints) -> Bools:
-    parent = np.arange(count)
-    in_forest = np.zeros(len(edges), np.bool_)
+@tight_kernel
+def _mark_spanning_forest(edges: Ints, parent: Ints, in_forest: Bools) -> None:
     for edge in range(len(edges)):
         a, b = find_root(parent, edges[edge, 0]), find_root(parent, edges[edge, 1])
         in_forest[edge] = a != b
         parent[a] = b
-    return in_forest
 
 
-@kernel
 def _leaves_first(count: int, forest: Ints) -> Ints:
     """Peel the forest. The XOR of a leaf's remaining neighbours is its only one."""
-    degree = np.zeros(count, np.int64)
-    neighbours = np.zeros(count, np.int64)
-    for edge in range(len(forest)):
-        for end in range(2):
-            degree[forest[edge, end]] += 1
-            neighbours[forest[edge, end]] ^= forest[edge, 1 - end]
-    order = np.empty(count, np.int64)
-    queued = 0
-    for node in range(count):
-        if degree[node] <= 1:
-            order[queued] = node
-            queued += 1
-    for rank in range(count):
+    degree, neighbours = np.bincount(forest.ravel(), minlength=count), np.zeros(count, np.int64)
+    np.bitwise_xor.at(neighbours, forest.ravel(), forest[:, ::-1].ravel())
+    order = np.argsort(degree > 1, kind="stable")
+    _peel(degree, neighbours, order, int(np.count_nonzero(degree <= 1)))
+    return order
+
+
+@tight_kernel
+def _peel(degree: Ints, neighbours: Ints, order: Ints, queued: int) -> None:
+    for rank in range(len(order)):
         leaf = order[rank]
         if degree[leaf] == 1:
             inner = neighbours[leaf]
@@ -91,16 +87,19 @@ def _leaves_first(count: int, forest: Ints) -> Ints:
             if degree[inner] == 1:
                 order[queued] = inner
                 queued += 1
-    return order
 
 
-@kernel
-def _insert_edges(count: int, edges: Ints, in_forest: Bools, required: int) -> tuple[Ints, Bools]:
-    """Return each rank's later neighbours, padded with `count`, and which edges went in."""
-    later = np.full((count, REQUIRED_WIDTH), count, np.int64)
-    degree = np.zeros(count, np.int64)
-    kept = np.zeros(len(edges), np.bool_)
-    added = np.empty((count * REQUIRED_WIDTH + 1, 2), np.int64)
+@tight_kernel
+def _insert_edges(
+    edges: Ints,
+    in_forest: Bools,
+    required: int,
+    later: Ints,
+    degree: Ints,
+    added: Ints,
+    kept: Bools,
+) -> None:
+    """Fill in each rank's `later` neighbours, and mark the edges that are `kept`."""
     for forest_pass in (True, False):
         for edge in range(len(edges)):
             if in_forest[edge] == forest_pass:
@@ -108,10 +107,9 @@ def _insert_edges(count: int, edges: Ints, in_forest: Bools, required: int) -> t
                 most = len(added) if edge < required else 1 + MAX_FILL
                 a, b = edges[edge, 0], edges[edge, 1]
                 kept[edge] = _insert(later, degree, a, b, width, added[:most])
-    return later, kept
 
 
-@kernel
+@inlined
 def _insert(later: Ints, degree: Ints, a: int, b: int, width: int, added: Ints) -> bool:
     """Add the edge a < b with its fill-in, or nothing if that outgrows `width` or `added`."""
     size = _link(later, degree, a, b, width, added, 0)
@@ -132,7 +130,7 @@ def _insert(later: Ints, degree: Ints, a: int, b: int, width: int, added: Ints) 
     return size >= 0
 
 
-@kernel
+@inlined
 def _link(later: Ints, degree: Ints, a: int, b: int, width: int, added: Ints, size: int) -> int:
     """Make `b` a later neighbour of `a` and log it. Return the log's size, or -1 if no room."""
     for slot in range(degree[a]):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.ink.polylines import SAMPLES
 from inkapp.ink.shape import Shapes
 
@@ -18,14 +18,21 @@ def find_barriers(shapes: Shapes, pairs: Ints, places: Floats) -> Ints:
     gaps = 0.8 * nearest + 0.2 * shapes.centres[pairs]
     others = pairs[:, ::-1].ravel()[np.argsort(pairs.ravel(), kind="stable")]
     first = np.concatenate([[0], np.cumsum(np.bincount(pairs.ravel()))])
-    return _barriers(shapes.samples, shapes.boxes, pairs, gaps, first, others)
-
-
-@kernel
-def _barriers(
-    samples: Floats, boxes: Floats, pairs: Ints, gaps: Floats, first: Ints, others: Ints
-) -> Ints:
     barrier = np.full(len(pairs), -1)
+    _barriers(shapes.samples, shapes.boxes, pairs, gaps, first, others, barrier)
+    return barrier
+
+
+@tight_kernel
+def _barriers(
+    samples: Floats,
+    boxes: Floats,
+    pairs: Ints,
+    gaps: Floats,
+    first: Ints,
+    others: Ints,
+    barrier: Ints,
+) -> None:
     for row in range(len(pairs)):
         largest = 0.0
         for end in pairs[row]:
@@ -34,10 +41,9 @@ def _barriers(
                 third = run != pairs[row, 0] and run != pairs[row, 1]
                 if third and size > largest and _crosses(samples[run], gaps[row]):
                     barrier[row], largest = run, size
-    return barrier
 
 
-@kernel
+@inlined
 def _crosses(line: Floats, segment: Floats) -> bool:
     x, y = segment[0, 0], segment[0, 1]
     dx, dy = segment[1, 0] - x, segment[1, 1] - y

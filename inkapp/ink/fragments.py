@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.ink.polylines import Polylines, segment_distance
 from inkapp.ink.strokes import Piece, Stroke
 
@@ -30,14 +30,20 @@ def fragment_starts(ink: Polylines) -> Ints:
     return np.flatnonzero(find_corners(ink.points, ink.first, tolerance))
 
 
-@kernel
 def find_corners(points: Floats, first: Ints, tolerance: Floats) -> Bools:
     """Split at the farthest point from the chord (Douglas-Peucker), then undo needless splits.
 
     The second pass is for sides that lie parallel to a chord, whose farthest point is anywhere.
     """
     corner = np.zeros(len(points), np.bool_)
-    pending = np.empty(len(points), np.int64)
+    _mark_corners(points, first, tolerance, np.empty(len(points), np.int64), corner)
+    return corner
+
+
+@tight_kernel
+def _mark_corners(
+    points: Floats, first: Ints, tolerance: Floats, pending: Ints, corner: Bools
+) -> None:
     for stroke in range(len(tolerance)):
         start, last = first[stroke], first[stroke + 1] - 1
         corner[start] = True
@@ -55,10 +61,9 @@ def find_corners(points: Floats, first: Ints, tolerance: Floats) -> Bools:
                 corner[middle] = True
                 anchor = middle
             middle = stop
-    return corner
 
 
-@kernel
+@inlined
 def _farthest(points: Floats, start: int, stop: int, tolerance: float) -> int:
     """Return the point that is farthest from the chord, or -1 if all are within `tolerance`."""
     farthest, most = -1, tolerance

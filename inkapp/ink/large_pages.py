@@ -54,7 +54,7 @@ class LargePage:
         return page
 
     def _solve(self, stale: Bools, solve: Solver, progress: Progress) -> None:
-        """Read each stale region with its margin, and with all ink that is to be together with it."""
+        """Read each stale region with its margin, and with any ink that corrections join to it."""
         together = [each for each in self.said.corrections if isinstance(each, Together)]
         tie = components(len(stale), _links(together))
         loose = np.bincount(tie)[tie] <= MARGIN

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 
@@ -16,6 +17,8 @@ from inkapp.ink.potentials import Weights
 from inkapp.ink.strokes import Drawing
 from inkapp.learning import archive, tape
 from inkapp.learning.forest import Forest
+
+KIND = "ink"
 
 UNCLASSED = "symbol"
 """The one class of the prior, which only groups."""
@@ -90,13 +93,20 @@ class InkModel:
 
     @staticmethod
     def from_bytes(data: bytes) -> "InkModel":
-        with archive.unpacked(data, "ink") as (header, arrays):
+        with archive.unpacked(data, KIND) as (header, arrays):
             model = _read(header, arrays)
             model._check_against(InkModel.prior())
             return model
 
     def to_bytes(self) -> bytes:
-        return archive.pack("ink", *self._written())
+        return archive.pack(KIND, *self._written())
+
+    def digest(self) -> bytes:
+        """Tell models apart, without the cost of compressing them."""
+        header, arrays = self._written()
+        return sha256(
+            b"".join([repr(header).encode(), *(a.tobytes() for a in arrays.values())])
+        ).digest()
 
     def _written(self) -> tuple[dict[str, Any], archive.Arrays]:
         earlier_header, earlier_arrays = self.earlier._written() if self.earlier else (None, {})
@@ -145,5 +155,5 @@ def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
 
 @cache
 def _shipped(name: str) -> InkModel:
-    with archive.unpacked((files("inkapp.resources") / name).read_bytes(), "ink") as stored:
+    with archive.unpacked((files("inkapp.resources") / name).read_bytes(), KIND) as stored:
         return _read(*stored)

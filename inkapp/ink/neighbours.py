@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.ink.polylines import SAMPLES, segment_distance
 from inkapp.ink.shape import Shapes
 
@@ -29,7 +29,10 @@ COLUMNS = CROSSING + 1
 def neighbour_pairs(shapes: Shapes) -> Ints:
     """Return the (m, 2) distinct pairs of neighbours, lower run first, in sorted order."""
     count = len(shapes.samples)
-    nearest = _nearest(_by_axis(shapes), shapes.boxes, *_sweep(shapes.boxes))
+    nearest, found = np.full((count, NEAREST), -1), np.full((count, NEAREST), np.inf)
+    tiles, tile_boxes = _sweep(shapes.boxes)
+    scratch = np.empty(len(tiles)), np.empty(SAMPLES)
+    _find_nearest(_by_axis(shapes), shapes.boxes, tiles, tile_boxes, *scratch, nearest, found)
     runs = np.arange(count)[:, None]
     others = np.hstack(
         [nearest, _above_and_below(shapes.centres), runs + np.arange(1, FOLLOWING + 1)]
@@ -40,7 +43,9 @@ def neighbour_pairs(shapes: Shapes) -> Ints:
 
 def approach(shapes: Shapes, pairs: Ints) -> Floats:
     """Measure how the two runs of each pair come near each other, as (m, COLUMNS)."""
-    return _approach(shapes.samples, _by_axis(shapes), pairs)
+    measured = np.empty((len(pairs), COLUMNS))
+    _approach(shapes.samples, _by_axis(shapes), pairs, np.empty(SAMPLES), measured)
+    return measured
 
 
 def within(boxes: Floats, points: Floats) -> tuple[Ints, Ints]:
@@ -49,13 +54,13 @@ def within(boxes: Floats, points: Floats) -> tuple[Ints, Ints]:
     x, y = points[order].T
     start, stop = np.searchsorted(x, boxes[:, 0]), np.searchsorted(x, boxes[:, 2], side="right")
     room = int(np.minimum(stop - start, MOST_WITHIN).sum())
-    box, point = _within(boxes, np.ascontiguousarray(y), start, stop, room)
-    return box, order[point]
-
-
-@kernel
-def _within(boxes: Floats, y: Floats, start: Ints, stop: Ints, room: int) -> tuple[Ints, Ints]:
     box, point = np.empty(room, np.int64), np.empty(room, np.int64)
+    found = _within(boxes, np.ascontiguousarray(y), start, stop, box, point)
+    return box[:found], order[point[:found]]
+
+
+@tight_kernel
+def _within(boxes: Floats, y: Floats, start: Ints, stop: Ints, box: Ints, point: Ints) -> int:
     found = 0
     for index in range(len(boxes)):
         full = found + MOST_WITHIN
@@ -63,7 +68,7 @@ def _within(boxes: Floats, y: Floats, start: Ints, stop: Ints, room: int) -> tup
             if boxes[index, 1] <= y[candidate] <= boxes[index, 3] and found < full:
                 box[found], point[found] = index, candidate
                 found += 1
-    return box[:found], point[:found]
+    return found
 
 
 def _above_and_below(centres: Floats) -> Ints:
@@ -93,18 +98,23 @@ def _sweep(boxes: Floats) -> tuple[Ints, Floats]:
     return tiles, np.hstack([boxes[tiles, :2].min(axis=1), boxes[tiles, 2:].max(axis=1)])
 
 
-@kernel
-def _nearest(lines: Floats, boxes: Floats, tiles: Ints, tile_boxes: Floats) -> Ints:
-    """Find each run's nearest others, -1 where there are too few.
+@tight_kernel
+def _find_nearest(
+    lines: Floats,
+    boxes: Floats,
+    tiles: Ints,
+    tile_boxes: Floats,
+    gaps: Floats,
+    scratch: Floats,
+    nearest: Ints,
+    squared: Floats,
+) -> None:
+    """Fill in each run's `nearest` others, and their `squared` distances.
 
     Tiles are searched nearest first, and a box that lies beyond the best so far is skipped.
     """
-    nearest = np.full((len(lines), NEAREST), -1, np.int64)
-    found = np.empty(NEAREST)
-    gaps = np.empty(len(tiles))
-    scratch = np.empty(SAMPLES)
     for run in range(len(lines)):
-        found[:] = np.inf
+        found = squared[run]
         for tile in range(len(tiles)):
             gaps[tile] = box_gap(boxes, run, tile_boxes, tile)
         while True:
@@ -113,14 +123,14 @@ def _nearest(lines: Floats, boxes: Floats, tiles: Ints, tile_boxes: Floats) -> I
                 break
             gaps[tile], previous = np.inf, -1
             for other in tiles[tile]:
-                if other not in (run, previous) and box_gap(boxes, run, boxes, other) < found[-1]:
+                is_new = other != run and other != previous
+                if is_new and box_gap(boxes, run, boxes, other) < found[-1]:
                     _squared_distances(lines[run], lines[other], scratch)
                     _insert(found, nearest[run], scratch[_lowest(scratch)], other)
                 previous = other
-    return nearest
 
 
-@kernel
+@inlined
 def box_gap(boxes: Floats, a: int, others: Floats, b: int) -> float:
     """Return the squared distance between two boxes."""
     dx = max(0.0, boxes[a, 0] - others[b, 2], others[b, 0] - boxes[a, 2])
@@ -128,7 +138,7 @@ def box_gap(boxes: Floats, a: int, others: Floats, b: int) -> float:
     return float(dx * dx + dy * dy)
 
 
-@kernel
+@inlined
 def _lowest(values: Floats) -> int:
     lowest = 0
     for index in range(1, len(values)):
@@ -137,7 +147,7 @@ def _lowest(values: Floats) -> int:
     return lowest
 
 
-@kernel
+@inlined
 def _insert(keys: Floats, values: Ints, key: float, value: int) -> None:
     """Keep the lowest keys, in order."""
     for slot in range(len(keys)):
@@ -146,17 +156,18 @@ def _insert(keys: Floats, values: Ints, key: float, value: int) -> None:
             values[slot], value = value, values[slot]
 
 
-@kernel
+@inlined
 def _squared_distances(a: Floats, b: Floats, out: Floats) -> None:
     """For each sample of `a`, write the squared distance to the nearest sample of `b`."""
-    out[:] = np.inf
+    for i in range(SAMPLES):
+        out[i] = np.inf
     for j in range(SAMPLES):
         x, y = b[0, j], b[1, j]
         for i in range(SAMPLES):
             out[i] = min(out[i], (a[0, i] - x) ** 2 + (a[1, i] - y) ** 2)
 
 
-@kernel
+@inlined
 def _point_to_line(x: float, y: float, line: Floats) -> tuple[float, int]:
     """Return the distance to the segments about the nearest sample, and that sample."""
     nearest, least = 0, np.inf
@@ -170,10 +181,10 @@ def _point_to_line(x: float, y: float, line: Floats) -> tuple[float, int]:
     ), nearest
 
 
-@kernel
-def _approach(samples: Floats, lines: Floats, pairs: Ints) -> Floats:
-    measured = np.empty((len(pairs), COLUMNS))
-    scratch = np.empty(SAMPLES)
+@tight_kernel
+def _approach(
+    samples: Floats, lines: Floats, pairs: Ints, scratch: Floats, measured: Floats
+) -> None:
     last = SAMPLES - 1
     for row in range(len(pairs)):
         a, b, out = samples[pairs[row, 0]], samples[pairs[row, 1]], measured[row]
@@ -190,10 +201,9 @@ def _approach(samples: Floats, lines: Floats, pairs: Ints) -> Floats:
                 out[END_TO_END + 2 * end + other] = gap
         out[PLACE], out[PLACE + 1] = i / last, j / last
         out[CROSSING] = abs(np.cos(_heading(a, i) - _heading(b, j)))
-    return measured
 
 
-@kernel
+@inlined
 def _heading(line: Floats, index: int) -> float:
     before, after = max(index - 2, 0), min(index + 2, SAMPLES - 1)
     return float(np.arctan2(line[after, 1] - line[before, 1], line[after, 0] - line[before, 0]))

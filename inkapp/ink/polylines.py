@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined
 from inkapp.ink.strokes import Piece, Stroke
 
 SAMPLES = 32
@@ -67,7 +67,7 @@ class Polylines:
         return np.stack([np.interp(along, self.travelled, axis) for axis in self.points.T], axis=2)
 
 
-@kernel
+@inlined
 def segment_distance(x: float, y: float, line: Floats, a: int, b: int) -> float:
     """Return the distance from (x, y) to the segment between `line[a]` and `line[b]`."""
     dx, dy = line[b, 0] - line[a, 0], line[b, 1] - line[a, 1]

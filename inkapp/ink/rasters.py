@@ -3,18 +3,25 @@
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import inlined, kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.ink.polylines import SAMPLES
 
 DIRECTIONS = 4
 
 
-@kernel
 def rasters(samples: Floats, group: Ints, boxes: Floats, side: int) -> Floats:
     """Draw each run into the (DIRECTIONS, side, side) picture of its group, within that's box."""
     drawn = np.zeros((len(boxes), DIRECTIONS, side, side), np.float32)
+    _draw(samples, group, boxes, drawn)
+    return np.sqrt(drawn, out=drawn).reshape(len(boxes), -1)
+
+
+@tight_kernel
+def _draw(samples: Floats, group: Ints, boxes: Floats, drawn: Floats) -> None:
+    side = drawn.shape[2]
     for run in range(len(samples)):
-        left, top, right, bottom = boxes[group[run]]
+        box = boxes[group[run]]
+        left, top, right, bottom = box[0], box[1], box[2], box[3]
         least = max(right - left, bottom - top, 1e-3) / 3
         zoom_x, zoom_y = (
             (side - 1) / max(right - left, least),
@@ -29,10 +36,10 @@ def rasters(samples: Floats, group: Ints, boxes: Floats, side: int) -> Floats:
                 np.sqrt(dx * dx + dy * dy),
                 (np.arctan2(dy, dx) / np.pi + 2) * DIRECTIONS,
             )
-            for turn, share in enumerate((1 - sector % 1, sector % 1)):
+            for turn in range(2):
+                share = sector % 1 if turn else 1 - sector % 1
                 picture = drawn[group[run], (int(sector) + turn) % DIRECTIONS]
                 _dab(picture, x - dx / 2, y - dy / 2, length * share)
-    return np.sqrt(drawn).reshape(len(boxes), -1)
 
 
 @inlined

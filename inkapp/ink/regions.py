@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import tight_kernel
 from inkapp.ink.neighbours import box_gap
 from inkapp.ink.strokes import Stroke
 
@@ -57,22 +57,24 @@ def margin(boxes: Floats, region: Ints) -> Ints:
     return others[nearest[distance[nearest] <= reach]]
 
 
-@kernel
 def distances(boxes: Floats, others: Floats) -> Floats:
     """Measure from each box to the nearest of the others.
 
     Their middles count a little, or a frame around the page would be next to all that it holds.
     """
-    nearest = np.empty(len(boxes))
+    nearest = np.full(len(boxes), np.inf)
+    _lower_to_nearest(boxes, others, nearest)
+    return np.sqrt(nearest)
+
+
+@tight_kernel
+def _lower_to_nearest(boxes: Floats, others: Floats, nearest: Floats) -> None:
     for a in range(len(boxes)):
-        nearest[a] = np.inf
         for b in range(len(others)):
             dx = boxes[a, 0] + boxes[a, 2] - others[b, 0] - others[b, 2]
             dy = boxes[a, 1] + boxes[a, 3] - others[b, 1] - others[b, 3]
             squared = box_gap(boxes, a, others, b) + (dx * dx + dy * dy) * (_OFF_CENTRE / 2) ** 2
             nearest[a] = min(nearest[a], squared)
-        nearest[a] = np.sqrt(nearest[a])
-    return nearest
 
 
 def _halves(boxes: Floats) -> list[Ints]:

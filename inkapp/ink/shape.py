@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.ink.polylines import SAMPLES
 
 TINY = 1e-3
@@ -37,7 +37,8 @@ class Shapes:
         self.samples = samples
         self.boxes = np.hstack([samples.min(axis=1), samples.max(axis=1)])
         self.centres = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
-        self._totals = _run_totals(samples)
+        self._totals = np.zeros((len(samples), COLUMNS))
+        _run_totals(samples, self._totals)
 
     def of_runs(self) -> Floats:
         """Describe each run alone, as (n, COLUMNS)."""
@@ -53,13 +54,14 @@ class Shapes:
         members = np.argsort(group, kind="stable")
         first = np.concatenate([[0], np.cumsum(np.bincount(group))])
         pairs = np.ascontiguousarray(pairs)
-        return _describe_unions(self.samples, self.boxes, self._totals, members, first, pairs)
+        runs, out = np.empty(MOST_MEMBERS, np.int64), np.zeros((len(pairs), COLUMNS), np.float32)
+        _describe_unions(self.samples, self.boxes, self._totals, members, first, pairs, runs, out)
+        return out
 
 
-@kernel
-def _run_totals(samples: Floats) -> Floats:
+@tight_kernel
+def _run_totals(samples: Floats, totals: Floats) -> None:
     """Measure what does not depend on a set's frame, in the columns where it is reported."""
-    totals = np.zeros((len(samples), COLUMNS))
     for run in range(len(samples)):
         total, heading = totals[run], np.nan
         for index in range(1, SAMPLES):
@@ -79,15 +81,19 @@ def _run_totals(samples: Floats) -> Floats:
                 total[TURNING + 1] += turn * turn
                 total[TURNING + 2] = max(total[TURNING + 2], turn)
             heading = angle
-    return totals
 
 
-@kernel
+@tight_kernel
 def _describe_unions(
-    samples: Floats, boxes: Floats, totals: Floats, members: Ints, first: Ints, pairs: Ints
-) -> Floats:
-    described = np.zeros((len(pairs), COLUMNS), np.float32)
-    runs = np.empty(MOST_MEMBERS, np.int64)
+    samples: Floats,
+    boxes: Floats,
+    totals: Floats,
+    members: Ints,
+    first: Ints,
+    pairs: Ints,
+    runs: Ints,
+    described: Floats,
+) -> None:
     for row in range(len(pairs)):
         a, b = pairs[row, 0], pairs[row, 1]
         in_a = first[a + 1] - first[a]
@@ -100,10 +106,9 @@ def _describe_unions(
         _add_totals(totals, runs[:taken], described[row])
         _add_layout(samples, boxes, totals, runs[:taken], described[row])
         _add_gaps(samples, runs[:taken], described[row])
-    return described
 
 
-@kernel
+@inlined
 def _add_totals(totals: Floats, runs: Ints, out: Floats) -> None:
     for run in runs:
         out[LENGTH] += totals[run, LENGTH]
@@ -115,7 +120,7 @@ def _add_totals(totals: Floats, runs: Ints, out: Floats) -> None:
             out[column] += totals[run, column] / (out[LENGTH] + TINY)
 
 
-@kernel
+@inlined
 def _add_layout(samples: Floats, boxes: Floats, totals: Floats, runs: Ints, out: Floats) -> None:
     """Fill in the size, and where the ink lies within its bounding box."""
     left, top, right, bottom = np.inf, np.inf, -np.inf, -np.inf
@@ -145,7 +150,7 @@ def _add_layout(samples: Floats, boxes: Floats, totals: Floats, runs: Ints, out:
     out[THINNESS] = np.sqrt((xx - yy) ** 2 + 4 * xy**2) / (xx + yy + TINY**2)
 
 
-@kernel
+@inlined
 def _add_point(x: float, y: float, weight: float, out: Floats) -> None:
     norms = (np.sqrt(x * x + y * y), max(abs(x), abs(y)), abs(x) + abs(y))
     for column, value in enumerate((x, y, x * x, y * y, x * y)):
@@ -158,7 +163,7 @@ def _add_point(x: float, y: float, weight: float, out: Floats) -> None:
         out[OUTLINE + direction] = max(out[OUTLINE + direction], reach)
 
 
-@kernel
+@inlined
 def _add_gaps(samples: Floats, runs: Ints, out: Floats) -> None:
     """Measure how well the runs' ends meet each other, as in a closed outline."""
     ends = 2 * len(runs)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import kernel
+from inkapp.compiled import kernel, tight_kernel
 from inkapp.learning.tape import Signal, Tape
 
 
@@ -43,7 +43,8 @@ def taken(tape: Tape, x: Signal, rows: Ints) -> Signal:
 
 def messages(tape: Tape, arcs: Signal, nodes: Signal, node: Ints, other: Ints) -> Signal:
     """Add to each arc the first half of its node's row and the second of the other's, then ReLU."""
-    value = _messages(arcs.value, nodes.value, node, other)
+    value = np.empty_like(arcs.value)
+    _messages(arcs.value, nodes.value, node, other, value)
 
     def back(gradient: Floats) -> None:
         to_arcs, to_nodes = _messages_back(gradient, value, node, other, len(nodes.value))
@@ -55,7 +56,8 @@ def messages(tape: Tape, arcs: Signal, nodes: Signal, node: Ints, other: Ints) -
 
 def pooled(tape: Tape, x: Signal, target: Ints, count: int, share: float) -> Signal:
     """Give each target its rows' sum times `share`, then their maximum with 0."""
-    value = _pool(x.value, target, count, share)
+    value = np.zeros((count, 2 * x.value.shape[1]), x.value.dtype)
+    _pool(x.value, target, share, value)
     return tape.record(
         value, lambda back: x.receive(_pool_back(back.copy(), x.value, value, target, share))
     )
@@ -71,16 +73,15 @@ def _scatter(rows: Floats, target: Ints, count: int) -> Floats:
     return total
 
 
-@kernel
-def _messages(arcs: Floats, nodes: Floats, node: Ints, other: Ints) -> Floats:
-    value, width = np.empty_like(arcs), arcs.shape[1]
+@tight_kernel
+def _messages(arcs: Floats, nodes: Floats, node: Ints, other: Ints, value: Floats) -> None:
+    width = arcs.shape[1]
     for arc in range(len(arcs)):
         here, there = nodes[node[arc], :width], nodes[other[arc], width:]
         for column in range(width):
             value[arc, column] = max(
                 arcs[arc, column] + here[column] + there[column], np.float32(0)
             )
-    return value
 
 
 @kernel
@@ -98,17 +99,15 @@ def _messages_back(
     return to_arcs, to_nodes
 
 
-@kernel
-def _pool(rows: Floats, target: Ints, count: int, share: float) -> Floats:
+@tight_kernel
+def _pool(rows: Floats, target: Ints, share: float, value: Floats) -> None:
     width = rows.shape[1]
-    value = np.zeros((count, 2 * width), rows.dtype)
     for row in range(len(rows)):
         total, highest = value[target[row], :width], value[target[row], width:]
         for column in range(width):
             total[column] += np.float32(share) * rows[row, column]
         for column in range(width):
             highest[column] = max(highest[column], rows[row, column])
-    return value
 
 
 @kernel

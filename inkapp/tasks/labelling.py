@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from inkapp.errors import InkappError
 from inkapp.formats import inkml
 from inkapp.formats.mask_folders import CLASSES, classes_file, read_classes
 from inkapp.formats.masks import mask_file
 from inkapp.image.labelled import Rgb
-from inkapp.image.scene_model import PictureModel
 from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
@@ -21,15 +21,18 @@ from inkapp.tasks.folders import OutputFolder
 from inkapp.tasks.models import Model
 from inkapp.tasks.sources import input_pictures, input_sources
 
+if TYPE_CHECKING:
+    from inkapp.image.scene_model import PictureModel
+
 
 def label(
     inputs: Sequence[Path], folder: Path, model: Model, progress: Progress = silent
 ) -> Report:
     """Label the inputs that are of the model's kind, and write the results into the folder."""
-    if isinstance(model, PictureModel):
+    if not isinstance(model, InkModel):
         return _label_pictures(inputs, folder, model, progress)
     make = partial(labelled_inkml, model)
-    conversion = Conversion("label", "Labelling", "drawing", ".inkml", make, model.to_bytes(), True)
+    conversion = Conversion("label", "Labelling", "drawing", ".inkml", make, model.digest(), True)
     return conversion.run(input_sources(inputs), inputs, folder, progress)
 
 
@@ -39,7 +42,7 @@ def labelled_inkml(model: InkModel, drawing: Drawing) -> bytes:
 
 
 def _label_pictures(
-    inputs: Sequence[Path], folder: Path, model: PictureModel, progress: Progress
+    inputs: Sequence[Path], folder: Path, model: "PictureModel", progress: Progress
 ) -> Report:
     listed = read_classes(folder / CLASSES) if (folder / CLASSES).exists() else ()
     if listed != model.classes[: len(listed)]:
@@ -56,5 +59,5 @@ def _label_pictures(
     return report
 
 
-def _mask(model: PictureModel, rgb: Rgb) -> bytes:
+def _mask(model: "PictureModel", rgb: Rgb) -> bytes:
     return mask_file(model.label(rgb).ids)

@@ -1,16 +1,19 @@
-"""Model files, and the name of the built-in model."""
+"""Model files, and the name of the built-in model. The picture engines load only for theirs."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes
-from inkapp.image.scene_model import KIND, PictureModel
-from inkapp.ink.model import InkModel
+from inkapp.ink.model import KIND, InkModel
 from inkapp.learning.archive import kind_of
+
+if TYPE_CHECKING:
+    from inkapp.image.scene_model import PictureModel
 
 BUILT_IN = "flowchart"
 
-Model = InkModel | PictureModel
+Model: TypeAlias = Union[InkModel, "PictureModel"]
 
 
 def load_model(name: str) -> Model:
@@ -33,7 +36,11 @@ def load_ink_model(name: str) -> InkModel:
 
 
 def model_from_bytes(data: bytes) -> Model:
-    return (PictureModel if kind_of(data) == KIND else InkModel).from_bytes(data)
+    if kind_of(data) == KIND:
+        return InkModel.from_bytes(data)
+    from inkapp.image.scene_model import PictureModel
+
+    return PictureModel.from_bytes(data)
 
 
 def check_model_path(path: Path) -> None:
