@@ -1,6 +1,8 @@
 """Starts the window."""
 
 import logging
+import multiprocessing
+import os
 import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -13,9 +15,12 @@ from PySide6.QtWidgets import QApplication
 from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme, colours, glyph
 from inkapp.gui.window import Window
-from inkapp.gui.workers import explain
+from inkapp.gui.workers import all_finish, explain
 
 LOG_BYTES = 1_000_000
+GRACE_SECONDS = 1.0
+"""How long cancelled jobs have to stop once the window has closed."""
+
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the pen waiting for the interpreter. The default is 5 ms."""
 
@@ -38,7 +43,22 @@ def run(path: Path | None) -> int:
     window.show()
     if path is not None:
         window.open(path)
-    return app.exec()
+    status = app.exec()
+    settings.flush()
+    if not all_finish(GRACE_SECONDS):
+        _leave_at_once(status)
+    return status
+
+
+def _leave_at_once(status: int) -> None:
+    """Python would wait for a job that cannot be stopped, such as compiling.
+
+    Nothing is lost: the project is closed, and files appear whole or not at all.
+    """
+    for child in multiprocessing.active_children():
+        child.terminate()
+    logging.shutdown()
+    os._exit(status)
 
 
 def _log_to(path: Path) -> None:

@@ -1,5 +1,7 @@
 """Finding what is most in doubt: among the items, and among the objects of the one in hand."""
 
+import time
+from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
@@ -22,7 +24,8 @@ if TYPE_CHECKING:
     from inkapp.tasks.guessing import Guesser
 
 BATCH = 20
-"""How many items are rated between one sorting of the list and the next."""
+SORT_SECONDS = 1.0
+"""The least time from one sorting of the list to the next, while items are being rated."""
 
 
 class Rater(QObject):
@@ -34,6 +37,7 @@ class Rater(QObject):
         self._workspace, self._project, self._items = workspace, workspace.project, items
         self._engine = Engine(self._project)
         self._models: list[int | None] | None = None
+        self._sorted_at = 0.0
         workspace.changed.connect(self._follow)
         items.order_changed.connect(self._follow)
 
@@ -44,17 +48,20 @@ class Rater(QObject):
             self._models = models
             self.worker.cancel()
             if models:
-                self.worker.submit(lambda _: self._project.records.unrated(), self._queue)
+                self.worker.submit(lambda _: deque(self._project.records.unrated()), self._queue)
 
-    def _queue(self, waiting: Sequence[int]) -> None:
+    def _queue(self, waiting: deque[int]) -> None:
         def rated(items: Sequence[Item]) -> None:
             for item in items:
                 self._workspace.item_updated.emit(item.id)
-            self._items.sort_again()
-            self._queue(waiting[BATCH:])
+            if not waiting or time.monotonic() > self._sorted_at + SORT_SECONDS:
+                self._items.sort_again()
+                self._sorted_at = time.monotonic()
+            self._queue(waiting)
 
         if waiting:
-            batch = [self._items[item] for item in waiting[:BATCH] if item != self._workspace.item]
+            taken = [waiting.popleft() for _ in range(min(BATCH, len(waiting)))]
+            batch = [self._items[item] for item in taken if item != self._workspace.item]
             self.worker.submit(partial(self._rate, batch), rated)
 
     def _rate(self, items: Sequence[Item], progress: Progress) -> Sequence[Item]:

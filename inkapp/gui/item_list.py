@@ -1,10 +1,15 @@
 """The project's items in order, and those of them that pass the filter."""
 
+from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Collection, Iterable
-from itertools import chain
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import repeat
+from operator import contains
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import (
     QAbstractListModel,
     QModelIndex,
@@ -14,63 +19,82 @@ from PySide6.QtCore import (
     Signal,
 )
 
-from inkapp.project.items import Item, Status
+from inkapp.gui.workers import Worker
+from inkapp.project.items import TO_REVIEW, Item, Status
+from inkapp.project.listing import WAITING, Listing
+from inkapp.project.project import Project
 
 Index = QModelIndex | QPersistentModelIndex
+MOST_KEPT = 2000
 _ROOT = QModelIndex()
 
 
+@dataclass(frozen=True)
+class Catalogue:
+    """A project, and its listing so far."""
+
+    project: Project
+    listing: Listing
+
+
 class ItemList(QAbstractListModel):
-    """An item that stops matching the filter stays listed, so rows never jump under the user."""
+    """An item that stops matching the filter stays listed, so rows never jump under the user.
+
+    An item is read in full only when it is asked for. Elsewhere it is its place in the listing.
+    """
 
     counted = Signal()
     order_changed = Signal()
 
-    def __init__(self, items: Iterable[Item], parent: QObject) -> None:
+    def __init__(self, catalogue: Catalogue, parent: QObject) -> None:
         super().__init__(parent)
-        self._items = {item.id: item for item in items}
-        self._rows = list(self._items)  # Ranks ascend, so bisection finds a row.
-        self._ranks = {item: rank for rank, item in enumerate(self._rows)}
+        self.worker = Worker("list", self)
         self.by_doubt = False
-        self.counts = Counter(item.status for item in self._items.values())
+        self._project = catalogue.project
+        self._text = ""
+        self._statuses: Collection[Status] = frozenset(Status)
+        self._kept: dict[int, Item] = {}
+        self._newer: set[int] = set()  # What was put since the listing began to be read.
+        self._adopt(catalogue.listing)
+        if not catalogue.listing.is_whole:
+            self.reload()
 
     def __getitem__(self, item: int) -> Item:
-        return self._items[item]
+        if item not in self._kept:
+            self._keep(self._project.item(item))
+        return self._kept[item]
+
+    @property
+    def counts(self) -> Counter[Status]:
+        return self._listing.counts
 
     @property
     def work_remains(self) -> bool:
-        return bool(self.counts[Status.NEW] or self.counts[Status.IN_PROGRESS])
+        return any(self.counts[status] for status in TO_REVIEW) or not self._listing.is_whole
 
     def at(self, row: int) -> Item:
-        return self._items[self._rows[row]]
+        return self[self._id_at(row)]
 
     def row_of(self, item: int) -> int | None:
         row = self._before(item)
-        return row if self._rows[row : row + 1] == [item] else None
+        return row if row < len(self._rows) and self._id_at(row) == item else None
 
     def neighbour(self, item: int, *, forwards: bool) -> int | None:
         """Return the listed item after or before this one, which need not be listed itself."""
         row = self._after(item) if forwards else self._before(item) - 1
-        return self._rows[row] if 0 <= row < len(self._rows) else None
+        return self._id_at(row) if 0 <= row < len(self._rows) else None
 
     def next_to_review(self, item: int) -> int | None:
         """Return the first other listed item that needs review, going round from this one."""
-        row = self._after(item)
-        others = (other for other in chain(self._rows[row:], self._rows[:row]) if other != item)
-        return next((other for other in others if self._items[other].needs_review), None)
+        row = self._waiting.find(True, self._after(item))
+        if row < 0:
+            row = self._waiting.find(True, 0, self._before(item))
+        return None if row < 0 else self._id_at(row)
 
     def filter(self, text: str, statuses: Collection[Status]) -> None:
         """List the items with one of these statuses, and this text in their name, note or tags."""
-        text = text.strip().casefold()
-        self.beginResetModel()
-        self._rows = [
-            item.id
-            for item in self._items.values()
-            if item.status in statuses
-            and (not text or text in "\n".join((item.name, item.note, *item.tags)).casefold())
-        ]
-        self._rows.sort(key=self._ranks.__getitem__)
-        self.endResetModel()
+        self._text, self._statuses = text.strip().casefold(), statuses
+        self._arrange(self._matching())
 
     def set_order(self, by_doubt: bool) -> None:
         """List the items as they were added, or the most doubtful of those to review first."""
@@ -79,32 +103,30 @@ class ItemList(QAbstractListModel):
         self.order_changed.emit()
 
     def sort_again(self) -> None:
-        items = list(self._items.values())
-        if self.by_doubt:
-            items.sort(key=lambda item: (not item.needs_review, -(item.doubt or 0)))
-        self.beginResetModel()
-        self._ranks = {item.id: rank for rank, item in enumerate(items)}
-        self._rows.sort(key=self._ranks.__getitem__)
-        self.endResetModel()
+        self._arrange(np.array(self._rows))
+
+    def reload(self) -> None:
+        """Catch up, in the background, with items that were added or changed in bulk."""
+        self.worker.cancel()
+        self._newer.clear()
+        self.worker.submit(lambda _: self._project.listing(), self._adopt)
 
     def put(self, item: Item) -> None:
         """Add a new item, or bring a known one up to date."""
-        old, self._items[item.id] = self._items.get(item.id), item
-        if old is None:
+        is_new = item.id not in self._listing.places
+        self._listing.put(item)
+        self._keep(item)
+        self._newer.add(item.id)
+        if is_new:
             self.beginInsertRows(_ROOT, len(self._rows), len(self._rows))
-            self._ranks[item.id] = len(self._ranks)
-            self._rows.append(item.id)
+            self._rows.append(len(self._ranks))
+            self._ranks.append(len(self._ranks))
+            self._waiting.append(False)
             self.endInsertRows()
-        else:
-            self.counts[old.status] -= 1
-            self.touch(item.id)
-        self.counts[item.status] += 1
-        self.counted.emit()
-
-    def touch(self, item: int) -> None:
-        """Have the item's row painted again."""
-        if (row := self.row_of(item)) is not None:
+        if (row := self.row_of(item.id)) is not None:
+            self._waiting[row] = item.needs_review
             self.dataChanged.emit(self.index(row), self.index(row))
+        self.counted.emit()
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self._rows)
@@ -115,8 +137,52 @@ class ItemList(QAbstractListModel):
         item = self.at(index.row())
         return f"{item.name}, {item.status}"
 
+    def _adopt(self, listing: Listing) -> None:
+        self._kept.clear()
+        last = listing.ids[-1] if listing.ids else 0
+        for item in sorted(self._newer):
+            if item in listing.places or item > last:
+                listing.put(self[item])
+        self._listing = listing
+        self._arrange(self._matching())
+        self.counted.emit()
+
+    def _matching(self) -> NDArray[np.intp]:
+        listing, passes = self._listing, np.ones(len(self._listing.ids), bool)
+        if len(self._statuses) < len(Status):
+            passes &= np.fromiter(map(self._statuses.__contains__, listing.statuses), bool)
+        if self._text:
+            passes &= np.fromiter(map(contains, listing.texts, repeat(self._text)), bool)
+        return np.flatnonzero(passes)
+
+    def _arrange(self, places: NDArray[np.intp]) -> None:
+        urgencies = np.array(self._listing.urgencies)
+        everything = np.arange(len(urgencies))
+        order = np.argsort(-urgencies, kind="stable") if self.by_doubt else everything
+        ranks = np.empty_like(order)
+        ranks[order] = everything
+        rows = order[np.isin(order, places, kind="table")]
+        self.beginResetModel()
+        self._ranks = array("q", ranks.astype(np.int64).tobytes())
+        # The place of each row. Their ranks ascend, so bisection finds a row.
+        self._rows = array("q", rows.astype(np.int64).tobytes())
+        self._waiting = bytearray((urgencies[rows] >= WAITING).tobytes())
+        self.endResetModel()
+
+    def _keep(self, item: Item) -> None:
+        if len(self._kept) >= MOST_KEPT:
+            self._kept.clear()
+        self._kept[item.id] = item
+
+    def _id_at(self, row: int) -> int:
+        return self._listing.ids[self._rows[row]]
+
+    def _rank(self, item: int) -> int:
+        place = self._listing.places.get(item)
+        return -1 if place is None else self._ranks[place]
+
     def _before(self, item: int) -> int:
-        return bisect_left(self._rows, self._ranks[item], key=self._ranks.__getitem__)
+        return bisect_left(self._rows, self._rank(item), key=self._ranks.__getitem__)
 
     def _after(self, item: int) -> int:
-        return bisect_right(self._rows, self._ranks[item], key=self._ranks.__getitem__)
+        return bisect_right(self._rows, self._rank(item), key=self._ranks.__getitem__)

@@ -15,6 +15,9 @@ class Settings:
         self.log = home / "inkapp.log"
         self._file = QSettings(str(home / "window.ini"), QSettings.Format.IniFormat)
 
+    def flush(self) -> None:
+        self._file.sync()
+
     def layout(self, name: str) -> QByteArray:
         """Return a widget's saved state. It is empty at first, which Qt takes for no change."""
         state = self._file.value(f"layout/{name}")

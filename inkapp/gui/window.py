@@ -4,6 +4,7 @@ Whatever needs NumPy is imported as a project opens, on a worker, so that the wi
 """
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -20,20 +21,25 @@ from inkapp.gui.panels.shortcuts import ShortcutSheet
 from inkapp.gui.panels.welcome import Welcome
 from inkapp.gui.panels.widgets import ask_for_path, column, holder
 from inkapp.gui.settings import Settings
-from inkapp.gui.workers import Worker
+from inkapp.gui.workers import Worker, explain
+from inkapp.project.faults import Damaged, InUse, ProjectFault
 
 if TYPE_CHECKING:
+    from inkapp.gui.item_list import Catalogue
+    from inkapp.gui.keeper import Keeper
     from inkapp.gui.project_view import ProjectView
-    from inkapp.project.items import Item
     from inkapp.tasks.projects import Opened
 
 FIRST_SIZE = (1280, 720)
+
+_Found = tuple["Opened", "Catalogue"]
 
 
 class Window(QMainWindow):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.view: ProjectView | None = None
+        self.keeper: Keeper | None = None
         self.commands = Actions(self)
         self.notice = Notice()
         self.welcome = Welcome(self.commands)
@@ -59,18 +65,25 @@ class Window(QMainWindow):
 
     def close_project(self) -> bool:
         """Go back to the welcome screen, unless that would lose an edit. Tell whether it did."""
+        if self.view is not None and not self.view.finish_work():
+            return False
+        self._show_welcome()
+        return True
+
+    def _show_welcome(self) -> None:
+        if self.keeper is not None:
+            keeper, self.keeper = self.keeper, None
+            keeper.close()
         if self.view is not None:
-            if not self.view.finish_work():
-                return False
             view, self.view = self.view, None
             view.shut()
             self._screens.removeWidget(view)
             view.deleteLater()
+            self.notice.hide()
         self.setWindowTitle("inkapp")
         self.commands.put_away(())
         self.welcome.show_recent(self._settings.recent())
         self._bind()
-        return True
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.close_project())
@@ -100,29 +113,49 @@ class Window(QMainWindow):
         }
         if self.view is not None:
             handlers |= {Command.CLOSE_PROJECT: self.close_project, **self.view.handlers()}
+        if self.keeper is not None:
+            handlers |= self.keeper.handlers()
         self.commands.bind(handlers)
 
     def _open(self, path: Path | None, opener: Callable[[], "Opened"]) -> None:
-        def work() -> tuple["Opened", tuple["Item", ...]]:
-            import_module("inkapp.gui.project_view")
-            opened = opener()
-            return opened, opened.project.items()
+        def arrive(found: _Found | ProjectFault) -> None:
+            if not isinstance(found, ProjectFault):
+                self._show_project(path, *found)
+            elif isinstance(found, Damaged):
+                self._offer_backup(found.path)
+            elif not (isinstance(found, InUse) and self._holds(found.path)):
+                self.notice.warn(explain(found))
+            elif self.close_project():
+                self._open(path, opener)
 
         self.notice.tell("Opening…")
-        self._opener.cancel()
-        self._opener.submit(lambda _: work(), lambda found: self._show_project(path, *found))
+        self._opener.submit(lambda _: _find(opener), arrive)
 
-    def _show_project(self, path: Path | None, opened: "Opened", items: tuple["Item", ...]) -> None:
+    def _holds(self, file: Path) -> bool:
+        return self.view is not None and self.view.workspace.project.folder == file.parent
+
+    def _show_project(self, path: Path | None, opened: "Opened", items: "Catalogue") -> None:
+        from inkapp.gui.keeper import Keeper
         from inkapp.gui.project_view import ProjectView
+        from inkapp.project.project import PROJECT_FILE
 
         project = opened.project
-        if not self.close_project():
-            project.close()
-            return
-        self.notice.hide()
+        with ExitStack() as on_failure:
+            on_failure.enter_context(project)
+            if not self.close_project():
+                return
+            self.notice.hide()
+            try:
+                self.view = ProjectView(project, items, self.commands, self._settings, self.notice)
+            except Damaged as damage:
+                self._offer_backup(damage.path)
+                return
+            on_failure.pop_all()
         self._settings.add_recent(path.absolute() if path else project.folder)
-        self.view = ProjectView(project, items, self.commands, self._settings, self.notice)
-        self.view.handlers_changed.connect(self._bind)
+        self.keeper = Keeper(self.view, opened, self.notice)
+        self.keeper.damage_found.connect(partial(self._offer_backup, project.folder / PROJECT_FILE))
+        for part in (self.view, self.keeper):
+            part.handlers_changed.connect(self._bind)
         self._screens.addWidget(self.view)
         self._screens.setCurrentWidget(self.view)
         self.view.setFocus()
@@ -131,15 +164,47 @@ class Window(QMainWindow):
             self.view.workspace.open(opened.item)
         self._bind()
 
+    def _offer_backup(self, file: Path) -> None:
+        from inkapp.project import backups
+
+        def restore() -> None:
+            if self._holds(file):
+                self._show_welcome()
+            self._opener.submit(lambda _: backups.restore(file), lambda _: self.open(file.parent))
+
+        made = backups.backup_time(file)
+        backup = f"Its backup is from {made:%d %b %H:%M}" if made else "It has no backup"
+        self.notice.offer(
+            f"{file} is damaged. {backup}. The damaged file will be kept beside it.",
+            "Restore the backup" if made else "Start afresh",
+            restore,
+            "error",
+        )
+
     def _show_log(self) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._settings.log)):
             self.notice.tell(f"The log is at {self._settings.log}")
 
 
+def _find(opener: Callable[[], "Opened"]) -> _Found | ProjectFault:
+    import_module("inkapp.gui.keeper")
+    from inkapp.gui.item_list import Catalogue
+
+    try:
+        opened = opener()
+        with ExitStack() as on_failure:
+            project = on_failure.enter_context(opened.project)
+            catalogue = Catalogue(project, project.listing(near=opened.item or 1))
+            on_failure.pop_all()
+    except ProjectFault as fault:
+        return fault
+    return opened, catalogue
+
+
 def _open_path(path: Path) -> "Opened":
     from inkapp.tasks.projects import open_project
 
-    return open_project(path)
+    return open_project(path, hurry=True)
 
 
 def _open_sample() -> "Opened":

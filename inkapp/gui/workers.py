@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import TypeVar
@@ -15,6 +15,13 @@ from inkapp.progress import Cancelled, Progress
 T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
+_unfinished: set[Future[None]] = set()
+
+
+def all_finish(seconds: float) -> bool:
+    """Wait a while for every worker's jobs, cancelled or not, and tell whether they all ended."""
+    running = [future for future in _unfinished.copy() if not future.done()]
+    return not wait(running, seconds).not_done
 
 
 def explain(error: BaseException) -> str:
@@ -99,7 +106,9 @@ class Worker(QObject):
                 self._courier.posted.emit(partial(self._retire, job))
 
         self._jobs.add(job)
-        self._thread.submit(run)
+        future = self._thread.submit(run)
+        _unfinished.add(future)
+        future.add_done_callback(_unfinished.discard)
         self.busy_changed.emit(True)
 
     def cancel(self) -> None:

@@ -1,30 +1,43 @@
 """The project's SQLite file, and transactions on it from any thread."""
 
+import os
+import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
-from importlib.resources import files
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from threading import RLock
 from typing import Any, cast
 
 from inkapp.errors import InkappError
+from inkapp.project import versions
+from inkapp.project.faults import explained
 
-FORMAT_VERSION = 1
-_APPLICATION_ID = int.from_bytes(b"inka")
+_LOG_INDEX_BYTES = 2**20
 
 Row = Mapping[str, Any]
 
 
 class Database:
-    """Lends each transaction a connection of its own, so that threads never share one."""
+    """Lends each transaction a connection of its own, so that threads never share one.
+
+    Attributes:
+        writes: Counts the transactions that have changed something.
+    """
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
-        self._path = path
-        self._uri = path.absolute().as_uri() + (_read_only_query(path) if read_only else "")
+        self.path = path
+        self.writes = 0
+        self._read_only = read_only
         self._idle: list[sqlite3.Connection] = []
         self._closed = False
+        # SQLite's own waiting polls, so a busy worker could keep the window from its turn.
+        self._turn = RLock()
+        with explained(path):
+            self._uri = path.absolute().as_uri() + (_read_only_query(path) if read_only else "")
         try:
-            self._prepare()
+            with self._connection() as db:
+                versions.prepare(db, path, read_only=read_only)
         except InkappError:
             self.close()
             raise
@@ -33,24 +46,24 @@ class Database:
         """Begin a transaction that sees one state of the project, and blocks no writer."""
         return self._transaction("BEGIN")
 
-    def writing(self) -> AbstractContextManager[sqlite3.Connection]:
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
         """Begin a transaction that is stored whole, or not at all if its block raises."""
-        return self._transaction("BEGIN IMMEDIATE")
+        with self._turn:
+            if self._closed:
+                raise InkappError(f"{self.path.parent} has been closed. Open it again.")
+            with self._transaction("BEGIN IMMEDIATE") as db:
+                before = db.total_changes
+                yield db
+                changed = db.total_changes != before
+            self.writes += changed
 
     def close(self) -> None:
         """Close the file. A transaction that is under way ends normally."""
         self._closed = True
-        while self._idle:
-            self._idle.pop().close()
-
-    def _prepare(self) -> None:
-        with self._connection() as db:
-            if db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
-                _create_tables(db)
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-                raise InkappError(f"{self._path} is not an inkapp project. Move it elsewhere.")
-            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
-                raise InkappError(f"{self._path} is from a newer inkapp. Upgrade to open it.")
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
@@ -60,7 +73,7 @@ class Database:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
+        with explained(self.path):
             db = self._borrow()
             try:
                 yield db
@@ -68,11 +81,6 @@ class Database:
                 self._idle.append(db)
                 if self._closed:
                     self.close()
-        except sqlite3.DatabaseError as error:
-            raise InkappError(
-                f"Cannot use {self._path}: {error}. "
-                "Check that its folder is writable, the disk has room and the file is intact."
-            ) from error
 
     def _borrow(self) -> sqlite3.Connection:
         try:
@@ -81,7 +89,14 @@ class Database:
             db = sqlite3.connect(self._uri, uri=True, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         # With a write-ahead log, NORMAL survives a crash without waiting for the disk on each edit.
-        db.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON")
+        try:
+            db.executescript(
+                f"""PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+                PRAGMA query_only = {self._read_only}"""
+            )
+        except sqlite3.Error:
+            db.close()
+            raise
         return db
 
 
@@ -113,17 +128,13 @@ def _quoted(name: str) -> str:
 
 
 def _read_only_query(path: Path) -> str:
-    """Plain read-only mode leaves a log and its index behind, so it serves only where one is."""
-    return "?mode=ro" if Path(f"{path}-wal").exists() else "?immutable=1"
+    """Choose how to read beside a window, now or later, and leave nothing behind.
 
-
-def _create_tables(db: sqlite3.Connection) -> None:
-    schema = files("inkapp.project").joinpath("schema.sql").read_text(encoding="utf-8")
-    db.executescript(
-        f"""PRAGMA journal_mode = WAL;
-        BEGIN IMMEDIATE;
-        {schema}
-        PRAGMA application_id = {_APPLICATION_ID};
-        PRAGMA user_version = {FORMAT_VERSION};
-        COMMIT;"""
-    )
+    Plain read-only mode would leave a log and its index, so it serves only where they are. Where
+    they cannot be made, no window can change the file either.
+    """
+    if Path(f"{path}-wal").exists():
+        return "?mode=ro"
+    writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    has_room = shutil.disk_usage(path.parent).free > _LOG_INDEX_BYTES
+    return "?mode=rw" if writable and has_room else "?immutable=1"

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from inkapp.ink.strokes import Drawing, merge_pieces
@@ -10,7 +10,7 @@ from inkapp.project import picture_rows
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import insert_row, select_row, update_row
 from inkapp.project.history import Recorder
-from inkapp.project.items import Kind, Status, item_from_row
+from inkapp.project.items import TO_REVIEW, Status, item_from_row
 from inkapp.project.page import ConfirmedSymbol
 from inkapp.project.page_rows import read_page, write_page
 from inkapp.project.picture_page import PictureObject
@@ -20,19 +20,16 @@ from inkapp.project.stroke_rows import StrokeRows
 from inkapp.project.traits import Origin
 
 
-def add_files(db: sqlite3.Connection, paths: Iterable[str], pictures: Mapping[str, int]) -> None:
-    known = {row["path"] for row in db.execute("SELECT path FROM items")}
-    new = [
-        (path, page, Kind.IMAGE if path in pictures else Kind.INK)
-        for path in paths
-        if path not in known
-        for page in range(pictures.get(path, 1))
-    ]
-    db.executemany("INSERT INTO items (path, page, kind) VALUES (?, ?, ?)", new)
+def first_to_review(db: sqlite3.Connection) -> int | None:
+    """Return the first item that needs review, or else the first of all."""
+    first = "SELECT min(id) FROM items WHERE status = ? AND listed"
+    firsts = {status: db.execute(first, (status,)).fetchone()[0] for status in Status}
+    waiting = [firsts[status] for status in TO_REVIEW if firsts[status]]
+    return min(waiting or filter(None, firsts.values()), default=None)
 
 
 def add_page(db: sqlite3.Connection) -> int:
-    query = "SELECT count(*) FROM items WHERE path IS NULL AND traced_from IS NULL"
+    query = "SELECT count(*) FROM items WHERE path IS NULL AND traced_from IS NULL AND listed"
     (count,) = db.execute(query).fetchone()
     return insert_row(db, "items", {"page": count})
 

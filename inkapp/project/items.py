@@ -19,6 +19,9 @@ class Status(StrEnum):
     FLAGGED = "flagged"
 
 
+TO_REVIEW = frozenset({Status.NEW, Status.IN_PROGRESS})
+
+
 @dataclass(frozen=True)
 class Item:
     """A page of a source file, or a page drawn here.
@@ -52,7 +55,7 @@ class Item:
 
     @property
     def needs_review(self) -> bool:
-        return self.status in (Status.NEW, Status.IN_PROGRESS)
+        return self.status in TO_REVIEW
 
 
 def item_from_row(row: sqlite3.Row) -> Item:

@@ -55,15 +55,22 @@ class Models:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._current: dict[Kind, StoredModel] = {}
 
     def current_id(self, kind: Kind) -> int | None:
         with self._database.reading() as db:
             return model_in_use(db, kind)
 
     def current(self, kind: Kind) -> StoredModel | None:
-        query = f"SELECT {_COLUMNS} FROM models WHERE kind = ? AND in_use"
+        """The answer is kept, since it is wanted after each edit and `learned` may be long."""
         with self._database.reading() as db:
-            return next(map(_stored, db.execute(query, (kind,))), None)
+            if (model := model_in_use(db, kind)) is None:
+                return None
+            known = self._current.get(kind)
+            if known is None or known.id != model:
+                row = db.execute(f"SELECT {_COLUMNS} FROM models WHERE id = ?", (model,)).fetchone()
+                known = self._current[kind] = _stored(row)
+            return known
 
     def history(self, kind: Kind) -> list[StoredModel]:
         """List the models that are kept, newest first."""

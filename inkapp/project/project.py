@@ -1,9 +1,10 @@
 """A folder of source files, and the one SQLite file that keeps the work done on them."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import Self, TypeVar, cast
 
@@ -11,11 +12,21 @@ from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Drawing
-from inkapp.project import classes, hint_edits, history, item_rows, picture_rows, symbol_edits
+from inkapp.project import (
+    backups,
+    classes,
+    hint_edits,
+    history,
+    item_rows,
+    picture_rows,
+    symbol_edits,
+)
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.database import Database, select_row, update_row
 from inkapp.project.history import Recorder, Step
 from inkapp.project.items import Item, Kind, Status, item_from_row
+from inkapp.project.listing import Listing, read_listing
+from inkapp.project.lock import Lock
 from inkapp.project.models import Models
 from inkapp.project.page import AnyPage, Page
 from inkapp.project.page_rows import (
@@ -23,14 +34,17 @@ from inkapp.project.page_rows import (
     is_current,
     read_page,
     write_page,
-    write_suggestion,
 )
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.records import Records
 from inkapp.project.shape_rows import ShapeRows
+from inkapp.project.source_rows import Sources
 from inkapp.project.stroke_rows import StrokeRows
+from inkapp.project.suggestion_rows import write_suggestion
 
 PROJECT_FILE = "inkapp.sqlite"
+
+_log = logging.getLogger(__name__)
 
 _ACCEPT = "Accept"
 _Page = TypeVar("_Page", bound=AnyPage)
@@ -43,9 +57,23 @@ class Project:
     """
 
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
-        """Open the folder's project, or start one there."""
+        """Open the folder's project, or start one there.
+
+        Raises:
+            InUse: It is open elsewhere, and neither is `read_only`.
+            Damaged: `backups.restore` may mend it.
+        """
         self.folder = folder.absolute()
-        self._database = Database(folder / PROJECT_FILE, read_only=read_only)
+        path = self.folder / PROJECT_FILE
+        with ExitStack() as held:
+            if not read_only:
+                held.enter_context(closing(Lock(path)))
+                backups.guard(path)
+            self._database = held.enter_context(closing(Database(path, read_only=read_only)))
+            self._held = held.pop_all()
+        self.backups = backups.Backups(self._database)
+        self._held.callback(self._back_up)
+        self.sources = Sources(self._database)
         self.models = Models(self._database)
         self.records = Records(self._database)
         self._strokes = StrokeRows()
@@ -58,14 +86,30 @@ class Project:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
+        self._held.close()
+
+    def _back_up(self) -> None:
+        try:
+            self.backups.catch_up()
+        except InkappError as error:
+            _log.warning("No backup was made. %s", error)
 
     # Items
 
     def items(self) -> tuple[Item, ...]:
         """Return every item, in the order in which they were added."""
         with self._database.reading() as db:
-            return tuple(map(item_from_row, db.execute("SELECT * FROM items ORDER BY id")))
+            rows = db.execute("SELECT * FROM items WHERE listed ORDER BY id")
+            return tuple(map(item_from_row, rows))
+
+    def listing(self, near: int | None = None) -> Listing:
+        """Outline every item, or in a time that does not grow with the project, those near one."""
+        with self._database.reading() as db:
+            return read_listing(db, near)
+
+    def first_to_review(self) -> int | None:
+        with self._database.reading() as db:
+            return item_rows.first_to_review(db)
 
     def item(self, item: int) -> Item:
         with self._database.reading() as db:
@@ -76,8 +120,13 @@ class Project:
 
         `pictures` gives the number of pages of each path that is a picture. The rest are ink.
         """
-        with self._database.writing() as db:
-            item_rows.add_files(db, paths, pictures or {})
+        pages = pictures or {}
+        self.sources.add(
+            [
+                (path, Kind.IMAGE if path in pages else Kind.INK, pages.get(path, 1))
+                for path in paths
+            ]
+        )
 
     def add_page(self) -> Item:
         """Add a blank page to draw on."""
@@ -146,14 +195,18 @@ class Project:
     def any_page(self, item: int) -> AnyPage:
         return self.page(item) if self.item(item).kind is Kind.INK else self.picture_page(item)
 
+    def refreshed(self, page: _Page) -> _Page:
+        """Return the item's latest snapshot, reading only what has changed since this one."""
+        with self._database.reading() as db:
+            return cast(_Page, self._reread(db, page))
+
     def save(self, label: str, page: _Page) -> _Page:
         """Store an edit of the item's latest page as one undo step, and return the new snapshot.
 
         The item is then in progress, except that a flagged one keeps its flag.
         """
         with self._step(label, page.item) as recorder:
-            self._write_edit(recorder, page)
-            return cast(_Page, self._reread(recorder.db, page))
+            return cast(_Page, self._reread(recorder.db, self._write_edit(recorder, page)))
 
     def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
         """Store an edit of a picture, to be undone together with accepting its tracing."""
@@ -171,24 +224,25 @@ class Project:
         else:
             raise InkappError("This page has no ink to accept. Draw something, or skip it.")
         with self._step(_ACCEPT, page.item) as recorder:
-            self._write(recorder, page)
+            written, _ = self._write(recorder, page)
             recorder.update("items", page.item, {"status": Status.ACCEPTED})
-        return self.any_page(page.item)
+            return self._reread(recorder.db, written)
 
     def store_suggestion(self, page: Page, recognition: Recognition) -> Page | None:
         """Make what was recognised on `page` the item's suggestion, and return the new snapshot.
 
         Return None, and store nothing, if the item or the model has changed since `page` was taken.
         """
+        assert page.stored is not None
+        ids = page.stored.strokes
         with self._database.writing() as db:
             if not is_current(db, page):
                 return None
-            _, ids = self._strokes.read(db, page.item)
             symbols, exact = recognition.symbols, recognition.exact
             write_suggestion(
                 db, page.item, symbols, ids, exact=exact, solved=True, model=page.model
             )
-            return self._page(db, page.item)
+        return self.refreshed(page)
 
     def store_picture_suggestion(
         self, page: PicturePage, objects: Sequence[PictureObject], *, exact: bool = False
@@ -282,20 +336,20 @@ class Project:
 
     def _reread(self, db: sqlite3.Connection, page: AnyPage) -> AnyPage:
         if isinstance(page, PicturePage):
-            return picture_rows.read_page(db, self._shapes, page.item)
-        return self._page(db, page.item)
+            return picture_rows.read_page(db, self._shapes, page.item, page)
+        return read_page(db, self._strokes, page.item, page)
 
-    def _write_edit(self, recorder: Recorder, page: AnyPage) -> None:
-        if self._write(recorder, page) is not Status.FLAGGED and recorder.has_changes:
+    def _write_edit(self, recorder: Recorder, page: AnyPage) -> AnyPage:
+        written, status = self._write(recorder, page)
+        if status is not Status.FLAGGED and recorder.has_changes:
             recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
+        return written
 
-    def _write(self, recorder: Recorder, page: AnyPage) -> Status:
-        """Store the page unless it was edited from an old snapshot, and return its status."""
+    def _write(self, recorder: Recorder, page: AnyPage) -> tuple[AnyPage, Status]:
+        """Store the page unless it was edited from an old snapshot. Return it and its status."""
         state = select_row(recorder.db, "items", page.item)
         if state["revision"] != page.revision:
             raise InkappError("The item changed during this edit. Open it again, then repeat it.")
         if isinstance(page, PicturePage):
-            picture_rows.write_page(recorder, self._shapes, page)
-        else:
-            write_page(recorder, self._strokes, page)
-        return Status(state["status"])
+            return picture_rows.write_page(recorder, self._shapes, page), Status(state["status"])
+        return write_page(recorder, self._strokes, page), Status(state["status"])

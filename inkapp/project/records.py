@@ -53,17 +53,18 @@ class Records:
         """List the accepted items that a model can learn from, as they were last worked on."""
         query = """SELECT id, correction_count,
                           (SELECT max(id) FROM steps WHERE item = items.id AND NOT undone) AS step
-                   FROM items WHERE kind = ? AND status = 'accepted' AND NOT scatter
+                   FROM items WHERE kind = ? AND status = 'accepted' AND listed AND NOT scatter
                    ORDER BY step, id"""
         with self._database.reading() as db:
-            rows = db.execute(query, (kind,)).fetchall()
-        return [Accepted(item, count if step else None) for item, count, step in rows]
+            rows = db.execute(query, (kind,))
+            return [Accepted(item, count if step else None) for item, count, step in rows]
 
     def unrated(self) -> list[int]:
         """List the items to review that the model in use has made no suggestion for."""
         query = """SELECT id FROM items LEFT JOIN suggestions ON item = id
-                   WHERE kind = ? AND status IN ('new', 'in progress') AND NOT scatter
-                   AND (suggestions.revision IS NOT items.revision OR model IS NOT ?)"""
+                   WHERE kind = ? AND status IN ('new', 'in progress') AND listed AND NOT scatter
+                   AND (suggestions.revision IS NOT items.revision OR model IS NOT ?)
+                   ORDER BY id"""
         unrated: list[int] = []
         with self._database.reading() as db:
             for kind in Kind:

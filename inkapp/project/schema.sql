@@ -1,11 +1,12 @@
 -- Format 1. Columns typed JSON_TEXT hold JSON. AUTOINCREMENT keeps an id from ever being reused,
--- which lets undo put a row back under its old id.
+-- which lets undo put a row back under its old id. Later formats are migrations, in versions.py.
 
 CREATE TABLE settings (
     key TEXT PRIMARY KEY,
     value
 );
 
+-- Rows are never deleted.
 CREATE TABLE items (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     path TEXT,                               -- relative, with "/"; NULL for a page drawn here
@@ -25,8 +26,11 @@ CREATE TABLE items (
     scatter INTEGER NOT NULL DEFAULT 0,      -- 1 if the source holds only points, and no ink
     traced_from INTEGER REFERENCES items,    -- the picture under a drawing that was traced from it
     title TEXT,                              -- the name of such a drawing
+    listed INTEGER NOT NULL DEFAULT 1,       -- 0 if it holds no work and its source is gone or taken
     UNIQUE (path, page)
 );
+CREATE INDEX items_by_status ON items (status, id) WHERE listed;
+CREATE INDEX items_by_picture ON items (traced_from) WHERE traced_from IS NOT NULL;
 
 -- Rows are never deleted.
 CREATE TABLE classes (

@@ -1,18 +1,15 @@
 """Bringing a project's pictures into memory. Only their size and fingerprint are stored."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 from threading import Lock
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkapp.errors import InkappError
-from inkapp.formats.files import read_bytes
 from inkapp.formats.pictures import Picture, read_picture
-from inkapp.image.objects import Bounds
 from inkapp.project.project import Project
+from inkapp.tasks.source_files import check_fit, read_source
 
 SMALLEST_LEVEL = 256
 MOST_KEPT = 2
@@ -50,20 +47,19 @@ class PictureShelf:
 
 def load_picture(project: Project, item: int) -> Picture:
     """Read an item's picture. One that no longer fits the work done on it is refused."""
-    listed, page = project.item(item), project.picture_page(item)
+    listed = project.item(item)
     assert listed.path is not None
     path = project.folder / listed.path
     picture = read_picture(path, listed.page)
-    height, width = picture.rgb.shape[:2]
-    has_work = page.confirmed or page.hints or page.carried or page.cleaning
-    if has_work and page.frame != Bounds(0, 0, width, height):
-        raise InkappError(
-            f"{path} was {page.frame.right} x {page.frame.bottom} pixels when it was labelled, "
-            f"and is now {width} x {height}. Put the original back."
-        )
-    fingerprint = sha256(read_bytes(path)).hexdigest()
-    if fingerprint != listed.fingerprint:
-        project.import_picture(item, width, height, fingerprint)
+    # With work on it, the old fingerprint stays until the user has seen that the file changed.
+    if not check_fit(project, item, picture, path):
+        height, width = picture.rgb.shape[:2]
+        fingerprint = read_source(path)[1]
+        if fingerprint != listed.fingerprint or project.picture_page(item).frame.shape != (
+            height,
+            width,
+        ):
+            project.import_picture(item, width, height, fingerprint)
     return picture
 
 

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
-from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
@@ -11,41 +11,92 @@ from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
-from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, parse_drawing
+from inkapp.formats.ink_files import (
+    find_files,
+    find_ink_files,
+    holds_ink,
+    listed_ink_pages,
+    parse_drawing,
+)
 from inkapp.formats.pictures import count_pages, is_picture, listed_pages
 from inkapp.ink.strokes import Drawing
-from inkapp.progress import Progress
+from inkapp.progress import Progress, silent
 from inkapp.project.items import Item, Kind
 from inkapp.project.page import Page
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.source_files import follow_moves, is_gone, read_source
+
+MOST_NAMED = 3
+FEW_ITEMS = 1000
+"""A project with no more is rescanned in a moment, so nothing is gained by putting that off."""
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
+class Changes:
+    """What a look at a project's folder found. `missing` names gone files whose items stay."""
+
+    added: int = 0
+    moved: int = 0
+    dropped: int = 0
+    missing: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """Say what the user should know of, if anything."""
+        lines = [f"Files that moved and took their work along: {self.moved:,}."] * bool(self.moved)
+        if self.missing:
+            others = len(self.missing) - MOST_NAMED
+            names = ", ".join(self.missing[:MOST_NAMED]) + f" and {others:,} more" * (others > 0)
+            lines.append(f"Missing: {names}. No work is lost.")
+        return " ".join(lines)
+
+
+@dataclass(frozen=True)
 class Opened:
-    """A project for the caller to close, and the id of the item to show, if it has any."""
+    """A project for the caller to close, and the id of the item to show, if it has any.
+
+    `changes` is None if calling `rescan` is left to the caller.
+    """
 
     project: Project
     item: int | None
+    changes: Changes | None = Changes()
 
 
-def open_project(path: Path) -> Opened:
+def open_project(path: Path, *, hurry: bool = False) -> Opened:
     """Open a folder at its first item that needs review, or a file at that file.
 
-    A folder's new files become items, unread. A file joins the project that lists it already, or
-    else its folder's, without its neighbours: it may well lie in a folder of downloads.
+    A folder's new files become items, unread, though in a `hurry` a large project's are not looked
+    for. A file joins the project that lists it already, or else its folder's, without its
+    neighbours: it may well lie in a folder of downloads.
     """
+    folder, name = locate(path)
+    with ExitStack() as on_failure:
+        project = on_failure.enter_context(Project(folder))
+        if name is not None:
+            changes = _add_file(project, name)
+            opened = Opened(project, project.sources.first_item(name), changes)
+        elif hurry and project.sources.exceed(FEW_ITEMS):
+            opened = Opened(project, project.first_to_review(), None)
+        else:
+            changes = rescan(project)
+            opened = Opened(project, project.first_to_review(), changes)
+        on_failure.pop_all()
+    return opened
+
+
+def locate(path: Path) -> tuple[Path, str | None]:
+    """Return the folder of the project that a path opens, and the name in it if it is a source."""
     path = path.parent.resolve() / path.name if path.is_file() else path.resolve()
-    if path.name == PROJECT_FILE and path.is_file():
-        path = path.parent
     if path.is_dir():
-        project = Project(path)
-        _add_files(project, _names(path, find_files(path, _is_source)))
-        items = project.items()
-        waiting = [item for item in items if item.needs_review] or items
-        return Opened(project, waiting[0].id if waiting else None)
+        return path, None
+    if path.name == PROJECT_FILE and path.is_file():
+        return path.parent, None
+    if not _is_unicode(path.name):
+        raise InkappError(f"The name {path.name!r} is not valid Unicode. Rename the file.")
     folder = next((each for each in path.parents if _lists(each, path)), None)
     if folder is None:
         # Start no project for a file that is not a picture, ink or points.
@@ -54,12 +105,34 @@ def open_project(path: Path) -> Opened:
         else:
             parse_drawing(read_bytes(path), path)
         folder = path.parent
-    name = path.relative_to(folder).as_posix()
-    if not _is_unicode(name):
-        raise InkappError(f"The name {name!r} is not valid Unicode. Rename the file.")
-    project = Project(folder)
-    _add_files(project, [name])
-    return Opened(project, next(item.id for item in project.items() if item.path == name))
+    return folder, path.relative_to(folder).as_posix()
+
+
+def rescan(project: Project, progress: Progress = silent) -> Changes:
+    """Bring a project's list up to date with its folder. Work follows the files that moved."""
+    unseen, start = project.sources.paths(), len(project.folder.parts)
+
+    def is_new(path: Path) -> bool:
+        name = "/".join(path.parts[start:])
+        if name not in unseen:
+            return _is_source(path)
+        unseen.remove(name)
+        if not len(unseen) % FEW_ITEMS:
+            progress(0, "Looking for new files")
+        return False
+
+    found = _names(project.folder, find_files(project.folder, is_new))
+    gone = sorted(name for name in unseen if is_gone(project, name))
+    moves = follow_moves(project, gone, found, progress)
+    add_files(project, found)
+    missing = project.sources.drop([name for name in gone if name not in moves])
+    dropped = len(gone) - len(moves) - len(missing)
+    return Changes(len(found) - len(moves), len(moves), dropped, tuple(missing))
+
+
+def add_files(project: Project, names: Sequence[str]) -> None:
+    """Add an item for each page of these files that has none. Names are relative, with "/"."""
+    project.sources.add([(name, *_kind_and_pages(project.folder / name)) for name in names])
 
 
 def open_sample() -> Opened:
@@ -117,9 +190,10 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
     path = project.folder / item.path
     if item.fingerprint is not None and not path.exists():
         return None
-    data = read_bytes(path)
-    fingerprint = sha256(data).hexdigest()
-    return None if fingerprint == item.fingerprint else (parse_drawing(data, path), fingerprint)
+    data, fingerprint = read_source(path)
+    if fingerprint == item.fingerprint:
+        return None
+    return parse_drawing(data, path, item.page), fingerprint
 
 
 def source_paths(folder: Path) -> list[str]:
@@ -131,13 +205,22 @@ def _is_source(path: Path) -> bool:
     return is_picture(path) or holds_ink(path)
 
 
-def _add_files(project: Project, names: Sequence[str]) -> None:
-    known = {item.path for item in project.items()}
-    new = [name for name in names if name not in known]
-    paths = {name: project.folder / name for name in new}
-    project.add_files(
-        new, {name: listed_pages(path) for name, path in paths.items() if is_picture(path)}
+def _kind_and_pages(path: Path) -> tuple[Kind, int]:
+    return (
+        (Kind.IMAGE, listed_pages(path)) if is_picture(path) else (Kind.INK, listed_ink_pages(path))
     )
+
+
+def _add_file(project: Project, name: str) -> Changes:
+    moves = {}
+    if project.sources.first_item(name) is None:
+        twins = project.sources.paths_with(read_source(project.folder / name)[1])
+        gone = [each for each in twins if is_gone(project, each)]
+        moves = follow_moves(project, gone, [name], silent)
+    elif project.sources.exceed(FEW_ITEMS):
+        return Changes()  # Counting its pages again might take long.
+    add_files(project, [name])
+    return Changes(moved=len(moves))
 
 
 def _names(folder: Path, paths: Iterable[Path]) -> list[str]:
@@ -157,8 +240,8 @@ def _is_unicode(name: str) -> bool:
 
 
 def _lists(folder: Path, path: Path) -> bool:
-    if not (folder / PROJECT_FILE).is_file():
-        return False
     name = path.relative_to(folder).as_posix()
+    if not (folder / PROJECT_FILE).is_file() or not _is_unicode(name):
+        return False
     with Project(folder, read_only=True) as project:
-        return any(item.path == name for item in project.items())
+        return project.sources.first_item(name) is not None

@@ -5,9 +5,9 @@ from contextlib import closing
 
 from gui.driver import line
 
-from inkapp.gui.item_list import ItemList
-from inkapp.project.items import Item, Kind, Status
-from inkapp.project.project import PROJECT_FILE
+from inkapp.gui.item_list import Catalogue, ItemList
+from inkapp.project.items import Status
+from inkapp.project.project import PROJECT_FILE, Project
 
 
 def statuses(user):
@@ -127,11 +127,10 @@ def test_only_items_near_the_view_are_read(user, folder):
         assert sum(item.fingerprint is not None for item in project.items()) < 30
 
 
-def test_the_next_item_to_review_is_found_round_the_end(qapp):
-    states = [Status.ACCEPTED, Status.NEW, Status.FLAGGED, Status.IN_PROGRESS]
-    items = [
-        Item(row + 1, None, row, Kind.INK, each, "", (), None, None, 0)
-        for row, each in enumerate(states)
-    ]
-    listed = ItemList(items, qapp)
-    assert [listed.next_to_review(item.id) for item in items] == [2, 4, 4, 2]
+def test_the_next_item_to_review_is_found_round_the_end(qapp, tmp_path):
+    with Project(tmp_path) as project:
+        project.add_files(["a", "b", "c", "d"])
+        project.skip(1)
+        project.flag(3, "")
+        listed = ItemList(Catalogue(project, project.listing()), qapp)
+    assert [listed.next_to_review(item) for item in (1, 2, 3, 4)] == [2, 4, 4, 2]

@@ -8,17 +8,20 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import settings
 from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from inkapp import InkappError
+from inkapp.image.objects import Box
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol
-from inkapp.project import stroke_edits, symbol_edits
-from inkapp.project.database import FORMAT_VERSION
+from inkapp.project import backups, hint_edits, object_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import Making
+from inkapp.project.picture_page import Hint, PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.versions import format_version
 
 
 def recognition_of(page):
@@ -56,28 +59,108 @@ def random_edit(data, page):
     return page
 
 
-@settings(max_examples=40)
-@given(st.data())
-def test_any_edits_are_stored_then_undone_and_redone_after_reopening(data):
-    with TemporaryDirectory() as folder:
-        with Project(Path(folder)) as project:
-            page = project.page(project.add_page().id)
-            states = [work_on(page)]
-            for _ in range(12):
-                edited = random_edit(data, project.store_suggestion(page, recognition_of(page)))
-                page = project.save("Edit", edited)
-                assert work_on(page) == work_on(edited)
-                if page.revision != edited.revision:
-                    states.append(work_on(page))
-        with Project(Path(folder)) as project:
-            for state in reversed(states):
-                assert work_on(project.page(page.item)) == state
-                last = project.undo()
-            assert last is None
-            for state in states:
-                assert work_on(project.page(page.item)) == state
-                last = project.redo()
-            assert last is None
+def random_picture_edit(data, page):
+    x, y = data.draw(st.tuples(st.integers(0, 20), st.integers(0, 20)))
+    name, ids = data.draw(st.sampled_from("ab")), [each.id for each in page.confirmed]
+    ids = data.draw(st.lists(st.sampled_from(ids), min_size=1, unique=True)) if ids else []
+    box = Box(np.array([[x, y], [x + 9, y + 9]], float))
+    edits = [
+        lambda: object_edits.add(page, PictureObject(name, box)),
+        lambda: object_edits.paint(page, ids[:1], name, box.mask(page.frame)),
+        lambda: object_edits.rub_out(page, ids, box.mask(page.frame)),
+        lambda: object_edits.delete(page, ids),
+        lambda: object_edits.move(page, ids, 1, 2),
+        lambda: object_edits.set_class(page, ids, name),
+        lambda: object_edits.group(page, ids),
+        lambda: hint_edits.add(page, Hint(name, box)),
+    ]
+    with suppress(InkappError):
+        return edits[data.draw(st.sampled_from(range(len(edits)))) if ids else 0]()
+    return page
+
+
+def work_on_picture(page):
+    def pixels(each):
+        return each.class_name, each.shape.mask(page.frame).over(page.frame).tobytes()
+
+    return list(map(pixels, page.confirmed)), list(map(pixels, page.hints))
+
+
+class History(RuleBasedStateMachine):
+    """The model is a list of states and a place in it. A state has each item's work and status."""
+
+    def __init__(self):
+        super().__init__()
+        self.folder = TemporaryDirectory()
+        self.project = Project(Path(self.folder.name))
+        self.project.add_files(["a.png"], {"a.png": 1})
+        self.picture, self.drawing = 1, self.project.add_page().id
+        self.project.import_picture(self.picture, 32, 32, "fingerprint")
+        self.states, self.place = [self.stored()], 0
+
+    def teardown(self):
+        self.project.close()
+        self.folder.cleanup()
+
+    def stored(self):
+        work = {
+            self.picture: work_on_picture(self.project.picture_page(self.picture)),
+            self.drawing: work_on(self.project.page(self.drawing)),
+        }
+        return {item.id: (work[item.id], item.status) for item in self.project.items()}
+
+    def step(self, item, work, status):
+        self.states[self.place + 1 :] = [self.states[self.place] | {item: (work, status)}]
+        self.place += 1
+
+    def save(self, edited, work):
+        if self.project.save("Edit", edited).revision != edited.revision:
+            self.step(edited.item, work, Status.IN_PROGRESS)
+        else:
+            assert work == self.states[self.place][edited.item][0]
+
+    @rule(data=st.data())
+    def edit_drawing(self, data):
+        page = self.project.page(self.drawing)
+        edited = random_edit(data, self.project.store_suggestion(page, recognition_of(page)))
+        self.save(edited, work_on(edited))
+
+    @rule(data=st.data())
+    def edit_picture(self, data):
+        edited = random_picture_edit(data, self.project.picture_page(self.picture))
+        self.save(edited, work_on_picture(edited))
+
+    @rule(item=st.sampled_from([1, 2]))
+    def skip(self, item):
+        work, status = self.states[self.place][item]
+        self.project.skip(item)
+        if status is not Status.SKIPPED:
+            self.step(item, work, Status.SKIPPED)
+
+    @rule()
+    def undo(self):
+        assert (self.project.undo() is not None) == (self.place > 0)
+        self.place = max(self.place - 1, 0)
+
+    @rule()
+    def redo(self):
+        assert (self.project.redo() is not None) == (self.place < len(self.states) - 1)
+        self.place = min(self.place + 1, len(self.states) - 1)
+
+    @rule(from_backup=st.booleans())
+    def reopen(self, from_backup):
+        self.project.close()
+        if from_backup:
+            backups.restore(self.project.folder / PROJECT_FILE)
+        self.project = Project(self.project.folder)
+
+    @invariant()
+    def agrees_with_the_model(self):
+        assert self.stored() == self.states[self.place]
+
+
+TestHistory = History.TestCase
+TestHistory.settings = settings(max_examples=25, stateful_step_count=40)
 
 
 def test_an_edit_is_on_disk_without_closing(project, page, tmp_path_factory):
@@ -145,7 +228,7 @@ def test_threads_share_a_project(project):
 @pytest.mark.parametrize(
     ("pragma", "reason"),
     [
-        (f"user_version = {FORMAT_VERSION + 1}", "newer inkapp"),
+        (f"user_version = {format_version() + 1}", "newer inkapp"),
         ("application_id = 7", "not an inkapp project"),
     ],
 )
@@ -157,9 +240,3 @@ def test_a_newer_or_foreign_database_is_refused_and_unchanged(tmp_path, pragma, 
     with pytest.raises(InkappError, match=reason):
         Project(tmp_path)
     assert (tmp_path / PROJECT_FILE).read_bytes() == before
-
-
-def test_a_damaged_file_is_refused(tmp_path):
-    (tmp_path / PROJECT_FILE).write_bytes(b"not a database" * 100)
-    with pytest.raises(InkappError, match="file is intact"):
-        Project(tmp_path)

@@ -1,0 +1,123 @@
+"""What the window does when files, projects and its own code go wrong."""
+
+import subprocess
+import sys
+
+import pytest
+from project.test_faults import spoil_table
+
+from inkapp.gui.commands import Command
+from inkapp.project.items import Kind
+from inkapp.project.models import Making
+from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.projects import open_project
+
+TROUBLED_RUN = """
+import sys, threading
+from pathlib import Path
+import platformdirs
+platformdirs.user_data_path = lambda *_, **__: Path(sys.argv[1])
+from PySide6.QtCore import QTimer
+from inkapp.gui import app
+
+class Window(app.Window):
+    def showEvent(self, event):
+        self.script = self.steps()
+        QTimer(self, interval=10, timeout=lambda: next(self.script, None)).start()
+
+    def until_shown(self, words):
+        while words not in self.notice.message.text():
+            yield
+        print(words, flush=True)
+
+    def steps(self):
+        while self.view is None:
+            yield
+        QTimer.singleShot(0, lambda: {}["in a slot"])
+        yield from self.until_shown("in a slot")
+        jobs, started = self.view.jobs.worker, threading.Event()
+        jobs.submit(lambda _: {}["in a worker"], print)
+        yield from self.until_shown("in a worker")
+        self.view.workspace.project.add_page()
+        jobs.submit(lambda _: (started.set(), threading.Event().wait()), print)
+        started.wait()
+        self.close()
+
+app.Window = Window
+sys.exit(app.run(Path(sys.argv[2])))
+"""
+
+
+@pytest.fixture
+def flagged(album):
+    """The album, whose picture `a` has been shown and has a note."""
+    from inkapp.tasks.pictures import load_picture
+
+    (album / "b.png").unlink()
+    with open_project(album).project as project:
+        load_picture(project, 1)
+        project.flag(1, "mine")
+    return album
+
+
+def test_bugs_are_shown_and_logged_and_a_job_that_never_stops_does_not_block_exit(album, tmp_path):
+    command = [sys.executable, "-c", TROUBLED_RUN, tmp_path, album]
+    result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=True)
+    assert (result.stdout, result.stderr.count("Traceback")) == ("in a slot\nin a worker\n", 0)
+    assert (tmp_path / "inkapp.log").read_text("utf-8").count("Traceback") == 2
+    with Project(album) as project:
+        assert len(project.items()) == 3
+
+
+def test_a_second_window_is_turned_away(user, album):
+    with Project(album):
+        user.window.open(album)
+        user.wait(lambda: "open in another" in user.notice)
+    assert user.view is None
+
+
+def test_a_window_may_open_its_own_project_again(viewing, album):
+    viewing.open(album / "b.png")
+    viewing.wait(lambda: viewing.view and viewing.page)
+    assert viewing.view.workspace.item == 2
+
+
+@pytest.mark.parametrize("table", ["items", "classes", "predictions"])
+def test_a_damaged_project_is_restored_from_its_backup(user, flagged, table):
+    spoil_table(flagged / PROJECT_FILE, table)
+    user.window.open(flagged)
+    user.wait(lambda: "Its backup is from" in user.notice)
+    user.window.notice.remedy.click()
+    user.wait(lambda: user.view and user.page)
+    assert user.view.items[1].note == "mine"
+    assert len(list(flagged.glob("inkapp-damaged-*.sqlite"))) == 1
+
+
+def test_a_damaged_model_is_explained_and_the_work_stays(user, folder):
+    with open_project(folder).project as project:
+        project.models.add_base(Kind.INK, Making.FILE, b"PK but no model")
+    user.open(folder / "b.inkml")
+    user.wait(lambda: "damaged" in user.notice)
+    assert len(user.page.strokes) == 3
+
+
+def test_a_missing_picture_is_found_by_the_user(user, flagged, tmp_path):
+    (flagged / "a.png").rename(tmp_path / "away.png")
+    user.open(flagged)
+    user.wait(lambda: "a.png is missing" in user.notice)
+    assert user.window.commands[Command.RELINK].isEnabled()
+    user.window.notice.remedy.click()
+    user.choose_path(tmp_path / "away.png")
+    user.wait(lambda: user.page)
+    assert not user.window.commands[Command.RELINK].isEnabled()
+
+
+def test_a_large_project_shows_an_item_and_then_catches_up(user, flagged):
+    (flagged / "long.tif").touch()
+    with Project(flagged) as project:
+        project.add_files(["long.tif"], {"long.tif": 6000})
+    (flagged / "a.png").rename(flagged / "z.png")
+    user.open(flagged)
+    user.view.workspace.open(1)
+    user.wait(lambda: user.page and user.view.items[1].name == "z.png")
+    user.wait(lambda: user.view.items.rowCount() == 6001)
