@@ -71,6 +71,10 @@ class ClassTable:
     def __iter__(self) -> Iterator[ObjectClass]:
         return iter(self._in_use)
 
+    def still_has(self, classes: Iterable[ObjectClass]) -> bool:
+        """Tell whether none of these classes has been changed or removed."""
+        return set(classes) <= set(self._in_use)
+
     def with_id(self, class_id: int) -> ObjectClass:
         """Return the class with this id, or the one that it was merged into."""
         return self._by_id[class_id]
@@ -86,10 +90,12 @@ class ClassTable:
 
 def ids_for(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
     """Map names and aliases to class ids, adding the classes that are new outside the history."""
+    if not (wanted := sorted(set(names))):
+        return {}
     table = ClassTable(db)
     in_use = set(table)
     ids = {}
-    for name in sorted(set(names)):
+    for name in wanted:
         known = table.find(name)
         ids[name] = known.id if known else _append(db, name)
         if known not in in_use:

@@ -31,8 +31,10 @@ def follow(
     for symbol in symbols:
         if not (pieces := renumber(symbol.pieces)):
             continue
-        segments = _segments(symbol.segments, chosen, shift, renumber)
-        heir = replace(symbol, pieces=pieces, segments=segments)
+        heir = symbol
+        if pieces != symbol.pieces or symbol.segments:
+            segments = _segments(symbol.segments, chosen, shift, renumber)
+            heir = replace(symbol, pieces=pieces, segments=segments)
         if not symbol.curves or not chosen.inside(symbol.pieces):
             followed.append(heir)
         elif shift and not chosen.outside(symbol.pieces):

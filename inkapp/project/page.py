@@ -1,6 +1,7 @@
 """An immutable snapshot of one item's ink, safe to hand to another thread."""
 
-from collections.abc import Callable, Iterable
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -9,14 +10,13 @@ from inkapp.errors import InkappError
 from inkapp.ink.corrections import Apart, Correction
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
 from inkapp.ink.diagram.segments import Segment
-from inkapp.ink.strokes import Drawing, Stroke, Symbol
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.classes import ObjectClass
 from inkapp.project.picture_page import PicturePage
-from inkapp.project.pieces import Pieces, ink_of, whole_strokes
+from inkapp.project.pieces import AnySymbol, InkSet, Pieces
+from inkapp.project.stroke_rows import StrokeIds
 from inkapp.project.traits import Origin, Traits
 from inkapp.shapes.curve import Curve
-
-AnySymbol = TypeVar("AnySymbol", bound=Symbol)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,6 +48,23 @@ class FixedLink(NamedTuple):
     other: int | None
 
 
+@dataclass(frozen=True, eq=False)
+class Stored:
+    """What the store held at a page's revision. Only what differs from it is written or read.
+
+    Attributes:
+        rows: The row of each confirmed symbol, by id.
+        suggestion: The row that `suggested` stands for.
+    """
+
+    strokes: StrokeIds
+    confirmed: tuple[ConfirmedSymbol, ...]
+    rows: Mapping[int | None, sqlite3.Row]
+    corrections: tuple[Correction, ...]
+    suggested: tuple[Symbol, ...]
+    suggestion: sqlite3.Row | None
+
+
 @dataclass(frozen=True)
 class Page:
     """Every `Piece` here indexes `strokes`, and every class name is the project's current one.
@@ -63,6 +80,7 @@ class Page:
         model: The id of the project's model for this kind of item, or None for the default.
         suggested_by: Likewise, of the model that was in use when `suggested` was computed.
         scatter: Whether the strokes are a file's points, which no model labels.
+        stored: What the page was before any edits that are not yet saved.
     """
 
     item: int
@@ -80,15 +98,19 @@ class Page:
     suggested_by: int | None = None
     links: tuple[FixedLink, ...] = ()
     scatter: bool = False
+    stored: Stored | None = field(default=None, compare=False, repr=False)
 
-    @property
+    @cached_property
     def shown(self) -> tuple[Symbol, ...]:
         """The symbols that the user sees: confirmed, then suggested."""
         return (*self.confirmed, *self.suggested)
 
     @cached_property
     def unconfirmed_ink(self) -> Pieces:
-        return ink_of(self.confirmed).outside(whole_strokes(self.strokes))
+        held = {piece for symbol in self.confirmed for piece in symbol.pieces}
+        wholes = ((index, 0, len(stroke.points)) for index, stroke in enumerate(self.strokes))
+        rest = {whole[0]: Piece(*whole) for whole in wholes if whole not in held}
+        return InkSet(piece for piece in held if piece.stroke in rest).outside(rest.values())
 
     @property
     def needs_suggestion(self) -> bool:
@@ -134,9 +156,13 @@ class Page:
         """The same with the suggestion, numbered as in `shown`."""
         return replace(self.diagram, drawing=Drawing(self.strokes, self.shown, self.writer))
 
-    @property
+    @cached_property
     def _is_open(self) -> bool:
-        return not self.scatter and bool(self.unconfirmed_ink)
+        """Whether any ink is unconfirmed. The quick signs of that are tried first."""
+        if self.scatter or not self.strokes:
+            return False
+        newest = InkSet([Piece(len(self.strokes) - 1, 0, 1)])
+        return bool(self.suggested or not newest.touched(self.confirmed) or self.unconfirmed_ink)
 
 
 AnyPage = Page | PicturePage
@@ -160,6 +186,14 @@ def map_symbols(
     )
 
 
+def without(symbols: tuple[AnySymbol, ...], ink: InkSet) -> tuple[AnySymbol, ...]:
+    """Take ink from the symbols, and drop those left with none."""
+    rests = {id(each): map_symbols([each], ink.outside) for each in ink.touched(symbols)}
+    if not rests:
+        return symbols
+    return tuple(rest for each in symbols for rest in rests.get(id(each), (each,)))
+
+
 def map_corrections(
     corrections: Iterable[Correction], change: Callable[[Pieces], Pieces]
 ) -> tuple[Correction, ...]:
@@ -169,7 +203,8 @@ def map_corrections(
         if isinstance(correction, Apart):
             sides = tuple(filter(None, map(change, correction.sides)))
             if len(sides) > 1:
-                kept.append(Apart(sides))
+                kept.append(correction if sides == correction.sides else Apart(sides))
         elif pieces := change(correction.pieces):
-            kept.append(replace(correction, pieces=pieces))
+            is_same = pieces == correction.pieces
+            kept.append(correction if is_same else replace(correction, pieces=pieces))
     return tuple(kept)

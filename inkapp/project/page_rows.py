@@ -1,46 +1,54 @@
-"""Pages as rows. Writing a page changes only the rows that differ from it."""
+"""Pages as rows. A page knows what was stored, so only the rows that differ from that are visited.
+
+An edit therefore costs the same on a page of any size.
+"""
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from dataclasses import replace
 from itertools import zip_longest
+from operator import attrgetter
 
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
-from inkapp.ink.strokes import Symbol
 from inkapp.project import classes, diagram_rows
+from inkapp.project.changes import common_ends, difference, reusing
 from inkapp.project.classes import ClassTable
-from inkapp.project.database import Row, select_row, update_row
+from inkapp.project.database import Row, select_row
 from inkapp.project.history import Recorder
 from inkapp.project.items import Kind
 from inkapp.project.models import model_in_use
-from inkapp.project.page import AnyPage, ConfirmedSymbol, Page, map_symbols
-from inkapp.project.pieces import ink_of
+from inkapp.project.page import AnyPage, ConfirmedSymbol, Page, Stored, without
+from inkapp.project.pieces import InkSet, ink_of
 from inkapp.project.stroke_rows import StrokeIds, StrokeRows
+from inkapp.project.suggestion_rows import read_symbols, suggestion_row, write_suggestion
 from inkapp.project.traits import Origin, Traits
 
 _OBJECTS = "SELECT * FROM objects WHERE item = ? AND shape = 'ink' ORDER BY id"
-_CORRECTIONS = "SELECT * FROM corrections WHERE item = ? ORDER BY position"
+_CORRECTIONS = "SELECT * FROM corrections WHERE item = ? AND position >= ? ORDER BY position"
 
 
-def read_page(db: sqlite3.Connection, stroke_rows: StrokeRows, item: int) -> Page:
-    state = select_row(db, "items", item)
-    table = ClassTable(db)
-    strokes, ids = stroke_rows.read(db, item)
-    confirmed = tuple(_confirmed(row, ids, table) for row in db.execute(_OBJECTS, (item,)))
-    suggestion = db.execute("SELECT * FROM suggestions WHERE item = ?", (item,)).fetchone()
-    suggested = (
-        Symbol(table.with_id(each["class"]).name, ids.pieces(each["geometry"]), each["confidence"])
-        for each in (json.loads(suggestion["objects"]) if suggestion else ())
-    )
+def read_page(
+    db: sqlite3.Connection, stroke_rows: StrokeRows, item: int, known: Page | None = None
+) -> Page:
+    """Read the item's page. Whatever still holds of a `known` snapshot of it is reused."""
+    state, table = select_row(db, "items", item), ClassTable(db)
+    suggestion = suggestion_row(db, item)
+    stored = known.stored if known and table.still_has(known.classes) else None
+    if stored is None or known is None or known.revision != state["revision"]:
+        stored = _read_work(db, stroke_rows, item, table, stored)
+    if suggestion != stored.suggestion:
+        symbols = tuple(read_symbols(suggestion, stored.strokes, table))
+        taken = ink_of(ink_of(symbols).touched(stored.confirmed) if stored.confirmed else ())
+        suggested = reusing(known.suggested if known else (), without(symbols, taken))
+        stored = replace(stored, suggested=suggested, suggestion=suggestion)
     return Page(
         item=item,
         revision=state["revision"],
-        strokes=strokes,
-        confirmed=confirmed,
-        corrections=tuple(
-            _correction(row, ids, table) for row in db.execute(_CORRECTIONS, (item,))
-        ),
-        suggested=map_symbols(suggested, ink_of(confirmed).outside),
+        strokes=stored.strokes.strokes,
+        confirmed=stored.confirmed,
+        corrections=stored.corrections,
+        suggested=stored.suggested,
         solved=suggestion is not None and suggestion["revision"] == state["revision"],
         exact=suggestion is None or bool(suggestion["exact"]),
         classes=tuple(table),
@@ -50,73 +58,33 @@ def read_page(db: sqlite3.Connection, stroke_rows: StrokeRows, item: int) -> Pag
         suggested_by=suggestion and suggestion["model"],
         links=diagram_rows.read_links(db, item),
         scatter=bool(state["scatter"]),
+        stored=stored,
     )
 
 
-def write_page(recorder: Recorder, stroke_rows: StrokeRows, page: Page) -> None:
-    """Store the page, and advance the item's revision if the user's work changed."""
-    db = recorder.db
-    stated = [each.class_name for each in page.corrections if isinstance(each, HasClass)]
-    class_ids = classes.ids_for(db, [*stated, *(each.class_name for each in page.shown)])
-    ids = stroke_rows.write(recorder, page.item, page.strokes)
-    _write_confirmed(recorder, page, ids, class_ids)
-    _write_corrections(recorder, page, ids, class_ids)
-    if recorder.has_changes:
-        recorder.update("items", page.item, {"correction_count": page.correction_count})
-        advance_revision(db, page.item)
+def write_page(recorder: Recorder, stroke_rows: StrokeRows, page: Page) -> Page:
+    """Store the page, and advance the item's revision if the user's work changed.
+
+    Return a snapshot that spares `read_page` from reading back what was written.
+    """
+    db, old = recorder.db, page.stored
+    assert old is not None, "Only a page from the store can be saved."
+    ids = stroke_rows.write(recorder, page.item, old.strokes, page.strokes)
+    confirmed, rows = _write_confirmed(recorder, page, old, ids)
+    corrections = _write_corrections(recorder, page, old, ids)
+    if not recorder.has_changes:
+        return page
+    recorder.update("items", page.item, {"correction_count": page.correction_count})
+    advance_revision(db, page.item)
+    # Further strokes leave a suggestion as it is, and the new revision marks it as out of date.
+    if page.solved or page.suggested != old.suggested or not ids.keeps_numbers_of(old.strokes):
+        exact, solved, model = page.exact, page.solved, page.suggested_by
         write_suggestion(
-            db,
-            page.item,
-            page.suggested,
-            ids,
-            exact=page.exact,
-            solved=page.solved,
-            model=page.suggested_by,
+            db, page.item, page.suggested, ids, exact=exact, solved=solved, model=model
         )
-
-
-def write_suggestion(
-    db: sqlite3.Connection,
-    item: int,
-    symbols: Sequence[Symbol],
-    ids: StrokeIds,
-    *,
-    exact: bool,
-    solved: bool,
-    model: int | None,
-) -> None:
-    """Replace the item's suggestion. `solved` says that it answers the item's present revision."""
-    class_ids = classes.ids_for(db, (symbol.class_name for symbol in symbols))
-    objects = [
-        {
-            "class": class_ids[symbol.class_name],
-            "shape": "ink",
-            "geometry": ids.geometry(symbol.pieces),
-            "confidence": float(symbol.confidence),
-        }
-        for symbol in symbols
-    ]
-    replace_suggestion(db, item, objects, exact=exact, solved=solved, model=model)
-
-
-def replace_suggestion(
-    db: sqlite3.Connection,
-    item: int,
-    objects: Sequence[Row],
-    *,
-    exact: bool,
-    solved: bool,
-    model: int | None,
-    data: bytes | None = None,
-) -> None:
-    revision = select_row(db, "items", item)["revision"] if solved else None
-    db.execute(
-        """REPLACE INTO suggestions (item, revision, model, exact, objects, data)
-           VALUES (?, ?, ?, ?, ?, ?)""",
-        (item, revision, model, bool(exact), json.dumps(objects), data),
-    )
-    doubt = max((1 - each["confidence"] for each in objects), default=None)
-    update_row(db, "items", item, {"doubt": doubt})
+    suggestion = suggestion_row(db, page.item)
+    stored = Stored(ids, confirmed, rows, corrections, page.suggested, suggestion)
+    return replace(page, revision=page.revision + 1, stored=stored)
 
 
 def is_current(db: sqlite3.Connection, page: AnyPage) -> bool:
@@ -127,6 +95,24 @@ def is_current(db: sqlite3.Connection, page: AnyPage) -> bool:
 
 def advance_revision(db: sqlite3.Connection, item: int) -> None:
     db.execute("UPDATE items SET revision = revision + 1 WHERE id = ?", (item,))
+
+
+def _read_work(
+    db: sqlite3.Connection,
+    stroke_rows: StrokeRows,
+    item: int,
+    table: ClassTable,
+    old: Stored | None,
+) -> Stored:
+    """Read all but the suggestion. Old symbols are reused if their rows and numbers hold."""
+    ids = stroke_rows.read(db, item)
+    rows = {row["id"]: row for row in db.execute(_OBJECTS, (item,))}
+    same = {}
+    if old and ids.keeps_numbers_of(old.strokes):
+        same = {each.id: each for each in old.confirmed if old.rows[each.id] == rows.get(each.id)}
+    confirmed = tuple(same.get(key) or _confirmed(row, ids, table) for key, row in rows.items())
+    corrections = tuple(_correction(row, ids, table) for row in db.execute(_CORRECTIONS, (item, 0)))
+    return Stored(ids, confirmed, rows, corrections, (), None)
 
 
 def _confirmed(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> ConfirmedSymbol:
@@ -150,12 +136,17 @@ def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correcti
 
 
 def _write_confirmed(
-    recorder: Recorder, page: Page, ids: StrokeIds, class_ids: Mapping[str, int]
-) -> None:
-    stored = {row["id"]: row for row in recorder.db.execute(_OBJECTS, (page.item,))}
-    table = ClassTable(recorder.db)
-    row_ids = {}
-    for symbol in page.confirmed:
+    recorder: Recorder, page: Page, old: Stored, ids: StrokeIds
+) -> tuple[tuple[ConfirmedSymbol, ...], Mapping[int | None, sqlite3.Row]]:
+    """Return the symbols as they are now stored, and their rows."""
+    db = recorder.db
+    gone, come = difference(old.confirmed, page.confirmed)
+    if not ids.keeps_numbers_of(old.strokes):  # The same pieces may now be of other strokes.
+        replaced = InkSet(ids.replacing(old.strokes))
+        come = [*{id(each): each for each in (*come, *replaced.touched(page.confirmed))}.values()]
+    class_ids = classes.ids_for(db, (each.class_name for each in come))
+    table, rows, written, row_ids = ClassTable(db), dict(old.rows), {}, {}
+    for symbol in come:
         values = {
             "item": page.item,
             "class": class_ids[symbol.class_name],
@@ -165,19 +156,36 @@ def _write_confirmed(
             **symbol.traits.columns(),
             **diagram_rows.curve_columns(symbol, ids),
         }
-        row_id = write_row(recorder, table, "objects", stored.pop(symbol.id, None), values)
-        row_ids[symbol.id or row_id] = row_id
-    diagram_rows.write_links(recorder, page, row_ids)
-    for row_id in stored:
-        recorder.delete("objects", row_id)
+        row = None if symbol.id in row_ids else old.rows.get(symbol.id)
+        row_id = write_row(recorder, table, "objects", row, values)
+        row_ids.setdefault(symbol.id or row_id, row_id)
+        rows[row_id] = db.execute("SELECT * FROM objects WHERE id = ?", (row_id,)).fetchone()
+        name = table.with_id(class_ids[symbol.class_name]).name
+        if (row_id, name) != (symbol.id, symbol.class_name):
+            written[id(symbol)] = replace(symbol, id=row_id, class_name=name)
+    for symbol in gone:
+        if symbol.id and symbol.id not in row_ids:
+            recorder.delete("objects", symbol.id)
+            del rows[symbol.id]
+    linked = {end for link in page.links for end in (link.symbol, link.other) if end}
+    diagram_rows.write_links(recorder, page, {end: end for end in linked if end in rows} | row_ids)
+    if not gone and not come:
+        return old.confirmed, old.rows
+    confirmed = (written.get(id(each), each) for each in page.confirmed)
+    return tuple(sorted(confirmed, key=attrgetter("id"))), rows
 
 
 def _write_corrections(
-    recorder: Recorder, page: Page, ids: StrokeIds, class_ids: Mapping[str, int]
-) -> None:
-    stored = recorder.db.execute(_CORRECTIONS, (page.item,)).fetchall()
-    table = ClassTable(recorder.db)
-    for position, (row, correction) in enumerate(zip_longest(stored, page.corrections)):
+    recorder: Recorder, page: Page, old: Stored, ids: StrokeIds
+) -> tuple[Correction, ...]:
+    """Return the corrections as they are now stored."""
+    db, start = recorder.db, 0
+    if ids.keeps_numbers_of(old.strokes):
+        start, _ = common_ends(old.corrections, page.corrections)
+    fresh = page.corrections[start:]
+    class_ids = classes.ids_for(db, (c.class_name for c in fresh if isinstance(c, HasClass)))
+    table, stored = ClassTable(db), db.execute(_CORRECTIONS, (page.item, start)).fetchall()
+    for position, (row, correction) in enumerate(zip_longest(stored, fresh), start):
         if correction is None:
             recorder.delete("corrections", row["id"])
             continue
@@ -190,6 +198,11 @@ def _write_corrections(
             "geometry": json.dumps([ids.geometry(side) for side in sides]),
         }
         write_row(recorder, table, "corrections", row, values)
+    named = (
+        replace(c, class_name=table.name_now(c.class_name)) if isinstance(c, HasClass) else c
+        for c in fresh
+    )
+    return (*page.corrections[:start], *named)
 
 
 def write_row(

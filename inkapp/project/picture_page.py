@@ -50,6 +50,7 @@ class PicturePage:
             then mark ink and paper.
         carried: What was carried here from another picture, and is neither confirmed nor
             discarded. It is the suggestion, as the hints revise it.
+        stored: What `confirmed` was before any edits that are not yet saved.
     """
 
     item: int
@@ -67,6 +68,7 @@ class PicturePage:
     declined: bool = False
     cleaning: str | None = None
     carried: tuple[PictureObject, ...] = ()
+    stored: tuple[PictureObject, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def shown(self) -> tuple[PictureObject, ...]:

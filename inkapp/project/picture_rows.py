@@ -7,18 +7,22 @@ Beside the hints, the table of corrections holds what a suggestion starts from: 
 import json
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
+from operator import attrgetter
 
 from inkapp.image.objects import Bounds, Figure, Shape
 from inkapp.project import classes
+from inkapp.project.changes import difference, reusing
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import select_row
 from inkapp.project.history import Recorder
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import model_in_use
-from inkapp.project.page_rows import advance_revision, replace_suggestion, write_row
+from inkapp.project.page_rows import advance_revision, write_row
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 from inkapp.project.shape_rows import ShapeRows
+from inkapp.project.suggestion_rows import replace_suggestion, suggestion_row
 from inkapp.project.traits import Origin, Traits
 
 _OBJECTS = "SELECT * FROM objects WHERE item = ? AND shape != 'ink' ORDER BY position, id"
@@ -29,27 +33,35 @@ _CARRIED = "SELECT * FROM corrections WHERE item = ? AND kind GLOB 'carried *' O
 _CARRIED_PREFIX = "carried "
 
 
-def read_page(db: sqlite3.Connection, shapes: ShapeRows, item: int) -> PicturePage:
+def read_page(
+    db: sqlite3.Connection, shapes: ShapeRows, item: int, known: PicturePage | None = None
+) -> PicturePage:
+    """Read the item's page. The objects of a `known` snapshot are reused if they still hold."""
     state, table = select_row(db, "items", item), ClassTable(db)
+    if known and known.revision == state["revision"] and table.still_has(known.classes):
+        confirmed = known.stored
+    else:
+        objects = (_object(db, shapes, table, row) for row in db.execute(_OBJECTS, (item,)))
+        confirmed = reusing(known.stored if known else (), objects)
     hints = tuple(_hint(db, shapes, table, row) for row in db.execute(_HINTS, (item,)))
     carried = tuple(_carried(db, shapes, table, row) for row in db.execute(_CARRIED, (item,)))
     cleaning = db.execute(_CLEANING, (item,)).fetchone()
-    suggestion = db.execute("SELECT * FROM suggestions WHERE item = ?", (item,)).fetchone()
+    suggestion = suggestion_row(db, item)
     solved = suggestion is not None and suggestion["revision"] == state["revision"]
     model = model_in_use(db, Kind.IMAGE)
-    if solved and model is None and suggestion["model"] is not None:
+    if suggestion and model is None and suggestion["model"] is not None:
         solved = False  # No newer suggestion will come to replace that of a model put aside.
     is_as_carried = bool(carried) and not hints
-    stands = suggestion is not None and (solved or hints or cleaning) and not is_as_carried
+    standing = suggestion if (solved or hints or cleaning) and not is_as_carried else None
     return PicturePage(
         item=item,
         revision=state["revision"],
         frame=Bounds(0, 0, state["width"] or 0, state["height"] or 0),
-        confirmed=tuple(_object(db, shapes, table, row) for row in db.execute(_OBJECTS, (item,))),
+        confirmed=confirmed,
         hints=hints,
-        suggested=tuple(_suggested(shapes, table, suggestion)) if stands else carried,
+        suggested=tuple(_suggested(shapes, table, standing)) if standing else carried,
         solved=solved or is_as_carried,
-        exact=solved and bool(suggestion["exact"]),
+        exact=solved and bool(suggestion and suggestion["exact"]),
         classes=tuple(table),
         correction_count=state["correction_count"],
         model=model,
@@ -57,15 +69,20 @@ def read_page(db: sqlite3.Connection, shapes: ShapeRows, item: int) -> PicturePa
         declined=bool(state["declined"]) or state["status"] == Status.ACCEPTED,
         cleaning=cleaning and table.with_id(cleaning["class"]).name,
         carried=carried,
+        stored=confirmed,
     )
 
 
-def write_page(recorder: Recorder, shapes: ShapeRows, page: PicturePage) -> None:
-    """Store the page, and advance the item's revision if the user's work changed."""
-    work: list[PictureObject | Hint] = [*page.confirmed, *page.hints, *page.carried]
+def write_page(recorder: Recorder, shapes: ShapeRows, page: PicturePage) -> PicturePage:
+    """Store the page, and advance the item's revision if the user's work changed.
+
+    Return a snapshot that spares `read_page` from reading back what was written.
+    """
+    gone, come = difference(page.stored, page.confirmed)
+    work: list[PictureObject | Hint] = [*come, *page.hints, *page.carried]
     names = [*(each.class_name for each in work), page.cleaning]
     class_ids = classes.add_missing(recorder, filter(None, names))
-    _write_confirmed(recorder, shapes, page, class_ids)
+    stored = _write_confirmed(recorder, shapes, page, gone, come, class_ids)
     _write_marks(recorder, shapes, page.item, page.hints, class_ids, _HINTS)
     _write_marks(recorder, shapes, page.item, page.carried, class_ids, _CARRIED, _CARRIED_PREFIX)
     _write_cleaning(recorder, page, class_ids)
@@ -76,6 +93,8 @@ def write_page(recorder: Recorder, shapes: ShapeRows, page: PicturePage) -> None
         advance_revision(recorder.db, page.item)
         if not page.suggested:
             recorder.db.execute("DELETE FROM suggestions WHERE item = ?", (page.item,))
+        return replace(page, revision=page.revision + 1, stored=stored)
+    return page
 
 
 def write_suggestion(
@@ -147,23 +166,31 @@ def _suggested(shapes: ShapeRows, table: ClassTable, row: sqlite3.Row) -> Iterat
 
 
 def _write_confirmed(
-    recorder: Recorder, shapes: ShapeRows, page: PicturePage, class_ids: Mapping[str, int]
-) -> None:
+    recorder: Recorder,
+    shapes: ShapeRows,
+    page: PicturePage,
+    gone: Sequence[PictureObject],
+    come: Sequence[PictureObject],
+    class_ids: Mapping[str, int],
+) -> tuple[PictureObject, ...]:
+    """Return all the page's objects as they are now stored."""
     db, table = recorder.db, ClassTable(recorder.db)
-    stored = {row["id"]: row for row in db.execute(_OBJECTS, (page.item,))}
-    for each in page.confirmed:
-        row = stored.pop(each.id, None)
-        old = row and _object(db, shapes, table, row)
-        if each == old:
-            continue
+    former, written = {each.id: each for each in gone}, {}
+    for each in come:
+        old = former.pop(each.id, None)
+        row = old and db.execute("SELECT * FROM objects WHERE id = ?", (old.id,)).fetchone()
         values: dict[str, object] = {"item": page.item, "class": class_ids[each.class_name]}
         values |= {"origin": each.origin.value, **each.traits.columns()}
         if not old or old.shape is not each.shape:
             kind, columns = shapes.write(db, each.shape)
             values |= {"shape": kind, **columns}
-        write_row(recorder, table, "objects", row, values)
-    for row_id in stored:
-        recorder.delete("objects", row_id)
+        row_id = write_row(recorder, table, "objects", row, values)
+        name = table.with_id(class_ids[each.class_name]).name
+        written[id(each)] = replace(each, id=row_id, class_name=name, confidence=1.0)
+    for erased in filter(None, former):
+        recorder.delete("objects", erased)
+    objects = (written.get(id(each), each) for each in page.confirmed)
+    return tuple(sorted(objects, key=attrgetter("id")))
 
 
 def _write_marks(

@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
+from typing import TypeVar
 
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
 
 Pieces = tuple[Piece, ...]
+AnySymbol = TypeVar("AnySymbol", bound=Symbol)
+
+stroke_of = itemgetter(0)
 
 
 class InkSet:
@@ -29,12 +34,30 @@ class InkSet:
     def outside(self, pieces: Iterable[Piece]) -> Pieces:
         """Return the parts of `pieces` that are not in this set."""
         parts = []
-        for stroke, start, stop in pieces:
-            for own in self._by_stroke.get(stroke, ()):
+        for piece in pieces:
+            stroke, start, stop = piece
+            if stroke not in self._by_stroke:
+                parts.append(piece)
+                continue
+            for own in self._by_stroke[stroke]:
                 parts.append(Piece(stroke, start, min(stop, own.start)))
                 start = max(start, own.stop)
             parts.append(Piece(stroke, start, stop))
         return tuple(part for part in parts if part.start < part.stop)
+
+    def touched(self, symbols: Iterable[AnySymbol]) -> list[AnySymbol]:
+        """List the symbols that hold any of this ink."""
+        misses = self._by_stroke.keys().isdisjoint
+        return [
+            symbol
+            for symbol in (symbols if self.pieces else ())
+            if not misses(map(stroke_of, symbol.pieces))
+            and any(self.inside([piece]) for piece in symbol.pieces)
+        ]
+
+
+def point_count(pieces: Iterable[Piece]) -> int:
+    return sum(piece.stop - piece.start for piece in pieces)
 
 
 def whole_strokes(strokes: Sequence[Stroke]) -> Pieces:

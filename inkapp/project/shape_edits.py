@@ -11,8 +11,9 @@ from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.strokes import Piece, Symbol
 from inkapp.project import curves, symbol_edits
-from inkapp.project.page import ConfirmedSymbol, Page, map_corrections, map_symbols
-from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
+from inkapp.project.legacies import pass_on
+from inkapp.project.page import ConfirmedSymbol, Page, map_corrections, without
+from inkapp.project.pieces import InkSet, Pieces, ink_of, point_count, whole_strokes
 from inkapp.project.traits import Origin
 from inkapp.shapes.curve import Curve, CurveKind
 
@@ -81,14 +82,18 @@ def group(page: Page, pieces: Iterable[Piece]) -> Page:
         raise InkappError("These points are in no shape. Give them a class to make one.")
     if not shapes or shapes[0].pieces == selection.pieces:
         return symbol_edits.group(page, selection.pieces)
-    main = max(shapes, key=lambda each: _point_count(selection.inside(each.pieces)))
+    main = max(shapes, key=lambda each: point_count(selection.inside(each.pieces)))
     if selection.outside(main.pieces):
         grouped = ConfirmedSymbol(main.class_name, selection.pieces, origin=Origin.USER)
     else:
         grouped = replace(main, pieces=selection.pieces, origin=Origin.USER)
     if main.curves:
         grouped = curves.fitted(grouped, main.curves[0].kind, page.strokes)
-    return _counted(_add(page, grouped))
+    torn = [
+        (each, [Symbol(each.class_name, selection.outside(each.pieces)), grouped])
+        for each in selection.touched(page.confirmed)
+    ]
+    return _counted(pass_on(_add(page, grouped), torn))
 
 
 def ungroup(page: Page, pieces: Iterable[Piece]) -> Page:
@@ -102,8 +107,7 @@ def ungroup(page: Page, pieces: Iterable[Piece]) -> Page:
 
 
 def _shapes(page: Page, selection: InkSet) -> list[ConfirmedSymbol]:
-    own = (each for each in page.confirmed if page.scatter or each.is_fitted)
-    return [each for each in own if selection.inside(each.pieces)]
+    return [each for each in selection.touched(page.confirmed) if page.scatter or each.is_fitted]
 
 
 def _take(page: Page, ink: InkSet) -> Page:
@@ -114,7 +118,7 @@ def _take(page: Page, ink: InkSet) -> Page:
         page,
         confirmed=curves.follow(page.confirmed, ink, None, ink.outside, page.strokes),
         corrections=map_corrections(page.corrections, ink.outside),
-        suggested=map_symbols(page.suggested, ink.outside),
+        suggested=without(page.suggested, ink),
         solved=False,
     )
 
@@ -126,7 +130,3 @@ def _add(page: Page, *symbols: ConfirmedSymbol) -> Page:
 
 def _counted(page: Page) -> Page:
     return replace(page, correction_count=page.correction_count + 1)
-
-
-def _point_count(pieces: Pieces) -> int:
-    return sum(piece.stop - piece.start for piece in pieces)

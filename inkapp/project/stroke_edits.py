@@ -51,26 +51,36 @@ def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
 
 def _replace_ink(page: Page, chosen: InkSet, shift: Shift | None) -> Page:
     """Split strokes where the chosen ink starts and stops, then move or drop the chosen parts."""
-    everything = whole_strokes(page.strokes)
-    chosen_parts = set(chosen.inside(everything))
-    strokes: list[Stroke] = []
-    heirs: list[list[tuple[Piece, int]]] = [[] for _ in page.strokes]
-    for part in sorted((*chosen_parts, *chosen.outside(everything))):
-        stroke = _slice(page.strokes[part.stroke], part)
-        if part in chosen_parts:
-            if shift is None:
-                continue
-            stroke = _moved(stroke, *shift)
-        heirs[part.stroke].append((part, len(strokes)))
-        strokes.append(stroke)
+    split = {piece.stroke for piece in chosen.pieces}
+    first = min(split, default=len(page.strokes))
+    strokes = list(page.strokes[:first])
+    numbers: dict[int, int] = {}
+    heirs: dict[int, list[tuple[Piece, int]]] = {index: [] for index in split}
+    for index, stroke in enumerate(page.strokes[first:], first):
+        if index not in split:
+            numbers[index] = len(strokes)
+            strokes.append(stroke)
+            continue
+        whole = [Piece(index, 0, len(stroke.points))]
+        kept = chosen.outside(whole)
+        for part in sorted((*kept, *(chosen.inside(whole) if shift else ()))):
+            heirs[index].append((part, len(strokes)))
+            sliced = _slice(stroke, part)
+            strokes.append(_moved(sliced, *shift) if shift and part not in kept else sliced)
 
     def follow(pieces: Pieces) -> Pieces:
-        return tuple(
-            Piece(index, max(piece.start - part.start, 0), min(piece.stop, part.stop) - part.start)
-            for piece in pieces
-            for part, index in heirs[piece.stroke]
-            if piece.overlap(part)
-        )
+        followed = []
+        for piece in pieces:
+            stroke, start, stop = piece
+            if stroke in heirs:
+                followed += [
+                    Piece(index, max(start - part.start, 0), min(stop, part.stop) - part.start)
+                    for part, index in heirs[stroke]
+                    if piece.overlap(part)
+                ]
+            else:
+                followed.append(piece if stroke < first else Piece(numbers[stroke], start, stop))
+        return tuple(followed)
 
     return replace(
         page,

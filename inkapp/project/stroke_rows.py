@@ -2,13 +2,16 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from weakref import WeakValueDictionary
 
 import numpy as np
 
 from inkapp.ink.strokes import Channel, Piece, Stroke
-from inkapp.project.database import insert_row, select_row
+from inkapp.project.changes import common_ends
+from inkapp.project.database import insert_row
 from inkapp.project.history import Recorder
 from inkapp.project.pieces import Pieces
 
@@ -16,17 +19,30 @@ Geometry = list[list[int]]
 """Stored ink: [stroke id, start, stop] for each piece."""
 
 _SAMPLE_TYPE = np.dtype("<f8")
+_SAMPLES = """SELECT strokes.id, channels, data FROM strokes JOIN blobs ON blobs.id = samples
+              WHERE strokes.id IN (SELECT value FROM json_each(?))"""
 
 
+@dataclass(frozen=True, eq=False)
 class StrokeIds:
-    """The stored ids of a page's strokes, in drawing order."""
+    """A page's strokes in drawing order, with the id and the position of each one's row."""
 
-    def __init__(self, ids: Iterable[int]) -> None:
-        self._ids = list(ids)
-        self._indices = {stroke_id: index for index, stroke_id in enumerate(self._ids)}
+    strokes: tuple[Stroke, ...]
+    ids: tuple[int, ...]
+    positions: tuple[float, ...]
+
+    def keeps_numbers_of(self, other: "StrokeIds") -> bool:
+        """Tell whether the two differ only in that one has more strokes at its end."""
+        shared = min(len(self.ids), len(other.ids))
+        return self is other or self.ids[:shared] == other.ids[:shared]
+
+    def replacing(self, old: "StrokeIds") -> Pieces:
+        """Return the strokes whose numbers were those of other strokes."""
+        pairs = enumerate(zip(self.strokes, old.strokes, strict=False))
+        return tuple(Piece(at, 0, len(now.points)) for at, (now, was) in pairs if now is not was)
 
     def geometry(self, pieces: Pieces) -> Geometry:
-        return [[self._ids[stroke], int(start), int(stop)] for stroke, start, stop in pieces]
+        return [[self.ids[stroke], int(start), int(stop)] for stroke, start, stop in pieces]
 
     def pieces(self, geometry: Geometry) -> Pieces:
         """Leave out strokes that are no longer on the page, which a suggestion may still cite."""
@@ -36,6 +52,10 @@ class StrokeIds:
             if stroke_id in self._indices
         )
 
+    @cached_property
+    def _indices(self) -> dict[int, int]:
+        return dict(zip(self.ids, range(len(self.ids)), strict=True))
+
 
 class StrokeRows:
     """Reads and writes strokes. One id gives one `Stroke` object for as long as that is in use."""
@@ -43,24 +63,43 @@ class StrokeRows:
     def __init__(self) -> None:
         self._known: WeakValueDictionary[int, Stroke] = WeakValueDictionary()
 
-    def read(self, db: sqlite3.Connection, item: int) -> tuple[tuple[Stroke, ...], StrokeIds]:
-        rows = _rows(db, item)
-        strokes = tuple(self._stroke(db, row) for row in rows)
-        return strokes, StrokeIds(row["id"] for row in rows)
+    def read(self, db: sqlite3.Connection, item: int) -> StrokeIds:
+        query = "SELECT id, position FROM strokes WHERE item = ? ORDER BY position, id"
+        rows = db.execute(query, (item,)).fetchall()
+        ids, positions = zip(*rows, strict=True) if rows else ((), ())
+        found = {stroke_id: self._known.get(stroke_id) for stroke_id in ids}
+        missing = [stroke_id for stroke_id, stroke in found.items() if stroke is None]
+        for row in db.execute(_SAMPLES, (json.dumps(missing),)):
+            found[row["id"]] = self._known.setdefault(row["id"], _load(row))
+        return StrokeIds(tuple(filter(None, found.values())), ids, positions)
 
-    def write(self, recorder: Recorder, item: int, strokes: Sequence[Stroke]) -> StrokeIds:
-        """Make these the item's strokes. Those that it has already must be in their old order."""
-        stored = {self._stroke(recorder.db, row): row for row in _rows(recorder.db, item)}
-        ids: list[int] = []
-        rows = [stored.pop(stroke, None) for stroke in strokes]
-        for erased in stored.values():
-            recorder.delete("strokes", erased["id"])
-        for stroke, row, position in zip(strokes, rows, _positions(rows), strict=True):
-            ids.append(row["id"] if row else self._insert(recorder, item, stroke, position))
-        return StrokeIds(ids)
-
-    def _stroke(self, db: sqlite3.Connection, row: sqlite3.Row) -> Stroke:
-        return self._known.get(row["id"]) or self._known.setdefault(row["id"], _load(db, row))
+    def write(
+        self, recorder: Recorder, item: int, old: StrokeIds, strokes: tuple[Stroke, ...]
+    ) -> StrokeIds:
+        """Store these in place of the old strokes. Those that stay must be in their old order."""
+        start, tail = common_ends(old.strokes, strokes)
+        stop = len(old.strokes) - tail
+        if start == len(old.strokes) == len(strokes):
+            return old
+        between = strokes[start : len(strokes) - tail]
+        unclaimed = {old.strokes[index]: index for index in range(start, stop)}
+        indices = [unclaimed.pop(stroke, None) for stroke in between]
+        for erased in unclaimed.values():
+            recorder.delete("strokes", old.ids[erased])
+        positions = _spaced(
+            [None if index is None else old.positions[index] for index in indices],
+            after=old.positions[start - 1] if start else 0.0,
+            before=old.positions[stop] if tail else None,
+        )
+        ids = tuple(
+            self._insert(recorder, item, stroke, position) if index is None else old.ids[index]
+            for stroke, index, position in zip(between, indices, positions, strict=True)
+        )
+        return StrokeIds(
+            strokes,
+            old.ids[:start] + ids + old.ids[stop:],
+            old.positions[:start] + positions + old.positions[stop:],
+        )
 
     def _insert(self, recorder: Recorder, item: int, stroke: Stroke, position: float) -> int:
         columns = [stroke.points, *(channel.values for channel in stroke.channels.values())]
@@ -77,15 +116,9 @@ class StrokeRows:
         return stroke_id
 
 
-def _rows(db: sqlite3.Connection, item: int) -> list[sqlite3.Row]:
-    query = "SELECT * FROM strokes WHERE item = ? ORDER BY position, id"
-    return db.execute(query, (item,)).fetchall()
-
-
-def _load(db: sqlite3.Connection, row: sqlite3.Row) -> Stroke:
+def _load(row: sqlite3.Row) -> Stroke:
     properties = json.loads(row["channels"])
-    data = select_row(db, "blobs", row["samples"])["data"]
-    samples = np.frombuffer(data, _SAMPLE_TYPE).reshape(-1, 2 + len(properties))
+    samples = np.frombuffer(row["data"], _SAMPLE_TYPE).reshape(-1, 2 + len(properties))
     channels = {
         name: Channel(samples[:, column], properties[name])
         for column, name in enumerate(properties, start=2)
@@ -93,10 +126,12 @@ def _load(db: sqlite3.Connection, row: sqlite3.Row) -> Stroke:
     return Stroke(samples[:, :2].copy(), channels)
 
 
-def _positions(rows: Sequence[sqlite3.Row | None]) -> list[float]:
+def _spaced(
+    positions: Sequence[float | None], after: float, before: float | None
+) -> tuple[float, ...]:
     """Space new strokes (None) between their stored neighbours, so that no other row changes."""
-    anchors = {-1: 0.0} | {index: row["position"] for index, row in enumerate(rows) if row}
+    count = len(positions)
+    anchors = {-1: after} | {at: each for at, each in enumerate(positions) if each is not None}
     last = max(anchors)
-    anchors[len(rows)] = anchors[last] + len(rows) - last
-    positions: list[float] = np.interp(range(len(rows)), [*anchors], [*anchors.values()]).tolist()
-    return positions
+    anchors[count] = anchors[last] + count - last if before is None else before
+    return tuple(np.interp(range(count), [*anchors], [*anchors.values()]).tolist())

@@ -10,31 +10,34 @@ from itertools import groupby
 from inkapp.errors import InkappError
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.ink.strokes import Piece, Symbol
+from inkapp.project.legacies import pass_on
 from inkapp.project.page import (
     ConfirmedSymbol,
     Page,
     map_corrections,
-    map_symbols,
     require_suggestion,
+    without,
 )
-from inkapp.project.pieces import InkSet, Pieces, ink_of
+from inkapp.project.pieces import InkSet, Pieces, ink_of, point_count
 from inkapp.project.traits import Origin, Traits, TraitsChange
 
 
 def set_class(page: Page, pieces: Iterable[Piece], class_name: str) -> Page:
     """Give the ink a class. A confirmed symbol that is selected whole stays confirmed."""
     selection = _selection(pieces)
-    confirmed = tuple(
-        symbol
-        if symbol.class_name == class_name or selection.outside(symbol.pieces)
-        else replace(symbol, class_name=class_name, origin=Origin.USER)
-        for symbol in page.confirmed
-    )
-    page = replace(page, confirmed=confirmed)
-    for symbol in _touched(confirmed, selection):
-        if symbol.class_name != class_name:
-            page = _release(page, symbol, selection, keeps_class=selection.outside(symbol.pieces))
-    return _correct(page, HasClass(selection.pieces, class_name))
+    torn = []
+    for symbol in selection.touched(page.confirmed):
+        if symbol.class_name == class_name:
+            continue
+        if rest := selection.outside(symbol.pieces):
+            page = _release(page, symbol, selection, keeps_class=rest)
+            taken = Symbol(class_name, selection.inside(symbol.pieces))
+            torn.append((symbol, [Symbol(symbol.class_name, rest), taken]))
+        else:
+            classed = replace(symbol, class_name=class_name, origin=Origin.USER)
+            confirmed = (classed if each is symbol else each for each in page.confirmed)
+            page = replace(page, confirmed=tuple(confirmed))
+    return _correct(pass_on(page, torn), HasClass(selection.pieces, class_name))
 
 
 def group(page: Page, pieces: Iterable[Piece]) -> Page:
@@ -42,28 +45,35 @@ def group(page: Page, pieces: Iterable[Piece]) -> Page:
     selection = _selection(pieces)
     if any(symbol.pieces == selection.pieces for symbol in page.confirmed):
         raise InkappError("This is one symbol already. Select more ink to group with it.")
-    left_behind = selection.outside(ink_of(_touched(page.shown, selection)).pieces)
+    left_behind = selection.outside(ink_of(selection.touched(page.shown)).pieces)
     # Later corrections win, so the largest symbol that is taken whole gives the group its class.
-    for symbol in sorted(_touched(page.confirmed, selection), key=_point_count):
+    symbols = sorted(selection.touched(page.confirmed), key=lambda each: point_count(each.pieces))
+    whole = [each for each in symbols if not selection.outside(each.pieces)]
+    torn = []
+    for symbol in symbols:
         rest = selection.outside(symbol.pieces)
         page = _release(page, symbol, selection, keeps_class=rest or symbol.pieces)
+        grouped = Symbol((whole or symbols)[-1].class_name, selection.pieces)
+        torn.append((symbol, [Symbol(symbol.class_name, rest), grouped]))
+    page = pass_on(page, torn)
     return _correct(page, Together(selection.pieces), Apart((selection.pieces, left_behind)))
 
 
 def ungroup(page: Page, pieces: Iterable[Piece]) -> Page:
     """Break whole symbols into their strokes, and take parts of symbols from the rest."""
     selection = _selection(pieces)
-    corrections = []
-    for symbol in _touched(page.shown, selection):
+    corrections, torn = [], []
+    for symbol in selection.touched(page.shown):
         rest = selection.outside(symbol.pieces)
         sides = (selection.inside(symbol.pieces), rest) if rest else _by_stroke(symbol.pieces)
         if len(sides) > 1:
             corrections.append(Apart(sides))
-            if symbol in page.confirmed:
+            if isinstance(symbol, ConfirmedSymbol):
                 page = _release(page, symbol, selection, keeps_class=symbol.pieces)
+                torn.append((symbol, [Symbol(symbol.class_name, side) for side in sides]))
     if not corrections:
         raise InkappError("A single stroke has nothing to ungroup. Cut it instead.")
-    return _correct(page, *corrections)
+    return _correct(pass_on(page, torn), *corrections)
 
 
 def cut(page: Page, stroke: int, point: int) -> Page:
@@ -72,24 +82,25 @@ def cut(page: Page, stroke: int, point: int) -> Page:
     The stroke stays one trace. The cut reaches only as far along it as the symbol shown there.
     """
     around = Piece(stroke, point - 1, point + 1)
-    shown = [piece for symbol in page.shown for piece in symbol.pieces]
-    runs = (
-        *shown,
-        *ink_of(page.shown).outside([Piece(stroke, 0, len(page.strokes[stroke].points))]),
-    )
+    whole = [Piece(stroke, 0, len(page.strokes[stroke].points))]
+    shown = [piece for symbol in InkSet(whole).touched(page.shown) for piece in symbol.pieces]
+    runs = (*shown, *InkSet(shown).outside(whole))
     run = next((piece for piece in runs if piece.overlap(around) == 2), None)
     if run is None:
         raise InkappError("The stroke or its symbol ends here already. Cut further along it.")
-    selection = InkSet([run])
-    for symbol in _touched(page.confirmed, selection):
+    selection, torn = InkSet([run]), []
+    sides = ((run._replace(stop=point),), (run._replace(start=point),))
+    for symbol in selection.touched(page.confirmed):
         page = _release(page, symbol, selection, keeps_class=symbol.pieces)
-    return _correct(page, Apart(((run._replace(stop=point),), (run._replace(start=point),))))
+        kept = InkSet(min(sides, key=point_count)).outside(symbol.pieces)
+        torn.append((symbol, [Symbol(symbol.class_name, kept)]))
+    return _correct(pass_on(page, torn), Apart(sides))
 
 
 def confirm(page: Page, pieces: Iterable[Piece]) -> Page:
     """Confirm the suggested symbols that hold any of this ink."""
     require_suggestion(page)
-    symbols = _touched(page.suggested, _selection(pieces))
+    symbols = _selection(pieces).touched(page.suggested)
     if page.scatter:
         raise InkappError("Points have no suggestions. Fit shapes to them, or give them a class.")
     if not symbols:
@@ -105,19 +116,16 @@ def confirm_all(page: Page) -> Page:
 def set_traits(page: Page, pieces: Iterable[Piece], change: TraitsChange) -> Page:
     """Change the symbols that hold any of this ink. A suggested one is confirmed first."""
     selection = _selection(pieces)
-    if _touched(page.suggested, selection) or not _touched(page.confirmed, selection):
+    if selection.touched(page.suggested) or not selection.touched(page.confirmed):
         page = confirm(page, selection.pieces)
-    confirmed = (
-        replace(each, traits=change(each.traits)) if selection.inside(each.pieces) else each
-        for each in page.confirmed
-    )
-    return replace(page, confirmed=tuple(confirmed))
+    chosen = selection.touched(page.confirmed)
+    changed = {id(each): replace(each, traits=change(each.traits)) for each in chosen}
+    return replace(page, confirmed=tuple(changed.get(id(each), each) for each in page.confirmed))
 
 
 def traits_of(page: Page, pieces: Iterable[Piece]) -> list[Traits]:
     """List the traits of the confirmed symbols that hold any of this ink."""
-    ink = InkSet(pieces)
-    return [each.traits for each in page.confirmed if ink.inside(each.pieces)]
+    return [each.traits for each in InkSet(pieces).touched(page.confirmed)]
 
 
 def confirm_symbols(page: Page, symbols: Sequence[Symbol]) -> Page:
@@ -131,7 +139,7 @@ def confirm_symbols(page: Page, symbols: Sequence[Symbol]) -> Page:
         page,
         confirmed=(*page.confirmed, *confirmed),
         corrections=map_corrections(page.corrections, ink.outside),
-        suggested=map_symbols(page.suggested, ink.outside),
+        suggested=without(page.suggested, ink),
     )
 
 
@@ -156,11 +164,11 @@ def _release(page: Page, symbol: Symbol, selection: InkSet, *, keeps_class: Piec
     facts = (
         HasClass(keeps_class, symbol.class_name),
         Together(rest),
-        Apart((rest, selection.outside(page.unconfirmed_ink))),
+        Apart((rest, selection.outside(page.unconfirmed_ink) if rest else ())),
     )
     return replace(
         page,
-        confirmed=tuple(other for other in page.confirmed if other != symbol),
+        confirmed=tuple(other for other in page.confirmed if other is not symbol),
         corrections=(*page.corrections, *facts),
         suggested=(*page.suggested, Symbol(symbol.class_name, symbol.pieces)),
     )
@@ -169,9 +177,10 @@ def _release(page: Page, symbol: Symbol, selection: InkSet, *, keeps_class: Piec
 def _correct(page: Page, *corrections: Correction) -> Page:
     """Add one gesture's corrections, as far as they concern ink that is not confirmed."""
     everything = (*page.corrections, *corrections)
+    cited = InkSet(piece for each in everything for piece in each.pieces)
     return replace(
         page,
-        corrections=map_corrections(everything, ink_of(page.confirmed).outside),
+        corrections=map_corrections(everything, ink_of(cited.touched(page.confirmed)).outside),
         correction_count=page.correction_count + 1,
         solved=False,
     )
@@ -184,13 +193,5 @@ def _selection(pieces: Iterable[Piece]) -> InkSet:
     return selection
 
 
-def _touched(symbols: Iterable[Symbol], selection: InkSet) -> list[Symbol]:
-    return [symbol for symbol in symbols if selection.inside(symbol.pieces)]
-
-
 def _by_stroke(pieces: Pieces) -> tuple[Pieces, ...]:
     return tuple(tuple(same) for _, same in groupby(sorted(pieces), lambda piece: piece.stroke))
-
-
-def _point_count(symbol: Symbol) -> int:
-    return sum(piece.stop - piece.start for piece in symbol.pieces)

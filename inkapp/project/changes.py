@@ -1,0 +1,42 @@
+"""What differs between two snapshots. An edit reuses all that it leaves alone, so identity tells.
+
+These run at the speed of C, which is what lets a small edit of a large page cost little.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import compress, count
+from operator import is_not
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def common_ends(old: Sequence[T], new: Sequence[T]) -> tuple[int, int]:
+    """Count the objects that both start with, and of the rest, those that both end with."""
+    if old is new:
+        return len(old), 0
+    most = min(len(old), len(new))
+    head = _first_difference(old, new, most)
+    return head, min(_first_difference(reversed(old), reversed(new), most), most - head)
+
+
+def difference(old: Sequence[T], new: Sequence[T]) -> tuple[list[T], list[T]]:
+    """Return the objects that have gone, and those that have come, each in their order."""
+    head, tail = common_ends(old, new)
+    before, after = (each[head : len(each) - tail] for each in (old, new))
+    return _absent(before, after), _absent(after, before)
+
+
+def reusing(old: Iterable[T], new: Iterable[T]) -> tuple[T, ...]:
+    """Put old objects in place of new ones that equal them."""
+    known = {each: each for each in old}
+    return tuple(known.get(each, each) for each in new)
+
+
+def _first_difference(old: Iterable[T], new: Iterable[T], default: int) -> int:
+    return next(compress(count(), map(is_not, old, new)), default)
+
+
+def _absent(these: Sequence[T], others: Sequence[T]) -> list[T]:
+    present = set(map(id, others))
+    return [each for each in these if id(each) not in present]

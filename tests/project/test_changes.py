@@ -1,0 +1,111 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from project.test_store import random_edit, recognition_of
+
+from inkapp.ink.diagram.parts import LinkKind
+from inkapp.ink.strokes import Piece, Stroke, Symbol
+from inkapp.project import diagram_edits, shape_edits, stroke_edits, symbol_edits
+from inkapp.project.changes import difference
+from inkapp.project.project import Project
+from inkapp.project.traits import TRANSCRIPTION
+
+A, B, C, D = (Piece(stroke, 0, 10) for stroke in range(4))
+
+
+@given(st.lists(st.integers(0, 9), unique=True), st.lists(st.integers(0, 9), unique=True))
+def test_the_difference_is_by_identity(old, new):
+    things = [[] for _ in range(10)]
+    found = difference([things[at] for at in old], [things[at] for at in new])
+    for these, others, objects in zip((old, new), (new, old), found, strict=True):
+        assert [*map(id, objects)] == [id(things[at]) for at in these if at not in others]
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_a_snapshot_that_reuses_another_is_what_the_store_holds(tmp_path_factory, data):
+    with Project(tmp_path_factory.mktemp("project")) as project:
+        page = project.page(project.add_page().id)
+        for step in range(20):
+            action = data.draw(st.integers(0, 7))
+            if action == 0 and project.next_undo():
+                project.undo()
+            elif action == 1 and page.classes:
+                project.rename_class(page.classes[0].id, f"name {step}")
+            elif action == 2:
+                project.store_suggestion(page, recognition_of(page))
+            elif action == 3 and page.solved:
+                page = project.save("Confirm", symbol_edits.confirm_all(page))
+            else:
+                page = project.save("Edit", random_edit(data, page))
+            page = project.refreshed(page)
+            assert page == project.page(page.item)
+
+
+def test_an_edit_visits_no_more_rows_on_a_larger_page(project, page):
+    def work(page):
+        steps = []
+        with project._database.reading() as db:
+            db.set_progress_handler(lambda: steps.append(1), 1)
+        page = project.save("Draw", stroke_edits.add_stroke(page, Stroke(np.zeros((1, 2)))))
+        project.save("Class", symbol_edits.set_class(page, [A, B], f"class {len(page.strokes)}"))
+        return len(steps)
+
+    small = work(page)
+    page = project.refreshed(page)
+    for _ in range(8):
+        page = stroke_edits.paste(page, page, 1)
+    assert work(project.save("Paste", page)) < 2 * small
+
+
+@pytest.fixture
+def described(project, page):
+    """The box of A and B says "hi", and the arrow D ends at it."""
+    page = replace(page, suggested=(Symbol("text", (C,)), Symbol("arrow", (D,))), solved=True)
+    page = symbol_edits.set_traits(page, [A], lambda it: it.with_attribute(TRANSCRIPTION, "hi"))
+    return project.save("Link", diagram_edits.link(page, (D,), {LinkKind.TARGET: (A, B)}))
+
+
+@pytest.mark.parametrize(
+    ("edit", "class_name", "ink"),
+    [
+        (lambda page: symbol_edits.group(page, [A, B, C]), "box", (A, B, C)),
+        (lambda page: symbol_edits.group(page, [Piece(1, 6, 10), C]), "box", (A, Piece(1, 0, 6))),
+        (lambda page: symbol_edits.group(page, [A, Piece(1, 0, 6)]), "box", (A, Piece(1, 0, 6))),
+        (lambda page: symbol_edits.ungroup(page, [Piece(0, 0, 3)]), "box", (Piece(0, 3, 10), B)),
+        (lambda page: symbol_edits.cut(page, 0, 3), "box", (Piece(0, 3, 10), B)),
+        (
+            lambda page: symbol_edits.set_class(page, [A, Piece(1, 0, 6)], "x"),
+            "x",
+            (A, Piece(1, 0, 6)),
+        ),
+    ],
+)
+def test_attributes_and_links_go_with_most_of_the_ink(project, described, edit, class_name, ink):
+    project.save("Edit", edit(described))
+    page = project.page(described.item)
+    (heir,) = (each for each in page.confirmed if each.traits.transcription == "hi")
+    assert (heir.class_name, heir.pieces) == (class_name, ink)
+    assert [link.other for link in page.links] == [heir.id]
+    project.undo()
+    assert project.page(page.item).confirmed == described.confirmed
+
+
+def test_grouping_joins_transcriptions_and_drops_links_within(project, described):
+    page = symbol_edits.set_traits(
+        described, [D], lambda it: it.with_attribute(TRANSCRIPTION, "yo")
+    )
+    (heir,) = project.save("Group", shape_edits.group(page, [A, B, D])).confirmed
+    assert heir.traits.transcription == "hi yo"
+    assert not project.page(page.item).links
+
+
+def test_a_shape_that_loses_most_of_its_ink_loses_its_attributes_with_it(project, described):
+    page = project.save(
+        "Group", shape_edits.group(replace(described, scatter=True), [Piece(0, 2, 10), B])
+    )
+    said = {each.pieces: each.traits.transcription for each in page.confirmed}
+    assert said == {(Piece(0, 0, 2),): "", (Piece(0, 2, 10), B): "hi", (D,): ""}
