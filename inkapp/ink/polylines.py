@@ -7,7 +7,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.compiled import inlined
-from inkapp.ink.strokes import Piece, Stroke
+from inkapp.ink.strokes import Piece, Stroke, as_pieces
 
 SAMPLES = 32
 """Every run of ink is described from this many evenly spaced points."""
@@ -49,7 +49,7 @@ class Polylines:
         strokes = self.stroke_at(starts)
         offsets = self.first[strokes]
         stops = np.append(starts[1:], len(self.points))
-        return tuple(map(Piece._make, np.c_[strokes, starts - offsets, stops - offsets].tolist()))
+        return as_pieces(np.column_stack([strokes, starts - offsets, stops - offsets]).tolist())
 
     def span(self, piece: Piece) -> tuple[int, int]:
         """Return the half-open range of `points` that a piece covers."""

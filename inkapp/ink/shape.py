@@ -54,9 +54,9 @@ class Shapes:
         members = np.argsort(group, kind="stable")
         first = np.concatenate([[0], np.cumsum(np.bincount(group))])
         pairs = np.ascontiguousarray(pairs)
-        runs, out = np.empty(MOST_MEMBERS, np.int64), np.zeros((len(pairs), COLUMNS), np.float32)
+        runs, out = np.empty(MOST_MEMBERS, np.int64), np.zeros((len(pairs), COLUMNS))
         _describe_unions(self.samples, self.boxes, self._totals, members, first, pairs, runs, out)
-        return out
+        return out.astype(np.float32)
 
 
 @tight_kernel
@@ -138,8 +138,8 @@ def _add_layout(samples: Floats, boxes: Floats, totals: Floats, runs: Ints, out:
     for run in runs:
         weight = (totals[run, LENGTH] + TINY) / (out[LENGTH] + TINY * len(runs)) / SAMPLES
         for index in range(SAMPLES):
-            x = (samples[run, index, 0] - (left + right) / 2) / half_x
-            y = (samples[run, index, 1] - (top + bottom) / 2) / half_y
+            x = (samples[run, index, 0] - (left + right) / 2) * (1 / half_x)
+            y = (samples[run, index, 1] - (top + bottom) / 2) * (1 / half_y)
             _add_point(x, y, weight, out)
     for norm in range(3):
         out[SPREADS + norm] = np.sqrt(max(0, out[SPREADS + norm] - out[MOMENTS + 5 + norm] ** 2))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from inkapp.ink.corrections import Apart, Correction
-from inkapp.ink.strokes import Piece, Symbol
+from inkapp.ink.strokes import Piece, Symbol, as_pieces
 
 Numbers = Mapping[int, int]
 """The new index of each stroke that is kept."""
@@ -58,9 +58,7 @@ def renumbered(said: Said, numbers: Numbers) -> Said:
 
 
 def renumbered_pieces(pieces: Iterable[Piece], numbers: Numbers) -> tuple[Piece, ...]:
-    return tuple(
-        [Piece(numbers[own], start, stop) for own, start, stop in pieces if own in numbers]
-    )
+    return as_pieces([(numbers[own], start, stop) for own, start, stop in pieces if own in numbers])
 
 
 def _by_stroke(said: Sequence[Correction | Symbol]) -> dict[int, list[int]]:

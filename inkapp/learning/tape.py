@@ -14,6 +14,8 @@ from inkapp.compiled import kernel
 
 Weights = dict[str, Floats]
 
+_HUGE = 1e18  # Its square still fits single precision.
+
 
 @dataclass(eq=False, slots=True)
 class Signal:
@@ -52,7 +54,9 @@ class Tape:
     def standardised(self, name: str, features: Floats, noise: float = 0.0) -> Signal:
         """Take in features, scaled as `fit_scale` found. `noise` is added while learning."""
         mean, spread = self.weights[name]
-        value = (np.arcsinh(features, dtype=np.float32) - mean) / spread
+        value = _squashed(features)
+        value -= mean
+        value /= spread
         if self.random and noise:
             value += (self.random.random(value.shape, np.float32) - 0.5) * (noise * 12**0.5)
         return Signal(value.clip(-6, 6, out=value), is_input=True)
@@ -83,8 +87,17 @@ class Tape:
 
 def fit_scale(features: Floats) -> Floats:
     """Return the weights with which `Tape.standardised` gives these features unit variance."""
-    squashed = np.arcsinh(features)
+    squashed = _squashed(features)
     return np.array([squashed.mean(axis=0), squashed.std(axis=0) + 0.02], np.float32)
+
+
+def _squashed(features: Floats) -> Floats:
+    """Return the arcsinh by way of `log`, which NumPy vectorises on more processors."""
+    size = np.abs(features, dtype=np.float32)
+    value = np.square(np.minimum(size, _HUGE, out=size))
+    value += 1
+    size += np.sqrt(value, out=value)
+    return np.asarray(np.copysign(np.log(size, out=size), features, out=size))
 
 
 class Adam:
