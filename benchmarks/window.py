@@ -1,33 +1,51 @@
-"""Time the window: its start, the pen on a crowded page, and a very long list of items.
+"""Time the window: its start, edits of crowded pages, turning to the next item, and a long list.
 
-python benchmarks/window.py        (with no display, put `xvfb-run -a` in front)
+python -m benchmarks.window [PART...]        (with no display, put `xvfb-run -a` in front)
+
+Edits and turns are timed on the main thread's processor clock, with the painting that they cause.
 """
 
 import logging
 import os
+import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import cycle
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QInputDevice, QPointingDevice, QTabletEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
+import inkapp
+from benchmarks.figures import DATA, show
 from inkapp.formats import inkml
+from inkapp.gui.app import SWITCH_SECONDS
+from inkapp.gui.canvas.parts import Grip, Sample
+from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
 from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
 from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
+from inkapp.gui.workers import all_finish
+from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.project.page import Page
 from inkapp.project.project import Project
 
 STARTS = 7
 STROKES = 2000
+MOST_STROKES = 10_000
+DOTS = 20_000
+TURNS = 1000
 SAMPLES = 300
 ITEMS = 100_000
 
@@ -54,21 +72,24 @@ main([])
 
 def main() -> None:
     logging.disable(logging.WARNING)  # The long list's files do not exist.
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, patch("inkapp.image.neural.is_installed", lambda: False):
         home = Path(folder)
-        time_start(home)
+        sys.setswitchinterval(SWITCH_SECONDS)
         app = QApplication([])
         app.setStyle("Fusion")
         apply_theme(app, Qt.ColorScheme.Light)
         window = Window(Settings(home))
         window.resize(1366, 768)
         window.show()
-        time_pen(window, home / "crowded")
-        time_list(window, home / "long")
+        window.commands[Command.KEEP_LEARNING].setChecked(False)
+        for name in sys.argv[1:] or PARTS:
+            (home / name).mkdir()
+            PARTS[name](window, home / name)
+            window.close_project()
         window.close()
 
 
-def time_start(home: Path) -> None:
+def time_start(_: Window, home: Path) -> None:
     def start(script: str) -> float:
         environment = os.environ | {"XDG_DATA_HOME": str(home)}
         command = [sys.executable, "-c", script]
@@ -80,14 +101,9 @@ def time_start(home: Path) -> None:
 
 
 def time_pen(window: Window, folder: Path) -> None:
-    folder.mkdir()
-    (folder / "page.inkml").write_bytes(inkml.serialise(crowded_page()))
-    window.open(folder)
-    wait(lambda: window.view and window.view.workspace.page)
-    wait(lambda: not window.view.editor.scene.lacks_fragments())
+    open_crowded(window, folder, STROKES)
     window.commands[Command.PEN].trigger()
     canvas = window.view.stage.canvas
-    redraw = timed(canvas.invalidate)
 
     kind = (QInputDevice.DeviceType.Stylus, QPointingDevice.PointerType.Pen)
     pen = QPointingDevice("pen", 1, *kind, QInputDevice.Capability.Pressure, 1, 3)
@@ -99,18 +115,115 @@ def time_pen(window: Window, folder: Path) -> None:
     for state in ("idle", "while the model works"):
         send(canvas, pen, QEvent.Type.TabletPress, places[0])
         moves = [send(canvas, pen, QEvent.Type.TabletMove, place) for place in places]
-        lift = send(canvas, pen, QEvent.Type.TabletRelease, places[-1])
+        send(canvas, pen, QEvent.Type.TabletRelease, places[-1])
         median, slow = np.percentile(moves, [50, 99])
         print(f"  pen sample to ink, {state}: {median:.2f} ms, 99% in {slow:.2f} ms (target 4 ms)")
-        print(f"  pen lift to stored and painted: {lift:.0f} ms")
         resume = time.monotonic() + PEN_PAUSE_MS / 1000 + 0.05
         wait(lambda resume=resume: time.monotonic() > resume)
-    print(f"  full redraw: {redraw:.0f} ms")
-    window.close_project()
+
+
+def time_edits(count: int, window: Window, folder: Path) -> None:
+    """The model is held back, so that a suggestion of known size arrives when it is wanted."""
+    open_crowded(window, folder, count)
+    view, name = window.view, f"{count:,} strokes"
+    workspace, scene, canvas = view.workspace, view.editor.scene, view.stage.canvas
+    workspace.changed.disconnect(view.suggestions._follow)
+    window.commands[Command.PEN].trigger()
+
+    def lift(step: int) -> float:
+        for phase, place in enumerate(np.linspace((100, 100), (130, 140), 20) + 30 * step):
+            sample = Sample(QPointF(*place), 0.6, phase, Qt.KeyboardModifier.NoModifier)
+            canvas.begin_gesture(Grip.TIP, sample)
+            canvas.gesture.move(sample)
+        QApplication.processEvents()
+        return felt(canvas.end_gesture)
+
+    def suggest(symbols: Sequence[Symbol]) -> float:
+        answer = Recognition(tuple(symbols), True, (), (), np.empty((0, 2), int), np.empty(0))
+        page = workspace.project.store_suggestion(workspace.page, answer)
+        return felt(lambda: workspace.adopt(page))
+
+    def on_symbols(action: Callable[[], object]) -> list[float]:
+        times = []
+        for symbol in workspace.page.shown[100:110]:
+            scene.select(symbol.pieces)
+            QApplication.processEvents()
+            times.append(felt(action))
+        return times
+
+    def report(what: str, times: Sequence[float], most: float) -> None:
+        show(f"{name}: {what}, median", np.median(times), "ms", most=most)
+
+    report("pen lift to stored and painted", [lift(step) for step in range(10)], 5)
+    report("undoing that", [felt(workspace.undo) for _ in range(10)], 50)
+    symbols = workspace.page.drawing.symbols
+    report("selecting", [felt(partial(scene.select, s.pieces)) for s in symbols[:10]], 50)
+    report("setting a class", on_symbols(lambda: view.editor.choose_class(workspace.classes[0])), 5)
+    report("erasing an early symbol", on_symbols(window.commands[Command.DELETE].trigger), 5)
+    show(f"{name}: redrawing all, longest frame", longest_frame(canvas), "ms", most=50)
+
+    symbols = workspace.page.drawing.symbols
+    workspace.edit(Page, "Release", lambda page: replace(page, confirmed=(), solved=False))
+    show(f"{name}: a suggestion for all of them arrives", suggest(symbols), "ms", most=50)
+    wait(lambda: canvas.is_sharp)
+    lifts, arrivals = [], []
+    for step in range(10):
+        lifts.append(lift(step))
+        symbols += (Symbol("class 0", (scene.whole(len(scene.strokes) - 1),)),)
+        arrivals.append(suggest(symbols))
+    report("pen lift among suggestions", lifts, 5)
+    report("the new stroke's suggestion arrives", arrivals, 50)
+    report(
+        "classing a suggestion",
+        on_symbols(lambda: view.editor.choose_class(workspace.classes[0])),
+        5,
+    )
+
+
+def time_dots(window: Window, folder: Path) -> None:
+    points = np.random.default_rng(0).uniform(0, 1000, (DOTS, 2))
+    np.savetxt(folder / "dots.csv", points, delimiter=",", header="x,y", comments="")
+    window.open(folder / "dots.csv")
+    wait(lambda: window.view)
+    view, frames = window.view, []
+    while not (view.workspace.page and view.stage.canvas.is_sharp):
+        frames.append(felt(lambda: time.sleep(0.002)))
+    show(f"{DOTS:,} dots: opening, longest frame", max(frames), "ms", most=50)
+    scene = view.editor.scene
+    clicks = [felt(lambda dot=dot: scene.select([scene.whole(dot)])) for dot in range(10)]
+    show(f"{DOTS:,} dots: selecting one, median", np.median(clicks), "ms", most=50)
+
+
+def time_turns(pattern: str, source: Path, window: Window, folder: Path) -> None:
+    """Step through real files. The first tenth of the turns wait for the prefetching."""
+    for index, path in zip(range(TURNS + 1), cycle(sorted(source.rglob(pattern)))):
+        copy = folder / f"{index:04}{path.suffix}"
+        if path.suffix == ".inkml":
+            strokes = inkapp.read_ink(path).strokes
+            copy.write_bytes(inkml.serialise(Drawing(strokes)))
+        else:
+            shutil.copy(path, copy)
+    window.open(folder)
+    wait(lambda: window.view and window.view.workspace.page)
+    workspace, times, memory = window.view.workspace, [], []
+    for turn in range(TURNS):
+        if turn < TURNS // 10:
+            wait(lambda: not workspace.page.needs_suggestion and all_finish(0))
+        taken = felt(window.commands[Command.NEXT].trigger)
+        if turn < TURNS // 10:
+            is_ready = workspace.page and not workspace.page.needs_suggestion
+            times.append(taken if is_ready else np.inf)
+        wait(lambda: workspace.page and not workspace.page.needs_suggestion)
+        if (turn + 1) % (TURNS // 10) == 0:
+            wait(lambda: all_finish(0))
+            memory.append(resident_megabytes())
+    name = folder.name.capitalize()
+    show(f"{name}: next item, median", np.median(times), "ms", most=50)
+    show(f"{name}: next item, slowest", max(times), "ms", most=50)
+    print(f"{name}: MB after each {TURNS // 10} items:", *(f"{each:.0f}" for each in memory))
 
 
 def time_list(window: Window, folder: Path) -> None:
-    folder.mkdir()
     with Project(folder) as project:
         project.add_files(f"{index}.inkml" for index in range(ITEMS))
     opening = timed(lambda: (window.open(folder), wait(lambda: window.view)))
@@ -121,18 +234,27 @@ def time_list(window: Window, folder: Path) -> None:
     print(f"  search: {timed(lambda: panel.search.setText('77')):.0f} ms")
 
 
-def crowded_page() -> Drawing:
+def open_crowded(window: Window, folder: Path, strokes: int) -> None:
+    (folder / "page.inkml").write_bytes(inkml.serialise(crowded_page(strokes)))
+    window.open(folder)
+    wait(lambda: window.view and window.view.workspace.page)
+    wait(lambda: not window.view.editor.scene.lacks_fragments() and all_finish(0))
+    wait(lambda: window.view.stage.canvas.is_sharp)
+
+
+def crowded_page(count: int) -> Drawing:
     """Return rows of squiggles, in symbols of four strokes."""
-    random = np.random.default_rng(0)
+    random, columns = np.random.default_rng(0), int(1.17 * count**0.5)
     strokes = tuple(
         Stroke(
-            np.cumsum(random.normal(size=(40, 2)), axis=0) + 14 * np.array(divmod(index, 52))[::-1]
+            np.cumsum(random.normal(size=(40, 2)), axis=0)
+            + 14 * np.array(divmod(index, columns))[::-1]
         )
-        for index in range(STROKES)
+        for index in range(count)
     )
     symbols = tuple(
         Symbol(f"class {first % 7}", tuple(Piece(first + each, 0, 40) for each in range(4)))
-        for first in range(0, STROKES, 4)
+        for first in range(0, count, 4)
     )
     return Drawing(strokes, symbols)
 
@@ -151,11 +273,43 @@ def timed(action: Callable[[], object]) -> float:
     return 1000 * (time.perf_counter() - start)
 
 
+def felt(action: Callable[[], object]) -> float:
+    """Return the milliseconds of the main thread that an action takes, with its first frame."""
+    start = time.thread_time()
+    action()
+    QApplication.processEvents()
+    return 1000 * (time.thread_time() - start)
+
+
+def longest_frame(canvas: Canvas) -> float:
+    frames = [felt(canvas.invalidate)]
+    while not canvas.is_sharp:
+        frames.append(felt(lambda: None))
+    return max(frames)
+
+
+def resident_megabytes() -> float:
+    """Only Linux has this file."""
+    pages = int(Path("/proc/self/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
 def wait(condition: Callable[[], object]) -> None:
     while not condition():
         QApplication.processEvents()
         time.sleep(0.005)
 
+
+PARTS = {
+    "start": time_start,
+    "pen": time_pen,
+    "edits": partial(time_edits, STROKES),
+    "large": partial(time_edits, MOST_STROKES),
+    "dots": time_dots,
+    "drawings": partial(time_turns, "*.inkml", DATA / "flowcharts"),
+    "pictures": partial(time_turns, "*.jpg", DATA / "grabcut" / "images"),
+    "list": time_list,
+}
 
 if __name__ == "__main__":
     main()

@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from operator import attrgetter
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -46,6 +47,9 @@ from inkapp.project.items import Item, Kind
 from inkapp.project.page import AnyPage, Page
 from inkapp.project.project import Project
 
+THUMBNAIL_PAUSE_MS = 1000
+"""A thumbnail takes a whole page to draw, so it waits for a pause in the editing."""
+
 
 class ProjectView(QWidget):
     """`handlers_changed` is sent whenever `handlers` may give a different answer."""
@@ -65,6 +69,7 @@ class ProjectView(QWidget):
         self._store_error = ""
         self.workspace = workspace = Workspace(project, self)
         self.items = ItemList(items, self)
+        workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
         self.stage = Stage(actions)
         self.editor = InkEditor(workspace, self.stage.canvas, actions, settings)
         self.picture_editor = PictureEditor(
@@ -90,6 +95,8 @@ class ProjectView(QWidget):
         )
         self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
+        self._redrawn: set[int] = set()
+        self._thumbnail_pause = QTimer(self, singleShot=True, interval=THUMBNAIL_PAUSE_MS)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
         self.right = SidePanel(
             actions, self.jobs.worker, self.picture_editor.panel, self.diagram.card
@@ -130,6 +137,7 @@ class ProjectView(QWidget):
     def shut(self) -> None:
         """Stop the workers and let go of the project."""
         self._panes.save()
+        self._thumbnail_pause.stop()
         workers = (
             self.jobs.worker,
             self.rater.worker,
@@ -161,7 +169,8 @@ class ProjectView(QWidget):
         for source in (self.workspace, self.editor, self.picture_editor):
             source.changed.connect(self._refresh)
         self.picture_editor.solver.failed.connect(self._notice.warn)
-        self.editor.scene.strokes_changed.connect(self._renew_thumbnail)
+        self.editor.scene.strokes_changed.connect(self._outdate_thumbnail)
+        self._thumbnail_pause.timeout.connect(self._renew_thumbnails)
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.editor.ties):
             part.worker.failed.connect(self._notice.warn)
@@ -194,7 +203,7 @@ class ProjectView(QWidget):
 
     def _refresh(self) -> None:
         right, listing = self.right, self._editor.listing()
-        counts = Counter(entry.name for entry in listing.entries)
+        counts = Counter(map(attrgetter("name"), listing.entries))
         badges = class_badges(self.workspace.classes)
         right.classes.show_entries(
             [Entry(badge, name, str(counts[name] or "")) for name, badge in badges.items()]
@@ -265,6 +274,17 @@ class ProjectView(QWidget):
         self.learning.add(item)
         self.tracing.label_picture(item)
 
-    def _renew_thumbnail(self) -> None:
+    def _look_ahead(self) -> None:
+        """Prefetch what D, Enter and A would open."""
+        if (page := self.workspace.page) is not None:
+            after, before = (self.items.neighbour(page.item, forwards=way) for way in (True, False))
+            self.workspace.prefetcher.want([after, self.items.next_to_review(page.item), before])
+
+    def _outdate_thumbnail(self) -> None:
         if self.workspace.page is not None:
-            self._thumbnails.renew(self.workspace.page.item)
+            self._redrawn.add(self.workspace.page.item)
+            self._thumbnail_pause.start()
+
+    def _renew_thumbnails(self) -> None:
+        while self._redrawn:
+            self._thumbnails.renew(self._redrawn.pop())

@@ -1,18 +1,17 @@
 """The open project and the item in hand. Every edit goes to the store through here."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.errors import InkappError
+from inkapp.gui.prefetch import Loaded, Prefetcher, load
 from inkapp.gui.workers import Worker
 from inkapp.project.history import Step
-from inkapp.project.items import Kind
 from inkapp.project.page import AnyPage, Page, SomePage
 from inkapp.project.project import Project
 from inkapp.tasks.pictures import LoadedPicture, PictureShelf
-from inkapp.tasks.projects import load_page
 
 RETRY_MS = 2000
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
@@ -50,18 +49,27 @@ class Workspace(QObject):
         self.problem = ""
         self.store_error = ""
         self._label = ""
+        self._read = partial(load, project, self.pictures)
+        self.prefetcher = Prefetcher(self._read, self)
         self._loader = Worker("load", self)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._store)
 
     def open(self, item: int) -> None:
-        if item != self.item and self.is_stored():
-            self.item, self.page, self.picture, self.problem = item, None, None, ""
-            self.underlay = None
-            self._loader.cancel()
-            self._loader.submit(lambda _: self._load(item), self._loaded, self._failed)
-            self.item_opened.emit()
-            self.changed.emit()
+        """Turn to an item: at once if it was prefetched, or else when a worker has read it."""
+        if item == self.item or not self.is_stored():
+            return
+        if self.page is not None:
+            self.prefetcher.keep(Loaded(self.page, self.picture or self.underlay))
+        self.item, self.page, self.picture, self.problem = item, None, None, ""
+        self.underlay = None
+        self._loader.cancel()
+        self.item_opened.emit()
+        self.changed.emit()
+        if ready := self.prefetcher.take(item):
+            self._loaded(ready)
+        else:
+            self._loader.submit(lambda _: self._read(item), self._loaded, self._failed)
 
     def page_of(self, kind: type[SomePage]) -> SomePage | None:
         """Return the page in hand, if it is of this kind."""
@@ -107,7 +115,13 @@ class Workspace(QObject):
     def reload(self) -> None:
         """Catch up with the store, which a worker may have written to."""
         if not self.store_error:
-            self._show(self.page and self.project.any_page(self.page.item))
+            self._show(self.page and self.project.refreshed(self.page))
+
+    def adopt(self, page: Page) -> None:
+        """Catch up from a snapshot that a worker has read, which spares reading it here."""
+        if self.page and not self.store_error and self.page.item == page.item:
+            is_current = self.page.revision == page.revision
+            self._show(self.project.refreshed(page if is_current else self.page))
 
     def is_stored(self) -> bool:
         """Tell whether all work is stored, and if it is not, tell the user too."""
@@ -118,6 +132,7 @@ class Workspace(QObject):
     def close(self) -> None:
         self._retry.stop()
         self._loader.close()
+        self.prefetcher.worker.close()
 
     def _store(self) -> None:
         assert self.page is not None
@@ -139,21 +154,11 @@ class Workspace(QObject):
             if picture := self.project.item(step.item).traced_from:
                 self.item_updated.emit(picture)
 
-    def _load(self, item: int) -> tuple[AnyPage, LoadedPicture | None]:
-        listed = self.project.item(item)
-        if listed.traced_from is not None:
-            with suppress(InkappError):  # The ink is still worth having without its photograph.
-                return self.project.page(item), self.pictures.get(listed.traced_from)
-        if listed.kind is Kind.INK:
-            return load_page(self.project, item), None
-        picture = self.pictures.get(item)
-        return self.project.picture_page(item), picture
-
-    def _loaded(self, loaded: tuple[AnyPage, LoadedPicture | None]) -> None:
+    def _loaded(self, loaded: Loaded) -> None:
         page, pixels = loaded
         self.picture, self.underlay = (None, pixels) if isinstance(page, Page) else (pixels, None)
-        # A class edit or an undo may have come since the worker took its snapshot.
-        self._show(self.project.any_page(page.item))
+        # A class edit, an undo or a suggestion may have come since the snapshot was taken.
+        self._show(self.project.refreshed(page))
 
     def _failed(self, problem: str) -> None:
         self.problem = problem

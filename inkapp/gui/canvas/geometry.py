@@ -35,7 +35,8 @@ def meeting(boxes: Floats, area: QRectF) -> list[int]:
     left, top, right, bottom = boxes.T
     meets = (left <= area.right()) & (right >= area.left())
     meets &= (top <= area.bottom()) & (bottom >= area.top())
-    return [int(index) for index in np.flatnonzero(meets)]
+    rows: list[int] = np.flatnonzero(meets).tolist()
+    return rows
 
 
 def round_pen(colour: QColor, width: float) -> QPen:

@@ -18,6 +18,8 @@ SETTLE_MS = 90
 BAND = 24
 FRAME_SECONDS = 0.006
 """That redrawing goes down the canvas in bands, and lets events in after each such time."""
+MOST_AT_ONCE = 160 * 160
+"""On a crowded page, more pixels than this are redrawn in bands too."""
 
 
 class Canvas(QWidget):
@@ -42,17 +44,24 @@ class Canvas(QWidget):
         self._tools: Mapping[Grip, Tool] = {}
         self._fitted: tuple[QRectF, bool] | None = None
         self._fitted_scale = 1.0
+        self._crowded = False
         self._picture = QPixmap()
         self._picture_view = self.view
         self._stale = QRegion()
-        self._rough = QRect()  # The part of the picture that is only stretched.
+        self._rough = QRect()  # The part of the picture that waits to be redrawn in bands.
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._catch_up)
         self._sharpener = QTimer(self, singleShot=True, interval=0)
         self._sharpener.timeout.connect(self._sharpen)
 
-    def set_layers(self, layers: Sequence[Layer], backdrop: Layer | None = None) -> None:
-        """Show layers, the lowest first. `backdrop` is quick, and is painted as the view moves."""
+    def set_layers(
+        self, layers: Sequence[Layer], backdrop: Layer | None = None, *, crowded: bool = False
+    ) -> None:
+        """Show layers, the lowest first. `backdrop` is quick, and is painted as the view moves.
+
+        If they are `crowded`, painting them all would stall the window.
+        """
+        self._crowded = crowded
         self._backdrop = [backdrop] if backdrop else []
         self._layers = [*self._backdrop, *layers]
         self.invalidate()
@@ -60,13 +69,14 @@ class Canvas(QWidget):
     def clear(self) -> None:
         """Show nothing, and take no gesture."""
         self.abandon_gesture()
+        self._picture = QPixmap()
         self.set_layers([])
         self.set_tools({})
 
     @property
     def is_sharp(self) -> bool:
-        """Whether the layers have caught up with the last pan or zoom."""
-        return self._picture_view == self.view and self._rough.isEmpty()
+        """Whether the layers have caught up with the last pan, zoom or change."""
+        return self._picture_view == self.view and self._rough.isEmpty() and self._stale.isEmpty()
 
     def set_tools(self, tools: Mapping[Grip, Tool]) -> None:
         self._tools = tools
@@ -79,10 +89,21 @@ class Canvas(QWidget):
     def invalidate(self, area: QRectF | None = None) -> None:
         """Have the layers paint an area of the page again, or by default all that shows."""
         if area is None:
-            self._picture_view, self._rough = self.view, QRect()
+            self._stale, self._rough = QRegion(), QRect()
+            if self._picture_view != self.view:
+                self._picture, self._picture_view = QPixmap(), self.view
         pixels = self.rect() if area is None else self._pixels(area)
         self._stale += pixels
         self.update(pixels)
+
+    def overpaint(self, layer: Layer, area: QRectF) -> None:
+        """Add to an area something that the layers now paint, without their painting it again."""
+        if self._picture_view != self.view or self._picture.isNull():
+            self.invalidate(area)
+            return
+        with QPainter(self._picture) as painter:
+            self._paint(painter, [layer], self.view, self._pixels(area))
+        self.refresh(area)
 
     def refresh(self, area: QRectF) -> None:
         """Have the gesture paint an area of the page again, over the cached layers."""
@@ -158,11 +179,15 @@ class Canvas(QWidget):
             self._picture = QPixmap(self.size() * ratio)
             self._picture.setDevicePixelRatio(ratio)
             self._picture_view, self._stale = self.view, QRegion(self.rect())
+            self._redraw(self.rect(), self._backdrop if self._crowded else ())
         if self._picture_view != self.view:
             return
         stale, self._stale = self._stale.boundingRect(), QRegion()
-        if not stale.isEmpty():
-            self._redraw(stale)
+        if self._crowded and stale.width() * stale.height() > MOST_AT_ONCE:
+            self._rough = stale if self._rough.isEmpty() else self._rough | stale
+            self._sharpener.start()
+        elif not stale.isEmpty():
+            self._redraw(stale, self._layers)
 
     def _paint_picture(self, painter: QPainter) -> None:
         """Paint the cached picture where it belongs now, and the backdrop wherever it is not."""
@@ -195,17 +220,17 @@ class Canvas(QWidget):
             if time.perf_counter() > deadline:
                 self._sharpener.start()
                 return
-            band = QRect(0, self._rough.top(), self.width(), BAND)
+            band = QRect(self._rough.left(), self._rough.top(), self._rough.width(), BAND)
             self._rough.setTop(band.bottom() + 1)
-            self._redraw(band)
+            self._redraw(band, self._layers)
             self.update(band)
 
-    def _redraw(self, pixels: QRect) -> None:
+    def _redraw(self, pixels: QRect, layers: Sequence[Layer]) -> None:
         with QPainter(self._picture) as painter:
             painter.setClipRect(pixels)
             painter.setFont(self.font())
             painter.fillRect(pixels, self.palette().base())
-            self._paint(painter, self._layers, self.view, pixels)
+            self._paint(painter, layers, self.view, pixels)
 
     @staticmethod
     def _paint(painter: QPainter, layers: Sequence[Layer], view: View, pixels: QRect) -> None:

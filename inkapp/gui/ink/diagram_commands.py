@@ -111,7 +111,7 @@ class DiagramCommands:
 
     def _transcribe(self, page: Page, selection: Pieces) -> None:
         ink = InkSet(selection)
-        if sum(bool(ink.inside(each.pieces)) for each in page.shown) != 1:
+        if len(ink.touched(page.shown)) != 1:
             self._workspace.remarked.emit("A transcription belongs to one symbol. Select just one.")
             return
 
@@ -128,8 +128,8 @@ class DiagramCommands:
         ink = InkSet(self._scene.selection)
         return [
             (symbol, index)
-            for symbol in self._scene.symbols
-            if ink.pieces and isinstance(symbol, ConfirmedSymbol)
+            for symbol in self._scene.symbols_holding(self._scene.selection)
+            if isinstance(symbol, ConfirmedSymbol)
             for index, segment in enumerate(symbol.segments)
             if ink.inside([segment.piece])
         ]

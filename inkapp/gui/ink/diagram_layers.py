@@ -1,21 +1,23 @@
 """The layers that only some drawings have: a photograph, points, curves, links, transcriptions."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from inkapp.arrays import Ints
 from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
 from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.placing import Placed
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.ties import Tie, Ties
 from inkapp.gui.picture.painting import sample
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.image.objects import Bounds
 from inkapp.ink.diagram.parts import LinkKind, Role
-from inkapp.project.pieces import Pieces
+from inkapp.project.pieces import stroke_of
 from inkapp.tasks.pictures import Levels
 
 # Lengths are in screen pixels.
@@ -59,21 +61,26 @@ class DotLayer:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         scene, look = self.scene, colours()
-        showing = np.zeros(len(scene.strokes), bool)
-        showing[scene.index.within(view.padded(area, HALO))] = True
+        showing = scene.index.within(view.padded(area, HALO))
 
-        def paint_dots(among: Ints, colour: QColor, size: float) -> None:
-            if len(places := scene.index.corners(among[showing[among]])):
+        def paint_dots(strokes: Sequence[int], colour: QColor, size: float) -> None:
+            if strokes:
                 painter.setPen(round_pen(colour, size))
-                painter.drawPoints(polygon(on_screen(places, view)))
+                painter.drawPoints(polygon(on_screen(scene.index.corners(strokes), view)))
 
-        paint_dots(_strokes_of(scene.selection), QColor(look.selection), HALO)
-        loose = showing.copy()
-        for symbol, mark in zip(scene.symbols, scene.marks, strict=True) if self.coloured else ():
-            own = _strokes_of(symbol.pieces)
-            loose[own] = False
-            paint_dots(own, QColor(look.line) if mark.hidden else legible(mark.badge.colour), DOT)
-        paint_dots(np.flatnonzero(loose), QColor(look.muted), DOT)
+        selected = {*map(stroke_of, scene.selection)}
+        paint_dots([each for each in showing if each in selected], QColor(look.selection), HALO)
+        owners = scene.placing.owners if self.coloured else {}
+        groups: defaultdict[tuple[Placed, ...], list[int]] = defaultdict(list)
+        for stroke in showing:
+            groups[owners.get(stroke, ())].append(stroke)
+        loose = groups.pop((), [])
+        for (*_, owner), strokes in sorted(groups.items(), key=lambda group: group[0][-1].rank):
+            mark = owner.mark
+            paint_dots(
+                strokes, QColor(look.line) if mark.hidden else legible(mark.badge.colour), DOT
+            )
+        paint_dots(loose, QColor(look.muted), DOT)
 
 
 @dataclass
@@ -82,8 +89,8 @@ class CurveLayer:
     width: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for mark in self.scene.marks:
-            for outline in () if mark.hidden else mark.outlines:
+        for mark in self.scene.placing.far_reaching():
+            for outline in mark.outlines:
                 colour = legible(mark.badge.colour)
                 paint_track(painter, on_screen(outline, view), colour, self.width)
 
@@ -99,8 +106,8 @@ class CaptionLayer:
         font.setPixelSize(CAPTION_SIZE)
         painter.setFont(font)
         metrics = painter.fontMetrics()
-        for mark in self.scene.marks:
-            if mark.hidden or not mark.transcription:
+        for mark in self.scene.placing.far_reaching():
+            if not mark.transcription:
                 continue
             text = metrics.elidedText(
                 mark.transcription, Qt.TextElideMode.ElideRight, CAPTION_WIDTH
@@ -124,10 +131,6 @@ class LinkLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for tie in self.ties.found:
             paint_tie(painter, view, tie)
-
-
-def _strokes_of(pieces: Pieces) -> Ints:
-    return np.array([piece.stroke for piece in pieces], np.int64)
 
 
 def paint_tie(painter: QPainter, view: View, tie: Tie) -> None:

@@ -13,7 +13,7 @@ from inkapp.gui.ink.edits import InkEdits
 from inkapp.gui.ink.eraser import Eraser
 from inkapp.gui.ink.knife import Knife
 from inkapp.gui.ink.linker import Linker
-from inkapp.gui.ink.listing import object_entries
+from inkapp.gui.ink.listing import SymbolList
 from inkapp.gui.ink.pen import Pen
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.selector import Selector
@@ -23,14 +23,12 @@ from inkapp.gui.toolbox import Toolbox
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.classes import ObjectClass
-from inkapp.project.page import Page
+from inkapp.project.page import ConfirmedSymbol, Page
 from inkapp.project.pieces import Pieces, whole_strokes
-from inkapp.project.symbol_edits import traits_of
 from inkapp.project.traits import Traits, TraitsChange
-from inkapp.tasks.batch import counted
 
 CROWDED = 600
-"""A page with more strokes has hairline ink, which Qt paints many times faster."""
+"""A page with more strokes has hairline ink, which Qt paints many times faster, in bands."""
 
 
 class InkEditor(QObject):
@@ -49,7 +47,7 @@ class InkEditor(QObject):
         self._pen_class: int | None = None
         self._shown_item: int | None = None
         self._links_are_stacked = False
-        self._object_ink: list[Pieces] = []
+        self._list = SymbolList(self.scene)
         self._edits = InkEdits(workspace, self.scene, canvas)
         self._pen = Pen(canvas, self._draw)
         tools: dict[Command, Tool] = {
@@ -64,6 +62,7 @@ class InkEditor(QObject):
         self._toolbox.resized.connect(workspace.remarked)
         self._toolbox.resized.connect(self._stack_layers)
         self.scene.damaged.connect(self._repaint)
+        self.scene.stroke_added.connect(self._paint_on_top)
         self.scene.all_damaged.connect(canvas.invalidate)
         self.ties.changed.connect(canvas.invalidate)
         self.scene.selection_changed.connect(self.changed)
@@ -113,23 +112,18 @@ class InkEditor(QObject):
         return bool(self.scene.selection)
 
     def selected_traits(self) -> list[Traits]:
-        page, selection = self._workspace.page_of(Page), self.scene.selection
-        return (traits_of(page, selection) or [Traits()]) if page and selection else []
+        symbols = self.scene.symbols_holding(self.scene.selection)
+        traits = [each.traits for each in symbols if isinstance(each, ConfirmedSymbol)]
+        return (traits or [Traits()]) if self.scene.selection else []
 
     def set_traits(self, label: str, change: TraitsChange) -> None:
         self._edits.set_traits(label, change)
 
     def listing(self) -> Listing:
-        entries, selected = object_entries(self.scene), self.scene.selection
-        self._object_ink = list(entries)
-        marked = self._object_ink.index(selected) if selected in entries else None
-        page, rows = self._workspace.page_of(Page), {ink: row for row, ink in enumerate(entries)}
-        suggested = sorted(page.suggested if page else (), key=lambda each: each.confidence)
-        doubts = [rows[ink] for each in suggested if (ink := merge_pieces(each.pieces)) in rows]
-        return Listing(counted(len(entries), "symbol"), list(entries.values()), marked, doubts)
+        return self._list.listing()
 
     def go_to(self, row: int) -> None:
-        self._show_ink(self._object_ink[row])
+        self._show_ink(self._list.rows[row].ink)
 
     def show_object(self, object_id: int) -> None:
         page = self._workspace.page_of(Page)
@@ -143,7 +137,7 @@ class InkEditor(QObject):
 
     def _follow(self) -> None:
         page, was_crowded = self._workspace.page_of(Page), self._is_crowded()
-        if page is not None and page.strokes != self.scene.strokes:
+        if self._canvas.gesture and page is not None and page.strokes != self.scene.strokes:
             self._canvas.abandon_gesture()  # It may hold indices of the old strokes.
         self.scene.show(page)
         self._find_links()
@@ -153,8 +147,8 @@ class InkEditor(QObject):
             if shown is not None:
                 self._canvas.clear()
         elif item != shown:
-            self._fit()
             self._stack_layers()
+            self._fit()
             self._toolbox.take(self._first_tool(page))
         elif was_crowded != self._is_crowded():
             self._stack_layers()
@@ -177,7 +171,7 @@ class InkEditor(QObject):
         self.changed.emit()
 
     def _stack_layers(self) -> None:
-        scene, width = self.scene, 1 if self._is_crowded() else self._pen.size
+        scene, width = self.scene, self._ink_width()
         overlays = not self._actions[Command.HIDE_OVERLAYS].isChecked()
         stack: list[Layer] = (
             [diagram_layers.DotLayer(scene, coloured=overlays)]
@@ -196,12 +190,23 @@ class InkEditor(QObject):
             stack += [diagram_layers.CaptionLayer(scene)]
         self._links_are_stacked = self.shows_links
         photograph = self._workspace.underlay
-        self._canvas.set_layers(
-            stack, diagram_layers.PhotographLayer(photograph.levels) if photograph else None
-        )
+        backdrop = diagram_layers.PhotographLayer(photograph.levels) if photograph else None
+        self._canvas.set_layers(stack, backdrop, crowded=self._is_crowded())
+
+    def _ink_width(self) -> float:
+        return 1 if self._is_crowded() else self._pen.size
 
     def _is_crowded(self) -> bool:
         return len(self.scene.strokes) > CROWDED
+
+    def _paint_on_top(self, stroke: int) -> None:
+        """A new stroke hides nothing, so the ink around it need not be painted again."""
+        area = self.scene.bounds((self.scene.whole(stroke),))
+        if self.scene.scatter or self._actions[Command.SHOW_GRAPH].isChecked():
+            self._repaint(area)
+        else:
+            layer = layers.StrokeLayer(self.scene.strokes[stroke], self._ink_width())
+            self._canvas.overpaint(layer, self._canvas.view.padded(area, layers.REACH))
 
     def _repaint(self, area: QRectF) -> None:
         """The graph's edges can reach anywhere, so while it shows every change repaints it all."""

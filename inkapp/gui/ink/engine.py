@@ -24,12 +24,15 @@ class Engine:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def recognise(self, page: Page) -> Recognition:
-        """Store a suggestion if the page wants one, unless the page or model changes meanwhile."""
+    def recognise(self, page: Page) -> tuple[Recognition, Page]:
+        """Store a suggestion if the page wants one, unless the page or model changes meanwhile.
+
+        Return the page too, with any such suggestion.
+        """
         recognition = self._suggester.suggest(page)
         if page.wants_suggestion:
-            self._project.store_suggestion(page, recognition)
-        return recognition
+            page = self._project.store_suggestion(page, recognition) or page
+        return recognition, page
 
     def prepare(self, item: int) -> None:
         """Read and recognise an item ahead of the user."""

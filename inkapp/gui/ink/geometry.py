@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from inkapp.arrays import Bools, Floats, Ints
+from inkapp.arrays import Bools, Floats
 from inkapp.gui.canvas.geometry import (
     array,
     bounds,
     meeting,
 )
-from inkapp.ink.strokes import Piece, Stroke
-
-_boxes: WeakKeyDictionary[Stroke, tuple[float, ...]] = WeakKeyDictionary()
+from inkapp.ink.strokes import Piece, Stroke, Symbol
+from inkapp.project.changes import common_ends
 
 
 def inside(points: Floats, loop: Floats) -> Bools:
@@ -50,20 +48,32 @@ class Hit(NamedTuple):
 
 
 class StrokeIndex:
-    """A page's strokes with their bounding boxes, which are computed once for each stroke."""
+    """A page's strokes with their bounding boxes, of which an `earlier` index lends what it can."""
 
-    def __init__(self, strokes: Sequence[Stroke] = ()) -> None:
+    def __init__(
+        self, strokes: Sequence[Stroke] = (), earlier: "StrokeIndex | None" = None
+    ) -> None:
         self.strokes = strokes
-        self._boxes = np.array([_box(stroke) for stroke in strokes]).reshape(-1, 4)
+        old, boxes = (earlier.strokes, earlier._boxes) if earlier else ((), np.empty((0, 4)))
+        head, tail = common_ends(old, strokes)
+        between = [stroke.points for stroke in strokes[head : len(strokes) - tail]]
+        points = np.concatenate([np.empty((0, 2)), *between])
+        found = _enclosing(points, points, [*map(len, between)])
+        self._boxes: Floats = np.vstack([boxes[:head], found, boxes[len(old) - tail :]])
+
+    def boxes_of(self, symbols: Sequence[Symbol]) -> Floats:
+        """Return for each symbol the box around the strokes that it has any part of."""
+        boxes = self._boxes[[piece.stroke for symbol in symbols for piece in symbol.pieces]]
+        return _enclosing(boxes[:, :2], boxes[:, 2:], [len(each.pieces) for each in symbols])
 
     def bounds(self, strokes: Iterable[int] | None = None) -> QRectF | None:
         """Return the box around some strokes, by default all, or None if there are none."""
         boxes = self._boxes if strokes is None else self._boxes[list(strokes)]
         return bounds(boxes.reshape(-1, 2)) if len(boxes) else None
 
-    def corners(self, strokes: Ints) -> Floats:
+    def corners(self, strokes: Sequence[int]) -> Floats:
         """Return the top left corner of each stroke's box, which for a dot is its place."""
-        return self._boxes[strokes, :2]
+        return self._boxes[list(strokes), :2]
 
     def within(self, area: QRectF) -> list[int]:
         """List the strokes whose boxes meet an area, in drawing order."""
@@ -85,7 +95,7 @@ class StrokeIndex:
         return [hit for place in places for hit in self.near(place, reach)]
 
 
-def _box(stroke: Stroke) -> tuple[float, ...]:
-    if stroke not in _boxes:
-        _boxes[stroke] = (*stroke.points.min(axis=0), *stroke.points.max(axis=0))
-    return _boxes[stroke]
+def _enclosing(lows: Floats, highs: Floats, counts: Sequence[int]) -> Floats:
+    """Return a box for each run of rows, from their least and greatest corners."""
+    starts = np.cumsum([0, *counts])[:-1]
+    return np.hstack([np.minimum.reduceat(lows, starts), np.maximum.reduceat(highs, starts)])

@@ -1,6 +1,7 @@
 """The layers of a drawing, from the bottom up: outlines, selection, ink, graph and badges."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -16,7 +17,7 @@ from inkapp.gui.ink.marks import DIRECTIONS, UP_LEFT
 from inkapp.gui.ink.painting import paint_band, paint_piece
 from inkapp.gui.ink.scene import Scene
 from inkapp.gui.theme import colours, faded, legible
-from inkapp.ink.strokes import Piece
+from inkapp.ink.strokes import Piece, Stroke
 
 # Lengths are in screen pixels.
 OUTLINE_GAP = 6
@@ -77,15 +78,27 @@ class InkLayer:
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        plain = QColor(colours().text)
+        plain, class_colour = QColor(colours().text), cache(legible)
         for index in self.scene.index.within(view.padded(area, self.width + 1)):
             for piece, mark in self.scene.runs(index):
-                colour = legible(mark.badge.colour) if mark and self.coloured else plain
+                colour = class_colour(mark.badge.colour) if mark and self.coloured else plain
                 if mark and mark.hidden and self.coloured:
                     colour = QColor(colours().line)
                 elif mark and mark.curves and self.coloured:
                     colour = QColor(colours().faint)
                 paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
+
+
+@dataclass
+class StrokeLayer:
+    """One stroke that is in no symbol."""
+
+    stroke: Stroke
+    width: float
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        whole = Piece(0, 0, len(self.stroke.points))
+        paint_piece(painter, view, self.stroke, whole, QColor(colours().text), self.width)
 
 
 @dataclass

@@ -59,9 +59,9 @@ class Linker(Tool):
         """Find the symbol whose ink is nearest, or else the smallest around the place."""
         scene = self.scene
         marks = {
-            symbol.pieces: mark
-            for symbol, mark in zip(scene.symbols, scene.marks, strict=True)
-            if mark.role in roles and not mark.hidden
+            each.symbol.pieces: each.mark
+            for each in scene.placing.placed
+            if each.mark.role in roles and not each.mark.hidden
         }
         for hit in scene.index.near(place, self.reach):
             if (owner := scene.owner(hit)) and owner.pieces in marks:

@@ -1,28 +1,36 @@
 """A drawing's symbols as the panel lists them."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import attrgetter
+
+from inkapp.gui.editor import Listing
+from inkapp.gui.ink.placing import Placed
 from inkapp.gui.ink.scene import Scene
-from inkapp.gui.panels.entries import Entry, suggested_entry
-from inkapp.ink.strokes import merge_pieces
-from inkapp.project.page import ConfirmedSymbol
-from inkapp.project.pieces import Pieces
+from inkapp.tasks.batch import counted
 
 
-def object_entries(scene: Scene) -> dict[Pieces, Entry]:
-    """List the symbols by their ink: the doubtful ones, worst first, then the rest as drawn."""
-    shown = sorted(
-        zip(scene.symbols, scene.marks, strict=True),
-        key=lambda pair: (pair[0].confidence if pair[1].doubtful else 1, min(pair[0].pieces)),
-    )
-    entries = {}
-    for symbol, mark in shown:
-        if isinstance(symbol, ConfirmedSymbol):
-            state = symbol.traits.protection or _state(symbol)
-            entry = Entry(mark.badge, symbol.class_name, state, quote=mark.transcription)
-        else:
-            entry = suggested_entry(mark.badge, symbol.class_name, symbol.confidence)
-        entries[merge_pieces(symbol.pieces)] = entry
-    return entries
+class SymbolList:
+    """`rows` are sorted again only when the scene's symbols have changed."""
 
+    def __init__(self, scene: Scene) -> None:
+        self.rows: list[Placed] = []
+        self._scene = scene
+        self._listed: Sequence[Placed] = ()
+        self._listing = Listing("", [], None, [])
 
-def _state(symbol: ConfirmedSymbol) -> str:
-    return "tidied" if symbol.segments else "fitted" if symbol.curves else "confirmed"
+    def listing(self) -> Listing:
+        placing, selection = self._scene.placing, self._scene.selection
+        if placing.placed is not self._listed:
+            self._listed = placing.placed
+            self._sort()
+        owners = placing.owners.get(selection[0].stroke, ()) if selection else ()
+        marked = next((self.rows.index(each) for each in owners if each.ink == selection), None)
+        return replace(self._listing, marked=marked)
+
+    def _sort(self) -> None:
+        rows = self.rows = sorted(self._listed, key=attrgetter("rank"))
+        doubts = [row for row, each in enumerate(rows) if not each.mark.badge.filled]
+        doubts.sort(key=lambda row: rows[row].symbol.confidence)
+        entries = list(map(attrgetter("entry"), rows))
+        self._listing = Listing(counted(len(rows), "symbol"), entries, None, doubts)

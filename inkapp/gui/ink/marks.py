@@ -42,6 +42,10 @@ class Mark:
     def confirmed(self) -> bool:
         return self.badge.filled
 
+    @property
+    def reaches_far(self) -> bool:
+        return bool(self.curves or self.transcription)
+
     @cached_property
     def hull(self) -> Floats:
         """The farthest point in each of `DIRECTIONS`. Pushed out along them, they round off."""
@@ -58,8 +62,8 @@ class Mark:
         return (*self.hull.min(axis=0), *self.hull.max(axis=0))
 
 
-def marks_of(page: Page, earlier: Iterable[Mark]) -> list[Mark]:
-    """Return a mark for each of `page.shown`, reusing earlier ones for their hulls."""
+def marks_of(page: Page, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> list[Mark]:
+    """Return a mark for each of these symbols, reusing earlier ones for their hulls."""
     known = {mark: mark for mark in earlier}
     filled = class_badges(page.classes)
     hollow = {name: replace(badge, filled=False) for name, badge in filled.items()}
@@ -75,4 +79,5 @@ def marks_of(page: Page, earlier: Iterable[Mark]) -> list[Mark]:
             ink, filled[name], role, False, traits.hidden, traits.transcription, symbol.curves
         )
 
-    return [known.get(mark, mark) for mark in map(mark_of, page.shown)]
+    marks = list(map(mark_of, symbols))
+    return [known.get(mark, mark) for mark in marks] if known else marks

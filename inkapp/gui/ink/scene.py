@@ -1,47 +1,45 @@
 """What the layers paint and the tools point at: a page, its fragments and the selection."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
-from inkapp.gui.canvas.geometry import (
-    bounds,
-    meeting,
-)
+from inkapp.gui.canvas.geometry import bounds
 from inkapp.gui.ink.geometry import Hit, StrokeIndex
-from inkapp.gui.ink.marks import Mark, marks_of
+from inkapp.gui.ink.marks import Mark
+from inkapp.gui.ink.placing import Placed, Placing
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
+from inkapp.project.changes import difference
 from inkapp.project.page import ConfirmedSymbol, Page
-from inkapp.project.pieces import InkSet, Pieces
+from inkapp.project.pieces import InkSet, Pieces, stroke_of
 
 
 class Scene(QObject):
     """Works out which area of the page each change touches, and sends it with `damaged`.
 
     Curves and transcriptions reach beyond their ink, so a change to one sends `all_damaged`.
+    If the change is just one more stroke, in no symbol, `stroke_added` sends its index instead.
     """
 
     damaged = Signal(QRectF)
     all_damaged = Signal()
+    stroke_added = Signal(int)
     strokes_changed = Signal()
     selection_changed = Signal()
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.index = StrokeIndex()
-        self.symbols: Sequence[Symbol] = ()
-        self.marks: Sequence[Mark] = ()
+        self.placing = Placing()
         self.selection: Pieces = ()
         self.scatter = False
         self.graph: Recognition | None = None
-        self._mark_boxes = np.empty((0, 4))
-        self._owners: defaultdict[int, list[tuple[Piece, int]]] = defaultdict(list)
-        self._fragments: WeakKeyDictionary[Stroke, list[Piece]] = WeakKeyDictionary()
+        self._fragmented: Sequence[Stroke] = ()
+        self._fragments: Sequence[Piece] = ()
+        self._renumbered: dict[Stroke, int] | None = None
 
     @property
     def strokes(self) -> Sequence[Stroke]:
@@ -49,27 +47,23 @@ class Scene(QObject):
 
     def show(self, page: Page | None) -> None:
         """Show another page, or none. The selection lasts as long as the strokes are the same."""
-        old_strokes, old_marks = self.strokes, self.marks
-        strokes = page.strokes if page else ()
-        if strokes != old_strokes:
+        old, strokes = self.index, page.strokes if page else ()
+        gone, come = difference(old.strokes, strokes)
+        if gone or come:
             self.select(())
-            self.index, self.graph = StrokeIndex(strokes), None
-            self.strokes_changed.emit()
+            self.index, self.graph = StrokeIndex(strokes, old), None
         self.scatter = page is not None and page.scatter
-        self.symbols = page.shown if page else ()
-        self.marks = marks_of(page, old_marks) if page else ()
-        self._mark_boxes = np.array([mark.box for mark in self.marks]).reshape(-1, 4)
-        self._owners.clear()
-        for owner, symbol in enumerate(self.symbols):
-            for piece in symbol.pieces:
-                self._owners[piece.stroke].append((piece, owner))
-        changed = [stroke.points for stroke in {*old_strokes} ^ {*strokes}]
-        marks = {*old_marks} ^ {*self.marks}
-        changed += [mark.hull for mark in marks]
-        if any(mark.curves or mark.transcription for mark in marks):
+        changed = self.placing.follow(page, self.index)
+        if gone or come:
+            self.strokes_changed.emit()
+        is_other_page = not (old.strokes and strokes) and len(gone) + len(come) > 1
+        if is_other_page or any(each.mark.reaches_far for each in changed):
             self.all_damaged.emit()
-        elif changed:
-            self.damaged.emit(bounds(np.concatenate(changed)))
+        elif come and not (gone or changed) and come == [strokes[-1]]:
+            self.stroke_added.emit(len(strokes) - 1)
+        elif gone or come or changed:
+            corners = np.reshape([each.box for each in changed], (-1, 2))
+            self.damaged.emit(bounds(np.vstack([corners, *(s.points for s in (*gone, *come))])))
 
     def select(self, pieces: Iterable[Piece]) -> None:
         old, self.selection = self.selection, merge_pieces(list(pieces))
@@ -79,11 +73,16 @@ class Scene(QObject):
 
     def bounds(self, pieces: Pieces) -> QRectF:
         """Return the box around the strokes that hold these pieces."""
-        return self.index.bounds(piece.stroke for piece in pieces) or QRectF()
+        return self.index.bounds(map(stroke_of, pieces)) or QRectF()
 
     def marks_within(self, area: QRectF) -> list[Mark]:
-        marks = (self.marks[index] for index in meeting(self._mark_boxes, area))
-        return [mark for mark in marks if not mark.hidden]
+        return [each.mark for each in self.placing.within(area) if not each.mark.hidden]
+
+    def symbols_holding(self, pieces: Pieces) -> list[Symbol]:
+        """List the symbols that hold any of this ink."""
+        owners = self.placing.owners
+        near = dict.fromkeys(each for piece in pieces for each in owners.get(piece.stroke, ()))
+        return InkSet(pieces).touched(each.symbol for each in near)
 
     def whole(self, stroke: int) -> Piece:
         return Piece(stroke, 0, len(self.strokes[stroke].points))
@@ -91,7 +90,7 @@ class Scene(QObject):
     def runs(self, stroke: int) -> list[tuple[Piece, Mark | None]]:
         """Divide a stroke among its symbols, with None for ink that is in no symbol."""
         whole = self.whole(stroke)
-        owned = [(piece, self.marks[owner]) for piece, owner in self._owners[stroke]]
+        owned = [(piece, owner.mark) for piece, owner in self._owned(stroke)]
         if len(owned) == 1 and owned[0][0] == whole:
             return [*owned]
         loose = InkSet(piece for piece, _ in owned).outside([whole]) if owned else [whole]
@@ -99,19 +98,22 @@ class Scene(QObject):
 
     def fragments(self, stroke: int) -> list[Piece]:
         """Return a stroke's fragments. Until they have been found, it counts as one."""
-        found = self._fragments.get(self.strokes[stroke], [self.whole(stroke)])
-        return [fragment._replace(stroke=stroke) for fragment in found]
+        number = self._fragment_number(stroke)
+        if number is None:
+            return [self.whole(stroke)]
+        start, stop = (bisect_left(self._fragments, n, key=stroke_of) for n in (number, number + 1))
+        return [fragment._replace(stroke=stroke) for fragment in self._fragments[start:stop]]
 
     def lacks_fragments(self) -> bool:
-        return not self.scatter and any(stroke not in self._fragments for stroke in self.strokes)
+        return not self.scatter and bool(difference(self._fragmented, self.strokes)[1])
 
-    def learn_fragments(self, strokes: Sequence[Stroke], fragments: Iterable[Piece]) -> None:
-        for stroke, own in groupby(fragments, lambda fragment: fragment.stroke):
-            self._fragments[strokes[stroke]] = list(own)
+    def learn_fragments(self, strokes: Sequence[Stroke], fragments: Sequence[Piece]) -> None:
+        """Take the fragments of all these strokes, in order."""
+        self._fragmented, self._fragments, self._renumbered = strokes, fragments, None
 
     def owner(self, hit: Hit) -> Symbol | None:
-        owners = (owner for piece, owner in self._owners[hit.stroke] if piece.overlap(hit.point))
-        return next((self.symbols[owner] for owner in owners), None)
+        owners = (owner for piece, owner in self._owned(hit.stroke) if piece.overlap(hit.point))
+        return next((owner.symbol for owner in owners), None)
 
     def levels(self, hit: Hit) -> list[Pieces]:
         """List what there is at a place, ever smaller: its symbol, stroke and fragment.
@@ -126,3 +128,16 @@ class Scene(QObject):
             fragment = next(piece for piece in self.fragments(hit.stroke) if piece.overlap(point))
             parts = [(run,), InkSet([run]).inside([fragment])]
         return list(dict.fromkeys([merge_pieces(owner.pieces), *parts] if owner else parts))
+
+    def _owned(self, stroke: int) -> list[tuple[Piece, Placed]]:
+        return [
+            (piece, owner)
+            for owner in self.placing.owners.get(stroke, ())
+            for piece in owner.pieces_of(stroke)
+        ]
+
+    def _fragment_number(self, stroke: int) -> int | None:
+        """Return the index that a stroke had when its fragments were found."""
+        if self._renumbered is None:
+            self._renumbered = {each: index for index, each in enumerate(self._fragmented)}
+        return self._renumbered.get(self.strokes[stroke])

@@ -14,6 +14,7 @@ from inkapp.gui.item_list import ItemList
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.recognition import Recognition
+from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.page import Page
 
@@ -38,7 +39,8 @@ class Suggestions(QObject):
         self._scout, self._scout_engine = Worker("prefetch", self), Engine(workspace.project)
         self._version: tuple[int, int, int | None] | None = None
         self._asking = self._has_failed = self._has_graph = self._is_warm = False
-        self._scouted: tuple[int, int | None] | None = None
+        self._scouted: tuple[tuple[int, ...], int | None] | None = None
+        self._answered: Page | None = None
         self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
         self._pause.timeout.connect(self._catch_up)
         workspace.changed.connect(self._follow)
@@ -62,14 +64,14 @@ class Suggestions(QObject):
 
     def _catch_up(self) -> None:
         """Show what the worker stored, but not in mid-gesture: repainting would stall the pen."""
-        if self._canvas.gesture is None and self._workspace.page_of(Page):
-            self._workspace.reload()
+        if self._canvas.gesture is None and (page := self._workspace.page_of(Page)):
+            self._workspace.adopt(self._answered or page)
 
     def _follow(self) -> None:
         page = self._workspace.page_of(Page)
         version = (page.item, page.revision, page.model) if page else None
         if version != self._version or self._workspace.store_error:
-            self._version = version
+            self._version, self._answered = version, None
             self._worker.cancel()
             self._asking = self._has_failed = self._has_graph = False
         # Only new strokes lack fragments, so a correction is solved at once.
@@ -82,7 +84,7 @@ class Suggestions(QObject):
         if page is None or page.scatter or occupied or self._workspace.store_error:
             return
         if page.wants_suggestion or (self._show_graph.isChecked() and not self._has_graph):
-            self._submit(partial(self._engine.recognise, page), partial(self._recognised, page))
+            self._submit(partial(self._engine.recognise, page), self._recognised)
         elif self._scene.lacks_fragments():
             learn = partial(self._scene.learn_fragments, page.strokes)
             self._submit(partial(fragments_of, page), learn)
@@ -100,7 +102,9 @@ class Suggestions(QObject):
         self._asking = True
         self._worker.submit(lambda _: work(), done, self._fail)
 
-    def _recognised(self, page: Page, recognition: Recognition) -> None:
+    def _recognised(self, answer: tuple[Recognition, Page]) -> None:
+        recognition, page = answer
+        self._answered = page
         self._scene.learn_fragments(page.strokes, recognition.fragments)
         self._scene.graph = recognition
         self._has_graph = self._is_warm = True
@@ -116,14 +120,17 @@ class Suggestions(QObject):
         self._catch_up()
 
     def _scout_ahead(self, page: Page) -> None:
-        """Prepare the next item. If that fails, the user hears why on opening it."""
-        following = self._items.next_to_review(page.item)
-        if following is None or self._items[following].kind is not Kind.INK:
-            return
-        if (following, page.model) != self._scouted:
-            self._scouted = following, page.model
+        """Prepare the items that may come next. If one fails, the user hears why on opening it."""
+        wanted = self._workspace.prefetcher.wanted
+        if (wanted, page.model) != self._scouted:
+            self._scouted = wanted, page.model
             self._scout.cancel()
-            self._scout.submit(
-                lambda _: self._scout_engine.prepare(following),
-                lambda _: self._workspace.item_updated.emit(following),
-            )
+            for item in wanted:
+                if self._items[item].kind is Kind.INK and self._items[item].needs_review:
+                    self._scout.submit(
+                        partial(self._prepare, item), self._workspace.item_updated.emit
+                    )
+
+    def _prepare(self, item: int, _: Progress) -> int:
+        self._scout_engine.prepare(item)
+        return item

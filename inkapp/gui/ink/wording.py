@@ -3,8 +3,7 @@
 from inkapp.gui.commands import Command, with_keys
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.marks import is_doubtful
-from inkapp.project.page import Page
-from inkapp.project.pieces import InkSet
+from inkapp.project.page import ConfirmedSymbol, Page
 from inkapp.tasks.batch import counted
 
 
@@ -18,8 +17,8 @@ def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
             "Drag one end onto the other's node to reverse it."
         )
     if editor.scene.selection:
-        selection = InkSet(editor.scene.selection)
-        if any(each.segments and selection.inside(each.pieces) for each in page.confirmed):
+        symbols = editor.scene.symbols_holding(editor.scene.selection)
+        if any(isinstance(each, ConfirmedSymbol) and each.segments for each in symbols):
             return "Selected tidied ink. Click it again for one segment, then choose its form."
         strokes = counted(len({piece.stroke for piece in editor.scene.selection}), "stroke")
         return f"Selected ink in {strokes}. " + with_keys(

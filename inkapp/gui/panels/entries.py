@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from PySide6.QtCore import QPointF, QStringListModel
 from PySide6.QtGui import QPainter
@@ -29,6 +30,10 @@ class Entry:
     def title(self) -> str:
         """What an object says tells it from its like better than its class does."""
         return f"“{self.quote}”" if self.quote else self.name
+
+    @cached_property
+    def spoken(self) -> str:
+        return f"{self.title}, {self.detail}"
 
 
 def suggested_entry(badge: Badge, name: str, confidence: float) -> Entry:
@@ -63,7 +68,7 @@ class EntriesPanel(QWidget):
         if entries != self.entries:
             marked = self.marked if len(entries) == len(self.entries) else None
             self.entries = entries
-            self._texts.setStringList([f"{entry.title}, {entry.detail}" for entry in entries])
+            self._texts.setStringList([entry.spoken for entry in entries])
             self.table.mark(marked)
 
 

@@ -37,6 +37,8 @@ TOOLS = {
     Command.POINT: figures.PointTool,
     Command.SELECT: figures.Selector,
 }
+CROWDED = 200
+"""A picture with more objects is redrawn in bands, over several frames."""
 FIRST_OPACITY = 0.4
 SMOOTHNESS_SPAN = 64
 """The ratio between the ends of the slider, whose middle is a smoothness of 1."""
@@ -66,6 +68,7 @@ class PictureEditor(QObject):
         self.toolbox = Toolbox(tools, Command.PEN, canvas, actions, settings)
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._settings = actions, settings
+        self._list = wording.ObjectList(self.scene)
         self._loaded: LoadedPicture | None = None
         self._stretcher = Worker("contrast", self)
         self._connect()
@@ -108,7 +111,7 @@ class PictureEditor(QObject):
         self.edits.set_traits(label, change)
 
     def listing(self) -> Listing:
-        return wording.listing(self.scene)
+        return self._list.listing()
 
     def go_to(self, row: int) -> None:
         chosen = wording.listed(self.scene)[row]
@@ -149,7 +152,7 @@ class PictureEditor(QObject):
         panel.white.valueChanged.connect(self._set_contrast)
 
     def _follow(self) -> None:
-        loaded = self._workspace.picture
+        loaded, was_crowded = self._workspace.picture, self._is_crowded()
         self.scene.show(self._workspace.page_of(PicturePage))
         if loaded is not self._loaded:
             self._loaded = None  # So that resetting the levels stretches nothing.
@@ -165,6 +168,8 @@ class PictureEditor(QObject):
                 self._stack_layers()
                 self._fit()
                 self.toolbox.take(self.toolbox.current)
+        elif was_crowded != self._is_crowded():
+            self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.cleaning))
         self.scan_views.follow()
 
@@ -180,7 +185,10 @@ class PictureEditor(QObject):
             layers.HandleLayer(scene),
         ]
         hidden = self._actions[Command.HIDE_OVERLAYS].isChecked()
-        self._canvas.set_layers([] if hidden else overlays, backdrop=pixels)
+        self._canvas.set_layers([] if hidden else overlays, pixels, crowded=self._is_crowded())
+
+    def _is_crowded(self) -> bool:
+        return len(self.scene.marks) > CROWDED
 
     def _repaint(self, area: QRectF) -> None:
         self._canvas.invalidate(self._canvas.view.padded(area, layers.REACH))

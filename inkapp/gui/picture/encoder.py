@@ -1,4 +1,4 @@
-"""Gets the next picture and the neural engine ready, while the classic engine answers."""
+"""Gets the neural engine ready for this picture and the next, while the classic engine answers."""
 
 from typing import TYPE_CHECKING
 
@@ -32,13 +32,12 @@ class Encoder(QObject):
         self.state = ""
         self.share: float | None = None
         self._workspace, self._items = workspace, items
-        self._worker, self._reader = Worker("encode", self), Worker("read ahead", self)
+        self._worker = Worker("encode", self)
         self._worker.progressed.connect(self._advance)
 
     def start(self, item: int | None) -> None:
         """Turn to a picture, or to none. An encoding under way goes on: it may be the download."""
         self.engine = None
-        self._reader.cancel()
         if item is None:
             return
         if neural.is_installed():
@@ -50,13 +49,9 @@ class Encoder(QObject):
             )
         else:
             self._report(HOW_TO_INSTALL)
-        if (following := self._following(item)) is not None:
-            shelf = self._workspace.pictures
-            self._reader.submit(lambda _: shelf.get(following), _ignore, _ignore)
 
     def close(self) -> None:
         self._worker.close()
-        self._reader.close()
 
     def _is_open(self, item: int) -> bool:
         return self._workspace.item == item

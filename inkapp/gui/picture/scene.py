@@ -10,6 +10,7 @@ from inkapp.arrays import Floats, Ints
 from inkapp.gui.badges import Badge, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.image.objects import Arc, Bounds, Box, Figure, Line, Point, Scribble, Shape
+from inkapp.project.changes import common_ends, difference
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 from inkapp.tasks.pictures import Levels
 
@@ -72,6 +73,7 @@ class Scene(QObject):
         self.proved: Ints | None = None
         self.washes: Sequence[Wash] = ()
         self._boxes = np.empty((0, 4))
+        self._made: dict[int, tuple[PictureObject, Mark]] = {}  # By the object's identity.
         self._hints: set[tuple[Figure, str]] = set()
 
     @property
@@ -84,14 +86,16 @@ class Scene(QObject):
 
     @property
     def selected(self) -> list[PictureObject]:
-        confirmed = self.page.confirmed if self.page else ()
+        confirmed = self.page.confirmed if self.page and self.selection else ()
         return [each for each in confirmed if each.id in self.selection]
 
     def show(self, page: PicturePage | None) -> None:
         if _suggestion_of(page) != _suggestion_of(self.page):
             self.pointed = None
         self.page = page
-        self.badges = class_badges(page.classes) if page else {}
+        badges = class_badges(page.classes) if page else {}
+        if badges != self.badges or page is None:
+            self.badges, self._made = badges, {}
         self.selection = frozenset(each.id for each in self.selected if each.id)
         self._mark()
 
@@ -149,18 +153,28 @@ class Scene(QObject):
     def _mark(self) -> None:
         old_marks, old_hints = self.marks, self._hints
         self.marks = list(self._marks_of(self.page)) if self.page else []
-        self._boxes = np.array([mark.shape.bounds for mark in self.marks]).reshape(-1, 4)
+        head, tail = common_ends(old_marks, self.marks)
+        between = [mark.shape.bounds for mark in self.marks[head : len(self.marks) - tail]]
+        before, after = self._boxes[:head], self._boxes[len(old_marks) - tail :]
+        self._boxes = np.vstack([before, np.reshape(between, (-1, 4)), after])
         self._hints = {(hint.shape, self.colour(hint.class_name)) for hint in self.hints}
-        changed = [mark.shape.bounds for mark in {*old_marks} ^ {*self.marks}]
+        gone, come = difference(old_marks, self.marks)
+        changed = [mark.shape.bounds for mark in {*gone} ^ {*come}]
         changed += [shape.bounds for shape, _ in old_hints ^ self._hints]
         if changed:
             self.damaged.emit(rectangle(Bounds.around(np.reshape(changed, (-1, 2)))))
 
     def _marks_of(self, page: PicturePage) -> Iterable[Mark]:
+        earlier, self._made = self._made, {}
         for each in page.confirmed:
-            if not each.traits.hidden:
-                badge, selected = self.badges[each.class_name], each.id in self.selection
-                yield Mark(each.shape, badge, selected, not each.traits.locked, each.id)
+            if each.traits.hidden:
+                continue
+            made, selected = earlier.get(id(each)), each.id in self.selection
+            if made is None or made[1].selected != selected:
+                badge = self.badges[each.class_name]
+                made = each, Mark(each.shape, badge, selected, not each.traits.locked, each.id)
+            self._made[id(each)] = made
+            yield made[1]
         for index, each in enumerate(() if page.cleaning else page.suggested):
             hollow = replace(self.badges[each.class_name], filled=False)
             yield Mark(each.shape, hollow, index == self.pointed, False, None)

@@ -7,6 +7,7 @@ from inkapp.gui.editor import Listing
 from inkapp.gui.panels.entries import Entry, suggested_entry
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.picture.solver import Solver
+from inkapp.project.changes import common_ends
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.batch import counted
 
@@ -31,27 +32,34 @@ def listed(scene: Scene) -> list[PictureObject]:
     return list(reversed(scene.page.shown)) if scene.page else []
 
 
-def listing(scene: Scene) -> Listing:
-    objects = listed(scene)
-    suggested = len(scene.page.suggested) if scene.page else 0
-    entries = [
-        suggested_entry(
-            replace(scene.badges[each.class_name], filled=False), each.class_name, each.confidence
-        )
-        for each in objects[:suggested]
-    ] + [
-        Entry(
-            scene.badges[each.class_name],
-            each.class_name,
-            each.traits.protection or type(each.shape).__name__.lower(),
-        )
-        for each in objects[suggested:]
-    ]
-    rows = [row for row, each in enumerate(objects) if each.id in scene.selection]
-    if scene.pointed is not None:
-        rows = [suggested - 1 - scene.pointed]
-    doubts = sorted(range(suggested), key=lambda row: objects[row].confidence)
-    return Listing(f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts)
+class ObjectList:
+    """Makes entries only for the objects that have changed."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self._badges = scene.badges
+        self._objects: list[PictureObject] = []
+        self._entries: list[Entry] = []
+
+    def listing(self) -> Listing:
+        scene, objects, old = self._scene, listed(self._scene), self._entries
+        head, tail = common_ends(self._objects if scene.badges is self._badges else (), objects)
+        suggested = len(scene.page.suggested) if scene.page else 0
+        changed = range(head, len(objects) - tail)
+        between = [self._entry(objects[row], row < suggested) for row in changed]
+        entries = [*old[:head], *between, *old[len(old) - tail :]]
+        self._badges, self._objects, self._entries = scene.badges, objects, entries
+        rows = [row for row, each in enumerate(objects) if each.id in scene.selection]
+        if scene.pointed is not None:
+            rows = [suggested - 1 - scene.pointed]
+        doubts = sorted(range(suggested), key=lambda row: objects[row].confidence)
+        return Listing(f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts)
+
+    def _entry(self, shown: PictureObject, is_suggested: bool) -> Entry:
+        badge, name = self._scene.badges[shown.class_name], shown.class_name
+        if is_suggested:
+            return suggested_entry(replace(badge, filled=False), name, shown.confidence)
+        return Entry(badge, name, shown.traits.protection or type(shown.shape).__name__.lower())
 
 
 def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict: str) -> str:

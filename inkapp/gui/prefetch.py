@@ -1,0 +1,66 @@
+"""Reading items into memory, and keeping ready those that the user may turn to next."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject
+
+from inkapp.errors import InkappError
+from inkapp.gui.workers import Worker
+from inkapp.project.items import Kind
+from inkapp.project.page import AnyPage
+from inkapp.project.project import Project
+from inkapp.tasks.pictures import LoadedPicture, PictureShelf
+from inkapp.tasks.projects import load_page
+
+
+class Loaded(NamedTuple):
+    """`pixels` are those of a picture, or of the picture that a drawing was traced from."""
+
+    page: AnyPage
+    pixels: LoadedPicture | None
+
+
+def load(project: Project, pictures: PictureShelf, item: int) -> Loaded:
+    listed = project.item(item)
+    if listed.traced_from is not None:
+        with suppress(InkappError):  # The ink is still worth having without its photograph.
+            return Loaded(project.page(item), pictures.get(listed.traced_from))
+    if listed.kind is Kind.INK:
+        return Loaded(load_page(project, item), None)
+    picture = pictures.get(item)
+    return Loaded(project.picture_page(item), picture)
+
+
+class Prefetcher(QObject):
+    """Holds only the items that are `wanted`. If one cannot be read, opening it says why."""
+
+    def __init__(self, read: Callable[[int], Loaded], parent: QObject) -> None:
+        super().__init__(parent)
+        self.wanted: tuple[int, ...] = ()
+        self.worker = Worker("read ahead", self)
+        self._read = read
+        self._ready: dict[int, Loaded] = {}
+
+    def want(self, items: Iterable[int | None]) -> None:
+        """Get these items ready, in this order, and let go of all others."""
+        wanted = tuple(dict.fromkeys(filter(None, items)))
+        if wanted != self.wanted:
+            self.wanted = wanted
+            self._ready = {item: self._ready[item] for item in wanted if item in self._ready}
+            self.worker.cancel()
+            for item in wanted:
+                if item not in self._ready:
+                    self.worker.submit(partial(self._work, item), self.keep, lambda _: None)
+
+    def keep(self, loaded: Loaded) -> None:
+        self._ready[loaded.page.item] = loaded
+
+    def take(self, item: int) -> Loaded | None:
+        self.wanted = ()
+        return self._ready.pop(item, None)
+
+    def _work(self, item: int, _: object) -> Loaded:
+        return self._read(item)

@@ -1,0 +1,72 @@
+import gc
+import weakref
+
+import numpy as np
+from gui.driver import line
+
+from inkapp.formats import inkml
+from inkapp.gui.ink.editor import CROWDED
+from inkapp.gui.workers import all_finish
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+
+
+def rest(user):
+    user.wait(lambda: all_finish(0) and not user.view.workspace.prefetcher.worker.busy)
+
+
+def test_the_next_and_previous_drawings_show_at_once_with_their_suggestions(reviewing):
+    rest(reviewing)
+    reviewing.press("D")
+    assert reviewing.page.suggested
+    assert not reviewing.page.needs_suggestion
+    reviewing.press("A")
+    assert reviewing.page == reviewing.view.workspace.project.page(reviewing.page.item)
+
+
+def test_the_next_picture_shows_at_once(viewing):
+    rest(viewing)
+    first = viewing.view.workspace.picture
+    viewing.press("D")
+    assert viewing.view.workspace.picture not in (None, first)
+
+
+def test_a_prefetched_page_has_the_latest_class_names(reviewing):
+    rest(reviewing)
+    arrow = reviewing.page.classes[0]
+    reviewing.view.workspace.perform(lambda project: project.rename_class(arrow.id, "edge"))
+    reviewing.press("A")
+    assert {each.class_name for each in reviewing.page.confirmed} == {"edge", "process"}
+
+
+def test_an_item_that_is_left_behind_is_let_go(labelled):
+    stroke = weakref.ref(labelled.page.strokes[0])
+    for _ in range(2):
+        labelled.press("D")
+        labelled.settle()
+    labelled.wait(lambda: gc.collect() >= 0 and stroke() is None)
+
+
+def test_a_crowded_page_that_is_edited_looks_as_if_it_were_opened_afresh(user, tmp_path):
+    corners = [20 * np.array(divmod(index, 30)) for index in range(CROWDED + 10)]
+    strokes = tuple(Stroke(line(corner, corner + 12)) for corner in corners)
+    symbols = tuple(Symbol("ab"[at % 2], (Piece(at, 0, 11),)) for at in range(len(strokes)))
+    (tmp_path / "many").mkdir()
+    (tmp_path / "many" / "a.inkml").write_bytes(inkml.serialise(Drawing(strokes, symbols)))
+
+    def look():
+        user.wait(lambda: user.page and user.canvas.is_sharp)
+        image = user.canvas.grab().toImage()
+        return np.array(image.constBits(), int), user.view.right.objects.entries
+
+    user.open(tmp_path / "many")
+    first, _ = look()
+    user.press("V")
+    for place, key in (((106, 106), "Del"), ((206, 206), "2"), ((306, 306), "H")):
+        user.click(place)
+        user.press(key, "Esc")
+    edited, entries = look()
+    user.window.close_project()
+    user.open(tmp_path / "many")
+    afresh, same_entries = look()
+    assert entries == same_entries
+    assert np.abs(edited - afresh).max() < 100 < np.abs(edited - first).max()
