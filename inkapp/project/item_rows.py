@@ -2,22 +2,24 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import picture_rows
 from inkapp.project.classes import ClassTable
 from inkapp.project.database import insert_row, select_row, update_row
 from inkapp.project.history import Recorder
 from inkapp.project.items import TO_REVIEW, Status, item_from_row
-from inkapp.project.page import ConfirmedSymbol
+from inkapp.project.page import ConfirmedSymbol, FixedLink
 from inkapp.project.page_rows import read_page, write_page
 from inkapp.project.picture_page import PictureObject
 from inkapp.project.pieces import is_fully_labelled, is_scatter
 from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.stroke_rows import StrokeRows
-from inkapp.project.traits import Origin
+from inkapp.project.traits import Origin, Traits
+from inkapp.shapes.curve import Curve
 
 
 def first_to_review(db: sqlite3.Connection) -> int | None:
@@ -51,8 +53,23 @@ def is_touched(db: sqlite3.Connection, item: int) -> bool:
     return db.execute(query, (item,)).fetchone() is not None
 
 
+@dataclass(frozen=True)
+class Extras:
+    """What a source says of a drawing beyond its symbols, which are named by their index."""
+
+    traits: Mapping[int, Traits] = field(default_factory=dict)
+    curves: Mapping[int, tuple[Curve, ...]] = field(default_factory=dict)
+    links: tuple[Link, ...] = ()
+    tags: tuple[str, ...] = ()
+
+
 def import_drawing(
-    db: sqlite3.Connection, strokes: StrokeRows, item: int, drawing: Drawing, fingerprint: str
+    db: sqlite3.Connection,
+    strokes: StrokeRows,
+    item: int,
+    drawing: Drawing,
+    fingerprint: str,
+    extras: Extras,
 ) -> None:
     state = select_row(db, "items", item)
     if is_touched(db, item) or state["fingerprint"] == fingerprint:
@@ -61,13 +78,26 @@ def import_drawing(
     if state["status"] in (Status.SKIPPED, Status.FLAGGED):
         status = state["status"]
     confirmed = tuple(
-        ConfirmedSymbol(symbol.class_name, merge_pieces(symbol.pieces), origin=Origin.IMPORT)
-        for symbol in drawing.symbols
+        ConfirmedSymbol(
+            symbol.class_name,
+            merge_pieces(symbol.pieces),
+            origin=Origin.IMPORT,
+            traits=extras.traits.get(index, Traits()),
+            curves=extras.curves.get(index, ()),
+            id=~index,  # Negative until it is stored.
+        )
+        for index, symbol in enumerate(drawing.symbols)
+    )
+    links = tuple(
+        FixedLink(~symbol, kind, None if other is None else ~other)
+        for symbol, kind, other in extras.links
     )
     page = replace(read_page(db, strokes, item), suggested=(), solved=False)
-    write_page(Recorder(db), strokes, replace(page, strokes=drawing.strokes, confirmed=confirmed))
+    page = replace(page, strokes=drawing.strokes, confirmed=confirmed, links=links)
+    write_page(Recorder(db), strokes, page)
     source = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": is_scatter(drawing)}
     update_row(db, "items", item, {"status": status, **source})
+    _add_tags(db, item, extras.tags)
 
 
 def import_objects(
@@ -89,6 +119,11 @@ def import_objects(
     new = [each for each in objects if not held or cover(each) not in held]
     page = replace(page, confirmed=(*page.confirmed, *new), suggested=())
     picture_rows.write_page(Recorder(db), shapes, page)
-    all_tags = sorted({*json.loads(select_row(db, "items", item)["tags"]), *tags})
-    update_row(db, "items", item, {"status": Status.ACCEPTED, "tags": json.dumps(all_tags)})
+    update_row(db, "items", item, {"status": Status.ACCEPTED})
+    _add_tags(db, item, tags)
     return len(new)
+
+
+def _add_tags(db: sqlite3.Connection, item: int, tags: Iterable[str]) -> None:
+    held = json.loads(select_row(db, "items", item)["tags"])
+    update_row(db, "items", item, {"tags": json.dumps(sorted({*held, *tags}))})

@@ -24,6 +24,7 @@ from inkapp.project import (
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.database import Database, select_row, update_row
 from inkapp.project.history import Recorder, Step
+from inkapp.project.item_rows import Extras
 from inkapp.project.items import Item, Kind, Status, item_from_row
 from inkapp.project.listing import Listing, read_listing
 from inkapp.project.lock import Lock
@@ -148,10 +149,14 @@ class Project:
         with self._database.reading() as db:
             return item_rows.is_touched(db, item)
 
-    def import_drawing(self, item: int, drawing: Drawing, fingerprint: str) -> None:
+    def import_drawing(
+        self, item: int, drawing: Drawing, fingerprint: str, extras: Extras | None = None
+    ) -> None:
         """Store what the item's source holds, outside the history, unless the item is touched."""
         with self._database.writing() as db:
-            item_rows.import_drawing(db, self._strokes, item, drawing, fingerprint)
+            item_rows.import_drawing(
+                db, self._strokes, item, drawing, fingerprint, extras or Extras()
+            )
 
     def import_picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
         """Note what the item's source was found to be, outside the history."""

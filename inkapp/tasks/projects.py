@@ -1,6 +1,7 @@
 """Opening projects, and bringing their source files into them one at a time."""
 
 import logging
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -10,6 +11,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
+from inkapp.formats.annotations import find_annotations, is_mask
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
 from inkapp.formats.ink_files import (
     find_files,
@@ -17,10 +19,12 @@ from inkapp.formats.ink_files import (
     holds_ink,
     listed_ink_pages,
     parse_drawing,
+    parse_ink_labels,
 )
 from inkapp.formats.pictures import count_pages, is_picture, listed_pages
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
+from inkapp.project.item_rows import Extras
 from inkapp.project.items import Item, Kind
 from inkapp.project.page import Page
 from inkapp.project.pieces import is_fully_labelled
@@ -71,7 +75,7 @@ def open_project(path: Path, *, hurry: bool = False) -> Opened:
 
     A folder's new files become items, unread, though in a `hurry` a large project's are not looked
     for. A file joins the project that lists it already, or else its folder's, without its
-    neighbours: it may well lie in a folder of downloads.
+    neighbours: it may well lie in a folder of downloads. An annotation file opens its folder.
     """
     folder, name = locate(path)
     with ExitStack() as on_failure:
@@ -99,6 +103,9 @@ def locate(path: Path) -> tuple[Path, str | None]:
         raise InkappError(f"The name {path.name!r} is not valid Unicode. Rename the file.")
     folder = next((each for each in path.parents if _lists(each, path)), None)
     if folder is None:
+        if not holds_ink(path) and (sets := find_annotations(path)):
+            # The pictures are often in a folder beside that of their labels.
+            return Path(os.path.commonpath([path.parent, sets[0].root])), None
         # Start no project for a file that is not a picture, ink or points.
         if is_picture(path):
             count_pages(path)
@@ -180,8 +187,8 @@ def import_labelled(project: Project, items: Iterable[Item], progress: Progress)
     return problems
 
 
-def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
-    """Return the source's drawing and fingerprint, or None if the stored page stands.
+def unread_source(project: Project, item: Item) -> tuple[Drawing, str, Extras] | None:
+    """Return the source's drawing, fingerprint and extras, or None if the stored page stands.
 
     It stands once the user has worked on it, and while its source is unchanged or gone.
     """
@@ -193,7 +200,9 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str] | None:
     data, fingerprint = read_source(path)
     if fingerprint == item.fingerprint:
         return None
-    return parse_drawing(data, path, item.page), fingerprint
+    labels = parse_ink_labels(data, path, item.page)
+    diagram, traits = labels.diagram, dict(enumerate(labels.traits))
+    return labels.drawing, fingerprint, Extras(traits, diagram.curves, diagram.links, labels.tags)
 
 
 def source_paths(folder: Path) -> list[str]:
@@ -202,7 +211,7 @@ def source_paths(folder: Path) -> list[str]:
 
 
 def _is_source(path: Path) -> bool:
-    return is_picture(path) or holds_ink(path)
+    return not is_mask(path) if is_picture(path) else holds_ink(path)
 
 
 def _kind_and_pages(path: Path) -> tuple[Kind, int]:

@@ -1,15 +1,22 @@
+import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from toy_pictures import write_mask_folder
 
 from inkapp import InkappError
+from inkapp.formats.files import write_bytes
+from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Stroke
-from inkapp.project import stroke_edits, symbol_edits
+from inkapp.project import diagram_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE
+from inkapp.project.traits import TRANSCRIPTION
 from inkapp.tasks import projects
+from inkapp.tasks.exporting import Export
 from inkapp.tasks.projects import load_page, open_blank_page, open_project, open_sample
 
 
@@ -121,3 +128,41 @@ def test_a_blank_page_is_reused_until_it_is_drawn_on():
 def test_starting_imports_nothing_slow(modules, slow):
     code = f"import sys, {modules}; print(*sys.modules)"
     assert not slow & set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+def test_transcriptions_links_and_tags_come_in_with_the_ink(tmp_path, write_ink):
+    with open_project(write_ink("in/a.inkml", "process", "text")).project as project:
+        page = load_page(project, 1)
+        node, text = page.confirmed
+        text = replace(text, traits=text.traits.with_attribute(TRANSCRIPTION, "=Boil"))
+        page = replace(page, confirmed=(node, text))
+        page = diagram_edits.link(page, text.pieces, {LinkKind.DESCRIBES: node.pieces})
+        page = project.accept(project.save("Link", page))
+        project.set_tags(1, ["tea"])
+        Export("jsonl", tmp_path / "out").of_project(project)
+    with open_project(next((tmp_path / "out").rglob("*.jsonl"))).project as project:
+        diagram = load_page(project, 1).diagram
+        assert (diagram.transcriptions, diagram.links) == ({1: "=Boil"}, page.diagram.links)
+        assert project.item(1).tags == ("tea",)
+
+
+def test_label_images_are_not_items(tmp_path):
+    with open_project(write_mask_folder(tmp_path)).project as project:
+        assert [item.path for item in project.items()] == [f"images/{n}.bmp" for n in range(3)]
+
+
+def test_an_annotation_file_opens_the_folder_that_holds_its_pictures(tmp_path):
+    write_mask_folder(tmp_path)
+    picture = {"id": 1, "file_name": "0.bmp", "width": 96, "height": 64}
+    coco = json.dumps({"images": [picture], "annotations": [], "categories": []})
+    write_bytes(path := tmp_path / "annotations" / "train.json", coco.encode())
+    with open_project(path).project as project:
+        assert (project.folder, len(project.items())) == (tmp_path, 3)
+
+
+def test_each_drawing_of_a_quick_draw_file_is_an_item(tmp_path):
+    rows = ({"word": f"w{n}", "drawing": [[[0, n + 1], [0, 5]]]} for n in range(3))
+    (tmp_path / "a.ndjson").write_text("\n".join(map(json.dumps, rows)))
+    with open_project(tmp_path).project as project:
+        pages = [load_page(project, item.id) for item in project.items()]
+    assert [page.strokes[0].points[-1, 0] for page in pages] == [1, 2, 3]
