@@ -11,7 +11,7 @@ from inkapp.formats.catalogue import FORMATS
 
 USAGE_ERROR = 2
 
-_DATASET = "a project, a mask folder, or a file or folder of labelled InkML"
+_DATASET = "a project, or a labelled file or folder in any format that can be imported"
 
 
 class _Parser(ArgumentParser):
@@ -83,6 +83,12 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     evaluate.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
     _add_model(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
+
+    bring = add_command("import", "add ink, pictures and their labels to a project")
+    bring.add_argument("project", type=Path, metavar="PROJECT", help="its folder, which may be new")
+    bring.add_argument(
+        "sources", nargs="+", type=Path, metavar="SOURCE", help="a file or folder, in any format"
+    )
 
     export = add_command("export", "write the accepted items of a dataset in some format")
     export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)

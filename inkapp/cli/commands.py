@@ -18,6 +18,7 @@ def run_command(options: Namespace) -> int:
         "label": _label,
         "train": _train,
         "evaluate": _evaluate,
+        "import": _import,
         "export": _export,
         "segment": _segment,
         "denoise": _denoise,
@@ -82,6 +83,15 @@ def _evaluate(options: Namespace) -> Report:
         print(f"Evaluated {report.summary()}")
         for name, tally in tallies.items():
             print(f"{name:<9}{tally.share:8.2%}  {tally.right} of {tally.total}")
+    return report
+
+
+def _import(options: Namespace) -> Report:
+    from inkapp.tasks.importing import import_to_folder
+
+    with progress_bar() as progress:
+        report = import_to_folder(options.project, options.sources, progress)
+    print(f"Imported {report.summary(f' into {options.project}')}")
     return report
 
 

@@ -1,53 +1,99 @@
-"""The worker for long jobs, exporting among them, and how their outcomes are reported."""
+"""The worker for long jobs, importing and exporting among them, and how outcomes are reported.
+
+The file formats are imported on the worker, so that a project opens without them.
+"""
 
 import logging
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
 from inkapp.gui.panels.export import ExportDialog
 from inkapp.gui.panels.notice import Notice
+from inkapp.gui.panels.widgets import ask_for_path
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
+from inkapp.progress import Progress
 from inkapp.tasks.batch import Report
-from inkapp.tasks.exporting import Export
+from inkapp.tasks.splitting import Split
 
 _log = logging.getLogger(__name__)
 
 
-class Jobs:
-    """Runs one job at a time, while labelling goes on."""
+class Jobs(QObject):
+    """Runs one job at a time, while labelling goes on. `imported` follows any attempt to import."""
+
+    imported = Signal()
 
     def __init__(self, workspace: Workspace, notice: Notice, parent: QWidget) -> None:
-        self._project = workspace.project
+        super().__init__(parent)
+        self._project, self._parent = workspace.project, parent
+        self._is_importing = False
         self.notice = notice
         self.export_dialog = ExportDialog(parent, self._project.folder, self._export)
         self.worker = Worker("jobs", parent)
+        self.scout = Worker("offer", parent)
         self.worker.failed.connect(notice.warn)
         # Even a job that was cancelled at its very end may have stored a model.
         self.worker.busy_changed.connect(workspace.reload)
+        self.worker.busy_changed.connect(self._after_import)
 
     def handlers(self) -> Handlers:
         if self.worker.busy:
             return {}
-        return {Command.EXPORT: self.export_dialog.open}
+        modes, ask = QFileDialog.FileMode, partial(ask_for_path, self._parent, "Import")
+        return {
+            Command.EXPORT: self.export_dialog.open,
+            Command.IMPORT: partial(ask, modes.Directory, self._import),
+            Command.IMPORT_FILE: partial(ask, modes.ExistingFile, self._import),
+        }
 
-    def _export(self, export: Export) -> None:
-        self.worker.submit(
-            partial(export.of_project, self._project),
-            lambda report: self.report(
-                f"Exported {report.summary(f' to {export.folder}')}", report
-            ),
-        )
+    def offer_labels(self) -> None:
+        """Look for annotation files in the project's folder, and offer to import them."""
+
+        def look(_: Progress) -> str:
+            from inkapp.tasks.importing import describe_offer
+
+            return describe_offer(self._project)
+
+        def offer(message: str) -> None:
+            if message:
+                self.notice.offer(message, "Import", partial(self._import, self._project.folder))
+
+        self.scout.submit(look, offer)
 
     def report(self, outcome: str, report: Report) -> None:
         for problem in report.problems:
             _log.error("%s", problem)
         if report.problems:
-            self.notice.warn(
-                f"{outcome} Help > Show log lists what failed, first: {report.problems[0]}"
-            )
+            first = report.problems[0]
+            self.notice.warn(f"{outcome} Help > Show log lists what failed, first: {first}")
         else:
             self.notice.tell(outcome)
+
+    def _import(self, path: Path) -> None:
+        def work(progress: Progress) -> Report:
+            from inkapp.tasks.importing import import_into
+
+            return import_into(self._project, [path], progress)
+
+        self._is_importing = True
+        self.worker.submit(work, lambda done: self.report(f"Imported {done.summary()}", done))
+
+    def _after_import(self, busy: bool) -> None:
+        if self._is_importing and not busy:
+            self._is_importing = False
+            self.imported.emit()
+
+    def _export(self, name: str, folder: Path, split: Split | None, unreviewed: bool) -> None:
+        def work(progress: Progress) -> Report:
+            from inkapp.tasks.exporting import Export
+
+            return Export(name, folder, split, unreviewed).of_project(self._project, progress)
+
+        where = f" to {folder}"
+        self.worker.submit(work, lambda done: self.report(f"Exported {done.summary(where)}", done))

@@ -1,5 +1,6 @@
 """Going through many drawings or pictures, of which a few may be bad."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -68,6 +69,12 @@ class Report:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_losses(losses: Counter[str]) -> tuple[str, ...]:
+    """Give a note for a report, if a format could not hold everything."""
+    listed = "; ".join(f"{what} ({count:,})" for what, count in losses.items())
+    return (f"Not carried over: {listed}.",) if losses else ()
 
 
 def run_batch(

@@ -6,26 +6,41 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import InkLabels
-from inkapp.formats.mask_folders import is_mask_folder
+from inkapp.formats.annotations import find_annotations
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
+from inkapp.formats.mask_folders import MaskFolder, is_mask_folder
 from inkapp.ink.strokes import Drawing
 from inkapp.project.pieces import is_scatter
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch import Source
-from inkapp.tasks.picture_sources import Annotated, mask_folder_sources, project_sources
+from inkapp.tasks.picture_sources import project_classes, project_sources, set_sources
 from inkapp.tasks.sources import accepted_sources, bad_source, distinct, labelled_sources
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """The sources of a file, folder or project. Only a project can have both kinds."""
+    """The sources of a file, folder or project.
+
+    Attributes:
+        classes: All that its pictures have, in a lasting order. Its drawings may have more.
+    """
 
     path: Path
     drawings: Sequence[Source[InkLabels]]
-    pictures: Sequence[Source[Annotated]]
+    pictures: Sequence[Source[PictureLabels]]
+    classes: tuple[str, ...] = ()
+
+    @property
+    def table(self) -> tuple[str, ...]:
+        """The classes by their ids in a mask. A mask folder keeps its own."""
+        own = MaskFolder.at(self.path).classes if is_mask_folder(self.path) else ()
+        if own and not (self.path / PROJECT_FILE).exists():
+            return own
+        return tuple(dict.fromkeys([*own, BACKGROUND, *self.classes]))
 
     @property
     def has_ink(self) -> bool:
@@ -39,23 +54,33 @@ class Dataset:
 @contextmanager
 def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[list[Dataset]]:
     """One that cannot be listed has, of each kind, one source that raises the reason."""
-    with ExitStack() as projects:
+    with ExitStack() as stack:
         datasets = []
         for path in paths:
             try:
-                datasets.append(_open(path, unreviewed, projects))
+                datasets.append(_open(path, unreviewed, stack))
             except InkappError as error:
                 failing = [bad_source(path, str(error))]
                 datasets.append(Dataset(path, failing, failing))
         yield datasets
 
 
+def project_dataset(project: Project, unreviewed: bool = False) -> Dataset:
+    sets = find_annotations(project.folder)
+    classes = [*project_classes(project), *project.current_names(_classes(sets)).values()]
+    pictures = project_sources(project, sets, unreviewed)
+    drawings = accepted_sources(project, unreviewed)
+    return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes)))
+
+
 def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
     """List the drawings, and refuse with `advice` a dataset that has only pictures."""
+    sources: list[Source[InkLabels]] = []
     for each in datasets:
         if each.has_pictures and not each.has_ink:
             raise InkappError(f"{each.path} holds labelled pictures, not ink. {advice}")
-    return distinct(source for each in datasets for source in each.drawings)
+        sources += each.drawings or [nothing_in(each)]
+    return distinct(sources)
 
 
 def pen_drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Drawing]]:
@@ -68,34 +93,35 @@ def pen_drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Dra
     return [source.reading(partial(read, source)) for source in drawings_of(datasets, advice)]
 
 
-def pictures_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Annotated]]:
+def pictures_of(dataset: Dataset, advice: str) -> Sequence[Source[PictureLabels]]:
     """List the pictures, and refuse with `advice` a dataset that has only ink."""
-    sources: list[Source[Annotated]] = []
-    for each in datasets:
-        if not each.has_pictures and each.has_ink:
-            raise InkappError(f"{each.path} holds labelled ink, not pictures. {advice}")
-        problem = (
-            f"There are no labelled pictures in {each.path}. "
-            "Give a project, or a mask folder: images/ and masks/<stem>.png."
-        )
-        sources += each.pictures or [bad_source(each.path, problem)]
-    return distinct(sources)
+    if not dataset.has_pictures and dataset.has_ink:
+        raise InkappError(f"{dataset.path} holds labelled ink, not pictures. {advice}")
+    return dataset.pictures or [nothing_in(dataset)]
 
 
-def project_dataset(project: Project, unreviewed: bool = False) -> Dataset:
-    pictures = project_sources(project)
-    if is_mask_folder(project.folder):
-        # A mask folder that was opened in the window: what was accepted there replaces its mask.
-        pictures = [*filter(_gives_labels, pictures), *mask_folder_sources(project.folder)]
-    return Dataset(project.folder, accepted_sources(project, unreviewed), pictures)
+def nothing_in(dataset: Dataset) -> Source[Any]:
+    problem = (
+        f"There is no labelled ink and there are no labelled pictures in {dataset.path}. Give a "
+        "project, files of ink, or pictures with labelme, COCO, YOLO, VOC or mask files."
+    )
+    return bad_source(dataset.path, problem)
 
 
-def _open(path: Path, unreviewed: bool, projects: ExitStack) -> Dataset:
+def _open(path: Path, unreviewed: bool, stack: ExitStack) -> Dataset:
     folder = path.parent if path.name == PROJECT_FILE else path
     if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
-        return project_dataset(projects.enter_context(Project(folder, read_only=True)), unreviewed)
-    masked = mask_folder_sources(folder) if is_mask_folder(folder) else []
-    return Dataset(path, labelled_sources(path), masked)
+        return project_dataset(stack.enter_context(Project(folder, read_only=True)), unreviewed)
+    sets = find_annotations(path.absolute())
+    scratch = Path(stack.enter_context(TemporaryDirectory()))
+    top = sets[0].root if len(sets) == 1 else path.absolute()
+    pictures = distinct(source for each in sets for source in set_sources(each, top, scratch))
+    drawings = [] if sets and path.is_file() else labelled_sources(path)
+    return Dataset(path, drawings, pictures, _classes(sets))
+
+
+def _classes(sets: Iterable[AnnotationSet]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in sets for name in each.classes))
 
 
 def _gives_labels(source: Source[Any]) -> bool:

@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import PictureLabels
+from inkapp.image.labelled import Rgb
 from inkapp.image.scene_model import PictureModel
 from inkapp.ink.model import InkModel
 from inkapp.ink.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
-from inkapp.tasks.datasets import open_datasets, pen_drawings_of, pictures_of
+from inkapp.tasks.datasets import Dataset, open_datasets, pen_drawings_of, pictures_of
 from inkapp.tasks.measures import Measures, Tally, measure
 from inkapp.tasks.models import Model
-from inkapp.tasks.picture_sources import Annotated
+from inkapp.tasks.picture_sources import painted, with_pixels
+from inkapp.tasks.sources import distinct
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,7 @@ def evaluate(
     """Measure what the model finds, from strokes or pixels alone, against the datasets' labels."""
     with open_datasets(paths) as datasets:
         if isinstance(model, PictureModel):
-            pictures = pictures_of(datasets, "Give an ink model with --model.")
-            return _evaluate_pictures(pictures, model, progress)
+            return _evaluate_pictures(datasets, model, progress)
         drawings = pen_drawings_of(datasets, "Give a picture model with --model.")
         return _evaluate_ink(drawings, model, progress)
 
@@ -51,11 +53,15 @@ def _evaluate_ink(
 
 
 def _evaluate_pictures(
-    sources: Sequence[Source[Annotated]], model: PictureModel, progress: Progress
+    datasets: Sequence[Dataset], model: PictureModel, progress: Progress
 ) -> tuple[PictureMeasures, Report]:
+    advice = "Give an ink model with --model."
+    pictures = distinct(source for each in datasets for source in pictures_of(each, advice))
+    sources = [each.reading(partial(with_pixels, each)) for each in pictures]
+    table = list(dict.fromkeys(name for each in datasets for name in each.table))
     model.prepare(progress)
     results: list[Tally] = []
-    keep, work = partial(_keep, results), partial(_score_picture, model)
+    keep, work = partial(_keep, results), partial(_score_picture, model, table)
     report = run_batch(sources, keep, "Evaluating", progress, "picture", work)
     nothing = "There are no labelled pixels to compare with. Give a labelled dataset."
     require_some(report, nothing)
@@ -68,10 +74,12 @@ def _score_drawing(model: InkModel, drawing: Drawing) -> Measures:
     return measure(drawing.symbols, Recogniser(model).recognise(drawing.strokes).symbols)
 
 
-def _score_picture(model: PictureModel, picture: Annotated) -> Tally:
-    rgb, truth = picture.load()
+def _score_picture(
+    model: PictureModel, table: Sequence[str], picture: tuple[Rgb, PictureLabels]
+) -> Tally:
+    rgb, truth = picture[0], painted(picture[1], table)
     known = truth >= 0
-    same = np.equal.outer(np.array(picture.classes), np.array(model.classes))
+    same = np.equal.outer(np.array(table), np.array(model.classes))
     right = same[truth[known], model.label(rgb).ids[known]]
     return Tally(int(right.sum()), right.size)
 

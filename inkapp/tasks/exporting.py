@@ -1,7 +1,6 @@
 """Writing a dataset in a format. A folder holds a dataset card only once it is complete."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from hashlib import sha256
@@ -9,14 +8,14 @@ from pathlib import Path, PurePath, PurePosixPath
 from typing import Any
 
 from inkapp.formats.catalogue import FORMATS
-from inkapp.formats.exchange import Classes, Encoded, Encoder, InkLabels, Place
-from inkapp.formats.ink_encoders import ink_encoder
+from inkapp.formats.exchange import Classes, Encoded, Encoder, Place
 from inkapp.progress import Progress, silent
 from inkapp.project.project import Project
-from inkapp.tasks.batch import Report, Source, require_some, run_batch
+from inkapp.tasks.batch import Report, Source, describe_losses, require_some, run_batch
 from inkapp.tasks.cards import CARD, Census, card
+from inkapp.tasks.cargo import Cargo, Exported, load_cargo
 from inkapp.tasks.converting import output_names
-from inkapp.tasks.datasets import Dataset, drawings_of, open_datasets, project_dataset
+from inkapp.tasks.datasets import Dataset, open_datasets, project_dataset
 from inkapp.tasks.folders import OutputFolder
 from inkapp.tasks.splitting import Split
 
@@ -42,8 +41,8 @@ class Export:
             return self._run(dataset, progress)
 
     def _run(self, dataset: Dataset, progress: Progress) -> Report:
-        sources = drawings_of([dataset], "Choose a format for pictures.")
-        encoder, classes = ink_encoder(self.format_name), ()
+        cargo = load_cargo(dataset, self.format_name, progress)
+        sources, encoder, classes = cargo.sources, cargo.encoder, cargo.classes
         folder = OutputFolder(self.folder, "export", (source.path for source in sources))
         folder.check(CARD)
         census, records, written = Census(), [], set()
@@ -64,7 +63,7 @@ class Export:
 
         with folder.writing([dataset.path]):
             work = partial(_encode, encoder, classes)
-            report = run_batch(self._placed(sources), keep, "Exporting", progress, work=work)
+            report = run_batch(self._placed(cargo), keep, "Exporting", progress, cargo.noun, work)
             require_some(report, "There is nothing to export. Accept an item first.")
             progress(1, "Finishing")
             for name, data in encoder.index(records, classes).items():
@@ -76,22 +75,20 @@ class Export:
             folder.remove(UNFINISHED)
         return report
 
-    def _placed(self, sources: Sequence[Source[InkLabels]]) -> list[Source[Any]]:
-        def read(source: Source[InkLabels], stem: PurePath) -> tuple[InkLabels, Place] | None:
+    def _placed(self, cargo: Cargo) -> list[Source[Any]]:
+        def read(source: Source[Exported], stem: PurePath) -> tuple[Exported, Place] | None:
             if (item := source.read()) is None:
                 return None
-            split, writer = self.split, item.drawing.writer
-            subset = split.subset_of(source.name, source.page, writer) if split else ""
+            subset = (
+                self.split.subset_of(source.name, source.page, item.writer) if self.split else ""
+            )
             return item, Place(PurePosixPath(stem.as_posix()), subset)
 
-        stems = (name.with_suffix("") for name in output_names(sources, ".inkml"))
-        return [s.reading(partial(read, s, n)) for s, n in zip(sources, stems, strict=True)]
+        stems = (name.with_suffix("") for name in output_names(cargo.sources, cargo.suffix))
+        return [s.reading(partial(read, s, n)) for s, n in zip(cargo.sources, stems, strict=True)]
 
     def _notes(self, census: Census) -> tuple[str, ...]:
-        title = FORMATS[self.format_name]
-        notes = [
-            f"{title} cannot hold {what} ({count:,})." for what, count in census.losses.items()
-        ]
+        notes = [*describe_losses(census.losses)]
         subsets = self.split.subsets if self.split else ()
         if empty := [name for name in subsets if not census.subsets[name]]:
             notes.append(
@@ -101,10 +98,9 @@ class Export:
 
 
 def _encode(
-    encoder: Encoder[InkLabels], classes: Classes, placed: tuple[InkLabels, Place]
+    encoder: Encoder[Any], classes: Classes, placed: tuple[Exported, Place]
 ) -> tuple[Encoded, Census]:
     item, place = placed
-    encoded = encoder.encode(item, place, classes)
-    names = Counter(symbol.class_name for symbol in item.drawing.symbols)
-    counts = Counter([place.subset]), names, Counter(item.origins), Counter(encoded.losses)
-    return encoded, Census(*counts)
+    encoded = encoder.encode(item.content, place, classes)
+    counts = Counter([place.subset]), Counter(item.classes), Counter(item.origins)
+    return encoded, Census(*counts, Counter((*item.losses, *encoded.losses)))

@@ -1,133 +1,163 @@
-"""The labelled pictures of mask folders and projects. Nothing here changes any of them."""
+"""The labelled pictures of annotation sets and projects. Nothing here changes any of them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
+from typing import NoReturn
+from uuid import uuid4
 
 import numpy as np
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import BACKGROUND
-from inkapp.formats.mask_folders import IMAGES, MaskFolder
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
+from inkapp.formats.files import write_bytes
 from inkapp.formats.masks import UNLABELLED
 from inkapp.formats.pictures import read_picture
 from inkapp.image.labelled import Labelled, Rgb
-from inkapp.image.objects import Point
+from inkapp.image.objects import NO_PIXELS, Point, union
 from inkapp.project.items import Item, Kind, Status
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.picture_page import PictureObject
 from inkapp.project.project import Project
+from inkapp.project.traits import Origin
 from inkapp.tasks.batch import Source
 
+VOID_CLASS = "unlabelled"
+"""In a project, objects of this class mark the pixels that are neither a class nor background."""
 
-@dataclass(frozen=True)
-class Annotated:
-    """A picture whose ids are positions in `classes`, or -1. `path` names it in errors."""
-
-    path: Path
-    labelled: Labelled
-    classes: tuple[str, ...]
-
-    def load(self) -> tuple[Rgb, Ints]:
-        rgb, ids = self.labelled.rgb(), self.labelled.ids()
-        if rgb.shape[:2] != ids.shape:
-            raise InkappError(
-                f"{self.path} is {rgb.shape[1]} x {rgb.shape[0]} pixels upright, but its labels "
-                f"are {ids.shape[1]} x {ids.shape[0]}. Give them the same size."
-            )
-        return rgb, ids
-
-    def among(self, classes: Sequence[str]) -> Labelled:
-        """Number the labels by another list, which holds all of their classes."""
-        new_ids = np.array([*map(classes.index, self.classes), UNLABELLED], np.int16)
-        key = self.labelled.key and (self.labelled.key, new_ids.tobytes())
-        return replace(self.labelled, ids=lambda: new_ids[self.labelled.ids()], key=key)
+Pictures = list[Source[PictureLabels]]
 
 
-@dataclass(frozen=True)
-class AcceptedPictures:
-    """What `train_pictures` takes, with the examples by item. `BACKGROUND` is class 0."""
-
-    classes: tuple[str, ...]
-    examples: dict[int, Labelled]
-
-
-def accepted_pictures(project: Project) -> AcceptedPictures:
-    """Take a snapshot of the confirmed objects of accepted pictures. No picture is read yet."""
-    pages = {
-        item: project.picture_page(item.id)
-        for item in project.items()
-        if item.kind is Kind.IMAGE and item.status is Status.ACCEPTED
-    }
-    classes = tuple(dict.fromkeys([BACKGROUND, *(each.name for each in project.classes())]))
-    examples = {
-        item.id: _labelled(project, item, page, classes)
-        for item, page in pages.items()
-        # An edit since the listing has taken the acceptance back.
-        if project.item(item.id).status is Status.ACCEPTED and not page.frame.is_empty
-    }
-    return AcceptedPictures(classes, examples)
+def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Pictures:
+    """Name a set's pictures as below `top`. Those inside label files are unpacked to `scratch`."""
+    sources = []
+    for path, read in annotations.pictures.items():
+        name = path.relative_to(top) if path.is_relative_to(top) else PurePath(path.name)
+        if unpack := annotations.embedded.get(path):
+            path = scratch / uuid4().hex / path.name
+            with suppress(InkappError):  # Its reader raises the same.
+                write_bytes(path, unpack())
+        sources.append(Source(name, path, read))
+    return sources
 
 
-def project_sources(project: Project) -> list[Source[Annotated]]:
-    """List a project's pictures, of which only the accepted ones give anything."""
-    accepted = accepted_pictures(project)
-
-    def read(item: Item) -> Annotated | None:
-        labelled = accepted.examples.get(item.id)
-        return Annotated(_path(project, item), labelled, accepted.classes) if labelled else None
-
-    return [
-        Source(PurePath(item.name), _path(project, item), partial(read, item), item.page)
-        for item in project.items()
-        if item.kind is Kind.IMAGE
+def project_sources(
+    project: Project, beside: Iterable[AnnotationSet], unreviewed: bool
+) -> Pictures:
+    """List a project's pictures. Those yet to be worked on have the labels that lie beside them."""
+    readers = {path: read for each in beside for path, read in each.pictures.items()}
+    items = [item for item in project.items() if item.kind is Kind.IMAGE]
+    sources = []
+    for item in items:
+        source = item_source(project, item, unreviewed)
+        if source.path and (read := readers.pop(source.path, None)) and item.status is Status.NEW:
+            source = source.reading(partial(_renamed, project, read))
+        sources.append(source)
+    return sources + [
+        Source(path.relative_to(project.folder), path, partial(_renamed, project, read))
+        for path, read in readers.items()
+        if path.is_relative_to(project.folder)
     ]
 
 
-def mask_folder_sources(path: Path) -> list[Source[Annotated]]:
-    folder = MaskFolder.at(path)
+def item_source(project: Project, item: Item, unreviewed: bool = False) -> Source[PictureLabels]:
+    assert item.path is not None
+    read = partial(_read_item, project, item.id, unreviewed)
+    return Source(PurePath(item.path), project.folder / item.path, read, item.page)
 
-    def read(picture: Path, mask: Path | None) -> Annotated | None:
-        if mask is None:
-            return None
-        labelled = Labelled(partial(read_rgb, picture), partial(folder.ids, mask))
-        return Annotated(picture, labelled, folder.classes)
 
-    return [
-        Source(picture.relative_to(path / IMAGES), picture, partial(read, picture, mask))
-        for picture, mask in folder.masks.items()
-    ]
+def project_classes(project: Project) -> list[str]:
+    return [each.name for each in project.classes() if each.name != VOID_CLASS]
+
+
+def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
+    void = [PictureObject(VOID_CLASS, labels.void, Origin.IMPORT)] if labels.void else []
+    return (*labels.objects, *void)
+
+
+def example(source: Source[PictureLabels], table: Sequence[str]) -> Labelled:
+    """Give a picture to learn from, with ids that index the table. Nothing is read until used."""
+    assert source.path is not None
+    rgb = partial(read_rgb, source.path, source.page)
+    return Labelled(rgb, lambda: painted(source.read() or _changed(source), table))
+
+
+def snapshot_example(
+    source: Source[PictureLabels], labels: PictureLabels, table: Sequence[str], key: Hashable
+) -> Labelled:
+    """Do as `example` does, with labels that the user's later edits cannot change."""
+    return Labelled(partial(_pixels_for, source, labels), partial(painted, labels, table), key)
+
+
+def with_pixels(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
+    labels = source.read()
+    return labels and (_pixels_for(source, labels), labels)
+
+
+def check_size(path: Path, shape: tuple[int, ...], labels: PictureLabels) -> None:
+    if shape != labels.frame.shape:
+        raise InkappError(
+            f"{path} is {shape[1]} x {shape[0]} pixels upright, but its labels are "
+            f"{labels.frame.right} x {labels.frame.bottom}. Put back the picture that they are for."
+        )
+
+
+def painted(labels: PictureLabels, table: Sequence[str]) -> Ints:
+    """Paint positions in the table from the bottom up, with -1 where the class is not known.
+
+    The background is the table's first class unless it names one. Beside a point, it is not known.
+    """
+    frame, background = labels.frame, table.index(BACKGROUND) if BACKGROUND in table else 0
+    has_points = any(isinstance(each.shape, Point) for each in labels.objects)
+    ids = np.full(frame.shape, UNLABELLED if has_points else background, np.int16)
+    layers = [(each.shape, table.index(each.class_name)) for each in labels.objects]
+    for shape, class_id in (*layers, (labels.void, UNLABELLED)):
+        if mask := shape.mask(frame):
+            np.putmask(ids[mask.bounds.within(frame)], mask.pixels, class_id)
+    return ids
 
 
 def read_rgb(path: Path, page: int = 0) -> Rgb:
     return read_picture(path, page).rgb
 
 
-def _path(project: Project, item: Item) -> Path:
-    assert item.path is not None
-    return project.folder / item.path
+def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
+    assert source.path is not None
+    rgb = read_rgb(source.path, source.page)
+    check_size(source.path, rgb.shape[:2], labels)
+    return rgb
 
 
-def _labelled(project: Project, item: Item, page: PicturePage, classes: Sequence[str]) -> Labelled:
-    path = _path(project, item)
-    class_ids = tuple(classes.index(each.class_name) for each in page.confirmed)
+def _read_item(project: Project, item: int, unreviewed: bool) -> PictureLabels | None:
+    page = project.picture_page(item)
+    # Asked after the page, as the user may have edited the item since the job listed it.
+    listed = project.item(item)
+    is_wanted = listed.status is Status.ACCEPTED or (
+        unreviewed and listed.needs_review and page.shown
+    )
+    if not is_wanted or page.frame.is_empty:
+        return None
+    shown = page.confirmed if listed.status is Status.ACCEPTED else page.shown
+    objects = tuple(each for each in shown if each.class_name != VOID_CLASS)
+    voids = [each.shape.mask(page.frame) for each in shown if each.class_name == VOID_CLASS]
+    void = NO_PIXELS
+    if voids:
+        lowest = [each.class_name for each in shown].index(VOID_CLASS)
+        above = (each for each in shown[lowest:] if each.class_name != VOID_CLASS)
+        void = union(*voids).without(each.shape.mask(page.frame) for each in above)
+    return PictureLabels(page.frame, objects, void, listed.tags)
 
-    def rgb() -> Rgb:
-        pixels = read_rgb(path, item.page)
-        if pixels.shape[:2] != page.frame.shape:
-            raise InkappError(f"{path} changed size after it was labelled. Put the original back.")
-        return pixels
 
-    key = path, item.page, item.fingerprint, page.revision, class_ids
-    return Labelled(rgb, partial(_painted, page, class_ids), key)
+def _renamed(project: Project, read: Callable[[], PictureLabels | None]) -> PictureLabels | None:
+    """Follow the renames and merges that the project's classes have been through."""
+    if (labels := read()) is None:
+        return None
+    names = project.current_names(each.class_name for each in labels.objects)
+    objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
+    return replace(labels, objects=objects)
 
 
-def _painted(page: PicturePage, class_ids: Sequence[int]) -> Ints:
-    """Paint objects from the bottom up. Beside a mere point, the background is not known."""
-    has_points = any(isinstance(each.shape, Point) for each in page.confirmed)
-    ids = np.full(page.frame.shape, UNLABELLED if has_points else 0, np.int16)
-    for each, class_id in zip(page.confirmed, class_ids, strict=True):
-        if mask := each.shape.mask(page.frame):
-            np.putmask(ids[mask.bounds.within(page.frame)], mask.pixels, class_id)
-    return ids
+def _changed(source: Source[PictureLabels]) -> NoReturn:
+    raise InkappError(f"The labels of {source.name} changed during the job. Try again.")

@@ -18,7 +18,7 @@ from inkapp.project.records import Prediction
 from inkapp.project.traits import Origin
 from inkapp.tasks.guessing import Guess
 from inkapp.tasks.measures import Tally
-from inkapp.tasks.picture_sources import accepted_pictures
+from inkapp.tasks.picture_sources import item_source, project_classes, snapshot_example
 
 WIDEST_STROKE = 0.12
 """A painted mask is a mere stroke if it is nowhere wider than this share of the picture."""
@@ -88,10 +88,15 @@ class PictureSubject:
         return ()
 
     def _examples(self, items: Sequence[int]) -> tuple[tuple[str, ...], list[Labelled]]:
-        accepted = accepted_pictures(self._project)
-        pages = [self._project.picture_page(item) for item in items if item in accepted.examples]
-        examples = [_as_meant(accepted.examples[page.item], page) for page in pages]
-        return accepted.classes, examples
+        project = self._project
+        classes = tuple(dict.fromkeys([BACKGROUND, *project_classes(project)]))
+        examples = []
+        for item in map(project.item, items):
+            page, source = project.picture_page(item.id), item_source(project, item)
+            if labels := source.read():
+                key = source.path, item.page, item.fingerprint, page.revision, classes
+                examples.append(_as_meant(snapshot_example(source, labels, classes, key), page))
+        return classes, examples
 
 
 def _is_sketch(page: PicturePage) -> bool:

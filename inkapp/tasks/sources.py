@@ -8,8 +8,15 @@ from pathlib import Path, PurePath
 from typing import Any, NoReturn
 
 from inkapp.errors import InkappError
+from inkapp.formats.annotations import is_mask
 from inkapp.formats.exchange import InkLabels
-from inkapp.formats.ink_files import find_files, find_ink_files, holds_ink, read_ink
+from inkapp.formats.ink_files import (
+    find_files,
+    find_ink_files,
+    holds_ink,
+    listed_ink_pages,
+    read_ink,
+)
 from inkapp.formats.mask_folders import IMAGES, is_mask_folder
 from inkapp.formats.pictures import is_picture, listed_pages
 from inkapp.image.labelled import Rgb
@@ -25,9 +32,7 @@ from inkapp.tasks.projects import source_paths, unread_source
 
 def input_sources(paths: Iterable[Path]) -> list[Source[Drawing]]:
     """List the ink of files and folders, without whatever labels it has."""
-    read = partial(read_ink, labels=False)
-    advice = "To label pictures, give a model that 'inkapp train' made from a mask folder."
-    return distinct(source for path in paths for source in _ink_sources(path, read, advice))
+    return distinct(source for path in paths for source in _input_ink(path))
 
 
 def input_pictures(paths: Iterable[Path]) -> list[Source[Rgb]]:
@@ -37,8 +42,7 @@ def input_pictures(paths: Iterable[Path]) -> list[Source[Rgb]]:
 
 def labelled_sources(path: Path) -> list[Source[InkLabels]]:
     """List the ink of a file or folder, of which only the labelled gives anything."""
-    advice = "Pictures need a project, or a mask folder: images/ and masks/<stem>.png."
-    return _ink_sources(path, _read_labelled, advice)
+    return _ink_sources(path, _read_labelled)
 
 
 def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[InkLabels]]:
@@ -56,8 +60,14 @@ def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[
         for item in items
         if item.kind is Kind.INK
     ] + [
-        Source(PurePath(name), project.folder / name, partial(_read_unlisted, project, name))
+        Source(
+            PurePath(name),
+            project.folder / name,
+            partial(_read_unlisted, project, name, page),
+            page,
+        )
         for name in unlisted
+        for page in range(listed_ink_pages(project.folder / name))
     ]
 
 
@@ -78,19 +88,26 @@ def distinct(sources: Iterable[Source[Content]]) -> list[Source[Content]]:
     return list(firsts.values())
 
 
-def _ink_sources(
-    path: Path, read: Callable[[Path], Content | None], advice: str
-) -> list[Source[Content]]:
-    """`advice` is for somebody who gave pictures instead."""
-    if found := _named_files(path, holds_ink, is_picture):
-        return [Source(name, file, partial(read, file)) for name, file in found]
+def _ink_sources(path: Path, read: Callable[[Path, int], Content | None]) -> list[Source[Content]]:
+    return [
+        Source(name, file, partial(read, file, page), page)
+        for name, file in _named_files(path, holds_ink, is_picture)
+        for page in range(listed_ink_pages(file))
+    ]
+
+
+def _input_ink(path: Path) -> list[Source[Drawing]]:
+    if found := _ink_sources(path, lambda file, page: read_ink(file, labels=False, page=page)):
+        return found
     if is_picture(path) or find_files(path, is_picture):
-        return [bad_source(path, f"There is no InkML in {path}, only pictures. {advice}")]
-    return [bad_source(path, f"There is no InkML in {path}. Choose another folder.")]
+        advice = "To label those, give a model that 'inkapp train' made from labelled pictures."
+        return [bad_source(path, f"There is no ink in {path}, only pictures. {advice}")]
+    return [bad_source(path, f"There is no ink in {path}. Choose another folder.")]
 
 
 def _picture_sources(path: Path) -> list[Source[Rgb]]:
-    found = _named_files(path / IMAGES if is_mask_folder(path) else path, is_picture, holds_ink)
+    folder = path / IMAGES if is_mask_folder(path) else path
+    found = _named_files(folder, lambda file: is_picture(file) and not is_mask(file), holds_ink)
     if not found:
         is_ink = holds_ink(path) or find_ink_files(path)
         advice = "To label its ink, give an ink model." if is_ink else "Choose another folder."
@@ -111,8 +128,8 @@ def _named_files(
     return [] if unwanted(path) else [(PurePath(path.name), path)]
 
 
-def _read_labelled(path: Path) -> InkLabels | None:
-    drawing = read_ink(path)
+def _read_labelled(path: Path, page: int) -> InkLabels | None:
+    drawing = read_ink(path, page=page)
     return InkLabels.imported(drawing) if drawing.symbols else None
 
 
@@ -130,8 +147,8 @@ def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | No
     return InkLabels(page.shown_diagram, origins, traits, item.tags)
 
 
-def _read_unlisted(project: Project, name: str) -> InkLabels | None:
-    return _as_imported(project, read_ink(project.folder / name))
+def _read_unlisted(project: Project, name: str, page: int) -> InkLabels | None:
+    return _as_imported(project, read_ink(project.folder / name, page=page))
 
 
 def _as_imported(project: Project, drawing: Drawing) -> InkLabels | None:

@@ -1,10 +1,12 @@
 """Training a model on accepted or labelled drawings or pictures."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
+from inkapp.image.labelled import Labelled
 from inkapp.image.scene_model import PictureModel, train_pictures
 from inkapp.ink.model import InkModel
 from inkapp.ink.strokes import Drawing
@@ -13,7 +15,8 @@ from inkapp.progress import Progress, silent, stage
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
 from inkapp.tasks.datasets import Dataset, open_datasets, pen_drawings_of, pictures_of
 from inkapp.tasks.models import Model, check_model_path
-from inkapp.tasks.picture_sources import Annotated
+from inkapp.tasks.picture_sources import example, with_pixels
+from inkapp.tasks.sources import distinct
 
 _READING = 0.03
 """The share of the job that reading the sources takes."""
@@ -42,8 +45,7 @@ def train_to_file(
             drawings = pen_drawings_of(datasets, "Start from a picture model, or leave out --from.")
             model, report = _train_ink(drawings, start, learner, progress)
         else:
-            pictures = pictures_of(datasets, _advice_on_ink(start, engine))
-            model, report = _train_pictures(pictures, start, engine or "auto", learner, progress)
+            model, report = _train_pictures(datasets, start, engine, learner, progress)
     progress(1, "Storing the model")
     write_bytes(output, model.to_bytes())
     return report
@@ -73,23 +75,27 @@ def _train_ink(
 
 
 def _train_pictures(
-    sources: Sequence[Source[Annotated]],
+    datasets: Sequence[Dataset],
     start: PictureModel | None,
-    engine: str,
+    engine: str | None,
     learner: str | None,
     progress: Progress,
 ) -> tuple[PictureModel, Report]:
     """Try each picture first, so that a bad one is reported and the rest still train."""
-    pictures: list[Annotated] = []
-
-    def keep(_: Source[Annotated], picture: Annotated) -> None:
-        picture.load()
-        pictures.append(picture)
-
-    report = run_batch(sources, keep, "Reading", stage(progress, 0, _READING), "picture")
+    advice = _advice_on_ink(start, engine)
+    sources = distinct(source for each in datasets for source in pictures_of(each, advice))
+    tables = [start.classes if start else (), *(each.table for each in datasets)]
+    classes = list(dict.fromkeys(name for table in tables for name in table))
+    trials = {each.reading(partial(with_pixels, each)): example(each, classes) for each in sources}
+    examples: list[Labelled] = []
+    report = run_batch(
+        list(trials),
+        lambda trial, _: examples.append(trials[trial]),
+        "Reading",
+        stage(progress, 0, _READING),
+        "picture",
+        work=bool,
+    )
     require_some(report, "There are no labelled pictures to learn from. Accept one, or add masks.")
-    lists = [start.classes if start else (), *(each.classes for each in pictures)]
-    classes = list(dict.fromkeys(name for names in lists for name in names))
-    examples = [each.among(classes) for each in pictures]
     learning = stage(progress, _READING, 1)
-    return train_pictures(examples, classes, engine, learner, learning, start), report
+    return train_pictures(examples, classes, engine or "auto", learner, learning, start), report

@@ -13,7 +13,7 @@ from inkapp.formats.masks import read_ids, write_mask
 from inkapp.image.objects import Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.models import load_model
-from inkapp.tasks.picture_sources import accepted_pictures
+from inkapp.tasks.picture_sources import item_source, painted
 from inkapp.tasks.pictures import load_picture
 from inkapp.tasks.projects import open_project
 from tests.toy_pictures import CLASSES, disc, write_mask_folder
@@ -110,8 +110,8 @@ def test_only_accepted_pictures_of_a_project_train(inkapp):
             page = project.save("Draw", replace(project.picture_page(item.id), confirmed=(found,)))
             if name == "ball":
                 project.accept(page)
-        (example,) = accepted_pictures(project).examples.values()
-        assert np.array_equal(example.ids(), disc()[1])
+        labels = item_source(project, project.items()[0]).read()
+        assert np.array_equal(painted(labels, ["background", "ball"]), disc()[1])
     assert "on 1 picture; left out 2" in train(inkapp, "set/images")[1]
     assert load_model("model").classes[:2] == ("background", "ball")
     assert pixels_right(inkapp, "set/images") > 0.97

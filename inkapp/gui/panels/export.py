@@ -14,12 +14,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inkapp.formats.catalogue import DIAGRAM_FORMATS, INK_FORMATS
+from inkapp.formats.catalogue import DIAGRAM_FORMATS, INK_FORMATS, PICTURE_FORMATS
 from inkapp.gui.panels.widgets import ask_for_path, column, label
-from inkapp.tasks.exporting import Export
 from inkapp.tasks.splitting import Split
 
-GROUPS = {"Labelled ink": INK_FORMATS, "Tidy diagram": DIAGRAM_FORMATS}
+GROUPS = {"Pictures": PICTURE_FORMATS, "Labelled ink": INK_FORMATS, "Tidy diagram": DIAGRAM_FORMATS}
 SPLITS = {
     "None": (),
     "80% train, 20% val": (80, 20),
@@ -27,11 +26,14 @@ SPLITS = {
     "70% train, 15% val, 15% test": (70, 15, 15),
 }
 
+Chosen = Callable[[str, Path, Split | None, bool], object]
+"""Takes the format, the folder, the split, and whether to add what is unreviewed."""
+
 
 class ExportDialog(QDialog):
     """It is kept between exports, and so are the choices in it."""
 
-    def __init__(self, parent: QWidget, start: Path, chosen: Callable[[Export], object]) -> None:
+    def __init__(self, parent: QWidget, start: Path, chosen: Chosen) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
         self._start, self._chosen = start, chosen
@@ -71,4 +73,4 @@ class ExportDialog(QDialog):
     def _export(self, folder: Path) -> None:
         self._start, shares = folder, SPLITS[self.splits.currentText()]
         split = Split(shares, self.seed.value(), not self.together.isChecked()) if shares else None
-        self._chosen(Export(self.formats.currentData(), folder, split, self.unreviewed.isChecked()))
+        self._chosen(self.formats.currentData(), folder, split, self.unreviewed.isChecked())

@@ -1,0 +1,166 @@
+"""Bringing ink, pictures and their labels into a project. Doing it twice adds nothing twice."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from hashlib import sha256
+from itertools import count
+from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
+
+from inkapp.errors import InkappError
+from inkapp.formats.annotations import find_annotations, is_mask
+from inkapp.formats.catalogue import PICTURE_FORMATS
+from inkapp.formats.exchange import AnnotationSet, PictureLabels
+from inkapp.formats.files import check_writable, read_bytes, write_bytes
+from inkapp.formats.ink_files import find_files, holds_ink, parse_drawing
+from inkapp.formats.pictures import count_pages, is_picture, upright_file
+from inkapp.progress import Progress, silent, stage
+from inkapp.project.items import Status
+from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.batch import Report, Source, describe_losses, require_some, run_batch
+from inkapp.tasks.folders import digest_of
+from inkapp.tasks.picture_sources import Pictures, check_size, objects_to_store, set_sources
+from inkapp.tasks.projects import add_files, import_labelled
+from inkapp.tasks.sources import bad_source, distinct
+
+
+def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = silent) -> Report:
+    """Import into a folder's project, and start one there if need be."""
+    folder = folder.parent if folder.name == PROJECT_FILE else folder
+    if missing := [path for path in paths if not path.exists()]:
+        raise InkappError(f"There is no {missing[0]}. Check the path.")
+    check_writable(folder / PROJECT_FILE)
+    with Project(folder) as project:
+        return import_into(project, paths, progress)
+
+
+def import_into(project: Project, paths: Sequence[Path], progress: Progress = silent) -> Report:
+    """Files from outside the project's folder are copied into it, as its paths are relative."""
+    with TemporaryDirectory() as scratch:
+        sources = [source for path in paths for source in _list(project, path, Path(scratch))]
+        return _import(project, sources, progress)
+
+
+def _import(project: Project, sources: Pictures, progress: Progress) -> Report:
+    held = {item.path for item in project.items()}
+    names: dict[Path | None, str] = {}
+
+    def place(source: Source[bytes], data: bytes) -> None:
+        names[source.path] = _place(project.folder.resolve(), held, source, data)
+
+    files = [each.reading(partial(_checked_bytes, each)) for each in distinct(sources)]
+    report = run_batch(files, place, "Copying", stage(progress, 0, 0.4), "file")
+    require_some(report, "There is nothing to import.")
+    add_files(project, list(dict.fromkeys(names.values())))
+    wanted = set(names.values())
+    items = [item for item in project.items() if item.path in wanted]
+    problems = import_labelled(project, items, stage(progress, 0.4, 0.5))
+    firsts = {item.path: item.id for item in items if not item.page}
+    targets = {each: firsts[name] for each in sources if (name := names.get(each.path)) in firsts}
+    labelling, changed = _label(project, targets, stage(progress, 0.5, 1))
+    return replace(
+        report,
+        problems=(*report.problems, *problems, *labelling.problems),
+        fresh=sum(name in held and firsts.get(name) not in changed for name in names.values()),
+        notes=labelling.notes,
+    )
+
+
+def describe_offer(project: Project) -> str:
+    """Say what labels lie in the project's folder and are not yet in it, if any do."""
+    sets = find_annotations(project.folder)
+    items = project.items() if sets else ()
+    waiting = {project.folder / i.path for i in items if i.path and i.status is Status.NEW}
+    waiting |= {path for each in sets for path in each.embedded}
+    titles = {PICTURE_FORMATS[each.format_name] for each in sets if _has_labels(each, waiting)}
+    return f"This folder holds labels: {', '.join(sorted(titles))}." if titles else ""
+
+
+def _has_labels(annotations: AnnotationSet, pictures: set[Path]) -> bool:
+    for path, read in annotations.pictures.items():
+        with suppress(InkappError):
+            if path in pictures and read() is not None:
+                return True
+    return False
+
+
+def _list(project: Project, path: Path, scratch: Path) -> Pictures:
+    """Name each file as it would be if its folder were copied into the project."""
+    path, home = path.resolve(), project.folder.resolve()
+    try:
+        sets = find_annotations(path)
+    except InkappError as error:
+        return [bad_source(path, str(error))]
+    for name in dict.fromkeys(name for each in sets for name in each.classes):
+        project.ensure_classes([name])  # Singly, to keep their order.
+    top = home if path.is_relative_to(home) else path.parent
+    files = find_files(path, _is_item) if path.is_dir() else [] if sets else [path]
+    sources = [source for each in sets for source in set_sources(each, top, scratch)]
+    sources += [Source(file.relative_to(top), file, lambda: None) for file in files]
+    nothing = f"There is no ink and there are no pictures in {path}. Choose another folder."
+    return sources or [bad_source(path, nothing)]
+
+
+def _is_item(path: Path) -> bool:
+    return not is_mask(path) if is_picture(path) else holds_ink(path)
+
+
+def _checked_bytes(source: Source[PictureLabels]) -> bytes:
+    """Fail for a file that could never be opened, rather than copy it."""
+    assert source.path is not None
+    if not source.path.is_file():
+        source.read()  # It raises a better reason, such as the label file that cites the picture.
+    data = read_bytes(source.path)
+    if is_picture(source.path):
+        count_pages(source.path)
+    else:
+        parse_drawing(data, source.path)
+    return data
+
+
+def _place(folder: Path, held: set[str | None], source: Source[bytes], data: bytes) -> str:
+    """Return the file's name in the project, after copying it there if it is not."""
+    assert source.path is not None
+    if source.path.is_relative_to(folder):
+        return source.path.relative_to(folder).as_posix()
+    digest = sha256(data).hexdigest()
+    for name in _numbered(source.name):
+        if digest_of(folder / name) == digest:
+            break
+        if name not in held and not (folder / name).exists():
+            write_bytes(folder / name, data)
+            break
+    return name
+
+
+def _numbered(name: PurePath) -> Iterator[str]:
+    yield name.as_posix()
+    for number in count(2):
+        yield name.with_stem(f"{name.stem}-{number}").as_posix()
+
+
+def _label(
+    project: Project, targets: Mapping[Source[PictureLabels], int], progress: Progress
+) -> tuple[Report, set[int]]:
+    """Give each item its source's objects. Also return the items that gained any."""
+    losses: Counter[str] = Counter()
+    changed = set()
+
+    def keep(source: Source[PictureLabels], labels: PictureLabels) -> None:
+        assert source.path is not None
+        item = targets[source]
+        if project.is_touched(item):
+            losses["labels of pictures that you have worked on"] += 1
+            return
+        height, width = shape = upright_file(source.path, 0)[2].shape
+        check_size(source.path, shape, labels)
+        project.import_picture(item, width, height, digest_of(source.path) or "")
+        if project.import_objects(item, objects_to_store(labels), labels.tags):
+            changed.add(item)
+            losses.update(labels.losses)
+
+    report = run_batch(list(targets), keep, "Importing labels", progress)
+    return replace(report, notes=describe_losses(losses)), changed

@@ -1,0 +1,96 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from toy_pictures import write_mask_folder
+
+from inkapp.formats.catalogue import PICTURE_FORMATS
+from inkapp.formats.masks import read_ids, write_mask
+from inkapp.project.items import Status
+from inkapp.project.project import Project
+
+SAMPLE = Path(__file__).parents[2] / "datasets" / "sample"
+CLASSES = ["background", "ball", "=kite, 'red'/<b>"]
+
+
+@pytest.fixture
+def masks(inkapp):
+    return write_mask_folder(Path("set"), classes=CLASSES)
+
+
+def named_ids(folder, name):
+    (path,) = Path(folder, "masks").rglob(name)
+    classes = [*Path(folder, "classes.txt").read_text().splitlines(), "void"]
+    return np.array(classes)[read_ids(path)]
+
+
+def stored(folder):
+    with Project(Path(folder), read_only=True) as project:
+        return {i.path: (i.status, len(project.any_page(i.id).confirmed)) for i in project.items()}
+
+
+@pytest.mark.parametrize("name", sorted({*PICTURE_FORMATS} - {"yolo-boxes"}))
+def test_masks_survive_each_format_and_a_project(inkapp, masks, name):
+    assert inkapp("export", masks, "--format", name, "-o", "there", "--split", "1,1")[0] == 0
+    assert inkapp("import", "project", "there")[::2] == (0, [])
+    assert inkapp("export", "project", "--format", "masks", "-o", "back")[0] == 0
+    for file in "0.png", "2.png":
+        assert np.array_equal(named_ids("back", file), named_ids(masks, file))
+
+
+def test_unlabelled_pixels_stay_so_through_a_project(inkapp, masks):
+    ids = read_ids(masks / "masks/0.png")
+    ids[:9] = -1
+    write_mask(masks / "masks/0.png", ids)
+    inkapp("import", "project", masks)
+    inkapp("export", "project", "--format", "masks", "-o", "back")
+    assert np.array_equal(named_ids("back", "0.png"), named_ids(masks, "0.png"))
+
+
+def test_importing_twice_adds_nothing_twice(inkapp, masks):
+    assert inkapp("import", "project", masks, SAMPLE)[1] == "Imported 6 files into project.\n"
+    first = stored("project")
+    assert first["set/images/0.bmp"] == (Status.ACCEPTED, 1)
+    assert first["sample/1-make-tea.inkml"] == (Status.NEW, 0)
+    assert "6 up to date" in inkapp("import", "project", masks, SAMPLE)[1]
+    assert stored("project") == first
+
+
+def test_a_folder_is_imported_where_it_lies_and_keeps_the_users_work(inkapp, masks):
+    inkapp("import", masks, masks)
+    with Project(masks) as project:
+        page = project.picture_page(1)
+        project.save("Delete", replace(page, confirmed=()))
+    assert "that you have worked on (1)" in inkapp("import", masks, masks)[1]
+    assert [count for _, count in stored(masks).values()] == [0, 1, 1]
+
+
+def test_another_file_of_the_same_name_is_kept_beside_the_first(inkapp):
+    for shade in 0, 9, 0:
+        Image.new("L", (8, 8), shade).save("a.png")
+        inkapp("import", "project", "a.png")
+    assert list(stored("project")) == ["a.png", "a-2.png"]
+
+
+def test_a_bad_file_is_named_and_not_copied(inkapp, masks):
+    (masks / "images/bad.png").write_text("no picture")
+    status, _, (error,) = inkapp("import", "project", masks)
+    assert (status, "bad.png" in error, len(stored("project"))) == (1, True, 3)
+
+
+def test_drawings_are_rendered_for_a_format_of_pictures(inkapp):
+    inkapp("label", SAMPLE, "-o", "ink")
+    assert inkapp("export", "ink", "--format", "coco", "-o", "out")[0] == 0
+    (index,) = Path("out").rglob("*.json")
+    coco = json.loads(index.read_text())
+    assert len(coco["images"]) == len(list(Path("out").rglob("*.png"))) == 3
+    assert {"arrow", "text"} < {each["name"] for each in coco["categories"]}
+
+
+def test_any_format_trains_and_evaluates(inkapp, masks):
+    inkapp("export", masks, "--format", "coco", "-o", "coco")
+    assert inkapp("train", "coco", "--engine", "classic", "-o", "model")[0] == 0
+    assert json.loads(inkapp("evaluate", masks, "--model", "model", "--json")[1])["pixels"] > 0.9
