@@ -1,11 +1,14 @@
 """The formats that take a drawing as ink, and what each leaves out."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from functools import partial
 
 from inkapp.formats import inkml
 from inkapp.formats.catalogue import DIAGRAM_FORMATS
 from inkapp.formats.exchange import Classes, Encoded, Encoder, InkLabels, Place
-from inkapp.ink.diagram.parts import Role
+from inkapp.formats.ink import jsonl
+from inkapp.ink.diagram.parts import Role, default_role
 
 _INKLESS = ("mermaid", "graphml")
 
@@ -13,18 +16,30 @@ _INKLESS = ("mermaid", "graphml")
 def ink_encoder(format_name: str) -> Encoder[InkLabels]:
     if format_name in DIAGRAM_FORMATS:
         return Encoder(partial(_as_diagram, format_name))
-    return Encoder(_as_inkml)
+    return {"inkml": Encoder(_as_inkml), "jsonl": Encoder(_as_line, _line_files)}[format_name]
 
 
 def _as_inkml(labels: InkLabels, place: Place, _: Classes) -> Encoded:
-    diagram = labels.diagram
     losses = (
-        *["attributes" for traits in labels.traits if traits.attributes],
-        *["links"] * len(diagram.links),
-        *["tidied or fitted curves"] * len(diagram.curves),
-        *["tags"] * len(labels.tags),
+        *["tidied or fitted curves"] * len(labels.diagram.curves),
+        *[
+            "roles that differ from their class's default"
+            for index, symbol in enumerate(labels.drawing.symbols)
+            if labels.diagram.role_of(index) is not default_role(symbol.class_name)
+        ],
     )
-    return Encoded({place.name(".inkml"): inkml.serialise(labels.drawing)}, losses=losses)
+    return Encoded({place.name(".inkml"): inkml.serialise_labels(labels)}, losses=losses)
+
+
+def _as_line(labels: InkLabels, place: Place, _: Classes) -> Encoded:
+    return Encoded({}, (place.subset, jsonl.serialise(labels, str(place.stem))))
+
+
+def _line_files(records: Sequence[tuple[str, bytes]], _: Classes) -> dict[str, bytes]:
+    subsets = defaultdict(list)
+    for subset, line in records:
+        subsets[subset or "data"].append(line)
+    return {f"{subset}.jsonl": b"".join(lines) for subset, lines in subsets.items()}
 
 
 def _as_diagram(format_name: str, labels: InkLabels, place: Place, _: Classes) -> Encoded:

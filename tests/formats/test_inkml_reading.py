@@ -162,7 +162,7 @@ def test_encodings_and_line_ends(encoding):
         ("", "not well-formed"),
         ("<ink><trace>1 2", "not well-formed"),
         ('<?xml version="1.0" encoding="none"?><ink/>', "not well-formed"),
-        ("<svg/>", "not InkML"),
+        ("<html/>", "not InkML"),
         ('<!DOCTYPE ink [<!ENTITY a "1 2">]><ink><trace>&a;</trace></ink>', "entities"),
         (document("<traceGroup>" * 2000 + "</traceGroup>" * 2000), "nest over"),
         (document("<trace>1 2, nan 4</trace>"), "'nan 4' for point 2"),

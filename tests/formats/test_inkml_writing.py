@@ -100,7 +100,7 @@ def test_public_sets_are_read_whole_and_written_back(shared, folder, files, trac
 
 
 def test_office_files_are_read_and_written_back(shared):
-    found = {path.stem: read_ink(path) for path in find_ink_files(shared / "ink-files")}
+    found = {path.stem: read_ink(path) for path in find_ink_files(shared / "ink-files/office")}
     assert {name: len(drawing.strokes) for name, drawing in found.items()} == {
         "correct": 1,
         "highlighter_onenote": 1,

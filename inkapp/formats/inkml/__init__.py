@@ -1,7 +1,6 @@
 """InkML, as the W3C defines it and as Office and research data sets write it."""
 
-from inkapp.formats.inkml.document import is_inkml
-from inkapp.formats.inkml.reader import parse
-from inkapp.formats.inkml.writer import serialise
+from inkapp.formats.inkml.reader import parse, read
+from inkapp.formats.inkml.writer import serialise, serialise_labels
 
-__all__ = ["is_inkml", "parse", "serialise"]
+__all__ = ["parse", "read", "serialise", "serialise_labels"]

@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from inkapp.errors import InkappError
+from inkapp.formats.ink.limits import check_count
 from inkapp.formats.inkml.document import Document
+
+MOST_CHANNELS = 64
 
 ATTRIBUTES = ("type", "default", "min", "max", "orientation", "respectTo", "units")
 """The properties that are attributes of a <channel>. Any other is a <channelProperty>."""
@@ -25,7 +28,7 @@ _MILLIMETRES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ChannelFormat:
     """One column of a trace. A point that omits an intermittent value keeps the last one."""
 
@@ -57,28 +60,51 @@ TraceFormat = tuple[ChannelFormat, ...]
 DEFAULT_FORMAT = tuple(ChannelFormat(name, {}) for name in ("X", "Y", "UNDECLARED"))
 
 
-def format_of(document: Document, element: Element, current: TraceFormat) -> TraceFormat:
-    """Return the format that a context sets, or that a trace or group takes from its context."""
-    seen = set()
-    context: Element | None = element
-    while context is not None and context not in seen:
-        seen.add(context)
-        source = _part(document, context, "inkSource")
-        declared = _part(document, context, "traceFormat")
+class Formats:
+    """Finds the formats of a document's contexts, each once."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._known: dict[Element, TraceFormat | None] = {}
+
+    def cited(self, element: Element) -> TraceFormat | None:
+        """Return the format that a trace or group takes from its context, if there is one."""
+        context = self._document.target(element, "contextRef", "context")
+        return None if context is None else self.of_context(context)
+
+    def of_context(self, context: Element) -> TraceFormat | None:
+        heirs = []
+        parent: Element | None = context
+        while parent is not None and parent not in self._known:
+            heirs.append(parent)
+            self._known[parent] = self._declared(parent)
+            if self._known[parent]:
+                break
+            parent = self._document.target(parent, "contextRef", "context")
+        found = None if parent is None else self._known[parent]
+        self._known.update(dict.fromkeys(heirs, found))
+        return found
+
+    def _declared(self, context: Element) -> TraceFormat | None:
+        source = _part(self._document, context, "inkSource")
+        declared = _part(self._document, context, "traceFormat")
         if declared is None and source is not None:
             declared = source.find("traceFormat")
-        if declared is not None:
-            return read_format(declared, source)
-        context = document.target(context, "contextRef", "context")
-    return current
+        if declared is None:
+            return None
+        parts = [declared] if source is None else [declared, source]
+        self._document.spend(sum(len(list(part.iter())) for part in parts))
+        return read_format(declared, source)
 
 
 def read_format(declared: Element, source: Element | None = None) -> TraceFormat:
     """Read a <traceFormat>, with what its <inkSource> says of each channel."""
     regular = declared.findall("channel")
+    listed = [*regular, *declared.findall("intermittentChannels/channel")]
+    check_count(len(listed), MOST_CHANNELS, "channels in a traceFormat")
     channels = tuple(
         ChannelFormat(each.get("name", ""), _properties(each, source), each not in regular)
-        for each in (*regular, *declared.findall("intermittentChannels/channel"))
+        for each in listed
     )
     names = {channel.name for channel in channels}
     if not {"X", "Y"} <= names or len(names) < len(channels):

@@ -1,51 +1,76 @@
 """From InkML to a drawing."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
+from inkapp.arrays import Floats
 from inkapp.errors import InkappError
-from inkapp.formats.inkml.channels import DEFAULT_FORMAT, TraceFormat, format_of, read_format
+from inkapp.formats.exchange import InkLabels
+from inkapp.formats.ink import limits
+from inkapp.formats.ink.parsing import parse_xml
+from inkapp.formats.inkml.channels import DEFAULT_FORMAT, Formats, TraceFormat, read_format
 from inkapp.formats.inkml.document import Document, annotation
-from inkapp.formats.inkml.values import decode
+from inkapp.formats.inkml.notes import with_notes
+from inkapp.formats.inkml.values import decode, decode_plain
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
-
-MAX_COORDINATE = 1e15
 
 _AXES = ("X", "Y")
 _GROUPS = ("traceGroup", "traceView")
 
 
+class _Trace(NamedTuple):
+    number: int
+    text: str
+    points: int
+
+
 def parse(data: bytes, *, labels: bool = True) -> Drawing:
+    return read(parse_xml(data), labels=labels).drawing
+
+
+def read(root: Element, *, labels: bool = True) -> InkLabels:
     """Read the strokes in document order and, unless `labels` is false, the symbols.
 
     An `InkappError` from here gives the cause, for the caller to put the file's name before.
     """
-    document = Document(data)
+    document = Document(root)
     strokes = _read_strokes(document)
     whole = {
         trace: Piece(index, 0, len(stroke.points))
         for index, (trace, stroke) in enumerate(strokes.items())
     }
-    symbols = _SymbolReader(document, whole).symbols(document.root) if labels else []
-    return Drawing(tuple(strokes.values()), tuple(symbols), annotation(document.root, "writer"))
+    symbols = _SymbolReader(document, whole).symbols(root) if labels else {}
+    drawing = Drawing(tuple(strokes.values()), tuple(symbols.values()), annotation(root, "writer"))
+    return with_notes(drawing, document, list(symbols))
 
 
 def _read_strokes(document: Document) -> dict[Element, Stroke]:
-    traces = dict(_traces(document, document.root, _initial_format(document)))
-    steps = (each.step for channels in traces.values() for each in channels if each.name == "X")
-    unit = next(filter(None, steps), None)
+    """Traces that share a format are decoded together, as most of the cost is for each call."""
+    limits.check_page(sum(each.get("type") != "penUp" for each in document.root.iter("trace")), 0)
+    traces = dict(_traces(Formats(document), document.root, _initial_format(document)))
     not_ink = _uncited_definitions(document)
-    strokes = {}
+    batches: dict[TraceFormat, dict[Element, _Trace]] = defaultdict(dict)
+    points = values = 0
     for number, (trace, channels) in enumerate(traces.items(), start=1):
         text = (trace.text or "").strip()
         if text and trace.get("type") != "penUp" and trace not in not_ink:
-            try:
-                strokes[trace] = _stroke(text, channels, unit)
-            except InkappError as error:
-                raise InkappError(f"trace {number} {error}. Correct or remove it.") from error
-    return strokes
+            text = text.removesuffix(",")
+            batches[channels][trace] = own = _Trace(number, text, text.count(",") + 1)
+            points += own.points
+            values += own.points * len(channels)
+    limits.check_page(0, points)
+    limits.check_count(values, limits.MOST_VALUES, "values")
+    steps = (each.step for channels in batches for each in channels if each.name == "X")
+    unit = next(filter(None, steps), None)
+    strokes: dict[Element, Stroke] = {}
+    for channels, batch in batches.items():
+        strokes.update(zip(batch, _strokes(list(batch.values()), channels, unit), strict=True))
+    return {trace: strokes[trace] for trace in traces if trace in strokes}
 
 
 def _initial_format(document: Document) -> TraceFormat:
@@ -57,17 +82,17 @@ def _initial_format(document: Document) -> TraceFormat:
 
 
 def _traces(
-    document: Document, parent: Element, current: TraceFormat
+    formats: Formats, parent: Element, current: TraceFormat
 ) -> Iterator[tuple[Element, TraceFormat]]:
     """Yield each trace with its format. A format or context holds for the siblings after it."""
     for child in parent:
         match child.tag:
             case "trace":
-                yield child, format_of(document, child, current)
+                yield child, formats.cited(child) or current
             case "traceGroup" | "definitions":
-                yield from _traces(document, child, format_of(document, child, current))
+                yield from _traces(formats, child, formats.cited(child) or current)
             case "context" if parent.tag != "definitions":
-                current = format_of(document, child, current)
+                current = formats.of_context(child) or current
             case "traceFormat" if parent.tag != "definitions":
                 current = read_format(child)
 
@@ -75,29 +100,54 @@ def _traces(
 def _uncited_definitions(document: Document) -> set[Element]:
     """A trace among the definitions is on the page only if a view puts it there."""
     hidden = set(document.root.iterfind("definitions//trace"))
-    for view in document.root.iter("traceView") if hidden else ():
-        target = document.target(view, "traceDataRef", "trace", "traceGroup")
+    views = document.root.iter("traceView") if hidden else ()
+    for target in {document.target(view, "traceDataRef", "trace", "traceGroup") for view in views}:
         if target is not None:
-            hidden.difference_update(target.iter("trace"))
+            cited = list(target.iter("trace"))
+            document.spend(len(cited))
+            hidden.difference_update(cited)
     return hidden
 
 
-def _stroke(text: str, formats: TraceFormat, unit: float | None) -> Stroke:
+def _strokes(traces: Sequence[_Trace], formats: TraceFormat, unit: float | None) -> list[Stroke]:
     """Bring X and Y to `unit` millimetres a step, since devices sample the two axes unequally."""
-    table = decode(text, formats)
+    table = _table(traces, formats)
+    bounds = [0, *accumulate(each.points for each in traces)]
     points = np.empty((len(table), 2))
-    channels = {}
     for each, values in zip(formats, table.T, strict=True):
         if each.name in _AXES:
             scale = each.step / unit if each.step and unit else 1
-            points[:, _AXES.index(each.name)] = values * (scale * each.direction)
-        if each.name in _AXES or not np.isnan(values).all():
-            channels[each.name] = Channel(values, each.properties)
-    if not (np.abs(points) <= MAX_COORDINATE).all():
-        raise InkappError(f"has a point whose X or Y is missing or over {MAX_COORDINATE:g}")
-    if all(channels[axis].properties.keys() <= {"type"} for axis in _AXES):
-        del channels["X"], channels["Y"]  # They say nothing that the points do not.
-    return Stroke(points, channels)
+            with np.errstate(over="ignore", invalid="ignore"):
+                points[:, _AXES.index(each.name)] = values * (scale * each.direction)
+    if not (sound := np.abs(points) <= limits.MOST_COORDINATE).all():
+        trace = traces[np.searchsorted(bounds, sound.argmin() // 2, side="right") - 1]
+        raise InkappError(f"trace {trace.number} has {limits.NOT_FINITE}. Correct or remove it.")
+
+    # X and Y are kept as channels only if they say something that the points do not.
+    plain = all(each.properties.keys() <= {"type"} for each in formats if each.name in _AXES)
+    channels: list[dict[str, Channel]] = [{} for _ in traces]
+    for each, values in zip(formats, table.T, strict=True):
+        if not (plain and each.name in _AXES):
+            for index in np.flatnonzero(np.logical_or.reduceat(~np.isnan(values), bounds[:-1])):
+                own = values[bounds[index] : bounds[index + 1]].copy()
+                channels[index][each.name] = Channel(own, each.properties)
+    spans = zip(pairwise(bounds), channels, strict=True)
+    return [Stroke(points[start:stop], own) for (start, stop), own in spans]
+
+
+def _table(traces: Sequence[_Trace], formats: TraceFormat) -> Floats:
+    text = ",".join(each.text for each in traces)
+    if len(text) > limits.MOST_VALUES:
+        limits.check_count(limits.count_numbers(text), limits.MOST_VALUES, "values")
+    if (table := decode_plain(text, formats)) is not None:
+        return table
+    tables = []
+    for trace in traces:
+        try:
+            tables.append(decode(trace.text, formats))
+        except InkappError as error:
+            raise InkappError(f"trace {trace.number} {error}. Correct or remove it.") from error
+    return np.concatenate(tables)
 
 
 class _SymbolReader:
@@ -107,13 +157,13 @@ class _SymbolReader:
         self._document = document
         self._whole = whole
 
-    def symbols(self, parent: Element) -> list[Symbol]:
-        found = []
+    def symbols(self, parent: Element) -> dict[Element, Symbol]:
+        found: dict[Element, Symbol] = {}
         for group in (child for child in parent if child.tag in _GROUPS):
             if inner := self.symbols(group):
-                found += inner
+                found |= inner
             elif (name := annotation(group, "truth")) and (pieces := self._pieces(group)):
-                found.append(Symbol(name, pieces))
+                found[group] = Symbol(name, pieces)
         return found
 
     def _pieces(self, group: Element) -> tuple[Piece, ...]:
@@ -134,6 +184,7 @@ class _SymbolReader:
             elif target is not None and target.tag in _GROUPS:
                 if "from" in element.attrib or "to" in element.attrib:
                     raise InkappError("a traceView cites part of a group. Cite its traces instead.")
+                self._document.spend(len(list(target.iter())))
                 waiting.append(target)
             elif element.tag in _GROUPS:
                 waiting += reversed(element)

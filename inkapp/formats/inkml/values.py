@@ -3,75 +3,101 @@
 import math
 import re
 from collections.abc import Sequence
+from io import BytesIO
+from itertools import islice
 
+import msgspec
 import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.inkml.channels import ChannelFormat, TraceFormat
 
-_PLAIN = re.compile(r"[-0-9.,\s]*")
+_PLAIN = b"-0123456789., \t\r\n"
+_ROWS = bytes.maketrans(b",\t\r\n", b"\n   ")
 _VALUE = re.compile(
     r"""(?:(?P<order>[!'"])\s*)?
-        (?P<value>[-+]?(?:\#[0-9a-fA-F]+ | (?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?) | [TF*?])
+        (?P<value>[-+]?(?:\#[0-9a-fA-F]+ | (?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?) | [TF*?])
         | (?P<stray>\S)""",
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 )
 _ABSOLUTE, _DIFFERENCE = "!", "'"
 
 
 def decode(text: str, channels: TraceFormat) -> Floats:
     """Return (points, channels) absolute values, NaN where one is unknown or left out."""
-    text = text.strip().removesuffix(",")
-    table = _decode_plain(text, channels)
-    if table is None:
-        table = _decode_any(text, channels)
-    if np.isinf(table).any():
-        raise InkappError("has a value too large to hold")
+    for attempt in (decode_plain, _decode_differences):
+        if (table := attempt(text, channels)) is not None:
+            return table
+    return _decode_any(text, channels)
+
+
+def decode_plain(text: str, channels: TraceFormat) -> Floats | None:
+    """Read the usual trace, a full table of spaced decimals, in one call. Else give None."""
+    data = text.encode()
+    if data.translate(None, _PLAIN) or not data.strip(b", \t\r\n"):
+        return None
+    try:
+        given = np.loadtxt(BytesIO(data.translate(_ROWS)), ndmin=2, comments=None)
+    except ValueError:
+        return None
+    rows, width = given.shape
+    if rows != data.count(b",") + 1 or width > len(channels) or np.isinf(given).any():
+        return None
+    if any(each.intermittent for each in channels[width:]):
+        return None
+    table = np.full((rows, len(channels)), np.nan)
+    table[:, :width] = given
     return table
 
 
 def encode(columns: Sequence[Floats], boolean: Sequence[bool]) -> str:
     """Write absolute values, each with the fewest digits that read back as the same number."""
-    words = map(_words, columns, boolean)
-    return ", ".join(map(" ".join, zip(*words, strict=True)))
+    # A JSON encoder finds those digits ten times faster than `repr`.
+    rows = list(zip(*map(_values, columns, boolean), strict=True))
+    text = msgspec.json.encode(rows).decode().replace("],[", ",;").replace("]]", ",")
+    text = text.replace(".0,", ",").replace(",;", ";").replace(",", " ").replace(";", ", ")
+    return text[2:-1].replace("null", "?").replace("true", "T").replace("false", "F")
 
 
-def _words(column: Floats, boolean: bool) -> list[str]:
-    if boolean:
-        return ["?" if math.isnan(value) else "T" if value else "F" for value in column.tolist()]
-    return [repr(value).removesuffix(".0").replace("nan", "?") for value in column.tolist()]
+def _values(column: Floats, boolean: bool) -> Sequence[float | None]:
+    values: list[float] = column.tolist()
+    return [None if math.isnan(value) else bool(value) for value in values] if boolean else values
 
 
-def _decode_plain(text: str, channels: TraceFormat) -> Floats | None:
-    """Read the usual trace, a full table of spaced decimals, ten times faster. Else give None."""
-    if not _PLAIN.fullmatch(text):
+def _decode_differences(text: str, channels: TraceFormat) -> Floats | None:
+    """Read Office's usual trace: a point, its differences, and then second differences only."""
+    marked = text.split(",", 3)[1:3]
+    if len(marked) < 2 or text.count("'") + text.count('"') != 2 * len(channels):
         return None
-    rows = [point.split() for point in text.split(",")]
-    try:
-        given = np.array(rows, dtype=np.float64)
-    except ValueError:
+    for point, mark in zip(marked, "'\"", strict=True):
+        if [order for order, _, _ in _VALUE.findall(point)] != [mark] * len(channels):
+            return None
+    spaced = text.replace("'", " ").replace('"', " ").replace("-", " -")
+    table = decode_plain(spaced, channels)
+    if table is None:
         return None
-    width = given.shape[1]
-    if not 0 < width <= len(channels) or any(each.intermittent for each in channels[width:]):
-        return None
-    table = np.full((len(rows), len(channels)), np.nan)
-    table[:, :width] = given
-    return table
+    with np.errstate(over="ignore", invalid="ignore"):
+        table[1:] = table[1:].cumsum(axis=0)
+        table = table.cumsum(axis=0)
+    return table if np.isfinite(table).all() else None
 
 
 def _decode_any(text: str, channels: TraceFormat) -> Floats:
     decoders = [_ChannelDecoder(channel) for channel in channels]
     rows = []
     for number, point in enumerate(text.split(","), start=1):
-        values = _VALUE.findall(point)
+        values = [each.groups("") for each in islice(_VALUE.finditer(point), len(channels) + 1)]
         if not values or any(stray for _, _, stray in values):
             raise InkappError(f"has {point.strip()[:40]!r} for point {number}, not numbers")
         if len(values) > len(channels):
             raise InkappError(f"has more values than channels at point {number}")
         row = [each.read(*value[:2]) for each, value in zip(decoders, values, strict=False)]
         rows.append(row + [each.omitted() for each in decoders[len(row) :]])
-    return np.array(rows, dtype=np.float64)
+    table = np.array(rows, dtype=np.float64)
+    if np.isinf(table).any():
+        raise InkappError("has a value too large to hold")
+    return table
 
 
 class _ChannelDecoder:

@@ -1,16 +1,23 @@
 """From a drawing to InkML."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import InkLabels
 from inkapp.formats.inkml.channels import ATTRIBUTES, UNITS_SUFFIX
 from inkapp.formats.inkml.document import NAMESPACE
+from inkapp.formats.inkml.notes import TAG, Notes, notes_of, symbol_id
 from inkapp.formats.inkml.values import encode
 from inkapp.ink.strokes import Channel, Drawing, Stroke, Symbol
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# A parser turns a bare carriage return into a line feed, and in an attribute, any into a space.
+_ESCAPES = str.maketrans(
+    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+    | {space: f"&#{ord(space)};" for space in "\t\n\r"}
+)
 
 _Layout = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 """The name and properties of each of a trace's channels, in a form that can key a dict."""
@@ -18,25 +25,38 @@ _Layout = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 
 def serialise(drawing: Drawing) -> bytes:
     """Write every stroke as a trace of absolute values, and every symbol as a group of views."""
+    return _document(drawing, [], [[] for _ in drawing.symbols])
+
+
+def serialise_labels(labels: InkLabels) -> bytes:
+    """Write the tags too, and the symbols' origins, attributes and links."""
+    return _document(labels.drawing, [(TAG, tag) for tag in labels.tags], notes_of(labels))
+
+
+def _document(drawing: Drawing, notes: Notes, symbol_notes: Sequence[Notes]) -> bytes:
+    """Traces and groups are written as text, since building a tree of them is slow."""
     # Recorded coordinates may be in other units than `points`, so one file never mixes the two.
     recorded = all({"X", "Y"} <= stroke.channels.keys() for stroke in drawing.strokes)
     traces = [_channels(stroke, recorded) for stroke in drawing.strokes]
     layouts = [_layout(channels) for channels in traces]
 
-    ink = Element("ink", xmlns=NAMESPACE)
-    references = _declare(ink, list(dict.fromkeys(layouts)))
+    header = Element("ink")
+    references = _declare(header, list(dict.fromkeys(layouts)))
+    indent(header)
+    lines = [_checked(tostring(each, "unicode")).rstrip() for each in header]
     if drawing.writer:
-        _annotate(ink, "writer", drawing.writer)
+        lines.append(_annotation("writer", drawing.writer))
+    lines += [_annotation(*note) for note in notes]
     for index, (channels, layout) in enumerate(zip(traces, layouts, strict=True)):
-        trace = SubElement(ink, "trace", {"xml:id": f"t{index}", **references[layout]})
-        trace.text = encode(
+        values = encode(
             [channel.values for channel in channels.values()],
             [channel.properties.get("type") == "boolean" for channel in channels.values()],
         )
-    for symbol in drawing.symbols:
-        _add_symbol(ink, symbol, drawing.strokes)
-    indent(ink)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(ink, "unicode")}\n'.encode()
+        lines.append(f'<trace xml:id="t{index}"{references[layout]}>{values}</trace>')
+    for index, (symbol, own) in enumerate(zip(drawing.symbols, symbol_notes, strict=True)):
+        lines += _group(index, symbol, own, drawing.strokes)
+    body = "\n  ".join([f'<ink xmlns="{NAMESPACE}">', *lines])
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n</ink>\n'.encode()
 
 
 def _channels(stroke: Stroke, recorded: bool) -> dict[str, Channel]:
@@ -52,8 +72,8 @@ def _layout(channels: Mapping[str, Channel]) -> _Layout:
     return tuple((name, tuple(each.properties.items())) for name, each in channels.items())
 
 
-def _declare(ink: Element, layouts: Sequence[_Layout]) -> dict[_Layout, dict[str, str]]:
-    """Declare the layouts, and return the attributes by which a trace takes each.
+def _declare(ink: Element, layouts: Sequence[_Layout]) -> dict[_Layout, str]:
+    """Declare the layouts, and return the attribute by which a trace takes each.
 
     A lone <traceFormat> is all that many research scripts understand, so it is used if it can be.
     """
@@ -61,14 +81,14 @@ def _declare(ink: Element, layouts: Sequence[_Layout]) -> dict[_Layout, dict[str
     if len(layouts) <= 1 and keys <= set(ATTRIBUTES):
         for layout in layouts:
             _add_format(ink, layout)
-        return {layout: {} for layout in layouts}
+        return dict.fromkeys(layouts, "")
     definitions = SubElement(ink, "definitions")
     for index, layout in enumerate(layouts):
         context = SubElement(definitions, "context", {"xml:id": f"context{index}"})
         source = SubElement(context, "inkSource", {"xml:id": f"source{index}"})
         _add_format(source, layout)
         _add_channel_properties(source, layout)
-    return {layout: {"contextRef": f"#context{index}"} for index, layout in enumerate(layouts)}
+    return {layout: f' contextRef="#context{index}"' for index, layout in enumerate(layouts)}
 
 
 def _add_format(parent: Element, layout: _Layout) -> None:
@@ -88,16 +108,23 @@ def _add_channel_properties(source: Element, layout: _Layout) -> None:
                     element.set("units", units)
 
 
-def _add_symbol(ink: Element, symbol: Symbol, strokes: Sequence[Stroke]) -> None:
-    group = SubElement(ink, "traceGroup")
-    _annotate(group, "truth", symbol.class_name)
+def _group(index: int, symbol: Symbol, notes: Notes, strokes: Sequence[Stroke]) -> Iterator[str]:
+    yield f'<traceGroup xml:id="{symbol_id(index)}">'
+    for note in [("truth", symbol.class_name), *notes]:
+        yield f"  {_annotation(*note)}"
     for stroke, start, stop in symbol.pieces:
-        view = SubElement(group, "traceView", traceDataRef=f"#t{stroke}")
-        if stop - start < len(strokes[stroke].points):
-            view.attrib |= {"from": str(start + 1), "to": str(stop)}
+        is_part = stop - start < len(strokes[stroke].points)
+        part = f' from="{start + 1}" to="{stop}"' if is_part else ""
+        yield f'  <traceView traceDataRef="#t{stroke}"{part} />'
+    yield "</traceGroup>"
 
 
-def _annotate(parent: Element, kind: str, text: str) -> None:
+def _annotation(kind: str, text: str) -> str:
+    kind, text = (_checked(each).translate(_ESCAPES) for each in (kind, text))
+    return f'<annotation type="{kind}">{text}</annotation>'
+
+
+def _checked(text: str) -> str:
     if _NOT_XML.search(text):
-        raise InkappError(f"XML cannot hold {text!r}. Remove its control characters.")
-    SubElement(parent, "annotation", type=kind).text = text
+        raise InkappError(f"XML cannot hold {text[:80]!r}. Remove its control characters.")
+    return text

@@ -1,0 +1,74 @@
+"""The freehand ink of Excalidraw's scenes and libraries."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from inkapp.errors import InkappError
+from inkapp.formats.ink import limits
+from inkapp.formats.ink.pages import Pages
+from inkapp.formats.ink.parsing import parse_json
+from inkapp.ink.strokes import Channel, Drawing, Stroke
+
+_FREEHAND = ("freedraw", "draw")
+_NOTHING = msgspec.Raw(b"[]")
+_Point = Annotated[list[float | None], msgspec.Meta(min_length=2)]
+"""JavaScript writes NaN as null. Some scripts add a third value."""
+
+
+class _Element(msgspec.Struct, rename="camel"):
+    """The numbers are left unparsed, or may be null, as a fault outside the ink does no harm."""
+
+    type: str = ""
+    is_deleted: bool | None = False
+    x: float | None = 0.0
+    y: float | None = 0.0
+    angle: float | None = 0.0
+    points: msgspec.Raw = _NOTHING
+    pressures: msgspec.Raw = _NOTHING
+    simulate_pressure: bool | None = False
+
+
+class _LibraryItem(msgspec.Struct):
+    elements: list[_Element]
+
+
+class _File(msgspec.Struct, rename="camel"):
+    """A scene has `elements`. A library has `library_items`, or in version 1, `library`."""
+
+    type: str = ""
+    elements: list[_Element] = []
+    library_items: list[_LibraryItem | list[_Element]] = []
+    library: list[list[_Element]] = []
+
+
+def pages(data: bytes) -> Pages:
+    """A scene is one page, and so is each item of a library."""
+    file = parse_json(data, _File)
+    if not file.type.startswith("excalidraw"):
+        raise InkappError("it is JSON, but holds no ink. Choose a file of another format.")
+    items = [each if isinstance(each, list) else each.elements for each in file.library_items]
+    return Pages.of(items or file.library or [file.elements], _drawing)
+
+
+def _drawing(elements: Sequence[_Element]) -> Drawing:
+    ink = [each for each in elements if each.type in _FREEHAND and not each.is_deleted]
+    limits.check_page(len(ink), sum(bytes(each.points).count(b"[") - 1 for each in ink))
+    return Drawing(tuple(filter(None, map(_stroke, ink))))
+
+
+def _stroke(element: _Element) -> Stroke | None:
+    """Points are relative to the element, which turns clockwise about the middle of their box."""
+    points = np.array([each[:2] for each in parse_json(element.points, list[_Point])], float)
+    if not len(points):
+        return None
+    if element.angle:
+        middle = (points.min(axis=0) + points.max(axis=0)) / 2
+        cos, sin = np.cos(element.angle), np.sin(element.angle)
+        points = (points - middle) @ np.array([[cos, sin], [-sin, cos]]) + middle
+    pressures = np.array(parse_json(element.pressures, list[float | None]), float)
+    measured = len(pressures) == len(points) and not element.simulate_pressure
+    channels = {"F": Channel(pressures, {"min": "0", "max": "1"})} if measured else {}
+    return Stroke(points + np.array([element.x, element.y], float), channels)

@@ -1,0 +1,141 @@
+"""The visible lines of an SVG file, as strokes. Nothing outside the file is ever loaded."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.formats.ink import limits
+from inkapp.formats.ink.svg_paths import subpaths
+from inkapp.formats.ink.svg_shapes import SHAPES, Size, affine, length, path_data, transform, view
+from inkapp.ink.strokes import Drawing, Stroke
+
+_Style = Mapping[str, str]
+
+_CONTAINERS = ("svg", "g", "a", "switch", "use")
+_INHERITED = {"stroke": "none", "fill": "black", "visibility": "visible"}
+_PROPERTIES = (*_INHERITED, "display", "opacity")
+_UNPAINTED = ("none", "transparent")
+_PAPER = (*_UNPAINTED, "white", "#fff", "#ffffff", "rgb(255,255,255)", "rgb(100%,100%,100%)")
+_DEFAULT_SIZE = (300.0, 150.0)
+_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
+
+
+def parse(root: Element) -> Drawing:
+    """Each subpath is a stroke, in the units of the root's `viewBox`."""
+    document = _Document(root)
+    document.weigh(root, 1)
+    width, height = (length(root, name, _DEFAULT_SIZE, 100) for name in ("width", "height"))
+    strokes, points = [], 0
+    for line in document.lines(root, np.eye(3), _INHERITED, view(root, (width, height))[1]):
+        strokes.append(Stroke(line))
+        points += len(line)
+        limits.check_page(len(strokes), points)
+    return Drawing(tuple(strokes))
+
+
+class _Weight(NamedTuple):
+    """What an element holds once each <use> in it is replaced by its target."""
+
+    elements: int
+    characters: int
+    strokes: int
+    numbers: int
+
+
+class _Document:
+    def __init__(self, root: Element) -> None:
+        self._root = root
+        self._by_id = {f"#{each.get('id')}": each for each in root.iterfind(".//*[@id]")}
+        self._rules = _rules("".join(each.text or "" for each in root.iter("style")))
+        self._weights: dict[Element, _Weight] = {}
+
+    def weigh(self, element: Element, depth: int) -> _Weight:
+        """Refuse references that multiply or go round, in time that is linear in the file."""
+        limits.check_depth(depth)
+        if element not in self._weights:
+            data = element.get("d") or element.get("points") or ""
+            moves = data.count("M") + data.count("m") or element.tag in SHAPES
+            own = _Weight(
+                1, sum(map(len, element.attrib.values())), moves, limits.count_numbers(data)
+            )
+            for child in self._children(element):
+                own = _Weight(*map(sum, zip(own, self.weigh(child, depth + 1), strict=True)))
+                limits.check_page(own.strokes, own.numbers / 2)
+                limits.check_count(own.elements, 3 * limits.MOST_STROKES, "elements to draw")
+                limits.check_size(own.characters)
+            self._weights[element] = own
+        return self._weights[element]
+
+    def lines(
+        self, element: Element, matrix: Floats, outer: _Style, size: Size, depth: int = 1
+    ) -> Iterator[Floats]:
+        """`size` is what percentages are of."""
+        limits.check_depth(depth)
+        style = self._style(element, outer)
+        if style.get("display") == "none" or style.get("opacity") in ("0", "0.0"):
+            return
+        if text := element.get("transform"):
+            matrix = matrix @ transform(text)
+        if element.tag in SHAPES and _is_ink(element.tag, style):
+            for line in subpaths(path_data(element, size)):
+                yield np.column_stack([line.real, line.imag]) @ matrix[:2, :2].T + matrix[:2, 2]
+        if element.tag in ("use", "svg", "symbol") and element is not self._root:
+            x, y = length(element, "x", size), length(element, "y", size)
+            size = length(element, "width", size, size[0]), length(element, "height", size, size[1])
+            fitted, size = view(element, size)
+            matrix = matrix @ affine(1, 0, 0, 1, x, y) @ fitted
+        for child in self._children(element):
+            yield from self.lines(child, matrix, style, size, depth + 1)
+
+    def _children(self, element: Element) -> list[Element]:
+        """Definitions, clips, masks and markers draw nothing where they stand."""
+        if element.tag == "use":
+            name = element.get("href") or element.get("xlink:href") or ""
+            target = self._by_id.get(name.strip())
+            return [] if target is None else [target]
+        if element.tag not in (*_CONTAINERS, "symbol"):
+            return []
+        drawn = [child for child in element if child.tag in SHAPES or child.tag in _CONTAINERS]
+        return drawn[:1] if element.tag == "switch" else drawn
+
+    def _style(self, element: Element, outer: _Style) -> _Style:
+        own = {name: element.attrib[name] for name in _PROPERTIES if name in element.attrib}
+        if self._rules:
+            classes = [f".{name}" for name in element.get("class", "").split()]
+            tagged = [element.tag + name for name in classes]
+            for selector in ("*", element.tag, *classes, *tagged, f"#{element.get('id')}"):
+                own |= self._rules.get(selector, {})
+        own |= _declarations(element.get("style", ""))
+        plain = {name: "".join(value[:80].lower().split()) for name, value in own.items()}
+        inherited = {name: outer[name] for name in _INHERITED}
+        return inherited | {name: value for name, value in plain.items() if value != "inherit"}
+
+
+def _is_ink(tag: str, style: _Style) -> bool:
+    """Many apps draw pressure as a filled outline. A filled box, or white, is the paper."""
+    if style["visibility"] in ("hidden", "collapse"):
+        return False
+    return style["stroke"] not in _UNPAINTED or (tag != "rect" and style["fill"] not in _PAPER)
+
+
+def _rules(sheet: str) -> dict[str, dict[str, str]]:
+    """Key a style sheet by selector. Only a tag, a class or an id alone is ever looked up."""
+    limits.check_size(len(sheet), 16 * limits.MEGABYTE)
+    limits.check_count(sheet.count("}") + sheet.count(","), limits.MOST_STROKES, "style rules")
+    rules: dict[str, dict[str, str]] = {}
+    for rule in _COMMENT.sub("", sheet).split("}"):
+        selectors, _, body = rule.partition("{")
+        declared = _declarations(body)
+        for selector in selectors.split(","):
+            rules.setdefault(selector.strip(), {}).update(declared)
+    return rules
+
+
+def _declarations(text: str) -> dict[str, str]:
+    pairs = (each.partition(":") for each in text.split(";", 1000))
+    named = ((name.strip().lower(), value) for name, _, value in pairs)
+    return {name: value.partition("!")[0] for name, value in named if name in _PROPERTIES}
