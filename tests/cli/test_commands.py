@@ -54,7 +54,7 @@ def test_bad_inputs_are_named_and_the_batch_goes_on(inkapp):
     Path("empty").mkdir()
     status, _, errors = inkapp("label", "bad.inkml", "gone", "empty", SAMPLE / TEA, "-o", "out")
     assert status == 1
-    causes = ["bad.inkml: it is not well-formed", "gone: No such file", "no InkML in empty"]
+    causes = ["bad.inkml: it is not well-formed", "gone: No such file", "no ink in empty"]
     assert all(cause in line for cause, line in zip(causes, errors, strict=True))
     assert [path.name for path in Path("out").glob("*.inkml")] == [TEA]
 

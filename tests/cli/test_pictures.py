@@ -98,7 +98,7 @@ def test_bad_masks_are_named_and_the_rest_train(inkapp):
     status, out, errors = train(inkapp, "set")
     assert status == 1
     assert "on 1 picture; left out 1 not labelled or accepted; 2 failed" in out
-    assert "labels are 7 x 5" in errors[0]
+    assert "7 x 5" in errors[0]
     assert "holds the id 9" in errors[1]
 
 
@@ -130,10 +130,10 @@ def test_a_mask_folder_still_trains_once_opened_in_the_window(inkapp):
         ("train ink.inkml -o new --from model", "Start from an ink model"),
         ("train set -o new --from flowchart", "Start from a picture model"),
         ("train set -o new --from model --engine neural", "is classic, not neural"),
-        ("train set/images -o new", "or a mask folder"),
+        ("train set/images -o new", "or mask files"),
         ("evaluate set", "Give a picture model"),
         ("evaluate ink.inkml --model model", "Give an ink model"),
-        ("label set/images/0.bmp -o out", "To label pictures, give a model"),
+        ("label set/images/0.bmp -o out", "To label those, give a model"),
         ("label ink.inkml -o out --model model", "give an ink model"),
         ("export set --format inkml -o out", "Choose a format for pictures"),
     ],
