@@ -1,7 +1,7 @@
 """Labelled items on their way into or out of a file format, as plain data."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Generic, TypeVar
 
@@ -61,12 +61,15 @@ class AnnotationSet:
         root: The folder below which the pictures' names are told.
         classes: In the source's own order, without the background.
         pictures: A reader gives None for a picture that has no labels, not even empty ones.
+            That of a missing picture, or of a label file that cannot be read, raises.
+        embedded: The bytes of those of `pictures` that exist only inside their label files.
     """
 
     format_name: str
     root: Path
     classes: tuple[str, ...]
     pictures: Mapping[Path, Callable[[], PictureLabels | None]]
+    embedded: Mapping[Path, Callable[[], bytes]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from pathlib import Path
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
-from inkapp.formats.ink_files import find_files
-from inkapp.formats.masks import MOST_CLASSES, is_black_and_white, read_ids, read_mask
-from inkapp.formats.pictures import is_picture
+from inkapp.formats.masks import MOST_CLASSES, read_ids, read_mask, survey
+from inkapp.formats.names import Folders, pair
 
 IMAGES, MASKS, CLASSES = "images", "masks", "classes.txt"
 
@@ -26,27 +25,26 @@ class MaskFolder:
 
     Attributes:
         masks: The mask of each picture, or None if it has none.
+        strays: The masks that have no picture.
     """
 
     classes: tuple[str, ...]
     masks: dict[Path, Path | None]
+    strays: list[Path]
     _read: Callable[[Path], Ints]
 
     @classmethod
     def at(cls, folder: Path) -> "MaskFolder":
         """List the folder. Without a list of classes, its masks are read to find them."""
-        found = find_files(folder / MASKS, lambda path: path.suffix.lower() == ".png")
-        by_stem = {path.relative_to(folder / MASKS).with_suffix(""): path for path in found}
-        masks = {}
-        for picture in find_files(folder / IMAGES, is_picture):
-            name = picture.relative_to(folder / IMAGES)
-            masks[picture] = by_stem.get(name) or by_stem.get(name.with_suffix(""))
-        if (folder / CLASSES).exists():
-            return cls(read_classes(folder / CLASSES), masks, read_ids)
+        folders = Folders()
+        images, labels = (folders.entry(folder, name) or folder / name for name in (IMAGES, MASKS))
+        masks, strays = pair(images, labels, ".png")
+        if listed := folders.entry(folder, CLASSES):
+            return cls(read_classes(listed), masks, strays, read_ids)
         two_tone, highest = _survey([mask for mask in masks.values() if mask])
         if two_tone:
-            return cls(("background", "object"), masks, read_mask)
-        return cls(tuple(map(str, range(highest + 1))), masks, read_ids)
+            return cls(("background", "object"), masks, strays, read_mask)
+        return cls(tuple(map(str, range(highest + 1))), masks, strays, read_ids)
 
     def ids(self, mask: Path) -> Ints:
         """Return (h, w) positions in `classes`, with -1 where unlabelled."""
@@ -59,21 +57,23 @@ class MaskFolder:
         return ids
 
 
-def read_classes(path: Path) -> tuple[str, ...]:
+def read_classes(path: Path, most: int = MOST_CLASSES) -> tuple[str, ...]:
     """A blank line stands for a class that is named by its number."""
     try:
         lines = read_bytes(path).decode("utf-8-sig").rstrip().splitlines()
     except UnicodeDecodeError as error:
         raise InkappError(f"{path} is not UTF-8 text. Save it again in that encoding.") from error
-    if not 0 < len(lines) <= MOST_CLASSES:
-        raise InkappError(
-            f"{path} names {len(lines)} classes. Give it 1 to {MOST_CLASSES}, one a line."
-        )
+    if not 0 < len(lines) <= most:
+        raise InkappError(f"{path} names {len(lines)} classes. Give it 1 to {most:,}, one a line.")
     return tuple(line.strip() or str(number) for number, line in enumerate(lines))
 
 
 def classes_file(classes: Sequence[str]) -> bytes:
-    return "".join(" ".join(name.splitlines()) + "\n" for name in classes).encode()
+    return "".join(one_line(name) + "\n" for name in classes).encode()
+
+
+def one_line(name: str) -> str:
+    return " ".join(name.splitlines()).strip()
 
 
 def _survey(masks: Sequence[Path]) -> tuple[bool, int]:
@@ -81,6 +81,6 @@ def _survey(masks: Sequence[Path]) -> tuple[bool, int]:
     two_tone, highest = True, 0
     for mask in masks:
         with suppress(InkappError):
-            two_tone = two_tone and is_black_and_white(mask)
-            highest = max(highest, int(read_ids(mask).max()))
+            is_two_tone, its_highest = survey(mask)
+            two_tone, highest = two_tone and is_two_tone, max(highest, its_highest)
     return two_tone, min(highest, MOST_CLASSES - 1)

@@ -16,6 +16,7 @@ UNLABELLED = -1
 """Stands in arrays for the 255 of a file."""
 
 MOST_CLASSES = _VOID = 255
+_COLOUR_CODE = np.array([1 << 16, 1 << 8, 1], np.int32)
 
 
 def read_ids(path: Path) -> Ints:
@@ -26,14 +27,26 @@ def read_ids(path: Path) -> Ints:
 
 def read_mask(path: Path) -> Ints:
     """As `read_ids`, for a mask with no list of classes: if it is black and white, white is 1."""
-    return _read_levels(path) // _VOID if is_black_and_white(path) else read_ids(path)
+    ids = read_ids(path)
+    return -ids if _is_black_and_white(path, ids) else ids
 
 
-def is_black_and_white(path: Path) -> bool:
-    """A file with a palette never is, as its indices are ids."""
+def read_colour_ids(path: Path, colours: Sequence[tuple[int, int, int]]) -> Ints:
+    """As `read_ids`, but an RGB file holds `colours`. Any other colour is unlabelled."""
     with open_page(path) as image:
-        has_palette = image.mode == "P"
-    return not has_palette and bool(np.isin(_read_levels(path), (0, _VOID)).all())
+        if image.mode not in ("RGB", "RGBA"):
+            return read_ids(path)
+        codes = np.asarray(ImageOps.exif_transpose(image))[..., :3] @ _COLOUR_CODE
+    ids = np.full(codes.shape, UNLABELLED, np.int32)
+    for number, colour in enumerate(colours):
+        ids[codes == colour @ _COLOUR_CODE] = number
+    return ids
+
+
+def survey(path: Path) -> tuple[bool, int]:
+    """Tell whether a mask is black and white, and its highest id."""
+    ids = read_ids(path)
+    return _is_black_and_white(path, ids), int(ids.max())
 
 
 def write_mask(path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> None:
@@ -49,12 +62,18 @@ def mask_file(ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> bytes:
     levels = ids.astype(np.uint8)
     levels[ids < 0] = _VOID
     # With under 256 entries Pillow would pack the indices into fewer bits, and lose the 255.
-    palette = [*colours[:_VOID], *map(_voc_colour, range(min(len(colours), _VOID), 256))]
+    palette = [*colours[:_VOID], *VOC_COLOURS[min(len(colours), _VOID) :]]
     image = Image.fromarray(levels)
     image.putpalette([level for colour in palette for level in colour])
     file = BytesIO()
     image.save(file, "PNG")
     return file.getvalue()
+
+
+def _is_black_and_white(path: Path, ids: Ints) -> bool:
+    """A file with a palette never is, as its indices are ids."""
+    with open_page(path) as image:
+        return image.mode != "P" and bool(ids.max() <= 0)
 
 
 def _read_levels(path: Path) -> Ints:
@@ -80,3 +99,6 @@ def _voc_colour(index: int) -> tuple[int, int, int]:
         for channel in range(3)
     )
     return red, green, blue
+
+
+VOC_COLOURS = tuple(map(_voc_colour, range(256)))

@@ -3,33 +3,31 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from io import BytesIO
 from pathlib import Path, PurePath
-from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import (
-    BITSPERSAMPLE,
-    PHOTOMETRIC_INTERPRETATION,
-    PLANAR_CONFIGURATION,
     TiffImageFile,
 )
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
+from inkapp.formats.picture_decoding import Picture as Picture
+from inkapp.formats.picture_decoding import decode, stored_layout
+from inkapp.image.objects import Bounds
 
 PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 250_000_000
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
-_DEEP_GREY_MODES = ("I;16", "I;16B", "I", "F")
-_PACKED_GREY_STEPS = {"L;2": 85, "L;4": 17}
-_SEPARATE_PLANES, _WHITE_IS_ZERO = 2, 0
+_ENDINGS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
+_PNG_ORIENTATIONS = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
+_LONGEST_JPEG_SIDE = 65_500
 _DECODING_ERRORS = (
     *(OSError, EOFError, SyntaxError, struct.error, cv2.error),
     *(ValueError, TypeError, LookupError, OverflowError),
@@ -38,31 +36,6 @@ _DECODING_ERRORS = (
 
 # Pillow's own limit is lower, and misses later pages. `open_page` checks MAX_PIXELS instead.
 Image.MAX_IMAGE_PIXELS = None
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """One page of a picture file, upright.
-
-    Attributes:
-        rgb: C-contiguous (h, w, 3) levels, with transparency on white. Deep values are stretched
-            over `limits`, since few instruments fill their range.
-        deep: The values of a picture with over 8 bits a channel, (h, w) or (h, w, 3).
-        alpha: The (h, w) opacity of the deep values, if they have one.
-    """
-
-    rgb: NDArray[np.uint8]
-    deep: NDArray[Any] | None = None
-    alpha: NDArray[np.uint8] | None = None
-
-    @cached_property
-    def limits(self) -> tuple[float, float]:
-        """The values that `rgb` shows as black and as white."""
-        return (0, 255) if self.deep is None else _limits(self.deep)
-
-    def with_contrast(self, low: float, high: float) -> NDArray[np.uint8]:
-        """Return levels from black at `low` to white at `high`, in the units of `limits`."""
-        return _stretch(self.rgb if self.deep is None else self.deep, self.alpha, low, high)
 
 
 def is_picture(path: PurePath) -> bool:
@@ -86,22 +59,66 @@ def count_pages(path: Path) -> int:
 def read_picture(path: Path, page: int = 0) -> Picture:
     """Decode a page, counted from 0."""
     with open_page(path, page) as image:
-        return _decode(image, path, page)
+        return decode(image, path, page)
 
 
 def read_thumbnail(path: Path, page: int, size: int) -> NDArray[np.uint8]:
     """Return the page's `rgb`, shrunk to fit a square of side `size`."""
     with open_page(path, page) as image:
         image.draft(None, (size, size))  # A JPEG can be decoded at down to an eighth of its size.
-        small = Image.fromarray(_decode(image, path, page).rgb)
+        small = Image.fromarray(decode(image, path, page).rgb)
     small.thumbnail((size, size))
     return np.array(small)
 
 
+def upright_file(path: Path, page: int = 0) -> tuple[bytes, str, Bounds]:
+    """Return a page as a file that every program reads alike, with its suffix and its bounds.
+
+    A plain upright JPEG or PNG is not decoded. A copy is lossless, unless it is of a JPEG.
+    """
+    with open_page(path, page) as image:
+        suffix = ".jpg" if image.format in ("JPEG", "MPO") else ".png"
+        if _is_plain(image) and orientation(image, path, data := read_bytes(path)) == 1:
+            if not data.endswith(_ENDINGS[str(image.format)]):
+                image.load()  # This fails if it is cut short, but not if something follows it.
+            return data, suffix, Bounds(0, 0, *image.size)
+    copy = Image.fromarray(read_picture(path, page).rgb)
+    return picture_file(copy, suffix), suffix, Bounds(0, 0, *copy.size)
+
+
+def picture_file(image: Image.Image, suffix: str) -> bytes:
+    """Encode as ".png" or ".jpg"."""
+    file = BytesIO()
+    if suffix == ".png":
+        image.save(file, "PNG", compress_level=3)
+    elif max(image.size) <= _LONGEST_JPEG_SIDE:
+        image.save(file, "JPEG", quality=95, subsampling=0)
+    else:
+        raise InkappError(
+            f"A JPEG's sides are at most {_LONGEST_JPEG_SIDE:,} pixels. Choose another format."
+        )
+    return file.getvalue()
+
+
+def orientation(image: ImageFile, path: Path, data: bytes | None = None) -> int:
+    """Return the EXIF code, 1 to 8, of the turn that an open page needs to be upright."""
+    if image.format == "TIFF":  # Pillow turns these itself.
+        return 1
+    if image.format == "PNG":  # Pillow would decode all of it to look for EXIF, which few have.
+        data = data or read_bytes(path)
+        if not any(mark in data for mark in _PNG_ORIENTATIONS):
+            return 1
+    code = image.getexif().get(ExifTags.Base.Orientation, 1)
+    return int(code) if code in range(1, 9) else 1
+
+
 @contextmanager
-def open_page(path: Path, page: int = 0) -> Iterator[ImageFile]:
-    """Lend a page that is yet to be decoded. Damage met inside the block is an `InkappError`."""
-    with _open(path) as image:
+def open_page(path: Path, page: int = 0, data: bytes | None = None) -> Iterator[ImageFile]:
+    """Lend a page that is yet to be decoded. Damage met inside the block is an `InkappError`.
+
+    `data` is a picture that is embedded in the file at `path`.
+    """
+    with _open(path, data) as image:
         if page and not 0 < page < _page_count(image):
             raise InkappError(f"{path} has no page {page + 1}. Check whether it was replaced.")
         image.seek(page)
@@ -114,9 +131,12 @@ def open_page(path: Path, page: int = 0) -> Iterator[ImageFile]:
 
 
 @contextmanager
-def _open(path: Path) -> Iterator[ImageFile]:
+def _open(path: Path, data: bytes | None = None) -> Iterator[ImageFile]:
     try:
-        with path.open("rb") as file, Image.open(file, formats=_FORMATS) as image:
+        with (
+            path.open("rb") if data is None else BytesIO(data) as file,
+            Image.open(file, formats=_FORMATS) as image,
+        ):
             yield image
     except UnidentifiedImageError as error:
         raise InkappError(
@@ -131,86 +151,15 @@ def _open(path: Path) -> Iterator[ImageFile]:
         raise InkappError(f"{path} is damaged: {error}. Replace it with a good copy.") from error
 
 
+def _is_plain(image: ImageFile) -> bool:
+    """Whether it is one still of opaque 8-bit grey or RGB, in a JPEG or a PNG."""
+    return (
+        image.format in _ENDINGS
+        and stored_layout(image) in ("L", "RGB")
+        and not image.has_transparency_data
+        and not (image.format == "PNG" and getattr(image, "is_animated", False))
+    )
+
+
 def _page_count(image: ImageFile) -> int:
     return image.n_frames if isinstance(image, TiffImageFile) else 1
-
-
-def _decode(image: ImageFile, path: Path, page: int) -> Picture:
-    layout = _stored_layout(image)
-    tags = dict(image.tag_v2) if isinstance(image, TiffImageFile) else {}
-    if tags.get(PLANAR_CONFIGURATION) == _SEPARATE_PLANES and 16 in tags.get(BITSPERSAMPLE, ())[1:]:
-        # Pillow would decode these as noise, with no error.
-        raise InkappError(
-            f"{path} keeps 16-bit colours in separate planes, which inkapp cannot read. "
-            "Save it with interleaved channels."
-        )
-    ImageOps.exif_transpose(image, in_place=True)
-    if image.mode in _DEEP_GREY_MODES:
-        deep = np.asarray(image)
-        deep = deep.astype(deep.dtype.newbyteorder("="), copy=False)
-        if tags.get(PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO:  # Pillow inverts only 8 bits.
-            deep = -deep if deep.dtype.kind == "f" else ~deep
-    elif image.mode in ("RGB", "RGBA") and layout.endswith((";16B", ";16L", ";16N")):
-        deep = _deep_colours(path, page)
-    else:
-        if layout in _PACKED_GREY_STEPS and "transparency" in image.info:
-            # Pillow scales such levels to 8 bits, but not the level that means transparent.
-            image.info["transparency"] *= _PACKED_GREY_STEPS[layout]
-        return Picture(_on_white(image))
-    alpha = _opacity(image, deep)
-    return Picture(_stretch(deep, alpha, *_limits(deep)), deep, alpha)
-
-
-def _stored_layout(image: ImageFile) -> str:
-    """Return Pillow's raw mode, such as RGB;16B, which it forgets on decoding."""
-    arguments = image.tile[0].args if image.tile else None
-    return str(arguments[0] if isinstance(arguments, tuple) else arguments)
-
-
-def _deep_colours(path: Path, page: int) -> NDArray[Any]:
-    """Decode with OpenCV, as Pillow drops the low byte of 16-bit colour."""
-    data = np.frombuffer(read_bytes(path), np.uint8)
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
-    decoded, pages = cv2.imdecodemulti(data, flags, range=(page, page + 1))
-    if not decoded:
-        raise ValueError("its 16-bit colours cannot be decoded")
-    return cv2.cvtColor(pages[0], cv2.COLOR_BGR2RGB)
-
-
-def _opacity(image: Image.Image, deep: NDArray[Any]) -> NDArray[np.uint8] | None:
-    if image.mode == "RGBA":
-        return np.asarray(image.getchannel("A"))
-    if "transparency" in image.info:
-        opaque = (np.atleast_3d(deep) != image.info["transparency"]).any(axis=2)
-        return np.where(opaque, np.uint8(255), np.uint8(0))
-    return None
-
-
-def _on_white(image: Image.Image) -> NDArray[np.uint8]:
-    if not image.has_transparency_data:
-        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
-    rgba = image.convert("RGBA")
-    sheet = Image.new("RGB", image.size, "white")
-    sheet.paste(rgba, mask=rgba)
-    return np.array(sheet)
-
-
-def _limits(deep: NDArray[Any]) -> tuple[float, float]:
-    """Return the range of the finite values. That of a flat picture starts from 0."""
-    values = deep[np.isfinite(deep)] if deep.dtype.kind == "f" else deep
-    low, high = (float(values.min()), float(values.max())) if values.size else (0, 0)
-    return (low, high) if low < high else (min(low, 0), max(high, 1))
-
-
-def _stretch(
-    values: NDArray[Any], alpha: NDArray[np.uint8] | None, low: float, high: float
-) -> NDArray[np.uint8]:
-    """Map `low` to black and `high` to white. Equal limits make a threshold, and NaN is black."""
-    with np.errstate(all="ignore"):
-        levels = np.subtract(values, low, dtype=np.float32)
-        levels *= np.divide(255, high - low)
-    np.nan_to_num(levels, copy=False).clip(0, 255, out=levels)
-    image = Image.fromarray(levels.round(out=levels).astype(np.uint8))
-    if alpha is not None:
-        image.putalpha(Image.fromarray(alpha))
-    return _on_white(image)

@@ -1,0 +1,171 @@
+"""Reads COCO's instances: polygons, both forms of run lengths, and boxes."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial, reduce
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from inkapp.errors import InkappError
+from inkapp.formats.annotations import figure_json, reading, rle
+from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree, common_root, expected_at
+from inkapp.formats.exchange import AnnotationSet, PictureLabels
+from inkapp.image.objects import Bounds, Box, Mask, Polygon, Shape, union
+from inkapp.project.picture_page import PictureObject
+
+CROWD, FIGURE = "iscrowd", "figure"
+MEGABYTES = 512
+
+_LISTS = re.compile(rb'"(images|annotations|categories|licenses)"\s*:\s*\[')
+_OWN_WORDS = re.compile(rb'"(file_name|category_id|supercategory)"')
+
+Entry = Mapping[str, Any]
+
+
+def may_be_coco(head: bytes) -> bool:
+    return bool(_LISTS.search(head))
+
+
+def find(tree: Tree, files: Iterable[Path]) -> Iterator[AnnotationSet]:
+    """The files of one dataset, such as its subsets, make one set unless they share pictures."""
+    datasets: dict[Path, list[tuple[dict[str, None], dict[Path, reading.Reader]]]] = {}
+    for file in files:
+        try:
+            with reading.naming(file):
+                document = json.loads(reading.read_limited(file, MEGABYTES))
+                if not _has_instances(document):
+                    continue
+                classes, pictures = _contents(tree, file, document)
+        except InkappError as error:
+            if _OWN_WORDS.search(reading.read_head(file)):
+                yield reading.unreadable("coco", file, error)
+            continue
+        sets = datasets.setdefault(tree.dataset_of(file.parent), [])
+        if not sets or sets[-1][1].keys() & pictures:
+            sets.append(({}, {}))
+        sets[-1][0].update(dict.fromkeys(classes))
+        sets[-1][1].update(pictures)
+    for dataset, sets in datasets.items():
+        for names, readers in sets:
+            yield AnnotationSet("coco", common_root(readers, dataset), tuple(names), readers)
+
+
+def _has_instances(document: Any) -> bool:
+    """COCO's files of captions, panoptic segments and test pictures have none."""
+    if not isinstance(document, dict) or not {"images", "categories", "annotations"} <= {*document}:
+        return False
+    return not any("segments_info" in entry for entry in document["annotations"][:1])
+
+
+def _contents(
+    tree: Tree, file: Path, document: Entry
+) -> tuple[Iterable[str], dict[Path, reading.Reader]]:
+    entries = defaultdict(list)
+    for entry in document["annotations"]:
+        entries[str(entry["image_id"])].append(entry)
+    names = _class_names(document)
+    bases = _picture_folders(tree, file)
+    found: dict[Path, tuple[Entry, list[Entry]]] = {}
+    readers = {}
+    for image in document["images"]:
+        name = image["file_name"]
+        if picture := tree.named(name, bases):
+            found.setdefault(picture, (image, []))[1].extend(entries[str(image["id"])])
+            readers[picture] = partial(_read, file, picture, *found[picture], names)
+        else:
+            readers.setdefault(expected_at(bases[0], name), reading.missing(file, name))
+    return names.values(), readers
+
+
+def _class_names(document: Entry) -> dict[str, str]:
+    """Name the categories in the order of their ids, except an unused background."""
+    used = {str(entry.get("category_id")) for entry in document["annotations"]}
+    categories = sorted(document["categories"], key=lambda category: int(category["id"]))
+    names = {str(each["id"]): reading.class_name_of(each["name"]) for each in categories}
+    if "0" in names and "0" not in used and reading.is_background(names["0"]):
+        del names["0"]
+    return dict(zip(names, reading.distinct(names.values()), strict=True))
+
+
+def _picture_folders(tree: Tree, file: Path) -> list[Path]:
+    """The pictures of `instances_val.json` are first sought in `images/val` and `val`."""
+    dataset = tree.dataset_of(file.parent)
+    subsets = (file.stem, file.stem.partition("_")[2], file.stem.rpartition("_")[2])
+    parents = filter(None, (tree.entry(dataset, *PICTURE_FOLDERS), dataset))
+    own = [tree.entry(parent, *subsets) for parent in parents]
+    others = [*tree.picture_folders(file.parent), tree.entry(dataset, "data")]
+    return [folder for folder in (*own, *others) if folder]
+
+
+def _read(
+    file: Path, picture: Path, image: Entry, entries: Sequence[Entry], names: Mapping[str, str]
+) -> PictureLabels:
+    def labels_in(frame: Bounds) -> PictureLabels:
+        made = (_object(entry, frame, names) for entry in entries)
+        objects = reading.limited(filter(None, made))
+        losses = ["keypoints"] * any(any(entry.get("keypoints") or ()) for entry in entries)
+        losses += ["annotations without a shape"] * (len(objects) < len(entries))
+        tags = image.get("tags")
+        tags = tuple(map(reading.text_of, tags)) if isinstance(tags, list) else ()
+        return PictureLabels(frame, objects, tags=tags, losses=tuple(losses))
+
+    with reading.naming(file):
+        return upright_labels(labels_in, picture, (image.get("width"), image.get("height")))
+
+
+def _object(entry: Entry, frame: Bounds, names: Mapping[str, str]) -> PictureObject | None:
+    category = str(entry["category_id"])
+    if category not in names:
+        raise InkappError(f"it uses the category {category:.20} but does not list it. Add it.")
+    if not (shape := _shape(entry, frame)):
+        return None
+    given = entry.get("attributes")
+    attributes = dict(given) if isinstance(given, dict) else {}
+    if int(entry.get(CROWD) or 0):
+        attributes[CROWD] = True
+    return reading.imported(names[category], shape, attributes, entry.get("score"))
+
+
+def _shape(entry: Entry, frame: Bounds) -> Shape | None:
+    segmentation = entry.get("segmentation") or []
+    if isinstance(segmentation, dict):
+        if segmentation.get("counts") and (mask := _mask(segmentation, frame)):
+            return _figure_of(mask, entry, frame) or mask
+    else:
+        is_flat = segmentation and not isinstance(segmentation[0], list)
+        rings = map(reading.points_from, [segmentation] if is_flat else segmentation)
+        polygons = [Polygon(points) for points in rings if len(points) >= 3]
+        if len(polygons) == 1:
+            return polygons[0]
+        if mask_of_parts := _united(polygons, frame):
+            return mask_of_parts
+    if not entry.get("bbox"):
+        return None
+    corner, size = reading.points_from(entry["bbox"])
+    return Box.between(corner, corner + size) if size.all() else None
+
+
+def _united(polygons: Sequence[Polygon], frame: Bounds) -> Mask | None:
+    masks = filter(None, (polygon.mask(frame) for polygon in polygons))
+    first = next(masks, None)
+    return first and reduce(union, masks, first)
+
+
+def _mask(segmentation: Entry, frame: Bounds) -> Mask:
+    if tuple(segmentation["size"]) != frame.shape:
+        raise ValueError("a mask has another size than its picture")
+    return rle.decode(segmentation["counts"], frame)
+
+
+def _figure_of(mask: Mask, entry: Entry, frame: Bounds) -> Shape | None:
+    """Return the figure that we wrote beside the pixels, unless they have been changed since."""
+    given = entry.get(FIGURE)
+    figure = figure_json.from_json(given) if isinstance(given, dict) and "points" in given else None
+    if figure is None or (own := figure.mask(frame)).bounds != mask.bounds:
+        return None
+    return figure if np.array_equal(own.pixels, mask.pixels) else None

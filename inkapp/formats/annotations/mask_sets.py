@@ -1,0 +1,100 @@
+"""Mask folders as objects, in and out."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.errors import InkappError
+from inkapp.formats.annotations import reading, writing
+from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations.tree import common_root
+from inkapp.formats.exchange import (
+    BACKGROUND,
+    AnnotationSet,
+    Classes,
+    Encoded,
+    LabelledPicture,
+    PictureLabels,
+    Place,
+)
+from inkapp.formats.mask_folders import CLASSES, IMAGES, MASKS, MaskFolder, classes_file
+from inkapp.formats.masks import UNLABELLED, mask_file
+from inkapp.image.objects import Bounds, Figure, Mask
+from inkapp.project.picture_page import PictureObject
+
+MOST_PARTS = 20
+"""A class that is in more parts than this, such as the ink of a scan, stays one object."""
+
+
+def open_set(path: Path) -> AnnotationSet:
+    try:
+        folder = MaskFolder.at(path)
+    except InkappError as error:
+        return reading.unreadable("masks", path / CLASSES, error)
+    classes = reading.distinct(folder.classes[1:])
+    readers: dict[Path, reading.Reader] = {
+        picture: partial(_read, folder, classes, picture, mask) if mask else reading.no_labels
+        for picture, mask in folder.masks.items()
+    }
+    root = common_root(readers, path)
+    strays = {root / mask.name: reading.missing(mask) for mask in folder.strays}
+    return AnnotationSet("masks", root, classes, strays | readers)
+
+
+def regions(ids: Ints) -> Iterator[tuple[int, Mask]]:
+    """Yield the pixels of each id above 0."""
+    for number in np.flatnonzero(np.bincount(ids[ids > 0])):
+        yield int(number), Mask.of(ids == number)
+
+
+def objects_of(ids: Ints, classes: Classes) -> Iterator[PictureObject]:
+    """Make an object of each connected part of each class. Id 1 is the first of the classes."""
+    for number, mask in regions(ids):
+        parts = list(islice(mask.parts(), MOST_PARTS + 1))
+        for part in parts if len(parts) <= MOST_PARTS else [mask]:
+            yield reading.imported(classes[number - 1], part)
+
+
+def background_losses(name: str) -> tuple[str, ...]:
+    """Id 0 is the background whatever its name, so that all ids survive a round trip."""
+    return () if reading.is_background(name) else (f"the name of class 0, {name!r}",)
+
+
+def encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+    writing.check_mask_classes(classes)
+    labels = item.labels
+    covering = list(writing.covering(labels))
+    masks = [mask for _, mask in covering]
+    numbers = [writing.class_id(each, classes) for each, _ in covering]
+    ids = writing.label_image(labels, masks, numbers)
+    losses = writing.losses(
+        (len({*numbers}) < len(numbers), "separate objects of one class"),
+        (writing.overlap(masks, ids), writing.OVERLAPS),
+        (any(isinstance(each.shape, Figure) for each in labels.objects), writing.FIGURES),
+        (writing.has_attributes(labels), writing.ATTRIBUTES),
+        (labels.tags, writing.TAGS),
+        (len(masks) < len(labels.objects), writing.EMPTY_OBJECTS),
+        writing.line_breaks(classes),
+    )
+    files = {place.name(item.suffix, IMAGES): item.data, place.name(".png", MASKS): mask_file(ids)}
+    return Encoded(files, losses=losses)
+
+
+def index(records: Sequence[None], classes: Classes) -> dict[str, bytes]:
+    return {CLASSES: classes_file([BACKGROUND, *classes])}
+
+
+def _read(folder: MaskFolder, classes: Classes, picture: Path, mask: Path) -> PictureLabels:
+    ids = folder.ids(mask)
+
+    def labels_in(frame: Bounds) -> PictureLabels:
+        objects = reading.limited(objects_of(ids, classes))
+        void = Mask.of(ids == UNLABELLED)
+        return PictureLabels(frame, objects, void, losses=background_losses(folder.classes[0]))
+
+    with reading.naming(mask):
+        return upright_labels(labels_in, picture, (ids.shape[1], ids.shape[0]))

@@ -1,0 +1,172 @@
+"""What all readers share: limits, errors that name the file, and the making of objects."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.errors import InkappError
+from inkapp.formats.exchange import AnnotationSet, PictureLabels
+from inkapp.formats.files import read_bytes
+from inkapp.formats.mask_folders import read_classes
+from inkapp.image.objects import Mask, Shape
+from inkapp.project.picture_page import PictureObject
+from inkapp.project.traits import Origin, Traits
+
+MEGABYTE = 10**6
+MOST_CLASSES = MOST_OBJECTS = 100_000
+MOST_VERTICES = 1_000_000
+MOST_MASK_PIXELS = 10**9
+"""In the bounding boxes of one picture's masks together."""
+MAX_COORDINATE = 10**7
+MAX_OUTLINE = 10**7
+"""How many pixels one outline may travel up and down, which sets the cost of filling it."""
+
+Reader = Callable[[], PictureLabels | None]
+
+_BACKGROUND = re.compile(r"_*(background|bg)_*|0", re.IGNORECASE)
+_MALFORMED = (ValueError, TypeError, AttributeError, IndexError, OverflowError)
+"""What it raises to use a document whose values are not of the format's types."""
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Turn whatever is wrong with a file's content into an error that names the file."""
+    try:
+        yield
+    except InkappError as error:
+        if str(path) in str(error):
+            raise
+        raise InkappError(f"Cannot read {path}: {error}") from error
+    except (KeyError, RecursionError, *_MALFORMED) as error:
+        raise InkappError(
+            f"Cannot read {path}: {_fault(error)}. Repair it, or export it again."
+        ) from error
+
+
+def _fault(error: Exception) -> str:
+    if isinstance(error, KeyError):
+        return f"it lacks {error!s:.80}"
+    if isinstance(error, RecursionError):
+        return "it nests too deeply"
+    if isinstance(error, UnicodeDecodeError):
+        return "it is not UTF-8 text"
+    return f"it is malformed ({' '.join(str(error).split()):.200})"
+
+
+def read_limited(path: Path, megabytes: int) -> bytes:
+    if path.is_file() and path.stat().st_size > megabytes * MEGABYTE:
+        raise InkappError(f"{path} is over the limit of {megabytes} MB. Split it into parts.")
+    return read_bytes(path)
+
+
+def read_head(path: Path, size: int = 2**14) -> bytes:
+    """Return the start of a file, with the ASCII of UTF-16 made plain. It is empty on failure."""
+    try:
+        with path.open("rb") as file:
+            return file.read(size).replace(b"\0", b"")
+    except OSError:
+        return b""
+
+
+def read_names(path: Path) -> tuple[str, ...]:
+    """Read a file that names a class on each line."""
+    read_limited(path, 4)
+    return read_classes(path, MOST_CLASSES)
+
+
+def distinct(names: Iterable[str]) -> tuple[str, ...]:
+    """Number any repeated names, so that each class keeps its own id."""
+    seen: dict[str, None] = {}
+    for number, name in enumerate(names):
+        while name in seen:
+            name = f"{name} ({number + 1})"
+        seen[name] = None
+    return tuple(seen)
+
+
+def is_background(name: str) -> bool:
+    return bool(_BACKGROUND.fullmatch(name))
+
+
+def failing(error: InkappError) -> Reader:
+    message = str(error)  # The error's traceback would keep the whole document alive.
+
+    def read() -> NoReturn:
+        raise InkappError(message)
+
+    return read
+
+
+def no_labels() -> None:
+    """The reader of a picture without a label file."""
+
+
+def missing(label_file: Path, name: str = "") -> Reader:
+    picture = f"the picture {name!r:.200}" if name else "a picture"
+    return failing(
+        InkappError(
+            f"{label_file} labels {picture} that is not in the dataset's folder. "
+            "Put the picture there."
+        )
+    )
+
+
+def unreadable(format_name: str, path: Path, error: InkappError) -> AnnotationSet:
+    """Stand for a set whose one index or list of classes cannot be read."""
+    return AnnotationSet(format_name, path.parent, (), {path: failing(error)})
+
+
+def points_from(values: Any) -> Floats:
+    """Check a list of coordinates, flat or in pairs, and return it as (n, 2)."""
+    if len(values) > 2 * MOST_VERTICES:
+        raise InkappError(f"a shape has over {MOST_VERTICES:,} vertices. Simplify it.")
+    points = np.array(values, float)
+    if points.size % 2 or points.shape[1:] not in ((), (2,)):
+        raise ValueError("coordinates must come in pairs")
+    points = points.reshape(-1, 2)
+    if not (np.abs(points) <= MAX_COORDINATE).all():
+        raise InkappError(f"a coordinate is missing or over {MAX_COORDINATE:,}. Correct it.")
+    if len(points) > MOST_VERTICES or np.abs(np.diff(points[:, 1])).sum() > MAX_OUTLINE:
+        raise InkappError("a shape has too many vertices, or too long an outline. Simplify it.")
+    return points
+
+
+def text_of(value: Any) -> str:
+    """Give a JSON value as text that can be stored: without halves of surrogate pairs."""
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return text.encode(errors="replace").decode()
+
+
+def class_name_of(value: Any) -> str:
+    return text_of("" if value is None else value).strip() or "unnamed"
+
+
+def imported(
+    class_name: str, shape: Shape, attributes: Mapping[str, Any] | None = None, score: Any = None
+) -> PictureObject:
+    """Attributes without a value are left out."""
+    pairs = (attributes or {}).items()
+    kept = sorted((text_of(key), text_of(value)) for key, value in pairs if value not in (None, ""))
+    confidence = float(score) if isinstance(score, int | float) and 0 <= score <= 1 else 1.0
+    traits = Traits(attributes=tuple(kept))
+    return PictureObject(class_name, shape, Origin.IMPORT, traits, confidence)
+
+
+def limited(objects: Iterable[PictureObject]) -> tuple[PictureObject, ...]:
+    """Gather a picture's objects as they are decoded, and stop before they fill the memory."""
+    kept, pixels = [], 0
+    for each in objects:
+        kept.append(each)
+        pixels += each.shape.pixels.size if isinstance(each.shape, Mask) else 0
+        if len(kept) > MOST_OBJECTS or pixels > MOST_MASK_PIXELS:
+            raise InkappError(
+                f"a picture has over {MOST_OBJECTS:,} objects, or masks of over "
+                f"{MOST_MASK_PIXELS // MEGABYTE:,} megapixels in all. Cut it into tiles."
+            )
+    return tuple(kept)

@@ -1,0 +1,135 @@
+"""A dataset's folders: which hold what, and where a name inside a label file may lead."""
+
+import os
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from pathlib import Path, PureWindowsPath
+
+from inkapp.formats.mask_folders import IMAGES, MASKS
+from inkapp.formats.names import Folders, fold
+from inkapp.formats.pictures import is_picture
+
+VOC_PICTURES, VOC_BOXES = "JPEGImages", "Annotations"
+VOC_CLASSES, VOC_INSTANCES = "SegmentationClass", "SegmentationObject"
+PICTURE_FOLDERS = (IMAGES, VOC_PICTURES, "imgs", "img")
+
+_LABEL_FOLDERS = ("annotations", "annotation", "labels", "label", "json", "jsons", "xml", "xmls")
+
+
+class Tree(Folders):
+    """The folder that is searched, an absolute path, and those beside it that belong with it."""
+
+    def __init__(self, top: Path) -> None:
+        super().__init__()
+        self.top = top
+        homes = [top, self.dataset_of(top), self.entry(top.parent, *PICTURE_FOLDERS)]
+        self._homes = [home for home in homes if home]
+        self._folders: dict[tuple[Path, str], Path | None] = {}
+
+    @staticmethod
+    def dataset_of(folder: Path) -> Path:
+        """Step out of a folder such as `annotations` or `labels/train`."""
+        named = (each for each in (folder, folder.parent) if fold(each.name) in _LABEL_FOLDERS)
+        return next((each.parent for each in named), folder)
+
+    def named(self, name: str, bases: Sequence[Path]) -> Path | None:
+        """Find the picture that a label file names, from any of the bases, but only in the tree.
+
+        A name that leads nowhere may be from another machine, so its ever shorter tails are tried.
+        """
+        parts = name.replace("\\", "/").split("/")
+        for start in range(max(len(parts) - 32, 0), len(parts)):
+            way = "/".join(parts[start:-1]) or "."
+            for base in bases:
+                folder = self._folder(base, way)
+                if folder and (found := self.entry(folder, parts[-1])) and is_picture(found):
+                    return found
+        return None
+
+    def picture_folders(self, labels: Path) -> list[Path]:
+        """List where the pictures of a folder of label files may be, the likeliest first."""
+        dataset = self.dataset_of(labels)
+        below = "/".join(labels.relative_to(dataset).parts[1:]) or "."
+        pictures = (self.entry(each, *PICTURE_FOLDERS) for each in (dataset, dataset.parent))
+        folders = [labels]
+        for each in filter(None, pictures):
+            folders += filter(None, (self._folder(each, below), self._folder(each, ".")))
+        return list(dict.fromkeys([*folders, dataset]))
+
+    def pictured(self, label_file: Path, name: str, bases: Sequence[Path]) -> Path | None:
+        """Find the picture of a file that labels one: by the name in it, or else by its stem."""
+        named = self.named(name, bases)
+        if named and fold(named.stem) == fold(label_file.stem):
+            return named
+        # Files that were renamed together still give the old name, which another may now have.
+        by_stem = (self.picture(base, label_file.stem) for base in bases)
+        return next(by_stem) or named or next(filter(None, by_stem), None)
+
+    def _folder(self, base: Path, way: str) -> Path | None:
+        if (base, way) not in self._folders:
+            self._folders[base, way] = self._descend(Path(os.path.normpath(base / way)))
+        return self._folders[base, way]
+
+    def _descend(self, target: Path) -> Path | None:
+        for home in self._homes:
+            depth = len(home.parts)
+            if list(map(fold, target.parts[:depth])) == list(map(fold, home.parts)):
+                folder: Path | None = home
+                for part in target.parts[depth:]:
+                    folder = folder and self.entry(folder, part)
+                return folder
+        return None
+
+
+def expected_at(folder: Path, name: str) -> Path:
+    """Return a path in a folder to stand for a picture that was not found."""
+    last = PureWindowsPath(name).name
+    return folder / (last if last.strip(".") and last.isprintable() else "unnamed")
+
+
+def common_root(pictures: Iterable[Path], dataset: Path) -> Path:
+    """Return the dataset's folder of pictures if that holds all, or else a folder that does."""
+    folders = {picture.parent for picture in pictures} or {dataset}
+    common = Path(os.path.commonpath(list(folders)))
+    root = Path(os.path.commonpath([common, dataset]))
+    below = common.relative_to(root).parts
+    return root / below[0] if below and fold(below[0]) in map(fold, PICTURE_FOLDERS) else root
+
+
+def is_mask(path: Path) -> bool:
+    """Tell whether a picture file is a label image of some dataset, without opening it."""
+    return path.suffix.lower() == ".png" and mask_dataset(path.absolute().parent) is not None
+
+
+def mask_dataset(folder: Path) -> Path | None:
+    """Return the mask folder or VOC set whose label images a folder holds, if it holds any."""
+    for each, name in _telling_folders(folder):
+        if name == MASKS and _has(each.parent, IMAGES):
+            return each.parent
+        if name == IMAGES and _has(each.parent, MASKS):
+            return None
+        if name not in (IMAGES, MASKS) and _has(each.parent, VOC_PICTURES):
+            return each.parent
+    return None
+
+
+@lru_cache(maxsize=1024)
+def _telling_folders(folder: Path) -> list[tuple[Path, str]]:
+    """List the folders down to this one whose names matter, from the outside in."""
+    names = ((each, fold(each.name)) for each in (*reversed(folder.parents), folder))
+    voc = (fold(VOC_CLASSES), fold(VOC_INSTANCES))
+    return [pair for pair in names if pair[1] in (IMAGES, MASKS) or pair[1].startswith(voc)]
+
+
+def _has(folder: Path, name: str) -> bool:
+    if os.path.isdir(folder / name):  # noqa: PTH112 (this one never raises)
+        return True
+    try:
+        return fold(name) in _names_in(folder, folder.stat().st_mtime_ns)
+    except OSError:
+        return False
+
+
+@lru_cache(maxsize=64)
+def _names_in(folder: Path, changed: int) -> frozenset[str]:
+    return frozenset(fold(each.name) for each in folder.iterdir())

@@ -1,0 +1,210 @@
+"""Reads Pascal VOC: boxes, class masks and instance masks, in any combination."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.errors import InkappError
+from inkapp.formats.annotations import reading
+from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations.mask_sets import background_losses, objects_of, regions
+from inkapp.formats.annotations.tree import (
+    VOC_CLASSES,
+    VOC_INSTANCES,
+    VOC_PICTURES,
+    Tree,
+    common_root,
+)
+from inkapp.formats.annotations.voc_boxes import read_boxes
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
+from inkapp.formats.mask_folders import CLASSES
+from inkapp.formats.masks import UNLABELLED, VOC_COLOURS, read_colour_ids, read_ids
+from inkapp.formats.names import fold, pair
+from inkapp.image.objects import NO_PIXELS, Bounds, Mask
+from inkapp.project.picture_page import PictureObject
+
+CLASS_LIST, _COLOUR_LIST = "class_names.txt", "labelmap.txt"
+_CHALLENGE_CLASSES = (
+    *("aeroplane", "bicycle", "bird", "boat", "bottle", "bus", "car", "cat", "chair", "cow"),
+    *("diningtable", "dog", "horse", "motorbike", "person", "pottedplant", "sheep", "sofa"),
+    *("train", "tvmonitor"),
+)
+_SAME_OBJECT_IOU = 0.5
+
+
+@dataclass(frozen=True)
+class _Table:
+    """`colours` start with the background's, and are empty unless the set lists them."""
+
+    background: str
+    classes: tuple[str, ...]
+    colours: tuple[tuple[int, int, int], ...] = ()
+
+
+@dataclass(frozen=True)
+class _Files:
+    boxes: Path | None
+    classes: Path | None
+    instances: Path | None
+
+
+def dataset_of(tree: Tree, folder: Path) -> Path:
+    """Return the folder of the set that a folder of XML files belongs to."""
+    inside = [each for each in (folder, *folder.parents) if each.is_relative_to(tree.top)]
+    named = (each.parent for each in reversed(inside) if fold(each.name) == "annotations")
+    return next((each for each in named if tree.entry(each, VOC_PICTURES)), tree.dataset_of(folder))
+
+
+def open_set(
+    tree: Tree, dataset: Path, xml_files: Sequence[Path], *, whole: bool = True
+) -> AnnotationSet:
+    """Unless it is `whole`, the set has only the pictures of these XML files."""
+    boxes, names, readers = _survey(tree, dataset, xml_files)
+    class_masks, instance_masks = (
+        _masks(tree, dataset, kind, readers if whole else {})
+        for kind in (VOC_CLASSES, VOC_INSTANCES)
+    )
+    listed = tree.entry(dataset, CLASS_LIST, _COLOUR_LIST, CLASSES)
+    try:
+        table = _read_table(listed, bool(class_masks)) if listed else _guess(names, class_masks)
+    except InkappError as error:
+        return reading.unreadable("voc", listed or dataset, error)
+    for picture in boxes | class_masks | instance_masks if whole else boxes:
+        files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
+        readers[picture] = partial(_read, picture, files, table)
+    classes = tuple(dict.fromkeys([*table.classes, *names]))
+    return AnnotationSet("voc", common_root(readers, dataset), classes, readers)
+
+
+def _survey(
+    tree: Tree, dataset: Path, xml_files: Sequence[Path]
+) -> tuple[dict[Path, Path], list[str], dict[Path, reading.Reader]]:
+    """Return each picture's XML file, the classes in them, and readers for stray files."""
+    boxes, names, strays = {}, set[str](), {}
+    bases = {each: _picture_folders(tree, dataset, each) for each in {f.parent for f in xml_files}}
+    for file in xml_files:
+        name = ""
+        try:
+            found = read_boxes(file)
+            name, failure = found.picture_name, reading.missing(file, found.picture_name)
+            names.update(each.class_name for each in found.objects)
+        except InkappError as error:
+            failure = reading.failing(error)
+        picture = tree.pictured(file, name, bases[file.parent])
+        if picture and picture not in boxes:
+            boxes[picture] = file
+        else:
+            strays[file] = failure
+    return boxes, sorted(names), strays
+
+
+def _picture_folders(tree: Tree, dataset: Path, folder: Path) -> list[Path]:
+    own = tree.entry(dataset, VOC_PICTURES)
+    mirrored = [own.joinpath(*folder.relative_to(dataset).parts[1:])] if own else []
+    return [*mirrored, *tree.picture_folders(folder)]
+
+
+def _masks(
+    tree: Tree, dataset: Path, kind: str, readers: dict[Path, reading.Reader]
+) -> dict[Path, Path]:
+    """Pair one kind of mask with the pictures, and add a reader for each that has none."""
+    pictures, masks = tree.entry(dataset, VOC_PICTURES), tree.entry(dataset, f"{kind}PNG", kind)
+    if not (pictures and masks):
+        return {}
+    pairs, strays = pair(pictures, masks, ".png")
+    readers |= {file: reading.missing(file) for file in strays}
+    return {picture: file for picture, file in pairs.items() if file}
+
+
+def _read_table(path: Path, has_masks: bool) -> _Table:
+    """CVAT's list has lines of `name:r,g,b::`. A list for boxes alone may lack the background."""
+    names, colours = list(reading.read_names(path)), []
+    if fold(path.name) == _COLOUR_LIST:
+        rows = [line.rsplit(":", 3) for line in names if line[0] != "#" and ":" in line]
+        rows.sort(key=lambda row: not reading.is_background(row[0]))
+        with reading.naming(path):
+            levels = (map(int, row[1].split(",")) for row in rows) if has_masks else ()
+            colours = [(red, green, blue) for red, green, blue in levels]
+        names = [row[0] for row in rows] or names
+    if not (has_masks or reading.is_background(names[0])):
+        names.insert(0, BACKGROUND)
+    return _Table(names[0], reading.distinct(names[1:]), tuple(colours))
+
+
+def _guess(box_classes: Sequence[str], masks: dict[Path, Path]) -> _Table:
+    """The challenge's own sets list no classes. Those of any other masks are numbered."""
+    if masks and box_classes and {*box_classes} <= {*_CHALLENGE_CLASSES}:
+        return _Table(BACKGROUND, _CHALLENGE_CLASSES)
+    highest = 0
+    for mask in masks.values():
+        with suppress(InkappError):
+            highest = max(highest, int(read_ids(mask).max()))
+    return _Table(BACKGROUND, tuple(map(str, range(1, min(highest, 254) + 1))))
+
+
+def _read(picture: Path, files: _Files, table: _Table) -> PictureLabels:
+    boxes = read_boxes(files.boxes) if files.boxes else None
+    boxed, losses = (boxes.objects, boxes.losses) if boxes else ((), ())
+    if not files.classes:
+        losses += ("instance masks without a class mask",) * bool(files.instances)
+        with reading.naming(files.boxes or picture):
+            labels_in = partial(PictureLabels, objects=boxed, void=NO_PIXELS, losses=losses)
+            return upright_labels(labels_in, picture, boxes.size if boxes else (None, None))
+    colours = table.colours
+    ids = read_colour_ids(files.classes, colours) if colours else read_ids(files.classes)
+    instances = _read_instances(files.instances, bool(colours)) if files.instances else 0 * ids
+    with reading.naming(files.classes):
+        if ids.max() > len(table.classes):
+            raise InkappError(f"its id {ids.max()} has no class. List them all in {CLASS_LIST}.")
+        if instances.shape != ids.shape:
+            raise InkappError(f"{files.instances} has another size. Make them both again.")
+        objects = reading.limited(_objects(ids, instances, boxed, table.classes))
+        void, losses = Mask.of(ids == UNLABELLED), losses + background_losses(table.background)
+        labels_in = partial(PictureLabels, objects=objects, void=void, losses=losses)
+        return upright_labels(labels_in, picture, (ids.shape[1], ids.shape[0]))
+
+
+def _read_instances(path: Path, may_be_coloured: bool) -> Ints:
+    return read_colour_ids(path, VOC_COLOURS[:-1]) if may_be_coloured else read_ids(path)
+
+
+def _objects(
+    ids: Ints, instances: Ints, boxes: Sequence[PictureObject], classes: Sequence[str]
+) -> Iterator[PictureObject]:
+    """A mask takes the place and the attributes of its box. Other boxes stay boxes."""
+    frame = Bounds(0, 0, ids.shape[1], ids.shape[0])
+    masks = list(reading.limited(objects_of(np.where(instances > 0, 0, ids), classes)))
+    numbers = [0] * len(masks)
+    for number, instance in regions(np.where(ids > 0, instances, 0)):
+        for class_id, part in regions(ids[instance.bounds.within(frame)] * instance.pixels):
+            masks.append(reading.imported(classes[class_id - 1], part.moved(*instance.bounds[:2])))
+            numbers.append(number)
+        reading.limited(masks)
+    objects, free = list(boxes), dict(enumerate(boxes, 1))
+    for number, each in zip(numbers, masks, strict=True):
+        if place := _box_of(each, number, free):
+            objects[place - 1] = replace(free.pop(place), shape=each.shape)
+        else:
+            objects.append(each)
+    return iter(objects)
+
+
+def _box_of(each: PictureObject, number: int, boxes: dict[int, PictureObject]) -> int | None:
+    """Instance n should be the nth box. Where it is not, take the one that it overlaps most."""
+    bounds = each.shape.bounds
+    alike = {n: box.shape.bounds for n, box in boxes.items() if box.class_name == each.class_name}
+    if number in alike and alike[number] & bounds == bounds:
+        return number
+    ious = {n: _area(box & bounds) / _area(box | bounds) for n, box in alike.items()}
+    best = max(ious, key=ious.__getitem__, default=None)
+    return best if best and ious[best] > _SAME_OBJECT_IOU else None
+
+
+def _area(bounds: Bounds) -> int:
+    height, width = bounds.shape
+    return height * width
