@@ -11,6 +11,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
 from inkapp.formats.masks import MOST_CLASSES, read_ids, read_mask, survey
 from inkapp.formats.names import Folders, pair
+from inkapp.formats.pictures import PICTURE_SUFFIXES
 
 IMAGES, MASKS, CLASSES = "images", "masks", "classes.txt"
 
@@ -38,7 +39,7 @@ class MaskFolder:
         """List the folder. Without a list of classes, its masks are read to find them."""
         folders = Folders()
         images, labels = (folders.entry(folder, name) or folder / name for name in (IMAGES, MASKS))
-        masks, strays = pair(images, labels, ".png")
+        masks, strays = pair(images, labels, ".png", *sorted(PICTURE_SUFFIXES - {".png"}))
         if listed := folders.entry(folder, CLASSES):
             return cls(read_classes(listed), masks, strays, read_ids)
         two_tone, highest = _survey([mask for mask in masks.values() if mask])

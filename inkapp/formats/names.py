@@ -57,15 +57,19 @@ class Folders:
         return self._listings[folder]
 
 
-def pair(pictures: Path, labels: Path, suffix: str) -> tuple[dict[Path, Path | None], list[Path]]:
+def pair(
+    pictures: Path, labels: Path, *suffixes: str
+) -> tuple[dict[Path, Path | None], list[Path]]:
     """Match the pictures below one folder with the label files below another, by name.
 
     Returns:
         Each picture's label file or None, and the label files that are left over. For `a.jpg`,
-        `a.jpg.png` is preferred to `a.png`, unless it has a picture of its own.
+        `a.jpg.png` is preferred to `a.png`, unless it has a picture of its own. Earlier suffixes
+        are preferred to later ones.
     """
-    files = find_files(labels, lambda path: path.suffix.lower() == suffix)
-    by_stem = {_stem(_name(file, labels)): file for file in files}
+    files = find_files(labels, lambda path: path.suffix.lower() in suffixes)
+    worst_first = sorted(files, key=lambda file: -suffixes.index(file.suffix.lower()))
+    by_stem = {_stem(_name(file, labels)): file for file in worst_first}
     stems = Spellings({stem: stem for stem in by_stem})
     names = {picture: _name(picture, pictures) for picture in find_files(pictures, is_picture)}
     taken = set(map(_stem, names.values()))
@@ -74,7 +78,7 @@ def pair(pictures: Path, labels: Path, suffix: str) -> tuple[dict[Path, Path | N
         stem = (name not in taken and stems.get(name)) or stems.get(_stem(name))
         pairs[picture] = by_stem[stem] if stem else None
     used = set(pairs.values())
-    return pairs, [file for file in files if file not in used]
+    return pairs, [file for file in by_stem.values() if file not in used]
 
 
 def _is_picture_suffix(end: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial, reduce
+from operator import or_
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from inkapp.formats.annotations import figure_json, reading, rle
 from inkapp.formats.annotations.frames import upright_labels
 from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree, common_root, expected_at
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.image.objects import Bounds, Box, Mask, Polygon, Shape, union
+from inkapp.image.objects import Bounds, Box, Mask, Polygon, Shape, paint
 from inkapp.project.picture_page import PictureObject
 
 CROWD, FIGURE = "iscrowd", "figure"
@@ -151,9 +152,10 @@ def _shape(entry: Entry, frame: Bounds) -> Shape | None:
 
 
 def _united(polygons: Sequence[Polygon], frame: Bounds) -> Mask | None:
-    masks = filter(None, (polygon.mask(frame) for polygon in polygons))
-    first = next(masks, None)
-    return first and reduce(union, masks, first)
+    if not polygons:
+        return None
+    area = reduce(or_, (polygon.bounds for polygon in polygons)) & frame
+    return Mask.of(paint((polygon.mask(frame) for polygon in polygons), area), *area[:2])
 
 
 def _mask(segmentation: Entry, frame: Bounds) -> Mask:

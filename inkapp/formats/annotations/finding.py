@@ -19,8 +19,10 @@ from inkapp.formats.exchange import AnnotationSet
 from inkapp.formats.ink_files import find_files
 from inkapp.formats.mask_folders import IMAGES, MASKS
 from inkapp.formats.names import fold
+from inkapp.formats.pictures import PICTURE_SUFFIXES
 
 _SUFFIXES = (".json", ".xml", ".txt", *yolo_reader.YAML_SUFFIXES)
+_PICTURE_SUFFIXES = tuple(PICTURE_SUFFIXES)
 
 
 def find_annotations(path: Path) -> list[AnnotationSet]:
@@ -40,8 +42,8 @@ def find_annotations(path: Path) -> list[AnnotationSet]:
 
 def _in_folder(folder: Path) -> Iterator[AnnotationSet]:
     tree = Tree(folder)
-    files, png_folders = _list(folder)
-    masked = {mask_dataset(each) for each in (*png_folders, folder / MASKS) if each.is_dir()}
+    files, picture_folders = _list(folder)
+    masked = {mask_dataset(each) for each in (*picture_folders, folder / MASKS) if each.is_dir()}
     datasets = sorted(each for each in masked if each and each.is_relative_to(folder))
     yield from _json_sets(tree, files[".json"])
     yield from yolo_reader.find(tree, files[".txt"], files[".yaml"] + files[".yml"])
@@ -56,19 +58,19 @@ def _in_folder(folder: Path) -> Iterator[AnnotationSet]:
 
 
 def _list(folder: Path) -> tuple[dict[str, list[Path]], set[Path]]:
-    """Return the files that may hold labels, by suffix, and the folders that hold PNGs."""
-    png_folders = set()
+    """Return the files that may hold labels, by suffix, and the folders that hold pictures."""
+    picture_folders = set()
 
     def wanted(path: Path) -> bool:
         parent, _, name = str(path).rpartition(os.sep)
-        if name.lower().endswith(".png"):
-            png_folders.add(parent)
+        if name.lower().endswith(_PICTURE_SUFFIXES):
+            picture_folders.add(parent)
         return name.lower().endswith(_SUFFIXES)
 
     files: dict[str, list[Path]] = {suffix: [] for suffix in _SUFFIXES}
     for file in find_files(folder, wanted):
         files[file.suffix.lower()].append(file)
-    return files, set(map(Path, png_folders))
+    return files, set(map(Path, picture_folders))
 
 
 def _json_sets(tree: Tree, files: Sequence[Path]) -> Iterator[AnnotationSet]:

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-import numpy as np
+from scipy.ndimage import find_objects
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
@@ -47,8 +47,9 @@ def open_set(path: Path) -> AnnotationSet:
 
 def regions(ids: Ints) -> Iterator[tuple[int, Mask]]:
     """Yield the pixels of each id above 0."""
-    for number in np.flatnonzero(np.bincount(ids[ids > 0])):
-        yield int(number), Mask.of(ids == number)
+    for number, area in enumerate(find_objects(ids, max(int(ids.max()), 1)), 1):
+        if area:
+            yield number, Mask.of(ids[area] == number, area[1].start, area[0].start)
 
 
 def objects_of(ids: Ints, classes: Classes) -> Iterator[PictureObject]:

@@ -98,7 +98,7 @@ def common_root(pictures: Iterable[Path], dataset: Path) -> Path:
 
 def is_mask(path: Path) -> bool:
     """Tell whether a picture file is a label image of some dataset, without opening it."""
-    return path.suffix.lower() == ".png" and mask_dataset(path.absolute().parent) is not None
+    return is_picture(path) and mask_dataset(path.absolute().parent) is not None
 
 
 def mask_dataset(folder: Path) -> Path | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, repeat
 from pathlib import Path
 
 import numpy as np
@@ -163,7 +164,7 @@ def _read(picture: Path, files: _Files, table: _Table) -> PictureLabels:
             raise InkappError(f"its id {ids.max()} has no class. List them all in {CLASS_LIST}.")
         if instances.shape != ids.shape:
             raise InkappError(f"{files.instances} has another size. Make them both again.")
-        objects = reading.limited(_objects(ids, instances, boxed, table.classes))
+        objects = _objects(ids, instances, boxed, table.classes)
         void, losses = Mask.of(ids == UNLABELLED), losses + background_losses(table.background)
         labels_in = partial(PictureLabels, objects=objects, void=void, losses=losses)
         return upright_labels(labels_in, picture, (ids.shape[1], ids.shape[0]))
@@ -175,34 +176,42 @@ def _read_instances(path: Path, may_be_coloured: bool) -> Ints:
 
 def _objects(
     ids: Ints, instances: Ints, boxes: Sequence[PictureObject], classes: Sequence[str]
-) -> Iterator[PictureObject]:
+) -> tuple[PictureObject, ...]:
     """A mask takes the place and the attributes of its box. Other boxes stay boxes."""
-    frame = Bounds(0, 0, ids.shape[1], ids.shape[0])
-    masks = list(reading.limited(objects_of(np.where(instances > 0, 0, ids), classes)))
-    numbers = [0] * len(masks)
-    for number, instance in regions(np.where(ids > 0, instances, 0)):
-        for class_id, part in regions(ids[instance.bounds.within(frame)] * instance.pixels):
-            masks.append(reading.imported(classes[class_id - 1], part.moved(*instance.bounds[:2])))
-            numbers.append(number)
-        reading.limited(masks)
+    numbers: list[int] = []
+
+    def masks() -> Iterator[PictureObject]:
+        frame = Bounds(0, 0, ids.shape[1], ids.shape[0])
+        for number, instance in regions(np.where(ids > 0, instances, 0)):
+            for class_id, part in regions(ids[instance.bounds.within(frame)] * instance.pixels):
+                numbers.append(number)
+                yield reading.imported(classes[class_id - 1], part.moved(*instance.bounds[:2]))
+        yield from objects_of(np.where(instances > 0, 0, ids), classes)
+
     objects, free = list(boxes), dict(enumerate(boxes, 1))
-    for number, each in zip(numbers, masks, strict=True):
+    for each, number in zip(reading.limited(masks()), chain(numbers, repeat(0)), strict=False):
         if place := _box_of(each, number, free):
             objects[place - 1] = replace(free.pop(place), shape=each.shape)
         else:
             objects.append(each)
-    return iter(objects)
+    return tuple(objects)
 
 
 def _box_of(each: PictureObject, number: int, boxes: dict[int, PictureObject]) -> int | None:
     """Instance n should be the nth box. Where it is not, take the one that it overlaps most."""
     bounds = each.shape.bounds
-    alike = {n: box.shape.bounds for n, box in boxes.items() if box.class_name == each.class_name}
+    alike = {n: _pixels_of(box) for n, box in boxes.items() if box.class_name == each.class_name}
     if number in alike and alike[number] & bounds == bounds:
         return number
     ious = {n: _area(box & bounds) / _area(box | bounds) for n, box in alike.items()}
     best = max(ious, key=ious.__getitem__, default=None)
     return best if best and ious[best] > _SAME_OBJECT_IOU else None
+
+
+def _pixels_of(box: PictureObject) -> Bounds:
+    """A figure's own bounds also take in the pixels that its right and bottom edges touch."""
+    left, top, right, bottom = box.shape.bounds
+    return Bounds(left, top, right - 1, bottom - 1)
 
 
 def _area(bounds: Bounds) -> int:

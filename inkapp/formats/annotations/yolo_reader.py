@@ -27,7 +27,7 @@ MEGABYTES = 64
 _LISTS = (CLASSES, "obj.names", "classes.names", "_darknet.labels")
 _ROW = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\d[\d.]*((?:[ \t]+-?[\d.][-+\d.eE]*){4,})", re.M)
 _NAMES_KEY = re.compile(rb"^(?:\xef\xbb\xbf)?names\s*:|[\"']names[\"']\s*:", re.M)
-_SAMPLED_FILES = 200
+_SAMPLED_FILES, _MAX_DEPTH = 200, 100
 _MOST_OVERSHOOT = 1.0
 """Rows may reach this share of the picture beyond it. Any farther, and they are in pixels."""
 
@@ -125,9 +125,14 @@ def _read_table(path: Path) -> _Table:
     if path.suffix.lower() not in YAML_SUFFIXES:
         return _Table(reading.distinct(reading.read_names(path)))
     with reading.naming(path):
+        data = reading.read_limited(path, 1)
+        codes = np.frombuffer(data, np.uint8)
+        steps = np.isin(codes, list(b"[{")).astype(int) - np.isin(codes, list(b"]}"))
+        if steps.cumsum().max(initial=0) > _MAX_DEPTH:  # PyYAML would take seconds to give up.
+            raise RecursionError
         try:
             # This loader makes only text, so classes named "no" or "1.10" stay as they are.
-            document = yaml.load(reading.read_limited(path, 1), yaml.BaseLoader)
+            document = yaml.load(data, yaml.BaseLoader)
         except yaml.YAMLError as error:
             raise ValueError(error) from error
         names = document["names"]
