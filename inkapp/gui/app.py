@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import gc
 import logging
 import multiprocessing
 import os
@@ -23,11 +24,34 @@ GRACE_SECONDS = 1.0
 
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the pen waiting for the interpreter. The default is 5 ms."""
+COLLECT_AFTER = (5000, 10, 200)
+"""A full collection of cycles stops every thread for up to 0.1 s, so it is made rare."""
+
+
+def favour_the_window() -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(*COLLECT_AFTER)
+
+
+class _LibraryFreezer:
+    """Puts what imports create out of the garbage collector's sight.
+
+    A full collection stops every thread, for tenths of a second if it visits Numba and torch.
+    """
+
+    def __init__(self) -> None:
+        self._modules = 0
+
+    def __call__(self, phase: str, info: dict[str, int]) -> None:
+        if phase == "stop" and info["generation"] and len(sys.modules) != self._modules:
+            self._modules = len(sys.modules)
+            gc.freeze()
 
 
 def run(path: Path | None) -> int:
     """Show the window, on a folder or file if one is given, and return the exit status."""
-    sys.setswitchinterval(SWITCH_SECONDS)
+    favour_the_window()
+    gc.callbacks.append(_LibraryFreezer())
     app = QApplication(["inkapp"])
     # Compression, which xcb turns on as it starts, would thin out the samples of a quick stroke.
     app.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)

@@ -56,8 +56,6 @@ class ItemList(QAbstractListModel):
         self._kept: dict[int, Item] = {}
         self._newer: set[int] = set()  # What was put since the listing began to be read.
         self._adopt(catalogue.listing)
-        if not catalogue.listing.is_whole:
-            self.reload()
 
     def __getitem__(self, item: int) -> Item:
         if item not in self._kept:
@@ -69,8 +67,12 @@ class ItemList(QAbstractListModel):
         return self._listing.counts
 
     @property
+    def is_whole(self) -> bool:
+        return self._listing.is_whole
+
+    @property
     def work_remains(self) -> bool:
-        return any(self.counts[status] for status in TO_REVIEW) or not self._listing.is_whole
+        return any(self.counts[status] for status in TO_REVIEW) or not self.is_whole
 
     def at(self, row: int) -> Item:
         return self[self._id_at(row)]
@@ -103,6 +105,7 @@ class ItemList(QAbstractListModel):
         self.order_changed.emit()
 
     def sort_again(self) -> None:
+        self._rank_all()
         self._arrange(np.array(self._rows))
 
     def reload(self) -> None:
@@ -144,26 +147,28 @@ class ItemList(QAbstractListModel):
             if item in listing.places or item > last:
                 listing.put(self[item])
         self._listing = listing
+        self._rank_all()
         self._arrange(self._matching())
         self.counted.emit()
 
     def _matching(self) -> NDArray[np.intp]:
         listing, passes = self._listing, np.ones(len(self._listing.ids), bool)
         if len(self._statuses) < len(Status):
-            passes &= np.fromiter(map(self._statuses.__contains__, listing.statuses), bool)
+            passes &= np.frombuffer(bytes(map(self._statuses.__contains__, listing.statuses)), bool)
         if self._text:
-            passes &= np.fromiter(map(contains, listing.texts, repeat(self._text)), bool)
+            passes &= np.frombuffer(bytes(map(contains, listing.texts, repeat(self._text))), bool)
         return np.flatnonzero(passes)
 
+    def _rank_all(self) -> None:
+        ranks = np.arange(len(self._listing.ids), dtype=np.int64)
+        if self.by_doubt:
+            ranks[np.argsort(-np.array(self._listing.urgencies), kind="stable")] = ranks.copy()
+        self._ranks = array("q", ranks.tobytes())
+
     def _arrange(self, places: NDArray[np.intp]) -> None:
+        rows = places[np.argsort(np.array(self._ranks)[places])]
         urgencies = np.array(self._listing.urgencies)
-        everything = np.arange(len(urgencies))
-        order = np.argsort(-urgencies, kind="stable") if self.by_doubt else everything
-        ranks = np.empty_like(order)
-        ranks[order] = everything
-        rows = order[np.isin(order, places, kind="table")]
         self.beginResetModel()
-        self._ranks = array("q", ranks.astype(np.int64).tobytes())
         # The place of each row. Their ranks ascend, so bisection finds a row.
         self._rows = array("q", rows.astype(np.int64).tobytes())
         self._waiting = bytearray((urgencies[rows] >= WAITING).tobytes())

@@ -21,7 +21,7 @@ from inkapp.tasks.projects import Changes, Opened, rescan
 from inkapp.tasks.source_files import Mismatch, find_mismatch, relink
 
 SETTLE_MS = 1000
-"""How long the first item has the machine to itself."""
+"""The wait from showing the first item to the backup and the rescan."""
 
 LEAST_BACKUP_MS = 30_000
 REST_PER_BACKUP = 100
@@ -49,7 +49,9 @@ class Keeper(QObject):
         for worker in (self.chores, self.checks, view.items.worker):
             worker.failed.connect(notice.warn)
         self._workspace.item_opened.connect(self._check_source)
-        self._timer.start()
+        self._workspace.changed.connect(self._begin)
+        if opened.item is None:
+            self._begin()
         if opened.changes is not None:
             self._report(opened.changes)
 
@@ -60,6 +62,15 @@ class Keeper(QObject):
         self._timer.stop()
         for worker in (self.chores, self.checks, self._view.items.worker):
             worker.close()
+
+    def _begin(self) -> None:
+        """All else waits for the first item."""
+        workspace = self._workspace
+        if workspace.page or workspace.problem or workspace.item is None:
+            workspace.changed.disconnect(self._begin)
+            if not self._view.items.is_whole:
+                self._view.items.reload()
+            self._timer.start()
 
     def _take_turn(self) -> None:
         if not self._checked or self._project.backups.is_behind:

@@ -1,4 +1,7 @@
-"""Opening projects, and bringing their source files into them one at a time."""
+"""Opening projects, and bringing their source files into them one at a time.
+
+The annotation formats are imported only when they are needed, so that reopening is quick.
+"""
 
 import logging
 import os
@@ -11,7 +14,6 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations, is_mask
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
 from inkapp.formats.ink_files import (
     find_files,
@@ -103,9 +105,8 @@ def locate(path: Path) -> tuple[Path, str | None]:
         raise InkappError(f"The name {path.name!r} is not valid Unicode. Rename the file.")
     folder = next((each for each in path.parents if _lists(each, path)), None)
     if folder is None:
-        if not holds_ink(path) and (sets := find_annotations(path)):
-            # The pictures are often in a folder beside that of their labels.
-            return Path(os.path.commonpath([path.parent, sets[0].root])), None
+        if not (is_picture(path) or holds_ink(path)) and (dataset := _annotated_by(path)):
+            return dataset, None
         # Start no project for a file that is not a picture, ink or points.
         if is_picture(path):
             count_pages(path)
@@ -210,8 +211,20 @@ def source_paths(folder: Path) -> list[str]:
     return _names(folder, find_ink_files(folder))
 
 
+def _annotated_by(path: Path) -> Path | None:
+    """Return the folder that holds both an annotation file and its pictures."""
+    from inkapp.formats.annotations import find_annotations
+
+    sets = find_annotations(path)
+    return Path(os.path.commonpath([path.parent, sets[0].root])) if sets else None
+
+
 def _is_source(path: Path) -> bool:
-    return not is_mask(path) if is_picture(path) else holds_ink(path)
+    if not is_picture(path):
+        return holds_ink(path)
+    from inkapp.formats.annotations import is_mask
+
+    return not is_mask(path)
 
 
 def _kind_and_pages(path: Path) -> tuple[Kind, int]:
