@@ -140,4 +140,5 @@ def _distort(drawing: Drawing, random: np.random.Generator) -> Drawing:
     points += (
         random.normal(0, SHAKE, extent.shape) * np.minimum(unit, extent.max(1))[:, None]
     ).repeat(sizes, 0)
-    return Drawing(tuple(map(Stroke, np.split(points, first[1:]))), drawing.symbols, drawing.writer)
+    spans = pairwise([*first.tolist(), len(points)])
+    return Drawing(tuple(Stroke(points[a:b]) for a, b in spans), drawing.symbols, drawing.writer)

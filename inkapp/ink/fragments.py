@@ -16,7 +16,7 @@ LEAST_BEND, MOST_BEND = 0.08, 0.5
 """Bounds on that distance, in typical stroke sizes: letters stay few, long wires keep corners."""
 
 
-def find_fragments(strokes: Sequence[Stroke]) -> tuple[Piece, ...]:
+def find_fragments(strokes: Sequence[Stroke]) -> Sequence[Piece]:
     """Return the fragments of every stroke, in order. Each point is in exactly one."""
     if not strokes:
         return ()

@@ -7,7 +7,8 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.compiled import inlined
-from inkapp.ink.strokes import Piece, Stroke, as_pieces
+from inkapp.ink.piece_tables import PieceTable
+from inkapp.ink.strokes import Piece, Stroke
 
 SAMPLES = 32
 """Every run of ink is described from this many evenly spaced points."""
@@ -44,12 +45,12 @@ class Polylines:
     def stroke_at(self, indices: Ints) -> Ints:
         return np.searchsorted(self.first, indices, side="right") - 1
 
-    def pieces(self, starts: Ints) -> tuple[Piece, ...]:
+    def pieces(self, starts: Ints) -> PieceTable:
         """Name the runs that begin at these ascending points, which include each stroke's first."""
         strokes = self.stroke_at(starts)
         offsets = self.first[strokes]
         stops = np.append(starts[1:], len(self.points))
-        return as_pieces(np.column_stack([strokes, starts - offsets, stops - offsets]).tolist())
+        return PieceTable(np.column_stack([strokes, starts - offsets, stops - offsets]))
 
     def span(self, piece: Piece) -> tuple[int, int]:
         """Return the half-open range of `points` that a piece covers."""

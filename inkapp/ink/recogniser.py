@@ -62,7 +62,7 @@ class Recogniser:
         solution = _solve(page, constraints, len(classes))
         nodes = page.ink.pieces(page.graph.starts)
         return Recognition(
-            symbols=_suggestions(solution, constraints, nodes, classes, page.model),
+            symbols=_suggestions(solution, constraints, tuple(nodes), classes, page.model),
             exact=solution.exact,
             fragments=page.fragments,
             nodes=nodes,

@@ -1,5 +1,6 @@
 """What the recogniser answers. Importing this loads no compiled code."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from inkapp.arrays import Floats, Ints
@@ -25,7 +26,7 @@ class Recognition:
 
     symbols: tuple[Symbol, ...]
     exact: bool
-    fragments: tuple[Piece, ...]
-    nodes: tuple[Piece, ...]
+    fragments: Sequence[Piece]
+    nodes: Sequence[Piece]
     edges: Ints
     joined: Floats

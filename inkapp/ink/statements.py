@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from inkapp.ink.corrections import Apart, Correction
-from inkapp.ink.strokes import Piece, Symbol, as_pieces
+from inkapp.ink.strokes import Piece, Symbol
 
 Numbers = Mapping[int, int]
 """The new index of each stroke that is kept."""
@@ -53,12 +53,12 @@ def renumbered(said: Said, numbers: Numbers) -> Said:
     if all(numbers.get(piece.stroke) == piece.stroke for piece in said.pieces):
         return said
     if isinstance(said, Apart):
-        return replace(said, sides=tuple(renumbered_pieces(side, numbers) for side in said.sides))
-    return replace(said, pieces=renumbered_pieces(said.pieces, numbers))
+        return replace(said, sides=tuple(_moved(side, numbers) for side in said.sides))
+    return replace(said, pieces=_moved(said.pieces, numbers))
 
 
-def renumbered_pieces(pieces: Iterable[Piece], numbers: Numbers) -> tuple[Piece, ...]:
-    return as_pieces([(numbers[own], start, stop) for own, start, stop in pieces if own in numbers])
+def _moved(pieces: Iterable[Piece], numbers: Numbers) -> tuple[Piece, ...]:
+    return tuple(Piece(numbers[own], start, stop) for own, start, stop in pieces if own in numbers)
 
 
 def _by_stroke(said: Sequence[Correction | Symbol]) -> dict[int, list[int]]:

@@ -1,8 +1,7 @@
 """Ink as plain data: strokes, pieces of them, symbols and drawings."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import NamedTuple
 
 from inkapp.arrays import Floats
@@ -64,11 +63,6 @@ class Drawing:
     strokes: tuple[Stroke, ...]
     symbols: tuple[Symbol, ...] = ()
     writer: str | None = None
-
-
-def as_pieces(rows: Iterable[Iterable[int]]) -> tuple[Piece, ...]:
-    """Make pieces by the thousand, without running Python code for each."""
-    return tuple(map(tuple.__new__, repeat(Piece), rows))
 
 
 def merge_pieces(pieces: Sequence[Piece]) -> tuple[Piece, ...]:
