@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from inkapp import InkappError, read_ink
 from inkapp.formats import inkml
+from inkapp.formats.inkml import values
+from inkapp.formats.inkml.channels import DEFAULT_FORMAT
 from inkapp.ink.strokes import Piece, Symbol
 
 TRACES = '<trace id="0">0 0, 1 1, 2 2, 3 3</trace><trace xml:id="t1">5 5</trace>'
@@ -56,6 +58,38 @@ def test_any_trace_gives_finite_points_or_a_clear_error(text):
         problem = None
         assert all(np.isfinite(stroke.points).all() for stroke in strokes)
     assert problem is None or problem.startswith("trace 1 has")
+
+
+WORDS = st.sampled_from(
+    ["1", "-2", " 3", " -4.5", " .5", " 6.", "\n7", "", " ", "-", ".", "9" * 308]
+)
+POINTS = st.lists(WORDS, min_size=1, max_size=3)
+
+
+@given(st.lists(POINTS | st.just(["1", "-2"]), min_size=1, max_size=5), st.booleans())
+def test_the_quick_decoders_agree_with_the_general_one(points, as_office):
+    marks = dict(enumerate("'\"", start=1)) if as_office else {}
+    text = ",".join(
+        "".join(marks.get(index, "") + word for word in point) for index, point in enumerate(points)
+    )
+    results = []
+    for decode in values.decode, values._decode_any:
+        try:
+            results.append(repr(decode(text, DEFAULT_FORMAT[:2]).tolist()))
+        except InkappError as error:
+            results.append(str(error))
+    assert results[0] == results[1]
+
+
+def test_one_point_repeated_points_and_unlabelled_strokes_are_kept():
+    drawing = parse("<trace>1 1</trace><trace>2 2, 2 2</trace>")
+    assert [stroke.points.tolist() for stroke in drawing.strokes] == [[[1, 1]], [[2, 2], [2, 2]]]
+    assert drawing.symbols == ()
+
+
+def test_ids_need_not_be_valid_names():
+    body = '<trace xml:id="p &gt; 0">1 1</trace>' + group("x", '<traceView traceDataRef="p > 0"/>')
+    assert parse(body).symbols == (Symbol("x", (Piece(0, 0, 1),)),)
 
 
 def test_values_follow_the_order_of_the_channels():
@@ -166,7 +200,7 @@ def test_encodings_and_line_ends(encoding):
         ('<!DOCTYPE ink [<!ENTITY a "1 2">]><ink><trace>&a;</trace></ink>', "entities"),
         (document("<traceGroup>" * 2000 + "</traceGroup>" * 2000), "nest over"),
         (document("<trace>1 2, nan 4</trace>"), "'nan 4' for point 2"),
-        (document("<trace>1 2, 3</trace>"), "X or Y is missing"),
+        (document("<trace/><trace>1 2</trace><trace>3</trace>"), "trace 3 .* X or Y is missing"),
         (document("<trace>1 2 3 4</trace>"), "more values than channels"),
         (document("<trace>1e999 2</trace>"), "too large"),
         (document(f"<traceFormat>{channels('XT')}</traceFormat>"), "lacks X or Y"),

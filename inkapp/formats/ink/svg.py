@@ -52,6 +52,7 @@ class _Document:
         self._by_id = {f"#{each.get('id')}": each for each in root.iterfind(".//*[@id]")}
         self._rules = _rules("".join(each.text or "" for each in root.iter("style")))
         self._weights: dict[Element, _Weight] = {}
+        self._drawn: dict[Element, list[Element]] = {}
 
     def weigh(self, element: Element, depth: int) -> _Weight:
         """Refuse references that multiply or go round, in time that is linear in the file."""
@@ -62,7 +63,8 @@ class _Document:
             own = _Weight(
                 1, sum(map(len, element.attrib.values())), moves, limits.count_numbers(data)
             )
-            for child in self._children(element):
+            self._drawn[element] = self._children(element)
+            for child in self._drawn[element]:
                 own = _Weight(*map(sum, zip(own, self.weigh(child, depth + 1), strict=True)))
                 limits.check_page(own.strokes, own.numbers / 2)
                 limits.check_count(own.elements, 3 * limits.MOST_STROKES, "elements to draw")
@@ -73,7 +75,7 @@ class _Document:
     def lines(
         self, element: Element, matrix: Floats, outer: _Style, size: Size, depth: int = 1
     ) -> Iterator[Floats]:
-        """`size` is what percentages are of."""
+        """The element must have been weighed. `size` is what percentages are of."""
         limits.check_depth(depth)
         style = self._style(element, outer)
         if style.get("display") == "none" or style.get("opacity") in ("0", "0.0"):
@@ -88,7 +90,7 @@ class _Document:
             size = length(element, "width", size, size[0]), length(element, "height", size, size[1])
             fitted, size = view(element, size)
             matrix = matrix @ affine(1, 0, 0, 1, x, y) @ fitted
-        for child in self._children(element):
+        for child in self._drawn[element]:
             yield from self.lines(child, matrix, style, size, depth + 1)
 
     def _children(self, element: Element) -> list[Element]:

@@ -160,7 +160,7 @@ def _flattened(controls: Sequence[complex]) -> Line:
     a, b, c, d = points[:-1:3], points[1::3], points[2::3], points[3::3]
     bend = np.maximum(abs(a - 2 * b + c), abs(b - 2 * c + d))
     tolerance = _TOLERANCE * abs(points - points[0]).max()
-    if not (bend > tolerance).any():
+    if bend.max() <= tolerance < math.inf:
         return points[::3]
     chords = np.ceil(np.sqrt(0.75 * bend / tolerance))
     counts = np.fmin(np.fmax(chords, 1), _MOST_CHORDS).astype(int)
