@@ -109,7 +109,7 @@ def _head(path: Path) -> bytes:
 def _pages(path: Path, labels: bool = True) -> Pages:
     status = path.stat()
     if path.suffix.lower() in _SINGLE_SUFFIXES:
-        return open_pages(partial(path.open, "rb"), status.st_size, labels=labels)
+        return open_pages(lambda: path.open("rb"), status.st_size, labels=labels)
     version = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
     return _kept_pages(path.absolute(), status.st_size, version, labels)
 
@@ -117,7 +117,7 @@ def _pages(path: Path, labels: bool = True) -> Pages:
 @lru_cache(maxsize=4)
 def _kept_pages(path: Path, size: int, version: object, labels: bool) -> Pages:
     """A batch asks for a file's pages one by one, and must not open it anew for each."""
-    return open_pages(partial(path.open, "rb"), size, labels=labels)
+    return open_pages(lambda: path.open("rb"), size, labels=labels)
 
 
 @lru_cache(maxsize=1)

@@ -193,7 +193,8 @@ def test_encodings_and_line_ends(encoding):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "not well-formed"),
+        ("", "it is empty"),
+        ("# notes", "XML or JSON from its first line"),
         ("<ink><trace>1 2", "not well-formed"),
         ('<?xml version="1.0" encoding="none"?><ink/>', "not well-formed"),
         ("<html/>", "not InkML"),

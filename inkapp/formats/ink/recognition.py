@@ -52,8 +52,12 @@ def open_pages(opener: Callable[[], BinaryIO], size: int, *, labels: bool = True
         data = _unpacked(file) if head.startswith((_GZIP, _ZIP)) else file.read()
     if parse := _line_parser(data[:HEAD]):
         return lines.pages(partial(BytesIO, as_utf8(data)), parse)
-    if as_utf8(data[:HEAD]).lstrip().startswith((b"{", b"[")):
+    first = as_utf8(data[:HEAD]).lstrip()[:1]
+    if first in (b"{", b"["):
         return excalidraw.pages(as_utf8(data))
+    if first != b"<":
+        cause = "it is not well-formed XML or JSON from its first line" if data else "it is empty"
+        raise InkappError(f"{cause}. Repair it, or choose a file of ink.")
     root = parse_xml(data)
     if root.tag == "ink":
         return Pages(1, lambda _: inkml.read(root, labels=labels))

@@ -1,5 +1,6 @@
 """From InkML to a drawing."""
 
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
@@ -120,7 +121,7 @@ def _strokes(traces: Sequence[_Trace], formats: TraceFormat, unit: float | None)
             with np.errstate(over="ignore", invalid="ignore"):
                 points[:, _AXES.index(each.name)] = values * (scale * each.direction)
     if not (sound := np.abs(points) <= limits.MOST_COORDINATE).all():
-        trace = traces[np.searchsorted(bounds, sound.argmin() // 2, side="right") - 1]
+        trace = traces[bisect(bounds, int(sound.argmin()) // 2) - 1]
         raise InkappError(f"trace {trace.number} has {limits.NOT_FINITE}. Correct or remove it.")
 
     # X and Y are kept as channels only if they say something that the points do not.
