@@ -69,6 +69,7 @@ def geometric_features(graph: InkGraph, mirrored: Bools | None = None) -> Featur
 
 def box_relations(a: Floats, b: Floats) -> Floats:
     """Describe where each box of `b` lies from its box of `a`."""
+    a, b = np.asfortranarray(a), np.asfortranarray(b)  # NumPy is slow along rows of two.
     size_a, size_b = a[:, 2:] - a[:, :2], b[:, 2:] - b[:, :2]
     size_a, size_b = (
         size + (size.sum(axis=1, keepdims=True) / 10 + 0.01) for size in (size_a, size_b)

@@ -32,7 +32,7 @@ def neighbour_pairs(shapes: Shapes) -> Ints:
     nearest, found = np.full((count, NEAREST), -1), np.full((count, NEAREST), np.inf)
     tiles, tile_boxes = _sweep(shapes.boxes)
     scratch = np.empty(len(tiles)), np.empty(SAMPLES)
-    _find_nearest(_by_axis(shapes), shapes.boxes, tiles, tile_boxes, *scratch, nearest, found)
+    _find_nearest(shapes.by_axis, shapes.boxes, tiles, tile_boxes, *scratch, nearest, found)
     runs = np.arange(count)[:, None]
     others = np.hstack(
         [nearest, _above_and_below(shapes.centres), runs + np.arange(1, FOLLOWING + 1)]
@@ -44,7 +44,7 @@ def neighbour_pairs(shapes: Shapes) -> Ints:
 def approach(shapes: Shapes, pairs: Ints) -> Floats:
     """Measure how the two runs of each pair come near each other, as (m, COLUMNS)."""
     measured = np.empty((len(pairs), COLUMNS))
-    _approach(shapes.samples, _by_axis(shapes), pairs, np.empty(SAMPLES), measured)
+    _approach(shapes.samples, shapes.by_axis, pairs, np.empty(SAMPLES), measured)
     return measured
 
 
@@ -81,11 +81,6 @@ def _above_and_below(centres: Floats) -> Ints:
     found = np.full(2 * len(centres), -1)
     found[slots] = other[steep[first]]
     return found.reshape(-1, 2)
-
-
-def _by_axis(shapes: Shapes) -> Floats:
-    """Lay the samples out as (n, 2, SAMPLES), so that distances vectorise."""
-    return np.ascontiguousarray(shapes.samples.transpose(0, 2, 1))
 
 
 def _sweep(boxes: Floats) -> tuple[Ints, Floats]:

@@ -64,7 +64,7 @@ def distances(boxes: Floats, others: Floats) -> Floats:
     """
     nearest = np.full(len(boxes), np.inf)
     _lower_to_nearest(boxes, others, nearest)
-    return np.sqrt(nearest)
+    return np.asarray(np.sqrt(nearest))
 
 
 @tight_kernel
@@ -97,7 +97,7 @@ def _halves(boxes: Floats) -> list[Ints]:
             axis = int(np.argmax(ends[:, -least] - ends[:, least]))
             rank = _widest(room[axis, None], least)[1]
     middles = boxes[:, axis] + boxes[:, 2 + axis]
-    before = np.count_nonzero(middles < starts[axis, rank] + ends[axis, rank])
+    before = int(np.count_nonzero(middles < starts[axis, rank] + ends[axis, rank]))
     before = min(max(before, least), count - least)
     return np.split(np.argpartition(middles, before), [before])
 

@@ -31,11 +31,15 @@ _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 
 
 class Shapes:
-    """The runs of a page, as (n, SAMPLES, 2) `samples`, ready to be described in any sets."""
+    """The runs of a page, as (n, SAMPLES, 2) `samples`, ready to be described in any sets.
+
+    `by_axis` holds the same as (n, 2, SAMPLES), over which loops vectorise.
+    """
 
     def __init__(self, samples: Floats) -> None:
         self.samples = samples
-        self.boxes = np.hstack([samples.min(axis=1), samples.max(axis=1)])
+        self.by_axis = np.ascontiguousarray(samples.transpose(0, 2, 1))
+        self.boxes = np.hstack([self.by_axis.min(axis=2), self.by_axis.max(axis=2)])
         self.centres = (self.boxes[:, :2] + self.boxes[:, 2:]) / 2
         self._totals = np.zeros((len(samples), COLUMNS))
         _run_totals(samples, self._totals)
