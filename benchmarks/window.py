@@ -27,7 +27,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 import inkapp
 from benchmarks.figures import DATA, show
 from inkapp.formats import inkml
-from inkapp.gui.app import SWITCH_SECONDS
+from inkapp.gui.app import favour_the_window
 from inkapp.gui.canvas.parts import Grip, Sample
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
@@ -74,7 +74,7 @@ def main() -> None:
     logging.disable(logging.WARNING)  # The long list's files do not exist.
     with TemporaryDirectory() as folder, patch("inkapp.image.neural.is_installed", lambda: False):
         home = Path(folder)
-        sys.setswitchinterval(SWITCH_SECONDS)
+        favour_the_window()
         app = QApplication([])
         app.setStyle("Fusion")
         apply_theme(app, Qt.ColorScheme.Light)
@@ -135,6 +135,7 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
             sample = Sample(QPointF(*place), 0.6, phase, Qt.KeyboardModifier.NoModifier)
             canvas.begin_gesture(Grip.TIP, sample)
             canvas.gesture.move(sample)
+        wait(lambda: canvas.is_sharp)
         QApplication.processEvents()
         return felt(canvas.end_gesture)
 
@@ -143,24 +144,32 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
         page = workspace.project.store_suggestion(workspace.page, answer)
         return felt(lambda: workspace.adopt(page))
 
-    def on_symbols(action: Callable[[], object]) -> list[float]:
-        times = []
-        for symbol in workspace.page.shown[100:110]:
-            scene.select(symbol.pieces)
-            QApplication.processEvents()
-            times.append(felt(action))
-        return times
+    def on_symbols(what: str, action: Callable[[], object]) -> None:
+        storing, frames = [], []
+        for index in range(100, 110):
+            scene.select(workspace.page.shown[index].pieces)
+            wait(lambda: canvas.is_sharp)
+            start = time.thread_time()
+            action()
+            storing.append(1000 * (time.thread_time() - start))
+            frames.append(longest_frame(canvas, lambda: None))
+        report(f"{what}, stored", storing, 5)
+        report(f"{what}, longest frame after", frames, 50)
+
+    def set_class() -> None:
+        view.editor.choose_class(workspace.classes[0])
 
     def report(what: str, times: Sequence[float], most: float) -> None:
-        show(f"{name}: {what}, median", np.median(times), "ms", most=most)
+        show(f"{name}: {what}", np.median(times), "ms", most=most)
 
     report("pen lift to stored and painted", [lift(step) for step in range(10)], 5)
     report("undoing that", [felt(workspace.undo) for _ in range(10)], 50)
     symbols = workspace.page.drawing.symbols
     report("selecting", [felt(partial(scene.select, s.pieces)) for s in symbols[:10]], 50)
-    report("setting a class", on_symbols(lambda: view.editor.choose_class(workspace.classes[0])), 5)
-    report("erasing an early symbol", on_symbols(window.commands[Command.DELETE].trigger), 5)
-    show(f"{name}: redrawing all, longest frame", longest_frame(canvas), "ms", most=50)
+    on_symbols("setting a class", set_class)
+    on_symbols("erasing early ink", window.commands[Command.DELETE].trigger)
+    redraw = longest_frame(canvas, canvas.invalidate)
+    show(f"{name}: redrawing all, longest frame", redraw, "ms", most=50)
 
     symbols = workspace.page.drawing.symbols
     workspace.edit(Page, "Release", lambda page: replace(page, confirmed=(), solved=False))
@@ -173,11 +182,7 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
         arrivals.append(suggest(symbols))
     report("pen lift among suggestions", lifts, 5)
     report("the new stroke's suggestion arrives", arrivals, 50)
-    report(
-        "classing a suggestion",
-        on_symbols(lambda: view.editor.choose_class(workspace.classes[0])),
-        5,
-    )
+    on_symbols("classing a suggestion", set_class)
 
 
 def time_dots(window: Window, folder: Path) -> None:
@@ -281,8 +286,8 @@ def felt(action: Callable[[], object]) -> float:
     return 1000 * (time.thread_time() - start)
 
 
-def longest_frame(canvas: Canvas) -> float:
-    frames = [felt(canvas.invalidate)]
+def longest_frame(canvas: Canvas, action: Callable[[], object]) -> float:
+    frames = [felt(action)]
     while not canvas.is_sharp:
         frames.append(felt(lambda: None))
     return max(frames)

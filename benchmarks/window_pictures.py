@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import DATA, show
 from benchmarks.window import felt, longest_frame, timed, wait
+from inkapp.gui.app import favour_the_window
 from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
@@ -29,6 +30,7 @@ OBJECTS = 1000
 
 def main() -> None:
     with TemporaryDirectory() as folder, patch("inkapp.image.neural.is_installed", lambda: False):
+        favour_the_window()
         app = QApplication([])
         app.setStyle("Fusion")
         apply_theme(app, Qt.ColorScheme.Light)
@@ -89,7 +91,12 @@ def time_frames(window: Window, path: Path) -> None:
     show(f"{name}: moving frame, median", np.median(moving), "ms", most=16)
     show(f"{name}: moving frame, slowest", max(moving), "ms", most=16)
     show(f"{name}: sharpening frame, slowest", max(sharpening), "ms", most=16)
-    show(f"{name}: redrawing all, longest frame", longest_frame(canvas), "ms", most=50)
+    show(
+        f"{name}: redrawing all, longest frame",
+        longest_frame(canvas, canvas.invalidate),
+        "ms",
+        most=50,
+    )
     paint, line = window.view.picture_editor.edits.paint, np.array([[900.0, 900], [1200, 1000]])
     strokes = [felt(lambda y=y: paint(Scribble(line + y, 40))) for y in range(0, 100, 10)]
     show(f"{name}: a brush stroke, median", np.median(strokes), "ms", most=5)

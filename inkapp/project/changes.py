@@ -4,7 +4,7 @@ These run at the speed of C, which is what lets a small edit of a large page cos
 """
 
 from collections.abc import Iterable, Sequence
-from itertools import compress, count
+from itertools import compress, count, islice
 from operator import is_not
 from typing import TypeVar
 
@@ -17,7 +17,7 @@ def common_ends(old: Sequence[T], new: Sequence[T]) -> tuple[int, int]:
         return len(old), 0
     most = min(len(old), len(new))
     head = _first_difference(old, new, most)
-    return head, min(_first_difference(reversed(old), reversed(new), most), most - head)
+    return head, _first_difference(islice(reversed(old), most - head), reversed(new), most - head)
 
 
 def difference(old: Sequence[T], new: Sequence[T]) -> tuple[list[T], list[T]]:

@@ -4,6 +4,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain, count, filterfalse, repeat
+from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from inkapp.errors import InkappError
@@ -107,10 +109,11 @@ class Page:
 
     @cached_property
     def unconfirmed_ink(self) -> Pieces:
-        held = {piece for symbol in self.confirmed for piece in symbol.pieces}
-        wholes = ((index, 0, len(stroke.points)) for index, stroke in enumerate(self.strokes))
-        rest = {whole[0]: Piece(*whole) for whole in wholes if whole not in held}
-        return InkSet(piece for piece in held if piece.stroke in rest).outside(rest.values())
+        held = set(chain.from_iterable(map(attrgetter("pieces"), self.confirmed)))
+        wholes = zip(count(), repeat(0), map(len, map(attrgetter("points"), self.strokes)))
+        rest = {whole[0]: Piece(*whole) for whole in filterfalse(held.__contains__, wholes)}
+        parts = (piece for piece in held if piece.stroke in rest) if rest else ()
+        return InkSet(parts).outside(rest.values())
 
     @property
     def needs_suggestion(self) -> bool:

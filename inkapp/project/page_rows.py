@@ -19,7 +19,7 @@ from inkapp.project.history import Recorder
 from inkapp.project.items import Kind
 from inkapp.project.models import model_in_use
 from inkapp.project.page import AnyPage, ConfirmedSymbol, Page, Stored, without
-from inkapp.project.pieces import InkSet, ink_of
+from inkapp.project.pieces import ink_of
 from inkapp.project.stroke_rows import StrokeIds, StrokeRows
 from inkapp.project.suggestion_rows import read_symbols, suggestion_row, write_suggestion
 from inkapp.project.traits import Origin, Traits
@@ -141,9 +141,8 @@ def _write_confirmed(
     """Return the symbols as they are now stored, and their rows."""
     db = recorder.db
     gone, come = difference(old.confirmed, page.confirmed)
-    if not ids.keeps_numbers_of(old.strokes):  # The same pieces may now be of other strokes.
-        replaced = InkSet(ids.replacing(old.strokes))
-        come = [*{id(each): each for each in (*come, *replaced.touched(page.confirmed))}.values()]
+    if not ids.keeps_numbers_of(old.strokes):
+        gone, come = _renumbered_difference(page, old, ids)
     class_ids = classes.ids_for(db, (each.class_name for each in come))
     table, rows, written, row_ids = ClassTable(db), dict(old.rows), {}, {}
     for symbol in come:
@@ -169,10 +168,33 @@ def _write_confirmed(
             del rows[symbol.id]
     linked = {end for link in page.links for end in (link.symbol, link.other) if end}
     diagram_rows.write_links(recorder, page, {end: end for end in linked if end in rows} | row_ids)
-    if not gone and not come:
-        return old.confirmed, old.rows
+    if page.confirmed is old.confirmed:
+        return old.confirmed, rows
     confirmed = (written.get(id(each), each) for each in page.confirmed)
     return tuple(sorted(confirmed, key=attrgetter("id"))), rows
+
+
+def _renumbered_difference(
+    page: Page, old: Stored, ids: StrokeIds
+) -> tuple[list[ConfirmedSymbol], list[ConfirmedSymbol]]:
+    """Find what has gone and come by the strokes themselves, as their numbers have shifted."""
+
+    def content(symbol: ConfirmedSymbol, strokes: StrokeIds) -> object:
+        ink = [
+            strokes.geometry(each)
+            for each in (symbol.pieces, *((s.piece,) for s in symbol.segments))
+        ]
+        forms = [(each.form, each.curves) for each in symbol.segments]
+        return ink, forms, symbol.class_name, symbol.origin, symbol.traits, symbol.curves
+
+    gone, come = {each.id: each for each in old.confirmed}, []
+    for symbol in page.confirmed:
+        was = gone.get(symbol.id)
+        if was and content(was, old.strokes) == content(symbol, ids):
+            del gone[symbol.id]
+        else:
+            come.append(symbol)
+    return list(gone.values()), come
 
 
 def _write_corrections(

@@ -36,11 +36,6 @@ class StrokeIds:
         shared = min(len(self.ids), len(other.ids))
         return self is other or self.ids[:shared] == other.ids[:shared]
 
-    def replacing(self, old: "StrokeIds") -> Pieces:
-        """Return the strokes whose numbers were those of other strokes."""
-        pairs = enumerate(zip(self.strokes, old.strokes, strict=False))
-        return tuple(Piece(at, 0, len(now.points)) for at, (now, was) in pairs if now is not was)
-
     def geometry(self, pieces: Pieces) -> Geometry:
         return [[self.ids[stroke], int(start), int(stop)] for stroke, start, stop in pieces]
 

@@ -38,12 +38,16 @@ def test_a_prefetched_page_has_the_latest_class_names(reviewing):
     assert {each.class_name for each in reviewing.page.confirmed} == {"edge", "process"}
 
 
-def test_an_item_that_is_left_behind_is_let_go(labelled):
-    stroke = weakref.ref(labelled.page.strokes[0])
+def test_an_item_that_is_left_behind_is_let_go(user, folder):
+    user.open(folder)
+    user.settle()
+    stroke = weakref.ref(user.page.strokes[0])
     for _ in range(2):
-        labelled.press("D")
-        labelled.settle()
-    labelled.wait(lambda: gc.collect() >= 0 and stroke() is None)
+        user.press("D")
+        user.settle()
+    rest(user)
+    gc.collect()
+    assert stroke() is None
 
 
 def test_a_crowded_page_that_is_edited_looks_as_if_it_were_opened_afresh(user, tmp_path):

@@ -15,11 +15,9 @@ ZOOM_RANGE = (1 / 32, 256)
 """The least and greatest magnification, relative to the fitted page."""
 SETTLE_MS = 90
 """While the view keeps changing the old picture is stretched. It is redrawn after this pause."""
-BAND = 24
+TILE = 96
 FRAME_SECONDS = 0.006
-"""That redrawing goes down the canvas in bands, and lets events in after each such time."""
-MOST_AT_ONCE = 160 * 160
-"""On a crowded page, more pixels than this are redrawn in bands too."""
+"""That redrawing goes tile by tile, and lets events in after each such time."""
 
 
 class Canvas(QWidget):
@@ -48,7 +46,7 @@ class Canvas(QWidget):
         self._picture = QPixmap()
         self._picture_view = self.view
         self._stale = QRegion()
-        self._rough = QRect()  # The part of the picture that waits to be redrawn in bands.
+        self._rough = QRegion()  # The part of the picture that waits to be redrawn in tiles.
         self._settle = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._settle.timeout.connect(self._catch_up)
         self._sharpener = QTimer(self, singleShot=True, interval=0)
@@ -59,7 +57,7 @@ class Canvas(QWidget):
     ) -> None:
         """Show layers, the lowest first. `backdrop` is quick, and is painted as the view moves.
 
-        If they are `crowded`, painting them all would stall the window.
+        If they are `crowded`, painting much of them at once would stall the window.
         """
         self._crowded = crowded
         self._backdrop = [backdrop] if backdrop else []
@@ -89,7 +87,7 @@ class Canvas(QWidget):
     def invalidate(self, area: QRectF | None = None) -> None:
         """Have the layers paint an area of the page again, or by default all that shows."""
         if area is None:
-            self._stale, self._rough = QRegion(), QRect()
+            self._stale, self._rough = QRegion(), QRegion()
             if self._picture_view != self.view:
                 self._picture, self._picture_view = QPixmap(), self.view
         pixels = self.rect() if area is None else self._pixels(area)
@@ -183,8 +181,8 @@ class Canvas(QWidget):
         if self._picture_view != self.view:
             return
         stale, self._stale = self._stale.boundingRect(), QRegion()
-        if self._crowded and stale.width() * stale.height() > MOST_AT_ONCE:
-            self._rough = stale if self._rough.isEmpty() else self._rough | stale
+        if self._crowded and stale.width() * stale.height() > TILE**2:
+            self._rough += stale
             self._sharpener.start()
         elif not stale.isEmpty():
             self._redraw(stale, self._layers)
@@ -211,7 +209,8 @@ class Canvas(QWidget):
             stretched = self._picture.copy()
             with QPainter(stretched) as painter:
                 self._paint_picture(painter)
-            self._picture, self._picture_view, self._rough = stretched, self.view, self.rect()
+            self._picture, self._picture_view = stretched, self.view
+            self._rough = QRegion(self.rect())
         self._sharpener.start()
 
     def _sharpen(self) -> None:
@@ -220,10 +219,11 @@ class Canvas(QWidget):
             if time.perf_counter() > deadline:
                 self._sharpener.start()
                 return
-            band = QRect(self._rough.left(), self._rough.top(), self._rough.width(), BAND)
-            self._rough.setTop(band.bottom() + 1)
-            self._redraw(band, self._layers)
-            self.update(band)
+            corner = next(iter(cast(Iterable[QRect], self._rough))).topLeft()
+            tile = QRect(corner.x(), corner.y(), TILE, TILE) & self._rough.boundingRect()
+            self._rough -= QRegion(tile)
+            self._redraw(tile, self._layers)
+            self.update(tile)
 
     def _redraw(self, pixels: QRect, layers: Sequence[Layer]) -> None:
         with QPainter(self._picture) as painter:

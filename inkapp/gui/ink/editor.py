@@ -28,7 +28,7 @@ from inkapp.project.pieces import Pieces, whole_strokes
 from inkapp.project.traits import Traits, TraitsChange
 
 CROWDED = 600
-"""A page with more strokes has hairline ink, which Qt paints many times faster, in bands."""
+"""A page with more strokes has hairline ink, which Qt paints many times faster, in tiles."""
 
 
 class InkEditor(QObject):

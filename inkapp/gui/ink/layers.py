@@ -136,6 +136,7 @@ class BadgeLayer:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         marks = self.scene.marks_within(view.padded(area, REACH))
+        near = view.area_on_screen(view.padded(area, BADGE_HEIGHT + 4))
         for mark in sorted(marks, key=lambda mark: mark.doubtful):
             left, top, right, bottom = mark.box
             width, height = right - left, bottom - top
@@ -144,6 +145,8 @@ class BadgeLayer:
             else:
                 corner = view.to_screen(QPointF(*mark.hull[UP_LEFT]))
                 place = corner + QPointF(*DIRECTIONS[UP_LEFT]) * BADGE_GAP
+            if not near.contains(place):
+                continue
             if mark.doubtful:
                 Badge(f"{mark.badge.text}?", colours().text).paint(painter, place, BADGE_HEIGHT + 2)
             elif max(width, height) * view.scale >= SMALLEST_BADGED:

@@ -59,7 +59,7 @@ class Mark:
 
     @cached_property
     def box(self) -> tuple[float, ...]:
-        return (*self.hull.min(axis=0), *self.hull.max(axis=0))
+        return (*self.hull.min(axis=0).tolist(), *self.hull.max(axis=0).tolist())
 
 
 def marks_of(page: Page, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> list[Mark]:

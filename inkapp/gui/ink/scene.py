@@ -105,7 +105,10 @@ class Scene(QObject):
         return [fragment._replace(stroke=stroke) for fragment in self._fragments[start:stop]]
 
     def lacks_fragments(self) -> bool:
-        return not self.scatter and bool(difference(self._fragmented, self.strokes)[1])
+        if self.scatter or not self.strokes:
+            return False
+        is_longer = len(self.strokes) > len(self._fragmented)
+        return is_longer or bool(difference(self._fragmented, self.strokes)[1])
 
     def learn_fragments(self, strokes: Sequence[Stroke], fragments: Sequence[Piece]) -> None:
         """Take the fragments of all these strokes, in order."""

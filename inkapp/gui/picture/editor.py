@@ -38,7 +38,7 @@ TOOLS = {
     Command.SELECT: figures.Selector,
 }
 CROWDED = 200
-"""A picture with more objects is redrawn in bands, over several frames."""
+"""A picture with more objects is redrawn in tiles, over several frames."""
 FIRST_OPACITY = 0.4
 SMOOTHNESS_SPAN = 64
 """The ratio between the ends of the slider, whose middle is a smoothness of 1."""
