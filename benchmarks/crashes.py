@@ -131,8 +131,8 @@ def prepare(root: Path) -> None:
         project.save("Box", object_edits.add(project.picture_page(PICTURE), box))
     (root / "masks" / "images").mkdir(parents=True)
     for number in range(PICTURES):
-        ids = np.full((32, 32), 255, np.uint8)
-        ids[:8], ids[20:] = 1, 2
+        ids = np.ones((32, 32), int)
+        ids[20:] = 2
         Image.new("L", (32, 32), number).save(root / "masks" / "images" / f"{number}.png")
         write_mask(root / "masks" / "masks" / f"{number}.png", ids)
 

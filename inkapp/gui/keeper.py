@@ -49,6 +49,7 @@ class Keeper(QObject):
         for worker in (self.chores, self.checks, view.items.worker):
             worker.failed.connect(notice.warn)
         self._workspace.item_opened.connect(self._check_source)
+        view.jobs.imported.connect(self._catch_up)
         self._workspace.changed.connect(self._begin)
         if opened.item is None:
             self._begin()
@@ -60,7 +61,7 @@ class Keeper(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        for worker in (self.chores, self.checks, self._view.items.worker):
+        for worker in (self.chores, self.checks, self._view.items.worker, self._view.jobs.scout):
             worker.close()
 
     def _begin(self) -> None:
@@ -70,6 +71,8 @@ class Keeper(QObject):
             workspace.changed.disconnect(self._begin)
             if not self._view.items.is_whole:
                 self._view.items.reload()
+            if not self._unscanned:
+                self._view.jobs.offer_labels()
             self._timer.start()
 
     def _take_turn(self) -> None:
@@ -105,11 +108,14 @@ class Keeper(QObject):
         if changes != Changes():
             self._catch_up()
             self._report(changes)
+        self._view.jobs.offer_labels()
 
     def _catch_up(self) -> None:
         self._view.items.reload()
         if self._missing is not None:
             self._open_again()
+        elif self._workspace.item is None and (first := self._project.first_to_review()):
+            self._workspace.open(first)
 
     def _open_again(self) -> None:
         workspace = self._workspace

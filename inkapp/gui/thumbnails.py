@@ -41,6 +41,11 @@ class Thumbnails(QObject):
         self._waiting = [*(other for other in self._waiting[-MOST_WAITING:] if other != item), item]
         self._draw_next()
 
+    def forget_failures(self) -> None:
+        """Have those that failed tried again, as their files may be back."""
+        for item in [item for item, picture in self._pictures.items() if picture.isNull()]:
+            del self._pictures[item]
+
     def close(self) -> None:
         self._waiting.clear()
         self._worker.close()

@@ -4,12 +4,16 @@ import subprocess
 import sys
 
 import pytest
+from gui.driver import line
 from project.test_faults import spoil_table
+from toy_pictures import write_mask_folder
 
 from inkapp.gui.commands import Command
-from inkapp.project.items import Kind
+from inkapp.ink.model import InkModel
+from inkapp.project.items import Kind, Status
 from inkapp.project.models import Making
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.pictures import load_picture
 from inkapp.tasks.projects import open_project
 
 TROUBLED_RUN = """
@@ -51,7 +55,6 @@ sys.exit(app.run(Path(sys.argv[2])))
 @pytest.fixture
 def flagged(album):
     """The album, whose picture `a` has been shown and has a note."""
-    from inkapp.tasks.pictures import load_picture
 
     (album / "b.png").unlink()
     with open_project(album).project as project:
@@ -121,3 +124,39 @@ def test_a_large_project_shows_an_item_and_then_catches_up(user, flagged):
     user.view.workspace.open(1)
     user.wait(lambda: user.page and user.view.items[1].name == "z.png")
     user.wait(lambda: user.view.items.rowCount() == 6001)
+
+
+def test_erasing_every_scribble_of_a_class_leaves_the_other_classes(viewing):
+    viewing.drag(line((80, 180), (240, 180)))
+    viewing.press("/")
+    viewing.answer("tile")
+    viewing.drag(line((60, 60), (100, 100)))
+    assert len(viewing.settle_picture().suggested) == 2
+    viewing.drag(line((60, 100), (100, 60)), device="eraser")
+    page = viewing.settle_picture()
+    assert [each.class_name for each in page.suggested] == ["object"]
+    viewing.drag(line((150, 165), (150, 195)), device="eraser")
+    assert not viewing.settle_picture().suggested
+    assert not viewing.notice
+
+
+def test_running_the_model_again_keeps_manual_work_and_rejections(reviewing):
+    reviewing.click((0, 50))
+    reviewing.press("1")
+    reviewing.settle()
+    before, project = reviewing.stored(), reviewing.view.workspace.project
+    stated = before.classes[0].name
+    project.models.add_base(Kind.INK, Making.FILE, InkModel.built_in().to_bytes())
+    reviewing.view.workspace.reload()
+    reviewing.wait(lambda: not reviewing.page.wants_suggestion)
+    after = reviewing.stored()
+    assert (after.confirmed, after.corrections) == (before.confirmed, before.corrections)
+    assert [each.class_name for each in after.shown if each.pieces[0].stroke == 0] == [stated]
+    assert len(after.shown) == len(before.shown)
+
+
+def test_labels_in_the_folder_are_offered_and_the_list_follows_their_import(user, tmp_path):
+    user.open(write_mask_folder(tmp_path / "set"))
+    user.wait(lambda: "holds labels" in user.notice)
+    user.window.notice.remedy.click()
+    user.wait(lambda: user.view.items.counts[Status.ACCEPTED] == 3 and user.page.confirmed)

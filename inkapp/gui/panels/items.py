@@ -52,6 +52,7 @@ class ItemsPanel(QWidget):
         self.statuses.currentTextChanged.connect(self._filter)
         self.order.currentIndexChanged.connect(lambda index: items.set_order(by_doubt=bool(index)))
         items.modelReset.connect(self._mark_current)
+        items.modelReset.connect(pictures.forget_failures)
         self.table.chosen.connect(self._choose)
         workspace.item_opened.connect(self._mark_current)
         items.counted.connect(self._count)
