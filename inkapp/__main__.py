@@ -1,5 +1,7 @@
 """Starts the window or a command."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +14,9 @@ def main(words: Sequence[str] | None = None) -> int:
     options = parse_arguments(sys.argv[1:] if words is None else words)
     # Our matrices are small and our own threads fill the cores, so OpenBLAS's would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Numba's many lasting objects make collections slow, and at exit there is no point in any.
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
     if options.command is None:
         from inkapp.gui.app import run
 

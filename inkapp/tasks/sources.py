@@ -15,7 +15,9 @@ from inkapp.formats.ink_files import (
     find_ink_files,
     holds_ink,
     listed_ink_pages,
+    parse_ink_labels,
     read_ink,
+    read_ink_labels,
 )
 from inkapp.formats.mask_folders import IMAGES, is_mask_folder
 from inkapp.formats.pictures import is_picture, listed_pages
@@ -28,6 +30,7 @@ from inkapp.project.traits import Origin, Traits
 from inkapp.tasks.batch import Content, Source
 from inkapp.tasks.picture_sources import read_rgb
 from inkapp.tasks.projects import source_paths, unread_source
+from inkapp.tasks.source_files import read_source
 
 
 def input_sources(paths: Iterable[Path]) -> list[Source[Drawing]]:
@@ -63,7 +66,7 @@ def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[
         Source(
             PurePath(name),
             project.folder / name,
-            partial(_read_unlisted, project, name, page),
+            partial(_read_file, project, name, page),
             page,
         )
         for name in unlisted
@@ -129,15 +132,15 @@ def _named_files(
 
 
 def _read_labelled(path: Path, page: int) -> InkLabels | None:
-    drawing = read_ink(path, page=page)
-    return InkLabels.imported(drawing) if drawing.symbols else None
+    labels = read_ink_labels(path, page)
+    return labels if labels.drawing.symbols else None
 
 
 def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | None:
     if item.status in (Status.SKIPPED, Status.FLAGGED):
         return None
-    if source := unread_source(project, item):
-        return _as_imported(project, source[0])
+    if item.path and unread_source(project, item):
+        return _read_file(project, item.path, item.page)
     page = project.page(item.id)
     # Asked again, as the user may have edited the item since the job listed it.
     if not (project.item(item.id).status is Status.ACCEPTED or (unreviewed and page.shown)):
@@ -147,16 +150,15 @@ def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | No
     return InkLabels(page.shown_diagram, origins, traits, item.tags)
 
 
-def _read_unlisted(project: Project, name: str, page: int) -> InkLabels | None:
-    return _as_imported(project, read_ink(project.folder / name, page=page))
-
-
-def _as_imported(project: Project, drawing: Drawing) -> InkLabels | None:
-    """Follow the renames and merges that the project's classes have been through."""
+def _read_file(project: Project, name: str, page: int) -> InkLabels | None:
+    """Read a file, following the renames and merges that the project's classes have had."""
+    path = project.folder / name
+    labels = parse_ink_labels(read_source(path)[0], path, page)
+    drawing = labels.drawing
     if not is_fully_labelled(drawing):
         return None
     names = project.current_names(symbol.class_name for symbol in drawing.symbols)
     symbols = tuple(replace(each, class_name=names[each.class_name]) for each in drawing.symbols)
-    labels = InkLabels.imported(replace(drawing, symbols=symbols))
     roles = {each.name: each.role for each in project.classes()}
-    return replace(labels, diagram=replace(labels.diagram, roles=roles))
+    diagram = replace(labels.diagram, drawing=replace(drawing, symbols=symbols), roles=roles)
+    return replace(labels, diagram=diagram)
