@@ -26,10 +26,10 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import inkapp
 from benchmarks.figures import DATA, show
+from benchmarks.window_clocks import felt, longest_frame, resident_megabytes, timed, wait
 from inkapp.formats import inkml
 from inkapp.gui.app import favour_the_window
 from inkapp.gui.canvas.parts import Grip, Sample
-from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
 from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
 from inkapp.gui.settings import Settings
@@ -268,41 +268,6 @@ def send(canvas: QWidget, pen: QPointingDevice, kind: QEvent.Type, place: QPoint
     tip, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     event = QTabletEvent(kind, pen, place, place, 0.6, 0, 0, 0, 0, 0, plain, tip, tip)
     return timed(lambda: QApplication.sendEvent(canvas, event))
-
-
-def timed(action: Callable[[], object]) -> float:
-    """Return the milliseconds that an action takes, with the painting that it causes."""
-    start = time.perf_counter()
-    action()
-    QApplication.processEvents()
-    return 1000 * (time.perf_counter() - start)
-
-
-def felt(action: Callable[[], object]) -> float:
-    """Return the milliseconds of the main thread that an action takes, with its first frame."""
-    start = time.thread_time()
-    action()
-    QApplication.processEvents()
-    return 1000 * (time.thread_time() - start)
-
-
-def longest_frame(canvas: Canvas, action: Callable[[], object]) -> float:
-    frames = [felt(action)]
-    while not canvas.is_sharp:
-        frames.append(felt(lambda: None))
-    return max(frames)
-
-
-def resident_megabytes() -> float:
-    """Only Linux has this file."""
-    pages = int(Path("/proc/self/statm").read_text().split()[1])
-    return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
-
-
-def wait(condition: Callable[[], object]) -> None:
-    while not condition():
-        QApplication.processEvents()
-        time.sleep(0.005)
 
 
 PARTS = {

@@ -14,7 +14,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import DATA, show
-from benchmarks.window import felt, longest_frame, timed, wait
+from benchmarks.window_clocks import felt, longest_frame, timed, wait
 from inkapp.gui.app import favour_the_window
 from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme

@@ -1,7 +1,6 @@
 """What the window shows while a project is open: its parts, laid out and wired together."""
 
 from collections import Counter
-from collections.abc import Sequence
 from functools import partial
 from operator import attrgetter
 
@@ -22,7 +21,7 @@ from inkapp.gui.ink import wording
 from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.suggestions import Suggestions
-from inkapp.gui.item_list import ItemList
+from inkapp.gui.item_list import Catalogue, ItemList
 from inkapp.gui.item_thumbnail import item_thumbnail
 from inkapp.gui.jobs import Jobs
 from inkapp.gui.learning import Learning
@@ -59,7 +58,7 @@ class ProjectView(QWidget):
     def __init__(
         self,
         project: Project,
-        items: Sequence[Item],
+        items: Catalogue,
         actions: Actions,
         settings: Settings,
         notice: Notice,

@@ -1,7 +1,4 @@
-"""Pages as rows. A page knows what was stored, so only the rows that differ from that are visited.
-
-An edit therefore costs the same on a page of any size.
-"""
+"""Pages as rows. A page knows what was stored, so only the rows that differ are visited."""
 
 import json
 import sqlite3
@@ -55,7 +52,7 @@ def read_page(
         correction_count=state["correction_count"],
         writer=state["writer"],
         model=model_in_use(db, Kind.INK),
-        suggested_by=suggestion and suggestion["model"],
+        suggested_by=suggestion["model"] if suggestion else None,
         links=diagram_rows.read_links(db, item),
         scatter=bool(state["scatter"]),
         stored=stored,
@@ -144,7 +141,8 @@ def _write_confirmed(
     if not ids.keeps_numbers_of(old.strokes):
         gone, come = _renumbered_difference(page, old, ids)
     class_ids = classes.ids_for(db, (each.class_name for each in come))
-    table, rows, written, row_ids = ClassTable(db), dict(old.rows), {}, {}
+    table, rows, written = ClassTable(db), dict(old.rows), {}
+    row_ids: dict[int, int] = {}
     for symbol in come:
         values = {
             "item": page.item,
@@ -158,7 +156,7 @@ def _write_confirmed(
         row = None if symbol.id in row_ids else old.rows.get(symbol.id)
         row_id = write_row(recorder, table, "objects", row, values)
         row_ids.setdefault(symbol.id or row_id, row_id)
-        rows[row_id] = db.execute("SELECT * FROM objects WHERE id = ?", (row_id,)).fetchone()
+        rows[row_id] = object_row(db, row_id)
         name = table.with_id(class_ids[symbol.class_name]).name
         if (row_id, name) != (symbol.id, symbol.class_name):
             written[id(symbol)] = replace(symbol, id=row_id, class_name=name)
@@ -225,6 +223,11 @@ def _write_corrections(
         for c in fresh
     )
     return (*page.corrections[:start], *named)
+
+
+def object_row(db: sqlite3.Connection, row_id: int) -> sqlite3.Row:
+    row: sqlite3.Row = db.execute("SELECT * FROM objects WHERE id = ?", (row_id,)).fetchone()
+    return row
 
 
 def write_row(

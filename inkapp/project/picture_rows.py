@@ -19,7 +19,7 @@ from inkapp.project.database import select_row
 from inkapp.project.history import Recorder
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import model_in_use
-from inkapp.project.page_rows import advance_revision, write_row
+from inkapp.project.page_rows import advance_revision, object_row, write_row
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.suggestion_rows import replace_suggestion, suggestion_row
@@ -65,7 +65,7 @@ def read_page(
         classes=tuple(table),
         correction_count=state["correction_count"],
         model=model,
-        suggested_by=suggestion and suggestion["model"],
+        suggested_by=suggestion["model"] if suggestion else None,
         declined=bool(state["declined"]) or state["status"] == Status.ACCEPTED,
         cleaning=cleaning and table.with_id(cleaning["class"]).name,
         carried=carried,
@@ -178,7 +178,7 @@ def _write_confirmed(
     former, written = {each.id: each for each in gone}, {}
     for each in come:
         old = former.pop(each.id, None)
-        row = old and db.execute("SELECT * FROM objects WHERE id = ?", (old.id,)).fetchone()
+        row = object_row(db, old.id) if old and old.id else None
         values: dict[str, object] = {"item": page.item, "class": class_ids[each.class_name]}
         values |= {"origin": each.origin.value, **each.traits.columns()}
         if not old or old.shape is not each.shape:

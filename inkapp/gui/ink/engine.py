@@ -1,5 +1,6 @@
 """The recogniser as a worker calls it. Its modules load Numba, so each is imported on first use."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -52,7 +53,7 @@ class Engine:
         return Suggester(self._project)
 
 
-def fragments_of(page: Page) -> tuple[Piece, ...]:
+def fragments_of(page: Page) -> Sequence[Piece]:
     from inkapp.ink.fragments import find_fragments
 
     return find_fragments(page.strokes)
