@@ -4,6 +4,7 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial, reduce
 from operator import or_
 from pathlib import Path
@@ -14,7 +15,7 @@ import numpy as np
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import figure_json, reading, rle
 from inkapp.formats.annotations.frames import upright_labels
-from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree, common_root, expected_at
+from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.image.objects import Bounds, Box, Mask, Polygon, Shape, paint
 from inkapp.project.picture_page import PictureObject
@@ -28,32 +29,51 @@ _OWN_WORDS = re.compile(rb'"(file_name|category_id|supercategory)"')
 Entry = Mapping[str, Any]
 
 
-def may_be_coco(head: bytes) -> bool:
-    return bool(_LISTS.search(head))
+def may_be_coco(file: Path, head: bytes) -> bool:
+    return _has_usual_name(file) or bool(_LISTS.search(head))
+
+
+@dataclass
+class _Contents:
+    classes: list[str]
+    pictures: dict[Path, reading.Reader]
+    strays: dict[Path, reading.Reader]
 
 
 def find(tree: Tree, files: Iterable[Path]) -> Iterator[AnnotationSet]:
     """The files of one dataset, such as its subsets, make one set unless they share pictures."""
-    datasets: dict[Path, list[tuple[dict[str, None], dict[Path, reading.Reader]]]] = {}
+    datasets: dict[Path, list[_Contents]] = {}
     for file in files:
         try:
             with reading.naming(file):
                 document = json.loads(reading.read_limited(file, MEGABYTES))
                 if not _has_instances(document):
                     continue
-                classes, pictures = _contents(tree, file, document)
+                contents = _contents(tree, file, document)
         except InkappError as error:
-            if _OWN_WORDS.search(reading.read_head(file)):
+            if _has_usual_name(file) or _OWN_WORDS.search(reading.read_head(file)):
                 yield reading.unreadable("coco", file, error)
             continue
         sets = datasets.setdefault(tree.dataset_of(file.parent), [])
-        if not sets or sets[-1][1].keys() & pictures:
-            sets.append(({}, {}))
-        sets[-1][0].update(dict.fromkeys(classes))
-        sets[-1][1].update(pictures)
+        if not sets or sets[-1].pictures.keys() & contents.pictures:
+            sets.append(contents)
+        else:
+            sets[-1].classes += contents.classes
+            sets[-1].pictures |= contents.pictures
+            sets[-1].strays |= contents.strays
     for dataset, sets in datasets.items():
-        for names, readers in sets:
-            yield AnnotationSet("coco", common_root(readers, dataset), tuple(names), readers)
+        for each in sets:
+            classes = dict.fromkeys(each.classes)
+            yield reading.gathered("coco", dataset, classes, each.pictures, each.strays)
+
+
+def _has_usual_name(file: Path) -> bool:
+    return file.name.lower().startswith("instances")
+
+
+def _key(number: Any) -> str:
+    """Spell an id alike whether it was written as 1, 1.0 or "1"."""
+    return str(number).removesuffix(".0")
 
 
 def _has_instances(document: Any) -> bool:
@@ -63,31 +83,35 @@ def _has_instances(document: Any) -> bool:
     return not any("segments_info" in entry for entry in document["annotations"][:1])
 
 
-def _contents(
-    tree: Tree, file: Path, document: Entry
-) -> tuple[Iterable[str], dict[Path, reading.Reader]]:
+def _contents(tree: Tree, file: Path, document: Entry) -> _Contents:
     entries = defaultdict(list)
     for entry in document["annotations"]:
-        entries[str(entry["image_id"])].append(entry)
-    names = _class_names(document)
-    bases = _picture_folders(tree, file)
-    found: dict[Path, tuple[Entry, list[Entry]]] = {}
-    readers = {}
+        entries[_key(entry["image_id"])].append(entry)
+    names, bases = _class_names(document), _picture_folders(tree, file)
+    by_name = defaultdict(list)
     for image in document["images"]:
-        name = image["file_name"]
-        if picture := tree.named(name, bases):
-            found.setdefault(picture, (image, []))[1].extend(entries[str(image["id"])])
-            readers[picture] = partial(_read, file, picture, *found[picture], names)
+        by_name[image["file_name"]].append(image)
+    contents = _Contents(list(names.values()), {}, {})
+    # If "a.jpg" and a missing "old/a.jpg" both lead to one picture, it belongs to the shorter.
+    for name in sorted(by_name, key=lambda name: name.replace("\\", "/").count("/")):
+        picture, images = tree.named(name, bases), by_name[name]
+        if picture and picture not in contents.pictures:
+            own = [entry for image in images for entry in entries[_key(image["id"])]]
+            contents.pictures[picture] = partial(_read, file, picture, images[0], own, names)
         else:
-            readers.setdefault(expected_at(bases[0], name), reading.missing(file, name))
-    return names.values(), readers
+            contents.strays[file / _plain_name(name)] = reading.missing(file, name)
+    return contents
+
+
+def _plain_name(name: str) -> str:
+    return re.sub(r"[^\w.-]", "_", name).strip(".") or "unnamed"
 
 
 def _class_names(document: Entry) -> dict[str, str]:
     """Name the categories in the order of their ids, except an unused background."""
-    used = {str(entry.get("category_id")) for entry in document["annotations"]}
+    used = {_key(entry.get("category_id")) for entry in document["annotations"]}
     categories = sorted(document["categories"], key=lambda category: int(category["id"]))
-    names = {str(each["id"]): reading.class_name_of(each["name"]) for each in categories}
+    names = {_key(each["id"]): reading.class_name_of(each["name"]) for each in categories}
     if "0" in names and "0" not in used and reading.is_background(names["0"]):
         del names["0"]
     return dict(zip(names, reading.distinct(names.values()), strict=True))
@@ -120,7 +144,7 @@ def _read(
 
 
 def _object(entry: Entry, frame: Bounds, names: Mapping[str, str]) -> PictureObject | None:
-    category = str(entry["category_id"])
+    category = _key(entry["category_id"])
     if category not in names:
         raise InkappError(f"it uses the category {category:.20} but does not list it. Add it.")
     if not (shape := _shape(entry, frame)):
@@ -159,7 +183,7 @@ def _united(polygons: Sequence[Polygon], frame: Bounds) -> Mask | None:
 
 
 def _mask(segmentation: Entry, frame: Bounds) -> Mask:
-    if tuple(segmentation["size"]) != frame.shape:
+    if tuple(map(int, segmentation["size"])) != frame.shape:
         raise ValueError("a mask has another size than its picture")
     return rle.decode(segmentation["counts"], frame)
 

@@ -79,7 +79,7 @@ def _json_sets(tree: Tree, files: Sequence[Path]) -> Iterator[AnnotationSet]:
         head = reading.read_head(file)
         if labelme_reader.may_be_labelme(head):
             labelme.append(file)
-        elif coco_reader.may_be_coco(head):
+        elif coco_reader.may_be_coco(file, head):
             coco.append(file)
         else:
             others.append(file)

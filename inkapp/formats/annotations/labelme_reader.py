@@ -4,6 +4,7 @@ import json
 import re
 from base64 import b64decode
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.frames import upright_labels
 from inkapp.formats.annotations.labelme_shapes import ERASE, IGNORE, Entry, labels_of
-from inkapp.formats.annotations.tree import Tree, common_root
+from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.mask_folders import one_line
 from inkapp.formats.pictures import open_page
@@ -51,7 +52,7 @@ def find(tree: Tree, files: Sequence[Path], others: Sequence[Path]) -> Iterator[
         bases = tree.picture_folders(folder)
         for file in held:
             gathering.add(file, bases)
-    return (each.finish(folder) for folder, each in sets.items() if each.pictures)
+    return (each.finish(folder) for folder, each in sets.items() if each.pictures or each.strays)
 
 
 class _Gathering:
@@ -59,6 +60,7 @@ class _Gathering:
 
     def __init__(self, tree: Tree, listed: Path | None) -> None:
         self.pictures: dict[Path, reading.Reader] = {}
+        self.strays: dict[Path, reading.Reader] = {}
         self._tree, self._listed = tree, listed
         self._names: dict[str, None] = {}
         self._embedded: dict[Path, partial[bytes]] = {}
@@ -80,12 +82,12 @@ class _Gathering:
             try:
                 listed = reading.read_names(self._listed)
             except InkappError as error:
-                self.pictures[self._listed] = reading.failing(error)
+                self.strays[self._listed] = reading.failing(error)
         spelled = {one_line(name): name for name in self._names}
         names = dict.fromkeys(spelled.get(name, name) for name in listed) | self._names
         classes = tuple(name for name in names if name not in (IGNORE, ERASE))
-        root = common_root(self.pictures, folder)
-        return AnnotationSet("labelme", root, classes, self.pictures, self._embedded)
+        found = reading.gathered("labelme", folder, classes, self.pictures, self.strays)
+        return replace(found, embedded=self._embedded)
 
     def _add(self, file: Path, document: Entry, bases: Sequence[Path]) -> None:
         names = [reading.class_name_of(shape["label"]) for shape in document["shapes"]]
@@ -106,7 +108,7 @@ class _Gathering:
         if picture in self.pictures:
             error = InkappError(f"{file} is a second label file for {picture}. Remove one of them.")
             picture, reader = None, reading.failing(error)
-        self.pictures[picture or file] = reader
+        (self.pictures if picture else self.strays)[picture or file] = reader
 
 
 def _load(file: Path) -> Any:

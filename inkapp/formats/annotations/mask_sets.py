@@ -11,7 +11,6 @@ from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading, writing
 from inkapp.formats.annotations.frames import upright_labels
-from inkapp.formats.annotations.tree import common_root
 from inkapp.formats.exchange import (
     BACKGROUND,
     AnnotationSet,
@@ -40,9 +39,8 @@ def open_set(path: Path) -> AnnotationSet:
         picture: partial(_read, folder, classes, picture, mask) if mask else reading.no_labels
         for picture, mask in folder.masks.items()
     }
-    root = common_root(readers, path)
-    strays = {root / mask.name: reading.missing(mask) for mask in folder.strays}
-    return AnnotationSet("masks", root, classes, strays | readers)
+    strays = {mask: reading.missing(mask) for mask in folder.strays}
+    return reading.gathered("masks", path, classes, readers, strays)
 
 
 def regions(ids: Ints) -> Iterator[tuple[int, Mask]]:

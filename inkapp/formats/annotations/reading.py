@@ -11,6 +11,7 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
+from inkapp.formats.annotations.tree import common_root
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import read_bytes
 from inkapp.formats.mask_folders import read_classes
@@ -115,6 +116,21 @@ def missing(label_file: Path, name: str = "") -> Reader:
             "Put the picture there."
         )
     )
+
+
+def gathered(
+    format_name: str,
+    dataset: Path,
+    classes: Iterable[str],
+    pictures: Mapping[Path, Reader],
+    strays: Mapping[Path, Reader],
+) -> AnnotationSet:
+    """Make a set. `strays` are failures that have no picture: each gets a free name in the root."""
+    root, readers = common_root(pictures, dataset), dict(pictures)
+    for number, (path, reader) in enumerate(strays.items(), 2):
+        key = root / path.name
+        readers[key.with_stem(f"{key.stem} ({number})") if key in readers else key] = reader
+    return AnnotationSet(format_name, root, tuple(classes), readers)
 
 
 def unreadable(format_name: str, path: Path, error: InkappError) -> AnnotationSet:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from inkapp.formats.mask_folders import IMAGES, MASKS
 from inkapp.formats.names import Folders, fold
@@ -79,12 +79,6 @@ class Tree(Folders):
                     folder = folder and self.entry(folder, part)
                 return folder
         return None
-
-
-def expected_at(folder: Path, name: str) -> Path:
-    """Return a path in a folder to stand for a picture that was not found."""
-    last = PureWindowsPath(name).name
-    return folder / (last if last.strip(".") and last.isprintable() else "unnamed")
 
 
 def common_root(pictures: Iterable[Path], dataset: Path) -> Path:

@@ -19,7 +19,6 @@ from inkapp.formats.annotations.tree import (
     VOC_INSTANCES,
     VOC_PICTURES,
     Tree,
-    common_root,
 )
 from inkapp.formats.annotations.voc_boxes import read_boxes
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
@@ -65,9 +64,9 @@ def open_set(
     tree: Tree, dataset: Path, xml_files: Sequence[Path], *, whole: bool = True
 ) -> AnnotationSet:
     """Unless it is `whole`, the set has only the pictures of these XML files."""
-    boxes, names, readers = _survey(tree, dataset, xml_files)
+    boxes, names, strays = _survey(tree, dataset, xml_files)
     class_masks, instance_masks = (
-        _masks(tree, dataset, kind, readers if whole else {})
+        _masks(tree, dataset, kind, strays if whole else {})
         for kind in (VOC_CLASSES, VOC_INSTANCES)
     )
     listed = tree.entry(dataset, CLASS_LIST, _COLOUR_LIST, CLASSES)
@@ -75,11 +74,12 @@ def open_set(
         table = _read_table(listed, bool(class_masks)) if listed else _guess(names, class_masks)
     except InkappError as error:
         return reading.unreadable("voc", listed or dataset, error)
+    readers: dict[Path, reading.Reader] = {}
     for picture in boxes | class_masks | instance_masks if whole else boxes:
         files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
         readers[picture] = partial(_read, picture, files, table)
-    classes = tuple(dict.fromkeys([*table.classes, *names]))
-    return AnnotationSet("voc", common_root(readers, dataset), classes, readers)
+    classes = dict.fromkeys([*table.classes, *names])
+    return reading.gathered("voc", dataset, classes, readers, strays)
 
 
 def _survey(

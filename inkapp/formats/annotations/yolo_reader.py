@@ -14,7 +14,7 @@ from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.frames import upright_labels
-from inkapp.formats.annotations.tree import Tree, common_root
+from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.mask_folders import CLASSES, IMAGES
 from inkapp.formats.names import fold, pair
@@ -63,7 +63,7 @@ def find(tree: Tree, texts: Sequence[Path], yamls: Sequence[Path]) -> Iterator[A
         files = [*filter(None, pairs.values()), *strays]
         lengths = [length for file in files[:_SAMPLED_FILES] for length in _row_lengths(file)]
         is_blank = not any(reading.read_head(file).strip() for file in files[:_SAMPLED_FILES])
-        if lengths or (files and listed and (is_blank or is_data_file(listed))):
+        if lengths or (files and listed and (is_blank or _are_apart(pairs))):
             name = "yolo" if max(lengths, default=6) > 5 else "yolo-boxes"
             yield _set(name, folder, listed, pairs, strays)
 
@@ -101,6 +101,11 @@ def _class_list(
     return None
 
 
+def _are_apart(pairs: Pairs) -> bool:
+    """Text files among pictures may be captions, but those in `labels` are labels even if bad."""
+    return any(file and file.parent != picture.parent for picture, file in pairs.items())
+
+
 def _row_lengths(file: Path) -> list[int]:
     return [len(numbers.split()) for numbers in _ROW.findall(reading.read_head(file, 1024))]
 
@@ -116,9 +121,8 @@ def _set(
         picture: partial(_read, file, picture, table) if file else reading.no_labels
         for picture, file in pairs.items()
     }
-    root = common_root(readers, folder)
-    readers |= {root / file.name: reading.missing(file) for file in strays}
-    return AnnotationSet(name, root, table.names, readers)
+    failures = {file: reading.missing(file) for file in strays}
+    return reading.gathered(name, folder, table.names, readers, failures)
 
 
 def _read_table(path: Path) -> _Table:
@@ -135,7 +139,7 @@ def _read_table(path: Path) -> _Table:
             document = yaml.load(data, yaml.BaseLoader)
         except yaml.YAMLError as error:
             raise ValueError(error) from error
-        names = document["names"]
+        names = dict(document or {})["names"]
         if isinstance(names, dict):
             by_id = {int(number): name for number, name in names.items()}
             count = min(max(by_id, default=-1) + 1, reading.MOST_CLASSES)

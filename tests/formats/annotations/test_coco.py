@@ -166,3 +166,19 @@ def test_the_challenges_layout_is_found_from_one_file_and_captions_are_not(tmp_p
     captions = put(file.with_name("captions.json"), {"images": [], "annotations": []})
     assert list(only_set(file).pictures) == list(only_set(tmp_path).pictures) == [picture]
     assert find_annotations(captions) == []
+
+
+def test_a_missing_picture_is_named_and_takes_no_others_place(folder):
+    document = json.loads(coco(folder, {"bbox": [1, 2, 3, 4], "image_id": 0.0}).read_text())
+    document["images"].insert(0, {"id": 1, "file_name": "../gone/a.jpg"})
+    found = only_set(put(folder / "coco.json", document))
+    (picture, read), (stray, fail) = found.pictures.items()
+    assert (picture, stray.parent, len(read().objects)) == (folder / "a.jpg", found.root, 1)
+    with pytest.raises(InkappError, match=r"'\.\./gone/a\.jpg' that is not"):
+        fail()
+
+
+def test_an_empty_file_of_instances_is_named(tmp_path):
+    put(tmp_path / "annotations" / "instances_val.json", "")
+    with pytest.raises(InkappError, match=r"instances_val\.json"):
+        only_labels(tmp_path)
