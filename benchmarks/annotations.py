@@ -1,4 +1,7 @@
-"""The picture formats at scale: `python -m benchmarks.annotations`."""
+"""The picture formats at scale.
+
+python -m benchmarks.annotations
+"""
 
 import time
 import tracemalloc

@@ -53,7 +53,8 @@ def outline_of(mask: Mask) -> Floats:
     order = [0]
     while following[order[-1]]:
         order.append(following[order[-1]])
-    return np.add(vertices[np.take(copies_of, order)], mask.bounds[:2], dtype=float)
+    outline: Floats = vertices[np.take(copies_of, order)] + np.array(mask.bounds[:2], float)
+    return outline
 
 
 def _loops(mask: Mask) -> list[Ints]:

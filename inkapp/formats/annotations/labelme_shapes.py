@@ -83,7 +83,7 @@ def _grouped(objects: Sequence[PictureObject], frame: Bounds) -> Iterator[Pictur
         if key[1] is None or len(members) == 1:
             yield each
         elif place == members[-1]:
-            mask, attributes = NO_PIXELS, {}
+            mask, attributes = NO_PIXELS, dict[str, str]()
             for other in range(members[0], place + 1):
                 shape = objects[other].shape
                 if keys[other] == key:

@@ -34,7 +34,7 @@ def open_set(path: Path) -> AnnotationSet:
         folder = MaskFolder.at(path)
     except InkappError as error:
         return reading.unreadable("masks", path / CLASSES, error)
-    classes = reading.distinct(folder.classes[1:])
+    classes = reading.distinct(map(reading.class_name_of, folder.classes[1:]))
     readers: dict[Path, reading.Reader] = {
         picture: partial(_read, folder, classes, picture, mask) if mask else reading.no_labels
         for picture, mask in folder.masks.items()

@@ -2,6 +2,7 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -78,7 +79,7 @@ def read_head(path: Path, size: int = 2**14) -> bytes:
 def read_names(path: Path) -> tuple[str, ...]:
     """Read a file that names a class on each line."""
     read_limited(path, 4)
-    return read_classes(path, MOST_CLASSES)
+    return tuple(map(class_name_of, read_classes(path, MOST_CLASSES)))
 
 
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
@@ -160,7 +161,10 @@ def text_of(value: Any) -> str:
 
 
 def class_name_of(value: Any) -> str:
-    return text_of("" if value is None else value).strip() or "unnamed"
+    """Accents are composed, so that two spellings which look alike are one class."""
+    return (
+        unicodedata.normalize("NFC", text_of("" if value is None else value)).strip() or "unnamed"
+    )
 
 
 def imported(

@@ -145,3 +145,8 @@ def test_a_huge_file_is_refused_unread(file):
         opened.truncate(129 * 10**6)
     with pytest.raises(InkappError, match="limit of 128 MB"):
         only_labels(file)
+
+
+def test_both_forms_of_an_accent_are_one_class(file):
+    labelme(file, rectangle("caf\u00e9", 0, 0, 5, 5), rectangle("cafe\u0301", 0, 0, 5, 5))
+    assert only_set(file).classes == ("caf\u00e9",)
