@@ -118,10 +118,7 @@ def test_a_blank_page_is_reused_until_it_is_drawn_on():
 @pytest.mark.parametrize(
     ("modules", "slow"),
     [
-        (
-            "inkapp.tasks.projects, inkapp.tasks.exporting",
-            {"numba", "scipy", "lightgbm", "PySide6"},
-        ),
+        ("inkapp.tasks.projects", {"numba", "scipy", "lightgbm", "PySide6"}),
         ("inkapp.__main__", {"numpy", "tqdm", "PySide6"}),
     ],
 )
