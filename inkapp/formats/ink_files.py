@@ -83,14 +83,14 @@ def find_ink_files(folder: Path) -> list[Path]:
 
 def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
     """List the wanted files in and below a folder, "2" before "10", except hidden ones."""
-    found = []
+    found: list[Path] = []
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         if IGNORE_FILE in names and Path(parent) != folder:
             subfolders.clear()
         else:
-            found += [Path(parent, name) for name in names if not name.startswith(".")]
-    return sorted(filter(wanted, found), key=_natural_order)
+            found += filter(wanted, (Path(parent, n) for n in names if not n.startswith(".")))
+    return sorted(found, key=_natural_order)
 
 
 def holds_ink(path: Path) -> bool:

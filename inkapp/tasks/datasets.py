@@ -38,9 +38,8 @@ class Dataset:
     def table(self) -> tuple[str, ...]:
         """The classes by their ids in a mask. A mask folder keeps its own."""
         own = MaskFolder.at(self.path).classes if is_mask_folder(self.path) else ()
-        if own and not (self.path / PROJECT_FILE).exists():
-            return own
-        return tuple(dict.fromkeys([*own, BACKGROUND, *self.classes]))
+        is_plain = own and not (self.path / PROJECT_FILE).exists()
+        return tuple(dict.fromkeys([*own, *([] if is_plain else [BACKGROUND]), *self.classes]))
 
     @property
     def has_ink(self) -> bool:

@@ -94,3 +94,9 @@ def test_any_format_trains_and_evaluates(inkapp, masks):
     inkapp("export", masks, "--format", "coco", "-o", "coco")
     assert inkapp("train", "coco", "--engine", "classic", "-o", "model")[0] == 0
     assert json.loads(inkapp("evaluate", masks, "--model", "model", "--json")[1])["pixels"] > 0.9
+
+
+def test_a_first_class_that_is_not_the_background_is_kept(inkapp):
+    masks = write_mask_folder(Path("set"), classes=["grass", "ball", "kite"])
+    inkapp("export", masks, "--format", "masks", "-o", "back")
+    assert np.array_equal(named_ids("back", "2.png"), named_ids(masks, "2.png"))

@@ -5,7 +5,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from scipy.ndimage import find_objects
+import numpy as np
+import scipy  # Loads its submodules on first use.
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
@@ -34,7 +35,8 @@ def open_set(path: Path) -> AnnotationSet:
         folder = MaskFolder.at(path)
     except InkappError as error:
         return reading.unreadable("masks", path / CLASSES, error)
-    classes = reading.distinct(map(reading.class_name_of, folder.classes[1:]))
+    has_background = reading.is_background(folder.classes[0])
+    classes = reading.distinct(map(reading.class_name_of, folder.classes[has_background:]))
     readers: dict[Path, reading.Reader] = {
         picture: partial(_read, folder, classes, picture, mask) if mask else reading.no_labels
         for picture, mask in folder.masks.items()
@@ -45,7 +47,7 @@ def open_set(path: Path) -> AnnotationSet:
 
 def regions(ids: Ints) -> Iterator[tuple[int, Mask]]:
     """Yield the pixels of each id above 0."""
-    for number, area in enumerate(find_objects(ids, max(int(ids.max()), 1)), 1):
+    for number, area in enumerate(scipy.ndimage.find_objects(ids, max(int(ids.max()), 1)), 1):
         if area:
             yield number, Mask.of(ids[area] == number, area[1].start, area[0].start)
 
@@ -56,11 +58,6 @@ def objects_of(ids: Ints, classes: Classes) -> Iterator[PictureObject]:
         parts = list(islice(mask.parts(), MOST_PARTS + 1))
         for part in parts if len(parts) <= MOST_PARTS else [mask]:
             yield reading.imported(classes[number - 1], part)
-
-
-def background_losses(name: str) -> tuple[str, ...]:
-    """Id 0 is the background whatever its name, so that all ids survive a round trip."""
-    return () if reading.is_background(name) else (f"the name of class 0, {name!r}",)
 
 
 def encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
@@ -91,9 +88,9 @@ def _read(folder: MaskFolder, classes: Classes, picture: Path, mask: Path) -> Pi
     ids = folder.ids(mask)
 
     def labels_in(frame: Bounds) -> PictureLabels:
-        objects = reading.limited(objects_of(ids, classes))
-        void = Mask.of(ids == UNLABELLED)
-        return PictureLabels(frame, objects, void, losses=background_losses(folder.classes[0]))
+        void = ids == UNLABELLED
+        numbers = np.where(void, 0, ids + (len(classes) == len(folder.classes)))
+        return PictureLabels(frame, reading.limited(objects_of(numbers, classes)), Mask.of(void))
 
     with reading.naming(mask):
         return upright_labels(labels_in, picture, (ids.shape[1], ids.shape[0]))

@@ -13,7 +13,7 @@ from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.frames import upright_labels
-from inkapp.formats.annotations.mask_sets import background_losses, objects_of, regions
+from inkapp.formats.annotations.mask_sets import objects_of, regions
 from inkapp.formats.annotations.tree import (
     VOC_CLASSES,
     VOC_INSTANCES,
@@ -165,7 +165,9 @@ def _read(picture: Path, files: _Files, table: _Table) -> PictureLabels:
         if instances.shape != ids.shape:
             raise InkappError(f"{files.instances} has another size. Make them both again.")
         objects = _objects(ids, instances, boxed, table.classes)
-        void, losses = Mask.of(ids == UNLABELLED), losses + background_losses(table.background)
+        void = Mask.of(ids == UNLABELLED)
+        if not reading.is_background(table.background):
+            losses += (f"the name of class 0, {table.background!r}",)
         labels_in = partial(PictureLabels, objects=objects, void=void, losses=losses)
         return upright_labels(labels_in, picture, (ids.shape[1], ids.shape[0]))
 

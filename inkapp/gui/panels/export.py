@@ -45,12 +45,18 @@ class ExportDialog(QDialog):
         self.seed = QSpinBox(maximum=9999, toolTip="The same seed gives the same split")
         self.together = QCheckBox("Keep each writer or folder together", checked=True)
         self.unreviewed = QCheckBox("Add suggestions that await review")
+        for name, field in {
+            "Format": self.formats,
+            "Split": self.splits,
+            "Seed": self.seed,
+        }.items():
+            field.setAccessibleName(name)
         form = QFormLayout()
-        form.addRow("Format", self.formats)
-        form.addRow("", self.unreviewed)
-        form.addRow("Split", self.splits)
-        form.addRow("", self.together)
-        form.addRow("Seed", self.seed)
+        form.addRow(label("Format"), self.formats)
+        form.addRow(label(), self.unreviewed)
+        form.addRow(label("Split"), self.splits)
+        form.addRow(label(), self.together)
+        form.addRow(label("Seed"), self.seed)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         buttons.addButton("Choose a folder…", QDialogButtonBox.ButtonRole.AcceptRole)
         about = label("Writes the accepted items, and a card that describes them.", "muted")

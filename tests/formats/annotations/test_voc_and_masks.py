@@ -98,10 +98,9 @@ def test_a_few_parts_are_an_object_each_and_many_are_one(tmp_path):
     ids[0, :4:2], ids[4::2, ::2] = 1, 2
     put_picture(tmp_path / "images/a.jpg")
     write_mask(tmp_path / "masks/a.png", ids)
-    put(tmp_path / "classes.txt", "sky\ncat\ncat\n")
+    put(tmp_path / "classes.txt", "_Background_\ncat\ncat\n")
     labels = only_labels(tmp_path)
     assert [each.class_name for each in labels.objects] == ["cat", "cat", "cat (2)"]
-    assert labels.losses == ("the name of class 0, 'sky'",)
 
 
 def test_a_mask_of_another_size_is_refused(tmp_path):
