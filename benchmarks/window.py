@@ -26,7 +26,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import inkapp
 from benchmarks.figures import DATA, show
-from benchmarks.window_clocks import felt, longest_frame, resident_megabytes, timed, wait
+from benchmarks.window_clocks import felt, longest_frame, resident_megabytes, rest, timed, wait
 from inkapp.formats import inkml
 from inkapp.gui.app import favour_the_window
 from inkapp.gui.canvas.parts import Grip, Sample
@@ -35,7 +35,6 @@ from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
 from inkapp.gui.settings import Settings
 from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
-from inkapp.gui.workers import all_finish
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.page import Page
@@ -213,14 +212,14 @@ def time_turns(pattern: str, source: Path, window: Window, folder: Path) -> None
     workspace, times, memory = window.view.workspace, [], []
     for turn in range(TURNS):
         if turn < TURNS // 10:
-            wait(lambda: not workspace.page.needs_suggestion and all_finish(0))
+            rest()
         taken = felt(window.commands[Command.NEXT].trigger)
         if turn < TURNS // 10:
             is_ready = workspace.page and not workspace.page.needs_suggestion
             times.append(taken if is_ready else np.inf)
         wait(lambda: workspace.page and not workspace.page.needs_suggestion)
         if (turn + 1) % (TURNS // 10) == 0:
-            wait(lambda: all_finish(0))
+            rest()
             memory.append(resident_megabytes())
     name = folder.name.capitalize()
     show(f"{name}: next item, median", np.median(times), "ms", most=50)
@@ -243,7 +242,8 @@ def open_crowded(window: Window, folder: Path, strokes: int) -> None:
     (folder / "page.inkml").write_bytes(inkml.serialise(crowded_page(strokes)))
     window.open(folder)
     wait(lambda: window.view and window.view.workspace.page)
-    wait(lambda: not window.view.editor.scene.lacks_fragments() and all_finish(0))
+    wait(lambda: not window.view.editor.scene.lacks_fragments())
+    rest()
     wait(lambda: window.view.stage.canvas.is_sharp)
 
 

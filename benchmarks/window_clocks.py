@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QApplication
 
 from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.workers import all_finish
 
 
 def timed(action: Callable[[], object]) -> float:
@@ -37,6 +38,13 @@ def resident_megabytes() -> float:
     """Only Linux has this file."""
     pages = int(Path("/proc/self/statm").read_text().split()[1])
     return pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def rest() -> None:
+    """Wait for the workers. The end of one job can start another, so they are asked repeatedly."""
+    for _ in range(4):
+        wait(lambda: all_finish(0))
+        QApplication.processEvents()
 
 
 def wait(condition: Callable[[], object]) -> None:
