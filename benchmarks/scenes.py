@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.figures import DATA, seconds, show
+from inkapp.image.extra import is_installed
 from inkapp.image.labelled import VOID, Labelled
-from inkapp.image.neural import is_installed
 from inkapp.image.scene_model import PictureModel, train_pictures
 from inkapp.tasks.evaluating import evaluate
 from inkapp.tasks.picture_sources import mask_folder_sources

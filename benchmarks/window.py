@@ -71,7 +71,7 @@ main([])
 
 def main() -> None:
     logging.disable(logging.WARNING)  # The long list's files do not exist.
-    with TemporaryDirectory() as folder, patch("inkapp.image.neural.is_installed", lambda: False):
+    with TemporaryDirectory() as folder, patch("inkapp.image.extra.is_installed", lambda: False):
         home = Path(folder)
         favour_the_window()
         app = QApplication([])

@@ -29,7 +29,7 @@ OBJECTS = 1000
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder, patch("inkapp.image.neural.is_installed", lambda: False):
+    with TemporaryDirectory() as folder, patch("inkapp.image.extra.is_installed", lambda: False):
         favour_the_window()
         app = QApplication([])
         app.setStyle("Fusion")

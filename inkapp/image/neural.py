@@ -2,14 +2,13 @@
 
 import os
 from functools import lru_cache
-from importlib.util import find_spec
 from math import ceil, log2
 
 import cv2
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.errors import InkappError
+from inkapp.image import extra
 from inkapp.image.engine import Box, Evidence, Prompt
 from inkapp.image.resizing import Pixels, shape_within
 from inkapp.image.sam_answers import bounds
@@ -28,19 +27,6 @@ _SMALLEST_ZOOM = 640
 _KEPT_VIEWS = 3
 
 
-def is_installed() -> bool:
-    """Whether the extra `neural` is there."""
-    return all(find_spec(package) for package in ("torch", "transformers"))
-
-
-def require_installed() -> None:
-    if not is_installed():
-        raise InkappError(
-            "The neural engine is not installed. "
-            "Install inkapp with the extra 'neural', or use the classic engine."
-        )
-
-
 class NeuralEngine:
     """Loads the model and encodes the picture, which takes seconds unless both are cached.
 
@@ -50,7 +36,7 @@ class NeuralEngine:
     """
 
     def __init__(self, rgb: Pixels, progress: Progress = silent, model: str | None = None) -> None:
-        require_installed()
+        extra.require_installed()
         progress(0, "Starting the neural engine")
         from inkapp.image.sam import Sam
 

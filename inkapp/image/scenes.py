@@ -9,7 +9,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
-from inkapp.image import neural
+from inkapp.image import extra
 from inkapp.image.appearance import classic_features, neural_features
 from inkapp.image.array_cache import Arrays, feature_cache
 from inkapp.image.labelled import VOID, Labelled
@@ -66,7 +66,7 @@ class Describer:
         self._patches: Callable[[Pixels], Pixels] | None = None
         if engine == "neural":
             self._load_network(progress)
-        elif engine == "auto" and neural.is_installed():
+        elif engine == "auto" and extra.is_installed():
             try:
                 self._load_network(progress)
             except InkappError as error:
@@ -94,7 +94,7 @@ class Describer:
         return example
 
     def _load_network(self, progress: Progress) -> None:
-        neural.require_installed()
+        extra.require_installed()
         progress(0, "Starting the neural engine")
         from inkapp.image.dino import Dino
 

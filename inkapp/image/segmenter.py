@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from inkapp.arrays import Bools, Ints
 from inkapp.errors import InkappError
-from inkapp.image import neural
+from inkapp.image import extra, neural
 from inkapp.image.classic import ClassicEngine
 from inkapp.image.energy import pixel_energy
 from inkapp.image.engine import Box, Engine, Prompt
@@ -177,7 +177,7 @@ def _as_stated(labels: Pixels, window: Box, prompt: Prompt, size: tuple[int, ...
 def _load_engine(rgb: Pixels, name: str, progress: Progress) -> Engine:
     if name == "neural":
         return neural.NeuralEngine(rgb, progress)
-    if name == "auto" and neural.is_installed():
+    if name == "auto" and extra.is_installed():
         try:
             return neural.NeuralEngine(rgb, progress)
         except InkappError as error:

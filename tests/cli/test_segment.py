@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from inkapp.formats.masks import read_ids, write_mask
-from inkapp.image.neural import is_installed
+from inkapp.image.extra import is_installed
 
 TRUTH = np.zeros((60, 80), int)
 TRUTH[15:45, 20:50] = 1

@@ -122,7 +122,7 @@ def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypat
         encoded.append(rgb)
         return ClassicEngine(rgb)
 
-    monkeypatch.setattr("inkapp.image.neural.is_installed", lambda: True)
+    monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
     monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
     try:
         user.open(album)
@@ -143,7 +143,7 @@ def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
 
     state = viewing.view.picture_editor.panel.engine
     assert "inkapp[neural]" in state.text()
-    monkeypatch.setattr("inkapp.image.neural.is_installed", lambda: True)
+    monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
     monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
     viewing.press("D")
     viewing.wait(lambda: "cannot be reached" in state.text())

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from inkapp.errors import InkappError
-from inkapp.image.neural import NeuralEngine, is_installed
+from inkapp.image.extra import is_installed
+from inkapp.image.neural import NeuralEngine
 from inkapp.image.segmenter import Segmenter
 from inkapp.progress import Cancelled
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from inkapp.errors import InkappError
+from inkapp.image.extra import is_installed
 from inkapp.image.labelled import VOID, Labelled
-from inkapp.image.neural import is_installed
 from inkapp.image.scene_crf import SceneCrf
 from inkapp.image.scene_model import PictureModel, train_pictures
 from inkapp.image.scenes import Scene

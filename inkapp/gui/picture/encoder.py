@@ -7,7 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
-from inkapp.image import neural
+from inkapp.image import extra
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
 
@@ -40,7 +40,7 @@ class Encoder(QObject):
         self.engine = None
         if item is None:
             return
-        if neural.is_installed():
+        if extra.is_installed():
             self._report("Preparing the neural engine. Classic answers meanwhile.", 0)
             self._worker.submit(
                 lambda progress: self._encode(item, progress) if self._is_open(item) else None,
@@ -61,7 +61,9 @@ class Encoder(QObject):
         return following if following and self._items[following].kind is Kind.IMAGE else None
 
     def _encode(self, item: int, progress: Progress) -> "Engine":
-        return neural.NeuralEngine(self._workspace.pictures.get(item).picture.rgb, progress)
+        from inkapp.image.neural import NeuralEngine  # Loads Numba, so only on the worker.
+
+        return NeuralEngine(self._workspace.pictures.get(item).picture.rgb, progress)
 
     def _adopt(self, item: int, engine: "Engine | None") -> None:
         if engine is None or not self._is_open(item):
