@@ -40,7 +40,7 @@ def darkness(rgb: Pixels, reach: int = REACH, *, cautious: bool = False) -> Pixe
         light = cv2.divide(rgb[tile.own], paper[tile.own], scale=255)
         red, green, blue = cv2.split(light)
         grey, darkest = cv2.cvtColor(light, cv2.COLOR_RGB2GRAY), cv2.min(cv2.min(red, green), blue)
-        dark[tile.own] = ~cv2.addWeighted(grey, 0.65, darkest, 0.35, 0)
+        dark[tile.own] = cv2.bitwise_not(cv2.addWeighted(grey, 0.65, darkest, 0.35, 0))
     return dark
 
 

@@ -70,7 +70,8 @@ def _push(paths: Bools, seeds: Bools, reach: int) -> Floats:
     """Return nats that fade with distance from the seeds, and are high where paths lead to them."""
     if not seeds.any():
         return np.zeros(paths.shape, np.float32)
-    count, parts = cv2.connectedComponents(paths.view(np.uint8))
+    count, numbered = cv2.connectedComponents(paths.view(np.uint8))
+    parts = np.asarray(numbered, np.int32)
     force = np.full(count, APART, np.float32)
     force[parts[seeds]] = JOINED
     distance = cv2.distanceTransform((~seeds).view(np.uint8), cv2.DIST_L2, 3)

@@ -45,7 +45,9 @@ class Export:
         sources, encoder, classes = cargo.sources, cargo.encoder, cargo.classes
         folder = OutputFolder(self.folder, "export", (source.path for source in sources))
         folder.check(CARD)
-        census, records, written = Census(), [], set()
+        census = Census()
+        records: list[object] = []
+        written: set[str] = set()
         # Files that an earlier export like this one wrote, and this one does not, are removed.
         recipe = sha256(repr((self.format_name, dataset.path.resolve())).encode()).hexdigest()[:16]
 

@@ -93,7 +93,7 @@ def snapshot_example(
 
 def with_pixels(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
     labels = source.read()
-    return labels and (_pixels_for(source, labels), labels)
+    return None if labels is None else (_pixels_for(source, labels), labels)
 
 
 def check_size(path: Path, shape: tuple[int, ...], labels: PictureLabels) -> None:

@@ -42,8 +42,10 @@ class ExportDialog(QDialog):
             for name, title in formats.items():
                 self.formats.addItem(f"{group}: {title}", name)
         self.splits.addItems(list(SPLITS))
-        self.seed = QSpinBox(maximum=9999, toolTip="The same seed gives the same split")
-        self.together = QCheckBox("Keep each writer or folder together", checked=True)
+        self.seed = QSpinBox(maximum=9999)
+        self.seed.setToolTip("The same seed gives the same split")
+        self.together = QCheckBox("Keep each writer or folder together")
+        self.together.setChecked(True)
         self.unreviewed = QCheckBox("Add suggestions that await review")
         for name, field in {
             "Format": self.formats,
