@@ -12,8 +12,9 @@ from benchmarks.figures import DATA, seconds, show
 from inkapp.image.extra import is_installed
 from inkapp.image.labelled import VOID, Labelled
 from inkapp.image.scene_model import PictureModel, train_pictures
+from inkapp.tasks.datasets import open_datasets
 from inkapp.tasks.evaluating import evaluate
-from inkapp.tasks.picture_sources import mask_folder_sources
+from inkapp.tasks.picture_sources import example as example_of
 
 TARGETS = {"classic": 72, "neural": 92}
 SCRIBBLE_SPACING = 40
@@ -21,8 +22,9 @@ SCRIBBLE_SPACING = 40
 
 
 def read(split: str) -> tuple[list[Labelled], tuple[str, ...]]:
-    pictures = [each.read() for each in mask_folder_sources(DATA / "scenes" / split)]
-    return [replace(each.labelled, key=each.path) for each in pictures], pictures[0].classes
+    with open_datasets([DATA / "scenes" / split]) as (dataset,):
+        table = dataset.table
+    return [replace(example_of(each, table), key=each.path) for each in dataset.pictures], table
 
 
 def scribbled(example: Labelled) -> Labelled:
