@@ -63,9 +63,10 @@ class Actions(QObject):
     def _make(self, command: Command) -> QAction:
         action = QAction(command.text, self)
         action.setShortcuts(command.keys)
-        action.setToolTip(
-            f"{command.title} ({command.key_name})" if command.keys else command.title
-        )
+        action.setToolTip(command.tooltip)
+        # Otherwise macOS guesses from the text which entries to move to the application's menu.
+        roles = QAction.MenuRole
+        action.setMenuRole(roles.QuitRole if command is Command.QUIT else roles.NoRole)
         action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
         action.setChecked(command is Command.KEEP_LEARNING)
         action.setIconVisibleInMenu(False)

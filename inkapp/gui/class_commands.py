@@ -52,7 +52,8 @@ class ClassCommands:
             if name in self._by_name() or self._create(name):
                 self._choose(self._by_name()[name])
 
-        self._prompt.ask("Find a class, or name a new one", found, choices=list(self._by_name()))
+        names = list(self._by_name())
+        self._prompt.ask("Find a class, or name a new one", found, "", names, "New class")
 
     def _add(self) -> None:
         self._prompt.ask("Name the new class", self._create)

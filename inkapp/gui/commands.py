@@ -1,5 +1,6 @@
 """The one table of commands and keys. Menus, buttons and the shortcut sheet are made from it."""
 
+import sys
 from enum import Enum
 
 from PySide6.QtGui import QKeySequence
@@ -87,6 +88,7 @@ class Command(Enum):
     HIDE_OVERLAYS = "Hide overlays", "T", "hide"
     OUTLINES_ONLY = "Outlines only", "Shift+O", "outline"
     SHOW_GRAPH = "Show fragments and graph", "Shift+T", "graph"
+    MINIMISE = "Minimise", "Ctrl+M"
 
     SHORTCUTS = "Keys and gestures", "F1; ?"
     SHOW_LOG = "Show log"
@@ -100,6 +102,11 @@ class Command(Enum):
     def title(self) -> str:
         """The name without the ellipsis that promises a question."""
         return self.text.removesuffix("…")
+
+    @property
+    def tooltip(self) -> str:
+        name = f"{self.title} ({self.key_name})" if self._keys else self.title
+        return f"{name}\n{HINTS[self]}" if self in HINTS else name
 
     @property
     def keys(self) -> list[QKeySequence]:
@@ -153,10 +160,34 @@ MENUS: dict[str, Sections] = {
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
     "&Model": (SWITCHES, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
-    "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES),
+    "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
+WELCOME_MENUS = ("&File", "&Help")
 TOOLBAR: Sections = ((C.GROUP, C.UNGROUP, C.DELETE), (C.UNDO, C.REDO), (C.FIT, *TOGGLES))
+
+HINTS = {
+    C.IMPORT: "Copies its drawings, pictures and labels into this project",
+    C.GROUP: "Makes the selection one object",
+    C.CONFIRM: "Keeps it as it is: the model will not change it again",
+    C.LOCK: "A locked object refuses every edit",
+    C.SELECT: "Click an object, or drag around it",
+    C.CUT: "For a stroke that runs from one symbol into the next",
+    C.LINK: "Corrects what an arrow joins, or what a text belongs to",
+    C.TIDY: "Redraws symbols with straight lines and smooth curves",
+    C.TRANSCRIBE: "Type what the selected handwriting says",
+    C.SOLVE_EXACTLY: "Finds the best labelling for your scribbles, and proves it",
+    C.SET_ROLE: "Whether it is a node, a connector or text in a diagram",
+    C.ACCEPT: "Confirms all that shows, and goes to the next item to review",
+    C.SKIP: "Leaves this item out of training and exports",
+    C.FLAG: "Sets this item aside with a note",
+    C.RETRAIN: "Trains the model again on all accepted items",
+    C.CHECK: "Looks for likely mistakes in the accepted items",
+    C.START_EMPTY: "Puts the model and its classes aside, to label with your own",
+    C.SHOW_LINKS: "What each arrow joins, and what each text belongs to",
+    C.SHOW_GRAPH: "The bits of ink that the model groups, and which it compares",
+}
+"""The second line of a tooltip, where the name alone would leave a newcomer guessing."""
 
 GESTURES = {
     "Set the class": "1-9, 0",
@@ -169,7 +200,7 @@ GESTURES = {
     "Remove a polygon's vertex": "Shift+click it",
     "Correct a link": "Drag it with the link tool",
     "Pan": "Space+drag, wheel",
-    "Zoom": "Ctrl+wheel",
+    "Zoom": "Cmd+wheel" if sys.platform == "darwin" else "Ctrl+wheel",
 }
 """What the shortcut sheet lists beside the commands."""
 

@@ -12,12 +12,14 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command
-from inkapp.gui.panels.export import ExportDialog
+from inkapp.gui.panels.export import ExportDialog, Holdings
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.widgets import ask_for_path
+from inkapp.gui.settings import Settings
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
+from inkapp.project.items import Status
 from inkapp.tasks.batch import Report
 from inkapp.tasks.splitting import Split
 
@@ -29,12 +31,15 @@ class Jobs(QObject):
 
     imported = Signal()
 
-    def __init__(self, workspace: Workspace, notice: Notice, parent: QWidget) -> None:
+    def __init__(
+        self, workspace: Workspace, notice: Notice, settings: Settings, parent: QWidget
+    ) -> None:
         super().__init__(parent)
         self._project, self._parent = workspace.project, parent
+        self._workspace = workspace
         self._is_importing = False
         self.notice = notice
-        self.export_dialog = ExportDialog(parent, self._project.folder, self._export)
+        self.export_dialog = ExportDialog(parent, self._project.folder, settings, self._export)
         self.worker = Worker("jobs", parent)
         self.scout = Worker("offer", parent)
         self.worker.failed.connect(notice.warn)
@@ -46,11 +51,13 @@ class Jobs(QObject):
         if self.worker.busy:
             return {}
         modes, ask = QFileDialog.FileMode, partial(ask_for_path, self._parent, "Import")
-        return {
-            Command.EXPORT: self.export_dialog.open,
+        handlers: Handlers = {
             Command.IMPORT: partial(ask, modes.Directory, self._import),
             Command.IMPORT_FILE: partial(ask, modes.ExistingFile, self._import),
         }
+        if (item := self._workspace.item) is not None:
+            handlers[Command.EXPORT] = partial(self._ask_to_export, item)
+        return handlers
 
     def offer_labels(self) -> None:
         """Look for annotation files in the project's folder, and offer to import them."""
@@ -89,11 +96,26 @@ class Jobs(QObject):
             self._is_importing = False
             self.imported.emit()
 
+    def _ask_to_export(self, item: int) -> None:
+        def survey(_: Progress) -> Holdings:
+            items = self._project.items()
+            accepted = sum(each.status is Status.ACCEPTED for each in items)
+            kinds = frozenset(each.kind for each in items)
+            return Holdings(self._project.item(item), kinds, accepted)
+
+        self.worker.submit(survey, self.export_dialog.ask)
+
     def _export(self, name: str, folder: Path, split: Split | None, unreviewed: bool) -> None:
         def work(progress: Progress) -> Report:
             from inkapp.tasks.exporting import Export
 
             return Export(name, folder, split, unreviewed).of_project(self._project, progress)
 
-        where = f" to {folder}"
-        self.worker.submit(work, lambda done: self.report(f"Exported {done.summary(where)}", done))
+        def done(report: Report) -> None:
+            outcome = f"Exported {report.summary(f' to {folder}')}"
+            if report.problems:
+                self.report(outcome, report)
+            else:
+                self.notice.offer(outcome, "Show folder", partial(self.notice.reveal, folder))
+
+        self.worker.submit(work, done)

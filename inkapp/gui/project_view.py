@@ -1,22 +1,20 @@
 """What the window shows while a project is open: its parts, laid out and wired together."""
 
-from collections import Counter
 from functools import partial
-from operator import attrgetter
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
 from inkapp.gui import thumbnails
 from inkapp.gui.actions import Actions, Handlers
-from inkapp.gui.badges import class_badges
 from inkapp.gui.canvas.pointer import ZOOM_STEP
 from inkapp.gui.class_commands import ClassCommands
 from inkapp.gui.commands import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command
 from inkapp.gui.dashboard.panel import Dashboard
 from inkapp.gui.doubts import DoubtTour, Rater
 from inkapp.gui.editor import Editor
+from inkapp.gui.guide import Guide
 from inkapp.gui.ink import wording
 from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
@@ -26,7 +24,6 @@ from inkapp.gui.item_thumbnail import item_thumbnail
 from inkapp.gui.jobs import Jobs
 from inkapp.gui.learning import Learning
 from inkapp.gui.model_commands import ModelCommands, model_name
-from inkapp.gui.panels.entries import Entry
 from inkapp.gui.panels.items import ItemsPanel
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.panes import Panes
@@ -46,9 +43,6 @@ from inkapp.project.items import Item, Kind
 from inkapp.project.page import AnyPage, Page
 from inkapp.project.project import Project
 
-THUMBNAIL_PAUSE_MS = 1000
-"""A thumbnail takes a whole page to draw, so it waits for a pause in the editing."""
-
 
 class ProjectView(QWidget):
     """`handlers_changed` is sent whenever `handlers` may give a different answer."""
@@ -65,7 +59,6 @@ class ProjectView(QWidget):
     ) -> None:
         super().__init__()
         self._actions, self._notice = actions, notice
-        self._store_error = ""
         self.workspace = workspace = Workspace(project, self)
         self.items = ItemList(items, self)
         workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
@@ -76,7 +69,7 @@ class ProjectView(QWidget):
         )
         self.learning = Learning(workspace, actions[Command.KEEP_LEARNING])
         self.review = Review(workspace, self.items, self.stage.prompt, self._accepted)
-        self.jobs = Jobs(workspace, notice, self)
+        self.jobs = Jobs(workspace, notice, settings, self)
         self.tracing = Tracing(workspace, self.jobs.worker)
         self.diagram = DiagramCommands(
             workspace, self.editor.scene, self.stage.prompt, self.jobs.worker
@@ -94,13 +87,12 @@ class ProjectView(QWidget):
         )
         self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
-        self._redrawn: set[int] = set()
-        self._thumbnail_pause = QTimer(self, singleShot=True, interval=THUMBNAIL_PAUSE_MS)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
         self.right = SidePanel(
             actions, self.jobs.worker, self.picture_editor.panel, self.diagram.card
         )
         self.status = StatusLine()
+        self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
         self._panes = Panes(settings, self.left, self.stage, self.dashboard, self.right)
         self._lay_out()
         self._connect()
@@ -136,7 +128,6 @@ class ProjectView(QWidget):
     def shut(self) -> None:
         """Stop the workers and let go of the project."""
         self._panes.save()
-        self._thumbnail_pause.stop()
         workers = (
             self.jobs.worker,
             self.rater.worker,
@@ -169,7 +160,6 @@ class ProjectView(QWidget):
             source.changed.connect(self._refresh)
         self.picture_editor.solver.failed.connect(self._notice.warn)
         self.editor.scene.strokes_changed.connect(self._outdate_thumbnail)
-        self._thumbnail_pause.timeout.connect(self._renew_thumbnails)
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.editor.ties):
             part.worker.failed.connect(self._notice.warn)
@@ -201,22 +191,15 @@ class ProjectView(QWidget):
         return self.picture_editor if self._is_picture else self.editor
 
     def _refresh(self) -> None:
-        right, listing = self.right, self._editor.listing()
-        counts = Counter(map(attrgetter("name"), listing.entries))
-        badges = class_badges(self.workspace.classes)
-        right.classes.show_entries(
-            [Entry(badge, name, str(counts[name] or "")) for name, badge in badges.items()]
+        editor = self._editor
+        self.right.show_page(
+            self.workspace.classes, editor.listing(), describe(editor.selected_traits())
         )
-        right.objects.show_entries(listing.entries)
-        right.objects.summary.setText(listing.summary if counts else "")
-        right.objects.table.mark(listing.marked)
-        right.attributes.setText(describe(self._editor.selected_traits()))
-        right.attributes.setVisible(bool(right.attributes.text()))
         self._show_model()
         self.diagram.refresh_card()
         self.picture_editor.panel.setVisible(self.workspace.picture is not None)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
-        self._advise()
+        self._guide.refresh()
         self.handlers_changed.emit()
 
     def _show_model(self) -> None:
@@ -224,9 +207,7 @@ class ProjectView(QWidget):
         model = self.workspace.project.models.current(kind)
         self.right.model.summary.setText("Learning…" if busy else model_name(kind, model))
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
-        self.right.own_classes.setVisible(
-            kind is Kind.INK and not (model or self.editor.scene.scatter)
-        )
+        self.right.offer_own_classes(kind is Kind.INK and not (model or self.editor.scene.scatter))
         self.dashboard.refresh(kind)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 
@@ -245,22 +226,6 @@ class ProjectView(QWidget):
         return picture_wording.advice(
             editor.scene, editor.solver, editor.toolbox.current, editor.edits.class_name, settled
         )
-
-    def _advise(self) -> None:
-        workspace, caption = self.workspace, self.workspace.problem
-        if workspace.page is not None:
-            self.status.advise(self._advice(workspace.page))
-        elif workspace.item is None:
-            caption = "There are no pictures or InkML files in this folder."
-            self.status.advise(f"{Command.NEW_PAGE.key_name} starts a blank page.")
-        elif workspace.problem:
-            self.status.advise(f"This item cannot be read. {Command.SKIP.key_name} skips it.")
-        self.stage.caption.setText(caption)
-        self.stage.caption.setVisible(bool(caption))
-        self.status.show_stored(not workspace.store_error)
-        if workspace.store_error != self._store_error:
-            self._store_error = workspace.store_error
-            self._notice.warn(self._store_error)
 
     def _class_clicked(self, row: int) -> None:
         if self._editor.takes_class():
@@ -281,9 +246,4 @@ class ProjectView(QWidget):
 
     def _outdate_thumbnail(self) -> None:
         if self.workspace.page is not None:
-            self._redrawn.add(self.workspace.page.item)
-            self._thumbnail_pause.start()
-
-    def _renew_thumbnails(self) -> None:
-        while self._redrawn:
-            self._thumbnails.renew(self._redrawn.pop())
+            self._thumbnails.outdate(self.workspace.page.item)

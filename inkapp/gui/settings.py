@@ -40,6 +40,18 @@ class Settings:
     def save_opacity(self, opacity: float) -> None:
         self._file.setValue("opacity", opacity)
 
+    def choice(self, name: str, default: str) -> str:
+        return str(self._file.value(f"choice/{name}", default))
+
+    def save_choice(self, name: str, choice: str) -> None:
+        self._file.setValue(f"choice/{name}", choice)
+
+    def is_shown(self, panel: str) -> bool:
+        return bool(self._file.value(f"shown/{panel}", False, bool))
+
+    def save_shown(self, panel: str, shown: bool) -> None:
+        self._file.setValue(f"shown/{panel}", shown)
+
     def recent(self) -> list[str]:
         """Return the paths that were opened, the latest first."""
         paths = self._file.value("recent", [], list)

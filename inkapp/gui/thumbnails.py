@@ -4,11 +4,12 @@ from collections import OrderedDict
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Signal
+from PySide6.QtCore import QObject, QSize, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from inkapp.gui.workers import Worker
 
+PAUSE_MS = 1000
 SIZE = QSize(60, 46)
 MOST_KEPT = 500
 MOST_WAITING = 40
@@ -22,6 +23,9 @@ class Thumbnails(QObject):
 
     def __init__(self, draw: Callable[[int], QImage], parent: QObject) -> None:
         super().__init__(parent)
+        self._outdated: set[int] = set()
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._pause.timeout.connect(self._renew_outdated)
         self._draw = draw
         self._pictures: OrderedDict[int, QImage] = OrderedDict()
         self._waiting: list[int] = []
@@ -36,6 +40,15 @@ class Thumbnails(QObject):
             self.renew(item)
         return self._pictures.get(item)
 
+    def outdate(self, item: int) -> None:
+        """Draw an item again, once its edits pause: that takes a whole page to draw."""
+        self._outdated.add(item)
+        self._pause.start()
+
+    def _renew_outdated(self) -> None:
+        while self._outdated:
+            self.renew(self._outdated.pop())
+
     def renew(self, item: int) -> None:
         """Draw the item's picture next. The old one serves until then."""
         self._waiting = [*(other for other in self._waiting[-MOST_WAITING:] if other != item), item]
@@ -47,6 +60,7 @@ class Thumbnails(QObject):
             del self._pictures[item]
 
     def close(self) -> None:
+        self._pause.stop()
         self._waiting.clear()
         self._worker.close()
 

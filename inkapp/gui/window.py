@@ -10,12 +10,12 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QUrl
-from PySide6.QtGui import QCloseEvent, QDesktopServices
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
 from inkapp.gui.actions import Actions, Handlers
-from inkapp.gui.commands import MENUS, Command
+from inkapp.gui.commands import MENUS, WELCOME_MENUS, Command
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.shortcuts import ShortcutSheet
 from inkapp.gui.panels.welcome import Welcome
@@ -50,10 +50,15 @@ class Window(QMainWindow):
         layout = column(self._screens, self.notice, spacing=0)
         layout.setStretch(0, 1)
         self.setCentralWidget(holder(layout))
-        for title, sections in MENUS.items():
-            self.commands.fill(self.menuBar().addMenu(title), sections)
+        self._menus = {title: self.menuBar().addMenu(title) for title in MENUS}
+        for title, menu in self._menus.items():
+            self.commands.fill(menu, MENUS[title])
+            menu.setToolTipsVisible(True)
         self.resize(*FIRST_SIZE)
         self.restoreGeometry(settings.layout("window"))
+        model_panel = self.commands[Command.SHOW_MODEL]
+        model_panel.setChecked(settings.is_shown("model"))
+        model_panel.toggled.connect(partial(settings.save_shown, "model"))
 
         self.welcome.chosen.connect(self.open)
         self._opener.failed.connect(self.notice.warn)
@@ -81,7 +86,6 @@ class Window(QMainWindow):
             view.deleteLater()
             self.notice.hide()
         self.setWindowTitle("inkapp")
-        self.commands.put_away(())
         self.welcome.show_recent(self._settings.recent())
         self._bind()
 
@@ -108,14 +112,17 @@ class Window(QMainWindow):
             Command.OPEN_SAMPLE: partial(self._open, None, _open_sample),
             Command.NEW_PAGE: partial(self._open, None, _open_blank_page),
             Command.QUIT: self.close,
+            Command.MINIMISE: self.showMinimized,
             Command.SHORTCUTS: lambda: ShortcutSheet(self).show(),
-            Command.SHOW_LOG: self._show_log,
+            Command.SHOW_LOG: partial(self.notice.reveal, self._settings.log),
         }
         if self.view is not None:
             handlers |= {Command.CLOSE_PROJECT: self.close_project, **self.view.handlers()}
         if self.keeper is not None:
             handlers |= self.keeper.handlers()
         self.commands.bind(handlers)
+        for title, menu in self._menus.items():
+            menu.menuAction().setVisible(self.view is not None or title in WELCOME_MENUS)
 
     def _open(self, path: Path | None, opener: Callable[[], "Opened"]) -> None:
         def arrive(found: _Found | ProjectFault) -> None:
@@ -180,10 +187,6 @@ class Window(QMainWindow):
             restore,
             "error",
         )
-
-    def _show_log(self) -> None:
-        if not QDesktopServices.openUrl(QUrl.fromLocalFile(self._settings.log)):
-            self.notice.tell(f"The log is at {self._settings.log}")
 
 
 def _find(opener: Callable[[], "Opened"]) -> _Found | ProjectFault:

@@ -20,6 +20,7 @@ def user(qtbot, qapp, tmp_path, monkeypatch):
     """
     home = tmp_path / "home"
     monkeypatch.setattr("inkapp.tasks.projects.data_folder", lambda: home)
+    monkeypatch.setattr("inkapp.gui.panels.export.user_documents_path", lambda: tmp_path / "docs")
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: False)
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme(qapp, Qt.ColorScheme.Light)

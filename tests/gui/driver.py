@@ -131,12 +131,21 @@ class Driver:
         dialog.accept()
         self.activate()
 
-    def export(self, format_name, folder):
-        self.press("Ctrl+E")
+    def ask_to_export(self):
         dialog = self.view.jobs.export_dialog
+        self.press("Ctrl+E")
+        self.wait(lambda: dialog.isVisible() and not self.view.jobs.worker.busy)
+        return dialog
+
+    def export(self, format_name, folder):
+        dialog = self.ask_to_export()
         dialog.formats.setCurrentIndex(dialog.formats.findData(format_name))
-        QTest.keyClick(dialog, Qt.Key.Key_Return)
-        self.choose_path(folder)
+        dialog.folder.setText(str(folder))
+        self.confirm_export()
+
+    def confirm_export(self):
+        QTest.keyClick(self.view.jobs.export_dialog, Qt.Key.Key_Return)
+        self.activate()
         self.wait(lambda: not self.view.jobs.worker.busy)
 
     def activate(self):

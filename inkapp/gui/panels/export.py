@@ -1,8 +1,11 @@
-"""The dialog that asks how to export, and then where."""
+"""The dialog that asks how and where to export."""
 
+import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
+from platformdirs import user_documents_path
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -10,75 +13,161 @@ from PySide6.QtWidgets import (
     QDialogButtonBox,
     QFileDialog,
     QFormLayout,
+    QLayout,
+    QLineEdit,
+    QPushButton,
     QSpinBox,
     QWidget,
 )
 
 from inkapp.formats.catalogue import DIAGRAM_FORMATS, INK_FORMATS, PICTURE_FORMATS
-from inkapp.gui.panels.widgets import ask_for_path, column, label
+from inkapp.gui.panels.widgets import ask_for_path, column, label, row
+from inkapp.gui.settings import Settings
+from inkapp.project.items import Item, Kind
 from inkapp.tasks.splitting import Split
 
-GROUPS = {"Pictures": PICTURE_FORMATS, "Labelled ink": INK_FORMATS, "Tidy diagram": DIAGRAM_FORMATS}
 SPLITS = {
     "None": (),
     "80% train, 20% val": (80, 20),
     "80% train, 10% val, 10% test": (80, 10, 10),
     "70% train, 15% val, 15% test": (70, 15, 15),
 }
+FIRST_FORMATS = {"page": "drawio", "ink": "inkml", "picture": "coco"}
+"""By the sort of item in hand, until the user chooses another for that sort."""
+FIELD_WIDTH = 380
 
 Chosen = Callable[[str, Path, Split | None, bool], object]
 """Takes the format, the folder, the split, and whether to add what is unreviewed."""
 
 
-class ExportDialog(QDialog):
-    """It is kept between exports, and so are the choices in it."""
+@dataclass(frozen=True)
+class Holdings:
+    """The item in hand, and what else the project has to export."""
 
-    def __init__(self, parent: QWidget, start: Path, chosen: Chosen) -> None:
+    item: Item
+    kinds: frozenset[Kind]
+    accepted: int
+
+    @property
+    def sort(self) -> str:
+        """A page made here is most likely a diagram, and a file of ink part of a dataset."""
+        return "picture" if self.item.kind is Kind.IMAGE else "ink" if self.item.path else "page"
+
+    def groups(self) -> dict[str, dict[str, str]]:
+        pictures = "Pictures" if Kind.IMAGE in self.kinds else "Ink as pictures"
+        ink = {"Diagram": DIAGRAM_FORMATS, "Labelled ink": INK_FORMATS}
+        return (ink if Kind.INK in self.kinds else {}) | {pictures: PICTURE_FORMATS}
+
+
+class ExportDialog(QDialog):
+    """It starts with an answer to everything, so that Enter exports."""
+
+    def __init__(self, parent: QWidget, project: Path, settings: Settings, chosen: Chosen) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._start, self._chosen = start, chosen
+        self._project, self._settings, self._chosen = project, settings, chosen
+        self._holdings: Holdings | None = None
+        self._proposed = ""
         self.formats, self.splits = QComboBox(maxVisibleItems=20), QComboBox()
-        for group, formats in GROUPS.items():
-            for name, title in formats.items():
-                self.formats.addItem(f"{group}: {title}", name)
         self.splits.addItems(list(SPLITS))
+        self.folder = QLineEdit()
+        self.folder.setMinimumWidth(FIELD_WIDTH)
+        self.browse = QPushButton("Choose…", autoDefault=False)
         self.seed = QSpinBox(maximum=9999)
         self.seed.setToolTip("The same seed gives the same split")
         self.together = QCheckBox("Keep each writer or folder together")
         self.together.setChecked(True)
-        self.unreviewed = QCheckBox("Add suggestions that await review")
-        for name, field in {
-            "Format": self.formats,
-            "Split": self.splits,
-            "Seed": self.seed,
-        }.items():
-            field.setAccessibleName(name)
-        form = QFormLayout()
+        self.unreviewed = QCheckBox("Include items that are not accepted yet, as suggested")
+        self._about = label(look="muted")
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
+        self._form = self._make_form()
+        layout = column(self._about, self._form, buttons, margin=18, spacing=16)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.setLayout(layout)
+
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.accepted.connect(self._export)
+        self.browse.clicked.connect(self._browse)
+        self.folder.textChanged.connect(lambda text: self._go.setEnabled(bool(text.strip())))
+        self.formats.currentIndexChanged.connect(self._suit_format)
+        self.splits.currentIndexChanged.connect(self._offer_details)
+
+    def ask(self, holdings: Holdings) -> None:
+        self._holdings = None
+        self.formats.clear()
+        for group, formats in holdings.groups().items():
+            if self.formats.count():
+                self.formats.insertSeparator(self.formats.count())
+            for name, title in formats.items():
+                self.formats.addItem(f"{group}: {title}", name)
+        last = self._settings.choice(f"export/{holdings.sort}", FIRST_FORMATS[holdings.sort])
+        self.formats.setCurrentIndex(max(self.formats.findData(last), 0))
+        self._holdings = holdings
+        self._suit_format()
+        self.formats.setFocus()
+        self.open()
+
+    def _make_form(self) -> QFormLayout:
+        form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
         form.addRow(label("Format"), self.formats)
+        form.addRow(label("Folder"), row(self.folder, self.browse))
         form.addRow(label(), self.unreviewed)
         form.addRow(label("Split"), self.splits)
         form.addRow(label(), self.together)
         form.addRow(label("Seed"), self.seed)
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        buttons.addButton("Choose a folder…", QDialogButtonBox.ButtonRole.AcceptRole)
-        about = label("Writes the accepted items, and a card that describes them.", "muted")
-        self.setLayout(column(about, form, buttons, margin=16, spacing=14))
+        fields = self.formats, self.folder, self.splits, self.seed
+        for name, field in zip(("Format", "Folder", "Split", "Seed"), fields, strict=True):
+            field.setAccessibleName(name)
+        return form
 
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
-        self.accepted.connect(self._ask_where)
-        self.splits.currentIndexChanged.connect(self._offer_details)
+    @property
+    def _is_diagram(self) -> bool:
+        return self.formats.currentData() in DIAGRAM_FORMATS
+
+    def _suit_format(self) -> None:
+        """Suggestions stay out of a dataset, unless it would then be empty."""
+        if (holdings := self._holdings) is None:
+            return
+        self.unreviewed.setChecked(
+            holdings.item.needs_review and (self._is_diagram or not holdings.accepted)
+        )
+        self._about.setText(
+            "Writes each accepted drawing as a diagram of clean shapes and connectors."
+            if self._is_diagram
+            else "Writes the accepted items as a dataset, with a summary of what it holds."
+        )
+        if self.folder.text() == self._proposed:
+            self._proposed = str(self._exports() / self.formats.currentData())
+            self.folder.setText(self._proposed)
         self._offer_details()
 
+    def _exports(self) -> Path:
+        """The projects that inkapp keeps for itself lie where few people would look."""
+        if self._project.resolve().is_relative_to(self._settings.home.resolve()):
+            return user_documents_path() / "inkapp" / self._project.name
+        return self._project / "exports"
+
+    def _shares(self) -> tuple[int, ...]:
+        return () if self._is_diagram else SPLITS[self.splits.currentText()]
+
     def _offer_details(self) -> None:
+        self._form.setRowVisible(self.splits, not self._is_diagram)
         for detail in self.together, self.seed:
-            detail.setEnabled(self.splits.currentIndex() > 0)
+            self._form.setRowVisible(detail, bool(self._shares()))
 
-    def _ask_where(self) -> None:
-        parent, mode = self.parentWidget() or self, QFileDialog.FileMode.Directory
-        ask_for_path(parent, "Export to", mode, self._export, self._start)
+    def _destination(self) -> Path:
+        return self._project / os.path.expanduser(self.folder.text().strip())  # noqa: PTH111 (never raises)
 
-    def _export(self, folder: Path) -> None:
-        self._start, shares = folder, SPLITS[self.splits.currentText()]
+    def _browse(self) -> None:
+        folder, mode = self._destination(), QFileDialog.FileMode.Directory
+        start = next(filter(os.path.isdir, (folder, *folder.parents)), None)
+        ask_for_path(self, "Export to", mode, lambda path: self.folder.setText(str(path)), start)
+
+    def _export(self) -> None:
+        assert self._holdings is not None
+        name, shares = self.formats.currentData(), self._shares()
+        self._settings.save_choice(f"export/{self._holdings.sort}", name)
         split = Split(shares, self.seed.value(), not self.together.isChecked()) if shares else None
-        self._chosen(self.formats.currentData(), folder, split, self.unreviewed.isChecked())
+        self._chosen(name, self._destination(), split, self.unreviewed.isChecked())

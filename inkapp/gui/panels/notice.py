@@ -1,8 +1,10 @@
 """The strip that reports an outcome or an error, and interrupts nothing."""
 
 from collections.abc import Callable
+from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFrame, QPushButton, QToolButton
 
 from inkapp.gui.panels.widgets import label, restyle, row
@@ -51,6 +53,11 @@ class Notice(QFrame):
         self._act = act
         self.remedy.setText(button)
         self.remedy.show()
+
+    def reveal(self, path: Path) -> None:
+        """Have the system open a file or folder, or else say where it is."""
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self.warn(f"No program here opens {path}. Copy this path to reach it.")
 
     def _show(self, message: str, look: str) -> None:
         restyle(self.message, message, look)

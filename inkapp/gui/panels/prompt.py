@@ -26,6 +26,8 @@ class Prompt(QFrame):
         self._list = Rows("Choices")
         self._matches = QStringListModel(self)
         self._choices: Sequence[str] = ()
+        self._novelty = ""
+        self._answers: list[str] = []
         self._answer: Callable[[str], object] | None = None
         self._list.setModel(self._matches)
         self._list.setFocusProxy(self.field)
@@ -41,8 +43,10 @@ class Prompt(QFrame):
         answer: Callable[[str], object],
         text: str = "",
         choices: Sequence[str] = (),
+        novelty: str = "",
     ) -> None:
-        self._answer, self._choices = answer, choices
+        """`novelty`, such as "New class", heads a row that answers with the text as typed."""
+        self._answer, self._choices, self._novelty = answer, choices, novelty
         self._question.setText(question)
         self.field.setAccessibleName(question)
         self.field.setPlaceholderText("Enter confirms, Esc cancels")
@@ -77,9 +81,16 @@ class Prompt(QFrame):
 
     def _match(self) -> None:
         """List the choices that hold the text, the likeliest first."""
-        text = self.field.text().strip().casefold()
+        typed = self.field.text().strip()
+        text = typed.casefold()
         matches = [choice for choice in self._choices if text in choice.casefold()]
         matches.sort(key=lambda choice: (choice.casefold() != text, choice.casefold().find(text)))
+        self._answers = matches.copy()
+        if self._novelty and typed and text not in map(str.casefold, matches):
+            # "or" is more likely a new name than a search for "xor", so it goes ahead of that.
+            place = sum(choice.casefold().startswith(text) for choice in matches)
+            self._answers.insert(place, typed)
+            matches.insert(place, f"{self._novelty} “{typed}”")
         self._matches.setStringList(matches)
         self._list.setCurrentIndex(self._matches.index(0))
         self._list.setVisible(bool(matches))
@@ -89,7 +100,8 @@ class Prompt(QFrame):
 
     def _submit(self) -> None:
         answer = self._answer
-        text = self._list.currentIndex().data() or self.field.text().strip()
+        marked = self._list.currentIndex()
+        text = self._answers[marked.row()] if marked.isValid() else self.field.text().strip()
         self.dismiss()
         if answer is not None:
             answer(text)

@@ -8,7 +8,12 @@ from PySide6.QtWidgets import QDialog, QLayout, QWidget
 from inkapp.gui.commands import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
-COLUMNS = (("Review", "Edit"), ("Tools", "View"), ("File", "Classes", "Help"), ("Pen and mouse",))
+COLUMNS = (
+    ("Review", "Edit"),
+    ("Tools", "View"),
+    ("File", "Classes", "Model", "Help"),
+    ("Pen and mouse",),
+)
 
 
 def key_groups() -> dict[str, Mapping[str, str]]:

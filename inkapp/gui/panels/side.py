@@ -1,14 +1,21 @@
 """The right-hand column: classes, objects, the cards of the item's kind, and the model."""
 
+from collections import Counter
+from collections.abc import Sequence
+from operator import attrgetter
+
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inkapp.gui.actions import Actions
+from inkapp.gui.badges import class_badges
 from inkapp.gui.commands import CLASS_MENU, CLEARING, TRAITS, Command
-from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel
+from inkapp.gui.editor import Listing
+from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel, Entry
 from inkapp.gui.panels.model import ModelPanel
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 from inkapp.gui.workers import Worker
+from inkapp.project.classes import ObjectClass
 
 MOST_CLASS_ROWS = 10
 
@@ -21,12 +28,13 @@ class SidePanel(QWidget):
         buttons = map(actions.button, (Command.FIND_CLASS, Command.ADD_CLASS))
         self.classes = EntriesPanel("Classes", *buttons)
         self.own_classes = actions.button(Command.START_EMPTY, "plain")
+        self._other_subject = label("Not a flowchart?", "muted")
         self.objects = EntriesPanel("Objects", *map(actions.button, TRAITS))
         self.attributes = label(look="muted", wrap=True)
         self.attributes.setAccessibleName("Attributes of the selection")
         self.model = ModelPanel(actions, jobs)
         layout = column(
-            column(self.classes, row(self.own_classes, STRETCH)),
+            column(self.classes, self._other_subject, row(self.own_classes, STRETCH)),
             self.objects,
             self.attributes,
             *cards,
@@ -44,6 +52,22 @@ class SidePanel(QWidget):
         self.classes.table.selectionModel().currentChanged.connect(self.class_marked)
         self.classes.table.model().modelReset.connect(self._fit_classes)
         self._fit_classes()
+
+    def show_page(self, classes: Sequence[ObjectClass], listing: Listing, attributes: str) -> None:
+        counts = Counter(map(attrgetter("name"), listing.entries))
+        badges = class_badges(classes)
+        self.classes.show_entries(
+            [Entry(badge, name, str(counts[name] or "")) for name, badge in badges.items()]
+        )
+        self.objects.show_entries(listing.entries)
+        self.objects.summary.setText(listing.summary if counts else "")
+        self.objects.table.mark(listing.marked)
+        self.attributes.setText(attributes)
+        self.attributes.setVisible(bool(attributes))
+
+    def offer_own_classes(self, offered: bool) -> None:
+        self._other_subject.setVisible(offered)
+        self.own_classes.setVisible(offered)
 
     def _fit_classes(self) -> None:
         rows = min(max(len(self.classes.entries), 1), MOST_CLASS_ROWS)
