@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.image.resizing import Pixels, averaged
+from inkapp.image.resizing import Pixels, averaged, shape_within
 from inkapp.image.scan_tiles import tiles
 
 CUES = 3
@@ -15,10 +15,32 @@ REACH = 60
 FAINTEST = 0.12
 """A page's ink takes at least this share of the light, so that blank paper is not magnified."""
 
+LIGHT_LEAD = 2.0
+"""Ink is taken to be light only if light marks outweigh dark ones this many times."""
+
+_GLANCE_PIXELS = 250_000
+_PLAIN = 40
+"""A mark with more contrast counts no more, so that a glint cannot outvote a page of pencil."""
+
 _CELL = 4
 _TILE = 1024
 _TOUCHING = np.ones((3, 3), np.uint8)
 _NEARBY = np.ones((9, 9), np.uint8)
+
+
+def has_light_ink(rgb: Pixels) -> bool:
+    """Tell chalk on a board from pen on paper, by the side of the local median that marks lie on.
+
+    Overall brightness would mislead, since paper in shadow or on a desk is often dark.
+    """
+    grey = cv2.cvtColor(averaged(rgb, shape_within(rgb.shape, _GLANCE_PIXELS)), cv2.COLOR_RGB2GRAY)
+    side = max(max(grey.shape) // 20, 15) | 1
+    around, reach = cv2.medianBlur(grey, side), np.ones((2 * side + 1,) * 2, np.uint8)
+    # A mark must stand out from all backgrounds nearby, or the corner of a page would be one.
+    light = cv2.subtract(grey, cv2.dilate(around, reach))
+    dark = cv2.subtract(cv2.erode(around, reach), grey)
+    lights, darks = (np.sum((each.clip(max=_PLAIN) / _PLAIN) ** 3) for each in (light, dark))
+    return bool(lights > LIGHT_LEAD * darks)
 
 
 def darkness(rgb: Pixels, reach: int = REACH, *, cautious: bool = False) -> Pixels:

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from inkapp.image.resizing import Pixels, averaged
-from inkapp.image.scan_cues import REACH, cues, darkness, ink_strength, stroke_width
+from inkapp.image.scan_cues import REACH, cues, darkness, has_light_ink, ink_strength, stroke_width
 from inkapp.image.scan_network import STRIDE, ink_odds
 from inkapp.image.scan_tiles import Tile, tiles
 from inkapp.progress import Progress
@@ -44,6 +44,8 @@ class InkEvidence:
 
 def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
     progress(0, "Finding the ink")
+    if has_light_ink(rgb):
+        rgb = cv2.bitwise_not(rgb)
     if (black := _black_of_clean_page(rgb)) is not None:
         return InkEvidence(
             np.where(black, np.int8(127), np.int8(-127)), black * np.uint8(255), 0, 255

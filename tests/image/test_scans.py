@@ -51,6 +51,21 @@ def test_ink_of_any_colour_is_found_under_a_shadow(ink):
     assert f_measure(Scan(photograph(sketch(), ink)).ink(), sketch() > 0.4) > 0.9
 
 
+@pytest.mark.parametrize("noise", [0, 4])
+def test_light_ink_on_a_dark_board_is_found(noise):
+    assert f_measure(Scan(255 - photograph(sketch(), noise=noise)).ink(), sketch() > 0.4) > 0.9
+
+
+def test_a_clean_dark_screenshot_is_kept_exactly():
+    white = sketch() > 0.5
+    assert (Scan(np.dstack([white * np.uint8(255)] * 3)).ink() == white).all()
+
+
+def test_a_page_on_a_dark_desk_still_has_dark_ink():
+    desk = np.pad(photograph(sketch()), ((150, 150), (150, 150), (0, 0)), constant_values=30)
+    assert f_measure(Scan(desk).ink()[170:-170, 170:-170], sketch()[20:-20, 20:-20] > 0.4) > 0.85
+
+
 def test_thin_lines_stay_whole():
     ink = Scan(photograph(sketch(1))).ink()
     assert (pieces(ink), pieces(~ink, 4)) == (1, 3)
