@@ -1,5 +1,8 @@
 """Carrying the confirmed objects of one picture of a project to a later one."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
+
 import numpy as np
 
 from inkapp.errors import InkappError
@@ -33,12 +36,20 @@ def carry_to(
 
 
 def _source(project: Project, item: int, progress: Progress) -> PicturePage:
-    for each in reversed(project.items()):
-        if each.id < item and each.kind is Kind.IMAGE and each.fingerprint:
-            progress(0, "Finding the previous picture")
-            if (page := project.picture_page(each.id)).confirmed:
-                return page
+    for each in map(project.item, _earlier(project, item)):
+        progress(0, "Finding the previous picture")
+        was_read = each.kind is Kind.IMAGE and each.fingerprint
+        if was_read and (page := project.picture_page(each.id)).confirmed:
+            return page
     raise InkappError("No earlier picture has confirmed objects to carry. Label one first.")
+
+
+def _earlier(project: Project, item: int) -> Iterator[int]:
+    """Yield the items before one, nearest first. Only a long search reads the whole listing."""
+    for near in item, None:
+        ids = project.listing(near).ids
+        yield from reversed(ids[: bisect_left(ids, item)])
+        item = min([item, *ids[:1]])
 
 
 def _like(shape: Shape, mask: Mask) -> Shape:
