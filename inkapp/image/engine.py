@@ -46,11 +46,14 @@ class Marks:
     def drawn(self, window: Box, shape: tuple[int, int]) -> Ints:
         """Draw the marks on a resized view of part of the picture, with -1 where there is none."""
         height, width = window.shape
-        x, y = self.x - window.left, self.y - window.top
-        seen = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-        drawn = np.full(shape, -1, np.int16)
-        drawn[y[seen] * shape[0] // height, x[seen] * shape[1] // width] = self.label[seen]
-        return drawn
+        # Each axis has one more place at its end, which takes the marks outside the window.
+        rows = np.pad(np.arange(height) * shape[0] // height, 1, constant_values=shape[0])
+        columns = np.pad(np.arange(width) * shape[1] // width, 1, constant_values=shape[1])
+        places = (rows * (shape[1] + 1)).take(self.y - (window.top - 1), mode="clip")
+        places += columns.take(self.x - (window.left - 1), mode="clip")
+        drawn = np.full((shape[0] + 1, shape[1] + 1), -1, np.int16)
+        drawn.ravel()[places] = self.label
+        return drawn[:-1, :-1].copy()
 
 
 @dataclass(frozen=True, eq=False)

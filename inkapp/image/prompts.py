@@ -59,8 +59,10 @@ def _scribbles(shape: tuple[int, ...], scribbles: ArrayLike | None) -> Marks:
     if array.shape != shape[:2] or array.dtype.kind not in "iu":
         raise ValueError(f"scribbles must be integers of the picture's shape {shape[:2]}")
     rows = np.flatnonzero(array.max(axis=1) >= 0)
-    row, x = np.divmod(np.flatnonzero(array[rows] >= 0), shape[1])
-    return Marks(x, rows[row], array[rows[row], x].astype(np.int64))
+    marked = array[rows]
+    places = np.flatnonzero(marked >= 0)
+    row = places // shape[1]
+    return Marks(places - row * shape[1], rows[row], marked.take(places).astype(np.int64))
 
 
 def _clicks(shape: tuple[int, ...], clicks: Clicks | None) -> Marks:

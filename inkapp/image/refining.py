@@ -1,7 +1,6 @@
 """Bringing a labelling to full size, by cutting its boundary again at each larger size."""
 
 from collections.abc import Sequence
-from functools import partial
 from itertools import pairwise
 from math import ceil, log
 from typing import NamedTuple
@@ -66,8 +65,13 @@ def _cut(band: _Band, count: int, progress: Progress) -> tuple[Ints, Pixels]:
     """Return the band's pixels, and their labels."""
     places = np.empty((2, band.first[-1]), np.int64)
     unary = np.empty((count, band.first[-1]), np.int32)
-    in_ranges(partial(_band_costs, band, places, unary), len(band.cells), least=1000)
-    potts = on_edges(unary, *_band_edges(band, places, unary))
+
+    def build(start: int, stop: int) -> tuple[Ints, Ints]:
+        _band_costs(band, places, unary, start, stop)
+        return _band_edges(band, places, unary, start, stop)
+
+    edges, weights = zip(*in_ranges(build, len(band.cells), least=1000), strict=True)
+    potts = on_edges(unary, np.concatenate(edges), np.concatenate(weights))
     if count == 2:
         return places, Flow(potts.graph, unary[0] - unary[1], potts.weights).solve(progress)
     chosen = potts.cheapest()
@@ -93,14 +97,15 @@ def _band_costs(band: _Band, places: Ints, unary: Ints, start: int, stop: int) -
     further the pixel's colour is from any that the label has nearby.
     """
     present = np.empty(len(unary), np.int64)
-    samples = np.empty((9, 2), np.int64)
+    samples = np.empty((9, 3), np.int64)
     for index in range(start, stop):
         cell = band.cells[index]
         top, bottom, left, right = cell_span(cell, band.labels.shape, band.fine.shape)
         first, last = band.first[index], band.first[index + 1]
-        for node in range(first, last):
-            places[0, node] = top + (node - first) // (right - left)
-            places[1, node] = left + (node - first) % (right - left)
+        for y in range(top, bottom):
+            for x in range(left, right):
+                node = first + (y - top) * (right - left) + x - left
+                places[0, node], places[1, node] = y, x
         row, column = divmod(cell, band.labels.shape[1])
         present[:] = 0
         for step in range(9):
@@ -109,14 +114,11 @@ def _band_costs(band: _Band, places: Ints, unary: Ints, start: int, stop: int) -
             if not present[label]:
                 unary[label, first:last] = _ABSENT
                 continue
-            count = _samples(band.labels, row, column, label, samples)
+            count = _samples(band, row, column, label, samples)
             for node in range(first, last):
                 y, x = places[0, node], places[1, node]
                 down, across = (y - top + 0.5) / (bottom - top), (x - left + 0.5) / (right - left)
-                nearest = 2**20
-                for at in range(count):
-                    there = difference(band.fine, y, x, band.coarse, samples[at, 0], samples[at, 1])
-                    nearest = min(nearest, there)
+                nearest = _nearest(band.fine, y, x, samples, count)
                 share = _share(present[label], down, across)
                 unary[label, node] = COLOUR * np.log2(np.float32(nearest + 100)) - PRIOR * share
 
@@ -129,18 +131,30 @@ def _near(labels: Pixels, row: int, column: int, step: int, reach: int) -> tuple
 
 
 @inlined
-def _samples(labels: Pixels, row: int, column: int, label: int, samples: Ints) -> int:
-    """List coarse pixels of the label, if possible beyond those that the boundary mixes."""
-    count = 0
+def _samples(band: _Band, row: int, column: int, label: int, samples: Ints) -> int:
+    """List coarse colours of the label, if possible beyond those that the boundary mixes."""
+    labels, count = band.labels, 0
     for reach in range(REACH, 0, -1):
         for step in range(9):
             y, x = _near(labels, row, column, step, reach)
             if labels[y, x] == label and (step != 4 or reach == 1):
-                samples[count, 0], samples[count, 1] = y, x
+                for channel in range(3):
+                    samples[count, channel] = band.coarse[y, x, channel]
                 count += 1
         if count:
             break
     return count
+
+
+@inlined
+def _nearest(fine: Pixels, y: int, x: int, samples: Ints, count: int) -> int:
+    """Return the squared distance from a pixel's colour to the nearest of the first samples."""
+    red, green, blue = fine[y, x, 0], fine[y, x, 1], fine[y, x, 2]
+    nearest = 2**20
+    for at in range(count):
+        first, second, third = samples[at, 0] - red, samples[at, 1] - green, samples[at, 2] - blue
+        nearest = min(nearest, first * first + second * second + third * third)
+    return nearest
 
 
 @inlined
@@ -154,13 +168,15 @@ def _share(present: int, down: float, across: float) -> float:
 
 
 @kernel
-def _band_edges(band: _Band, places: Ints, unary: Ints) -> tuple[Ints, Ints]:
-    """List the edges within the band, and add those that leave it to the unaries."""
+def _band_edges(band: _Band, places: Ints, unary: Ints, start: int, stop: int) -> tuple[Ints, Ints]:
+    """List these cells' edges within the band, and add those that leave it to the unaries."""
     cells, first, labels, _, fine = band
     (rows, columns), (height, width) = labels.shape, fine.shape[:2]
-    edges, weights = np.empty((2 * first[-1], 2), np.int64), np.empty(2 * first[-1], np.int32)
+    most = 2 * (first[stop] - first[start])
+    edges, weights = np.empty((most, 2), np.int64), np.empty(most, np.int32)
     count = 0
-    for index, cell in enumerate(cells):
+    for index in range(start, stop):
+        cell = cells[index]
         top, bottom, left, right = cell_span(cell, labels.shape, fine.shape)
         for dy, dx in ((0, 1), (1, 0), (0, -1), (-1, 0)):
             beside = cell + dy * columns + dx
