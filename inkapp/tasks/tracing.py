@@ -1,19 +1,27 @@
 """Tracing photographs and scans of sketches into strokes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import cv2
 import numpy as np
 
+from inkapp.arrays import Bools
 from inkapp.errors import InkappError
 from inkapp.image.labelled import Rgb
+from inkapp.image.objects import Mask, paint
 from inkapp.image.scans import Scan
 from inkapp.ink.model import InkModel
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
 from inkapp.progress import Progress, silent, stage
+from inkapp.project import hint_edits, tracing_edits
+from inkapp.project.hint_edits import INK
+from inkapp.project.page import ConfirmedSymbol
+from inkapp.project.picture_page import PicturePage
+from inkapp.project.project import Project
 from inkapp.tasks.batch import Report
 from inkapp.tasks.converting import Conversion
 from inkapp.tasks.labelling import labelled_inkml
@@ -22,15 +30,43 @@ from inkapp.tasks.sources import input_pictures
 MOST_PIXELS = 4_000_000
 """A larger picture is reduced to this. A fine pen on a full page is then still two pixels wide."""
 
+COVERED = 0.35
+"""A reduced pixel is ink if ink covers this share of it. With a half, fine lines would break."""
 
-def trace_picture(rgb: Rgb, progress: Progress = silent) -> tuple[Stroke, ...]:
-    """Separate the ink from the paper, and trace it into strokes in the picture's pixels."""
+
+def trace_picture(
+    rgb: Rgb, progress: Progress = silent, cleaned: Bools | None = None
+) -> tuple[Stroke, ...]:
+    """Trace the ink into strokes in the picture's pixels, finding it first unless `cleaned`."""
     size = np.array(rgb.shape[1::-1])
     reduced = np.ceil(size * min(1, np.sqrt(MOST_PIXELS / size.prod()))).astype(int)
-    small = np.asarray(cv2.resize(rgb, reduced.tolist(), interpolation=cv2.INTER_AREA), np.uint8)
-    ink = Scan(small, stage(progress, 0, 0.6)).ink(progress=stage(progress, 0.6, 0.85))
+    whole = rgb if cleaned is None else cleaned * np.uint8(255)
+    small = np.asarray(cv2.resize(whole, reduced.tolist(), interpolation=cv2.INTER_AREA), np.uint8)
+    if cleaned is None:
+        ink = Scan(small, stage(progress, 0, 0.6)).ink(progress=stage(progress, 0.6, 0.85))
+    else:
+        ink = small > 255 * COVERED
     progress(0.85, "Tracing")
     return tuple(Stroke(stroke.points * size / reduced) for stroke in trace_mask(ink))
+
+
+def cleaned_ink(project: Project, page: PicturePage) -> Bools | None:
+    """Return the ink as the user has it, pending or confirmed, or None if there is none."""
+    name = page.cleaning or project.current_names([INK])[INK]
+    shapes = [each.shape for each in page.shown if each.class_name == name]
+    masks = [shape for shape in shapes if isinstance(shape, Mask)]
+    return paint(masks, page.frame) if masks else None
+
+
+def with_labels(
+    page: PicturePage, symbols: Sequence[ConfirmedSymbol], masks: Sequence[Mask]
+) -> PicturePage:
+    """Give a picture its tracing's labels. That settles its ink, which is confirmed beneath."""
+    labelled = tracing_edits.label(page, symbols, masks)
+    if not (page.cleaning and page.solved):
+        return labelled
+    confirmed = (*page.suggested, *labelled.confirmed)
+    return replace(hint_edits.confirm(page), confirmed=confirmed, solved=False)
 
 
 def trace(

@@ -129,20 +129,24 @@ def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypat
         user.settle_picture()
         user.drag(ON_BAR)
         assert user.settle_picture().suggested
-        state = user.view.picture_editor.panel.engine
+        state = user.view.picture_editor.panel.note
         assert "Downloading" in state.text()
     finally:
         downloaded.set()
     user.wait(lambda: len(encoded) == 2)  # The next picture too.
-    assert state.text() == "Neural engine."
+    assert user.view.picture_editor.panel.engine.text() == "Neural engine"
+    assert not state.isVisible()
 
 
 def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
     def engine(rgb, progress):
         raise InkappError("The hub cannot be reached.")
 
-    state = viewing.view.picture_editor.panel.engine
+    state = viewing.view.picture_editor.panel.note
+    viewing.press("K")
     assert "inkapp[neural]" in state.text()
+    viewing.press("P")
+    assert not state.isVisible()
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
     monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
     viewing.press("D")

@@ -11,6 +11,7 @@ from inkapp.gui.editor import Listing
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.picture import brushes, figures, layers, wording
 from inkapp.gui.picture.edits import PictureEdits
+from inkapp.gui.picture.encoder import HOW_TO_INSTALL
 from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.panel import PicturePanel
 from inkapp.gui.picture.scan_views import ScanViews
@@ -37,6 +38,7 @@ TOOLS = {
     Command.POINT: figures.PointTool,
     Command.SELECT: figures.Selector,
 }
+NEURAL_TOOLS = (Command.ENCLOSE, Command.CLICK)
 CROWDED = 200
 """A picture with more objects is redrawn in tiles, over several frames."""
 FIRST_OPACITY = 0.4
@@ -143,7 +145,8 @@ class PictureEditor(QObject):
         solver.changed.connect(self.changed)
         self.jobs.tool_wanted.connect(self.toolbox.take)
         self.scan_views.failed.connect(solver.failed)
-        encoder.changed.connect(lambda: panel.show_engine(encoder.state, encoder.share))
+        encoder.changed.connect(self._show_engine)
+        self.toolbox.taken.connect(self._show_engine)
         panel.opacity.valueChanged.connect(self._set_opacity)
         panel.smoothness.valueChanged.connect(
             lambda: solver.set_smoothness(SMOOTHNESS_SPAN ** (panel.smoothness.share - 0.5))
@@ -172,6 +175,13 @@ class PictureEditor(QObject):
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.cleaning))
         self.scan_views.follow()
+
+    def _show_engine(self) -> None:
+        """The neural engine is advertised only beside the tools that gain most from it."""
+        encoder = self.solver.encoder
+        is_idle = encoder.state == HOW_TO_INSTALL and self.toolbox.current not in NEURAL_TOOLS
+        name = "Neural engine" if encoder.engine else "Classic engine"
+        self.panel.show_engine(name, "" if is_idle else encoder.state, encoder.share)
 
     def _stack_layers(self) -> None:
         scene, pixels = self.scene, layers.PixelLayer(self.scene)

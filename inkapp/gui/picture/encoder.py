@@ -14,13 +14,13 @@ from inkapp.project.items import Kind
 if TYPE_CHECKING:
     from inkapp.image.engine import Engine
 
-HOW_TO_INSTALL = 'Classic engine. For sharper masks from one click: pip install "inkapp[neural]"'
+HOW_TO_INSTALL = 'For sharper masks from one click: pip install "inkapp[neural]"'
 
 
 class Encoder(QObject):
     """`engine` is the neural engine for the picture in hand, once that is ready.
 
-    `state` says which engine answers and why, and `share` how far the neural one has come.
+    `state` says why the classic one answers, if it does, and `share` how far the neural one is.
     """
 
     changed = Signal()
@@ -41,7 +41,7 @@ class Encoder(QObject):
         if item is None:
             return
         if extra.is_installed():
-            self._report("Preparing the neural engine. Classic answers meanwhile.", 0)
+            self._report("Preparing the neural engine…", 0)
             self._worker.submit(
                 lambda progress: self._encode(item, progress) if self._is_open(item) else None,
                 lambda engine: self._adopt(item, engine),
@@ -69,7 +69,7 @@ class Encoder(QObject):
         if engine is None or not self._is_open(item):
             return
         self.engine = engine
-        self._report("Neural engine.")
+        self._report("")
         self.ready.emit()
         if (following := self._following(item)) is not None:  # That fills the cache on disk.
             self._worker.submit(
@@ -80,10 +80,10 @@ class Encoder(QObject):
 
     def _advance(self, share: float, doing: str) -> None:
         if self.engine is None:
-            self._report(f"{doing}. Classic answers meanwhile.", share)
+            self._report(f"{doing}…", share)
 
     def _fail(self, reason: str) -> None:
-        self._report(f"Classic engine, as the neural one failed. {reason}")
+        self._report(f"The neural engine failed. {reason}")
 
     def _report(self, state: str, share: float | None = None) -> None:
         self.state, self.share = state, share

@@ -1,34 +1,29 @@
 """The side panel of a picture: how it is shown, how it is segmented, and by which engine."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QGridLayout, QProgressBar, QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QFormLayout, QMenu, QProgressBar, QPushButton, QSlider, QWidget
 
 from inkapp.gui.actions import Actions
 from inkapp.gui.commands import Command
-from inkapp.gui.panels.widgets import column, holder, label
+from inkapp.gui.panels.widgets import Line, column, holder, label, row
+from inkapp.gui.picture.buttons import job_button
 from inkapp.gui.picture.proof import ProofCard
 from inkapp.gui.picture.scan_card import ScanCard
 
 STEPS = 1000
-BUTTONS = {
-    Command.SOLVE_EXACTLY: "Solve exactly",
-    Command.MAIN_COLOURS: "Main colours",
-    Command.CLEAN_SCAN: "Clean scan",
-    Command.TRACE: "Trace",
-    Command.CARRY: "Carry labels",
-    Command.FIT_SHAPES: "Fit shapes",
-}
+MORE = ((Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS), (Command.SOLVE_EXACTLY,))
 
 
 class Dial(QSlider):
     """A slider whose `share` runs from 0 to 1."""
 
-    def __init__(self, name: str, share: float) -> None:
+    def __init__(self, name: str, share: float, meaning: str) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setRange(0, STEPS)
         self.setSingleStep(STEPS // 50)
         self.setPageStep(STEPS // 10)
         self.setAccessibleName(name)
+        self.setToolTip(meaning)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.set_share(share)
 
@@ -43,13 +38,15 @@ class Dial(QSlider):
 class PicturePanel(QWidget):
     def __init__(self, actions: Actions, opacity: float) -> None:
         super().__init__()
-        self.opacity = Dial("Opacity", opacity)
-        self.smoothness = Dial("Smoothness", 0.5)
-        self.black, self.white = Dial("Black level", 0), Dial("White level", 1)
-        self.engine = label(look="muted", wrap=True)
-        self.engine.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.opacity = Dial("Opacity", opacity, "How strongly objects are filled with colour")
+        self.smoothness = Dial("Smoothness", 0.5, "Higher gives simpler outlines, lower finer ones")
+        self.black = Dial("Black level", 0, "The value that is shown as black")
+        self.white = Dial("White level", 1, "The value that is shown as white")
+        self.engine = Line("muted")
+        self.note = label(look="muted", wrap=True)
+        self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.proof = ProofCard()
-        self.scan = ScanCard()
+        self.scan = ScanCard(actions)
         self.job = QProgressBar(maximum=STEPS, textVisible=False)
         self.job.hide()
         self.job.setAccessibleName("Progress")
@@ -58,16 +55,17 @@ class PicturePanel(QWidget):
         self._dials = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
         for dial in (self.opacity, self.smoothness, self.black, self.white):
             self._dials.addRow(label(dial.accessibleName()), dial)
-        buttons = QGridLayout()
-        buttons.setSpacing(6)
-        for index, (command, name) in enumerate(BUTTONS.items()):
-            actions[command].setIconText(name)
-            button = actions.button(command, "plain")
-            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            buttons.addWidget(button, *divmod(index, 2))
-        self._usual = holder(column(buttons, self.engine, self._bar, spacing=8))
+        self._more = QMenu(self)
+        actions.fill(self._more, MORE)
+        more = QPushButton("More…")
+        more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        more.clicked.connect(lambda: self._more.popup(more.mapToGlobal(more.rect().bottomLeft())))
+        buttons = row(*(job_button(actions, each) for each in (Command.CLEAN_SCAN, Command.TRACE)))
+        buttons.addWidget(more)
+        self._usual = holder(column(buttons, self.note, self._bar, spacing=8))
+        heading = row(label("Picture", "heading"), self.engine)
         parts = (self._dials, self._usual, self.proof, self.scan, self.job)
-        self.setLayout(column(label("Picture", "heading"), *parts, spacing=8))
+        self.setLayout(column(heading, *parts, spacing=8))
         self.offer_contrast(False)
 
     def offer_contrast(self, offered: bool) -> None:
@@ -76,8 +74,10 @@ class PicturePanel(QWidget):
             dial.set_share(share)
             self._dials.setRowVisible(dial, offered)
 
-    def show_engine(self, state: str, share: float | None) -> None:
-        self.engine.setText(state)
+    def show_engine(self, name: str, note: str, share: float | None) -> None:
+        self.engine.setText(name)
+        self.note.setText(note)
+        self.note.setVisible(bool(note))
         self._bar.setVisible(share is not None)
         self._bar.setValue(round((share or 0) * STEPS))
 
@@ -87,6 +87,7 @@ class PicturePanel(QWidget):
 
     def show_scan(self, shown: bool) -> None:
         self.scan.setVisible(shown)
+        self.engine.setVisible(not shown)
         self._dials.setRowVisible(self.smoothness, not shown)
         self._make_room()
 

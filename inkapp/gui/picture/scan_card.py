@@ -9,8 +9,11 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtWidgets import QFrame, QPushButton, QRadioButton
 
 from inkapp.arrays import Floats
+from inkapp.gui.actions import Actions
+from inkapp.gui.commands import Command
 from inkapp.gui.panels.plots import follow_theme, import_pyqtgraph, still_plot
-from inkapp.gui.panels.widgets import column, label
+from inkapp.gui.panels.widgets import column, label, row
+from inkapp.gui.picture.buttons import job_button
 from inkapp.gui.picture.proof import PLOT_HEIGHT
 from inkapp.gui.theme import colours
 from inkapp.gui.workers import Worker
@@ -30,20 +33,22 @@ class ScanCard(QFrame):
 
     chosen = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, actions: Actions) -> None:
         super().__init__()
         self.race: Mapping[str, Floats] = {}
         self.plot: Any = None
         self.choices = {showing: QRadioButton(showing.value) for showing in Showing}
         self.choices[Showing.MASK].setChecked(True)
-        self.compare = QPushButton("Compare the samplers")
+        self.compare = QPushButton("Compare samplers")
+        self.compare.setToolTip("Plot how fast two ways of working out the confidence settle")
+        self.trace = job_button(actions, Command.TRACE)
         self.state = label(look="muted", wrap=True)
         for button in (*self.choices.values(), self.compare):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for choice in self.choices.values():
             choice.clicked.connect(self.chosen)
         self._importer = Worker("plots", self)
-        self._layout = column(*self.choices.values(), self.compare, self.state)
+        self._layout = column(*self.choices.values(), row(self.trace, self.compare), self.state)
         self.setLayout(self._layout)
         self.say("")
         self.hide()

@@ -1,5 +1,6 @@
 """What the panels and the status line say about a picture."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from inkapp.gui.commands import Command, with_keys
@@ -12,17 +13,20 @@ from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.batch import counted
 
 _HOW_TO = {
-    Command.PEN: "Scribble on an object, and with the other button on what is not it.",
+    Command.PEN: "Scribble on an object, and with the right button on what is not it.",
     Command.ENCLOSE: "Drag a box around an object. Then clicks add, and right-clicks exclude.",
-    Command.CLICK: "Click an object, and with the other button what is not it.",
+    Command.CLICK: "Click an object, and right-click what is not it.",
     Command.BRUSH: "Paint into the selected mask. {DESELECT} starts a new one.",
-    Command.ERASER: "Rub over a hint to take it back, or over a mask to trim it.",
+    Command.ERASER: "Rub over a scribble or click to take it back, or over a mask to trim it.",
     Command.FILL: "Click in a hole or a gap between objects to fill it.",
     Command.POLYGON: "Click each corner, or trace the outline.",
     Command.BOX: "Drag a box. Drag its corners to adjust it.",
     Command.POINT: "Click to place a point. Drag it to adjust it.",
     Command.SELECT: "Click an object, or drag a box around several.",
 }
+UNSURE = 0.4
+"""If no region is surer than this, the picture is probably of things that the model has not met."""
+
 _CLASSLESS = (Command.ERASER, Command.SELECT)
 _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
 
@@ -62,6 +66,10 @@ class ObjectList:
         return Entry(badge, name, shown.traits.protection or type(shown.shape).__name__.lower())
 
 
+def _is_doubted(regions: Sequence[PictureObject]) -> bool:
+    return bool(regions) and all(each.confidence < UNSURE for each in regions)
+
+
 def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict: str) -> str:
     """Say what to do next. `verdict` is what there is to say of an item that is settled."""
     page = scene.page
@@ -86,14 +94,21 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
         return verdict
     if page.cleaning and tool is Command.PEN:
         return with_keys(
-            "Scribble on ink that is missing, and with the other button on what is paper. "
-            "{CONFIRM} confirms the ink; {ACCEPT} accepts the picture."
+            "Scribble on missing ink, and with the right button on false ink. "
+            "{TRACE} traces it into strokes; {ACCEPT} accepts it as a mask."
         )
     named = "" if tool in _CLASSLESS else f"Labelling “{class_name}”. "
+    if named and not page.classes:
+        named = with_keys("{FIND_CLASS} names your first class. ")
     if page.carried:
         return named + with_keys(
             "Scribble or paint over what was carried wrongly. {CONFIRM} confirms it, "
             "{ACCEPT} accepts the picture, and {DELETE} discards it."
+        )
+    if page.is_aided and not page.hints and _is_doubted(page.suggested):
+        return named + with_keys(
+            "The model is unsure here. Scribble over what is wrong, or press {DELETE} to start "
+            "from the bare picture."
         )
     if page.suggested and page.is_aided:
         return named + with_keys(
@@ -102,7 +117,7 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
         )
     if page.suggested and tool in _HINTING:
         return named + with_keys(
-            "Add hints until it is right. {CONFIRM} confirms it and starts the next object; "
-            "{ACCEPT} accepts the picture."
+            "Mark more until it is right. {FIND_CLASS} changes class, {CONFIRM} starts another "
+            "object, and {ACCEPT} accepts the picture."
         )
     return named + with_keys(_HOW_TO[tool])
