@@ -97,9 +97,9 @@ def paint(page: PicturePage, ids: Ids, class_name: str, pixels: Mask) -> Picture
         return add(page, PictureObject(class_name, pixels))
     page = page if selected else hint_edits.confirm(page)
     grown = replace(target, shape=union(target.shape.mask(page.frame), pixels), origin=Origin.USER)
-    others = [each for each in page.confirmed if each is not target]
-    stroke = PictureObject(target.class_name, pixels)
-    return _with(page, (*_giving_way(others, [stroke], page), grown))
+    objects = [each for each in page.confirmed if each is not target]
+    objects.insert(page.confirmed.index(target) if selected else len(objects), grown)
+    return _with(page, _giving_way(objects, [PictureObject(target.class_name, pixels)], page))
 
 
 def fill(page: PicturePage, ids: Ids, class_name: str, x: int, y: int) -> PicturePage:
