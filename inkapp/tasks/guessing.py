@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkapp.arrays import Bools, Floats, Ints
+from inkapp.arrays import Bools, Floats
 from inkapp.formats.exchange import BACKGROUND
 from inkapp.image.objects import Bounds, Mask, union
 from inkapp.image.resizing import Pixels
@@ -23,12 +23,6 @@ from inkapp.tasks.subjects import ModelInUse
 
 SPECK = 0.002
 """The parts of a class that cover less of the picture than this make one region between them."""
-
-SEEDS_ACROSS = 48
-ALIKE = 30
-"""Colours that are closer than this, in RGB, are taken for one surface."""
-
-MOST_SAMPLES = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,36 +65,8 @@ class Guess:
         ids = np.array([0, *(names.index(name) + 1 for name in self.names)], np.uint8)
         return replace(self, names=names, ids=ids[self.ids])
 
-    def contradicted(self, scribbles: NDArray[np.int8]) -> Bools:
-        """Return the pixels of each region that is scribbled on with another class."""
-        wrong = (scribbles >= 0) & (scribbles != self.ids)
-        zone = np.zeros(self.ids.shape, bool)
-        for label in np.unique(self.ids[wrong]):
-            inside = self.ids == label
-            _, parts = cv2.connectedComponents(inside.view(np.uint8))
-            zone |= np.isin(parts, np.unique(parts[wrong & inside]))
-        return zone
-
-    def seeded(self, scribbles: NDArray[np.int8], zone: Bools, rgb: Pixels) -> NDArray[np.int8]:
-        """Add a lattice of the guess's classes to scribbles, so that they spread only so far.
-
-        It leaves out boundaries, and whatever in `zone` looks like the pixels being corrected.
-        """
-        step = max(max(self.ids.shape) // SEEDS_ACROSS, 1)
-        lattice = np.s_[step // 2 :: step, step // 2 :: step]
-        ids, square = np.ascontiguousarray(self.ids[lattice]), np.ones((3, 3), np.uint8)
-        corrected = rgb[(scribbles >= 0) & (scribbles != self.ids)]
-        samples = corrected[:: len(corrected) // MOST_SAMPLES + 1].astype(float)
-        gaps = np.linalg.norm(rgb[lattice][:, :, None] - samples, axis=-1)
-        doubted = zone[lattice] & (gaps < ALIKE).any(axis=-1)
-        inner = cv2.erode(ids, square) == cv2.dilate(ids, square)
-        seeded = scribbles.copy()
-        np.copyto(seeded[lattice], ids, "unsafe", inner & ~doubted & (scribbles[lattice] < 0))
-        return seeded
-
-    def revised(self, labels: Ints, zone: Bools) -> Self:
-        """Take the segmenter's labels in a zone. What they change is no longer in doubt."""
-        ids = np.where(zone, labels, self.ids).astype(np.uint8)
+    def revised(self, ids: NDArray[np.uint8]) -> Self:
+        """Take new classes for the pixels. What they change is no longer in doubt."""
         changed = cv2.resize((ids != self.ids).view(np.uint8), self.confidence.shape[::-1])
         return replace(self, ids=ids, confidence=np.where(changed, 1, self.confidence))
 

@@ -1,13 +1,16 @@
 """Suggestions for a picture of a project, from its hints. Importing this loads Numba."""
 
+import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from inkapp.arrays import Bools, Ints
+from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.image.engine import Engine
 from inkapp.image.objects import Box, Mask, Polygon, Scribble
@@ -18,6 +21,7 @@ from inkapp.project.classes import NAMED_COLOURS
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.traits import Origin
 from inkapp.tasks.guessing import Guess
+from inkapp.tasks.spreading import spread
 
 MOST_CLASSES = 127
 PROOF_SECONDS = 60
@@ -27,26 +31,12 @@ LIGHTNESS_WEIGHT = 0.6
 
 @dataclass(frozen=True)
 class _Question:
-    """Hints in the segmenter's terms. Label 0 is the background, and label n is `names[n - 1]`.
-
-    With a `guess`, whose labels are the same, the answer revises it: within `zone` if there is one,
-    or else wherever it finds an object.
-    """
+    """Hints in the segmenter's terms. Label 0 is the background, and label n is `names[n - 1]`."""
 
     names: Sequence[str]
     scribbles: NDArray[np.int8] | None
     box: tuple[int, int, int, int] | None
     clicks: list[tuple[int, int, int]] | None
-    guess: Guess | None = None
-    zone: Bools | None = None
-
-    def objects(self, page: PicturePage, labels: Pixels) -> list[PictureObject]:
-        if self.guess is None:
-            return _objects(page, labels, self.names)
-        zone = labels > 0 if self.zone is None else self.zone
-        if self.scribbles is not None:
-            zone = zone | (self.scribbles >= 0)
-        return self.guess.revised(labels, zone).regions()
 
 
 class HintSolver:
@@ -66,13 +56,8 @@ class HintSolver:
         self, page: PicturePage, guess: Guess | None, smoothness: float, progress: Progress
     ) -> list[PictureObject]:
         """Return an object for each class that the hints name, or the guess as they revise it."""
-        asked = _question(page, guess, self._rgb)
-        if not asked.names:
-            return guess.regions() if guess else []
-        labels = self._segmenter.segment(
-            asked.scribbles, asked.box, asked.clicks, smoothness=smoothness, progress=progress
-        )
-        return asked.objects(page, labels)
+        segment = partial(self._segmenter.segment, smoothness=smoothness, progress=progress)
+        return self._answer(page, guess, segment)
 
     def suggest_exactly(
         self,
@@ -83,19 +68,20 @@ class HintSolver:
         watch: Callable[[Ints], None],
     ) -> tuple[list[PictureObject], bool]:
         """Do as `suggest` does, and tell whether the answer was proved optimal in the time."""
-        asked = _question(page, guess, self._rgb)
-        if not asked.names:
-            raise InkappError("Only the background is marked. Mark an object too.")
-        found = self._segmenter.solve_exactly(
-            asked.scribbles,
-            asked.box,
-            asked.clicks,
-            smoothness=smoothness,
-            progress=progress,
-            watch=watch,
-            time_limit=PROOF_SECONDS,
+        proofs, deadline = [], time.monotonic() + PROOF_SECONDS
+        solve = partial(
+            self._segmenter.solve_exactly, smoothness=smoothness, progress=progress, watch=watch
         )
-        return asked.objects(page, found.labels), found.optimal
+
+        def segment(*hints: Any) -> Pixels:
+            found = solve(*hints, time_limit=max(deadline - time.monotonic(), 1))
+            proofs.append(found.optimal)
+            return found.labels
+
+        objects = self._answer(page, guess, segment)
+        if not proofs:
+            raise InkappError("These marks leave nothing to solve. Mark an object or a mistake.")
+        return objects, all(proofs)
 
     def main_colours(self, progress: Progress) -> list[PictureObject]:
         """Return an object for each main colour, of a class such as "red"."""
@@ -106,6 +92,23 @@ class HintSolver:
             if (mask := Mask.of(found.labels == label))
         ]
 
+    def _answer(
+        self, page: PicturePage, guess: Guess | None, segment: Callable[..., Pixels]
+    ) -> list[PictureObject]:
+        """Scribbles alone spread over a guess. A box or clicks put their object on top of it."""
+        asked = _hinted(page)
+        hints = asked.scribbles, asked.box, asked.clicks
+        if guess is None:
+            return _objects(page, segment(*hints), asked.names) if asked.names else []
+        guess = guess.led_by(tuple(asked.names))
+        if asked.scribbles is not None and not (asked.box or asked.clicks):
+            guess = guess.revised(spread(guess.ids, asked.scribbles, self._rgb, segment))
+        elif asked.names:
+            labels = segment(*hints)
+            taken = labels > 0 if asked.scribbles is None else (labels > 0) | (asked.scribbles >= 0)
+            guess = guess.revised(np.where(taken, labels, guess.ids))
+        return guess.regions()
+
 
 def colour_name(rgb: Ints) -> str:
     """Name a colour, so that one pen has one class in every picture."""
@@ -113,17 +116,6 @@ def colour_name(rgb: Ints) -> str:
     levels = np.array([[rgb, *named]], np.float32) / 255
     lab = cv2.cvtColor(levels, cv2.COLOR_RGB2Lab)[0] * (LIGHTNESS_WEIGHT, 1, 1)
     return list(NAMED_COLOURS)[int(np.linalg.norm(lab[1:] - lab[0], axis=1).argmin())]
-
-
-def _question(page: PicturePage, guess: Guess | None, rgb: NDArray[np.uint8]) -> _Question:
-    asked = _hinted(page)
-    if guess is None:
-        return asked
-    guess = guess.led_by(tuple(asked.names))
-    if asked.scribbles is None or asked.box or asked.clicks or len(guess.names) > MOST_CLASSES:
-        return replace(asked, guess=guess)
-    zone = guess.contradicted(asked.scribbles)
-    return _Question(guess.names, guess.seeded(asked.scribbles, zone, rgb), None, None, guess, zone)
 
 
 def _hinted(page: PicturePage) -> _Question:

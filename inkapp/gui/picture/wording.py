@@ -99,7 +99,7 @@ def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict
         )
     named = "" if tool in _CLASSLESS else f"Labelling “{class_name}”. "
     if named and not page.classes:
-        named = with_keys("{FIND_CLASS} names your first class. ")
+        named = with_keys("Press {FIND_CLASS} to name your first class. ")
     if page.carried:
         return named + with_keys(
             "Scribble or paint over what was carried wrongly. {CONFIRM} confirms it, "
