@@ -3,21 +3,27 @@
 python -m benchmarks.annotations
 """
 
+import json
+import resource
+import subprocess
+import sys
 import time
-import tracemalloc
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 
-from benchmarks.figures import show
-from inkapp.formats.annotations import find_annotations, picture_encoder
-from inkapp.formats.exchange import LabelledPicture, PictureLabels, Place
+from benchmarks.figures import seconds, show
+from inkapp.formats.annotations import find_annotations
 from inkapp.image.objects import Bounds, Mask
 from inkapp.project.picture_page import PictureObject
+from inkapp.tasks.projects import open_project
 
 FRAME = Bounds(0, 0, 4000, 3000)
+PICTURES, MASKS = 1000, 10_000
+JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 75)
+RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
 def ragged_masks(count):
@@ -28,10 +34,32 @@ def ragged_masks(count):
         yield Mask.of(heights > 0.45, *map(int, rng.integers(0, 2500, 2)))
 
 
-def encode_coco(item, pictures):
-    encoder = picture_encoder("coco")
-    places = (Place(PurePosixPath(str(number)), "") for number in range(pictures))
-    return encoder.index([encoder.encode(item, each, ["a"]).record for each in places], ["a"])
+def make_project(folder):
+    """Accept 1,000 photographs of 12 megapixels, with ten masks each."""
+    objects = tuple(PictureObject("a", mask) for mask in ragged_masks(MASKS // PICTURES))
+    height, width = FRAME.shape
+    noise = np.random.default_rng(0).integers(0, 256, (height // 40, width // 40, 3), np.uint8)
+    names = [f"{number}.jpg" for number in range(PICTURES)]
+    cv2.imwrite(str(folder / names[0]), cv2.resize(noise, (width, height)), JPEG_QUALITY)
+    for name in names[1:]:
+        (folder / name).hardlink_to(folder / names[0])
+    with open_project(folder).project as project:
+        for item in project.items():
+            project.imports.picture(item.id, width, height, "")
+            project.imports.objects(item.id, objects, ())
+
+
+def export_to_coco(folder):
+    """Time the whole command, in a process of its own."""
+    make_project(folder)
+    command = [sys.executable, "-m", "inkapp", "export", folder, "--format", "coco", "-o"]
+    taken = seconds(lambda: subprocess.run([*command, folder / "out"], check=True))
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    written = json.loads((folder / "out/annotations/instances.json").read_bytes())
+    assert len(written["annotations"]) == MASKS
+    show(f"Exporting {MASKS:,} masks from a project to COCO", taken, "s", most=60)
+    show("  processor time", usage.ru_utime + usage.ru_stime, "s")
+    show("  memory at the peak", usage.ru_maxrss * RSS_UNIT / 1e6, "MB", most=500)
 
 
 def cpu_seconds(job):
@@ -41,15 +69,8 @@ def cpu_seconds(job):
 
 
 def main():
-    objects = tuple(PictureObject("a", mask) for mask in ragged_masks(10))
-    item = LabelledPicture(PictureLabels(FRAME, objects), b"", ".jpg")
-    show(
-        "Encoding 10,000 masks as COCO", cpu_seconds(lambda: encode_coco(item, 1000)), "s", most=60
-    )
-    tracemalloc.start()
-    encode_coco(item, 1000)
-    show("  memory at the peak", tracemalloc.get_traced_memory()[1] / 1e6, "MB", most=500)
-    tracemalloc.stop()
+    with TemporaryDirectory() as folder:
+        export_to_coco(Path(folder))
     with TemporaryDirectory() as folder:
         for number in range(100_000):
             Path(folder, f"{number}.jpg").touch()

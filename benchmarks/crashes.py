@@ -29,7 +29,8 @@ from inkapp.project.items import Kind, Status
 from inkapp.project.picture_page import PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.cards import CARD
-from inkapp.tasks.exporting import UNFINISHED, Export
+from inkapp.tasks.delivery import UNFINISHED
+from inkapp.tasks.exporting import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects import load_page, open_project
@@ -126,7 +127,7 @@ def prepare(root: Path) -> None:
         for item in DRAWINGS:
             page = load_page(project, item)
             project.accept(project.store_suggestion(page, suggester.suggest(page)))
-        project.import_picture(PICTURE, 32, 32, "")
+        project.imports.picture(PICTURE, 32, 32, "")
         box = PictureObject("box", Box(np.array([[0.0, 0], [5, 5]])))
         project.save("Box", object_edits.add(project.picture_page(PICTURE), box))
     (root / "masks" / "images").mkdir(parents=True)

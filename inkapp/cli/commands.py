@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from contextlib import nullcontext
 
-from inkapp.cli.terminal import print_error, printed_warnings, progress_bar
+from inkapp.cli.terminal import escape_unprintable, print_error, printed_warnings, progress_bar
 from inkapp.errors import InkappError
 from inkapp.tasks.batch import BatchError, Report, counted
 from inkapp.tasks.cores import on_cluster
@@ -25,6 +25,7 @@ def run_command(options: Namespace) -> int:
         "trace": _trace,
         "fit": _fit,
     }
+    escape_unprintable()
     try:
         with on_cluster(options.scheduler) if options.scheduler else nullcontext():
             problems = commands[options.command](options).problems

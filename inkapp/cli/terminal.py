@@ -4,12 +4,19 @@ import logging
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 
 from tqdm import tqdm
 
 from inkapp.progress import Progress
 
 _BAR = "{l_bar}{bar}| {elapsed}<{remaining}"
+
+
+def escape_unprintable() -> None:
+    """Have standard output spell out what its encoding lacks, as standard error does."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 @contextmanager
@@ -42,4 +49,5 @@ class _Printer(logging.Handler):
 
 def print_error(message: str) -> None:
     """Print one line, whatever line breaks a file's name or contents put in the message."""
+    message = message.encode(errors="backslashreplace").decode()  # A name may not be Unicode.
     tqdm.write(" ".join(["inkapp:", *message.splitlines()]), file=sys.stderr)

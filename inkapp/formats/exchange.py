@@ -111,13 +111,9 @@ Classes = Sequence[str]
 """The one class table of an export, without the background."""
 
 
-def _no_index(records: Sequence[Any], classes: Classes) -> Mapping[str, bytes]:
-    return {}
-
-
 @dataclass(frozen=True)
 class Encoder(Generic[Item]):
     """`encode` may run on any thread or machine. `index` makes the files that list the items."""
 
     encode: Callable[[Item, Place, Classes], Encoded]
-    index: Callable[[Sequence[Any], Classes], Mapping[str, bytes]] = _no_index
+    index: Callable[[Sequence[Any], Classes], Mapping[str, bytes]] | None = None

@@ -33,8 +33,19 @@ def append_bytes(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+def remove_file(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as error:
+        raise InkappError(
+            f"Cannot remove {path}: {error.strerror}. Close any program that has it open."
+        ) from error
+
+
 def check_writable(path: Path) -> None:
     """Fail as `write_bytes` would, before a long job rather than after it."""
+    if os.path.isdir(path):  # noqa: PTH112 (false, where Path raises)
+        raise InkappError(f"Cannot write {path}: it is a folder. Give a file name.")
     with _draft_of(path) as draft:
         draft.touch()
 
@@ -46,6 +57,10 @@ def _draft_of(path: Path) -> Iterator[Path]:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield draft
+    except (FileExistsError, NotADirectoryError) as error:
+        raise InkappError(
+            f"Cannot write {path}: a file stands where a folder should. Choose another folder."
+        ) from error
     except OSError as error:
         raise InkappError(
             f"Cannot write {path}: {error.strerror}. "

@@ -9,8 +9,8 @@ from inkapp.ink.diagram.segments import Segment, joined
 from inkapp.ink.strokes import Stroke
 from inkapp.project.page import ConfirmedSymbol
 from inkapp.project.pieces import InkSet, Pieces
-from inkapp.project.refitting import curve_through
 from inkapp.shapes.curve import Curve, CurveKind
+from inkapp.shapes.refitting import curve_through
 
 Shift = tuple[float, float]
 

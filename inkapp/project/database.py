@@ -5,9 +5,10 @@ import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import RLock
 from typing import Any, cast
+from urllib.parse import quote
 
 from inkapp.errors import InkappError
 from inkapp.project import versions
@@ -34,7 +35,7 @@ class Database:
         # SQLite's own waiting polls, so a busy worker could keep the window from its turn.
         self._turn = RLock()
         with explained(path):
-            self._uri = path.absolute().as_uri() + (_read_only_query(path) if read_only else "")
+            self._uri = _uri_of(path.absolute()) + (_read_only_query(path) if read_only else "")
         try:
             with self._connection() as db:
                 versions.prepare(db, path, read_only=read_only)
@@ -125,6 +126,11 @@ def select_row(db: sqlite3.Connection, table: str, row_id: int) -> Row:
 def _quoted(name: str) -> str:
     """Quote a table or column name, since those in the history come from the file."""
     return '"' + name.replace('"', '""') + '"'
+
+
+def _uri_of(path: PurePath) -> str:
+    """`as_uri` would make a host of a Windows share's server, and SQLite refuses any host."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
 
 
 def _read_only_query(path: Path) -> str:

@@ -11,7 +11,6 @@ from typing import Self, TypeVar, cast
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.recognition import Recognition
-from inkapp.ink.strokes import Drawing
 from inkapp.project import (
     backups,
     classes,
@@ -22,9 +21,9 @@ from inkapp.project import (
     symbol_edits,
 )
 from inkapp.project.classes import ClassTable, ObjectClass
-from inkapp.project.database import Database, select_row, update_row
+from inkapp.project.database import Database, select_row
 from inkapp.project.history import Recorder, Step
-from inkapp.project.item_rows import Extras
+from inkapp.project.imports import Imports
 from inkapp.project.items import Item, Kind, Status, item_from_row
 from inkapp.project.listing import Listing, read_listing
 from inkapp.project.lock import Lock
@@ -79,6 +78,7 @@ class Project:
         self.records = Records(self._database)
         self._strokes = StrokeRows()
         self._shapes = ShapeRows()
+        self.imports = Imports(self._database, self._strokes, self._shapes)
 
     def __enter__(self) -> Self:
         return self
@@ -143,36 +143,6 @@ class Project:
     def tracing_of(self, picture: int) -> int | None:
         with self._database.reading() as db:
             return item_rows.tracing_of(db, picture)
-
-    def is_touched(self, item: int) -> bool:
-        """Tell whether the user has worked on the item. If so, its source no longer matters."""
-        with self._database.reading() as db:
-            return item_rows.is_touched(db, item)
-
-    def import_drawing(
-        self, item: int, drawing: Drawing, fingerprint: str, extras: Extras | None = None
-    ) -> None:
-        """Store what the item's source holds, outside the history, unless the item is touched."""
-        with self._database.writing() as db:
-            item_rows.import_drawing(
-                db, self._strokes, item, drawing, fingerprint, extras or Extras()
-            )
-
-    def import_picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
-        """Note what the item's source was found to be, outside the history."""
-        with self._database.writing() as db:
-            source = {"width": width, "height": height, "fingerprint": fingerprint}
-            update_row(db, "items", item, source)
-
-    def import_objects(
-        self, item: int, objects: Sequence[PictureObject], tags: Iterable[str]
-    ) -> int | None:
-        """Add those that the picture lacks, accept it, and count them, all outside the history.
-
-        Return None, and store nothing, if the item is touched.
-        """
-        with self._database.writing() as db:
-            return item_rows.import_objects(db, self._shapes, item, objects, tags)
 
     def set_tags(self, item: int, tags: Iterable[str]) -> None:
         with self._step("Tag", item) as recorder:

@@ -13,6 +13,7 @@ from inkapp.shapes.curve import Curve, CurveKind
 from inkapp.shapes.families import CIRCLE, LINE, Curves
 from inkapp.shapes.fitting import SHAPES, Circle, Fit, Line, as_points, fit_family
 from inkapp.shapes.pearl import Search
+from inkapp.shapes.refitting import circle_through, line_through
 
 TRACED = Search(
     coherence=0.3,
@@ -133,8 +134,7 @@ def _cut(shape: Line | Circle, points: Floats, closed: bool, flat: float, slack:
             angles = start + sweep * np.array([0, 0.5, 1])
             rim = np.column_stack([np.cos(angles), np.sin(angles)])
             return Curve(CurveKind.ARC, shape.centre + shape.radius * rim)
-        middle = points.mean(axis=0)
-        shape = Line(middle, np.linalg.svd(points - middle, full_matrices=False)[2][0])
+        shape = Line(*line_through(points))
     ends = (points[[0, -1]] - shape.point) @ shape.direction
     return Curve(CurveKind.LINE, shape.point + ends[:, None] * shape.direction)
 
@@ -149,26 +149,18 @@ def _with_rings(found: list[tuple[Curve, Ints]], points: Floats) -> list[tuple[C
         parts = [seed] if any(part is seed for part in found) else []
         for reach in (0.8, 0.4, 0.25):
             if parts:
-                ring = _circle_through(np.vstack([points[own] for _, own in parts]))
+                ring = Circle(*circle_through(np.vstack([points[own] for _, own in parts])))
                 parts = [part for part in found if _straying(ring, points[part[1]]) < reach]
         if len(parts) < 2:
             continue
         joined = np.sort(np.concatenate([own for _, own in parts]))
         straight = sum(len(own) for curve, own in parts if curve.kind is CurveKind.LINE)
-        ring = _circle_through(points[joined])
+        ring = Circle(*circle_through(points[joined]))
         closed = any(closed for _, closed in _runs(ring, points[joined], ring.radius / 2))
         if closed and straight < len(joined) / 3 and _straying(ring, points[joined]) < ROUND:
             found = [part for part in found if not any(part is each for each in parts)]
             found.append((_whole(ring), joined))
     return found
-
-
-def _circle_through(points: Floats) -> Circle:
-    """Kåsa's fit, which is good enough for most of a circle."""
-    middle = points.mean(axis=0)
-    centred = points - middle
-    centre = np.linalg.lstsq(2 * centred, (centred**2).sum(axis=1))[0]
-    return Circle(middle + centre, float(np.hypot(*(centred - centre).T).mean()))
 
 
 def _straying(circle: Circle, points: Floats) -> float:

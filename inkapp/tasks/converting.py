@@ -1,6 +1,6 @@
 """Batches that make one file from each source, and skip those that are up to date."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path, PurePath
 from typing import Any, Generic
 
+from inkapp.formats.names import fold
 from inkapp.progress import Progress
 from inkapp.tasks.batch import Content, Report, Source, run_batch
 from inkapp.tasks.folders import OutputFolder, digest_of
@@ -63,25 +64,27 @@ class Conversion(Generic[Content]):
 def output_names(sources: Sequence[Source[Any]], suffix: str) -> list[PurePath]:
     """Name each output <stem><suffix>. Those that would collide keep their own, then count up.
 
-    Names that differ only in case collide, as they do on Windows and macOS.
+    Names that differ only in case or the form of accents collide, as they do on macOS.
     """
     plain = [each.name.parent / (each.name.stem + suffix) for each in sources]
     files = defaultdict(set)
     for source, name in zip(sources, plain, strict=True):
         files[_key(name)].add(source.path)
     taken = set()
+    counts: Counter[str] = Counter()
     names = []
     for source, name in zip(sources, plain, strict=True):
         if len(files[_key(name)]) > 1 and source.name.suffix.lower() != suffix:
             name = name.with_name(source.name.name + suffix)
-        wanted, count = name, 1
+        wanted, count = name, max(counts[_key(name)], 1)
         while _key(name) in taken or (count > 1 and _key(name) in files):
             count += 1
             name = wanted.with_stem(f"{wanted.stem}-{count}")
+        counts[_key(wanted)] = count
         taken.add(_key(name))
         names.append(name)
     return names
 
 
 def _key(name: PurePath) -> str:
-    return name.as_posix().casefold()
+    return fold(name.as_posix())

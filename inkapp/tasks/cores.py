@@ -14,6 +14,9 @@ from inkapp.threads import CORES
 WORTH_PROCESSES = 200
 """A process takes about as long to load the engine as a thread takes over this many drawings."""
 
+LEAST_ROUND, ROUND_PER_WORKER = 64, 8
+"""Tasks go out in rounds. joblib would run on ahead of a slow consumer, and fill the memory."""
+
 CONNECTING_SECONDS = 10
 
 
@@ -25,26 +28,30 @@ def spread(
     Reading always happens in this process, so that a cluster needs no access to the files.
     Closing the generator waits for the few tasks that are under way, and starts no more.
     """
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
     from joblib.parallel import get_active_backend
 
     prefer = "processes" if holds_gil and len(reads) >= WORTH_PROCESSES else "threads"
     backend, jobs = get_active_backend(prefer=prefer)
     closed = Event()
 
-    def tasks() -> Iterator[object]:
-        for read in takewhile(lambda _: not closed.is_set(), reads):
+    def tasks(some: Sequence[Callable[[], object]]) -> Iterator[object]:
+        for read in takewhile(lambda _: not closed.is_set(), some):
             here = getattr(backend, "supports_sharedmem", False)
             yield delayed(_attempt)(work, read if here else partial(_given, _attempt(_given, read)))
 
     count = -1 if jobs == -1 else max(1, min(CORES, len(reads)))
-    results = Parallel(count, prefer=prefer, return_as="generator")(tasks())
-    try:
-        for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
-            yield result
-    finally:
-        closed.set()
-        deque(results, 0)
+    size = max(LEAST_ROUND, ROUND_PER_WORKER * effective_n_jobs(count))
+    with Parallel(count, prefer=prefer, return_as="generator") as parallel:
+        for start in range(0, len(reads), size):
+            results = parallel(tasks(reads[start : start + size]))
+            try:
+                for result in results:  # noqa: UP028 (`yield from` would close it, with a warning)
+                    yield result
+            except BaseException:
+                closed.set()
+                deque(results, 0)
+                raise
 
 
 @contextmanager

@@ -17,7 +17,7 @@ from inkapp.ink.strokes import Drawing
 from inkapp.project.pieces import is_scatter
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch import Source
-from inkapp.tasks.picture_sources import project_classes, project_sources, set_sources
+from inkapp.tasks.picture_sources import project_classes, project_sources, set_sources, united
 from inkapp.tasks.sources import accepted_sources, bad_source, distinct, labelled_sources
 
 
@@ -114,7 +114,7 @@ def _open(path: Path, unreviewed: bool, stack: ExitStack) -> Dataset:
     sets = find_annotations(path.absolute())
     scratch = Path(stack.enter_context(TemporaryDirectory()))
     top = sets[0].root if len(sets) == 1 else path.absolute()
-    pictures = distinct(source for each in sets for source in set_sources(each, top, scratch))
+    pictures = united(source for each in sets for source in set_sources(each, top, scratch))
     drawings = [] if sets and path.is_file() else labelled_sources(path)
     return Dataset(path, drawings, pictures, _classes(sets))
 

@@ -1,10 +1,9 @@
-"""Writing a dataset in a format. A folder holds a dataset card only once it is complete."""
+"""Writing a dataset in a format."""
 
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
-from hashlib import sha256
-from pathlib import Path, PurePath, PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from inkapp.formats.catalogue import FORMATS
@@ -12,15 +11,12 @@ from inkapp.formats.exchange import Classes, Encoded, Encoder, Place
 from inkapp.progress import Progress, silent
 from inkapp.project.project import Project
 from inkapp.tasks.batch import Report, Source, describe_losses, require_some, run_batch
-from inkapp.tasks.cards import CARD, Census, card
-from inkapp.tasks.cargo import Cargo, Exported, load_cargo
+from inkapp.tasks.cards import Census, card
+from inkapp.tasks.cargo import Exported, load_cargo
 from inkapp.tasks.converting import output_names
 from inkapp.tasks.datasets import Dataset, open_datasets, project_dataset
-from inkapp.tasks.folders import OutputFolder
+from inkapp.tasks.delivery import Delivery
 from inkapp.tasks.splitting import Split
-
-UNFINISHED = "INCOMPLETE.txt"
-_WARNING = b"This export has not finished. Run it again before using these files.\n"
 
 
 @dataclass(frozen=True)
@@ -42,52 +38,37 @@ class Export:
 
     def _run(self, dataset: Dataset, progress: Progress) -> Report:
         cargo = load_cargo(dataset, self.format_name, progress)
-        sources, encoder, classes = cargo.sources, cargo.encoder, cargo.classes
-        folder = OutputFolder(self.folder, "export", (source.path for source in sources))
-        folder.check(CARD)
+        names = output_names(cargo.sources, cargo.suffix)
+        stems = [PurePosixPath(name.with_suffix("").as_posix()) for name in names]
+        delivery = Delivery(self.folder, self.format_name, dataset.path, cargo)
         census = Census()
-        records: list[object] = []
-        written: set[str] = set()
-        # Files that an earlier export like this one wrote, and this one does not, are removed.
-        recipe = sha256(repr((self.format_name, dataset.path.resolve())).encode()).hexdigest()[:16]
+        unsettled = set(stems)
 
-        def keep(_: Source[Any], result: tuple[Encoded, Census]) -> None:
+        def read(source: Source[Exported], stem: PurePosixPath) -> tuple[Exported, Place] | None:
+            if (item := source.read()) is None:
+                unsettled.remove(stem)
+                return None
+            split = self.split
+            subset = split.subset_of(source.name, source.page, item.writer) if split else ""
+            return item, Place(stem, subset)
+
+        def keep(source: Source[Any], result: tuple[Encoded, Census]) -> None:
             encoded, counts = result
-            if not records:
-                folder.write(UNFINISHED, _WARNING)
-                for name in (CARD, *folder.made_by(f"{recipe} index")):
-                    folder.remove(name)
-            for name, data in encoded.files.items():
-                folder.write(name, data, recipe)
-            written.update(encoded.files)
-            records.append(encoded.record)
+            delivery.add(encoded)
             census.add(counts)
+            unsettled.remove(placed[source])
 
-        with folder.writing([dataset.path]):
-            work = partial(_encode, encoder, classes)
-            report = run_batch(self._placed(cargo), keep, "Exporting", progress, cargo.noun, work)
+        pairs = zip(cargo.sources, stems, strict=True)
+        placed = {source.reading(partial(read, source, stem)): stem for source, stem in pairs}
+        with delivery.writing():
+            work = partial(_encode, cargo.encoder, cargo.classes)
+            report = run_batch(list(placed), keep, "Exporting", progress, cargo.noun, work)
             require_some(report, "There is nothing to export. Accept an item first.")
             progress(1, "Finishing")
-            for name, data in encoder.index(records, classes).items():
-                folder.write(name, data, f"{recipe} index")
-            for name in () if report.problems else set(folder.made_by(recipe)) - written:
-                folder.remove(name)
             report = replace(report, notes=self._notes(census))
-            folder.write(CARD, card(FORMATS[self.format_name], census, classes, self.split, report))
-            folder.remove(UNFINISHED)
+            text = card(FORMATS[self.format_name], census, cargo.classes, self.split, report)
+            delivery.finish(text, failed=unsettled)
         return report
-
-    def _placed(self, cargo: Cargo) -> list[Source[Any]]:
-        def read(source: Source[Exported], stem: PurePath) -> tuple[Exported, Place] | None:
-            if (item := source.read()) is None:
-                return None
-            subset = (
-                self.split.subset_of(source.name, source.page, item.writer) if self.split else ""
-            )
-            return item, Place(PurePosixPath(stem.as_posix()), subset)
-
-        stems = (name.with_suffix("") for name in output_names(cargo.sources, cargo.suffix))
-        return [s.reading(partial(read, s, n)) for s, n in zip(cargo.sources, stems, strict=True)]
 
     def _notes(self, census: Census) -> tuple[str, ...]:
         notes = [*describe_losses(census.losses)]

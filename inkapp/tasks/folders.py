@@ -1,6 +1,7 @@
 """A folder that a batch writes to, and the ledger by which it knows its own files."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -9,7 +10,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from inkapp.errors import InkappError
-from inkapp.formats.files import append_bytes, check_writable, read_bytes, write_bytes
+from inkapp.formats.files import append_bytes, check_writable, read_bytes, remove_file, write_bytes
 from inkapp.formats.ink_files import IGNORE_FILE
 
 LEDGER = ".inkapp-ledger"
@@ -46,7 +47,7 @@ class OutputFolder:
         """Make the folder. Inside a searched one, keep its files from becoming inputs next time."""
         check_writable(self.path / LEDGER)
         nested = any(path.resolve() in self.path.resolve().parents for path in searched)
-        if nested and not any(self.path.iterdir()):
+        if nested and not any(self.path.glob("[!.]*")):
             write_bytes(self.path / IGNORE_FILE, b"")
         yield
         if self._entries:
@@ -58,8 +59,9 @@ class OutputFolder:
         entry = self._own(name)
         return entry is not None and entry.recipe == recipe
 
-    def made_by(self, recipe: str) -> list[str]:
-        return [name for name, each in self._entries.items() if each and each[-1].recipe == recipe]
+    def recipes(self) -> dict[str, str]:
+        """Map the name of each file in the ledger to what it was last made from."""
+        return {name: entries[-1].recipe for name, entries in self._entries.items() if entries}
 
     def check(self, name: PurePath | str) -> None:
         """Raise unless the file may be written."""
@@ -88,10 +90,12 @@ class OutputFolder:
 
     def remove(self, name: PurePath | str) -> None:
         """Delete a file if it may be written."""
-        with suppress(InkappError):
+        try:
             self.check(name)
-            self._path_of(name).unlink(missing_ok=True)
-            self._entries.pop(PurePath(name).as_posix(), None)
+        except InkappError:
+            return
+        remove_file(self._path_of(name))
+        self._entries.pop(PurePath(name).as_posix(), None)
 
     def _path_of(self, name: PurePath | str) -> Path:
         path = self.path / name
@@ -120,9 +124,10 @@ def _line(entry: _Entry) -> bytes:
     return b"\n" + json.dumps(entry).encode()
 
 
-def _identity(path: Path) -> tuple[int, int] | None:
+def _identity(path: Path) -> tuple[int, int | str] | None:
     """Identify a file under whatever name or link it is reached. None if there is none."""
     with suppress(OSError):
         status = path.stat()
-        return status.st_dev, status.st_ino
+        # Some of Windows's network drives give every file the number 0.
+        return status.st_dev, status.st_ino or os.path.realpath(path)
     return None

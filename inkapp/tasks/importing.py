@@ -11,19 +11,20 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations, is_mask
+from inkapp.formats.annotations import find_annotations
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
-from inkapp.formats.ink_files import find_files, holds_ink, parse_drawing
+from inkapp.formats.ink_files import find_files, parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture, upright_file
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch import Report, Source, describe_losses, require_some, run_batch
 from inkapp.tasks.folders import digest_of
+from inkapp.tasks.ink_loading import import_labelled
 from inkapp.tasks.picture_sources import Pictures, check_size, objects_to_store, set_sources
-from inkapp.tasks.projects import add_files, import_labelled
+from inkapp.tasks.source_names import add_files, check_name, is_source
 from inkapp.tasks.sources import bad_source, distinct
 
 
@@ -41,7 +42,13 @@ def import_into(project: Project, paths: Sequence[Path], progress: Progress = si
     """Files from outside the project's folder are copied into it, as its paths are relative."""
     with TemporaryDirectory() as scratch:
         sources = [source for path in paths for source in _list(project, path, Path(scratch))]
-        return _import(project, sources, progress)
+        report = _import(project, sources, progress)
+    notes = (
+        f"The work in the project {path} was not carried over: export it, and import that."
+        for path in paths
+        if (path / PROJECT_FILE).is_file() and not path.samefile(project.folder)
+    )
+    return replace(report, notes=(*report.notes, *notes))
 
 
 def _import(project: Project, sources: Pictures, progress: Progress) -> Report:
@@ -97,20 +104,19 @@ def _list(project: Project, path: Path, scratch: Path) -> Pictures:
     for name in dict.fromkeys(name for each in sets for name in each.classes):
         project.ensure_classes([name])  # Singly, to keep their order.
     top = home if path.is_relative_to(home) else path.parent
-    files = find_files(path, _is_item) if path.is_dir() else [] if sets else [path]
+    files = find_files(path, is_source) if path.is_dir() else [] if sets else [path]
     sources = [source for each in sets for source in set_sources(each, top, scratch)]
     sources += [Source(file.relative_to(top), file, lambda: None) for file in files]
+    if top != home:  # The project may lie in the folder, and hold copies from an earlier import.
+        sources = [each for each in sources if home not in (each.path or path).parents]
     nothing = f"There is no ink and there are no pictures in {path}. Choose another folder."
     return sources or [bad_source(path, nothing)]
-
-
-def _is_item(path: Path) -> bool:
-    return not is_mask(path) if is_picture(path) else holds_ink(path)
 
 
 def _checked_bytes(source: Source[PictureLabels]) -> bytes:
     """Fail for a file that could never be opened, rather than copy it."""
     assert source.path is not None
+    check_name(source.name)
     if not source.path.is_file():
         source.read()  # It raises a better reason, such as the label file that cites the picture.
     data = read_bytes(source.path)
@@ -152,13 +158,13 @@ def _label(
     def keep(source: Source[PictureLabels], labels: PictureLabels) -> None:
         assert source.path is not None
         item = targets[source]
-        if project.is_touched(item):
+        if project.imports.is_touched(item):
             losses["labels of pictures that you have worked on"] += 1
             return
         height, width = shape = upright_file(source.path, 0)[2].shape
         check_size(source.path, shape, labels)
-        project.import_picture(item, width, height, digest_of(source.path) or "")
-        if project.import_objects(item, objects_to_store(labels), labels.tags):
+        project.imports.picture(item, width, height, digest_of(source.path) or "")
+        if project.imports.objects(item, objects_to_store(labels), labels.tags):
             changed.add(item)
             losses.update(labels.losses)
 

@@ -53,7 +53,7 @@ def _figures(lines: Sequence[Floats]) -> tuple[int, Ints]:
     ends = np.concatenate([line[[0, -1]] for line in lines])
     sizes = np.repeat([np.hypot(*np.ptp(line, axis=0)) for line in lines], 2)
     own = np.arange(len(ends))
-    near = KDTree(ends).query(ends, 2)[1]
+    near = np.asarray(KDTree(ends).query(ends, 2)[1])
     other = np.where(near[:, 0] == own, near[:, 1], near[:, 0])
     gaps, smaller = np.hypot(*(ends[other] - ends).T), np.minimum(sizes, sizes[other])
     meets = (other[other] == own) & (gaps <= GAP * smaller)

@@ -12,8 +12,8 @@ from inkapp.project.models import Making, StoredModel, Superseded
 from inkapp.project.project import Project
 from inkapp.project.records import Prediction
 from inkapp.tasks.batch import BatchError, Report
+from inkapp.tasks.ink_loading import import_labelled
 from inkapp.tasks.measures import Tally
-from inkapp.tasks.projects import import_labelled
 from inkapp.tasks.subjects import Model, subject_for
 
 NOUNS = {Kind.INK: "drawing", Kind.IMAGE: "picture"}

@@ -34,7 +34,8 @@ def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Picture
     """Name a set's pictures as below `top`. Those inside label files are unpacked to `scratch`."""
     sources = []
     for path, read in annotations.pictures.items():
-        name = path.relative_to(top) if path.is_relative_to(top) else PurePath(path.name)
+        bases = top, annotations.root, path.parent
+        name = path.relative_to(next(filter(path.is_relative_to, bases)))
         if unpack := annotations.embedded.get(path):
             path = scratch / uuid4().hex / path.name
             with suppress(InkappError):  # Its reader raises the same.
@@ -43,11 +44,23 @@ def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Picture
     return sources
 
 
+def united(sources: Iterable[Source[PictureLabels]]) -> Pictures:
+    """Give a picture that is in several sets the labels of the first that has any for it."""
+    mentions: dict[Path | None, Pictures] = {}
+    for source in sources:
+        mentions.setdefault(source.path, []).append(source)
+    return [
+        each[0].reading(partial(_first_labels, [source.read for source in each]))
+        for each in mentions.values()
+    ]
+
+
 def project_sources(
     project: Project, beside: Iterable[AnnotationSet], unreviewed: bool
 ) -> Pictures:
     """List a project's pictures. Those yet to be worked on have the labels that lie beside them."""
-    readers = {path: read for each in beside for path, read in each.pictures.items()}
+    mentions = (Source(path, path, read) for each in beside for path, read in each.pictures.items())
+    readers = {Path(source.name): source.read for source in united(mentions)}
     items = [item for item in project.items() if item.kind is Kind.IMAGE]
     sources = []
     for item in items:
@@ -114,13 +127,16 @@ def painted(labels: PictureLabels, table: Sequence[str]) -> Ints:
     ids = np.full(frame.shape, UNLABELLED if has_points else background, np.int16)
     layers = [(each.shape, table.index(each.class_name)) for each in labels.objects]
     for shape, class_id in (*layers, (labels.void, UNLABELLED)):
-        if mask := shape.mask(frame):
-            np.putmask(ids[mask.bounds.within(frame)], mask.pixels, class_id)
+        shape.mask(frame).stamp(ids, class_id)
     return ids
 
 
 def read_rgb(path: Path, page: int = 0) -> Rgb:
     return read_picture(path, page).rgb
+
+
+def _first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> PictureLabels | None:
+    return next(filter(None, (read() for read in readers)), None)
 
 
 def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:

@@ -59,7 +59,7 @@ def load_picture(project: Project, item: int) -> Picture:
             height,
             width,
         ):
-            project.import_picture(item, width, height, fingerprint)
+            project.imports.picture(item, width, height, fingerprint)
     return picture
 
 

@@ -1,11 +1,5 @@
-"""Opening projects, and bringing their source files into them one at a time.
+"""Opening projects and their pages, and keeping their lists of items up to date."""
 
-The annotation formats are imported only when they are needed, so that reopening is quick.
-"""
-
-import logging
-import os
-from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from importlib.resources import files
@@ -13,31 +7,21 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from inkapp.errors import InkappError
-from inkapp.formats.files import check_writable, read_bytes, write_bytes
+from inkapp.formats.files import check_writable, write_bytes
 from inkapp.formats.ink_files import (
     find_files,
-    find_ink_files,
-    holds_ink,
-    listed_ink_pages,
-    parse_drawing,
-    parse_ink_labels,
 )
-from inkapp.formats.pictures import count_pages, is_picture, listed_pages
-from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
-from inkapp.project.item_rows import Extras
-from inkapp.project.items import Item, Kind
 from inkapp.project.page import Page
-from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.ink_loading import unread_source
+from inkapp.tasks.locating import locate
 from inkapp.tasks.source_files import follow_moves, is_gone, read_source
+from inkapp.tasks.source_names import add_files, is_source, names_in
 
 MOST_NAMED = 3
 FEW_ITEMS = 1000
 """A project with no more is rescanned in a moment, so nothing is gained by putting that off."""
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -94,28 +78,6 @@ def open_project(path: Path, *, hurry: bool = False) -> Opened:
     return opened
 
 
-def locate(path: Path) -> tuple[Path, str | None]:
-    """Return the folder of the project that a path opens, and the name in it if it is a source."""
-    path = path.parent.resolve() / path.name if path.is_file() else path.resolve()
-    if path.is_dir():
-        return path, None
-    if path.name == PROJECT_FILE and path.is_file():
-        return path.parent, None
-    if not _is_unicode(path.name):
-        raise InkappError(f"The name {path.name!r} is not valid Unicode. Rename the file.")
-    folder = next((each for each in path.parents if _lists(each, path)), None)
-    if folder is None:
-        if not (is_picture(path) or holds_ink(path)) and (dataset := _annotated_by(path)):
-            return dataset, None
-        # Start no project for a file that is not a picture, ink or points.
-        if is_picture(path):
-            count_pages(path)
-        else:
-            parse_drawing(read_bytes(path), path)
-        folder = path.parent
-    return folder, path.relative_to(folder).as_posix()
-
-
 def rescan(project: Project, progress: Progress = silent) -> Changes:
     """Bring a project's list up to date with its folder. Work follows the files that moved."""
     unseen, start = project.sources.paths(), len(project.folder.parts)
@@ -123,24 +85,19 @@ def rescan(project: Project, progress: Progress = silent) -> Changes:
     def is_new(path: Path) -> bool:
         name = "/".join(path.parts[start:])
         if name not in unseen:
-            return _is_source(path)
+            return is_source(path)
         unseen.remove(name)
         if not len(unseen) % FEW_ITEMS:
             progress(0, "Looking for new files")
         return False
 
-    found = _names(project.folder, find_files(project.folder, is_new))
+    found = names_in(project.folder, find_files(project.folder, is_new))
     gone = sorted(name for name in unseen if is_gone(project, name))
     moves = follow_moves(project, gone, found, progress)
     add_files(project, found)
     missing = project.sources.drop([name for name in gone if name not in moves])
     dropped = len(gone) - len(moves) - len(missing)
     return Changes(len(found) - len(moves), len(moves), dropped, tuple(missing))
-
-
-def add_files(project: Project, names: Sequence[str]) -> None:
-    """Add an item for each page of these files that has none. Names are relative, with "/"."""
-    project.sources.add([(name, *_kind_and_pages(project.folder / name)) for name in names])
 
 
 def open_sample() -> Opened:
@@ -170,67 +127,8 @@ def data_folder() -> Path:
 def load_page(project: Project, item: int) -> Page:
     """Return the item's page, first reading its source if that is new or has changed."""
     if source := unread_source(project, project.item(item)):
-        project.import_drawing(item, *source)
+        project.imports.drawing(item, *source)
     return project.page(item)
-
-
-def import_labelled(project: Project, items: Iterable[Item], progress: Progress) -> list[str]:
-    """Bring in the new or changed files that may count as accepted. Return what went wrong."""
-    problems = []
-    for item in items:
-        progress(0, "Reading")
-        try:
-            source = unread_source(project, item)
-            if source and (item.fingerprint or is_fully_labelled(source[0])):
-                project.import_drawing(item.id, *source)
-        except InkappError as error:
-            problems.append(str(error))
-    return problems
-
-
-def unread_source(project: Project, item: Item) -> tuple[Drawing, str, Extras] | None:
-    """Return the source's drawing, fingerprint and extras, or None if the stored page stands.
-
-    It stands once the user has worked on it, and while its source is unchanged or gone.
-    """
-    if item.path is None or item.kind is not Kind.INK or project.is_touched(item.id):
-        return None
-    path = project.folder / item.path
-    if item.fingerprint is not None and not path.exists():
-        return None
-    data, fingerprint = read_source(path)
-    if fingerprint == item.fingerprint:
-        return None
-    labels = parse_ink_labels(data, path, item.page)
-    diagram, traits = labels.diagram, dict(enumerate(labels.traits))
-    return labels.drawing, fingerprint, Extras(traits, diagram.curves, diagram.links, labels.tags)
-
-
-def source_paths(folder: Path) -> list[str]:
-    """List a folder's ink as a project names it."""
-    return _names(folder, find_ink_files(folder))
-
-
-def _annotated_by(path: Path) -> Path | None:
-    """Return the folder that holds both an annotation file and its pictures."""
-    from inkapp.formats.annotations import find_annotations
-
-    sets = find_annotations(path)
-    return Path(os.path.commonpath([path.parent, sets[0].root])) if sets else None
-
-
-def _is_source(path: Path) -> bool:
-    if not is_picture(path):
-        return holds_ink(path)
-    from inkapp.formats.annotations import is_mask
-
-    return not is_mask(path)
-
-
-def _kind_and_pages(path: Path) -> tuple[Kind, int]:
-    return (
-        (Kind.IMAGE, listed_pages(path)) if is_picture(path) else (Kind.INK, listed_ink_pages(path))
-    )
 
 
 def _add_file(project: Project, name: str) -> Changes:
@@ -243,27 +141,3 @@ def _add_file(project: Project, name: str) -> Changes:
         return Changes()  # Counting its pages again might take long.
     add_files(project, [name])
     return Changes(moved=len(moves))
-
-
-def _names(folder: Path, paths: Iterable[Path]) -> list[str]:
-    names = []
-    for path in paths:
-        name = path.relative_to(folder).as_posix()
-        if _is_unicode(name):
-            names.append(name)
-        else:
-            _log.warning("Left out %r, whose name is not valid Unicode. Rename it.", name)
-    return names
-
-
-def _is_unicode(name: str) -> bool:
-    """Python stands surrogates in for a name's undecodable bytes, and SQLite cannot hold those."""
-    return not any("\ud800" <= character <= "\udfff" for character in name)
-
-
-def _lists(folder: Path, path: Path) -> bool:
-    name = path.relative_to(folder).as_posix()
-    if not (folder / PROJECT_FILE).is_file() or not _is_unicode(name):
-        return False
-    with Project(folder, read_only=True) as project:
-        return project.sources.first_item(name) is not None

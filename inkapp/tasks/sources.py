@@ -28,9 +28,10 @@ from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project
 from inkapp.project.traits import Origin, Traits
 from inkapp.tasks.batch import Content, Source
+from inkapp.tasks.ink_loading import unread_source
 from inkapp.tasks.picture_sources import read_rgb
-from inkapp.tasks.projects import source_paths, unread_source
 from inkapp.tasks.source_files import read_source
+from inkapp.tasks.source_names import source_paths
 
 
 def input_sources(paths: Iterable[Path]) -> list[Source[Drawing]]:

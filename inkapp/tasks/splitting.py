@@ -8,6 +8,8 @@ from pathlib import PurePath
 
 SUBSETS = ("train", "val", "test")
 _PICTURE_FOLDERS = ("images", "jpegimages")
+_COLLECTIONS = (".ndjson", ".jsonl")
+"""Unlike a notebook's pages, the lines of these have nothing to do with each other."""
 
 
 @dataclass(frozen=True)
@@ -37,4 +39,5 @@ class Split:
         if writer:
             return "/writer", writer
         folders = tuple(each for each in name.parent.parts if each.lower() not in _PICTURE_FOLDERS)
-        return folders or (name.name,)
+        is_collection = name.suffix.lower() in _COLLECTIONS
+        return folders or ((name.name, page) if is_collection else (name.name,))

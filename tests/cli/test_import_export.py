@@ -1,5 +1,9 @@
 import json
+import shutil
+import sys
+from contextlib import redirect_stdout
 from dataclasses import replace
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import numpy as np
@@ -100,3 +104,38 @@ def test_a_first_class_that_is_not_the_background_is_kept(inkapp):
     masks = write_mask_folder(Path("set"), classes=["grass", "ball", "kite"])
     inkapp("export", masks, "--format", "masks", "-o", "back")
     assert np.array_equal(named_ids("back", "2.png"), named_ids(masks, "2.png"))
+
+
+def test_pictures_that_are_labelled_in_different_formats_all_count(inkapp, masks):
+    inkapp("export", masks, "--format", "labelme", "-o", "mixed")
+    Path("mixed/1.json").unlink()
+    Path("mixed/1.txt").write_text("0 .5 .5 .2 .2\n")
+    Path("mixed/classes.txt").write_text("ball\n")
+    assert inkapp("export", "mixed", "--format", "coco", "-o", "a")[1].startswith("Exported 3 pic")
+    Project(Path("mixed")).close()
+    assert inkapp("export", "mixed", "--format", "coco", "-o", "b")[1].startswith("Exported 3 pic")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems allow no such name")
+def test_a_name_that_is_not_unicode_does_not_spoil_the_project(inkapp, masks):
+    shutil.copy(masks / "images/0.bmp", masks / "images/caf\udce9.bmp")
+    status, _, (problem,) = inkapp("import", "project", masks)
+    assert (status, len(stored("project"))) == (1, 3)
+    assert "not valid Unicode" in problem
+
+
+def test_a_project_inside_its_source_does_not_import_itself(inkapp, masks):
+    inkapp("import", masks / "project", masks)
+    assert inkapp("import", masks / "project", masks)[1].startswith("Imported 3 files")
+
+
+def test_another_projects_work_is_not_dropped_in_silence(inkapp, masks):
+    inkapp("import", "first", masks)
+    assert "project first was not carried over" in inkapp("import", "second", "first")[1]
+
+
+def test_a_console_that_lacks_a_letter_still_gets_the_summary(inkapp, masks):
+    with redirect_stdout(TextIOWrapper(printed := BytesIO(), "cp1252", newline="")) as console:
+        assert inkapp("import", "é图", masks)[0] == 0
+    console.flush()
+    assert printed.getvalue() == b"Imported 3 files into \xe9\\u56fe.\n"

@@ -67,7 +67,7 @@ def labelled(draw):
 def exported(format_name, labels):
     encoder = ink_encoder(format_name)
     encoded = encoder.encode(labels, PLACE, ())
-    (data,) = {**encoded.files, **encoder.index([encoded.record], ())}.values()
+    (data,) = (encoder.index([encoded.record], ()) if encoder.index else encoded.files).values()
     return data, encoded.losses
 
 

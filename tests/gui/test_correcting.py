@@ -130,8 +130,11 @@ def test_a_class_beyond_the_tenth_is_found_by_typing(labelled):
         labelled.answer(name)
     labelled.click(ON_BOX)
     labelled.press("/")
-    labelled.answer("alv")
+    labelled.answer("val")
     assert symbol_at(labelled.stored(), 0).class_name == "valve"
+    labelled.press("/")
+    labelled.answer("alve")
+    assert symbol_at(labelled.stored(), 0).class_name == "alve"
 
 
 def test_rename_recolour_and_merge_then_undo(labelled):

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree, shortest_path
 from scipy.spatial.distance import cdist
 from toy_diagrams import Sketch, chart
 
-from inkapp.ink.diagram.links import connector_ends, find_links, find_structure
+from inkapp.ink.diagram.links import find_links, find_structure
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, default_role
 from inkapp.ink.diagram.trees import Tree
 from inkapp.ink.strokes import Drawing, Stroke
@@ -48,7 +48,7 @@ def test_links_ignore_units_rotation_and_pen_direction(power, angle, backwards):
 
 
 def test_ends_are_the_tail_and_the_tip():
-    assert connector_ends(chart().diagram(), 5) == pytest.approx(
+    assert find_structure(chart().diagram()).shafts[5].ends == pytest.approx(
         np.array([[48, 300], [64, 0]]), abs=5
     )
 
@@ -96,7 +96,7 @@ def test_text_belongs_to_the_smallest_node_around_it():
 def test_the_rest_is_solved_around_fixed_links(fixed, expected, is_turned):
     diagram = chart().diagram(links=tuple(Link(3, *each) for each in fixed))
     assert others(diagram, 3) == expected
-    source, target = connector_ends(diagram, 3)
+    source, target = find_structure(diagram).shafts[3].ends
     assert (source[1] > target[1]) == is_turned
 
 

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
+from inkapp.project.imports import Extras
 from inkapp.project.project import Project
 
 
@@ -19,5 +20,5 @@ def page(project):
     box = Symbol("box", (Piece(0, 0, 10), Piece(1, 0, 10)))
     project.add_files(["a.inkml"])
     (item,) = project.items()
-    project.import_drawing(item.id, Drawing(strokes, (box,), "Ann"), "fingerprint")
+    project.imports.drawing(item.id, Drawing(strokes, (box,), "Ann"), "fingerprint", Extras())
     return project.page(item.id)

@@ -95,7 +95,7 @@ class History(RuleBasedStateMachine):
         self.project = Project(Path(self.folder.name))
         self.project.add_files(["a.png"], {"a.png": 1})
         self.picture, self.drawing = 1, self.project.add_page().id
-        self.project.import_picture(self.picture, 32, 32, "fingerprint")
+        self.project.imports.picture(self.picture, 32, 32, "fingerprint")
         self.states, self.place = [self.stored()], 0
 
     def teardown(self):

@@ -145,3 +145,44 @@ def test_each_diagram_format_is_written(tmp_path, write_ink, name):
     (path,) = tmp_path.glob("out/a.*")
     assert path.stat().st_size
     assert bool(report.notes) == (name in ("mermaid", "graphml"))
+
+
+def test_a_bad_file_keeps_its_last_export_but_nothing_else_stale(tmp_path, write_ink):
+    damaged, gone, _ = (write_ink(f"in/{name}.inkml", "x") for name in "abc")
+    export_dataset(tmp_path / "in", tmp_path / "out")
+    damaged.write_text("<ink")
+    gone.unlink()
+    assert len(export_dataset(tmp_path / "in", tmp_path / "out", split=Split((1, 0))).problems) == 1
+    assert sorted(contents(tmp_path / "out")) == ["a.inkml", "train/c.inkml"]
+
+
+def test_an_export_that_can_write_nothing_leaves_the_last_one_complete(tmp_path, write_ink):
+    export_dataset(write_ink("a.inkml", "x"), tmp_path / "out")
+    write_ink("out/a.inkml", "edited")
+    with pytest.raises(InkappError, match="has changed since"):
+        export_dataset(tmp_path / "a.inkml", tmp_path / "out")
+    assert [path.name for path in tmp_path.glob("out/[A-Z]*.[mt]*")] == ["DATASET.md"]
+
+
+def test_a_dataset_is_not_exported_into_itself(tmp_path, write_ink):
+    source = write_ink("a.inkml", "x")
+    with pytest.raises(InkappError, match="is an input"):
+        Export("svg", tmp_path).of_path(tmp_path)
+    assert list(tmp_path.iterdir()) == [source]
+
+
+def test_an_index_is_replaced_only_by_its_own_dataset_even_if_moved(tmp_path, write_ink):
+    first, second = (write_ink(f"old/{name}.inkml", name) for name in "ab")
+    Export("jsonl", tmp_path / "old/out").of_path(first)
+    for name, source in ("jsonl", second), ("coco", first):
+        with pytest.raises(InkappError, match="another dataset or in another format"):
+            Export(name, tmp_path / "old/out").of_path(source)
+    assert export_dataset(second, tmp_path / "old/out").done == 1
+    moved = (tmp_path / "old").rename(tmp_path / "new")
+    assert Export("jsonl", moved / "out").of_path(moved / "a.inkml").done == 1
+
+
+@pytest.mark.parametrize(("name", "subsets"), [("cats.ndjson", 2), ("notes.xopp", 1)])
+def test_a_notebook_stays_together_and_a_collection_does_not(name, subsets):
+    dealt = {Split((1, 1)).subset_of(PurePath(name), page, None) for page in range(30)}
+    assert len(dealt) == subsets

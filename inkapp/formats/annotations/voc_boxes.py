@@ -4,14 +4,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
-
-from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.tree import VOC_PICTURES
+from inkapp.formats.ink.parsing import parse_xml
 from inkapp.image.objects import Bounds, Box
 from inkapp.project.picture_page import PictureObject
 
@@ -41,12 +38,7 @@ def is_voc(head: bytes) -> bool:
 
 def read_boxes(file: Path) -> Boxes:
     with reading.naming(file):
-        try:
-            root = fromstring(reading.read_limited(file, MEGABYTES))
-        except DefusedXmlException as error:
-            raise InkappError("it declares XML entities. Remove its DOCTYPE.") from error
-        except (ParseError, LookupError) as error:
-            raise ValueError(error) from error
+        root = parse_xml(reading.read_limited(file, MEGABYTES))
         elements = root.findall("object")
         boxed = [each for each in elements if each.find("bndbox") is not None]
         losses = ["objects without a box"] * (len(boxed) < len(elements))

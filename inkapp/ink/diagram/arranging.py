@@ -25,9 +25,10 @@ from inkapp.ink.diagram.links import find_structure
 from inkapp.ink.diagram.parts import Diagram, LinkKind, Role
 from inkapp.ink.diagram.routes import attached, axis_of, centred, sides, simplified, tidy_route
 from inkapp.ink.diagram.samples import middle_of, resample, runs_of
+from inkapp.ink.diagram.segments import joined
 from inkapp.ink.diagram.shafts import LONGEST_BARB, find_shaft
 from inkapp.ink.diagram.survey import MOST_POINTS, STEP
-from inkapp.ink.diagram.tidy import joined, tidy
+from inkapp.ink.diagram.tidy import tidy
 from inkapp.ink.strokes import Drawing
 
 _ON_SHAFT = 0.08 * NODE_SIZE

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from inkapp.arrays import Floats
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
 from inkapp.ink.diagram.shafts import Shaft
 from inkapp.ink.diagram.survey import End, Survey, survey
@@ -34,14 +33,6 @@ def find_links(diagram: Diagram) -> tuple[Link, ...]:
     The user's links are kept, except any that the symbols' present roles make meaningless.
     """
     return tuple(Link(*key, other) for key, other in sorted(find_structure(diagram).links.items()))
-
-
-def connector_ends(diagram: Diagram, symbol: int) -> Floats:
-    """Return where a connector starts and where it ends, as (2, 2).
-
-    `find_structure` gives them for all connectors at once.
-    """
-    return find_structure(diagram).shafts[symbol].ends
 
 
 def find_structure(diagram: Diagram) -> Structure:

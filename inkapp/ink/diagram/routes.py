@@ -6,8 +6,8 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.ink.diagram.figures import Figure, Shape
 from inkapp.ink.diagram.samples import size_of, travelled
-from inkapp.ink.diagram.segments import Form
-from inkapp.ink.diagram.tidy import joined, tidy
+from inkapp.ink.diagram.segments import Form, joined
+from inkapp.ink.diagram.tidy import tidy
 from inkapp.ink.strokes import Piece, Stroke
 
 _LEAST_LEG = 14.0

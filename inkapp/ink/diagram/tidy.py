@@ -8,7 +8,6 @@ import numpy as np
 from inkapp.arrays import Complexes, Floats
 from inkapp.inference.jumps import model_shares
 from inkapp.ink.diagram.segments import Form, Segment
-from inkapp.ink.diagram.segments import joined as joined
 from inkapp.ink.fragments import find_corners
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
 from inkapp.shapes.curve import Curve, CurveKind

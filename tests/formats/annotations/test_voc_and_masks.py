@@ -78,9 +78,9 @@ def test_coloured_masks_are_read_by_their_label_map(tmp_path):
     ("content", "message"),
     [
         ('<!DOCTYPE annotation [<!ENTITY a "b">]><annotation>&a;</annotation>', "entities"),
-        (XML[:-20], "malformed"),
+        (XML[:-20], "not well-formed"),
         (XML.replace("10", "ten"), "malformed"),
-        ("", "malformed"),
+        ("", "not well-formed"),
     ],
 )
 def test_one_bad_xml_file_fails_alone(tmp_path, content, message):

@@ -1,0 +1,31 @@
+from contextlib import closing
+from pathlib import Path, PurePath
+
+from inkapp.tasks import cores
+from inkapp.tasks.batch import Source
+from inkapp.tasks.converting import output_names
+
+
+def names_for(*pages):
+    sources = [Source(PurePath(name), Path(name), lambda: None, page) for name, page in pages]
+    return [str(name) for name in output_names(sources, ".inkml")]
+
+
+def test_pages_count_up_around_a_file_that_has_such_a_name():
+    names = names_for(*(("a.ndjson", page) for page in range(10_000)), ("a-3.inkml", 0))
+    assert names[:3] == ["a.inkml", "a-2.inkml", "a-4.inkml"]
+    assert names[-2:] == ["a-10001.inkml", "a-3.inkml"]
+
+
+def test_names_that_macos_takes_for_the_same_are_kept_apart():
+    assert names_for(("\xc9.inkml", 0), ("e\u0301.inkml", 0))[1] == "e\u0301-2.inkml"
+
+
+def test_reading_does_not_run_far_ahead_of_keeping():
+    read = []
+    reads = [lambda number=number: read.append(number) or number for number in range(1000)]
+    with closing(cores.spread(str, reads, holds_gil=False)) as results:
+        for number, result in enumerate(results):
+            assert result == str(number)
+            assert len(read) <= (number // cores.LEAST_ROUND + 1) * cores.LEAST_ROUND
+    assert len(read) == len(reads)
