@@ -16,13 +16,19 @@ QUICK = (
 SLOW = ("structured", "neural", "ink", "learning", "tracing", "crashes")
 """These train models or repeat a job hundreds of times, and take most of an hour together."""
 
+SETTINGS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "QT_QPA_PLATFORM": "offscreen",
+    "QT_LOGGING_RULES": "default.warning=false",
+}
+
 
 def main() -> int:
     parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(QUICK + SLOW))
     parser.add_argument("--quick", action="store_true", help=f"leave out {', '.join(SLOW)}")
     options = parser.parse_args()
-    settings = {"OPENBLAS_NUM_THREADS": "1", "QT_QPA_PLATFORM": "offscreen"} | dict(os.environ)
+    settings = SETTINGS | dict(os.environ)
     failed = []
     for name in options.names or (QUICK if options.quick else QUICK + SLOW):
         print(f"\n== {name}", flush=True)

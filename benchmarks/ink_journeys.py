@@ -16,8 +16,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.drawings import read
 from benchmarks.figures import show
-from benchmarks.picture_journeys import Stalls, Step, made, start
-from benchmarks.window_clocks import rest, wait
+from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, start
+from benchmarks.window_clocks import pause, rest, wait
 from inkapp.formats import inkml
 from inkapp.gui.commands import CLASS_KEYS, Command
 from inkapp.ink.strokes import Drawing, Piece, Symbol
@@ -81,6 +81,8 @@ def label_circuits(user: Driver, folder: Path, step: Step, circuits: list[Drawin
     wait(lambda: not user.view.jobs.worker.busy)
     shares, left = [], 0
     for circuit in circuits:
+        step("looking")
+        pause(LOOKING_SECONDS)
         shares.append(100 * correct(user, circuit.symbols, step) / len(circuit.symbols))
         left += sum(not is_shown(user, symbol) for symbol in circuit.symbols)
         step("accepting")
@@ -117,6 +119,9 @@ def correct(user: Driver, truth: tuple[Symbol, ...], step: Step) -> int:
         if symbol.class_name in keys and not is_shown(user, symbol):
             press(user, keys[symbol.class_name])
         elif symbol.class_name not in keys:
+            if all(each.name != symbol.class_name for each in user.page.classes):
+                press(user, "N")
+                user.answer(symbol.class_name)
             press(user, "/")
             user.answer(symbol.class_name)
     user.settle()

@@ -9,27 +9,21 @@ the true masks, and the classic engine answers.
 import json
 import shutil
 import time
-from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from types import SimpleNamespace
 from unittest.mock import patch
 
 import cv2
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.drawings import read
 from benchmarks.figures import DATA, show
+from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, start
 from benchmarks.tracing import photograph
-from benchmarks.window_clocks import rest, wait
-from inkapp.gui.app import favour_the_window
-from inkapp.gui.settings import Settings
-from inkapp.gui.theme import apply_theme
-from inkapp.gui.window import Window
+from benchmarks.window_clocks import pause, rest, wait
 from inkapp.ink.rendering import render
 from tests.gui.driver import RIGHT, Driver, line
 
@@ -38,37 +32,6 @@ UNLABELLED = 255
 NOTICED = 0.04
 """The user scribbles on a wrong region that covers this share of the picture."""
 MOST_CORRECTIONS = 3
-
-Step = Callable[[str], object]
-"""Is told the name of each step as it begins."""
-
-
-class Stalls:
-    """Keeps the longest gap between two turns of the event loop, for each step.
-
-    `worked` counts only the main thread's own time, so a busy machine does not add to it.
-    """
-
-    def __init__(self) -> None:
-        self.waited, self.worked = defaultdict(float), defaultdict(float)
-        self._timer = QTimer(interval=0, timeout=self._turn)
-        self.begin("")
-        self._timer.start()
-
-    def begin(self, step: str) -> None:
-        self._step, self._last = step, (time.perf_counter(), time.thread_time())
-
-    def report(self, journey: str) -> None:
-        self._timer.stop()
-        for kind, gaps in ("longest stall", self.waited), ("main thread alone", self.worked):
-            step = max(gaps, key=gaps.get)
-            show(f"{journey}: {kind} ({step})", 1000 * gaps[step], "ms", most=50)
-
-    def _turn(self) -> None:
-        step, (wall, own) = self._step, self._last
-        self.begin(step)
-        self.waited[step] = max(self.waited[step], self._last[0] - wall)
-        self.worked[step] = max(self.worked[step], self._last[1] - own)
 
 
 def main() -> None:
@@ -87,20 +50,6 @@ def main() -> None:
         user.window.close()
 
 
-def start(home: Path) -> Driver:
-    favour_the_window()
-    app = QApplication([])
-    app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    app.setStyle("Fusion")
-    apply_theme(app, Qt.ColorScheme.Light)
-    window = Window(Settings(home))
-    window.resize(1366, 768)
-    window.show()
-    user = Driver(SimpleNamespace(waitUntil=lambda condition, timeout: wait(condition)), window)
-    user.activate()
-    return user
-
-
 def label_scenes(user: Driver, folder: Path, step: Step, taught: int, reviewed: int) -> list[tuple]:
     """Label some pictures, review the model's work on the rest, and export them all as COCO."""
     folder.mkdir()
@@ -115,11 +64,11 @@ def label_scenes(user: Driver, folder: Path, step: Step, taught: int, reviewed: 
     for path in sorted(folder.glob("?? *")):
         truth = np.array(Image.open(SCENES / "masks" / f"{path.stem[3:]}.png"))
         wait(lambda path=path: user.page and user.view.items[user.page.item].name == path.name)
-        if len(scribbles) == taught:
-            rest()
-        count, right = correct(user, truth, names, step)
+        step("looking")
+        pause(LOOKING_SECONDS)
+        count, shares = correct(user, truth, names, step)
         scribbles.append(count)
-        rights.append(right)
+        rights.append((shares[0], shares[-1]))
         step("accepting")
         user.press("Return")
     rest()
@@ -128,17 +77,20 @@ def label_scenes(user: Driver, folder: Path, step: Step, taught: int, reviewed: 
     step("exported")
     (path,) = folder.with_suffix(".coco").rglob("*.json")
     assert len(json.loads(path.read_text())["images"]) == taught + reviewed
+    untouched, accepted = np.transpose(rights)
     return [
         (f"scenes: scribbles a picture, first {taught}", np.mean(scribbles[:taught]), ""),
         (f"scenes: scribbles a picture, next {reviewed}", np.mean(scribbles[taught:]), ""),
-        ("scenes: pixels right when accepted", 100 * np.mean(rights), "%"),
+        (f"scenes: pixels right untouched, next {reviewed}", 100 * untouched[taught:].mean(), "%"),
+        ("scenes: pixels right when accepted", 100 * accepted.mean(), "%"),
     ]
 
 
-def correct(user: Driver, truth: np.ndarray, names: list[str], step: Step) -> tuple[int, float]:
-    """Scribble on the widest mistakes. Return how often, and the share of right pixels then."""
-    known = truth != UNLABELLED
-    for count in range(MOST_CORRECTIONS + len(np.unique(truth[known]))):
+def correct(user: Driver, truth: np.ndarray, names: list[str], step: Step) -> tuple[int, list]:
+    """Scribble on the widest mistakes. Return how often, and each share of right pixels seen."""
+    known, shares = truth != UNLABELLED, []
+    most = MOST_CORRECTIONS + len(np.unique(truth[known]))
+    while True:
         wait(lambda: not (user.page.needs_suggestion or user.view.picture_editor.solver.doing))
         step("looking")
         shown = np.zeros(truth.shape, np.uint8)
@@ -147,8 +99,9 @@ def correct(user: Driver, truth: np.ndarray, names: list[str], step: Step) -> tu
         wrong = known & (shown != truth)
         label = np.bincount(truth[wrong], minlength=1).argmax()
         region = wrong & (truth == label)
-        if region.mean() < NOTICED:
-            return count, 1 - wrong.sum() / known.sum()
+        shares.append(1 - wrong.sum() / known.sum())
+        if region.mean() < NOTICED or len(shares) > most:
+            return len(shares) - 1, shares
         track = across(region)
         step("choosing a class")
         if label:
@@ -158,8 +111,6 @@ def correct(user: Driver, truth: np.ndarray, names: list[str], step: Step) -> tu
             QApplication.processEvents()
         step("scribbling")
         user.drag(track, device="pen", **({} if label else {"button": RIGHT}))
-    wait(lambda: not user.page.needs_suggestion)
-    return count + 1, 1 - wrong.sum() / known.sum()
 
 
 def across(region: np.ndarray) -> np.ndarray:
@@ -203,11 +154,6 @@ def clean_trace_and_fit(user: Driver, folder: Path, step: Step, chart: int) -> l
     rest()
     step("accepted")
     return figures
-
-
-def made(folder: Path) -> Path:
-    folder.mkdir()
-    return folder
 
 
 if __name__ == "__main__":

@@ -47,6 +47,11 @@ def rest() -> None:
         QApplication.processEvents()
 
 
+def pause(seconds: float) -> None:
+    until = time.perf_counter() + seconds
+    wait(lambda: time.perf_counter() > until)
+
+
 def wait(condition: Callable[[], object]) -> None:
     while not condition():
         QApplication.processEvents()
