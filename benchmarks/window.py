@@ -188,7 +188,7 @@ def time_dots(window: Window, folder: Path) -> None:
     points = np.random.default_rng(0).uniform(0, 1000, (DOTS, 2))
     np.savetxt(folder / "dots.csv", points, delimiter=",", header="x,y", comments="")
     window.open(folder / "dots.csv")
-    wait(lambda: window.view)
+    wait(lambda: window.keeper)
     view, frames = window.view, []
     while not (view.workspace.page and view.stage.canvas.is_sharp):
         frames.append(felt(lambda: time.sleep(0.002)))
@@ -230,7 +230,7 @@ def time_turns(pattern: str, source: Path, window: Window, folder: Path) -> None
 def time_list(window: Window, folder: Path) -> None:
     with Project(folder) as project:
         project.add_files(f"{index}.inkml" for index in range(ITEMS))
-    opening = timed(lambda: (window.open(folder), wait(lambda: window.view)))
+    opening = timed(lambda: (window.open(folder), wait(lambda: window.keeper)))
     panel = window.view.left
     print(f"With {ITEMS:,} items, whose files are not read:")
     print(f"  open, in the background: {opening:.0f} ms")

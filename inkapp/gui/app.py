@@ -31,6 +31,7 @@ COLLECT_AFTER = (5000, 10, 200)
 def favour_the_window() -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     gc.set_threshold(*COLLECT_AFTER)
+    gc.callbacks.append(_LibraryFreezer())
 
 
 class _LibraryFreezer:
@@ -51,7 +52,6 @@ class _LibraryFreezer:
 def run(path: Path | None) -> int:
     """Show the window, on a folder or file if one is given, and return the exit status."""
     favour_the_window()
-    gc.callbacks.append(_LibraryFreezer())
     app = QApplication(["inkapp"])
     # Compression, which xcb turns on as it starts, would thin out the samples of a quick stroke.
     app.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)

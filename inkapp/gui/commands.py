@@ -2,6 +2,7 @@
 
 import sys
 from enum import Enum
+from functools import cache
 
 from PySide6.QtGui import QKeySequence
 
@@ -207,4 +208,9 @@ GESTURES = {
 
 def with_keys(text: str) -> str:
     """Put each command's key in place of its name in braces."""
-    return text.format_map({command.name: command.key_name for command in Command})
+    return text.format_map(_key_names())
+
+
+@cache
+def _key_names() -> dict[str, str]:
+    return {command.name: command.key_name for command in Command}

@@ -4,7 +4,7 @@ The file formats are imported on the worker, so that a project opens without the
 """
 
 import logging
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -36,16 +36,19 @@ class Jobs(QObject):
     ) -> None:
         super().__init__(parent)
         self._project, self._parent = workspace.project, parent
-        self._workspace = workspace
+        self._workspace, self._settings = workspace, settings
         self._is_importing = False
         self.notice = notice
-        self.export_dialog = ExportDialog(parent, self._project.folder, settings, self._export)
         self.worker = Worker("jobs", parent)
         self.scout = Worker("offer", parent)
         self.worker.failed.connect(notice.warn)
         # Even a job that was cancelled at its very end may have stored a model.
         self.worker.busy_changed.connect(workspace.reload)
         self.worker.busy_changed.connect(self._after_import)
+
+    @cached_property
+    def export_dialog(self) -> ExportDialog:
+        return ExportDialog(self._parent, self._project.folder, self._settings, self._export)
 
     def handlers(self) -> Handlers:
         if self.worker.busy:

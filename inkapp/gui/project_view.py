@@ -93,7 +93,7 @@ class ProjectView(QWidget):
         )
         self.status = StatusLine()
         self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
-        self._panes = Panes(settings, self.left, self.stage, self.dashboard, self.right)
+        self._panes = Panes(settings, self)
         self._lay_out()
         self._connect()
         self._refresh()
@@ -150,6 +150,7 @@ class ProjectView(QWidget):
         layout = column(self._panes.whole, self.status, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
+        self._panes.fill(self.left, self.stage, self.dashboard, self.right)
         self.setFocusProxy(self.stage.canvas)
 
     def _connect(self) -> None:

@@ -10,7 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
@@ -127,7 +127,7 @@ class Window(QMainWindow):
     def _open(self, path: Path | None, opener: Callable[[], "Opened"]) -> None:
         def arrive(found: _Found | ProjectFault) -> None:
             if not isinstance(found, ProjectFault):
-                self._show_project(path, *found)
+                self._build_view(path, *found)
             elif isinstance(found, Damaged):
                 self._offer_backup(found.path)
             elif not (isinstance(found, InUse) and self._holds(found.path)):
@@ -141,17 +141,18 @@ class Window(QMainWindow):
     def _holds(self, file: Path) -> bool:
         return self.view is not None and self.view.workspace.project.folder == file.parent
 
-    def _show_project(self, path: Path | None, opened: "Opened", items: "Catalogue") -> None:
-        from inkapp.gui.keeper import Keeper
+    def _build_view(self, path: Path | None, opened: "Opened", items: "Catalogue") -> None:
+        """Closing one project, building the next and showing it each get a turn of their own."""
         from inkapp.gui.project_view import ProjectView
-        from inkapp.project.project import PROJECT_FILE
 
-        project = opened.project
+        if self.view is not None:
+            if self.close_project():
+                QTimer.singleShot(1, self, partial(self._build_view, path, opened, items))
+            else:
+                opened.project.close()
+            return
         with ExitStack() as on_failure:
-            on_failure.enter_context(project)
-            if not self.close_project():
-                return
-            self.notice.hide()
+            project = on_failure.enter_context(opened.project)
             try:
                 self.view = ProjectView(project, items, self.commands, self._settings, self.notice)
             except Damaged as damage:
@@ -159,16 +160,26 @@ class Window(QMainWindow):
                 return
             on_failure.pop_all()
         self._settings.add_recent(path.absolute() if path else project.folder)
-        self.keeper = Keeper(self.view, opened, self.notice)
-        self.keeper.damage_found.connect(partial(self._offer_backup, project.folder / PROJECT_FILE))
-        for part in (self.view, self.keeper):
+        QTimer.singleShot(1, self, partial(self._show_view, self.view, opened))
+
+    def _show_view(self, view: "ProjectView", opened: "Opened") -> None:
+        from inkapp.gui.keeper import Keeper
+        from inkapp.project.project import PROJECT_FILE
+
+        if view is not self.view:
+            return
+        folder = opened.project.folder
+        self.notice.hide()
+        self.keeper = Keeper(view, opened, self.notice)
+        self.keeper.damage_found.connect(partial(self._offer_backup, folder / PROJECT_FILE))
+        for part in (view, self.keeper):
             part.handlers_changed.connect(self._bind)
-        self._screens.addWidget(self.view)
-        self._screens.setCurrentWidget(self.view)
-        self.view.setFocus()
-        self.setWindowTitle(f"{project.folder.name} - inkapp")
+        self._screens.addWidget(view)
+        self._screens.setCurrentWidget(view)
+        view.setFocus()
+        self.setWindowTitle(f"{folder.name} - inkapp")
         if opened.item is not None:
-            self.view.workspace.open(opened.item)
+            view.workspace.open(opened.item)
         self._bind()
 
     def _offer_backup(self, file: Path) -> None:

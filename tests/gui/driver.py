@@ -90,9 +90,9 @@ class Driver:
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
     def open(self, path):
-        old = self.view
+        old = self.window.keeper
         self.window.open(path)
-        self.wait(lambda: self.view is not old)
+        self.wait(lambda: self.window.keeper not in (old, None))
 
     def settle(self):
         """Wait for the page, its suggestion and its fragments."""

@@ -9,27 +9,30 @@ ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 860, 250
 
 
 class Panes:
-    """`below` stops short of the side panel, which needs the window's full height."""
+    """It is placed while empty and filled last: Qt styles a widget anew for each new ancestor."""
 
-    def __init__(
-        self, settings: Settings, items: QWidget, stage: QWidget, below: QWidget, side: QWidget
-    ) -> None:
+    def __init__(self, settings: Settings, parent: QWidget) -> None:
         self._settings = settings
-        self._splitters: dict[str, QSplitter] = {}
-        work = self._split("items", {items: ITEMS_WIDTH, stage: STAGE_WIDTH})
-        main = holder(column(work, below, spacing=0))
-        self.whole = self._split("side", {main: ITEMS_WIDTH + STAGE_WIDTH, side: SIDE_WIDTH})
+        self.whole = QSplitter(parent, handleWidth=1, childrenCollapsible=False)
+        self._work = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._splitters = {"items": self._work, "side": self.whole}
+
+    def fill(self, items: QWidget, stage: QWidget, below: QWidget, side: QWidget) -> None:
+        """`below` stops short of the side panel, which needs the window's full height."""
+        main = column(self._work, spacing=0)
+        self._split("side", {holder(main): ITEMS_WIDTH + STAGE_WIDTH, side: SIDE_WIDTH})
+        self._split("items", {items: ITEMS_WIDTH, stage: STAGE_WIDTH})
+        main.addWidget(below)
 
     def save(self) -> None:
         for name, splitter in self._splitters.items():
             self._settings.save_layout(name, splitter.saveState())
 
-    def _split(self, name: str, widths: dict[QWidget, int]) -> QSplitter:
+    def _split(self, name: str, widths: dict[QWidget, int]) -> None:
         """The widest panel takes any spare room."""
-        splitter = self._splitters[name] = QSplitter(handleWidth=1, childrenCollapsible=False)
+        splitter = self._splitters[name]
         for index, (panel, width) in enumerate(widths.items()):
             splitter.addWidget(panel)
             splitter.setStretchFactor(index, width == max(widths.values()))
         splitter.setSizes(list(widths.values()))
         splitter.restoreState(self._settings.layout(name))
-        return splitter
