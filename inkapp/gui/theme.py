@@ -67,8 +67,9 @@ DARK = Colours(
 )
 
 
+@cache
 def colours() -> Colours:
-    """Return the colours of the look in use."""
+    """Return the colours of the look in use. Asking Qt for each symbol would slow painting."""
     return DARK if QApplication.palette().base().color().lightnessF() < 0.5 else LIGHT
 
 
@@ -85,6 +86,7 @@ def apply_theme(app: QApplication, scheme: Qt.ColorScheme) -> None:
     ):
         for each in roles:
             palette.setColor(each, QColor(colour))
+    colours.cache_clear()
     app.setPalette(palette)
     sheet = Template((files("inkapp.gui") / "style.qss").read_text("utf-8"))
     app.setStyleSheet(sheet.substitute(asdict(look), icons=_ICONS.as_posix()))
