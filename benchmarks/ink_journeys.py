@@ -115,11 +115,12 @@ def correct(user: Driver, truth: tuple[Symbol, ...], step: Step) -> int:
         if strokes_of(symbol.pieces) not in (strokes_of(each.pieces) for each in user.page.shown):
             press(user, "G")
             user.settle()
-        keys = dict(zip((each.name for each in user.page.classes), CLASS_KEYS, strict=False))
+        names = [each.name for each in user.view.workspace.classes]
+        keys = dict(zip(names, CLASS_KEYS, strict=False))
         if symbol.class_name in keys and not is_shown(user, symbol):
             press(user, keys[symbol.class_name])
         elif symbol.class_name not in keys:
-            if all(each.name != symbol.class_name for each in user.page.classes):
+            if symbol.class_name not in names:
                 press(user, "N")
                 user.answer(symbol.class_name)
             press(user, "/")

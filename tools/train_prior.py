@@ -17,9 +17,10 @@ from benchmarks.figures import DATA
 from inkapp.arrays import Bools
 from inkapp.formats.ink_files import find_ink_files
 from inkapp.ink.lessons import Lesson
-from inkapp.ink.model import UNCLASSED, InkModel
+from inkapp.ink.model import InkModel
 from inkapp.ink.network import BLOCKS, input_scales, with_classes
 from inkapp.ink.potentials import Weights
+from inkapp.ink.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.teaching import teach, with_classes_of
 from inkapp.learning.calibration import UNCALIBRATED

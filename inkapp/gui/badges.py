@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from inkapp.gui.commands import CLASS_KEYS
 from inkapp.gui.theme import colours, legible, text_on
+from inkapp.ink.recognition import UNCLASSED
 from inkapp.project.classes import ObjectClass
 
 
@@ -42,5 +43,10 @@ def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
     """Return each class's badge by its name. It shows the class's key, or else its initials."""
     return {
         each.name: Badge(CLASS_KEYS[rank] if rank < len(CLASS_KEYS) else each.name[:2], each.colour)
-        for rank, each in enumerate(classes)
+        for rank, each in enumerate(in_key_order(classes))
     }
+
+
+def in_key_order(classes: Sequence[ObjectClass]) -> tuple[ObjectClass, ...]:
+    """The stand-in of a model with no classes comes last, to leave the keys to the user's own."""
+    return tuple(sorted(classes, key=lambda each: each.name == UNCLASSED))

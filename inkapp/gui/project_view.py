@@ -109,7 +109,7 @@ class ProjectView(QWidget):
             **self._models.handlers(self._kind),
             **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
-            Command.SHOW_MODEL: self._refresh,
+            Command.SHOW_MODEL: self._toggle_dashboard,
             Command.KEEP_LEARNING: self.learning.carry_on,
             Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
@@ -211,6 +211,11 @@ class ProjectView(QWidget):
         self.right.offer_own_classes(kind is Kind.INK and not (model or self.editor.scene.scatter))
         self.dashboard.refresh(kind)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
+
+    def _toggle_dashboard(self) -> None:
+        """The canvas changes its height, so the page is fitted to it again."""
+        self._refresh()
+        self._actions[Command.FIT].trigger()
 
     def _catch_up(self) -> None:
         """Notice a new model, but not in mid-gesture: the gesture's own edit will."""

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.errors import InkappError
+from inkapp.gui.badges import in_key_order
 from inkapp.gui.prefetch import Loaded, Prefetcher, load
 from inkapp.gui.workers import Worker
 from inkapp.project.history import Step
@@ -45,7 +46,7 @@ class Workspace(QObject):
         self.picture: LoadedPicture | None = None
         self.underlay: LoadedPicture | None = None
         self.pictures = PictureShelf(project)
-        self.classes = project.classes()
+        self.classes = in_key_order(project.classes())
         self.problem = ""
         self.store_error = ""
         self._label = ""
@@ -166,7 +167,7 @@ class Workspace(QObject):
 
     def _show(self, page: AnyPage | None) -> None:
         self.page = page
-        self.classes = page.classes if page else self.project.classes()
+        self.classes = in_key_order(page.classes if page else self.project.classes())
         if self.item is not None:
             self.item_updated.emit(self.item)
         self.changed.emit()

@@ -20,9 +20,6 @@ from inkapp.learning.forest import Forest
 
 KIND = "ink"
 
-UNCLASSED = "symbol"
-"""The one class of the prior, which only groups."""
-
 
 @dataclass(frozen=True, eq=False)
 class InkModel:

@@ -11,11 +11,11 @@ from inkapp.ink.context import SURE
 from inkapp.ink.corrections import Correction, HasClass
 from inkapp.ink.large_pages import LargePage
 from inkapp.ink.lookalikes import CLOSE, LOOSE, Likeness, lookalike_scores
-from inkapp.ink.model import UNCLASSED, InkModel
+from inkapp.ink.model import InkModel
 from inkapp.ink.pages import MeasuredPage
 from inkapp.ink.pooling import pooled_min
 from inkapp.ink.potentials import Evidence
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognition import UNCLASSED, Recognition
 from inkapp.ink.statements import Statements
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.calibration import calibrated

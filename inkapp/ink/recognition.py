@@ -9,6 +9,9 @@ from inkapp.ink.strokes import Piece, Symbol
 DOUBTFUL = 0.9
 """A suggestion with less confidence than this deserves a look."""
 
+UNCLASSED = "symbol"
+"""The one class of the prior, which only groups."""
+
 
 @dataclass(frozen=True, eq=False)
 class Recognition:

@@ -13,8 +13,9 @@ from inkapp.ink.cuts import corner_features, corners
 from inkapp.ink.features import geometric_features
 from inkapp.ink.graph import InkGraph
 from inkapp.ink.held_out import calibrate_on, hold_out, weigh
-from inkapp.ink.model import UNCLASSED, InkModel
+from inkapp.ink.model import InkModel
 from inkapp.ink.polylines import Polylines
+from inkapp.ink.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.ink.teaching import Choice, teach, with_classes_of
 from inkapp.ink.truth import UNKNOWN, point_owners, true_cuts

@@ -5,12 +5,25 @@ import sys
 import threading
 from pathlib import Path
 
+from gui.driver import Driver
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel
+from PySide6.QtGui import QAccessible
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QProgressBar,
+    QSlider,
+    QSpinBox,
+)
 
 from inkapp.gui.commands import MENUS, Command
 from inkapp.gui.panels.shortcuts import ShortcutSheet, key_groups
+from inkapp.gui.settings import Settings
 from inkapp.gui.theme import DARK, apply_theme
+from inkapp.gui.window import Window
 from inkapp.gui.workers import Worker
 
 WATCHED_RUN = """
@@ -53,10 +66,57 @@ def test_the_manual_lists_every_key(qapp):
     assert not missing
 
 
-def test_the_shortcut_sheet_opens(user):
+def test_the_shortcut_sheet_opens_and_fits_a_small_screen(user):
     user.press("F1")
-    texts = {each.text() for each in user.window.findChild(ShortcutSheet).findChildren(QLabel)}
+    sheet = user.window.findChild(ShortcutSheet)
+    texts = {each.text() for each in sheet.findChildren(QLabel)}
     assert {"Ungroup", Command.UNGROUP.key_name} <= texts
+    assert sheet.height() <= 720
+
+
+def test_every_tooltip_gives_the_key(user):
+    for command in Command:
+        tooltip = user.window.commands[command].toolTip()
+        assert tooltip.startswith(command.title)
+        assert command.key_name in tooltip
+
+
+def test_every_control_has_a_name_for_screen_readers(viewing):
+    viewing.ask_to_export()
+    kinds = QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QProgressBar, QSlider
+    controls = [each for kind in kinds for each in viewing.window.findChildren(kind)]
+    nameless = [
+        (type(each).__name__, type(each.parent()).__name__)
+        for each in controls
+        if each.isVisibleTo(each.window())
+        and not isinstance(each.parent(), QLineEdit | QSpinBox)
+        and not QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name)
+        and not each.window().windowFlags() & Qt.WindowType.Popup & ~Qt.WindowType.Window
+    ]
+    assert len(controls) > 40
+    assert not nameless
+
+
+def test_tools_for_the_other_kind_of_item_are_put_away(viewing, folder):
+    commands = viewing.window.commands
+    assert (commands[Command.BRUSH].isVisible(), commands[Command.CUT].isVisible()) == (True, False)
+    viewing.open(folder)
+    assert (commands[Command.BRUSH].isVisible(), commands[Command.CUT].isVisible()) == (False, True)
+
+
+def test_the_layout_is_remembered(labelled, folder, qtbot, tmp_path):
+    labelled.window.resize(790, 600)
+    labelled.press("Shift+M")
+    labelled.view.left.parent().setSizes([200, 900])
+    widths = labelled.view.left.parent().sizes()
+    labelled.window.close()
+    again = Driver(qtbot, Window(Settings(tmp_path / "home")))
+    qtbot.addWidget(again.window)
+    again.window.show()
+    again.open(folder)
+    again.settle()
+    assert again.view.dashboard.isVisible()
+    assert again.view.left.width() == widths[0]
 
 
 def test_no_label_takes_text_for_markup(labelled):

@@ -11,7 +11,7 @@ from inkapp.gui.theme import colours, faded
 from inkapp.project.records import Finding
 
 LONGEST_NAME = 14
-SMALLEST_CELL = 20
+SMALLEST_CELL, CELL_PADDING = 20, 10
 
 
 class Confusion(QTableWidget):
@@ -47,6 +47,8 @@ class Confusion(QTableWidget):
         self.setVerticalHeaderLabels(
             [f"{key}  {_short(name)}" for key, name in zip(keys, self.names, strict=True)]
         )
+        widest = self.fontMetrics().horizontalAdvance(f"{max(counts.values(), default=0):,}")
+        self.horizontalHeader().setMinimumSectionSize(max(SMALLEST_CELL, widest + CELL_PADDING))
         look, totals = colours(), Counter(each.confirmed for each in findings)
         for (confirmed, predicted), count in counts.items():
             cell = QTableWidgetItem(f"{count:,}")

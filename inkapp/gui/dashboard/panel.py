@@ -25,7 +25,7 @@ from inkapp.project.project import Project
 from inkapp.project.records import Finding
 
 HEIGHT = 250
-SHARES = (12, 8, 8, 13, 12)
+SHARES = (14, 7, 8, 18, 9)
 UNCHECKED = (
     "A check trains a few models, each without some accepted items, and compares what they make "
     "of those items with your labels."

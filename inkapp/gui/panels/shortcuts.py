@@ -10,9 +10,9 @@ from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (
     ("Review", "Edit"),
-    ("Tools", "View"),
+    ("Tools",),
     ("File", "Classes", "Model", "Help"),
-    ("Pen and mouse",),
+    ("Pen and mouse", "View"),
 )
 
 
