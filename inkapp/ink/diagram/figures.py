@@ -140,10 +140,10 @@ def _fit(guess: Figure, points: Floats) -> tuple[float, Figure]:
     lifted = np.column_stack([model, np.ones(len(model))])
     placed = model
     for _ in range(_ROUNDS):
-        distances = cdist(points, placed)
+        distances = cdist(points, placed, "sqeuclidean")
         sources = np.vstack([lifted[distances.argmin(axis=1)], lifted[::2]])
         targets = np.vstack([points, points[distances[:, ::2].argmin(axis=0)]])
-        affine = np.linalg.lstsq(sources, targets)[0]
+        affine = np.linalg.solve(sources.T @ sources, sources.T @ targets)
         placed = lifted @ affine
     # The fourth power lets a missed corner or an extra line outweigh a shaky hand.
     misfit = np.mean(np.hypot(*(sources @ affine - targets).T) ** 4) ** 0.25
