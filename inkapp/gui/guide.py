@@ -31,7 +31,7 @@ class Guide:
         if workspace.page is not None:
             self._status.advise(self._advice(workspace.page))
         elif workspace.item is None:
-            caption = "There are no pictures or InkML files in this folder."
+            caption = "There are no pictures or drawings in this folder."
             self._status.advise(with_keys("{NEW_PAGE} starts a blank page, and {IMPORT} imports."))
         elif workspace.problem:
             self._status.advise(with_keys("This item cannot be read. {SKIP} skips it."))
