@@ -10,7 +10,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import Encoded
 from inkapp.tasks.cards import CARD
 from inkapp.tasks.cargo import Cargo
-from inkapp.tasks.folders import OutputFolder
+from inkapp.tasks.folders import OutputFolder, digest_of
 
 UNFINISHED = "INCOMPLETE.txt"
 _WARNING = b"This export has not finished. Run it again before using these files.\n"
@@ -29,6 +29,7 @@ class Delivery:
         self._recipe = _recipe(format_name, dataset.resolve(), path.resolve())
         self._records: list[object] = []
         self._written: set[str] = set()
+        self._foreign = self._folder.recipes().keys() - self._made_by(self._recipe)
         self._folder.check(CARD)
         if cargo.encoder.index and (name := self._foreign_index()):
             raise InkappError(
@@ -41,8 +42,8 @@ class Delivery:
 
     def add(self, encoded: Encoded) -> None:
         """Write all of an item's files or none. Until one can be, an earlier export stands."""
-        for name in encoded.files:
-            self._folder.check(name)
+        for name, data in encoded.files.items():
+            self._check(name, data)
         if not self._records:
             self._folder.write(UNFINISHED, _WARNING)
             for name in (CARD, *self._made_by(self._recipe + _INDEX)):
@@ -63,6 +64,16 @@ class Delivery:
                 self._folder.remove(name)
         self._folder.write(CARD, card)
         self._folder.remove(UNFINISHED)
+
+    def _check(self, name: str, data: bytes) -> None:
+        """Two datasets may each have an item of one name, and neither is the other's update."""
+        self._folder.check(name)
+        path = self._folder.path / name
+        if name in self._foreign and digest_of(path) not in (None, sha256(data).hexdigest()):
+            raise InkappError(
+                f"{path} is from an export of another dataset, so it was kept. Move it, or choose "
+                "another folder."
+            )
 
     def _made_by(self, recipe: str) -> set[str]:
         return {name for name, its in self._folder.recipes().items() if its == recipe}

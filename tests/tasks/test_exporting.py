@@ -64,6 +64,20 @@ def test_only_an_earlier_export_is_replaced(tmp_path, write_ink):
     assert found == ["second", "theirs"]
 
 
+def test_another_datasets_file_of_the_same_name_is_kept(tmp_path, write_ink):
+    for week in ("week1", "week2"):
+        write_ink(f"{week}/a.inkml", week)
+        write_ink(f"{week}/same.inkml", "x")
+    export_dataset(tmp_path / "week1", tmp_path / "out")
+    report = export_dataset(tmp_path / "week2", tmp_path / "out")
+    (problem,) = report.problems
+    assert "a.inkml is from an export of another dataset" in problem
+    assert report.done == 1
+    assert read_ink(tmp_path / "out/a.inkml").symbols[0].class_name == "week1"
+    (tmp_path / "out/a.inkml").unlink()
+    assert export_dataset(tmp_path / "week2", tmp_path / "out") == Report(2, 0, ())
+
+
 def test_an_input_is_never_replaced_even_if_it_is_an_export(tmp_path, write_ink):
     export_dataset(write_ink("a.inkml", "x"), tmp_path / "out")
     with pytest.raises(InkappError, match="is an input"):
