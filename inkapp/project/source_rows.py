@@ -43,6 +43,13 @@ class Sources:
         with self._database.reading() as db:
             return db.execute(query, (count,)).fetchone() is not None
 
+    def reach(self, path: str) -> bool:
+        """Tell whether this file is listed, or any file in this folder. "0" sorts next to "/"."""
+        query = """SELECT 1 FROM items WHERE listed
+                   AND (path = :path OR path > :path || '/' AND path < :path || '0')"""
+        with self._database.reading() as db:
+            return db.execute(query, {"path": path}).fetchone() is not None
+
     def first_item(self, path: str) -> int | None:
         query = "SELECT id FROM items WHERE path = ? AND listed ORDER BY page LIMIT 1"
         with self._database.reading() as db:

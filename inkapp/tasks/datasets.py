@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,11 +12,13 @@ from typing import Any
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import find_annotations
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
+from inkapp.formats.ink_files import find_files
 from inkapp.formats.mask_folders import MaskFolder, is_mask_folder
 from inkapp.ink.strokes import Drawing
 from inkapp.project.pieces import is_scatter
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch import Source
+from inkapp.tasks.batch import Content, Source
+from inkapp.tasks.locating import project_around, real_place
 from inkapp.tasks.picture_sources import project_classes, project_sources, set_sources, united
 from inkapp.tasks.sources import accepted_sources, bad_source, distinct, labelled_sources
 
@@ -108,9 +110,50 @@ def nothing_in(dataset: Dataset) -> Source[Any]:
 
 
 def _open(path: Path, unreviewed: bool, stack: ExitStack) -> Dataset:
+    """Wherever a project lists a file, what the user made of it counts, not what the file says."""
+
+    def of_project(folder: Path) -> Dataset:
+        return project_dataset(stack.enter_context(Project(folder, read_only=True)), unreviewed)
+
     folder = path.parent if path.name == PROJECT_FILE else path
     if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
-        return project_dataset(stack.enter_context(Project(folder, read_only=True)), unreviewed)
+        return of_project(folder)
+    if around := project_around(real := real_place(path)):
+        whole = of_project(around)
+        return Dataset(path, _in(real, whole.drawings), _in(real, whole.pictures), whole.classes)
+    dataset = _of_files(path, stack)
+    files = find_files(path, lambda file: file.name == PROJECT_FILE)
+    for inner in (of_project(folder) for folder in sorted(file.parent for file in files)):
+        place = inner.path.relative_to(path.absolute())
+        dataset = Dataset(
+            path,
+            _superseded(dataset.drawings, inner.drawings, place),
+            _superseded(dataset.pictures, inner.pictures, place),
+            tuple(dict.fromkeys([*dataset.classes, *inner.classes])),
+        )
+    return dataset
+
+
+def _in(path: Path, sources: Iterable[Source[Content]]) -> list[Source[Content]]:
+    """Keep those of one file or folder, named as from there."""
+    top = path if path.is_dir() else path.parent
+    return [
+        replace(each, name=each.path.relative_to(top))
+        for each in sources
+        if each.path and each.path.is_relative_to(path)
+    ]
+
+
+def _superseded(
+    sources: Iterable[Source[Content]], others: Sequence[Source[Content]], place: Path
+) -> list[Source[Content]]:
+    """Add the sources of the subfolder at `place`, instead of any from the same files."""
+    taken = {each.path for each in others}
+    kept = [each for each in sources if not (each.path and each.path.absolute() in taken)]
+    return kept + [replace(each, name=place / each.name) for each in others]
+
+
+def _of_files(path: Path, stack: ExitStack) -> Dataset:
     sets = find_annotations(path.absolute())
     scratch = Path(stack.enter_context(TemporaryDirectory()))
     top = sets[0].root if len(sets) == 1 else path.absolute()

@@ -40,6 +40,25 @@ def test_a_project_gives_its_accepted_drawings_under_current_names(tmp_path, wri
     assert contents(tmp_path / "in") == before
 
 
+@pytest.mark.parametrize(
+    ("given", "written"),
+    [
+        ("all/in/train", {"a.inkml": "new"}),
+        ("all/in/train/a.inkml", {"a.inkml": "new"}),
+        ("all", {"in/train/a.inkml": "new", "in/train2/c.inkml": "new", "loose.inkml": "old"}),
+    ],
+)
+def test_a_projects_work_counts_from_below_and_above(tmp_path, write_ink, given, written):
+    for name in ("in/train/a", "in/train/b", "in/train2/c", "loose"):
+        write_ink(f"all/{name}.inkml", "old")
+    with open_project(tmp_path / "all/in").project as project:
+        load_page(project, project.sources.first_item("train/a.inkml"))
+        project.skip(project.sources.first_item("train/b.inkml"))
+        project.rename_class(project.classes()[0].id, "new")
+    export_dataset(tmp_path / given, out := tmp_path / "out")
+    assert {name: read_ink(out / name).symbols[0].class_name for name in contents(out)} == written
+
+
 def test_names_keep_subfolders_and_gain_a_suffix_only_to_avoid_collision(tmp_path, write_ink):
     for name in ("a.inkml", "a.xml", "b.xml", "sub/a.v2.inkml"):
         write_ink(f"in/{name}", "x")
