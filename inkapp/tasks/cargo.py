@@ -1,7 +1,7 @@
 """A dataset's items as an export format takes them: as ink, or as pictures with objects."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from typing import Any
@@ -21,6 +21,7 @@ from inkapp.tasks.batch import Source, run_batch
 from inkapp.tasks.datasets import Dataset, drawings_of, nothing_in
 from inkapp.tasks.picture_sources import check_size
 from inkapp.tasks.sources import distinct
+from inkapp.tasks.splitting import plain_name
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,9 @@ def load_cargo(dataset: Dataset, format_name: str, progress: Progress) -> Cargo:
         drawings = drawings_of([dataset], "Choose a format for pictures.")
         sources = [each.reading(partial(_as_ink, each)) for each in drawings]
         return Cargo(sources, ink_encoder(format_name), (), "drawing", ".inkml")
+    pictures = (replace(each, name=plain_name(each.name)) for each in dataset.pictures)
     sources = distinct(
-        [each.reading(partial(_as_picture, each)) for each in dataset.pictures]
+        [each.reading(partial(_as_picture, each)) for each in pictures]
         + [each.reading(partial(_rendered, each)) for each in dataset.drawings]
     )
     classes = tuple(dict.fromkeys([*dataset.classes, *_ink_classes(dataset, progress)]))

@@ -12,6 +12,12 @@ _COLLECTIONS = (".ndjson", ".jsonl")
 """Unlike a notebook's pages, the lines of these have nothing to do with each other."""
 
 
+def plain_name(name: PurePath) -> PurePath:
+    """Leave out the folders that only say that they hold pictures."""
+    folders = (each for each in name.parent.parts if each.lower() not in _PICTURE_FOLDERS)
+    return PurePath(*folders, name.name)
+
+
 @dataclass(frozen=True)
 class Split:
     """`shares` are in proportion to the sizes of train, val and perhaps test.
@@ -38,6 +44,6 @@ class Split:
             return *name.parts, page
         if writer:
             return "/writer", writer
-        folders = tuple(each for each in name.parent.parts if each.lower() not in _PICTURE_FOLDERS)
+        folders = plain_name(name).parent.parts
         is_collection = name.suffix.lower() in _COLLECTIONS
         return folders or ((name.name, page) if is_collection else (name.name,))

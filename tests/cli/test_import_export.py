@@ -54,6 +54,12 @@ def test_unlabelled_pixels_stay_so_through_a_project(inkapp, masks):
     assert np.array_equal(named_ids("back", "0.png"), named_ids(masks, "0.png"))
 
 
+def test_a_folder_called_images_is_not_repeated_in_an_export(inkapp, masks):
+    inkapp("import", masks, masks)
+    inkapp("export", masks, "--format", "masks", "-o", "back")
+    assert Path("back/masks/0.png").is_file()
+
+
 def test_importing_twice_adds_nothing_twice(inkapp, masks):
     assert inkapp("import", "project", masks, SAMPLE)[1] == "Imported 6 files into project.\n"
     first = stored("project")
