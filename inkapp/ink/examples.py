@@ -13,8 +13,12 @@ from inkapp.learning.learners import fit
 from inkapp.learning.structured import Rival
 from inkapp.progress import Progress, silent
 
-DEVIATION = 0.3
-"""How far each weight is expected to move from where it starts."""
+DEVIATION = 0.02
+"""How far each weight is expected to move from where it starts.
+
+The pages are few, and scored by a network that learns on afterwards. Looser weights fit its passing
+mistakes: on unseen writers, 0.3 cost three symbols in a hundred on average, and once twenty.
+"""
 
 _CASES = np.eye(3)
 _JOINED = _CASES[SAME_PART]
@@ -25,10 +29,11 @@ def fit_weights(
     start: Weights,
     learner: str = "likelihood",
     progress: Progress = silent,
+    deviation: float = DEVIATION,
 ) -> Weights:
     """Weigh the evidence of pages that whatever scored them was not trained on."""
     examples = PartitionExamples(pages, start)
-    result = fit(learner, examples, start.vector, DEVIATION, progress=progress)
+    result = fit(learner, examples, start.vector, deviation, progress=progress)
     return start.from_vector(result.weights)
 
 

@@ -96,13 +96,16 @@ def _labelled(drawings: Sequence[Drawing]) -> list[Drawing]:
 
 
 def _prepared(start: InkModel, drawings: Sequence[Drawing]) -> InkModel:
-    """Add the drawings' classes. For another kind of drawing, set `start` aside as it is."""
+    """Add the drawings' classes. For another kind of drawing, set `start` aside as it is.
+
+    The prior then takes its place, as a network that is fitted to one kind learns another badly.
+    """
     if start.knows(drawings):
         return with_classes_of(start, drawings)
+    base, earlier = (start, None) if start.outputs == (UNCLASSED,) else (InkModel.prior(), start)
     graphs = (InkGraph.of(Polylines.of(d.strokes), np.empty(0, np.int64)) for d in drawings[:50])
-    look = np.mean([start.look_of(geometric_features(graph)) for graph in graphs], axis=0)
-    earlier = None if start.outputs == (UNCLASSED,) else start
-    fresh = replace(start, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
+    look = np.mean([base.look_of(geometric_features(graph)) for graph in graphs], axis=0)
+    fresh = replace(base, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
     return with_classes_of(fresh, drawings, keep=False)
 
 

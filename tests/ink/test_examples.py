@@ -55,7 +55,7 @@ def mistakes(pages, weights):
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_every_learner_comes_to_trust_the_better_round(learner):
     pages = [page(seed) for seed in range(20)]
-    learned = fit_weights(pages[:10], START, learner)
+    learned = fit_weights(pages[:10], START, learner, deviation=0.3)
     assert mistakes(pages[10:], learned) < mistakes(pages[10:], START) / 4
 
 
