@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from inkapp.arrays import Floats
 from inkapp.inference.junction_tree import Partition
 from inkapp.inference.partitions import Constraints
 from inkapp.ink.examples import fit_weights
@@ -50,8 +51,17 @@ def weigh(
     return replace(model, weights=fit_weights(pages, model.weights, learner, progress))
 
 
-def calibrate_on(model: InkModel, drawings: Sequence[Drawing], freedom: float = 1.0) -> InkModel:
-    """Match the model's confidence to how often its suggestions for labelled ink are right."""
+def usual_calibration(experience: int) -> Floats:
+    """Return what suits a network that was trained in full on this many drawings.
+
+    It was fitted on unseen writers of flowcharts, circuits and coursework, which agreed. Drawings
+    that are held out for a while do worse: the network grows twice as sure once it has them too.
+    """
+    return np.array([0.43, 0.3 * np.log(min(experience, 300)) - 1.5])
+
+
+def calibrate_on(model: InkModel, drawings: Sequence[Drawing], freedom: float) -> InkModel:
+    """Move the model's confidence towards how often its suggestions for unseen ink are right."""
     recogniser = Recogniser(replace(model, calibration=UNCALIBRATED, earlier=None))
     chances, right = [], []
     for drawing in drawings:

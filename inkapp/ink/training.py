@@ -12,7 +12,7 @@ from inkapp.ink.augmentation import MOST_STROKES, retrace, vary
 from inkapp.ink.cuts import corner_features, corners
 from inkapp.ink.features import geometric_features
 from inkapp.ink.graph import InkGraph
-from inkapp.ink.held_out import calibrate_on, hold_out, weigh
+from inkapp.ink.held_out import calibrate_on, hold_out, usual_calibration, weigh
 from inkapp.ink.model import InkModel
 from inkapp.ink.polylines import Polylines
 from inkapp.ink.recognition import UNCLASSED
@@ -44,7 +44,7 @@ def train(
     start: InkModel | None = None,
     learner: str = "likelihood",
 ) -> InkModel:
-    """Teach the network, and fit the conditional model and the confidence on held-out writers.
+    """Teach the network, and fit the conditional model on held-out writers.
 
     One drawing is enough. It starts from the prior, or builds on `start` without forgetting it.
     """
@@ -52,7 +52,8 @@ def train(
     model = _prepared(start or InkModel.prior(), drawings)
     rate = RATE * _plasticity(model, len(drawings))
     cuts = _learn_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
-    model = replace(model, cuts=cuts, experience=model.experience + len(drawings))
+    count = model.experience + len(drawings)
+    model = replace(model, cuts=cuts, experience=count, calibration=usual_calibration(count))
     traced = _retraced(drawings, stage(progress, 0.03, 0.08))
     affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
     steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
@@ -60,7 +61,7 @@ def train(
         return teach(model, _any_of(drawings), steps, rate, stage(progress, 0.08, 1))
     most, held = hold_out(drawings)
     model = teach(model, _mixed(most, traced), steps // 3, rate, stage(progress, 0.08, 0.38))
-    model = calibrate_on(weigh(model, held, learner, stage(progress, 0.38, 0.4)), held)
+    model = weigh(model, held, learner, stage(progress, 0.38, 0.4))
     return teach(model, _mixed(drawings, traced), steps - steps // 3, rate, stage(progress, 0.4, 1))
 
 
