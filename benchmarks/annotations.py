@@ -5,7 +5,6 @@ python -m benchmarks.annotations
 
 import json
 import resource
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -14,7 +13,8 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.figures import seconds, show
+from benchmarks.commands import run
+from benchmarks.figures import show
 from inkapp.formats.annotations import find_annotations
 from inkapp.image.objects import Bounds, Mask
 from inkapp.project.picture_page import PictureObject
@@ -52,8 +52,7 @@ def make_project(folder):
 def export_to_coco(folder):
     """Time the whole command, in a process of its own."""
     make_project(folder)
-    command = [sys.executable, "-m", "inkapp", "export", folder, "--format", "coco", "-o"]
-    taken = seconds(lambda: subprocess.run([*command, folder / "out"], check=True))
+    taken = run("export", folder, "--format", "coco", "-o", folder / "out")
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
     written = json.loads((folder / "out/annotations/instances.json").read_bytes())
     assert len(written["annotations"]) == MASKS

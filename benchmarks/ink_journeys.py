@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.drawings import read
 from benchmarks.figures import show
-from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, start
+from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, open_window
 from benchmarks.window_clocks import pause, rest, wait
 from inkapp.formats import inkml
 from inkapp.gui.commands import CLASS_KEYS, Command
@@ -33,7 +33,7 @@ def main() -> None:
     circuits = [circuits[index] for index in np.random.default_rng(0).permutation(len(circuits))]
     with TemporaryDirectory() as name, patch("inkapp.image.extra.is_installed", lambda: False):
         home = Path(name)
-        user = start(home)
+        user = open_window(home)
         draw_flowchart(user, home / "first", lambda _: None, charts[0])
         label_circuits(user, home / "few", lambda _: None, circuits[-2:])
         stalls = Stalls()

@@ -1,4 +1,4 @@
-"""What the journeys share: a real window, its user, and a watch on its event loop."""
+"""A real window, its simulated user, and a watch on its event loop."""
 
 import time
 from collections import defaultdict
@@ -47,7 +47,7 @@ class Stalls:
         self._gaps[step] = max(self._gaps[step], self._last - last)
 
 
-def start(home: Path) -> Driver:
+def open_window(home: Path) -> Driver:
     favour_the_window()
     app = QApplication([])
     app.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.drawings import read
 from benchmarks.figures import DATA, show
-from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, start
+from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, open_window
 from benchmarks.tracing import photograph
 from benchmarks.window_clocks import pause, rest, wait
 from inkapp.ink.rendering import render
@@ -36,7 +36,7 @@ MOST_CORRECTIONS = 3
 
 def main() -> None:
     with TemporaryDirectory() as home, patch("inkapp.image.extra.is_installed", lambda: False):
-        user = start(Path(home))
+        user = open_window(Path(home))
         label_scenes(user, Path(home) / "few", lambda _: None, taught=2, reviewed=1)
         clean_trace_and_fit(user, Path(home) / "first", lambda _: None, chart=0)
         stalls = Stalls()
@@ -71,6 +71,7 @@ def label_scenes(user: Driver, folder: Path, step: Step, taught: int, reviewed: 
         rights.append((shares[0], shares[-1]))
         step("accepting")
         user.press("Return")
+        QApplication.processEvents()  # The next step would restart the clock before this turn.
     rest()
     step("exporting")
     user.export("coco", made(folder.with_suffix(".coco")))

@@ -26,14 +26,12 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 import inkapp
 from benchmarks.figures import DATA, show
+from benchmarks.journeys import open_window
 from benchmarks.window_clocks import felt, longest_frame, resident_megabytes, rest, timed, wait
 from inkapp.formats import inkml
-from inkapp.gui.app import favour_the_window
 from inkapp.gui.canvas.parts import Grip, Sample
 from inkapp.gui.commands import Command
 from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
-from inkapp.gui.settings import Settings
-from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
 from inkapp.ink.recognition import Recognition
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
@@ -73,13 +71,7 @@ def main() -> None:
     logging.disable(logging.WARNING)  # The long list's files do not exist.
     with TemporaryDirectory() as folder, patch("inkapp.image.extra.is_installed", lambda: False):
         home = Path(folder)
-        favour_the_window()
-        app = QApplication([])
-        app.setStyle("Fusion")
-        apply_theme(app, Qt.ColorScheme.Light)
-        window = Window(Settings(home))
-        window.resize(1366, 768)
-        window.show()
+        window = open_window(home).window
         window.commands[Command.KEEP_LEARNING].setChecked(False)
         for name in sys.argv[1:] or PARTS:
             (home / name).mkdir()

@@ -10,14 +10,12 @@ from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import DATA, show
+from benchmarks.journeys import open_window
 from benchmarks.window_clocks import felt, longest_frame, timed, wait
-from inkapp.gui.app import favour_the_window
-from inkapp.gui.settings import Settings
-from inkapp.gui.theme import apply_theme
 from inkapp.gui.window import Window
 from inkapp.image.objects import Polygon, Scribble
 from inkapp.image.segmenter import Segmenter
@@ -30,13 +28,7 @@ OBJECTS = 1000
 
 def main() -> None:
     with TemporaryDirectory() as folder, patch("inkapp.image.extra.is_installed", lambda: False):
-        favour_the_window()
-        app = QApplication([])
-        app.setStyle("Fusion")
-        apply_theme(app, Qt.ColorScheme.Light)
-        window = Window(Settings(Path(folder)))
-        window.resize(1366, 768)
-        window.show()
+        window = open_window(Path(folder)).window
         time_scribbles(window, Path(folder) / "12.jpg")
         time_frames(window, Path(folder) / "24.jpg")
         window.close()
