@@ -29,7 +29,10 @@ class Delivery:
         self._recipe = _recipe(format_name, dataset.resolve(), path.resolve())
         self._records: list[object] = []
         self._written: set[str] = set()
-        self._foreign = self._folder.recipes().keys() - self._made_by(self._recipe)
+        own = self._recipe, self._recipe + _INDEX
+        self._foreign = {
+            name: recipe for name, recipe in self._folder.recipes().items() if recipe not in own
+        }
         self._folder.check(CARD)
         if cargo.encoder.index and (name := self._foreign_index()):
             raise InkappError(
@@ -79,9 +82,8 @@ class Delivery:
         return {name for name, its in self._folder.recipes().items() if its == recipe}
 
     def _foreign_index(self) -> str | None:
-        for name, recipe in self._folder.recipes().items():
-            is_foreign = recipe.endswith(_INDEX) and recipe != self._recipe + _INDEX
-            if is_foreign and (self._folder.path / name).exists():
+        for name, recipe in self._foreign.items():
+            if recipe.endswith(_INDEX) and (self._folder.path / name).exists():
                 return name
         return None
 

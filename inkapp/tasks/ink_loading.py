@@ -3,9 +3,7 @@
 from collections.abc import Iterable
 
 from inkapp.errors import InkappError
-from inkapp.formats.ink_files import (
-    parse_ink_labels,
-)
+from inkapp.formats.ink_files import parse_ink_labels
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress
 from inkapp.project.imports import Extras

@@ -8,11 +8,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path, PurePath
 
 from inkapp.errors import InkappError
-from inkapp.formats.ink_files import (
-    find_ink_files,
-    holds_ink,
-    listed_ink_pages,
-)
+from inkapp.formats.ink_files import find_ink_files, holds_ink, listed_ink_pages
 from inkapp.formats.pictures import is_picture, listed_pages
 from inkapp.project.items import Kind
 from inkapp.project.project import Project
