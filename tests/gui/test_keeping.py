@@ -155,6 +155,20 @@ def test_running_the_model_again_keeps_manual_work_and_rejections(reviewing):
     assert len(after.shown) == len(before.shown)
 
 
+def test_a_folder_and_a_file_are_imported_from_the_menu(viewing, folder, tmp_path):
+    user = viewing
+    user.press("Ctrl+I")
+    user.choose_path(write_mask_folder(tmp_path / "set"))
+    user.wait(lambda: user.view.items.counts[Status.ACCEPTED] == 3)
+    user.wait(user.window.commands[Command.IMPORT_FILE].isEnabled)
+    user.window.commands[Command.IMPORT_FILE].trigger()
+    user.choose_path(folder / "a.inkml")
+    user.wait(lambda: user.view.items.counts[Status.ACCEPTED] == 4)
+    with user.store() as project:
+        paths = {item.path for item in project.items()}
+    assert {"set/images/0.bmp", "a.inkml"} <= paths
+
+
 def test_labels_in_the_folder_are_offered_and_the_list_follows_their_import(user, tmp_path):
     user.open(write_mask_folder(tmp_path / "set"))
     user.wait(lambda: "holds labels" in user.notice)

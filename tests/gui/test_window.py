@@ -119,6 +119,17 @@ def test_the_layout_is_remembered(labelled, folder, qtbot, tmp_path):
     assert again.view.left.width() == widths[0]
 
 
+def test_a_folder_and_a_file_are_opened_by_their_dialogs(user, album, folder):
+    user.press("Ctrl+O")
+    user.choose_path(album)
+    user.wait(lambda: user.view and user.page)
+    assert user.view.workspace.project.folder == album
+    user.press("Ctrl+Shift+O")
+    user.choose_path(folder / "b.inkml")
+    user.wait(lambda: user.view and user.view.workspace.project.folder == folder and user.page)
+    assert user.view.items[user.page.item].name == "b.inkml"
+
+
 def test_no_label_takes_text_for_markup(labelled):
     formats = {each.textFormat() for each in labelled.window.findChildren(QLabel)}
     assert formats == {Qt.TextFormat.PlainText}
