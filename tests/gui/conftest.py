@@ -25,10 +25,10 @@ def user(qtbot, qapp, tmp_path, monkeypatch):
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme(qapp, Qt.ColorScheme.Light)
     window = Window(Settings(home))
-    window.commands[Command.KEEP_LEARNING].setChecked(False)
+    driver = Driver(qtbot, window)
+    driver.tick(Command.KEEP_LEARNING, False)
     qtbot.addWidget(window)
     window.show()
-    driver = Driver(qtbot, window)
     driver.activate()
     return driver
 

@@ -1,15 +1,31 @@
-"""Works the real window as a user does, with synthesised pen, mouse and key events."""
+"""Works the real window as a user does, with synthesised pen, mouse and key events.
+
+Only this module and `panels` know how the window is put together. Tests ask and act in a user's
+words, so that they outlast a change of its insides.
+"""
 
 from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QInputDevice, QKeySequence, QMouseEvent, QPointingDevice, QTabletEvent
+from PySide6.QtGui import (
+    QColor,
+    QInputDevice,
+    QKeySequence,
+    QMouseEvent,
+    QPointingDevice,
+    QTabletEvent,
+)
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit
+from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QLineEdit
 
+from inkapp.gui.workers import all_finish
+from inkapp.project import object_edits
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
+
+from . import panels
 
 PATIENCE_MS = 180_000
 """Long enough for the engine's first compilation on a busy machine."""
@@ -53,53 +69,157 @@ class Driver:
         self.window = window
         self._qtbot = qtbot
         self._clock = count(1000, 8)
+        self.items = panels.Items(self)
+        self.classes = panels.Classes(self)
+        self.objects = panels.Objects(self)
+        self.model_card = panels.ModelCard(self)
+        self.dashboard = panels.Dashboard(self)
+        self.tidy_card = panels.TidyCard(self)
+        self.picture_panel = panels.PicturePanel(self)
+        self.scan_card = panels.ScanCard(self)
 
     @property
     def view(self):
+        """The window's insides, for the driver and the benchmarks but not for tests."""
         return self.window.view
 
     @property
     def canvas(self):
         return self.view.stage.canvas
 
+    # What is shown
+
+    @property
+    def has_project(self):
+        return self.view is not None
+
+    @property
+    def folder(self):
+        return self.project.folder if self.has_project else None
+
+    @property
+    def item(self):
+        """The id of the item in hand, whose page may still be on its way."""
+        return self.view.workspace.item
+
+    @property
+    def item_name(self):
+        return self.items[self.item].name
+
     @property
     def page(self):
-        return self.view.workspace.page
+        return self.view.workspace.page if self.has_project else None
+
+    @property
+    def picture(self):
+        return self.view.workspace.picture
+
+    @property
+    def underlay(self):
+        """The photograph under a tracing."""
+        return self.view.workspace.underlay
 
     @property
     def selection(self):
         return self.view.editor.scene.selection
 
     @property
+    def pointed_suggestion(self):
+        return self.page.suggested[self.view.picture_editor.scene.pointed]
+
+    @property
+    def shows_graph(self):
+        return bool(self.view.editor.scene.graph)
+
+    @property
     def advice(self):
         return self.view.status.message.text()
+
+    @property
+    def storage_status(self):
+        return self.view.status.stored.text()
+
+    @property
+    def caption(self):
+        """The words that stand in for an item which cannot be shown."""
+        caption = self.view.stage.caption
+        return caption.text() if caption.isVisible() else ""
 
     @property
     def notice(self):
         return self.window.notice.message.text() if self.window.notice.isVisible() else ""
 
+    @property
+    def was_warned(self):
+        """Whether the latest notice was an error."""
+        return bool(self.window.notice.message.objectName())
+
+    @property
+    def zoom(self):
+        return self.canvas.view.scale
+
+    @property
+    def is_sharp(self):
+        return self.canvas.is_sharp
+
+    def shown_links(self):
+        """Map (symbol, kind) to (other symbol, is fixed), by their places in `page.shown`."""
+        ties = self.view.editor.ties
+        self.wait(lambda: not ties.worker.busy)
+        index = {each.pieces: number for number, each in enumerate(self.page.shown)}
+        return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in ties.found}
+
+    def look(self):
+        return self.canvas.grab().toImage()
+
+    def look_afresh(self):
+        """Return the canvas's image once all of it has been painted anew."""
+        self.canvas.invalidate()
+        return self.look()
+
+    def colour_at(self, place):
+        return self.look().pixelColor(self.canvas.view.to_screen(QPointF(*place)).toPoint())
+
+    # What is stored
+
+    @property
+    def project(self):
+        """The window's own project, for changes behind its back. `store` is for reading."""
+        return self.view.workspace.project
+
     def store(self):
         """Open the project's file afresh, to see what a crash now would leave."""
-        return Project(self.view.workspace.project.folder, read_only=True)
+        return Project(self.folder, read_only=True)
 
     def stored(self):
         with self.store() as project:
-            return project.any_page(self.view.workspace.item)
+            return project.any_page(self.item)
+
+    # Waiting
 
     def wait(self, condition):
         self._qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
 
-    def open(self, path):
-        old = self.window.keeper
-        self.window.open(path)
-        self.wait(lambda: self.window.keeper not in (old, None))
+    def wait_for_job(self):
+        """Wait for what a command started, such as retraining, tidying, fitting or an export."""
+        self.wait(lambda: not self.view.jobs.worker.busy)
+
+    def wait_for_learning(self):
+        self.wait(lambda: not self.view.learning.worker.busy)
+
+    def wait_for_traced_picture(self):
+        """Wait until an accepted tracing's labels are on its picture, and that is shown."""
+        self.wait(lambda: not self.view.tracing.worker.busy and self.picture)
+
+    def wait_until_idle(self):
+        """Wait for all work in the background, including the neighbouring items' pages."""
+        self.wait(lambda: all_finish(0) and not self.view.workspace.prefetcher.worker.busy)
 
     def settle(self):
         """Wait for the page, its suggestion and its fragments."""
         self.wait(
             lambda: (
-                self.view
-                and self.page
+                self.page
                 and self.page.classes
                 and not self.page.needs_suggestion
                 and not self.view.editor.scene.lacks_fragments()
@@ -117,6 +237,72 @@ class Driver:
         )
         return self.stored()
 
+    # Projects and items
+
+    def open(self, path):
+        old = self.window.keeper
+        self.start_opening(path)
+        self.wait(lambda: self.window.keeper not in (old, None))
+
+    def start_opening(self, path):
+        self.window.open(path)
+
+    def click_recent(self, row):
+        panels.click_row(self.window.welcome.recent, row)
+
+    def close_project(self):
+        self.window.close_project()
+
+    def close(self):
+        """Close the window, and tell whether it agreed."""
+        return self.window.close()
+
+    def go_to(self, item):
+        self.view.workspace.open(item)
+
+    def add_page(self):
+        self.view.review.add_page()
+
+    def reload(self):
+        self.view.workspace.reload()
+
+    # Edits without their gestures
+
+    def select(self, pieces):
+        self.view.editor.scene.select(pieces)
+
+    def rename_class(self, class_id, name):
+        self.view.workspace.perform(lambda project: project.rename_class(class_id, name))
+
+    def set_object_class(self, object_id, name):
+        self.view.workspace.edit(
+            PicturePage, "Class", lambda page: object_edits.set_class(page, [object_id], name)
+        )
+
+    def zoom_at(self, place, factor):
+        self.canvas.zoom(factor, self.canvas.view.to_screen(QPointF(*place)))
+
+    # Menus, keys and dialogs
+
+    def choose(self, command):
+        self.window.commands[command].trigger()
+
+    def tick(self, command, ticked=True):
+        self.window.commands[command].setChecked(ticked)
+
+    def can(self, command):
+        return self.window.commands[command].isEnabled()
+
+    def sees(self, command):
+        return self.window.commands[command].isVisible()
+
+    def tooltip(self, command):
+        return self.window.commands[command].toolTip()
+
+    def take_remedy(self):
+        """Click the button that the notice offers."""
+        self.window.notice.remedy.click()
+
     def press(self, *keys):
         for key in keys:
             QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
@@ -129,6 +315,12 @@ class Driver:
         (dialog,) = (each for each in self.window.findChildren(QFileDialog) if each.isVisible())
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
+        self.activate()
+
+    def choose_colour(self, colour):
+        picker = self.window.findChild(QColorDialog)
+        picker.setCurrentColor(QColor(colour))
+        picker.accept()
         self.activate()
 
     def ask_to_export(self):
@@ -146,15 +338,13 @@ class Driver:
     def confirm_export(self):
         QTest.keyClick(self.view.jobs.export_dialog, Qt.Key.Key_Return)
         self.activate()
-        self.wait(lambda: not self.view.jobs.worker.busy)
+        self.wait_for_job()
 
     def activate(self):
         self.window.activateWindow()
         self.wait(self.window.isActiveWindow)
 
-    def click_row(self, table, row):
-        centre = table.visualRect(table.model().index(row, 0)).center()
-        QTest.mouseClick(table.viewport(), LEFT, pos=centre)
+    # Pen and mouse
 
     def send(self, phase, place, device="mouse", button=LEFT, modifiers=PLAIN, pressure=0.5):
         at = self.canvas.view.to_screen(QPointF(*place))
@@ -179,10 +369,6 @@ class Driver:
 
     def click(self, place, **how):
         self.drag([place], **how)
-
-    def colour_at(self, place):
-        pixel = self.canvas.view.to_screen(QPointF(*place)).toPoint()
-        return self.canvas.grab().toImage().pixelColor(pixel)
 
 
 def covers(page, found, *boxes):

@@ -3,7 +3,6 @@
 import numpy as np
 from gui.driver import SHIFT, box, line
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QColorDialog
 
 from inkapp.gui.commands import Command
 from inkapp.ink.strokes import Piece
@@ -103,24 +102,23 @@ def test_repainting_what_changed_gives_the_same_picture_as_repainting_all(labell
     labelled.click(ON_SHAFT)
     labelled.drag(line(ON_SHAFT, (280, 120)))
     labelled.press("2", "Esc")
-    patched = labelled.canvas.grab().toImage()
-    labelled.canvas.invalidate()
-    whole = labelled.canvas.grab().toImage()
+    patched = labelled.look()
+    whole = labelled.look_afresh()
     first, second = (np.array(each.constBits(), int) for each in (patched, whole))
     assert np.abs(first - second).max() < 16
 
 
 def test_the_graph_shows_on_request(labelled):
-    before = labelled.canvas.grab().toImage()
+    before = labelled.look()
     labelled.press("Shift+T")
-    labelled.wait(lambda: labelled.view.editor.scene.graph)
-    assert labelled.canvas.grab().toImage() != before
+    labelled.wait(lambda: labelled.shows_graph)
+    assert labelled.look() != before
 
 
 def test_the_lists_select_a_symbol_and_set_its_class(labelled):
-    labelled.click_row(labelled.view.right.objects.table, 1)
+    labelled.objects.click(1)
     assert labelled.selection == (SHAFT, HEAD)
-    labelled.click_row(labelled.view.right.classes.table, 1)
+    labelled.classes.click(1)
     assert symbol_at(labelled.stored(), 1).class_name == "process"
 
 
@@ -138,18 +136,15 @@ def test_a_class_beyond_the_tenth_is_found_by_typing(labelled):
 
 
 def test_rename_recolour_and_merge_then_undo(labelled):
-    labelled.click_row(labelled.view.right.classes.table, 0)
+    labelled.classes.click(0)
     labelled.press("F2")
     labelled.answer("<b>link</b>")
-    labelled.window.commands[Command.RECOLOUR_CLASS].trigger()
-    picker = labelled.window.findChild(QColorDialog)
-    picker.setCurrentColor(QColor("#123456"))
-    picker.accept()
-    labelled.activate()
+    labelled.choose(Command.RECOLOUR_CLASS)
+    labelled.choose_colour("#123456")
     first = labelled.stored().classes[0]
     assert (first.name, first.colour) == ("<b>link</b>", "#123456")
 
-    labelled.window.commands[Command.MERGE_CLASS].trigger()
+    labelled.choose(Command.MERGE_CLASS)
     labelled.answer("proc")
     assert {each.class_name for each in labelled.stored().shown} == {"process"}
     labelled.press(*["Ctrl+Z"] * 3)

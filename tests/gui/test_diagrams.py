@@ -37,29 +37,22 @@ def chart(user, tmp_path):
     return user
 
 
-def shown_links(user):
-    ties = user.view.editor.ties
-    user.wait(lambda: not ties.worker.busy)
-    index = {each.pieces: number for number, each in enumerate(user.page.shown)}
-    return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in ties.found}
-
-
 def relink(user, start, end, **how):
     user.press("J")
-    shown_links(user)
+    user.shown_links()
     user.drag(line(start, end), **how)
 
 
 def tidy(user):
     user.press("Y")
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.wait_for_job()
 
 
 def test_links_show_only_when_asked_for(chart):
     plain = chart.colour_at(TAIL)
-    assert not shown_links(chart)
+    assert not chart.shown_links()
     chart.press("Shift+J")
-    assert shown_links(chart) == {
+    assert chart.shown_links() == {
         (ARROW, SOURCE): (LEFT, False),
         (ARROW, TARGET): (RIGHT, False),
         (TEXT, DESCRIBES): (LEFT, False),
@@ -70,7 +63,7 @@ def test_links_show_only_when_asked_for(chart):
 def test_dragging_an_end_fixes_its_link_in_one_step(chart, device):
     relink(chart, HEAD, (500, 300), device=device)
     assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
-    assert shown_links(chart)[ARROW, TARGET] == (LOWER, True)
+    assert chart.shown_links()[ARROW, TARGET] == (LOWER, True)
     relink(chart, HEAD, NOWHERE, device=device)
     assert chart.stored().diagram.links == (Link(ARROW, TARGET, None),)
     chart.press("Ctrl+Z")
@@ -116,14 +109,14 @@ def test_a_link_goes_with_its_node_and_returns_on_undo(chart):
 
 def test_a_role_is_stored_and_changes_the_links(chart):
     chart.press("Shift+J")
-    chart.click_row(chart.view.right.classes.table, 0)
+    chart.classes.click(0)
     chart.press("F2")
     chart.answer("Pfeil")
     assert chart.stored().roles["Pfeil"] is Role.CONNECTOR
-    chart.window.commands[Command.SET_ROLE].trigger()
+    chart.choose(Command.SET_ROLE)
     chart.answer("node")
     assert chart.stored().diagram.roles["Pfeil"] is Role.NODE
-    assert {*shown_links(chart)} == {(TEXT, DESCRIBES)}
+    assert {*chart.shown_links()} == {(TEXT, DESCRIBES)}
     chart.press("Ctrl+Z")
     assert chart.stored().roles["Pfeil"] is Role.CONNECTOR
 
@@ -134,7 +127,7 @@ def test_a_transcription_is_stored_and_shown_as_plain_text(chart, device):
     chart.press("W")
     chart.answer("<b>x</b> = {y} & z")
     assert chart.stored().diagram.transcriptions == {TEXT: "<b>x</b> = {y} & z"}
-    assert chart.view.right.objects.entries[TEXT].title == "“<b>x</b> = {y} & z”"
+    assert chart.objects.titles[TEXT] == "“<b>x</b> = {y} & z”"
     assert chart.colour_at((45, 70)) != before
     chart.press("W", "Backspace", "Return")
     assert not chart.stored().diagram.transcriptions
@@ -152,20 +145,20 @@ def test_tidying_keeps_the_ink_and_spares_text(chart):
 
 
 def test_the_card_offers_another_form_and_the_ink(chart, device):
-    card = chart.view.diagram.card
+    card = chart.tidy_card
     chart.click((100, 2), device=device)
     tidy(chart)
-    assert card.summary.text() == "4 segments"
+    assert card.summary == "4 segments"
     chart.click((100, 2), device=device)
     share = chart.stored().confirmed[LEFT].segments[0].shares[Form.SLANTED]
-    assert card.shares[Form.SLANTED].text() == f"{share:.0%}"
-    card.buttons[Form.SLANTED].click()
+    assert card.share(Form.SLANTED) == f"{share:.0%}"
+    card.choose(Form.SLANTED)
     symbol = chart.stored().confirmed[LEFT]
     assert symbol.segments[0].form is Form.SLANTED
     assert np.ptp(symbol.curves[0].points[:, 1]) > 1
-    card.restore.click()
+    card.restore_ink()
     assert not chart.stored().diagram.curves
-    assert card.isHidden()
+    assert card.is_hidden
 
 
 def test_curves_follow_a_move_and_are_dropped_by_a_cut(chart):

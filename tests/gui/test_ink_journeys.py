@@ -44,7 +44,7 @@ def test_draw_suggest_correct_undo_reopen_retrain_export(blank, tmp_path):
     user.settle()
     assert "tank" not in {each.class_name for each in user.stored().shown}
 
-    folder = user.view.workspace.project.folder
+    folder = user.folder
     user.press("Ctrl+W")
     user.open(folder)
     user.settle()
@@ -53,9 +53,9 @@ def test_draw_suggest_correct_undo_reopen_retrain_export(blank, tmp_path):
     assert [each.pieces for each in user.page.suggested] == [each.pieces for each in corrected]
 
     user.press("Return", "Ctrl+R")
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.wait_for_job()
     assert user.notice == "Learned from 1 drawing."
-    assert user.view.right.model.summary.text() == "Retrained on 1 drawing"
+    assert user.model_card.summary == "Retrained on 1 drawing"
 
     out = tmp_path / "out"
     out.mkdir()
@@ -98,11 +98,11 @@ def test_label_bare_ink_with_new_classes_by_pen_and_keys(user, tmp_path):
     for number, (here, there) in enumerate(layouts):
         drawing = Drawing((Stroke(resistor + here), Stroke(lamp + there)))
         (folder / f"{number}.inkml").write_bytes(inkml.serialise(drawing))
-    user.window.commands[Command.KEEP_LEARNING].setChecked(True)
+    user.tick(Command.KEEP_LEARNING)
     user.open(folder)
     user.settle()
-    user.window.commands[Command.START_EMPTY].trigger()
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.choose(Command.START_EMPTY)
+    user.wait_for_job()
     for name, stroke in zip(("resistor", "lamp"), user.page.strokes, strict=True):
         user.settle()
         user.drag(
@@ -111,11 +111,10 @@ def test_label_bare_ink_with_new_classes_by_pen_and_keys(user, tmp_path):
         user.press("G", "/")
         user.answer(name)
     for _ in layouts:
-        user.wait(lambda: not user.view.learning.worker.busy)
+        user.wait_for_learning()
         user.wait(lambda: user.page and not user.page.wants_suggestion)
         user.press("Return")
-    keys = [(each.badge.text, each.name) for each in user.view.right.classes.entries]
-    assert keys[:2] == [("1", "resistor"), ("2", "lamp")]
+    assert user.classes.shortcuts[:2] == [("1", "resistor"), ("2", "lamp")]
 
     user.export("inkml", tmp_path / "out")
     for number in range(len(layouts)):
@@ -126,8 +125,8 @@ def test_label_bare_ink_with_new_classes_by_pen_and_keys(user, tmp_path):
 
 def test_a_cancelled_retraining_keeps_the_model(labelled):
     labelled.press("Ctrl+R")
-    labelled.view.right.model.cancel.click()
-    labelled.wait(lambda: not labelled.view.jobs.worker.busy)
+    labelled.model_card.cancel_training()
+    labelled.wait_for_job()
     with labelled.store() as project:
         assert project.models.current(Kind.INK) is None
     assert not labelled.notice
@@ -135,5 +134,5 @@ def test_a_cancelled_retraining_keeps_the_model(labelled):
 
 def test_retraining_with_nothing_accepted_says_what_to_do(blank):
     blank.press("Ctrl+R")
-    blank.wait(lambda: not blank.view.jobs.worker.busy)
+    blank.wait_for_job()
     assert "Accept a drawing first" in blank.notice

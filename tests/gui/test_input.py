@@ -103,7 +103,7 @@ def test_ink_lands_under_the_pointer_after_a_pan_and_a_zoom(blank):
     QApplication.sendEvent(blank.canvas, QWheelEvent(at, at, *turn, Qt.NoScrollPhase, False))
     QTest.mouseClick(blank.canvas, Qt.MouseButton.LeftButton, pos=at.toPoint())
 
-    assert blank.canvas.view.scale > 1.5
+    assert blank.zoom > 1.5
     (stroke,) = blank.stored().strokes
     np.testing.assert_allclose(stroke.points, [[200, 200]])
 

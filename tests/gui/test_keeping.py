@@ -74,25 +74,25 @@ def test_bugs_are_shown_and_logged_and_a_job_that_never_stops_does_not_block_exi
 
 def test_a_second_window_is_turned_away(user, album):
     with Project(album):
-        user.window.open(album)
+        user.start_opening(album)
         user.wait(lambda: "open in another" in user.notice)
-    assert user.view is None
+    assert not user.has_project
 
 
 def test_a_window_may_open_its_own_project_again(viewing, album):
     viewing.open(album / "b.png")
-    viewing.wait(lambda: viewing.view and viewing.page)
-    assert viewing.view.workspace.item == 2
+    viewing.wait(lambda: viewing.page)
+    assert viewing.item == 2
 
 
 @pytest.mark.parametrize("table", ["items", "classes", "predictions"])
 def test_a_damaged_project_is_restored_from_its_backup(user, flagged, table):
     spoil_table(flagged / PROJECT_FILE, table)
-    user.window.open(flagged)
+    user.start_opening(flagged)
     user.wait(lambda: "Its backup is from" in user.notice)
-    user.window.notice.remedy.click()
-    user.wait(lambda: user.view and user.page)
-    assert user.view.items[1].note == "mine"
+    user.take_remedy()
+    user.wait(lambda: user.page)
+    assert user.items[1].note == "mine"
     assert len(list(flagged.glob("inkapp-damaged-*.sqlite"))) == 1
 
 
@@ -108,11 +108,11 @@ def test_a_missing_picture_is_found_by_the_user(user, flagged, tmp_path):
     (flagged / "a.png").rename(tmp_path / "away.png")
     user.open(flagged)
     user.wait(lambda: "a.png is missing" in user.notice)
-    assert user.window.commands[Command.RELINK].isEnabled()
-    user.window.notice.remedy.click()
+    assert user.can(Command.RELINK)
+    user.take_remedy()
     user.choose_path(tmp_path / "away.png")
     user.wait(lambda: user.page)
-    assert not user.window.commands[Command.RELINK].isEnabled()
+    assert not user.can(Command.RELINK)
 
 
 def test_a_large_project_shows_an_item_and_then_catches_up(user, flagged):
@@ -121,9 +121,9 @@ def test_a_large_project_shows_an_item_and_then_catches_up(user, flagged):
         project.add_files(["long.tif"], {"long.tif": 6000})
     (flagged / "a.png").rename(flagged / "z.png")
     user.open(flagged)
-    user.view.workspace.open(1)
-    user.wait(lambda: user.page and user.view.items[1].name == "z.png")
-    user.wait(lambda: user.view.items.rowCount() == 6001)
+    user.go_to(1)
+    user.wait(lambda: user.page and user.items[1].name == "z.png")
+    user.wait(lambda: len(user.items) == 6001)
 
 
 def test_erasing_every_scribble_of_a_class_leaves_the_other_classes(viewing):
@@ -144,10 +144,10 @@ def test_running_the_model_again_keeps_manual_work_and_rejections(reviewing):
     reviewing.click((0, 50))
     reviewing.press("1")
     reviewing.settle()
-    before, project = reviewing.stored(), reviewing.view.workspace.project
+    before, project = reviewing.stored(), reviewing.project
     stated = before.classes[0].name
     project.models.add_base(Kind.INK, Making.FILE, InkModel.built_in().to_bytes())
-    reviewing.view.workspace.reload()
+    reviewing.reload()
     reviewing.wait(lambda: not reviewing.page.wants_suggestion)
     after = reviewing.stored()
     assert (after.confirmed, after.corrections) == (before.confirmed, before.corrections)
@@ -159,11 +159,11 @@ def test_a_folder_and_a_file_are_imported_from_the_menu(viewing, folder, tmp_pat
     user = viewing
     user.press("Ctrl+I")
     user.choose_path(write_mask_folder(tmp_path / "set"))
-    user.wait(lambda: user.view.items.counts[Status.ACCEPTED] == 3)
-    user.wait(user.window.commands[Command.IMPORT_FILE].isEnabled)
-    user.window.commands[Command.IMPORT_FILE].trigger()
+    user.wait(lambda: user.items.count(Status.ACCEPTED) == 3)
+    user.wait(lambda: user.can(Command.IMPORT_FILE))
+    user.choose(Command.IMPORT_FILE)
     user.choose_path(folder / "a.inkml")
-    user.wait(lambda: user.view.items.counts[Status.ACCEPTED] == 4)
+    user.wait(lambda: user.items.count(Status.ACCEPTED) == 4)
     with user.store() as project:
         paths = {item.path for item in project.items()}
     assert {"set/images/0.bmp", "a.inkml"} <= paths
@@ -172,5 +172,5 @@ def test_a_folder_and_a_file_are_imported_from_the_menu(viewing, folder, tmp_pat
 def test_labels_in_the_folder_are_offered_and_the_list_follows_their_import(user, tmp_path):
     user.open(write_mask_folder(tmp_path / "set"))
     user.wait(lambda: "holds labels" in user.notice)
-    user.window.notice.remedy.click()
-    user.wait(lambda: user.view.items.counts[Status.ACCEPTED] == 3 and user.page.confirmed)
+    user.take_remedy()
+    user.wait(lambda: user.items.count(Status.ACCEPTED) == 3 and user.page.confirmed)

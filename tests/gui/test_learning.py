@@ -23,16 +23,16 @@ def write(folder, drawings):
 
 
 def run(user, command):
-    user.window.commands[command].trigger()
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.choose(command)
+    user.wait_for_job()
 
 
 def accept_and_learn(user):
     """Accept, and wait for the new model's suggestion for the next item."""
-    user.window.commands[Command.KEEP_LEARNING].setChecked(True)
+    user.tick(Command.KEEP_LEARNING)
     user.press("Return")
-    user.wait(lambda: not user.view.learning.worker.busy)
-    assert not user.window.notice.message.objectName(), user.notice
+    user.wait_for_learning()
+    assert not user.was_warned, user.notice
     user.wait(lambda: user.page and not user.page.wants_suggestion)
     return user.stored()
 
@@ -52,12 +52,11 @@ def toys(user, tmp_path):
 
 def test_classes_of_ones_own_are_learned_from_one_drawing(toys, tmp_path):
     user = toys
-    user.view.right.own_classes.click()
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.classes.use_own()
     user.settle()
     assert [each.name for each in user.stored().classes] == ["symbol"]
     for symbol in toy_drawing(0, 6).symbols:
-        user.view.editor.scene.select(symbol.pieces)
+        user.select(symbol.pieces)
         user.press("G", "/")
         user.answer(symbol.class_name)
         user.settle()
@@ -71,25 +70,25 @@ def test_classes_of_ones_own_are_learned_from_one_drawing(toys, tmp_path):
 
     run(user, Command.SAVE_MODEL)
     user.choose_path(tmp_path / "toys.model")
-    user.wait(lambda: "Saved" in user.notice and not user.view.jobs.worker.busy)
+    user.wait(lambda: "Saved" in user.notice)
+    user.wait_for_job()
     run(user, Command.USE_MODEL)
     user.choose_path(tmp_path / "toys.model")
     user.wait(lambda: "Using" in user.notice)
     assert model(user).making is Making.FILE
 
     user.press("Shift+M")
-    panel = user.view.dashboard
-    user.wait(lambda: len(panel.models.entries) == 4)
-    assert panel.corrections.values == [12]
-    user.click_row(panel.models.table, 1)
-    panel.restore.click()
-    user.wait(lambda: panel.curve.values)
+    panel = user.dashboard
+    user.wait(lambda: panel.model_count == 4)
+    assert panel.corrections == [12]
+    panel.restore_model(1)
+    user.wait(lambda: panel.learning_curve)
     assert model(user).making is Making.UPDATED
 
 
 def test_a_file_that_is_no_model_is_refused(toys):
     run(toys, Command.USE_MODEL)
-    toys.choose_path(toys.view.workspace.project.folder / "0.inkml")
+    toys.choose_path(toys.folder / "0.inkml")
     toys.wait(lambda: "not an inkapp model" in toys.notice)
     assert model(toys) is None
 
@@ -101,10 +100,9 @@ def test_a_key_goes_through_the_suggestions_from_the_least_sure(toys):
 
 
 def test_items_that_were_never_opened_are_sorted_by_doubt(toys):
-    toys.view.left.order.setCurrentText("By doubt")
-    toys.wait(lambda: not toys.view.rater.worker.busy)
+    toys.items.sort_by_doubt()
     with toys.store() as project:
-        doubts = [project.item(toys.view.items.at(row).id).doubt for row in range(3)]
+        doubts = [project.item(toys.items.at(row).id).doubt for row in range(3)]
     assert doubts == sorted(doubts, reverse=True)
 
 
@@ -118,19 +116,18 @@ def test_a_check_leads_to_a_wrong_label_until_it_is_fixed(user, tmp_path):
     user.settle()
     user.press("Shift+M")
     run(user, Command.CHECK)
-    panel = user.view.dashboard
-    user.wait(panel.matrix.isVisible)
-    mistakes = len(panel.examples.entries)
-    user.click_row(panel.examples.table, 0)
+    panel = user.dashboard
+    user.wait(lambda: panel.shows_confusion)
+    mistakes = panel.example_count
+    panel.click_example(0)
     user.wait(lambda: user.selection)
     assert (user.page.item, user.selection) == (3, ring.pieces)
 
     user.press("/")
     user.answer("ring")
-    user.wait(lambda: len(panel.examples.entries) == mistakes - 1)
-    rings = panel.matrix.names.index("ring")
-    panel.matrix.setCurrentCell(rings, rings)
-    assert str(len(panel.examples.entries)) == panel.matrix.item(rings, rings).text()
+    user.wait(lambda: panel.example_count == mistakes - 1)
+    cell = panel.pick_cell("ring", "ring")
+    assert str(panel.example_count) == cell
 
 
 @pytest.fixture
@@ -159,7 +156,7 @@ def test_mere_strokes_teach_the_model_to_label_the_next_picture(taught):
     assert page.item == 2
     assert not page.confirmed
     taught.press("U")
-    pointed = taught.page.suggested[taught.view.picture_editor.scene.pointed]
+    pointed = taught.pointed_suggestion
     assert pointed.confidence == min(each.confidence for each in page.suggested)
     taught.press("Return")
     page = taught.stored()

@@ -2,13 +2,10 @@
 
 import numpy as np
 import pytest
-from gui.driver import LEFT, RIGHT, covers, line
+from gui.driver import RIGHT, covers, line
 from PIL import Image
-from PySide6.QtCore import QPoint
-from PySide6.QtTest import QTest
 
 from inkapp.gui.commands import Command
-from inkapp.gui.picture.scan_card import Showing
 
 RULES = [(30, top, 290, top + 4) for top in (40, 80, 120)]
 ON_PAPER, ON_RULE = line((60, 190), (200, 190)), line((100, 82), (200, 82))
@@ -35,12 +32,6 @@ def ink_at(page, *places):
     return [bool(ink.shape.over(page.frame)[y, x]) for x, y in places]
 
 
-def show(user, showing):
-    editor = user.view.picture_editor
-    QTest.mouseClick(editor.panel.scan.choices[showing], LEFT, pos=QPoint(6, 10))
-    user.wait(lambda: not editor.scan_views.busy)
-
-
 def test_the_ink_is_suggested_in_one_step_and_accepted(cleaning):
     page = cleaning.stored()
     assert [each.class_name for each in page.suggested] == ["ink"]
@@ -60,11 +51,11 @@ def test_the_ink_is_suggested_in_one_step_and_accepted(cleaning):
 def test_scribbles_correct_the_ink_across_reopening_and_undo(cleaning, device):
     cleaning.drag(ON_PAPER, device=device)
     cleaning.settle_picture()
-    folder = cleaning.view.workspace.project.folder
-    cleaning.window.close_project()
+    folder = cleaning.folder
+    cleaning.close_project()
     cleaning.open(folder)
     cleaning.settle_picture()
-    assert cleaning.view.picture_editor.panel.scan.isVisible()
+    assert cleaning.scan_card.is_shown
     cleaning.drag(ON_RULE, device=device, button=RIGHT)
     places = (150, 190), (150, 82), (150, 42)
     assert ink_at(cleaning.settle_picture(), *places) == [True, False, True]
@@ -78,13 +69,13 @@ def test_scribbles_correct_the_ink_across_reopening_and_undo(cleaning, device):
 
 
 def test_scribbles_mark_ink_whatever_its_name_and_the_class_in_hand(cleaning):
-    cleaning.view.workspace.perform(lambda project: project.rename_class(1, "pen"))
+    cleaning.rename_class(1, "pen")
     cleaning.press("/")
     cleaning.answer("stain")
     cleaning.drag(ON_PAPER)
     page = cleaning.settle_picture()
     assert {each.class_name for each in (*page.hints, *page.suggested)} == {"pen"}
-    assert not cleaning.window.commands[Command.SOLVE_EXACTLY].isEnabled()
+    assert not cleaning.can(Command.SOLVE_EXACTLY)
 
 
 def test_a_box_confirms_the_ink_and_cleaning_again_adds_none(cleaning):
@@ -98,28 +89,28 @@ def test_a_box_confirms_the_ink_and_cleaning_again_adds_none(cleaning):
 
 
 def test_the_card_shows_the_cleaned_page_and_the_confidence(cleaning):
-    show(cleaning, Showing.PAGE)
+    cleaning.scan_card.show_cleaned_page()
     seen = [cleaning.colour_at(place).name() for place in ((150, 42), (300, 200))]
     assert seen == ["#000000", "#ffffff"]
     cleaning.drag(line((150, 38), (150, 46)), button=RIGHT)
     cleaning.settle_picture()
-    cleaning.wait(lambda: cleaning.view.picture_editor.scene.washes[0].levels[0][42, 150] == 0)
-    show(cleaning, Showing.CONFIDENCE)
+    cleaning.wait(lambda: cleaning.scan_card.cover_at((150, 42)) == 0)
+    cleaning.scan_card.show_confidence()
     ink, paper = cleaning.colour_at((150, 122)), cleaning.colour_at((300, 200))
     assert ink.blue() > ink.red() + 100
     assert abs(paper.blue() - paper.red()) < 30
     cleaning.press("D")
     cleaning.settle_picture()
-    assert not cleaning.view.picture_editor.scene.washes
-    assert not cleaning.view.picture_editor.panel.scan.isVisible()
+    assert not cleaning.scan_card.covers_picture
+    assert not cleaning.scan_card.is_shown
 
 
 def test_the_samplers_are_plotted_until_the_next_hint(cleaning, monkeypatch):
     monkeypatch.setattr("inkapp.tasks.scan_hinting.RACE_SECONDS", 0.05)
-    card = cleaning.view.picture_editor.panel.scan
-    QTest.mouseClick(card.compare, LEFT)
-    cleaning.wait(lambda: card.plot and card.plot.isVisible())
-    assert [curve.name() for curve in card.plot.listDataItems()] == list(card.race)
-    assert len(card.race) == 2
+    card = cleaning.scan_card
+    card.compare_samplers()
+    cleaning.wait(lambda: card.shows_plot)
+    assert card.samplers_plotted == card.samplers_compared
+    assert len(card.samplers_compared) == 2
     cleaning.drag(ON_PAPER)
-    assert not card.plot.isVisible()
+    assert not card.shows_plot

@@ -5,10 +5,9 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from gui.driver import LEFT, RIGHT, line
+from gui.driver import RIGHT, line
 from PIL import Image, ImageDraw
 from pycocotools.coco import COCO
-from PySide6.QtTest import QTest
 
 from inkapp.gui.commands import Command
 
@@ -22,7 +21,7 @@ SCRIBBLES = {
 @pytest.mark.filterwarnings("ignore:__array__ implementation")
 def test_label_a_picture_review_the_rest_and_export_coco(user, album, tmp_path):
     shutil.copy(album / "b.png", album / "c.png")
-    user.window.commands[Command.KEEP_LEARNING].setChecked(True)
+    user.tick(Command.KEEP_LEARNING)
     user.open(album)
     user.settle_picture()
     assert "first class" in user.advice
@@ -35,7 +34,7 @@ def test_label_a_picture_review_the_rest_and_export_coco(user, album, tmp_path):
         user.wait(lambda item=item: user.page and user.page.item == item and user.page.suggested)
         user.settle_picture()
         user.press("Return")
-    user.wait(lambda: not user.view.learning.worker.busy)
+    user.wait_for_learning()
     assert "Nothing is left" in user.advice
 
     (tmp_path / "out").mkdir()
@@ -63,18 +62,17 @@ def test_clean_a_blackboard_trace_it_and_fit_shapes(user, tmp_path):
     user.drag(line((555, 360), (665, 360)), button=RIGHT)
     user.settle_picture()
 
-    trace = user.view.picture_editor.panel.scan.trace
-    assert trace.isVisible()
-    QTest.mouseClick(trace, LEFT)
-    user.wait(lambda: user.view.workspace.underlay and not user.view.jobs.worker.busy)
+    user.scan_card.trace()
+    user.wait(lambda: user.underlay)
+    user.wait_for_job()
     user.wait(lambda: Command.FIT_SHAPES.key_name in user.advice)
     assert np.concatenate([each.points for each in user.page.strokes])[:, 1].max() < 255
 
     user.press("Ctrl+A", "Shift+F")
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.wait_for_job()
     assert Counter(each.class_name for each in user.stored().confirmed) == {"line": 4, "circle": 1}
     user.press("Return")
-    user.wait(lambda: not user.view.tracing.worker.busy and user.view.workspace.picture)
+    user.wait_for_traced_picture()
     picture = user.settle_picture()
     assert Counter(each.class_name for each in picture.shown) == {"ink": 1, "line": 4, "circle": 1}
     assert not any(each.shape.over(picture.frame)[360, 600] for each in picture.shown)

@@ -2,7 +2,6 @@
 
 import pytest
 from gui.driver import SHIFT, box, covers, line
-from PySide6.QtCore import QPointF
 
 from inkapp.project.traits import Traits
 
@@ -107,11 +106,11 @@ def test_hidden_and_locked_objects_resist_edits(selected, key, trait):
 def test_a_copy_takes_its_attributes_to_another_item(selected):
     selected.press("I")
     selected.answer("note = <i>a=b")
-    assert selected.view.right.attributes.text() == "note = <i>a=b"
+    assert selected.objects.attributes == "note = <i>a=b"
     selected.press("Ctrl+C", "Ctrl+V")
     described = [each for each in selected.stored().confirmed if each.traits.attributes]
     assert len(described) == 2
-    selected.view.workspace.open(other_item(selected))
+    selected.go_to(other_item(selected))
     selected.wait(lambda: selected.page)
     selected.press("Ctrl+V")
     (copy,) = selected.stored().confirmed
@@ -119,9 +118,9 @@ def test_a_copy_takes_its_attributes_to_another_item(selected):
 
 
 def other_item(user):
-    if user.view.items.rowCount() == 1:
-        user.view.review.add_page()
-    return user.view.items.at(1).id
+    if len(user.items) == 1:
+        user.add_page()
+    return user.items.at(1).id
 
 
 def test_tags_are_stored_and_found(viewing):
@@ -129,8 +128,8 @@ def test_tags_are_stored_and_found(viewing):
     viewing.answer("night, blurred,")
     with viewing.store() as project:
         assert project.items()[0].tags == ("blurred", "night")
-    viewing.view.left.search.setText("NIGHT")
-    assert viewing.view.items.rowCount() == 1
+    viewing.items.search("NIGHT")
+    assert len(viewing.items) == 1
 
 
 def test_masks_are_tinted_unless_outlined_or_hidden_and_follow_the_view(viewing):
@@ -142,8 +141,7 @@ def test_masks_are_tinted_unless_outlined_or_hidden_and_follow_the_view(viewing)
         viewing.press(key)
         assert viewing.colour_at((80.5, 80.5)) == bare
         viewing.press(key)
-    viewing.canvas.zoom(9, viewing.canvas.view.to_screen(QPointF(80, 80)))
-    viewing.wait(lambda: viewing.canvas.is_sharp)
-    sharpened = viewing.canvas.grab().toImage()
-    viewing.canvas.invalidate()
-    assert viewing.canvas.grab().toImage() == sharpened
+    viewing.zoom_at((80, 80), 9)
+    viewing.wait(lambda: viewing.is_sharp)
+    sharpened = viewing.look()
+    assert viewing.look_afresh() == sharpened

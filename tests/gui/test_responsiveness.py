@@ -6,34 +6,29 @@ from gui.driver import line
 
 from inkapp.formats import inkml
 from inkapp.gui.ink.editor import CROWDED
-from inkapp.gui.workers import all_finish
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
 
-def rest(user):
-    user.wait(lambda: all_finish(0) and not user.view.workspace.prefetcher.worker.busy)
-
-
 def test_the_next_and_previous_drawings_show_at_once_with_their_suggestions(reviewing):
-    rest(reviewing)
+    reviewing.wait_until_idle()
     reviewing.press("D")
     assert reviewing.page.suggested
     assert not reviewing.page.needs_suggestion
     reviewing.press("A")
-    assert reviewing.page == reviewing.view.workspace.project.page(reviewing.page.item)
+    assert reviewing.page == reviewing.project.page(reviewing.page.item)
 
 
 def test_the_next_picture_shows_at_once(viewing):
-    rest(viewing)
-    first = viewing.view.workspace.picture
+    viewing.wait_until_idle()
+    first = viewing.picture
     viewing.press("D")
-    assert viewing.view.workspace.picture not in (None, first)
+    assert viewing.picture not in (None, first)
 
 
 def test_a_prefetched_page_has_the_latest_class_names(reviewing):
-    rest(reviewing)
+    reviewing.wait_until_idle()
     arrow = reviewing.page.classes[0]
-    reviewing.view.workspace.perform(lambda project: project.rename_class(arrow.id, "edge"))
+    reviewing.rename_class(arrow.id, "edge")
     reviewing.press("A")
     assert {each.class_name for each in reviewing.page.confirmed} == {"edge", "process"}
 
@@ -45,7 +40,7 @@ def test_an_item_that_is_left_behind_is_let_go(user, folder):
     for _ in range(2):
         user.press("D")
         user.settle()
-    rest(user)
+    user.wait_until_idle()
     gc.collect()
     assert stroke() is None
 
@@ -58,9 +53,9 @@ def test_a_crowded_page_that_is_edited_looks_as_if_it_were_opened_afresh(user, t
     (tmp_path / "many" / "a.inkml").write_bytes(inkml.serialise(Drawing(strokes, symbols)))
 
     def look():
-        user.wait(lambda: user.page and user.canvas.is_sharp)
-        image = user.canvas.grab().toImage()
-        return np.array(image.constBits(), int), user.view.right.objects.entries
+        user.wait(lambda: user.page and user.is_sharp)
+        image = user.look()
+        return np.array(image.constBits(), int), user.objects.rows
 
     user.open(tmp_path / "many")
     first, _ = look()
@@ -69,7 +64,7 @@ def test_a_crowded_page_that_is_edited_looks_as_if_it_were_opened_afresh(user, t
         user.click(place)
         user.press(key, "Esc")
     edited, entries = look()
-    user.window.close_project()
+    user.close_project()
     user.open(tmp_path / "many")
     afresh, same_entries = look()
     assert entries == same_entries

@@ -15,12 +15,8 @@ def statuses(user):
         return [item.status for item in project.items()]
 
 
-def current(user):
-    return user.view.items[user.view.workspace.item].name
-
-
 def run_sql(user, statement):
-    with closing(sqlite3.connect(user.view.workspace.project.folder / PROJECT_FILE)) as db:
+    with closing(sqlite3.connect(user.folder / PROJECT_FILE)) as db:
         db.execute(statement)
 
 
@@ -32,10 +28,10 @@ def break_store(user):
 def test_accept_goes_on_and_undo_comes_back(reviewing):
     reviewing.press("Return")
     assert statuses(reviewing) == [Status.ACCEPTED, Status.ACCEPTED, Status.NEW]
-    assert current(reviewing) == "c.inkml"
+    assert reviewing.item_name == "c.inkml"
     reviewing.press("Ctrl+Z")
     reviewing.settle()
-    assert current(reviewing) == "b.inkml"
+    assert reviewing.item_name == "b.inkml"
     assert reviewing.page.suggested
     assert statuses(reviewing)[1] is Status.NEW
 
@@ -48,33 +44,31 @@ def test_flag_and_skip_then_filter(reviewing):
     assert statuses(reviewing) == [Status.ACCEPTED, Status.FLAGGED, Status.SKIPPED]
     assert "Nothing is left to review" in reviewing.advice
 
-    panel = reviewing.view.left
-    panel.statuses.setCurrentText("Skipped")
-    assert [reviewing.view.items.at(0).name, reviewing.view.items.rowCount()] == ["c.inkml", 1]
-    panel.statuses.setCurrentText("All items")
-    panel.search.setFocus()
-    reviewing.answer("stray")
-    reviewing.click_row(panel.table, 0)
+    reviewing.items.show_only("Skipped")
+    assert [reviewing.items.at(0).name, len(reviewing.items)] == ["c.inkml", 1]
+    reviewing.items.show_only("All items")
+    reviewing.items.type_search("stray")
+    reviewing.items.click(0)
     reviewing.settle()
-    assert current(reviewing) == "b.inkml"
+    assert reviewing.item_name == "b.inkml"
     assert "a stray dash" in reviewing.advice
 
 
 def test_a_damaged_file_is_explained_and_can_be_skipped(user, folder):
     (folder / "a.inkml").write_text("<ink")
     user.open(folder)
-    user.wait(user.view.stage.caption.isVisible)
-    assert "a.inkml" in user.view.stage.caption.text()
+    user.wait(lambda: user.caption)
+    assert "a.inkml" in user.caption
     user.drag(line((10, 10), (90, 90)))
     user.press("S")
     user.settle()
-    assert current(user) == "b.inkml"
+    assert user.item_name == "b.inkml"
 
 
 def test_a_path_that_cannot_be_opened_leaves_the_project_open(labelled, tmp_path):
-    labelled.window.open(tmp_path / "missing.inkml")
+    labelled.start_opening(tmp_path / "missing.inkml")
     labelled.wait(lambda: "missing.inkml" in labelled.notice)
-    assert current(labelled) == "a.inkml"
+    assert labelled.item_name == "a.inkml"
 
 
 def test_an_empty_folder_offers_a_blank_page(user, tmp_path):
@@ -92,8 +86,8 @@ def test_an_edit_that_cannot_be_stored_is_kept_and_retried(blank):
     blank.drag(line((10, 10), (90, 90)))
     blank.drag(line((10, 90), (90, 10)))
     assert "the disk is full" in blank.notice
-    assert "Not stored" in blank.view.status.stored.text()
-    assert not blank.window.close()
+    assert "Not stored" in blank.storage_status
+    assert not blank.close()
 
     run_sql(blank, "DROP TRIGGER full")
     blank.wait(lambda: len(blank.stored().strokes) == 2)
@@ -105,7 +99,7 @@ def test_undo_gives_up_an_edit_that_cannot_be_stored(blank):
     blank.click((10, 10))
     blank.press("Ctrl+Z")
     assert not blank.page.strokes
-    assert blank.window.close()
+    assert blank.close()
 
 
 def test_the_suggestion_is_for_the_latest_of_many_quick_edits(reviewing):
@@ -122,7 +116,7 @@ def test_only_items_near_the_view_are_read(user, folder):
         (folder / f"d{index}.inkml").write_bytes((folder / "a.inkml").read_bytes())
     user.open(folder)
     user.settle()
-    user.wait(lambda: user.view.items[4].status is Status.ACCEPTED)
+    user.wait(lambda: user.items[4].status is Status.ACCEPTED)
     with user.store() as project:
         assert sum(item.fingerprint is not None for item in project.items()) < 30
 

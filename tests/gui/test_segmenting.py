@@ -86,7 +86,7 @@ def test_an_answer_to_old_hints_is_dropped(viewing):
     viewing.settle_picture()
     old = viewing.page
     viewing.press("Del")
-    assert not viewing.view.workspace.project.store_picture_suggestion(old, old.suggested)
+    assert not viewing.project.store_picture_suggestion(old, old.suggested)
     assert not viewing.settle_picture().suggested
 
 
@@ -95,12 +95,12 @@ def test_solving_exactly_shows_the_proof_until_the_next_edit(viewing):
     viewing.settle_picture()
     viewing.press("Shift+X")
     assert viewing.settle_picture().exact
-    proof = viewing.view.picture_editor.panel.proof
-    assert (proof.heading.text(), proof.history[-1][1]) == ("Proved optimal", 100)
-    assert proof.isVisible()
+    panel = viewing.picture_panel
+    assert panel.proof == ("Proved optimal", 100)
+    assert panel.shows_proof
     viewing.drag(ON_SQUARE)
     assert not viewing.settle_picture().exact
-    assert not proof.isVisible()
+    assert not panel.shows_proof
 
 
 def test_main_colours_become_objects_in_one_step(viewing):
@@ -129,28 +129,28 @@ def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypat
         user.settle_picture()
         user.drag(ON_BAR)
         assert user.settle_picture().suggested
-        state = user.view.picture_editor.panel.note
-        assert "Downloading" in state.text()
+        panel = user.picture_panel
+        assert "Downloading" in panel.note
     finally:
         downloaded.set()
     user.wait(lambda: len(encoded) == 2)  # The next picture too.
-    assert user.view.picture_editor.panel.engine.text() == "Neural engine"
-    assert not state.isVisible()
+    assert panel.engine == "Neural engine"
+    assert not panel.shows_note
 
 
 def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
     def engine(rgb, progress):
         raise InkappError("The hub cannot be reached.")
 
-    state = viewing.view.picture_editor.panel.note
+    panel = viewing.picture_panel
     viewing.press("K")
-    assert "inkapp[neural]" in state.text()
+    assert "inkapp[neural]" in panel.note
     viewing.press("P")
-    assert not state.isVisible()
+    assert not panel.shows_note
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
     monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
     viewing.press("D")
-    viewing.wait(lambda: "cannot be reached" in state.text())
+    viewing.wait(lambda: "cannot be reached" in panel.note)
     viewing.drag(ON_BAR)
     assert viewing.settle_picture().suggested
 
@@ -161,18 +161,17 @@ def test_drawings_pictures_and_damaged_files_share_a_project(user, folder):
     ramp.save(folder / "deep.tif", save_all=True, append_images=[ramp])
     user.open(folder)
     user.settle()
-    commands = user.window.commands
-    assert [commands[each].isVisible() for each in (Command.CUT, Command.BRUSH)] == [True, False]
-    assert user.view.items.at(5).name == "deep.tif, page 2"
-    user.click_row(user.view.left.table, 3)
-    user.wait(lambda: "cracked.jpg" in user.view.stage.caption.text())
+    assert [user.sees(each) for each in (Command.CUT, Command.BRUSH)] == [True, False]
+    assert user.items.at(5).name == "deep.tif, page 2"
+    user.items.click(3)
+    user.wait(lambda: "cracked.jpg" in user.caption)
     user.press("S")
     user.settle_picture()
-    assert [commands[each].isVisible() for each in (Command.CUT, Command.BRUSH)] == [False, True]
+    assert [user.sees(each) for each in (Command.CUT, Command.BRUSH)] == [False, True]
     assert abs(user.colour_at((100, 50)).red() - 128) < 4
-    user.view.picture_editor.panel.white.set_share(0.4)
+    user.picture_panel.set_white_level(0.4)
     user.wait(lambda: user.colour_at((100, 50)).red() == 255)
-    user.click_row(user.view.left.table, 0)
+    user.items.click(0)
     user.settle()
     user.click((100, 0))
     assert user.selection

@@ -28,7 +28,7 @@ def points(user, tmp_path):
 
 def fit(user):
     user.press("Shift+F")
-    user.wait(lambda: not user.view.jobs.worker.busy)
+    user.wait_for_job()
     return shapes(user)
 
 
@@ -117,6 +117,6 @@ def test_a_folder_is_not_searched_for_tables(tmp_path):
 @pytest.mark.parametrize("text", ["a,b\nc,d\n", "1,2\n", "1,2\n" * (MOST_DOTS + 1)], ids=len)
 def test_a_table_that_cannot_be_a_page_starts_no_project(user, tmp_path, text):
     (tmp_path / "bad.csv").write_text(text)
-    user.window.open(tmp_path / "bad.csv")
+    user.start_opening(tmp_path / "bad.csv")
     user.wait(lambda: "Cannot read" in user.notice)
     assert not (tmp_path / "inkapp.sqlite").exists()

@@ -7,9 +7,7 @@ import pytest
 from PIL import Image, ImageDraw
 
 from inkapp.gui.theme import LIGHT
-from inkapp.project import object_edits
 from inkapp.project.items import Status
-from inkapp.project.picture_page import PicturePage
 from inkapp.project.traits import Origin
 
 PICTURE, DRAWING = 1, 2
@@ -26,15 +24,15 @@ def traced(user, tmp_path):
     user.open(tmp_path / "sketch.png")
     user.settle_picture()
     user.press("Shift+P")
-    user.wait(lambda: not user.view.jobs.worker.busy)
-    assert user.view.workspace.item == DRAWING, user.notice
+    user.wait_for_job()
+    assert user.item == DRAWING, user.notice
     user.settle()
     return user
 
 
 def accept(user):
     user.press("Return")
-    user.wait(lambda: not user.view.tracing.worker.busy and user.view.workspace.picture)
+    user.wait_for_traced_picture()
     return user.stored()
 
 
@@ -42,7 +40,7 @@ def test_a_tracing_is_labelled_over_its_photograph(traced):
     points = np.concatenate([stroke.points for stroke in traced.stored().strokes])
     assert [*points.min(axis=0), *points.max(axis=0)] == pytest.approx([31, 51, 320, 140], abs=3)
     assert traced.stored().suggested
-    assert traced.view.items[DRAWING].name == "sketch.png, traced"
+    assert traced.items[DRAWING].name == "sketch.png, traced"
     assert traced.colour_at((200, 180)).name() != LIGHT.paper
 
 
@@ -52,7 +50,7 @@ def test_tracing_again_opens_the_same_drawing_and_fills_it_once_undone(traced):
         traced.press(*undo, "A")
         traced.settle_picture()
         traced.press("Shift+P")
-        traced.wait(lambda: traced.view.workspace.underlay)
+        traced.wait(lambda: traced.underlay)
         assert (traced.page.item, len(traced.stored().strokes)) == (DRAWING, count)
 
 
@@ -65,13 +63,12 @@ def test_accepting_labels_the_picture_and_one_undo_takes_both_back(traced):
     with traced.store() as project:
         assert not project.picture_page(PICTURE).confirmed
         assert project.item(DRAWING).status is Status.IN_PROGRESS
-    assert traced.view.items[PICTURE].status is Status.NEW
+    assert traced.items[PICTURE].status is Status.NEW
 
 
 def test_accepting_again_keeps_what_the_user_changed_on_the_picture(traced):
     first, *others = accept(traced).confirmed
-    workspace = traced.view.workspace
-    workspace.edit(PicturePage, "Class", lambda page: object_edits.set_class(page, [first.id], "x"))
+    traced.set_object_class(first.id, "x")
     traced.press("D")
     traced.settle()
     traced.press("Ctrl+A", "L")
@@ -86,4 +83,4 @@ def test_a_tracing_opens_without_its_photograph(traced, tmp_path):
     traced.press("D")
     traced.settle()
     assert traced.page.strokes
-    assert traced.view.workspace.underlay is None
+    assert traced.underlay is None

@@ -76,7 +76,7 @@ def test_the_shortcut_sheet_opens_and_fits_a_small_screen(user):
 
 def test_every_tooltip_gives_the_key(user):
     for command in Command:
-        tooltip = user.window.commands[command].toolTip()
+        tooltip = user.tooltip(command)
         assert tooltip.startswith(command.title)
         assert command.key_name in tooltip
 
@@ -98,36 +98,34 @@ def test_every_control_has_a_name_for_screen_readers(viewing):
 
 
 def test_tools_for_the_other_kind_of_item_are_put_away(viewing, folder):
-    commands = viewing.window.commands
-    assert (commands[Command.BRUSH].isVisible(), commands[Command.CUT].isVisible()) == (True, False)
+    assert (viewing.sees(Command.BRUSH), viewing.sees(Command.CUT)) == (True, False)
     viewing.open(folder)
-    assert (commands[Command.BRUSH].isVisible(), commands[Command.CUT].isVisible()) == (False, True)
+    assert (viewing.sees(Command.BRUSH), viewing.sees(Command.CUT)) == (False, True)
 
 
 def test_the_layout_is_remembered(labelled, folder, qtbot, tmp_path):
     labelled.window.resize(790, 600)
     labelled.press("Shift+M")
-    labelled.view.left.parent().setSizes([200, 900])
-    widths = labelled.view.left.parent().sizes()
-    labelled.window.close()
+    width = labelled.items.resize(200, 900)
+    labelled.close()
     again = Driver(qtbot, Window(Settings(tmp_path / "home")))
     qtbot.addWidget(again.window)
     again.window.show()
     again.open(folder)
     again.settle()
-    assert again.view.dashboard.isVisible()
-    assert again.view.left.width() == widths[0]
+    assert again.dashboard.is_shown
+    assert again.items.width == width
 
 
 def test_a_folder_and_a_file_are_opened_by_their_dialogs(user, album, folder):
     user.press("Ctrl+O")
     user.choose_path(album)
-    user.wait(lambda: user.view and user.page)
-    assert user.view.workspace.project.folder == album
+    user.wait(lambda: user.page)
+    assert user.folder == album
     user.press("Ctrl+Shift+O")
     user.choose_path(folder / "b.inkml")
-    user.wait(lambda: user.view and user.view.workspace.project.folder == folder and user.page)
-    assert user.view.items[user.page.item].name == "b.inkml"
+    user.wait(lambda: user.folder == folder and user.page)
+    assert user.items[user.page.item].name == "b.inkml"
 
 
 def test_no_label_takes_text_for_markup(labelled):
@@ -141,14 +139,14 @@ def test_the_canvas_follows_the_theme(labelled, qapp):
 
 
 def test_the_sample_opens_with_suggestions_and_is_remembered(user):
-    user.window.commands[Command.OPEN_SAMPLE].trigger()
+    user.choose(Command.OPEN_SAMPLE)
     user.settle()
     assert user.stored().suggested
-    folder = user.view.workspace.project.folder
+    folder = user.folder
     user.press("Ctrl+W")
-    user.click_row(user.window.welcome.recent, 0)
+    user.click_recent(0)
     user.settle()
-    assert user.view.workspace.project.folder == folder
+    assert user.folder == folder
 
 
 def test_the_main_thread_loads_neither_numpy_nor_numba(folder, tmp_path):

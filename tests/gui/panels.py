@@ -1,0 +1,254 @@
+"""The driver's part for the panels and cards around the canvas. Tests get them from `Driver`."""
+
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from inkapp.gui.picture.scan_card import Showing
+
+_LEFT = Qt.MouseButton.LeftButton
+
+
+def click_row(table, row):
+    centre = table.visualRect(table.model().index(row, 0)).center()
+    QTest.mouseClick(table.viewport(), _LEFT, pos=centre)
+
+
+class _Panel:
+    """Looks its widgets up on each use, since opening a project replaces them."""
+
+    def __init__(self, user):
+        self._user = user
+
+    @property
+    def _view(self):
+        return self._user.view
+
+
+class Items(_Panel):
+    """The list of items. It is indexed by an item's id, and its length is its number of rows."""
+
+    def __getitem__(self, item):
+        return self._view.items[item]
+
+    def __len__(self):
+        return self._view.items.rowCount()
+
+    def at(self, row):
+        return self._view.items.at(row)
+
+    def count(self, status):
+        return self._view.items.counts[status]
+
+    def click(self, row):
+        click_row(self._view.left.table, row)
+
+    def show_only(self, choice):
+        self._view.left.statuses.setCurrentText(choice)
+
+    def search(self, text):
+        self._view.left.search.setText(text)
+
+    def type_search(self, text):
+        self._view.left.search.setFocus()
+        self._user.answer(text)
+
+    def sort_by_doubt(self):
+        self._view.left.order.setCurrentText("By doubt")
+        self._user.wait(lambda: not self._view.rater.worker.busy)
+
+    @property
+    def width(self):
+        return self._view.left.width()
+
+    def resize(self, width, rest):
+        """Move the divider beside the list, and return the width that the list was granted."""
+        splitter = self._view.left.parent()
+        splitter.setSizes([width, rest])
+        return splitter.sizes()[0]
+
+
+class Classes(_Panel):
+    @property
+    def shortcuts(self):
+        """The key and the name in each row."""
+        return [(each.badge.text, each.name) for each in self._view.right.classes.entries]
+
+    def click(self, row):
+        click_row(self._view.right.classes.table, row)
+
+    def use_own(self):
+        self._view.right.own_classes.click()
+        self._user.wait_for_job()
+
+
+class Objects(_Panel):
+    @property
+    def rows(self):
+        return self._view.right.objects.entries
+
+    @property
+    def titles(self):
+        return [each.title for each in self.rows]
+
+    @property
+    def attributes(self):
+        """The text that gives the selected object's attributes."""
+        return self._view.right.attributes.text()
+
+    def click(self, row):
+        click_row(self._view.right.objects.table, row)
+
+
+class ModelCard(_Panel):
+    @property
+    def summary(self):
+        return self._view.right.model.summary.text()
+
+    def cancel_training(self):
+        self._view.right.model.cancel.click()
+
+
+class Dashboard(_Panel):
+    @property
+    def is_shown(self):
+        return self._view.dashboard.isVisible()
+
+    @property
+    def model_count(self):
+        return len(self._view.dashboard.models.entries)
+
+    @property
+    def corrections(self):
+        return self._view.dashboard.corrections.values
+
+    @property
+    def learning_curve(self):
+        return self._view.dashboard.curve.values
+
+    @property
+    def shows_confusion(self):
+        return self._view.dashboard.matrix.isVisible()
+
+    @property
+    def example_count(self):
+        return len(self._view.dashboard.examples.entries)
+
+    def restore_model(self, row):
+        click_row(self._view.dashboard.models.table, row)
+        self._view.dashboard.restore.click()
+
+    def click_example(self, row):
+        click_row(self._view.dashboard.examples.table, row)
+
+    def pick_cell(self, labelled, predicted):
+        """Pick the confusion matrix's cell for two class names, and return its text."""
+        matrix = self._view.dashboard.matrix
+        cell = matrix.names.index(labelled), matrix.names.index(predicted)
+        matrix.setCurrentCell(*cell)
+        return matrix.item(*cell).text()
+
+
+class TidyCard(_Panel):
+    @property
+    def _card(self):
+        return self._view.diagram.card
+
+    @property
+    def is_hidden(self):
+        return self._card.isHidden()
+
+    @property
+    def summary(self):
+        return self._card.summary.text()
+
+    def share(self, form):
+        return self._card.shares[form].text()
+
+    def choose(self, form):
+        self._card.buttons[form].click()
+
+    def restore_ink(self):
+        self._card.restore.click()
+
+
+class PicturePanel(_Panel):
+    @property
+    def _panel(self):
+        return self._view.picture_editor.panel
+
+    @property
+    def engine(self):
+        return self._panel.engine.text()
+
+    @property
+    def note(self):
+        return self._panel.note.text()
+
+    @property
+    def shows_note(self):
+        return self._panel.note.isVisible()
+
+    @property
+    def shows_proof(self):
+        return self._panel.proof.isVisible()
+
+    @property
+    def proof(self):
+        """Its heading, and the percentage at which its plot ends."""
+        return self._panel.proof.heading.text(), self._panel.proof.history[-1][1]
+
+    def set_white_level(self, share):
+        self._panel.white.set_share(share)
+
+
+class ScanCard(_Panel):
+    @property
+    def _card(self):
+        return self._view.picture_editor.panel.scan
+
+    @property
+    def _washes(self):
+        return self._view.picture_editor.scene.washes
+
+    @property
+    def is_shown(self):
+        return self._card.isVisible()
+
+    @property
+    def covers_picture(self):
+        """Whether the cleaned page or the confidence lies over the picture."""
+        return bool(self._washes)
+
+    @property
+    def shows_plot(self):
+        return self._card.plot is not None and self._card.plot.isVisible()
+
+    @property
+    def samplers_compared(self):
+        return list(self._card.race)
+
+    @property
+    def samplers_plotted(self):
+        return [curve.name() for curve in self._card.plot.listDataItems()]
+
+    def cover_at(self, place):
+        """Return the level of what lies over the picture, at one pixel."""
+        x, y = place
+        return self._washes[0].levels[0][y, x]
+
+    def show_cleaned_page(self):
+        self._show(Showing.PAGE)
+
+    def show_confidence(self):
+        self._show(Showing.CONFIDENCE)
+
+    def compare_samplers(self):
+        QTest.mouseClick(self._card.compare, _LEFT)
+
+    def trace(self):
+        assert self._card.trace.isVisible()
+        QTest.mouseClick(self._card.trace, _LEFT)
+
+    def _show(self, showing):
+        QTest.mouseClick(self._card.choices[showing], _LEFT, pos=QPoint(6, 10))
+        self._user.wait(lambda: not self._view.picture_editor.scan_views.busy)
