@@ -21,7 +21,7 @@ from PIL import Image
 
 from benchmarks.figures import seconds, show
 from inkapp.formats.masks import write_mask
-from inkapp.image.objects import Box
+from inkapp.geometry.objects import Box
 from inkapp.ink.strokes import Stroke
 from inkapp.project import object_edits, stroke_edits
 from inkapp.project.backups import backup_of

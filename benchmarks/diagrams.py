@@ -9,9 +9,8 @@ import numpy as np
 
 import inkapp
 from benchmarks.figures import DATA, seconds, show
-from inkapp.ink.diagram.links import find_links
+from inkapp.ink.diagram.links import find_links, survey
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
-from inkapp.ink.diagram.survey import survey
 from inkapp.ink.strokes import Drawing, Stroke
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"

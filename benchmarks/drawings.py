@@ -7,8 +7,8 @@ from zlib import crc32
 
 import inkapp
 from benchmarks.figures import DATA
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.tasks.measures import Measures, measure
 from tools.train_prior import STEPS, train_prior
@@ -22,7 +22,7 @@ def read(folder: str, pattern: str = "*.inkml") -> list[Drawing]:
 
 def evaluate(model: InkModel, drawings: Sequence[Drawing]) -> Measures:
     recogniser = Recogniser(model)
-    found = (measure(d.symbols, recogniser.recognise(d.strokes).symbols) for d in drawings)
+    found = (measure(d.symbols, recogniser.predict(d.strokes).symbols) for d in drawings)
     return sum(found, Measures())
 
 

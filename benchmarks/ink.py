@@ -10,15 +10,14 @@ import numpy as np
 import inkapp
 from benchmarks.drawings import evaluate, prior_without, read
 from benchmarks.figures import DATA, seconds, show
-from inkapp.inference.junction_tree import SAME_LABEL
-from inkapp.inference.partitions import Constraints, solve_partition
+from inkapp.inference.partitions.constrained import Constraints, solve_partition
+from inkapp.inference.partitions.junction_tree import SAME_LABEL
 from inkapp.ink.corrections import HasClass
-from inkapp.ink.model import InkModel
-from inkapp.ink.pages import MeasuredPage
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_joins, true_partition
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import MeasuredPage, Recogniser
 from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.ink.training import train
-from inkapp.ink.truth import UNKNOWN, point_owners, true_joins, true_partition
+from inkapp.ink.train.training import fit
 from inkapp.tasks.measures import Measures
 
 LABELS_ONLY = np.where(np.arange(3) == SAME_LABEL, -1e6, 0)
@@ -53,8 +52,8 @@ def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offs
 
 
 def report(kind: str, symbols: float, diagrams: float | None = None) -> InkModel:
-    model, val = train(read(f"{kind}/train")), read(f"{kind}/val")
-    result, recognise = evaluate(model, val), Recogniser(model).recognise
+    model, val = fit(read(f"{kind}/train")), read(f"{kind}/val")
+    result, recognise = evaluate(model, val), Recogniser(model).predict
     show(f"{kind} val: strokes", 100 * result.strokes.share, "%")
     show(f"{kind} val: symbols", 100 * result.symbols.share, "%", least=symbols)
     show(f"{kind} val: diagrams", 100 * result.diagrams.share, "%", least=diagrams)
@@ -92,7 +91,7 @@ def unseen_charts() -> None:
     pages = [(int(p.stem.split("_")[1].rstrip("b")) % 2, inkapp.read_ink(p)) for p in paths]
     total = Measures()
     for fold in range(2):
-        model = train([d for chart, d in pages if chart != fold], start=prior_without("flowcharts"))
+        model = fit([d for chart, d in pages if chart != fold], start=prior_without("flowcharts"))
         total += evaluate(model, [drawing for chart, drawing in pages if chart == fold])
     show("flowcharts, unseen charts: strokes", 100 * total.strokes.share, "%")
     show("flowcharts, unseen charts: symbols", 100 * total.symbols.share, "%")
@@ -102,8 +101,8 @@ def speed() -> None:
     model = InkModel.built_in()
     first, again = [], []
     for drawing in (d for d in read("flowcharts/val") if 90 <= len(d.strokes) <= 110):
-        first.append(seconds(lambda d=drawing: Recogniser(model).recognise(d.strokes), 3))
-        solve = partial(Recogniser(model).recognise, drawing.strokes)
+        first.append(seconds(lambda d=drawing: Recogniser(model).predict(d.strokes), 3))
+        solve = partial(Recogniser(model).predict, drawing.strokes)
         corrections = [HasClass(solve().symbols[0].pieces, "arrow")]
         again.append(seconds(partial(solve, corrections), 3))
     show("labelling 90 to 110 strokes, warm, median", 1e3 * np.median(first), "ms", most=50)
@@ -112,7 +111,7 @@ def speed() -> None:
 
 def training() -> None:
     drawings = read("flowcharts", "*/*.inkml")
-    show(f"training on {len(drawings)} flowcharts", seconds(lambda: train(drawings)), "s", most=180)
+    show(f"training on {len(drawings)} flowcharts", seconds(lambda: fit(drawings)), "s", most=180)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     show("peak memory of the process", peak, "GB", most=2)
 

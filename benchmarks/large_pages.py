@@ -13,9 +13,9 @@ from benchmarks.drawings import evaluate, read
 from benchmarks.figures import seconds, show
 from inkapp.arrays import Floats
 from inkapp.ink.corrections import HasClass
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
-from inkapp.ink.statements import renumbered
+from inkapp.ink.recognise.constraints import renumbered
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.tasks.measures import measure
 
@@ -53,7 +53,7 @@ def _points(drawing: Drawing) -> Floats:
 
 
 def time_page(name: str, page: Drawing) -> None:
-    recognise, strokes = Recogniser(InkModel.built_in()).recognise, page.strokes
+    recognise, strokes = Recogniser(InkModel.built_in()).predict, page.strokes
     name, scale = f"{name}, {len(strokes):,} strokes", round(len(strokes) / STROKES)
     show(f"{name}: labelling", seconds(partial(recognise, strokes)), "s", most=5 * scale)
     if page.symbols:

@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.drawings import evaluate, prior_without, read
 from benchmarks.figures import show
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Symbol, merge_pieces
-from inkapp.ink.training import train, update
+from inkapp.ink.train.training import fit, update
 from inkapp.project.pieces import ink_of
 
 Suggest = Callable[[Sequence[Symbol]], Sequence[Symbol]]
@@ -20,7 +20,7 @@ Suggest = Callable[[Sequence[Symbol]], Sequence[Symbol]]
 
 def ten_drawings() -> None:
     for kind, step, target in ("flowcharts", 20, 90), ("circuits", 10, 82):
-        model = train(read(f"{kind}/train")[::step], start=prior_without(kind))
+        model = fit(read(f"{kind}/train")[::step], start=prior_without(kind))
         share = evaluate(model, read(f"{kind}/val")).symbols.share
         show(f"{kind} val after 10 drawings: symbols", 100 * share, "%", least=target)
 
@@ -54,7 +54,7 @@ def simulated_user() -> None:
     solved = unsolved = 0
     times = []
     for index, drawing in enumerate(drawings):
-        recognise, strokes = Recogniser(model).recognise, drawing.strokes
+        recognise, strokes = Recogniser(model).predict, drawing.strokes
         solved += corrections(drawing, lambda c, r=recognise, s=strokes: r(s, (), c).symbols)
         unsolved += corrections(drawing, without_solving(recognise(strokes).symbols))
         start = time.perf_counter()
@@ -72,7 +72,7 @@ def forgetting() -> None:
     later = {
         "built-in": model,
         "after one more flowchart": update(model, read("flowcharts/train")[:1]),
-        "after 5 circuits": train(read("circuits/train")[::20], start=model),
+        "after 5 circuits": fit(read("circuits/train")[::20], start=model),
     }
     for name, each in later.items():
         show(f"flowchart symbols, {name}", 100 * evaluate(each, val).symbols.share, "%")

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.figures import seconds, show
 from benchmarks.grabcut import Photograph, iou, photographs
-from inkapp.image.segmenter import Segmenter
+from inkapp.image.segment.segmenter import Segmenter
 
 MOST_CLICKS = 20
 

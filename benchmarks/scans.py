@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.figures import DATA, show
-from inkapp.image.scans import SAMPLERS, Scan
+from inkapp.image.scans.binarisation import SAMPLERS, Scan
 
 
 def pages():

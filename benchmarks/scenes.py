@@ -10,8 +10,8 @@ import numpy as np
 
 from benchmarks.figures import DATA, seconds, show
 from inkapp.image.extra import is_installed
-from inkapp.image.labelled import VOID, Labelled
-from inkapp.image.scene_model import PictureModel, train_pictures
+from inkapp.image.labelled import VOID, LabelledPicture
+from inkapp.image.regions.model import RegionModel
 from inkapp.tasks.datasets import open_datasets
 from inkapp.tasks.evaluating import evaluate
 from inkapp.tasks.picture_sources import example as example_of
@@ -21,40 +21,40 @@ SCRIBBLE_SPACING = 40
 """Scribbles are simulated by keeping one row of the mask in so many."""
 
 
-def read(split: str) -> tuple[list[Labelled], tuple[str, ...]]:
+def read(split: str) -> tuple[list[LabelledPicture], tuple[str, ...]]:
     with open_datasets([DATA / "scenes" / split]) as (dataset,):
         table = dataset.table
     return [replace(example_of(each, table), key=each.path) for each in dataset.pictures], table
 
 
-def scribbled(example: Labelled) -> Labelled:
+def scribbled(example: LabelledPicture) -> LabelledPicture:
     ids, rows = example.ids(), slice(SCRIBBLE_SPACING // 2, None, SCRIBBLE_SPACING)
     marks = np.full_like(ids, VOID)
     marks[rows] = ids[rows]
-    return Labelled(example.rgb, lambda: marks)
+    return LabelledPicture(example.rgb, lambda: marks)
 
 
-def mirrored(example: Labelled) -> Labelled:
+def mirrored(example: LabelledPicture) -> LabelledPicture:
     rgb, ids = example.rgb()[:, ::-1].copy(), example.ids()[:, ::-1]
-    return Labelled(lambda: rgb, lambda: ids, (example.key, "mirrored"))
+    return LabelledPicture(lambda: rgb, lambda: ids, (example.key, "mirrored"))
 
 
-def percent_right(model: PictureModel) -> float:
+def percent_right(model: RegionModel) -> float:
     return 100 * evaluate([DATA / "scenes" / "val"], model)[0].pixels.share
 
 
 def measure(engine: str) -> None:
     train, classes = read("train")
-    model = train_pictures(train, classes, engine)
+    model = RegionModel.fit(train, classes, engine)
     show(f"{engine}: pixels right", percent_right(model), "%", least=TARGETS[engine])
-    model = train_pictures([scribbled(each) for each in train], classes, engine)
+    model = RegionModel.fit([scribbled(each) for each in train], classes, engine)
     show(f"{engine}: pixels right, from scribbles", percent_right(model), "%")
 
     # The window has described the newest picture already, in order to suggest its labels.
     many = [*train, *read("val")[0], *map(mirrored, train[:10])]
-    train_pictures(many, classes, engine)
+    RegionModel.fit(many, classes, engine)
     many[-1] = replace(many[-1], key=None)
-    taken = seconds(lambda: train_pictures(many, classes, engine), repeats=2)
+    taken = seconds(lambda: RegionModel.fit(many, classes, engine), repeats=2)
     show(f"{engine}: training again on accepting the 100th picture", taken, "s", most=2)
 
 

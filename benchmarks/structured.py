@@ -11,9 +11,9 @@ from itertools import product
 import numpy as np
 
 from benchmarks.figures import DATA, show
-from inkapp.inference.chains import chain_edges
-from inkapp.learning.crf import CrfExamples, TableField, grid_edges
+from inkapp.inference.message_passing import chain_edges
 from inkapp.learning.learners import LEARNERS, fit
+from inkapp.learning.structured.crf import CrfExamples, TableField, grid_edges
 
 LETTERS, SNAKE_PARTS = 26, 11
 

@@ -10,11 +10,11 @@ import numpy as np
 
 from benchmarks.drawings import evaluate, read
 from benchmarks.figures import seconds, show
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.tracing.labels import Samples
-from inkapp.ink.training import train
+from inkapp.ink.train.training import fit
 from inkapp.tasks.tracing import trace_picture
 
 PICTURES = [(1000, 1), (1200, 2), (1600, 2), (1600, 3), (2000, 2), (2400, 5)]
@@ -53,7 +53,7 @@ def right_length(model, pages):
         labelled, side = truth.owners >= 0, max(picture.frame.shape)
         whole += labelled.sum() / side
         if strokes:
-            found = Drawing(strokes, recogniser.recognise(strokes).symbols)
+            found = Drawing(strokes, recogniser.predict(strokes).symbols)
             nearest = Samples.of(found).owners_near(truth.points, picture.pen_width + 2)
             agree = _classes(found)[nearest] == _classes(picture.drawing)[truth.owners]
             right += agree[labelled].sum() / side
@@ -65,7 +65,7 @@ def _classes(drawing):
 
 
 def main():
-    model, val = train(read("flowcharts/train")), read("flowcharts/val")
+    model, val = fit(read("flowcharts/train")), read("flowcharts/val")
     share = right_length(model, traced_pages(val))
     show("flowcharts val, traced: ink length with the right class", 100 * share, "%", least=92)
     show("flowcharts val, pen-drawn: symbols", 100 * evaluate(model, val).symbols.share, "%")

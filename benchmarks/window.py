@@ -33,7 +33,7 @@ from inkapp.gui.canvas.parts import Grip, Sample
 from inkapp.gui.commands import Command
 from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
 from inkapp.gui.window import Window
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.page import Page
 from inkapp.project.project import Project

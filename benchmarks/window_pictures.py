@@ -16,9 +16,9 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.figures import DATA, show
 from benchmarks.journeys import open_window
 from benchmarks.window_clocks import felt, longest_frame, timed, wait
+from inkapp.geometry.objects import Polygon, Scribble
 from inkapp.gui.window import Window
-from inkapp.image.objects import Polygon, Scribble
-from inkapp.image.segmenter import Segmenter
+from inkapp.image.segment.segmenter import Segmenter
 from inkapp.project import object_edits
 from inkapp.project.picture_page import PictureObject, PicturePage
 

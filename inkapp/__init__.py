@@ -6,19 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from inkapp.errors import InkappError as InkappError
     from inkapp.formats.ink_files import read_ink as read_ink
-    from inkapp.image.segmenter import Segmenter as Segmenter
+    from inkapp.geometry.shapes.fitting import fit_shapes as fit_shapes
+    from inkapp.image.segment.segmenter import Segmenter as Segmenter
     from inkapp.inference.minimise import persistent_labels as persistent_labels
     from inkapp.inference.minimise import solve_potts as solve_potts
-    from inkapp.shapes.fitting import fit_shapes as fit_shapes
 
 # Each name is imported on first use, so that `import inkapp` costs nothing.
 _HOMES = {
     "InkappError": "inkapp.errors",
     "read_ink": "inkapp.formats.ink_files",
-    "Segmenter": "inkapp.image.segmenter",
+    "Segmenter": "inkapp.image.segment.segmenter",
     "persistent_labels": "inkapp.inference.minimise",
     "solve_potts": "inkapp.inference.minimise",
-    "fit_shapes": "inkapp.shapes.fitting",
+    "fit_shapes": "inkapp.geometry.shapes.fitting",
 }
 __all__ = list(_HOMES)
 

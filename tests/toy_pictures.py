@@ -5,7 +5,7 @@ import numpy as np
 from PIL import Image
 
 from inkapp.formats.masks import write_mask
-from inkapp.image.labelled import Labelled
+from inkapp.image.labelled import LabelledPicture
 
 CLASSES = ("grass", "ball", "pond")
 _COLOURS = np.array([[70, 150, 60], [210, 50, 40], [40, 60, 200]], np.uint8)
@@ -18,7 +18,7 @@ def disc(class_id=1, x=30):
 
 
 def labelled(rgb, ids):
-    return Labelled(lambda: rgb, lambda: ids)
+    return LabelledPicture(lambda: rgb, lambda: ids)
 
 
 def write_mask_folder(folder, discs=((1, 30), (1, 60), (2, 40)), classes=CLASSES):

@@ -17,13 +17,13 @@ from PIL import Image
 from benchmarks.figures import DATA
 from benchmarks.grabcut import photographs
 from inkapp.arrays import Floats, Ints
-from inkapp.image.classic import ROUNDS, ClassicEngine, questions, weigh
-from inkapp.image.cues import Cues
-from inkapp.image.prompts import read_prompt
 from inkapp.image.resizing import Pixels
+from inkapp.image.segment.classic import ROUNDS, ClassicEngine, questions, weigh
+from inkapp.image.segment.cues import Cues
+from inkapp.image.segment.engine import read_prompt
 from inkapp.learning import archive
 from inkapp.learning.forest import sigmoid
-from inkapp.learning.tape import Adam, Tape, Weights, fit_scale, one_cycle
+from inkapp.learning.networks.autodiff import Adam, Tape, Weights, fit_scale, one_cycle
 
 FOLDS = 4
 STEPS = 3000

@@ -16,14 +16,13 @@ import inkapp
 from benchmarks.figures import DATA
 from inkapp.arrays import Bools
 from inkapp.formats.ink_files import find_ink_files
-from inkapp.ink.lessons import Lesson
-from inkapp.ink.model import InkModel
-from inkapp.ink.network import BLOCKS, input_scales, with_classes
-from inkapp.ink.potentials import Weights
-from inkapp.ink.recognition import UNCLASSED
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.network import BLOCKS, input_scales, with_classes
+from inkapp.ink.recognise.potentials import Weights
+from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing
-from inkapp.ink.teaching import teach, with_classes_of
-from inkapp.learning.calibration import UNCALIBRATED
+from inkapp.ink.train.descent import Lesson, teach, with_classes_of
+from inkapp.learning.forest import UNCALIBRATED
 from inkapp.progress import silent
 
 SHARES = {"flowcharts/train": 3, "circuits/train": 2, "homework/train": 2, "maths": 1.5}

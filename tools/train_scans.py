@@ -16,7 +16,7 @@ from torch.nn import functional
 from benchmarks.scans import pages
 from inkapp.arrays import Bools, Floats
 from inkapp.image.resizing import Pixels
-from inkapp.image.scan_cues import CUES, cues, darkness, ink_strength
+from inkapp.image.scans.evidence import CUES, cues, darkness, ink_strength
 from inkapp.learning import archive
 from tools.made_scans import damaged, made_page, random
 
@@ -36,7 +36,7 @@ def layer(before: int, after: int) -> nn.Sequential:
 
 
 class Network(nn.Module):
-    """The twin of `inkapp.image.scan_network`, with batch normalisation."""
+    """The twin of `inkapp.image.scans.evidence`, with batch normalisation."""
 
     def __init__(self) -> None:
         super().__init__()

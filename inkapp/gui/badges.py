@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from inkapp.gui.commands import CLASS_KEYS
 from inkapp.gui.theme import colours, legible, text_on
-from inkapp.ink.recognition import UNCLASSED
+from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.project.classes import ObjectClass
 
 

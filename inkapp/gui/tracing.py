@@ -6,12 +6,12 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 
+from inkapp.geometry.objects import Mask
 from inkapp.gui.actions import Handlers
 from inkapp.gui.commands import Command, with_keys
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.image.labelled import Rgb
-from inkapp.image.objects import Mask
 from inkapp.ink.strokes import Stroke
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Status

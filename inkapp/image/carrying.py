@@ -9,12 +9,12 @@ from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
-from inkapp.image.objects import NO_PIXELS, Bounds, Mask
-from inkapp.image.refining import refine
+from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
+from inkapp.geometry.shapes.families import Homographies
+from inkapp.geometry.shapes.fitting import MATCHES, Fit, Homography, fit_family
 from inkapp.image.resizing import Pixels, averaged, shape_within
+from inkapp.image.segment.refining import refine
 from inkapp.progress import Progress, silent, stage
-from inkapp.shapes.families import Homographies
-from inkapp.shapes.fitting import MATCHES, Fit, Homography, fit_family
 
 MATCHED_PIXELS = 700_000
 FEATURES = 3000

@@ -5,10 +5,10 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 
 from inkapp.arrays import Floats
+from inkapp.geometry.curve import Curve
+from inkapp.geometry.shapes.curves import fit_curves
 from inkapp.image.resizing import Pixels, averaged, shape_within
 from inkapp.progress import Progress, silent, stage
-from inkapp.shapes.curve import Curve
-from inkapp.shapes.curves import fit_curves
 
 EDGE_PIXELS = 300_000
 """Edges are found in a picture of at most this size. `TOLERANCE` is in its pixels."""

@@ -15,7 +15,7 @@ Rgb = NDArray[np.uint8]
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class LabelledPicture:
     """A picture and its labels, which are fetched only when needed.
 
     Attributes:

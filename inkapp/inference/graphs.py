@@ -1,4 +1,9 @@
-"""Graphs as directed arcs in opposite pairs: implied by a pixel grid, or listed."""
+"""Graphs as directed arcs in opposite pairs: implied by a pixel grid, or listed.
+
+Connected components, by union-find.
+
+Spreading from seed nodes over a listed graph: distances along paths, and diffusion.
+"""
 
 from collections.abc import Sequence
 from math import prod
@@ -7,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkapp.arrays import Ints
+from inkapp.arrays import Floats, Ints
 from inkapp.compiled import inlined, kernel
 
 MAX_ARCS = 2**32 - 3
@@ -121,3 +126,70 @@ def _list_arcs(nodes: int, edges: Ints) -> tuple[Ints, Ints, Ints, Ints]:
             heads[arcs[edge, end]] = edges[edge, 1 - end]
             opposites[arcs[edge, end]] = arcs[edge, 1 - end]
     return first[:-1], heads, opposites, arcs
+
+
+@inlined
+def find_root(parent: Ints, node: int) -> int:
+    """Follow `parent` to the node that is its own parent, halving the path on the way."""
+    while parent[node] != node:
+        parent[node] = parent[parent[node]]
+        node = parent[node]
+    return node
+
+
+@kernel
+def components(count: int, edges: Ints) -> Ints:
+    """Number each node's component from 0, in order of the components' first nodes."""
+    parent = np.arange(count)
+    for edge in range(len(edges)):
+        a, b = find_root(parent, edges[edge, 0]), find_root(parent, edges[edge, 1])
+        parent[max(a, b)] = min(a, b)
+    number = np.empty(count, np.int64)
+    found = 0
+    for node in range(count):
+        root = find_root(parent, node)
+        if root == node:
+            number[node] = found
+            found += 1
+        else:
+            number[node] = number[root]
+    return number
+
+
+_SWEEPS = 40
+
+
+@kernel
+def path_costs(graph: Graph, costs: Floats, start: Floats, highest: bool) -> Floats:
+    """Return the least `start` value plus the sum of a path's arc costs, or else their `highest`.
+
+    Sweeping to and fro beats a heap on the small graphs, numbered in rows, that this is for.
+    """
+    reached = start.copy()
+    for sweep in range(graph.nodes + 1):
+        changed = False
+        for step in range(graph.nodes):
+            node = graph.nodes - 1 - step if sweep % 2 else step
+            for arc in range(graph.first[node], graph.first[node + 1]):
+                there = reached[graph.heads[arc]]
+                through = max(there, costs[arc]) if highest else there + costs[arc]
+                if through < reached[node]:
+                    reached[node], changed = through, True
+        if not changed:
+            break
+    return reached
+
+
+@kernel
+def diffuse(graph: Graph, weights: Floats, values: Floats, holds: Floats) -> Floats:
+    """Approach the minimum of sum(holds * (x - values)**2) + sum(weights * differences**2)."""
+    x = values.copy()
+    for sweep in range(_SWEEPS):
+        for step in range(graph.nodes):
+            node = graph.nodes - 1 - step if sweep % 2 else step
+            total, pull = holds[node] * values[node], holds[node]
+            for arc in range(graph.first[node], graph.first[node + 1]):
+                total += weights[arc] * x[graph.heads[arc]]
+                pull += weights[arc]
+            x[node] += 1.6 * (total / pull - x[node])
+    return x

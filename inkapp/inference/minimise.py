@@ -9,12 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkapp.arrays import Ints
-from inkapp.inference.cuts import Flow
-from inkapp.inference.kovtun import UNPROVED, kovtun
-from inkapp.inference.moves import expand, swap
+from inkapp.inference.cuts.max_flow import Flow
+from inkapp.inference.cuts.moves import expand, swap
 from inkapp.inference.potts import Potts
 from inkapp.inference.problems import Problem, StatedLabelCosts, Weight
-from inkapp.inference.pruning import Watch, prove
+from inkapp.inference.proofs.persistency import UNPROVED, Watch, kovtun, prove
 from inkapp.progress import OutOfTime, Progress, silent, until
 
 _MOVES = {"expansion": expand, "swap": swap}
@@ -144,7 +143,7 @@ def _descend(
 def _exactly(
     problem: Problem, progress: Progress, watch: Watch | None, deadline: float
 ) -> PottsResult:
-    from inkapp.inference.exact import solve_exactly
+    from inkapp.inference.proofs.exact import solve_exactly
 
     potts, scale = problem.in_integers()
     found = solve_exactly(potts, progress, watch, deadline)

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats
+from inkapp.geometry.objects import Bounds, Mask
 from inkapp.image.labelled import Rgb
-from inkapp.image.objects import Bounds, Mask
 from inkapp.ink.strokes import Drawing, Symbol
 
 MARGIN = 0.02

@@ -1,9 +1,8 @@
 """The one way to learn a structured model's weights. Importing it loads no solver."""
 
 from inkapp.arrays import Floats
-from inkapp.learning.perceptron import fit_perceptron
-from inkapp.learning.ssvm import fit_ssvm
-from inkapp.learning.structured import PASSES, Fit, StructuredModel
+from inkapp.learning.structured.model import PASSES, Fit, StructuredModel
+from inkapp.learning.structured.online import fit_perceptron, fit_ssvm
 from inkapp.progress import Progress, silent
 
 LEARNERS = ("likelihood", "perceptron", "ssvm")
@@ -43,7 +42,7 @@ def fit(
     if learner == "ssvm":
         dual = resume.dual if resume else None
         return fit_ssvm(model, start, deviation, passes, dual, seed, progress)
-    from inkapp.learning.likelihood import fit_likelihood  # SciPy is slow to import
+    from inkapp.learning.structured.likelihood import fit_likelihood  # SciPy is slow to import
 
     curve: list[float] = []
     weights = fit_likelihood(model, start, deviation, progress, passes, curve.append)

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkapp.ink.diagram.segments import Segment, joined
+from inkapp.geometry.curve import Curve, CurveKind
+from inkapp.geometry.shapes.refitting import curve_through
+from inkapp.ink.diagram.parts import Segment, joined
 from inkapp.ink.strokes import Stroke
 from inkapp.project.page import ConfirmedSymbol
 from inkapp.project.pieces import InkSet, Pieces
-from inkapp.shapes.curve import Curve, CurveKind
-from inkapp.shapes.refitting import curve_through
 
 Shift = tuple[float, float]
 

@@ -7,8 +7,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from inkapp.errors import InkappError
-from inkapp.ink.diagram.parts import LinkKind, Role
-from inkapp.ink.diagram.segments import Form, Segment, joined
+from inkapp.ink.diagram.parts import Form, LinkKind, Role, Segment, joined
 from inkapp.ink.strokes import Symbol
 from inkapp.project.page import ConfirmedSymbol, FixedLink, Page, require_suggestion
 from inkapp.project.pieces import InkSet, Pieces

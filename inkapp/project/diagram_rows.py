@@ -8,13 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from inkapp.ink.diagram.parts import LinkKind
-from inkapp.ink.diagram.segments import Form, Segment
+from inkapp.geometry.curve import Curve, CurveKind
+from inkapp.ink.diagram.parts import Form, LinkKind, Segment
 from inkapp.project.database import Row
 from inkapp.project.history import Recorder
 from inkapp.project.page import ConfirmedSymbol, FixedLink, Page
 from inkapp.project.stroke_rows import StrokeIds
-from inkapp.shapes.curve import Curve, CurveKind
 
 
 def read_links(db: sqlite3.Connection, item: int) -> tuple[FixedLink, ...]:

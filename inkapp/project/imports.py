@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from inkapp.geometry.curve import Curve
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import picture_rows
@@ -19,7 +20,6 @@ from inkapp.project.pieces import is_fully_labelled, is_scatter
 from inkapp.project.shape_rows import ShapeRows
 from inkapp.project.stroke_rows import StrokeRows
 from inkapp.project.traits import Origin, Traits
-from inkapp.shapes.curve import Curve
 
 
 @dataclass(frozen=True)

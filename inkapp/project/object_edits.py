@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from inkapp.errors import InkappError
-from inkapp.image.objects import Mask, Polygon, Shape, free_area, union
+from inkapp.geometry.objects import Mask, Polygon, Shape, free_area, union
 from inkapp.project import hint_edits
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.traits import Origin, TraitsChange

@@ -9,16 +9,15 @@ from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
 from inkapp.errors import InkappError
+from inkapp.geometry.curve import Curve
 from inkapp.ink.corrections import Apart, Correction
-from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
-from inkapp.ink.diagram.segments import Segment
+from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, Segment
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.classes import ObjectClass
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import AnySymbol, InkSet, Pieces
 from inkapp.project.stroke_rows import StrokeIds
 from inkapp.project.traits import Origin, Traits
-from inkapp.shapes.curve import Curve
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from inkapp.image.objects import Bounds, Figure, Shape
+from inkapp.geometry.objects import Bounds, Figure, Shape
 from inkapp.project.classes import ObjectClass
 from inkapp.project.traits import Origin, Traits
 

@@ -10,7 +10,7 @@ from typing import Self, TypeVar, cast
 
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.project import (
     backups,
     classes,

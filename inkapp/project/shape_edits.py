@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from inkapp.errors import InkappError
+from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.strokes import Piece, Symbol
 from inkapp.project import curves, symbol_edits
@@ -15,7 +16,6 @@ from inkapp.project.legacies import pass_on
 from inkapp.project.page import ConfirmedSymbol, Page, map_corrections, without
 from inkapp.project.pieces import InkSet, Pieces, ink_of, point_count, whole_strokes
 from inkapp.project.traits import Origin
-from inkapp.shapes.curve import Curve, CurveKind
 
 Shapes = Sequence[tuple[Curve, Pieces]]
 """Curves, each with the ink that it was fitted to."""

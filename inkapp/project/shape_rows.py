@@ -8,7 +8,17 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
-from inkapp.image.objects import CURVED, Bounds, Box, Figure, Mask, Point, Polygon, Scribble, Shape
+from inkapp.geometry.objects import (
+    CURVED,
+    Bounds,
+    Box,
+    Figure,
+    Mask,
+    Point,
+    Polygon,
+    Scribble,
+    Shape,
+)
 from inkapp.project.database import Row, insert_row, select_row
 
 _FIGURES: dict[str, type[Figure]] = {

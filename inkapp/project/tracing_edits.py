@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from inkapp.image.objects import Mask
+from inkapp.geometry.objects import Mask
 from inkapp.project.page import ConfirmedSymbol
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.traits import Origin, Traits

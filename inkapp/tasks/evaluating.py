@@ -11,9 +11,9 @@ import numpy as np
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import PictureLabels
 from inkapp.image.labelled import Rgb
-from inkapp.image.scene_model import PictureModel
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.image.regions.model import RegionModel
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
@@ -36,7 +36,7 @@ def evaluate(
 ) -> tuple[Measures | PictureMeasures, Report]:
     """Measure what the model finds, from strokes or pixels alone, against the datasets' labels."""
     with open_datasets(paths) as datasets:
-        if isinstance(model, PictureModel):
+        if isinstance(model, RegionModel):
             return _evaluate_pictures(datasets, model, progress)
         drawings = pen_drawings_of(datasets, "Give a picture model with --model.")
         return _evaluate_ink(drawings, model, progress)
@@ -53,7 +53,7 @@ def _evaluate_ink(
 
 
 def _evaluate_pictures(
-    datasets: Sequence[Dataset], model: PictureModel, progress: Progress
+    datasets: Sequence[Dataset], model: RegionModel, progress: Progress
 ) -> tuple[PictureMeasures, Report]:
     advice = "Give an ink model with --model."
     pictures = distinct(source for each in datasets for source in pictures_of(each, advice))
@@ -71,16 +71,16 @@ def _evaluate_pictures(
 
 
 def _score_drawing(model: InkModel, drawing: Drawing) -> Measures:
-    return measure(drawing.symbols, Recogniser(model).recognise(drawing.strokes).symbols)
+    return measure(drawing.symbols, Recogniser(model).predict(drawing.strokes).symbols)
 
 
 def _score_picture(
-    model: PictureModel, table: Sequence[str], picture: tuple[Rgb, PictureLabels]
+    model: RegionModel, table: Sequence[str], picture: tuple[Rgb, PictureLabels]
 ) -> Tally:
     rgb, truth = picture[0], painted(picture[1], table)
     known = truth >= 0
     same = np.equal.outer(np.array(table), np.array(model.classes))
-    right = same[truth[known], model.label(rgb).ids[known]]
+    right = same[truth[known], model.predict(rgb).ids[known]]
     return Tally(int(right.sum()), right.size)
 
 

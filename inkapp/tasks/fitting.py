@@ -5,8 +5,8 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes, write_bytes
 from inkapp.formats.points import PointTable, parse_points, serialise_labelled
+from inkapp.geometry.shapes.fitting import Fit, fit_shapes
 from inkapp.progress import Progress, silent
-from inkapp.shapes.fitting import Fit, fit_shapes
 
 
 def read_points(source: Path, columns: int | None = None) -> PointTable:

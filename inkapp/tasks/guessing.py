@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats
 from inkapp.formats.exchange import BACKGROUND
-from inkapp.image.objects import Bounds, Mask, union
+from inkapp.geometry.objects import Bounds, Mask, union
+from inkapp.image.regions.model import RegionModel
 from inkapp.image.resizing import Pixels
-from inkapp.image.scene_model import PictureModel
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.picture_page import PictureObject, PicturePage
@@ -39,8 +39,8 @@ class Guess:
     confidence: Floats
 
     @classmethod
-    def of(cls, model: PictureModel, rgb: Pixels, progress: Progress) -> "Guess":
-        labelling = model.label(rgb, progress)
+    def of(cls, model: RegionModel, rgb: Pixels, progress: Progress) -> "Guess":
+        labelling = model.predict(rgb, progress)
         names = tuple(dict.fromkeys(name for name in model.classes if name != BACKGROUND))
         ids = np.array([(BACKGROUND, *names).index(name) for name in model.classes], np.uint8)
         return cls(names, ids[labelling.ids], labelling.confidence)
@@ -104,7 +104,7 @@ class Guesser:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._model = ModelInUse(project, Kind.IMAGE)
-        self._last: tuple[PictureModel, Pixels, Guess] | None = None
+        self._last: tuple[RegionModel, Pixels, Guess] | None = None
 
     def guess(self, page: PicturePage, rgb: Pixels, progress: Progress) -> Guess | None:
         """Return None unless the page is one that the model should label, or has carried work."""

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
-from inkapp.image.engine import Engine
-from inkapp.image.objects import Box, Mask, Polygon, Scribble
+from inkapp.geometry.objects import Box, Mask, Polygon, Scribble
 from inkapp.image.resizing import Pixels
-from inkapp.image.segmenter import Segmenter
+from inkapp.image.segment.engine import Engine
+from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Progress
 from inkapp.project.classes import NAMED_COLOURS
 from inkapp.project.picture_page import PictureObject, PicturePage

@@ -10,11 +10,11 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats, Ints
+from inkapp.geometry.curve import Curve
+from inkapp.geometry.shapes.curves import fit_curves
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.pieces import Pieces
-from inkapp.shapes.curve import Curve
-from inkapp.shapes.curves import fit_curves
 
 SAMPLES_ACROSS = 250
 """Ink is sampled evenly, this often along its diagonal, so that a slow pen counts for no more."""

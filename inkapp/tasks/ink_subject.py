@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import overload
 
-from inkapp.ink import training
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Symbol
+from inkapp.ink.train import training
 from inkapp.progress import Progress
 from inkapp.project.project import Project
 from inkapp.project.records import Prediction
@@ -38,7 +38,7 @@ class InkSubject:
         return base.knows(_Drawings(self._project, items))
 
     def fit(self, start: InkModel | None, items: Sequence[int], progress: Progress) -> InkModel:
-        return training.train(list(_Drawings(self._project, items)), progress, start=start)
+        return training.fit(list(_Drawings(self._project, items)), progress, start=start)
 
     def update(
         self, start: InkModel | None, new: Sequence[int], earlier: Sequence[int], progress: Progress
@@ -48,7 +48,7 @@ class InkSubject:
 
     def test(self, model: InkModel, item: int) -> tuple[Tally, list[Prediction]]:
         page = self._project.page(item)
-        found = Recogniser(model).recognise(page.strokes).symbols
+        found = Recogniser(model).predict(page.strokes).symbols
         predictions = [
             Prediction(item, symbol.id, match.class_name, match.confidence)
             for symbol in page.confirmed

@@ -11,8 +11,8 @@ from inkapp.formats import inkml
 from inkapp.formats.mask_folders import CLASSES, classes_file, read_classes
 from inkapp.formats.masks import mask_file
 from inkapp.image.labelled import Rgb
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
 from inkapp.tasks.batch import Report
@@ -22,7 +22,7 @@ from inkapp.tasks.models import Model
 from inkapp.tasks.sources import input_pictures, input_sources
 
 if TYPE_CHECKING:
-    from inkapp.image.scene_model import PictureModel
+    from inkapp.image.regions.model import RegionModel
 
 
 def label(
@@ -37,12 +37,12 @@ def label(
 
 
 def labelled_inkml(model: InkModel, drawing: Drawing) -> bytes:
-    symbols = Recogniser(model).recognise(drawing.strokes).symbols
+    symbols = Recogniser(model).predict(drawing.strokes).symbols
     return inkml.serialise(replace(drawing, symbols=symbols))
 
 
 def _label_pictures(
-    inputs: Sequence[Path], folder: Path, model: "PictureModel", progress: Progress
+    inputs: Sequence[Path], folder: Path, model: "RegionModel", progress: Progress
 ) -> Report:
     listed = read_classes(folder / CLASSES) if (folder / CLASSES).exists() else ()
     if listed != model.classes[: len(listed)]:
@@ -59,5 +59,5 @@ def _label_pictures(
     return report
 
 
-def _mask(model: "PictureModel", rgb: Rgb) -> bytes:
-    return mask_file(model.label(rgb).ids)
+def _mask(model: "RegionModel", rgb: Rgb) -> bytes:
+    return mask_file(model.predict(rgb).ids)

@@ -35,7 +35,7 @@ def start_without_model(project: Project, kind: Kind) -> None:
     """Put the model aside, with those of its classes that nothing is labelled with."""
     outgoing = _suggestible(project, kind)
     if kind is Kind.INK:
-        from inkapp.ink.model import InkModel
+        from inkapp.ink.recognise.model import InkModel
 
         project.models.add_base(kind, Making.EMPTY, InkModel.prior().to_bytes())
     else:

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, TypeAlias, Union
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes
-from inkapp.ink.model import KIND, InkModel
+from inkapp.ink.recognise.model import KIND, InkModel
 from inkapp.learning.archive import kind_of
 
 if TYPE_CHECKING:
-    from inkapp.image.scene_model import PictureModel
+    from inkapp.image.regions.model import RegionModel
 
 BUILT_IN = "flowchart"
 
-Model: TypeAlias = Union[InkModel, "PictureModel"]
+Model: TypeAlias = Union[InkModel, "RegionModel"]
 
 
 def load_model(name: str) -> Model:
@@ -38,9 +38,9 @@ def load_ink_model(name: str) -> InkModel:
 def model_from_bytes(data: bytes) -> Model:
     if kind_of(data) == KIND:
         return InkModel.from_bytes(data)
-    from inkapp.image.scene_model import PictureModel
+    from inkapp.image.regions.model import RegionModel
 
-    return PictureModel.from_bytes(data)
+    return RegionModel.from_bytes(data)
 
 
 def check_model_path(path: Path) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from inkapp.errors import InkappError
+from inkapp.geometry.objects import Box, Mask, Point, Shape
 from inkapp.image.carrying import carry
-from inkapp.image.objects import Box, Mask, Point, Shape
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
 from inkapp.project.items import Kind

@@ -5,8 +5,8 @@ from collections.abc import Collection
 import numpy as np
 
 from inkapp.errors import InkappError
+from inkapp.geometry.objects import CURVED, Arc, Curved, Line, Mask, Point, Scribble, union
 from inkapp.image.edges import fit_edges
-from inkapp.image.objects import CURVED, Arc, Curved, Line, Mask, Point, Scribble, union
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
 from inkapp.project.picture_page import PictureObject, PicturePage

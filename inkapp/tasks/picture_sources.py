@@ -16,8 +16,8 @@ from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.files import write_bytes
 from inkapp.formats.masks import UNLABELLED
 from inkapp.formats.pictures import read_picture
-from inkapp.image.labelled import Labelled, Rgb
-from inkapp.image.objects import NO_PIXELS, Point, union
+from inkapp.geometry.objects import NO_PIXELS, Point, union
+from inkapp.image.labelled import LabelledPicture, Rgb
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.picture_page import PictureObject
 from inkapp.project.project import Project
@@ -90,18 +90,20 @@ def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
     return (*labels.objects, *void)
 
 
-def example(source: Source[PictureLabels], table: Sequence[str]) -> Labelled:
+def example(source: Source[PictureLabels], table: Sequence[str]) -> LabelledPicture:
     """Give a picture to learn from, with ids that index the table. Nothing is read until used."""
     assert source.path is not None
     rgb = partial(read_rgb, source.path, source.page)
-    return Labelled(rgb, lambda: painted(source.read() or _changed(source), table))
+    return LabelledPicture(rgb, lambda: painted(source.read() or _changed(source), table))
 
 
 def snapshot_example(
     source: Source[PictureLabels], labels: PictureLabels, table: Sequence[str], key: Hashable
-) -> Labelled:
+) -> LabelledPicture:
     """Do as `example` does, with labels that the user's later edits cannot change."""
-    return Labelled(partial(_pixels_for, source, labels), partial(painted, labels, table), key)
+    return LabelledPicture(
+        partial(_pixels_for, source, labels), partial(painted, labels, table), key
+    )
 
 
 def with_pixels(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:

@@ -8,9 +8,9 @@ import numpy as np
 
 from inkapp.arrays import Ints
 from inkapp.formats.exchange import BACKGROUND
-from inkapp.image.labelled import VOID, Labelled
-from inkapp.image.objects import Mask, paint
-from inkapp.image.scene_model import PictureModel, train_pictures
+from inkapp.geometry.objects import Mask, paint
+from inkapp.image.labelled import VOID, LabelledPicture
+from inkapp.image.regions.model import RegionModel
 from inkapp.progress import Progress, silent
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
@@ -30,43 +30,43 @@ class PictureSubject:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def parse(self, data: bytes) -> PictureModel:
-        return PictureModel.from_bytes(data)
+    def parse(self, data: bytes) -> RegionModel:
+        return RegionModel.from_bytes(data)
 
-    def load(self, model: int | None) -> PictureModel | None:
+    def load(self, model: int | None) -> RegionModel | None:
         if model is None:
             return None
         loaded = self.parse(self._project.models.data(model))
         names = self._project.current_names(loaded.classes)
         return replace(loaded, classes=tuple(names[name] for name in loaded.classes))
 
-    def classes(self, model: PictureModel) -> Sequence[str]:
+    def classes(self, model: RegionModel) -> Sequence[str]:
         return [model.classes[label] for label in np.unique(model.exemplars.labels)]
 
     def teaches(self, item: int) -> bool:
         return bool(self._project.picture_page(item).confirmed)
 
-    def suits(self, base: PictureModel, items: Sequence[int]) -> bool:
+    def suits(self, base: RegionModel, items: Sequence[int]) -> bool:
         known, pages = set(self.classes(base)), map(self._project.picture_page, items)
         return any(each.class_name in known for page in pages for each in page.confirmed)
 
     def fit(
-        self, start: PictureModel | None, items: Sequence[int], progress: Progress
-    ) -> PictureModel:
+        self, start: RegionModel | None, items: Sequence[int], progress: Progress
+    ) -> RegionModel:
         classes, examples = self._examples(items)
-        return train_pictures(examples, classes, progress=progress, start=start)
+        return RegionModel.fit(examples, classes, progress=progress, start=start)
 
     def update(
         self,
-        start: PictureModel | None,
+        start: RegionModel | None,
         new: Sequence[int],
         earlier: Sequence[int],
         progress: Progress,
-    ) -> PictureModel:
+    ) -> RegionModel:
         """A model keeps exemplars of what it has learned, so nothing need be replayed."""
         return self.fit(start, new, progress)
 
-    def test(self, model: PictureModel, item: int) -> tuple[Tally, list[Prediction]]:
+    def test(self, model: RegionModel, item: int) -> tuple[Tally, list[Prediction]]:
         classes, examples = self._examples([item])
         if not examples:
             return Tally(), []
@@ -84,10 +84,10 @@ class PictureSubject:
         known = (truth >= 0) & (truth != VOID)
         return Tally(int((guess.ids == truth)[known].sum()), int(known.sum())), predictions
 
-    def curve(self, model: PictureModel) -> Sequence[float]:
+    def curve(self, model: RegionModel) -> Sequence[float]:
         return ()
 
-    def _examples(self, items: Sequence[int]) -> tuple[tuple[str, ...], list[Labelled]]:
+    def _examples(self, items: Sequence[int]) -> tuple[tuple[str, ...], list[LabelledPicture]]:
         project = self._project
         classes = tuple(dict.fromkeys([BACKGROUND, *project_classes(project)]))
         examples = []
@@ -116,11 +116,13 @@ def _width(mask: Mask) -> float:
     return 2 * float(depth.max())
 
 
-def _as_meant(example: Labelled, page: PicturePage) -> Labelled:
+def _as_meant(example: LabelledPicture, page: PicturePage) -> LabelledPicture:
     """Leave the pixels between the strokes of a sketch unlabelled."""
 
     def ids() -> Ints:
         marked = paint((each.shape.mask(page.frame) for each in page.confirmed), page.frame)
         return np.where(marked, example.ids(), VOID)
 
-    return Labelled(example.rgb, ids, (example.key, "sketch")) if _is_sketch(page) else example
+    return (
+        LabelledPicture(example.rgb, ids, (example.key, "sketch")) if _is_sketch(page) else example
+    )

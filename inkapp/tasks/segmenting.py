@@ -7,8 +7,8 @@ from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable
 from inkapp.formats.masks import read_ids, write_mask
 from inkapp.formats.pictures import read_picture
-from inkapp.image.prompts import read_prompt
-from inkapp.image.segmenter import Segmenter
+from inkapp.image.segment.engine import read_prompt
+from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Progress, silent, stage
 
 _PREPARING = 0.8

@@ -12,7 +12,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes, write_bytes
 from inkapp.formats.ink_files import parse_drawing
 from inkapp.formats.pictures import Picture, read_picture
-from inkapp.image.objects import Bounds
+from inkapp.geometry.objects import Bounds
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project

@@ -1,8 +1,8 @@
 """Suggestions for the drawings of a project."""
 
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
 from inkapp.project.page import Page
@@ -24,9 +24,7 @@ class Suggester:
 
     def suggest(self, page: Page, progress: Progress = silent) -> Recognition:
         """Recognise the page around its corrections, for `Project.store_suggestion`."""
-        return self._recogniser().recognise(
-            page.strokes, page.corrections, page.confirmed, progress
-        )
+        return self._recogniser().predict(page.strokes, page.corrections, page.confirmed, progress)
 
     def _recogniser(self) -> Recogniser:
         model = self._model.get()

@@ -10,10 +10,10 @@ import numpy as np
 
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
+from inkapp.geometry.objects import Mask, paint
 from inkapp.image.labelled import Rgb
-from inkapp.image.objects import Mask, paint
 from inkapp.image.scans import Scan
-from inkapp.ink.model import InkModel
+from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
 from inkapp.progress import Progress, silent, stage

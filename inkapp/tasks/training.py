@@ -6,11 +6,11 @@ from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
-from inkapp.image.labelled import Labelled
-from inkapp.image.scene_model import PictureModel, train_pictures
-from inkapp.ink.model import InkModel
+from inkapp.image.labelled import LabelledPicture
+from inkapp.image.regions.model import RegionModel
+from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing
-from inkapp.ink.training import train
+from inkapp.ink.train.training import fit
 from inkapp.progress import Progress, silent, stage
 from inkapp.tasks.batch import Report, Source, require_some, run_batch
 from inkapp.tasks.datasets import Dataset, open_datasets, pen_drawings_of, pictures_of
@@ -55,7 +55,7 @@ def _for_pictures(datasets: Sequence[Dataset], engine: str | None) -> bool:
     return bool(engine) or any(each.has_pictures and not each.has_ink for each in datasets)
 
 
-def _advice_on_ink(start: PictureModel | None, engine: str | None) -> str:
+def _advice_on_ink(start: RegionModel | None, engine: str | None) -> str:
     if start:
         return "Start from an ink model, or leave out --from."
     return "Leave out --engine." if engine else "Train one model on ink and another on pictures."
@@ -71,23 +71,23 @@ def _train_ink(
     reading = stage(progress, 0, _READING)
     report = run_batch(sources, lambda _, drawing: drawings.append(drawing), "Reading", reading)
     require_some(report, "There is no labelled ink to learn from. Accept a drawing first.")
-    return train(drawings, stage(progress, _READING, 1), start, learner or "likelihood"), report
+    return fit(drawings, stage(progress, _READING, 1), start, learner or "likelihood"), report
 
 
 def _train_pictures(
     datasets: Sequence[Dataset],
-    start: PictureModel | None,
+    start: RegionModel | None,
     engine: str | None,
     learner: str | None,
     progress: Progress,
-) -> tuple[PictureModel, Report]:
+) -> tuple[RegionModel, Report]:
     """Try each picture first, so that a bad one is reported and the rest still train."""
     advice = _advice_on_ink(start, engine)
     sources = distinct(source for each in datasets for source in pictures_of(each, advice))
     tables = [start.classes if start else (), *(each.table for each in datasets)]
     classes = list(dict.fromkeys(name for table in tables for name in table))
     trials = {each.reading(partial(with_pixels, each)): example(each, classes) for each in sources}
-    examples: list[Labelled] = []
+    examples: list[LabelledPicture] = []
     report = run_batch(
         list(trials),
         lambda trial, _: examples.append(trials[trial]),
@@ -98,4 +98,4 @@ def _train_pictures(
     )
     require_some(report, "There are no labelled pictures to learn from. Accept one, or add masks.")
     learning = stage(progress, _READING, 1)
-    return train_pictures(examples, classes, engine or "auto", learner, learning, start), report
+    return RegionModel.fit(examples, classes, engine or "auto", learner, learning, start), report

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from inkapp.formats.masks import read_ids, write_mask
-from inkapp.image.objects import Mask
+from inkapp.geometry.objects import Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.models import load_model
 from inkapp.tasks.picture_sources import item_source, painted

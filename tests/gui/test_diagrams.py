@@ -6,8 +6,7 @@ from gui.driver import SHIFT, box, line
 
 from inkapp.formats import inkml
 from inkapp.gui.commands import Command
-from inkapp.ink.diagram.parts import Link, LinkKind, Role
-from inkapp.ink.diagram.segments import Form
+from inkapp.ink.diagram.parts import Form, Link, LinkKind, Role
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
 LEFT, RIGHT, LOWER, ARROW, TEXT = range(5)

@@ -9,7 +9,7 @@ from project.test_faults import spoil_table
 from toy_pictures import write_mask_folder
 
 from inkapp.gui.commands import Command
-from inkapp.ink.model import InkModel
+from inkapp.ink.recognise.model import InkModel
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import Making
 from inkapp.project.project import PROJECT_FILE, Project

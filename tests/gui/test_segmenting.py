@@ -8,7 +8,7 @@ from PIL import Image
 
 from inkapp.errors import InkappError
 from inkapp.gui.commands import Command
-from inkapp.image.classic import ClassicEngine
+from inkapp.image.segment.classic import ClassicEngine
 from inkapp.project.items import Status
 
 LEFT_SQUARE, RIGHT_SQUARE, BAR = (40, 40, 120, 120), (200, 40, 280, 120), (60, 160, 260, 200)
@@ -123,7 +123,7 @@ def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypat
         return ClassicEngine(rgb)
 
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
-    monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
+    monkeypatch.setattr("inkapp.image.segment.neural.NeuralEngine", engine)
     try:
         user.open(album)
         user.settle_picture()
@@ -148,7 +148,7 @@ def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
     viewing.press("P")
     assert not panel.shows_note
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
-    monkeypatch.setattr("inkapp.image.neural.NeuralEngine", engine)
+    monkeypatch.setattr("inkapp.image.segment.neural.NeuralEngine", engine)
     viewing.press("D")
     viewing.wait(lambda: "cannot be reached" in panel.note)
     viewing.drag(ON_BAR)

@@ -5,8 +5,8 @@ import pytest
 from gui.driver import SHIFT, line
 
 from inkapp.formats.ink_files import MOST_DOTS
+from inkapp.geometry.curve import CurveKind
 from inkapp.project.items import Kind, Status
-from inkapp.shapes.curve import CurveKind
 from inkapp.tasks.projects import open_project
 
 _TURN = np.linspace(0, 2 * np.pi, 60)

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from inkapp.errors import InkappError
+from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
 from inkapp.image.carrying import carry
-from inkapp.image.objects import NO_PIXELS, Bounds, Mask
 
 
 def texture(seed):

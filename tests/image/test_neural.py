@@ -10,8 +10,8 @@ import pytest
 
 from inkapp.errors import InkappError
 from inkapp.image.extra import is_installed
-from inkapp.image.neural import NeuralEngine
-from inkapp.image.segmenter import Segmenter
+from inkapp.image.segment.neural import NeuralEngine
+from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Cancelled
 
 pytestmark = pytest.mark.skipif(not is_installed(), reason="the extra 'neural' is not installed")
@@ -121,5 +121,5 @@ for name in (DEFAULT_MODEL, "inkapp/absent"):
 
 
 def test_importing_the_engine_does_not_import_torch():
-    check = "import sys, inkapp.image.neural; sys.exit('torch' in sys.modules)"
+    check = "import sys, inkapp.image.segment.neural; sys.exit('torch' in sys.modules)"
     assert subprocess.call([sys.executable, "-c", check]) == 0

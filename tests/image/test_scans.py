@@ -3,8 +3,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inkapp.image import scan_evidence, scans
-from inkapp.image.scans import Scan
+from inkapp.image.scans import Scan, binarisation, evidence
 from inkapp.progress import Cancelled
 
 SHAPE = 240, 320
@@ -99,9 +98,9 @@ def test_tiny_pictures_work(shape):
 
 def test_tiles_leave_no_seams(scan, monkeypatch):
     whole = scan.ink()
-    monkeypatch.setattr(scans, "_TILE", 70)
+    monkeypatch.setattr(binarisation, "_TILE", 70)
     assert (scan.ink() == whole).all()
-    monkeypatch.setattr(scan_evidence, "_TILE", 100)
+    monkeypatch.setattr(evidence, "_TILE", 100)
     assert f_measure(Scan(photograph(sketch())).ink(), whole) > 0.99
 
 

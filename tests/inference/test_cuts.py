@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkapp.inference import cuts
-from inkapp.inference.cuts import Flow, min_cut
+from inkapp.inference.cuts import max_flow
+from inkapp.inference.cuts.max_flow import Flow, min_cut
 from inkapp.inference.graphs import grid_graph, grid_steps, grid_values, step_slices
 from inkapp.progress import Cancelled
 
@@ -45,7 +45,7 @@ class Grid:
         return cut_cost(side, *network) == peer_flow(*network)
 
 
-@pytest.mark.parametrize("small", [0, cuts.SMALL], ids=["kernel", "PyMaxflow"])
+@pytest.mark.parametrize("small", [0, max_flow.SMALL], ids=["kernel", "PyMaxflow"])
 @given(random=seeds, nodes=st.integers(2, 7))
 def test_the_cut_is_the_smallest_of_the_cheapest(small, random, nodes):
     edges = random.integers(nodes, size=(random.integers(15), 2))
@@ -54,8 +54,8 @@ def test_the_cut_is_the_smallest_of_the_cheapest(small, random, nodes):
     sides = np.array(list(product([False, True], repeat=nodes)))
     costs = np.array([cut_cost(side, *network) for side in sides])
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cuts, "SMALL", small)
-        patch.setattr(cuts, "SHARED", 2)
+        patch.setattr(max_flow, "SMALL", small)
+        patch.setattr(max_flow, "SHARED", 2)
         assert (min_cut(*network) == sides[costs == costs.min()].all(axis=0)).all()
 
 
@@ -69,8 +69,8 @@ def test_grid_cuts_equal_the_peer_s_flow(random, shape, diagonal, sparse):
 def test_strips_and_reused_flows_stay_maximal(random, diagonal, sparse):
     grid = Grid(random, (70, 5), diagonal)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(cuts, "STRIP", 1)
-        patch.setattr(cuts, "SHARED", 0)
+        patch.setattr(max_flow, "STRIP", 1)
+        patch.setattr(max_flow, "SHARED", 0)
         assert grid.is_cut_best_by(grid.flow.solve(sparse=sparse))
     for _ in range(4):
         nodes = random.choice(350, random.integers(1, 40), replace=False)
@@ -82,8 +82,8 @@ def test_strips_and_reused_flows_stay_maximal(random, diagonal, sparse):
 
 @pytest.mark.parametrize("calls", [0, 3, 20])
 def test_a_cancelled_cut_resumes(monkeypatch, calls):
-    monkeypatch.setattr(cuts, "SHARED", 0)
-    monkeypatch.setattr(cuts, "_EFFORT", 5)
+    monkeypatch.setattr(max_flow, "SHARED", 0)
+    monkeypatch.setattr(max_flow, "_EFFORT", 5)
     grid, left = Grid(np.random.default_rng(0), (70, 5)), iter(range(calls))
 
     def cancel(share, doing):

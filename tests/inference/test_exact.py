@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from small_potts import enumerated, frustrated, shared_problem, small_problems
 
 from inkapp import progress
-from inkapp.inference.exact import solve_exactly
 from inkapp.inference.minimise import minimise
-from inkapp.inference.pieces import Piece
 from inkapp.inference.problems import Problem
-from inkapp.inference.programme import branch_and_bound
+from inkapp.inference.proofs.exact import branch_and_bound, solve_exactly
+from inkapp.inference.proofs.subproblems import Piece
 from inkapp.progress import Cancelled, silent
 
 

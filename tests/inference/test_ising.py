@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkapp.inference.ising import Ising
-from inkapp.inference.ising_samplers import MetropolisHastings, SwendsenWang
+from inkapp.inference.sampling.ising import Ising, MetropolisHastings, SwendsenWang
 from inkapp.progress import Cancelled
 
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from inkapp.inference.jumps import model_shares
+from inkapp.inference.sampling.reversible_jump import model_shares
 
 X = np.linspace(-1, 1, 12)
 BASIS = np.column_stack([np.ones(12), X, X**2 - np.mean(X**2)])

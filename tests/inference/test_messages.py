@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from inkapp.inference.chains import best_of_chain, chain_edges
-from inkapp.inference.messages import pass_messages
-from inkapp.inference.qpbo import PairwiseEnergy, expand_pairwise
+from inkapp.inference.cuts.qpbo import PairwiseEnergy, expand_pairwise
+from inkapp.inference.message_passing import best_of_chain, chain_edges, pass_messages
 
 
 @settings(deadline=None, derandomize=True)

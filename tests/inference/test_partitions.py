@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
 from scipy.special import logsumexp, softmax
 
-from inkapp.inference.components import components
-from inkapp.inference.junction_tree import SAME_PART, JunctionTree, Partition
-from inkapp.inference.partitions import Constraints, solve_partition
-from inkapp.inference.triangulation import REQUIRED_WIDTH, WIDTH, triangulate
+from inkapp.inference.graphs import components
+from inkapp.inference.partitions.constrained import Constraints, solve_partition
+from inkapp.inference.partitions.junction_tree import SAME_PART, JunctionTree, Partition
+from inkapp.inference.partitions.triangulation import REQUIRED_WIDTH, WIDTH, triangulate
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -6,12 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_potts import enumerated, frustrated, shared_problem, small_problems
 
-from inkapp.inference.exact import solve_exactly
-from inkapp.inference.pieces import Piece, undominated
 from inkapp.inference.problems import Problem
-from inkapp.inference.pruning import prove
-from inkapp.inference.relaxation import ascend
-from inkapp.inference.substitution import survivors
+from inkapp.inference.proofs.exact import solve_exactly
+from inkapp.inference.proofs.persistency import prove
+from inkapp.inference.proofs.relaxation import ascend
+from inkapp.inference.proofs.subproblems import Piece, undominated
+from inkapp.inference.proofs.substitution import survivors
 from inkapp.progress import Cancelled, silent
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkapp.inference.qpbo import PairwiseEnergy, expand_pairwise, qpbo
+from inkapp.inference.cuts.qpbo import PairwiseEnergy, expand_pairwise, qpbo
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 

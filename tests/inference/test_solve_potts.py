@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkapp import persistent_labels, solve_potts
-from inkapp.inference import label_costs, moves
+from inkapp.inference.cuts import moves
 from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
 
@@ -58,7 +58,7 @@ problems = st.builds(Small, st.integers(0, 2**32), st.booleans())
 def test_no_expansion_improves_the_result(small, flow_bytes):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(moves, "FLOW_BYTES", flow_bytes)
-        patch.setattr(label_costs, "FAN", 2)
+        patch.setattr(moves, "FAN", 2)
         result = small.solve("expansion")
     kept = small.all == result.labels.ravel()
     for label in range(small.count):

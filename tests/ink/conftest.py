@@ -1,9 +1,9 @@
 import pytest
 from toy_ink import toy_drawing
 
-from inkapp.ink.training import train
+from inkapp.ink.train.training import fit
 
 
 @pytest.fixture(scope="session")
 def toy_model():
-    return train([toy_drawing(seed) for seed in range(3)])
+    return fit([toy_drawing(seed) for seed in range(3)])

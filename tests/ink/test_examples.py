@@ -6,11 +6,11 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import log_softmax
 
-from inkapp.inference.junction_tree import SAME_PART, Partition
-from inkapp.ink.context import Scores
-from inkapp.ink.examples import PartitionExamples, fit_weights
-from inkapp.ink.potentials import Evidence, Weights
-from inkapp.ink.truth import UNKNOWN
+from inkapp.inference.partitions.junction_tree import SAME_PART, Partition
+from inkapp.ink.graph.truth import UNKNOWN
+from inkapp.ink.recognise.network import Scores
+from inkapp.ink.recognise.potentials import Evidence, Weights
+from inkapp.ink.train.held_out import PartitionExamples, fit_weights
 from inkapp.learning.learners import LEARNERS
 
 START = Weights.trusting(2)

@@ -6,11 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_ink import named, toy_drawing, whole
 
-from inkapp.ink import recogniser, regions
 from inkapp.ink.corrections import Apart, HasClass, Together
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import MOST_AT_ONCE, Recogniser
-from inkapp.ink.statements import Statements, renumbered
+from inkapp.ink.recognise import recogniser, tiling
+from inkapp.ink.recognise.constraints import Statements, renumbered
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import MOST_AT_ONCE, Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
 from inkapp.progress import Cancelled
 
@@ -47,15 +47,15 @@ def holders(found, pieces):
 
 
 def test_regions_find_the_symbols_that_the_whole_page_gives(toy_model, monkeypatch):
-    found = Recogniser(toy_model).recognise(PAGE.strokes)
+    found = Recogniser(toy_model).predict(PAGE.strokes)
     assert_sound(found, PAGE.strokes)
     monkeypatch.setattr(recogniser, "MOST_AT_ONCE", 10**6)
-    at_once = named(Recogniser(toy_model).recognise(PAGE.strokes).symbols)
+    at_once = named(Recogniser(toy_model).predict(PAGE.strokes).symbols)
     assert len(named(found.symbols) & at_once) >= 0.98 * len(at_once)
 
 
 def test_an_edit_leaves_distant_symbols_the_same_objects(toy_model):
-    recognise, strokes = Recogniser(toy_model).recognise, PAGE.strokes
+    recognise, strokes = Recogniser(toy_model).predict, PAGE.strokes
     before, last = recognise(strokes).symbols, PAGE.symbols[-1]
     edits = [
         ((*strokes, Stroke(strokes[-1].points + 1)),),
@@ -71,7 +71,7 @@ def test_an_edit_leaves_distant_symbols_the_same_objects(toy_model):
 
 
 def test_a_correction_that_is_taken_back_leaves_no_trace(toy_model):
-    recognise = Recogniser(toy_model).recognise
+    recognise = Recogniser(toy_model).predict
     before = named(recognise(PAGE.strokes).symbols)
     far = Together(whole(PAGE.strokes, 0, len(PAGE.strokes) - 1))
     assert len(set(holders(recognise(PAGE.strokes, [far]), far.pieces))) == 1
@@ -81,7 +81,7 @@ def test_a_correction_that_is_taken_back_leaves_no_trace(toy_model):
 def test_corrections_in_another_order_are_solved_again(toy_model):
     a, b = whole(PAGE.strokes, 3, 700)
     together, apart = Together((a, b)), Apart(((a,), (b,)))
-    recognise = Recogniser(toy_model).recognise
+    recognise = Recogniser(toy_model).predict
     assert len(set(holders(recognise(PAGE.strokes, [apart, together]), (a, b)))) == 1
     assert len(set(holders(recognise(PAGE.strokes, [together, apart]), (a, b)))) == 2
 
@@ -91,7 +91,7 @@ def test_a_cancelled_edit_is_solved_the_next_time(toy_model):
         if share > 0:
             raise Cancelled
 
-    recognise = Recogniser(toy_model).recognise
+    recognise = Recogniser(toy_model).predict
     before = recognise(PAGE.strokes).symbols
     said = [HasClass(whole(PAGE.strokes, *range(len(PAGE.strokes))), "new")]
     with pytest.raises(Cancelled):
@@ -104,7 +104,7 @@ def test_a_cancelled_edit_is_solved_the_next_time(toy_model):
 @given(st.integers(0, 2**32))
 def test_all_that_was_said_holds_through_any_edits(toy_model, seed):
     """Each stroke has a secret part, from which the corrections are drawn, so they all agree."""
-    random, recognise = np.random.default_rng(seed), Recogniser(toy_model).recognise
+    random, recognise = np.random.default_rng(seed), Recogniser(toy_model).predict
     strokes, said, part = PAGE.strokes[: MOST_AT_ONCE + 100], Statements(), {}
     for _ in range(5):
         kept = np.delete(np.arange(len(strokes)), random.integers(len(strokes), size=2)).tolist()
@@ -139,7 +139,7 @@ def test_all_that_was_said_holds_through_any_edits(toy_model, seed):
 @pytest.mark.parametrize("points", [[(1, 1)], [(0, 0), (5, 0)]])
 def test_one_stroke_many_times_over_is_all_labelled(points):
     strokes = [Stroke(np.array(points, float))] * (MOST_AT_ONCE + 1)
-    recognise = Recogniser(InkModel.built_in()).recognise
+    recognise = Recogniser(InkModel.built_in()).predict
     assert_sound(recognise(strokes), strokes)
     assert_sound(recognise(strokes * 2), strokes * 2)
 
@@ -148,7 +148,7 @@ def test_regions_part_drawings_at_blank_bands():
     corners = np.random.default_rng(0).uniform(0, 9, (300, 2))
     corners[:, 0] += 20 * (np.arange(300) // 100)
     boxes = np.hstack([corners, corners + 1])
-    found = [r // 100 for r in regions.regions(boxes, np.ones(len(boxes), bool))]
+    found = [r // 100 for r in tiling.regions(boxes, np.ones(len(boxes), bool))]
     assert sorted(Counter(each.tolist()).most_common() for each in found) == [
         [(drawing, 100)] for drawing in range(3)
     ]

@@ -4,11 +4,11 @@ import pytest
 from toy_diagrams import OUTLINES, Sketch, chart
 
 import inkapp
+from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.arranging import lay_out
 from inkapp.ink.diagram.graph import diagram_graph
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
 from inkapp.ink.strokes import Piece, Stroke, Symbol
-from inkapp.shapes.curve import Curve, CurveKind
 
 
 def assert_attached(layout):

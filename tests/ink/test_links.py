@@ -12,7 +12,7 @@ from toy_diagrams import Sketch, chart
 
 from inkapp.ink.diagram.links import find_links, find_structure
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, default_role
-from inkapp.ink.diagram.trees import Tree
+from inkapp.ink.diagram.shafts import Tree
 from inkapp.ink.strokes import Drawing, Stroke
 
 SOURCE, TARGET, DESCRIBES = LinkKind

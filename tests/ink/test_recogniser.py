@@ -11,9 +11,9 @@ from toy_ink import line, named, toy_drawing, whole
 import inkapp
 from inkapp import read_ink
 from inkapp.ink.corrections import Apart, HasClass, Together
-from inkapp.ink.fragments import find_fragments
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.graph.fragments import find_fragments
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Channel, Piece, Stroke, Symbol, merge_pieces
 from inkapp.tasks.measures import Measures, measure
 
@@ -38,7 +38,7 @@ def test_a_box_has_a_fragment_for_each_side():
 
 
 def test_an_empty_page_has_no_symbols(toy_model):
-    assert Recogniser(toy_model).recognise([]).symbols == ()
+    assert Recogniser(toy_model).predict([]).symbols == ()
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_an_empty_page_has_no_symbols(toy_model):
 )
 def test_degenerate_ink_is_all_labelled(points):
     strokes = [Stroke(np.array(each, float)) for each in points]
-    symbols = Recogniser(InkModel.built_in()).recognise(strokes).symbols
+    symbols = Recogniser(InkModel.built_in()).predict(strokes).symbols
     assert covered(symbols) == whole(strokes, *range(len(strokes)))
     assert all(0 <= symbol.confidence <= 1 for symbol in symbols)
 
@@ -61,7 +61,7 @@ def test_degenerate_ink_is_all_labelled(points):
 def test_a_class_given_to_part_of_a_symbol_spreads_to_the_rest_and_to_its_like(toy_model):
     cross = next(symbol for symbol in PAGE.symbols if symbol.class_name == "cross")
     said = [HasClass(cross.pieces[:1], "never seen")]
-    symbols = Recogniser(toy_model).recognise(PAGE.strokes, said).symbols
+    symbols = Recogniser(toy_model).predict(PAGE.strokes, said).symbols
     expected = [
         replace(each, class_name="never seen") if each.class_name == "cross" else each
         for each in PAGE.symbols
@@ -72,13 +72,13 @@ def test_a_class_given_to_part_of_a_symbol_spreads_to_the_rest_and_to_its_like(t
 def test_confirmed_symbols_are_left_out_and_joined_by_nothing(toy_model):
     cross = next(symbol for symbol in PAGE.symbols if symbol.class_name == "cross")
     confirmed = Symbol("cross", cross.pieces[:1])
-    symbols = Recogniser(toy_model).recognise(PAGE.strokes, confirmed=[confirmed]).symbols
+    symbols = Recogniser(toy_model).predict(PAGE.strokes, confirmed=[confirmed]).symbols
     assert covered([*symbols, confirmed]) == INK
 
 
 def test_a_stroke_can_be_cut_anywhere(toy_model):
     head, tail = Piece(0, 0, 3), INK[0]._replace(start=3)
-    symbols = Recogniser(toy_model).recognise(PAGE.strokes, [Apart(((head,), (tail,)))]).symbols
+    symbols = Recogniser(toy_model).predict(PAGE.strokes, [Apart(((head,), (tail,)))]).symbols
     assert holder(symbols, head) != holder(symbols, tail)
     assert covered(symbols) == INK
 
@@ -86,7 +86,7 @@ def test_a_stroke_can_be_cut_anywhere(toy_model):
 def test_the_later_of_two_contradicting_corrections_wins(toy_model):
     a, b = INK[0], INK[-1]
     together, apart = Together((a, b)), Apart(((a,), (b,)))
-    recognise = Recogniser(toy_model).recognise
+    recognise = Recogniser(toy_model).predict
     joined = recognise(PAGE.strokes, [apart, together]).symbols
     parted = recognise(PAGE.strokes, [together, apart]).symbols
     assert holder(joined, a) == holder(joined, b)
@@ -105,7 +105,7 @@ def test_corrections_that_agree_all_hold(toy_model, data):
             said.append(HasClass((a,), names[part[a] % 3]))
         else:
             said.append(Together((a, b)) if part[a] == part[b] else Apart(((a,), (b,))))
-    symbols = Recogniser(toy_model).recognise(PAGE.strokes, said).symbols
+    symbols = Recogniser(toy_model).predict(PAGE.strokes, said).symbols
     assert covered(symbols) == INK
     for correction in said:
         holders = {holder(symbols, piece) for piece in correction.pieces}
@@ -116,10 +116,10 @@ def test_corrections_that_agree_all_hold(toy_model, data):
 
 def test_too_many_constraints_still_hold_and_are_marked_inexact(toy_model):
     apart = Apart(tuple((piece,) for piece in INK))
-    result = Recogniser(toy_model).recognise(PAGE.strokes, [apart])
+    result = Recogniser(toy_model).predict(PAGE.strokes, [apart])
     assert len(result.symbols) == len(INK)
     said = [apart, HasClass(INK, "ring")]
-    result = Recogniser(toy_model).recognise(PAGE.strokes, said)
+    result = Recogniser(toy_model).predict(PAGE.strokes, said)
     assert (len(result.symbols), result.exact) == (len(INK), False)
 
 
@@ -129,12 +129,12 @@ def flowcharts(shared):
 
 
 def by_stroke(strokes):
-    symbols = Recogniser(InkModel.built_in()).recognise(strokes).symbols
+    symbols = Recogniser(InkModel.built_in()).predict(strokes).symbols
     return {(s.class_name, tuple(piece.stroke for piece in s.pieces)) for s in symbols}
 
 
 def test_the_built_in_model_reads_real_flowcharts(flowcharts):
-    recognise = Recogniser(InkModel.built_in()).recognise
+    recognise = Recogniser(InkModel.built_in()).predict
     total = sum((measure(d.symbols, recognise(d.strokes).symbols) for d in flowcharts), Measures())
     assert total.symbols.share > 0.95
 
@@ -155,7 +155,7 @@ def test_the_device_makes_no_difference(flowcharts, change):
 
 def test_with_no_model_naming_one_symbol_names_those_that_look_like_it():
     strokes = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml").strokes
-    true = Recogniser(InkModel.built_in()).recognise(strokes).symbols
+    true = Recogniser(InkModel.built_in()).predict(strokes).symbols
     firsts = list({each.class_name: each for each in true}.values())
-    found = Recogniser(InkModel.prior()).recognise(strokes, (), firsts).symbols
+    found = Recogniser(InkModel.prior()).predict(strokes, (), firsts).symbols
     assert len(named(found) & named(true)) >= 0.6 * (len(true) - len(firsts))

@@ -4,10 +4,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from inkapp.ink.diagram.segments import Form, joined
+from inkapp.geometry.curve import Curve, CurveKind
+from inkapp.ink.diagram.parts import Form, joined
 from inkapp.ink.diagram.tidy import tidy
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
-from inkapp.shapes.curve import Curve, CurveKind
 
 BOX = (0, 0), (200, 6), (203, 104), (-2, 98), (1, 7)
 

@@ -7,13 +7,13 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.spatial import KDTree
 from toy_ink import line, toy_drawing, whole
 
-from inkapp.image.objects import Bounds, paint
-from inkapp.ink.augmentation import retrace
+from inkapp.geometry.objects import Bounds, paint
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.ink.tracing import symbol_masks, trace_mask
 from inkapp.ink.tracing.labels import Samples
 from inkapp.ink.tracing.skeleton import Skeleton
+from inkapp.ink.train.augmentation import retrace
 
 MASKS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=14), fill=st.nothing())
 

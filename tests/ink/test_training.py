@@ -8,13 +8,13 @@ import pytest
 from toy_ink import SHAPES, line, named, toy_drawing
 
 from inkapp import InkappError, read_ink
-from inkapp.ink import training
-from inkapp.ink.augmentation import retrace
-from inkapp.ink.held_out import hold_out, weigh
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
-from inkapp.ink.training import train, update
+from inkapp.ink.train import training
+from inkapp.ink.train.augmentation import retrace
+from inkapp.ink.train.held_out import hold_out, weigh
+from inkapp.ink.train.training import fit, update
 from inkapp.learning.learners import LEARNERS
 from inkapp.progress import Cancelled, silent
 from inkapp.tasks.measures import measure
@@ -23,7 +23,7 @@ CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
 
 
 def recognised(model, drawing):
-    return Recogniser(model).recognise(drawing.strokes).symbols
+    return Recogniser(model).predict(drawing.strokes).symbols
 
 
 def test_classes_come_from_the_data(toy_model):
@@ -34,18 +34,18 @@ def test_classes_come_from_the_data(toy_model):
 
 def test_one_partly_labelled_drawing_is_enough():
     page = toy_drawing(1, count=12)
-    model = train([replace(page, symbols=page.symbols[:9])])
+    model = fit([replace(page, symbols=page.symbols[:9])])
     assert named(recognised(model, page)) == named(page.symbols)
 
 
 def test_one_dot_is_enough():
     page = Drawing((Stroke(np.zeros((1, 2))),), (Symbol("dot", (Piece(0, 0, 1),)),))
-    assert named(recognised(train([page]), page)) == named(page.symbols)
+    assert named(recognised(fit([page]), page)) == named(page.symbols)
 
 
 def test_unlabelled_drawings_are_refused():
     with pytest.raises(InkappError, match="no labelled ink"):
-        train([replace(toy_drawing(0), symbols=())])
+        fit([replace(toy_drawing(0), symbols=())])
 
 
 def test_training_can_be_cancelled():
@@ -54,7 +54,7 @@ def test_training_can_be_cancelled():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        train([toy_drawing(0)], cancel)
+        fit([toy_drawing(0)], cancel)
 
 
 def boxes_on_wires(seed):
@@ -71,7 +71,7 @@ def boxes_on_wires(seed):
 
 
 def test_a_stroke_that_serves_two_symbols_is_cut():
-    model, page = train([boxes_on_wires(seed) for seed in range(5)]), boxes_on_wires(9)
+    model, page = fit([boxes_on_wires(seed) for seed in range(5)]), boxes_on_wires(9)
     model = InkModel.from_bytes(model.to_bytes())
     assert measure(page.symbols, recognised(model, page)).symbols.share == 1
 
@@ -164,6 +164,6 @@ def test_a_damaged_model_is_refused(toy_model, damage):
 
 def test_many_drawings_also_teach_their_tracings(monkeypatch):
     monkeypatch.setattr(training, "FULL_EFFORT", 40_000)
-    model = train([toy_drawing(seed) for seed in range(30)])
+    model = fit([toy_drawing(seed) for seed in range(30)])
     traced = retrace(toy_drawing(50), np.random.default_rng(0))
     assert named(recognised(model, traced)) == named(traced.symbols)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from inkapp.inference.chains import chain_edges
-from inkapp.learning.crf import CrfExamples, PottsField, TableField, grid_edges
+from inkapp.inference.message_passing import chain_edges
 from inkapp.learning.learners import LEARNERS, fit
+from inkapp.learning.structured.crf import CrfExamples, PottsField, TableField, grid_edges
 
 ROWS, COLUMNS = np.indices((8, 8))
 PATTERNS = {"blocks": COLUMNS // 4, "stripes": COLUMNS % 2, "checkerboard": (ROWS + COLUMNS) % 2}

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 from inkapp.learning.learners import LEARNERS, fit
-from inkapp.learning.structured import Rival
+from inkapp.learning.structured.model import Rival
 from inkapp.progress import Cancelled
 
 START = np.array([0.5, -1.0, 0.25])

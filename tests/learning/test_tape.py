@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from inkapp.learning import graph_layers as layers
-from inkapp.learning.tape import Adam, Signal, Tape, fit_scale
+from inkapp.learning.networks import graph_layers as layers
+from inkapp.learning.networks.autodiff import Adam, Signal, Tape, fit_scale
 
 FEATURES = np.random.default_rng(0).normal(size=(20, 3))
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from inkapp import InkappError
-from inkapp.image.objects import Box
-from inkapp.ink.recognition import Recognition
+from inkapp.geometry.objects import Box
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 from inkapp.project import backups, hint_edits, object_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Kind, Status

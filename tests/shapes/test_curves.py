@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter1d
 
-from inkapp.shapes.curves import fit_curves
+from inkapp.geometry.shapes.curves import fit_curves
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from inkapp import InkappError
-from inkapp.image.objects import Box
+from inkapp.geometry.objects import Box
 from inkapp.project import object_edits
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.pictures import load_picture

@@ -8,8 +8,8 @@ from scipy.spatial import KDTree
 from toy_ink import toy_drawing
 
 from inkapp import read_ink
-from inkapp.ink.model import InkModel
-from inkapp.ink.recogniser import Recogniser
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.rendering import render
 from inkapp.ink.tracing.labels import Samples
 from inkapp.tasks import tracing
@@ -19,7 +19,7 @@ CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
 
 def test_a_shaded_picture_is_labelled_as_its_pen_ink_is_and_bad_ones_are_reported(tmp_path):
     model = InkModel.built_in()
-    symbols = Recogniser(model).recognise(CHART.strokes).symbols
+    symbols = Recogniser(model).predict(CHART.strokes).symbols
     picture = render(replace(CHART, symbols=symbols), 1200)
     shade = np.linspace(0.55, 0.95, picture.frame.right)[:, None]
     noise = np.random.default_rng(0).normal(0, 4, picture.rgb.shape)

@@ -10,7 +10,7 @@ import numpy as np
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.pictures import open_page, orientation
-from inkapp.image.objects import Bounds, Box, Figure, Mask
+from inkapp.geometry.objects import Bounds, Box, Figure, Mask
 
 _FLIPS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
 """The EXIF orientations that swap x and y, and whether each is then mirrored."""

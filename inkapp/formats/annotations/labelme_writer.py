@@ -14,7 +14,7 @@ from inkapp.formats.annotations.labelme_shapes import DESCRIPTION, ERASE, GROUP,
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, PictureLabels, Place
 from inkapp.formats.mask_folders import classes_file
 from inkapp.formats.pictures import picture_file
-from inkapp.image.objects import Mask, Shape
+from inkapp.geometry.objects import Mask, Shape
 from inkapp.project.picture_page import PictureObject
 
 _VERSION = "5.7.0"

@@ -20,19 +20,19 @@ from inkapp.formats.diagrams.markup import (
     printable,
     xml_document,
 )
-from inkapp.ink.diagram.figures import ROUNDING, Figure, Shape
 from inkapp.ink.diagram.layout import FONT_SIZE, Connector, Layout, Node, Note
+from inkapp.ink.diagram.node_shapes import ROUNDING, NodeFigure, NodeShape
 from inkapp.ink.diagram.samples import point_along
 
 _LAYER = "1"
 _LINE = f"strokeColor={INK_COLOUR};strokeWidth={LINE_WIDTH};"
 _TEXT = f"html=1;fontSize={FONT_SIZE};fontColor={INK_COLOUR};"
 _SHAPES = {
-    Shape.RECTANGLE: "rounded=0;",
-    Shape.ROUNDED: f"rounded=1;arcSize={number(100 * ROUNDING)};",
-    Shape.DIAMOND: "rhombus;",
-    Shape.ELLIPSE: "ellipse;",
-    Shape.PARALLELOGRAM: "shape=parallelogram;perimeter=parallelogramPerimeter;fixedSize=1;",
+    NodeShape.RECTANGLE: "rounded=0;",
+    NodeShape.ROUNDED: f"rounded=1;arcSize={number(100 * ROUNDING)};",
+    NodeShape.DIAMOND: "rhombus;",
+    NodeShape.ELLIPSE: "ellipse;",
+    NodeShape.PARALLELOGRAM: "shape=parallelogram;perimeter=parallelogramPerimeter;fixedSize=1;",
 }
 
 
@@ -72,7 +72,7 @@ def _add_point(parent: Element, purpose: str, point: Floats) -> None:
 
 def _add_node(root: Element, node: Node) -> None:
     figure, name = node.figure, f"s{node.symbol}"
-    style = _stencil(figure) if figure.shape is Shape.OUTLINE else _SHAPES[figure.shape]
+    style = _stencil(figure) if figure.shape is NodeShape.OUTLINE else _SHAPES[figure.shape]
     if figure.slant:
         style += f"size={number(abs(figure.slant))};flipH={int(figure.slant < 0)};"
     style += f"whiteSpace=wrap;fillColor={FILL_COLOUR};{_LINE}"
@@ -108,7 +108,7 @@ def _add_connector(root: Element, connector: Connector, nodes: Mapping[int, Node
     _add_ink(root, f"{name}-ink", ink, name, middle, on_edge=True)
 
 
-def _port(side: str, figure: Figure, point: Floats) -> str:
+def _port(side: str, figure: NodeFigure, point: Floats) -> str:
     """Pin an end to a place in the node's box, which is mirrored along with a mirrored node."""
     x, y = (point - figure.corner) / figure.size
     return f"{side}X={1 - x if figure.slant < 0 else x:z.4f};{side}Y={y:z.4f};{side}Perimeter=0;"
@@ -137,7 +137,7 @@ def _add_ink(
     """Add ink as a child of the cell that it belongs to, so that the two move together."""
     if not lines:
         return
-    figure = Figure.around(lines)
+    figure = NodeFigure.around(lines)
     style = f"{_stencil(figure)}fillColor=none;strokeColor={INK_COLOUR};strokeWidth={PEN_WIDTH};"
     place = {"id": name, "parent": parent}
     cell = SubElement(root, "mxCell", place, style=style, vertex="1", connectable="0")
@@ -149,7 +149,7 @@ def _add_ink(
         _add_box(cell, figure.corner - origin, figure.size)
 
 
-def _stencil(figure: Figure) -> str:
+def _stencil(figure: NodeFigure) -> str:
     """Return the style of an inline shape: XML, URL-encoded, deflated, in base 64."""
     shape = Element("shape", numbers("w h", figure.size), aspect="variable", strokewidth="inherit")
     foreground = SubElement(shape, "foreground")

@@ -9,17 +9,17 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.formats.diagrams.markup import FILL_COLOUR, INK_COLOUR, LINE_WIDTH, PEN_WIDTH, printable
-from inkapp.ink.diagram.figures import ROUNDING, Shape
 from inkapp.ink.diagram.layout import FONT_SIZE, LINE_HEIGHT, Connector, Layout, Node, Note
+from inkapp.ink.diagram.node_shapes import ROUNDING, NodeShape
 from inkapp.ink.diagram.samples import resample
 
 _Element = dict[str, Any]
 
 _TYPES = {
-    Shape.RECTANGLE: "rectangle",
-    Shape.ROUNDED: "rectangle",
-    Shape.DIAMOND: "diamond",
-    Shape.ELLIPSE: "ellipse",
+    NodeShape.RECTANGLE: "rectangle",
+    NodeShape.ROUNDED: "rectangle",
+    NodeShape.DIAMOND: "diamond",
+    NodeShape.ELLIPSE: "ellipse",
 }
 _HELVETICA = 2
 _ADAPTIVE_RADIUS = 3
@@ -110,13 +110,13 @@ def _node(name: str, node: Node) -> tuple[_Element, list[_Element]]:
     figure = node.figure
     if kind := _TYPES.get(figure.shape):
         element = _element(kind, name, figure.corner, figure.size, backgroundColor=FILL_COLOUR)
-        if figure.shape is Shape.ROUNDED:
+        if figure.shape is NodeShape.ROUNDED:
             radius = round(float(ROUNDING * figure.size.min()), 2)
             element["roundness"] = {"type": _ADAPTIVE_RADIUS, "value": radius}
         return element, []
     # Neither arrows nor labels can be bound to a line, so an unseen box takes them.
     box = _element("rectangle", name, figure.corner, figure.size, strokeColor="transparent")
-    fill = FILL_COLOUR if figure.shape is Shape.PARALLELOGRAM else "transparent"
+    fill = FILL_COLOUR if figure.shape is NodeShape.PARALLELOGRAM else "transparent"
     return box, _lines(name, figure.lines(), backgroundColor=fill)
 
 

@@ -5,16 +5,16 @@ import re
 import numpy as np
 
 from inkapp.formats.diagrams.markup import printable
-from inkapp.ink.diagram.figures import Figure, Shape
 from inkapp.ink.diagram.layout import Layout
+from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
 
 _BRACKETS = {
-    Shape.RECTANGLE: ("[", "]"),
-    Shape.ROUNDED: ("([", "])"),
-    Shape.DIAMOND: ("{", "}"),
-    Shape.ELLIPSE: ("([", "])"),
-    Shape.PARALLELOGRAM: ("[/", "/]"),
-    Shape.OUTLINE: ("[", "]"),
+    NodeShape.RECTANGLE: ("[", "]"),
+    NodeShape.ROUNDED: ("([", "])"),
+    NodeShape.DIAMOND: ("{", "}"),
+    NodeShape.ELLIPSE: ("([", "])"),
+    NodeShape.PARALLELOGRAM: ("[/", "/]"),
+    NodeShape.OUTLINE: ("[", "]"),
 }
 _ARROWS = ("---", "-->", "<-->")
 
@@ -49,8 +49,8 @@ def _direction(layout: Layout) -> str:
     return ("TB", "LR", "BT", "RL")[votes.argmax()]
 
 
-def _brackets(figure: Figure) -> tuple[str, str]:
-    if figure.shape is Shape.ELLIPSE and figure.size[0] == figure.size[1]:
+def _brackets(figure: NodeFigure) -> tuple[str, str]:
+    if figure.shape is NodeShape.ELLIPSE and figure.size[0] == figure.size[1]:
         return "((", "))"
     return ("[\\", "\\]") if figure.slant < 0 else _BRACKETS[figure.shape]
 

@@ -17,8 +17,8 @@ from inkapp.formats.diagrams.markup import (
     printable,
     xml_document,
 )
-from inkapp.ink.diagram.figures import ROUNDING, Figure, Shape
 from inkapp.ink.diagram.layout import FONT_SIZE, LINE_HEIGHT, Connector, Label, Layout, Node
+from inkapp.ink.diagram.node_shapes import ROUNDING, NodeFigure, NodeShape
 from inkapp.ink.diagram.samples import point_along, travelled
 
 _HEAD = np.array([-1, -10 + 3.5j, -10 - 3.5j])
@@ -55,18 +55,18 @@ def draw(layout: Layout) -> bytes:
     return xml_document(root)
 
 
-def _add_figure(group: Element, figure: Figure) -> None:
+def _add_figure(group: Element, figure: NodeFigure) -> None:
     match figure.shape:
-        case Shape.RECTANGLE | Shape.ROUNDED:
-            radius = ROUNDING * figure.size.min() if figure.shape is Shape.ROUNDED else 0
+        case NodeShape.RECTANGLE | NodeShape.ROUNDED:
+            radius = ROUNDING * figure.size.min() if figure.shape is NodeShape.ROUNDED else 0
             box = numbers("x y width height rx", [*figure.corner, *figure.size, radius])
             SubElement(group, "rect", box, fill=FILL_COLOUR)
-        case Shape.ELLIPSE:
+        case NodeShape.ELLIPSE:
             box = numbers("cx cy rx ry", [*figure.centre, *figure.size / 2])
             SubElement(group, "ellipse", box, fill=FILL_COLOUR)
-        case Shape.DIAMOND | Shape.PARALLELOGRAM:
+        case NodeShape.DIAMOND | NodeShape.PARALLELOGRAM:
             SubElement(group, "polygon", points=point_list(figure.border()[:-1]), fill=FILL_COLOUR)
-        case Shape.OUTLINE:
+        case NodeShape.OUTLINE:
             _add_lines(group, figure.lines(), LINE_WIDTH)
 
 

@@ -10,10 +10,10 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
 from inkapp.formats.ink.parsing import parse_json
+from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
 from inkapp.project.traits import Origin, Traits
-from inkapp.shapes.curve import Curve, CurveKind
 
 _Point = tuple[float, float]
 

@@ -12,7 +12,7 @@ from inkapp.gui.ink.tidy_card import TidyCard
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
-from inkapp.ink.diagram.segments import Form, Segment
+from inkapp.ink.diagram.parts import Form, Segment
 from inkapp.progress import Progress
 from inkapp.project import diagram_edits, shape_edits, symbol_edits
 from inkapp.project.page import ConfirmedSymbol, Page

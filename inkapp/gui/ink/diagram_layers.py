@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from inkapp.geometry.objects import Bounds
 from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.placing import Placed
@@ -15,7 +16,6 @@ from inkapp.gui.ink.scene import Scene
 from inkapp.gui.ink.ties import Tie, Ties
 from inkapp.gui.picture.painting import sample
 from inkapp.gui.theme import colours, faded, legible
-from inkapp.image.objects import Bounds
 from inkapp.ink.diagram.parts import LinkKind, Role
 from inkapp.project.pieces import stroke_of
 from inkapp.tasks.pictures import Levels

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.page import Page
 from inkapp.project.project import Project
@@ -54,6 +54,6 @@ class Engine:
 
 
 def fragments_of(page: Page) -> Sequence[Piece]:
-    from inkapp.ink.fragments import find_fragments
+    from inkapp.ink.graph.fragments import find_fragments
 
     return find_fragments(page.strokes)

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 
 from inkapp.arrays import Floats
+from inkapp.geometry.curve import Curve
 from inkapp.gui.badges import Badge, class_badges
 from inkapp.ink.diagram.parts import Role
-from inkapp.ink.recognition import DOUBTFUL
+from inkapp.ink.recognise.recognition import DOUBTFUL
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.project.page import ConfirmedSymbol, Page
-from inkapp.shapes.curve import Curve
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])

@@ -10,7 +10,7 @@ from inkapp.gui.canvas.geometry import bounds
 from inkapp.gui.ink.geometry import Hit, StrokeIndex
 from inkapp.gui.ink.marks import Mark
 from inkapp.gui.ink.placing import Placed, Placing
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.project.changes import difference
 from inkapp.project.page import ConfirmedSymbol, Page

@@ -13,7 +13,7 @@ from inkapp.gui.ink.scene import Scene
 from inkapp.gui.item_list import ItemList
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
-from inkapp.ink.recognition import Recognition
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.page import Page

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QProgressBar, QPushButton, QToolButton, QWidget
 
 from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
-from inkapp.ink.diagram.segments import Form, Segment
+from inkapp.ink.diagram.parts import Form, Segment
 
 NAMES = {Form.LEVEL: "Level or upright", Form.SLANTED: "Slanted", Form.CURVED: "Curved"}
 SHORTEST_BAR = 30

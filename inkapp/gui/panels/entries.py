@@ -13,7 +13,7 @@ from inkapp.gui.item_list import Index
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
-from inkapp.ink.recognition import DOUBTFUL
+from inkapp.ink.recognise.recognition import DOUBTFUL
 
 ROW_HEIGHT = 26
 

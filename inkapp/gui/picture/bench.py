@@ -10,7 +10,7 @@ from inkapp.project.project import Project
 from inkapp.tasks.pictures import LoadedPicture
 
 if TYPE_CHECKING:
-    from inkapp.image.engine import Engine
+    from inkapp.image.segment.engine import Engine
     from inkapp.tasks.guessing import Guess, Guesser
     from inkapp.tasks.hinting import HintSolver
     from inkapp.tasks.scan_hinting import ScanSolver

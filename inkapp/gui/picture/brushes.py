@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QPixmap
 
 from inkapp.arrays import Floats
+from inkapp.geometry.objects import Scribble
 from inkapp.gui.canvas.geometry import (
     array,
     bounds,
@@ -22,7 +23,6 @@ from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.painting import LIGHT, SHADOW
 from inkapp.gui.picture.scene import BACKGROUND, Scene
 from inkapp.gui.theme import faded
-from inkapp.image.objects import Scribble
 
 
 @dataclass

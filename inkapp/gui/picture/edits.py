@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from inkapp.arrays import Floats
+from inkapp.geometry.objects import Bounds, Figure, Mask, Polygon, Scribble
 from inkapp.gui.actions import Handlers
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands import Command
@@ -13,7 +14,6 @@ from inkapp.gui.editor import PASTE_SHIFT
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
-from inkapp.image.objects import Bounds, Figure, Mask, Polygon, Scribble
 from inkapp.project import hint_edits, object_edits
 from inkapp.project.classes import PALETTE, ObjectClass
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage

@@ -12,7 +12,7 @@ from inkapp.progress import Progress
 from inkapp.project.items import Kind
 
 if TYPE_CHECKING:
-    from inkapp.image.engine import Engine
+    from inkapp.image.segment.engine import Engine
 
 HOW_TO_INSTALL = 'For sharper masks from one click: pip install "inkapp[neural]"'
 
@@ -61,7 +61,7 @@ class Encoder(QObject):
         return following if following and self._items[following].kind is Kind.IMAGE else None
 
     def _encode(self, item: int, progress: Progress) -> "Engine":
-        from inkapp.image.neural import NeuralEngine  # Loads Numba, so only on the worker.
+        from inkapp.image.segment.neural import NeuralEngine  # Loads Numba, so only on the worker.
 
         return NeuralEngine(self._workspace.pictures.get(item).picture.rgb, progress)
 

@@ -8,6 +8,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
+from inkapp.geometry.objects import Box, Figure, Point, Polygon, Shape
 from inkapp.gui.canvas.geometry import array
 from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
@@ -16,7 +17,6 @@ from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.layers import handled_figure, split_places
 from inkapp.gui.picture.painting import Look, paint_shape
 from inkapp.gui.picture.scene import Scene, rectangle
-from inkapp.image.objects import Box, Figure, Point, Polygon, Shape
 
 TRACE_STEP = 14
 """Dragging the polygon tool leaves a vertex every so many screen pixels."""

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
+from inkapp.geometry.objects import Box, Curved, Figure, Mask, Point, Polygon, Shape
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
@@ -17,7 +18,6 @@ from inkapp.gui.picture import painting
 from inkapp.gui.picture.painting import Look
 from inkapp.gui.picture.scene import Scene
 from inkapp.gui.theme import faded
-from inkapp.image.objects import Box, Curved, Figure, Mask, Point, Polygon, Shape
 from inkapp.tasks.pictures import Levels
 
 # Lengths are in screen pixels.

@@ -11,6 +11,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inkapp.arrays import Floats
+from inkapp.geometry.objects import Bounds, Box, Circle, Curved, Mask, Point, Scribble, Shape
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
@@ -18,7 +19,6 @@ from inkapp.gui.canvas.geometry import (
 )
 from inkapp.gui.canvas.view import View
 from inkapp.gui.theme import faded, text_on
-from inkapp.image.objects import Bounds, Box, Circle, Curved, Mask, Point, Scribble, Shape
 
 # Lengths are in screen pixels.
 DOT = 5

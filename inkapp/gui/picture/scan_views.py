@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import qRgb
 
 from inkapp.arrays import Floats
+from inkapp.geometry.objects import Mask, paint
 from inkapp.gui.picture.bench import Bench
 from inkapp.gui.picture.painting import Bytes
 from inkapp.gui.picture.scan_card import ScanCard, Showing
@@ -15,7 +16,6 @@ from inkapp.gui.picture.scene import Scene, Wash
 from inkapp.gui.picture.solver import Solver
 from inkapp.gui.theme import faded
 from inkapp.gui.workers import Worker
-from inkapp.image.objects import Mask, paint
 from inkapp.progress import Progress
 from inkapp.project.classes import ObjectClass
 from inkapp.project.picture_page import PictureObject, PicturePage

@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.arrays import Floats, Ints
+from inkapp.geometry.objects import Arc, Bounds, Box, Figure, Line, Point, Scribble, Shape
 from inkapp.gui.badges import Badge, class_badges
 from inkapp.gui.canvas.geometry import meeting
-from inkapp.image.objects import Arc, Bounds, Box, Figure, Line, Point, Scribble, Shape
 from inkapp.project.changes import common_ends, difference
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 from inkapp.tasks.pictures import Levels

@@ -1,16 +1,18 @@
-"""From a diagram's ink and links to its tidy layout."""
+"""From a diagram's ink and links to its tidy layout.
+
+Making figures that are nearly in line, or nearly of one size, exactly so.
+"""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from inkapp.arrays import Floats
-from inkapp.ink.diagram.alignment import aligned
-from inkapp.ink.diagram.figures import Figure, fit_figures
 from inkapp.ink.diagram.layout import (
     LETTER_WIDTH,
     NODE_SIZE,
@@ -21,13 +23,12 @@ from inkapp.ink.diagram.layout import (
     Note,
     moved,
 )
-from inkapp.ink.diagram.links import find_structure
-from inkapp.ink.diagram.parts import Diagram, LinkKind, Role
+from inkapp.ink.diagram.links import MOST_POINTS, STEP, find_structure
+from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape, fit_figures
+from inkapp.ink.diagram.parts import Diagram, LinkKind, Role, joined
 from inkapp.ink.diagram.routes import attached, axis_of, centred, sides, simplified, tidy_route
 from inkapp.ink.diagram.samples import middle_of, resample, runs_of
-from inkapp.ink.diagram.segments import joined
 from inkapp.ink.diagram.shafts import LONGEST_BARB, find_shaft
-from inkapp.ink.diagram.survey import MOST_POINTS, STEP
 from inkapp.ink.diagram.tidy import tidy
 from inkapp.ink.strokes import Drawing
 
@@ -93,12 +94,12 @@ class _Arranger:
     def _ports(self, symbol: int, route: Floats) -> list[_Port]:
         return list(zip(self._ends(symbol), sides(route), strict=True))
 
-    def _figures(self) -> dict[int, Figure]:
+    def _figures(self) -> dict[int, NodeFigure]:
         nodes = [s for s in range(len(self._ink)) if self._diagram.role_of(s) == Role.NODE]
         found = fit_figures(
             {s: self._ink[s] for s in nodes if s not in self._fitted}, self._classes
         )
-        return {s: found.get(s) or Figure.around(self._outline(s)) for s in nodes}
+        return {s: found.get(s) or NodeFigure.around(self._outline(s)) for s in nodes}
 
     def _outline(self, symbol: int) -> list[Floats]:
         if symbol in self._fitted:
@@ -108,7 +109,7 @@ class _Arranger:
         lines = self._pixels([curve.outline() for curve in curves]) or self._ink[symbol]
         return [simplified(line) for line in lines]
 
-    def _node(self, symbol: int, figure: Figure, shift: Floats) -> Node:
+    def _node(self, symbol: int, figure: NodeFigure, shift: Floats) -> Node:
         label = self._label(symbol).moved(shift)
         if label.ink and not label.text and figure.holds(label.centre):
             points = np.concatenate(label.ink)
@@ -131,7 +132,7 @@ class _Arranger:
         self,
         symbol: int,
         drawn: Floats,
-        figures: Mapping[int, Figure],
+        figures: Mapping[int, NodeFigure],
         shifts: Mapping[int, Floats],
         ports: Counter[_Port],
     ) -> Connector:
@@ -196,3 +197,92 @@ def _unclaimed(drawing: Drawing) -> Iterator[Floats]:
     for each, is_free in zip(drawing.strokes, free, strict=True):
         edges = np.flatnonzero(np.diff(is_free, prepend=False, append=False))
         yield from (each.points[start:stop] for start, stop in edges.reshape(-1, 2))
+
+
+# Shares of a figure's width or height.
+_IN_LINE = 0.25
+_IN_LINE_IF_JOINED = 0.5
+_SAME_SIZE = 0.22
+_ROUND = 0.3
+
+_GAP = 24.0
+"""Aligning brings no two figures nearer than this many pixels."""
+_NEIGHBOURS = 6
+
+_SLANT = 0.4
+"""Of every parallelogram, as a share of its height."""
+
+
+def aligned(
+    figures: Mapping[int, NodeFigure], joins: Iterable[tuple[int, int, int]]
+) -> dict[int, NodeFigure]:
+    """Align the figures. Each of `joins` is two that a straight connector joins, and its axis."""
+    place = {symbol: index for index, symbol in enumerate(figures)}
+    centres = np.reshape([figure.centre for figure in figures.values()], (-1, 2))
+    sizes = np.reshape([_body(figure) for figure in figures.values()], (-1, 2))
+    drawn = centres.copy(), sizes.copy()
+    shapes = np.array([figure.shape for figure in figures.values()])
+    pairs = [(place[a], place[b], axis) for a, b, axis in joins]
+    for axis in range(2):
+        extents = sizes[:, axis].copy()
+        joined = [
+            (a, b, _IN_LINE_IF_JOINED * max(extents[a], extents[b]))
+            for a, b, along in pairs
+            if along != axis
+        ]
+        centres[:, axis] = _levelled(centres[:, axis], _IN_LINE * extents, joined)
+        for shape in set(NodeShape) - {NodeShape.OUTLINE}:
+            alike = shapes == shape
+            sizes[alike, axis] = _levelled(extents[alike], _SAME_SIZE * extents[alike], [])
+    _keep_apart(centres, sizes, *drawn)
+    placed = zip(figures.items(), centres, sizes, strict=True)
+    return {symbol: _regular(figure, centre, size) for (symbol, figure), centre, size in placed}
+
+
+def _body(figure: NodeFigure) -> Floats:
+    """Return the width at half height, and the height."""
+    return np.array([figure.size[0] - abs(figure.slant), figure.size[1]])
+
+
+def _keep_apart(centres: Floats, sizes: Floats, old_centres: Floats, old_sizes: Floats) -> None:
+    """Shrink neighbours that have come too close, to give them back the gap between them."""
+    nearest = np.asarray(KDTree(old_centres).query(old_centres, _NEIGHBOURS + 1)[1])
+    for a, neighbours in enumerate(nearest):
+        for b in neighbours[: len(centres)]:
+            old = np.abs(old_centres[a] - old_centres[b]) - (old_sizes[a] + old_sizes[b]) / 2
+            new = np.abs(centres[a] - centres[b]) - (sizes[a] + sizes[b]) / 2
+            axis, wanted = old.argmax(), min(old.max(), _GAP)
+            if new.max() < wanted > 0:
+                extents = sizes[[a, b], axis]
+                sizes[[a, b], axis] *= max(0.5, 1 - 2 * (wanted - new[axis]) / extents.sum())
+
+
+def _regular(figure: NodeFigure, centre: Floats, size: Floats) -> NodeFigure:
+    if figure.shape is NodeShape.OUTLINE:
+        return replace(figure, centre=centre)
+    if figure.shape is NodeShape.ELLIPSE and np.ptp(size) < _ROUND * size.max():
+        size = np.full(2, size.mean())
+    slant = float(np.sign(figure.slant) * _SLANT * size.min())
+    return replace(figure, centre=centre, size=size + np.array([abs(slant), 0]), slant=slant)
+
+
+def _levelled(values: Floats, tolerances: Floats, first: list[tuple[int, int, float]]) -> Floats:
+    """Replace each value by its group's mean.
+
+    Groups merge, those in `first` and then the closest, while their spread stays within tolerance.
+    """
+    order = np.argsort(values, kind="stable").tolist()
+    neighbours = [(a, b, min(tolerances[a], tolerances[b])) for a, b in pairwise(order)]
+    neighbours.sort(key=lambda pair: values[pair[1]] - values[pair[0]])
+    members = [[index] for index in range(len(values))]
+    for a, b, tolerance in first + neighbours:
+        small, large = sorted((members[a], members[b]), key=len)
+        if small is not large and np.ptp(values[small + large]) <= tolerance:
+            large += small
+            for index in small:
+                members[index] = large
+    result = values.copy()
+    for index, group in enumerate(members):
+        if group[0] == index:
+            result[group] = values[group].mean()
+    return result

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.ink.diagram.figures import Figure
+from inkapp.ink.diagram.node_shapes import NodeFigure
 
 NODE_SIZE = 150.0
 """The diagonal of a typical node."""
@@ -50,7 +50,7 @@ class Label:
 class Node:
     symbol: int
     class_name: str
-    figure: Figure
+    figure: NodeFigure
     label: Label
 
     def moved(self, shift: Floats) -> "Node":

@@ -1,11 +1,120 @@
-"""Which nodes each connector joins and what each text describes, around what the user fixed."""
+"""What the ink alone says of a diagram's structure, before the user's links are applied.
+
+Which nodes each connector joins and what each text describes, around what the user fixed.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
+import numpy as np
+from scipy.spatial import KDTree
+
+from inkapp.arrays import Floats
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
-from inkapp.ink.diagram.shafts import Shaft
-from inkapp.ink.diagram.survey import End, Survey, survey
+from inkapp.ink.diagram.samples import InkIndex, middle_of, resample, runs_of, size_of
+from inkapp.ink.diagram.shafts import Shaft, find_shaft
+from inkapp.ink.strokes import Drawing
+
+# Lengths are in units of the median node's diagonal.
+STEP = 0.03
+_END_REACH = 0.6
+_TEXT_REACH = 0.6
+_PULL_REACH = 0.3
+_JUNCTION_REACH = 0.15
+_AHEAD = 0.03
+_NODE_HANDICAP = 2.0
+"""Text beside both a node and a connector usually describes the connector."""
+MOST_POINTS = 300
+
+_ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
+_DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+class End(NamedTuple):
+    """The node nearest a connector's end, and the connector that it runs into instead, if any."""
+
+    node: int | None
+    junction: int | None
+
+
+@dataclass(frozen=True, eq=False)
+class Survey:
+    """Each mapping is by symbol. `unit` is the size of a typical node."""
+
+    unit: float
+    shafts: Mapping[int, Shaft]
+    ends: Mapping[int, tuple[End, End]]
+    described: Mapping[int, int | None]
+
+
+@lru_cache(maxsize=2)
+def survey(drawing: Drawing, roles: tuple[Role, ...]) -> Survey:
+    """The answer is remembered, since the user's links and transcriptions do not change it."""
+    runs: dict[Role, dict[int, list[Floats]]] = {role: {} for role in Role}
+    for symbol, role in enumerate(roles):
+        runs[role][symbol] = runs_of(drawing, symbol)
+    ink = {role: {s: np.concatenate(r) for s, r in runs[role].items()} for role in Role}
+    sizes = ([size for each in ink[role].values() if (size := size_of(each))] for role in Role)
+    unit = float(np.median(next(filter(None, sizes), [1.0])))
+
+    outlines = {s: resample(r, STEP * unit, MOST_POINTS)[0] for s, r in runs[Role.NODE].items()}
+    nodes = InkIndex(outlines)
+    shafts = {}
+    for symbol, each in runs[Role.CONNECTOR].items():
+        points, run = resample(each, STEP * unit, MOST_POINTS)
+        gaps = nodes.nearest(points, _PULL_REACH * unit)[0][:, 0]
+        shafts[symbol] = find_shaft(points, run, gaps, unit)
+    lines = InkIndex({symbol: shaft.points for symbol, shaft in shafts.items()})
+    ends = {symbol: _ends(symbol, shaft, nodes, lines, unit) for symbol, shaft in shafts.items()}
+    described = _enclosing(ink[Role.TEXT], outlines)
+    for symbol, points in ink[Role.TEXT].items():
+        if symbol not in described:
+            described[symbol] = _beside(points, nodes, lines, unit)
+    return Survey(unit, shafts, ends, described)
+
+
+def _ends(
+    symbol: int, shaft: Shaft, nodes: InkIndex, lines: InkIndex, unit: float
+) -> tuple[End, End]:
+    places = shaft.beyond(_AHEAD * unit)
+    gaps, near = nodes.nearest(places, _END_REACH * unit)
+    distances, others = lines.nearest(places, _JUNCTION_REACH * unit, count=24)
+    joins = (others >= 0) & (others != symbol) & (distances < gaps)
+    source, target = (
+        End(int(node) if node >= 0 else None, next(iter(other[joined].tolist()), None))
+        for node, other, joined in zip(near[:, 0], others, joins, strict=True)
+    )
+    return source, target
+
+
+def _enclosing(
+    texts: Mapping[int, Floats], outlines: Mapping[int, Floats]
+) -> dict[int, int | None]:
+    """Give each text the smallest node whose convex outline holds the text's middle."""
+    symbols = list(texts)
+    middles = np.reshape([middle_of(points) for points in texts.values()], (-1, 2))
+    tree = KDTree(middles)
+    sizes = {node: size_of(outline) for node, outline in outlines.items()}
+    found: dict[int, int | None] = {}
+    for node in sorted(outlines, key=sizes.__getitem__):
+        bounds = (outlines[node] @ _DIRECTIONS).max(axis=0)
+        for text in tree.query_ball_point(middle_of(outlines[node]), sizes[node] / 2):
+            if (middles[text] @ _DIRECTIONS <= bounds).all():
+                found.setdefault(symbols[text], node)
+    return found
+
+
+def _beside(text: Floats, nodes: InkIndex, lines: InkIndex, unit: float) -> int | None:
+    places = text[:: max(1, len(text) // 16)]
+    candidates = []
+    for index, handicap in ((lines, 1.0), (nodes, _NODE_HANDICAP)):
+        distances, symbols = index.nearest(places, _TEXT_REACH * unit)
+        if (symbol := int(symbols.flat[distances.argmin()])) >= 0:
+            candidates.append((handicap * distances.min(), symbol))
+    return min(candidates)[1] if candidates else None
+
 
 _ENDS = (LinkKind.SOURCE, LinkKind.TARGET)
 

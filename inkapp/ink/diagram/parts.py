@@ -1,13 +1,88 @@
-"""A diagram as plain data. Symbols are named by their index in the drawing."""
+"""Tidied ink as plain data: segments, the forms that each may take, and how they meet.
+
+A diagram as plain data. Symbols are named by their index in the drawing.
+"""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
-from inkapp.ink.strokes import Drawing
-from inkapp.shapes.curve import Curve
+import numpy as np
+
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.geometry.curve import Curve, CurveKind
+from inkapp.ink.strokes import Drawing, Piece
+
+REACH = 0.12
+"""Ends meet if they are nearer than this share of the whole's size, and than half a segment."""
+
+
+class Form(StrEnum):
+    """`LEVEL` is level or upright, whichever is nearer."""
+
+    LEVEL = "level"
+    SLANTED = "slanted"
+    CURVED = "curved"
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Ink between two corners: the posterior share and the curve of each form, and the chosen."""
+
+    piece: Piece
+    shares: Mapping[Form, float]
+    curves: Mapping[Form, Curve]
+    form: Form
+
+    @property
+    def curve(self) -> Curve:
+        return self.curves[self.form]
+
+
+def joined(segments: Sequence[Segment]) -> tuple[Curve, ...]:
+    """Return the curves of one symbol's segments, with nearby ends moved onto each other.
+
+    Level and upright ones stay so, and decide where a corner lies.
+    """
+    if not segments:
+        return ()
+    ends = np.concatenate([each.curve.points[[0, -1]] for each in segments])
+    spans = np.abs(ends[1::2] - ends[::2])
+    is_level = np.array([each.form is Form.LEVEL for each in segments])
+    held = (is_level[:, None] & (spans < spans[:, ::-1])).repeat(2, axis=0)
+    reach = np.minimum(REACH * np.hypot(*np.ptp(ends, axis=0)), np.hypot(*spans.T).repeat(2) / 2)
+    near = np.hypot(*(ends[:, None] - ends).T) <= np.minimum.outer(reach, reach)
+    for index, (first, second) in enumerate(pairwise(segments)):
+        if first.piece[::2] == second.piece[:2]:
+            near[2 * index + 1, 2 * index + 2] = True
+    places = ends.copy()
+    for axis in range(2):
+        ties = near.copy()
+        holding = np.flatnonzero(held[::2, axis])
+        ties[2 * holding, 2 * holding + 1] = True
+        groups, weights = _groups(ties), np.where(held[:, axis], 1, 1e-6)
+        totals = np.bincount(groups, weights * ends[:, axis])
+        places[:, axis] = totals[groups] / np.bincount(groups, weights)[groups]
+    moved = zip(segments, places.reshape(-1, 2, 2), strict=True)
+    return tuple(_between(each.curve, *pair) for each, pair in moved)
+
+
+def _groups(ties: Bools) -> Ints:
+    """Number each end by the lowest one that ties lead to."""
+    ties, groups = ties | ties.T, np.arange(len(ties))
+    while ((lowest := np.where(ties, groups, groups[:, None]).min(axis=1)) != groups).any():
+        groups = lowest
+    return groups
+
+
+def _between(curve: Curve, start: Floats, end: Floats) -> Curve:
+    if curve.kind is CurveKind.LINE:
+        return replace(curve, points=np.array([start, end]))
+    first, control, last = curve.points
+    return replace(curve, points=np.array([start, control + (start + end - first - last) / 2, end]))
 
 
 class Role(StrEnum):

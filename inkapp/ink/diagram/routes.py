@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.ink.diagram.figures import Figure, Shape
+from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
+from inkapp.ink.diagram.parts import Form, joined
 from inkapp.ink.diagram.samples import size_of, travelled
-from inkapp.ink.diagram.segments import Form, joined
 from inkapp.ink.diagram.tidy import tidy
 from inkapp.ink.strokes import Piece, Stroke
 
@@ -16,7 +16,7 @@ _WANDER = 0.07
 """A route is made of level and upright legs if it strays less than this share of its size."""
 _MOST_SLOPE = 0.32
 _SIDE_PLAY = 0.35
-_PLAY = {Shape.DIAMOND: 0.0, Shape.ELLIPSE: 0.1}
+_PLAY = {NodeShape.DIAMOND: 0.0, NodeShape.ELLIPSE: 0.1}
 """How far from the middle of a side a straight connector may end, as a share of the side."""
 _EXACT = 1e-6
 
@@ -51,7 +51,7 @@ def sides(route: Floats) -> tuple[tuple[float, ...], ...]:
     return tuple(map(tuple, np.sign((route[[1, -2]] - route[[0, -1]]).round(3)).tolist()))
 
 
-def centred(route: Floats, source: Figure | None, target: Figure | None) -> Floats:
+def centred(route: Floats, source: NodeFigure | None, target: NodeFigure | None) -> Floats:
     """Slide the first and last legs to the middles of their nodes' sides, where they are near."""
     first, last = _facing(route[:2], source), _facing(route[-2:], target)
     if first and last and (axis := axis_of(route)) is not None:
@@ -63,23 +63,23 @@ def centred(route: Floats, source: Figure | None, target: Figure | None) -> Floa
     return route
 
 
-def attached(route: Floats, source: Figure | None, target: Figure | None) -> Floats:
+def attached(route: Floats, source: NodeFigure | None, target: NodeFigure | None) -> Floats:
     """Lengthen or shorten the route so that it starts and ends on the borders of its nodes."""
     for figure in (target, source):
         route = (_ending_on(route, figure) if figure else route)[::-1]
     return route
 
 
-def _facing(leg: Floats, figure: Figure | None) -> Figure | None:
+def _facing(leg: Floats, figure: NodeFigure | None) -> NodeFigure | None:
     """Return the figure if it is a standard shape, and the leg is aimed at one of its sides."""
     axis = axis_of(leg)
-    if figure is None or figure.shape is Shape.OUTLINE or axis is None:
+    if figure is None or figure.shape is NodeShape.OUTLINE or axis is None:
         return None
     miss = abs(leg[0] - figure.centre)[1 - axis]
     return figure if miss < figure.size[1 - axis] / 2 + _LEAST_LEG else None
 
 
-def _between(leg: Floats, across: int, source: Figure, target: Figure) -> Floats:
+def _between(leg: Floats, across: int, source: NodeFigure, target: NodeFigure) -> Floats:
     """Keep a single leg straight where that suits both nodes, and otherwise give it a step."""
     middles = np.array([source.centre[across], target.centre[across]])
     play = [_PLAY.get(each.shape, _SIDE_PLAY) * each.size[across] for each in (source, target)]
@@ -114,7 +114,7 @@ def _squared(corners: Floats) -> Floats:
     return route
 
 
-def _ending_on(route: Floats, figure: Figure) -> Floats:
+def _ending_on(route: Floats, figure: NodeFigure) -> Floats:
     while len(route) > 2 and figure.holds(route[-2]) and not figure.holds(route[-3]):
         route = route[:-1]
     before, last = route[-2:]

@@ -6,11 +6,11 @@ from itertools import pairwise
 import numpy as np
 
 from inkapp.arrays import Complexes, Floats
-from inkapp.inference.jumps import model_shares
-from inkapp.ink.diagram.segments import Form, Segment
-from inkapp.ink.fragments import find_corners
+from inkapp.geometry.curve import Curve, CurveKind
+from inkapp.inference.sampling.reversible_jump import model_shares
+from inkapp.ink.diagram.parts import Form, Segment
+from inkapp.ink.graph.fragments import find_corners
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
-from inkapp.shapes.curve import Curve, CurveKind
 
 SAMPLES = 12
 """Every segment is judged on this many: dense samples would always vote for the richest form."""

@@ -8,13 +8,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Bools, Floats
-from inkapp.inference.components import components
-from inkapp.ink.cuts import corners
-from inkapp.ink.polylines import Polylines
-from inkapp.ink.pooling import pooled_min
+from inkapp.inference.graphs import components
+from inkapp.ink.graph.features import corners, pooled_min
+from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.strokes import Stroke
-from inkapp.ink.tracing.junctions import follow_lines
-from inkapp.ink.tracing.skeleton import Skeleton
+from inkapp.ink.tracing.skeleton import Skeleton, follow_lines
 
 SPECK, PINHOLE = 0.4, 0.25
 """Smaller spots of ink, and of paper within ink, are noise. In squared pen widths."""

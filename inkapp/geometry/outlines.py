@@ -1,0 +1,71 @@
+"""From an outline to its pixels and back. Vertices are (n, 2), and whole ones are pixel corners."""
+
+import cv2
+import numpy as np
+
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.geometry.pixels import Bounds, Mask
+
+_CROSSINGS_AT_ONCE = 2**20
+_BRIDGE_CANDIDATES = 4096
+
+
+def fill(outline: Floats, area: Bounds) -> Bools:
+    """Return the pixels of an area whose centres are inside, by the even-odd rule.
+
+    `cv2.fillPoly` would add a rim.
+    """
+    height, width = area.shape
+    starts = outline - area[:2] - 0.5
+    ends = np.roll(starts, 1, axis=0)
+    # With every edge pointing down, the two sides of a bridge round alike and so cancel.
+    rising = starts[:, 1:] > ends[:, 1:]
+    (x0, y0), (x1, y1) = np.where(rising, ends, starts).T, np.where(rising, starts, ends).T
+    first, stop = np.ceil([y0, y1]).clip(0, height).astype(np.intp)
+    counts = stop - first
+    crossings = np.zeros((height, width + 1), np.uint8)
+    for batch in np.array_split(np.arange(len(counts)), counts.sum() // _CROSSINGS_AT_ONCE + 1):
+        edge = batch.repeat(counts[batch])
+        rows = np.arange(len(edge)) + (stop[batch] - counts[batch].cumsum()).repeat(counts[batch])
+        columns = np.ceil(x0[edge] + (rows - y0[edge]) * (x1 - x0)[edge] / (y1 - y0)[edge])
+        np.bitwise_xor.at(crossings, (rows, columns.clip(0, width).astype(np.intp)), np.uint8(1))
+    return np.logical_xor.accumulate(crossings.view(bool), axis=1)[:, :width]
+
+
+def outline_of(mask: Mask) -> Floats:
+    """Return one outline that fills to exactly the mask, which must have a pixel.
+
+    Holes and separate parts are reached by bridges of no width.
+    """
+    loops = _loops(mask)
+    vertices = np.concatenate(loops)
+    stops = np.cumsum([len(loop) for loop in loops]).tolist()
+    copies_of, following = list(range(len(vertices))), list(range(1, len(vertices) + 1))
+    for start, stop in zip([0, *stops], stops, strict=False):
+        following[stop - 1] = start
+        if start:
+            there = _nearest(vertices, max(start - _BRIDGE_CANDIDATES, 0), start, start)
+            here = _nearest(vertices, start, stop, there)
+            # Each end of the bridge leads to a copy of the other, which goes on in its place.
+            copies_of += [here, there]
+            following += [following[here], following[there]]
+            following[there], following[here] = len(following) - 2, len(following) - 1
+    order = [0]
+    while following[order[-1]]:
+        order.append(following[order[-1]])
+    outline: Floats = vertices[np.take(copies_of, order)] + np.array(mask.bounds[:2], float)
+    return outline
+
+
+def _loops(mask: Mask) -> list[Ints]:
+    """Trace the rim of each part and hole, from the top down, in the mask's own coordinates."""
+    # OpenCV gives the centres of rim pixels. At twice the size, each lies beside one corner.
+    doubled = mask.pixels.repeat(2, axis=0).repeat(2, axis=1).view(np.uint8)
+    contours, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    corners = ((contour[:, 0].astype(np.intp) + 1) // 2 for contour in reversed(contours))
+    return [loop[(loop != np.roll(loop, 1, axis=0)).any(axis=1)] for loop in corners]
+
+
+def _nearest(vertices: Ints, start: int, stop: int, target: int) -> int:
+    x, y = (vertices[start:stop] - vertices[target]).T
+    return start + int((x * x + y * y).argmin())

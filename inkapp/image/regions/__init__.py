@@ -1,0 +1,1 @@
+"""Semantic segmentation: a trainable model that gives every pixel a class."""

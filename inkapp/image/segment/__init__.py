@@ -1,0 +1,1 @@
+"""Interactive segmentation from scribbles, boxes and clicks."""

@@ -1,0 +1,110 @@
+"""The built-in engine: a small network weighs the cues for each region, over a few rounds."""
+
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import cv2
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.image.resizing import Pixels
+from inkapp.image.segment.cues import WORKING_PIXELS, Cues, PictureCues, Question
+from inkapp.image.segment.engine import Box, Evidence, Prompt
+from inkapp.learning import archive
+from inkapp.learning.forest import sigmoid
+from inkapp.learning.networks.autodiff import Signal, Tape, Weights
+
+ROUNDS = 3
+"""Each round after the first estimates the appearance again, from the one before."""
+
+WEIGHT = 10.0
+COLOUR = 0.35
+"""How much a pixel's own colour counts beside its region's score."""
+
+BLUR = 1.5
+SURE = 3.0
+
+MARGIN = 0.3
+"""How far around a box the engine looks, as a share of the box's size."""
+
+
+class ClassicEngine:
+    def __init__(self, rgb: Pixels, weights: Weights | None = None) -> None:
+        self._whole = Box(0, 0, rgb.shape[1], rgb.shape[0])
+        self._tape = Tape(built_in_weights() if weights is None else weights)
+        self.scene = lru_cache(3)(lambda window: PictureCues(rgb[window.slices]))
+
+    def evidence(self, prompt: Prompt) -> Evidence:
+        """Look at the whole picture or around the box, then closer if the object is tiny."""
+        window = self.window_for(prompt)
+        costs = self._costs(prompt, window)
+        if prompt.background and np.prod(window.shape) > 4 * WORKING_PIXELS:
+            x, y, width, height = cv2.boundingRect(costs.argmin(axis=2).astype(np.uint8))
+            if 0 < 40 * width * height < costs[..., 0].size:
+                zoom = window.shape[1] / costs.shape[1]
+                found = np.array([x, y, x + width, y + height]) * zoom + window[:2] * 2
+                window = self._around(Box(*found.astype(int)), prompt, margin=1.0)
+                costs = self._costs(prompt, window)
+        return Evidence(costs, window, WEIGHT, one_object=prompt.is_object)
+
+    def window_for(self, prompt: Prompt) -> Box:
+        return self._around(prompt.box, prompt, MARGIN) if prompt.box else self._whole
+
+    def _around(self, box: Box, prompt: Prompt, margin: float) -> Box:
+        """Widen a box to hold the marks of objects, then by a margin, within the picture."""
+        marks = prompt.marks
+        points = np.column_stack([marks.x, marks.y])[marks.label > 0]
+        low, high = np.vstack([points, box[:2]]).min(0), np.vstack([points + 1, box[2:]]).max(0)
+        pad = int(margin * (high - low).mean()) + 2
+        return Box(
+            *np.maximum(low - pad, 0).tolist(), *np.minimum(high + pad, self._whole[2:]).tolist()
+        )
+
+    def _costs(self, prompt: Prompt, window: Box) -> Floats:
+        scene = self.scene(window)
+        odds = [self._odds(scene, each) for each in questions(prompt, window, scene.shape)]
+        if len(odds) < prompt.labels:
+            odds.insert(0, np.zeros_like(odds[0]))
+        return -np.dstack(odds)
+
+    def _odds(self, scene: PictureCues, question: Question) -> Floats:
+        """Return each pixel's log odds of having the label."""
+        cues = Cues(scene, question)
+        logits = weigh(self._tape, f"{cues.kind}0", cues.first()).value[:, 0]
+        for index in range(1, ROUNDS):
+            logits = weigh(self._tape, f"{cues.kind}{index}", cues.after(sigmoid(logits))).value[
+                :, 0
+            ]
+        return pixel_odds(scene, logits)
+
+
+def pixel_odds(scene: PictureCues, logits: Floats) -> Floats:
+    """Soften the regions' logits, and add what each pixel's own colour says."""
+    chances = sigmoid(logits)
+    colour = scene.colour_odds(chances**2, (1 - chances) ** 2).astype(np.float32)
+    regional = logits.clip(-SURE, SURE).astype(np.float32)[scene.regions.index]
+    blurred = cv2.GaussianBlur(regional, (0, 0), BLUR)
+    return np.asarray(blurred + COLOUR * colour[scene.palette.index])
+
+
+def questions(prompt: Prompt, window: Box, shape: tuple[int, int]) -> list[Question]:
+    """Set each label against the rest. The background is whatever no other label claims."""
+    marks = prompt.marks.drawn(window, shape)
+    box = prompt.box and prompt.box.drawn(window, shape)
+    return [
+        Question(marks == label, (marks >= 0) & (marks != label), box, prompt.is_object)
+        for label in range(prompt.background, prompt.labels)
+    ]
+
+
+def weigh(tape: Tape, name: str, features: Floats) -> Signal:
+    """Turn the regions' cues into their logits, by the network for one kind and round."""
+    cues = tape.standardised(f"{name}.scale", features, noise=0.3)
+    return tape.dense(f"{name}.logit", tape.relu(tape.dense(f"{name}.hidden", cues, 48)), 1)
+
+
+@cache
+def built_in_weights() -> Weights:
+    data = (files("inkapp.resources") / "classic.model").read_bytes()
+    with archive.unpacked(data, "cues") as (_, arrays):
+        return archive.part("weights", arrays)

@@ -1,0 +1,1 @@
+"""Graph cuts: maximum flow, expansion and swap moves, and roof duality."""

@@ -1,0 +1,1 @@
+"""Inference over the labelled partitions of a graph, by junction tree."""

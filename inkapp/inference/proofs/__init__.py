@@ -1,0 +1,1 @@
+"""Proving that part or all of a labelling minimises a Potts energy."""

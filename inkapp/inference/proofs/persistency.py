@@ -1,0 +1,144 @@
+"""Kovtun's partial optimality: one cut for each label against the best of the others.
+
+Proving labels optimal by iterative pruning (Swoboda, Savchynskyy, Kappes and Schnörr).
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from math import inf
+
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.inference.cuts.max_flow import Flow
+from inkapp.inference.cuts.moves import expand
+from inkapp.inference.potts import Potts, two_lowest
+from inkapp.inference.proofs.relaxation import ascend, decode
+from inkapp.inference.proofs.subproblems import Piece, batches, component_numbers, undominated
+from inkapp.inference.proofs.substitution import survivors
+from inkapp.progress import OutOfTime, Progress, silent, until
+from inkapp.threads import CORES, in_threads
+
+UNPROVED = -1
+
+
+def kovtun(potts: Potts, progress: Progress = silent) -> Ints:
+    """Return labels that every optimum has, or `UNPROVED`. Label costs would void the proof.
+
+    Writing these over any labelling never raises its energy.
+    """
+    if len(potts.unary) == 1:
+        return np.zeros(potts.graph.nodes, np.int32)
+    proved = np.full(potts.graph.nodes, UNPROVED, np.int32)
+    best, lowest, second = two_lowest(potts.unary)
+
+    def prove(labels: range) -> None:
+        terminal, capacity = np.empty_like(lowest), np.empty_like(potts.weights)
+        for label in labels:
+            np.subtract(np.where(best == label, second, lowest), potts.unary[label], out=terminal)
+            terminal -= potts.slack
+            capacity[:] = potts.weights
+            proved[Flow(potts.graph, terminal, capacity).solve(progress, sparse=True)] = label
+
+    count = len(potts.unary)
+    workers = min(CORES, count) if potts.graph.nodes > 5_000 else 1
+    in_threads(prove, [range(worker, count, workers) for worker in range(workers)])
+    return proved
+
+
+Watch = Callable[[Ints], None]
+"""Takes the labels proved so far, -1 elsewhere, each time that they grow."""
+
+ROUNDS = (32, 64, 128, 256)
+"""The passes of TRW-S in each round. Hasty rounds leave little for the patient ones to do."""
+
+_PIECE_NODES = 2_000
+_MOST_PIECES = 32
+
+
+def prove(
+    potts: Potts, progress: Progress = silent, watch: Watch | None = None, deadline: float = inf
+) -> Ints:
+    """Return labels that hold together in some optimum, and `UNPROVED` for the other nodes.
+
+    At the `deadline`, a value of `time.monotonic`, it returns what is proved by then.
+
+    Raises:
+        ValueError: There are label costs, which would void the proof.
+    """
+    proof = Proof(potts, progress, watch, deadline)
+    with suppress(OutOfTime):
+        proof.start()
+        proof.prune()
+    return proof.labels
+
+
+class Proof:
+    """Proved `labels`, and the `pieces` that are left. Both stay valid if a step is interrupted."""
+
+    def __init__(
+        self, potts: Potts, progress: Progress, watch: Watch | None, deadline: float
+    ) -> None:
+        if len(potts.label_costs):
+            raise ValueError("single labels cannot be proved under label_costs")
+        self.labels: Ints = np.full(potts.graph.nodes, UNPROVED, np.int32)
+        self.pieces: list[Piece] = []
+        self.check = until(deadline, self.report)
+        self._potts, self._progress, self._watch = potts, progress, watch
+        self._proved = 0
+
+    def report(self, _: float, doing: str) -> None:
+        """Pass a step's progress on, with the share of the nodes proved as the share done."""
+        self._progress(self._proved / len(self.labels), doing)
+
+    def start(self) -> None:
+        """Apply Kovtun's method, and split what it leaves."""
+        self.labels = kovtun(self._potts, self.check)
+        self.announce()
+        if len(free := np.flatnonzero(self.labels == UNPROVED)):
+            rest = self._potts.among(free, self.labels)
+            size = max(_PIECE_NODES, len(free) // _MOST_PIECES)
+            self.pieces = in_threads(
+                lambda batch: Piece.of(self._potts, free[batch], self.labels), batches(rest, size)
+            )
+
+    def prune(self) -> None:
+        for passes in ROUNDS:
+            try:
+                in_threads(partial(self._advance, passes), range(len(self.pieces)))
+            finally:
+                self.pieces = [piece for piece in self.pieces if len(piece.nodes)]
+                self.announce()
+
+    def announce(self) -> None:
+        """Tell the watcher, if the proved labels have grown."""
+        before, self._proved = self._proved, int(np.count_nonzero(self.labels != UNPROVED))
+        if self._watch and self._proved > before:
+            self._watch(self.labels.copy())
+
+    def _advance(self, passes: int, index: int) -> None:
+        """Guess a piece's labels, rule out those that the guess replaces, and fix lone ones."""
+        piece = self.pieces[index]
+        potts, dual = piece.potts, piece.dual()
+        ascend(potts.graph, dual, passes, self.check)
+        guess = decode(potts.graph, dual)
+        expand(potts, guess, self.check)
+        piece = self.pieces[index] = replace(piece, guess=guess)
+        allowed = survivors(
+            potts.graph, dual, undominated(potts), guess, _margin(piece), passes // 2, self.check
+        )
+        lone = allowed.sum(axis=1) == 1
+        self.labels[piece.nodes[lone]] = guess[lone]
+        self.pieces[index] = piece.restricted(allowed).among(np.flatnonzero(~lone))
+
+
+def _margin(piece: Piece) -> Ints:
+    """Return what replacing each node's label must save, in the piece's scale.
+
+    Energies are whole numbers, so a component that loses less than 1 in all loses nothing. That
+    allowance lets TRW-S settle ties, which it would otherwise only approach.
+    """
+    component = component_numbers(piece.potts)
+    return piece.potts.slack * piece.scale - (piece.scale - 1) // np.bincount(component)[component]

@@ -1,0 +1,1 @@
+"""From strokes to fragments, their neighbour graph and its features."""

@@ -1,0 +1,1 @@
+"""Grouping fragments into symbols and classifying them, under the user's corrections."""

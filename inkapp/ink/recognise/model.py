@@ -1,0 +1,157 @@
+"""A trained ink model, and its file."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from hashlib import sha256
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.ink.graph.features import Features
+from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.recognise.network import BLOCKS, first_round, is_class_layer
+from inkapp.ink.recognise.potentials import Weights
+from inkapp.ink.strokes import Drawing
+from inkapp.learning import archive
+from inkapp.learning.forest import Forest
+from inkapp.learning.networks import autodiff
+
+KIND = "ink"
+
+
+@dataclass(frozen=True, eq=False)
+class InkModel:
+    """All that is learned from labelled drawings. It holds none of them.
+
+    Attributes:
+        outputs: The class of each of the network's outputs. Merged classes repeat a name.
+        weights: Of the conditional model over partitions.
+        cuts: Scores corners, or None if no stroke that it learned from served two symbols.
+        look: The mean `look_of` its drawings.
+        experience: How many drawings it has learned from.
+        curve: The training loss over time.
+        earlier: A model of another kind of drawing, on top of which this one was trained.
+    """
+
+    outputs: tuple[str, ...]
+    network: autodiff.Weights
+    weights: Weights
+    calibration: Floats
+    cuts: Forest | None
+    look: Floats
+    experience: int
+    curve: tuple[float, ...]
+    earlier: "InkModel | None" = None
+
+    @staticmethod
+    def built_in() -> "InkModel":
+        """Return the `flowchart` model."""
+        return _shipped("flowchart.model")
+
+    @staticmethod
+    def prior() -> "InkModel":
+        """Return the class-free model from which others start. It groups many kinds of ink."""
+        return _shipped("prior.model")
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.outputs))
+
+    def knows(self, drawings: Sequence[Drawing]) -> bool:
+        """Tell whether these are its kind of drawing: a third of the symbols have its classes."""
+        known = [s.class_name in self.classes for drawing in drawings for s in drawing.symbols]
+        return 3 * sum(known) >= len(known) > 0
+
+    def renamed(self, names: Mapping[str, str]) -> "InkModel":
+        """Rename classes. Those that get the same name are merged."""
+        outputs = tuple(names.get(name, name) for name in self.outputs)
+        return replace(self, outputs=outputs, earlier=self.earlier and self.earlier.renamed(names))
+
+    def look_of(self, features: Features) -> Floats:
+        """Sum up a page in a vector that tells kinds of drawing apart."""
+        nodes = autodiff.Tape(self.network).standardised("nodes.scale", features.nodes)
+        return np.asarray(nodes.value.mean(axis=0))
+
+    def suited_to(self, graph: InkGraph, features: Features) -> "InkModel":
+        """Return this model or an earlier one, whichever is more at home with a page."""
+        if self.earlier is None:
+            return self
+        models = self, self.earlier.suited_to(graph, features)
+        return min(models, key=lambda each: each._strangeness(graph, features))
+
+    def _strangeness(self, graph: InkGraph, features: Features) -> float:
+        """Weigh how unlike its own drawings the page looks, and how unsure it is of the classes."""
+        count = len(self.outputs)
+        scores = first_round(autodiff.Tape(self.network), graph, features, count).scores.classes
+        entropy = -(np.exp(scores) * scores).sum(axis=1).mean() / np.log(max(count, 2))
+        return float(np.linalg.norm(self.look_of(features) - self.look) * (entropy + 0.01) ** 0.4)
+
+    @staticmethod
+    def from_bytes(data: bytes) -> "InkModel":
+        with archive.unpacked(data, KIND) as (header, arrays):
+            model = _read(header, arrays)
+            model._check_against(InkModel.prior())
+            return model
+
+    def to_bytes(self) -> bytes:
+        return archive.pack(KIND, *self._written())
+
+    def digest(self) -> bytes:
+        """Tell models apart, without the cost of compressing them."""
+        header, arrays = self._written()
+        return sha256(
+            b"".join([repr(header).encode(), *(a.tobytes() for a in arrays.values())])
+        ).digest()
+
+    def _written(self) -> tuple[dict[str, Any], archive.Arrays]:
+        earlier_header, earlier_arrays = self.earlier._written() if self.earlier else (None, {})
+        header = {"outputs": self.outputs, "experience": self.experience, "curve": self.curve}
+        parts = {
+            "network": {name: each.astype(np.float16) for name, each in self.network.items()},
+            "weights": vars(self.weights),
+            "cuts": vars(self.cuts) if self.cuts else {},
+            "page": {"calibration": self.calibration, "look": self.look},
+            "earlier": earlier_arrays,
+        }
+        return header | {"earlier": earlier_header}, archive.nest(parts)
+
+    def _check_against(self, other: "InkModel") -> None:
+        """The kernels check no bounds, and a model may come from any file."""
+        wanted = {
+            name: (len(each), len(self.outputs)) if is_class_layer(name) else each.shape
+            for name, each in other.network.items()
+        }
+        numbers = [*self.network.values(), self.weights.vector, self.calibration, self.look]
+        if not (
+            wanted == {name: each.shape for name, each in self.network.items()}
+            and self.weights.vector.shape == Weights.trusting(len(BLOCKS)).vector.shape
+            and (self.calibration.shape, self.look.shape) == ((2,), other.look.shape)
+            and all(np.isfinite(each).all() for each in numbers)
+        ):
+            raise ValueError("the model's parts do not match")
+        if self.earlier:
+            self.earlier._check_against(other)
+
+
+def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
+    cuts, network = archive.part("cuts", arrays), archive.part("network", arrays)
+    return InkModel(
+        outputs=tuple(map(str, header["outputs"])),
+        network={name: each.astype(np.float32, "C") for name, each in network.items()},
+        weights=Weights(**archive.part("weights", arrays)),
+        calibration=arrays["page/calibration"],
+        cuts=Forest(**cuts) if cuts else None,
+        look=arrays["page/look"],
+        experience=int(header["experience"]),
+        curve=tuple(map(float, header["curve"])),
+        earlier=header["earlier"] and _read(header["earlier"], archive.part("earlier", arrays)),
+    )
+
+
+@cache
+def _shipped(name: str) -> InkModel:
+    with archive.unpacked((files("inkapp.resources") / name).read_bytes(), KIND) as stored:
+        return _read(*stored)

@@ -1,0 +1,191 @@
+"""What one round of scores tells the next: the likely symbols, each described as a whole.
+
+Stored models address these columns by position.
+
+The graph network that scores each node's class, and each pair's being in one symbol.
+
+It works in rounds. The first sees geometry. Each later one also sees the symbols that the round
+before suggests, so that whole symbols are judged by their shape.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkapp.arrays import Floats, Ints
+from inkapp.inference.graphs import components
+from inkapp.ink.graph import descriptors
+from inkapp.ink.graph.descriptors import rasters
+from inkapp.ink.graph.features import (
+    FAR,
+    Features,
+    box_relations,
+    columns,
+    enclosure,
+    log_length,
+    pooled_max,
+    pooled_min,
+    with_log_lengths,
+)
+from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.learning.forest import log_softmax
+from inkapp.learning.networks.autodiff import Signal, Tape, Weights, fit_scale
+from inkapp.learning.networks.graph_layers import add, beside, messages, normalised, pooled, taken
+
+SURE = 10.0
+"""The logit, or negated log probability, of what the user stated. Scores stay just below it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """The (n, classes) log probabilities of nodes, and the (m,) logits that pairs are joined."""
+
+    classes: Floats
+    joins: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """The likely `group` of each node, and a row of features for each group and each arc."""
+
+    group: Ints
+    groups: Floats
+    arcs: Floats
+
+
+def likely_groups(graph: InkGraph, scores: Scores) -> Ints:
+    return components(len(graph), graph.pairs[scores.joins > 0])
+
+
+def context_of(graph: InkGraph, scores: Scores) -> Context:
+    group = likely_groups(graph, scores)
+    described = graph.shapes.of_groups(group)
+    count = len(described)
+    left, top, right, bottom = graph.shapes.boxes.T
+    boxes = np.column_stack(
+        [pooled_min(side, group, count, np.inf) for side in (left, top)]
+        + [pooled_max(side, group, count, -np.inf) for side in (right, bottom)]
+    )
+    groups = columns(
+        with_log_lengths(described),
+        enclosure(boxes, described[:, descriptors.SIZE]),
+        rasters(graph.shapes.samples, group, boxes, 7),
+    )
+    own, other = group[graph.arcs.node], group[graph.arcs.other]
+    links = _links(graph, group, count, scores.joins)
+    arcs = columns(np.vstack([links, links]), box_relations(boxes[own], boxes[other]))
+    return Context(group, groups, arcs)
+
+
+def _links(graph: InkGraph, group: Ints, count: int, joins: Floats) -> Floats:
+    """Describe for each pair the ink of both its groups, and all the pairs between those."""
+    a, b = group[graph.pairs.T]
+    keys, link = np.unique(np.minimum(a, b) * count + np.maximum(a, b), return_inverse=True)
+    unions = graph.shapes.of_unions(group, np.column_stack(np.divmod(keys, count)))
+    both = columns(
+        with_log_lengths(unions)[:, descriptors.BRIEF],
+        log_length(pooled_min(graph.arcs.distance[: len(joins)], link, len(keys), FAR)),
+    )
+    return columns(both[link], 1 * (a == b), np.sign(joins) * (np.abs(joins) >= SURE))
+
+
+BLOCKS = (2, 2, 1)
+"""How many times each round passes messages."""
+
+NODE_WIDTH, ARC_WIDTH = 96, 48
+NOISE = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The network's state after a round, and its logits for classes and for each arc."""
+
+    index: int
+    nodes: Signal
+    arcs: Signal
+    classes: Signal
+    joins: Signal
+
+    @property
+    def join_logits(self) -> Floats:
+        """Add up the two arcs of each pair."""
+        return np.asarray(self.joins.value.reshape(2, -1).sum(axis=0))
+
+    @property
+    def scores(self) -> Scores:
+        limit = 0.99 * SURE
+        classes = log_softmax(self.classes.value.astype(np.float64))
+        return Scores(classes, self.join_logits.astype(np.float64).clip(-limit, limit))
+
+
+def first_round(tape: Tape, graph: InkGraph, features: Features, classes: int) -> Round:
+    nodes = _embed(tape, "nodes", features.nodes)
+    arcs = tape.dense("arcs", tape.standardised("arcs.scale", features.arcs), ARC_WIDTH)
+    return _finish(tape, graph, 0, nodes, arcs, classes)
+
+
+def next_round(tape: Tape, graph: InkGraph, last: Round, context: Context) -> Round:
+    index, count = last.index + 1, len(context.groups)
+    members = pooled(tape, normalised(tape, last.nodes), context.group, count, 0.2)
+    whole = beside(tape, _embed(tape, "groups", context.groups), members)
+    whole = _perceptron(tape, f"{index}.whole", whole)
+    nodes = add(tape, last.nodes, taken(tape, whole, context.group))
+    links = tape.dense(f"{index}.links", tape.standardised("links.scale", context.arcs), ARC_WIDTH)
+    return _finish(
+        tape, graph, index, nodes, add(tape, last.arcs, links), last.classes.value.shape[1]
+    )
+
+
+def input_scales(features: Sequence[Features], contexts: Sequence[Context]) -> Weights:
+    """Return the weights with which a new network starts."""
+    inputs = {
+        "nodes": [each.nodes for each in features],
+        "arcs": [each.arcs for each in features],
+        "groups": [each.groups for each in contexts],
+        "links": [each.arcs for each in contexts],
+    }
+    return {f"{name}.scale": fit_scale(np.vstack(rows)) for name, rows in inputs.items()}
+
+
+def with_classes(weights: Weights, kept: Sequence[int], added: int) -> Weights:
+    """Copy a network, keeping these outputs and adding untrained ones."""
+    changed = {name: each.copy() for name, each in weights.items()}
+    for name in filter(is_class_layer, weights):
+        new = np.zeros((len(weights[name]), added), np.float32)
+        changed[name] = np.ascontiguousarray(np.hstack([weights[name][:, kept], new]))
+    return changed
+
+
+def is_class_layer(name: str) -> bool:
+    return name.endswith(".classes")
+
+
+def _embed(tape: Tape, name: str, features: Floats) -> Signal:
+    return _perceptron(tape, name, tape.standardised(f"{name}.scale", features, NOISE))
+
+
+def _perceptron(tape: Tape, name: str, x: Signal) -> Signal:
+    hidden = tape.relu(tape.dense(f"{name}.in", x, 4 * NODE_WIDTH // 3))
+    return tape.dense(f"{name}.out", hidden, NODE_WIDTH)
+
+
+def _finish(
+    tape: Tape, graph: InkGraph, index: int, nodes: Signal, arcs: Signal, classes: int
+) -> Round:
+    for block in range(BLOCKS[index]):
+        name, seen = f"{index}.{block}", normalised(tape, nodes)
+        said = _say(tape, graph, name, seen, arcs)
+        heard = beside(tape, seen, pooled(tape, said, graph.arcs.node, len(graph), 0.15))
+        nodes, arcs = add(tape, nodes, _perceptron(tape, name, heard)), add(tape, arcs, said)
+    seen = normalised(tape, nodes)
+    joins = tape.dense(
+        f"{index}.joins", _say(tape, graph, f"{index}.last", seen, arcs), 1, gain=0.1
+    )
+    return Round(index, nodes, arcs, tape.dense(f"{index}.classes", seen, classes, gain=0.1), joins)
+
+
+def _say(tape: Tape, graph: InkGraph, name: str, nodes: Signal, arcs: Signal) -> Signal:
+    along = tape.dense(f"{name}.along", arcs, ARC_WIDTH, gain=0.5)
+    ends = tape.dense(f"{name}.ends", nodes, 2 * ARC_WIDTH, gain=0.5)
+    return messages(tape, along, ends, graph.arcs.node, graph.arcs.other)

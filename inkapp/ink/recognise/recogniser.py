@@ -1,0 +1,242 @@
+"""All that a model makes of a page's strokes before it hears of any correction.
+
+Letting a class that the user gave to some ink spread to ink that looks like it.
+
+Grouping and labelling a page of ink, around whatever the user has said of it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from inkapp.arrays import Bools, Floats, Ints
+from inkapp.inference.partitions.constrained import (
+    Constraints,
+    Solution,
+    prune_labels,
+    solve_partition,
+)
+from inkapp.ink.corrections import Correction, HasClass
+from inkapp.ink.graph.features import (
+    PLAUSIBLE,
+    corner_features,
+    corners,
+    geometric_features,
+    pooled_mean,
+    pooled_min,
+)
+from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.graph.polylines import Polylines
+from inkapp.ink.recognise.constraints import Statements, clamp, constrain, piece_boundaries
+from inkapp.ink.recognise.large_pages import LargePage
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.network import (
+    BLOCKS,
+    SURE,
+    Round,
+    Scores,
+    context_of,
+    first_round,
+    next_round,
+)
+from inkapp.ink.recognise.potentials import Evidence
+from inkapp.ink.recognise.recognition import UNCLASSED, Recognition
+from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
+from inkapp.learning.forest import calibrated, log_softmax
+from inkapp.learning.networks.autodiff import Tape
+from inkapp.learning.networks.graph_layers import normalised
+from inkapp.progress import Progress, silent
+
+
+class MeasuredPage:
+    """Keeps the graph and the network's first round, which corrections do not change.
+
+    Attributes:
+        model: The one given, or the earlier model within it that knows this kind of drawing.
+    """
+
+    def __init__(self, model: InkModel, strokes: tuple[Stroke, ...]) -> None:
+        self.strokes = strokes
+        self.ink = Polylines.of(strokes)
+        at = corners(self.ink)
+        self.fragments = self.ink.pieces(np.union1d(self.ink.first[:-1], at))
+        if model.earlier:
+            whole_strokes = InkGraph.of(self.ink, at[:0])
+            model = model.suited_to(whole_strokes, geometric_features(whole_strokes))
+        self.model = model
+        self._plausible = at[:0]
+        if model.cuts and len(at):
+            self._plausible = at[model.cuts.scores(corner_features(self.ink, at)) > PLAUSIBLE]
+        self._tape = Tape(model.network)
+        self._cuts: Ints | None = None
+
+    def cut_at(self, points: Ints) -> None:
+        """Make `graph`, with nodes that end at these points and at the plausible cuts."""
+        cuts = np.union1d(self._plausible, points)
+        if self._cuts is None or not np.array_equal(cuts, self._cuts):
+            self.graph = InkGraph.of(self.ink, cuts)
+            features = geometric_features(self.graph)
+            self._first = first_round(self._tape, self.graph, features, len(self.model.outputs))
+            self._cuts = cuts
+
+    def evidence(self, constraints: Constraints) -> Evidence:
+        last = self._first
+        rounds = [self._scores(last, constraints)]
+        for _ in BLOCKS[1:]:
+            last = next_round(self._tape, self.graph, last, context_of(self.graph, rounds[-1]))
+            rounds.append(self._scores(last, constraints))
+        return Evidence(self.graph, rounds, normalised(self._tape, last.nodes).value)
+
+    def _scores(self, scored: Round, constraints: Constraints) -> Scores:
+        """Add up the outputs of merged classes, and make sure of what the user said."""
+        scores, model = scored.scores, self.model
+        shares = np.exp(scores.classes) @ np.equal.outer(model.outputs, model.classes)
+        return clamp(self.graph, Scores(np.log(shares + 1e-12), scores.joins), constraints)
+
+
+class Likeness(NamedTuple):
+    """At this `cosine` between two looks, the user's class weighs as much as all the model's."""
+
+    cosine: float
+    softness: float
+
+
+CLOSE, LOOSE = Likeness(0.9, 0.03), Likeness(0.3, 0.1)
+"""A trained model knows better than a vague likeness. One with no classes does not."""
+
+
+def lookalike_scores(
+    looks: Floats, group: Ints, stated: Ints, classes: int, needed: Likeness
+) -> Floats:
+    """Return (n, classes) log weights, from the most similar symbol that was given each class.
+
+    Args:
+        looks: (n, width) the network's last state of each node.
+        group: (n,) each node's likely symbol.
+        stated: (n,) the class that the user gave each node, or -1.
+    """
+    whole = pooled_mean(looks, group, np.ones(len(group)), group.max() + 1)
+    whole = whole / (np.linalg.norm(whole, axis=1, keepdims=True) + 1e-9)
+    cosines = np.full((len(whole), classes), -np.inf)
+    for label in np.unique(stated[stated >= 0]):
+        cosines[:, label] = (whole @ whole[np.unique(group[stated == label])].T).max(axis=1)
+    return np.asarray((cosines[group] - needed.cosine) / needed.softness)
+
+
+MOST_AT_ONCE = 400
+"""A page with more strokes is solved in regions."""
+
+
+class Recogniser:
+    """Applies a model. It remembers the last page, so give each thread its own."""
+
+    def __init__(self, model: InkModel) -> None:
+        self.model = model
+        self._page: MeasuredPage | None = None
+        self._large = LargePage()
+
+    def predict(
+        self,
+        strokes: Sequence[Stroke],
+        corrections: Sequence[Correction] = (),
+        confirmed: Sequence[Symbol] = (),
+        progress: Progress = silent,
+    ) -> Recognition:
+        """Find the most probable symbols of the ink that is not in a confirmed symbol."""
+        if not strokes:
+            return Recognition((), True, (), (), np.empty((0, 2), np.int64), np.empty(0))
+        said = Statements(tuple(corrections), tuple(confirmed))
+        if len(strokes) <= MOST_AT_ONCE:
+            self._large = LargePage()
+            return self._at_once(tuple(strokes), said)
+        self._large = self._large.edited(tuple(strokes), said, self._at_once, progress)
+        return self._large.found.recognition()
+
+    def _at_once(self, strokes: tuple[Stroke, ...], said: Statements) -> Recognition:
+        if self._page is None or self._page.strokes != strokes:
+            self._page = MeasuredPage(self.model, strokes)
+        page, corrections, confirmed = self._page, said.corrections, said.confirmed
+        page.cut_at(piece_boundaries(page.ink, [*corrections, *confirmed]))
+        named = [each for each in (*corrections, *confirmed) if isinstance(each, HasClass | Symbol)]
+        classes = list(dict.fromkeys([*page.model.classes, *(each.class_name for each in named)]))
+        constraints = constrain(page.graph, corrections, confirmed, classes)
+        solution = _solve(page, constraints, len(classes))
+        nodes = page.ink.pieces(page.graph.starts)
+        return Recognition(
+            symbols=_suggestions(solution, constraints, tuple(nodes), classes, page.model),
+            exact=solution.exact,
+            fragments=page.fragments,
+            nodes=nodes,
+            edges=solution.edges,
+            joined=solution.joined,
+        )
+
+
+def _solve(page: MeasuredPage, constraints: Constraints, classes: int) -> Solution:
+    evidence, weights = page.evidence(constraints), page.model.weights
+    unseen = (0, 0), (0, classes - len(page.model.classes))
+    unary = np.pad(evidence.unary @ weights.unary, unseen, constant_values=-SURE)
+    allowed = np.pad(evidence.allowed, unseen)
+    needed = LOOSE if page.model.classes == (UNCLASSED,) else CLOSE
+    _follow_lookalikes(evidence, constraints, needed, unary, allowed)
+    _offer_stated_classes(evidence, constraints, unary, allowed)
+    return solve_partition(
+        unary,
+        allowed,
+        evidence.edges,
+        lambda edges: evidence.pairwise(edges) @ weights.pairwise,
+        constraints,
+    )
+
+
+def _follow_lookalikes(
+    evidence: Evidence, constraints: Constraints, needed: Likeness, unary: Floats, allowed: Bools
+) -> None:
+    """Mix the classes of similar ink on this page, as the user gave them, into the model's."""
+    stated = constraints.label[constraints.unit]
+    if (stated >= 0).any():
+        alike = lookalike_scores(evidence.looks, evidence.group, stated, unary.shape[1], needed)
+        unary[:] = np.logaddexp(log_softmax(unary), alike)
+        allowed[:] = prune_labels(unary, allowed | (alike > unary.max(axis=1, keepdims=True) - 3))
+
+
+def _offer_stated_classes(
+    evidence: Evidence, constraints: Constraints, unary: Floats, allowed: Bools
+) -> None:
+    """Let ink that is probably joined to corrected ink follow it, even into a pruned class."""
+    stated = np.where(constraints.closed, -1, constraints.label)[constraints.unit]
+    for label in np.unique(stated[stated >= 0]):
+        follows = np.isin(evidence.group, evidence.group[stated == label])
+        allowed[follows, label] = True
+        unary[follows, label] = np.maximum(unary[follows, label], unary[follows].max(axis=1) - 1)
+
+
+def _suggestions(
+    solution: Solution,
+    constraints: Constraints,
+    nodes: Sequence[Piece],
+    classes: Sequence[str],
+    model: InkModel,
+) -> tuple[Symbol, ...]:
+    best = solution.best
+    confidence = calibrated(_confidence(solution), model.calibration).tolist()
+    members: dict[int, list[int]] = {}
+    for node in np.flatnonzero(~constraints.closed[constraints.unit]).tolist():
+        members.setdefault(int(best.parts[node]), []).append(node)
+    return tuple(
+        Symbol(
+            classes[best.labels[own[0]]], merge_pieces([nodes[n] for n in own]), confidence[part]
+        )
+        for part, own in members.items()
+    )
+
+
+def _confidence(solution: Solution) -> Floats:
+    """Rate each part by its least probable decision: a node's class, or a join or cut."""
+    best, (a, b) = solution.best, solution.edges.T
+    agreed = np.where(best.parts[a] == best.parts[b], solution.joined, 1 - solution.joined)
+    labelled = solution.labels[np.arange(len(best.labels)), best.labels]
+    chances = np.concatenate([labelled, agreed, agreed])
+    parts = np.concatenate([best.parts, best.parts[a], best.parts[b]])
+    return pooled_min(chances, parts, len(best.parts), 1.0)

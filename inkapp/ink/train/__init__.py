@@ -1,0 +1,1 @@
+"""Fitting an ink model to labelled drawings."""

@@ -1,0 +1,153 @@
+"""One step of teaching the network: a labelled page, and the gradient of its errors.
+
+Stochastic gradient descent on a model's network, one varied page at a time.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from inkapp.arrays import Bools, Floats
+from inkapp.inference.partitions.junction_tree import Partition
+from inkapp.ink.graph.features import Features, corners, geometric_features
+from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.graph.polylines import Polylines
+from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts, true_joins, true_partition
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.network import (
+    BLOCKS,
+    SURE,
+    Context,
+    Round,
+    Scores,
+    context_of,
+    first_round,
+    is_class_layer,
+    next_round,
+    with_classes,
+)
+from inkapp.ink.strokes import Drawing
+from inkapp.ink.train.augmentation import mirror, vary
+from inkapp.learning.forest import log_softmax, sigmoid
+from inkapp.learning.networks.autodiff import Adam, Tape, one_cycle
+from inkapp.progress import Progress
+
+ZOOM = 0.25
+"""The deviation of the log of the typical stroke size, which depends on what a page holds."""
+
+MIRRORED = np.array([0.12, 0.15, 0.06])
+SLIPS = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    graph: InkGraph
+    features: Features
+    truth: Partition
+
+    @classmethod
+    def varied(
+        cls, drawing: Drawing, classes: Sequence[str], random: np.random.Generator
+    ) -> "Lesson":
+        """Redraw the page another way. It is cut where the truth is, and now and then elsewhere."""
+        mirrored = random.random(3) < MIRRORED
+        drawing = mirror(vary(drawing, random), mirrored)
+        ink = Polylines.of(drawing.strokes, np.exp(random.normal(0, ZOOM)))
+        owner, at = point_owners(ink, drawing.symbols), corners(ink)
+        cuts = true_cuts(ink, owner, at)
+        graph = InkGraph.of(ink, np.union1d(cuts, at[random.random(len(at)) < 0.005]))
+        return cls(
+            graph,
+            geometric_features(graph, mirrored),
+            true_partition(graph, owner, drawing.symbols, classes),
+        )
+
+    def teach(self, tape: Tape, taught: Bools) -> float:
+        """Run the network, hand it the gradient of its loss, and return the last round's loss.
+
+        Only the `taught` classes compete, so that several kinds of drawing can share a network.
+        """
+        assert tape.random
+        joins = true_joins(self.graph, self.truth)
+        stated = self._stated(tape.random) & (joins != UNKNOWN)
+        last = first_round(tape, self.graph, self.features, len(taught))
+        for _ in BLOCKS[1:]:
+            self._blame(last, taught, 0.5)
+            # Pages that it learns from are too easy. Noise shows later rounds what slips look like.
+            guess = last.join_logits + tape.random.logistic(0, SLIPS, len(joins))
+            guess = np.where(stated, SURE * (2 * joins - 1), guess.clip(-1, 1))
+            context = context_of(self.graph, Scores(last.classes.value, guess))
+            last = next_round(tape, self.graph, last, context)
+        return self._blame(last, taught, 1.0)
+
+    def context(self, random: np.random.Generator) -> Context:
+        """Return the context of the true symbols, with a few pairs wrong."""
+        right = 2 * true_joins(self.graph, self.truth) - 1
+        guess = right * random.choice([1, SURE, -1], len(right), p=[0.8, 0.19, 0.01])
+        return context_of(self.graph, Scores(np.empty(0), guess))
+
+    def _stated(self, random: np.random.Generator) -> Bools:
+        """Choose the pairs that touch the symbols which a user has corrected so far."""
+        corrected = random.random(self.truth.parts.max() + 2) < random.choice([0, 0, 0.15])
+        return np.asarray(corrected[self.truth.parts[self.graph.pairs]].any(axis=1))
+
+    def _blame(self, scored: Round, taught: Bools, weight: float) -> float:
+        """Cross-entropy, in which the nodes of a large symbol count for less each."""
+        labels, parts = self.truth.labels, self.truth.parts
+        share = (labels != UNKNOWN) / np.sqrt(np.bincount(parts + 1)[parts + 1])
+        share *= weight / (share.sum() + 10)
+        logs = log_softmax(np.where(taught, scored.classes.value, np.float32(-1e4)))
+        error, rows = np.exp(logs), np.arange(len(labels))
+        error[rows, labels] -= 1
+        scored.classes.receive((error * share[:, None]).astype(np.float32))
+
+        joins, logits = true_joins(self.graph, self.truth), scored.join_logits
+        pair_share: Floats = (joins != UNKNOWN) * share[self.graph.pairs].max(axis=1)
+        pair_error = ((sigmoid(logits) - joins) * pair_share).astype(np.float32)
+        scored.joins.receive(np.tile(pair_error, 2)[:, None])
+        return float(
+            pair_share @ np.logaddexp(0, logits * (1 - 2 * joins)) - share @ logs[rows, labels]
+        )
+
+
+CLASS_RATE = 4e-3
+"""The layers that name classes always learn quickly: they may be new."""
+
+DECAY = 0.1
+CURVE_POINTS = 400
+
+_STEPS_A_POINT = 40
+
+Choice = Callable[[np.random.Generator], tuple[Drawing, Bools | None]]
+"""Picks a drawing, and the outputs that compete on it if not all do."""
+
+
+def with_classes_of(model: InkModel, drawings: Iterable[Drawing], keep: bool = True) -> InkModel:
+    """Give the model an output for each class of the drawings. Without `keep`, only for those."""
+    kept = model.outputs if keep else ()
+    names = sorted({s.class_name for drawing in drawings for s in drawing.symbols} - {*kept})
+    network = with_classes(model.network, range(len(kept)), len(names))
+    return replace(model, outputs=(*kept, *names), network=network)
+
+
+def teach(model: InkModel, choose: Choice, steps: int, rate: float, progress: Progress) -> InkModel:
+    """Return the model after one cycle of the learning rate. The same call gives the same model."""
+    random = np.random.default_rng([model.experience, len(model.curve)])
+    network = {name: each.copy() for name, each in model.network.items()}
+    adam = Adam(network, DECAY)
+    boosts = dict.fromkeys(filter(is_class_layer, network), CLASS_RATE / rate)
+    # Of the outputs of a merged class, the first learns and the others keep what they know.
+    firsts = np.array([model.outputs.index(name) == at for at, name in enumerate(model.outputs)])
+    losses = []
+    for step in range(steps):
+        progress(step / steps, "Learning")
+        drawing, taught = choose(random)
+        tape, lesson = Tape(network, random), Lesson.varied(drawing, model.outputs, random)
+        losses.append(lesson.teach(tape, firsts if taught is None else taught))
+        adam.step(tape.gradients(), rate * one_cycle(step / steps), boosts)
+    points = np.array_split(losses, max(1, steps // _STEPS_A_POINT))
+    curve = (*model.curve, *(round(float(each.mean()), 4) for each in points))
+    # Files hold half precision, and a model should answer alike before and after it is saved.
+    network = {name: each.astype(np.float16).astype(np.float32) for name, each in network.items()}
+    return replace(model, network=network, curve=curve[-CURVE_POINTS:])

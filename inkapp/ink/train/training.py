@@ -1,0 +1,171 @@
+"""Learning an ink model from labelled drawings: in full, or in a quick step."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import cycle, islice
+
+import numpy as np
+
+from inkapp.arrays import Floats, Ints
+from inkapp.errors import InkappError
+from inkapp.ink.graph.features import corner_features, corners, geometric_features
+from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.graph.polylines import Polylines
+from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts
+from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recognition import UNCLASSED
+from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.ink.train.augmentation import MOST_STROKES, retrace, vary
+from inkapp.ink.train.descent import Choice, teach, with_classes_of
+from inkapp.ink.train.held_out import calibrate_on, hold_out, usual_calibration, weigh
+from inkapp.learning.forest import Forest
+from inkapp.progress import Progress, silent, stage
+
+RATE, QUICK_RATE = 1.5e-3, 7e-4
+
+STEPS_A_DRAWING = 150
+FULL_EFFORT, QUICK_EFFORT = 1_500_000, 21_000
+"""The most work, in strokes. Each step also costs as much as `_OVERHEAD` strokes."""
+
+TRACED = 0.25
+"""The share of steps spent on pages traced from pictures, once there are drawings to spare."""
+
+_FEWEST_TO_TRACE, _MOST_TRACED = 30, 300
+_STEPS_A_TRACING = 2
+_OVERHEAD = 100
+_FEWEST_TO_HOLD_OUT = 5
+_CUT_PAGES = 300
+
+
+def fit(
+    drawings: Sequence[Drawing],
+    progress: Progress = silent,
+    start: InkModel | None = None,
+    learner: str = "likelihood",
+) -> InkModel:
+    """Teach the network, and fit the conditional model on held-out writers.
+
+    One drawing is enough. It starts from the prior, or builds on `start` without forgetting it.
+    """
+    drawings = _labelled(drawings)
+    model = _prepared(start or InkModel.prior(), drawings)
+    rate = RATE * _plasticity(model, len(drawings))
+    cuts = _learn_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
+    count = model.experience + len(drawings)
+    model = replace(model, cuts=cuts, experience=count, calibration=usual_calibration(count))
+    traced = _retraced(drawings, stage(progress, 0.03, 0.08))
+    affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
+    steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
+    if len(drawings) < _FEWEST_TO_HOLD_OUT:
+        return teach(model, _any_of(drawings), steps, rate, stage(progress, 0.08, 1))
+    most, held = hold_out(drawings)
+    model = teach(model, _mixed(most, traced), steps // 3, rate, stage(progress, 0.08, 0.38))
+    model = weigh(model, held, learner, stage(progress, 0.38, 0.4))
+    return teach(model, _mixed(drawings, traced), steps - steps // 3, rate, stage(progress, 0.4, 1))
+
+
+def update(
+    model: InkModel | None,
+    new: Sequence[Drawing],
+    earlier: Sequence[Drawing] = (),
+    progress: Progress = silent,
+) -> InkModel:
+    """Learn new drawings in a second or two, while replaying some of the `earlier` ones.
+
+    Until then the new drawings are unseen, so they first adjust the model's confidence.
+    """
+    new = _labelled(new)
+    random = np.random.default_rng(len(earlier))
+    replayed = [earlier[index] for index in random.permutation(len(earlier))[:40].tolist()]
+    replayed = [drawing for drawing in replayed if drawing.symbols]
+    model = model or InkModel.prior()
+    if model.knows(new):
+        model = calibrate_on(model, new, freedom=0.25)
+    model = _prepared(model, new + replayed)
+    rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
+    model = replace(model, experience=model.experience + len(new))
+    pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
+    return teach(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, progress)
+
+
+def _labelled(drawings: Sequence[Drawing]) -> list[Drawing]:
+    labelled = [drawing for drawing in drawings if drawing.symbols]
+    if not labelled:
+        raise InkappError("There is no labelled ink to learn from. Label a drawing first.")
+    return labelled
+
+
+def _prepared(start: InkModel, drawings: Sequence[Drawing]) -> InkModel:
+    """Add the drawings' classes. For another kind of drawing, set `start` aside as it is.
+
+    The prior then takes its place, as a network that is fitted to one kind learns another badly.
+    """
+    if start.knows(drawings):
+        return with_classes_of(start, drawings)
+    base, earlier = (start, None) if start.outputs == (UNCLASSED,) else (InkModel.prior(), start)
+    graphs = (InkGraph.of(Polylines.of(d.strokes), np.empty(0, np.int64)) for d in drawings[:50])
+    look = np.mean([base.look_of(geometric_features(graph)) for graph in graphs], axis=0)
+    fresh = replace(base, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
+    return with_classes_of(fresh, drawings, keep=False)
+
+
+def _plasticity(model: InkModel, at_hand: int) -> float:
+    """Learn gently where most of what the model knows comes from drawings that are not at hand."""
+    return float(min(1, at_hand / max(1, model.experience)) ** 0.4)
+
+
+def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
+    strokes = np.mean([min(len(drawing.strokes), MOST_STROKES) for drawing in drawings])
+    return int(effort / (strokes + _OVERHEAD))
+
+
+def _any_of(drawings: Sequence[Drawing]) -> Choice:
+    return lambda random: (drawings[int(random.integers(len(drawings)))], None)
+
+
+def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, Drawing]:
+    """Trace each drawing once, since that costs as much as several steps."""
+    if len(drawings) < _FEWEST_TO_TRACE:
+        return {}
+    random, traced = np.random.default_rng(0), {}
+    chosen = random.permutation(len(drawings))[:_MOST_TRACED].tolist()
+    for done, index in enumerate(chosen):
+        progress(done / len(chosen), "Preparing")
+        if (page := retrace(drawings[index], random)).symbols:
+            traced[drawings[index]] = page
+    return traced
+
+
+def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> Choice:
+    """Pick any of the drawings, now and then as it was traced."""
+    pages = [traced[drawing] for drawing in drawings if drawing in traced]
+    if not pages:
+        return _any_of(drawings)
+    return lambda random: _any_of(pages if random.random() < TRACED else drawings)(random)
+
+
+def _learn_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:
+    """Grow the trees that score corners, if any stroke serves two symbols."""
+    if not any(map(_shares_a_stroke, drawings)):
+        return None
+    from inkapp.learning.boosting import grow_forest  # LightGBM is slow to import
+
+    random = np.random.default_rng(0)
+    features: list[Floats] = []
+    targets: list[Ints] = []
+    for drawing in islice(cycle(drawings), max(_CUT_PAGES, len(drawings))):
+        varied = vary(drawing, random)
+        ink = Polylines.of(varied.strokes)
+        if len(at := corners(ink)):
+            owner = point_owners(ink, varied.symbols)
+            is_cut = np.isin(at, true_cuts(ink, owner, at))
+            features.append(corner_features(ink, at))
+            targets.append(np.where(owner[at] == UNKNOWN, UNKNOWN, is_cut))
+    if not features:
+        return None
+    return grow_forest(np.vstack(features), np.concatenate(targets), progress)
+
+
+def _shares_a_stroke(drawing: Drawing) -> bool:
+    strokes = [piece.stroke for symbol in drawing.symbols for piece in merge_pieces(symbol.pieces)]
+    return len(set(strokes)) < len(strokes)
