@@ -18,7 +18,7 @@ from benchmarks.figures import show
 from inkapp.formats.annotations import find_annotations
 from inkapp.geometry.objects import Bounds, Mask
 from inkapp.project.picture_page import PictureObject
-from inkapp.tasks.projects import open_project
+from inkapp.tasks.projects.opening import open_project
 
 FRAME = Bounds(0, 0, 4000, 3000)
 PICTURES, MASKS = 1000, 10_000

@@ -23,17 +23,17 @@ from benchmarks.figures import seconds, show
 from inkapp.formats.masks import write_mask
 from inkapp.geometry.objects import Box
 from inkapp.ink.strokes import Stroke
-from inkapp.project import object_edits, stroke_edits
-from inkapp.project.backups import backup_of
+from inkapp.project.edits import object_edits, stroke_edits
 from inkapp.project.items import Kind, Status
 from inkapp.project.picture_page import PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.cards import CARD
-from inkapp.tasks.delivery import UNFINISHED
-from inkapp.tasks.exporting import Export
+from inkapp.project.store.backups import backup_of
+from inkapp.tasks.export.card import CARD
+from inkapp.tasks.export.folder import UNFINISHED
+from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.learning import Learner
-from inkapp.tasks.projects import load_page, open_project
+from inkapp.tasks.projects.opening import load_page, open_project
 from inkapp.tasks.subjects import ModelInUse
 from inkapp.tasks.suggesting import Suggester
 

@@ -19,7 +19,7 @@ from benchmarks.figures import show
 from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, open_window
 from benchmarks.window_clocks import pause, rest, wait
 from inkapp.formats import inkml
-from inkapp.gui.commands import CLASS_KEYS, Command
+from inkapp.gui.commands.table import CLASS_KEYS, Command
 from inkapp.ink.strokes import Drawing, Piece, Symbol
 from tests.gui.driver import RIGHT, SHIFT, Driver
 

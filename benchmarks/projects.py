@@ -21,7 +21,7 @@ TICK_MS = 2
 def prepare(folder: Path) -> None:
     from PIL import Image
 
-    from inkapp.tasks.projects import open_project
+    from inkapp.tasks.projects.opening import open_project
 
     Image.new("RGB", (640, 480), "teal").save(picture := io.BytesIO(), "png")
     for index in range(ITEMS):
@@ -40,7 +40,7 @@ def watch(folder: Path, home: Path) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from PySide6.QtCore import Qt, QTimer
 
-    from inkapp.gui import app
+    from inkapp.gui.app import start as app
 
     def script(window):
         start = time.perf_counter()

@@ -12,9 +12,9 @@ from benchmarks.figures import DATA, seconds, show
 from inkapp.image.extra import is_installed
 from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.regions.model import RegionModel
-from inkapp.tasks.datasets import open_datasets
+from inkapp.tasks.datasets.dataset import open_datasets
+from inkapp.tasks.datasets.pictures import example as example_of
 from inkapp.tasks.evaluating import evaluate
-from inkapp.tasks.picture_sources import example as example_of
 
 TARGETS = {"classic": 72, "neural": 92}
 SCRIBBLE_SPACING = 40

@@ -29,13 +29,13 @@ from benchmarks.figures import DATA, show
 from benchmarks.journeys import open_window
 from benchmarks.window_clocks import felt, longest_frame, resident_megabytes, rest, timed, wait
 from inkapp.formats import inkml
+from inkapp.gui.app.window import Window
 from inkapp.gui.canvas.parts import Grip, Sample
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
-from inkapp.gui.window import Window
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
-from inkapp.project.page import Page
+from inkapp.project.page import InkPage
 from inkapp.project.project import Project
 
 STARTS = 7
@@ -163,7 +163,7 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
     show(f"{name}: redrawing all, longest frame", redraw, "ms", most=50)
 
     symbols = workspace.page.drawing.symbols
-    workspace.edit(Page, "Release", lambda page: replace(page, confirmed=(), solved=False))
+    workspace.edit(InkPage, "Release", lambda page: replace(page, confirmed=(), solved=False))
     show(f"{name}: a suggestion for all of them arrives", suggest(symbols), "ms", most=50)
     wait(lambda: canvas.is_sharp)
     lifts, arrivals = [], []

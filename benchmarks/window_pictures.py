@@ -17,9 +17,9 @@ from benchmarks.figures import DATA, show
 from benchmarks.journeys import open_window
 from benchmarks.window_clocks import felt, longest_frame, timed, wait
 from inkapp.geometry.objects import Polygon, Scribble
-from inkapp.gui.window import Window
+from inkapp.gui.app.window import Window
 from inkapp.image.segment.segmenter import Segmenter
-from inkapp.project import object_edits
+from inkapp.project.edits import object_edits
 from inkapp.project.picture_page import PictureObject, PicturePage
 
 PHOTOGRAPH = DATA / "grabcut" / "images" / "124084.jpg"

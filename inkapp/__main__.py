@@ -18,7 +18,7 @@ def main(words: Sequence[str] | None = None) -> int:
     gc.set_threshold(50_000, 20, 100)
     atexit.register(gc.freeze)
     if options.command is None:
-        from inkapp.gui.app import run
+        from inkapp.gui.app.start import run
 
         return run(options.path)
 

@@ -10,8 +10,8 @@ from inkapp.formats.annotations import find_annotations, picture_encoder
 from inkapp.formats.exchange import LabelledPicture, PictureLabels, Place
 from inkapp.formats.pictures import picture_file
 from inkapp.geometry.objects import Bounds, Mask
+from inkapp.project.objects import Traits
 from inkapp.project.picture_page import PictureObject
-from inkapp.project.traits import Traits
 
 FRAME = Bounds(0, 0, 30, 20)
 CLASSES = ("cat", "dog", "owl")

@@ -17,11 +17,11 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from inkapp import read_ink
-from inkapp.gui.commands import Command
-from inkapp.gui.project_view import ProjectView
-from inkapp.gui.settings import Settings
+from inkapp.gui.app.project_view import ProjectView
+from inkapp.gui.app.settings import Settings
+from inkapp.gui.app.window import Window
+from inkapp.gui.commands.table import Command
 from inkapp.gui.theme import apply_theme
-from inkapp.gui.window import Window
 from inkapp.ink.rendering import render
 
 ROOT = Path(__file__).parents[1]

@@ -6,8 +6,8 @@ from contextlib import nullcontext
 
 from inkapp.cli.terminal import escape_unprintable, print_error, printed_warnings, progress_bar
 from inkapp.errors import InkappError
-from inkapp.tasks.batch import BatchError, Report, counted
-from inkapp.tasks.cores import on_cluster
+from inkapp.tasks.batch.parallel import on_cluster
+from inkapp.tasks.batch.running import BatchError, Report, counted
 
 SUCCESS, FAILURE, INTERRUPTED = 0, 1, 130
 
@@ -97,8 +97,8 @@ def _import(options: Namespace) -> Report:
 
 
 def _export(options: Namespace) -> Report:
-    from inkapp.tasks.exporting import Export
-    from inkapp.tasks.splitting import Split
+    from inkapp.tasks.export.job import Export
+    from inkapp.tasks.export.splits import Split
 
     split = options.split and Split(options.split, options.seed, options.by_item)
     export = Export(options.format, options.output, split, options.unreviewed)

@@ -8,8 +8,8 @@ from typing import Any, Generic, TypeVar
 from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
 from inkapp.ink.diagram.parts import Diagram
 from inkapp.ink.strokes import Drawing
+from inkapp.project.objects import Origin, Traits
 from inkapp.project.picture_page import PictureObject
-from inkapp.project.traits import Origin, Traits
 
 BACKGROUND = "background"
 """The class of the pixels of a labelled picture that no object covers."""

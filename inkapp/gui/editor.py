@@ -3,17 +3,17 @@
 from dataclasses import dataclass
 from typing import Protocol
 
-from inkapp.gui.actions import Handlers
+from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.panels.entries import Entry
 from inkapp.project.classes import ObjectClass
-from inkapp.project.traits import Traits, TraitsChange
+from inkapp.project.objects import Traits, TraitsChange
 
 PASTE_SHIFT = 16
 """A copy lands this many screen pixels off its original. On another item it keeps its place."""
 
 
 @dataclass(frozen=True)
-class Listing:
+class ObjectListing:
     """A page's objects as the panel shows them.
 
     Attributes:
@@ -42,7 +42,7 @@ class Editor(Protocol):
     def set_traits(self, label: str, change: TraitsChange) -> None:
         """Change the selected objects, as one step to undo."""
 
-    def listing(self) -> Listing: ...
+    def listing(self) -> ObjectListing: ...
 
     def go_to(self, row: int) -> None:
         """Select and reveal the object in a row of the listing."""

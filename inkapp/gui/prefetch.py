@@ -12,8 +12,8 @@ from inkapp.gui.workers import Worker
 from inkapp.project.items import Kind
 from inkapp.project.page import AnyPage
 from inkapp.project.project import Project
-from inkapp.tasks.pictures import LoadedPicture, PictureShelf
-from inkapp.tasks.projects import load_page
+from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
+from inkapp.tasks.projects.opening import load_page
 
 
 class Loaded(NamedTuple):
@@ -23,7 +23,7 @@ class Loaded(NamedTuple):
     pixels: LoadedPicture | None
 
 
-def load(project: Project, pictures: PictureShelf, item: int) -> Loaded:
+def load(project: Project, pictures: PictureCache, item: int) -> Loaded:
     listed = project.item(item)
     if listed.traced_from is not None:
         with suppress(InkappError):  # The ink is still worth having without its photograph.

@@ -6,13 +6,13 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.errors import InkappError
-from inkapp.gui.badges import in_key_order
+from inkapp.gui.canvas.badges import in_key_order
 from inkapp.gui.prefetch import Loaded, Prefetcher, load
 from inkapp.gui.workers import Worker
-from inkapp.project.history import Step
-from inkapp.project.page import AnyPage, Page, SomePage
+from inkapp.project.page import AnyPage, InkPage, SomePage
 from inkapp.project.project import Project
-from inkapp.tasks.pictures import LoadedPicture, PictureShelf
+from inkapp.project.store.history import Step
+from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
 
 RETRY_MS = 2000
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
@@ -45,7 +45,7 @@ class Workspace(QObject):
         self.page: AnyPage | None = None
         self.picture: LoadedPicture | None = None
         self.underlay: LoadedPicture | None = None
-        self.pictures = PictureShelf(project)
+        self.pictures = PictureCache(project)
         self.classes = in_key_order(project.classes())
         self.problem = ""
         self.store_error = ""
@@ -118,7 +118,7 @@ class Workspace(QObject):
         if not self.store_error:
             self._show(self.page and self.project.refreshed(self.page))
 
-    def adopt(self, page: Page) -> None:
+    def adopt(self, page: InkPage) -> None:
         """Catch up from a snapshot that a worker has read, which spares reading it here."""
         if self.page and not self.store_error and self.page.item == page.item:
             is_current = self.page.revision == page.revision
@@ -157,7 +157,9 @@ class Workspace(QObject):
 
     def _loaded(self, loaded: Loaded) -> None:
         page, pixels = loaded
-        self.picture, self.underlay = (None, pixels) if isinstance(page, Page) else (pixels, None)
+        self.picture, self.underlay = (
+            (None, pixels) if isinstance(page, InkPage) else (pixels, None)
+        )
         # A class edit, an undo or a suggestion may have come since the snapshot was taken.
         self._show(self.project.refreshed(page))
 

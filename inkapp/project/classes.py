@@ -12,8 +12,8 @@ from dataclasses import dataclass
 
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role, default_role
-from inkapp.project.database import insert_row, select_row, update_row
-from inkapp.project.history import Recorder
+from inkapp.project.store.database import insert_row, select_row, update_row
+from inkapp.project.store.history import Recorder
 
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's. Black and yellow are
 # left out, as a thin line of either vanishes on a dark or a light page.

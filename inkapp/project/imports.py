@@ -8,18 +8,18 @@ from dataclasses import dataclass, field, replace
 from inkapp.geometry.curve import Curve
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.project import picture_rows
 from inkapp.project.classes import ClassTable
-from inkapp.project.database import Database, select_row, update_row
-from inkapp.project.history import Recorder
 from inkapp.project.items import Status
-from inkapp.project.page import ConfirmedSymbol, FixedLink
-from inkapp.project.page_rows import read_page, write_page
+from inkapp.project.objects import Origin, Traits
+from inkapp.project.page import FixedLink, InkObject
 from inkapp.project.picture_page import PictureObject
 from inkapp.project.pieces import is_fully_labelled, is_scatter
-from inkapp.project.shape_rows import ShapeRows
-from inkapp.project.stroke_rows import StrokeRows
-from inkapp.project.traits import Origin, Traits
+from inkapp.project.store import pictures
+from inkapp.project.store.database import Database, select_row, update_row
+from inkapp.project.store.drawings import read_page, write_page
+from inkapp.project.store.history import Recorder
+from inkapp.project.store.shapes import ShapeRows
+from inkapp.project.store.strokes import StrokeRows
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Imports:
         with self._database.writing() as db:
             if _is_touched(db, item):
                 return None
-            page, table = picture_rows.read_page(db, self._shapes, item), ClassTable(db)
+            page, table = pictures.read_page(db, self._shapes, item), ClassTable(db)
 
             def cover(each: PictureObject) -> tuple[object, ...]:
                 mask = each.shape.mask(page.frame)
@@ -86,7 +86,7 @@ class Imports:
             held = set(map(cover, page.confirmed))
             new = [each for each in objects if not held or cover(each) not in held]
             page = replace(page, confirmed=(*page.confirmed, *new), suggested=())
-            picture_rows.write_page(Recorder(db), self._shapes, page)
+            pictures.write_page(Recorder(db), self._shapes, page)
             update_row(db, "items", item, {"status": Status.ACCEPTED})
             _add_tags(db, item, tags)
             return len(new)
@@ -101,9 +101,9 @@ def _is_touched(db: sqlite3.Connection, item: int) -> bool:
 
 def _confirmed(
     drawing: Drawing, extras: Extras
-) -> tuple[tuple[ConfirmedSymbol, ...], tuple[FixedLink, ...]]:
+) -> tuple[tuple[InkObject, ...], tuple[FixedLink, ...]]:
     confirmed = tuple(
-        ConfirmedSymbol(
+        InkObject(
             symbol.class_name,
             merge_pieces(symbol.pieces),
             origin=Origin.IMPORT,

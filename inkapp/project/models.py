@@ -8,8 +8,8 @@ from datetime import UTC, datetime
 from enum import StrEnum
 
 from inkapp.errors import InkappError
-from inkapp.project.database import Database, Row, delete_row, insert_row
 from inkapp.project.items import Kind
+from inkapp.project.store.database import Database, Row, delete_row, insert_row
 
 RECENT = 3
 MOST_SPACED = 10

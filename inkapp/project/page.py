@@ -14,14 +14,14 @@ from inkapp.ink.corrections import Apart, Correction
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, Segment
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.classes import ObjectClass
+from inkapp.project.objects import Origin, Traits
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import AnySymbol, InkSet, Pieces
-from inkapp.project.stroke_rows import StrokeIds
-from inkapp.project.traits import Origin, Traits
+from inkapp.project.store.strokes import StrokeIds
 
 
 @dataclass(frozen=True, kw_only=True)
-class ConfirmedSymbol(Symbol):
+class InkObject(Symbol):
     """A symbol that inference may not change.
 
     Attributes:
@@ -59,7 +59,7 @@ class Stored:
     """
 
     strokes: StrokeIds
-    confirmed: tuple[ConfirmedSymbol, ...]
+    confirmed: tuple[InkObject, ...]
     rows: Mapping[int | None, sqlite3.Row]
     corrections: tuple[Correction, ...]
     suggested: tuple[Symbol, ...]
@@ -67,7 +67,7 @@ class Stored:
 
 
 @dataclass(frozen=True)
-class Page:
+class InkPage:
     """Every `Piece` here indexes `strokes`, and every class name is the project's current one.
 
     Attributes:
@@ -87,7 +87,7 @@ class Page:
     item: int
     revision: int
     strokes: tuple[Stroke, ...]
-    confirmed: tuple[ConfirmedSymbol, ...]
+    confirmed: tuple[InkObject, ...]
     corrections: tuple[Correction, ...]
     suggested: tuple[Symbol, ...]
     solved: bool
@@ -167,8 +167,8 @@ class Page:
         return bool(self.suggested or not newest.touched(self.confirmed) or self.unconfirmed_ink)
 
 
-AnyPage = Page | PicturePage
-SomePage = TypeVar("SomePage", Page, PicturePage)
+AnyPage = InkPage | PicturePage
+SomePage = TypeVar("SomePage", InkPage, PicturePage)
 
 
 def require_suggestion(page: AnyPage) -> None:

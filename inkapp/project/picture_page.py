@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from inkapp.geometry.objects import Bounds, Figure, Shape
 from inkapp.project.classes import ObjectClass
-from inkapp.project.traits import Origin, Traits
+from inkapp.project.objects import Origin, Traits
 
 
 @dataclass(frozen=True)

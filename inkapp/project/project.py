@@ -11,36 +11,26 @@ from typing import Self, TypeVar, cast
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.recognise.recognition import Recognition
-from inkapp.project import (
-    backups,
-    classes,
-    hint_edits,
-    history,
-    item_rows,
-    picture_rows,
-    symbol_edits,
-)
+from inkapp.project import classes, items
 from inkapp.project.classes import ClassTable, ObjectClass
-from inkapp.project.database import Database, select_row
-from inkapp.project.history import Recorder, Step
+from inkapp.project.edits import hint_edits, symbol_edits
 from inkapp.project.imports import Imports
 from inkapp.project.items import Item, Kind, Status, item_from_row
 from inkapp.project.listing import Listing, read_listing
-from inkapp.project.lock import Lock
 from inkapp.project.models import Models
-from inkapp.project.page import AnyPage, Page
-from inkapp.project.page_rows import (
-    advance_revision,
-    is_current,
-    read_page,
-    write_page,
-)
+from inkapp.project.page import AnyPage, InkPage
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.records import Records
-from inkapp.project.shape_rows import ShapeRows
-from inkapp.project.source_rows import Sources
-from inkapp.project.stroke_rows import StrokeRows
-from inkapp.project.suggestion_rows import write_suggestion
+from inkapp.project.sources import Sources
+from inkapp.project.store import backups, history
+from inkapp.project.store import pictures as picture_rows
+from inkapp.project.store.answers import write_suggestion
+from inkapp.project.store.database import Database, select_row
+from inkapp.project.store.drawings import advance_revision, is_current, read_page, write_page
+from inkapp.project.store.history import Recorder, Step
+from inkapp.project.store.lock import Lock
+from inkapp.project.store.shapes import ShapeRows
+from inkapp.project.store.strokes import StrokeRows
 
 PROJECT_FILE = "inkapp.sqlite"
 
@@ -110,7 +100,7 @@ class Project:
 
     def first_to_review(self) -> int | None:
         with self._database.reading() as db:
-            return item_rows.first_to_review(db)
+            return items.first_to_review(db)
 
     def item(self, item: int) -> Item:
         with self._database.reading() as db:
@@ -132,17 +122,17 @@ class Project:
     def add_page(self) -> Item:
         """Add a blank page to draw on."""
         with self._database.writing() as db:
-            item = item_rows.add_page(db)
+            item = items.add_page(db)
         return self.item(item)
 
     def add_tracing(self, picture: int) -> int:
         """Add a blank drawing that lies over a picture."""
         with self._database.writing() as db:
-            return item_rows.add_tracing(db, picture)
+            return items.add_tracing(db, picture)
 
     def tracing_of(self, picture: int) -> int | None:
         with self._database.reading() as db:
-            return item_rows.tracing_of(db, picture)
+            return items.tracing_of(db, picture)
 
     def set_tags(self, item: int, tags: Iterable[str]) -> None:
         with self._step("Tag", item) as recorder:
@@ -158,7 +148,7 @@ class Project:
 
     # Pages
 
-    def page(self, item: int) -> Page:
+    def page(self, item: int) -> InkPage:
         """Return a drawing as it is stored. `tasks.projects.load_page` reads its source first."""
         with self._database.reading() as db:
             return self._page(db, item)
@@ -203,7 +193,7 @@ class Project:
             recorder.update("items", page.item, {"status": Status.ACCEPTED})
             return self._reread(recorder.db, written)
 
-    def store_suggestion(self, page: Page, recognition: Recognition) -> Page | None:
+    def store_suggestion(self, page: InkPage, recognition: Recognition) -> InkPage | None:
         """Make what was recognised on `page` the item's suggestion, and return the new snapshot.
 
         Return None, and store nothing, if the item or the model has changed since `page` was taken.
@@ -304,7 +294,7 @@ class Project:
                     advance_revision(db, picture)
             return step
 
-    def _page(self, db: sqlite3.Connection, item: int) -> Page:
+    def _page(self, db: sqlite3.Connection, item: int) -> InkPage:
         if select_row(db, "items", item)["kind"] != Kind.INK:
             raise InkappError("A picture holds no ink. Choose a drawing.")
         return read_page(db, self._strokes, item)

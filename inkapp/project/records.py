@@ -5,9 +5,9 @@ from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 from inkapp.project.classes import ClassTable
-from inkapp.project.database import Database
 from inkapp.project.items import Kind
 from inkapp.project.models import model_in_use
+from inkapp.project.store.database import Database
 
 CONTRADICTING = 0.8
 """A model that is this sure of another class casts doubt on a confirmed label."""

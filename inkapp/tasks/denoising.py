@@ -9,9 +9,9 @@ from PIL import Image
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
 from inkapp.progress import Progress, silent
-from inkapp.tasks.batch import Report
-from inkapp.tasks.converting import Conversion
-from inkapp.tasks.sources import input_pictures
+from inkapp.tasks.batch.conversion import Conversion
+from inkapp.tasks.batch.running import Report
+from inkapp.tasks.datasets.drawings import input_pictures
 
 
 def denoise(inputs: Sequence[Path], output: Path, progress: Progress = silent) -> Report:

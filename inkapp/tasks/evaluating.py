@@ -16,12 +16,12 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
-from inkapp.tasks.batch import Report, Source, require_some, run_batch
-from inkapp.tasks.datasets import Dataset, open_datasets, pen_drawings_of, pictures_of
+from inkapp.tasks.batch.running import Report, Source, require_some, run_batch
+from inkapp.tasks.datasets.dataset import Dataset, open_datasets, pen_drawings_of, pictures_of
+from inkapp.tasks.datasets.drawings import distinct
+from inkapp.tasks.datasets.pictures import painted, with_pixels
 from inkapp.tasks.measures import Measures, Tally, measure
 from inkapp.tasks.models import Model
-from inkapp.tasks.picture_sources import painted, with_pixels
-from inkapp.tasks.sources import distinct
 
 
 @dataclass(frozen=True)

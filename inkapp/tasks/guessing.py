@@ -15,10 +15,10 @@ from inkapp.image.regions.model import RegionModel
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
+from inkapp.project.objects import Origin
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.project import Project
-from inkapp.project.traits import Origin
-from inkapp.tasks.pictures import load_picture
+from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.subjects import ModelInUse
 
 SPECK = 0.002

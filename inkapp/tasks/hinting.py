@@ -18,8 +18,8 @@ from inkapp.image.segment.engine import Engine
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Progress
 from inkapp.project.classes import NAMED_COLOURS
+from inkapp.project.objects import Origin
 from inkapp.project.picture_page import PictureObject, PicturePage
-from inkapp.project.traits import Origin
 from inkapp.tasks.guessing import Guess
 from inkapp.tasks.spreading import spread
 

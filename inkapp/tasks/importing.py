@@ -20,12 +20,12 @@ from inkapp.formats.pictures import count_pages, is_picture, upright_file
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch import Report, Source, describe_losses, require_some, run_batch
-from inkapp.tasks.folders import digest_of
-from inkapp.tasks.ink_loading import import_labelled
-from inkapp.tasks.picture_sources import Pictures, check_size, objects_to_store, set_sources
-from inkapp.tasks.source_names import add_files, check_name, is_source
-from inkapp.tasks.sources import bad_source, distinct
+from inkapp.tasks.batch.ledger import digest_of
+from inkapp.tasks.batch.running import Report, Source, describe_losses, require_some, run_batch
+from inkapp.tasks.datasets.drawings import bad_source, distinct
+from inkapp.tasks.datasets.pictures import Pictures, check_size, objects_to_store, set_sources
+from inkapp.tasks.projects.files import add_files, check_name, is_source
+from inkapp.tasks.projects.loading import import_labelled
 
 
 def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = silent) -> Report:

@@ -15,11 +15,11 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
-from inkapp.tasks.batch import Report
-from inkapp.tasks.converting import Conversion
-from inkapp.tasks.folders import OutputFolder
+from inkapp.tasks.batch.conversion import Conversion
+from inkapp.tasks.batch.ledger import OutputFolder
+from inkapp.tasks.batch.running import Report
+from inkapp.tasks.datasets.drawings import input_pictures, input_sources
 from inkapp.tasks.models import Model
-from inkapp.tasks.sources import input_pictures, input_sources
 
 if TYPE_CHECKING:
     from inkapp.image.regions.model import RegionModel

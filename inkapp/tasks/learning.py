@@ -11,9 +11,9 @@ from inkapp.project.items import Kind
 from inkapp.project.models import Making, StoredModel, Superseded
 from inkapp.project.project import Project
 from inkapp.project.records import Prediction
-from inkapp.tasks.batch import BatchError, Report
-from inkapp.tasks.ink_loading import import_labelled
+from inkapp.tasks.batch.running import BatchError, Report
 from inkapp.tasks.measures import Tally
+from inkapp.tasks.projects.loading import import_labelled
 from inkapp.tasks.subjects import Model, subject_for
 
 NOUNS = {Kind.INK: "drawing", Kind.IMAGE: "picture"}

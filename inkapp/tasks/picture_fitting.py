@@ -9,8 +9,8 @@ from inkapp.geometry.objects import CURVED, Arc, Curved, Line, Mask, Point, Scri
 from inkapp.image.edges import fit_edges
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
+from inkapp.project.objects import Origin, Traits
 from inkapp.project.picture_page import PictureObject, PicturePage
-from inkapp.project.traits import Origin, Traits
 
 NEAR = 1 / 200
 """Curves that are closer than this share of the picture's longer side follow the same edge."""

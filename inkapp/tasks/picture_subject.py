@@ -12,13 +12,13 @@ from inkapp.geometry.objects import Mask, paint
 from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.regions.model import RegionModel
 from inkapp.progress import Progress, silent
+from inkapp.project.objects import Origin
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 from inkapp.project.records import Prediction
-from inkapp.project.traits import Origin
+from inkapp.tasks.datasets.pictures import item_source, project_classes, snapshot_example
 from inkapp.tasks.guessing import Guess
 from inkapp.tasks.measures import Tally
-from inkapp.tasks.picture_sources import item_source, project_classes, snapshot_example
 
 WIDEST_STROKE = 0.12
 """A painted mask is a mere stroke if it is nowhere wider than this share of the picture."""

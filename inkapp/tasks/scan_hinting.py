@@ -10,8 +10,8 @@ from inkapp.geometry.objects import Mask
 from inkapp.image.resizing import Pixels
 from inkapp.image.scans import Scan
 from inkapp.progress import Progress
+from inkapp.project.objects import Origin
 from inkapp.project.picture_page import PictureObject, PicturePage
-from inkapp.project.traits import Origin
 
 RACE_SECONDS = 0.5
 

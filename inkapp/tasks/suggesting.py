@@ -5,7 +5,7 @@ from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
-from inkapp.project.page import Page
+from inkapp.project.page import InkPage
 from inkapp.project.project import Project
 from inkapp.tasks.subjects import ModelInUse
 
@@ -22,7 +22,7 @@ class Suggester:
         """Load the model in use if need be, which adds its classes to the project."""
         return self._recogniser().model
 
-    def suggest(self, page: Page, progress: Progress = silent) -> Recognition:
+    def suggest(self, page: InkPage, progress: Progress = silent) -> Recognition:
         """Recognise the page around its corrections, for `Project.store_suggestion`."""
         return self._recogniser().predict(page.strokes, page.corrections, page.confirmed, progress)
 

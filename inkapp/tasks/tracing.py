@@ -17,15 +17,15 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
 from inkapp.progress import Progress, silent, stage
-from inkapp.project import hint_edits, tracing_edits
-from inkapp.project.hint_edits import INK
-from inkapp.project.page import ConfirmedSymbol
+from inkapp.project.edits import hint_edits, tracing_edits
+from inkapp.project.edits.hint_edits import INK
+from inkapp.project.page import InkObject
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
-from inkapp.tasks.batch import Report
-from inkapp.tasks.converting import Conversion
+from inkapp.tasks.batch.conversion import Conversion
+from inkapp.tasks.batch.running import Report
+from inkapp.tasks.datasets.drawings import input_pictures
 from inkapp.tasks.labelling import labelled_inkml
-from inkapp.tasks.sources import input_pictures
 
 MOST_PIXELS = 4_000_000
 """A larger picture is reduced to this. A fine pen on a full page is then still two pixels wide."""
@@ -59,7 +59,7 @@ def cleaned_ink(project: Project, page: PicturePage) -> Bools | None:
 
 
 def with_labels(
-    page: PicturePage, symbols: Sequence[ConfirmedSymbol], masks: Sequence[Mask]
+    page: PicturePage, symbols: Sequence[InkObject], masks: Sequence[Mask]
 ) -> PicturePage:
     """Give a picture its tracing's labels. That settles its ink, which is confirmed beneath."""
     labelled = tracing_edits.label(page, symbols, masks)

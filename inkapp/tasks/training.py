@@ -12,11 +12,11 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.train.training import fit
 from inkapp.progress import Progress, silent, stage
-from inkapp.tasks.batch import Report, Source, require_some, run_batch
-from inkapp.tasks.datasets import Dataset, open_datasets, pen_drawings_of, pictures_of
+from inkapp.tasks.batch.running import Report, Source, require_some, run_batch
+from inkapp.tasks.datasets.dataset import Dataset, open_datasets, pen_drawings_of, pictures_of
+from inkapp.tasks.datasets.drawings import distinct
+from inkapp.tasks.datasets.pictures import example, with_pixels
 from inkapp.tasks.models import Model, check_model_path
-from inkapp.tasks.picture_sources import example, with_pixels
-from inkapp.tasks.sources import distinct
 
 _READING = 0.03
 """The share of the job that reading the sources takes."""

@@ -12,10 +12,10 @@ from PIL import Image
 from inkapp.formats.masks import read_ids, write_mask
 from inkapp.geometry.objects import Mask
 from inkapp.project.picture_page import PictureObject
+from inkapp.tasks.datasets.pictures import item_source, painted
 from inkapp.tasks.models import load_model
-from inkapp.tasks.picture_sources import item_source, painted
-from inkapp.tasks.pictures import load_picture
-from inkapp.tasks.projects import open_project
+from inkapp.tasks.projects.loading import load_picture
+from inkapp.tasks.projects.opening import open_project
 from tests.toy_pictures import CLASSES, disc, write_mask_folder
 
 INK = """<ink><trace id="0">0 0, 9 9</trace><traceGroup><annotation type="truth">line</annotation>

@@ -48,6 +48,6 @@ def test_processes_give_the_same_measures_and_report_bad_files(inkapp, monkeypat
     inkapp("label", SAMPLE, "-o", "out")
     Path("out/bad.inkml").write_text("<ink>")
     in_threads = inkapp("evaluate", "out")
-    monkeypatch.setattr("inkapp.tasks.cores.WORTH_PROCESSES", 1)
+    monkeypatch.setattr("inkapp.tasks.batch.parallel.WORTH_PROCESSES", 1)
     assert inkapp("evaluate", "out") == in_threads
     assert "bad.inkml" in in_threads[2][0]

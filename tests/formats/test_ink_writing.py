@@ -18,7 +18,7 @@ from inkapp.formats.ink_files import find_ink_files, parse_ink_labels
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
-from inkapp.project.traits import Origin, Traits
+from inkapp.project.objects import Origin, Traits
 
 NAMES = st.sampled_from(["arrow", "<b>&amp;</b>", "a \"b\" 'c'", "=1+1", "../é/漢", "]]>"])
 TEXTS = NAMES | st.text("a \t\r\n\x85\u2028\\[", min_size=1, max_size=4)

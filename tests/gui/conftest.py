@@ -5,10 +5,10 @@ from PIL import Image
 from PySide6.QtCore import Qt
 
 from inkapp.formats import inkml
-from inkapp.gui.commands import Command
-from inkapp.gui.settings import Settings
+from inkapp.gui.app.settings import Settings
+from inkapp.gui.app.window import Window
+from inkapp.gui.commands.table import Command
 from inkapp.gui.theme import apply_theme
-from inkapp.gui.window import Window
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
 
@@ -19,7 +19,7 @@ def user(qtbot, qapp, tmp_path, monkeypatch):
     Accepting trains nothing until a test switches that on.
     """
     home = tmp_path / "home"
-    monkeypatch.setattr("inkapp.tasks.projects.data_folder", lambda: home)
+    monkeypatch.setattr("inkapp.tasks.projects.opening.data_folder", lambda: home)
     monkeypatch.setattr("inkapp.gui.panels.export.user_documents_path", lambda: tmp_path / "docs")
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: False)
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)

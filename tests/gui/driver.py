@@ -21,7 +21,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QLineEdit
 
 from inkapp.gui.workers import all_finish
-from inkapp.project import object_edits
+from inkapp.project.edits import object_edits
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 

@@ -4,7 +4,7 @@ import numpy as np
 from gui.driver import SHIFT, box, line
 from PySide6.QtGui import QColor
 
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.ink.strokes import Piece
 
 BOX, SHAFT, HEAD = Piece(0, 0, 41), Piece(1, 0, 11), Piece(2, 0, 21)

@@ -5,7 +5,7 @@ import pytest
 from gui.driver import SHIFT, box, line
 
 from inkapp.formats import inkml
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.ink.diagram.parts import Form, Link, LinkKind, Role
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 

@@ -7,7 +7,7 @@ from gui.driver import RIGHT, box, line
 
 import inkapp
 from inkapp.formats import inkml
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.ink.strokes import Drawing, Piece, Stroke
 from inkapp.project.items import Kind
 

@@ -8,13 +8,13 @@ from gui.driver import line
 from project.test_faults import spoil_table
 from toy_pictures import write_mask_folder
 
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.ink.recognise.model import InkModel
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import Making
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.pictures import load_picture
-from inkapp.tasks.projects import open_project
+from inkapp.tasks.projects.loading import load_picture
+from inkapp.tasks.projects.opening import open_project
 
 TROUBLED_RUN = """
 import sys, threading

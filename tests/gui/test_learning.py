@@ -7,7 +7,7 @@ from gui.driver import covers, line
 from toy_ink import named, toy_drawing
 
 from inkapp.formats import inkml
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.ink.strokes import merge_pieces
 from inkapp.project.items import Kind
 from inkapp.project.models import Making

@@ -5,7 +5,7 @@ import pytest
 from gui.driver import RIGHT, covers, line
 from PIL import Image
 
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 
 RULES = [(30, top, 290, top + 4) for top in (40, 80, 120)]
 ON_PAPER, ON_RULE = line((60, 190), (200, 190)), line((100, 82), (200, 82))

@@ -9,7 +9,7 @@ from gui.driver import RIGHT, line
 from PIL import Image, ImageDraw
 from pycocotools.coco import COCO
 
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 
 SCRIBBLES = {
     "grass": [((10, 140), (310, 140), (310, 10), (10, 10)), ((10, 225), (310, 225))],

@@ -3,7 +3,7 @@
 import pytest
 from gui.driver import SHIFT, box, covers, line
 
-from inkapp.project.traits import Traits
+from inkapp.project.objects import Traits
 
 
 def points(user):

@@ -5,7 +5,7 @@ from contextlib import closing
 
 from gui.driver import line
 
-from inkapp.gui.item_list import Catalogue, ItemList
+from inkapp.gui.dataset.item_list import Catalogue, ItemList
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
 

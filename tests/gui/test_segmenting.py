@@ -7,7 +7,7 @@ from gui.driver import RIGHT, covers, line
 from PIL import Image
 
 from inkapp.errors import InkappError
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.table import Command
 from inkapp.image.segment.classic import ClassicEngine
 from inkapp.project.items import Status
 

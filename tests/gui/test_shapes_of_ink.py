@@ -7,7 +7,7 @@ from gui.driver import SHIFT, line
 from inkapp.formats.ink_files import MOST_DOTS
 from inkapp.geometry.curve import CurveKind
 from inkapp.project.items import Kind, Status
-from inkapp.tasks.projects import open_project
+from inkapp.tasks.projects.opening import open_project
 
 _TURN = np.linspace(0, 2 * np.pi, 60)
 RING = 300 + 100 * np.column_stack([np.cos(_TURN), np.sin(_TURN)])

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from inkapp.gui.theme import LIGHT
 from inkapp.project.items import Status
-from inkapp.project.traits import Origin
+from inkapp.project.objects import Origin
 
 PICTURE, DRAWING = 1, 2
 

@@ -19,11 +19,11 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from inkapp.gui.commands import MENUS, Command
+from inkapp.gui.app.settings import Settings
+from inkapp.gui.app.window import Window
+from inkapp.gui.commands.table import MENUS, Command
 from inkapp.gui.panels.shortcuts import ShortcutSheet, key_groups
-from inkapp.gui.settings import Settings
 from inkapp.gui.theme import DARK, apply_theme
-from inkapp.gui.window import Window
 from inkapp.gui.workers import Worker
 
 WATCHED_RUN = """

@@ -12,10 +12,11 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from inkapp import InkappError
-from inkapp.project import backups, symbol_edits, versions
-from inkapp.project.faults import Damaged, InUse
+from inkapp.project.edits import symbol_edits
 from inkapp.project.listing import searchable, urgency
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.store import backups, migrations
+from inkapp.project.store.faults import Damaged, InUse
 
 HOLD = """
 import sys, pathlib
@@ -160,10 +161,10 @@ def test_starting_afresh_puts_the_old_backup_aside(project, page):
 def test_a_migration_is_applied_whole_or_not_at_all(project, page, monkeypatch):
     project.close()
     change = "UPDATE items SET note = note || 'migrated'"
-    monkeypatch.setattr(versions, "MIGRATIONS", (f"{change}; SELECT no_such_column",))
+    monkeypatch.setattr(migrations, "MIGRATIONS", (f"{change}; SELECT no_such_column",))
     with pytest.raises(InkappError, match="no_such_column"):
         Project(project.folder)
-    monkeypatch.setattr(versions, "MIGRATIONS", (change,))
+    monkeypatch.setattr(migrations, "MIGRATIONS", (change,))
     with pytest.raises(InkappError, match="older inkapp"):
         Project(project.folder, read_only=True)
     for _ in range(2):

@@ -16,12 +16,13 @@ from inkapp import InkappError
 from inkapp.geometry.objects import Box
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol
-from inkapp.project import backups, hint_edits, object_edits, stroke_edits, symbol_edits
+from inkapp.project.edits import hint_edits, object_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import Making
 from inkapp.project.picture_page import Hint, PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.project.versions import format_version
+from inkapp.project.store import backups
+from inkapp.project.store.migrations import format_version
 
 
 def recognition_of(page):

@@ -13,7 +13,7 @@ from toy_pictures import disc
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.project.items import Kind
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.project.versions import format_version
+from inkapp.project.store.migrations import format_version
 from inkapp.tasks.measures import measure
 from inkapp.tasks.models import load_model
 from inkapp.tasks.subjects import ModelInUse

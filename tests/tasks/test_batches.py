@@ -1,9 +1,9 @@
 from contextlib import closing
 from pathlib import Path, PurePath
 
-from inkapp.tasks import cores
-from inkapp.tasks.batch import Source
-from inkapp.tasks.converting import output_names
+from inkapp.tasks.batch import parallel
+from inkapp.tasks.batch.conversion import output_names
+from inkapp.tasks.batch.running import Source
 
 
 def names_for(*pages):
@@ -24,8 +24,8 @@ def test_names_that_macos_takes_for_the_same_are_kept_apart():
 def test_reading_does_not_run_far_ahead_of_keeping():
     read = []
     reads = [lambda number=number: read.append(number) or number for number in range(1000)]
-    with closing(cores.spread(str, reads, holds_gil=False)) as results:
+    with closing(parallel.spread(str, reads, holds_gil=False)) as results:
         for number, result in enumerate(results):
             assert result == str(number)
-            assert len(read) <= (number // cores.LEAST_ROUND + 1) * cores.LEAST_ROUND
+            assert len(read) <= (number // parallel.LEAST_ROUND + 1) * parallel.LEAST_ROUND
     assert len(read) == len(reads)

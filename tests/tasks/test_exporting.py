@@ -5,10 +5,10 @@ import pytest
 from inkapp import InkappError, read_ink
 from inkapp.formats.catalogue import DIAGRAM_FORMATS
 from inkapp.progress import Cancelled, silent
-from inkapp.tasks.batch import Report
-from inkapp.tasks.exporting import Export
-from inkapp.tasks.projects import load_page, open_project
-from inkapp.tasks.splitting import Split
+from inkapp.tasks.batch.running import Report
+from inkapp.tasks.export.job import Export
+from inkapp.tasks.export.splits import Split
+from inkapp.tasks.projects.opening import load_page, open_project
 
 
 def export_dataset(path, folder, progress=silent, **options):

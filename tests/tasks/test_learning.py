@@ -10,7 +10,7 @@ from inkapp.project.items import Kind
 from inkapp.project.models import Making
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.measures import Tally
-from inkapp.tasks.projects import load_page, open_project
+from inkapp.tasks.projects.opening import load_page, open_project
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,18 @@ from inkapp import InkappError
 from inkapp.formats.files import write_bytes
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Stroke
-from inkapp.project import diagram_edits, stroke_edits, symbol_edits
+from inkapp.project.edits import diagram_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Status
+from inkapp.project.objects import TRANSCRIPTION
 from inkapp.project.project import PROJECT_FILE
-from inkapp.project.traits import TRANSCRIPTION
-from inkapp.tasks import projects
-from inkapp.tasks.exporting import Export
-from inkapp.tasks.projects import load_page, open_blank_page, open_project, open_sample
+from inkapp.tasks.export.job import Export
+from inkapp.tasks.projects import opening
+from inkapp.tasks.projects.opening import load_page, open_blank_page, open_project, open_sample
 
 
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(projects, "data_folder", lambda: tmp_path / "data")
+    monkeypatch.setattr(opening, "data_folder", lambda: tmp_path / "data")
 
 
 def test_files_are_listed_unread_and_once(tmp_path, write_ink):
@@ -118,7 +118,7 @@ def test_a_blank_page_is_reused_until_it_is_drawn_on():
 @pytest.mark.parametrize(
     ("modules", "slow"),
     [
-        ("inkapp.tasks.projects", {"numba", "scipy", "lightgbm", "PySide6"}),
+        ("inkapp.tasks.projects.opening", {"numba", "scipy", "lightgbm", "PySide6"}),
         ("inkapp.__main__", {"numpy", "tqdm", "PySide6"}),
     ],
 )

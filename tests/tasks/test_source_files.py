@@ -6,11 +6,11 @@ from PIL import Image
 
 from inkapp import InkappError
 from inkapp.geometry.objects import Box
-from inkapp.project import object_edits
+from inkapp.project.edits import object_edits
 from inkapp.project.picture_page import PictureObject
-from inkapp.tasks.pictures import load_picture
-from inkapp.tasks.projects import Changes, load_page, open_project, rescan
-from inkapp.tasks.source_files import find_mismatch, relink
+from inkapp.tasks.projects.files import find_mismatch, relink
+from inkapp.tasks.projects.loading import load_picture
+from inkapp.tasks.projects.opening import Changes, load_page, open_project, rescan
 
 
 def paint(path, grey, size=(20, 10)):

@@ -5,11 +5,11 @@ import pytest
 
 from inkapp import InkappError
 from inkapp.ink.strokes import Piece
-from inkapp.project import symbol_edits
+from inkapp.project.edits import symbol_edits
 from inkapp.project.items import Kind
 from inkapp.project.pieces import ink_of, whole_strokes
 from inkapp.tasks.learning import Learner
-from inkapp.tasks.projects import load_page, open_project
+from inkapp.tasks.projects.opening import load_page, open_project
 from inkapp.tasks.suggesting import Suggester
 
 

@@ -17,8 +17,8 @@ from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import read_bytes
 from inkapp.formats.mask_folders import read_classes
 from inkapp.geometry.objects import Mask, Shape
+from inkapp.project.objects import Origin, Traits
 from inkapp.project.picture_page import PictureObject
-from inkapp.project.traits import Origin, Traits
 
 MEGABYTE = 10**6
 MOST_CLASSES = MOST_OBJECTS = 100_000

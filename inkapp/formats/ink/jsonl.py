@@ -13,7 +13,7 @@ from inkapp.formats.ink.parsing import parse_json
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
-from inkapp.project.traits import Origin, Traits
+from inkapp.project.objects import Origin, Traits
 
 _Point = tuple[float, float]
 

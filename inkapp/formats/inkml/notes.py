@@ -7,7 +7,7 @@ from inkapp.formats.exchange import InkLabels
 from inkapp.formats.inkml.document import Document, annotations
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
 from inkapp.ink.strokes import Drawing
-from inkapp.project.traits import TRANSCRIPTION, Origin, Traits
+from inkapp.project.objects import TRANSCRIPTION, Origin, Traits
 
 Notes = list[tuple[str, str]]
 """The type and text of each annotation of an element."""

@@ -5,20 +5,20 @@ from functools import partial
 from typing import TypeVar
 
 from inkapp.errors import InkappError
-from inkapp.gui.actions import Handlers
-from inkapp.gui.commands import Command
-from inkapp.gui.ink.scene import Scene
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.tidy_card import TidyCard
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import Form, Segment
 from inkapp.progress import Progress
-from inkapp.project import diagram_edits, shape_edits, symbol_edits
-from inkapp.project.page import ConfirmedSymbol, Page
+from inkapp.project.edits import diagram_edits, shape_edits, symbol_edits
+from inkapp.project.objects import TRANSCRIPTION, Traits
+from inkapp.project.page import InkObject, InkPage
 from inkapp.project.pieces import InkSet, Pieces
-from inkapp.project.traits import TRANSCRIPTION, Traits
-from inkapp.tasks.batch import counted
+from inkapp.tasks.batch.running import counted
 
 T = TypeVar("T")
 
@@ -26,7 +26,9 @@ T = TypeVar("T")
 class DiagramCommands:
     """Tidying and fitting run on `worker`, and come to nothing if the page changes meanwhile."""
 
-    def __init__(self, workspace: Workspace, scene: Scene, prompt: Prompt, worker: Worker) -> None:
+    def __init__(
+        self, workspace: Workspace, scene: InkScene, prompt: Prompt, worker: Worker
+    ) -> None:
         self._workspace, self._scene = workspace, scene
         self._prompt, self._worker = prompt, worker
         self.card = TidyCard()
@@ -34,7 +36,7 @@ class DiagramCommands:
         self.card.restore.clicked.connect(self._restore_ink)
 
     def handlers(self) -> Handlers:
-        page, selection = self._workspace.page_of(Page), self._scene.selection
+        page, selection = self._workspace.page_of(InkPage), self._scene.selection
         handlers: Handlers = {}
         if page is None or not page.strokes:
             return handlers
@@ -57,13 +59,15 @@ class DiagramCommands:
         else:
             self.card.hide()
 
-    def _start(self, job: Callable[[Page, Pieces], None], page: Page, selection: Pieces) -> None:
+    def _start(
+        self, job: Callable[[InkPage, Pieces], None], page: InkPage, selection: Pieces
+    ) -> None:
         try:
             job(page, selection)
         except InkappError as error:
             self._workspace.remarked.emit(str(error))
 
-    def _tidy(self, page: Page, selection: Pieces) -> None:
+    def _tidy(self, page: InkPage, selection: Pieces) -> None:
         symbols = diagram_edits.untidy_symbols(page, selection)
         self._run(
             Command.TIDY.title,
@@ -73,7 +77,7 @@ class DiagramCommands:
             lambda _: f"Tidied {counted(len(symbols), 'symbol')}. Select one to see the choices.",
         )
 
-    def _fit(self, page: Page, selection: Pieces) -> None:
+    def _fit(self, page: InkPage, selection: Pieces) -> None:
         ink = shape_edits.ink_to_fit(page, selection)
 
         def fit(progress: Progress) -> shape_edits.Shapes:
@@ -95,21 +99,21 @@ class DiagramCommands:
     def _run(
         self,
         label: str,
-        page: Page,
+        page: InkPage,
         work: Callable[[Progress], T],
-        edit: Callable[[Page, T], Page],
+        edit: Callable[[InkPage, T], InkPage],
         news: Callable[[T], str],
     ) -> None:
         def done(result: T) -> None:
-            workspace, latest = self._workspace, self._workspace.page_of(Page)
+            workspace, latest = self._workspace, self._workspace.page_of(InkPage)
             if latest is None or (latest.item, latest.revision) != (page.item, page.revision):
                 workspace.remarked.emit(f"The page changed meanwhile. {label} again.")
-            elif workspace.edit(Page, label, lambda latest: edit(latest, result)):
+            elif workspace.edit(InkPage, label, lambda latest: edit(latest, result)):
                 workspace.remarked.emit(news(result))
 
         self._worker.submit(work, done)
 
-    def _transcribe(self, page: Page, selection: Pieces) -> None:
+    def _transcribe(self, page: InkPage, selection: Pieces) -> None:
         ink = InkSet(selection)
         if len(ink.touched(page.shown)) != 1:
             self._workspace.remarked.emit("A transcription belongs to one symbol. Select just one.")
@@ -124,12 +128,12 @@ class DiagramCommands:
         (traits,) = symbol_edits.traits_of(page, selection) or [Traits()]
         self._prompt.ask("Type what it says", store, traits.transcription)
 
-    def _selected_segments(self) -> list[tuple[ConfirmedSymbol, int]]:
+    def _selected_segments(self) -> list[tuple[InkObject, int]]:
         ink = InkSet(self._scene.selection)
         return [
             (symbol, index)
             for symbol in self._scene.symbols_holding(self._scene.selection)
-            if isinstance(symbol, ConfirmedSymbol)
+            if isinstance(symbol, InkObject)
             for index, segment in enumerate(symbol.segments)
             if ink.inside([segment.piece])
         ]
@@ -142,12 +146,12 @@ class DiagramCommands:
     def _restore_ink(self) -> None:
         self._edit("Back to the ink", diagram_edits.restore_ink, self._scene.selection)
 
-    def _edit(self, label: str, edit: Callable[..., Page], *arguments: object) -> None:
-        self._workspace.edit(Page, label, lambda page: edit(page, *arguments))
+    def _edit(self, label: str, edit: Callable[..., InkPage], *arguments: object) -> None:
+        self._workspace.edit(InkPage, label, lambda page: edit(page, *arguments))
 
 
 def _tidied(
-    page: Page, symbols: list[Pieces], progress: Progress
+    page: InkPage, symbols: list[Pieces], progress: Progress
 ) -> dict[Pieces, tuple[Segment, ...]]:
     from inkapp.ink.diagram.tidy import tidy
 

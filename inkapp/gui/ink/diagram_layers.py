@@ -11,14 +11,14 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from inkapp.geometry.objects import Bounds
 from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.placing import Placed
-from inkapp.gui.ink.scene import Scene
-from inkapp.gui.ink.ties import Tie, Ties
+from inkapp.gui.ink.links import ShownLink, ShownLinks
+from inkapp.gui.ink.marks import Placed
+from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.picture.painting import sample
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.diagram.parts import LinkKind, Role
 from inkapp.project.pieces import stroke_of
-from inkapp.tasks.pictures import Levels
+from inkapp.tasks.projects.loading import Levels
 
 # Lengths are in screen pixels.
 DOT = 4.5
@@ -56,7 +56,7 @@ class DotLayer:
     Those in a symbol have their class's colour, if `coloured`, and outliers are grey.
     """
 
-    scene: Scene
+    scene: InkScene
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -85,7 +85,7 @@ class DotLayer:
 
 @dataclass
 class CurveLayer:
-    scene: Scene
+    scene: InkScene
     width: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -99,7 +99,7 @@ class CurveLayer:
 class CaptionLayer:
     """Shows each transcription under its text, or in the middle of its node or connector."""
 
-    scene: Scene
+    scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         font, look = painter.font(), colours()
@@ -126,14 +126,14 @@ class CaptionLayer:
 
 @dataclass
 class LinkLayer:
-    ties: Ties
+    ties: ShownLinks
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for tie in self.ties.found:
-            paint_tie(painter, view, tie)
+            paint_link(painter, view, tie)
 
 
-def paint_tie(painter: QPainter, view: View, tie: Tie) -> None:
+def paint_link(painter: QPainter, view: View, tie: ShownLink) -> None:
     """A fixed link is solid and a found one dashed. Its arrowhead points the connector's way."""
     look = colours()
     colour = QColor(look.text if tie.other else look.danger)

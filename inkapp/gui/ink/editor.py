@@ -3,29 +3,29 @@
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
-from inkapp.gui.actions import Actions, Handlers
+from inkapp.gui.app.settings import Settings
 from inkapp.gui.canvas.parts import WOBBLE, Layer, Tool
+from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import Command
-from inkapp.gui.editor import Listing
+from inkapp.gui.commands.actions import Actions, Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.editor import ObjectListing
 from inkapp.gui.ink import diagram_layers, layers
 from inkapp.gui.ink.edits import InkEdits
-from inkapp.gui.ink.eraser import Eraser
-from inkapp.gui.ink.knife import Knife
-from inkapp.gui.ink.linker import Linker
+from inkapp.gui.ink.links import ShownLinks
 from inkapp.gui.ink.listing import SymbolList
-from inkapp.gui.ink.pen import Pen
-from inkapp.gui.ink.scene import Scene
-from inkapp.gui.ink.selector import Selector
-from inkapp.gui.ink.ties import Ties
-from inkapp.gui.settings import Settings
-from inkapp.gui.toolbox import Toolbox
+from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.tools.eraser import Eraser
+from inkapp.gui.ink.tools.knife import Knife
+from inkapp.gui.ink.tools.linker import Linker
+from inkapp.gui.ink.tools.pen import Pen
+from inkapp.gui.ink.tools.selector import Selector
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.classes import ObjectClass
-from inkapp.project.page import ConfirmedSymbol, Page
+from inkapp.project.objects import Traits, TraitsChange
+from inkapp.project.page import InkObject, InkPage
 from inkapp.project.pieces import Pieces, whole_strokes
-from inkapp.project.traits import Traits, TraitsChange
 
 CROWDED = 600
 """A page with more strokes has hairline ink, which Qt paints many times faster, in tiles."""
@@ -40,8 +40,8 @@ class InkEditor(QObject):
         self, workspace: Workspace, canvas: Canvas, actions: Actions, settings: Settings
     ) -> None:
         super().__init__(canvas)
-        self.scene = Scene(self)
-        self.ties = Ties(self)
+        self.scene = InkScene(self)
+        self.ties = ShownLinks(self)
         self._workspace, self._canvas = workspace, canvas
         self._actions = actions
         self._pen_class: int | None = None
@@ -83,7 +83,7 @@ class InkEditor(QObject):
         return next((each for each in self._workspace.classes if each.id == self._pen_class), None)
 
     def handlers(self) -> Handlers:
-        if self._workspace.page_of(Page) is None:
+        if self._workspace.page_of(InkPage) is None:
             return {}
         return {
             **self._edits.handlers(),
@@ -113,20 +113,20 @@ class InkEditor(QObject):
 
     def selected_traits(self) -> list[Traits]:
         symbols = self.scene.symbols_holding(self.scene.selection)
-        traits = [each.traits for each in symbols if isinstance(each, ConfirmedSymbol)]
+        traits = [each.traits for each in symbols if isinstance(each, InkObject)]
         return (traits or [Traits()]) if self.scene.selection else []
 
     def set_traits(self, label: str, change: TraitsChange) -> None:
         self._edits.set_traits(label, change)
 
-    def listing(self) -> Listing:
+    def listing(self) -> ObjectListing:
         return self._list.listing()
 
     def go_to(self, row: int) -> None:
         self._show_ink(self._list.rows[row].ink)
 
     def show_object(self, object_id: int) -> None:
-        page = self._workspace.page_of(Page)
+        page = self._workspace.page_of(InkPage)
         for symbol in page.confirmed if page else ():
             if symbol.id == object_id:
                 self._show_ink(merge_pieces(symbol.pieces))
@@ -136,7 +136,7 @@ class InkEditor(QObject):
         self._canvas.reveal(self.scene.bounds(pieces))
 
     def _follow(self) -> None:
-        page, was_crowded = self._workspace.page_of(Page), self._is_crowded()
+        page, was_crowded = self._workspace.page_of(InkPage), self._is_crowded()
         if self._canvas.gesture and page is not None and page.strokes != self.scene.strokes:
             self._canvas.abandon_gesture()  # It may hold indices of the old strokes.
         self.scene.show(page)
@@ -153,11 +153,11 @@ class InkEditor(QObject):
         elif was_crowded != self._is_crowded():
             self._stack_layers()
 
-    def _first_tool(self, page: Page) -> Command:
+    def _first_tool(self, page: InkPage) -> Command:
         return Command.SELECT if page.scatter else self.tool if page.strokes else Command.PEN
 
     def _find_links(self) -> None:
-        self.ties.follow(self._workspace.page_of(Page) if self.shows_links else None)
+        self.ties.follow(self._workspace.page_of(InkPage) if self.shows_links else None)
 
     def _take_tool(self) -> None:
         if self.shows_links == self._links_are_stacked:

@@ -7,20 +7,20 @@ from functools import partial
 from PySide6.QtCore import QPointF
 
 from inkapp.errors import InkappError
-from inkapp.gui.actions import Handlers
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
 from inkapp.gui.editor import PASTE_SHIFT
-from inkapp.gui.ink.scene import Scene
+from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece, Stroke, Symbol
-from inkapp.project import diagram_edits, shape_edits, stroke_edits, symbol_edits
-from inkapp.project.page import Page
+from inkapp.project.edits import diagram_edits, shape_edits, stroke_edits, symbol_edits
+from inkapp.project.objects import TraitsChange
+from inkapp.project.page import InkPage
 from inkapp.project.pieces import Pieces, whole_strokes
-from inkapp.project.traits import TraitsChange
 
-ON_SELECTION: dict[Command, Callable[[Page, Pieces], Page]] = {
+ON_SELECTION: dict[Command, Callable[[InkPage, Pieces], InkPage]] = {
     Command.GROUP: shape_edits.group,
     Command.UNGROUP: shape_edits.ungroup,
     Command.CONFIRM: symbol_edits.confirm,
@@ -31,9 +31,9 @@ ON_SELECTION: dict[Command, Callable[[Page, Pieces], Page]] = {
 class InkEdits:
     """Each method is one step to undo."""
 
-    def __init__(self, workspace: Workspace, scene: Scene, canvas: Canvas) -> None:
+    def __init__(self, workspace: Workspace, scene: InkScene, canvas: Canvas) -> None:
         self._workspace, self._scene, self._canvas = workspace, scene, canvas
-        self._copied: Page | None = None
+        self._copied: InkPage | None = None
 
     def handlers(self) -> Handlers:
         handlers: Handlers = {}
@@ -46,7 +46,7 @@ class InkEdits:
         return handlers
 
     def draw(self, stroke: Stroke, class_name: str | None) -> None:
-        def drawn(page: Page) -> Page:
+        def drawn(page: InkPage) -> InkPage:
             if page.scatter and len(stroke.points) > 1:
                 raise InkappError("This page holds only points. Tap to add one.")
             ink = [Piece(len(page.strokes), 0, len(stroke.points))]
@@ -70,7 +70,7 @@ class InkEdits:
 
     def move(self, shift: QPointF) -> None:
         """Move the selection, and keep it selected although its strokes may be split."""
-        page, selection = self._workspace.page_of(Page), self._scene.selection
+        page, selection = self._workspace.page_of(InkPage), self._scene.selection
         if page and self._change("Move", stroke_edits.move, selection, shift.x(), shift.y()):
             # Symbols follow their ink, so a stand-in symbol finds where the selection went.
             stand_in = replace(page, suggested=(Symbol("", selection),))
@@ -80,11 +80,11 @@ class InkEdits:
         self._edit(label, symbol_edits.set_traits, self._scene.selection, change)
 
     def _copy(self) -> None:
-        if page := self._workspace.page_of(Page):
+        if page := self._workspace.page_of(InkPage):
             self._copied = stroke_edits.excerpt(page, self._scene.selection)
             self._workspace.reload()
 
-    def _paste(self, copied: Page) -> None:
+    def _paste(self, copied: InkPage) -> None:
         if self._scene.scatter and not copied.scatter:
             self._workspace.remarked.emit("This page holds only points. Paste ink into a drawing.")
             return
@@ -93,16 +93,16 @@ class InkEdits:
             self._scene.select(whole_strokes(self._scene.strokes)[-len(copied.strokes) :])
 
     def _change(
-        self, label: str, edit: Callable[..., Page], pieces: Pieces, *arguments: object
+        self, label: str, edit: Callable[..., InkPage], pieces: Pieces, *arguments: object
     ) -> bool:
         """Edit some ink, unless any of it is in a hidden or locked symbol."""
 
-        def guarded(page: Page) -> Page:
+        def guarded(page: InkPage) -> InkPage:
             for traits in symbol_edits.traits_of(page, pieces):
                 traits.require_editable()
             return edit(page, pieces, *arguments)
 
         return self._edit(label, guarded)
 
-    def _edit(self, label: str, edit: Callable[..., Page], *arguments: object) -> bool:
-        return self._workspace.edit(Page, label, lambda page: edit(page, *arguments))
+    def _edit(self, label: str, edit: Callable[..., InkPage], *arguments: object) -> bool:
+        return self._workspace.edit(InkPage, label, lambda page: edit(page, *arguments))

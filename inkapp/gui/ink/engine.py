@@ -9,9 +9,9 @@ import numpy as np
 
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke
-from inkapp.project.page import Page
+from inkapp.project.page import InkPage
 from inkapp.project.project import Project
-from inkapp.tasks.projects import load_page
+from inkapp.tasks.projects.opening import load_page
 
 if TYPE_CHECKING:
     from inkapp.tasks.suggesting import Suggester
@@ -25,7 +25,7 @@ class Engine:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def recognise(self, page: Page) -> tuple[Recognition, Page]:
+    def recognise(self, page: InkPage) -> tuple[Recognition, InkPage]:
         """Store a suggestion if the page wants one, unless the page or model changes meanwhile.
 
         Return the page too, with any such suggestion.
@@ -41,7 +41,7 @@ class Engine:
         if page.wants_suggestion:
             self.recognise(page)
 
-    def warm_up(self, blank: Page) -> None:
+    def warm_up(self, blank: InkPage) -> None:
         """Load the model and the compiled code, so that the first stroke need not wait for them."""
         strokes = tuple(Stroke(np.array(points, float)) for points in _DOODLE)
         self._suggester.suggest(replace(blank, strokes=strokes))
@@ -53,7 +53,7 @@ class Engine:
         return Suggester(self._project)
 
 
-def fragments_of(page: Page) -> Sequence[Piece]:
+def fragments_of(page: InkPage) -> Sequence[Piece]:
     from inkapp.ink.graph.fragments import find_fragments
 
     return find_fragments(page.strokes)

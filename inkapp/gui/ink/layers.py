@@ -6,7 +6,7 @@ from functools import cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from inkapp.gui.badges import Badge
+from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.canvas.geometry import (
     on_screen,
     polygon,
@@ -15,7 +15,7 @@ from inkapp.gui.canvas.geometry import (
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.marks import DIRECTIONS, UP_LEFT
 from inkapp.gui.ink.painting import paint_band, paint_piece
-from inkapp.gui.ink.scene import Scene
+from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece, Stroke
 
@@ -37,7 +37,7 @@ class OutlineLayer:
     A symbol with curves has those instead.
     """
 
-    scene: Scene
+    scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for mark in self.scene.marks_within(view.padded(area, OUTLINE_GAP + 2)):
@@ -56,7 +56,7 @@ class OutlineLayer:
 
 @dataclass
 class SelectionLayer:
-    scene: Scene
+    scene: InkScene
     width: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -73,7 +73,7 @@ class InkLayer:
     A hidden symbol leaves only a faint trace, and so does ink that has curves in its place.
     """
 
-    scene: Scene
+    scene: InkScene
     width: float
     coloured: bool
 
@@ -105,7 +105,7 @@ class StrokeLayer:
 class GraphLayer:
     """A ring starts each fragment. Edges are bold where their ends are probably in one symbol."""
 
-    scene: Scene
+    scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         look, graph = colours(), self.scene.graph
@@ -132,7 +132,7 @@ class GraphLayer:
 class BadgeLayer:
     """Shows each symbol's class key. A doubtful symbol's is a question, above the rest."""
 
-    scene: Scene
+    scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         marks = self.scene.marks_within(view.padded(area, REACH))

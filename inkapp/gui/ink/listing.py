@@ -4,22 +4,22 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from inkapp.gui.editor import Listing
-from inkapp.gui.ink.placing import Placed
-from inkapp.gui.ink.scene import Scene
-from inkapp.tasks.batch import counted
+from inkapp.gui.editor import ObjectListing
+from inkapp.gui.ink.marks import Placed
+from inkapp.gui.ink.scene import InkScene
+from inkapp.tasks.batch.running import counted
 
 
 class SymbolList:
     """`rows` are sorted again only when the scene's symbols have changed."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: InkScene) -> None:
         self.rows: list[Placed] = []
         self._scene = scene
         self._listed: Sequence[Placed] = ()
-        self._listing = Listing("", [], None, [])
+        self._listing = ObjectListing("", [], None, [])
 
-    def listing(self) -> Listing:
+    def listing(self) -> ObjectListing:
         placing, selection = self._scene.placing, self._scene.selection
         if placing.placed is not self._listed:
             self._listed = placing.placed
@@ -33,4 +33,4 @@ class SymbolList:
         doubts = [row for row, each in enumerate(rows) if not each.mark.badge.filled]
         doubts.sort(key=lambda row: rows[row].symbol.confidence)
         entries = list(map(attrgetter("entry"), rows))
-        self._listing = Listing(counted(len(rows), "symbol"), entries, None, doubts)
+        self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None, doubts)

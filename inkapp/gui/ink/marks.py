@@ -1,18 +1,25 @@
-"""Symbols as the canvas shows them."""
+"""Symbols as the canvas shows them, kept ready to paint, point at and list."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from PySide6.QtCore import QRectF
 
 from inkapp.arrays import Floats
 from inkapp.geometry.curve import Curve
-from inkapp.gui.badges import Badge, class_badges
+from inkapp.gui.canvas.badges import Badge, class_badges
+from inkapp.gui.canvas.geometry import meeting
+from inkapp.gui.ink.geometry import StrokeIndex
+from inkapp.gui.panels.entries import Entry, suggested_entry
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.recognise.recognition import DOUBTFUL
-from inkapp.ink.strokes import Stroke, Symbol
-from inkapp.project.page import ConfirmedSymbol, Page
+from inkapp.ink.strokes import Stroke, Symbol, merge_pieces
+from inkapp.project.changes import common_ends, difference
+from inkapp.project.page import InkObject, InkPage
+from inkapp.project.pieces import Pieces, stroke_of
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -62,7 +69,7 @@ class Mark:
         return (*self.hull.min(axis=0).tolist(), *self.hull.max(axis=0).tolist())
 
 
-def marks_of(page: Page, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> list[Mark]:
+def marks_of(page: InkPage, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> list[Mark]:
     """Return a mark for each of these symbols, reusing earlier ones for their hulls."""
     known = {mark: mark for mark in earlier}
     filled = class_badges(page.classes)
@@ -72,7 +79,7 @@ def marks_of(page: Page, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> 
         ink = tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces)
         name = symbol.class_name
         role = page.roles[name]
-        if not isinstance(symbol, ConfirmedSymbol):
+        if not isinstance(symbol, InkObject):
             return Mark(ink, hollow[name], role, is_doubtful(symbol))
         traits = symbol.traits
         return Mark(
@@ -81,3 +88,114 @@ def marks_of(page: Page, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> 
 
     marks = list(map(mark_of, symbols))
     return [known.get(mark, mark) for mark in marks] if known else marks
+
+
+@dataclass(eq=False)
+class Placed:
+    """A symbol with its look. `box` holds all the strokes that it has any part of."""
+
+    symbol: Symbol
+    mark: Mark
+    box: Sequence[float]
+
+    @cached_property
+    def ink(self) -> Pieces:
+        return merge_pieces(self.symbol.pieces)
+
+    def pieces_of(self, stroke: int) -> Pieces:
+        start = bisect_left(self.ink, stroke, key=stroke_of)
+        return self.ink[start : bisect_right(self.ink, stroke, start, key=stroke_of)]
+
+    @cached_property
+    def rank(self) -> tuple[float, ...]:
+        """Sorts the doubtful ones first, from the worst, then the rest as they were drawn."""
+        return self.symbol.confidence if self.mark.doubtful else 1, *min(self.symbol.pieces)
+
+    @cached_property
+    def entry(self) -> Entry:
+        symbol, mark = self.symbol, self.mark
+        if not isinstance(symbol, InkObject):
+            return suggested_entry(mark.badge, symbol.class_name, symbol.confidence)
+        state = "tidied" if symbol.segments else "fitted" if symbol.curves else "confirmed"
+        state = symbol.traits.protection or state
+        return Entry(mark.badge, symbol.class_name, state, quote=mark.transcription)
+
+
+class Placing:
+    """Follows a page's snapshots, and visits only the symbols that differ from the last one's.
+
+    Attributes:
+        placed: In the order of `InkPage.shown`. It is a new list only when they have changed.
+        owners: Those that have any part of a stroke, by its index.
+    """
+
+    def __init__(self) -> None:
+        self.placed: list[Placed] = []
+        self.owners: dict[int, tuple[Placed, ...]] = {}
+        self._page: InkPage | None = None
+        self._by_symbol: dict[int, Placed] = {}
+        self._boxes = np.empty((0, 4))
+        self._far_reaching: list[Mark] | None = None
+
+    def within(self, area: QRectF) -> Iterator[Placed]:
+        return (self.placed[index] for index in meeting(self._boxes, area))
+
+    def far_reaching(self) -> list[Mark]:
+        """List the marks with curves or a transcription, which may show far from their ink."""
+        if self._far_reaching is None:
+            marks = (each.mark for each in self.placed)
+            self._far_reaching = [mark for mark in marks if mark.reaches_far and not mark.hidden]
+        return self._far_reaching
+
+    def follow(self, page: InkPage | None, index: StrokeIndex) -> list[Placed]:
+        """Return those that look different now: as they were, and as they are."""
+        old, self._page = self._page, page
+        before, after = (each.shown if each else () for each in (old, page))
+        gone, come = _changed(old, page) if old and page else (before, after)
+        if not gone and not come:
+            return []
+        left = [self._by_symbol.pop(id(symbol)) for symbol in gone]
+        self._disown(left)
+        marks = marks_of(page, come, (each.mark for each in left)) if page else []
+        arrived = list(map(Placed, come, marks, index.boxes_of(come).tolist()))
+        for each in arrived:
+            self._by_symbol[id(each.symbol)] = each
+            for stroke in {*map(stroke_of, each.symbol.pieces)}:
+                self.owners[stroke] = (*self.owners.get(stroke, ()), each)
+        self._arrange(list(map(self._by_symbol.__getitem__, map(id, after))))
+        same = {id(each.mark) for each in left} & set(map(id, marks))
+        return [each for each in (*left, *arrived) if id(each.mark) not in same]
+
+    def _arrange(self, placed: list[Placed]) -> None:
+        head, tail = common_ends(self.placed, placed)
+        between = np.reshape([each.box for each in placed[head : len(placed) - tail]], (-1, 4))
+        self._boxes = np.vstack(
+            [self._boxes[:head], between, self._boxes[len(self.placed) - tail :]]
+        )
+        self.placed, self._far_reaching = placed, None
+
+    def _disown(self, left: Sequence[Placed]) -> None:
+        if not self._by_symbol:
+            self.owners.clear()
+            return
+        for each in left:
+            for stroke in {*map(stroke_of, each.symbol.pieces)}:
+                self.owners[stroke] = tuple(own for own in self.owners[stroke] if own is not each)
+
+
+def _changed(old: InkPage, new: InkPage) -> tuple[Sequence[Symbol], Sequence[Symbol]]:
+    """A symbol has changed too if its class has, or if its numbers now mean other strokes."""
+    if old.classes != new.classes:
+        return old.shown, new.shown
+    gone, come = difference(old.shown, new.shown)
+    head, _ = common_ends(old.strokes, new.strokes)
+    if head == min(len(old.strokes), len(new.strokes)):
+        return gone, come
+    fresh = set(map(id, come))
+    moved = [
+        symbol
+        for symbol in new.shown
+        if id(symbol) not in fresh
+        and any(old.strokes[stroke] is not new.strokes[stroke] for stroke, _, _ in symbol.pieces)
+    ]
+    return [*gone, *moved], [*come, *moved]

@@ -8,16 +8,15 @@ from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.gui.canvas.geometry import bounds
 from inkapp.gui.ink.geometry import Hit, StrokeIndex
-from inkapp.gui.ink.marks import Mark
-from inkapp.gui.ink.placing import Placed, Placing
+from inkapp.gui.ink.marks import Mark, Placed, Placing
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.project.changes import difference
-from inkapp.project.page import ConfirmedSymbol, Page
+from inkapp.project.page import InkObject, InkPage
 from inkapp.project.pieces import InkSet, Pieces, stroke_of
 
 
-class Scene(QObject):
+class InkScene(QObject):
     """Works out which area of the page each change touches, and sends it with `damaged`.
 
     Curves and transcriptions reach beyond their ink, so a change to one sends `all_damaged`.
@@ -45,7 +44,7 @@ class Scene(QObject):
     def strokes(self) -> Sequence[Stroke]:
         return self.index.strokes
 
-    def show(self, page: Page | None) -> None:
+    def show(self, page: InkPage | None) -> None:
         """Show another page, or none. The selection lasts as long as the strokes are the same."""
         old, strokes = self.index, page.strokes if page else ()
         gone, come = difference(old.strokes, strokes)
@@ -124,7 +123,7 @@ class Scene(QObject):
         In a tidied symbol, the segment stands for the last two.
         """
         point, owner = hit.point, self.owner(hit)
-        segments = owner.segments if isinstance(owner, ConfirmedSymbol) else ()
+        segments = owner.segments if isinstance(owner, InkObject) else ()
         parts: list[Pieces] = [(each.piece,) for each in segments if each.piece.overlap(point)]
         if not parts:
             run = next(piece for piece, _ in self.runs(hit.stroke) if piece.overlap(point))

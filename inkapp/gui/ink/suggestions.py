@@ -8,15 +8,15 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QAction
 
 from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.ink.engine import Engine, fragments_of
-from inkapp.gui.ink.scene import Scene
-from inkapp.gui.item_list import ItemList
+from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
-from inkapp.project.page import Page
+from inkapp.project.page import InkPage
 
 T = TypeVar("T")
 
@@ -30,7 +30,7 @@ class Suggestions(QObject):
     failed = Signal(str)
 
     def __init__(
-        self, workspace: Workspace, items: ItemList, scene: Scene, canvas: Canvas, graph: QAction
+        self, workspace: Workspace, items: ItemList, scene: InkScene, canvas: Canvas, graph: QAction
     ) -> None:
         super().__init__(canvas)
         self._workspace, self._items, self._scene = workspace, items, scene
@@ -40,14 +40,14 @@ class Suggestions(QObject):
         self._version: tuple[int, int, int | None] | None = None
         self._asking = self._has_failed = self._has_graph = self._is_warm = False
         self._scouted: tuple[tuple[int, ...], int | None] | None = None
-        self._answered: Page | None = None
+        self._answered: InkPage | None = None
         self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
         self._pause.timeout.connect(self._catch_up)
         workspace.changed.connect(self._follow)
         graph.triggered.connect(self._ask)
         canvas.gesture_ended.connect(self._pause.start)
 
-    def delay(self, page: Page) -> str:
+    def delay(self, page: InkPage) -> str:
         """Say why the page has no suggestion yet, or nothing if it needs none."""
         if not page.needs_suggestion:
             return ""
@@ -64,11 +64,11 @@ class Suggestions(QObject):
 
     def _catch_up(self) -> None:
         """Show what the worker stored, but not in mid-gesture: repainting would stall the pen."""
-        if self._canvas.gesture is None and (page := self._workspace.page_of(Page)):
+        if self._canvas.gesture is None and (page := self._workspace.page_of(InkPage)):
             self._workspace.adopt(self._answered or page)
 
     def _follow(self) -> None:
-        page = self._workspace.page_of(Page)
+        page = self._workspace.page_of(InkPage)
         version = (page.item, page.revision, page.model) if page else None
         if version != self._version or self._workspace.store_error:
             self._version, self._answered = version, None
@@ -79,7 +79,7 @@ class Suggestions(QObject):
             self._ask()
 
     def _ask(self) -> None:
-        page = self._workspace.page_of(Page)
+        page = self._workspace.page_of(InkPage)
         occupied = self._asking or self._has_failed or self._canvas.gesture is not None
         if page is None or page.scatter or occupied or self._workspace.store_error:
             return
@@ -102,7 +102,7 @@ class Suggestions(QObject):
         self._asking = True
         self._worker.submit(lambda _: work(), done, self._fail)
 
-    def _recognised(self, answer: tuple[Recognition, Page]) -> None:
+    def _recognised(self, answer: tuple[Recognition, InkPage]) -> None:
         recognition, page = answer
         self._answered = page
         self._scene.learn_fragments(page.strokes, recognition.fragments)
@@ -119,7 +119,7 @@ class Suggestions(QObject):
         self.failed.emit(reason)
         self._catch_up()
 
-    def _scout_ahead(self, page: Page) -> None:
+    def _scout_ahead(self, page: InkPage) -> None:
         """Prepare the items that may come next. If one fails, the user hears why on opening it."""
         wanted = self._workspace.prefetcher.wanted
         if (wanted, page.model) != self._scouted:

@@ -1,13 +1,13 @@
 """What the status line says about a drawing."""
 
-from inkapp.gui.commands import Command, with_keys
+from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.marks import is_doubtful
-from inkapp.project.page import ConfirmedSymbol, Page
-from inkapp.tasks.batch import counted
+from inkapp.project.page import InkObject, InkPage
+from inkapp.tasks.batch.running import counted
 
 
-def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
+def advice(editor: InkEditor, page: InkPage, verdict: str, delay: str) -> str:
     """Say what to do next, given any verdict on the item and why a suggestion is late."""
     if page.scatter:
         return _scatter_advice(editor, page, verdict)
@@ -18,7 +18,7 @@ def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
         )
     if editor.scene.selection:
         symbols = editor.scene.symbols_holding(editor.scene.selection)
-        if any(isinstance(each, ConfirmedSymbol) and each.segments for each in symbols):
+        if any(isinstance(each, InkObject) and each.segments for each in symbols):
             return "Selected tidied ink. Click it again for one segment, then choose its form."
         strokes = counted(len({piece.stroke for piece in editor.scene.selection}), "stroke")
         return f"Selected ink in {strokes}. " + with_keys(
@@ -38,7 +38,7 @@ def advice(editor: InkEditor, page: Page, verdict: str, delay: str) -> str:
     return delay or verdict or _review_advice(editor, page)
 
 
-def _scatter_advice(editor: InkEditor, page: Page, verdict: str) -> str:
+def _scatter_advice(editor: InkEditor, page: InkPage, verdict: str) -> str:
     if selection := editor.scene.selection:
         return f"Selected {counted(len(selection), 'point')}. " + with_keys(
             "{GROUP} makes them one shape, {UNGROUP} takes them out of theirs, {LOCK} locks it."
@@ -50,7 +50,7 @@ def _scatter_advice(editor: InkEditor, page: Page, verdict: str) -> str:
     return verdict or f"Click a shape to correct it, or press {key} to accept, with {outliers}."
 
 
-def _review_advice(editor: InkEditor, page: Page) -> str:
+def _review_advice(editor: InkEditor, page: InkPage) -> str:
     click = "Right-click" if editor.tool is Command.PEN else "Click"
     text = click + with_keys(" a symbol to correct it, or press {ACCEPT} to accept them all.")
     if doubtful := sum(map(is_doubtful, page.suggested)):

@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF, QStringListModel
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from inkapp.gui.badges import Badge
-from inkapp.gui.item_list import Index
+from inkapp.gui.canvas.badges import Badge
+from inkapp.gui.dataset.item_list import Index
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours

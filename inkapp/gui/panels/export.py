@@ -21,10 +21,10 @@ from PySide6.QtWidgets import (
 )
 
 from inkapp.formats.catalogue import DIAGRAM_FORMATS, INK_FORMATS, PICTURE_FORMATS
+from inkapp.gui.app.settings import Settings
 from inkapp.gui.panels.widgets import ask_for_path, column, label, row
-from inkapp.gui.settings import Settings
 from inkapp.project.items import Item, Kind
-from inkapp.tasks.splitting import Split
+from inkapp.tasks.export.splits import Split
 
 SPLITS = {
     "None": (),

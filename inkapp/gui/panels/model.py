@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
-from inkapp.gui.actions import Actions
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
 from inkapp.gui.workers import Worker
 

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from inkapp.gui.app.settings import Settings
 from inkapp.gui.panels.widgets import column, holder
-from inkapp.gui.settings import Settings
 
 ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 860, 250
 

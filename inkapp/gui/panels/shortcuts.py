@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
-from inkapp.gui.commands import GESTURES, MENUS, Command
+from inkapp.gui.commands.table import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (

@@ -7,10 +7,10 @@ from operator import attrgetter
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
-from inkapp.gui.actions import Actions
-from inkapp.gui.badges import class_badges
-from inkapp.gui.commands import CLASS_MENU, CLEARING, TRAITS, Command
-from inkapp.gui.editor import Listing
+from inkapp.gui.canvas.badges import class_badges
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import CLASS_MENU, CLEARING, TRAITS, Command
+from inkapp.gui.editor import ObjectListing
 from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel, Entry
 from inkapp.gui.panels.model import ModelPanel
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
@@ -53,7 +53,9 @@ class SidePanel(QWidget):
         self.classes.table.model().modelReset.connect(self._fit_classes)
         self._fit_classes()
 
-    def show_page(self, classes: Sequence[ObjectClass], listing: Listing, attributes: str) -> None:
+    def show_page(
+        self, classes: Sequence[ObjectClass], listing: ObjectListing, attributes: str
+    ) -> None:
         counts = Counter(map(attrgetter("name"), listing.entries))
         badges = class_badges(classes)
         self.classes.show_entries(

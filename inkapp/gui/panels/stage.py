@@ -3,10 +3,10 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 
-from inkapp.gui.actions import Actions
 from inkapp.gui.canvas.pointer import Pointer
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import TOOLBAR, TOOLS, Command
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import TOOLBAR, TOOLS, Command
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.panels.widgets import column, label, row
 

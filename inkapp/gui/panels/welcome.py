@@ -6,8 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from inkapp.gui.actions import Actions
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import STRETCH, Rows, column, holder, label, row
 from inkapp.gui.theme import colours, glyph
 

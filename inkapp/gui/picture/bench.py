@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from inkapp.progress import Progress
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.project import Project
-from inkapp.tasks.pictures import LoadedPicture
+from inkapp.tasks.projects.loading import LoadedPicture
 
 if TYPE_CHECKING:
     from inkapp.image.segment.engine import Engine

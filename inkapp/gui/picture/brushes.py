@@ -21,7 +21,7 @@ from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.painting import LIGHT, SHADOW
-from inkapp.gui.picture.scene import BACKGROUND, Scene
+from inkapp.gui.picture.scene import BACKGROUND, PictureScene
 from inkapp.gui.theme import faded
 
 
@@ -30,7 +30,7 @@ class _Round(SizedTool):
     """`size` is its radius on the screen, which its cursor shows."""
 
     canvas: Canvas
-    scene: Scene
+    scene: PictureScene
     edits: PictureEdits
 
     size_range = (1.0, 60.0)

@@ -3,28 +3,28 @@
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
-from inkapp.gui.actions import Actions, Handlers
+from inkapp.gui.app.settings import Settings
 from inkapp.gui.canvas.parts import Layer
+from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import Command
-from inkapp.gui.editor import Listing
-from inkapp.gui.item_list import ItemList
+from inkapp.gui.commands.actions import Actions, Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.dataset.item_list import ItemList
+from inkapp.gui.editor import ObjectListing
 from inkapp.gui.picture import brushes, figures, layers, wording
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.encoder import HOW_TO_INSTALL
 from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.panel import PicturePanel
 from inkapp.gui.picture.scan_views import ScanViews
-from inkapp.gui.picture.scene import Scene, rectangle
+from inkapp.gui.picture.scene import PictureScene, rectangle
 from inkapp.gui.picture.solver import Solver
-from inkapp.gui.settings import Settings
-from inkapp.gui.toolbox import Toolbox
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
+from inkapp.project.objects import Traits, TraitsChange
 from inkapp.project.picture_page import PicturePage
-from inkapp.project.traits import Traits, TraitsChange
-from inkapp.tasks.pictures import Levels, LoadedPicture, halvings
+from inkapp.tasks.projects.loading import Levels, LoadedPicture, halvings
 
 TOOLS = {
     Command.PEN: brushes.Scribbler,
@@ -60,7 +60,7 @@ class PictureEditor(QObject):
         settings: Settings,
     ) -> None:
         super().__init__(canvas)
-        self.scene = Scene(self)
+        self.scene = PictureScene(self)
         self.edits = PictureEdits(workspace, self.scene, canvas)
         self.solver = Solver(workspace, items, smoothness=1)
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
@@ -112,7 +112,7 @@ class PictureEditor(QObject):
     def set_traits(self, label: str, change: TraitsChange) -> None:
         self.edits.set_traits(label, change)
 
-    def listing(self) -> Listing:
+    def listing(self) -> ObjectListing:
         return self._list.listing()
 
     def go_to(self, row: int) -> None:

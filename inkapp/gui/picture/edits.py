@@ -7,17 +7,17 @@ from PySide6.QtCore import QObject
 
 from inkapp.arrays import Floats
 from inkapp.geometry.objects import Bounds, Figure, Mask, Polygon, Scribble
-from inkapp.gui.actions import Handlers
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
 from inkapp.gui.editor import PASTE_SHIFT
-from inkapp.gui.picture.scene import Scene
+from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
-from inkapp.project import hint_edits, object_edits
 from inkapp.project.classes import PALETTE, ObjectClass
+from inkapp.project.edits import hint_edits, object_edits
+from inkapp.project.objects import TraitsChange
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
-from inkapp.project.traits import TraitsChange
 
 FIRST_CLASS = "object"
 """The class that is made for whoever starts labelling before naming any."""
@@ -28,7 +28,7 @@ Edit = Callable[..., PicturePage]
 class PictureEdits(QObject):
     """Each method is one step to undo. `class_id` is the class that the tools give."""
 
-    def __init__(self, workspace: Workspace, scene: Scene, canvas: Canvas) -> None:
+    def __init__(self, workspace: Workspace, scene: PictureScene, canvas: Canvas) -> None:
         super().__init__(canvas)
         self.class_id: int | None = None
         self._workspace, self._scene, self._canvas = workspace, scene, canvas

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from inkapp.gui.item_list import ItemList
+from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.image import extra

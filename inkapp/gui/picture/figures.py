@@ -16,7 +16,7 @@ from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.layers import handled_figure, split_places
 from inkapp.gui.picture.painting import Look, paint_shape
-from inkapp.gui.picture.scene import Scene, rectangle
+from inkapp.gui.picture.scene import PictureScene, rectangle
 
 TRACE_STEP = 14
 """Dragging the polygon tool leaves a vertex every so many screen pixels."""
@@ -25,7 +25,7 @@ TRACE_STEP = 14
 @dataclass
 class _Tool(Tool):
     canvas: Canvas
-    scene: Scene
+    scene: PictureScene
     edits: PictureEdits
 
     def place(self, sample: Sample) -> Floats:

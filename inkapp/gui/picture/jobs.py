@@ -7,15 +7,15 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from inkapp.arrays import Ints
-from inkapp.gui.actions import Handlers
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.panel import STEPS, PicturePanel
-from inkapp.gui.picture.scene import Scene
+from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.picture.solver import Solver
 from inkapp.gui.workspace import Workspace
 from inkapp.project.picture_page import PictureObject, PicturePage
-from inkapp.tasks.batch import counted
+from inkapp.tasks.batch.running import counted
 
 
 class PictureJobs(QObject):
@@ -26,7 +26,7 @@ class PictureJobs(QObject):
     def __init__(
         self,
         workspace: Workspace,
-        scene: Scene,
+        scene: PictureScene,
         edits: PictureEdits,
         solver: Solver,
         panel: PicturePanel,

@@ -16,9 +16,9 @@ from inkapp.gui.canvas.geometry import (
 from inkapp.gui.canvas.view import View
 from inkapp.gui.picture import painting
 from inkapp.gui.picture.painting import Look
-from inkapp.gui.picture.scene import Scene
+from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.theme import faded
-from inkapp.tasks.pictures import Levels
+from inkapp.tasks.projects.loading import Levels
 
 # Lengths are in screen pixels.
 BADGE_HEIGHT = 14
@@ -35,7 +35,7 @@ VEIL = faded("#7a1fa2", 0.6)
 
 @dataclass
 class PixelLayer:
-    scene: Scene
+    scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         _paint_levels(painter, view, area, self.scene, self.scene.levels)
@@ -45,7 +45,7 @@ class PixelLayer:
 class WashLayer:
     """Ink is thin and dark, so it takes a stronger tint than `opacity` gives to objects."""
 
-    scene: Scene
+    scene: PictureScene
     opacity: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -56,7 +56,7 @@ class WashLayer:
 
 @dataclass
 class ObjectLayer:
-    scene: Scene
+    scene: PictureScene
     opacity: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -69,7 +69,7 @@ class ObjectLayer:
 class ProofLayer:
     """Veils the pixels whose labels are not proved optimal."""
 
-    scene: Scene
+    scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         if self.scene.proved is not None:
@@ -80,7 +80,7 @@ class ProofLayer:
 
 @dataclass
 class HintLayer:
-    scene: Scene
+    scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for hint in self.scene.hints:
@@ -100,7 +100,7 @@ class BadgeLayer:
     Fitted curves come in crowds, so only a selected one has its key.
     """
 
-    scene: Scene
+    scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         around = view.padded(area, REACH)
@@ -116,7 +116,7 @@ class BadgeLayer:
 class HandleLayer:
     """Shows the vertices of the selected figure, and of the polygon that is being drawn."""
 
-    scene: Scene
+    scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         figure = handled_figure(self.scene)
@@ -132,7 +132,7 @@ class HandleLayer:
             painting.paint_handles(painter, draft[:1], painting.HANDLE + 2)
 
 
-def handled_figure(scene: Scene) -> Figure | None:
+def handled_figure(scene: PictureScene) -> Figure | None:
     """Return the figure whose vertices can be dragged: the only one selected, if it is editable."""
     match [mark for mark in scene.marks if mark.selected]:
         case [mark] if mark.editable and isinstance(mark.shape, Figure):
@@ -153,7 +153,7 @@ def _paint_levels(
     painter: QPainter,
     view: View,
     area: QRectF,
-    scene: Scene,
+    scene: PictureScene,
     levels: Levels,
     colours: list[int] | None = None,
 ) -> None:

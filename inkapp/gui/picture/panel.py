@@ -3,12 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFormLayout, QMenu, QProgressBar, QPushButton, QSlider, QWidget
 
-from inkapp.gui.actions import Actions
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import Line, column, holder, label, row
-from inkapp.gui.picture.buttons import job_button
 from inkapp.gui.picture.proof import ProofCard
-from inkapp.gui.picture.scan_card import ScanCard
+from inkapp.gui.picture.scan_card import ScanCard, job_button
 
 STEPS = 1000
 MORE = ((Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS), (Command.SOLVE_EXACTLY,))

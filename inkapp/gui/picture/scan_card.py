@@ -1,4 +1,7 @@
-"""The card of a scan that is being cleaned: how its ink is shown, and how the samplers compare."""
+"""The card of a scan that is being cleaned: how its ink is shown, and how the samplers compare.
+
+The buttons that lead from a scan to a drawing, with tooltips that say what comes of them.
+"""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -6,14 +9,13 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QRadioButton
+from PySide6.QtWidgets import QFrame, QPushButton, QRadioButton, QSizePolicy, QToolButton
 
 from inkapp.arrays import Floats
-from inkapp.gui.actions import Actions
-from inkapp.gui.commands import Command
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.plots import follow_theme, import_pyqtgraph, still_plot
 from inkapp.gui.panels.widgets import column, label, row
-from inkapp.gui.picture.buttons import job_button
 from inkapp.gui.picture.proof import PLOT_HEIGHT
 from inkapp.gui.theme import colours
 from inkapp.gui.workers import Worker
@@ -106,3 +108,18 @@ class ScanCard(QFrame):
         times, (lowest, highest) = self.plot.getViewBox().childrenBounds()
         self.plot.setXRange(*times, padding=0.15)
         self.plot.setYRange(lowest, highest + LEGEND_ROOM * (highest - lowest))
+
+
+_WORDS = {
+    Command.CLEAN_SCAN: ("Clean scan", "Separate the ink of a page or a board from its background"),
+    Command.TRACE: ("Trace", "Turn the ink into pen strokes, to label or fit shapes to"),
+}
+
+
+def job_button(actions: Actions, command: Command) -> QToolButton:
+    name, meaning = _WORDS[command]
+    actions[command].setIconText(name)
+    actions[command].setToolTip(f"{meaning} ({command.key_name})")
+    button = actions.button(command, "plain")
+    button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return button

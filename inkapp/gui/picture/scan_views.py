@@ -12,14 +12,14 @@ from inkapp.geometry.objects import Mask, paint
 from inkapp.gui.picture.bench import Bench
 from inkapp.gui.picture.painting import Bytes
 from inkapp.gui.picture.scan_card import ScanCard, Showing
-from inkapp.gui.picture.scene import Scene, Wash
+from inkapp.gui.picture.scene import PictureScene, Wash
 from inkapp.gui.picture.solver import Solver
 from inkapp.gui.theme import faded
 from inkapp.gui.workers import Worker
 from inkapp.progress import Progress
 from inkapp.project.classes import ObjectClass
 from inkapp.project.picture_page import PictureObject, PicturePage
-from inkapp.tasks.pictures import halvings
+from inkapp.tasks.projects.loading import halvings
 
 SURE, DOUBTFUL = "#0b57d0", "#ff7a00"
 
@@ -29,7 +29,7 @@ class ScanViews(QObject):
 
     failed = Signal(str)
 
-    def __init__(self, scene: Scene, solver: Solver, card: ScanCard) -> None:
+    def __init__(self, scene: PictureScene, solver: Solver, card: ScanCard) -> None:
         super().__init__(scene)
         self._scene, self._solver, self._card = scene, solver, card
         self._version: tuple[int, int] | None = None

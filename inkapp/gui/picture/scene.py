@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.arrays import Floats, Ints
 from inkapp.geometry.objects import Arc, Bounds, Box, Figure, Line, Point, Scribble, Shape
-from inkapp.gui.badges import Badge, class_badges
+from inkapp.gui.canvas.badges import Badge, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.project.changes import common_ends, difference
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
-from inkapp.tasks.pictures import Levels
+from inkapp.tasks.projects.loading import Levels
 
 BACKGROUND = "#20242b"
 
@@ -46,7 +46,7 @@ def rectangle(bounds: Bounds) -> QRectF:
     return QRectF(bounds.left, bounds.top, width, height)
 
 
-class Scene(QObject):
+class PictureScene(QObject):
     """Works out which area of the picture each change touches, and sends it with `damaged`.
 
     Attributes:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from PySide6.QtCore import QObject, Signal
 
 from inkapp.arrays import Ints
-from inkapp.gui.item_list import ItemList
+from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.picture.bench import Bench
 from inkapp.gui.picture.encoder import Encoder
 from inkapp.gui.workers import Worker

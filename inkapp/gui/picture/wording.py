@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from inkapp.gui.commands import Command, with_keys
-from inkapp.gui.editor import Listing
+from inkapp.gui.commands.table import Command, with_keys
+from inkapp.gui.editor import ObjectListing
 from inkapp.gui.panels.entries import Entry, suggested_entry
-from inkapp.gui.picture.scene import Scene
+from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.picture.solver import Solver
 from inkapp.project.changes import common_ends
 from inkapp.project.picture_page import PictureObject
-from inkapp.tasks.batch import counted
+from inkapp.tasks.batch.running import counted
 
 _HOW_TO = {
     Command.PEN: "Scribble on an object, and with the right button on what is not it.",
@@ -31,7 +31,7 @@ _CLASSLESS = (Command.ERASER, Command.SELECT)
 _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
 
 
-def listed(scene: Scene) -> list[PictureObject]:
+def listed(scene: PictureScene) -> list[PictureObject]:
     """List the suggested objects, then the rest from the newest."""
     return list(reversed(scene.page.shown)) if scene.page else []
 
@@ -39,13 +39,13 @@ def listed(scene: Scene) -> list[PictureObject]:
 class ObjectList:
     """Makes entries only for the objects that have changed."""
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: PictureScene) -> None:
         self._scene = scene
         self._badges = scene.badges
         self._objects: list[PictureObject] = []
         self._entries: list[Entry] = []
 
-    def listing(self) -> Listing:
+    def listing(self) -> ObjectListing:
         scene, objects, old = self._scene, listed(self._scene), self._entries
         head, tail = common_ends(self._objects if scene.badges is self._badges else (), objects)
         suggested = len(scene.page.suggested) if scene.page else 0
@@ -57,7 +57,9 @@ class ObjectList:
         if scene.pointed is not None:
             rows = [suggested - 1 - scene.pointed]
         doubts = sorted(range(suggested), key=lambda row: objects[row].confidence)
-        return Listing(f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts)
+        return ObjectListing(
+            f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts
+        )
 
     def _entry(self, shown: PictureObject, is_suggested: bool) -> Entry:
         badge, name = self._scene.badges[shown.class_name], shown.class_name
@@ -70,7 +72,9 @@ def _is_doubted(regions: Sequence[PictureObject]) -> bool:
     return bool(regions) and all(each.confidence < UNSURE for each in regions)
 
 
-def advice(scene: Scene, solver: Solver, tool: Command, class_name: str, verdict: str) -> str:
+def advice(
+    scene: PictureScene, solver: Solver, tool: Command, class_name: str, verdict: str
+) -> str:
     """Say what to do next. `verdict` is what there is to say of an item that is settled."""
     page = scene.page
     if page is None or solver.doing:

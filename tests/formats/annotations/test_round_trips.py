@@ -25,7 +25,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import is_mask
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.geometry.objects import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble
-from inkapp.project.traits import Origin
+from inkapp.project.objects import Origin
 
 SMALL = Bounds(0, 0, 9, 7)
 MASKS = arrays(bool, SMALL.shape).filter(np.any).map(Mask.of)

@@ -1,0 +1,43 @@
+"""Says what to do next, why the canvas is empty, and whether the work is stored."""
+
+from collections.abc import Callable
+
+from PySide6.QtWidgets import QLabel
+
+from inkapp.gui.commands.table import with_keys
+from inkapp.gui.panels.notice import Notice
+from inkapp.gui.panels.status import StatusLine
+from inkapp.gui.workspace import Workspace
+from inkapp.project.page import AnyPage
+
+
+class Guide:
+    """`caption` lies over the canvas. `advice` says what to do with a page."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        status: StatusLine,
+        caption: QLabel,
+        notice: Notice,
+        advice: Callable[[AnyPage], str],
+    ) -> None:
+        self._workspace, self._advice = workspace, advice
+        self._status, self._caption, self._notice = status, caption, notice
+        self._store_error = ""
+
+    def refresh(self) -> None:
+        workspace, caption = self._workspace, self._workspace.problem
+        if workspace.page is not None:
+            self._status.advise(self._advice(workspace.page))
+        elif workspace.item is None:
+            caption = "There are no pictures or drawings in this folder."
+            self._status.advise(with_keys("{NEW_PAGE} starts a blank page, and {IMPORT} imports."))
+        elif workspace.problem:
+            self._status.advise(with_keys("This item cannot be read. {SKIP} skips it."))
+        self._caption.setText(caption)
+        self._caption.setVisible(bool(caption))
+        self._status.show_stored(not workspace.store_error)
+        if workspace.store_error != self._store_error:
+            self._store_error = workspace.store_error
+            self._notice.warn(self._store_error)

@@ -1,0 +1,254 @@
+"""What the window shows while a project is open: its parts, laid out and wired together."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QWidget
+
+from inkapp.gui.app.guide import Guide
+from inkapp.gui.app.jobs import Jobs
+from inkapp.gui.app.learning import Learning
+from inkapp.gui.app.settings import Settings
+from inkapp.gui.canvas.pointer import ZOOM_STEP
+from inkapp.gui.commands.actions import Actions, Handlers
+from inkapp.gui.commands.classes import ClassCommands
+from inkapp.gui.commands.models import ModelCommands, model_name
+from inkapp.gui.commands.review import Review, verdict
+from inkapp.gui.commands.table import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command
+from inkapp.gui.commands.tracing import Tracing
+from inkapp.gui.commands.traits import TraitCommands, describe
+from inkapp.gui.dataset import thumbnails
+from inkapp.gui.dataset.doubts import DoubtTour, ObjectFinder, Rater
+from inkapp.gui.dataset.item_list import Catalogue, ItemList
+from inkapp.gui.dataset.panel import ItemsPanel
+from inkapp.gui.dataset.thumbnails import item_thumbnail
+from inkapp.gui.editor import Editor
+from inkapp.gui.ink import wording
+from inkapp.gui.ink.diagram_commands import DiagramCommands
+from inkapp.gui.ink.editor import InkEditor
+from inkapp.gui.ink.suggestions import Suggestions
+from inkapp.gui.panels.dashboard.panel import Dashboard
+from inkapp.gui.panels.notice import Notice
+from inkapp.gui.panels.panes import Panes
+from inkapp.gui.panels.side import SidePanel
+from inkapp.gui.panels.stage import Stage
+from inkapp.gui.panels.status import StatusLine
+from inkapp.gui.panels.widgets import column
+from inkapp.gui.picture import wording as picture_wording
+from inkapp.gui.picture.editor import PictureEditor
+from inkapp.gui.workspace import Workspace
+from inkapp.project.items import Item, Kind
+from inkapp.project.page import AnyPage, InkPage
+from inkapp.project.project import Project
+
+
+class ProjectView(QWidget):
+    """`handlers_changed` is sent whenever `handlers` may give a different answer."""
+
+    handlers_changed = Signal()
+
+    def __init__(
+        self,
+        project: Project,
+        items: Catalogue,
+        actions: Actions,
+        settings: Settings,
+        notice: Notice,
+    ) -> None:
+        super().__init__()
+        self._actions, self._notice = actions, notice
+        self.workspace = workspace = Workspace(project, self)
+        self.items = ItemList(items, self)
+        workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
+        self.stage = Stage(actions)
+        self.editor = InkEditor(workspace, self.stage.canvas, actions, settings)
+        self.picture_editor = PictureEditor(
+            workspace, self.items, self.stage.canvas, actions, settings
+        )
+        self.learning = Learning(workspace, actions[Command.KEEP_LEARNING])
+        self.review = Review(workspace, self.items, self.stage.prompt, self._accepted)
+        self.jobs = Jobs(workspace, notice, settings, self)
+        self.tracing = Tracing(workspace, self.jobs.worker)
+        self.diagram = DiagramCommands(
+            workspace, self.editor.scene, self.stage.prompt, self.jobs.worker
+        )
+        self.rater = Rater(workspace, self.items)
+        self.dashboard = Dashboard(project, self.items, actions)
+        self._models = ModelCommands(project, self.jobs, self)
+        self._tour = DoubtTour(workspace)
+        self._seeker = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
+        self.suggestions = Suggestions(
+            workspace, self.items, self.editor.scene, self.stage.canvas, actions[Command.SHOW_GRAPH]
+        )
+        self._classes = ClassCommands(
+            workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
+        )
+        self._traits = TraitCommands(workspace, self.stage.prompt)
+        self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
+        self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
+        self.right = SidePanel(
+            actions, self.jobs.worker, self.picture_editor.panel, self.diagram.card
+        )
+        self.status = StatusLine()
+        self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
+        self._panes = Panes(settings, self)
+        self._lay_out()
+        self._connect()
+        self._refresh()
+
+    def handlers(self) -> Handlers:
+        workspace, canvas, marked = self.workspace, self.stage.canvas, self.right.classes.marked
+        handlers: Handlers = {
+            **self._traits.handlers(self._editor),
+            **self.review.handlers(),
+            **self.jobs.handlers(),
+            **self.tracing.handlers(),
+            **self.diagram.handlers(),
+            **self._models.handlers(self._kind),
+            **self._tour.handlers(self._editor),
+            **self._classes.handlers(None if marked is None else workspace.classes[marked]),
+            Command.SHOW_MODEL: self._toggle_dashboard,
+            Command.KEEP_LEARNING: self.learning.carry_on,
+            Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
+            Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
+        }
+        if workspace.store_error or workspace.project.next_undo():
+            handlers[Command.UNDO] = workspace.undo
+        if workspace.project.next_redo():
+            handlers[Command.REDO] = workspace.redo
+        return handlers | self._editor.handlers()
+
+    def finish_work(self) -> bool:
+        """End any gesture that is under way, and tell whether all work is then stored."""
+        self.stage.canvas.end_gesture()
+        return self.workspace.is_stored() and self.tracing.is_stored()
+
+    def shut(self) -> None:
+        """Stop the workers and let go of the project."""
+        self._panes.save()
+        workers = (
+            self.jobs.worker,
+            self.rater.worker,
+            self.tracing.worker,
+            self.editor.ties.worker,
+        )
+        for part in (
+            self.suggestions,
+            self.picture_editor,
+            self.learning,
+            self._thumbnails,
+            *workers,
+        ):
+            part.close()
+        self.dashboard.shut()
+        self.workspace.close()
+        self.workspace.project.close()
+
+    def _lay_out(self) -> None:
+        layout = column(self._panes.whole, self.status, spacing=0)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self._panes.fill(self.left, self.stage, self.dashboard, self.right)
+        self.setFocusProxy(self.stage.canvas)
+
+    def _connect(self) -> None:
+        self.workspace.remarked.connect(self.status.remark)
+        self.workspace.item_updated.connect(self._update_item)
+        self.workspace.item_opened.connect(self.stage.prompt.dismiss)
+        for source in (self.workspace, self.editor, self.picture_editor):
+            source.changed.connect(self._refresh)
+        self.picture_editor.solver.failed.connect(self._notice.warn)
+        self.editor.scene.strokes_changed.connect(self._outdate_thumbnail)
+        self.suggestions.failed.connect(self._notice.warn)
+        for part in (self.learning, self.rater, self.tracing, self.editor.ties):
+            part.worker.failed.connect(self._notice.warn)
+        self.learning.worker.busy_changed.connect(self._catch_up)
+        self.dashboard.restoring.connect(self._models.restore)
+        self.dashboard.visited.connect(self._seeker.seek)
+        self.workspace.changed.connect(self._seeker.arrive)
+        self._thumbnails.ready.connect(self._update_item)
+        self.items.modelReset.connect(self.handlers_changed)
+        self.left.search.left.connect(self.setFocus)
+        self.right.class_marked.connect(self.handlers_changed)
+        self.right.classes.table.chosen.connect(self._class_clicked)
+        self.right.objects.table.chosen.connect(lambda row: self._editor.go_to(row))
+        for rank, key in enumerate(CLASS_KEYS):
+            shortcut = QShortcut(key, self, context=Qt.ShortcutContext.WindowShortcut)
+            shortcut.activated.connect(partial(self._classes.choose_by_rank, rank))
+
+    @property
+    def _kind(self) -> Kind:
+        item = self.workspace.item
+        return Kind.INK if item is None else self.items[item].kind
+
+    @property
+    def _is_picture(self) -> bool:
+        return self._kind is Kind.IMAGE
+
+    @property
+    def _editor(self) -> Editor:
+        return self.picture_editor if self._is_picture else self.editor
+
+    def _refresh(self) -> None:
+        editor = self._editor
+        self.right.show_page(
+            self.workspace.classes, editor.listing(), describe(editor.selected_traits())
+        )
+        self._show_model()
+        self.diagram.refresh_card()
+        self.picture_editor.panel.setVisible(self.workspace.picture is not None)
+        self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
+        self._guide.refresh()
+        self.handlers_changed.emit()
+
+    def _show_model(self) -> None:
+        kind, busy = self._kind, self.learning.worker.busy
+        model = self.workspace.project.models.current(kind)
+        self.right.model.summary.setText("Learning…" if busy else model_name(kind, model))
+        self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
+        self.right.offer_own_classes(kind is Kind.INK and not (model or self.editor.scene.scatter))
+        self.dashboard.refresh(kind)
+        self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
+
+    def _toggle_dashboard(self) -> None:
+        """The canvas changes its height, so the page is fitted to it again."""
+        self._refresh()
+        self._actions[Command.FIT].trigger()
+
+    def _catch_up(self) -> None:
+        """Notice a new model, but not in mid-gesture: the gesture's own edit will."""
+        if self.stage.canvas.gesture is None:
+            self.workspace.reload()
+        else:
+            self._show_model()
+
+    def _advice(self, page: AnyPage) -> str:
+        settled = verdict(self.items[page.item], self.items.work_remains)
+        if isinstance(page, InkPage):
+            return wording.advice(self.editor, page, settled, self.suggestions.delay(page))
+        editor = self.picture_editor
+        return picture_wording.advice(
+            editor.scene, editor.solver, editor.toolbox.current, editor.edits.class_name, settled
+        )
+
+    def _class_clicked(self, row: int) -> None:
+        if self._editor.takes_class():
+            self._classes.choose_by_rank(row)
+
+    def _update_item(self, item: int) -> None:
+        self.items.put(self.workspace.project.item(item))
+
+    def _accepted(self, item: Item) -> None:
+        self.learning.add(item)
+        self.tracing.label_picture(item)
+
+    def _look_ahead(self) -> None:
+        """Prefetch what D, Enter and A would open."""
+        if (page := self.workspace.page) is not None:
+            after, before = (self.items.neighbour(page.item, forwards=way) for way in (True, False))
+            self.workspace.prefetcher.want([after, self.items.next_to_review(page.item), before])
+
+    def _outdate_thumbnail(self) -> None:
+        if self.workspace.page is not None:
+            self._thumbnails.outdate(self.workspace.page.item)

@@ -1,0 +1,91 @@
+"""Starts the window."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from inkapp.gui.app.settings import Settings
+from inkapp.gui.app.window import Window
+from inkapp.gui.theme import apply_theme, colours, glyph
+from inkapp.gui.workers import all_finish, explain
+
+LOG_BYTES = 1_000_000
+GRACE_SECONDS = 1.0
+"""How long cancelled jobs have to stop once the window has closed."""
+
+SWITCH_SECONDS = 0.0005
+"""How long a worker may keep the pen waiting for the interpreter. The default is 5 ms."""
+COLLECT_AFTER = (5000, 10, 200)
+"""A full collection of cycles stops every thread for up to 0.1 s, so it is made rare."""
+
+
+def favour_the_window() -> None:
+    sys.setswitchinterval(SWITCH_SECONDS)
+    gc.set_threshold(*COLLECT_AFTER)
+    gc.callbacks.append(_LibraryFreezer())
+
+
+class _LibraryFreezer:
+    """Puts what imports create out of the garbage collector's sight.
+
+    A full collection stops every thread, for tenths of a second if it visits Numba and torch.
+    """
+
+    def __init__(self) -> None:
+        self._modules = 0
+
+    def __call__(self, phase: str, info: dict[str, int]) -> None:
+        if phase == "stop" and info["generation"] and len(sys.modules) != self._modules:
+            self._modules = len(sys.modules)
+            gc.freeze()
+
+
+def run(path: Path | None) -> int:
+    """Show the window, on a folder or file if one is given, and return the exit status."""
+    favour_the_window()
+    app = QApplication(["inkapp"])
+    # Compression, which xcb turns on as it starts, would thin out the samples of a quick stroke.
+    app.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+    app.setStyle("Fusion")
+    apply_theme(app, app.styleHints().colorScheme())
+    app.setWindowIcon(QIcon(glyph("app", colours().accent)))
+    settings = Settings(user_data_path("inkapp", appauthor=False, ensure_exists=True))
+    _log_to(settings.log)
+
+    window = Window(settings)
+    app.styleHints().colorSchemeChanged.connect(lambda scheme: apply_theme(app, scheme))
+    sys.excepthook = lambda _kind, error, _trace: window.notice.warn(explain(error))
+    window.show()
+    if path is not None:
+        window.open(path)
+    status = app.exec()
+    settings.flush()
+    if not all_finish(GRACE_SECONDS):
+        _leave_at_once(status)
+    return status
+
+
+def _leave_at_once(status: int) -> None:
+    """Python would wait for a job that cannot be stopped, such as compiling.
+
+    Nothing is lost: the project is closed, and files appear whole or not at all.
+    """
+    for child in multiprocessing.active_children():
+        child.terminate()
+    logging.shutdown()
+    os._exit(status)
+
+
+def _log_to(path: Path) -> None:
+    handler = RotatingFileHandler(path, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
+    handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+    logging.getLogger("inkapp").addHandler(handler)

@@ -1,0 +1,233 @@
+"""The main window: its menus, and either the welcome screen or a project.
+
+Whatever needs NumPy is imported as a project opens, on a worker, so that the window shows at once.
+"""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
+
+from inkapp.gui.app.settings import Settings
+from inkapp.gui.commands.actions import Actions, Handlers
+from inkapp.gui.commands.table import MENUS, WELCOME_MENUS, Command
+from inkapp.gui.panels.notice import Notice
+from inkapp.gui.panels.shortcuts import ShortcutSheet
+from inkapp.gui.panels.welcome import Welcome
+from inkapp.gui.panels.widgets import ask_for_path, column, holder
+from inkapp.gui.workers import Worker, explain
+from inkapp.project.store.faults import Damaged, InUse, ProjectFault
+
+if TYPE_CHECKING:
+    from inkapp.gui.app.maintenance import Maintenance
+    from inkapp.gui.app.project_view import ProjectView
+    from inkapp.gui.dataset.item_list import Catalogue
+    from inkapp.tasks.projects.opening import Opened
+
+FIRST_SIZE = (1280, 720)
+
+_Found = tuple["Opened", "Catalogue"]
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        self.view: ProjectView | None = None
+        self.keeper: Maintenance | None = None
+        self.commands = Actions(self)
+        self.notice = Notice()
+        self.welcome = Welcome(self.commands)
+        self._settings = settings
+        self._opener = Worker("open", self)
+        self._screens = QStackedWidget()
+        self._screens.addWidget(self.welcome)
+        layout = column(self._screens, self.notice, spacing=0)
+        layout.setStretch(0, 1)
+        self.setCentralWidget(holder(layout))
+        self._menus = {title: self.menuBar().addMenu(title) for title in MENUS}
+        for title, menu in self._menus.items():
+            self.commands.fill(menu, MENUS[title])
+            menu.setToolTipsVisible(True)
+        self.resize(*FIRST_SIZE)
+        self.restoreGeometry(settings.layout("window"))
+        model_panel = self.commands[Command.SHOW_MODEL]
+        model_panel.setChecked(settings.is_shown("model"))
+        model_panel.toggled.connect(partial(settings.save_shown, "model"))
+
+        self.welcome.chosen.connect(self.open)
+        self._opener.failed.connect(self.notice.warn)
+        self.close_project()
+
+    def open(self, path: Path) -> None:
+        """Open a folder or file in place of the current project, which stays if that fails."""
+        self._open(path, partial(_open_path, path))
+
+    def close_project(self) -> bool:
+        """Go back to the welcome screen, unless that would lose an edit. Tell whether it did."""
+        if self.view is not None and not self.view.finish_work():
+            return False
+        self._show_welcome()
+        return True
+
+    def _show_welcome(self) -> None:
+        if self.keeper is not None:
+            keeper, self.keeper = self.keeper, None
+            keeper.close()
+        if self.view is not None:
+            view, self.view = self.view, None
+            view.shut()
+            self._screens.removeWidget(view)
+            view.deleteLater()
+            self.notice.hide()
+        self.setWindowTitle("inkapp")
+        self.welcome.show_recent(self._settings.recent())
+        self._bind()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.setAccepted(self.close_project())
+        if event.isAccepted():
+            self._opener.cancel()
+            self._settings.save_layout("window", self.saveGeometry())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.commands.recolour()
+        super().changeEvent(event)
+
+    def _bind(self) -> None:
+        modes = QFileDialog.FileMode
+        handlers: Handlers = {
+            Command.OPEN_FOLDER: lambda: ask_for_path(
+                self, "Open folder", modes.Directory, self.open
+            ),
+            Command.OPEN_FILE: lambda: ask_for_path(
+                self, "Open file", modes.ExistingFile, self.open
+            ),
+            Command.OPEN_SAMPLE: partial(self._open, None, _open_sample),
+            Command.NEW_PAGE: partial(self._open, None, _open_blank_page),
+            Command.QUIT: self.close,
+            Command.MINIMISE: self.showMinimized,
+            Command.SHORTCUTS: lambda: ShortcutSheet(self).show(),
+            Command.SHOW_LOG: partial(self.notice.reveal, self._settings.log),
+        }
+        if self.view is not None:
+            handlers |= {Command.CLOSE_PROJECT: self.close_project, **self.view.handlers()}
+        if self.keeper is not None:
+            handlers |= self.keeper.handlers()
+        self.commands.bind(handlers)
+        for title, menu in self._menus.items():
+            menu.menuAction().setVisible(self.view is not None or title in WELCOME_MENUS)
+
+    def _open(self, path: Path | None, opener: Callable[[], "Opened"]) -> None:
+        def arrive(found: _Found | ProjectFault) -> None:
+            if not isinstance(found, ProjectFault):
+                self._build_view(path, *found)
+            elif isinstance(found, Damaged):
+                self._offer_backup(found.path)
+            elif not (isinstance(found, InUse) and self._holds(found.path)):
+                self.notice.warn(explain(found))
+            elif self.close_project():
+                self._open(path, opener)
+
+        self.notice.tell("Opening…")
+        self._opener.submit(lambda _: _find(opener), arrive)
+
+    def _holds(self, file: Path) -> bool:
+        return self.view is not None and self.view.workspace.project.folder == file.parent
+
+    def _build_view(self, path: Path | None, opened: "Opened", items: "Catalogue") -> None:
+        """Closing one project, building the next and showing it each get a turn of their own."""
+        from inkapp.gui.app.project_view import ProjectView
+
+        if self.view is not None:
+            if self.close_project():
+                QTimer.singleShot(1, self, partial(self._build_view, path, opened, items))
+            else:
+                opened.project.close()
+            return
+        with ExitStack() as on_failure:
+            project = on_failure.enter_context(opened.project)
+            try:
+                self.view = ProjectView(project, items, self.commands, self._settings, self.notice)
+            except Damaged as damage:
+                self._offer_backup(damage.path)
+                return
+            on_failure.pop_all()
+        self._settings.add_recent(path.absolute() if path else project.folder)
+        QTimer.singleShot(1, self, partial(self._show_view, self.view, opened))
+
+    def _show_view(self, view: "ProjectView", opened: "Opened") -> None:
+        from inkapp.gui.app.maintenance import Maintenance
+        from inkapp.project.project import PROJECT_FILE
+
+        if view is not self.view:
+            return
+        folder = opened.project.folder
+        self.notice.hide()
+        self.keeper = Maintenance(view, opened, self.notice)
+        self.keeper.damage_found.connect(partial(self._offer_backup, folder / PROJECT_FILE))
+        for part in (view, self.keeper):
+            part.handlers_changed.connect(self._bind)
+        self._screens.addWidget(view)
+        self._screens.setCurrentWidget(view)
+        view.setFocus()
+        self.setWindowTitle(f"{folder.name} - inkapp")
+        if opened.item is not None:
+            view.workspace.open(opened.item)
+        self._bind()
+
+    def _offer_backup(self, file: Path) -> None:
+        from inkapp.project.store import backups
+
+        def restore() -> None:
+            if self._holds(file):
+                self._show_welcome()
+            self._opener.submit(lambda _: backups.restore(file), lambda _: self.open(file.parent))
+
+        made = backups.backup_time(file)
+        backup = f"Its backup is from {made:%d %b %H:%M}" if made else "It has no backup"
+        self.notice.offer(
+            f"{file} is damaged. {backup}. The damaged file will be kept beside it.",
+            "Restore the backup" if made else "Start afresh",
+            restore,
+            "error",
+        )
+
+
+def _find(opener: Callable[[], "Opened"]) -> _Found | ProjectFault:
+    import_module("inkapp.gui.app.maintenance")
+    from inkapp.gui.dataset.item_list import Catalogue
+
+    try:
+        opened = opener()
+        with ExitStack() as on_failure:
+            project = on_failure.enter_context(opened.project)
+            catalogue = Catalogue(project, project.listing(near=opened.item or 1))
+            on_failure.pop_all()
+    except ProjectFault as fault:
+        return fault
+    return opened, catalogue
+
+
+def _open_path(path: Path) -> "Opened":
+    from inkapp.tasks.projects.opening import open_project
+
+    return open_project(path, hurry=True)
+
+
+def _open_sample() -> "Opened":
+    from inkapp.tasks.projects.opening import open_sample
+
+    return open_sample()
+
+
+def _open_blank_page() -> "Opened":
+    from inkapp.tasks.projects.opening import open_blank_page
+
+    return open_blank_page()

@@ -1,0 +1,1 @@
+"""The table of commands, their Qt actions, and those that all items share."""

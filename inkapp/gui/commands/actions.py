@@ -1,0 +1,77 @@
+"""The Qt action of each command, and the menus and buttons that show them."""
+
+from collections.abc import Callable, Collection
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
+
+from inkapp.gui.commands.table import SWITCHES, TOGGLES, TOOLS, Command, Sections
+from inkapp.gui.theme import icon
+
+Handlers = dict[Command, Callable[[], object]]
+
+
+class Actions(QObject):
+    """Sends each command to whoever handles it now. A command with no handler is disabled."""
+
+    def __init__(self, window: QWidget) -> None:
+        super().__init__(window)
+        self._handlers: Handlers = {}
+        self._tools = QActionGroup(self)
+        self._actions = {command: self._make(command) for command in Command}
+        window.addActions(list(self._actions.values()))
+        self.recolour()
+
+    def __getitem__(self, command: Command) -> QAction:
+        return self._actions[command]
+
+    def bind(self, handlers: Handlers) -> None:
+        """Replace all the handlers."""
+        self._handlers = handlers
+        for command, action in self._actions.items():
+            action.setEnabled(command in handlers)
+
+    def put_away(self, commands: Collection[Command]) -> None:
+        """Take these commands out of the menus and toolbars, and bring all others back."""
+        for command, action in self._actions.items():
+            action.setVisible(command not in commands)
+
+    def recolour(self) -> None:
+        """Draw the icons in the current theme's colours."""
+        for command, action in self._actions.items():
+            if command.icon:
+                action.setIcon(icon(command.icon, on_accent=command is Command.ACCEPT))
+
+    def fill(self, bar: QMenu | QToolBar, sections: Sections) -> None:
+        for index, section in enumerate(sections):
+            if index:
+                bar.addSeparator()
+            bar.addActions([self[command] for command in section])
+
+    def button(self, command: Command, look: str = "") -> QToolButton:
+        """Make a bare icon button, or with a `look` from the style sheet, one with its name too."""
+        button = QToolButton()
+        button.setDefaultAction(self[command])
+        button.setAccessibleName(command.title)
+        button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        if look:
+            button.setObjectName(look)
+            button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
+
+    def _make(self, command: Command) -> QAction:
+        action = QAction(command.text, self)
+        action.setShortcuts(command.keys)
+        action.setToolTip(command.tooltip)
+        # Otherwise macOS guesses from the text which entries to move to the application's menu.
+        roles = QAction.MenuRole
+        action.setMenuRole(roles.QuitRole if command is Command.QUIT else roles.NoRole)
+        action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
+        action.setChecked(command is Command.KEEP_LEARNING)
+        action.setIconVisibleInMenu(False)
+        action.setAutoRepeat(command not in (Command.ACCEPT, Command.SKIP))
+        action.triggered.connect(lambda: self._handlers[command]())
+        if command in TOOLS:
+            self._tools.addAction(action)
+        return action

@@ -1,0 +1,107 @@
+"""Choosing, adding, renaming, recolouring and merging classes, and giving them roles."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QColorDialog
+
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.panels.prompt import Prompt
+from inkapp.gui.workspace import Workspace
+from inkapp.ink.diagram.parts import Role
+from inkapp.project.classes import PALETTE, ObjectClass
+
+
+class ClassCommands:
+    """`choose` is given the class that the user picks, to apply as the editor sees fit."""
+
+    def __init__(
+        self, workspace: Workspace, prompt: Prompt, choose: Callable[[ObjectClass], object]
+    ) -> None:
+        self._workspace = workspace
+        self._prompt = prompt
+        self._choose = choose
+
+    def handlers(self, marked: ObjectClass | None) -> Handlers:
+        """`marked` is the class to change, if there is one."""
+        handlers: Handlers = {Command.FIND_CLASS: self._find, Command.ADD_CLASS: self._add}
+        if marked is not None:
+            handlers[Command.RENAME_CLASS] = partial(self._rename, marked)
+            handlers[Command.RECOLOUR_CLASS] = partial(self._recolour, marked)
+            handlers[Command.SET_ROLE] = partial(self._set_role, marked)
+            if len(self._workspace.classes) > 1:
+                handlers[Command.MERGE_CLASS] = partial(self._merge, marked)
+        return handlers
+
+    def choose_by_rank(self, rank: int) -> None:
+        if rank < len(self._workspace.classes):
+            self._choose(self._workspace.classes[rank])
+        else:
+            self._workspace.remarked.emit(
+                f"No class has that key. {Command.ADD_CLASS.key_name} adds a class."
+            )
+
+    def _by_name(self) -> dict[str, ObjectClass]:
+        return {each.name: each for each in self._workspace.classes}
+
+    def _find(self) -> None:
+        def found(name: str) -> None:
+            if name in self._by_name() or self._create(name):
+                self._choose(self._by_name()[name])
+
+        names = list(self._by_name())
+        self._prompt.ask("Find a class, or name a new one", found, "", names, "New class")
+
+    def _add(self) -> None:
+        self._prompt.ask("Name the new class", self._create)
+
+    def _create(self, name: str) -> bool:
+        return self._workspace.perform(lambda project: project.add_class(name))
+
+    def _rename(self, marked: ObjectClass) -> None:
+        def rename(name: str) -> None:
+            self._workspace.perform(lambda project: project.rename_class(marked.id, name))
+
+        self._prompt.ask(f"Rename “{marked.name}”", rename, marked.name)
+
+    def _recolour(self, marked: ObjectClass) -> None:
+        def recolour(colour: QColor) -> None:
+            name = colour.name()
+            self._workspace.perform(lambda project: project.recolour_class(marked.id, name))
+
+        for index, colour in enumerate(PALETTE):
+            QColorDialog.setCustomColor(index, QColor(colour))
+        picker = QColorDialog(QColor(marked.colour), self._prompt.parentWidget())
+        picker.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        picker.setWindowTitle(f"Colour of “{marked.name}”")
+        picker.colorSelected.connect(recolour)
+        picker.show()
+
+    def _set_role(self, marked: ObjectClass) -> None:
+        roles = [role.value for role in sorted(Role, key=lambda role: role is not marked.role)]
+
+        def set_role(name: str) -> None:
+            if name in roles:
+                self._workspace.perform(lambda project: project.set_role(marked.id, Role(name)))
+            else:
+                self._workspace.remarked.emit(f"No role is called “{name}”. Choose from the list.")
+
+        self._prompt.ask(f"Role of “{marked.name}” in a diagram", set_role, choices=roles)
+
+    def _merge(self, marked: ObjectClass) -> None:
+        others = {name: each.id for name, each in self._by_name().items() if each != marked}
+
+        def merge(name: str) -> None:
+            if name in others:
+                self._workspace.perform(
+                    lambda project: project.merge_class(marked.id, others[name])
+                )
+            else:
+                self._workspace.remarked.emit(
+                    f"No other class is called “{name}”. Choose from the list."
+                )
+
+        self._prompt.ask(f"Merge “{marked.name}” into", merge, choices=list(others))

@@ -1,0 +1,118 @@
+"""The commands about models, and how their outcomes are worded."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from inkapp.gui.app.jobs import Jobs
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.panels.widgets import ask_for_path
+from inkapp.project.items import Kind
+from inkapp.project.models import Making, StoredModel
+from inkapp.project.project import Project
+from inkapp.tasks import model_choice
+from inkapp.tasks.batch.running import Report, counted
+from inkapp.tasks.learning import NOUNS, Learner, Retraining
+
+DEFAULTS = {Kind.INK: "Built-in flowchart", Kind.IMAGE: "No model"}
+
+
+def model_name(kind: Kind, model: StoredModel | None) -> str:
+    if model is None:
+        return DEFAULTS[kind]
+    items = counted(len(model.learned), NOUNS[kind])
+    return {
+        Making.UPDATED: f"Learned from {items}",
+        Making.RETRAINED: f"Retrained on {items}",
+        Making.FILE: "From a file",
+        Making.EMPTY: "No model",
+    }[model.making]
+
+
+class ModelCommands:
+    """Each acts on the model for one kind of item, and waits its turn with the other long jobs."""
+
+    def __init__(self, project: Project, jobs: Jobs, parent: QWidget) -> None:
+        self._project, self._jobs, self._parent = project, jobs, parent
+
+    def handlers(self, kind: Kind) -> Handlers:
+        if self._jobs.worker.busy:
+            return {}
+        modes = QFileDialog.FileMode
+        return {
+            Command.RETRAIN: partial(self._retrain, kind),
+            Command.CHECK: partial(self._check, kind),
+            Command.SAVE_MODEL: partial(self._ask, "Save model", modes.AnyFile, self._save, kind),
+            Command.USE_MODEL: partial(self._ask, "Use model", modes.ExistingFile, self._use, kind),
+            Command.START_EMPTY: partial(self._start_empty, kind),
+            Command.REMOVE_UNUSED: self._remove_unused,
+        }
+
+    def restore(self, kind: Kind, model: int | None) -> None:
+        self._run(partial(self._project.models.restore, kind, model), "Restored that model.")
+
+    def _retrain(self, kind: Kind) -> None:
+        self._jobs.worker.submit(
+            lambda progress: Learner(self._project, kind).retrain(progress),
+            lambda done: self._jobs.report(_outcome(kind, done), done.report),
+        )
+
+    def _check(self, kind: Kind) -> None:
+        def checked(report: Report) -> None:
+            suspects = sum(each.is_suspect for each in self._project.records.findings(kind))
+            found = counted(suspects, "possible mistake")
+            self._jobs.report(f"Checked {counted(report.done, NOUNS[kind])}: {found}.", report)
+
+        self._jobs.worker.submit(
+            lambda progress: Learner(self._project, kind).check(progress), checked
+        )
+
+    def _ask(
+        self, title: str, mode: QFileDialog.FileMode, act: Callable[[Kind, Path], None], kind: Kind
+    ) -> None:
+        ask_for_path(self._parent, title, mode, partial(act, kind), self._project.folder)
+
+    def _save(self, kind: Kind, path: Path) -> None:
+        work = partial(model_choice.save_model, self._project, kind, path)
+        self._run(work, f"Saved the model to {path}.")
+
+    def _use(self, kind: Kind, path: Path) -> None:
+        work = partial(model_choice.use_model_file, self._project, kind, path)
+        self._run(work, f"Using the model from {path}.")
+
+    def _start_empty(self, kind: Kind) -> None:
+        self._run(
+            partial(model_choice.start_without_model, self._project, kind),
+            f"Put the model and its unused classes aside. {Command.ADD_CLASS.key_name} adds a "
+            "class of your own, and each item that you accept teaches a new model.",
+        )
+
+    def _remove_unused(self) -> None:
+        def removed(count: int) -> None:
+            self._jobs.notice.tell(
+                f"Removed {count:,} of the classes."
+                if count
+                else "Every class is in a label or in the model. "
+                f"“{Command.START_EMPTY.title}” removes the model's too."
+            )
+
+        work = partial(model_choice.remove_unused_classes, self._project)
+        self._jobs.worker.submit(lambda _: work(), removed)
+
+    def _run(self, work: Callable[[], None], outcome: str) -> None:
+        self._jobs.worker.submit(lambda _: work(), lambda _: self._jobs.notice.tell(outcome))
+
+
+def _outcome(kind: Kind, retraining: Retraining) -> str:
+    noun, trial = NOUNS[kind], retraining.trial
+    learned = f"Learned from {counted(retraining.report.done, noun)}."
+    if trial is None:
+        return learned
+    scores = (
+        f"On {counted(trial.items, f'held-out {noun}')}, retraining got "
+        f"{trial.retrained.share:.1%} right, against {trial.current.share:.1%}."
+    )
+    return f"{learned if trial.passed else 'Kept the current model.'} {scores}"

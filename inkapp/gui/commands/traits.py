@@ -1,0 +1,51 @@
+"""Hiding, locking and describing the selected objects, of a drawing or a picture."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.editor import Editor
+from inkapp.gui.panels.prompt import Prompt
+from inkapp.gui.workspace import Workspace
+from inkapp.project.objects import Traits
+
+
+class TraitCommands:
+    def __init__(self, workspace: Workspace, prompt: Prompt) -> None:
+        self._workspace = workspace
+        self._prompt = prompt
+
+    def handlers(self, editor: Editor) -> Handlers:
+        selected = editor.selected_traits()
+        if not selected:
+            return {}
+        hide = not all(each.hidden for each in selected)
+        lock = not all(each.locked for each in selected)
+        return {
+            Command.HIDE: lambda: editor.set_traits(
+                "Hide" if hide else "Show", lambda traits: replace(traits, hidden=hide)
+            ),
+            Command.LOCK: lambda: editor.set_traits(
+                "Lock" if lock else "Unlock", lambda traits: replace(traits, locked=lock)
+            ),
+            Command.SET_ATTRIBUTE: lambda: self._prompt.ask(
+                "name = value, or just a name to remove it", partial(self._set_attribute, editor)
+            ),
+        }
+
+    def _set_attribute(self, editor: Editor, text: str) -> None:
+        name, _, value = (part.strip() for part in text.partition("="))
+        known = any(name in dict(each.attributes) for each in editor.selected_traits())
+        if name and (value or known):
+            editor.set_traits("Set attribute", lambda traits: traits.with_attribute(name, value))
+        else:
+            self._workspace.remarked.emit("An attribute needs a name and a value: “pose = seated”.")
+
+
+def describe(selected: Sequence[Traits]) -> str:
+    """List the attributes that all the selected objects share, one to a line."""
+    pairs = selected[0].attributes if selected else ()
+    shared = (pair for pair in pairs if all(pair in each.attributes for each in selected))
+    return "\n".join(f"{name} = {value}" for name, value in shared)

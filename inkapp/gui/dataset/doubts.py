@@ -1,0 +1,125 @@
+"""Finding what is most in doubt: among the items, and among the objects of the one in hand.
+
+Going to an object of any item.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from inkapp.errors import InkappError
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.dataset.item_list import ItemList
+from inkapp.gui.editor import Editor
+from inkapp.gui.ink.engine import Engine
+from inkapp.gui.workers import Worker
+from inkapp.gui.workspace import Workspace
+from inkapp.progress import Progress
+from inkapp.project.items import Item, Kind
+
+if TYPE_CHECKING:
+    from inkapp.tasks.guessing import Guesser
+
+BATCH = 20
+SORT_SECONDS = 1.0
+"""The least time from one sorting of the list to the next, while items are being rated."""
+
+
+class Rater(QObject):
+    """While the list is sorted by doubt, makes a suggestion for each item that is to review."""
+
+    def __init__(self, workspace: Workspace, items: ItemList) -> None:
+        super().__init__(workspace)
+        self.worker = Worker("rate", self)
+        self._workspace, self._project, self._items = workspace, workspace.project, items
+        self._engine = Engine(self._project)
+        self._models: list[int | None] | None = None
+        self._sorted_at = 0.0
+        workspace.changed.connect(self._follow)
+        items.order_changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        current = self._project.models.current_id
+        models = [current(kind) for kind in Kind] if self._items.by_doubt else None
+        if models != self._models:
+            self._models = models
+            self.worker.cancel()
+            if models:
+                self.worker.submit(lambda _: deque(self._project.records.unrated()), self._queue)
+
+    def _queue(self, waiting: deque[int]) -> None:
+        def rated(items: Sequence[Item]) -> None:
+            for item in items:
+                self._workspace.item_updated.emit(item.id)
+            if not waiting or time.monotonic() > self._sorted_at + SORT_SECONDS:
+                self._items.sort_again()
+                self._sorted_at = time.monotonic()
+            self._queue(waiting)
+
+        if waiting:
+            taken = [waiting.popleft() for _ in range(min(BATCH, len(waiting)))]
+            batch = [self._items[item] for item in taken if item != self._workspace.item]
+            self.worker.submit(partial(self._rate, batch), rated)
+
+    def _rate(self, items: Sequence[Item], progress: Progress) -> Sequence[Item]:
+        for item in items:
+            progress(0, "Rating")
+            with suppress(InkappError):  # The user hears why on opening the item.
+                if item.kind is Kind.INK:
+                    self._engine.prepare(item.id)
+                else:
+                    self._guesser.prepare(item.id, progress)
+        return items
+
+    @cached_property
+    def _guesser(self) -> "Guesser":
+        from inkapp.tasks.guessing import Guesser
+
+        return Guesser(self._project)
+
+
+class DoubtTour:
+    """Goes to the least sure suggestion, then the next. Any change starts it over."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._version: object = None
+        self._visited = 0
+
+    def handlers(self, editor: Editor) -> Handlers:
+        page = self._workspace.page
+        if page is None or not page.suggested:
+            return {}
+        version = page.item, page.revision, page.solved, page.suggested_by
+        return {Command.MOST_DOUBTFUL: partial(self._advance, editor, version)}
+
+    def _advance(self, editor: Editor, version: object) -> None:
+        self._visited = self._visited + 1 if version == self._version else 0
+        self._version = version
+        if rows := editor.listing().doubts:
+            editor.go_to(rows[self._visited % len(rows)])
+
+
+class ObjectFinder:
+    """`show` is given the id of the object that is sought, once its item has loaded."""
+
+    def __init__(self, workspace: Workspace, show: Callable[[int], object]) -> None:
+        self._workspace, self._show = workspace, show
+        self._sought: tuple[int, int] | None = None
+
+    def seek(self, item: int, object_id: int) -> None:
+        self._sought = item, object_id
+        self._workspace.open(item)
+        self.arrive()
+
+    def arrive(self) -> None:
+        if self._sought and self._workspace.page:
+            (item, object_id), self._sought = self._sought, None
+            if item == self._workspace.item:
+                self._show(object_id)

@@ -1,0 +1,119 @@
+"""The list of items, with its filter."""
+
+from collections.abc import Iterable
+
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.table import Command
+from inkapp.gui.dataset import thumbnails
+from inkapp.gui.dataset.item_list import Index, ItemList
+from inkapp.gui.dataset.thumbnails import Thumbnails
+from inkapp.gui.panels.rows import Table, paint_ground, paint_text
+from inkapp.gui.panels.widgets import Field, Line, column, label, row
+from inkapp.gui.theme import colours, glyph
+from inkapp.gui.workspace import Workspace
+from inkapp.project.items import Status
+
+FILTERS = {
+    "All items": frozenset(Status),
+    "To review": {Status.NEW, Status.IN_PROGRESS},
+    "Accepted": {Status.ACCEPTED},
+    "Skipped": {Status.SKIPPED},
+    "Flagged": {Status.FLAGGED},
+}
+ORDERS = ("In order", "By doubt")
+PADDING = 6
+
+
+class ItemsPanel(QWidget):
+    def __init__(
+        self, workspace: Workspace, items: ItemList, pictures: Thumbnails, actions: Actions
+    ) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._items = items
+        self._tally = Line("muted")
+        self.search = Field(placeholderText="Search names, notes and tags", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search items")
+        self.statuses = _choice("Filter by status", FILTERS)
+        self.order = _choice("Order of the items", ORDERS)
+        self.table = Table("Items", thumbnails.SIZE.height() + 2 * PADDING)
+        self.table.setModel(items)
+        self.table.setItemDelegate(_ItemRow(items, pictures, self))
+        heading = row(label("Items", "heading"), self._tally, actions.button(Command.NEW_PAGE))
+        self.setLayout(
+            column(heading, self.search, row(self.statuses, self.order), self.table, margin=10)
+        )
+
+        self.search.textChanged.connect(self._filter)
+        self.statuses.currentTextChanged.connect(self._filter)
+        self.order.currentIndexChanged.connect(lambda index: items.set_order(by_doubt=bool(index)))
+        items.modelReset.connect(self._mark_current)
+        items.modelReset.connect(pictures.forget_failures)
+        self.table.chosen.connect(self._choose)
+        workspace.item_opened.connect(self._mark_current)
+        items.counted.connect(self._count)
+        self._count()
+
+    def _filter(self) -> None:
+        self._items.filter(self.search.text(), FILTERS[self.statuses.currentText()])
+
+    def _choose(self, chosen: int) -> None:
+        self._workspace.open(self._items.at(chosen).id)
+        self._mark_current()
+
+    def _mark_current(self) -> None:
+        item = self._workspace.item
+        self.table.mark(None if item is None else self._items.row_of(item))
+
+    def _count(self) -> None:
+        counts = self._items.counts
+        self._tally.setText(f"{counts[Status.ACCEPTED]:,} of {counts.total():,} accepted")
+
+
+def _choice(name: str, choices: Iterable[str]) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.addItems(list(choices))
+    return box
+
+
+class _ItemRow(QStyledItemDelegate):
+    def __init__(self, items: ItemList, pictures: Thumbnails, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._items = items
+        self._pictures = pictures
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        item, look = self._items.at(index.row()), colours()
+        painter.save()
+        paint_ground(painter, option)
+        inner = option.rect.adjusted(PADDING, PADDING, -PADDING, -PADDING)
+        frame = QRect(inner.topLeft(), thumbnails.SIZE)
+        painter.setPen(QColor(look.line))
+        painter.setBrush(QColor(look.paper))
+        painter.drawRoundedRect(QRectF(frame).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+        picture = self._pictures.get(item.id)
+        if picture is not None and picture.isNull():
+            painter.drawPixmap(frame.adjusted(21, 14, -21, -14), glyph("close", look.danger))
+        elif picture is not None:
+            painter.drawImage(frame, picture)
+
+        line = inner.adjusted(frame.width() + 9, 3, 0, -inner.height() // 2)
+        paint_text(painter, line, item.name, look.text, Qt.TextElideMode.ElideMiddle)
+        line.translate(0, line.height())
+        colour = {Status.ACCEPTED: look.good, Status.FLAGGED: look.warning}.get(
+            item.status, look.muted
+        )
+        icon = glyph(item.status.name.lower(), colour)
+        painter.drawPixmap(QRect(line.left(), line.center().y() - 6, 14, 14), icon)
+        note = item.note if item.status is Status.FLAGGED else ""
+        if self._items.by_doubt and item.needs_review and item.doubt is not None:
+            note = f"{int((1 - item.doubt) * 100)}% sure"
+        state = " · ".join([note or item.status.capitalize(), *item.tags])
+        paint_text(painter, line.adjusted(18, 0, 0, 0), state, colour)
+        painter.restore()

@@ -1,0 +1,1 @@
+"""The tools that draw, erase, select, cut and link ink."""

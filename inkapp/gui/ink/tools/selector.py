@@ -1,0 +1,135 @@
+"""The select tool: a click, a lasso, or a drag of what is selected."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import (
+    array,
+    bounds,
+    on_screen,
+    polygon,
+)
+from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
+from inkapp.gui.canvas.view import View
+from inkapp.gui.canvas.widget import Canvas
+from inkapp.gui.ink.geometry import Hit, inside
+from inkapp.gui.ink.painting import paint_band
+from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.theme import colours, faded
+from inkapp.project.pieces import InkSet
+
+ENCLOSED = 0.6
+"""The share of a fragment's points that a lasso must hold to take it."""
+
+
+@dataclass
+class Selector(Tool):
+    """`moved` takes how far the selection was dragged, in the page's units."""
+
+    canvas: Canvas
+    scene: InkScene
+    moved: Callable[[QPointF], object]
+
+    cursor = Qt.CursorShape.ArrowCursor
+
+    def begin(self, sample: Sample) -> Gesture:
+        return _Press(self, sample)
+
+
+class _Press:
+    """A click, until it strays. Then it drags the selection if it began on it, or is a lasso."""
+
+    def __init__(self, tool: Selector, sample: Sample) -> None:
+        self._tool = tool
+        self._start = sample.position
+        self._extends = bool(sample.modifiers & Qt.KeyboardModifier.ShiftModifier)
+        hits = tool.scene.index.near(sample.position, REACH / tool.canvas.view.scale)
+        self._hit = hits[0] if hits else None
+        self._drag: Gesture | None = None
+
+    def move(self, sample: Sample) -> None:
+        if self._drag is None:
+            if (
+                QLineF(self._start, sample.position).length() * self._tool.canvas.view.scale
+                < WOBBLE
+            ):
+                return
+            if self._hit and self._is_selected(self._hit) and not self._extends:
+                self._drag = _Move(self._tool, self._start)
+            else:
+                self._drag = _Lasso(self._tool, self._start, self._extends)
+        self._drag.move(sample)
+        self._tool.canvas.update()
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        if self._drag is not None:
+            self._drag.paint(painter, view, area)
+
+    def finish(self) -> None:
+        if self._drag is not None:
+            self._drag.finish()
+        elif self._hit is not None:
+            self._click(self._hit)
+        elif not self._extends:
+            self._tool.scene.select(())
+
+    def _click(self, hit: Hit) -> None:
+        scene = self._tool.scene
+        levels = scene.levels(hit)
+        if not self._extends:
+            level = levels.index(scene.selection) + 1 if scene.selection in levels else 0
+            scene.select(levels[level % len(levels)])
+        elif self._is_selected(hit):
+            scene.select(InkSet(levels[0]).outside(scene.selection))
+        else:
+            scene.select((*scene.selection, *levels[0]))
+
+    def _is_selected(self, hit: Hit) -> bool:
+        return any(piece.overlap(hit.point) for piece in self._tool.scene.selection)
+
+
+class _Lasso:
+    def __init__(self, tool: Selector, start: QPointF, extends: bool) -> None:
+        self._scene = tool.scene
+        self._kept = tool.scene.selection if extends else ()
+        self._loop: Floats = array(start)[None]
+
+    def move(self, sample: Sample) -> None:
+        self._loop = np.vstack([self._loop, array(sample.position)])
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        painter.setPen(QPen(QColor(colours().accent), 1, Qt.PenStyle.DashLine))
+        painter.setBrush(faded(colours().accent, 0.08))
+        painter.drawPolygon(polygon(on_screen(self._loop, view)))
+
+    def finish(self) -> None:
+        scene = self._scene
+        caught = [
+            fragment
+            for stroke in scene.index.within(bounds(self._loop))
+            for fragment in scene.fragments(stroke)
+            if inside(fragment.points(scene.strokes), self._loop).mean() >= ENCLOSED
+        ]
+        scene.select((*self._kept, *caught))
+
+
+class _Move:
+    def __init__(self, tool: Selector, start: QPointF) -> None:
+        self._tool = tool
+        self._start = start
+        self._shift = QPointF()
+
+    def move(self, sample: Sample) -> None:
+        self._shift = sample.position - self._start
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        scene, shifted = self._tool.scene, view.panned(self._shift * view.scale)
+        paint_band(painter, shifted, scene.strokes, scene.selection, QColor(colours().accent), 2)
+
+    def finish(self) -> None:
+        self._tool.moved(self._shift)

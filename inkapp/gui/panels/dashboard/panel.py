@@ -1,0 +1,188 @@
+"""The strip under the canvas that shows how learning goes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QPushButton
+
+from inkapp.gui.canvas.badges import Badge, class_badges
+from inkapp.gui.commands.actions import Actions
+from inkapp.gui.commands.models import model_name
+from inkapp.gui.commands.table import Command
+from inkapp.gui.dataset.item_list import ItemList
+from inkapp.gui.panels.dashboard.chart import Chart
+from inkapp.gui.panels.dashboard.confusion import Confusion
+from inkapp.gui.panels.entries import EntriesPanel, Entry
+from inkapp.gui.panels.plots import import_pyqtgraph
+from inkapp.gui.panels.widgets import STRETCH, column, holder, label, row
+from inkapp.gui.theme import colours
+from inkapp.gui.workers import Worker
+from inkapp.project.items import Kind
+from inkapp.project.models import StoredModel
+from inkapp.project.project import Project
+from inkapp.project.records import Finding
+
+HEIGHT = 250
+SHARES = (14, 7, 8, 18, 9)
+UNCHECKED = (
+    "A check trains a few models, each without some accepted items, and compares what they make "
+    "of those items with your labels."
+)
+
+
+@dataclass(frozen=True)
+class _Facts:
+    """`models` ends with None, for the default one."""
+
+    kind: Kind
+    models: list[StoredModel | None]
+    current: StoredModel | None
+    corrections: list[int]
+    findings: list[Finding]
+    badges: dict[str, Badge]
+
+    @classmethod
+    def read(cls, project: Project, kind: Kind) -> "_Facts":
+        counts = (each.corrections for each in project.records.accepted(kind))
+        return cls(
+            kind,
+            [*project.models.history(kind), None],
+            project.models.current(kind),
+            [count for count in counts if count is not None],
+            project.records.findings(kind),
+            class_badges(project.classes()),
+        )
+
+
+class Dashboard(QFrame):
+    """Reads the project on a worker, and only while it shows.
+
+    Attributes:
+        restoring: Sends the kind and the id of the model that the user wants back.
+        visited: Sends the item and the object of the example that the user chose.
+    """
+
+    restoring = Signal(object, object)
+    visited = Signal(int, int)
+
+    def __init__(self, project: Project, items: ItemList, actions: Actions) -> None:
+        super().__init__()
+        self.setObjectName("dashboard")
+        self._project, self._items = project, items
+        self._kind = Kind.INK
+        self._facts: _Facts | None = None
+        self._cell: tuple[str, str] | None = None
+        self._listed: list[Finding] = []
+        self._reader, self._importer = Worker("dashboard", self), Worker("plots", self)
+        self.restore, self.back = QPushButton("Restore"), QPushButton("Back")
+        self.models = EntriesPanel("Models", self.restore)
+        self.curve = Chart("Training loss", "step", "This model has no training curve.")
+        self.corrections = Chart("Corrections per item", "item", "Accept an item to see its count.")
+        self.matrix = Confusion()
+        self.examples = EntriesPanel("Possible mistakes", self.back)
+        self._unchecked = label(UNCHECKED, "muted", wrap=True)
+        self._lay_out(actions)
+
+        self.restore.clicked.connect(self._restore)
+        self.models.table.selectionModel().currentChanged.connect(self._offer_restoring)
+        self.matrix.chosen.connect(lambda *cell: self._list(cell))
+        self.back.clicked.connect(lambda: self._list(None))
+        self.examples.table.chosen.connect(self._visit)
+
+    def refresh(self, kind: Kind) -> None:
+        self._kind = kind
+        if self.isVisible():
+            self._reader.cancel()
+            self._reader.submit(lambda _: _Facts.read(self._project, kind), self._show)
+
+    def shut(self) -> None:
+        self._reader.close()
+        self._importer.close()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.refresh(self._kind)
+        if self.curve.plot is None and not self._importer.busy:
+            self._importer.submit(import_pyqtgraph, self._add_plots)
+
+    def _lay_out(self, actions: Actions) -> None:
+        self._unchecked.setAlignment(Qt.AlignmentFlag.AlignTop)
+        check = actions.button(Command.CHECK, "plain")
+        heading = row(label("Confusion", "heading"), STRETCH, check)
+        confusion = column(heading, self.matrix, self._unchecked)
+        confusion.setStretch(2, 1)
+        parts = (self.models, self.curve, self.corrections, holder(confusion), self.examples)
+        layout = row(*parts, margin=10, spacing=16)
+        for index, share in enumerate(SHARES):
+            layout.setStretch(index, share)
+        titles = (self.models.title, self.curve.title, self.corrections.title, self.examples.title)
+        for title in titles:
+            title.setFixedHeight(check.sizeHint().height())
+        for button in (self.restore, self.back):
+            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(layout)
+        self.setFixedHeight(HEIGHT)
+        for part in (self.matrix, self.back, self):
+            part.hide()
+
+    def _add_plots(self, pyqtgraph: Any) -> None:
+        self.curve.add_plot(pyqtgraph)
+        self.corrections.add_plot(pyqtgraph)
+
+    def _show(self, facts: _Facts) -> None:
+        old, self._facts = self._facts, facts
+        self.models.show_entries([_model_entry(facts, each) for each in facts.models])
+        self._offer_restoring()
+        self.curve.show_values(facts.current.curve if facts.current else ())
+        self.corrections.show_values(facts.corrections)
+        if old is None or (old.findings, old.badges) != (facts.findings, facts.badges):
+            self.matrix.show_findings(facts.findings, facts.badges)
+            self.matrix.setVisible(bool(facts.findings))
+            self._unchecked.setVisible(not facts.findings)
+            self._list(self._cell if facts.findings else None)
+
+    def _list(self, cell: tuple[str, str] | None) -> None:
+        """List the examples of a cell of the matrix, or else the possible mistakes."""
+        assert self._facts is not None
+        self._cell, badges = cell, self._facts.badges
+        self._listed = [
+            each
+            for each in self._facts.findings
+            if ((each.confirmed, each.prediction.class_name) == cell if cell else each.is_suspect)
+        ]
+        self.examples.show_entries([self._entry(each, badges) for each in self._listed])
+        self.examples.title.setText("Examples" if cell else "Possible mistakes")
+        self.examples.summary.setText(f"{len(self._listed):,}" if self._facts.findings else "")
+        self.back.setVisible(cell is not None)
+        if cell is None:
+            self.matrix.setCurrentCell(-1, -1)
+
+    def _entry(self, finding: Finding, badges: dict[str, Badge]) -> Entry:
+        said = finding.prediction
+        detail = f"{said.class_name}, {int(said.confidence * 100)}%"
+        name = self._items[said.item].name
+        return Entry(badges[finding.confirmed], name, detail, finding.is_suspect)
+
+    def _visit(self, chosen: int) -> None:
+        said = self._listed[chosen].prediction
+        self.visited.emit(said.item, said.object)
+
+    def _offer_restoring(self) -> None:
+        facts, marked = self._facts, self.models.marked
+        self.restore.setEnabled(
+            facts is not None and marked is not None and facts.models[marked] != facts.current
+        )
+
+    def _restore(self) -> None:
+        if self._facts and self.models.marked is not None:
+            model = self._facts.models[self.models.marked]
+            self.restoring.emit(self._facts.kind, model.id if model else None)
+
+
+def _model_entry(facts: _Facts, model: StoredModel | None) -> Entry:
+    in_use, look = model == facts.current, colours()
+    badge = Badge(str(model.number if model else 0), look.accent if in_use else look.muted, in_use)
+    made = f"{model.created.astimezone():%d %b %H:%M}" if model else ""
+    return Entry(badge, model_name(facts.kind, model), "in use" if in_use else made)

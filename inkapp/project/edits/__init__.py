@@ -1,0 +1,1 @@
+"""Pure functions from one page to the next, for `Project.save`."""

@@ -1,0 +1,1 @@
+"""The SQLite file: its format, history and backups, and pages as its rows."""

@@ -1,0 +1,146 @@
+"""The project's SQLite file, and transactions on it from any thread."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path, PurePath
+from threading import RLock
+from typing import Any, cast
+from urllib.parse import quote
+
+from inkapp.errors import InkappError
+from inkapp.project.store import migrations
+from inkapp.project.store.faults import explained
+
+_LOG_INDEX_BYTES = 2**20
+
+Row = Mapping[str, Any]
+
+
+class Database:
+    """Lends each transaction a connection of its own, so that threads never share one.
+
+    Attributes:
+        writes: Counts the transactions that have changed something.
+    """
+
+    def __init__(self, path: Path, *, read_only: bool = False) -> None:
+        self.path = path
+        self.writes = 0
+        self._read_only = read_only
+        self._idle: list[sqlite3.Connection] = []
+        self._closed = False
+        # SQLite's own waiting polls, so a busy worker could keep the window from its turn.
+        self._turn = RLock()
+        with explained(path):
+            self._uri = _uri_of(path.absolute()) + (_read_only_query(path) if read_only else "")
+        try:
+            with self._connection() as db:
+                migrations.prepare(db, path, read_only=read_only)
+        except InkappError:
+            self.close()
+            raise
+
+    def reading(self) -> AbstractContextManager[sqlite3.Connection]:
+        """Begin a transaction that sees one state of the project, and blocks no writer."""
+        return self._transaction("BEGIN")
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Begin a transaction that is stored whole, or not at all if its block raises."""
+        with self._turn:
+            if self._closed:
+                raise InkappError(f"{self.path.parent} has been closed. Open it again.")
+            with self._transaction("BEGIN IMMEDIATE") as db:
+                before = db.total_changes
+                yield db
+                changed = db.total_changes != before
+            self.writes += changed
+
+    def close(self) -> None:
+        """Close the file. A transaction that is under way ends normally."""
+        self._closed = True
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[sqlite3.Connection]:
+        with self._connection() as db, db:
+            db.execute(begin)
+            yield db
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        with explained(self.path):
+            db = self._borrow()
+            try:
+                yield db
+            finally:
+                self._idle.append(db)
+                if self._closed:
+                    self.close()
+
+    def _borrow(self) -> sqlite3.Connection:
+        try:
+            return self._idle.pop()
+        except IndexError:
+            db = sqlite3.connect(self._uri, uri=True, isolation_level=None, check_same_thread=False)
+        db.row_factory = sqlite3.Row
+        # With a write-ahead log, NORMAL survives a crash without waiting for the disk on each edit.
+        try:
+            db.executescript(
+                f"""PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
+                PRAGMA query_only = {self._read_only}"""
+            )
+        except sqlite3.Error:
+            db.close()
+            raise
+        return db
+
+
+def insert_row(db: sqlite3.Connection, table: str, row: Row) -> int:
+    """Add a row, outside the history, and return its id."""
+    marks = ", ".join("?" * len(row))
+    sql = f"INSERT INTO {_quoted(table)} ({', '.join(map(_quoted, row))}) VALUES ({marks})"
+    return cast(int, db.execute(sql, tuple(row.values())).lastrowid)
+
+
+def update_row(db: sqlite3.Connection, table: str, row_id: int, values: Row) -> None:
+    """Set some columns of a row, outside the history."""
+    columns = ", ".join(f"{_quoted(column)} = ?" for column in values)
+    db.execute(f"UPDATE {_quoted(table)} SET {columns} WHERE id = ?", (*values.values(), row_id))
+
+
+def delete_row(db: sqlite3.Connection, table: str, row_id: int) -> None:
+    """Remove a row, outside the history."""
+    db.execute(f"DELETE FROM {_quoted(table)} WHERE id = ?", (row_id,))
+
+
+def select_row(db: sqlite3.Connection, table: str, row_id: int) -> Row:
+    return dict(db.execute(f"SELECT * FROM {_quoted(table)} WHERE id = ?", (row_id,)).fetchone())
+
+
+def _quoted(name: str) -> str:
+    """Quote a table or column name, since those in the history come from the file."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _uri_of(path: PurePath) -> str:
+    """`as_uri` would make a host of a Windows share's server, and SQLite refuses any host."""
+    return "file:///" + quote(os.fsencode(path.as_posix().removeprefix("/")), safe="/:")
+
+
+def _read_only_query(path: Path) -> str:
+    """Choose how to read beside a window, now or later, and leave nothing behind.
+
+    Plain read-only mode would leave a log and its index, so it serves only where they are. Where
+    they cannot be made, no window can change the file either.
+    """
+    if Path(f"{path}-wal").exists():
+        return "?mode=ro"
+    writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    has_room = shutil.disk_usage(path.parent).free > _LOG_INDEX_BYTES
+    return "?mode=rw" if writable and has_room else "?immutable=1"

@@ -1,0 +1,93 @@
+"""Undo and redo for any table: a step is a list of rows as they were before and after."""
+
+import json
+import sqlite3
+from dataclasses import dataclass
+
+from inkapp.project.store.database import Row, delete_row, insert_row, select_row, update_row
+
+
+@dataclass(frozen=True)
+class Step:
+    """One gesture in the history. `item` is the item that it touched, or None for a class edit."""
+
+    label: str
+    item: int | None
+
+
+class Recorder:
+    """Changes rows inside a transaction, and remembers how to change them back."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        self._changes: list[tuple[str, int, Row | None, Row | None]] = []
+
+    @property
+    def has_changes(self) -> bool:
+        return bool(self._changes)
+
+    def insert(self, table: str, row: Row) -> int:
+        row_id = insert_row(self.db, table, row)
+        self._changes.append((table, row_id, None, row))
+        return row_id
+
+    def update(self, table: str, row_id: int, values: Row) -> None:
+        """Record only the columns that differ, so that undo leaves the row's others alone."""
+        row = select_row(self.db, table, row_id)
+        if after := {column: value for column, value in values.items() if row[column] != value}:
+            update_row(self.db, table, row_id, after)
+            self._changes.append((table, row_id, {column: row[column] for column in after}, after))
+
+    def delete(self, table: str, row_id: int) -> None:
+        self._changes.append((table, row_id, select_row(self.db, table, row_id), None))
+        delete_row(self.db, table, row_id)
+
+    def add_to_history(self, step: Step) -> None:
+        """Make the changes, if there are any, the newest step. That forgets what was undone."""
+        if self._changes:
+            self.db.execute("DELETE FROM steps WHERE undone = 1")
+            changes = json.dumps(self._changes)
+            insert_row(
+                self.db, "steps", {"label": step.label, "item": step.item, "changes": changes}
+            )
+
+    def join_step(self, step: Step) -> None:
+        """Make the changes a part of the newest step if it is this one, or else a step like it."""
+        row = _next_row(self.db, forwards=False)
+        if row is None or Step(row["label"], row["item"]) != step:
+            self.add_to_history(step)
+        elif self._changes:
+            self.db.execute("DELETE FROM steps WHERE undone = 1")
+            changes = json.dumps([*json.loads(row["changes"]), *self._changes])
+            update_row(self.db, "steps", row["id"], {"changes": changes})
+
+
+def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
+    """Return the step that `replay` would take."""
+    row = _next_row(db, forwards)
+    return None if row is None else Step(row["label"], row["item"])
+
+
+def replay(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
+    """Redo or undo one step, and return it. Return None at the end of the history."""
+    row = _next_row(db, forwards)
+    if row is None:
+        return None
+    changes = json.loads(row["changes"])
+    for table, row_id, before, after in changes if forwards else reversed(changes):
+        old, new = (before, after) if forwards else (after, before)
+        if new is None:
+            delete_row(db, table, row_id)
+        elif old is None:
+            insert_row(db, table, {**new, "id": row_id})
+        else:
+            update_row(db, table, row_id, new)
+    update_row(db, "steps", row["id"], {"undone": not forwards})
+    return Step(row["label"], row["item"])
+
+
+def _next_row(db: sqlite3.Connection, forwards: bool) -> sqlite3.Row | None:
+    order = "ASC" if forwards else "DESC"
+    query = f"SELECT * FROM steps WHERE undone = ? ORDER BY id {order} LIMIT 1"
+    row: sqlite3.Row | None = db.execute(query, (forwards,)).fetchone()
+    return row

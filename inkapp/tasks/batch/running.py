@@ -1,0 +1,129 @@
+"""Going through many drawings or pictures, of which a few may be bad."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import Any, Generic, TypeVar
+
+from inkapp.errors import InkappError
+from inkapp.progress import Progress
+from inkapp.tasks.batch.parallel import spread
+
+Content = TypeVar("Content")
+Other = TypeVar("Other")
+
+
+@dataclass(frozen=True)
+class Source(Generic[Content]):
+    """A drawing or picture that is yet to be read.
+
+    Attributes:
+        name: Its path below the folder that it was found in, which its output keeps.
+        path: The file that it came from. None for a page drawn here.
+        read: Gives None if it turns out not to be labelled or accepted.
+        page: Of its file, from 0.
+    """
+
+    name: PurePath
+    path: Path | None
+    read: Callable[[], Content | None]
+    page: int = 0
+
+    def reading(self, read: Callable[[], Other | None]) -> "Source[Other]":
+        return Source(self.name, self.path, read, self.page)
+
+
+@dataclass(frozen=True)
+class Report:
+    """How a batch went.
+
+    Attributes:
+        done: The number of sources that were used.
+        left_out: The number that were not labelled or accepted.
+        problems: One line for each that failed, with its name and the cause.
+        noun: What one source is.
+        fresh: How many of those that were `done` needed no work, being up to date.
+        notes: One line for each kind of thing that a format could not hold.
+    """
+
+    done: int
+    left_out: int
+    problems: tuple[str, ...]
+    noun: str = "drawing"
+    fresh: int = 0
+    notes: tuple[str, ...] = ()
+
+    def summary(self, where: str = "") -> str:
+        """Complete a sentence that starts with a verb, such as "Exported"."""
+        parts = [counted(self.done, self.noun) + where]
+        if self.fresh:
+            parts.append(f"{self.fresh:,} up to date already")
+        if self.left_out:
+            parts.append(f"left out {self.left_out:,} not labelled or accepted")
+        if self.problems:
+            parts.append(f"{len(self.problems):,} failed")
+        return " ".join(["; ".join(parts) + ".", *self.notes])
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_losses(losses: Counter[str]) -> tuple[str, ...]:
+    """Give a note for a report, if a format could not hold everything."""
+    listed = "; ".join(f"{what} ({count:,})" for what, count in losses.items())
+    return (f"Not carried over: {listed}.",) if losses else ()
+
+
+def run_batch(
+    sources: Sequence[Source[Content]],
+    keep: Callable[[Source[Content], Any], object],
+    doing: str,
+    progress: Progress,
+    noun: str = "drawing",
+    work: Callable[[Content], object] = lambda content: content,
+    holds_gil: bool = False,
+) -> Report:
+    """Read each source and `work` on it, on all cores. Then `keep` the results here, in order.
+
+    A source that fails is reported, and the batch goes on. `work` may be sent to another process.
+    """
+    done = left_out = 0
+    problems = []
+    reads = [source.read for source in sources]
+    with closing(spread(work, reads, holds_gil=holds_gil)) as results:
+        for index, source in enumerate(sources):
+            progress(index / len(sources), doing)
+            result = next(results)
+            try:
+                if isinstance(result, InkappError):
+                    raise result
+                if result is None:
+                    left_out += 1
+                else:
+                    keep(source, result)
+                    done += 1
+            except InkappError as error:
+                problems.append(_naming(source, str(error)))
+    return Report(done, left_out, tuple(problems), noun)
+
+
+def _naming(source: Source[Any], problem: str) -> str:
+    return problem if source.name.name in problem else f"{source.name}: {problem}"
+
+
+def require_some(report: Report, otherwise: str) -> None:
+    """Raise if a batch found nothing to use: with its problems as the cause, if it had any."""
+    if not report.done:
+        raise BatchError(report.problems or (otherwise,))
+
+
+class BatchError(InkappError):
+    """No source of a batch could be used. The message gives the first of the `problems`."""
+
+    def __init__(self, problems: Sequence[str]) -> None:
+        more = f" ({len(problems) - 1} more failed.)" if len(problems) > 1 else ""
+        super().__init__(problems[0] + more)
+        self.problems = tuple(problems)

@@ -1,0 +1,1 @@
+"""The labelled drawings and pictures that files, folders and projects hold."""

@@ -1,0 +1,172 @@
+"""Datasets, whatever their form, and whether they hold ink or pictures."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from inkapp.errors import InkappError
+from inkapp.formats.annotations import find_annotations
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
+from inkapp.formats.ink_files import find_files
+from inkapp.formats.mask_folders import MaskFolder, is_mask_folder
+from inkapp.ink.strokes import Drawing
+from inkapp.project.pieces import is_scatter
+from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.batch.running import Content, Source
+from inkapp.tasks.datasets.drawings import accepted_sources, bad_source, distinct, labelled_sources
+from inkapp.tasks.datasets.pictures import project_classes, project_sources, set_sources, united
+from inkapp.tasks.projects.locating import project_around, real_place
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """The sources of a file, folder or project.
+
+    Attributes:
+        classes: All that its pictures have, in a lasting order. Its drawings may have more.
+    """
+
+    path: Path
+    drawings: Sequence[Source[InkLabels]]
+    pictures: Sequence[Source[PictureLabels]]
+    classes: tuple[str, ...] = ()
+
+    @property
+    def table(self) -> tuple[str, ...]:
+        """The classes by their ids in a mask. A mask folder keeps its own."""
+        own = MaskFolder.at(self.path).classes if is_mask_folder(self.path) else ()
+        is_plain = own and not (self.path / PROJECT_FILE).exists()
+        return tuple(dict.fromkeys([*own, *([] if is_plain else [BACKGROUND]), *self.classes]))
+
+    @property
+    def has_ink(self) -> bool:
+        return any(map(_gives_labels, self.drawings))
+
+    @property
+    def has_pictures(self) -> bool:
+        return any(map(_gives_labels, self.pictures))
+
+
+@contextmanager
+def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[list[Dataset]]:
+    """One that cannot be listed has, of each kind, one source that raises the reason."""
+    with ExitStack() as stack:
+        datasets = []
+        for path in paths:
+            try:
+                datasets.append(_open(path, unreviewed, stack))
+            except InkappError as error:
+                failing = [bad_source(path, str(error))]
+                datasets.append(Dataset(path, failing, failing))
+        yield datasets
+
+
+def project_dataset(project: Project, unreviewed: bool = False) -> Dataset:
+    sets = find_annotations(project.folder)
+    classes = [*project_classes(project), *project.current_names(_classes(sets)).values()]
+    pictures = project_sources(project, sets, unreviewed)
+    drawings = accepted_sources(project, unreviewed)
+    return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes)))
+
+
+def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
+    """List the drawings, and refuse with `advice` a dataset that has only pictures."""
+    sources: list[Source[InkLabels]] = []
+    for each in datasets:
+        if each.has_pictures and not each.has_ink:
+            raise InkappError(f"{each.path} holds labelled pictures, not ink. {advice}")
+        sources += each.drawings or [nothing_in(each)]
+    return distinct(sources)
+
+
+def pen_drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Drawing]]:
+    """List the drawings that a model can learn from or be judged on: no tables of points."""
+
+    def read(source: Source[InkLabels]) -> Drawing | None:
+        labels = source.read()
+        return None if labels is None or is_scatter(labels.drawing) else labels.drawing
+
+    return [source.reading(partial(read, source)) for source in drawings_of(datasets, advice)]
+
+
+def pictures_of(dataset: Dataset, advice: str) -> Sequence[Source[PictureLabels]]:
+    """List the pictures, and refuse with `advice` a dataset that has only ink."""
+    if not dataset.has_pictures and dataset.has_ink:
+        raise InkappError(f"{dataset.path} holds labelled ink, not pictures. {advice}")
+    return dataset.pictures or [nothing_in(dataset)]
+
+
+def nothing_in(dataset: Dataset) -> Source[Any]:
+    problem = (
+        f"There is no labelled ink and there are no labelled pictures in {dataset.path}. Give a "
+        "project, files of ink, or pictures with labelme, COCO, YOLO, VOC or mask files."
+    )
+    return bad_source(dataset.path, problem)
+
+
+def _open(path: Path, unreviewed: bool, stack: ExitStack) -> Dataset:
+    """Wherever a project lists a file, what the user made of it counts, not what the file says."""
+
+    def of_project(folder: Path) -> Dataset:
+        return project_dataset(stack.enter_context(Project(folder, read_only=True)), unreviewed)
+
+    folder = path.parent if path.name == PROJECT_FILE else path
+    if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
+        return of_project(folder)
+    if around := project_around(real := real_place(path)):
+        whole = of_project(around)
+        return Dataset(path, _in(real, whole.drawings), _in(real, whole.pictures), whole.classes)
+    dataset = _of_files(path, stack)
+    files = find_files(path, lambda file: file.name == PROJECT_FILE)
+    for inner in (of_project(folder) for folder in sorted(file.parent for file in files)):
+        place = inner.path.relative_to(path.absolute())
+        dataset = Dataset(
+            path,
+            _superseded(dataset.drawings, inner.drawings, place),
+            _superseded(dataset.pictures, inner.pictures, place),
+            tuple(dict.fromkeys([*dataset.classes, *inner.classes])),
+        )
+    return dataset
+
+
+def _in(path: Path, sources: Iterable[Source[Content]]) -> list[Source[Content]]:
+    """Keep those of one file or folder, named as from there."""
+    top = path if path.is_dir() else path.parent
+    return [
+        replace(each, name=each.path.relative_to(top))
+        for each in sources
+        if each.path and each.path.is_relative_to(path)
+    ]
+
+
+def _superseded(
+    sources: Iterable[Source[Content]], others: Sequence[Source[Content]], place: Path
+) -> list[Source[Content]]:
+    """Add the sources of the subfolder at `place`, instead of any from the same files."""
+    taken = {each.path for each in others}
+    kept = [each for each in sources if not (each.path and each.path.absolute() in taken)]
+    return kept + [replace(each, name=place / each.name) for each in others]
+
+
+def _of_files(path: Path, stack: ExitStack) -> Dataset:
+    sets = find_annotations(path.absolute())
+    scratch = Path(stack.enter_context(TemporaryDirectory()))
+    top = sets[0].root if len(sets) == 1 else path.absolute()
+    pictures = united(source for each in sets for source in set_sources(each, top, scratch))
+    drawings = [] if sets and path.is_file() else labelled_sources(path)
+    return Dataset(path, drawings, pictures, _classes(sets))
+
+
+def _classes(sets: Iterable[AnnotationSet]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in sets for name in each.classes))
+
+
+def _gives_labels(source: Source[Any]) -> bool:
+    with suppress(InkappError):
+        return source.read() is not None
+    return False

@@ -1,0 +1,164 @@
+"""The drawings and pictures that files, folders and projects hold. Nothing here changes them."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePath
+from typing import Any, NoReturn
+
+from inkapp.errors import InkappError
+from inkapp.formats.annotations import is_mask
+from inkapp.formats.exchange import InkLabels
+from inkapp.formats.ink_files import (
+    find_files,
+    find_ink_files,
+    holds_ink,
+    listed_ink_pages,
+    parse_ink_labels,
+    read_ink,
+    read_ink_labels,
+)
+from inkapp.formats.mask_folders import IMAGES, is_mask_folder
+from inkapp.formats.pictures import is_picture, listed_pages
+from inkapp.image.labelled import Rgb
+from inkapp.ink.strokes import Drawing
+from inkapp.project.items import Item, Kind, Status
+from inkapp.project.objects import Origin, Traits
+from inkapp.project.pieces import is_fully_labelled
+from inkapp.project.project import Project
+from inkapp.tasks.batch.running import Content, Source
+from inkapp.tasks.datasets.pictures import read_rgb
+from inkapp.tasks.projects.files import read_source, source_paths
+from inkapp.tasks.projects.loading import unread_source
+
+
+def input_sources(paths: Iterable[Path]) -> list[Source[Drawing]]:
+    """List the ink of files and folders, without whatever labels it has."""
+    return distinct(source for path in paths for source in _input_ink(path))
+
+
+def input_pictures(paths: Iterable[Path]) -> list[Source[Rgb]]:
+    """List each page of the pictures in files and folders. Of a mask folder, only its `images`."""
+    return distinct(source for path in paths for source in _picture_sources(path))
+
+
+def labelled_sources(path: Path) -> list[Source[InkLabels]]:
+    """List the ink of a file or folder, of which only the labelled gives anything."""
+    return _ink_sources(path, _read_labelled)
+
+
+def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[InkLabels]]:
+    """List a project's items. A file not yet opened counts as it would then: if fully labelled."""
+    items = project.items()
+    known = {item.path for item in items}
+    unlisted = [name for name in source_paths(project.folder) if name not in known]
+    return [
+        Source(
+            PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
+            project.folder / item.path if item.path else None,
+            partial(_read_item, project, item, unreviewed),
+            item.page,
+        )
+        for item in items
+        if item.kind is Kind.INK
+    ] + [
+        Source(
+            PurePath(name),
+            project.folder / name,
+            partial(_read_file, project, name, page),
+            page,
+        )
+        for name in unlisted
+        for page in range(listed_ink_pages(project.folder / name))
+    ]
+
+
+def bad_source(path: Path, problem: str) -> Source[Any]:
+    """Stand in for a whole folder, so that its problem is reported like a bad file's."""
+
+    def fail() -> NoReturn:
+        raise InkappError(problem)
+
+    return Source(PurePath(path.name), path, fail)
+
+
+def distinct(sources: Iterable[Source[Content]]) -> list[Source[Content]]:
+    """Keep the first mention of each page of a file."""
+    firsts: dict[object, Source[Content]] = {}
+    for each in sources:
+        firsts.setdefault((os.path.realpath(each.path), each.page) if each.path else each, each)
+    return list(firsts.values())
+
+
+def _ink_sources(path: Path, read: Callable[[Path, int], Content | None]) -> list[Source[Content]]:
+    return [
+        Source(name, file, partial(read, file, page), page)
+        for name, file in _named_files(path, holds_ink, is_picture)
+        for page in range(listed_ink_pages(file))
+    ]
+
+
+def _input_ink(path: Path) -> list[Source[Drawing]]:
+    if found := _ink_sources(path, lambda file, page: read_ink(file, labels=False, page=page)):
+        return found
+    if is_picture(path) or find_files(path, is_picture):
+        advice = "To label those, give a model that 'inkapp train' made from labelled pictures."
+        return [bad_source(path, f"There is no ink in {path}, only pictures. {advice}")]
+    return [bad_source(path, f"There is no ink in {path}. Choose another folder.")]
+
+
+def _picture_sources(path: Path) -> list[Source[Rgb]]:
+    folder = path / IMAGES if is_mask_folder(path) else path
+    found = _named_files(folder, lambda file: is_picture(file) and not is_mask(file), holds_ink)
+    if not found:
+        is_ink = holds_ink(path) or find_ink_files(path)
+        advice = "To label its ink, give an ink model." if is_ink else "Choose another folder."
+        return [bad_source(path, f"There is no picture in {path}. {advice}")]
+    return [
+        Source(name, file, partial(read_rgb, file, page), page)
+        for name, file in found
+        for page in range(listed_pages(file))
+    ]
+
+
+def _named_files(
+    path: Path, wanted: Callable[[Path], bool], unwanted: Callable[[Path], bool]
+) -> list[tuple[PurePath, Path]]:
+    """List a folder's wanted files, each with its name below it. One file is tried if it may be."""
+    if os.path.isdir(path):  # noqa: PTH112 (false, where Path raises)
+        return [(file.relative_to(path), file) for file in find_files(path, wanted)]
+    return [] if unwanted(path) else [(PurePath(path.name), path)]
+
+
+def _read_labelled(path: Path, page: int) -> InkLabels | None:
+    labels = read_ink_labels(path, page)
+    return labels if labels.drawing.symbols else None
+
+
+def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | None:
+    if item.status in (Status.SKIPPED, Status.FLAGGED):
+        return None
+    if item.path and unread_source(project, item):
+        return _read_file(project, item.path, item.page)
+    page = project.page(item.id)
+    # Asked again, as the user may have edited the item since the job listed it.
+    if not (project.item(item.id).status is Status.ACCEPTED or (unreviewed and page.shown)):
+        return None
+    origins = (*(each.origin for each in page.confirmed), *[Origin.MODEL] * len(page.suggested))
+    traits = (*(each.traits for each in page.confirmed), *[Traits()] * len(page.suggested))
+    return InkLabels(page.shown_diagram, origins, traits, item.tags)
+
+
+def _read_file(project: Project, name: str, page: int) -> InkLabels | None:
+    """Read a file, following the renames and merges that the project's classes have had."""
+    path = project.folder / name
+    labels = parse_ink_labels(read_source(path)[0], path, page)
+    drawing = labels.drawing
+    if not is_fully_labelled(drawing):
+        return None
+    names = project.current_names(symbol.class_name for symbol in drawing.symbols)
+    symbols = tuple(replace(each, class_name=names[each.class_name]) for each in drawing.symbols)
+    roles = {each.name: each.role for each in project.classes()}
+    diagram = replace(labels.diagram, drawing=replace(drawing, symbols=symbols), roles=roles)
+    return replace(labels, diagram=diagram)

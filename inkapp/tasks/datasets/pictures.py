@@ -1,0 +1,181 @@
+"""The labelled pictures of annotation sets and projects. Nothing here changes any of them."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePath
+from typing import NoReturn
+from uuid import uuid4
+
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.errors import InkappError
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
+from inkapp.formats.files import write_bytes
+from inkapp.formats.masks import UNLABELLED
+from inkapp.formats.pictures import read_picture
+from inkapp.geometry.objects import NO_PIXELS, Point, union
+from inkapp.image.labelled import LabelledPicture, Rgb
+from inkapp.project.items import Item, Kind, Status
+from inkapp.project.objects import Origin
+from inkapp.project.picture_page import PictureObject
+from inkapp.project.project import Project
+from inkapp.tasks.batch.running import Source
+
+VOID_CLASS = "unlabelled"
+"""In a project, objects of this class mark the pixels that are neither a class nor background."""
+
+Pictures = list[Source[PictureLabels]]
+
+
+def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Pictures:
+    """Name a set's pictures as below `top`. Those inside label files are unpacked to `scratch`."""
+    sources = []
+    for path, read in annotations.pictures.items():
+        bases = top, annotations.root, path.parent
+        name = path.relative_to(next(filter(path.is_relative_to, bases)))
+        if unpack := annotations.embedded.get(path):
+            path = scratch / uuid4().hex / path.name
+            with suppress(InkappError):  # Its reader raises the same.
+                write_bytes(path, unpack())
+        sources.append(Source(name, path, read))
+    return sources
+
+
+def united(sources: Iterable[Source[PictureLabels]]) -> Pictures:
+    """Give a picture that is in several sets the labels of the first that has any for it."""
+    mentions: dict[Path | None, Pictures] = {}
+    for source in sources:
+        mentions.setdefault(source.path, []).append(source)
+    return [
+        each[0].reading(partial(_first_labels, [source.read for source in each]))
+        for each in mentions.values()
+    ]
+
+
+def project_sources(
+    project: Project, beside: Iterable[AnnotationSet], unreviewed: bool
+) -> Pictures:
+    """List a project's pictures. Those yet to be worked on have the labels that lie beside them."""
+    mentions = (Source(path, path, read) for each in beside for path, read in each.pictures.items())
+    readers = {Path(source.name): source.read for source in united(mentions)}
+    items = [item for item in project.items() if item.kind is Kind.IMAGE]
+    sources = []
+    for item in items:
+        source = item_source(project, item, unreviewed)
+        if source.path and (read := readers.pop(source.path, None)) and item.status is Status.NEW:
+            source = source.reading(partial(_renamed, project, read))
+        sources.append(source)
+    return sources + [
+        Source(path.relative_to(project.folder), path, partial(_renamed, project, read))
+        for path, read in readers.items()
+        if path.is_relative_to(project.folder)
+    ]
+
+
+def item_source(project: Project, item: Item, unreviewed: bool = False) -> Source[PictureLabels]:
+    assert item.path is not None
+    read = partial(_read_item, project, item.id, unreviewed)
+    return Source(PurePath(item.path), project.folder / item.path, read, item.page)
+
+
+def project_classes(project: Project) -> list[str]:
+    return [each.name for each in project.classes() if each.name != VOID_CLASS]
+
+
+def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
+    void = [PictureObject(VOID_CLASS, labels.void, Origin.IMPORT)] if labels.void else []
+    return (*labels.objects, *void)
+
+
+def example(source: Source[PictureLabels], table: Sequence[str]) -> LabelledPicture:
+    """Give a picture to learn from, with ids that index the table. Nothing is read until used."""
+    assert source.path is not None
+    rgb = partial(read_rgb, source.path, source.page)
+    return LabelledPicture(rgb, lambda: painted(source.read() or _changed(source), table))
+
+
+def snapshot_example(
+    source: Source[PictureLabels], labels: PictureLabels, table: Sequence[str], key: Hashable
+) -> LabelledPicture:
+    """Do as `example` does, with labels that the user's later edits cannot change."""
+    return LabelledPicture(
+        partial(_pixels_for, source, labels), partial(painted, labels, table), key
+    )
+
+
+def with_pixels(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
+    labels = source.read()
+    return None if labels is None else (_pixels_for(source, labels), labels)
+
+
+def check_size(path: Path, shape: tuple[int, ...], labels: PictureLabels) -> None:
+    if shape != labels.frame.shape:
+        raise InkappError(
+            f"{path} is {shape[1]} x {shape[0]} pixels upright, but its labels are "
+            f"{labels.frame.right} x {labels.frame.bottom}. Put back the picture that they are for."
+        )
+
+
+def painted(labels: PictureLabels, table: Sequence[str]) -> Ints:
+    """Paint positions in the table from the bottom up, with -1 where the class is not known.
+
+    The background is the table's first class unless it names one. Beside a point, it is not known.
+    """
+    frame, background = labels.frame, table.index(BACKGROUND) if BACKGROUND in table else 0
+    has_points = any(isinstance(each.shape, Point) for each in labels.objects)
+    ids = np.full(frame.shape, UNLABELLED if has_points else background, np.int16)
+    layers = [(each.shape, table.index(each.class_name)) for each in labels.objects]
+    for shape, class_id in (*layers, (labels.void, UNLABELLED)):
+        shape.mask(frame).stamp(ids, class_id)
+    return ids
+
+
+def read_rgb(path: Path, page: int = 0) -> Rgb:
+    return read_picture(path, page).rgb
+
+
+def _first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> PictureLabels | None:
+    return next(filter(None, (read() for read in readers)), None)
+
+
+def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
+    assert source.path is not None
+    rgb = read_rgb(source.path, source.page)
+    check_size(source.path, rgb.shape[:2], labels)
+    return rgb
+
+
+def _read_item(project: Project, item: int, unreviewed: bool) -> PictureLabels | None:
+    page = project.picture_page(item)
+    # Asked after the page, as the user may have edited the item since the job listed it.
+    listed = project.item(item)
+    is_wanted = listed.status is Status.ACCEPTED or (
+        unreviewed and listed.needs_review and page.shown
+    )
+    if not is_wanted or page.frame.is_empty:
+        return None
+    shown = page.confirmed if listed.status is Status.ACCEPTED else page.shown
+    objects = tuple(each for each in shown if each.class_name != VOID_CLASS)
+    voids = [each.shape.mask(page.frame) for each in shown if each.class_name == VOID_CLASS]
+    void = NO_PIXELS
+    if voids:
+        lowest = [each.class_name for each in shown].index(VOID_CLASS)
+        above = (each for each in shown[lowest:] if each.class_name != VOID_CLASS)
+        void = union(*voids).without(each.shape.mask(page.frame) for each in above)
+    return PictureLabels(page.frame, objects, void, listed.tags)
+
+
+def _renamed(project: Project, read: Callable[[], PictureLabels | None]) -> PictureLabels | None:
+    """Follow the renames and merges that the project's classes have been through."""
+    if (labels := read()) is None:
+        return None
+    names = project.current_names(each.class_name for each in labels.objects)
+    objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
+    return replace(labels, objects=objects)
+
+
+def _changed(source: Source[PictureLabels]) -> NoReturn:
+    raise InkappError(f"The labels of {source.name} changed during the job. Try again.")

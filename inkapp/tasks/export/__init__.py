@@ -1,0 +1,1 @@
+"""Writing a dataset in a format, with its split and its card."""

@@ -1,0 +1,94 @@
+"""The files of one export. Its folder holds a dataset card only once they are complete."""
+
+import os
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from hashlib import sha256
+from pathlib import Path, PurePosixPath
+
+from inkapp.errors import InkappError
+from inkapp.formats.exchange import Encoded
+from inkapp.tasks.batch.ledger import OutputFolder, digest_of
+from inkapp.tasks.export.card import CARD
+from inkapp.tasks.export.contents import Cargo
+
+UNFINISHED = "INCOMPLETE.txt"
+_WARNING = b"This export has not finished. Run it again before using these files.\n"
+_INDEX = " index"
+
+
+class Delivery:
+    """Takes the place of an earlier export of the same dataset in the same format."""
+
+    def __init__(self, path: Path, format_name: str, dataset: Path, cargo: Cargo) -> None:
+        """Refuse a folder in which the export would spoil the dataset, or another export."""
+        if path.resolve() == dataset.resolve():
+            raise InkappError(f"{path} is an input, so it was kept. Choose another folder.")
+        self._dataset, self._cargo = dataset, cargo
+        self._folder = OutputFolder(path, "export", (source.path for source in cargo.sources))
+        self._recipe = _recipe(format_name, dataset.resolve(), path.resolve())
+        self._records: list[object] = []
+        self._written: set[str] = set()
+        own = self._recipe, self._recipe + _INDEX
+        self._foreign = {
+            name: recipe for name, recipe in self._folder.recipes().items() if recipe not in own
+        }
+        self._folder.check(CARD)
+        if cargo.encoder.index and (name := self._foreign_index()):
+            raise InkappError(
+                f"{path / name} is from an export of another dataset or in another format, which "
+                "this one would spoil. Choose another folder, or empty that one."
+            )
+
+    def writing(self) -> AbstractContextManager[None]:
+        return self._folder.writing([self._dataset])
+
+    def add(self, encoded: Encoded) -> None:
+        """Write all of an item's files or none. Until one can be, an earlier export stands."""
+        for name, data in encoded.files.items():
+            self._check(name, data)
+        if not self._records:
+            self._folder.write(UNFINISHED, _WARNING)
+            for name in (CARD, *self._made_by(self._recipe + _INDEX)):
+                self._folder.remove(name)
+        for name, data in encoded.files.items():
+            self._folder.write(name, data, self._recipe)
+        self._written.update(encoded.files)
+        self._records.append(encoded.record)
+
+    def finish(self, card: bytes, failed: Iterable[PurePosixPath]) -> None:
+        """Remove stale files, but for those of `failed` items: they may be the last good copy."""
+        if index := self._cargo.encoder.index:
+            for name, data in index(self._records, self._cargo.classes).items():
+                self._folder.write(name, data, self._recipe + _INDEX)
+        spared = {stem.name for stem in failed}
+        for name in self._made_by(self._recipe) - self._written:
+            if PurePosixPath(name).stem not in spared:
+                self._folder.remove(name)
+        self._folder.write(CARD, card)
+        self._folder.remove(UNFINISHED)
+
+    def _check(self, name: str, data: bytes) -> None:
+        """Two datasets may each have an item of one name, and neither is the other's update."""
+        self._folder.check(name)
+        path = self._folder.path / name
+        if name in self._foreign and digest_of(path) not in (None, sha256(data).hexdigest()):
+            raise InkappError(
+                f"{path} is from an export of another dataset, so it was kept. Move it, or choose "
+                "another folder."
+            )
+
+    def _made_by(self, recipe: str) -> set[str]:
+        return {name for name, its in self._folder.recipes().items() if its == recipe}
+
+    def _foreign_index(self) -> str | None:
+        for name, recipe in self._foreign.items():
+            if recipe.endswith(_INDEX) and (self._folder.path / name).exists():
+                return name
+        return None
+
+
+def _recipe(format_name: str, dataset: Path, folder: Path) -> str:
+    """Name the dataset as seen from the folder, so that the two can be moved together."""
+    way = os.path.relpath(dataset, folder) if dataset.drive == folder.drive else dataset
+    return sha256(ascii((format_name, Path(way).as_posix())).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Opening projects, and keeping them in step with their folders."""

@@ -1,0 +1,174 @@
+"""Which files a project lists, under what names, and how work follows one that moves."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from hashlib import sha256
+from pathlib import Path, PurePath
+
+from inkapp.errors import InkappError
+from inkapp.formats.files import read_bytes, write_bytes
+from inkapp.formats.ink_files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
+from inkapp.formats.pictures import Picture, is_picture, listed_pages, read_picture
+from inkapp.geometry.objects import Bounds
+from inkapp.progress import Progress
+from inkapp.project.items import Item, Kind
+from inkapp.project.project import Project
+
+KEPT_FROM_BYTES = 100_000
+"""A smaller file is read afresh each time, which is quick and does not rely on its timestamp."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    """A source that is not what the work was done on. `fingerprint` is None if it is gone."""
+
+    message: str
+    fingerprint: str | None
+
+
+def read_source(path: Path) -> tuple[bytes, str]:
+    """Return a file's bytes and fingerprint. The latest are kept, for files of many pages."""
+    with suppress(OSError):
+        state = path.stat()
+        if state.st_size >= KEPT_FROM_BYTES:
+            return _read_kept(path, state.st_ino, state.st_size, state.st_mtime_ns)
+    return _read(path)
+
+
+def is_gone(project: Project, name: str) -> bool:
+    return not os.path.isfile(project.folder / name)  # noqa: PTH113 (false, where Path raises)
+
+
+def follow_moves(
+    project: Project, gone: Sequence[str], new: Sequence[str], progress: Progress
+) -> dict[str, str]:
+    """Relink each file that is gone to a new one with its content. Map old names to new."""
+    sought = project.sources.fingerprints(gone)
+    moves: dict[str, str] = {}
+    # Of identical files, one that has kept its name is the likeliest match.
+    names = {Path(old).name for olds in sought.values() for old in olds}
+    for name in sorted(new, key=lambda name: Path(name).name not in names) if sought else ():
+        progress(0, "Looking for moved files")
+        with suppress(InkappError):  # The user hears why on opening the item.
+            fingerprint = read_source(project.folder / name)[1]
+            if olds := [old for old in sought.get(fingerprint, ()) if old not in moves]:
+                old = max(olds, key=lambda old: Path(old).name == Path(name).name)
+                project.sources.move(old, name)
+                moves[old] = name
+        if len(moves) == len(gone):
+            break
+    return moves
+
+
+def find_mismatch(project: Project, item: Item) -> Mismatch | None:
+    if item.path is None:
+        return None
+    if is_gone(project, item.path):
+        is_copied = item.kind is Kind.INK and item.fingerprint
+        kept = "This is the project's copy of its ink" if is_copied else "Any work on it is kept"
+        return Mismatch(f"{item.path} is missing. {kept}.", None)
+    if item.fingerprint is None or not project.sources.holds_work(item.id):
+        return None
+    fingerprint = read_source(project.folder / item.path)[1]
+    if fingerprint == item.fingerprint:
+        return None
+    advice = (
+        "This is the project's copy of its ink"
+        if item.kind is Kind.INK
+        else "Check that the labels still fit it"
+    )
+    return Mismatch(f"{item.path} has changed since it was labelled. {advice}.", fingerprint)
+
+
+def relink(project: Project, item: Item, path: Path) -> None:
+    """Make a file the source of an item whose own is gone. One from outside is copied in."""
+    assert item.path is not None
+    if not is_gone(project, item.path):
+        raise InkappError(f"{item.path} is no longer missing. Open its item again.")
+    if item.kind is Kind.IMAGE:
+        check_fit(project, item.id, read_picture(path, item.page), path)
+    else:
+        parse_drawing(read_bytes(path), path, item.page)
+    folder, path = project.folder.resolve(), path.parent.resolve() / path.name
+    if not path.is_relative_to(folder):
+        copy = (folder / item.path).with_suffix(path.suffix)
+        if copy.exists() or not copy.resolve().is_relative_to(folder):
+            raise InkappError(f"Cannot copy {path.name} to {copy}. Move it into {folder} first.")
+        write_bytes(copy, read_bytes(path))
+        path = copy
+    if (name := path.relative_to(folder).as_posix()) != item.path:
+        project.sources.move(item.path, name)
+
+
+def check_fit(project: Project, item: int, picture: Picture, path: Path) -> bool:
+    """Refuse a picture of another size than the work on an item. Tell whether there is any."""
+    page, (height, width) = project.picture_page(item), picture.rgb.shape[:2]
+    has_work = bool(page.confirmed or page.hints or page.carried or page.cleaning)
+    if has_work and page.frame != Bounds(0, 0, width, height):
+        raise InkappError(
+            f"{path} was {page.frame.right} x {page.frame.bottom} pixels when it was labelled, "
+            f"and is now {width} x {height}. Put the original back."
+        )
+    return has_work
+
+
+def _read(path: Path) -> tuple[bytes, str]:
+    data = read_bytes(path)
+    return data, sha256(data).hexdigest()
+
+
+@lru_cache(maxsize=2)
+def _read_kept(path: Path, *_state: int) -> tuple[bytes, str]:
+    return _read(path)
+
+
+_log = logging.getLogger(__name__)
+
+
+def add_files(project: Project, names: Sequence[str]) -> None:
+    """Add an item for each page of these files that has none. Names are relative, with "/"."""
+    project.sources.add([(name, *_kind_and_pages(project.folder / name)) for name in names])
+
+
+def source_paths(folder: Path) -> list[str]:
+    """List a folder's ink as a project names it."""
+    return names_in(folder, find_ink_files(folder))
+
+
+def is_source(path: Path) -> bool:
+    if not is_picture(path):
+        return holds_ink(path)
+    from inkapp.formats.annotations import is_mask
+
+    return not is_mask(path)
+
+
+def names_in(folder: Path, paths: Iterable[Path]) -> list[str]:
+    names = []
+    for path in paths:
+        name = path.relative_to(folder).as_posix()
+        if is_unicode(name):
+            names.append(name)
+        else:
+            _log.warning("Left out %r, whose name is not valid Unicode. Rename it.", name)
+    return names
+
+
+def check_name(path: PurePath) -> None:
+    if not is_unicode(str(path)):
+        raise InkappError(f"The name {str(path)!r} is not valid Unicode. Rename the file.")
+
+
+def is_unicode(name: str) -> bool:
+    """Python stands surrogates in for a name's undecodable bytes, and SQLite cannot hold those."""
+    return not any("\ud800" <= character <= "\udfff" for character in name)
+
+
+def _kind_and_pages(path: Path) -> tuple[Kind, int]:
+    return (
+        (Kind.IMAGE, listed_pages(path)) if is_picture(path) else (Kind.INK, listed_ink_pages(path))
+    )

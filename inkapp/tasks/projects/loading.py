@@ -1,0 +1,114 @@
+"""Reading the sources of a project's items: ink into the store, and pixels into memory."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from threading import Lock
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from inkapp.errors import InkappError
+from inkapp.formats.ink_files import parse_ink_labels
+from inkapp.formats.pictures import Picture, read_picture
+from inkapp.ink.strokes import Drawing
+from inkapp.progress import Progress
+from inkapp.project.imports import Extras
+from inkapp.project.items import Item, Kind
+from inkapp.project.pieces import is_fully_labelled
+from inkapp.project.project import Project
+from inkapp.tasks.projects.files import check_fit, read_source
+
+
+def import_labelled(project: Project, items: Iterable[Item], progress: Progress) -> list[str]:
+    """Bring in the new or changed files that may count as accepted. Return what went wrong."""
+    problems = []
+    for item in items:
+        progress(0, "Reading")
+        try:
+            source = unread_source(project, item)
+            if source and (item.fingerprint or is_fully_labelled(source[0])):
+                project.imports.drawing(item.id, *source)
+        except InkappError as error:
+            problems.append(str(error))
+    return problems
+
+
+def unread_source(project: Project, item: Item) -> tuple[Drawing, str, Extras] | None:
+    """Return the source's drawing, fingerprint and extras, or None if the stored page stands.
+
+    It stands once the user has worked on it, and while its source is unchanged or gone.
+    """
+    if item.path is None or item.kind is not Kind.INK or project.imports.is_touched(item.id):
+        return None
+    path = project.folder / item.path
+    if item.fingerprint is not None and not path.exists():
+        return None
+    data, fingerprint = read_source(path)
+    if fingerprint == item.fingerprint:
+        return None
+    labels = parse_ink_labels(data, path, item.page)
+    diagram, traits = labels.diagram, dict(enumerate(labels.traits))
+    return labels.drawing, fingerprint, Extras(traits, diagram.curves, diagram.links, labels.tags)
+
+
+SMALLEST_LEVEL = 256
+MOST_KEPT = 2
+"""The picture in hand and the next."""
+
+Levels = tuple[NDArray[np.uint8], ...]
+
+
+@dataclass(frozen=True, eq=False)
+class LoadedPicture:
+    """`levels` is `picture.rgb`, then ever smaller copies for showing it from afar."""
+
+    picture: Picture
+    levels: Levels
+
+
+class PictureCache:
+    """Keeps the pictures that were last asked for. Any thread may ask."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._kept: dict[int, LoadedPicture] = {}
+        self._lock = Lock()
+
+    def get(self, item: int) -> LoadedPicture:
+        with self._lock:
+            loaded = self._kept.pop(item, None)
+        if loaded is None:
+            picture = load_picture(self._project, item)
+            loaded = LoadedPicture(picture, halvings(picture.rgb))
+        with self._lock:
+            self._kept = dict([*self._kept.items(), (item, loaded)][-MOST_KEPT:])
+        return loaded
+
+
+def load_picture(project: Project, item: int) -> Picture:
+    """Read an item's picture. One that no longer fits the work done on it is refused."""
+    listed = project.item(item)
+    assert listed.path is not None
+    path = project.folder / listed.path
+    picture = read_picture(path, listed.page)
+    # With work on it, the old fingerprint stays until the user has seen that the file changed.
+    if not check_fit(project, item, picture, path):
+        height, width = picture.rgb.shape[:2]
+        fingerprint = read_source(path)[1]
+        if fingerprint != listed.fingerprint or project.picture_page(item).frame.shape != (
+            height,
+            width,
+        ):
+            project.imports.picture(item, width, height, fingerprint)
+    return picture
+
+
+def halvings(rgb: NDArray[np.uint8]) -> Levels:
+    levels = [rgb]
+    while max(levels[-1].shape) > SMALLEST_LEVEL:
+        height, width = levels[-1].shape[:2]
+        size = (max(width // 2, 1), max(height // 2, 1))
+        half = cv2.resize(levels[-1], size, interpolation=cv2.INTER_AREA)
+        levels.append(np.asarray(half, np.uint8))
+    return tuple(levels)

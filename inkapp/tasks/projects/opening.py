@@ -1,0 +1,147 @@
+"""Opening projects and their pages, and keeping their lists of items up to date."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from inkapp.formats.files import check_writable, write_bytes
+from inkapp.formats.ink_files import find_files
+from inkapp.progress import Progress, silent
+from inkapp.project.page import InkPage
+from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.projects.files import (
+    add_files,
+    follow_moves,
+    is_gone,
+    is_source,
+    names_in,
+    read_source,
+)
+from inkapp.tasks.projects.loading import unread_source
+from inkapp.tasks.projects.locating import locate
+
+MOST_NAMED = 3
+FEW_ITEMS = 1000
+"""A project with no more is rescanned in a moment, so nothing is gained by putting that off."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """What a look at a project's folder found. `missing` names gone files whose items stay."""
+
+    added: int = 0
+    moved: int = 0
+    dropped: int = 0
+    missing: tuple[str, ...] = ()
+
+    @property
+    def summary(self) -> str:
+        """Say what the user should know of, if anything."""
+        lines = [f"Files that moved and took their work along: {self.moved:,}."] * bool(self.moved)
+        if self.missing:
+            others = len(self.missing) - MOST_NAMED
+            names = ", ".join(self.missing[:MOST_NAMED]) + f" and {others:,} more" * (others > 0)
+            lines.append(f"Missing: {names}. No work is lost.")
+        return " ".join(lines)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A project for the caller to close, and the id of the item to show, if it has any.
+
+    `changes` is None if calling `rescan` is left to the caller.
+    """
+
+    project: Project
+    item: int | None
+    changes: Changes | None = Changes()
+
+
+def open_project(path: Path, *, hurry: bool = False) -> Opened:
+    """Open a folder at its first item that needs review, or a file at that file.
+
+    A folder's new files become items, unread, though in a `hurry` a large project's are not looked
+    for. A file joins the project that lists it already, or else its folder's, without its
+    neighbours: it may well lie in a folder of downloads. An annotation file opens its folder.
+    """
+    folder, name = locate(path)
+    with ExitStack() as on_failure:
+        project = on_failure.enter_context(Project(folder))
+        if name is not None:
+            changes = _add_file(project, name)
+            opened = Opened(project, project.sources.first_item(name), changes)
+        elif hurry and project.sources.exceed(FEW_ITEMS):
+            opened = Opened(project, project.first_to_review(), None)
+        else:
+            changes = rescan(project)
+            opened = Opened(project, project.first_to_review(), changes)
+        on_failure.pop_all()
+    return opened
+
+
+def rescan(project: Project, progress: Progress = silent) -> Changes:
+    """Bring a project's list up to date with its folder. Work follows the files that moved."""
+    unseen, start = project.sources.paths(), len(project.folder.parts)
+
+    def is_new(path: Path) -> bool:
+        name = "/".join(path.parts[start:])
+        if name not in unseen:
+            return is_source(path)
+        unseen.remove(name)
+        if not len(unseen) % FEW_ITEMS:
+            progress(0, "Looking for new files")
+        return False
+
+    found = names_in(project.folder, find_files(project.folder, is_new))
+    gone = sorted(name for name in unseen if is_gone(project, name))
+    moves = follow_moves(project, gone, found, progress)
+    add_files(project, found)
+    missing = project.sources.drop([name for name in gone if name not in moves])
+    dropped = len(gone) - len(moves) - len(missing)
+    return Changes(len(found) - len(moves), len(moves), dropped, tuple(missing))
+
+
+def open_sample() -> Opened:
+    """Open the user's own copy of the sample project, which keeps their work on it."""
+    folder = data_folder() / "Sample"
+    for sample in (files("inkapp.datasets") / "sample").iterdir():
+        if sample.name.endswith(".inkml") and not (folder / sample.name).exists():
+            write_bytes(folder / sample.name, sample.read_bytes())
+    return open_project(folder)
+
+
+def open_blank_page() -> Opened:
+    """Open an empty page in the project that keeps drawings made with no folder open."""
+    folder = data_folder() / "Drawings"
+    check_writable(folder / PROJECT_FILE)
+    project = open_project(folder).project
+    drawn = [item for item in project.items() if item.path is None and not item.traced_from]
+    if drawn and not project.page(drawn[-1].id).strokes:
+        return Opened(project, drawn[-1].id)
+    return Opened(project, project.add_page().id)
+
+
+def data_folder() -> Path:
+    return user_data_path("inkapp", appauthor=False)
+
+
+def load_page(project: Project, item: int) -> InkPage:
+    """Return the item's page, first reading its source if that is new or has changed."""
+    if source := unread_source(project, project.item(item)):
+        project.imports.drawing(item, *source)
+    return project.page(item)
+
+
+def _add_file(project: Project, name: str) -> Changes:
+    moves = {}
+    if project.sources.first_item(name) is None:
+        twins = project.sources.paths_with(read_source(project.folder / name)[1])
+        gone = [each for each in twins if is_gone(project, each)]
+        moves = follow_moves(project, gone, [name], silent)
+    elif project.sources.exceed(FEW_ITEMS):
+        return Changes()  # Counting its pages again might take long.
+    add_files(project, [name])
+    return Changes(moved=len(moves))
