@@ -13,7 +13,17 @@ TRANSCRIPTION = "text"
 """The attribute that holds what a symbol says."""
 
 
+class State(StrEnum):
+    """What a person has made of an object. Only a confirmed one is a label."""
+
+    SUGGESTED = "suggested"
+    CONFIRMED = "confirmed"
+    REJECTED = "rejected"
+
+
 class Origin(StrEnum):
+    """What made an object, or last changed it. It says nothing of whether that was reviewed."""
+
     USER = "user"
     MODEL = "model"
     IMPORT = "import"

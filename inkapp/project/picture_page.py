@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from inkapp.geometry.objects import Bounds, Figure, Shape
 from inkapp.project.classes import ObjectClass
-from inkapp.project.objects import Origin, Traits
+from inkapp.project.objects import Origin, State, Traits
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class PictureObject:
     traits: Traits = field(default_factory=Traits)
     confidence: float = 1.0
     id: int | None = None
+    state: State = State.CONFIRMED
 
 
 @dataclass(frozen=True)
