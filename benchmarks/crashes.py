@@ -23,6 +23,7 @@ from benchmarks.figures import seconds, show
 from inkapp.formats.masks import write_mask
 from inkapp.geometry.objects import Box
 from inkapp.ink.strokes import Stroke
+from inkapp.models.in_use import ModelInUse
 from inkapp.project.edits import object_edits, stroke_edits
 from inkapp.project.items import Kind, Status
 from inkapp.project.picture_page import PictureObject
@@ -34,7 +35,6 @@ from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects.opening import load_page, open_project
-from inkapp.tasks.subjects import ModelInUse
 from inkapp.tasks.suggesting import Suggester
 
 KILLS = 200

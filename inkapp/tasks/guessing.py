@@ -13,13 +13,13 @@ from inkapp.formats.exchange import BACKGROUND
 from inkapp.geometry.objects import Bounds, Mask, union
 from inkapp.image.regions.model import RegionModel
 from inkapp.image.resizing import Pixels
+from inkapp.models.in_use import ModelInUse
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.objects import Origin
 from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.project import Project
 from inkapp.tasks.projects.loading import load_picture
-from inkapp.tasks.subjects import ModelInUse
 
 SPECK = 0.002
 """The parts of a class that cover less of the picture than this make one region between them."""

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes, write_bytes
+from inkapp.models.in_use import ModelInUse
 from inkapp.project.items import Kind
 from inkapp.project.models import Making
 from inkapp.project.project import Project
-from inkapp.tasks.subjects import ModelInUse, subject_for
+from inkapp.tasks.subjects import subject_for
 
 
 def save_model(project: Project, kind: Kind, path: Path) -> None:

@@ -48,24 +48,6 @@ class Subject(Protocol[M]):
     def curve(self, model: M) -> Sequence[float]: ...
 
 
-class ModelInUse:
-    """Keeps a kind's model loaded, until it is replaced or a class is renamed or merged."""
-
-    def __init__(self, project: Project, kind: Kind) -> None:
-        self._project, self._kind = project, kind
-        self._version: object = None
-        self._model: Any = None
-
-    def get(self) -> Any:
-        project = self._project
-        renamed = [(each.name, each.aliases) for each in project.classes() if each.aliases]
-        model = project.models.current_id(self._kind)
-        if (model, renamed) != self._version:
-            self._model = subject_for(project, self._kind).load(model)
-            self._version = model, renamed
-        return self._model
-
-
 def subject_for(project: Project, kind: Kind) -> Subject[Any]:
     """Import only the kind's own engine, as each loads slowly."""
     if kind is Kind.INK:

@@ -3,11 +3,11 @@
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.recognise.recognition import Recognition
+from inkapp.models.in_use import ModelInUse
 from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
 from inkapp.project.page import InkPage
 from inkapp.project.project import Project
-from inkapp.tasks.subjects import ModelInUse
 
 
 class Suggester:

@@ -11,12 +11,12 @@ from fixtures.make import DRAWING, describe
 from toy_pictures import disc
 
 from inkapp.ink.recognise.recogniser import Recogniser
+from inkapp.models.in_use import ModelInUse
 from inkapp.project.items import Kind
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.migrations import format_version
 from inkapp.tasks.measures import measure
 from inkapp.tasks.models import load_model
-from inkapp.tasks.subjects import ModelInUse
 
 
 @pytest.fixture(params=range(1, format_version() + 1))
