@@ -16,7 +16,7 @@ import numpy as np
 from benchmarks.commands import run
 from benchmarks.figures import show
 from inkapp.formats.annotations import find_annotations
-from inkapp.geometry.objects import Bounds, Mask
+from inkapp.geometry import Bounds, Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.projects.opening import open_project
 

@@ -21,7 +21,7 @@ from PIL import Image
 
 from benchmarks.figures import seconds, show
 from inkapp.formats.masks import write_mask
-from inkapp.geometry.objects import Box
+from inkapp.geometry import Box
 from inkapp.ink.strokes import Stroke
 from inkapp.models.in_use import ModelInUse
 from inkapp.project.edits import object_edits, stroke_edits

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.figures import DATA, show
 from benchmarks.journeys import open_window
 from benchmarks.window_clocks import felt, longest_frame, timed, wait
-from inkapp.geometry.objects import Polygon, Scribble
+from inkapp.geometry import Polygon, Scribble
 from inkapp.gui.app.window import Window
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.project.edits import object_edits

@@ -9,7 +9,7 @@ from PIL import Image
 from inkapp.formats.annotations import find_annotations, picture_encoder
 from inkapp.formats.exchange import LabelledPicture, PictureLabels, Place
 from inkapp.formats.pictures import picture_file
-from inkapp.geometry.objects import Bounds, Mask
+from inkapp.geometry import Bounds, Mask
 from inkapp.project.objects import Traits
 from inkapp.project.picture_page import PictureObject
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any, Generic, TypeVar
 
-from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
+from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.ink.diagram.parts import Diagram
 from inkapp.ink.strokes import Drawing
 from inkapp.project.objects import Origin, Traits

@@ -19,7 +19,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
 from inkapp.formats.picture_decoding import Picture as Picture
 from inkapp.formats.picture_decoding import decode, stored_layout
-from inkapp.geometry.objects import Bounds
+from inkapp.geometry import Bounds
 
 PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 250_000_000

@@ -1,1 +1,50 @@
-"""The geometry of annotations: masks, figures and curves, and fitting shapes to points."""
+"""The shapes of objects in pictures, as plain data, and the pixels that each covers.
+
+To add a geometry, derive a class from `Shape`, `Figure` or `Polygonal`, and list it in
+`GEOMETRIES`.
+"""
+
+from inkapp.geometry.base import Shape
+from inkapp.geometry.bounds import Bounds
+from inkapp.geometry.figures import (
+    CURVED,
+    Arc,
+    Box,
+    Circle,
+    Curved,
+    Figure,
+    Line,
+    Point,
+    Polygon,
+    Polygonal,
+    Scribble,
+)
+from inkapp.geometry.masks import NO_PIXELS, Mask, free_area, iou, paint, union
+
+__all__ = [
+    "CURVED",
+    "GEOMETRIES",
+    "NO_PIXELS",
+    "Arc",
+    "Bounds",
+    "Box",
+    "Circle",
+    "Curved",
+    "Figure",
+    "Line",
+    "Mask",
+    "Point",
+    "Polygon",
+    "Polygonal",
+    "Scribble",
+    "Shape",
+    "free_area",
+    "iou",
+    "paint",
+    "union",
+]
+
+GEOMETRIES: dict[str, type[Shape]] = {
+    each.name: each for each in (Mask, Polygon, Box, Point, Scribble, Line, Arc, Circle)
+}
+"""Every kind of shape, by the name that it is stored under."""

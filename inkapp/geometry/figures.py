@@ -1,21 +1,29 @@
-"""Shapes that are given by points, and the pixels that each covers."""
+"""Shapes that are given by points."""
 
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import cv2
 import numpy as np
 
 from inkapp.arrays import Bools, Floats
+from inkapp.geometry.base import Shape
+from inkapp.geometry.bounds import Bounds
 from inkapp.geometry.curve import Curve, CurveKind
+from inkapp.geometry.drawing import Area, Band, Dot, Polyline, Primitive
+from inkapp.geometry.masks import NO_PIXELS, Mask
 from inkapp.geometry.outlines import fill
-from inkapp.geometry.pixels import NO_PIXELS, Bounds, Mask
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
-    """A shape that is given by (n, 2) points."""
+class Figure(Shape):
+    """A shape that is given by (n, 2) points. Its handles are its vertices.
+
+    A figure with further fields adds them in `encode`, under their own names.
+    """
 
     points: Floats
 
@@ -33,48 +41,130 @@ class Figure:
         """Points along it, to be joined by straight lines."""
         return self.vertices
 
+    @property
+    def apex(self) -> Floats:
+        return np.asarray(self.outline[self.outline[:, 1].argmin()])
+
+    @property
+    def handles(self) -> Floats:
+        return self.vertices
+
+    def encode(self) -> tuple[dict[str, Any], bytes]:
+        return {"points": self.points.tolist()}, b""
+
+    @classmethod
+    def decode(cls, fields: Mapping[str, Any], data: bytes) -> Self:
+        return cls(**{**fields, "points": np.array(fields["points"], float)})
+
     def with_vertex(self, index: int, place: Floats) -> Self:
         points = self.points.copy()
         points[index] = place
         return replace(self, points=points)
 
+    def with_handle(self, index: int, place: Floats) -> Self:
+        return self.with_vertex(index, place)
+
     def moved(self, dx: float, dy: float) -> Self:
         return replace(self, points=self.points + np.array([dx, dy]))
 
+    def transformed(self, matrix: Floats) -> Self:
+        return replace(self, points=_mapped(self.points, matrix))
+
     def mask(self, frame: Bounds) -> Mask:
-        """Return the pixels that it covers inside `frame`."""
         area = self.bounds & frame
         return NO_PIXELS if area.is_empty else Mask.of(self._cover(area), *area[:2])
 
     def _margin(self) -> float:
+        """Return how far beyond its outline it may cover a pixel."""
         return 0
 
+    @abstractmethod
     def _cover(self, area: Bounds) -> Bools:
-        return fill(self.outline, area)
+        """Return which pixels it covers in a part of its bounds."""
 
 
-class Polygon(Figure):
-    """Three or more vertices."""
+class Polygonal(Figure):
+    """A figure that is the area inside its vertices."""
+
+    def exact_polygon(self, frame: Bounds) -> Floats | None:
+        vertices = self.vertices
+        return vertices if ((vertices >= frame[:2]) & (vertices <= frame[2:])).all() else None
+
+    def drawing(self) -> Sequence[Primitive]:
+        return [Area(self.vertices, hollow=not self.is_solid)]
+
+    def _cover(self, area: Bounds) -> Bools:
+        return fill(self.vertices, area)
 
 
-class Box(Figure):
-    """Its top left corner, then its bottom right."""
+class Polygon(Polygonal):
+    """A polygon of three or more vertices."""
+
+    name = "polygon"
+    is_solid = True
+
+    def splits(self, shortest: float) -> dict[int, Floats]:
+        ends, starts = self.points, np.roll(self.points, 1, axis=0)
+        long = np.hypot(*(ends - starts).T) >= shortest
+        return {int(index): (starts[index] + ends[index]) / 2 for index in np.flatnonzero(long)}
+
+    def with_new_handle(self, index: int, place: Floats) -> Self:
+        return replace(self, points=np.insert(self.points, index, place, axis=0))
+
+    def without_handle(self, index: int) -> Self | None:
+        points = np.delete(self.points, index, axis=0)
+        return replace(self, points=points) if len(points) >= 3 else None
+
+
+class Box(Polygonal):
+    """An upright rectangle, given by its top left corner and then its bottom right."""
+
+    name = "box"
 
     @classmethod
     def between(cls, first: Floats, second: Floats) -> Self:
         return cls(np.sort([first, second], axis=0))
+
+    @classmethod
+    def from_mask(cls, mask: Mask) -> Self:
+        return cls(mask.bounds.corners)
 
     @property
     def vertices(self) -> Floats:
         (left, top), (right, bottom) = self.points
         return np.array([[left, top], [right, top], [right, bottom], [left, bottom]])
 
+    def exact_box(self, frame: Bounds) -> Floats:
+        return self.points.clip(frame[:2], frame[2:])
+
+    def exact_polygon(self, frame: Bounds) -> Floats:
+        return self.vertices.clip(frame[:2], frame[2:])
+
+    def is_touched(self, track: Mask) -> bool:
+        """Only its sides count, so that what lies inside it can be erased alone."""
+        return Scribble(self.vertices[[0, 1, 2, 3, 0]], 1).is_touched(track)
+
     def with_vertex(self, index: int, place: Floats) -> Self:
         return self.between(self.vertices[index - 2], place)
+
+    def transformed(self, matrix: Floats) -> Self:
+        vertices = _mapped(self.vertices, matrix)
+        return self.between(vertices.min(axis=0), vertices.max(axis=0))
 
 
 class Point(Figure):
     """One point, which covers the pixel that it lies in."""
+
+    name = "point"
+    dimension = 0
+    shows_handles = False
+
+    @classmethod
+    def from_mask(cls, mask: Mask) -> Self:
+        return cls(mask.bounds.corners.mean(axis=0, keepdims=True))
+
+    def drawing(self) -> Sequence[Primitive]:
+        return [Dot(self.points[0])]
 
     def _cover(self, area: Bounds) -> Bools:
         return np.ones(area.shape, bool)
@@ -84,7 +174,21 @@ class Point(Figure):
 class Scribble(Figure):
     """The track of a round brush, which is at least one pixel wide."""
 
+    name = "scribble"
+    shows_handles = False
+
     radius: float
+
+    def encode(self) -> tuple[dict[str, Any], bytes]:
+        fields, data = super().encode()
+        return fields | {"radius": self.radius}, data
+
+    def drawing(self) -> Sequence[Primitive]:
+        return [Band(self.points, self.radius)]
+
+    def transformed(self, matrix: Floats) -> Self:
+        scale = float(abs(np.linalg.det(matrix[:, :2]))) ** 0.5
+        return replace(super().transformed(matrix), radius=self.radius * scale)
 
     def _margin(self) -> float:
         return self.radius + 2
@@ -98,13 +202,18 @@ class Scribble(Figure):
 
 
 class Curved(Figure):
-    """The points of a `Curve`. It covers a thin track, unless it is closed."""
+    """A figure that has the points of a `Curve`. It covers a thin track, unless it is closed."""
 
     kind: ClassVar[CurveKind]
+    dimension = 1
+    always_badged = False  # Fitted curves come in crowds.
 
     @cached_property
     def outline(self) -> Floats:
         return Curve(self.kind, self.points).outline()
+
+    def drawing(self) -> Sequence[Primitive]:
+        return [Polyline(self.outline, closed=self.dimension == 2)]
 
     def _margin(self) -> float:
         return 1
@@ -114,15 +223,25 @@ class Curved(Figure):
 
 
 class Line(Curved):
+    """A straight line between two ends."""
+
+    name = "line"
     kind = CurveKind.LINE
 
 
 class Arc(Curved):
+    """An arc of a circle, given by its start, a point on the way and its end."""
+
+    name = "arc"
     kind = CurveKind.ARC
 
 
 class Circle(Curved):
+    """A disc, given by its centre and a point of its rim."""
+
+    name = "circle"
     kind = CurveKind.CIRCLE
+    dimension = 2
 
     def with_vertex(self, index: int, place: Floats) -> Self:
         """Its rim follows its centre."""
@@ -135,3 +254,7 @@ class Circle(Curved):
 
 
 CURVED: dict[str, type[Curved]] = {each.kind: each for each in (Line, Arc, Circle)}
+
+
+def _mapped(points: Floats, matrix: Floats) -> Floats:
+    return points @ matrix[:, :2].T + matrix[:, 2]

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.geometry.pixels import Bounds, Mask
+from inkapp.geometry.bounds import Bounds
+from inkapp.geometry.masks import Mask
 
 _CROSSINGS_AT_ONCE = 2**20
 _BRIDGE_CANDIDATES = 4096

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
+from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.geometry.shapes.families import Homographies
 from inkapp.geometry.shapes.fitting import MATCHES, Fit, Homography, fit_family
 from inkapp.image.resizing import Pixels, averaged, shape_within

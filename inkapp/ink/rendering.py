@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats
-from inkapp.geometry.objects import Bounds, Mask
+from inkapp.geometry import Bounds, Mask
 from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing, Symbol
 

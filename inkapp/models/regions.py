@@ -8,7 +8,7 @@ import numpy as np
 
 from inkapp.arrays import Bools
 from inkapp.formats.exchange import BACKGROUND
-from inkapp.geometry.objects import Mask
+from inkapp.geometry import Mask
 from inkapp.image.labelled import Rgb
 from inkapp.image.regions.model import Labelling, RegionModel
 from inkapp.progress import Progress, silent

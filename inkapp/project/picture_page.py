@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from inkapp.geometry.objects import Bounds, Figure, Shape
+from inkapp.geometry import Bounds, Figure, Shape
 from inkapp.project.classes import ObjectClass
 from inkapp.project.objects import Origin, State, Traits
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats
 from inkapp.formats.exchange import BACKGROUND
-from inkapp.geometry.objects import Bounds, Mask, union
+from inkapp.geometry import Bounds, Mask, union
 from inkapp.image.regions.model import RegionModel
 from inkapp.image.resizing import Pixels
 from inkapp.models.in_use import ModelInUse

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import Box, Mask, Polygon, Scribble
+from inkapp.geometry import Box, Mask, Polygon, Scribble
 from inkapp.image.resizing import Pixels
 from inkapp.image.segment.engine import Engine
 from inkapp.image.segment.segmenter import Segmenter

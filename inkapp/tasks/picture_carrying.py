@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import Box, Mask, Point, Shape
+from inkapp.geometry import Box, Mask, Point, Shape
 from inkapp.image.carrying import carry
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress

@@ -5,7 +5,7 @@ from collections.abc import Collection
 import numpy as np
 
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import CURVED, Arc, Curved, Line, Mask, Point, Scribble, union
+from inkapp.geometry import CURVED, Arc, Curved, Line, Mask, Point, Scribble, union
 from inkapp.image.edges import fit_edges
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress

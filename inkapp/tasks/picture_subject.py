@@ -8,7 +8,7 @@ import numpy as np
 
 from inkapp.arrays import Ints
 from inkapp.formats.exchange import BACKGROUND
-from inkapp.geometry.objects import Mask, paint
+from inkapp.geometry import Mask, paint
 from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.regions.model import RegionModel
 from inkapp.progress import Progress, silent

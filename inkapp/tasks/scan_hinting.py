@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Mask
+from inkapp.geometry import Mask
 from inkapp.image.resizing import Pixels
 from inkapp.image.scans import Scan
 from inkapp.progress import Progress

@@ -10,7 +10,7 @@ import numpy as np
 
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import Mask, paint
+from inkapp.geometry import Mask, paint
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
 from inkapp.ink.recognise.model import InkModel

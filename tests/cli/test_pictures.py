@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from inkapp.formats.masks import read_ids, write_mask
-from inkapp.geometry.objects import Mask
+from inkapp.geometry import Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.datasets.pictures import item_source, painted
 from inkapp.tasks.models import load_model

@@ -6,7 +6,7 @@ import pytest
 from gui.driver import RIGHT, covers, line
 from PIL import Image
 
-from inkapp.geometry.objects import Box, Mask, Point
+from inkapp.geometry import Box, Mask, Point
 
 SHIFT = (20, 10)
 MOVED = (80, 70, 160, 150)

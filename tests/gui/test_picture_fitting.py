@@ -6,7 +6,7 @@ import pytest
 from gui.driver import line
 from PIL import Image
 
-from inkapp.geometry.objects import Arc, Bounds, Circle, Line
+from inkapp.geometry import Arc, Bounds, Circle, Line
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
+from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.image.carrying import carry
 
 

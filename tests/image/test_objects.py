@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from inkapp.geometry.objects import Bounds, Box, Mask, Point, Polygon, Scribble, free_area, union
+from inkapp.geometry import Bounds, Box, Mask, Point, Polygon, Scribble, free_area, union
 
 FRAME = Bounds(0, 0, 9, 7)
 pixels = arrays(bool, FRAME.shape)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from inkapp.geometry.objects import Bounds, Mask
+from inkapp.geometry import Bounds, Mask
 from inkapp.geometry.outlines import fill, outline_of
 
 AREA = Bounds(-2, 1, 9, 8)

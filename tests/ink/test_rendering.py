@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from toy_ink import toy_drawing
 
-from inkapp.geometry.objects import paint
+from inkapp.geometry import paint
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing, Stroke
 

@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy.spatial import KDTree
 from toy_ink import line, toy_drawing, whole
 
-from inkapp.geometry.objects import Bounds, paint
+from inkapp.geometry import Bounds, paint
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.ink.tracing import symbol_masks, trace_mask

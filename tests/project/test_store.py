@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from inkapp import InkappError
-from inkapp.geometry.objects import Box
+from inkapp.geometry import Box
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 from inkapp.project.edits import hint_edits, object_edits, stroke_edits, symbol_edits

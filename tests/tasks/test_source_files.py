@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from inkapp import InkappError
-from inkapp.geometry.objects import Box
+from inkapp.geometry import Box
 from inkapp.project.edits import object_edits
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.projects.files import find_mismatch, relink

@@ -17,7 +17,7 @@ from inkapp.formats.annotations import figure_json, reading, rle
 from inkapp.formats.annotations.frames import upright_labels
 from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.geometry.objects import Bounds, Box, Mask, Polygon, Shape, paint
+from inkapp.geometry import Bounds, Box, Mask, Polygon, Shape, paint
 from inkapp.project.picture_page import PictureObject
 
 CROWD, FIGURE = "iscrowd", "figure"

@@ -11,7 +11,7 @@ from inkapp.formats.annotations import figure_json, rle, writing
 from inkapp.formats.annotations.coco_reader import CROWD, FIGURE
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
 from inkapp.formats.mask_folders import IMAGES
-from inkapp.geometry.objects import Bounds, Figure, Mask
+from inkapp.geometry import Bounds, Figure, Mask
 from inkapp.project.picture_page import PictureObject
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from inkapp.formats.annotations.reading import points_from
-from inkapp.geometry.objects import Arc, Box, Circle, Figure, Line, Point, Polygon, Scribble
+from inkapp.geometry import Arc, Box, Circle, Figure, Line, Point, Polygon, Scribble
 
 _THIN, _MAX_RADIUS = 1.5, 5000
 _NAMES = {Polygon: "polygon", Box: "rectangle", Point: "point", Line: "line", Circle: "circle"}

@@ -10,7 +10,7 @@ import numpy as np
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.pictures import open_page, orientation
-from inkapp.geometry.objects import Bounds, Box, Figure, Mask
+from inkapp.geometry import Bounds
 
 _FLIPS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
 """The EXIF orientations that swap x and y, and whether each is then mirrored."""
@@ -39,23 +39,8 @@ def upright_labels(
             f"it labels {stated[0]} x {stated[1]} pixels, but {picture} has {size[0]} x {size[1]}. "
             "Put back the picture that was labelled."
         )
-    labels, flips = labels_in(Bounds(0, 0, *stored)), _FLIPS[turn]
-    objects = (
-        replace(each, shape=_turned_mask(each.shape, frame, flips))
-        if isinstance(each.shape, Mask)
-        else replace(each, shape=_turned_figure(each.shape, frame, flips))
-        for each in labels.objects
-    )
-    void = _turned_mask(labels.void, frame, flips)
+    labels, flips = labels_in(Bounds(0, 0, *stored)), np.array(_FLIPS[turn])
+    matrix = np.column_stack([np.fliplr(np.diag(np.where(flips, -1.0, 1.0))), flips * size])
+    objects = (replace(each, shape=each.shape.transformed(matrix)) for each in labels.objects)
+    void = labels.void.transformed(matrix)
     return replace(labels, frame=frame, objects=tuple(objects), void=void)
-
-
-def _turned_figure(figure: Figure, frame: Bounds, flips: tuple[bool, bool]) -> Figure:
-    points = np.where(flips, frame[2:] - figure.points[:, ::-1], figure.points[:, ::-1])
-    return Box.between(*points) if isinstance(figure, Box) else replace(figure, points=points)
-
-
-def _turned_mask(mask: Mask, frame: Bounds, flips: tuple[bool, bool]) -> Mask:
-    corners = _turned_figure(Box(np.reshape(mask.bounds, (2, 2))), frame, flips).points
-    pixels = mask.pixels.T[:: -1 if flips[1] else 1, :: -1 if flips[0] else 1]
-    return Mask.of(pixels, *map(int, corners[0]))

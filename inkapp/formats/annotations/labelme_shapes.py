@@ -12,7 +12,7 @@ import numpy as np
 from inkapp.formats.annotations import figure_json, reading
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.pictures import open_page
-from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask, Point, Shape, union
+from inkapp.geometry import NO_PIXELS, Bounds, Mask, Point, Shape, union
 from inkapp.project.picture_page import PictureObject
 
 IGNORE, ERASE = "__ignore__", "_background_"

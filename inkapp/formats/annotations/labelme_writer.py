@@ -14,7 +14,7 @@ from inkapp.formats.annotations.labelme_shapes import DESCRIPTION, ERASE, GROUP,
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, PictureLabels, Place
 from inkapp.formats.mask_folders import classes_file
 from inkapp.formats.pictures import picture_file
-from inkapp.geometry.objects import Mask, Shape
+from inkapp.geometry import Figure, Mask, Shape
 from inkapp.project.picture_page import PictureObject
 
 _VERSION = "5.7.0"
@@ -65,7 +65,7 @@ def _shape(each: PictureObject, shape: Shape, groups: set[tuple[str, str]]) -> d
     groups.add((each.class_name, group))
     entry = {
         "label": each.class_name,
-        **(_mask_json(shape) if isinstance(shape, Mask) else figure_json.to_json(shape)),
+        **(figure_json.to_json(shape) if isinstance(shape, Figure) else _mask_json(shape)),
         GROUP: int(group) if has_group else None,
         DESCRIPTION: attributes.pop(DESCRIPTION, ""),
         "flags": {key: _FLAGS[value] for key, value in attributes.items() if value in _FLAGS},
@@ -74,7 +74,8 @@ def _shape(each: PictureObject, shape: Shape, groups: set[tuple[str, str]]) -> d
     return entry | {"attributes": others} if others else entry
 
 
-def _mask_json(mask: Mask) -> dict[str, Any]:
+def _mask_json(shape: Shape) -> dict[str, Any]:
+    mask = shape.mask(shape.bounds)
     left, top, right, bottom = mask.bounds
     png = picture_file(Image.fromarray(mask.pixels * np.uint8(255)), ".png")
     points = [[left, top], [right - 1, bottom - 1]]

@@ -23,7 +23,7 @@ from inkapp.formats.exchange import (
 )
 from inkapp.formats.mask_folders import CLASSES, IMAGES, MASKS, MaskFolder, classes_file
 from inkapp.formats.masks import UNLABELLED, mask_file
-from inkapp.geometry.objects import Bounds, Figure, Mask
+from inkapp.geometry import Bounds, Figure, Mask
 from inkapp.project.picture_page import PictureObject
 
 MOST_PARTS = 20

@@ -16,7 +16,7 @@ from inkapp.formats.annotations.tree import common_root
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import read_bytes
 from inkapp.formats.mask_folders import read_classes
-from inkapp.geometry.objects import Mask, Shape
+from inkapp.geometry import Mask, Shape
 from inkapp.project.objects import Origin, Traits
 from inkapp.project.picture_page import PictureObject
 

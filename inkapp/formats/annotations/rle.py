@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkapp.arrays import Ints
-from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
+from inkapp.geometry import NO_PIXELS, Bounds, Mask
 
 _BITS, _MORE, _SIGN, _DIGIT, _FIRST_CHARACTER = 5, 0x20, 0x10, 0x1F, 48
 _MOST_DIGITS = 7

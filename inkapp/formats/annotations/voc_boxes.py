@@ -9,7 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.tree import VOC_PICTURES
 from inkapp.formats.ink.parsing import parse_xml
-from inkapp.geometry.objects import Bounds, Box
+from inkapp.geometry import Bounds, Box
 from inkapp.project.picture_page import PictureObject
 
 MEGABYTES = 8

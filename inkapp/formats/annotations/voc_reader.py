@@ -25,7 +25,7 @@ from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.mask_folders import CLASSES
 from inkapp.formats.masks import UNLABELLED, VOC_COLOURS, read_colour_ids, read_ids
 from inkapp.formats.names import fold, pair
-from inkapp.geometry.objects import NO_PIXELS, Bounds, Mask
+from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.project.picture_page import PictureObject
 
 CLASS_LIST, _COLOUR_LIST = "class_names.txt", "labelmap.txt"

@@ -15,7 +15,7 @@ from inkapp.formats.exchange import BACKGROUND, Classes, Encoded, LabelledPictur
 from inkapp.formats.mask_folders import classes_file, one_line
 from inkapp.formats.masks import MOST_CLASSES, mask_file
 from inkapp.formats.pictures import picture_file
-from inkapp.geometry.objects import Box, Mask
+from inkapp.geometry import Box, Mask
 
 
 @dataclass(frozen=True)

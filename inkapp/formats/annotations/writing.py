@@ -9,7 +9,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import Classes, PictureLabels
 from inkapp.formats.mask_folders import one_line
 from inkapp.formats.masks import MOST_CLASSES, UNLABELLED
-from inkapp.geometry.objects import Bounds, Box, Mask, Shape, paint
+from inkapp.geometry import Bounds, Box, Mask, Shape, paint
 from inkapp.project.picture_page import PictureObject
 
 ATTRIBUTES, TAGS, VOID = "attributes", "tags", "unlabelled pixels"

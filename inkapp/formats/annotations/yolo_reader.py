@@ -18,7 +18,7 @@ from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.mask_folders import CLASSES, IMAGES
 from inkapp.formats.names import fold, pair
-from inkapp.geometry.objects import Bounds, Box, Figure, Polygon
+from inkapp.geometry import Bounds, Box, Figure, Polygon
 from inkapp.project.picture_page import PictureObject
 
 LABELS, YAML_SUFFIXES = "labels", (".yaml", ".yml")

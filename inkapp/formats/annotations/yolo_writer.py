@@ -14,7 +14,7 @@ from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.yolo_reader import LABELS, shape_of
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
 from inkapp.formats.mask_folders import IMAGES
-from inkapp.geometry.objects import Bounds, Box, Mask, Polygon, Shape
+from inkapp.geometry import Bounds, Box, Mask, Polygon, Shape
 from inkapp.geometry.outlines import outline_of
 
 _DECIMALS = 8

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 
-from inkapp.geometry.objects import Mask
+from inkapp.geometry import Mask
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.workers import Worker

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from inkapp.geometry.objects import Bounds
+from inkapp.geometry import Bounds
 from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.links import ShownLink, ShownLinks

@@ -9,7 +9,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QCursor, QPainter, QPen, QPixmap
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Scribble
+from inkapp.geometry import Scribble
 from inkapp.gui.canvas.geometry import (
     array,
     bounds,

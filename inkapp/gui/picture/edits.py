@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Bounds, Figure, Mask, Polygon, Scribble
+from inkapp.geometry import Bounds, Figure, Mask, Polygon, Scribble, Shape
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
@@ -125,8 +125,8 @@ class PictureEdits(QObject):
     def add_fits(self, superseded: Collection[int], objects: Sequence[PictureObject]) -> None:
         self._edit("Fit shapes", object_edits.supersede, superseded, objects)
 
-    def reshape(self, figure: Figure) -> None:
-        self._edit("Reshape", object_edits.reshape, *self._scene.selection, figure)
+    def reshape(self, shape: Shape) -> None:
+        self._edit("Reshape", object_edits.reshape, *self._scene.selection, shape)
 
     def move(self, shift: Floats) -> None:
         self._edit("Move", object_edits.move, self._scene.selection, *shift)

@@ -8,13 +8,13 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Box, Figure, Point, Polygon, Shape
+from inkapp.geometry import Box, Point, Shape
 from inkapp.gui.canvas.geometry import array
 from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.picture.edits import PictureEdits
-from inkapp.gui.picture.layers import handled_figure, split_places
+from inkapp.gui.picture.layers import handled_shape, split_places
 from inkapp.gui.picture.painting import Look, paint_shape
 from inkapp.gui.picture.scene import PictureScene, rectangle
 
@@ -48,31 +48,30 @@ class _Tool(Tool):
 
         return _Drag(self, sample, preview=lambda end: [box(end)], dropped=dropped)
 
-    def grab_vertex(self, sample: Sample) -> Gesture | None:
-        """Begin to drag a vertex of the selected figure, or a new one in the middle of a side."""
-        figure, place = handled_figure(self.scene), array(sample.position)
-        if figure is None:
+    def grab_handle(self, sample: Sample) -> Gesture | None:
+        """Begin to drag a handle of the selected shape, or a new one in the middle of a side."""
+        shape, place = handled_shape(self.scene), array(sample.position)
+        if shape is None:
             return None
-        nearest = int(np.hypot(*(figure.vertices - place).T).argmin())
-        if self.apart(figure.vertices[nearest], place) <= REACH:
-            return self._drag_vertex(sample, figure, nearest)
-        for index, middle in split_places(figure, self.canvas.view).items():
+        nearest = int(np.hypot(*(shape.handles - place).T).argmin())
+        if self.apart(shape.handles[nearest], place) <= REACH:
+            return self._drag_handle(sample, shape, nearest)
+        for index, middle in split_places(shape, self.canvas.view).items():
             if self.apart(middle, place) <= REACH:
-                split = Polygon(np.insert(figure.points, index, middle, axis=0))
-                return self._drag_vertex(sample, split, index)
+                return self._drag_handle(sample, shape.with_new_handle(index, middle), index)
         return None
 
-    def _drag_vertex(self, sample: Sample, figure: Figure, index: int) -> Gesture:
+    def _drag_handle(self, sample: Sample, shape: Shape, index: int) -> Gesture:
         def clicked() -> None:
-            if _has_shift(sample) and isinstance(figure, Polygon) and len(figure.points) > 3:
-                self.edits.reshape(Polygon(np.delete(figure.points, index, axis=0)))
+            if _has_shift(sample) and (simpler := shape.without_handle(index)) is not None:
+                self.edits.reshape(simpler)
 
         return _Drag(
             self,
             sample,
             clicked=clicked,
-            preview=lambda end: [figure.with_vertex(index, end)],
-            dropped=lambda end: self.edits.reshape(figure.with_vertex(index, end)),
+            preview=lambda end: [shape.with_handle(index, end)],
+            dropped=lambda end: self.edits.reshape(shape.with_handle(index, end)),
         )
 
 
@@ -113,12 +112,12 @@ class _Drag:
 
 
 class Selector(_Tool):
-    """Selects by a click or a box, and drags the selection or its vertices."""
+    """Selects by a click or a box, and drags the selection or its handles."""
 
     cursor = Qt.CursorShape.ArrowCursor
 
     def begin(self, sample: Sample) -> Gesture:
-        if grabbed := self.grab_vertex(sample):
+        if grabbed := self.grab_handle(sample):
             return grabbed
         scene, start = self.scene, self.place(sample)
         hits = scene.objects_at(array(sample.position), REACH / self.canvas.view.scale)
@@ -179,13 +178,13 @@ class Encloser(_Tool):
 
 class BoxTool(_Tool):
     def begin(self, sample: Sample) -> Gesture:
-        return self.grab_vertex(sample) or self.drag_box(sample, self.edits.add_figure)
+        return self.grab_handle(sample) or self.drag_box(sample, self.edits.add_figure)
 
 
 class PointTool(_Tool):
     def begin(self, sample: Sample) -> Gesture:
         point = Point(array(sample.position)[None])
-        return self.grab_vertex(sample) or _Drag(
+        return self.grab_handle(sample) or _Drag(
             self, sample, clicked=lambda: self.edits.add_figure(point)
         )
 
@@ -196,7 +195,7 @@ class PolygonTool(_Tool):
     def begin(self, sample: Sample) -> Gesture:
         draft, place = self.scene.draft, self.place(sample)
         if not len(draft):
-            return self.grab_vertex(sample) or _Tracing(self, sample)
+            return self.grab_handle(sample) or _Tracing(self, sample)
         if min(self.apart(draft[0], place), self.apart(draft[-1], place)) <= REACH:
             return _Drag(self, sample, clicked=self.edits.close_polygon)
         return _Tracing(self, sample)

@@ -8,7 +8,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Box, Curved, Figure, Mask, Point, Polygon, Shape
+from inkapp.geometry import Shape
+from inkapp.geometry.drawing import Dot
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
@@ -85,20 +86,18 @@ class HintLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for hint in self.scene.hints:
             colour = self.scene.colour(hint.class_name)
-            if isinstance(hint.shape, Point):
-                centre = on_screen(hint.shape.points, view)[0]
-                painting.paint_click(painter, centre, colour, hint.class_name is not None)
-            else:
-                look = Look(colour, 0, suggested=True)
-                painting.paint_shape(painter, view, area, hint.shape, look)
+            match hint.shape.drawing():
+                case [Dot(centre)]:
+                    includes = hint.class_name is not None
+                    painting.paint_click(painter, on_screen(centre, view), colour, includes)
+                case _:
+                    look = Look(colour, 0, suggested=True)
+                    painting.paint_shape(painter, view, area, hint.shape, look)
 
 
 @dataclass
 class BadgeLayer:
-    """Shows the class key of each object that is large enough not to vanish under it.
-
-    Fitted curves come in crowds, so only a selected one has its key.
-    """
+    """Shows the class key of each object that is large enough not to vanish under it."""
 
     scene: PictureScene
 
@@ -106,23 +105,23 @@ class BadgeLayer:
         around = view.padded(area, REACH)
         for mark in self.scene.marks_within(around):
             is_large = max(mark.shape.bounds.shape) * view.scale >= SMALLEST_BADGED
-            if is_large and (mark.selected or not isinstance(mark.shape, Curved)):
-                top = _top_of(mark.shape)
+            if is_large and (mark.selected or mark.shape.always_badged):
+                top = QPointF(*mark.shape.apex)
                 if around.contains(top):
                     mark.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)
 
 
 @dataclass
 class HandleLayer:
-    """Shows the vertices of the selected figure, and of the polygon that is being drawn."""
+    """Shows the handles of the selected shape, and the polygon that is being drawn."""
 
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        figure = handled_figure(self.scene)
-        if isinstance(figure, Polygon | Box | Curved):
-            painting.paint_handles(painter, on_screen(figure.vertices, view))
-            middles = np.reshape(list(split_places(figure, view).values()), (-1, 2))
+        shape = handled_shape(self.scene)
+        if shape is not None and shape.shows_handles:
+            painting.paint_handles(painter, on_screen(shape.handles, view))
+            middles = np.reshape(list(split_places(shape, view).values()), (-1, 2))
             painting.paint_handles(painter, on_screen(middles, view), painting.HANDLE - 1.2)
         if len(self.scene.draft):
             draft = on_screen(self.scene.draft, view)
@@ -132,21 +131,17 @@ class HandleLayer:
             painting.paint_handles(painter, draft[:1], painting.HANDLE + 2)
 
 
-def handled_figure(scene: PictureScene) -> Figure | None:
-    """Return the figure whose vertices can be dragged: the only one selected, if it is editable."""
+def handled_shape(scene: PictureScene) -> Shape | None:
+    """Return the shape whose handles can be dragged: the only one selected, if it is editable."""
     match [mark for mark in scene.marks if mark.selected]:
-        case [mark] if mark.editable and isinstance(mark.shape, Figure):
+        case [mark] if mark.editable and len(mark.shape.handles):
             return mark.shape
     return None
 
 
-def split_places(figure: Figure, view: View) -> dict[int, Floats]:
-    """Return the middles of a polygon's longer sides, by the index that a new vertex would have."""
-    if not isinstance(figure, Polygon):
-        return {}
-    ends, starts = figure.points, np.roll(figure.points, 1, axis=0)
-    long = np.hypot(*(ends - starts).T) * view.scale >= SHORTEST_SPLIT
-    return {int(index): (starts[index] + ends[index]) / 2 for index in np.flatnonzero(long)}
+def split_places(shape: Shape, view: View) -> dict[int, Floats]:
+    """Return the places that have room on the screen for a new handle, by its index."""
+    return shape.splits(SHORTEST_SPLIT / view.scale)
 
 
 def _paint_levels(
@@ -162,9 +157,3 @@ def _paint_levels(
     level = levels[min(max(int(-log2(scale)), 0), len(levels) - 1)]
     if patch := painting.sample(painter, view, area, level, scene.frame, smooth=scale < CRISP):
         patch.paint(painter, colours)
-
-
-def _top_of(shape: Shape) -> QPointF:
-    if isinstance(shape, Mask):
-        return QPointF(shape.bounds.left + int(shape.pixels[0].argmax()), shape.bounds.top)
-    return QPointF(*shape.outline[shape.outline[:, 1].argmin()])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil, floor
+from typing import assert_never
 
 import cv2
 import numpy as np
@@ -11,7 +12,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Bounds, Box, Circle, Curved, Mask, Point, Scribble, Shape
+from inkapp.geometry import Bounds, Shape
+from inkapp.geometry.drawing import Area, Band, Dot, Polyline, Raster
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
@@ -119,19 +121,20 @@ class _Axis:
 
 
 def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look: Look) -> None:
-    if isinstance(shape, Mask):
-        _paint_mask(painter, view, area, shape, look)
-    elif isinstance(shape, Point):
-        _paint_dot(painter, on_screen(shape.points, view)[0], look)
-    elif isinstance(shape, Scribble):
-        width = max(2 * shape.radius * view.scale, 1.5)
-        colour = QColor(look.colour)
-        paint_track(painter, on_screen(shape.points, view), LIGHT, width + 2)
-        paint_track(painter, on_screen(shape.points, view), colour, width)
-    elif isinstance(shape, Curved):
-        _paint_curve(painter, on_screen(shape.outline, view), look, isinstance(shape, Circle))
-    else:
-        _paint_outline(painter, on_screen(shape.vertices, view), look, isinstance(shape, Box))
+    for primitive in shape.drawing():
+        match primitive:
+            case Raster():
+                _paint_raster(painter, view, area, primitive, look)
+            case Dot(centre):
+                _paint_dot(painter, on_screen(centre, view), look)
+            case Band(points, radius):
+                _paint_band(painter, on_screen(points, view), look, 2 * radius * view.scale)
+            case Polyline(points, closed):
+                _paint_polyline(painter, on_screen(points, view), look, closed)
+            case Area(vertices, hollow):
+                _paint_area(painter, on_screen(vertices, view), look, hollow)
+            case _:
+                assert_never(primitive)
 
 
 def paint_click(painter: QPainter, centre: Floats, colour: str, includes: bool) -> None:
@@ -152,9 +155,9 @@ def paint_handles(painter: QPainter, places: Floats, size: float = HANDLE) -> No
         painter.drawEllipse(QPointF(x, y), size, size)
 
 
-def _paint_mask(painter: QPainter, view: View, area: QRectF, mask: Mask, look: Look) -> None:
+def _paint_raster(painter: QPainter, view: View, area: QRectF, raster: Raster, look: Look) -> None:
     """Count at each pixel how many of three ever smaller copies hold it, which picks its colour."""
-    patch = sample(painter, view, area, mask.pixels.view(np.uint8), mask.bounds, rim=RIM)
+    patch = sample(painter, view, area, raster.pixels.view(np.uint8), raster.bounds, rim=RIM)
     if patch is None:
         return
     thickness = round(painter.device().devicePixelRatioF())
@@ -165,11 +168,11 @@ def _paint_mask(painter: QPainter, view: View, area: QRectF, mask: Mask, look: L
         rows, columns = np.divmod(np.flatnonzero(depth == 2), depth.shape[1])
         gaps = ((rows + patch.top) // DASH + (columns + patch.left) // DASH) % 2 == 0
         depth[rows[gaps], columns[gaps]] = 4
-    Patch(depth, patch.left, patch.top).paint(painter, _mask_colours(look))
+    Patch(depth, patch.left, patch.top).paint(painter, _raster_colours(look))
 
 
 @lru_cache(256)
-def _mask_colours(look: Look) -> list[int]:
+def _raster_colours(look: Look) -> list[int]:
     """List the colours outside, just outside, at the edge, inside, and between dashes."""
     edge = LIGHT if look.selected else QColor(look.colour)
     return [0, SHADOW.rgba(), edge.rgba(), faded(look.colour, look.opacity).rgba(), LIGHT.rgba()]
@@ -181,7 +184,13 @@ def _paint_dot(painter: QPainter, centre: Floats, look: Look) -> None:
     painter.drawEllipse(QPointF(*centre), DOT, DOT)
 
 
-def _paint_curve(painter: QPainter, outline: Floats, look: Look, is_closed: bool) -> None:
+def _paint_band(painter: QPainter, points: Floats, look: Look, width: float) -> None:
+    width = max(width, 1.5)
+    paint_track(painter, points, LIGHT, width + 2)
+    paint_track(painter, points, QColor(look.colour), width)
+
+
+def _paint_polyline(painter: QPainter, outline: Floats, look: Look, is_closed: bool) -> None:
     """A fitted curve lies on an edge, between light and dark, so it has a rim of its own."""
     if is_closed:
         painter.setPen(Qt.PenStyle.NoPen)
@@ -191,14 +200,14 @@ def _paint_curve(painter: QPainter, outline: Floats, look: Look, is_closed: bool
     paint_track(painter, outline, QColor(look.colour), 2)
 
 
-def _paint_outline(painter: QPainter, vertices: Floats, look: Look, is_box: bool) -> None:
+def _paint_area(painter: QPainter, vertices: Floats, look: Look, is_hollow: bool) -> None:
     """A plain polygon has a hairline over its shadow: Qt takes far longer over a wide line."""
     outline = polygon(vertices)
     painter.setPen(QPen(LIGHT if look.suggested else SHADOW, 0))
-    painter.setBrush(faded(look.colour, look.opacity / 3 if is_box else look.opacity))
+    painter.setBrush(faded(look.colour, look.opacity / 3 if is_hollow else look.opacity))
     painter.drawPolygon(outline if look.suggested else outline.translated(1, 1))
     pen = QPen(LIGHT if look.selected else QColor(look.colour), 0)
-    if look.suggested or look.selected or is_box:
+    if look.suggested or look.selected or is_hollow:
         pen.setWidthF(2)
         pen.setStyle(Qt.PenStyle.DotLine if look.suggested else Qt.PenStyle.SolidLine)
     painter.setPen(pen)

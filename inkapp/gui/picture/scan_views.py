@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import qRgb
 
 from inkapp.arrays import Floats
-from inkapp.geometry.objects import Mask, paint
+from inkapp.geometry import Mask, paint
 from inkapp.gui.picture.bench import Bench
 from inkapp.gui.picture.painting import Bytes
 from inkapp.gui.picture.scan_card import ScanCard, Showing

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.arrays import Floats, Ints
-from inkapp.geometry.objects import Arc, Bounds, Box, Figure, Line, Point, Scribble, Shape
+from inkapp.geometry import Bounds, Figure, Scribble, Shape
 from inkapp.gui.canvas.badges import Badge, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.project.changes import common_ends, difference
@@ -133,22 +133,15 @@ class PictureScene(QObject):
 
     def objects_at(self, place: Floats, reach: float) -> list[int]:
         """List the confirmed objects at a place, the smallest first so that all can be reached."""
-        near = Bounds.around(place[None], reach)
-        pixel = Bounds.around(place[None])
-        found = [
-            mark
-            for mark in self.marks_within(rectangle(near))
-            if mark.shape.mask(near if isinstance(mark.shape, Point | Line | Arc) else pixel)
-        ]
+        near = self.marks_within(rectangle(Bounds.around(place[None], reach)))
+        found = [mark for mark in near if mark.shape.is_hit(place, reach)]
         found.sort(key=lambda mark: np.prod(mark.shape.bounds.shape))
         return [mark.id for mark in found if mark.id]
 
     def hints_touching(self, track: Scribble) -> list[Hint]:
-        """List the hints under a track. A box is touched only at its sides."""
+        """List the hints under a track."""
         rubbed = track.mask(self.frame | track.bounds)
-        return [
-            hint for hint in self.hints if _line_of(hint.shape).mask(rubbed.bounds).meets(rubbed)
-        ]
+        return [hint for hint in self.hints if hint.shape.is_touched(rubbed)]
 
     def _mark(self) -> None:
         old_marks, old_hints = self.marks, self._hints
@@ -182,7 +175,3 @@ class PictureScene(QObject):
 
 def _suggestion_of(page: PicturePage | None) -> list[tuple[str, Bounds]]:
     return [(each.class_name, each.shape.bounds) for each in page.suggested] if page else []
-
-
-def _line_of(shape: Figure) -> Figure:
-    return Scribble(shape.vertices[[0, 1, 2, 3, 0]], 1) if isinstance(shape, Box) else shape

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.geometry.objects import NO_PIXELS, Mask
+from inkapp.geometry import NO_PIXELS, Mask
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.graph.truth import UNKNOWN, point_owners
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from inkapp.geometry.objects import Box, Scribble
+from inkapp.geometry import Box, Scribble
 from inkapp.project.page import require_suggestion
 from inkapp.project.picture_page import Hint, PictureObject, PicturePage
 

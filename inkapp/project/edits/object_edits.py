@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
 from inkapp.errors import InkappError
-from inkapp.geometry.objects import Mask, Polygon, Shape, free_area, union
+from inkapp.geometry import Mask, Polygon, Shape, free_area, union
 from inkapp.project.edits import hint_edits
 from inkapp.project.objects import Origin, TraitsChange
 from inkapp.project.picture_page import PictureObject, PicturePage

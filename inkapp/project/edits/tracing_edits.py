@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from inkapp.geometry.objects import Mask
+from inkapp.geometry import Mask
 from inkapp.project.objects import Origin, Traits
 from inkapp.project.page import InkObject
 from inkapp.project.picture_page import PictureObject, PicturePage

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import zip_longest
 from operator import attrgetter
 
-from inkapp.geometry.objects import Bounds, Figure, Shape
+from inkapp.geometry import Bounds, Figure, Shape
 from inkapp.project import classes
 from inkapp.project.changes import difference, reusing
 from inkapp.project.classes import ClassTable

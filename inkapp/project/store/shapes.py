@@ -2,36 +2,13 @@
 
 import json
 import sqlite3
-import zlib
-from typing import Any
 from weakref import WeakValueDictionary
 
-import numpy as np
-
-from inkapp.geometry.objects import (
-    CURVED,
-    Bounds,
-    Box,
-    Figure,
-    Mask,
-    Point,
-    Polygon,
-    Scribble,
-    Shape,
-)
+from inkapp.geometry import GEOMETRIES, Shape
 from inkapp.project.store.database import Row, insert_row, select_row
 
-_FIGURES: dict[str, type[Figure]] = {
-    "polygon": Polygon,
-    "box": Box,
-    "point": Point,
-    "scribble": Scribble,
-    **CURVED,
-}
-_NAMES = {kind: name for name, kind in _FIGURES.items()}
-
 Encoded = tuple[str, str, bytes]
-"""A shape's kind, its geometry as JSON, and its bulk data, which only a mask has."""
+"""A shape's kind, its geometry as JSON, and its bulk data, if it has any."""
 
 
 class ShapeRows:
@@ -44,7 +21,7 @@ class ShapeRows:
         shape = self._known.get((kind, geometry, blob))
         if shape is None:
             data = b"" if blob is None else select_row(db, "blobs", blob)["data"]
-            shape = self._known[kind, geometry, blob] = _decode(kind, json.loads(geometry), data)
+            shape = self._known[kind, geometry, blob] = _decode(kind, geometry, data)
         return shape
 
     def write(self, db: sqlite3.Connection, shape: Shape) -> tuple[str, Row]:
@@ -64,22 +41,14 @@ class ShapeRows:
         kind, geometry, data = encoded
         shape = self._known.get(encoded)
         if shape is None:
-            shape = self._known[encoded] = _decode(kind, json.loads(geometry), data)
+            shape = self._known[encoded] = _decode(kind, geometry, data)
         return shape
 
 
 def _encode(shape: Shape) -> Encoded:
-    if isinstance(shape, Mask):
-        data = zlib.compress(np.packbits(shape.pixels).tobytes(), level=1)
-        return "mask", json.dumps({"bounds": shape.bounds}), data
-    radius = {"radius": shape.radius} if isinstance(shape, Scribble) else {}
-    return _NAMES[type(shape)], json.dumps({"points": shape.points.tolist(), **radius}), b""
+    fields, data = shape.encode()
+    return shape.name, json.dumps(fields), data
 
 
-def _decode(kind: str, geometry: dict[str, Any], data: bytes) -> Shape:
-    if kind == "mask":
-        bounds = Bounds(*geometry["bounds"])
-        height, width = bounds.shape
-        bits = np.unpackbits(np.frombuffer(zlib.decompress(data), np.uint8), count=height * width)
-        return Mask(bounds, bits.reshape(height, width).view(bool))
-    return _FIGURES[kind](np.array(geometry.pop("points"), float), **geometry)
+def _decode(kind: str, geometry: str, data: bytes) -> Shape:
+    return GEOMETRIES[kind].decode(json.loads(geometry), data)

@@ -16,7 +16,7 @@ from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.files import write_bytes
 from inkapp.formats.masks import UNLABELLED
 from inkapp.formats.pictures import read_picture
-from inkapp.geometry.objects import NO_PIXELS, Point, union
+from inkapp.geometry import NO_PIXELS, Point, union
 from inkapp.image.labelled import LabelledPicture, Rgb
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.objects import Origin

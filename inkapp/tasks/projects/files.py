@@ -13,7 +13,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes, write_bytes
 from inkapp.formats.ink_files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
 from inkapp.formats.pictures import Picture, is_picture, listed_pages, read_picture
-from inkapp.geometry.objects import Bounds
+from inkapp.geometry import Bounds
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project

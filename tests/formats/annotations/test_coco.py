@@ -27,7 +27,7 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import find_annotations, reading, rle
-from inkapp.geometry.objects import Bounds, Box, Mask, Polygon
+from inkapp.geometry import Bounds, Box, Mask, Polygon
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 

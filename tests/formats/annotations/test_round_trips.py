@@ -24,7 +24,7 @@ from toy_annotations import (
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import is_mask
 from inkapp.formats.catalogue import PICTURE_FORMATS
-from inkapp.geometry.objects import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble
+from inkapp.geometry import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble
 from inkapp.project.objects import Origin
 
 SMALL = Bounds(0, 0, 9, 7)

@@ -17,7 +17,7 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import find_annotations, yolo_writer
-from inkapp.geometry.objects import Bounds, Box, Polygon
+from inkapp.geometry import Bounds, Box, Polygon
 
 ROW = "1 0.5 0.5 0.2 0.5\n"
 

@@ -1,52 +1,25 @@
-"""Sets of pixels: rectangles, and masks that are cropped to theirs."""
+"""Shapes that are given by their pixels."""
 
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, Self
 
 import cv2
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
-
-
-class Bounds(NamedTuple):
-    """A half-open rectangle of pixels."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-    @classmethod
-    def around(cls, points: Floats, margin: float = 0) -> "Bounds":
-        low, high = np.floor(points.min(axis=0) - margin), np.floor(points.max(axis=0) + margin)
-        return cls(int(low[0]), int(low[1]), int(high[0]) + 1, int(high[1]) + 1)
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """Its height and width, as an array's."""
-        return max(self.bottom - self.top, 0), max(self.right - self.left, 0)
-
-    @property
-    def is_empty(self) -> bool:
-        return 0 in self.shape
-
-    def __and__(self, other: "Bounds") -> "Bounds":
-        return Bounds(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
-
-    def __or__(self, other: "Bounds") -> "Bounds":
-        return Bounds(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
-
-    def within(self, outer: "Bounds") -> tuple[slice, slice]:
-        """Index these pixels in an array that covers `outer`, which must hold them."""
-        (height, width), top, left = self.shape, self.top - outer.top, self.left - outer.left
-        return slice(top, top + height), slice(left, left + width)
+from inkapp.geometry.base import Shape
+from inkapp.geometry.bounds import Bounds
+from inkapp.geometry.drawing import Primitive, Raster
 
 
 @dataclass(frozen=True, eq=False)
-class Mask:
+class Mask(Shape):
     """Any set of pixels, cropped to its bounds. It is false if it has none."""
+
+    name = "mask"
+    is_solid = True
 
     bounds: Bounds
     pixels: Bools
@@ -66,6 +39,23 @@ class Mask:
     def __bool__(self) -> bool:
         return not self.bounds.is_empty
 
+    def encode(self) -> tuple[dict[str, Any], bytes]:
+        return {"bounds": self.bounds}, zlib.compress(np.packbits(self.pixels).tobytes(), level=1)
+
+    @classmethod
+    def decode(cls, fields: Mapping[str, Any], data: bytes) -> Self:
+        bounds = Bounds(*fields["bounds"])
+        height, width = bounds.shape
+        bits = np.unpackbits(np.frombuffer(zlib.decompress(data), np.uint8), count=height * width)
+        return cls(bounds, bits.reshape(height, width).view(bool))
+
+    def drawing(self) -> Sequence[Primitive]:
+        return [Raster(self.bounds, self.pixels)]
+
+    @property
+    def apex(self) -> Floats:
+        return np.array([self.bounds.left + self.pixels[0].argmax(), self.bounds.top], float)
+
     def over(self, area: Bounds) -> Bools:
         """Return a new array of the pixels in an area."""
         return paint([self], area)
@@ -80,7 +70,6 @@ class Mask:
         return not common.is_empty and bool((self.over(common) & other.over(common)).any())
 
     def without(self, others: Iterable["Mask"]) -> "Mask":
-        """Take pixels away. If that takes none, the result is this very mask."""
         meeting = [other for other in others if self.meets(other)]
         if not meeting:
             return self
@@ -103,8 +92,23 @@ class Mask:
         x, y, (left, top, right, bottom) = round(dx), round(dy), self.bounds
         return Mask(Bounds(left + x, top + y, right + x, bottom + y), self.pixels)
 
+    def transformed(self, matrix: Floats) -> "Mask":
+        """Resample it from the nearest pixels, which is exact for flips and quarter turns."""
+        if not self:
+            return self
+        left, top, right, bottom = self.bounds
+        corners = np.array([[left, top, 1], [right, top, 1], [right, bottom, 1], [left, bottom, 1]])
+        area = Bounds.around(corners @ matrix.T)
+        # OpenCV counts from the centre of each array's first pixel.
+        shift = matrix @ (left + 0.5, top + 0.5, 1) - area[:2] - 0.5
+        warp, source = np.column_stack([matrix[:, :2], shift]), self.pixels.view(np.uint8)
+        pixels = cv2.warpAffine(source, warp, area.shape[::-1], flags=cv2.INTER_NEAREST)
+        return Mask.of(pixels.view(bool), *area[:2])
+
+    def clipped(self, frame: Bounds) -> "Mask":
+        return self.mask(frame)
+
     def mask(self, frame: Bounds) -> "Mask":
-        """Return the pixels that it covers inside `frame`."""
         area = self.bounds & frame
         return self if area == self.bounds else Mask.of(self.over(area), *area[:2])
 
@@ -126,6 +130,17 @@ def union(first: Mask, *others: Mask) -> Mask:
     for other in others:
         area |= other.bounds
     return Mask.of(paint((first, *others), area), *area[:2])
+
+
+def iou(first: Mask, second: Mask) -> float:
+    """Return the intersection over union, which is 0 if either has no pixels."""
+    area = first.bounds & second.bounds
+    if area.is_empty:
+        return 0.0
+    ours, theirs = (mask.pixels[area.within(mask.bounds)] for mask in (first, second))
+    common = np.count_nonzero(ours & theirs)
+    total = np.count_nonzero(first.pixels) + np.count_nonzero(second.pixels)
+    return float(common / (total - common))
 
 
 def free_area(walls: Iterable[Mask], frame: Bounds, x: int, y: int) -> Mask:

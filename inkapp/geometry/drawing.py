@@ -1,0 +1,43 @@
+"""The primitives that shapes are drawn with, as plain data in a picture's coordinates."""
+
+from typing import NamedTuple
+
+from inkapp.arrays import Bools, Floats
+from inkapp.geometry.bounds import Bounds
+
+
+class Raster(NamedTuple):
+    """A tinted set of pixels, with an edge."""
+
+    bounds: Bounds
+    pixels: Bools
+
+
+class Dot(NamedTuple):
+    """A disc that has the same size on the screen at any zoom."""
+
+    centre: Floats
+
+
+class Band(NamedTuple):
+    """An opaque line through (n, 2) points, whose radius is in the picture's pixels."""
+
+    points: Floats
+    radius: float
+
+
+class Polyline(NamedTuple):
+    """A thin line through (n, 2) points. A closed one is faintly tinted inside."""
+
+    points: Floats
+    closed: bool = False
+
+
+class Area(NamedTuple):
+    """A tinted polygon. A hollow one has a fainter tint and a bolder outline."""
+
+    vertices: Floats
+    hollow: bool = False
+
+
+Primitive = Raster | Dot | Band | Polyline | Area
