@@ -9,7 +9,7 @@ import numpy as np
 
 import inkapp
 from benchmarks.figures import DATA, seconds, show
-from inkapp.ink.diagram.links import find_links, survey
+from inkapp.ink.diagram.links import find_links, ink_structure
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
 from inkapp.ink.strokes import Drawing, Stroke
 
@@ -59,7 +59,7 @@ def tiled(drawing: Drawing, copies: int) -> Drawing:
 
 
 def milliseconds(drawing: Drawing) -> float:
-    return 1000 * seconds(lambda: (survey.cache_clear(), find_links(Diagram(drawing))), 3)
+    return 1000 * seconds(lambda: (ink_structure.cache_clear(), find_links(Diagram(drawing))), 3)
 
 
 def main(split: str = "val") -> None:

@@ -15,7 +15,7 @@ from inkapp.inference.partitions.junction_tree import SAME_LABEL
 from inkapp.ink.corrections import HasClass
 from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_joins, true_partition
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.recogniser import MeasuredPage, Recogniser
+from inkapp.ink.recognise.recogniser import EncodedPage, Recogniser
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.ink.train.training import fit
 from inkapp.tasks.measures import Measures
@@ -28,19 +28,19 @@ def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offs
     """Return the labelling error over fragments, and the grouping error over edges."""
     labelling, grouping = [], []
     for drawing in drawings:
-        page = MeasuredPage(model, drawing.strokes)
+        page = EncodedPage(model, drawing.strokes)
         page.cut_at(np.empty(0, int))
         graph, free = page.graph, Constraints.none(len(page.graph))
-        evidence = page.evidence(free)
+        features = page.crf_features(free)
 
-        def score(pairs, evidence=evidence):
-            scores = evidence.pairwise(pairs) @ model.weights.pairwise
+        def score(pairs, features=features):
+            scores = features.pairwise(pairs) @ model.weights.pairwise
             if np.any(offset):
                 scores[:, 0] = np.logaddexp(scores[:, 0], scores[:, SAME_LABEL])
             return scores + offset
 
-        unary, kept = evidence.unary @ model.weights.unary, evidence.edges[: None if edges else 0]
-        best = solve_partition(unary, evidence.allowed, kept, score, free).best
+        unary, kept = features.unary @ model.weights.unary, features.edges[: None if edges else 0]
+        best = solve_partition(unary, features.allowed, kept, score, free).best
         owners = point_owners(page.ink, drawing.symbols)
         truth = true_partition(graph, owners, drawing.symbols, model.classes)
         starts = [page.ink.span(fragment)[0] for fragment in page.fragments]

@@ -13,7 +13,7 @@ from benchmarks.figures import seconds, show
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing
-from inkapp.ink.tracing.labels import Samples
+from inkapp.ink.tracing.labels import LabelledPoints
 from inkapp.ink.train.training import fit
 from inkapp.tasks.tracing import trace_picture
 
@@ -49,12 +49,12 @@ def right_length(model, pages):
     """
     recogniser, right, whole = Recogniser(model), 0, 0
     for picture, strokes in pages:
-        truth = Samples.of(picture.drawing)
+        truth = LabelledPoints.of(picture.drawing)
         labelled, side = truth.owners >= 0, max(picture.frame.shape)
         whole += labelled.sum() / side
         if strokes:
             found = Drawing(strokes, recogniser.predict(strokes).symbols)
-            nearest = Samples.of(found).owners_near(truth.points, picture.pen_width + 2)
+            nearest = LabelledPoints.of(found).owners_near(truth.points, picture.pen_width + 2)
             agree = _classes(found)[nearest] == _classes(picture.drawing)[truth.owners]
             right += agree[labelled].sum() / side
     return right / whole

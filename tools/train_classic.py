@@ -18,12 +18,12 @@ from benchmarks.figures import DATA
 from benchmarks.grabcut import photographs
 from inkapp.arrays import Floats, Ints
 from inkapp.image.resizing import Pixels
-from inkapp.image.segment.classic import ROUNDS, ClassicEngine, questions, weigh
-from inkapp.image.segment.cues import Cues
+from inkapp.image.segment.classic import ROUNDS, ClassicEngine, one_vs_rest, region_logits
+from inkapp.image.segment.cues import LabelCues
 from inkapp.image.segment.engine import read_prompt
 from inkapp.learning import archive
-from inkapp.learning.forest import sigmoid
 from inkapp.learning.networks.autodiff import Adam, Tape, Weights, fit_scale, one_cycle
+from inkapp.learning.probabilities import sigmoid
 
 FOLDS = 4
 STEPS = 3000
@@ -33,7 +33,7 @@ random = np.random.default_rng(0)
 
 @dataclass
 class Example:
-    cues: Cues
+    cues: LabelCues
     targets: Ints
     fold: int
 
@@ -84,12 +84,12 @@ def examples(rgb: Pixels, truth: Ints, prompts: list[dict], fold: int) -> Iterat
         arguments = (stated.get(name) for name in ("scribbles", "box", "clicks"))
         prompt, classes = read_prompt(truth.shape, *arguments)
         window = engine.window_for(prompt)
-        scene = engine.scene(window)
+        scene = engine.picture_cues(window)
         seen = cv2.resize(truth[window.slices], scene.shape[::-1], interpolation=cv2.INTER_NEAREST)
-        asked = questions(prompt, window, scene.shape)
+        asked = one_vs_rest(prompt, window, scene.shape)
         for name, question in zip(classes[-len(asked) :], asked, strict=False):
             own, known = scene.regions.means(np.dstack([seen == name, seen >= 0])).T
-            cues = Cues(scene, question)
+            cues = LabelCues(scene, question)
             yield Example(cues, np.where((known < 0.6) | cues.rival, -1, own > known / 2), fold)
 
 
@@ -133,7 +133,7 @@ def fit(name: str, features: Floats, targets: Ints) -> Weights:
     adam = Adam(weights, decay=0.3)
     for step in range(STEPS):
         batch, tape = random.choice(rows, 256), Tape(weights, random)
-        logits = weigh(tape, name, features[batch])
+        logits = region_logits(tape, name, features[batch])
         logits.receive((sigmoid(logits.value) - targets[batch, None]).astype(np.float32))
         adam.step(tape.gradients(), 0.01 * one_cycle(step / STEPS))
     return weights
@@ -154,7 +154,7 @@ def train(found: list[Example]) -> tuple[Weights, list[Floats]]:
         unseen = np.empty(len(targets))
         for fold in range(FOLDS):
             others = Tape(fit(name, features, np.where(folds == fold, -1, targets)))
-            unseen[folds == fold] = weigh(others, name, features[folds == fold]).value[:, 0]
+            unseen[folds == fold] = region_logits(others, name, features[folds == fold]).value[:, 0]
         logits = np.split(unseen, np.cumsum(sizes)[:-1])
     return weights, logits
 

@@ -16,13 +16,13 @@ import inkapp
 from benchmarks.figures import DATA
 from inkapp.arrays import Bools
 from inkapp.formats.ink_files import find_ink_files
+from inkapp.ink.recognise.crf import CrfWeights
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import BLOCKS, input_scales, with_classes
-from inkapp.ink.recognise.potentials import Weights
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing
-from inkapp.ink.train.descent import Lesson, teach, with_classes_of
-from inkapp.learning.forest import UNCALIBRATED
+from inkapp.ink.train.sgd import TrainingPage, fit_network, with_classes_of
+from inkapp.learning.probabilities import UNCALIBRATED
 from inkapp.progress import silent
 
 SHARES = {"flowcharts/train": 3, "circuits/train": 2, "homework/train": 2, "maths": 1.5}
@@ -45,10 +45,12 @@ def read_kind(folder: str) -> list[Drawing]:
 def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
     kinds = {name: read_kind(name) for name in SHARES if name.split("/")[0] not in without}
     everything = [drawing for drawings in kinds.values() for drawing in drawings]
-    blank = InkModel((), {}, Weights.trusting(len(BLOCKS)), UNCALIBRATED, None, np.empty(0), 0, ())
+    blank = InkModel(
+        (), {}, CrfWeights.trusting(len(BLOCKS)), UNCALIBRATED, None, np.empty(0), 0, ()
+    )
     model, random = with_classes_of(blank, everything), np.random.default_rng(0)
-    lessons = [Lesson.varied(drawing, model.outputs, random) for drawing in everything[::4]]
-    scales = input_scales([e.features for e in lessons], [e.context(random) for e in lessons])
+    examples = [TrainingPage.varied(drawing, model.outputs, random) for drawing in everything[::4]]
+    scales = input_scales([e.features for e in examples], [e.context(random) for e in examples])
     own = {name: np.strings.startswith(model.outputs, name) for name in kinds}
     shares = np.array([SHARES[name] for name in kinds])
 
@@ -56,8 +58,8 @@ def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
         name = random.choice(list(kinds), p=shares / shares.sum())
         return kinds[name][random.integers(len(kinds[name]))], own[name]
 
-    model = teach(replace(model, network=scales), choose, steps, RATE, silent)
-    look = np.zeros_like(model.look_of(lessons[0].features))
+    model = fit_network(replace(model, network=scales), choose, steps, RATE, silent)
+    look = np.zeros_like(model.look_of(examples[0].features))
     return replace(
         model, outputs=(UNCLASSED,), network=with_classes(model.network, [], 1), look=look
     )

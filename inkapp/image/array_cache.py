@@ -24,7 +24,7 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ArrayCache:
-    """Drops the entries used longest ago once `folder` holds over `limit` bytes.
+    """A least-recently-used cache of arrays in `folder`, of at most `limit` bytes.
 
     Threads and processes may share the folder. A damaged entry or a full disk costs only time.
     """

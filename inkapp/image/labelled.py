@@ -16,7 +16,7 @@ Rgb = NDArray[np.uint8]
 
 @dataclass(frozen=True, eq=False)
 class LabelledPicture:
-    """A picture and its labels, which are fetched only when needed.
+    """A training example: a picture and its labels, which are fetched only when needed.
 
     Attributes:
         rgb: Gives (h, w, 3) uint8.

@@ -17,8 +17,8 @@ _PASSES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Regions:
-    """Connected regions that cover a picture.
+class Superpixels:
+    """A partition of a picture into small connected regions, and their adjacency graph.
 
     Attributes:
         index: (h, w) each pixel's region.
@@ -38,7 +38,7 @@ class Regions:
     contrasts: Floats
 
     @classmethod
-    def of(cls, lab: Pixels, count: int) -> "Regions":
+    def of(cls, lab: Pixels, count: int) -> "Superpixels":
         """Split a CIELAB picture into about `count` regions."""
         step = max(1.0, np.sqrt(lab[..., 0].size / count))
         smooth = cv2.GaussianBlur(lab, (3, 3), 0.7)

@@ -1,8 +1,6 @@
-"""Graphs as directed arcs in opposite pairs: implied by a pixel grid, or listed.
+"""Graphs as arrays of arcs, and their connected components, path distances and diffusion.
 
-Connected components, by union-find.
-
-Spreading from seed nodes over a listed graph: distances along paths, and diffusion.
+Arcs are directed and come in opposite pairs. They are implied by a pixel grid, or listed.
 """
 
 from collections.abc import Sequence
@@ -21,7 +19,9 @@ Step = tuple[int, ...]
 
 
 class Graph(NamedTuple):
-    """Each node's arcs are numbered consecutively, and values for arcs are flat arrays.
+    """A directed graph in compressed sparse rows, or an implicit pixel grid.
+
+    Each node's arcs are numbered consecutively, and values for arcs are flat arrays.
 
     A grid lists nothing: node `n` has the arcs from `n * degree`, and its k-th leads to
     `n + offsets[k]`. Arcs that would leave the grid exist, and must be given the value 0.

@@ -1,13 +1,13 @@
-"""Exact inference on a chain, whose edge i joins nodes i and i + 1.
+"""Message passing over tables of pairwise terms: exact on a chain, and TRW-S on any graph.
 
-A labelling scores the sum of `unary[node, label]` and `pairwise[edge, first's, second's label]`,
-and its probability is proportional to the exponential of that. A chain has at least one node.
-
-A good labelling for any pairwise energy, by sequential tree-reweighted messages (TRW-S).
+A chain has at least one node, and its edge i joins nodes i and i + 1. A labelling of it scores the
+sum of `unary[node, label]` and `pairwise[edge, first's, second's label]`, and its probability is
+proportional to the exponential of that.
 
 Expansion moves to one label at a time, so it cannot shift a run of different labels together.
-Messages can, which makes their labelling the better start where the tables are far from Potts.
-A message costs the square of the number of labels; `relaxation` has the cheaper Potts case.
+Sequential tree-reweighted messages (TRW-S) can, which makes their labelling the better start where
+the tables are far from Potts. A message costs the square of the number of labels;
+`proofs.relaxation` has the cheaper Potts case.
 """
 
 import numpy as np

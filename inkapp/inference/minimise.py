@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from inkapp.arrays import Ints
 from inkapp.inference.cuts.max_flow import Flow
 from inkapp.inference.cuts.moves import expand, swap
-from inkapp.inference.potts import Potts
+from inkapp.inference.potts import UNPROVED, Potts
 from inkapp.inference.problems import Problem, StatedLabelCosts, Weight
-from inkapp.inference.proofs.persistency import UNPROVED, Watch, kovtun, prove
+from inkapp.inference.proofs.persistency import Watch, kovtun, prove
 from inkapp.progress import OutOfTime, Progress, silent, until
 
 _MOVES = {"expansion": expand, "swap": swap}

@@ -8,10 +8,16 @@ from inkapp.arrays import Bools, Ints
 from inkapp.compiled import kernel
 from inkapp.inference.graphs import Graph, arcs_of, follow, listed_graph
 
+UNPROVED = -1
+"""Stands for the label of a node that a proof leaves open."""
+
 
 @dataclass(frozen=True, eq=False)
 class LabelCosts:
-    """`costs[k]` is paid once if any label of the set `members[k]` is in use."""
+    """Costs on sets of labels.
+
+    `costs[k]` is paid once if any label of the set `members[k]` is in use.
+    """
 
     members: Bools = field(default_factory=lambda: np.empty((0, 0), bool))
     costs: Ints = field(default_factory=lambda: np.empty(0, np.int64))
@@ -27,7 +33,9 @@ class LabelCosts:
 
 @dataclass(frozen=True, eq=False)
 class Potts:
-    """The sum of each node's unary, the weight of each edge whose ends differ, and label costs.
+    """A Potts energy with integer costs.
+
+    It is the sum of each node's unary, the weights of edges whose ends differ, and label costs.
 
     Attributes:
         unary: (labels, nodes), of the same dtype as `weights`: int32 or int64.

@@ -27,7 +27,9 @@ _BLOCK = 2**18
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """Build one with `on_grid` or `on_graph`. Bad arguments raise `ValueError`.
+    """A validated Potts energy, in the user's own numbers.
+
+    Build one with `on_grid` or `on_graph`. Bad arguments raise `ValueError`.
 
     Attributes:
         unary: (nodes, labels).

@@ -2,21 +2,19 @@
 
 LightGBM grows them (see `boosting`). Holding them as arrays keeps its slow import, and its parser,
 away from everything that only predicts.
-
-Platt scaling: a slope and an offset on the logit, so that confidence means frequency.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from inkapp.arrays import Bools, Floats, Ints
+from inkapp.arrays import Floats, Ints
 from inkapp.compiled import kernel
 
 
 @dataclass(frozen=True, eq=False)
 class Forest:
-    """Trees whose leaves add up to a score.
+    """An ensemble of regression trees, whose leaves add up to a score.
 
     Attributes:
         roots: The first node of each tree.
@@ -60,15 +58,6 @@ class Forest:
         return _walk(self.roots, self.column, self.value, self.children, rows)
 
 
-def log_softmax(scores: Floats) -> Floats:
-    """Turn rows of logits into log probabilities, without the cost of importing SciPy."""
-    return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
-
-
-def sigmoid(logits: Floats) -> Floats:
-    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
-
-
 @kernel
 def _walk(roots: Ints, column: Ints, value: Floats, children: Ints, rows: Floats) -> Floats:
     scores = np.zeros(len(rows))
@@ -79,29 +68,3 @@ def _walk(roots: Ints, column: Ints, value: Floats, children: Ints, rows: Floats
                 node = children[node, int(rows[row, column[node]] > value[node])]
             scores[row] += value[node]
     return scores
-
-
-UNCALIBRATED = np.array([1.0, 0.0])
-
-_DEVIATIONS = np.array([0.3, 1.0])
-_LEAST_SLOPE = 0.1
-
-
-def calibrated(chances: Floats, calibration: Floats) -> Floats:
-    return sigmoid(_design(chances) @ calibration)
-
-
-def calibrate(chances: Floats, right: Bools, start: Floats, freedom: float = 1.0) -> Floats:
-    """Fit to outcomes, under a Gaussian prior about `start` whose width `freedom` scales."""
-    design, precision = _design(chances), np.diag((freedom * _DEVIATIONS) ** -2.0)
-    # Bounding the curvature by a quarter makes every step an improvement (Böhning and Lindsay).
-    step = np.linalg.inv(design.T @ design / 4 + precision)
-    found = start.astype(float)
-    for _ in range(300):
-        found -= step @ (design.T @ (sigmoid(design @ found) - right) + precision @ (found - start))
-    return np.array([max(found[0], _LEAST_SLOPE), found[1]])
-
-
-def _design(chances: Floats) -> Floats:
-    kept = chances.clip(1e-5, 1 - 1e-5)
-    return np.column_stack([np.log(kept / (1 - kept)), np.ones(len(kept))])

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import minimize
 
 from inkapp.learning.learners import LEARNERS, fit
-from inkapp.learning.structured.model import Rival
+from inkapp.learning.structured.model import Candidate
 from inkapp.progress import Cancelled
 
 START = np.array([0.5, -1.0, 0.25])
@@ -19,23 +19,23 @@ class Choices:
     losses = np.arange(4.0)
 
     def __init__(self, count):
-        self.leads = np.random.default_rng(0).normal(0.5, 1, (count, 4, len(START)))
-        self.leads[:, 0] = 0
+        self.deltas = np.random.default_rng(0).normal(0.5, 1, (count, 4, len(START)))
+        self.deltas[:, 0] = 0
 
     def __len__(self):
-        return len(self.leads)
+        return len(self.deltas)
 
-    def rival(self, example, weights, margin):
-        best = np.argmax(margin * self.losses - self.leads[example] @ weights)
-        return Rival(self.leads[example, best], self.losses[best])
+    def loss_augmented_inference(self, example, weights, margin):
+        best = np.argmax(margin * self.losses - self.deltas[example] @ weights)
+        return Candidate(self.deltas[example, best], self.losses[best])
 
     def log_likelihood(self, example, weights):
-        scores = -self.leads[example] @ weights
+        scores = -self.deltas[example] @ weights
         log_z = np.logaddexp.reduce(scores)
-        return -log_z, np.exp(scores - log_z) @ self.leads[example]
+        return -log_z, np.exp(scores - log_z) @ self.deltas[example]
 
     def hinges(self, weights):
-        return self.losses - self.leads @ weights
+        return self.losses - self.deltas @ weights
 
 
 def penalty(weights, deviation):
@@ -66,10 +66,10 @@ def test_the_gap_bounds_what_is_left_to_gain(passes, deviation):
 
 def test_the_svm_resumes_with_one_more_example_and_leaves_the_earlier_fit_alone():
     earlier = fit("ssvm", Choices(40), START)
-    leads = earlier.dual.leads.copy()
+    deltas = earlier.dual.deltas.copy()
     warm = fit("ssvm", Choices(41), START, passes=1, resume=earlier)
     assert warm.gap < fit("ssvm", Choices(41), START, passes=1).gap / 3
-    np.testing.assert_array_equal(earlier.dual.leads, leads)
+    np.testing.assert_array_equal(earlier.dual.deltas, deltas)
 
 
 def test_the_svm_refuses_to_resume_from_more_examples():
@@ -79,10 +79,10 @@ def test_the_svm_refuses_to_resume_from_more_examples():
 
 def test_the_perceptron_separates_what_can_be_separated():
     model = Choices(20)
-    model.leads = np.abs(model.leads)
+    model.deltas = np.abs(model.deltas)
     result = fit("perceptron", model, START)
     assert result.curve[0] > result.curve[-1] == 0
-    assert (model.leads[:, 1:] @ result.weights > 0).all()
+    assert (model.deltas[:, 1:] @ result.weights > 0).all()
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

@@ -11,7 +11,7 @@ from inkapp import read_ink
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.rendering import render
-from inkapp.ink.tracing.labels import Samples
+from inkapp.ink.tracing.labels import LabelledPoints
 from inkapp.tasks import tracing
 
 CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
@@ -32,8 +32,8 @@ def test_a_shaded_picture_is_labelled_as_its_pen_ink_is_and_bad_ones_are_reporte
 
     assert (report.done, len(report.problems)) == (1, 2)
     assert "blank.png: It shows no ink" in report.problems[0]
-    traced, truth = read_ink(tmp_path / "out/chart.inkml"), Samples.of(picture.drawing)
-    found = Samples.of(traced).owners_near(truth.points)
+    traced, truth = read_ink(tmp_path / "out/chart.inkml"), LabelledPoints.of(picture.drawing)
+    found = LabelledPoints.of(traced).owners_near(truth.points)
     right = Counter(
         traced.symbols[a].class_name == symbols[b].class_name
         for a, b in zip(found, truth.owners, strict=True)
@@ -45,4 +45,4 @@ def test_a_reduced_picture_gives_strokes_in_its_own_pixels(monkeypatch):
     monkeypatch.setattr(tracing, "MOST_PIXELS", 200_000)
     picture = render(toy_drawing(0, count=6), 1200, pen_width=8)
     points = np.vstack([stroke.points for stroke in tracing.trace_picture(picture.rgb)])
-    assert KDTree(Samples.of(picture.drawing).points).query(points)[0].mean() < 1.5
+    assert KDTree(LabelledPoints.of(picture.drawing).points).query(points)[0].mean() < 1.5

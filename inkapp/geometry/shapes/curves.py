@@ -9,15 +9,15 @@ from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats, Ints
 from inkapp.geometry.curve import Curve, CurveKind
-from inkapp.geometry.shapes.families import CIRCLE, LINE, Curves
+from inkapp.geometry.shapes.families import CIRCLE, LINE, LinesAndCircles
 from inkapp.geometry.shapes.fitting import SHAPES, Circle, Fit, Line, as_points, fit_family
-from inkapp.geometry.shapes.pearl import Search
+from inkapp.geometry.shapes.pearl import SearchSettings
 from inkapp.geometry.shapes.refitting import circle_through, line_through
 from inkapp.progress import Progress, silent
 
-TRACED = Search(
+TRACED = SearchSettings(
     coherence=0.3,
-    guesses=(100, 40, 20, 16, 16, 16),
+    proposals=(100, 40, 20, 16, 16, 16),
     patience=2,
     most_points=1500,
     noise_range=1,
@@ -33,7 +33,7 @@ FLAT = 0.7
 ROUND = 0.13
 """Drawn arcs that stray from one whole circle by less than this share of its radius mean it."""
 
-_FAMILY = Curves((LINE, CIRCLE))
+_FAMILY = LinesAndCircles((LINE, CIRCLE))
 _LEAST_POINTS = 4
 _GAP = 12
 """A curve is split at a gap this many times its usual one, or wider."""

@@ -18,7 +18,7 @@ _TINY = 1e-12
 
 
 class Family(Protocol):
-    """Kinds of shape that can compete for the same points."""
+    """A family of shapes that can compete for the same points: a weighted fit and a distance."""
 
     @property
     def kinds(self) -> tuple[int, ...]: ...
@@ -42,8 +42,8 @@ class Family(Protocol):
 
 
 @dataclass(frozen=True)
-class Curves:
-    """Lines and circles, in a form that stays exact as a circle flattens.
+class LinesAndCircles:
+    """The family of lines and circles, in a form that stays exact as a circle flattens.
 
     Parameters are (x, y, nx, ny, a, b, c). With u measured from (x, y) along the unit vector n, and
     v across it, the curve is a (u² + v²) + b u + c = 0, scaled so that b² - 4 a c = 1.
@@ -89,7 +89,7 @@ class Curves:
 
 @dataclass(frozen=True)
 class Homographies:
-    """Maps from (x1, y1) to (x2, y2). Parameters are the matrix, row by row."""
+    """The family of maps from (x1, y1) to (x2, y2). Parameters are the matrix, row by row."""
 
     kinds: tuple[int, ...] = (HOMOGRAPHY,)
     dimensions: int = 2

@@ -7,21 +7,30 @@ from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats, Ints
-from inkapp.geometry.shapes.families import CIRCLE, HOMOGRAPHY, LINE, Curves, Family, Homographies
-from inkapp.geometry.shapes.models import MOST_NOISE, Estimator, Models
-from inkapp.geometry.shapes.pearl import Pearl, Search, State
+from inkapp.geometry.shapes.families import (
+    CIRCLE,
+    HOMOGRAPHY,
+    LINE,
+    Family,
+    Homographies,
+    LinesAndCircles,
+)
+from inkapp.geometry.shapes.models import MOST_NOISE, Estimator, ShapeModels
+from inkapp.geometry.shapes.pearl import Pearl, SearchSettings, State
 from inkapp.progress import Progress, silent, stage
 
-SCATTERED = Search(coherence=0, guesses=(300, 60, 30, 30, 16, 16, 16), patience=3, most_points=2000)
-MATCHES = Search(
-    coherence=1, guesses=(80, 30, 16, 12, 12, 12), patience=2, most_points=500, noise_range=3
+SCATTERED = SearchSettings(
+    coherence=0, proposals=(300, 60, 30, 30, 16, 16, 16), patience=3, most_points=2000
+)
+MATCHES = SearchSettings(
+    coherence=1, proposals=(80, 30, 16, 12, 12, 12), patience=2, most_points=500, noise_range=3
 )
 
-SHAPES: dict[str, tuple[Family, Search]] = {
-    "line": (Curves((LINE,)), SCATTERED),
+SHAPES: dict[str, tuple[Family, SearchSettings]] = {
+    "line": (LinesAndCircles((LINE,)), SCATTERED),
     "circle": (
-        Curves((CIRCLE,)),
-        replace(SCATTERED, guesses=(600, 120, 60, 40, 30, 20, 20, 20, 20)),
+        LinesAndCircles((CIRCLE,)),
+        replace(SCATTERED, proposals=(600, 120, 60, 40, 30, 20, 20, 20, 20)),
     ),
     "homography": (Homographies(), MATCHES),
 }
@@ -35,7 +44,7 @@ _BLOCK = 20_000
 
 @dataclass(frozen=True, eq=False)
 class Line:
-    """The line through `point`, the middle of its points, along the unit vector `direction`."""
+    """An infinite line through `point`, the mean of its points, along the unit `direction`."""
 
     point: Floats
     direction: Floats
@@ -43,13 +52,18 @@ class Line:
 
 @dataclass(frozen=True, eq=False)
 class Circle:
+    """A circle, in the units of the points."""
+
     centre: Floats
     radius: float
 
 
 @dataclass(frozen=True, eq=False)
 class Homography:
-    """`matrix` is (3, 3), and takes (x1, y1, 1) to a multiple of (x2, y2, 1)."""
+    """A projective map between two pictures of a plane.
+
+    `matrix` is (3, 3), and takes (x1, y1, 1) to a multiple of (x2, y2, 1).
+    """
 
     matrix: Floats
 
@@ -59,7 +73,10 @@ Shape = Line | Circle | Homography
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Points labelled k lie on `shapes[k - 1]`, and 0 marks outliers. Larger shapes come first."""
+    """The shapes that were found, and the assignment of points to them.
+
+    Points labelled k lie on `shapes[k - 1]`, and 0 marks outliers. Larger shapes come first.
+    """
 
     labels: Ints
     shapes: tuple[Shape, ...]
@@ -98,7 +115,7 @@ def as_points(points: ArrayLike, columns: int) -> Floats:
 def fit_family(
     points: Floats,
     family: Family,
-    search: Search,
+    search: SearchSettings,
     seed: int,
     progress: Progress,
     noise: tuple[float, float] = (0, np.inf),
@@ -136,7 +153,7 @@ def _assign(
         progress(start / len(points), "Labelling points")
         block = points[start : start + _BLOCK]
         near = tree.query(block, range(1, 6 if coherence else 2))[1].clip(0, tree.n - 1)
-        intensities = replace(sample, points=block).explain(state.shapes.models).intensities
+        intensities = replace(sample, points=block).evaluate(state.shapes.models).intensities
         votes = (state.labels[near] == np.arange(1, len(intensities) + 1)[:, None, None]).sum(
             axis=2
         )
@@ -155,7 +172,7 @@ def _rounding(points: Floats) -> float:
 
 @dataclass(frozen=True, eq=False)
 class _Frame:
-    """The middle and spread of each picture's points, column by column. Strays move neither."""
+    """A robust normalisation: the middle and spread of each picture's points, by column."""
 
     origin: Floats
     scales: Floats
@@ -170,7 +187,7 @@ class _Frame:
         reach = _FARTHEST * self.scales
         return np.asarray((points - self.origin).clip(-reach, reach) / self.scales)
 
-    def outward(self, models: Models, index: int) -> Shape:
+    def outward(self, models: ShapeModels, index: int) -> Shape:
         parameters, scale = models.parameters[index], self.scales[0]
         if models.kinds[index] == HOMOGRAPHY:
             first, second = (

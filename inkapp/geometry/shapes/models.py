@@ -1,6 +1,6 @@
-"""Shapes as sources of points: how many each gives, how noisily, and where along it.
+"""Shapes as generative models of points: estimating their parameters, and proposing new ones.
 
-Guessing shapes that would explain what the present ones do not.
+A model says how many points a shape gives, how noisily, and where along it.
 """
 
 from collections.abc import Sequence
@@ -35,8 +35,8 @@ _BEYOND = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Models:
-    """Several shapes, one a row.
+class ShapeModels:
+    """The parameters of several shapes and of their noise, one shape a row.
 
     Attributes:
         counts: How many points each is expected to give.
@@ -55,45 +55,45 @@ class Models:
     def __len__(self) -> int:
         return len(self.kinds)
 
-    def __getitem__(self, rows: NDArray[Any]) -> "Models":
-        return Models(*(column[rows] for column in vars(self).values()))
+    def __getitem__(self, rows: NDArray[Any]) -> "ShapeModels":
+        return ShapeModels(*(column[rows] for column in vars(self).values()))
 
-    def __add__(self, other: "Models") -> "Models":
-        return Models(
+    def __add__(self, other: "ShapeModels") -> "ShapeModels":
+        return ShapeModels(
             *map(np.concatenate, zip(vars(self).values(), vars(other).values(), strict=True))
         )
 
 
 @dataclass(frozen=True, eq=False)
-class Explanation:
-    """Models, and what they make of some points. Both arrays are (shapes, points).
+class Evaluation:
+    """Shape models evaluated at some points. Both arrays are (shapes, points).
 
     Attributes:
         intensities: The density of each shape's points at each point.
-        trust: How much a point counts in a fit, if it is the shape's: less in the noise's tails.
+        tail_weights: How much a point counts in its shape's fit: less in the noise's tails.
     """
 
-    models: Models
+    models: ShapeModels
     intensities: Floats
-    trust: Floats
+    tail_weights: Floats
 
     def __len__(self) -> int:
         return len(self.models)
 
-    def __getitem__(self, rows: NDArray[Any]) -> "Explanation":
-        return Explanation(self.models[rows], self.intensities[rows], self.trust[rows])
+    def __getitem__(self, rows: NDArray[Any]) -> "Evaluation":
+        return Evaluation(self.models[rows], self.intensities[rows], self.tail_weights[rows])
 
-    def __add__(self, other: "Explanation") -> "Explanation":
-        return Explanation(
+    def __add__(self, other: "Evaluation") -> "Evaluation":
+        return Evaluation(
             self.models + other.models,
             np.vstack([self.intensities, other.intensities]),
-            np.vstack([self.trust, other.trust]),
+            np.vstack([self.tail_weights, other.tail_weights]),
         )
 
 
 @dataclass(frozen=True, eq=False)
 class Estimator:
-    """Fits a family's shapes to these points, with noise from `floor` to `ceiling`."""
+    """An EM estimator of a family's shapes from points, with noise from `floor` to `ceiling`."""
 
     family: Family
     points: Floats
@@ -104,12 +104,14 @@ class Estimator:
     def terms(self) -> Floats:
         return self.family.terms(self.points)
 
-    def estimate(self, kinds: Ints, shares: Floats, trust: Floats | float = 1.0) -> Explanation:
+    def estimate(
+        self, kinds: Ints, shares: Floats, tail_weights: Floats | float = 1.0
+    ) -> Evaluation:
         """Fit a shape to each row of `shares`: how much of each point is that shape's.
 
         This is one step of expectation-maximisation for Student's t.
         """
-        weights = shares * trust
+        weights = shares * tail_weights
         parameters = self.family.fit(weights @ self.terms, kinds)
         squares, along = self.family.locate(self.points, parameters)
         counts = shares.sum(axis=1) + 1e-9
@@ -127,16 +129,16 @@ class Estimator:
             steps = spreads * (2 * _REACH / _BINS)
             bins = _bins(along, steps)
             profiles = _profiles(bins, shares) / steps[:, None]
-        models = Models(kinds, parameters, counts, variances, steps, profiles)
-        return self._explanation(models, squares, bins)
+        models = ShapeModels(kinds, parameters, counts, variances, steps, profiles)
+        return self._evaluation(models, squares, bins)
 
-    def explain(self, models: Models) -> Explanation:
+    def evaluate(self, models: ShapeModels) -> Evaluation:
         squares, along = self.family.locate(self.points, models.parameters)
-        return self._explanation(
+        return self._evaluation(
             models, squares, None if along is None else _bins(along, models.steps)
         )
 
-    def prices(self, models: Models) -> Floats:
+    def description_lengths(self, models: ShapeModels) -> Floats:
         """Return each shape's description length, in nats.
 
         A shape passes exactly through the few points that determine it, so it must give back what
@@ -146,33 +148,33 @@ class Estimator:
         sharpness = np.log1p(area * self._peaks(models) * models.profiles.max(axis=1))
         return np.asarray(BASE_COST + models.kinds * sharpness)
 
-    def _peaks(self, models: Models) -> Floats:
+    def _peaks(self, models: ShapeModels) -> Floats:
         """Return the density of each shape's noise at no distance."""
         tails, half = self.family.tails, self.family.dimensions / 2
         return gamma(tails / 2 + half) / gamma(tails / 2) / (tails * pi * models.variances) ** half
 
-    def _explanation(self, models: Models, squares: Floats, bins: Ints | None) -> Explanation:
+    def _evaluation(self, models: ShapeModels, squares: Floats, bins: Ints | None) -> Evaluation:
         tails, power = self.family.tails, (self.family.tails + self.family.dimensions) // 2
         heights = models.counts * self._peaks(models)
-        intensities, trust = _student(squares, tails * models.variances, heights, power)
+        intensities, tail_weights = _student(squares, tails * models.variances, heights, power)
         if bins is not None:
             intensities *= models.profiles.take(bins)
-        return Explanation(models, intensities, trust)
+        return Evaluation(models, intensities, tail_weights)
 
 
 @kernel
 def _student(squares: Floats, widths: Floats, heights: Floats, power: int) -> tuple[Floats, Floats]:
     """Return height / (1 + square / width) ** power, and 1 / (1 + square / width)."""
-    densities, trust = np.empty_like(squares), np.empty_like(squares)
+    densities, tail_weights = np.empty_like(squares), np.empty_like(squares)
     for row in range(len(squares)):
         width, height = widths[row], heights[row]
         for point in range(squares.shape[1]):
-            trust[row, point] = width / (width + squares[row, point])
-            densities[row, point] = height * trust[row, point]
+            tail_weights[row, point] = width / (width + squares[row, point])
+            densities[row, point] = height * tail_weights[row, point]
         for _ in range(power - 1):
             for point in range(squares.shape[1]):
-                densities[row, point] *= trust[row, point]
-    return densities, trust
+                densities[row, point] *= tail_weights[row, point]
+    return densities, tail_weights
 
 
 def _bins(along: Floats, steps: Floats) -> Ints:
@@ -191,13 +193,13 @@ def _profiles(bins: Ints, shares: Floats) -> Floats:
 
 
 OPTIMISM = 0.9
-"""A guess is admitted if it gains this share of its price, since its rivals have yet to adapt."""
+"""A proposal need gain only this share of its description length: its rivals have yet to adapt."""
 
 _DRAWS = 8
 """Each point of a sample is the neediest, by lot, of this many neighbours."""
 
 _INLYING = 0.35
-"""The share of its neighbourhood that a new guess starts with."""
+"""The share of its neighbourhood that a new proposal starts with."""
 
 
 def propose(
@@ -206,40 +208,42 @@ def propose(
     need: Floats,
     counts: Sequence[int],
     rng: np.random.Generator,
-) -> Explanation:
-    """Guess shapes, refine the better, and return the few that are worth trying together.
+) -> Evaluation:
+    """Sample shapes, refine the better, and return the few that are worth trying together.
 
     Args:
         explained: The intensity that each point has so far.
-        need: How often each point should start a guess, relative to the others.
-        counts: How many to guess, then how many go on to each step of refinement.
+        need: How often each point should start a proposal, relative to the others.
+        counts: How many to sample, then how many go on to each step of refinement.
     """
-    guesses = estimator.estimate(*_guess(estimator, need, counts[0], rng))
+    proposals = estimator.estimate(*_sample_proposals(estimator, need, counts[0], rng))
     for survivors in counts[1:]:
-        worth = _gains(guesses, explained) - estimator.prices(guesses.models)
-        guesses = guesses[np.argsort(-worth)[:survivors]]
-        shares = guesses.intensities / (guesses.intensities + explained)
-        guesses = estimator.estimate(guesses.models.kinds, shares, guesses.trust)
-    prices = estimator.prices(guesses.models)
+        worth = _gains(proposals, explained) - estimator.description_lengths(proposals.models)
+        proposals = proposals[np.argsort(-worth)[:survivors]]
+        shares = proposals.intensities / (proposals.intensities + explained)
+        proposals = estimator.estimate(proposals.models.kinds, shares, proposals.tail_weights)
+    description_lengths = estimator.description_lengths(proposals.models)
     chosen: list[int] = []
     while True:
-        gains = _gains(guesses, explained)
-        worth = np.where(gains > OPTIMISM * prices, gains - prices, -np.inf)
+        gains = _gains(proposals, explained)
+        worth = np.where(
+            gains > OPTIMISM * description_lengths, gains - description_lengths, -np.inf
+        )
         worth[chosen] = -np.inf
         if worth.max() == -np.inf:
-            return guesses[np.array(chosen, int)]
+            return proposals[np.array(chosen, int)]
         chosen.append(int(worth.argmax()))
-        explained = explained + guesses.intensities[chosen[-1]]
+        explained = explained + proposals.intensities[chosen[-1]]
 
 
-def _gains(guesses: Explanation, explained: Floats) -> Floats:
-    """Return by how much each guess would raise the log likelihood, as part of a mixture."""
-    ratios = guesses.intensities * (1 / explained)
-    ratios += np.maximum(1 - guesses.models.counts / len(explained), 1e-9)[:, None]
+def _gains(proposals: Evaluation, explained: Floats) -> Floats:
+    """Return by how much each proposal would raise the log likelihood, as part of a mixture."""
+    ratios = proposals.intensities * (1 / explained)
+    ratios += np.maximum(1 - proposals.models.counts / len(explained), 1e-9)[:, None]
     return np.asarray(np.log(ratios, out=ratios).sum(axis=1))
 
 
-def _guess(
+def _sample_proposals(
     estimator: Estimator, need: Floats, count: int, rng: np.random.Generator
 ) -> tuple[Ints, Floats]:
     """Return kinds and their points: those nearest a shape through a few neighbouring points.

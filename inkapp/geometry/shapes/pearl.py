@@ -1,7 +1,7 @@
 """PEARL (Isack and Boykov 2012; Delong et al. 2012): propose, expand, re-estimate, merge.
 
 Shapes and outliers are Poisson sources of points, and the energy is their negative log likelihood,
-with a price for each shape and a weight for each pair of neighbours that differ. Outliers fall on
+with a cost for each shape and a weight for each pair of neighbours that differ. Outliers fall on
 a shape too, so its label stands for both sources; `State.shares` tells them apart.
 """
 
@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
 from inkapp.arrays import Floats, Ints
-from inkapp.geometry.shapes.models import Estimator, Explanation, Models, propose
+from inkapp.geometry.shapes.models import Estimator, Evaluation, ShapeModels, propose
 from inkapp.inference.cuts.moves import expand
 from inkapp.inference.problems import Problem
 from inkapp.progress import Progress
@@ -21,7 +21,7 @@ from inkapp.progress import Progress
 NEIGHBOURS = 6
 MOST_ROUNDS = 40
 URGENCY = 0.15
-"""A point starts guesses as often as this power of its chance of being an outlier.
+"""A point starts proposals as often as this power of its chance of being an outlier.
 
 It is low, since points on shapes must start some too, or a shape that covers two is never split.
 """
@@ -33,12 +33,12 @@ _LANDMARKS = 128
 
 
 @dataclass(frozen=True)
-class Search:
-    """How to look for one family of shapes.
+class SearchSettings:
+    """The settings of PEARL for one family of shapes.
 
     Attributes:
         coherence: What it costs, in nats, for two neighbours to differ.
-        guesses: How many shapes each round guesses, then how many it refines at each step.
+        proposals: How many shapes each round proposes, then how many it refines at each step.
         patience: How many rounds in a row may fail to lower the energy.
         most_points: Of more points than this, a sample is searched.
         noise_range: How many times noisier than the usual shape another may be.
@@ -46,7 +46,7 @@ class Search:
     """
 
     coherence: float
-    guesses: tuple[int, ...]
+    proposals: tuple[int, ...]
     patience: int
     most_points: int
     noise_range: float = np.inf
@@ -55,9 +55,9 @@ class Search:
 
 @dataclass(frozen=True, eq=False)
 class State:
-    """Shapes, the outliers' intensity at each point, and labels, where 0 is no shape."""
+    """A candidate solution: shapes, the outliers' intensity, and labels, where 0 is no shape."""
 
-    shapes: Explanation
+    shapes: Evaluation
     outliers: Floats
     labels: Ints
 
@@ -78,7 +78,9 @@ class State:
 
 
 class Pearl:
-    def __init__(self, estimator: Estimator, search: Search, progress: Progress) -> None:
+    """The PEARL optimiser for one set of points."""
+
+    def __init__(self, estimator: Estimator, search: SearchSettings, progress: Progress) -> None:
         self._estimator, self._search, self._progress = estimator, search, progress
         self._ceiling = estimator.ceiling
         self._background = search.clutter * _background(estimator.points[:, -2:])
@@ -113,13 +115,13 @@ class Pearl:
             + self._search.coherence * differing
         )
 
-    def _label_costs(self, shapes: Explanation) -> Floats:
-        return shapes.models.counts + self._estimator.prices(shapes.models)
+    def _label_costs(self, shapes: Evaluation) -> Floats:
+        return shapes.models.counts + self._estimator.description_lengths(shapes.models)
 
     def _round(self, state: State, rng: np.random.Generator) -> State:
         explained = state.explained
         need = (state.outliers / explained) ** URGENCY * self._crowding
-        new = propose(self._estimator, explained, need, self._search.guesses, rng)
+        new = propose(self._estimator, explained, need, self._search.proposals, rng)
         if not len(new):
             return state
         shapes = state.shapes + new
@@ -127,7 +129,7 @@ class Pearl:
         state = self._settle(replace(state, shapes=shapes))
         return self._reestimate(self._expand(self._merge(state)))
 
-    def _limit_noise(self, models: Models) -> None:
+    def _limit_noise(self, models: ShapeModels) -> None:
         """Keep a vague shape from gathering near misses, or from covering two sharp ones."""
         if len(models):
             usual = np.exp(np.average(np.log(models.variances), weights=models.counts) / 2)
@@ -162,7 +164,7 @@ class Pearl:
         shares, shapes = state.shares, state.shapes
         kept = shares.sum(axis=1) > shapes.models.kinds + 0.5
         shapes = self._estimator.estimate(
-            shapes.models.kinds[kept], shares[kept], shapes.trust[kept]
+            shapes.models.kinds[kept], shares[kept], shapes.tail_weights[kept]
         )
         outliers = max(1.0, len(state.labels) - shapes.models.counts.sum())
         renumbered = np.append(0, kept * kept.cumsum())
@@ -204,10 +206,10 @@ class Pearl:
             state = self._reestimate(replace(state, labels=state.intensities.argmax(axis=0)))
         return state
 
-    def _unions(self, state: State) -> tuple[Ints, Explanation]:
+    def _unions(self, state: State) -> tuple[Ints, Evaluation]:
         """Pair each shape with itself and those nearest its points. Fit each kind to each pair."""
         shares = state.shares
-        nearest = np.argsort(-shares @ np.log(state.shapes.trust).T, axis=1)[:, :3]
+        nearest = np.argsort(-shares @ np.log(state.shapes.tail_weights).T, axis=1)[:, :3]
         pairs = np.column_stack([np.arange(len(shares)).repeat(nearest.shape[1]), nearest.ravel()])
         pairs = np.unique(np.sort(pairs, axis=1), axis=0)
         family = self._estimator.family.kinds
@@ -215,9 +217,11 @@ class Pearl:
         new = (groups[:, 0] != groups[:, 1]) | (kinds != state.shapes.models.kinds[groups[:, 0]])
         groups, kinds = groups[new], kinds[new]
         joint = shares[groups].max(axis=1)
-        unions = self._estimator.estimate(kinds, joint, state.shapes.trust[groups].max(axis=1))
+        unions = self._estimator.estimate(
+            kinds, joint, state.shapes.tail_weights[groups].max(axis=1)
+        )
         for _ in range(2):
-            unions = self._estimator.estimate(kinds, joint, unions.trust)
+            unions = self._estimator.estimate(kinds, joint, unions.tail_weights)
         return groups, unions
 
 

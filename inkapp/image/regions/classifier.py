@@ -1,9 +1,8 @@
-"""Scoring regions by their likeness to remembered ones: ridge regression on a Nystrom kernel.
+"""Classifying regions: kernel ridge regression for class scores, and a CRF that smooths them.
 
-The fit is one linear solve, so it needs no tuning for one picture or a thousand, and leaving a
-fold out costs only one more solve.
-
-The CRF over a scene's regions: class scores, Potts ties between neighbours, and label costs.
+The regression uses a Nystrom approximation over exemplars. Its fit is one linear solve, so it needs
+no tuning for one picture or a thousand, and leaving a fold out costs only one more solve. The CRF
+adds Potts terms between neighbours, and label costs.
 """
 
 from collections.abc import Sequence
@@ -14,10 +13,10 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.special import log_softmax, softmax
 
 from inkapp.arrays import Floats, Ints
-from inkapp.image.regions.features import Example, RegionGraph, squared_distances
+from inkapp.image.regions.features import LabelledGraph, RegionGraph, squared_distances
 from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
-from inkapp.learning.learners import fit
+from inkapp.learning import learners
 from inkapp.learning.structured.crf import CrfExamples, PottsField
 from inkapp.progress import Progress
 
@@ -33,8 +32,8 @@ _BALANCE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
-    """Labelled regions: (n, width) features, and (n,) classes, weights and folds."""
+class LabelledRegions:
+    """A training set of regions: (n, width) features, and (n,) classes, weights and folds."""
 
     features: Floats
     labels: Ints
@@ -42,10 +41,10 @@ class Rows:
     folds: Ints
 
     @classmethod
-    def joined(cls, parts: Sequence["Rows"]) -> "Rows":
+    def joined(cls, parts: Sequence["LabelledRegions"]) -> "LabelledRegions":
         return cls(*map(np.concatenate, zip(*(vars(each).values() for each in parts), strict=True)))
 
-    def sample(self, most: int) -> "Rows":
+    def sample(self, most: int) -> "LabelledRegions":
         """Keep rare classes whole and thin the common ones, whose rows then weigh more."""
         counts = np.bincount(self.labels)
         order = np.random.default_rng(0).permutation(len(self.labels))
@@ -58,17 +57,19 @@ class Rows:
             np.bincount(labels, self.weights[kept]),
         )
         weights = self.weights[kept] * before[labels] / after[labels]
-        return Rows(self.features[kept], labels, weights, self.folds[kept])
+        return LabelledRegions(self.features[kept], labels, weights, self.folds[kept])
 
 
 @dataclass(frozen=True, eq=False)
 class Exemplars:
-    """Remembered regions, which also stand in for the training data when a model learns more.
+    """A kernel ridge classifier, as its landmark regions and their coefficients.
+
+    The regions also stand in for the training data when a model learns more.
 
     Attributes:
         features: (n, width).
         labels, weights: (n,) the class of each, and how many regions it stands for.
-        votes: (n, classes) what likeness to each adds to the scores.
+        votes: (n, classes) what similarity to each adds to the scores.
     """
 
     features: Floats
@@ -76,15 +77,17 @@ class Exemplars:
     weights: Floats
     votes: Floats
 
-    def likeness(self, features: Floats) -> Floats:
-        return _likeness(features, self.features)
+    def similarity(self, features: Floats) -> Floats:
+        return _rbf_kernel(features, self.features)
 
     def scores(self, features: Floats) -> Floats:
         """Return (regions, classes) scores: near 1 for the right class, and 0 for the others."""
-        return self.likeness(features) @ self.votes
+        return self.similarity(features) @ self.votes
 
 
-def fit_exemplars(rows: Rows, classes: int, folds: int) -> tuple[Exemplars, list[Floats]]:
+def fit_exemplars(
+    rows: LabelledRegions, classes: int, folds: int
+) -> tuple[Exemplars, list[Floats]]:
     """Fit all rows. Also return, for each fold, the votes that were fitted without it."""
     rows = rows.sample(MOST_ROWS)
     kept = rows.sample(MOST_EXEMPLARS)
@@ -95,11 +98,11 @@ def fit_exemplars(rows: Rows, classes: int, folds: int) -> tuple[Exemplars, list
 
     def moments(fold: int) -> tuple[Floats, Floats]:
         own = rows.folds == fold
-        design = (_likeness(rows.features[own], kept.features) * roots[own]).astype(np.float64)
+        design = (_rbf_kernel(rows.features[own], kept.features) * roots[own]).astype(np.float64)
         return design.T @ design, design.T @ targets[own]
 
     parts = {fold: moments(fold) for fold in {*range(folds), *np.unique(rows.folds).tolist()}}
-    among = _likeness(kept.features, kept.features) + _JITTER * np.eye(len(kept.labels))
+    among = _rbf_kernel(kept.features, kept.features) + _JITTER * np.eye(len(kept.labels))
     gram = _PENALTY * among + sum(square for square, _ in parts.values())
     pull = sum(product for _, product in parts.values())
 
@@ -111,7 +114,7 @@ def fit_exemplars(rows: Rows, classes: int, folds: int) -> tuple[Exemplars, list
     return exemplars, [votes(*parts[fold]) for fold in range(folds)]
 
 
-def _likeness(first: Floats, second: Floats) -> Floats:
+def _rbf_kernel(first: Floats, second: Floats) -> Floats:
     first, second = first.astype(np.float32), second.astype(np.float32)
     return np.asarray(np.exp(-squared_distances(first, second)))
 
@@ -127,44 +130,50 @@ _PASSES = 4
 
 _SHARPNESSES = np.geomspace(2, 20, 25)
 
-Scored = tuple[Example, Floats]
+Scored = tuple[LabelledGraph, Floats]
 """An example, and (regions, classes) scores from a model that has not seen it."""
 
 
 @dataclass(frozen=True)
 class RegionCrf:
-    """The defaults serve until there are pictures enough to learn from.
+    """A Potts CRF with label costs over a region graph.
+
+    The defaults serve until there are pictures enough to learn from.
 
     Attributes:
-        ties: The weight of each of a scene's `ties`, where that of the scores is 1.
+        edge_weights: The weight of each of the `edge_features`, where that of the scores is 1.
         sharpness: Turns scores into log probabilities.
     """
 
-    ties: tuple[float, ...] = (0.0, 0.075, 0.0125, 0.075)
+    edge_weights: tuple[float, ...] = (0.0, 0.075, 0.0125, 0.075)
     sharpness: float = 6.0
 
-    def solve(self, scene: RegionGraph, scores: Floats) -> tuple[Ints, Floats]:
+    def predict(self, graph: RegionGraph, scores: Floats) -> tuple[Ints, Floats]:
         """Return each region's column of the scores, and the probability that they give it."""
-        weights, label_cost = scene.ties @ self.ties, _LABEL_COST * len(scores)
-        labels = minimise(Problem.on_graph(-scores, scene.edges, weights, label_cost)).labels
+        weights, label_cost = graph.edge_features @ self.edge_weights, _LABEL_COST * len(scores)
+        labels = minimise(Problem.on_graph(-scores, graph.edges, weights, label_cost)).labels
         return labels, softmax(self.sharpness * scores, axis=1)[np.arange(len(labels)), labels]
 
-    def refitted(self, scored: Sequence[Scored], learner: str, progress: Progress) -> "RegionCrf":
+    def fit(self, scored: Sequence[Scored], learner: str, progress: Progress) -> "RegionCrf":
         """Learn from examples, with these weights as the prior.
 
-        Scribbles keep clear of borders, and would teach that neighbours never differ. So only
-        pictures that are mostly labelled teach the ties.
+        Scribbles keep clear of borders, and would suggest that neighbours never differ. So only
+        pictures that are mostly labelled train the edge weights.
         """
         fields = CrfExamples(
-            (PottsField(scores[..., None], each.scene.edges, each.scene.ties), each.labels)
+            (PottsField(scores[..., None], each.graph.edges, each.graph.edge_features), each.labels)
             for each, scores in scored
             if np.mean(each.labels >= 0) > 0.5
         )
-        start = _START_SCALE * np.array([1, *self.ties])
-        found = fit(learner, fields, start, _DEVIATION, passes=_PASSES, progress=progress).weights
-        # Expansion with label costs takes no tie that repels.
-        ties = tuple((found[1:] / found[0]).clip(0).tolist()) if found[0] > 0 else self.ties
-        return RegionCrf(ties, _likeliest_sharpness(scored) if scored else self.sharpness)
+        start = _START_SCALE * np.array([1, *self.edge_weights])
+        found = learners.fit(
+            learner, fields, start, _DEVIATION, passes=_PASSES, progress=progress
+        ).weights
+        # Expansion with label costs takes no negative edge weight.
+        edge_weights = (
+            tuple((found[1:] / found[0]).clip(0).tolist()) if found[0] > 0 else self.edge_weights
+        )
+        return RegionCrf(edge_weights, _likeliest_sharpness(scored) if scored else self.sharpness)
 
 
 def _likeliest_sharpness(scored: Sequence[Scored]) -> float:

@@ -1,9 +1,7 @@
-"""What each region of a picture looks like, and what lies around it, as one row of numbers.
+"""A picture as a graph of regions, with features of colour, texture and context.
 
-Rows are scaled so that the plain distance between two says how unlike the regions are, with about
-1 between unrelated ones. Stored models address the columns by position.
-
-Pictures as a picture model sees them: described regions, and what their labels say of each.
+A region's features are scaled so that the Euclidean distance between two says how unlike the
+regions are, with about 1 between unrelated ones. Stored models address the columns by position.
 """
 
 import logging
@@ -21,7 +19,7 @@ from inkapp.image import extra
 from inkapp.image.array_cache import Arrays, feature_cache
 from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.resizing import Pixels, averaged, enlarged, lab, shape_within
-from inkapp.image.superpixels import Regions
+from inkapp.image.superpixels import Superpixels
 from inkapp.progress import Progress, silent
 
 _SCALES = (0.7, 1.4, 2.8)
@@ -32,9 +30,9 @@ _PATCHES, _BESIDE_PATCHES = 0.7, 0.1
 """The weights of the groups of columns."""
 
 
-def classic_features(lab: Pixels, regions: Regions) -> Floats:
+def classic_features(lab: Pixels, regions: Superpixels) -> Floats:
     """Describe colour, texture and place, then the look of similar neighbours and of the whole."""
-    own = _own_look(lab, regions)
+    own = _own_features(lab, regions)
     places = regions.means(np.indices(lab.shape[:2]).transpose(1, 2, 0) + 0.5) / lab.shape[:2]
     apart, unlike = squared_distances(places, places), squared_distances(own, own)
 
@@ -52,7 +50,7 @@ def classic_features(lab: Pixels, regions: Regions) -> Floats:
     return np.column_stack([part * weight for part, weight in parts])
 
 
-def neural_features(patches: Pixels, lab: Pixels, regions: Regions) -> Floats:
+def neural_features(patches: Pixels, lab: Pixels, regions: Superpixels) -> Floats:
     """Average a network's (rows, columns, width) patch features over each region.
 
     Patches straddle borders, so the region's own colour and texture follow.
@@ -69,7 +67,7 @@ def neural_features(patches: Pixels, lab: Pixels, regions: Regions) -> Floats:
     )
     sums = overlaps @ patches.reshape(-1, width)
     directions = sums / np.linalg.norm(sums, axis=1, keepdims=True)
-    return np.column_stack([directions * _PATCHES, _own_look(lab, regions) * _BESIDE_PATCHES])
+    return np.column_stack([directions * _PATCHES, _own_features(lab, regions) * _BESIDE_PATCHES])
 
 
 def squared_distances(first: Floats, second: Floats) -> Floats:
@@ -80,7 +78,7 @@ def squared_distances(first: Floats, second: Floats) -> Floats:
     return np.asarray(squared)
 
 
-def _own_look(lab: Pixels, regions: Regions) -> Floats:
+def _own_features(lab: Pixels, regions: Superpixels) -> Floats:
     return np.column_stack([_colour(regions.means(lab)), regions.means(_texture(lab))])
 
 
@@ -122,32 +120,32 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class RegionGraph:
-    """The regions of a picture.
+    """A picture's region adjacency graph, with features of its regions and edges.
 
     Attributes:
         index: (h, w) each pixel's region, at the working size.
         features: (regions, width), in half precision.
         edges: (m, 2) regions that touch.
-        ties: (m, k) reasons, none negative, for the two to have one class.
+        edge_features: (m, k) reasons, none negative, for the two to have one class.
     """
 
     index: Ints
     features: Floats
     edges: Ints
-    ties: Floats
+    edge_features: Floats
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
-    """A scene with the commonest class of each region, or -1, and how far that counts, up to 1."""
+class LabelledGraph:
+    """A region graph with each region's commonest class, or -1, and its weight, up to 1."""
 
-    scene: RegionGraph
+    graph: RegionGraph
     labels: Ints
     weights: Floats
 
 
-class Describer:
-    """Turns pictures into scenes, with the features of one engine.
+class FeatureExtractor:
+    """An extractor of region graphs from pictures, with the features of one engine.
 
     Args:
         engine: "classic", "neural", or "auto" for neural where that is installed. If it then fails
@@ -155,7 +153,7 @@ class Describer:
     """
 
     def __init__(self, engine: str, progress: Progress = silent) -> None:
-        self.engine, self._maker = "classic", _VERSION
+        self.engine, self._version = "classic", _VERSION
         self._patches: Callable[[Pixels], Pixels] | None = None
         if engine == "neural":
             self._load_network(progress)
@@ -165,20 +163,20 @@ class Describer:
             except InkappError as error:
                 _log.warning("%s Carrying on with the classic engine.", error)
 
-    def scene(self, rgb: Pixels) -> RegionGraph:
+    def graph(self, rgb: Pixels) -> RegionGraph:
         if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
             raise ValueError(f"rgb must be (height, width, 3) uint8, not {rgb.shape} {rgb.dtype}")
-        return RegionGraph(*feature_cache().fetch(self._maker, rgb, lambda: self._describe(rgb)))
+        return RegionGraph(*feature_cache().fetch(self._version, rgb, lambda: self._describe(rgb)))
 
-    def example(self, labelled: LabelledPicture) -> Example:
-        key = self._maker, labelled.key
+    def example(self, labelled: LabelledPicture) -> LabelledGraph:
+        key = self._version, labelled.key
         with _keeping:
             example = _kept.get(key)
         if example is None:
             rgb, ids = labelled.rgb(), labelled.ids()
             if ids.shape != rgb.shape[:2]:
                 raise ValueError(f"ids must be {rgb.shape[:2]} like the picture, not {ids.shape}")
-            example = _example(self.scene(rgb), ids)
+            example = _example(self.graph(rgb), ids)
         if labelled.key is not None:
             with _keeping:
                 _kept[key] = example
@@ -193,24 +191,29 @@ class Describer:
 
         dino = Dino(progress)
         self.engine, self._patches = "neural", dino.patches
-        self._maker = f"{_VERSION} {dino.version}"
+        self._version = f"{_VERSION} {dino.version}"
 
     def _describe(self, rgb: Pixels) -> Arrays:
         colours = lab(averaged(rgb, shape_within(rgb.shape, _WORKING_PIXELS)))
-        regions = Regions.of(colours, _REGIONS)
+        regions = Superpixels.of(colours, _REGIONS)
         if self._patches:
             features = neural_features(self._patches(rgb), colours, regions)
         else:
             features = classic_features(colours, regions)
         index, edges = regions.index.astype(np.uint16), regions.edges.astype(np.int64)
-        return [index, features.astype(np.float16), edges, _ties(regions, colours, features)]
+        return [
+            index,
+            features.astype(np.float16),
+            edges,
+            _edge_features(regions, colours, features),
+        ]
 
 
-_kept: dict[Hashable, Example] = {}
+_kept: dict[Hashable, LabelledGraph] = {}
 _keeping = Lock()
 
 
-def _ties(regions: Regions, colours: Pixels, features: Floats) -> Floats:
+def _edge_features(regions: Superpixels, colours: Pixels, features: Floats) -> Floats:
     """Give each border's length: plain, then less for a step in colour, an edge or a new look."""
     (a, b), means = regions.edges.T, regions.means(colours)
     steps = [np.linalg.norm(each[a] - each[b], axis=1) for each in (means, features)]
@@ -220,13 +223,15 @@ def _ties(regions: Regions, colours: Pixels, features: Floats) -> Floats:
     return np.asarray(lengths[:, None] * np.exp(-((gaps / usual) ** 2) / 2), np.float32)
 
 
-def _example(scene: RegionGraph, ids: Ints) -> Example:
+def _example(graph: RegionGraph, ids: Ints) -> LabelledGraph:
     """Count at full size, so that the thinnest scribble is seen."""
-    index, count = enlarged(scene.index, ids.shape), len(scene.features)
+    index, count = enlarged(graph.index, ids.shape), len(graph.features)
     votes = np.zeros((count, VOID + 1))
     for class_id in np.flatnonzero(np.bincount(ids[ids >= 0], minlength=VOID)[:VOID]):
         votes[:, class_id] = np.bincount(index[ids == class_id], minlength=count)
     most = votes.max(axis=1)
     labels = np.where(most > 0, votes.argmax(axis=1), -1)
     usual = np.median(most[most > 0]) if most.any() else 1
-    return Example(scene, labels, np.minimum(most / usual, 1) * most / votes.sum(axis=1).clip(1))
+    return LabelledGraph(
+        graph, labels, np.minimum(most / usual, 1) * most / votes.sum(axis=1).clip(1)
+    )

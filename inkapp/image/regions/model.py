@@ -13,12 +13,12 @@ from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.regions.classifier import (
     DEFAULT_LEARNER,
     Exemplars,
+    LabelledRegions,
     RegionCrf,
-    Rows,
     Scored,
     fit_exemplars,
 )
-from inkapp.image.regions.features import Describer, Example, RegionGraph
+from inkapp.image.regions.features import FeatureExtractor, LabelledGraph, RegionGraph
 from inkapp.image.resizing import Pixels
 from inkapp.image.segment.segmenter import ENGINES
 from inkapp.learning.archive import pack, unpacked
@@ -33,7 +33,7 @@ _CRF_EXAMPLES = 16
 
 @dataclass(frozen=True, eq=False)
 class Labelling:
-    """A class for each pixel.
+    """A semantic segmentation: a class for each pixel.
 
     Attributes:
         ids: (h, w) positions in the model's `classes`.
@@ -46,7 +46,9 @@ class Labelling:
 
 @dataclass(frozen=True, eq=False)
 class RegionModel:
-    """Any thread may use it. A class that had no labelled pixels is never given.
+    """A trained semantic segmentation model: a region classifier, and a CRF over its scores.
+
+    Any thread may use it. A class that had no labelled pixels is never given.
 
     Attributes:
         engine: "classic" or "neural".
@@ -87,47 +89,48 @@ class RegionModel:
         )
         if len(names) > VOID:
             raise InkappError(f"A picture model has at most {VOID} classes. Merge some.")
-        describer = Describer(start.engine if start else engine, stage(progress, 0, 0.05))
-        read = _read(examples, len(classes), describer, stage(progress, 0.05, 0.85))
+        extractor = FeatureExtractor(start.engine if start else engine, stage(progress, 0, 0.05))
+        read = _read(examples, len(classes), extractor, stage(progress, 0.05, 0.85))
 
         progress(0.85, "Learning the classes")
         parts = [_rows(each, index % _FOLDS) for index, each in enumerate(read)]
         if start:
-            start.check_features(read[0].scene)
-            parts.append(_remembered(start, names))
-        rows = Rows.joined(parts)
+            start.check_features(read[0].graph)
+            parts.append(_exemplar_rows(start, names))
+        rows = LabelledRegions.joined(parts)
         exemplars, votes = fit_exemplars(rows, len(names), min(_FOLDS, len(read)))
-        unseen = list(_scored_unseen(read, rows, exemplars, votes))
+        unseen = list(_out_of_fold_scores(read, rows, exemplars, votes))
         prior = start.crf if start else RegionCrf()
-        crf = prior.refitted(unseen, learner or DEFAULT_LEARNER, stage(progress, 0.9, 1))
-        return RegionModel(names, describer.engine, exemplars, crf)
+        crf = prior.fit(unseen, learner or DEFAULT_LEARNER, stage(progress, 0.9, 1))
+        return RegionModel(names, extractor.engine, exemplars, crf)
 
     def predict(self, rgb: Pixels, progress: Progress = silent) -> Labelling:
-        describer = Describer(self.engine, stage(progress, 0, 0.4))
+        extractor = FeatureExtractor(self.engine, stage(progress, 0, 0.4))
         progress(0.4, "Looking at the picture")
-        scene = describer.scene(rgb)
-        self.check_features(scene)
+        graph = extractor.graph(rgb)
+        self.check_features(graph)
         progress(0.9, "Labelling the picture")
         known = np.unique(self.exemplars.labels)
-        scores = self.exemplars.scores(scene.features)[:, known]
-        labels, confidence = self.crf.solve(scene, scores)
-        ids = _smoothly_enlarged(known[labels].astype(np.uint8)[scene.index], rgb.shape)
-        return Labelling(ids, confidence.astype(np.float32)[scene.index])
+        scores = self.exemplars.scores(graph.features)[:, known]
+        labels, confidence = self.crf.predict(graph, scores)
+        ids = _smoothly_enlarged(known[labels].astype(np.uint8)[graph.index], rgb.shape)
+        return Labelling(ids, confidence.astype(np.float32)[graph.index])
 
     def prepare(self, progress: Progress = silent) -> None:
         """Load the engine now, so that a batch fails once rather than for each picture."""
-        Describer(self.engine, progress)
+        FeatureExtractor(self.engine, progress)
 
-    def check_features(self, scene: RegionGraph) -> None:
-        if scene.features.shape[1] != self.exemplars.features.shape[1]:
+    def check_features(self, graph: RegionGraph) -> None:
+        if graph.features.shape[1] != self.exemplars.features.shape[1]:
             raise InkappError(
                 "The model was trained on other features. "
                 "Set INKAPP_DINO as it was then, or train the model again."
             )
 
     def to_bytes(self) -> bytes:
-        header = {"classes": self.classes, "engine": self.engine, **vars(self.crf)}
-        return pack(KIND, header, vars(self.exemplars))
+        header = {"classes": self.classes, "engine": self.engine}
+        crf = {"ties": self.crf.edge_weights, "sharpness": self.crf.sharpness}
+        return pack(KIND, header | crf, vars(self.exemplars))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "RegionModel":
@@ -140,7 +143,7 @@ class RegionModel:
             return model
 
     def _is_sound(self) -> bool:
-        own, weights = self.exemplars, np.array([self.crf.sharpness, *self.crf.ties])
+        own, weights = self.exemplars, np.array([self.crf.sharpness, *self.crf.edge_weights])
         count, _ = own.features.shape
         return bool(
             self.engine in ("classic", "neural")
@@ -150,20 +153,23 @@ class RegionModel:
             and own.labels.shape == own.weights.shape == (count,)
             and own.votes.shape == (count, len(self.classes))
             and 0 <= own.labels.min() <= own.labels.max() < len(self.classes)
-            and len(self.crf.ties) == len(RegionCrf.ties)
+            and len(self.crf.edge_weights) == len(RegionCrf.edge_weights)
             and all(np.isfinite(each).all() for each in (weights, *vars(own).values()))
             and min(weights.min(), own.weights.min()) >= 0
         )
 
 
 def _read(
-    examples: Sequence[LabelledPicture], classes: int, describer: Describer, progress: Progress
-) -> list[Example]:
+    examples: Sequence[LabelledPicture],
+    classes: int,
+    extractor: FeatureExtractor,
+    progress: Progress,
+) -> list[LabelledGraph]:
     """Describe the examples, and leave out those with nothing labelled."""
     read = []
     for index, labelled in enumerate(examples):
         progress(index / len(examples), "Looking at the pictures")
-        example = describer.example(labelled)
+        example = extractor.example(labelled)
         if (highest := example.labels.max()) >= classes:
             raise ValueError(f"example {index} has the id {highest}, which classes does not name")
         if highest >= 0:
@@ -173,20 +179,23 @@ def _read(
     return read
 
 
-def _rows(example: Example, fold: int) -> Rows:
+def _rows(example: LabelledGraph, fold: int) -> LabelledRegions:
     known = example.labels >= 0
-    features, folds = example.scene.features[known], np.full(known.sum(), fold)
-    return Rows(features, example.labels[known], example.weights[known], folds)
+    features, folds = example.graph.features[known], np.full(known.sum(), fold)
+    return LabelledRegions(features, example.labels[known], example.weights[known], folds)
 
 
-def _remembered(model: RegionModel, classes: Sequence[str]) -> Rows:
+def _exemplar_rows(model: RegionModel, classes: Sequence[str]) -> LabelledRegions:
     """Return the model's exemplars as rows that are in no fold."""
     own, ids = model.exemplars, np.array([classes.index(name) for name in model.classes])
-    return Rows(own.features, ids[own.labels], own.weights, np.full(len(own.labels), -1))
+    return LabelledRegions(own.features, ids[own.labels], own.weights, np.full(len(own.labels), -1))
 
 
-def _scored_unseen(
-    examples: Sequence[Example], rows: Rows, exemplars: Exemplars, votes: Sequence[Floats]
+def _out_of_fold_scores(
+    examples: Sequence[LabelledGraph],
+    rows: LabelledRegions,
+    exemplars: Exemplars,
+    votes: Sequence[Floats],
 ) -> Iterator[Scored]:
     """Score examples as if new, since the CRF would trust scores of training pictures too far.
 
@@ -199,7 +208,7 @@ def _scored_unseen(
         findable = np.isin(example.labels, rows.labels[rows.folds != fold])
         if findable.any():
             labels = np.where(findable, np.searchsorted(known, example.labels), -1)
-            scores = exemplars.likeness(example.scene.features) @ votes[fold][:, known]
+            scores = exemplars.similarity(example.graph.features) @ votes[fold][:, known]
             yield replace(example, labels=labels), scores
 
 

@@ -1,6 +1,6 @@
-"""How a scribble that contradicts the evidence changes the evidence around it.
+"""Separating ink from paper: an Ising model over the pixels that the evidence leaves in doubt.
 
-Separating ink from paper: an Ising model over the pixels that the evidence leaves in doubt.
+A scribble fixes its own pixels. Where it contradicts the evidence, it also shifts that around it.
 """
 
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ import numpy as np
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image.resizing import Pixels
 from inkapp.image.scans.evidence import STEPS, InkEvidence, Tile, Window, read_evidence, tiles
-from inkapp.inference.sampling.ising import Chain, Ising, MetropolisHastings, SwendsenWang
-from inkapp.learning.forest import sigmoid
+from inkapp.inference.sampling.ising import Ising, MarkovChain, MetropolisHastings, SwendsenWang
+from inkapp.learning.probabilities import sigmoid
 from inkapp.progress import Progress, silent, stage
 
 PAPER, INK = 0, 1
@@ -86,8 +86,8 @@ def _push(paths: Bools, seeds: Bools, reach: int) -> Floats:
     return np.asarray(force[parts] * (2 - 2 * distance / reach).clip(0, 1))
 
 
-SAMPLERS: tuple[type[Chain], ...] = MetropolisHastings, SwendsenWang
-DEFAULT_SAMPLER: type[Chain] = SwendsenWang
+SAMPLERS: tuple[type[MarkovChain], ...] = MetropolisHastings, SwendsenWang
+DEFAULT_SAMPLER: type[MarkovChain] = SwendsenWang
 SWEEPS = 50
 
 TRUST = 0.8
@@ -108,7 +108,7 @@ _RACE_SIDE = 384
 
 
 class Scan:
-    """A picture of a page, with the work that does not depend on scribbles done once.
+    """A binariser for one picture of a page, which does once what does not depend on scribbles.
 
     `scribbles` are (h, w) integers: -1 unmarked, 0 paper, 1 ink. They are hard constraints.
     """

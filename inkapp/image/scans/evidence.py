@@ -1,10 +1,7 @@
-"""Overlapping parts of a picture, which bound the memory that work on it needs.
+"""Each pixel's log odds of being ink, before any smoothing or scribbles.
 
-What a scan looks like once its lighting, its ink's strength and its resolution are taken out.
-
-A small U-shaped convolutional network that turns a scan's cues into the log odds of ink.
-
-What a picture says of each pixel being ink, before any smoothing or scribbles.
+The scan's lighting, ink strength and resolution are normalised away, and a small U-Net turns the
+resulting cues into log odds. Work is done in overlapping tiles, which bounds its memory.
 """
 
 from dataclasses import dataclass
@@ -26,7 +23,7 @@ Window = tuple[slice, ...]
 
 @dataclass(frozen=True)
 class Tile:
-    """A part of a picture.
+    """A rectangle of a picture, with a margin that overlaps its neighbours.
 
     Attributes:
         own: The pixels that no other tile answers for.
@@ -67,7 +64,7 @@ FAINTEST = 0.12
 LIGHT_LEAD = 2.0
 """Ink is taken to be light only if light marks outweigh dark ones this many times."""
 
-_GLANCE_PIXELS = 250_000
+_PREVIEW_PIXELS = 250_000
 _PLAIN = 40
 """A mark with more contrast counts no more, so that a glint cannot outvote a page of pencil."""
 
@@ -82,7 +79,7 @@ def has_light_ink(rgb: Pixels) -> bool:
 
     Overall brightness would mislead, since paper in shadow or on a desk is often dark.
     """
-    grey = cv2.cvtColor(averaged(rgb, shape_within(rgb.shape, _GLANCE_PIXELS)), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(averaged(rgb, shape_within(rgb.shape, _PREVIEW_PIXELS)), cv2.COLOR_RGB2GRAY)
     side = max(max(grey.shape) // 20, 15) | 1
     around, reach = cv2.medianBlur(grey, side), np.ones((2 * side + 1,) * 2, np.uint8)
     # A mark must stand out from all backgrounds nearby, or the corner of a page would be one.
@@ -232,7 +229,7 @@ _MARGIN = 3 * STRIDE
 
 @dataclass(frozen=True, eq=False)
 class InkEvidence:
-    """Two bytes for each pixel of the picture.
+    """The unary evidence for ink in a scan, in two bytes a pixel.
 
     Attributes:
         odds: (h, w) int8 log odds of ink, in `STEPS`.
@@ -263,11 +260,11 @@ def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
     zoom = max(1.0, stroke_width(dark, paper + strength / 2) / WIDEST)
     if zoom > 1:
         rgb = averaged(rgb, (max(1, round(height / zoom)), max(1, round(width / zoom))))
-    odds = (cv2.resize(_weigh(rgb, progress), (width, height)) - np.uint8(128)).view(np.int8)
+    odds = (cv2.resize(_network_odds(rgb, progress), (width, height)) - np.uint8(128)).view(np.int8)
     return InkEvidence(odds, dark, paper, strength, zoom)
 
 
-def _weigh(rgb: Pixels, progress: Progress) -> Pixels:
+def _network_odds(rgb: Pixels, progress: Progress) -> Pixels:
     """Return the log odds in `STEPS` plus 128, as OpenCV interpolates only unsigned bytes."""
     # Without a frame, a shadow's edge leaves a speck where it meets the border.
     inner = np.s_[STRIDE:-STRIDE, STRIDE:-STRIDE]

@@ -1,6 +1,6 @@
-"""A picture's colours as a few hundred typical ones, and Gaussian mixtures over them.
+"""Colour quantisation: a palette with Gaussian mixtures over it, and a picture's main colours.
 
-Splitting a picture into its few main colours, with label costs choosing how many.
+Label costs choose both the number of components and the number of main colours.
 """
 
 from dataclasses import dataclass
@@ -28,7 +28,10 @@ _NOISE = 1.5
 
 @dataclass(frozen=True, eq=False)
 class Palette:
-    """`colours` is (p, 3), and `index` gives each pixel's. Near indices are near colours."""
+    """A picture's colours, quantised to a few hundred.
+
+    `colours` is (p, 3), and `index` gives each pixel's. Near indices are near colours.
+    """
 
     colours: Floats
     spreads: Floats
@@ -119,7 +122,10 @@ _SAMPLED, _CUT = 200_000, 4_000_000
 
 @dataclass(frozen=True, eq=False)
 class MainColours:
-    """Each pixel's index into the (k, 3) `colours`, which come commonest first."""
+    """A segmentation by colour.
+
+    `labels` is each pixel's index into the (k, 3) `colours`, which come commonest first.
+    """
 
     labels: Pixels
     colours: Pixels
@@ -129,7 +135,7 @@ def main_colours(rgb: Pixels, progress: Progress) -> MainColours:
     stride = max(1, round(np.sqrt(rgb[..., 0].size / _SAMPLED)))
     centres = _choose(_perceived(rgb[::stride, ::stride]))
     small = averaged(rgb, shape_within(rgb.shape, _CUT))
-    costs = (40 * _unlikeness(_perceived(small), centres)).astype(np.uint8)
+    costs = (40 * _dissimilarity(_perceived(small), centres)).astype(np.uint8)
     weights = [(40 * SMOOTHNESS * each).astype(np.uint8) for each in contrast_weights(small)[:2]]
     labels = minimise(Problem.on_grid(costs, weights), progress=progress).labels
     counts = np.bincount(labels.ravel())
@@ -144,7 +150,7 @@ def _perceived(rgb: Pixels) -> Floats:
     return np.asarray(lab(rgb) * np.array([LIGHTNESS, 1, 1], np.float32))
 
 
-def _unlikeness(colours: Floats, centres: Floats) -> Floats:
+def _dissimilarity(colours: Floats, centres: Floats) -> Floats:
     """For each colour and centre. It grows slowly, so that blends of two colours earn no label."""
     squared = np.stack([((colours - centre) ** 2).sum(axis=-1) for centre in centres], axis=-1)
     return np.asarray(np.log1p(squared / NOTICEABLE**2))
@@ -154,7 +160,7 @@ def _choose(pixels: Floats) -> Floats:
     """Offer every palette colour as a label. A pen covers little, so counts are damped."""
     palette = Palette.of(pixels)
     colours, counts = palette.colours.astype(np.float32), np.bincount(palette.index.ravel())
-    costs = _unlikeness(colours, colours)
+    costs = _dissimilarity(colours, colours)
     weights = counts / ((costs < np.log(2)) @ counts) ** 0.75
     costs *= weights / weights.sum()
     price = COST

@@ -11,8 +11,8 @@ import numpy as np
 from inkapp.arrays import Bools, Floats
 from inkapp.image.resizing import Pixels, averaged, lab, shape_within
 from inkapp.image.segment.colours import Palette
-from inkapp.image.segment.engine import Box
-from inkapp.image.superpixels import Regions
+from inkapp.image.segment.engine import PixelBox
+from inkapp.image.superpixels import Superpixels
 from inkapp.inference.graphs import diffuse, path_costs
 
 WORKING_PIXELS = 80_000
@@ -23,12 +23,12 @@ _TINY = 1e-4
 
 
 class PictureCues:
-    """All that is measured of a picture once, at the working size."""
+    """A picture's superpixels, palette and similarities, measured once at the working size."""
 
     def __init__(self, rgb: Pixels) -> None:
         self.shape = shape = shape_within(rgb.shape, WORKING_PIXELS)
         self.lab = lab(averaged(rgb, shape))
-        self.regions = regions = Regions.of(self.lab, REGIONS)
+        self.regions = regions = Superpixels.of(self.lab, REGIONS)
         self.palette = Palette.of(self.lab)
         bins = regions.index * len(self.palette.colours) + self.palette.index
         counts = np.bincount(bins.ravel(), minlength=len(regions) * len(self.palette.colours))
@@ -39,15 +39,17 @@ class PictureCues:
         self.border = np.zeros(len(regions), bool)
         self.border[regions.index[[0, -1]]] = self.border[regions.index[:, [0, -1]]] = True
         colours, self.texture = regions.means(self.lab), regions.means(texture(self.lab))
-        self.likeness = _likeness(colours, self.texture, self.places)
+        self.similarity = _similarity_kernels(colours, self.texture, self.places)
 
         a, b = regions.edges.T
         steps = np.linalg.norm((colours[a] - colours[b]) * (0.6, 1.2, 1.2), axis=1)
         usual = np.median(steps) + 1 if len(steps) else 1
         self.steps = regions.along_arcs((steps / usual) ** 1.5 + 0.05)
         self.ridges = regions.along_arcs(regions.contrasts * steps / usual)
-        self.ties = regions.along_arcs(regions.lengths * (np.exp(-steps / usual * 1.5) + 0.003))
-        self.ties /= self.ties.mean() if len(steps) else 1
+        self.affinities = regions.along_arcs(
+            regions.lengths * (np.exp(-steps / usual * 1.5) + 0.003)
+        )
+        self.affinities /= self.affinities.mean() if len(steps) else 1
         self.from_border = self.distances(self.border)
 
     def distances(self, seeds: Bools) -> Floats:
@@ -66,8 +68,8 @@ class PictureCues:
 
 
 @dataclass(frozen=True, eq=False)
-class Question:
-    """Which regions go with the `own` marks rather than the `rival` ones?
+class OneVsRest:
+    """A binary task: which regions go with the `own` marks rather than the `rival` ones.
 
     Attributes:
         own, rival: (h, w) at the working size. Either may be empty.
@@ -77,39 +79,39 @@ class Question:
 
     own: Bools
     rival: Bools
-    box: Box | None
+    box: PixelBox | None
     is_object: bool
 
 
-class Cues:
-    """The features of a question: first from the marks, then from each estimate of the answer."""
+class LabelCues:
+    """The features of a one-vs-rest task: from the marks, then from each round's estimate."""
 
-    def __init__(self, scene: PictureCues, question: Question) -> None:
-        self._scene, regions = scene, scene.regions
-        own, rival = (regions.means(marks)[:, 0] for marks in (question.own, question.rival))
+    def __init__(self, picture: PictureCues, task: OneVsRest) -> None:
+        self._picture, regions = picture, picture.regions
+        own, rival = (regions.means(marks)[:, 0] for marks in (task.own, task.rival))
         self.own = (own > 0) & (own >= rival)
-        self.kind = "marks" if self.own.any() or not question.box else "box"
-        inside = np.ones(scene.shape, bool)
-        if question.box:
+        self.kind = "marks" if self.own.any() or not task.box else "box"
+        inside = np.ones(picture.shape, bool)
+        if task.box:
             inside[:] = False
-            inside[question.box.slices] = True
+            inside[task.box.slices] = True
         self.rival = ((rival > 0) | (regions.means(inside)[:, 0] < 0.5)) & ~self.own
-        corners = np.reshape(question.box or (0, 0, *scene.shape[::-1]), (2, 2)) / np.hypot(
-            *scene.shape
+        corners = np.reshape(task.box or (0, 0, *picture.shape[::-1]), (2, 2)) / np.hypot(
+            *picture.shape
         )
         self._middle, self._half = corners.mean(axis=0), (corners[1] - corners[0]) / 2
-        self._has_box = question.box is not None
-        depth = 1 - np.abs(scene.places - self._middle) / self._half
+        self._has_box = task.box is not None
+        depth = 1 - np.abs(picture.places - self._middle) / self._half
         seeds = self.own if self.own.any() else depth.min(axis=1) >= depth.min(axis=1).max() - 0.3
         self._outside: Floats = np.empty((len(seeds), 0))
         if self.kind == "box":
-            self._outside = _unlike(scene, self.rival if self.rival.any() else scene.border)
-        self._fixed = self._of_marks(question, seeds, depth)
+            self._outside = _novelty(picture, self.rival if self.rival.any() else picture.border)
+        self._fixed = self._of_marks(task, seeds, depth)
         self._seeds = seeds
         start = (
             self.own if self.own.any() else depth.min(axis=1).clip(0) * ~self.rival + _TINY * seeds
         )
-        others = self.rival if self.rival.any() else scene.border
+        others = self.rival if self.rival.any() else picture.border
         self._start = self._appearance(1.0 * start, 1.0 * others)
 
     def first(self) -> Floats:
@@ -117,33 +119,33 @@ class Cues:
 
     def after(self, chances: Floats) -> Floats:
         """Estimate the appearance again from the regions' chances of having the label."""
-        scene, graph = self._scene, self._scene.regions.graph
-        a, b = scene.regions.edges.T
+        picture, graph = self._picture, self._picture.regions.graph
+        a, b = picture.regions.edges.T
         inner, outer = (chances > 0.85) | self._seeds, (chances < 0.1) | self.rival
         start = np.where(self._seeds, 0, _FAR)
-        doubt = scene.regions.along_arcs(1 - np.minimum(chances[a], chances[b]))
-        belief = scene.regions.along_arcs(np.maximum(chances[a], chances[b]))
-        escape = np.where(self.rival | scene.border, 0, _FAR)
+        doubt = picture.regions.along_arcs(1 - np.minimum(chances[a], chances[b]))
+        belief = picture.regions.along_arcs(np.maximum(chances[a], chances[b]))
+        escape = np.where(self.rival | picture.border, 0, _FAR)
         holds = np.ones(len(chances))
         return np.column_stack(
             [
                 self.first(),
                 chances,
                 self._appearance(chances**2, (1 - chances) ** 2),
-                scene.distances(inner) - scene.distances(outer),
+                picture.distances(inner) - picture.distances(outer),
                 path_costs(graph, doubt, start, True),
                 path_costs(graph, doubt**2, start, False),
                 path_costs(graph, belief, escape, True),
                 self._shortfall(chances),
-                *(diffuse(graph, scene.ties, chances, hold * holds) for hold in (0.1, 1.0)),
+                *(diffuse(graph, picture.affinities, chances, hold * holds) for hold in (0.1, 1.0)),
                 diffuse(graph, np.ones(graph.arcs), chances, holds),
             ]
         )
 
     def _shortfall(self, chances: Floats) -> Floats:
         """Say how little of the box the estimate fills: in all, and out towards each region."""
-        likely, sizes = chances > 0.5, self._scene.regions.sizes
-        offsets = self._scene.places - self._middle
+        likely, sizes = chances > 0.5, self._picture.regions.sizes
+        offsets = self._picture.places - self._middle
         sides = np.hstack([offsets, -offsets]) / np.tile(self._half, 2)
         beyond = (sides - sides[likely].max(axis=0, initial=0)).max(axis=1)
         filled = np.average(chances, weights=sizes * ~self.rival + _TINY)
@@ -151,36 +153,38 @@ class Cues:
         return self._has_box * np.column_stack([beyond, gap, np.full(len(gap), filled - 0.45)])
 
     def _appearance(self, own: Floats, rival: Floats) -> Floats:
-        scene = self._scene
-        odds = scene.histograms @ scene.colour_odds(own, rival) / scene.regions.sizes
+        picture = self._picture
+        odds = picture.histograms @ picture.colour_odds(own, rival) / picture.regions.sizes
         weights = np.column_stack([own, rival]).astype(np.float32)
         weights /= weights.sum(axis=0) + _TINY
-        near = np.log(scene.likeness @ weights + 1e-6)
-        smooth = diffuse(scene.regions.graph, scene.ties, odds, np.full(len(odds), 0.5))
+        near = np.log(picture.similarity @ weights + 1e-6)
+        smooth = diffuse(picture.regions.graph, picture.affinities, odds, np.full(len(odds), 0.5))
         return np.column_stack([odds, smooth, *(near[..., 0] - near[..., 1]), *near[1].T])
 
-    def _of_marks(self, question: Question, seeds: Bools, depth: Floats) -> Floats:
-        scene, count = self._scene, len(seeds)
-        here, there = scene.distances(seeds), scene.distances(self.rival)
-        gaps = [_gaps(scene.places, scene.places[marked]) for marked in (seeds, self.rival)]
+    def _of_marks(self, task: OneVsRest, seeds: Bools, depth: Floats) -> Floats:
+        picture, count = self._picture, len(seeds)
+        here, there = picture.distances(seeds), picture.distances(self.rival)
+        gaps = [_gaps(picture.places, picture.places[marked]) for marked in (seeds, self.rival)]
         sources = np.where(seeds, 1.0, np.where(self.rival, -1.0, 0.0))
-        walk = diffuse(scene.regions.graph, scene.ties, sources, 30 * np.abs(sources) + 0.003)
-        facts = question.box is not None, question.is_object, self.own.any(), self.rival.any()
+        walk = diffuse(
+            picture.regions.graph, picture.affinities, sources, 30 * np.abs(sources) + 0.003
+        )
+        facts = task.box is not None, task.is_object, self.own.any(), self.rival.any()
         return np.column_stack(
             [
                 np.tile(np.array(facts, float), (count, 1)),
                 here,
                 there,
                 here - there,
-                scene.from_border,
-                here - np.minimum(there, scene.from_border),
+                picture.from_border,
+                here - np.minimum(there, picture.from_border),
                 *gaps,
                 gaps[0] / (gaps[0] + gaps[1] + _TINY),
                 walk,
                 np.sort(depth, axis=1),
                 np.hypot(*(1 - depth).T),
-                _beyond(scene.places, seeds, self.rival),
-                scene.texture[:, 0] - scene.texture[seeds, 0].mean(),
+                _beyond(picture.places, seeds, self.rival),
+                picture.texture[:, 0] - picture.texture[seeds, 0].mean(),
             ]
         )
 
@@ -195,7 +199,7 @@ def texture(lab: Pixels) -> Pixels:
     return np.dstack([*detail, (dx * dx - dy * dy) / (energy + 9), 2 * dx * dy / (energy + 9)])
 
 
-def _likeness(colours: Floats, texture: Floats, places: Floats) -> Floats:
+def _similarity_kernels(colours: Floats, texture: Floats, places: Floats) -> Floats:
     """Return (4, n, n) kernels: of colour, with texture, and with nearness at two ranges."""
 
     def squared(values: Floats) -> Floats:
@@ -213,14 +217,14 @@ def _likeness(colours: Floats, texture: Floats, places: Floats) -> Floats:
     return kernels
 
 
-def _unlike(scene: PictureCues, background: Bools) -> Floats:
+def _novelty(picture: PictureCues, background: Bools) -> Floats:
     """Say how unlike the background each region is, and each path that leads to it from there."""
-    graph, (a, b) = scene.regions.graph, scene.regions.edges.T
-    closest = -np.log(scene.likeness[:2][..., background].max(axis=2) + 1e-6).T
+    graph, (a, b) = picture.regions.graph, picture.regions.edges.T
+    closest = -np.log(picture.similarity[:2][..., background].max(axis=2) + 1e-6).T
     novelty = closest[:, 1] / (closest[~background, 1].sum() / max(1, (~background).sum()) + _TINY)
-    arcs, start = scene.regions.along_arcs(novelty[a] + novelty[b]), np.where(background, 0, _FAR)
+    arcs, start = picture.regions.along_arcs(novelty[a] + novelty[b]), np.where(background, 0, _FAR)
     paths = path_costs(graph, arcs, start, True), path_costs(graph, arcs**3, start, False)
-    smooth = diffuse(graph, scene.ties, novelty, np.full(len(novelty), 0.3))
+    smooth = diffuse(graph, picture.affinities, novelty, np.full(len(novelty), 0.3))
     return np.column_stack([closest, novelty, smooth, *paths])
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.image.resizing import Pixels
-from inkapp.image.segment.engine import Box, Evidence
+from inkapp.image.segment.engine import Evidence, PixelBox
 from inkapp.inference.graphs import grid_steps, step_slices
 from inkapp.inference.problems import Problem
 
@@ -18,7 +18,7 @@ _UNIT = 256
 
 
 def pixel_energy(
-    rgb: Pixels, evidence: Evidence, marks: Ints, box: Box | None, smoothness: float
+    rgb: Pixels, evidence: Evidence, marks: Ints, box: PixelBox | None, smoothness: float
 ) -> Problem:
     """Join the evidence, the hard constraints and the contrast. `rgb` and `marks` have its size."""
     shape = marks.shape[0], marks.shape[1]

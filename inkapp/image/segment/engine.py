@@ -1,6 +1,6 @@
-"""What the segmenter asks of an engine, and what the engine answers.
+"""The interface of a segmentation engine: a prompt in, unary costs out.
 
-Checking what the caller said of a picture, and numbering its classes as labels.
+`read_prompt` validates the caller's scribbles, box and clicks, and numbers their classes as labels.
 """
 
 from collections.abc import Sequence
@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from inkapp.arrays import Floats, Ints
 
 
-class Box(NamedTuple):
-    """Whole pixels, half-open."""
+class PixelBox(NamedTuple):
+    """An axis-aligned rectangle of whole pixels, half-open."""
 
     left: int
     top: int
@@ -30,11 +30,11 @@ class Box(NamedTuple):
     def shape(self) -> tuple[int, int]:
         return self.bottom - self.top, self.right - self.left
 
-    def drawn(self, window: "Box", shape: tuple[int, int]) -> "Box":
+    def drawn(self, window: "PixelBox", shape: tuple[int, int]) -> "PixelBox":
         """Return the pixels that this box touches in a resized view of part of the picture."""
         low, high = (np.reshape(self, (2, 2)) - window[:2]) * np.divide(shape, window.shape)[::-1]
         sides = np.clip([np.floor(low), np.ceil(high)], 0, shape[::-1])
-        return Box(*sides.astype(int).ravel().tolist())
+        return PixelBox(*sides.astype(int).ravel().tolist())
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Marks:
     def __len__(self) -> int:
         return len(self.label)
 
-    def drawn(self, window: Box, shape: tuple[int, int]) -> Ints:
+    def drawn(self, window: PixelBox, shape: tuple[int, int]) -> Ints:
         """Draw the marks on a resized view of part of the picture, with -1 where there is none."""
         height, width = window.shape
         # Each axis has one more place at its end, which takes the marks outside the window.
@@ -63,7 +63,7 @@ class Marks:
 
 @dataclass(frozen=True, eq=False)
 class Prompt:
-    """What the user said of a picture, in its own pixels.
+    """The user's scribbles, clicks and box on a picture, in its own pixels.
 
     Attributes:
         labels: How many there are, at least 2. Marks number them from 0.
@@ -77,7 +77,7 @@ class Prompt:
     background: bool
     scribbles: Marks
     clicks: Marks
-    box: Box | None
+    box: PixelBox | None
 
     @property
     def is_object(self) -> bool:
@@ -106,13 +106,16 @@ class Evidence:
     """
 
     costs: Floats
-    window: Box
+    window: PixelBox
     weight: float
     one_object: bool = False
 
 
 class Engine(Protocol):
-    """Made for one picture. The answer depends on the prompt alone, not on earlier ones."""
+    """A source of unary costs for prompts on one picture.
+
+    The answer depends on the prompt alone, not on earlier ones.
+    """
 
     def evidence(self, prompt: Prompt) -> Evidence: ...
 
@@ -151,14 +154,14 @@ def read_prompt(
     return prompt, np.flatnonzero(present).astype(np.uint8)
 
 
-def _widened(box: Box, *marks: Marks) -> Box:
+def _widened(box: PixelBox, *marks: Marks) -> PixelBox:
     """A mark of an object outside the box says that the box was too small."""
     points = np.vstack([np.column_stack([each.x, each.y])[each.label > 0] for each in marks])
     low, high = (
         np.vstack([points, box[:2]]).min(axis=0),
         np.vstack([points + 1, box[2:]]).max(axis=0),
     )
-    return Box(*low.tolist(), *high.tolist())
+    return PixelBox(*low.tolist(), *high.tolist())
 
 
 def _scribbles(shape: tuple[int, ...], scribbles: ArrayLike | None) -> Marks:
@@ -184,7 +187,7 @@ def _clicks(shape: tuple[int, ...], clicks: Clicks | None) -> Marks:
     return Marks(*table.clip(max=2**31).astype(np.int64).T)
 
 
-def _box(shape: tuple[int, ...], box: Sequence[float] | None) -> Box | None:
+def _box(shape: tuple[int, ...], box: Sequence[float] | None) -> PixelBox | None:
     if box is None:
         return None
     if np.shape(box) != (4,) or not np.isfinite(box).all():
@@ -192,4 +195,4 @@ def _box(shape: tuple[int, ...], box: Sequence[float] | None) -> Box | None:
     corners = np.sort(np.reshape(box, (2, 2)), axis=0).round().clip(0, (shape[1], shape[0]))
     if (corners[0] == corners[1]).any():
         raise ValueError(f"box must cover part of the picture of {shape[1]} x {shape[0]} pixels")
-    return Box(*corners.astype(int).ravel().tolist())
+    return PixelBox(*corners.astype(int).ravel().tolist())

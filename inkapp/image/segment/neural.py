@@ -1,8 +1,7 @@
-"""Judging SAM's masks. They are on its own grid, which is stretched over the window it sees.
+"""The neural engine: prompting SAM 2.1, and taking its logits as costs.
 
-Putting a user's prompt to SAM the way that it was trained: one point at a time.
-
-The neural engine: SAM 2.1's logits as costs. torch is imported only when an engine is made.
+SAM is prompted the way that it was trained, one point at a time. Its masks are on its own grid,
+which is stretched over the window that it sees. torch is imported only when an engine is made.
 """
 
 import os
@@ -18,7 +17,7 @@ from scipy import ndimage
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image import extra
 from inkapp.image.resizing import Pixels, shape_within
-from inkapp.image.segment.engine import Box, Evidence, Marks, Prompt
+from inkapp.image.segment.engine import Evidence, Marks, PixelBox, Prompt
 from inkapp.progress import Progress, silent
 
 Point = tuple[int, int, bool]
@@ -36,13 +35,13 @@ _RIM_INSET = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
-    """A mask, the IoU that SAM expects of it, and the prompts that led to it."""
+class Prediction:
+    """One of SAM's masks, with its predicted IoU and the prompts that led to it."""
 
     logits: Floats
     score: float
     points: tuple[Point, ...]
-    box: Box | None
+    box: PixelBox | None
 
     @property
     def mask(self) -> Bools:
@@ -57,13 +56,13 @@ class Answer:
     def is_sure(self) -> bool:
         return bool(self.score >= _SURE_SCORE and self.stability >= _SURE_STABILITY)
 
-    def is_backdrop(self, cells: Box) -> bool:
+    def is_backdrop(self, cells: PixelBox) -> bool:
         """Whether a box nearly fills the window, and the mask holds its rim more than its body."""
         held = self.mask[cells.slices]
         filling = held.size > _FILLING_BOX * prod(GRID)
         return filling and _rim(held) > max(_BACKDROP_RIM, float(held.mean()))
 
-    def fit(self, cells: Box) -> float:
+    def box_score(self, cells: PixelBox) -> float:
         """Rate the mask as the object in a box: sure, wide, within it, and clear of the edge."""
         span = bounds(self.mask[cells.slices], cells)
         if span is None or self.is_backdrop(cells):
@@ -75,38 +74,38 @@ class Answer:
 
 
 @dataclass(frozen=True, eq=False)
-class Wanted:
-    """The cells that are marked as in the object, and as outside it."""
+class MarkedCells:
+    """The cells of SAM's grid that are marked as in the object, and as outside it."""
 
     inside: Bools
     outside: Bools
 
-    def error(self, answer: Answer) -> float:
-        """The shares of the two kinds of mark that the answer contradicts, added up."""
-        return share(~answer.mask, self.inside) + share(answer.mask, self.outside)
+    def error(self, prediction: Prediction) -> float:
+        """The shares of the two kinds of mark that the prediction contradicts, added up."""
+        return share(~prediction.mask, self.inside) + share(prediction.mask, self.outside)
 
 
-def whole_object(readings: Sequence[Answer]) -> Answer:
-    """Choose a large, crisp reading of a point that does not run along the window's edge.
+def whole_object(candidates: Sequence[Prediction]) -> Prediction:
+    """Choose a large, crisp mask for a point that does not run along the window's edge.
 
     SAM's own score favours parts, such as a shirt over the person, as they are easier to outline.
     It decides only whether the whole backdrop can have been meant.
     """
-    best = max(readings, key=lambda each: each.score)
+    best = max(candidates, key=lambda each: each.score)
     return max(
-        (each for each in readings if each is best or _rim(each.mask) < _BACKDROP_RIM),
+        (each for each in candidates if each is best or _rim(each.mask) < _BACKDROP_RIM),
         key=lambda each: each.mask.mean() * each.stability**0.5 * (1 - 0.9 * _rim(each.mask)) ** 2,
     )
 
 
-def bounds(mask: Bools, window: Box) -> Box | None:
+def bounds(mask: Bools, window: PixelBox) -> PixelBox | None:
     """Return the pixels that a mask over `window` spans, or None if it is empty."""
     if not mask.any():
         return None
     cells = np.argwhere(mask)
     top, left = (cells.min(axis=0) * window.shape // mask.shape).tolist()
     bottom, right = (-(-(cells.max(axis=0) + 1) * window.shape // mask.shape)).tolist()
-    return Box(window.left + left, window.top + top, window.left + right, window.top + bottom)
+    return PixelBox(window.left + left, window.top + top, window.left + right, window.top + bottom)
 
 
 def share(mask: Bools, cells: Bools) -> float:
@@ -119,111 +118,125 @@ def _rim(mask: Bools) -> float:
     return float(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]).mean())
 
 
-Decode = Callable[[Sequence[Point], Box | None, Floats | None, bool], tuple[Floats, Floats]]
+Decode = Callable[[Sequence[Point], PixelBox | None, Floats | None, bool], tuple[Floats, Floats]]
 
 _NOTHING = -32.0
 """The logit of a class that has no marks."""
 
-_KEPT_ANSWERS = 128
+_KEPT_PREDICTIONS = 128
 _MOST_CORRECTIONS = 8
 _MOST_OBJECTS = 4
 _TOLERANCE = 0.01
 """The share of a class's scribbles that may be wrong: strokes stray, and the grid is coarse."""
 
 
-class Dialogue:
-    """Asks about one window of a picture. Answers are kept, so a further click costs one more."""
+class Prompter:
+    """An iterative prompter of SAM on one window of a picture.
 
-    def __init__(self, decode: Decode, window: Box) -> None:
+    Predictions are cached, so a further click costs one run of the decoder.
+    """
+
+    def __init__(self, decode: Decode, window: PixelBox) -> None:
         self.window = window
 
-        @lru_cache(_KEPT_ANSWERS)
-        def ask(
-            points: tuple[Point, ...], box: Box | None, previous: Answer | None, several: bool
-        ) -> list[Answer]:
+        @lru_cache(_KEPT_PREDICTIONS)
+        def predict(
+            points: tuple[Point, ...],
+            box: PixelBox | None,
+            previous: Prediction | None,
+            several: bool,
+        ) -> list[Prediction]:
             masks, scores = decode(points, box, previous.logits if previous else None, several)
-            return [Answer(*each, points, box) for each in zip(masks, scores, strict=True)]
+            return [Prediction(*each, points, box) for each in zip(masks, scores, strict=True)]
 
-        self._ask = ask
+        self._predict = predict
 
     def logits(self, prompt: Prompt, label: int) -> Floats:
         """Return one class's logits on the grid. Marks of every other class are outside it."""
         drawn = prompt.marks.drawn(self.window, GRID)
-        wanted = Wanted(drawn == label, (drawn >= 0) & (drawn != label))
+        marked = MarkedCells(drawn == label, (drawn >= 0) & (drawn != label))
         scribbled = prompt.scribbles.drawn(self.window, GRID) >= 0
         clicks = self._points(prompt.clicks, label)
         first = next((click for click in clicks if click[2]), None)
         if prompt.box and prompt.background and prompt.labels == 2:
-            answer = self._from_box(prompt.box, wanted)
+            prediction = self._from_box(prompt.box, marked)
         elif first:
-            answer = self._from_point(first, wanted)
-        elif wanted.inside.any():
-            answer = self._from_point(self._middle(wanted.inside, True), wanted)
+            prediction = self._from_point(first, marked)
+        elif marked.inside.any():
+            prediction = self._from_point(self._middle(marked.inside, True), marked)
         else:
             return np.full(GRID, _NOTHING, np.float32)
         for click in clicks:
-            if click not in answer.points:
-                answer = self._again(answer, click)
+            if click not in prediction.points:
+                prediction = self._again(prediction, click)
         if not scribbled.any():
-            return answer.logits
-        return self._cover(answer, Wanted(wanted.inside & scribbled, wanted.outside & scribbled))
+            return prediction.logits
+        return self._cover(
+            prediction, MarkedCells(marked.inside & scribbled, marked.outside & scribbled)
+        )
 
-    def _from_point(self, point: Point, wanted: Wanted) -> Answer:
-        """Of the readings that best fit all marks, take the whole object rather than a part."""
-        readings = self._ask((point,), None, None, True)
-        least = min(map(wanted.error, readings))
-        return whole_object([each for each in readings if wanted.error(each) <= least + _TOLERANCE])
+    def _from_point(self, point: Point, marked: MarkedCells) -> Prediction:
+        """Of the candidates that best fit all marks, take the whole object rather than a part."""
+        candidates = self._predict((point,), None, None, True)
+        least = min(map(marked.error, candidates))
+        return whole_object(
+            [each for each in candidates if marked.error(each) <= least + _TOLERANCE]
+        )
 
-    def _from_box(self, box: Box, wanted: Wanted) -> Answer:
+    def _from_box(self, box: PixelBox, marked: MarkedCells) -> Prediction:
         """SAM knows only tight boxes. Given a loose one, it answers with scraps or the backdrop.
 
-        So an unsure answer competes with the objects at a few likely points of the box.
+        So an unsure prediction competes with the objects at a few likely points of the box.
         """
         cells = box.drawn(self.window, GRID)
-        box = Box(*(edge - origin for edge, origin in zip(box, self.window[:2] * 2, strict=True)))
-        answer = self._ask((), box, None, False)[0]
-        if answer.is_sure and not answer.is_backdrop(cells):
-            return self._again(answer)
+        box = PixelBox(
+            *(edge - origin for edge, origin in zip(box, self.window[:2] * 2, strict=True))
+        )
+        prediction = self._predict((), box, None, False)[0]
+        if prediction.is_sure and not prediction.is_backdrop(cells):
+            return self._again(prediction)
         inside = np.zeros(GRID, bool)
         inside[cells.slices] = True
-        largest = max(self._ask((), box, None, True), key=lambda each: each.mask.sum())
-        places = (inside, inside & ~largest.mask, inside & answer.mask)
+        largest = max(self._predict((), box, None, True), key=lambda each: each.mask.sum())
+        places = (inside, inside & ~largest.mask, inside & prediction.mask)
         seeds = [self._deepest(each) for each in places if each.any()]
-        rivals = [self._boxed(self._from_point(seed, wanted)) for seed in seeds]
-        return max([self._again(answer), *rivals], key=lambda each: each.fit(cells))
+        rivals = [self._boxed(self._from_point(seed, marked)) for seed in seeds]
+        return max([self._again(prediction), *rivals], key=lambda each: each.box_score(cells))
 
-    def _boxed(self, answer: Answer) -> Answer:
-        """Ask again with the mask's own bounds, which makes its score comparable with a box's."""
+    def _boxed(self, prediction: Prediction) -> Prediction:
+        """Prompt again with the mask's own bounds, so that its score compares with a box's."""
         height, width = self.window.shape
-        tight = bounds(answer.mask, Box(0, 0, width, height))
-        return self._ask(answer.points, tight, answer, False)[0]
+        tight = bounds(prediction.mask, PixelBox(0, 0, width, height))
+        return self._predict(prediction.points, tight, prediction, False)[0]
 
-    def _cover(self, answer: Answer, wanted: Wanted) -> Floats:
-        """Fit the answer to the scribbles, and add further objects for strokes that it leaves."""
-        logits = self._corrected(answer, wanted).logits
+    def _cover(self, prediction: Prediction, marked: MarkedCells) -> Floats:
+        """Fit the prediction to the scribbles, and add more objects for strokes that it leaves."""
+        logits = self._corrected(prediction, marked).logits
         for _ in range(_MOST_OBJECTS - 1):
-            if share(logits <= 0, wanted.inside) <= 5 * _TOLERANCE:
+            if share(logits <= 0, marked.inside) <= 5 * _TOLERANCE:
                 break
-            rest = Wanted(wanted.inside & (logits <= 0), wanted.outside)
+            rest = MarkedCells(marked.inside & (logits <= 0), marked.outside)
             other = self._corrected(self._from_point(self._middle(rest.inside, True), rest), rest)
             if share(other.mask, rest.outside) >= share(other.mask, rest.inside):
                 break
             logits = np.maximum(logits, other.logits)
         return logits
 
-    def _corrected(self, answer: Answer, wanted: Wanted) -> Answer:
+    def _corrected(self, prediction: Prediction, marked: MarkedCells) -> Prediction:
         """Add a point where the mask most contradicts the scribbles, until it no longer does."""
-        answers = [answer]
-        while len(answers) <= _MOST_CORRECTIONS and wanted.error(answer) > _TOLERANCE:
-            inside = share(~answer.mask, wanted.inside) >= share(answer.mask, wanted.outside)
-            wrong = wanted.inside & ~answer.mask if inside else wanted.outside & answer.mask
-            answer = self._again(answer, self._middle(wrong, inside))
-            answers.append(answer)
-        return min(answers, key=wanted.error)
+        predictions = [prediction]
+        while len(predictions) <= _MOST_CORRECTIONS and marked.error(prediction) > _TOLERANCE:
+            inside = share(~prediction.mask, marked.inside) >= share(
+                prediction.mask, marked.outside
+            )
+            wrong = marked.inside & ~prediction.mask if inside else marked.outside & prediction.mask
+            prediction = self._again(prediction, self._middle(wrong, inside))
+            predictions.append(prediction)
+        return min(predictions, key=marked.error)
 
-    def _again(self, answer: Answer, *more: Point) -> Answer:
+    def _again(self, prediction: Prediction, *more: Point) -> Prediction:
         """Pass the logits back. Even with no more points, that settles a mask's doubtful parts."""
-        return self._ask((*answer.points, *more), answer.box, answer, False)[0]
+        return self._predict((*prediction.points, *more), prediction.box, prediction, False)[0]
 
     def _points(self, clicks: Marks, label: int) -> list[Point]:
         height, width = self.window.shape
@@ -266,7 +279,9 @@ _KEPT_VIEWS = 3
 
 
 class NeuralEngine:
-    """Loads the model and encodes the picture, which takes seconds unless both are cached.
+    """The segmentation engine that is backed by SAM 2.1.
+
+    Making one loads the model and encodes the picture, which takes seconds unless both are cached.
 
     Args:
         rgb: (height, width, 3) uint8.
@@ -279,10 +294,10 @@ class NeuralEngine:
         from inkapp.image.segment.sam import Sam
 
         source = model or os.environ.get("INKAPP_SAM") or DEFAULT_MODEL
-        picture = Box(0, 0, rgb.shape[1], rgb.shape[0])
-        self._whole = Dialogue(Sam(rgb, source, progress).decode, picture)
+        picture = PixelBox(0, 0, rgb.shape[1], rgb.shape[0])
+        self._whole = Prompter(Sam(rgb, source, progress).decode, picture)
         self._zoomed = lru_cache(_KEPT_VIEWS)(
-            lambda window: Dialogue(Sam(rgb[window.slices], source, silent).decode, window)
+            lambda window: Prompter(Sam(rgb[window.slices], source, silent).decode, window)
         )
 
     def evidence(self, prompt: Prompt) -> Evidence:
@@ -299,7 +314,7 @@ class NeuralEngine:
         return Evidence(costs, window, _WEIGHT)
 
 
-def zoom_window(extent: Box, picture: Box) -> Box:
+def zoom_window(extent: PixelBox, picture: PixelBox) -> PixelBox:
     """Return a view with room around a small `extent`, or else the whole picture.
 
     Each view costs an encoding, so sizes and places are rounded for later clicks to share one.
@@ -314,25 +329,25 @@ def zoom_window(extent: Box, picture: Box) -> Box:
 
     left = start(extent.left, extent.right, picture.right)
     top = start(extent.top, extent.bottom, picture.bottom)
-    return Box(left, top, min(left + side, picture.right), min(top + side, picture.bottom))
+    return PixelBox(left, top, min(left + side, picture.right), min(top + side, picture.bottom))
 
 
-def _logits(dialogue: Dialogue, prompt: Prompt) -> Floats:
+def _logits(prompter: Prompter, prompt: Prompt) -> Floats:
     """Return (labels, h, w) logits. The background is whatever no class claims, so it has 0."""
-    found = [dialogue.logits(prompt, label) for label in range(prompt.background, prompt.labels)]
+    found = [prompter.logits(prompt, label) for label in range(prompt.background, prompt.labels)]
     return np.stack([np.zeros_like(found[0]), *found] if prompt.background else found)
 
 
-def _extent(prompt: Prompt, logits: Floats, picture: Box) -> Box:
+def _extent(prompt: Prompt, logits: Floats, picture: PixelBox) -> PixelBox:
     """Bound all that is not background, by the user's word or else by SAM's."""
     marks = prompt.marks
     x, y = marks.x[marks.label > 0], marks.y[marks.label > 0]
     if box := prompt.box or bounds(logits.max(axis=0) > 0, picture):
         x, y = np.append(x, (box.left, box.right - 1)), np.append(y, (box.top, box.bottom - 1))
-    return Box(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
+    return PixelBox(int(x.min()), int(y.min()), int(x.max()) + 1, int(y.max()) + 1)
 
 
-def _runs_out(logits: Floats, window: Box, picture: Box) -> bool:
+def _runs_out(logits: Floats, window: PixelBox, picture: PixelBox) -> bool:
     """Whether a mask reaches an edge of the window beyond which the picture goes on."""
     found = bounds(logits.max(axis=0) > 0, window)
     return found is not None and any(

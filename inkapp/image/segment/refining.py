@@ -1,6 +1,7 @@
-"""Bringing a labelling to full size, by cutting its boundary again at each larger size.
+"""Coarse-to-fine refinement: bringing a labelling from the working size to full size.
 
-Keeping whiskers, wires and pen lines that are too thin to show at the working size.
+Its boundary is cut again in a narrow band at each larger size. Whiskers, wires and pen lines that
+are too thin to show at the working size are restored afterwards.
 """
 
 from collections.abc import Sequence
@@ -43,7 +44,7 @@ def pyramid(rgb: Pixels, shape: tuple[int, int]) -> list[Pixels]:
 
 
 class _Band(NamedTuple):
-    """The coarse pixels, or cells, beside a boundary. Their fine pixels are numbered as nodes."""
+    """A narrow band: the coarse pixels, or cells, beside a boundary. Fine pixels are nodes."""
 
     cells: Ints
     first: Ints  # each cell's first node, then the number of nodes
@@ -219,7 +220,9 @@ _BINS = 8
 
 
 class ThinStructures:
-    """Finds in each coarse pixel the colour that stands out most, if any does.
+    """A detector of lines that are too thin to survive the reduction to the working size.
+
+    It finds in each coarse pixel the colour that stands out most, if any does.
 
     A chain of such pixels joins a label that it touches, if their colour is typical of that label
     and of nothing else.

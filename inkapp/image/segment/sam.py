@@ -21,7 +21,7 @@ _CORNER_LABELS = (2, 3)
 
 
 class Sam:
-    """Encodes the picture once, which is the slow part, and then answers prompts."""
+    """SAM 2.1 with one picture's embedding, which is slow to compute and serves every prompt."""
 
     def __init__(self, rgb: NDArray[np.uint8], source: str, progress: Progress) -> None:
         self._model = load_pretrained(Sam2Model, source, stage(progress, 0, 0.7))
@@ -45,7 +45,7 @@ class Sam:
             points: Each x, y and whether that pixel is in the object.
             box: Half-open x0, y0, x1, y1 around the object.
             previous: The logits that these prompts correct.
-            several: Whether to give three readings of an ambiguous prompt instead of one.
+            several: Whether to give three masks for an ambiguous prompt instead of one.
         """
         # A box goes first, as two labelled points: that is how SAM 2 was trained.
         places = [(x + 0.5, y + 0.5) for x, y, _ in points]

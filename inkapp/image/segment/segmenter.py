@@ -17,7 +17,7 @@ from inkapp.image.segment import neural
 from inkapp.image.segment.classic import ClassicEngine
 from inkapp.image.segment.colours import MainColours, main_colours
 from inkapp.image.segment.energy import pixel_energy
-from inkapp.image.segment.engine import Box, Clicks, Engine, Prompt, read_prompt
+from inkapp.image.segment.engine import Clicks, Engine, PixelBox, Prompt, read_prompt
 from inkapp.image.segment.refining import ThinStructures, pyramid, refine
 from inkapp.inference.minimise import minimise
 from inkapp.inference.proofs.persistency import Watch
@@ -31,27 +31,32 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class ExactSegmentation:
-    """`optimal` says that the cut at the working size is proved to minimise its energy."""
+    """A segmentation, and whether it is certified.
+
+    `optimal` says that the cut at the working size is proved to minimise its energy.
+    """
 
     labels: Pixels
     optimal: bool
 
 
 @dataclass(frozen=True, eq=False)
-class _Levels:
-    """Part of a picture at rising sizes, and what the smallest of them misses."""
+class _Pyramid:
+    """An image pyramid of part of a picture, and the thin structures that its top misses."""
 
     pictures: list[Pixels]
     thin: ThinStructures
 
     @classmethod
-    def of(cls, rgb: Pixels, shape: tuple[int, int]) -> "_Levels":
+    def of(cls, rgb: Pixels, shape: tuple[int, int]) -> "_Pyramid":
         pictures = pyramid(rgb, shape)
         return cls(pictures, ThinStructures(pictures[0], rgb))
 
 
 class Segmenter:
-    """Does a picture's work once, then answers any number of prompts, on one thread at a time.
+    """An interactive segmenter for one picture.
+
+    It does the picture's work once, then answers any prompts, on one thread at a time.
 
     Args:
         rgb: (height, width, 3) uint8.
@@ -67,7 +72,7 @@ class Segmenter:
             raise ValueError(f"engine must be one of {', '.join(ENGINES)}, not {engine!r}")
         self._engine = _load_engine(rgb, engine, progress)
         self._pyramid = lru_cache(2)(
-            lambda window, shape: _Levels.of(np.ascontiguousarray(rgb[window.slices]), shape)
+            lambda window, shape: _Pyramid.of(np.ascontiguousarray(rgb[window.slices]), shape)
         )
 
     def use(self, engine: Engine) -> None:
@@ -135,7 +140,7 @@ class Segmenter:
         def show(proved: Ints) -> None:
             assert watch is not None
             view = np.zeros(shape_within(size, _WATCHED_PIXELS), np.int16)
-            part = view[window.drawn(Box(0, 0, *size[::-1]), view.shape).slices]
+            part = view[window.drawn(PixelBox(0, 0, *size[::-1]), view.shape).slices]
             part[:] = enlarged(np.append(classes, -1)[proved].reshape(shape), part.shape)
             watch(view)
 
@@ -160,7 +165,7 @@ def _main_parts(mask: Pixels, marked: Bools) -> Pixels:
     return np.asarray(kept[np.asarray(parts, np.int32)] & mask)
 
 
-def _as_stated(labels: Pixels, window: Box, prompt: Prompt, size: tuple[int, ...]) -> Pixels:
+def _as_stated(labels: Pixels, window: PixelBox, prompt: Prompt, size: tuple[int, ...]) -> Pixels:
     """Place a window's labels in the picture, and make the box and the marks hold to the pixel."""
     if window.shape != size:
         labels, inner = np.zeros(size, np.uint8), labels

@@ -1,14 +1,13 @@
-"""Boykov and Kolmogorov's maximum flow: two trees that grow, meet, carry flow and are repaired.
-
-The invariant: every node of the source's tree that has a residual arc out of that tree is in the
-queue. So once the queue is empty, that tree is the smallest source side of a minimum cut. Growing
-the sink's tree only makes paths quicker to find.
-
-Minimum cuts with whole-number capacities.
+"""Minimum cuts with whole-number capacities, by Boykov and Kolmogorov's maximum flow.
 
 A node's `terminal` capacity is what it costs to leave it off the source's side, less what it costs
 to put it there. An arc is paid for if it leads out of the source's side. Of all minimum cuts, the
 one with the smallest source side is returned.
+
+Two search trees grow, meet, carry flow and are repaired. The invariant: every node of the source's
+tree that has a residual arc out of that tree is in the queue. So once the queue is empty, that tree
+is the smallest source side of a minimum cut. Growing the sink's tree only makes paths quicker to
+find.
 """
 
 from typing import Any, NamedTuple
@@ -33,8 +32,8 @@ FIRST_ACTIVE, LAST_ACTIVE, FIRST_ORPHAN, LAST_ORPHAN, TIME = range(5)
 _UNREACHED = 2**30
 
 
-class Trees(NamedTuple):
-    """The residual network, and the state of the search."""
+class SearchTrees(NamedTuple):
+    """The residual network, and the source's and sink's search trees in it."""
 
     residual: Ints  # for each arc
     terminal: Ints  # from the source if positive, to the sink if negative
@@ -51,7 +50,9 @@ def new_cursor(time: int = 0) -> Ints:
 
 
 @tight_kernel
-def plant(graph: Graph, trees: Trees, cursor: Ints, start: int, stop: int, both: bool) -> None:
+def plant(
+    graph: Graph, trees: SearchTrees, cursor: Ints, start: int, stop: int, both: bool
+) -> None:
     """Start a search among these nodes, growing the sink's tree too if `both`."""
     for node in range(start, stop):
         if trees.terminal[node] > 0:
@@ -66,7 +67,7 @@ def plant(graph: Graph, trees: Trees, cursor: Ints, start: int, stop: int, both:
 
 
 @tight_kernel
-def reopen(graph: Graph, trees: Trees, cursor: Ints, nodes: Ints) -> None:
+def reopen(graph: Graph, trees: SearchTrees, cursor: Ints, nodes: Ints) -> None:
     """Search again from nodes whose arcs have gained capacity."""
     for node in nodes:
         if trees.side[node] != FREE:
@@ -74,7 +75,7 @@ def reopen(graph: Graph, trees: Trees, cursor: Ints, nodes: Ints) -> None:
 
 
 @tight_kernel
-def retune(graph: Graph, trees: Trees, cursor: Ints, nodes: Ints, changes: Ints) -> None:
+def retune(graph: Graph, trees: SearchTrees, cursor: Ints, nodes: Ints, changes: Ints) -> None:
     """Add to the terminal capacities of distinct nodes, and keep the trees (Kohli and Torr)."""
     for index in range(len(nodes)):
         node = nodes[index]
@@ -93,7 +94,7 @@ def retune(graph: Graph, trees: Trees, cursor: Ints, nodes: Ints, changes: Ints)
 
 
 @tight_kernel
-def search(graph: Graph, trees: Trees, cursor: Ints, effort: int) -> bool:
+def search(graph: Graph, trees: SearchTrees, cursor: Ints, effort: int) -> bool:
     """Push flow until it is maximal, and return True, or until about `effort` steps are spent."""
     while cursor[FIRST_ACTIVE] != NONE:
         node = np.uint32(cursor[FIRST_ACTIVE])
@@ -112,7 +113,7 @@ def search(graph: Graph, trees: Trees, cursor: Ints, effort: int) -> bool:
 
 
 @inlined
-def _feed_neighbours(graph: Graph, trees: Trees, node: int) -> None:
+def _feed_neighbours(graph: Graph, trees: SearchTrees, node: int) -> None:
     """Take the paths of one arc, which are most of them, without any tree."""
     for arc in arcs_of(graph, node):
         if trees.residual[np.uint32(arc)] > 0:
@@ -132,7 +133,7 @@ def _outward(side: int, arc: int, back: Any) -> Any:
 
 
 @inlined
-def _activate(trees: Trees, cursor: Ints, node: Any) -> None:
+def _activate(trees: SearchTrees, cursor: Ints, node: Any) -> None:
     if trees.after[node] == NONE:
         if cursor[FIRST_ACTIVE] == NONE:
             cursor[FIRST_ACTIVE] = node
@@ -142,7 +143,7 @@ def _activate(trees: Trees, cursor: Ints, node: Any) -> None:
 
 
 @inlined
-def _activate_if_open(graph: Graph, trees: Trees, cursor: Ints, node: Any) -> None:
+def _activate_if_open(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any) -> None:
     side = trees.side[node]
     for arc in arcs_of(graph, node):
         head, back = follow(graph, node, arc)
@@ -152,7 +153,7 @@ def _activate_if_open(graph: Graph, trees: Trees, cursor: Ints, node: Any) -> No
 
 
 @inlined
-def _grow(graph: Graph, trees: Trees, cursor: Ints, node: Any) -> Any:
+def _grow(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any) -> Any:
     """Take in the node's free neighbours. Stop at an arc to the other tree, and return it."""
     side = trees.side[node]
     for arc in arcs_of(graph, node):
@@ -172,7 +173,7 @@ def _grow(graph: Graph, trees: Trees, cursor: Ints, node: Any) -> Any:
 
 
 @inlined
-def _augment(graph: Graph, trees: Trees, cursor: Ints, node: Any, arc: Any) -> int:
+def _augment(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any, arc: Any) -> int:
     """Saturate the path through the arc from `node` to the other tree, and return its length."""
     head, back = follow(graph, node, arc)
     if trees.side[node] == SINK:
@@ -186,7 +187,7 @@ def _augment(graph: Graph, trees: Trees, cursor: Ints, node: Any, arc: Any) -> i
 
 
 @inlined
-def _bottleneck(graph: Graph, trees: Trees, node: Any, side: int) -> Any:
+def _bottleneck(graph: Graph, trees: SearchTrees, node: Any, side: int) -> Any:
     least = 2**62
     while trees.via[node] != ROOT:
         arc = trees.via[node]
@@ -196,7 +197,7 @@ def _bottleneck(graph: Graph, trees: Trees, node: Any, side: int) -> Any:
 
 
 @inlined
-def _push(graph: Graph, trees: Trees, cursor: Ints, node: Any, side: int, flow: Any) -> int:
+def _push(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any, side: int, flow: Any) -> int:
     length = 1
     while trees.via[node] != ROOT:
         arc, parent = trees.via[node], trees.up[node]
@@ -213,7 +214,7 @@ def _push(graph: Graph, trees: Trees, cursor: Ints, node: Any, side: int, flow: 
 
 
 @inlined
-def _orphan_first(trees: Trees, cursor: Ints, node: Any) -> None:
+def _orphan_first(trees: SearchTrees, cursor: Ints, node: Any) -> None:
     """Put an orphan at the front, so that those nearer the root are adopted first."""
     if cursor[FIRST_ORPHAN] == NONE:
         cursor[LAST_ORPHAN] = node
@@ -222,7 +223,7 @@ def _orphan_first(trees: Trees, cursor: Ints, node: Any) -> None:
 
 
 @inlined
-def _orphan(trees: Trees, cursor: Ints, node: Any) -> None:
+def _orphan(trees: SearchTrees, cursor: Ints, node: Any) -> None:
     if cursor[FIRST_ORPHAN] == NONE:
         cursor[FIRST_ORPHAN] = node
     else:
@@ -232,7 +233,7 @@ def _orphan(trees: Trees, cursor: Ints, node: Any) -> None:
 
 
 @inlined
-def _adopt_orphans(graph: Graph, trees: Trees, cursor: Ints) -> int:
+def _adopt_orphans(graph: Graph, trees: SearchTrees, cursor: Ints) -> int:
     """Give each orphan the parent nearest to its terminal, or free it. Return their number."""
     count = 0
     while cursor[FIRST_ORPHAN] != NONE:
@@ -255,7 +256,7 @@ def _adopt_orphans(graph: Graph, trees: Trees, cursor: Ints) -> int:
 
 
 @inlined
-def _depth(trees: Trees, start: Any, time: int) -> int:
+def _depth(trees: SearchTrees, start: Any, time: int) -> int:
     """Count the steps to the terminal, unless an orphan is on the way, and note them there."""
     node, depth = start, 0
     while trees.stamp[node] != time:
@@ -274,7 +275,7 @@ def _depth(trees: Trees, start: Any, time: int) -> int:
 
 
 @inlined
-def _leave_tree(graph: Graph, trees: Trees, cursor: Ints, node: Any) -> None:
+def _leave_tree(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any) -> None:
     """Free a node: its children become orphans, and its neighbours may grow into it again."""
     side, trees.side[node] = trees.side[node], FREE
     if side == FREE:
@@ -312,7 +313,9 @@ class Flow:
         self._graph = graph
         links = np.empty((3, graph.nodes), np.uint32)
         marks = np.empty((2, graph.nodes), np.int32)
-        self._trees = Trees(capacity, terminal, np.empty(graph.nodes, np.int8), *links, *marks)
+        self._trees = SearchTrees(
+            capacity, terminal, np.empty(graph.nodes, np.int8), *links, *marks
+        )
         self._cursor: Ints | None = None
 
     def solve(self, progress: Progress = silent, *, sparse: bool = False) -> Bools:

@@ -1,10 +1,8 @@
-"""Label costs inside the expansion cut (Delong, Osokin, Isack and Boykov 2012).
+"""Move-making: alpha-expansion and alpha-beta swap (Boykov, Veksler and Zabih), with label costs.
 
-Alpha-expansion and alpha-beta swap (Boykov, Veksler and Zabih), with label costs.
-
-Each function improves `labels` in place, so that a search that is cancelled keeps what it found.
-
-Label costs with no smoothness, which is facility location.
+Label costs go inside the expansion cut (Delong, Osokin, Isack and Boykov 2012). With no smoothness
+they are facility location, which is solved greedily. `expand` and `swap` improve `labels` in place,
+so that a search that is cancelled keeps what it found.
 """
 
 from itertools import combinations, cycle

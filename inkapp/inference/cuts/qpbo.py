@@ -9,7 +9,7 @@ import numpy as np
 from inkapp.arrays import Floats, Ints
 from inkapp.compiled import kernel
 from inkapp.inference.cuts.max_flow import min_cut
-from inkapp.inference.proofs.persistency import UNPROVED
+from inkapp.inference.potts import UNPROVED
 from inkapp.progress import Progress, silent
 
 _BITS = 36
@@ -18,7 +18,9 @@ _BITS = 36
 
 @dataclass(frozen=True, eq=False)
 class PairwiseEnergy:
-    """The sum of `unary[node, label]` and `pairwise[edge, first's label, second's label]`.
+    """An energy with a full table of costs on each edge.
+
+    It sums `unary[node, label]` and `pairwise[edge, first's label, second's label]`.
 
     `pairwise` may be one broadcast table. Infinite unaries forbid a label.
     """
@@ -45,25 +47,14 @@ class PairwiseEnergy:
         return float(unary + self.pairwise[np.arange(len(a)), a, b].sum())
 
 
-def qpbo(energy: PairwiseEnergy, progress: Progress = silent) -> Ints:
-    """Return those of two labels that every optimum has, and `UNPROVED` for the other nodes.
-
-    Writing them over any labelling never raises its energy.
-    """
-    if energy.unary.shape[1] != 2:
-        raise ValueError("unary must have two labels")
-    zeros = np.zeros(len(energy.unary), np.int64)
-    return _choose(energy, _scale(energy), zeros, 1, progress)
-
-
 def expand_pairwise(
     energy: PairwiseEnergy, start: Ints | None = None, progress: Progress = silent
 ) -> Ints:
     """Expand each label in turn until none helps. Nodes that QPBO leaves open keep their labels."""
     labels = energy.unary.argmin(axis=1) if start is None else start.astype(np.int64)
-    count, scale, idle = energy.unary.shape[1], _scale(energy), 0
+    count, scale, idle = energy.unary.shape[1], integer_scale(energy), 0
     for label in cycle(range(count)):
-        taken = _choose(energy, scale, labels, label, progress) == 1
+        taken = qpbo(energy, scale, labels, label, progress) == 1
         labels[taken] = label
         idle = 0 if taken.any() else idle + 1
         if idle == count:
@@ -71,16 +62,20 @@ def expand_pairwise(
     return labels
 
 
-def _scale(energy: PairwiseEnergy) -> float:
+def integer_scale(energy: PairwiseEnergy) -> float:
+    """Return the power of two by which costs are multiplied before they are rounded."""
     finite = np.abs(energy.unary).max(initial=0, where=np.isfinite(energy.unary))
     largest = max(finite, energy.pairwise.max(initial=0), -energy.pairwise.min(initial=0))
     return float(2.0 ** min(1000, _BITS - frexp(largest)[1]))
 
 
-def _choose(
+def qpbo(
     energy: PairwiseEnergy, scale: float, labels: Ints, label: int, progress: Progress
 ) -> Ints:
-    """Say whether each node should keep its label (0) or take `label` (1), if that is certain."""
+    """Say whether each node should keep its label (0) or take `label` (1), or is `UNPROVED`.
+
+    Writing the proved choices over any labelling never raises its energy.
+    """
     graph = _doubled_graph(energy.unary, energy.edges, energy.pairwise, scale, labels, label)
     takes, keeps = min_cut(*graph, progress).reshape(2, -1)
     return np.where(takes | keeps, takes, UNPROVED)

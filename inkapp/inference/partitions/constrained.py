@@ -21,7 +21,7 @@ MAX_LABELS = 5
 
 @dataclass(frozen=True, eq=False)
 class Constraints:
-    """What every answer must satisfy.
+    """Hard constraints on a labelled partition: must-link, cannot-link and fixed labels.
 
     Attributes:
         unit: (n,) numbered from 0. The nodes of a unit are in one part.
@@ -43,7 +43,7 @@ class Constraints:
 
 @dataclass(frozen=True, eq=False)
 class Solution:
-    """The answer for the model that is left after pruning.
+    """The most probable partition and the marginals of the model that is left after pruning.
 
     Attributes:
         best: The most probable labelled partition.

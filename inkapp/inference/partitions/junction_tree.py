@@ -26,7 +26,7 @@ SAME_PART, SAME_LABEL, OTHER_LABEL = 0, 1, 2
 
 @dataclass(frozen=True, eq=False)
 class Partition:
-    """Each node's label, and the number of its part."""
+    """A labelled partition: each node's label, and the number of its part."""
 
     labels: Ints
     parts: Ints
@@ -62,7 +62,7 @@ class _States(NamedTuple):
 
 
 class JunctionTree:
-    """The states of a graph's cliques, listed once for any number of score tables.
+    """A junction tree whose clique states are listed once, for any number of score tables.
 
     `allowed` is (n, labels) and leaves each node at least one label. `pairwise` tables have a
     row for each of `edges`.

@@ -1,6 +1,6 @@
-"""A Potts energy as a mixed-integer programme, solved by HiGHS.
+"""The global minimum of a Potts energy: Kovtun's method, pruning, then branch and bound.
 
-The global minimum of a Potts energy: Kovtun's method, pruning, then HiGHS on what is left.
+What the proofs leave open becomes mixed-integer programmes, which HiGHS solves.
 """
 
 import threading
@@ -15,9 +15,9 @@ import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.inference.cuts.moves import expand
-from inkapp.inference.potts import Potts, on_edges
-from inkapp.inference.proofs.persistency import UNPROVED, Proof, Watch
-from inkapp.inference.proofs.subproblems import Piece, batches, undominated
+from inkapp.inference.potts import UNPROVED, Potts, on_edges
+from inkapp.inference.proofs.persistency import Proof, Watch
+from inkapp.inference.proofs.subproblems import Subproblem, batches, undominated
 from inkapp.progress import OutOfTime, Progress, silent, until
 
 _COST_BITS = 24
@@ -28,7 +28,7 @@ _POLL_SECONDS = 0.05
 
 
 class Programme(NamedTuple):
-    """Minimise `costs` over columns from 0 to 1.
+    """A Potts energy as a mixed-integer programme: minimise `costs` over columns from 0 to 1.
 
     The first columns choose each node's label among the `allowed`, and are whole. The next say that
     both ends of an edge have a label, which earns back its weight. The last pay for sets of labels.
@@ -141,8 +141,8 @@ _PROGRAMME_NODES = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Exact:
-    """A labelling. No labelling's energy is below `lower_bound`, which an `optimal` one meets."""
+class ExactResult:
+    """A labelling, and a `lower_bound` on all energies that an `optimal` one meets."""
 
     labels: Ints
     lower_bound: int
@@ -151,7 +151,7 @@ class Exact:
 
 def solve_exactly(
     potts: Potts, progress: Progress = silent, watch: Watch | None = None, deadline: float = inf
-) -> Exact:
+) -> ExactResult:
     """Return the optimum, or the best labelling so far at `deadline`, a `time.monotonic` value.
 
     Raises:
@@ -161,19 +161,22 @@ def solve_exactly(
         return _jointly(potts, progress, watch, deadline)
     proof = Proof(potts, progress, watch, deadline)
     fallback = potts.cheapest()
-    gaps: dict[Piece, int] = {}
+    gaps: dict[Subproblem, int] = {}
     with suppress(OutOfTime):
         proof.start()
         if deadline < inf:
             _expand_unproved(potts, proof, fallback)
         proof.prune()
         _branch(proof, gaps, deadline)
-    if not proof.pieces and (proof.labels == UNPROVED).any():
+    if not proof.subproblems and (proof.labels == UNPROVED).any():
         return _result(potts, fallback, unary_bound(potts))
     labels = proof.labels.copy()
-    for piece in proof.pieces:
-        labels[piece.nodes] = piece.guess
-    gap = sum(gaps[piece] if piece in gaps else piece.gap() for piece in proof.pieces)
+    for subproblem in proof.subproblems:
+        labels[subproblem.nodes] = subproblem.guess
+    gap = sum(
+        gaps[subproblem] if subproblem in gaps else subproblem.gap()
+        for subproblem in proof.subproblems
+    )
     bound = potts.energy(labels) - gap
     return _result(potts, min(labels, fallback, key=potts.energy) if gap else labels, bound)
 
@@ -187,30 +190,30 @@ def _expand_unproved(potts: Potts, proof: Proof, labels: Ints) -> None:
     labels[free] = moved
 
 
-def _branch(proof: Proof, gaps: dict[Piece, int], deadline: float) -> None:
+def _branch(proof: Proof, gaps: dict[Subproblem, int], deadline: float) -> None:
     """Solve the components that are left, smallest first, and note the gap of each."""
     parts = [
-        piece.among(batch)
-        for piece in proof.pieces
-        for batch in batches(piece.potts, _PROGRAMME_NODES)
+        subproblem.among(batch)
+        for subproblem in proof.subproblems
+        for batch in batches(subproblem.potts, _PROGRAMME_NODES)
     ]
-    proof.pieces = sorted(parts, key=lambda piece: len(piece.nodes))
-    for piece in proof.pieces:
+    proof.subproblems = sorted(parts, key=lambda subproblem: len(subproblem.nodes))
+    for subproblem in proof.subproblems:
         proof.check(0, "Branching")
-        energy = piece.potts.energy(piece.guess)
-        bound = energy - piece.gap()
+        energy = subproblem.potts.energy(subproblem.guess)
+        bound = energy - subproblem.gap()
         if bound < energy:
-            piece.guess[:], reached = branch_and_bound(
-                piece.potts, piece.guess, proof.report, deadline
+            subproblem.guess[:], reached = branch_and_bound(
+                subproblem.potts, subproblem.guess, proof.report, deadline
             )
             bound = max(bound, reached)
-        gaps[piece] = piece.potts.energy(piece.guess) - bound
-        if not gaps[piece]:
-            proof.labels[piece.nodes] = piece.guess
+        gaps[subproblem] = subproblem.potts.energy(subproblem.guess) - bound
+        if not gaps[subproblem]:
+            proof.labels[subproblem.nodes] = subproblem.guess
             proof.announce()
 
 
-def _jointly(potts: Potts, progress: Progress, watch: Watch | None, deadline: float) -> Exact:
+def _jointly(potts: Potts, progress: Progress, watch: Watch | None, deadline: float) -> ExactResult:
     """Label costs tie all nodes together, so none can be fixed before the others."""
     if potts.unary.size > JOINT_CHOICES:
         raise ValueError(
@@ -230,5 +233,5 @@ def _jointly(potts: Potts, progress: Progress, watch: Watch | None, deadline: fl
     return found
 
 
-def _result(potts: Potts, labels: Ints, bound: int) -> Exact:
-    return Exact(labels, bound, potts.energy(labels) == bound)
+def _result(potts: Potts, labels: Ints, bound: int) -> ExactResult:
+    return ExactResult(labels, bound, potts.energy(labels) == bound)

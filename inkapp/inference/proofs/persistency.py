@@ -1,6 +1,7 @@
-"""Kovtun's partial optimality: one cut for each label against the best of the others.
+"""Partial optimality: proving that some nodes' labels hold in an optimum of a Potts energy.
 
-Proving labels optimal by iterative pruning (Swoboda, Savchynskyy, Kappes and Schnörr).
+Kovtun's method makes one cut for each label against the best of the others. Iterative pruning
+(Swoboda, Savchynskyy, Kappes and Schnörr) goes on from there.
 """
 
 from collections.abc import Callable
@@ -14,14 +15,12 @@ import numpy as np
 from inkapp.arrays import Ints
 from inkapp.inference.cuts.max_flow import Flow
 from inkapp.inference.cuts.moves import expand
-from inkapp.inference.potts import Potts, two_lowest
+from inkapp.inference.potts import UNPROVED, Potts, two_lowest
 from inkapp.inference.proofs.relaxation import ascend, decode
-from inkapp.inference.proofs.subproblems import Piece, batches, component_numbers, undominated
-from inkapp.inference.proofs.substitution import survivors
+from inkapp.inference.proofs.subproblems import Subproblem, batches, component_numbers, undominated
+from inkapp.inference.proofs.substitution import kept_labels
 from inkapp.progress import OutOfTime, Progress, silent, until
 from inkapp.threads import CORES, in_threads
-
-UNPROVED = -1
 
 
 def kovtun(potts: Potts, progress: Progress = silent) -> Ints:
@@ -54,8 +53,8 @@ Watch = Callable[[Ints], None]
 ROUNDS = (32, 64, 128, 256)
 """The passes of TRW-S in each round. Hasty rounds leave little for the patient ones to do."""
 
-_PIECE_NODES = 2_000
-_MOST_PIECES = 32
+_SUBPROBLEM_NODES = 2_000
+_MOST_SUBPROBLEMS = 32
 
 
 def prove(
@@ -76,7 +75,10 @@ def prove(
 
 
 class Proof:
-    """Proved `labels`, and the `pieces` that are left. Both stay valid if a step is interrupted."""
+    """A proof in progress: the proved `labels`, and the `subproblems` that are left.
+
+    Both stay valid if a step is interrupted.
+    """
 
     def __init__(
         self, potts: Potts, progress: Progress, watch: Watch | None, deadline: float
@@ -84,7 +86,7 @@ class Proof:
         if len(potts.label_costs):
             raise ValueError("single labels cannot be proved under label_costs")
         self.labels: Ints = np.full(potts.graph.nodes, UNPROVED, np.int32)
-        self.pieces: list[Piece] = []
+        self.subproblems: list[Subproblem] = []
         self.check = until(deadline, self.report)
         self._potts, self._progress, self._watch = potts, progress, watch
         self._proved = 0
@@ -99,17 +101,20 @@ class Proof:
         self.announce()
         if len(free := np.flatnonzero(self.labels == UNPROVED)):
             rest = self._potts.among(free, self.labels)
-            size = max(_PIECE_NODES, len(free) // _MOST_PIECES)
-            self.pieces = in_threads(
-                lambda batch: Piece.of(self._potts, free[batch], self.labels), batches(rest, size)
+            size = max(_SUBPROBLEM_NODES, len(free) // _MOST_SUBPROBLEMS)
+            self.subproblems = in_threads(
+                lambda batch: Subproblem.of(self._potts, free[batch], self.labels),
+                batches(rest, size),
             )
 
     def prune(self) -> None:
         for passes in ROUNDS:
             try:
-                in_threads(partial(self._advance, passes), range(len(self.pieces)))
+                in_threads(partial(self._advance, passes), range(len(self.subproblems)))
             finally:
-                self.pieces = [piece for piece in self.pieces if len(piece.nodes)]
+                self.subproblems = [
+                    subproblem for subproblem in self.subproblems if len(subproblem.nodes)
+                ]
                 self.announce()
 
     def announce(self) -> None:
@@ -119,26 +124,35 @@ class Proof:
             self._watch(self.labels.copy())
 
     def _advance(self, passes: int, index: int) -> None:
-        """Guess a piece's labels, rule out those that the guess replaces, and fix lone ones."""
-        piece = self.pieces[index]
-        potts, dual = piece.potts, piece.dual()
+        """Guess a subproblem's labels, rule out those the guess replaces, and fix lone ones."""
+        subproblem = self.subproblems[index]
+        potts, dual = subproblem.potts, subproblem.dual()
         ascend(potts.graph, dual, passes, self.check)
         guess = decode(potts.graph, dual)
         expand(potts, guess, self.check)
-        piece = self.pieces[index] = replace(piece, guess=guess)
-        allowed = survivors(
-            potts.graph, dual, undominated(potts), guess, _margin(piece), passes // 2, self.check
+        subproblem = self.subproblems[index] = replace(subproblem, guess=guess)
+        allowed = kept_labels(
+            potts.graph,
+            dual,
+            undominated(potts),
+            guess,
+            _margin(subproblem),
+            passes // 2,
+            self.check,
         )
         lone = allowed.sum(axis=1) == 1
-        self.labels[piece.nodes[lone]] = guess[lone]
-        self.pieces[index] = piece.restricted(allowed).among(np.flatnonzero(~lone))
+        self.labels[subproblem.nodes[lone]] = guess[lone]
+        self.subproblems[index] = subproblem.restricted(allowed).among(np.flatnonzero(~lone))
 
 
-def _margin(piece: Piece) -> Ints:
-    """Return what replacing each node's label must save, in the piece's scale.
+def _margin(subproblem: Subproblem) -> Ints:
+    """Return what replacing each node's label must save, in the subproblem's scale.
 
     Energies are whole numbers, so a component that loses less than 1 in all loses nothing. That
     allowance lets TRW-S settle ties, which it would otherwise only approach.
     """
-    component = component_numbers(piece.potts)
-    return piece.potts.slack * piece.scale - (piece.scale - 1) // np.bincount(component)[component]
+    component = component_numbers(subproblem.potts)
+    return (
+        subproblem.potts.slack * subproblem.scale
+        - (subproblem.scale - 1) // np.bincount(component)[component]
+    )

@@ -24,7 +24,10 @@ _SHARE_BITS = 10
 
 
 class Dual(NamedTuple):
-    """A listed graph's costs, multiplied by `scale` so that whole numbers can be shared out."""
+    """A dual point: a reparametrisation of a Potts energy on a listed graph.
+
+    Its costs are multiplied by `scale` so that whole numbers can be shared out.
+    """
 
     unary: Ints  # (nodes, labels)
     weights: Ints
@@ -79,7 +82,7 @@ def gap(graph: Graph, dual: Dual, labels: Ints) -> int:
     belief = np.empty(dual.unary.shape[1], np.int64)
     total = 0
     for node in range(graph.nodes):
-        add_up(graph, dual, node, belief)
+        compute_belief(graph, dual, node, belief)
         total += belief[labels[node]] - belief.min()
         for arc in listed_arcs(graph, node):
             if graph.heads[arc] > node:
@@ -93,7 +96,7 @@ def listed_arcs(graph: Graph, node: int) -> range:
 
 
 @inlined
-def add_up(graph: Graph, dual: Dual, node: int, belief: Ints) -> None:
+def compute_belief(graph: Graph, dual: Dual, node: int, belief: Ints) -> None:
     """Write the node's shifted unaries."""
     for label in range(len(belief)):
         belief[label] = dual.unary[np.uint64(node), label]
@@ -103,7 +106,7 @@ def add_up(graph: Graph, dual: Dual, node: int, belief: Ints) -> None:
 
 
 @inlined
-def hand_on(graph: Graph, dual: Dual, node: int, belief: Ints, forward: bool) -> None:
+def distribute_belief(graph: Graph, dual: Dual, node: int, belief: Ints, forward: bool) -> None:
     """Share a node's belief among the edges ahead, as TRW-S does among its monotonic chains."""
     ahead = behind = 0
     for arc in listed_arcs(graph, node):
@@ -160,5 +163,5 @@ def _sweep(graph: Graph, dual: Dual, belief: Ints, sweeps: int) -> None:
             for arc in listed_arcs(graph, node):
                 if (graph.heads[arc] < node) == forward:
                     _collect(graph, dual, arc)
-            add_up(graph, dual, node, belief)
-            hand_on(graph, dual, node, belief, forward)
+            compute_belief(graph, dual, node, belief)
+            distribute_belief(graph, dual, node, belief, forward)

@@ -11,8 +11,8 @@ from inkapp.inference.proofs.relaxation import Dual, finest_scale, gap
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
-    """Unproved nodes with no edge to any others, so that they can be solved on their own.
+class Subproblem:
+    """An independent part of a Potts energy: unproved nodes with no edge to any others.
 
     Attributes:
         nodes: Their ascending numbers in the whole problem.
@@ -28,7 +28,7 @@ class Piece:
     scale: int
 
     @classmethod
-    def of(cls, potts: Potts, nodes: Ints, labels: Ints) -> "Piece":
+    def of(cls, potts: Potts, nodes: Ints, labels: Ints) -> "Subproblem":
         """Take `nodes` out of a problem in which their other neighbours keep `labels`."""
         part = potts.among(nodes, labels)
         shifts = np.zeros((part.graph.arcs, len(part.unary)), np.int64)
@@ -41,7 +41,7 @@ class Piece:
         """Return the most by which the guess can miss the optimum."""
         return gap(self.potts.graph, self.dual(), self.guess)
 
-    def among(self, nodes: Ints) -> "Piece":
+    def among(self, nodes: Ints) -> "Subproblem":
         """Keep the nodes at these ascending places, and hold the others at their guess."""
         graph = self.potts.graph
         inside = np.zeros(graph.nodes, bool)
@@ -49,9 +49,9 @@ class Piece:
         # The arcs that remain keep their order.
         shifts = self.shifts[inside[graph.heads] & inside[graph.heads[graph.opposites]]]
         potts = self.potts.among(nodes, self.guess)
-        return Piece(self.nodes[nodes], potts, self.guess[nodes], shifts, self.scale)
+        return Subproblem(self.nodes[nodes], potts, self.guess[nodes], shifts, self.scale)
 
-    def restricted(self, allowed: Bools) -> "Piece":
+    def restricted(self, allowed: Bools) -> "Subproblem":
         """Rule out all but the `allowed` (nodes, labels), by making the others dominated."""
         unary = self.potts.unary
         lowest = unary.min(axis=0, where=allowed.T, initial=np.iinfo(unary.dtype).max)

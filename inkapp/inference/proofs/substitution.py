@@ -14,7 +14,14 @@ import numpy as np
 from inkapp.arrays import Bools, Ints
 from inkapp.compiled import inlined, tight_kernel
 from inkapp.inference.graphs import Graph
-from inkapp.inference.proofs.relaxation import EFFORT, HUGE, Dual, add_up, hand_on, listed_arcs
+from inkapp.inference.proofs.relaxation import (
+    EFFORT,
+    HUGE,
+    Dual,
+    compute_belief,
+    distribute_belief,
+    listed_arcs,
+)
 from inkapp.progress import Progress
 
 ABSENT, KEPT, MOVED = 0, 1, 2
@@ -22,22 +29,22 @@ ABSENT, KEPT, MOVED = 0, 1, 2
 _RADIUS = 4
 """For how many sweeps, and how many edges away, a negative cost keeps nodes awake."""
 
-_NODE_BLAME = 4
+_NODE_FAILURE = 4
 """A negative belief counts this many times as much against a node as a negative edge."""
 
 
-class Claim(NamedTuple):
-    """A substitution, and the state of the search for its proof."""
+class Substitution(NamedTuple):
+    """A substitution of labels by the guess, and the state of the search for its proof."""
 
     guess: Ints
-    fate: Ints  # (nodes, labels) ABSENT, KEPT or MOVED
+    status: Ints  # (nodes, labels) ABSENT, KEPT or MOVED
     alone: Bools  # the guess is the node's only kept label
     awake: Ints  # the sweeps for which a node is still visited
-    blame: Ints
+    failures: Ints
     stale: Bools  # the arc's edge has changed since its tail collected from it
 
 
-def survivors(
+def kept_labels(
     graph: Graph,
     dual: Dual,
     allowed: Bools,
@@ -56,27 +63,33 @@ def survivors(
         unary=dual.unary - (dual.unary[nodes, guess] + margin)[:, None],
         shifts=dual.shifts - dual.shifts[np.arange(graph.arcs), guess[tails], None],
     )
-    fate = np.where(allowed, np.int8(MOVED), np.int8(ABSENT))
-    fate[nodes, guess] = KEPT
-    awake, blame = np.ones(graph.nodes, np.int8), np.zeros(graph.nodes, np.int32)
-    claim = Claim(guess, fate, np.ones(graph.nodes, bool), awake, blame, np.ones(graph.arcs, bool))
+    status = np.where(allowed, np.int8(MOVED), np.int8(ABSENT))
+    status[nodes, guess] = KEPT
+    awake, failures = np.ones(graph.nodes, np.int8), np.zeros(graph.nodes, np.int32)
+    substitution = Substitution(
+        guess, status, np.ones(graph.nodes, bool), awake, failures, np.ones(graph.arcs, bool)
+    )
     belief = np.empty(allowed.shape[1], np.int64)
     while True:
         progress(0, "Pruning")
-        settled = _search(graph, saving, claim, belief, patience * _NODE_BLAME)
-        if settled and _certified(graph, saving, claim, belief):
-            return np.asarray(fate == KEPT)
+        settled = _search(graph, saving, substitution, belief, patience * _NODE_FAILURE)
+        if settled and _certified(graph, saving, substitution, belief):
+            return np.asarray(status == KEPT)
 
 
 @inlined
-def _against_staying(claim: Claim, node: int, other: int, label: int, weight: int) -> int:
+def _against_staying(
+    substitution: Substitution, node: int, other: int, label: int, weight: int
+) -> int:
     """Return the least that an edge saves when `node` leaves `label` and the `other` end stays."""
-    joins = claim.alone[other] & (claim.guess[other] == claim.guess[node])
-    return -weight if claim.fate[other, label] == KEPT else weight * joins
+    joins = substitution.alone[other] & (substitution.guess[other] == substitution.guess[node])
+    return -weight if substitution.status[other, label] == KEPT else weight * joins
 
 
 @inlined
-def _edge_minima(graph: Graph, saving: Dual, claim: Claim, arc: int, minima: Ints) -> int:
+def _edge_minima(
+    graph: Graph, saving: Dual, substitution: Substitution, arc: int, minima: Ints
+) -> int:
     """Write the edge's least cost with each label of its tail, and return that with staying.
 
     These include the head's shifts, but not the tail's.
@@ -86,89 +99,97 @@ def _edge_minima(graph: Graph, saving: Dual, claim: Claim, arc: int, minima: Int
     staying, lowest = 0, HUGE
     for label in range(len(minima)):
         cost = -saving.shifts[back, label]
-        minima[label] = cost = cost if claim.fate[head, label] == MOVED else HUGE
+        minima[label] = cost = cost if substitution.status[head, label] == MOVED else HUGE
         lowest = min(lowest, cost)
-        staying = min(staying, cost + _against_staying(claim, head, tail, label, weight))
-    after = weight * (claim.guess[tail] != claim.guess[head])
+        staying = min(staying, cost + _against_staying(substitution, head, tail, label, weight))
+    after = weight * (substitution.guess[tail] != substitution.guess[head])
     for label in range(len(minima)):
         both_move = min(minima[label], lowest + weight) - after
-        minima[label] = min(both_move, _against_staying(claim, tail, head, label, weight))
+        minima[label] = min(both_move, _against_staying(substitution, tail, head, label, weight))
     return staying
 
 
 @inlined
-def _weakest(claim: Claim, node: int, belief: Ints) -> tuple[int, int]:
+def _weakest(substitution: Substitution, node: int, belief: Ints) -> tuple[int, int]:
     """Return the moved label of lowest belief, and that belief, or -1 and `HUGE`."""
     weakest, lowest = -1, HUGE
     for label in range(len(belief)):
-        if (claim.fate[node, label] == MOVED) & (belief[label] < lowest):
+        if (substitution.status[node, label] == MOVED) & (belief[label] < lowest):
             weakest, lowest = label, belief[label]
     return weakest, lowest
 
 
 @inlined
-def _refuted(graph: Graph, saving: Dual, claim: Claim, node: int, label: int) -> bool:
+def _refuted(graph: Graph, saving: Dual, substitution: Substitution, node: int, label: int) -> bool:
     """Tell whether moving this one label loses, while all its neighbours stay."""
     saved = saving.unary[node, label]
     for arc in listed_arcs(graph, node):
-        saved += _against_staying(claim, node, graph.heads[arc], label, saving.weights[arc])
+        saved += _against_staying(substitution, node, graph.heads[arc], label, saving.weights[arc])
     return bool(saved < 0)
 
 
 @inlined
-def _reopen(graph: Graph, claim: Claim, node: int) -> None:
-    claim.awake[node] = _RADIUS
+def _reopen(graph: Graph, substitution: Substitution, node: int) -> None:
+    substitution.awake[node] = _RADIUS
     for arc in listed_arcs(graph, node):
-        claim.stale[arc] = claim.stale[graph.opposites[arc]] = True
+        substitution.stale[arc] = substitution.stale[graph.opposites[arc]] = True
 
 
 @inlined
-def _collect(graph: Graph, saving: Dual, claim: Claim, node: int, minima: Ints) -> None:
-    """Shift to a node all that its edges can spare, and blame neighbours for what they lack."""
+def _collect(
+    graph: Graph, saving: Dual, substitution: Substitution, node: int, minima: Ints
+) -> None:
+    """Shift to a node all that its edges can spare, and count what they lack against neighbours."""
     for arc in listed_arcs(graph, node):
-        if claim.stale[arc]:
-            claim.stale[arc] = False
-            staying = _edge_minima(graph, saving, claim, arc, minima)
+        if substitution.stale[arc]:
+            substitution.stale[arc] = False
+            staying = _edge_minima(graph, saving, substitution, arc, minima)
             for label in range(len(minima)):
                 saving.shifts[arc, label] = minima[label] - staying
             if staying < 0:
-                claim.blame[graph.heads[arc]] += 1
-                claim.awake[node] = _RADIUS
+                substitution.failures[graph.heads[arc]] += 1
+                substitution.awake[node] = _RADIUS
 
 
 @inlined
-def _prune(graph: Graph, saving: Dual, claim: Claim, node: int, belief: Ints, limit: int) -> None:
-    """Keep the node's weakest label, if it is refuted or the node has had too much blame."""
-    label, lowest = _weakest(claim, node, belief)
+def _prune(
+    graph: Graph, saving: Dual, substitution: Substitution, node: int, belief: Ints, limit: int
+) -> None:
+    """Keep the node's weakest label, if it is refuted or the node has failed too often."""
+    label, lowest = _weakest(substitution, node, belief)
     if lowest < 0:
-        claim.blame[node] += _NODE_BLAME
-        claim.awake[node] = _RADIUS
-    refuted = lowest < 0 and _refuted(graph, saving, claim, node, label)
-    if refuted or (label >= 0 and claim.blame[node] > limit):
-        claim.fate[node, label], claim.alone[node] = KEPT, False
-        claim.blame[node] //= 2
-        _reopen(graph, claim, node)
+        substitution.failures[node] += _NODE_FAILURE
+        substitution.awake[node] = _RADIUS
+    refuted = lowest < 0 and _refuted(graph, saving, substitution, node, label)
+    if refuted or (label >= 0 and substitution.failures[node] > limit):
+        substitution.status[node, label], substitution.alone[node] = KEPT, False
+        substitution.failures[node] //= 2
+        _reopen(graph, substitution, node)
 
 
 @tight_kernel
-def _search(graph: Graph, saving: Dual, claim: Claim, belief: Ints, limit: int) -> bool:
+def _search(
+    graph: Graph, saving: Dual, substitution: Substitution, belief: Ints, limit: int
+) -> bool:
     """Sweep over the nodes that are awake. Return whether all fell asleep within the `EFFORT`."""
     effort, forward = 0, True
     while effort < EFFORT or not forward:
         before = effort
         for step in range(graph.nodes):
             node = step if forward else graph.nodes - 1 - step
-            if not claim.awake[node]:
+            if not substitution.awake[node]:
                 continue
-            claim.awake[node] -= 1
-            _collect(graph, saving, claim, node, belief)
-            add_up(graph, saving, node, belief)
-            _prune(graph, saving, claim, node, belief, limit)
-            hand_on(graph, saving, node, belief, forward)
+            substitution.awake[node] -= 1
+            _collect(graph, saving, substitution, node, belief)
+            compute_belief(graph, saving, node, belief)
+            _prune(graph, saving, substitution, node, belief, limit)
+            distribute_belief(graph, saving, node, belief, forward)
             for arc in listed_arcs(graph, node):
                 head = graph.heads[arc]
-                claim.stale[graph.opposites[arc]] |= (head > node) == forward
-                claim.awake[head] = max(claim.awake[head], claim.awake[node] - 1)
+                substitution.stale[graph.opposites[arc]] |= (head > node) == forward
+                substitution.awake[head] = max(
+                    substitution.awake[head], substitution.awake[node] - 1
+                )
             effort += len(belief) * (1 + len(listed_arcs(graph, node)))
         if effort == before:
             return True
@@ -177,22 +198,22 @@ def _search(graph: Graph, saving: Dual, claim: Claim, belief: Ints, limit: int) 
 
 
 @tight_kernel
-def _certified(graph: Graph, saving: Dual, claim: Claim, costs: Ints) -> bool:
+def _certified(graph: Graph, saving: Dual, substitution: Substitution, costs: Ints) -> bool:
     """Check that no node or edge has a negative cost, and wake the nodes where one has.
 
     This is the whole proof: it relies on nothing that the search keeps track of.
     """
     certified = True
     for node in range(graph.nodes):
-        add_up(graph, saving, node, costs)
-        lowest = _weakest(claim, node, costs)[1]
+        compute_belief(graph, saving, node, costs)
+        lowest = _weakest(substitution, node, costs)[1]
         for arc in listed_arcs(graph, node):
             if graph.heads[arc] > node:
-                staying = _edge_minima(graph, saving, claim, arc, costs)
+                staying = _edge_minima(graph, saving, substitution, arc, costs)
                 for label in range(len(costs)):
                     costs[label] -= saving.shifts[arc, label]
-                lowest = min(lowest, staying, _weakest(claim, node, costs)[1])
+                lowest = min(lowest, staying, _weakest(substitution, node, costs)[1])
         if lowest < 0:
             certified = False
-            _reopen(graph, claim, node)
+            _reopen(graph, substitution, node)
     return certified

@@ -1,7 +1,4 @@
-"""The Ising model with a field, on any graph: its energy and its most probable labelling.
-
-Two Markov chains whose stationary distribution is an Ising model's, and what they estimate.
-"""
+"""The Ising model with a field, on any graph: its most probable labelling, and two samplers."""
 
 import time
 from abc import ABC, abstractmethod
@@ -23,7 +20,9 @@ _UNIT = 1024
 
 @dataclass(frozen=True, eq=False)
 class Ising:
-    """A labelling x of zeros and ones has probability proportional to exp(-E(x)), where
+    """An Ising model with a field, on a graph.
+
+    A labelling x of zeros and ones has probability proportional to exp(-E(x)), where
 
         E(x) = sum of weights[e] over edges whose ends differ - sum of field[i] * x[i].
 
@@ -88,8 +87,11 @@ _SPACING = 1.1
 """An energy trace has a point each time that the count of sweeps has grown by this factor."""
 
 
-class Chain(ABC):
-    """Its state is `labels`, which starts as a copy of `start`."""
+class MarkovChain(ABC):
+    """A Markov chain whose stationary distribution is an Ising model's.
+
+    Its state is `labels`, which starts as a copy of `start`.
+    """
 
     name: ClassVar[str]
 
@@ -133,8 +135,8 @@ class Chain(ABC):
         return np.array(trace)
 
 
-class MetropolisHastings(Chain):
-    """Proposes to flip one node, chosen at random."""
+class MetropolisHastings(MarkovChain):
+    """The single-site Metropolis-Hastings sampler, which proposes to flip one random node."""
 
     name = "Metropolis-Hastings"
 
@@ -142,8 +144,8 @@ class MetropolisHastings(Chain):
         _flip_nodes(self.model.graph, self._field, self._weights, self.labels, self._random)
 
 
-class SwendsenWang(Chain):
-    """Bonds neighbours of equal label at random, and proposes to flip each cluster so formed.
+class SwendsenWang(MarkovChain):
+    """The Swendsen-Wang sampler, which bonds equal neighbours at random and flips the clusters.
 
     An edge bonds with its probability q in `bonds`, by default `likely_bonds`. Any q below 1 is
     valid (Barbu and Zhu), because a flip's ratio of posteriors is multiplied by

@@ -1,6 +1,6 @@
 """From a diagram's ink and links to its tidy layout.
 
-Making figures that are nearly in line, or nearly of one size, exactly so.
+Figures that are nearly in line, or nearly of one size, are made exactly so.
 """
 
 from collections import Counter, defaultdict
@@ -45,7 +45,10 @@ def lay_out(diagram: Diagram) -> Layout:
 
 
 class _Arranger:
-    """Holds a diagram's ink in pixels, with the user's curves in place of the ink they replace."""
+    """The builder of one diagram's layout.
+
+    It holds the ink in pixels, with the user's curves in place of the ink they replace.
+    """
 
     def __init__(self, diagram: Diagram) -> None:
         self._diagram, drawing = diagram, diagram.drawing

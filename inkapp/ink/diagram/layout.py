@@ -24,7 +24,7 @@ def moved(lines: Iterable[Floats], shift: Floats) -> tuple[Floats, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """The texts of one thing: what is transcribed, centred on `centre`, and the rest as ink."""
+    """A caption: the transcribed text, centred on `centre`, and the rest as ink."""
 
     centre: Floats
     text: str = ""
@@ -48,6 +48,8 @@ class Label:
 
 @dataclass(frozen=True, eq=False)
 class Node:
+    """A node of the layout: a symbol's figure and its label."""
+
     symbol: int
     class_name: str
     figure: NodeFigure
@@ -60,7 +62,9 @@ class Node:
 
 @dataclass(frozen=True, eq=False)
 class Connector:
-    """A route from the border of `source` to that of `target`, which are symbols or None.
+    """An edge of the layout: a route from the border of `source` to that of `target`.
+
+    Each of those is a symbol, or None.
 
     Attributes:
         heads: Whether there is one at the source, and at the target.
@@ -92,7 +96,10 @@ class Note:
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """`nodes` is by symbol, each before those inside it. `ink` is what is in no symbol."""
+    """A tidy diagram, ready to draw.
+
+    `nodes` is by symbol, each before those inside it. `ink` is what is in no symbol.
+    """
 
     size: Floats
     nodes: dict[int, Node]

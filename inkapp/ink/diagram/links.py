@@ -1,6 +1,6 @@
-"""What the ink alone says of a diagram's structure, before the user's links are applied.
+"""Which nodes each connector joins and what each text describes.
 
-Which nodes each connector joins and what each text describes, around what the user fixed.
+The structure is read from the ink alone, and the links that the user fixed are then applied to it.
 """
 
 from collections.abc import Mapping
@@ -33,15 +33,21 @@ _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 class End(NamedTuple):
-    """The node nearest a connector's end, and the connector that it runs into instead, if any."""
+    """Where a connector ends.
+
+    The node nearest a connector's end, and the connector that it runs into instead, if any.
+    """
 
     node: int | None
     junction: int | None
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
-    """Each mapping is by symbol. `unit` is the size of a typical node."""
+class InkStructure:
+    """A diagram's structure as its ink alone suggests it.
+
+    Each mapping is by symbol. `unit` is the size of a typical node.
+    """
 
     unit: float
     shafts: Mapping[int, Shaft]
@@ -50,7 +56,7 @@ class Survey:
 
 
 @lru_cache(maxsize=2)
-def survey(drawing: Drawing, roles: tuple[Role, ...]) -> Survey:
+def ink_structure(drawing: Drawing, roles: tuple[Role, ...]) -> InkStructure:
     """The answer is remembered, since the user's links and transcriptions do not change it."""
     runs: dict[Role, dict[int, list[Floats]]] = {role: {} for role in Role}
     for symbol, role in enumerate(roles):
@@ -72,7 +78,7 @@ def survey(drawing: Drawing, roles: tuple[Role, ...]) -> Survey:
     for symbol, points in ink[Role.TEXT].items():
         if symbol not in described:
             described[symbol] = _beside(points, nodes, lines, unit)
-    return Survey(unit, shafts, ends, described)
+    return InkStructure(unit, shafts, ends, described)
 
 
 def _ends(
@@ -123,7 +129,7 @@ _Links = Mapping[tuple[int, LinkKind], int | None]
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """A solved diagram.
+    """A diagram's structure, with the user's links applied.
 
     Attributes:
         unit: The size of a typical node.
@@ -146,7 +152,7 @@ def find_links(diagram: Diagram) -> tuple[Link, ...]:
 
 def find_structure(diagram: Diagram) -> Structure:
     roles = tuple(map(diagram.role_of, range(len(diagram.drawing.symbols))))
-    seen = survey(diagram.drawing, roles)
+    seen = ink_structure(diagram.drawing, roles)
     fixed = {(link.symbol, link.kind): link.other for link in diagram.links if _fits(link, roles)}
     drawn = _follow(seen.ends, {})
     turned = {symbol for symbol in seen.shafts if _is_turned(symbol, drawn, fixed)}
@@ -162,7 +168,7 @@ def _fits(link: Link, roles: tuple[Role, ...]) -> bool:
     return roles[link.symbol] == Role.CONNECTOR and other == Role.NODE
 
 
-def _texts(seen: Survey) -> _Links:
+def _texts(seen: InkStructure) -> _Links:
     return {(text, LinkKind.DESCRIBES): other for text, other in seen.described.items()}
 
 

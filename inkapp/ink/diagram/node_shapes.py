@@ -27,6 +27,8 @@ _CLASS_WEIGHT = 0.8
 
 
 class NodeShape(StrEnum):
+    """A standard shape of a node, or `OUTLINE` for one that keeps its own."""
+
     RECTANGLE = "rectangle"
     ROUNDED = "rounded"
     DIAMOND = "diamond"
@@ -37,7 +39,7 @@ class NodeShape(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class NodeFigure:
-    """A shape in its bounding box.
+    """The geometry of a node: a shape in its bounding box.
 
     Attributes:
         slant: How far right of its bottom side a parallelogram's top side lies.

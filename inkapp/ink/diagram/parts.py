@@ -1,6 +1,6 @@
-"""Tidied ink as plain data: segments, the forms that each may take, and how they meet.
+"""A diagram as plain data: roles, links, and the segments of tidied ink.
 
-A diagram as plain data. Symbols are named by their index in the drawing.
+Symbols are named by their index in the drawing.
 """
 
 import re
@@ -21,7 +21,7 @@ REACH = 0.12
 
 
 class Form(StrEnum):
-    """`LEVEL` is level or upright, whichever is nearer."""
+    """The form of a segment. `LEVEL` is level or upright, whichever is nearer."""
 
     LEVEL = "level"
     SLANTED = "slanted"
@@ -30,7 +30,10 @@ class Form(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """Ink between two corners: the posterior share and the curve of each form, and the chosen."""
+    """A stretch of ink between two corners.
+
+    It has the posterior share and the curve of each form, and the chosen `form`.
+    """
 
     piece: Piece
     shares: Mapping[Form, float]
@@ -86,7 +89,7 @@ def _between(curve: Curve, start: Floats, end: Floats) -> Curve:
 
 
 class Role(StrEnum):
-    """What the symbols of a class are to a diagram."""
+    """The part that the symbols of a class play in a diagram."""
 
     NODE = "node"
     CONNECTOR = "connector"
@@ -106,7 +109,10 @@ def default_role(class_name: str) -> Role:
 
 
 class LinkKind(StrEnum):
-    """A connector has a `SOURCE` and a `TARGET`, and a text `DESCRIBES` a node or connector."""
+    """A kind of relation between two symbols.
+
+    A connector has a `SOURCE` and a `TARGET`, and a text `DESCRIBES` a node or connector.
+    """
 
     SOURCE = "source"
     TARGET = "target"
@@ -114,7 +120,7 @@ class LinkKind(StrEnum):
 
 
 class Link(NamedTuple):
-    """From a connector or text to `other`, which is None for a loose end or a free text."""
+    """A relation from a connector or text to `other`: None for a loose end or a free text."""
 
     symbol: int
     kind: LinkKind

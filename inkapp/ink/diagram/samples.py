@@ -55,7 +55,7 @@ def resample(runs: Sequence[Floats], step: float, most: int) -> tuple[Floats, In
 
 
 class InkIndex:
-    """The points of some symbols, for finding which symbol is nearest."""
+    """A spatial index of some symbols' points, for finding which symbol is nearest."""
 
     def __init__(self, points: Mapping[int, Floats]) -> None:
         counts = [len(each) for each in points.values()]

@@ -1,11 +1,7 @@
 """The line that a connector follows and its heads, from the shape of its ink alone.
 
-The ink is joined into a shortest spanning tree, which closes gaps and merges lines that were drawn
+The ink is joined into a minimum spanning tree, which closes gaps and merges lines that were drawn
 twice. The shaft is a long path in it whose ends are near nodes. Heads are what branches off.
-
-The shortest tree through a connector's points.
-
-A connector has a few dozen, for which SciPy's graph routines spend longer checking than solving.
 """
 
 import math
@@ -23,13 +19,17 @@ _SAME_RUN = 0.5
 
 
 @dataclass(frozen=True)
-class Tree:
-    """`edges` holds (parent, child, length), with each parent reached before its children."""
+class SpanningTree:
+    """A minimum spanning tree of a connector's points.
+
+    `edges` holds (parent, child, length), with each parent reached before its children. A connector
+    has a few dozen points, for which SciPy's graph routines spend longer checking than solving.
+    """
 
     edges: list[tuple[int, int, float]]
 
     @classmethod
-    def spanning(cls, points: Floats, run: Ints) -> "Tree":
+    def spanning(cls, points: Floats, run: Ints) -> "SpanningTree":
         """Grow it from the first point, by Prim's method. `run` numbers each point's stroke."""
         costs = cdist(points, points)
         steps = np.flatnonzero(run[1:] == run[:-1])
@@ -94,7 +94,7 @@ _AIM = 6
 
 @dataclass(frozen=True, eq=False)
 class Shaft:
-    """A connector's way from its source to its target.
+    """A connector's centre line, from its source to its target.
 
     Attributes:
         points: (n, 2), with n at least 2.
@@ -126,7 +126,7 @@ def find_shaft(points: Floats, run: Ints, gaps: Floats, unit: float) -> Shaft:
     `run` numbers each point's stroke, and `unit` is the size of a typical node.
     """
     scaled = (points - points[0]) / unit
-    tree = Tree.spanning(scaled, run)
+    tree = SpanningTree.spanning(scaled, run)
     path = _main_path(tree, _PULL * gaps / unit)
     for _ in range(2):
         path = path[: _tip(scaled[path], gaps[path] / unit) + 1][::-1]
@@ -148,7 +148,7 @@ def find_shaft(points: Floats, run: Ints, gaps: Floats, unit: float) -> Shaft:
     return Shaft(line, (bool(is_head.all()), bool(is_head.any())))
 
 
-def _main_path(tree: Tree, penalty: Floats) -> Ints:
+def _main_path(tree: SpanningTree, penalty: Floats) -> Ints:
     """Find the path with the greatest length, less the penalties of its ends, in two sweeps."""
     lengths = tree.distances([int(np.argmin(penalty))])[0]
     # Uncapped, a short arrow that stops far from its target would shrink to its source.

@@ -1,6 +1,7 @@
-"""Describing the shape of a set of runs of ink, whatever their order and direction.
+"""Shape descriptors of sets of runs of ink, whatever their order and direction.
 
-Small pictures of groups of ink, one for each direction of line (after Ouyang and Davis).
+There are geometric statistics, and small rasters with one plane for each direction of line (after
+Ouyang and Davis).
 """
 
 import numpy as np
@@ -33,8 +34,8 @@ _ANGLES = np.array([step * np.pi / 8 for step in range(16) if step % 4])
 _COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
 
 
-class Shapes:
-    """The runs of a page, as (n, SAMPLES, 2) `samples`, ready to be described in any sets.
+class RunShapes:
+    """The runs of a page, resampled to (n, SAMPLES, 2) `samples`, to be described in any sets.
 
     `by_axis` holds the same as (n, 2, SAMPLES), over which loops vectorise.
     """
@@ -193,7 +194,7 @@ RASTER_DIRECTIONS = 4
 
 
 def rasters(samples: Floats, group: Ints, boxes: Floats, side: int) -> Floats:
-    """Draw each run into the (DIRECTIONS, side, side) picture of its group, within that's box."""
+    """Draw each run into its group's (directions, side, side) raster, within the group's box."""
     drawn = np.zeros((len(boxes), RASTER_DIRECTIONS, side, side), np.float32)
     _draw(samples, group, boxes, drawn)
     return np.sqrt(drawn, out=drawn).reshape(len(boxes), -1)

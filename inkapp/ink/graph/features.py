@@ -1,10 +1,6 @@
-"""What the geometry alone says of each node, and of each arc from a node to a neighbour.
+"""Geometric features of a page's nodes and arcs, and of the corners where strokes may be cut.
 
 Stored models address these columns by position.
-
-Describing the corners between fragments, where one stroke may pass on to another symbol.
-
-Gathering rows by the node or group that they speak of.
 """
 
 from dataclasses import dataclass
@@ -14,7 +10,7 @@ import numpy as np
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.inference.partitions.constrained import sum_rows
 from inkapp.ink.graph import descriptors, neighbours
-from inkapp.ink.graph.descriptors import BRIEF, TINY, Shapes, rasters
+from inkapp.ink.graph.descriptors import BRIEF, TINY, RunShapes, rasters
 from inkapp.ink.graph.fragments import fragment_starts
 from inkapp.ink.graph.neighbours import InkGraph, within
 from inkapp.ink.graph.polylines import SAMPLES, Polylines
@@ -27,7 +23,7 @@ _LENGTHS = [descriptors.WIDTH, descriptors.HEIGHT, descriptors.SIZE, descriptors
 
 @dataclass(frozen=True, eq=False)
 class Features:
-    """A row for each node, and a row for each arc."""
+    """The network's input: a row of features for each node, and one for each arc."""
 
     nodes: Floats
     arcs: Floats
@@ -174,8 +170,8 @@ def corner_features(ink: Polylines, at: Ints) -> Floats:
     previous = np.maximum(start[stroke], np.append(0, here[:-1]))
     following = np.minimum(end[stroke], np.append(here[1:], np.inf))
     spans = (start[stroke], here), (here, end[stroke]), (previous, here), (here, following)
-    before, after, last, next_ = (Shapes(ink.resample(*span)) for span in spans)
-    strokes = Shapes(ink.resample(start, end))
+    before, after, last, next_ = (RunShapes(ink.resample(*span)) for span in spans)
+    strokes = RunShapes(ink.resample(start, end))
     arrival, departure = (_direction(side.samples) for side in (last, next_))
     return columns(
         before.of_runs(),

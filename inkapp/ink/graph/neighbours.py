@@ -1,8 +1,6 @@
-"""The neighbour graph of a page, with the geometry that every model reads from it.
+"""The neighbour graph of a page: which runs of ink are neighbours, and how they approach.
 
-Which runs of ink are neighbours, and how they approach each other.
-
-Finding the ink that runs between two neighbours, as a box's side does between two words.
+A barrier is ink that runs between two neighbours, as a box's side does between two words.
 """
 
 from dataclasses import dataclass
@@ -11,13 +9,13 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.compiled import inlined, tight_kernel
-from inkapp.ink.graph.descriptors import Shapes
+from inkapp.ink.graph.descriptors import RunShapes
 from inkapp.ink.graph.polylines import SAMPLES, Polylines, segment_distance
 
 
 @dataclass(frozen=True, eq=False)
 class Arcs:
-    """Each pair in both directions: first the m pairs as they are, then reversed.
+    """The directed arcs of an ink graph: first the m pairs as they are, then reversed.
 
     Attributes:
         node, other: (2m,) the two ends.
@@ -33,19 +31,21 @@ class Arcs:
 
 @dataclass(frozen=True, eq=False)
 class InkGraph:
-    """Nodes are runs of ink in drawing order. They cover every point of the page once.
+    """The neighbour graph of a page, with the geometry that every model reads from it.
+
+    Nodes are runs of ink in drawing order. They cover every point of the page once.
 
     Attributes:
         starts: (n,) each node's first point in `ink`.
-        described: (n, shape.COLUMNS) the shape of each node.
+        described: (n, descriptors.COLUMNS) the shape of each node.
         pairs: (m, 2) neighbouring nodes, the earlier first.
-        approach: (m, neighbours.COLUMNS) how the two come near each other.
+        approach: (m, COLUMNS) how the two come near each other.
         barriers: (m,) the node that runs between the two, or -1.
     """
 
     ink: Polylines
     starts: Ints
-    shapes: Shapes
+    shapes: RunShapes
     described: Floats
     pairs: Ints
     approach: Floats
@@ -56,7 +56,9 @@ class InkGraph:
     def of(cls, ink: Polylines, cuts: Ints) -> "InkGraph":
         """Make a node of each stroke, or of each part of one between the points `cuts`."""
         starts = np.union1d(ink.first[:-1], cuts)
-        shapes = Shapes(ink.resample(ink.travelled[starts], ink.travelled[ink.last_points(starts)]))
+        shapes = RunShapes(
+            ink.resample(ink.travelled[starts], ink.travelled[ink.last_points(starts)])
+        )
         pairs = neighbour_pairs(shapes)
         approach = measure_approach(shapes, pairs)
         ends = approach[:, END_TO_INK:END_TO_END]
@@ -96,7 +98,7 @@ CROSSING = PLACE + 2  # the absolute cosine between the runs there
 COLUMNS = CROSSING + 1
 
 
-def neighbour_pairs(shapes: Shapes) -> Ints:
+def neighbour_pairs(shapes: RunShapes) -> Ints:
     """Return the (m, 2) distinct pairs of neighbours, lower run first, in sorted order."""
     count = len(shapes.samples)
     nearest, found = np.full((count, NEAREST), -1), np.full((count, NEAREST), np.inf)
@@ -111,7 +113,7 @@ def neighbour_pairs(shapes: Shapes) -> Ints:
     return np.column_stack(np.divmod(np.unique(keys[(others >= 0) & (others < count)]), count))
 
 
-def measure_approach(shapes: Shapes, pairs: Ints) -> Floats:
+def measure_approach(shapes: RunShapes, pairs: Ints) -> Floats:
     """Measure how the two runs of each pair come near each other, as (m, COLUMNS)."""
     measured = np.empty((len(pairs), COLUMNS))
     _approach(shapes.samples, shapes.by_axis, pairs, np.empty(SAMPLES), measured)
@@ -274,7 +276,7 @@ def _heading(line: Floats, index: int) -> float:
     return float(np.arctan2(line[after, 1] - line[before, 1], line[after, 0] - line[before, 0]))
 
 
-def find_barriers(shapes: Shapes, pairs: Ints, places: Floats) -> Ints:
+def find_barriers(shapes: RunShapes, pairs: Ints, places: Floats) -> Ints:
     """Return for each pair the largest neighbour of either that lies between them, or -1.
 
     `places` is (m, 2): how far along each of the two they come nearest, from 0 to 1.

@@ -1,7 +1,4 @@
-"""Many pieces as one array, which is quick to renumber and no burden on the garbage collector.
-
-A page's strokes as one array, free of the device's units, position and sampling rate.
-"""
+"""A page's strokes as one array, free of the device's units, position and sampling rate."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -16,7 +13,10 @@ from inkapp.ink.strokes import Piece, Stroke
 
 @dataclass(frozen=True, eq=False)
 class PieceTable(Sequence[Piece]):
-    """`rows` is (n, 3): stroke, start and stop."""
+    """A sequence of pieces, stored as (n, 3) `rows` of stroke, start and stop.
+
+    One array is quick to renumber, and no burden on the garbage collector.
+    """
 
     rows: Ints
 
@@ -47,7 +47,7 @@ SAMPLES = 32
 
 @dataclass(frozen=True, eq=False)
 class Polylines:
-    """Strokes end to end, measured in the page's median stroke size.
+    """A page's strokes end to end, measured in its median stroke size.
 
     Attributes:
         points: (p, 2).

@@ -1,7 +1,4 @@
-"""All that the user has said of a page, looked up by stroke.
-
-Turning corrections and confirmed symbols into constraints on the nodes of a graph.
-"""
+"""Turning the user's corrections and confirmed symbols into constraints on a graph's nodes."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,29 +18,31 @@ from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.recognise.network import SURE, Scores
 from inkapp.ink.strokes import Piece, Symbol
 
-Numbers = Mapping[int, int]
+Renumbering = Mapping[int, int]
 """The new index of each stroke that is kept."""
 
-Said = TypeVar("Said", bound=Correction | Symbol)
+Given = TypeVar("Given", bound=Correction | Symbol)
 
 
 @dataclass(frozen=True, eq=False)
-class Statements:
+class UserInput:
+    """The corrections and confirmed symbols of a page, which can be looked up by stroke."""
+
     corrections: tuple[Correction, ...] = ()
     confirmed: tuple[Symbol, ...] = ()
 
-    def about(self, numbers: Numbers) -> "Statements":
+    def about(self, numbers: Renumbering) -> "UserInput":
         """Keep what is said of these strokes, in the same order and by their new numbers."""
         corrections, confirmed = (
             sorted({index for stroke in numbers for index in mentions.get(stroke, ())})
             for mentions in self._mentions
         )
-        return Statements(
+        return UserInput(
             tuple(renumbered(self.corrections[index], numbers) for index in corrections),
             tuple(renumbered(self.confirmed[index], numbers) for index in confirmed),
         )
 
-    def changes_from(self, old: "Statements") -> list[int]:
+    def changes_from(self, old: "UserInput") -> list[int]:
         """Return the strokes of which something was said, taken back, or put in another order."""
         changed: list[Correction | Symbol] = []
         if self.confirmed != old.confirmed:
@@ -59,30 +58,30 @@ class Statements:
         return [_by_stroke(self.corrections), _by_stroke(self.confirmed)]
 
 
-def renumbered(said: Said, numbers: Numbers) -> Said:
+def renumbered(given: Given, numbers: Renumbering) -> Given:
     """Return the same of the strokes that are kept: the same object, if that changes nothing."""
-    if all(numbers.get(piece.stroke) == piece.stroke for piece in said.pieces):
-        return said
-    if isinstance(said, Apart):
-        return replace(said, sides=tuple(_moved(side, numbers) for side in said.sides))
-    return replace(said, pieces=_moved(said.pieces, numbers))
+    if all(numbers.get(piece.stroke) == piece.stroke for piece in given.pieces):
+        return given
+    if isinstance(given, Apart):
+        return replace(given, sides=tuple(_moved(side, numbers) for side in given.sides))
+    return replace(given, pieces=_moved(given.pieces, numbers))
 
 
-def _moved(pieces: Iterable[Piece], numbers: Numbers) -> tuple[Piece, ...]:
+def _moved(pieces: Iterable[Piece], numbers: Renumbering) -> tuple[Piece, ...]:
     return tuple(Piece(numbers[own], start, stop) for own, start, stop in pieces if own in numbers)
 
 
-def _by_stroke(said: Sequence[Correction | Symbol]) -> dict[int, list[int]]:
+def _by_stroke(given: Sequence[Correction | Symbol]) -> dict[int, list[int]]:
     mentions = defaultdict(list)
-    for index, each in enumerate(said):
+    for index, each in enumerate(given):
         for piece in each.pieces:
             mentions[piece.stroke].append(index)
     return mentions
 
 
-def piece_boundaries(ink: Polylines, said: Iterable[Correction | Symbol]) -> Ints:
+def piece_boundaries(ink: Polylines, given: Iterable[Correction | Symbol]) -> Ints:
     """Return the points inside strokes at which any of these begin or end."""
-    ends = [end for each in said for piece in each.pieces for end in ink.span(piece)]
+    ends = [end for each in given for piece in each.pieces for end in ink.span(piece)]
     return np.setdiff1d(np.array(ends, np.int64), ink.first)
 
 
@@ -128,7 +127,7 @@ def clamp(graph: InkGraph, scores: Scores, constraints: Constraints) -> Scores:
 
 
 class _Units:
-    """Sets of nodes that must share a symbol. Each is named by one of its nodes."""
+    """Disjoint sets of nodes that must share a symbol. Each is named by one of its nodes."""
 
     def __init__(self, count: int) -> None:
         self._unit = np.arange(count)

@@ -1,7 +1,4 @@
-"""Recognising a large page region by region, and after an edit only the regions that it touched.
-
-One recognition of a large page, sewn from those of its parts.
-"""
+"""Recognising a large page tile by tile, and after an edit only the tiles that it touched."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -14,15 +11,18 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.inference.graphs import components
 from inkapp.ink.corrections import Correction, Together
 from inkapp.ink.graph.polylines import PieceTable
-from inkapp.ink.recognise.constraints import Numbers, Statements, renumbered
+from inkapp.ink.recognise.constraints import Renumbering, UserInput, renumbered
 from inkapp.ink.recognise.recognition import Recognition
-from inkapp.ink.recognise.tiling import MARGIN, distances, margin, regions, stroke_boxes
+from inkapp.ink.recognise.tiling import MARGIN, distances, margin, stroke_boxes, tiles
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.progress import Progress
 
 
-class _Graph(NamedTuple):
-    """A row of pieces or edges belongs to the stroke in its first column."""
+class _GraphRows(NamedTuple):
+    """A recognition's graph as rows that are keyed by stroke.
+
+    A row of pieces or edges belongs to the stroke in its first column.
+    """
 
     fragments: Ints
     nodes: Ints
@@ -30,80 +30,80 @@ class _Graph(NamedTuple):
     joined: Floats
 
     @classmethod
-    def of(cls, found: Recognition) -> "_Graph":
+    def of(cls, found: Recognition) -> "_GraphRows":
         nodes = np.asarray(found.nodes)
         strokes = nodes[:, 0]
         places = np.arange(len(nodes)) - np.searchsorted(strokes, strokes)
         edges = np.hstack([strokes[found.edges], places[found.edges]])
         return cls(np.asarray(found.fragments), nodes, edges, found.joined)
 
-    def renumbered(self, new: Ints) -> "_Graph":
+    def renumbered(self, new: Ints) -> "_GraphRows":
         """Give each stroke its `new` number, and drop what touches those that have -1."""
         fragments, nodes = (rows.compress(new[rows[:, 0]] >= 0, axis=0) for rows in self[:2])
         whole = np.minimum(new[self.edges[:, 0]], new[self.edges[:, 1]]) >= 0
         edges = self.edges.compress(whole, axis=0)
         for strokes in fragments[:, 0], nodes[:, 0], edges[:, 0], edges[:, 1]:
             strokes[:] = new[strokes]
-        return _Graph(fragments, nodes, edges, self.joined[whole])
+        return _GraphRows(fragments, nodes, edges, self.joined[whole])
 
-    def owned(self, patch: Ints, own: int) -> "_Graph":
-        """Keep the rows of the strokes whose `patch` is this one."""
-        fragments, nodes, edges = (patch[rows[:, 0]] == own for rows in self[:3])
+    def owned(self, tile: Ints, own: int) -> "_GraphRows":
+        """Keep the rows of the strokes whose `tile` is this one."""
+        fragments, nodes, edges = (tile[rows[:, 0]] == own for rows in self[:3])
         kept = zip(self, (fragments, nodes, edges, edges), strict=True)
-        return _Graph(*(rows.compress(chosen, axis=0) for rows, chosen in kept))
+        return _GraphRows(*(rows.compress(chosen, axis=0) for rows, chosen in kept))
 
 
 _NO_PIECES = np.empty((0, 3), np.int64)
-_NO_GRAPH = _Graph(_NO_PIECES, _NO_PIECES, np.empty((0, 4), np.int64), np.empty(0))
+_NO_GRAPH = _GraphRows(_NO_PIECES, _NO_PIECES, np.empty((0, 4), np.int64), np.empty(0))
 
 
-class Patchwork:
-    """For each stroke, what the last patch that covered it said."""
+class StitchedRecognition:
+    """A page's recognition, put together from the last tile that covered each stroke."""
 
     def __init__(self, count: int) -> None:
         self._symbols: list[tuple[Symbol, ...]] = [()] * count
         self._exact = np.ones(count, bool)
-        self._patch = np.zeros(count, np.int64)
+        self._tile = np.zeros(count, np.int64)
         self._graphs = [_NO_GRAPH]
 
     def symbols_at(self, strokes: Iterable[int]) -> list[Symbol]:
         """Return the suggestions that hold ink of these strokes."""
         return list({id(each): each for own in strokes for each in self._symbols[own]}.values())
 
-    def carried_over(self, numbers: Numbers, count: int) -> "Patchwork":
+    def carried_over(self, numbers: Renumbering, count: int) -> "StitchedRecognition":
         """Return a copy for a page of `count` strokes, which keeps these strokes in their order."""
-        new = np.full(len(self._patch), -1)
+        new = np.full(len(self._tile), -1)
         new[list(numbers)] = list(numbers.values())
-        copy = Patchwork(count)
+        copy = StitchedRecognition(count)
         copy._exact[new[new >= 0]] = self._exact[new >= 0]
         copy._graphs = [self._graph().renumbered(new)]
         unmoved = int(np.append(new == np.arange(len(new)), False).argmin())
         moved = self.symbols_at(range(unmoved, len(new)))
         copy._symbols[:unmoved] = self._symbols[:unmoved]
         for symbol in moved:
-            copy._lift(symbol, below=unmoved)
-            copy._lay(renumbered(symbol, numbers))
+            copy._remove_symbol(symbol, below=unmoved)
+            copy._add_symbol(renumbered(symbol, numbers))
         return copy
 
-    def patch(self, found: Recognition, read: Ints, taken: Ints) -> None:
+    def add_tile(self, found: Recognition, read: Ints, taken: Ints) -> None:
         """Take over what was found for some of the strokes that were `read` as a page.
 
         No symbol that was found lies partly in the `taken` strokes. Older ones that do lose them.
         """
-        self._exact[taken], self._patch[taken] = found.exact, len(self._graphs)
-        self._graphs.append(_Graph.of(found).renumbered(read))
+        self._exact[taken], self._tile[taken] = found.exact, len(self._graphs)
+        self._graphs.append(_GraphRows.of(found).renumbered(read))
         strokes = set(taken.tolist())
         old = {symbol: symbol for symbol in self.symbols_at(strokes)}
         for symbol in old:
-            self._lift(symbol, below=len(self._symbols))
+            self._remove_symbol(symbol, below=len(self._symbols))
             left = tuple(piece for piece in symbol.pieces if piece.stroke not in strokes)
-            self._lay(replace(symbol, pieces=left))
+            self._add_symbol(replace(symbol, pieces=left))
         numbers = {index: stroke for index, stroke in enumerate(read.tolist()) if stroke in strokes}
         for symbol in (renumbered(each, numbers) for each in found.symbols):
-            self._lay(old.get(symbol, symbol))
+            self._add_symbol(old.get(symbol, symbol))
 
     def recognition(self) -> Recognition:
-        """Put the page together, once every stroke has been patched."""
+        """Put the page together, once every stroke has been in a tile."""
         graph = self._graph()
         counts = np.bincount(graph.nodes[:, 0])
         strokes, places = graph.edges[:, :2], graph.edges[:, 2:]
@@ -112,20 +112,20 @@ class Patchwork:
             exact=bool(self._exact.all()),
             fragments=_in_order(graph.fragments),
             nodes=_in_order(graph.nodes),
-            # The patch beyond a seam may have cut a stroke into fewer nodes.
+            # The tile beyond a seam may have cut a stroke into fewer nodes.
             edges=(counts.cumsum() - counts)[strokes] + np.minimum(places, counts[strokes] - 1),
             joined=graph.joined,
         )
 
-    def _graph(self) -> _Graph:
-        parts = [graph.owned(self._patch, own) for own, graph in enumerate(self._graphs)]
-        return _Graph(*map(np.concatenate, zip(*parts, strict=True)))
+    def _graph(self) -> _GraphRows:
+        parts = [graph.owned(self._tile, own) for own, graph in enumerate(self._graphs)]
+        return _GraphRows(*map(np.concatenate, zip(*parts, strict=True)))
 
-    def _lay(self, symbol: Symbol) -> None:
+    def _add_symbol(self, symbol: Symbol) -> None:
         for stroke in {piece.stroke for piece in symbol.pieces}:
             self._symbols[stroke] += (symbol,)
 
-    def _lift(self, symbol: Symbol, below: int) -> None:
+    def _remove_symbol(self, symbol: Symbol, below: int) -> None:
         for stroke, _, _ in symbol.pieces:
             if stroke < below:
                 self._symbols[stroke] = tuple(s for s in self._symbols[stroke] if s is not symbol)
@@ -135,23 +135,23 @@ def _in_order(pieces: Ints) -> PieceTable:
     return PieceTable(pieces.take(np.argsort(pieces[:, 0], kind="stable"), axis=0))
 
 
-Solver = Callable[[tuple[Stroke, ...], Statements], Recognition]
+Solver = Callable[[tuple[Stroke, ...], UserInput], Recognition]
 """Recognises strokes as one page."""
 
 
 @dataclass(frozen=True, eq=False)
 class LargePage:
-    """A page as it was last solved. It starts empty."""
+    """A large page as it was last solved, from which an edit is solved. It starts empty."""
 
     strokes: tuple[Stroke, ...] = ()
     boxes: Floats = field(default_factory=lambda: stroke_boxes(()))
-    said: Statements = field(default_factory=Statements)
-    found: Patchwork = field(default_factory=lambda: Patchwork(0))
+    given: UserInput = field(default_factory=UserInput)
+    found: StitchedRecognition = field(default_factory=lambda: StitchedRecognition(0))
 
     def edited(
-        self, strokes: tuple[Stroke, ...], said: Statements, solve: Solver, progress: Progress
+        self, strokes: tuple[Stroke, ...], given: UserInput, solve: Solver, progress: Progress
     ) -> "LargePage":
-        """Return the solved page that has these strokes and statements instead."""
+        """Return the solved page that has these strokes and this input instead."""
         numbers = _kept(self.strokes, strokes)
         old, new = (np.fromiter(each, np.int64) for each in (numbers, numbers.values()))
         stale, boxes = np.ones(len(strokes), bool), np.empty((len(strokes), 4))
@@ -160,42 +160,42 @@ class LargePage:
 
         erased = np.delete(np.arange(len(self.strokes)), old)
         if len(erased) and len(new):
-            bereft = self.found.symbols_at(erased.tolist())
-            stale[[numbers[p.stroke] for s in bereft for p in s.pieces if p.stroke in numbers]] = (
-                True
-            )
+            orphaned = self.found.symbols_at(erased.tolist())
+            stale[
+                [numbers[p.stroke] for s in orphaned for p in s.pieces if p.stroke in numbers]
+            ] = True
             stale[distances(boxes, self.boxes[erased]).argmin()] = True
         unmoved = not len(erased) and np.array_equal(old, new)
-        stale[said.changes_from(self.said if unmoved else self.said.about(numbers))] = True
+        stale[given.changes_from(self.given if unmoved else self.given.about(numbers))] = True
 
-        page = LargePage(strokes, boxes, said, self.found.carried_over(numbers, len(strokes)))
+        page = LargePage(strokes, boxes, given, self.found.carried_over(numbers, len(strokes)))
         page._solve(stale, solve, progress)
         return page
 
     def _solve(self, stale: Bools, solve: Solver, progress: Progress) -> None:
-        """Read each stale region with its margin, and with any ink that corrections join to it."""
-        together = [each for each in self.said.corrections if isinstance(each, Together)]
+        """Read each stale tile with its margin, and with any ink that corrections join to it."""
+        together = [each for each in self.given.corrections if isinstance(each, Together)]
         tie = components(len(stale), _links(together))
         loose = np.bincount(tie)[tie] <= MARGIN
         total = np.count_nonzero(stale)
-        for region in regions(self.boxes, stale):
+        for tile in tiles(self.boxes, stale):
             progress(1 - np.count_nonzero(stale) / total, "Labelling")
-            core = _with_tied(region, tie)
+            core = _with_tied(tile, tie)
             around = margin(self.boxes, core)
             read = _with_tied(np.append(core, around[loose[around]]), tie)
             numbers = {stroke: index for index, stroke in enumerate(read.tolist())}
-            found = solve(tuple(self.strokes[each] for each in numbers), self.said.about(numbers))
+            found = solve(tuple(self.strokes[each] for each in numbers), self.given.about(numbers))
 
             # The seam moves out into the margin until it parts no symbol, old or new.
             older = np.vstack([_links(self.found.symbols_at(numbers)), _links(together)])
             older = np.searchsorted(read, older[np.isin(older, read).all(axis=1)])
             linked = components(len(read), np.vstack([older, _links(found.symbols)]))
             taken = read[_with_tied(np.searchsorted(read, core), linked)]
-            self.found.patch(found, read, taken)
+            self.found.add_tile(found, read, taken)
             stale[taken] = False
 
 
-def _kept(old: Sequence[Stroke], new: Sequence[Stroke]) -> Numbers:
+def _kept(old: Sequence[Stroke], new: Sequence[Stroke]) -> Renumbering:
     """Match strokes by identity. One that was put before an earlier one counts as drawn anew."""
     place = dict(zip(new, range(len(new)), strict=True))
     places = np.array([place.get(stroke, -1) for stroke in old], np.int64)

@@ -12,8 +12,8 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.ink.graph.features import Features
 from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.recognise.crf import CrfWeights
 from inkapp.ink.recognise.network import BLOCKS, first_round, is_class_layer
-from inkapp.ink.recognise.potentials import Weights
 from inkapp.ink.strokes import Drawing
 from inkapp.learning import archive
 from inkapp.learning.forest import Forest
@@ -24,11 +24,11 @@ KIND = "ink"
 
 @dataclass(frozen=True, eq=False)
 class InkModel:
-    """All that is learned from labelled drawings. It holds none of them.
+    """A trained ink model: the network, the CRF's weights and the calibration. It holds no ink.
 
     Attributes:
         outputs: The class of each of the network's outputs. Merged classes repeat a name.
-        weights: Of the conditional model over partitions.
+        weights: Of the CRF over partitions.
         cuts: Scores corners, or None if no stroke that it learned from served two symbols.
         look: The mean `look_of` its drawings.
         experience: How many drawings it has learned from.
@@ -38,7 +38,7 @@ class InkModel:
 
     outputs: tuple[str, ...]
     network: autodiff.Weights
-    weights: Weights
+    weights: CrfWeights
     calibration: Floats
     cuts: Forest | None
     look: Floats
@@ -127,7 +127,7 @@ class InkModel:
         numbers = [*self.network.values(), self.weights.vector, self.calibration, self.look]
         if not (
             wanted == {name: each.shape for name, each in self.network.items()}
-            and self.weights.vector.shape == Weights.trusting(len(BLOCKS)).vector.shape
+            and self.weights.vector.shape == CrfWeights.trusting(len(BLOCKS)).vector.shape
             and (self.calibration.shape, self.look.shape) == ((2,), other.look.shape)
             and all(np.isfinite(each).all() for each in numbers)
         ):
@@ -141,7 +141,7 @@ def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
     return InkModel(
         outputs=tuple(map(str, header["outputs"])),
         network={name: each.astype(np.float32, "C") for name, each in network.items()},
-        weights=Weights(**archive.part("weights", arrays)),
+        weights=CrfWeights(**archive.part("weights", arrays)),
         calibration=arrays["page/calibration"],
         cuts=Forest(**cuts) if cuts else None,
         look=arrays["page/look"],

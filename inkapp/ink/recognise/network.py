@@ -1,11 +1,8 @@
-"""What one round of scores tells the next: the likely symbols, each described as a whole.
+"""The graph network that scores each node's class, and each pair's being in one symbol.
 
-Stored models address these columns by position.
-
-The graph network that scores each node's class, and each pair's being in one symbol.
-
-It works in rounds. The first sees geometry. Each later one also sees the symbols that the round
-before suggests, so that whole symbols are judged by their shape.
+It works in rounds. The first sees geometry. Each later one also sees its context: the symbols that
+the round before suggests, so that whole symbols are judged by their shape. Stored models address
+the context's columns by position.
 """
 
 from collections.abc import Sequence
@@ -29,9 +26,16 @@ from inkapp.ink.graph.features import (
     with_log_lengths,
 )
 from inkapp.ink.graph.neighbours import InkGraph
-from inkapp.learning.forest import log_softmax
-from inkapp.learning.networks.autodiff import Signal, Tape, Weights, fit_scale
-from inkapp.learning.networks.graph_layers import add, beside, messages, normalised, pooled, taken
+from inkapp.learning.networks.autodiff import Tape, Variable, Weights, fit_scale
+from inkapp.learning.networks.graph_layers import (
+    add,
+    concatenate,
+    gather,
+    messages,
+    normalised,
+    pooled,
+)
+from inkapp.learning.probabilities import log_softmax
 
 SURE = 10.0
 """The logit, or negated log probability, of what the user stated. Scores stay just below it."""
@@ -47,7 +51,7 @@ class Scores:
 
 @dataclass(frozen=True, eq=False)
 class Context:
-    """The likely `group` of each node, and a row of features for each group and each arc."""
+    """A later round's input: each node's likely `group`, and features of groups and of arcs."""
 
     group: Ints
     groups: Floats
@@ -102,10 +106,10 @@ class Round:
     """The network's state after a round, and its logits for classes and for each arc."""
 
     index: int
-    nodes: Signal
-    arcs: Signal
-    classes: Signal
-    joins: Signal
+    nodes: Variable
+    arcs: Variable
+    classes: Variable
+    joins: Variable
 
     @property
     def join_logits(self) -> Floats:
@@ -128,9 +132,9 @@ def first_round(tape: Tape, graph: InkGraph, features: Features, classes: int) -
 def next_round(tape: Tape, graph: InkGraph, last: Round, context: Context) -> Round:
     index, count = last.index + 1, len(context.groups)
     members = pooled(tape, normalised(tape, last.nodes), context.group, count, 0.2)
-    whole = beside(tape, _embed(tape, "groups", context.groups), members)
-    whole = _perceptron(tape, f"{index}.whole", whole)
-    nodes = add(tape, last.nodes, taken(tape, whole, context.group))
+    whole = concatenate(tape, _embed(tape, "groups", context.groups), members)
+    whole = _mlp(tape, f"{index}.whole", whole)
+    nodes = add(tape, last.nodes, gather(tape, whole, context.group))
     links = tape.dense(f"{index}.links", tape.standardised("links.scale", context.arcs), ARC_WIDTH)
     return _finish(
         tape, graph, index, nodes, add(tape, last.arcs, links), last.classes.value.shape[1]
@@ -161,31 +165,33 @@ def is_class_layer(name: str) -> bool:
     return name.endswith(".classes")
 
 
-def _embed(tape: Tape, name: str, features: Floats) -> Signal:
-    return _perceptron(tape, name, tape.standardised(f"{name}.scale", features, NOISE))
+def _embed(tape: Tape, name: str, features: Floats) -> Variable:
+    return _mlp(tape, name, tape.standardised(f"{name}.scale", features, NOISE))
 
 
-def _perceptron(tape: Tape, name: str, x: Signal) -> Signal:
+def _mlp(tape: Tape, name: str, x: Variable) -> Variable:
     hidden = tape.relu(tape.dense(f"{name}.in", x, 4 * NODE_WIDTH // 3))
     return tape.dense(f"{name}.out", hidden, NODE_WIDTH)
 
 
 def _finish(
-    tape: Tape, graph: InkGraph, index: int, nodes: Signal, arcs: Signal, classes: int
+    tape: Tape, graph: InkGraph, index: int, nodes: Variable, arcs: Variable, classes: int
 ) -> Round:
     for block in range(BLOCKS[index]):
         name, seen = f"{index}.{block}", normalised(tape, nodes)
-        said = _say(tape, graph, name, seen, arcs)
-        heard = beside(tape, seen, pooled(tape, said, graph.arcs.node, len(graph), 0.15))
-        nodes, arcs = add(tape, nodes, _perceptron(tape, name, heard)), add(tape, arcs, said)
+        sent = _arc_messages(tape, graph, name, seen, arcs)
+        received = concatenate(tape, seen, pooled(tape, sent, graph.arcs.node, len(graph), 0.15))
+        nodes, arcs = add(tape, nodes, _mlp(tape, name, received)), add(tape, arcs, sent)
     seen = normalised(tape, nodes)
     joins = tape.dense(
-        f"{index}.joins", _say(tape, graph, f"{index}.last", seen, arcs), 1, gain=0.1
+        f"{index}.joins", _arc_messages(tape, graph, f"{index}.last", seen, arcs), 1, gain=0.1
     )
     return Round(index, nodes, arcs, tape.dense(f"{index}.classes", seen, classes, gain=0.1), joins)
 
 
-def _say(tape: Tape, graph: InkGraph, name: str, nodes: Signal, arcs: Signal) -> Signal:
+def _arc_messages(
+    tape: Tape, graph: InkGraph, name: str, nodes: Variable, arcs: Variable
+) -> Variable:
     along = tape.dense(f"{name}.along", arcs, ARC_WIDTH, gain=0.5)
     ends = tape.dense(f"{name}.ends", nodes, 2 * ARC_WIDTH, gain=0.5)
     return messages(tape, along, ends, graph.arcs.node, graph.arcs.other)

@@ -1,8 +1,6 @@
-"""All that a model makes of a page's strokes before it hears of any correction.
+"""Grouping and labelling a page of ink, under the user's corrections.
 
-Letting a class that the user gave to some ink spread to ink that looks like it.
-
-Grouping and labelling a page of ink, around whatever the user has said of it.
+A class that the user gave to some ink also spreads to ink that looks like it.
 """
 
 from collections.abc import Sequence
@@ -28,7 +26,8 @@ from inkapp.ink.graph.features import (
 )
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
-from inkapp.ink.recognise.constraints import Statements, clamp, constrain, piece_boundaries
+from inkapp.ink.recognise.constraints import UserInput, clamp, constrain, piece_boundaries
+from inkapp.ink.recognise.crf import CrfFeatures
 from inkapp.ink.recognise.large_pages import LargePage
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import (
@@ -40,17 +39,16 @@ from inkapp.ink.recognise.network import (
     first_round,
     next_round,
 )
-from inkapp.ink.recognise.potentials import Evidence
 from inkapp.ink.recognise.recognition import UNCLASSED, Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
-from inkapp.learning.forest import calibrated, log_softmax
 from inkapp.learning.networks.autodiff import Tape
 from inkapp.learning.networks.graph_layers import normalised
+from inkapp.learning.probabilities import calibrated, log_softmax
 from inkapp.progress import Progress, silent
 
 
-class MeasuredPage:
-    """Keeps the graph and the network's first round, which corrections do not change.
+class EncodedPage:
+    """A page with its graph and the network's first round, which corrections do not change.
 
     Attributes:
         model: The one given, or the earlier model within it that knows this kind of drawing.
@@ -80,13 +78,13 @@ class MeasuredPage:
             self._first = first_round(self._tape, self.graph, features, len(self.model.outputs))
             self._cuts = cuts
 
-    def evidence(self, constraints: Constraints) -> Evidence:
+    def crf_features(self, constraints: Constraints) -> CrfFeatures:
         last = self._first
         rounds = [self._scores(last, constraints)]
         for _ in BLOCKS[1:]:
             last = next_round(self._tape, self.graph, last, context_of(self.graph, rounds[-1]))
             rounds.append(self._scores(last, constraints))
-        return Evidence(self.graph, rounds, normalised(self._tape, last.nodes).value)
+        return CrfFeatures(self.graph, rounds, normalised(self._tape, last.nodes).value)
 
     def _scores(self, scored: Round, constraints: Constraints) -> Scores:
         """Add up the outputs of merged classes, and make sure of what the user said."""
@@ -95,28 +93,31 @@ class MeasuredPage:
         return clamp(self.graph, Scores(np.log(shares + 1e-12), scores.joins), constraints)
 
 
-class Likeness(NamedTuple):
-    """At this `cosine` between two looks, the user's class weighs as much as all the model's."""
+class SimilarityThreshold(NamedTuple):
+    """A soft threshold on the similarity of two symbols' embeddings.
+
+    At this `cosine`, the user's class weighs as much as all the model's.
+    """
 
     cosine: float
     softness: float
 
 
-CLOSE, LOOSE = Likeness(0.9, 0.03), Likeness(0.3, 0.1)
-"""A trained model knows better than a vague likeness. One with no classes does not."""
+CLOSE, LOOSE = SimilarityThreshold(0.9, 0.03), SimilarityThreshold(0.3, 0.1)
+"""A trained model knows better than a vague similarity. One with no classes does not."""
 
 
 def lookalike_scores(
-    looks: Floats, group: Ints, stated: Ints, classes: int, needed: Likeness
+    embeddings: Floats, group: Ints, stated: Ints, classes: int, needed: SimilarityThreshold
 ) -> Floats:
     """Return (n, classes) log weights, from the most similar symbol that was given each class.
 
     Args:
-        looks: (n, width) the network's last state of each node.
+        embeddings: (n, width) the network's last state of each node.
         group: (n,) each node's likely symbol.
         stated: (n,) the class that the user gave each node, or -1.
     """
-    whole = pooled_mean(looks, group, np.ones(len(group)), group.max() + 1)
+    whole = pooled_mean(embeddings, group, np.ones(len(group)), group.max() + 1)
     whole = whole / (np.linalg.norm(whole, axis=1, keepdims=True) + 1e-9)
     cosines = np.full((len(whole), classes), -np.inf)
     for label in np.unique(stated[stated >= 0]):
@@ -125,15 +126,15 @@ def lookalike_scores(
 
 
 MOST_AT_ONCE = 400
-"""A page with more strokes is solved in regions."""
+"""A page with more strokes is solved in tiles."""
 
 
 class Recogniser:
-    """Applies a model. It remembers the last page, so give each thread its own."""
+    """An ink model's predictor. It caches the last page, so give each thread its own."""
 
     def __init__(self, model: InkModel) -> None:
         self.model = model
-        self._page: MeasuredPage | None = None
+        self._page: EncodedPage | None = None
         self._large = LargePage()
 
     def predict(
@@ -146,17 +147,17 @@ class Recogniser:
         """Find the most probable symbols of the ink that is not in a confirmed symbol."""
         if not strokes:
             return Recognition((), True, (), (), np.empty((0, 2), np.int64), np.empty(0))
-        said = Statements(tuple(corrections), tuple(confirmed))
+        given = UserInput(tuple(corrections), tuple(confirmed))
         if len(strokes) <= MOST_AT_ONCE:
             self._large = LargePage()
-            return self._at_once(tuple(strokes), said)
-        self._large = self._large.edited(tuple(strokes), said, self._at_once, progress)
+            return self._at_once(tuple(strokes), given)
+        self._large = self._large.edited(tuple(strokes), given, self._at_once, progress)
         return self._large.found.recognition()
 
-    def _at_once(self, strokes: tuple[Stroke, ...], said: Statements) -> Recognition:
+    def _at_once(self, strokes: tuple[Stroke, ...], given: UserInput) -> Recognition:
         if self._page is None or self._page.strokes != strokes:
-            self._page = MeasuredPage(self.model, strokes)
-        page, corrections, confirmed = self._page, said.corrections, said.confirmed
+            self._page = EncodedPage(self.model, strokes)
+        page, corrections, confirmed = self._page, given.corrections, given.confirmed
         page.cut_at(piece_boundaries(page.ink, [*corrections, *confirmed]))
         named = [each for each in (*corrections, *confirmed) if isinstance(each, HasClass | Symbol)]
         classes = list(dict.fromkeys([*page.model.classes, *(each.class_name for each in named)]))
@@ -173,41 +174,47 @@ class Recogniser:
         )
 
 
-def _solve(page: MeasuredPage, constraints: Constraints, classes: int) -> Solution:
-    evidence, weights = page.evidence(constraints), page.model.weights
+def _solve(page: EncodedPage, constraints: Constraints, classes: int) -> Solution:
+    features, weights = page.crf_features(constraints), page.model.weights
     unseen = (0, 0), (0, classes - len(page.model.classes))
-    unary = np.pad(evidence.unary @ weights.unary, unseen, constant_values=-SURE)
-    allowed = np.pad(evidence.allowed, unseen)
+    unary = np.pad(features.unary @ weights.unary, unseen, constant_values=-SURE)
+    allowed = np.pad(features.allowed, unseen)
     needed = LOOSE if page.model.classes == (UNCLASSED,) else CLOSE
-    _follow_lookalikes(evidence, constraints, needed, unary, allowed)
-    _offer_stated_classes(evidence, constraints, unary, allowed)
+    _follow_lookalikes(features, constraints, needed, unary, allowed)
+    _offer_stated_classes(features, constraints, unary, allowed)
     return solve_partition(
         unary,
         allowed,
-        evidence.edges,
-        lambda edges: evidence.pairwise(edges) @ weights.pairwise,
+        features.edges,
+        lambda edges: features.pairwise(edges) @ weights.pairwise,
         constraints,
     )
 
 
 def _follow_lookalikes(
-    evidence: Evidence, constraints: Constraints, needed: Likeness, unary: Floats, allowed: Bools
+    features: CrfFeatures,
+    constraints: Constraints,
+    needed: SimilarityThreshold,
+    unary: Floats,
+    allowed: Bools,
 ) -> None:
     """Mix the classes of similar ink on this page, as the user gave them, into the model's."""
     stated = constraints.label[constraints.unit]
     if (stated >= 0).any():
-        alike = lookalike_scores(evidence.looks, evidence.group, stated, unary.shape[1], needed)
+        alike = lookalike_scores(
+            features.embeddings, features.group, stated, unary.shape[1], needed
+        )
         unary[:] = np.logaddexp(log_softmax(unary), alike)
         allowed[:] = prune_labels(unary, allowed | (alike > unary.max(axis=1, keepdims=True) - 3))
 
 
 def _offer_stated_classes(
-    evidence: Evidence, constraints: Constraints, unary: Floats, allowed: Bools
+    features: CrfFeatures, constraints: Constraints, unary: Floats, allowed: Bools
 ) -> None:
     """Let ink that is probably joined to corrected ink follow it, even into a pruned class."""
     stated = np.where(constraints.closed, -1, constraints.label)[constraints.unit]
     for label in np.unique(stated[stated >= 0]):
-        follows = np.isin(evidence.group, evidence.group[stated == label])
+        follows = np.isin(features.group, features.group[stated == label])
         allowed[follows, label] = True
         unary[follows, label] = np.maximum(unary[follows, label], unary[follows].max(axis=1) - 1)
 

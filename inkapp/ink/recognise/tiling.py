@@ -1,4 +1,4 @@
-"""Dividing a large page into regions of the size of the pages that models learn from.
+"""Dividing a large page into tiles of the size of the pages that models learn from.
 
 Strokes are known here by their (left, top, right, bottom) boxes alone.
 """
@@ -13,10 +13,10 @@ from inkapp.ink.graph.neighbours import box_gap
 from inkapp.ink.strokes import Stroke
 
 FEWEST, MOST = 20, 220
-"""The strokes of a region."""
+"""The strokes of a tile."""
 
 MARGIN = 80
-"""The most strokes around a region that are read with it."""
+"""The most strokes around a tile that are read with it."""
 
 REACH = 1.5
 """They lie within this many of its typical stroke sizes. Wider blank bands part drawings."""
@@ -29,10 +29,10 @@ def stroke_boxes(strokes: Sequence[Stroke]) -> Floats:
     return np.array(boxes, np.float64).reshape(-1, 4)
 
 
-def regions(boxes: Floats, wanted: Bools) -> Iterator[Ints]:
-    """Yield the regions that hold a wanted stroke. `wanted` may be cleared along the way.
+def tiles(boxes: Floats, wanted: Bools) -> Iterator[Ints]:
+    """Yield the tiles that hold a wanted stroke. `wanted` may be cleared along the way.
 
-    The page is cut in two again and again, so finding one region costs little more than one cut.
+    The page is cut in two again and again, so finding one tile costs little more than one cut.
     """
     pending = [np.arange(len(boxes))]
     while pending:
@@ -44,13 +44,13 @@ def regions(boxes: Floats, wanted: Bools) -> Iterator[Ints]:
                 yield strokes
 
 
-def margin(boxes: Floats, region: Ints) -> Ints:
-    """Return the strokes nearest to a region, outside it."""
-    own = boxes[region]
+def margin(boxes: Floats, tile: Ints) -> Ints:
+    """Return the strokes nearest to a tile, outside it."""
+    own = boxes[tile]
     reach = REACH * _typical_size(own)
     near = (boxes[:, 2:] >= own[:, :2].min(axis=0) - reach).all(axis=1)
     near &= (boxes[:, :2] <= own[:, 2:].max(axis=0) + reach).all(axis=1)
-    near[region] = False
+    near[tile] = False
     others = np.flatnonzero(near)
     distance = distances(boxes[others], own)
     nearest = np.argsort(distance, kind="stable")[:MARGIN]

@@ -14,14 +14,14 @@ from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
 
 @dataclass(frozen=True, eq=False)
-class Samples:
-    """(n, 2) `points` a pixel apart along a drawing's lines, and their symbols or `UNKNOWN`."""
+class LabelledPoints:
+    """Points a pixel apart along a drawing's lines, (n, 2), with their symbols or `UNKNOWN`."""
 
     points: Floats
     owners: Ints
 
     @classmethod
-    def of(cls, drawing: Drawing) -> "Samples":
+    def of(cls, drawing: Drawing) -> "LabelledPoints":
         """Sample a drawing that has strokes."""
         ink = Polylines.of(drawing.strokes)
         points = np.concatenate([stroke.points for stroke in drawing.strokes])
@@ -51,7 +51,7 @@ def symbol_masks(ink: Bools, drawing: Drawing) -> list[Mask]:
     if not drawing.symbols:
         return []
     pixels = np.argwhere(ink)[:, ::-1]
-    owners = Samples.of(drawing).owners_near(pixels + 0.5)
+    owners = LabelledPoints.of(drawing).owners_near(pixels + 0.5)
     order = np.argsort(owners, kind="stable")
     starts = np.searchsorted(owners[order], np.arange(len(drawing.symbols)))
     return [_mask_of(own) for own in np.split(pixels[order], starts)[1:]]
@@ -62,7 +62,7 @@ def labelled_like(strokes: Sequence[Stroke], original: Drawing) -> Drawing:
     if not strokes:
         return Drawing((), (), original.writer)
     points = np.concatenate([stroke.points for stroke in strokes])
-    owners = Samples.of(original).owners_near(points)
+    owners = LabelledPoints.of(original).owners_near(points)
     starts = np.cumsum([len(stroke.points) for stroke in strokes[:-1]], dtype=np.int64)
     pieces: dict[int, list[Piece]] = {}
     for index, own in enumerate(np.split(owners, starts)):

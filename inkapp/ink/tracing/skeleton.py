@@ -1,7 +1,4 @@
-"""Thinning ink to lines one pixel wide, and listing the branches between their junctions.
-
-Following the branches of a skeleton through its junctions, as a pen would have gone.
-"""
+"""Thinning ink to a skeleton, and following its branches through junctions as a pen would."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,6 +1,6 @@
-"""Labelled pages as examples from which to learn the weights of the conditional model.
+"""Fitting the CRF's weights and the calibration on held-out drawings.
 
-What is fitted on drawings that the network has not learned from, where it is not too sure.
+The network is too sure of drawings that it has learned from.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,13 +13,13 @@ from inkapp.inference.partitions.constrained import Constraints
 from inkapp.inference.partitions.junction_tree import SAME_PART, JunctionTree, Partition
 from inkapp.inference.partitions.triangulation import triangulate
 from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_partition
+from inkapp.ink.recognise.crf import CrfFeatures, CrfWeights
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.potentials import Evidence, Weights
-from inkapp.ink.recognise.recogniser import MeasuredPage, Recogniser
+from inkapp.ink.recognise.recogniser import EncodedPage, Recogniser
 from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.learning.forest import UNCALIBRATED, calibrate
 from inkapp.learning.learners import fit
-from inkapp.learning.structured.model import Rival
+from inkapp.learning.probabilities import UNCALIBRATED, calibrate
+from inkapp.learning.structured.model import Candidate
 from inkapp.progress import Progress, silent
 
 DEVIATION = 0.02
@@ -34,20 +34,20 @@ _JOINED = _CASES[SAME_PART]
 
 
 def fit_weights(
-    pages: Iterable[tuple[Evidence, Partition]],
-    start: Weights,
+    pages: Iterable[tuple[CrfFeatures, Partition]],
+    start: CrfWeights,
     learner: str = "likelihood",
     progress: Progress = silent,
     deviation: float = DEVIATION,
-) -> Weights:
-    """Weigh the evidence of pages that whatever scored them was not trained on."""
+) -> CrfWeights:
+    """Fit the weights on pages that the network which scored them was not trained on."""
     examples = PartitionExamples(pages, start)
     result = fit(learner, examples, start.vector, deviation, progress=progress)
     return start.from_vector(result.weights)
 
 
 class PartitionExamples:
-    """A `StructuredModel`, whose loss counts wrong classes and edges wrongly joined or cut.
+    """Labelled pages as a `StructuredModel`, whose loss counts wrong classes, joins and cuts.
 
     The true classes are never pruned. Unlabelled ink is left with one class and no edges, so it
     has no say.
@@ -55,19 +55,19 @@ class PartitionExamples:
 
     exact = True
 
-    def __init__(self, pages: Iterable[tuple[Evidence, Partition]], shape: Weights) -> None:
+    def __init__(self, pages: Iterable[tuple[CrfFeatures, Partition]], shape: CrfWeights) -> None:
         self._shape = shape
         self._trees: list[JunctionTree] = []
         self._features: list[tuple[Floats, Floats]] = []
         self._truths: list[tuple[Floats, Floats]] = []
-        for evidence, truth in pages:
+        for features, truth in pages:
             if (truth.labels != UNKNOWN).any():
-                self._add(evidence, truth)
+                self._add(features, truth)
 
     def __len__(self) -> int:
         return len(self._trees)
 
-    def rival(self, example: int, weights: Floats, margin: float) -> Rival:
+    def loss_augmented_inference(self, example: int, weights: Floats, margin: float) -> Candidate:
         labels, cases = self._truths[example]
         label_loss, case_loss = 1 - labels, np.abs(cases[:, [SAME_PART]] - _JOINED)
         unary, pairwise = self.scores(example, weights)
@@ -76,27 +76,27 @@ class PartitionExamples:
         )
         labels, cases = self._choices(example, best)
         loss = np.vdot(labels, label_loss) + np.vdot(cases, case_loss)
-        return Rival(self._lead(example, labels, cases), float(loss))
+        return Candidate(self._delta(example, labels, cases), float(loss))
 
     def log_likelihood(self, example: int, weights: Floats) -> tuple[float, Floats]:
         labels, cases = self._truths[example]
         unary, pairwise = self.scores(example, weights)
         marginals = self._trees[example].marginals(unary, pairwise)
         value = np.vdot(labels, unary) + np.vdot(cases, pairwise) - marginals.log_z
-        return float(value), self._lead(example, marginals.labels, marginals.cases)
+        return float(value), self._delta(example, marginals.labels, marginals.cases)
 
     def scores(self, example: int, weights: Floats) -> tuple[Floats, Floats]:
         """Return a page's (n, classes) and (m, 3) tables."""
         shaped, (unary, pairwise) = self._shape.from_vector(weights), self._features[example]
         return unary @ shaped.unary, pairwise @ shaped.pairwise
 
-    def _add(self, evidence: Evidence, truth: Partition) -> None:
-        known, edges = truth.labels != UNKNOWN, evidence.edges
-        allowed = evidence.allowed & known[:, None]
+    def _add(self, features: CrfFeatures, truth: Partition) -> None:
+        known, edges = truth.labels != UNKNOWN, features.edges
+        allowed = features.allowed & known[:, None]
         allowed[np.arange(len(known)), truth.labels] = True
         tree = JunctionTree(triangulate(len(known), edges[known[edges].all(axis=1)]), allowed)
         self._trees.append(tree)
-        self._features.append((evidence.unary, evidence.pairwise(tree.edges)))
+        self._features.append((features.unary, features.pairwise(tree.edges)))
         self._truths.append(self._choices(len(self) - 1, truth))
 
     def _choices(self, example: int, partition: Partition) -> tuple[Floats, Floats]:
@@ -104,21 +104,21 @@ class PartitionExamples:
         classes, edges = self._features[example][0].shape[1], self._trees[example].edges
         return np.eye(classes)[partition.labels], _CASES[partition.cases(edges)]
 
-    def _lead(self, example: int, labels: Floats, cases: Floats) -> Floats:
+    def _delta(self, example: int, labels: Floats, cases: Floats) -> Floats:
         """Return the truth's features less those of other choices, or of their probabilities."""
         unary, pairwise = self._features[example]
         true_labels, true_cases = self._truths[example]
         by_node = np.tensordot(true_labels - labels, unary, 2)
-        return Weights(by_node, pairwise.T @ (true_cases - cases)).vector
+        return CrfWeights(by_node, pairwise.T @ (true_cases - cases)).vector
 
 
-SHARE = 0.15
-MOST = 40
+HELD_SHARE = 0.15
+MOST_HELD = 40
 
 
 def hold_out(drawings: Sequence[Drawing]) -> tuple[list[Drawing], list[Drawing]]:
     """Split drawings into most and a few, by whole writers if that can be done."""
-    wanted = min(MOST, max(1, round(SHARE * len(drawings))))
+    wanted = min(MOST_HELD, max(1, round(HELD_SHARE * len(drawings))))
     writers = [drawing.writer or index for index, drawing in enumerate(drawings)]
     held: list[int] = []
     for writer in list(dict.fromkeys(writers))[::-2]:
@@ -129,18 +129,18 @@ def hold_out(drawings: Sequence[Drawing]) -> tuple[list[Drawing], list[Drawing]]
     return [d for i, d in enumerate(drawings) if i not in held], [drawings[i] for i in held]
 
 
-def scored_page(model: InkModel, drawing: Drawing) -> tuple[Evidence, Partition]:
-    page = MeasuredPage(replace(model, earlier=None), drawing.strokes)
+def scored_page(model: InkModel, drawing: Drawing) -> tuple[CrfFeatures, Partition]:
+    page = EncodedPage(replace(model, earlier=None), drawing.strokes)
     page.cut_at(np.empty(0, np.int64))
     owners = point_owners(page.ink, drawing.symbols)
     truth = true_partition(page.graph, owners, drawing.symbols, model.classes)
-    return page.evidence(Constraints.none(len(page.graph))), truth
+    return page.crf_features(Constraints.none(len(page.graph))), truth
 
 
-def weigh(
+def fit_crf(
     model: InkModel, drawings: Sequence[Drawing], learner: str, progress: Progress
 ) -> InkModel:
-    """Fit the conditional model's weights, under a prior centred on those that it has."""
+    """Fit the CRF's weights, under a prior centred on those that it has."""
     pages = [scored_page(model, drawing) for drawing in drawings]
     return replace(model, weights=fit_weights(pages, model.weights, learner, progress))
 

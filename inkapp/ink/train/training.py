@@ -16,8 +16,8 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.ink.train.augmentation import MOST_STROKES, retrace, vary
-from inkapp.ink.train.descent import Choice, teach, with_classes_of
-from inkapp.ink.train.held_out import calibrate_on, hold_out, usual_calibration, weigh
+from inkapp.ink.train.held_out import calibrate_on, fit_crf, hold_out, usual_calibration
+from inkapp.ink.train.sgd import PageSampler, fit_network, with_classes_of
 from inkapp.learning.forest import Forest
 from inkapp.progress import Progress, silent, stage
 
@@ -43,25 +43,27 @@ def fit(
     start: InkModel | None = None,
     learner: str = "likelihood",
 ) -> InkModel:
-    """Teach the network, and fit the conditional model on held-out writers.
+    """Fit the network, and fit the CRF on held-out writers.
 
     One drawing is enough. It starts from the prior, or builds on `start` without forgetting it.
     """
     drawings = _labelled(drawings)
     model = _prepared(start or InkModel.prior(), drawings)
     rate = RATE * _plasticity(model, len(drawings))
-    cuts = _learn_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
+    cuts = _fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     count = model.experience + len(drawings)
     model = replace(model, cuts=cuts, experience=count, calibration=usual_calibration(count))
     traced = _retraced(drawings, stage(progress, 0.03, 0.08))
     affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
     steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
     if len(drawings) < _FEWEST_TO_HOLD_OUT:
-        return teach(model, _any_of(drawings), steps, rate, stage(progress, 0.08, 1))
+        return fit_network(model, _any_of(drawings), steps, rate, stage(progress, 0.08, 1))
     most, held = hold_out(drawings)
-    model = teach(model, _mixed(most, traced), steps // 3, rate, stage(progress, 0.08, 0.38))
-    model = weigh(model, held, learner, stage(progress, 0.38, 0.4))
-    return teach(model, _mixed(drawings, traced), steps - steps // 3, rate, stage(progress, 0.4, 1))
+    model = fit_network(model, _mixed(most, traced), steps // 3, rate, stage(progress, 0.08, 0.38))
+    model = fit_crf(model, held, learner, stage(progress, 0.38, 0.4))
+    return fit_network(
+        model, _mixed(drawings, traced), steps - steps // 3, rate, stage(progress, 0.4, 1)
+    )
 
 
 def update(
@@ -85,7 +87,7 @@ def update(
     rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
     model = replace(model, experience=model.experience + len(new))
     pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
-    return teach(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, progress)
+    return fit_network(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, progress)
 
 
 def _labelled(drawings: Sequence[Drawing]) -> list[Drawing]:
@@ -119,7 +121,7 @@ def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
     return int(effort / (strokes + _OVERHEAD))
 
 
-def _any_of(drawings: Sequence[Drawing]) -> Choice:
+def _any_of(drawings: Sequence[Drawing]) -> PageSampler:
     return lambda random: (drawings[int(random.integers(len(drawings)))], None)
 
 
@@ -136,7 +138,7 @@ def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, 
     return traced
 
 
-def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> Choice:
+def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> PageSampler:
     """Pick any of the drawings, now and then as it was traced."""
     pages = [traced[drawing] for drawing in drawings if drawing in traced]
     if not pages:
@@ -144,7 +146,7 @@ def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> Ch
     return lambda random: _any_of(pages if random.random() < TRACED else drawings)(random)
 
 
-def _learn_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:
+def _fit_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:
     """Grow the trees that score corners, if any stroke serves two symbols."""
     if not any(map(_shares_a_stroke, drawings)):
         return None

@@ -18,8 +18,8 @@ _HUGE = 1e18  # Its square still fits single precision.
 
 
 @dataclass(eq=False, slots=True)
-class Signal:
-    """(rows, width) float32 values, and the loss's gradient with respect to them."""
+class Variable:
+    """A node of the computation: (rows, width) float32 values, and the loss's gradient in them."""
 
     value: Floats
     gradient: Floats | None = None
@@ -30,16 +30,19 @@ class Signal:
 
 
 class Tape:
-    """One pass through a network. With `random` it learns: weights that it lacks are created."""
+    """A gradient tape: one pass through a network, recorded for backpropagation.
+
+    With `random` it learns: weights that it lacks are created.
+    """
 
     def __init__(self, weights: Weights, random: np.random.Generator | None = None) -> None:
         self.weights, self.random = weights, random
         self._gradients: Weights = {}
-        self._steps: list[tuple[Signal, Callable[[Floats], None]]] = []
+        self._steps: list[tuple[Variable, Callable[[Floats], None]]] = []
 
-    def record(self, value: Floats, back: Callable[[Floats], None]) -> Signal:
+    def record(self, value: Floats, back: Callable[[Floats], None]) -> Variable:
         """Return a layer's output. `back` will be given its gradient."""
-        output = Signal(value)
+        output = Variable(value)
         if self.random:
             self._steps.append((output, back))
         return output
@@ -51,7 +54,7 @@ class Tape:
                 back(output.gradient)
         return self._gradients
 
-    def standardised(self, name: str, features: Floats, noise: float = 0.0) -> Signal:
+    def standardised(self, name: str, features: Floats, noise: float = 0.0) -> Variable:
         """Take in features, scaled as `fit_scale` found. `noise` is added while learning."""
         mean, spread = self.weights[name]
         value = _squashed(features)
@@ -59,9 +62,9 @@ class Tape:
         value /= spread
         if self.random and noise:
             value += (self.random.random(value.shape, np.float32) - 0.5) * (noise * 12**0.5)
-        return Signal(value.clip(-6, 6, out=value), is_input=True)
+        return Variable(value.clip(-6, 6, out=value), is_input=True)
 
-    def dense(self, name: str, x: Signal, width: int, gain: float = 1.0) -> Signal:
+    def dense(self, name: str, x: Variable, width: int, gain: float = 1.0) -> Variable:
         """Apply an affine map, whose last row is the bias. `gain` scales its first values."""
         if self.random and name not in self.weights:
             inputs = x.value.shape[1]
@@ -81,7 +84,7 @@ class Tape:
         value += weights[-1]
         return self.record(value, back)
 
-    def relu(self, x: Signal) -> Signal:
+    def relu(self, x: Variable) -> Variable:
         return self.record(np.maximum(x.value, 0), lambda back: x.receive(back * (x.value > 0)))
 
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.compiled import kernel, tight_kernel
-from inkapp.learning.networks.autodiff import Signal, Tape
+from inkapp.learning.networks.autodiff import Tape, Variable
 
 
-def add(tape: Tape, a: Signal, b: Signal) -> Signal:
+def add(tape: Tape, a: Variable, b: Variable) -> Variable:
     def back(gradient: Floats) -> None:
         a.receive(gradient)
         b.receive(gradient)
@@ -15,7 +15,7 @@ def add(tape: Tape, a: Signal, b: Signal) -> Signal:
     return tape.record(a.value + b.value, back)
 
 
-def beside(tape: Tape, a: Signal, b: Signal) -> Signal:
+def concatenate(tape: Tape, a: Variable, b: Variable) -> Variable:
     def back(gradient: Floats) -> None:
         a.receive(gradient[:, : a.value.shape[1]])
         b.receive(gradient[:, a.value.shape[1] :])
@@ -23,7 +23,7 @@ def beside(tape: Tape, a: Signal, b: Signal) -> Signal:
     return tape.record(np.concatenate([a.value, b.value], axis=1), back)
 
 
-def normalised(tape: Tape, x: Signal) -> Signal:
+def normalised(tape: Tape, x: Variable) -> Variable:
     """Scale each row to a root mean square of 1."""
     width = x.value.shape[1]
     scale = 1 / np.sqrt(np.vecdot(x.value, x.value)[:, None] / width + 1e-4)
@@ -35,13 +35,13 @@ def normalised(tape: Tape, x: Signal) -> Signal:
     return tape.record(value, back)
 
 
-def taken(tape: Tape, x: Signal, rows: Ints) -> Signal:
+def gather(tape: Tape, x: Variable, rows: Ints) -> Variable:
     return tape.record(
         x.value[rows], lambda back: x.receive(_scatter(back.copy(), rows, len(x.value)))
     )
 
 
-def messages(tape: Tape, arcs: Signal, nodes: Signal, node: Ints, other: Ints) -> Signal:
+def messages(tape: Tape, arcs: Variable, nodes: Variable, node: Ints, other: Ints) -> Variable:
     """Add to each arc the first half of its node's row and the second of the other's, then ReLU."""
     value = np.empty_like(arcs.value)
     _messages(arcs.value, nodes.value, node, other, value)
@@ -54,7 +54,7 @@ def messages(tape: Tape, arcs: Signal, nodes: Signal, node: Ints, other: Ints) -
     return tape.record(value, back)
 
 
-def pooled(tape: Tape, x: Signal, target: Ints, count: int, share: float) -> Signal:
+def pooled(tape: Tape, x: Variable, target: Ints, count: int, share: float) -> Variable:
     """Give each target its rows' sum times `share`, then their maximum with 0."""
     value = np.zeros((count, 2 * x.value.shape[1]), x.value.dtype)
     _pool(x.value, target, share, value)

@@ -18,7 +18,7 @@ from inkapp.inference.message_passing import (
     chain_marginals,
     pass_messages,
 )
-from inkapp.learning.structured.model import Rival
+from inkapp.learning.structured.model import Candidate
 
 
 def grid_edges(shape: tuple[int, ...]) -> tuple[Ints, Ints]:
@@ -33,7 +33,7 @@ def grid_edges(shape: tuple[int, ...]) -> tuple[Ints, Ints]:
 
 @dataclass(frozen=True, eq=False)
 class Field(ABC):
-    """One input: features of its n nodes, its (m, 2) edges, and their (m, features) features."""
+    """A CRF's input: features of its n nodes, its (m, 2) edges, and a row of features for each."""
 
     node_features: Floats
     edges: Ints
@@ -49,11 +49,11 @@ class Field(ABC):
         """Return new (n, labels) and (m, labels, labels) tables, whose chosen entries add up."""
 
     @abstractmethod
-    def features(self, labels: Ints) -> Floats:
+    def joint_feature(self, labels: Ints) -> Floats:
         """Return the gradient in the weights of a labelling's score."""
 
     @abstractmethod
-    def expected(self, singles: Floats, pairs: Floats) -> Floats:
+    def expected_feature(self, singles: Floats, pairs: Floats) -> Floats:
         """Return the sum of the features of the tables' entries, in the given amounts."""
 
     @cached_property
@@ -88,7 +88,9 @@ class Field(ABC):
 
 @dataclass(frozen=True, eq=False)
 class TableField(Field):
-    """A weight for each label and node feature, and for each pair of labels and edge feature.
+    """A CRF with full tables of pairwise scores.
+
+    It has a weight for each label and node feature, and each pair of labels and edge feature.
 
     `node_features` is (n, features). Edges have a direction: the tables need not be symmetric.
     """
@@ -107,10 +109,10 @@ class TableField(Field):
         pairwise = self.edge_features.dot(weights[split:].reshape(-1, count * count))
         return unary, pairwise.reshape(-1, count, count)
 
-    def features(self, labels: Ints) -> Floats:
+    def joint_feature(self, labels: Ints) -> Floats:
         return _tally(self.node_features, self.edges, self.edge_features, labels, self.label_count)
 
-    def expected(self, singles: Floats, pairs: Floats) -> Floats:
+    def expected_feature(self, singles: Floats, pairs: Floats) -> Floats:
         tables = self.edge_features.T @ pairs.reshape(-1, self.label_count**2)
         return np.concatenate([(singles.T @ self.node_features).ravel(), tables.ravel()])
 
@@ -120,7 +122,9 @@ class TableField(Field):
 
 @dataclass(frozen=True, eq=False)
 class PottsField(Field):
-    """A weight for each given table of scores, and a cost for each feature of a label boundary.
+    """A CRF with Potts pairwise terms.
+
+    It has a weight for each table of scores, and a cost for each feature of a label boundary.
 
     `node_features` is (n, labels, tables). No weight belongs to a label, so the same few serve
     fields with any number of labels.
@@ -135,12 +139,12 @@ class PottsField(Field):
         costs = self.edge_features @ weights[tables:]
         return self.node_features @ weights[:tables], np.multiply.outer(costs, np.eye(count) - 1)
 
-    def features(self, labels: Ints) -> Floats:
+    def joint_feature(self, labels: Ints) -> Floats:
         a, b = labels[self.edges.T]
         chosen = self.node_features[np.arange(len(labels)), labels]
         return np.concatenate([chosen.sum(axis=0), -self.edge_features[a != b].sum(axis=0)])
 
-    def expected(self, singles: Floats, pairs: Floats) -> Floats:
+    def expected_feature(self, singles: Floats, pairs: Floats) -> Floats:
         apart = pairs.sum(axis=(1, 2)) - pairs.trace(axis1=1, axis2=2)
         tables = np.tensordot(singles, self.node_features, 2)
         return np.concatenate([tables, -apart @ self.edge_features])
@@ -164,23 +168,23 @@ class CrfExamples:
     def __len__(self) -> int:
         return len(self._examples)
 
-    def rival(self, example: int, weights: Floats, margin: float) -> Rival:
+    def loss_augmented_inference(self, example: int, weights: Floats, margin: float) -> Candidate:
         field, truth = self._examples[example]
         unary, pairwise = field.scores(weights)
         unary[np.arange(len(truth)), truth] -= margin
         labels = field.best(unary, pairwise)
-        lead = field.features(truth) - field.features(labels)
-        return Rival(lead, float(np.count_nonzero(labels != truth)))
+        delta = field.joint_feature(truth) - field.joint_feature(labels)
+        return Candidate(delta, float(np.count_nonzero(labels != truth)))
 
     def log_likelihood(self, example: int, weights: Floats) -> tuple[float, Floats]:
         field, truth = self._examples[example]
         unary, pairwise = field.scores(weights)
         if not field.is_chain:
             value, singles, pairs = _pseudo_likelihood(unary, field.edges, pairwise, truth)
-            return value, field.expected(singles, pairs)
+            return value, field.expected_feature(singles, pairs)
         log_z, singles, pairs = chain_marginals(unary, pairwise)
-        observed = field.features(truth)
-        return float(weights @ observed) - log_z, observed - field.expected(singles, pairs)
+        observed = field.joint_feature(truth)
+        return float(weights @ observed) - log_z, observed - field.expected_feature(singles, pairs)
 
 
 def _pseudo_likelihood(

@@ -9,28 +9,30 @@ PASSES = 60
 """The most passes that a learner makes over the examples, unless it is told otherwise."""
 
 
-class Rival(NamedTuple):
-    """A labelling that competes with the truth.
+class Candidate(NamedTuple):
+    """A labelling that competes with the truth, as its feature difference and its loss.
 
-    `lead` is the truth's features less its own, so the truth wins by `weights @ lead`. `loss` is
+    `delta` is the truth's joint features less its own, so the truth wins by `weights @ delta`.
+
+    `delta` is the truth's features less its own, so the truth wins by `weights @ delta`. `loss` is
     how wrong it is.
     """
 
-    lead: Floats
+    delta: Floats
     loss: float
 
 
 class StructuredModel(Protocol):
-    """Labelled examples, in which a labelling y of x scores `weights @ features(x, y)`."""
+    """A structured model with its examples. Labelling y of x scores `weights @ features(x, y)`."""
 
     @property
     def exact(self) -> bool:
-        """Whether `rival` always finds the best labelling."""
+        """Whether `loss_augmented_inference` always finds the best labelling."""
 
     def __len__(self) -> int:
         """Return the number of examples."""
 
-    def rival(self, example: int, weights: Floats, margin: float) -> Rival:
+    def loss_augmented_inference(self, example: int, weights: Floats, margin: float) -> Candidate:
         """Find the labelling with the highest score plus `margin` times its loss."""
 
     def log_likelihood(self, example: int, weights: Floats) -> tuple[float, Floats]:
@@ -38,16 +40,16 @@ class StructuredModel(Protocol):
 
 
 @dataclass(frozen=True, eq=False)
-class Dual:
-    """For each example, the (n, weights) lead and the (n,) loss of a mixture of its rivals."""
+class DualVariables:
+    """The SVM's dual point: each example's mixture of candidates, as (n, weights) and (n,)."""
 
-    leads: Floats
+    deltas: Floats
     losses: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Learned weights, and how the learning went.
+    """A learner's result: the weights, and how the learning went.
 
     Attributes:
         curve: For each pass, the mean over examples of what the learner minimises: the penalised
@@ -61,4 +63,4 @@ class Fit:
     curve: tuple[float, ...]
     gap: float | None = None
     gap_is_estimate: bool = False
-    dual: Dual | None = None
+    dual: DualVariables | None = None

@@ -1,18 +1,17 @@
-"""The averaged structured perceptron.
+"""Learners that update after each example: the averaged perceptron, and the structured SVM.
 
-The margin-rescaling structured SVM, by block-coordinate Frank-Wolfe.
+The SVM rescales the margin, and is solved by block-coordinate Frank-Wolfe. With C the square of the
+deviation, its primal problem is to minimise
 
-With C the square of the deviation, the primal problem is to minimise
+    |w - start|^2 / 2C + sum over examples of max over candidates of (loss - w . delta).
 
-    |w - start|^2 / 2C + sum over examples of max over rivals of (loss - w . lead).
-
-The dual gives each example a mixture of its rivals, and w = start + C * (sum of mixed leads).
+The dual gives each example a mixture of its candidates, and w = start + C * (sum of mixed deltas).
 """
 
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.learning.structured.model import Dual, Fit, Rival, StructuredModel
+from inkapp.learning.structured.model import Candidate, DualVariables, Fit, StructuredModel
 from inkapp.progress import Progress
 
 
@@ -37,9 +36,9 @@ def fit_perceptron(
         losses = 0.0
         for visited, example in enumerate(random.permutation(count).tolist()):
             progress((done + visited / count) / passes, "Learning from mistakes")
-            lead, loss = model.rival(example, weights, 0.0)
-            if loss and (length := np.linalg.norm(lead)):
-                weights += stride / length * lead
+            delta, loss = model.loss_augmented_inference(example, weights, 0.0)
+            if loss and (length := np.linalg.norm(delta)):
+                weights += stride / length * delta
             total += weights
             losses += loss
         curve.append(losses / count)
@@ -58,7 +57,7 @@ def fit_ssvm(
     start: Floats,
     deviation: float,
     passes: int,
-    earlier: Dual | None,
+    earlier: DualVariables | None,
     seed: int,
     progress: Progress,
 ) -> Fit:
@@ -68,7 +67,7 @@ def fit_ssvm(
     the gap. The gap returned is measured afresh.
     """
     count, random = len(model), np.random.default_rng(seed)
-    ascent = _Ascent(model, start, deviation**2, earlier)
+    ascent = _FrankWolfe(model, start, deviation**2, earlier)
     curve: list[float] = []
     for done in range(passes):
         total, gaps = np.zeros_like(start), 0.0
@@ -85,39 +84,44 @@ def fit_ssvm(
     return Fit(weights, tuple(curve), gap / count, not model.exact, ascent.dual)
 
 
-class _Ascent:
-    """A point of the dual problem, and the weights that go with it."""
+class _FrankWolfe:
+    """The state of block-coordinate Frank-Wolfe: a dual point, and the weights that go with it."""
 
     def __init__(
-        self, model: StructuredModel, start: Floats, c: float, earlier: Dual | None
+        self, model: StructuredModel, start: Floats, c: float, earlier: DualVariables | None
     ) -> None:
         self._model, self._start, self._c = model, start, c
-        self.dual = Dual(np.zeros((len(model), len(start))), np.zeros(len(model)))
+        self.dual = DualVariables(np.zeros((len(model), len(start))), np.zeros(len(model)))
         self.weights = start.copy()
         if earlier is not None:
-            examples, size = earlier.leads.shape
+            examples, size = earlier.deltas.shape
             if examples > len(model) or size != len(start):
                 raise ValueError("resume must have as many weights, and no more examples")
-            self.dual.leads[:examples], self.dual.losses[:examples] = earlier.leads, earlier.losses
-            self.weights += c * earlier.leads.sum(axis=0)
+            self.dual.deltas[:examples], self.dual.losses[:examples] = (
+                earlier.deltas,
+                earlier.losses,
+            )
+            self.weights += c * earlier.deltas.sum(axis=0)
 
     def improve(self, example: int) -> float:
-        """Mix in the best amount of the example's worst rival. Return its share of the gap."""
-        lead, loss = self._worst(example, self.weights)
-        change, rise = lead - self.dual.leads[example], loss - self.dual.losses[example]
+        """Step towards the example's most violated constraint. Return its share of the gap."""
+        delta, loss = self._most_violated(example, self.weights)
+        change, rise = delta - self.dual.deltas[example], loss - self.dual.losses[example]
         gap = float(rise - self.weights @ change)
         if gap <= 0:
             return 0.0
         step = gap / max(gap, self._c * float(change @ change))
         change *= step
-        self.dual.leads[example] += change
+        self.dual.deltas[example] += change
         self.dual.losses[example] += step * rise
         self.weights += self._c * change
         return gap
 
     def objective(self, weights: Floats) -> float:
-        rivals = (self._worst(example, weights) for example in range(len(self._model)))
-        return self._penalty(weights) + sum(loss - float(weights @ lead) for lead, loss in rivals)
+        candidates = (self._most_violated(example, weights) for example in range(len(self._model)))
+        return self._penalty(weights) + sum(
+            loss - float(weights @ delta) for delta, loss in candidates
+        )
 
     def lower_bound(self) -> float:
         """Return the dual objective, which no weights can beat."""
@@ -127,9 +131,9 @@ class _Ascent:
     def _penalty(self, weights: Floats) -> float:
         return float(np.square(weights - self._start).sum()) / (2 * self._c)
 
-    def _worst(self, example: int, weights: Floats) -> Rival:
-        """Fall back on the truth itself where approximate inference finds only weaker rivals."""
-        rival = self._model.rival(example, weights, 1.0)
-        if self._model.exact or rival.loss >= weights @ rival.lead:
-            return rival
-        return Rival(np.zeros_like(weights), 0.0)
+    def _most_violated(self, example: int, weights: Floats) -> Candidate:
+        """Fall back on the truth where approximate inference finds only weaker candidates."""
+        candidate = self._model.loss_augmented_inference(example, weights, 1.0)
+        if self._model.exact or candidate.loss >= weights @ candidate.delta:
+            return candidate
+        return Candidate(np.zeros_like(weights), 0.0)

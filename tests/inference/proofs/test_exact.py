@@ -12,13 +12,13 @@ from inkapp import progress
 from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
 from inkapp.inference.proofs.exact import branch_and_bound, solve_exactly
-from inkapp.inference.proofs.subproblems import Piece
+from inkapp.inference.proofs.subproblems import Subproblem
 from inkapp.progress import Cancelled, silent
 
 
 def listed(problem):
     potts, _ = problem.in_integers()
-    return Piece.of(potts, np.arange(potts.graph.nodes), potts.cheapest()).potts
+    return Subproblem.of(potts, np.arange(potts.graph.nodes), potts.cheapest()).potts
 
 
 @settings(max_examples=200)

@@ -1,4 +1,4 @@
-"""The conditional model over labelled partitions: its features, weights and pruning."""
+"""The CRF over labelled partitions of ink: its features, weights and pruning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,19 +15,19 @@ LEAST_CHANCE = 1e-3
 """A class that is less likely than this for a node, and for its likely group, is pruned."""
 
 
-class Evidence:
-    """The rounds of scores for one page, as features of the conditional model.
+class CrfFeatures:
+    """The CRF's features for one page, which are the network's scores in each round.
 
     Attributes:
         unary: (n, classes, features).
         allowed: (n, classes) the classes that survive pruning.
         edges: The graph's pairs, most likely joined first.
         group: (n,) the likely group of each node.
-        looks: (n, width) the network's last state of each node.
+        embeddings: (n, width) the network's last state of each node.
     """
 
-    def __init__(self, graph: InkGraph, rounds: Sequence[Scores], looks: Floats) -> None:
-        self.looks = looks
+    def __init__(self, graph: InkGraph, rounds: Sequence[Scores], embeddings: Floats) -> None:
+        self.embeddings = embeddings
         last = rounds[-1]
         self._pairs = graph.pairs
         self.group = group = likely_groups(graph, last)
@@ -50,14 +50,17 @@ class Evidence:
 
 
 @dataclass(frozen=True, eq=False)
-class Weights:
-    """`unary` is (features,), and `pairwise` is (features, 3) by the case of the edge."""
+class CrfWeights:
+    """The CRF's weights.
+
+    `unary` is (features,), and `pairwise` is (features, 3) by the case of the edge.
+    """
 
     unary: Floats
     pairwise: Floats
 
     @classmethod
-    def trusting(cls, rounds: int) -> "Weights":
+    def trusting(cls, rounds: int) -> "CrfWeights":
         """Return the weights that take the last round at its word: the mean of the prior."""
         unary, pairwise = np.zeros(rounds), np.zeros((rounds + 3, 3))
         unary[-1] = 1
@@ -68,6 +71,6 @@ class Weights:
     def vector(self) -> Floats:
         return np.concatenate([self.unary, self.pairwise.ravel()])
 
-    def from_vector(self, vector: Floats) -> "Weights":
+    def from_vector(self, vector: Floats) -> "CrfWeights":
         """Return weights of this shape."""
-        return Weights(vector[: len(self.unary)], vector[len(self.unary) :].reshape(-1, 3))
+        return CrfWeights(vector[: len(self.unary)], vector[len(self.unary) :].reshape(-1, 3))

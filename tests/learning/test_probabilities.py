@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from inkapp.learning.forest import UNCALIBRATED, calibrate, calibrated
+from inkapp.learning.probabilities import UNCALIBRATED, calibrate, calibrated
 
 
 def test_overconfidence_is_undone():

@@ -62,11 +62,13 @@ def test_chains_agree_with_brute_force(kind, graph, seed):
     field, truth, weights = random_example(kind, graph, seed)
     model = CrfExamples([(field, truth)])
     every = np.array(list(product(range(3), repeat=len(truth))))
-    behind = np.array([weights @ (field.features(each) - field.features(truth)) for each in every])
+    behind = np.array(
+        [weights @ (field.joint_feature(each) - field.joint_feature(truth)) for each in every]
+    )
     for margin in 0, 1:
-        lead, loss = model.rival(0, weights, margin)
+        delta, loss = model.loss_augmented_inference(0, weights, margin)
         best = (behind + margin * (every != truth).sum(axis=1)).max()
-        assert margin * loss - weights @ lead == pytest.approx(best)
+        assert margin * loss - weights @ delta == pytest.approx(best)
     assert model.log_likelihood(0, weights)[0] == pytest.approx(-np.logaddexp.reduce(behind))
     assert model.exact
 

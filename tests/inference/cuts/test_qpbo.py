@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkapp.inference.cuts.qpbo import PairwiseEnergy, expand_pairwise, qpbo
+from inkapp.inference.cuts.qpbo import PairwiseEnergy, expand_pairwise, integer_scale, qpbo
+from inkapp.progress import silent
 
 seeds = st.integers(0, 2**32).map(np.random.default_rng)
 
@@ -16,6 +17,10 @@ def random_energy(random, labels):
     return PairwiseEnergy(random.integers(-4, 5, (5, labels)) / 4, edges, pairwise)
 
 
+def roof_dual(energy):
+    return qpbo(energy, integer_scale(energy), np.zeros(5, np.int64), 1, silent)
+
+
 def labellings(labels):
     return np.array(list(product(range(labels), repeat=5)))
 
@@ -23,7 +28,7 @@ def labellings(labels):
 @given(seeds)
 def test_writing_the_labels_over_any_labelling_lowers_its_energy(random):
     energy = random_energy(random, 2)
-    found = qpbo(energy)
+    found = roof_dual(energy)
     for labels in labellings(2):
         written = np.where(found >= 0, found, labels)
         assert energy.of(written) < energy.of(labels) or (written == labels).all()
@@ -34,7 +39,7 @@ def test_a_submodular_energy_is_solved_whole(random):
     edges = np.array(list(combinations(range(5), 2)))
     pairwise = random.random((10, 1, 1)) * (1 - np.eye(2))
     energy = PairwiseEnergy(random.normal(size=(5, 2)), edges, pairwise)
-    assert (qpbo(energy) == min(labellings(2), key=energy.of)).all()
+    assert (roof_dual(energy) == min(labellings(2), key=energy.of)).all()
 
 
 @given(seeds)

@@ -107,7 +107,7 @@ def test_a_damaged_model_is_named(tmp_path):
 def test_offline_a_downloaded_model_loads_and_another_says_why_not():
     script = """
 from transformers import Sam2Model
-from inkapp.image.neural import DEFAULT_MODEL
+from inkapp.image.segment.neural import DEFAULT_MODEL
 from inkapp.image.pretrained import load_pretrained
 for name in (DEFAULT_MODEL, "inkapp/absent"):
     load_pretrained(Sam2Model, name, print)

@@ -11,7 +11,7 @@ from inkapp.geometry import Bounds, paint
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.ink.tracing import symbol_masks, trace_mask
-from inkapp.ink.tracing.labels import Samples
+from inkapp.ink.tracing.labels import LabelledPoints
 from inkapp.ink.tracing.skeleton import Skeleton
 from inkapp.ink.train.augmentation import retrace
 
@@ -109,7 +109,7 @@ def test_any_mask_gives_strokes_within_the_picture(ink):
 def test_traced_lines_lie_on_the_drawn_ones(side, pen_width):
     picture = render(toy_drawing(0), side, pen_width)
     true, found = (
-        Samples.of(d).points for d in (picture.drawing, Drawing(trace_mask(picture.ink)))
+        LabelledPoints.of(d).points for d in (picture.drawing, Drawing(trace_mask(picture.ink)))
     )
     assert KDTree(true).query(found)[0].mean() < 0.6
     assert KDTree(found).query(true)[0].max() < 2 * pen_width + 1

@@ -8,12 +8,12 @@ from scipy.special import log_softmax
 
 from inkapp.inference.partitions.junction_tree import SAME_PART, Partition
 from inkapp.ink.graph.truth import UNKNOWN
+from inkapp.ink.recognise.crf import CrfFeatures, CrfWeights
 from inkapp.ink.recognise.network import Scores
-from inkapp.ink.recognise.potentials import Evidence, Weights
 from inkapp.ink.train.held_out import PartitionExamples, fit_weights
 from inkapp.learning.learners import LEARNERS
 
-START = Weights.trusting(2)
+START = CrfWeights.trusting(2)
 
 
 @dataclass
@@ -44,12 +44,15 @@ def page(seed, nodes=12):
         )
         for skill in (4.0, 0.5)
     ]
-    return Evidence(graph, rounds, np.zeros((len(graph), 1))), Partition(labels, parts)
+    return CrfFeatures(graph, rounds, np.zeros((len(graph), 1))), Partition(labels, parts)
 
 
 def mistakes(pages, weights):
     examples = PartitionExamples(pages, weights)
-    return sum(examples.rival(index, weights.vector, 0).loss for index in range(len(examples)))
+    return sum(
+        examples.loss_augmented_inference(index, weights.vector, 0).loss
+        for index in range(len(examples))
+    )
 
 
 @pytest.mark.parametrize("learner", LEARNERS)
@@ -76,8 +79,10 @@ def test_the_rival_is_the_best_of_all_labelled_partitions(seed, margin):
 
     triples = np.array(list(product(range(3), repeat=3)))
     best = max(augmented(Partition(of[parts], parts)) for of, parts in product(triples, repeat=2))
-    lead, loss = PartitionExamples([(evidence, truth)], START).rival(0, weights, margin)
-    assert margin * loss - weights @ lead == pytest.approx(best - augmented(truth))
+    delta, loss = PartitionExamples([(evidence, truth)], START).loss_augmented_inference(
+        0, weights, margin
+    )
+    assert margin * loss - weights @ delta == pytest.approx(best - augmented(truth))
 
 
 def test_the_gradient_matches_finite_differences():

@@ -10,13 +10,13 @@ from inkapp.inference.problems import Problem
 from inkapp.inference.proofs.exact import solve_exactly
 from inkapp.inference.proofs.persistency import prove
 from inkapp.inference.proofs.relaxation import ascend
-from inkapp.inference.proofs.subproblems import Piece, undominated
-from inkapp.inference.proofs.substitution import survivors
+from inkapp.inference.proofs.subproblems import Subproblem, undominated
+from inkapp.inference.proofs.substitution import kept_labels
 from inkapp.progress import Cancelled, silent
 
 
 def whole_piece(potts):
-    return Piece.of(potts, np.arange(potts.graph.nodes), potts.cheapest())
+    return Subproblem.of(potts, np.arange(potts.graph.nodes), potts.cheapest())
 
 
 @settings(max_examples=300)
@@ -40,7 +40,7 @@ def test_any_guess_and_shifts_give_a_substitution_that_saves_its_margin(
     guess = (allowed * rng.uniform(1, 2, allowed.shape)).argmax(axis=1).astype(np.int32)
     piece.shifts[:] = rng.integers(-5, 5, piece.shifts.shape) * piece.scale
     margins = np.full(len(nodes), margin * piece.scale)
-    kept = survivors(piece.potts.graph, piece.dual(), allowed, guess, margins, patience, silent)
+    kept = kept_labels(piece.potts.graph, piece.dual(), allowed, guess, margins, patience, silent)
     labellings, energies = enumerated(piece.potts)
     images = np.where(kept[nodes, labellings], labellings, guess)
     saved = energies - energies[np.ravel_multi_index(images.T, [allowed.shape[1]] * len(nodes))]

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from inkapp.learning.networks import graph_layers as layers
-from inkapp.learning.networks.autodiff import Adam, Signal, Tape, fit_scale
+from inkapp.learning.networks.autodiff import Adam, Tape, Variable, fit_scale
 
 FEATURES = np.random.default_rng(0).normal(size=(20, 3))
 
@@ -15,15 +15,15 @@ def network(tape, inputs):
 def graph_network(tape, inputs):
     node, other = np.divmod(np.random.default_rng(1).choice(400, 50, replace=False), 20)
     nodes = layers.normalised(tape, tape.dense("nodes", inputs, 8))
-    arcs = tape.dense("arcs", layers.taken(tape, nodes, other), 4)
+    arcs = tape.dense("arcs", layers.gather(tape, nodes, other), 4)
     heard = layers.pooled(tape, layers.messages(tape, arcs, nodes, node, other), node, 20, 0.3)
     twice = layers.add(tape, tape.dense("shared", heard, 8), tape.dense("shared", nodes, 8))
-    return tape.dense("out", layers.beside(tape, twice, nodes), 1)
+    return tape.dense("out", layers.concatenate(tape, twice, nodes), 1)
 
 
 @pytest.mark.parametrize("network", [network, graph_network])
 def test_gradients_match_finite_differences(network):
-    weights, inputs = {}, Signal(FEATURES)
+    weights, inputs = {}, Variable(FEATURES)
     tape = Tape(weights, np.random.default_rng(0))
     output = network(tape, inputs)
     output.receive(output.value)

@@ -13,7 +13,7 @@ from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.ink.train import training
 from inkapp.ink.train.augmentation import retrace
-from inkapp.ink.train.held_out import hold_out, weigh
+from inkapp.ink.train.held_out import fit_crf, hold_out
 from inkapp.ink.train.training import fit, update
 from inkapp.learning.learners import LEARNERS
 from inkapp.progress import Cancelled, silent
@@ -115,7 +115,7 @@ def test_the_prior_groups_ink_without_classes():
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_each_learner_weighs_held_out_drawings(toy_model, learner):
     page = toy_drawing(60)
-    model = weigh(toy_model, [toy_drawing(seed) for seed in (5, 6)], learner, silent)
+    model = fit_crf(toy_model, [toy_drawing(seed) for seed in (5, 6)], learner, silent)
     assert named(recognised(model, page)) == named(page.symbols)
 
 

@@ -12,7 +12,7 @@ from toy_diagrams import Sketch, chart
 
 from inkapp.ink.diagram.links import find_links, find_structure
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, default_role
-from inkapp.ink.diagram.shafts import Tree
+from inkapp.ink.diagram.shafts import SpanningTree
 from inkapp.ink.strokes import Drawing, Stroke
 
 SOURCE, TARGET, DESCRIBES = LinkKind
@@ -116,7 +116,7 @@ def test_empty_pages_and_dots():
 @given(st.integers(0, 1000), st.integers(2, 12))
 def test_the_tree_agrees_with_scipy(seed, count):
     points = np.random.default_rng(seed).random((count, 2))
-    tree = Tree.spanning(points, np.arange(count))
+    tree = SpanningTree.spanning(points, np.arange(count))
     expected = shortest_path(minimum_spanning_tree(cdist(points, points)), directed=False)
     assert tree.distances([1, count - 1])[0] == pytest.approx(expected[[1, -1]].min(axis=0))
     steps = np.diff(points[tree.path(1, count - 1)], axis=0)

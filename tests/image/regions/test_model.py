@@ -50,9 +50,9 @@ def test_thin_scribbles_are_enough():
 def test_each_learner_moves_the_ties(learner):
     """Discs that look like their ground leave the ties something to put right."""
     examples = [labelled(disc(0, x)[0], disc(1, x)[1]) for x in (25, 45, 70)]
-    ties = RegionModel.fit(examples, CLASSES, "classic", learner).crf.ties
-    assert not np.allclose(ties, RegionCrf.ties)
-    assert min(ties) >= 0
+    edge_weights = RegionModel.fit(examples, CLASSES, "classic", learner).crf.edge_weights
+    assert not np.allclose(edge_weights, RegionCrf.edge_weights)
+    assert min(edge_weights) >= 0
 
 
 def test_a_class_is_added_without_the_old_pictures_and_without_forgetting(model):
@@ -63,12 +63,12 @@ def test_a_class_is_added_without_the_old_pictures_and_without_forgetting(model)
 
 
 def test_a_label_cost_keeps_out_a_class_with_little_evidence():
-    scene = RegionGraph(
+    graph = RegionGraph(
         np.zeros((1, 1), int), np.zeros((500, 1)), np.zeros((0, 2), int), np.zeros((0, 4))
     )
     scores = np.tile([0.5, 0.0, 0.0], (500, 1))
     scores[:2, 1] = scores[100:200, 2] = 0.6
-    labels, _ = RegionCrf().solve(scene, scores)
+    labels, _ = RegionCrf().predict(graph, scores)
     assert np.bincount(labels).tolist() == [400, 0, 100]
 
 

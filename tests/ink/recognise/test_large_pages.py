@@ -8,7 +8,7 @@ from toy_ink import named, toy_drawing, whole
 
 from inkapp.ink.corrections import Apart, HasClass, Together
 from inkapp.ink.recognise import recogniser, tiling
-from inkapp.ink.recognise.constraints import Statements, renumbered
+from inkapp.ink.recognise.constraints import UserInput, renumbered
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import MOST_AT_ONCE, Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
@@ -105,7 +105,7 @@ def test_a_cancelled_edit_is_solved_the_next_time(toy_model):
 def test_all_that_was_said_holds_through_any_edits(toy_model, seed):
     """Each stroke has a secret part, from which the corrections are drawn, so they all agree."""
     random, recognise = np.random.default_rng(seed), Recogniser(toy_model).predict
-    strokes, said, part = PAGE.strokes[: MOST_AT_ONCE + 100], Statements(), {}
+    strokes, said, part = PAGE.strokes[: MOST_AT_ONCE + 100], UserInput(), {}
     for _ in range(5):
         kept = np.delete(np.arange(len(strokes)), random.integers(len(strokes), size=2)).tolist()
         said = said.about({old: new for new, old in enumerate(kept)})
@@ -121,7 +121,7 @@ def test_all_that_was_said_holds_through_any_edits(toy_model, seed):
             corrections += [HasClass((a,), f"class {own}")] * int(random.random() < 0.3)
         free = next(i for i in random.permutation(len(strokes)).tolist() if strokes[i] not in part)
         part[strokes[free]] = -1
-        said = Statements(tuple(corrections), (*confirmed, Symbol("ring", (Piece(free, 0, 2),))))
+        said = UserInput(tuple(corrections), (*confirmed, Symbol("ring", (Piece(free, 0, 2),))))
 
         found = recognise(strokes, said.corrections, said.confirmed)
         assert_sound(found, strokes, said.confirmed)
@@ -148,7 +148,7 @@ def test_regions_part_drawings_at_blank_bands():
     corners = np.random.default_rng(0).uniform(0, 9, (300, 2))
     corners[:, 0] += 20 * (np.arange(300) // 100)
     boxes = np.hstack([corners, corners + 1])
-    found = [r // 100 for r in tiling.regions(boxes, np.ones(len(boxes), bool))]
+    found = [r // 100 for r in tiling.tiles(boxes, np.ones(len(boxes), bool))]
     assert sorted(Counter(each.tolist()).most_common() for each in found) == [
         [(drawing, 100)] for drawing in range(3)
     ]

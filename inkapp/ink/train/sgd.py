@@ -1,7 +1,4 @@
-"""One step of teaching the network: a labelled page, and the gradient of its errors.
-
-Stochastic gradient descent on a model's network, one varied page at a time.
-"""
+"""Stochastic gradient descent on an ink model's network, one augmented page a step."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -29,19 +26,21 @@ from inkapp.ink.recognise.network import (
 )
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.train.augmentation import mirror, vary
-from inkapp.learning.forest import log_softmax, sigmoid
 from inkapp.learning.networks.autodiff import Adam, Tape, one_cycle
+from inkapp.learning.probabilities import log_softmax, sigmoid
 from inkapp.progress import Progress
 
 ZOOM = 0.25
 """The deviation of the log of the typical stroke size, which depends on what a page holds."""
 
 MIRRORED = np.array([0.12, 0.15, 0.06])
-SLIPS = 1.0
+LOGIT_NOISE = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class TrainingPage:
+    """An augmented page as the network learns from it: its graph, features and true partition."""
+
     graph: InkGraph
     features: Features
     truth: Partition
@@ -49,7 +48,7 @@ class Lesson:
     @classmethod
     def varied(
         cls, drawing: Drawing, classes: Sequence[str], random: np.random.Generator
-    ) -> "Lesson":
+    ) -> "TrainingPage":
         """Redraw the page another way. It is cut where the truth is, and now and then elsewhere."""
         mirrored = random.random(3) < MIRRORED
         drawing = mirror(vary(drawing, random), mirrored)
@@ -63,23 +62,23 @@ class Lesson:
             true_partition(graph, owner, drawing.symbols, classes),
         )
 
-    def teach(self, tape: Tape, taught: Bools) -> float:
+    def backpropagate(self, tape: Tape, active: Bools) -> float:
         """Run the network, hand it the gradient of its loss, and return the last round's loss.
 
-        Only the `taught` classes compete, so that several kinds of drawing can share a network.
+        Only the `active` classes compete, so that several kinds of drawing can share a network.
         """
         assert tape.random
         joins = true_joins(self.graph, self.truth)
         stated = self._stated(tape.random) & (joins != UNKNOWN)
-        last = first_round(tape, self.graph, self.features, len(taught))
+        last = first_round(tape, self.graph, self.features, len(active))
         for _ in BLOCKS[1:]:
-            self._blame(last, taught, 0.5)
-            # Pages that it learns from are too easy. Noise shows later rounds what slips look like.
-            guess = last.join_logits + tape.random.logistic(0, SLIPS, len(joins))
+            self._cross_entropy(last, active, 0.5)
+            # Training pages are too easy. Noise shows later rounds what errors look like.
+            guess = last.join_logits + tape.random.logistic(0, LOGIT_NOISE, len(joins))
             guess = np.where(stated, SURE * (2 * joins - 1), guess.clip(-1, 1))
             context = context_of(self.graph, Scores(last.classes.value, guess))
             last = next_round(tape, self.graph, last, context)
-        return self._blame(last, taught, 1.0)
+        return self._cross_entropy(last, active, 1.0)
 
     def context(self, random: np.random.Generator) -> Context:
         """Return the context of the true symbols, with a few pairs wrong."""
@@ -92,12 +91,12 @@ class Lesson:
         corrected = random.random(self.truth.parts.max() + 2) < random.choice([0, 0, 0.15])
         return np.asarray(corrected[self.truth.parts[self.graph.pairs]].any(axis=1))
 
-    def _blame(self, scored: Round, taught: Bools, weight: float) -> float:
+    def _cross_entropy(self, scored: Round, active: Bools, weight: float) -> float:
         """Cross-entropy, in which the nodes of a large symbol count for less each."""
         labels, parts = self.truth.labels, self.truth.parts
         share = (labels != UNKNOWN) / np.sqrt(np.bincount(parts + 1)[parts + 1])
         share *= weight / (share.sum() + 10)
-        logs = log_softmax(np.where(taught, scored.classes.value, np.float32(-1e4)))
+        logs = log_softmax(np.where(active, scored.classes.value, np.float32(-1e4)))
         error, rows = np.exp(logs), np.arange(len(labels))
         error[rows, labels] -= 1
         scored.classes.receive((error * share[:, None]).astype(np.float32))
@@ -119,7 +118,7 @@ CURVE_POINTS = 400
 
 _STEPS_A_POINT = 40
 
-Choice = Callable[[np.random.Generator], tuple[Drawing, Bools | None]]
+PageSampler = Callable[[np.random.Generator], tuple[Drawing, Bools | None]]
 """Picks a drawing, and the outputs that compete on it if not all do."""
 
 
@@ -131,7 +130,9 @@ def with_classes_of(model: InkModel, drawings: Iterable[Drawing], keep: bool = T
     return replace(model, outputs=(*kept, *names), network=network)
 
 
-def teach(model: InkModel, choose: Choice, steps: int, rate: float, progress: Progress) -> InkModel:
+def fit_network(
+    model: InkModel, sample: PageSampler, steps: int, rate: float, progress: Progress
+) -> InkModel:
     """Return the model after one cycle of the learning rate. The same call gives the same model."""
     random = np.random.default_rng([model.experience, len(model.curve)])
     network = {name: each.copy() for name, each in model.network.items()}
@@ -142,9 +143,9 @@ def teach(model: InkModel, choose: Choice, steps: int, rate: float, progress: Pr
     losses = []
     for step in range(steps):
         progress(step / steps, "Learning")
-        drawing, taught = choose(random)
-        tape, lesson = Tape(network, random), Lesson.varied(drawing, model.outputs, random)
-        losses.append(lesson.teach(tape, firsts if taught is None else taught))
+        drawing, active = sample(random)
+        tape, page = Tape(network, random), TrainingPage.varied(drawing, model.outputs, random)
+        losses.append(page.backpropagate(tape, firsts if active is None else active))
         adam.step(tape.gradients(), rate * one_cycle(step / steps), boosts)
     points = np.array_split(losses, max(1, steps // _STEPS_A_POINT))
     curve = (*model.curve, *(round(float(each.mean()), 4) for each in points))
