@@ -20,7 +20,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.figures import seconds, show
-from inkapp.formats.masks import write_mask
+from inkapp.formats.masks.png import write_mask
 from inkapp.geometry import Box
 from inkapp.ink.strokes import Stroke
 from inkapp.models.in_use import ModelInUse

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from inkapp.errors import InkappError as InkappError
-    from inkapp.formats.ink_files import read_ink as read_ink
+    from inkapp.formats.ink.files import read_ink as read_ink
     from inkapp.geometry.shapes.fitting import fit_shapes as fit_shapes
     from inkapp.image.segment.segmenter import Segmenter as Segmenter
     from inkapp.inference.minimise import persistent_labels as persistent_labels
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that `import inkapp` costs nothing.
 _HOMES = {
     "InkappError": "inkapp.errors",
-    "read_ink": "inkapp.formats.ink_files",
+    "read_ink": "inkapp.formats.ink.files",
     "Segmenter": "inkapp.image.segment.segmenter",
     "persistent_labels": "inkapp.inference.minimise",
     "solve_potts": "inkapp.inference.minimise",

@@ -19,7 +19,7 @@ import inkapp
 from inkapp.__main__ import main
 from inkapp.formats import inkml
 from inkapp.formats.files import write_bytes
-from inkapp.formats.masks import write_mask
+from inkapp.formats.masks.png import write_mask
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Channel, Stroke
 

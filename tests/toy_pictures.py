@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inkapp.formats.masks import write_mask
+from inkapp.formats.masks.png import write_mask
 from inkapp.image.labelled import LabelledPicture
 
 CLASSES = ("grass", "ball", "pond")

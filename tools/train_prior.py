@@ -15,7 +15,7 @@ import numpy as np
 import inkapp
 from benchmarks.figures import DATA
 from inkapp.arrays import Bools
-from inkapp.formats.ink_files import find_ink_files
+from inkapp.formats.ink.files import find_ink_files
 from inkapp.ink.recognise.crf import CrfWeights
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import BLOCKS, input_scales, with_classes

@@ -1,12 +1,16 @@
-"""Bytes from and to the disk. Every output is written through here."""
+"""Files on the disk: finding, reading and writing them. Every output is written through here."""
 
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
 from inkapp.errors import InkappError
+
+IGNORE_FILE = ".inkapp-ignore"
+"""A subfolder that holds a file of this name is not searched."""
 
 
 def read_bytes(path: Path) -> bytes:
@@ -50,6 +54,18 @@ def check_writable(path: Path) -> None:
         draft.touch()
 
 
+def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
+    """List the wanted files in and below a folder, "2" before "10", except hidden ones."""
+    found: list[Path] = []
+    for parent, subfolders, names in os.walk(folder):
+        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        if IGNORE_FILE in names and Path(parent) != folder:
+            subfolders.clear()
+        else:
+            found += filter(wanted, (Path(parent, n) for n in names if not n.startswith(".")))
+    return sorted(found, key=_natural_order)
+
+
 @contextmanager
 def _draft_of(path: Path) -> Iterator[Path]:
     """Lend a hidden name beside `path`, and leave nothing under that name."""
@@ -69,3 +85,8 @@ def _draft_of(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+def _natural_order(path: Path) -> tuple[list[str | int], Path]:
+    runs = re.split(r"(\d+)", path.as_posix().casefold())
+    return [int(run) if run.isdecimal() else run for run in runs], path

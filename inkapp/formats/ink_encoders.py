@@ -4,10 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from inkapp.formats import inkml
+from inkapp.formats import inkml, jsonl
 from inkapp.formats.catalogue import DIAGRAM_FORMATS
 from inkapp.formats.exchange import Classes, Encoded, Encoder, InkLabels, Place
-from inkapp.formats.ink import jsonl
 from inkapp.ink.diagram.parts import Role, default_role
 
 _INKLESS = ("mermaid", "graphml")

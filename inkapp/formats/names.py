@@ -5,7 +5,7 @@ import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
-from inkapp.formats.ink_files import find_files
+from inkapp.formats.files import find_files
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
 
 

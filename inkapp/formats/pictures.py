@@ -3,22 +3,26 @@
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path, PurePath
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import (
+    BITSPERSAMPLE,
+    PHOTOMETRIC_INTERPRETATION,
+    PLANAR_CONFIGURATION,
     TiffImageFile,
 )
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
-from inkapp.formats.picture_decoding import Picture as Picture
-from inkapp.formats.picture_decoding import decode, stored_layout
 from inkapp.geometry import Bounds
 
 PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
@@ -27,6 +31,9 @@ MAX_PIXELS = 250_000_000
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
 _ENDINGS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 _PNG_ORIENTATIONS = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
+_DEEP_GREY_MODES = ("I;16", "I;16B", "I", "F")
+_PACKED_GREY_STEPS = {"L;2": 85, "L;4": 17}
+_SEPARATE_PLANES, _WHITE_IS_ZERO = 2, 0
 _LONGEST_JPEG_SIDE = 65_500
 _DECODING_ERRORS = (
     *(OSError, EOFError, SyntaxError, struct.error, cv2.error),
@@ -36,6 +43,31 @@ _DECODING_ERRORS = (
 
 # Pillow's own limit is lower, and misses later pages. `open_page` checks MAX_PIXELS instead.
 Image.MAX_IMAGE_PIXELS = None
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """One page of a picture file, upright.
+
+    Attributes:
+        rgb: C-contiguous (h, w, 3) levels, with transparency on white. Deep values are stretched
+            over `limits`, since few instruments fill their range.
+        deep: The values of a picture with over 8 bits a channel, (h, w) or (h, w, 3).
+        alpha: The (h, w) opacity of the deep values, if they have one.
+    """
+
+    rgb: NDArray[np.uint8]
+    deep: NDArray[Any] | None = None
+    alpha: NDArray[np.uint8] | None = None
+
+    @cached_property
+    def limits(self) -> tuple[float, float]:
+        """The values that `rgb` shows as black and as white."""
+        return (0, 255) if self.deep is None else _limits(self.deep)
+
+    def with_contrast(self, low: float, high: float) -> NDArray[np.uint8]:
+        """Return levels from black at `low` to white at `high`, in the units of `limits`."""
+        return _stretch(self.rgb if self.deep is None else self.deep, self.alpha, low, high)
 
 
 def is_picture(path: PurePath) -> bool:
@@ -59,14 +91,14 @@ def count_pages(path: Path) -> int:
 def read_picture(path: Path, page: int = 0) -> Picture:
     """Decode a page, counted from 0."""
     with open_page(path, page) as image:
-        return decode(image, path, page)
+        return _decode(image, path, page)
 
 
 def read_thumbnail(path: Path, page: int, size: int) -> NDArray[np.uint8]:
     """Return the page's `rgb`, shrunk to fit a square of side `size`."""
     with open_page(path, page) as image:
         image.draft(None, (size, size))  # A JPEG can be decoded at down to an eighth of its size.
-        small = Image.fromarray(decode(image, path, page).rgb)
+        small = Image.fromarray(_decode(image, path, page).rgb)
     small.thumbnail((size, size))
     return np.array(small)
 
@@ -155,7 +187,7 @@ def _is_plain(image: ImageFile) -> bool:
     """Whether it is one still of opaque 8-bit grey or RGB, in a JPEG or a PNG."""
     return (
         image.format in _ENDINGS
-        and stored_layout(image) in ("L", "RGB")
+        and _stored_layout(image) in ("L", "RGB")
         and not image.has_transparency_data
         and not (image.format == "PNG" and getattr(image, "is_animated", False))
     )
@@ -163,3 +195,84 @@ def _is_plain(image: ImageFile) -> bool:
 
 def _page_count(image: ImageFile) -> int:
     return image.n_frames if isinstance(image, TiffImageFile) else 1
+
+
+def _decode(image: ImageFile, path: Path, page: int) -> Picture:
+    layout = _stored_layout(image)
+    tags = dict(image.tag_v2) if isinstance(image, TiffImageFile) else {}
+    if tags.get(PLANAR_CONFIGURATION) == _SEPARATE_PLANES and 16 in tags.get(BITSPERSAMPLE, ())[1:]:
+        # Pillow would decode these as noise, with no error.
+        raise InkappError(
+            f"{path} keeps 16-bit colours in separate planes, which inkapp cannot read. "
+            "Save it with interleaved channels."
+        )
+    ImageOps.exif_transpose(image, in_place=True)
+    if image.mode in _DEEP_GREY_MODES:
+        deep = np.asarray(image)
+        deep = deep.astype(deep.dtype.newbyteorder("="), copy=False)
+        if tags.get(PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO:  # Pillow inverts only 8 bits.
+            deep = -deep if deep.dtype.kind == "f" else ~deep
+    elif image.mode in ("RGB", "RGBA") and layout.endswith((";16B", ";16L", ";16N")):
+        deep = _deep_colours(path, page)
+    else:
+        if layout in _PACKED_GREY_STEPS and "transparency" in image.info:
+            # Pillow scales such levels to 8 bits, but not the level that means transparent.
+            image.info["transparency"] *= _PACKED_GREY_STEPS[layout]
+        return Picture(_on_white(image))
+    alpha = _opacity(image, deep)
+    return Picture(_stretch(deep, alpha, *_limits(deep)), deep, alpha)
+
+
+def _stored_layout(image: ImageFile) -> str:
+    """Return Pillow's raw mode, such as RGB;16B, which it forgets on decoding."""
+    arguments = image.tile[0].args if image.tile else None
+    return str(arguments[0] if isinstance(arguments, tuple) else arguments)
+
+
+def _deep_colours(path: Path, page: int) -> NDArray[Any]:
+    """Decode with OpenCV, as Pillow drops the low byte of 16-bit colour."""
+    data = np.frombuffer(read_bytes(path), np.uint8)
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
+    decoded, pages = cv2.imdecodemulti(data, flags, range=(page, page + 1))
+    if not decoded:
+        raise ValueError("its 16-bit colours cannot be decoded")
+    return cv2.cvtColor(pages[0], cv2.COLOR_BGR2RGB)
+
+
+def _opacity(image: Image.Image, deep: NDArray[Any]) -> NDArray[np.uint8] | None:
+    if image.mode == "RGBA":
+        return np.asarray(image.getchannel("A"))
+    if "transparency" in image.info:
+        opaque = (np.atleast_3d(deep) != image.info["transparency"]).any(axis=2)
+        return np.where(opaque, np.uint8(255), np.uint8(0))
+    return None
+
+
+def _on_white(image: Image.Image) -> NDArray[np.uint8]:
+    if not image.has_transparency_data:
+        return np.array(image if image.mode == "RGB" else image.convert("RGB"))
+    rgba = image.convert("RGBA")
+    sheet = Image.new("RGB", image.size, "white")
+    sheet.paste(rgba, mask=rgba)
+    return np.array(sheet)
+
+
+def _limits(deep: NDArray[Any]) -> tuple[float, float]:
+    """Return the range of the finite values. That of a flat picture starts from 0."""
+    values = deep[np.isfinite(deep)] if deep.dtype.kind == "f" else deep
+    low, high = (float(values.min()), float(values.max())) if values.size else (0, 0)
+    return (low, high) if low < high else (min(low, 0), max(high, 1))
+
+
+def _stretch(
+    values: NDArray[Any], alpha: NDArray[np.uint8] | None, low: float, high: float
+) -> NDArray[np.uint8]:
+    """Map `low` to black and `high` to white. Equal limits make a threshold, and NaN is black."""
+    with np.errstate(all="ignore"):
+        levels = np.subtract(values, low, dtype=np.float32)
+        levels *= np.divide(255, high - low)
+    np.nan_to_num(levels, copy=False).clip(0, 255, out=levels)
+    image = Image.fromarray(levels.round(out=levels).astype(np.uint8))
+    if alpha is not None:
+        image.putalpha(Image.fromarray(alpha))
+    return _on_white(image)

@@ -14,8 +14,8 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import find_annotations
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.files import check_writable, read_bytes, write_bytes
-from inkapp.formats.ink_files import find_files, parse_drawing
+from inkapp.formats.files import check_writable, find_files, read_bytes, write_bytes
+from inkapp.formats.ink.files import parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture, upright_file
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from inkapp.errors import InkappError
 from inkapp.formats import inkml
-from inkapp.formats.mask_folders import CLASSES, classes_file, read_classes
-from inkapp.formats.masks import mask_file
+from inkapp.formats.masks.folder import CLASSES, classes_file, read_classes
+from inkapp.formats.masks.png import mask_file
 from inkapp.image.labelled import Rgb
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser

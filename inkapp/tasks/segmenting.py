@@ -5,7 +5,7 @@ from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable
-from inkapp.formats.masks import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.formats.pictures import read_picture
 from inkapp.image.segment.engine import read_prompt
 from inkapp.image.segment.segmenter import Segmenter

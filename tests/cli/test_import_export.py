@@ -12,7 +12,7 @@ from PIL import Image
 from toy_pictures import write_mask_folder
 
 from inkapp.formats.catalogue import PICTURE_FORMATS
-from inkapp.formats.masks import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.project.items import Status
 from inkapp.project.project import Project
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inkapp.formats.masks import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.geometry import Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.datasets.pictures import item_source, painted

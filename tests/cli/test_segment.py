@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from inkapp.formats.masks import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.image.extra import is_installed
 
 TRUTH = np.zeros((60, 80), int)

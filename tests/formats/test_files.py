@@ -4,8 +4,8 @@ import os
 import pytest
 
 from inkapp import InkappError
-from inkapp.formats.files import write_bytes
-from inkapp.formats.ink_files import IGNORE_FILE, find_ink_files
+from inkapp.formats.files import IGNORE_FILE, write_bytes
+from inkapp.formats.ink.files import find_ink_files
 
 
 def test_a_full_disk_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):

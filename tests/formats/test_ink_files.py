@@ -11,7 +11,7 @@ from numpy.testing import assert_allclose
 
 from inkapp import InkappError, read_ink
 from inkapp.formats.ink import lines
-from inkapp.formats.ink_files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
+from inkapp.formats.ink.files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
 from inkapp.ink.strokes import Piece, Symbol
 
 NOTEBOOK = """<?xml version="1.0" standalone="no"?>

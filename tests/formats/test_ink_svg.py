@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from inkapp import InkappError
-from inkapp.formats.ink_files import parse_drawing
+from inkapp.formats.ink.files import parse_drawing
 
 LINE = '<line x1="1" x2="2" y2="1" stroke="red"/>'
 

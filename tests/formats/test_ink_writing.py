@@ -13,8 +13,8 @@ from numpy.testing import assert_array_equal
 from inkapp import InkappError, read_ink
 from inkapp.formats import inkml
 from inkapp.formats.exchange import InkLabels, Place
+from inkapp.formats.ink.files import find_ink_files, parse_ink_labels
 from inkapp.formats.ink_encoders import ink_encoder
-from inkapp.formats.ink_files import find_ink_files, parse_ink_labels
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from inkapp.errors import InkappError
-from inkapp.formats.masks import read_ids, read_mask, write_mask
+from inkapp.formats.masks.png import read_ids, read_mask, write_mask
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.pictures import read_picture, upright_file
 

@@ -1,25 +1,23 @@
 """The annotation formats for pictures: labelme, COCO, YOLO, Pascal VOC and mask folders."""
 
-from inkapp.formats.annotations import (
-    coco_writer,
-    labelme_writer,
-    mask_sets,
-    voc_writer,
-    yolo_writer,
-)
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.tree import is_mask
+from inkapp.formats.coco import writer
 from inkapp.formats.exchange import Encoder, LabelledPicture
+from inkapp.formats.labelme import writer as labelme_writer
+from inkapp.formats.masks import sets
+from inkapp.formats.voc import writer as voc_writer
+from inkapp.formats.yolo import writer as yolo_writer
 
 __all__ = ["find_annotations", "is_mask", "picture_encoder"]
 
 _ENCODERS = {
-    "coco": Encoder(coco_writer.encode, coco_writer.index),
+    "coco": Encoder(writer.encode, writer.index),
     "yolo": Encoder(yolo_writer.encode_polygons, yolo_writer.index),
     "yolo-boxes": Encoder(yolo_writer.encode_boxes, yolo_writer.index),
     "voc": Encoder(voc_writer.encode, voc_writer.index),
     "labelme": Encoder(labelme_writer.encode, labelme_writer.index),
-    "masks": Encoder(mask_sets.encode, mask_sets.index),
+    "masks": Encoder(sets.encode, sets.index),
 }
 
 

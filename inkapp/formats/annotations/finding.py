@@ -5,21 +5,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import (
-    coco_reader,
-    labelme_reader,
-    mask_sets,
-    reading,
-    voc_boxes,
-    voc_reader,
-    yolo_reader,
-)
+from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.tree import VOC_PICTURES, Tree, mask_dataset
+from inkapp.formats.coco import reader
 from inkapp.formats.exchange import AnnotationSet
-from inkapp.formats.ink_files import find_files
-from inkapp.formats.mask_folders import IMAGES, MASKS
+from inkapp.formats.files import find_files
+from inkapp.formats.labelme import reader as labelme_reader
+from inkapp.formats.masks import sets as mask_sets
+from inkapp.formats.masks.folder import IMAGES, MASKS
 from inkapp.formats.names import fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES
+from inkapp.formats.voc import boxes
+from inkapp.formats.voc import reader as voc_reader
+from inkapp.formats.yolo import reader as yolo_reader
 
 _SUFFIXES = (".json", ".xml", ".txt", *yolo_reader.YAML_SUFFIXES)
 _PICTURE_SUFFIXES = tuple(PICTURE_SUFFIXES)
@@ -79,12 +77,12 @@ def _json_sets(tree: Tree, files: Sequence[Path]) -> Iterator[AnnotationSet]:
         head = reading.read_head(file)
         if labelme_reader.may_be_labelme(head):
             labelme.append(file)
-        elif coco_reader.may_be_coco(file, head):
+        elif reader.may_be_coco(file, head):
             coco.append(file)
         else:
             others.append(file)
     yield from labelme_reader.find(tree, labelme, others)
-    yield from coco_reader.find(tree, coco)
+    yield from reader.find(tree, coco)
 
 
 def _voc_files(tree: Tree, files: Sequence[Path]) -> dict[Path, list[Path]]:
@@ -98,10 +96,8 @@ def _voc_files(tree: Tree, files: Sequence[Path]) -> dict[Path, list[Path]]:
         if dataset == folder and not any(map(tree.has_pictures, bases)):
             continue
         heads = {file: reading.read_head(file, 1024) for file in held}
-        if any(map(voc_boxes.is_voc, heads.values())):
-            own = (
-                file for file, head in heads.items() if voc_boxes.is_voc(head) or b"<" not in head
-            )
+        if any(map(boxes.is_voc, heads.values())):
+            own = (file for file, head in heads.items() if boxes.is_voc(head) or b"<" not in head)
             datasets.setdefault(dataset, []).extend(own)
     return datasets
 
@@ -118,6 +114,6 @@ def _of_file(file: Path) -> Iterator[AnnotationSet]:
     tree = Tree(file.parent)
     if fold(file.suffix) == ".json":
         yield from _json_sets(tree, [file])
-    elif fold(file.suffix) == ".xml" and voc_boxes.is_voc(reading.read_head(file)):
+    elif fold(file.suffix) == ".xml" and boxes.is_voc(reading.read_head(file)):
         dataset = voc_reader.dataset_of(tree, file.parent)
         yield voc_reader.open_set(tree, dataset, [file], whole=False)

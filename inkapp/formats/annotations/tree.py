@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from inkapp.formats.mask_folders import IMAGES, MASKS
+from inkapp.formats.masks.folder import IMAGES, MASKS
 from inkapp.formats.names import Folders, fold
 from inkapp.formats.pictures import is_picture
 

@@ -7,8 +7,8 @@ import numpy as np
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import Classes, PictureLabels
-from inkapp.formats.mask_folders import one_line
-from inkapp.formats.masks import MOST_CLASSES, UNLABELLED
+from inkapp.formats.masks.folder import one_line
+from inkapp.formats.masks.png import MOST_CLASSES, UNLABELLED
 from inkapp.geometry import Bounds, Box, Mask, Shape, paint
 from inkapp.project.picture_page import PictureObject
 

@@ -10,8 +10,14 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from inkapp.errors import InkappError
-from inkapp.formats.files import append_bytes, check_writable, read_bytes, remove_file, write_bytes
-from inkapp.formats.ink_files import IGNORE_FILE
+from inkapp.formats.files import (
+    IGNORE_FILE,
+    append_bytes,
+    check_writable,
+    read_bytes,
+    remove_file,
+    write_bytes,
+)
 
 LEDGER = ".inkapp-ledger"
 

@@ -12,8 +12,8 @@ from typing import Any
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import find_annotations
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
-from inkapp.formats.ink_files import find_files
-from inkapp.formats.mask_folders import MaskFolder, is_mask_folder
+from inkapp.formats.files import find_files
+from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.ink.strokes import Drawing
 from inkapp.project.pieces import is_scatter
 from inkapp.project.project import PROJECT_FILE, Project

@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import is_mask
 from inkapp.formats.exchange import InkLabels
-from inkapp.formats.ink_files import (
-    find_files,
+from inkapp.formats.files import find_files
+from inkapp.formats.ink.files import (
     find_ink_files,
     holds_ink,
     listed_ink_pages,
@@ -19,7 +19,7 @@ from inkapp.formats.ink_files import (
     read_ink,
     read_ink_labels,
 )
-from inkapp.formats.mask_folders import IMAGES, is_mask_folder
+from inkapp.formats.masks.folder import IMAGES, is_mask_folder
 from inkapp.formats.pictures import is_picture, listed_pages
 from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing

@@ -14,7 +14,7 @@ from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.files import write_bytes
-from inkapp.formats.masks import UNLABELLED
+from inkapp.formats.masks.png import UNLABELLED
 from inkapp.formats.pictures import read_picture
 from inkapp.geometry import NO_PIXELS, Point, union
 from inkapp.image.labelled import LabelledPicture, Rgb

@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes, write_bytes
-from inkapp.formats.ink_files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
+from inkapp.formats.ink.files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
 from inkapp.formats.pictures import Picture, is_picture, listed_pages, read_picture
 from inkapp.geometry import Bounds
 from inkapp.progress import Progress

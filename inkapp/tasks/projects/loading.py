@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
-from inkapp.formats.ink_files import parse_ink_labels
+from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.pictures import Picture, read_picture
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress

@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePath
 
 from inkapp.formats.files import read_bytes
-from inkapp.formats.ink_files import holds_ink, parse_drawing
+from inkapp.formats.ink.files import holds_ink, parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.projects.files import check_name, is_unicode

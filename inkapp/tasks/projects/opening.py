@@ -7,8 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from inkapp.formats.files import check_writable, write_bytes
-from inkapp.formats.ink_files import find_files
+from inkapp.formats.files import check_writable, find_files, write_bytes
 from inkapp.progress import Progress, silent
 from inkapp.project.page import InkPage
 from inkapp.project.project import PROJECT_FILE, Project

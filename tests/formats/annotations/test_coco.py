@@ -26,7 +26,8 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations, reading, rle
+from inkapp.formats.annotations import find_annotations, reading
+from inkapp.formats.coco import rle
 from inkapp.geometry import Bounds, Box, Mask, Polygon
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")

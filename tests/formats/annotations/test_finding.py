@@ -18,7 +18,7 @@ from toy_annotations import (
 
 from inkapp.formats.annotations import find_annotations
 from inkapp.formats.catalogue import PICTURE_FORMATS
-from inkapp.formats.masks import read_ids
+from inkapp.formats.masks.png import read_ids
 
 TEXTS = (".json", ".txt", ".xml", ".yaml")
 

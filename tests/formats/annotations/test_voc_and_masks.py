@@ -21,7 +21,7 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import is_mask
-from inkapp.formats.masks import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.geometry import Box
 
 BOX = "<bndbox><xmin>1</xmin><ymin>3</ymin><xmax>10</xmax><ymax>3</ymax></bndbox>"

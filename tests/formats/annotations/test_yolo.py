@@ -16,7 +16,8 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations, yolo_writer
+from inkapp.formats.annotations import find_annotations
+from inkapp.formats.yolo import writer
 from inkapp.geometry import Bounds, Box, Polygon
 
 ROW = "1 0.5 0.5 0.2 0.5\n"
@@ -51,7 +52,7 @@ def test_a_box_is_its_centre_and_size(tmp_path):
 
 
 def test_an_inexact_outline_reports_its_iou(tmp_path, monkeypatch):
-    monkeypatch.setattr(yolo_writer, "_DECIMALS", 1)
+    monkeypatch.setattr(writer, "_DECIMALS", 1)
     item = labelled(thing("cat", block(0, 0, 12, 10)), frame=Bounds(0, 0, 100, 100))
     assert export(tmp_path, "yolo", item) == {"exact outlines (round-trip IoU down to 0.83)"}
 

@@ -1,25 +1,31 @@
 """Finds and reads files of ink, whatever their format."""
 
+import gzip
 import os
 import re
+import zlib
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from io import BytesIO
 from pathlib import Path
+from typing import IO, BinaryIO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 import numpy as np
 
 from inkapp.errors import InkappError
+from inkapp.formats import excalidraw, inkml, jsonl, quickdraw, xournal
 from inkapp.formats.exchange import InkLabels
+from inkapp.formats.files import find_files
+from inkapp.formats.ink import limits, lines
 from inkapp.formats.ink.pages import Pages
-from inkapp.formats.ink.recognition import HEAD, is_ink, may_have_pages, open_pages
+from inkapp.formats.ink.parsing import as_utf8, is_plain_utf8, parse_xml, root_tag
 from inkapp.formats.points import parse_points
+from inkapp.formats.svg import reader
 from inkapp.ink.strokes import Drawing, Stroke
-
-IGNORE_FILE = ".inkapp-ignore"
-"""A subfolder that holds a file of this name is not searched."""
 
 MOST_DOTS = 20_000
 
@@ -81,18 +87,6 @@ def find_ink_files(folder: Path) -> list[Path]:
     return find_files(folder, holds_ink)
 
 
-def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
-    """List the wanted files in and below a folder, "2" before "10", except hidden ones."""
-    found: list[Path] = []
-    for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
-        if IGNORE_FILE in names and Path(parent) != folder:
-            subfolders.clear()
-        else:
-            found += filter(wanted, (Path(parent, n) for n in names if not n.startswith(".")))
-    return sorted(found, key=_natural_order)
-
-
 def holds_ink(path: Path) -> bool:
     suffix = path.suffix.lower()
     if suffix in _SHARED_SUFFIXES:
@@ -150,6 +144,87 @@ def _dots(table: bytes) -> Drawing:
     return Drawing(tuple(map(Stroke, points[:, None])))
 
 
-def _natural_order(path: Path) -> tuple[list[str | int], Path]:
-    runs = re.split(r"(\d+)", path.as_posix().casefold())
-    return [int(run) if run.isdecimal() else run for run in runs], path
+HEAD = 8192
+"""The bytes at the start of a file that tell its format."""
+
+_GZIP, _ZIP = b"\x1f\x8b", b"PK\x03\x04"
+_XOURNAL_ROOTS = ("xournal", "MrWriter")
+_EXCALIDRAW = re.compile(rb'"type"\s*:\s*"excalidraw')
+_LINE_FORMATS = {
+    re.compile(rb'"format"\s*:\s*"inkapp-ink"'): jsonl.parse,
+    re.compile(rb'"drawing"\s*:\s*\[\s*\[\s*\['): quickdraw.parse,
+}
+
+
+def is_ink(head: bytes) -> bool:
+    return root_tag(head) in ("ink", "svg") or may_have_pages(head)
+
+
+def may_have_pages(head: bytes) -> bool:
+    if (tag := root_tag(head)) is not None:
+        return tag in _XOURNAL_ROOTS
+    return bool(_line_parser(head) or _EXCALIDRAW.search(as_utf8(head)))
+
+
+def open_pages(opener: Callable[[], BinaryIO], size: int, *, labels: bool = True) -> Pages:
+    """`opener` gives the file afresh. Without `labels`, a fault in InkML's symbols is no error."""
+    with opener() as file:
+        head = file.read(HEAD)
+        if (parse := _line_parser(head)) and is_plain_utf8(head.removeprefix(BOM_UTF8)):
+            limits.check_size(size, limits.MOST_STREAMED_BYTES)
+            start = len(BOM_UTF8) * head.startswith(BOM_UTF8)
+            return lines.pages(partial(_opened_at, opener, start), parse)
+        limits.check_size(size)
+        file.seek(0)
+        data = _unpacked(file) if head.startswith((_GZIP, _ZIP)) else file.read()
+    if parse := _line_parser(data[:HEAD]):
+        return lines.pages(partial(BytesIO, as_utf8(data)), parse)
+    first = as_utf8(data[:HEAD]).lstrip()[:1]
+    if first in (b"{", b"["):
+        return excalidraw.pages(as_utf8(data))
+    if first != b"<":
+        cause = "it is not well-formed XML or JSON from its first line" if data else "it is empty"
+        raise InkappError(f"{cause}. Repair it, or choose a file of ink.")
+    root = parse_xml(data)
+    if root.tag == "ink":
+        return Pages(1, lambda _: inkml.read(root, labels=labels))
+    if root.tag == "svg":
+        return Pages.of([root], reader.parse)
+    if root.tag in _XOURNAL_ROOTS:
+        return xournal.pages(root)
+    raise InkappError("it is XML, but not InkML, Xournal or SVG. Choose a file of ink.")
+
+
+def _line_parser(head: bytes) -> Callable[[bytes], InkLabels] | None:
+    text = as_utf8(head).lstrip()
+    found = (parse for mark, parse in _LINE_FORMATS.items() if mark.search(text))
+    return next(found, None) if text.startswith(b"{") else None
+
+
+def _opened_at(opener: Callable[[], BinaryIO], start: int) -> BinaryIO:
+    file = opener()
+    file.seek(start)
+    return file
+
+
+def _unpacked(file: BinaryIO) -> bytes:
+    """Xournal++ writes gzip, and for a while wrote zip. Neither's stated size is trusted."""
+    is_gzip = file.read(len(_GZIP)) == _GZIP
+    file.seek(0)
+    data = BytesIO()
+    try:
+        with gzip.open(file) if is_gzip else _zipped_content(ZipFile(file)) as content:
+            while chunk := content.read(limits.MEGABYTE):
+                limits.check_size(data.tell() + len(chunk))
+                data.write(chunk)
+    except (OSError, EOFError, zlib.error, BadZipFile, KeyError, RuntimeError, ValueError) as error:
+        raise InkappError(f"it cannot be unpacked ({error}). Save it again.") from error
+    return data.getvalue()
+
+
+def _zipped_content(archive: ZipFile) -> IO[bytes]:
+    """Other methods than deflate unpack a whole block at once, however large that is."""
+    member = archive.getinfo("content.xml")
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+        raise BadZipFile("not deflated")
+    return archive.open(member)

@@ -9,7 +9,7 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.ink import limits
-from inkapp.formats.ink.svg_paths import NUMBER
+from inkapp.formats.svg.paths import NUMBER
 
 SHAPES = ("path", "polyline", "polygon", "line", "rect", "circle", "ellipse")
 

@@ -11,7 +11,7 @@ import scipy  # Loads its submodules on first use.
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading, writing
-from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.exchange import (
     BACKGROUND,
     AnnotationSet,
@@ -21,8 +21,8 @@ from inkapp.formats.exchange import (
     PictureLabels,
     Place,
 )
-from inkapp.formats.mask_folders import CLASSES, IMAGES, MASKS, MaskFolder, classes_file
-from inkapp.formats.masks import UNLABELLED, mask_file
+from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, MaskFolder, classes_file
+from inkapp.formats.masks.png import UNLABELLED, mask_file
 from inkapp.geometry import Bounds, Figure, Mask
 from inkapp.project.picture_page import PictureObject
 

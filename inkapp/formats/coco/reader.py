@@ -13,9 +13,10 @@ from typing import Any
 import numpy as np
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import figure_json, reading, rle
-from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations import figure_json, reading
+from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
+from inkapp.formats.coco import rle
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.geometry import Bounds, Box, Mask, Polygon, Shape, paint
 from inkapp.project.picture_page import PictureObject

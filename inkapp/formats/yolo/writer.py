@@ -11,9 +11,9 @@ import yaml
 
 from inkapp.arrays import Floats
 from inkapp.formats.annotations import writing
-from inkapp.formats.annotations.yolo_reader import LABELS, shape_of
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
-from inkapp.formats.mask_folders import IMAGES
+from inkapp.formats.masks.folder import IMAGES
+from inkapp.formats.yolo.reader import LABELS, shape_of
 from inkapp.geometry import Bounds, Box, Mask, Polygon, Shape
 from inkapp.geometry.outlines import outline_of
 

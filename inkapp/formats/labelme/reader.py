@@ -11,11 +11,11 @@ from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.frames import upright_labels
-from inkapp.formats.annotations.labelme_shapes import ERASE, IGNORE, Entry, labels_of
+from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.mask_folders import one_line
+from inkapp.formats.labelme.shapes import ERASE, IGNORE, Entry, labels_of
+from inkapp.formats.masks.folder import one_line
 from inkapp.formats.pictures import open_page
 
 CLASS_LIST = "labels.txt"

@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from inkapp.formats.annotations import figure_json, rle, writing
-from inkapp.formats.annotations.coco_reader import CROWD, FIGURE
+from inkapp.formats.annotations import figure_json, writing
+from inkapp.formats.coco import rle
+from inkapp.formats.coco.reader import CROWD, FIGURE
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
-from inkapp.formats.mask_folders import IMAGES
+from inkapp.formats.masks.folder import IMAGES
 from inkapp.geometry import Bounds, Figure, Mask
 from inkapp.project.picture_page import PictureObject
 

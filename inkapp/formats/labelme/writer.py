@@ -9,10 +9,10 @@ import numpy as np
 from PIL import Image
 
 from inkapp.formats.annotations import figure_json, writing
-from inkapp.formats.annotations.labelme_reader import CLASS_LIST
-from inkapp.formats.annotations.labelme_shapes import DESCRIPTION, ERASE, GROUP, IGNORE
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, PictureLabels, Place
-from inkapp.formats.mask_folders import classes_file
+from inkapp.formats.labelme.reader import CLASS_LIST
+from inkapp.formats.labelme.shapes import DESCRIPTION, ERASE, GROUP, IGNORE
+from inkapp.formats.masks.folder import classes_file
 from inkapp.formats.pictures import picture_file
 from inkapp.geometry import Figure, Mask, Shape
 from inkapp.project.picture_page import PictureObject

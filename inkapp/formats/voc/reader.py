@@ -12,19 +12,19 @@ import numpy as np
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.frames import upright_labels
-from inkapp.formats.annotations.mask_sets import objects_of, regions
+from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import (
     VOC_CLASSES,
     VOC_INSTANCES,
     VOC_PICTURES,
     Tree,
 )
-from inkapp.formats.annotations.voc_boxes import read_boxes
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
-from inkapp.formats.mask_folders import CLASSES
-from inkapp.formats.masks import UNLABELLED, VOC_COLOURS, read_colour_ids, read_ids
+from inkapp.formats.masks.folder import CLASSES
+from inkapp.formats.masks.png import UNLABELLED, VOC_COLOURS, read_colour_ids, read_ids
+from inkapp.formats.masks.sets import objects_of, regions
 from inkapp.formats.names import fold, pair
+from inkapp.formats.voc.boxes import read_boxes
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.project.picture_page import PictureObject
 

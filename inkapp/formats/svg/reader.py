@@ -9,8 +9,8 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.formats.ink import limits
-from inkapp.formats.ink.svg_paths import subpaths
-from inkapp.formats.ink.svg_shapes import SHAPES, Size, affine, length, path_data, transform, view
+from inkapp.formats.svg.paths import subpaths
+from inkapp.formats.svg.shapes import SHAPES, Size, affine, length, path_data, transform, view
 from inkapp.ink.strokes import Drawing, Stroke
 
 _Style = Mapping[str, str]

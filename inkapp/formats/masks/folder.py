@@ -9,7 +9,7 @@ from pathlib import Path
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
-from inkapp.formats.masks import MOST_CLASSES, read_ids, read_mask, survey
+from inkapp.formats.masks.png import MOST_CLASSES, read_ids, read_mask, survey
 from inkapp.formats.names import Folders, pair
 from inkapp.formats.pictures import PICTURE_SUFFIXES
 

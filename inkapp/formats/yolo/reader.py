@@ -13,10 +13,10 @@ import yaml
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.frames import upright_labels
+from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.mask_folders import CLASSES, IMAGES
+from inkapp.formats.masks.folder import CLASSES, IMAGES
 from inkapp.formats.names import fold, pair
 from inkapp.geometry import Bounds, Box, Figure, Polygon
 from inkapp.project.picture_page import PictureObject

@@ -9,12 +9,12 @@ from PIL import Image
 
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.tree import VOC_BOXES, VOC_CLASSES, VOC_INSTANCES, VOC_PICTURES
-from inkapp.formats.annotations.voc_boxes import NOT_XML, boxes_file
-from inkapp.formats.annotations.voc_reader import CLASS_LIST
 from inkapp.formats.exchange import BACKGROUND, Classes, Encoded, LabelledPicture, Place
-from inkapp.formats.mask_folders import classes_file, one_line
-from inkapp.formats.masks import MOST_CLASSES, mask_file
+from inkapp.formats.masks.folder import classes_file, one_line
+from inkapp.formats.masks.png import MOST_CLASSES, mask_file
 from inkapp.formats.pictures import picture_file
+from inkapp.formats.voc.boxes import NOT_XML, boxes_file
+from inkapp.formats.voc.reader import CLASS_LIST
 from inkapp.geometry import Box, Mask
 
 

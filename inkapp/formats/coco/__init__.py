@@ -1,0 +1,1 @@
+"""COCO's JSON of instances, and its lists of results."""

@@ -1,0 +1,1 @@
+"""The JSON of labelme and of X-AnyLabeling: one file a picture."""

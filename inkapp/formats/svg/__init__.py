@@ -1,0 +1,1 @@
+"""SVG as ink. `diagrams.svg` writes it."""

@@ -1,0 +1,1 @@
+"""Pascal VOC: boxes in XML, with masks of classes and of instances."""
