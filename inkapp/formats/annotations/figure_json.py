@@ -18,6 +18,9 @@ def to_json(figure: Figure) -> dict[str, Any]:
         if isinstance(figure, Scribble):
             return strip | {"radius": figure.radius}
         return strip | {"arc": figure.points.tolist()}
+    if type(figure) not in _NAMES:
+        nearest = "polygon" if figure.dimension == 2 else "linestrip"
+        return {"shape_type": nearest, "points": figure.outline.tolist()}
     return {"shape_type": _NAMES[type(figure)], "points": figure.points.tolist()}
 
 
