@@ -1,39 +1,87 @@
 """Labelled items on their way into or out of a file format, as plain data."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path, PurePosixPath
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
+import numpy as np
+
+from inkapp.arrays import Ints
+from inkapp.formats.masks.png import UNLABELLED
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
-from inkapp.ink.diagram.parts import Diagram
-from inkapp.ink.strokes import Drawing
-from inkapp.project.objects import Origin, Traits
+from inkapp.ink.diagram.parts import Diagram, Link, Role
+from inkapp.ink.strokes import Drawing, Stroke, Symbol
+from inkapp.project.objects import Origin, State
+from inkapp.project.page import InkObject
 from inkapp.project.picture_page import PictureObject
 
 BACKGROUND = "background"
-"""The class of the pixels of a labelled picture that no object covers."""
+"""The class of the pixels of a complete picture that no object covers."""
 
 Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
 class InkLabels:
-    """A drawing with all that is known of it. `origins` and `traits` go with its symbols."""
+    """A drawing with all that is known of it.
 
-    diagram: Diagram
-    origins: tuple[Origin, ...]
-    traits: tuple[Traits, ...]
+    Attributes:
+        links: They name objects by their index.
+        roles: By class name. A class that is missing has its default role.
+        accepted: Whether a person has accepted the drawing as a whole.
+    """
+
+    strokes: tuple[Stroke, ...]
+    objects: tuple[InkObject, ...] = ()
+    writer: str | None = None
+    links: tuple[Link, ...] = ()
+    roles: Mapping[str, Role] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
+    accepted: bool = True
 
     @classmethod
-    def imported(cls, drawing: Drawing) -> "InkLabels":
-        count = len(drawing.symbols)
-        return cls(Diagram(drawing), (Origin.IMPORT,) * count, (Traits(),) * count)
+    def imported(cls, drawing: Drawing) -> Self:
+        """Take a drawing's symbols as the truth."""
+        objects = (InkObject(s.class_name, s.pieces, origin=Origin.IMPORT) for s in drawing.symbols)
+        return cls(drawing.strokes, tuple(objects), drawing.writer)
 
-    @property
+    @classmethod
+    def suggested(cls, drawing: Drawing, links: Iterable[Link] = ()) -> Self:
+        """Take a drawing's symbols as a model's output, which nobody has reviewed."""
+        objects = (
+            InkObject(
+                s.class_name, s.pieces, s.confidence, origin=Origin.MODEL, state=State.SUGGESTED
+            )
+            for s in drawing.symbols
+        )
+        return cls(drawing.strokes, tuple(objects), drawing.writer, tuple(links), accepted=False)
+
+    @cached_property
     def drawing(self) -> Drawing:
-        return self.diagram.drawing
+        symbols = (Symbol(each.class_name, each.pieces, each.confidence) for each in self.objects)
+        return Drawing(self.strokes, tuple(symbols), self.writer)
+
+    @cached_property
+    def diagram(self) -> Diagram:
+        numbered = list(enumerate(self.objects))
+        texts = {n: text for n, each in numbered if (text := each.traits.transcription)}
+        curves = {n: each.curves for n, each in numbered if each.curves}
+        return Diagram(self.drawing, self.roles, self.links, texts, curves)
+
+    def keeping(self, wanted: Callable[[InkObject], bool]) -> Self:
+        """Leave out the other objects, and their links. Their ink stays."""
+        kept = [index for index, each in enumerate(self.objects) if wanted(each)]
+        if len(kept) == len(self.objects):
+            return self
+        numbers = {old: new for new, old in enumerate(kept)}
+        links = (
+            Link(numbers[symbol], kind, None if other is None else numbers[other])
+            for symbol, kind, other in self.links
+            if symbol in numbers and (other is None or other in numbers)
+        )
+        return replace(self, objects=tuple(self.objects[n] for n in kept), links=tuple(links))
 
 
 @dataclass(frozen=True)
@@ -41,8 +89,10 @@ class PictureLabels:
     """The objects of an upright picture, from the bottom up.
 
     Attributes:
-        void: The pixels that are unlabelled, rather than background.
+        void: Pixels that are marked as unknown. They lie over the objects.
         losses: A phrase for each thing in the source that was left out or changed.
+        accepted: Whether a person has accepted the picture as a whole.
+        partial: Whether it may show further objects than these.
     """
 
     frame: Bounds
@@ -50,14 +100,39 @@ class PictureLabels:
     void: Mask = NO_PIXELS
     tags: tuple[str, ...] = ()
     losses: tuple[str, ...] = ()
+    accepted: bool = True
+    partial: bool = False
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether unmarked pixels are background, rather than unknown.
+
+        Training, evaluation and every export go by this. A point does not say how far its object
+        reaches, so it leaves them unknown too.
+        """
+        return not self.partial and all(each.shape.dimension for each in self.objects)
+
+    def label_image(self, layers: Iterable[tuple[Mask, int]], background: int = 0) -> Ints:
+        """Paint masks with their ids from the bottom up, leaving -1 wherever nothing is known."""
+        image = np.full(self.frame.shape, background if self.is_complete else UNLABELLED, np.int16)
+        for mask, number in (*layers, (self.void.mask(self.frame), UNLABELLED)):
+            mask.stamp(image, number)
+        return image
+
+    def keeping(self, wanted: Callable[[PictureObject], bool]) -> Self:
+        """Leave out the other objects."""
+        return replace(self, objects=tuple(filter(wanted, self.objects)))
+
+
+Labels = TypeVar("Labels", InkLabels, PictureLabels)
 
 
 @dataclass(frozen=True)
 class AnnotationSet:
-    """What a file or folder of some format says. Each picture's labels are read when asked for.
+    """The labelled pictures of a file or folder. Each one's labels are read when asked for.
 
     Attributes:
-        format_name: Its key in the catalogue.
+        format_name: Its key in the table of formats.
         root: The folder below which the pictures' names are told.
         classes: In the source's own order, without the background.
         pictures: A reader gives None for a picture that has no labels, not even empty ones.
@@ -74,7 +149,7 @@ class AnnotationSet:
 
 @dataclass(frozen=True)
 class LabelledPicture:
-    """`data` is an upright picture file of one page, whose name should end in `suffix`."""
+    """An upright picture file of one page, whose name should end in `suffix`, and its labels."""
 
     labels: PictureLabels
     data: bytes

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from hashlib import file_digest
 from pathlib import Path
 from uuid import uuid4
 
@@ -20,6 +21,13 @@ def read_bytes(path: Path) -> bytes:
         raise InkappError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
         ) from error
+
+
+def digest_of(path: Path) -> str | None:
+    """Return a file's SHA-256, or None if it cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+    return None
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -47,7 +47,7 @@ def _as_diagram(format_name: str, labels: InkLabels, place: Place, _: Classes) -
     writer, diagram = WRITERS[format_name], labels.diagram
     losses = tuple(
         "texts with no transcription"
-        for symbol in range(len(labels.origins) if format_name in _INKLESS else 0)
+        for symbol in range(len(labels.objects) if format_name in _INKLESS else 0)
         if diagram.role_of(symbol) is Role.TEXT and symbol not in diagram.transcriptions
     )
     return Encoded({place.name(writer.suffix): writer.serialise(diagram)}, losses=losses)

@@ -3,57 +3,71 @@
 from typing import Annotated, Literal
 
 import numpy as np
-from msgspec import Meta, Raw, Struct, field
+from msgspec import UNSET, Meta, Raw, Struct, UnsetType, field
 from msgspec.json import encode
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
 from inkapp.formats.ink.parsing import parse_json
+from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, scored
 from inkapp.geometry.curve import Curve, CurveKind
-from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
-from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
+from inkapp.ink.diagram.parts import Link, LinkKind, Role
+from inkapp.ink.strokes import Channel, Piece, Stroke
 from inkapp.project.objects import Origin, Traits
+from inkapp.project.page import InkObject
 
 _Point = tuple[float, float]
 
 
 class _Channel(Struct):
+    """A channel of a stroke, with null where a value is unknown."""
+
     values: list[float | None]
     properties: dict[str, str] = {}
 
 
 class _Stroke(Struct):
-    """The points are parsed only once they have been counted."""
+    """A stroke, whose points are parsed only once they have been counted."""
 
     points: Raw
     channels: dict[str, _Channel] = {}
 
 
 class _Curve(Struct):
+    """A curve that a symbol was tidied or fitted to."""
+
     kind: CurveKind
     points: Annotated[list[_Point], Meta(min_length=2, max_length=3)]
 
 
 class _Symbol(Struct):
+    """A symbol. Only a suggestion is written with `unreviewed` and `confidence`."""
+
     class_name: Annotated[str, Meta(min_length=1)] = field(name="class")
     ranges: Annotated[list[Piece], Meta(min_length=1)]
     origin: Origin = Origin.IMPORT
-    confidence: float = 1.0
+    unreviewed: bool | UnsetType = UNSET
+    confidence: float | UnsetType = UNSET
     attributes: dict[str, str] = {}
     curves: list[_Curve] = []
 
 
 class _Link(Struct):
+    """A link between symbols, which count from 0."""
+
     symbol: int
     kind: LinkKind
     other: int | None
 
 
 class _Record(Struct, kw_only=True):
+    """One line of the file."""
+
     format: Literal["inkapp-ink"]
     version: Literal[1] = 1
     name: str = ""
+    unreviewed: bool | UnsetType = UNSET
     writer: str | None = None
     tags: list[str] = []
     strokes: list[_Stroke]
@@ -67,12 +81,13 @@ def serialise(labels: InkLabels, name: str) -> bytes:
     record = _Record(
         format="inkapp-ink",
         name=name,
-        writer=labels.drawing.writer,
+        unreviewed=awaits_review(labels) or UNSET,
+        writer=labels.writer,
         tags=list(labels.tags),
-        strokes=list(map(_stroke_record, labels.drawing.strokes)),
-        symbols=[_symbol_record(labels, index) for index in range(len(labels.origins))],
-        links=[_Link(*link) for link in labels.diagram.links],
-        roles=dict(labels.diagram.roles),
+        strokes=list(map(_stroke_record, labels.strokes)),
+        symbols=list(map(_symbol_record, labels.objects)),
+        links=[_Link(*link) for link in labels.links],
+        roles=dict(labels.roles),
     )
     try:
         line = encode(record)
@@ -93,16 +108,8 @@ def parse(line: bytes) -> InkLabels:
     ends = {end for link in links for end in (link.symbol, link.other) if end is not None}
     if not ends <= set(range(len(symbols))):
         raise InkappError("a link names a symbol that is not there. Count symbols from 0.")
-    curves = {
-        index: tuple(Curve(curve.kind, np.array(curve.points)) for curve in each.curves)
-        for index, each in enumerate(record.symbols)
-        if each.curves
-    }
-    traits = tuple(Traits(attributes=tuple(sorted(s.attributes.items()))) for s in record.symbols)
-    said = {index: each.transcription for index, each in enumerate(traits) if each.transcription}
-    diagram = Diagram(Drawing(strokes, symbols, record.writer), record.roles, links, said, curves)
-    origins = tuple(each.origin for each in record.symbols)
-    return InkLabels(diagram, origins, traits, tuple(record.tags))
+    tags, accepted = tuple(record.tags), record.unreviewed is not True
+    return InkLabels(strokes, symbols, record.writer, links, record.roles, tags, accepted)
 
 
 def _stroke_record(stroke: Stroke) -> _Stroke:
@@ -113,15 +120,16 @@ def _stroke_record(stroke: Stroke) -> _Stroke:
     return _Stroke(Raw(encode(stroke.points.tolist())), channels)
 
 
-def _symbol_record(labels: InkLabels, index: int) -> _Symbol:
-    symbol = labels.drawing.symbols[index]
+def _symbol_record(each: InkObject) -> _Symbol:
+    score = score_of(each)
     return _Symbol(
-        symbol.class_name,
-        [Piece(*map(int, piece)) for piece in symbol.pieces],
-        labels.origins[index],
-        float(symbol.confidence),
-        dict(labels.traits[index].attributes),
-        [_Curve(each.kind, each.points.tolist()) for each in labels.diagram.curves.get(index, ())],
+        each.class_name,
+        [Piece(*map(int, piece)) for piece in each.pieces],
+        each.origin,
+        unreviewed=UNSET if score is None else True,
+        confidence=UNSET if score is None else score,
+        attributes=dict(each.traits.attributes),
+        curves=[_Curve(curve.kind, curve.points.tolist()) for curve in each.curves],
     )
 
 
@@ -136,11 +144,21 @@ def _stroke(record: _Stroke) -> Stroke:
     return Stroke(points, channels)
 
 
-def _symbol(record: _Symbol, strokes: tuple[Stroke, ...]) -> Symbol:
+def _symbol(record: _Symbol, strokes: tuple[Stroke, ...]) -> InkObject:
     for stroke, start, stop in record.ranges:
         if not (0 <= stroke < len(strokes) and 0 <= start < stop <= len(strokes[stroke].points)):
             raise InkappError(
                 f"the range {[stroke, start, stop]} is outside the ink. "
                 "Give a stroke, a start and a stop, from 0 and half-open."
             )
-    return Symbol(record.class_name, tuple(record.ranges), record.confidence)
+    each = InkObject(
+        record.class_name,
+        tuple(record.ranges),
+        origin=record.origin,
+        traits=Traits(attributes=tuple(sorted(record.attributes.items()))),
+        curves=tuple(Curve(curve.kind, np.array(curve.points)) for curve in record.curves),
+    )
+    if record.confidence is UNSET:
+        return scored(each, UNKNOWN_CONFIDENCE) if record.unreviewed is True else each
+    is_suggested = record.confidence < 1 if record.unreviewed is UNSET else record.unreviewed
+    return scored(each, record.confidence) if is_suggested else each

@@ -1,5 +1,6 @@
 """Rectangles of whole pixels."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +40,11 @@ class Bounds(NamedTuple):
 
     def __or__(self, other: "Bounds") -> "Bounds":
         return Bounds(*map(min, self[:2], other[:2]), *map(max, self[2:], other[2:]))
+
+    def iou(self, other: "Bounds") -> float:
+        """Return the intersection over union, which is 0 if either is empty."""
+        common, own, others = (math.prod(each.shape) for each in (self & other, self, other))
+        return common and common / (own + others - common)
 
     def within(self, outer: "Bounds") -> tuple[slice, slice]:
         """Index these pixels in an array that covers `outer`, which must hold them."""

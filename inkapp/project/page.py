@@ -14,7 +14,7 @@ from inkapp.ink.corrections import Apart, Correction
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, Segment
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.classes import ObjectClass
-from inkapp.project.objects import Origin, Traits
+from inkapp.project.objects import Origin, State, Traits
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import AnySymbol, InkSet, Pieces
 from inkapp.project.store.strokes import StrokeIds
@@ -35,6 +35,7 @@ class InkObject(Symbol):
     id: int | None = None
     curves: tuple[Curve, ...] = ()
     segments: tuple[Segment, ...] = ()
+    state: State = State.CONFIRMED
 
     @property
     def is_fitted(self) -> bool:

@@ -14,13 +14,12 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import find_annotations
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.files import check_writable, find_files, read_bytes, write_bytes
+from inkapp.formats.files import check_writable, digest_of, find_files, read_bytes, write_bytes
 from inkapp.formats.ink.files import parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture, upright_file
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch.ledger import digest_of
 from inkapp.tasks.batch.running import Report, Source, describe_losses, require_some, run_batch
 from inkapp.tasks.datasets.drawings import bad_source, distinct
 from inkapp.tasks.datasets.pictures import Pictures, check_size, objects_to_store, set_sources

@@ -6,18 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inkapp.errors import InkappError
-from inkapp.formats import inkml
-from inkapp.formats.masks.folder import CLASSES, classes_file, read_classes
-from inkapp.formats.masks.png import mask_file
+from inkapp.formats.masks.objects import suggested_mask
 from inkapp.image.labelled import Rgb
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress, silent
 from inkapp.tasks.batch.conversion import Conversion
-from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.batch.running import Report
+from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
 from inkapp.tasks.datasets.drawings import input_pictures, input_sources
 from inkapp.tasks.models import Model
 
@@ -38,26 +35,19 @@ def label(
 
 def labelled_inkml(model: InkModel, drawing: Drawing) -> bytes:
     symbols = Recogniser(model).predict(drawing.strokes).symbols
-    return inkml.serialise(replace(drawing, symbols=symbols))
+    return suggested_inkml(replace(drawing, symbols=symbols))
 
 
 def _label_pictures(
     inputs: Sequence[Path], folder: Path, model: "RegionModel", progress: Progress
 ) -> Report:
-    listed = read_classes(folder / CLASSES) if (folder / CLASSES).exists() else ()
-    if listed != model.classes[: len(listed)]:
-        raise InkappError(
-            f"{folder / CLASSES} lists other classes than the model's, and the masks beside it "
-            "depend on that. Choose another folder."
-        )
+    finish = mask_lists(folder, model.classes)
     model.prepare(progress)
-    make = partial(_mask, model)
-    conversion = Conversion("label", "Labelling", "picture", ".png", make, model.to_bytes())
-    report = conversion.run(input_pictures(inputs), inputs, folder, progress)
-    if report.done and listed != model.classes:
-        OutputFolder(folder, "label", ()).write(CLASSES, classes_file(model.classes))
-    return report
+    make, settings = partial(_mask, model), model.to_bytes()
+    conversion = Conversion("label", "Labelling", "picture", ".png", make, settings, finish=finish)
+    return conversion.run(input_pictures(inputs), inputs, folder, progress)
 
 
 def _mask(model: "RegionModel", rgb: Rgb) -> bytes:
-    return mask_file(model.predict(rgb).ids)
+    labelling = model.predict(rgb)
+    return suggested_mask(labelling.ids, model.classes, labelling.confidence)

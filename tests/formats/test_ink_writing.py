@@ -15,10 +15,12 @@ from inkapp.formats import inkml
 from inkapp.formats.exchange import InkLabels, Place
 from inkapp.formats.ink.files import find_ink_files, parse_ink_labels
 from inkapp.formats.ink_encoders import ink_encoder
+from inkapp.formats.review import awaits_review, scored
 from inkapp.geometry.curve import Curve, CurveKind
-from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
+from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
 from inkapp.project.objects import Origin, Traits
+from inkapp.project.page import InkObject
 
 NAMES = st.sampled_from(["arrow", "<b>&amp;</b>", "a \"b\" 'c'", "=1+1", "../é/漢", "]]>"])
 TEXTS = NAMES | st.text("a \t\r\n\x85\u2028\\[", min_size=1, max_size=4)
@@ -53,15 +55,22 @@ def labelled(draw):
     drawing = draw(drawings())
     indices = range(len(drawing.symbols))
     attributes = st.dictionaries(st.just("text") | TEXTS, TEXTS, max_size=2)
-    traits = tuple(Traits(attributes=tuple(sorted(draw(attributes).items()))) for _ in indices)
-    said = {n: each.transcription for n, each in enumerate(traits) if each.transcription}
     kinds, others = st.sampled_from(LinkKind), st.sampled_from([None, *indices])
     links = tuple(Link(n, draw(kinds), draw(others)) for n in indices if draw(st.booleans()))
     arc = Curve(CurveKind.ARC, draw(arrays(float, (3, 2), elements=NUMBERS)))
-    curves = {n: (arc,) for n in indices if draw(st.booleans())}
-    diagram = Diagram(drawing, {"arrow": draw(st.sampled_from(Role))}, links, said, curves)
-    origins = tuple(draw(st.sampled_from(Origin)) for _ in indices)
-    return InkLabels(diagram, origins, traits, tuple(draw(st.lists(TEXTS, max_size=2))))
+    objects = []
+    for symbol in drawing.symbols:
+        each = InkObject(
+            symbol.class_name,
+            symbol.pieces,
+            origin=draw(st.sampled_from(Origin)),
+            traits=Traits(attributes=tuple(sorted(draw(attributes).items()))),
+            curves=(arc,) * draw(st.booleans()),
+        )
+        objects.append(scored(each, draw(st.sampled_from([None, None, 0.0, 0.25, 1.0]))))
+    roles, tags = {"arrow": draw(st.sampled_from(Role))}, tuple(draw(st.lists(TEXTS, max_size=2)))
+    accepted = draw(st.booleans())
+    return InkLabels(drawing.strokes, tuple(objects), drawing.writer, links, roles, tags, accepted)
 
 
 def exported(format_name, labels):
@@ -97,12 +106,14 @@ def test_an_export_keeps_everything_or_says_what_it_lost(format_name, labels):
     copy = parse_ink_labels(data, Path("a"))
     ours, theirs = copy.diagram, labels.diagram
     assert_same(copy.drawing, labels.drawing)
-    assert (copy.origins, copy.traits, copy.tags) == (labels.origins, labels.traits, labels.tags)
+    for own, original in zip(copy.objects, labels.objects, strict=True):
+        assert replace(own, curves=()) == replace(original, curves=())
+    assert (copy.tags, copy.accepted) == (labels.tags, not awaits_review(labels))
     assert (ours.links, ours.transcriptions) == (theirs.links, theirs.transcriptions)
     for index, (curve,) in ours.curves.items():
         assert curve.kind is CurveKind.ARC
         assert_array_equal(curve.points, theirs.curves[index][0].points)
-    roles = sum(ours.role_of(n) is not theirs.role_of(n) for n in range(len(labels.origins)))
+    roles = sum(ours.role_of(n) is not theirs.role_of(n) for n in range(len(labels.objects)))
     assert len(losses) == len(theirs.curves) - len(ours.curves) + roles
     assert format_name == "inkml" or (not losses and len(data.decode().splitlines()) == 1)
 

@@ -9,6 +9,7 @@ import numpy as np
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
+from inkapp.formats.review import as_read
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
 
 MOST_JOINED = 10_000
@@ -39,7 +40,7 @@ class Pages:
             if self.count == 1:
                 raise
             raise InkappError(f"on page {page + 1}, {error}") from error
-        return labels
+        return as_read(labels)
 
     def joined(self) -> Drawing:
         """Put each page's ink below the last one's. The first stays where it is."""

@@ -46,8 +46,7 @@ def read(root: Element, *, labels: bool = True) -> InkLabels:
         for index, (trace, stroke) in enumerate(strokes.items())
     }
     symbols = _SymbolReader(document, whole).symbols(root) if labels else {}
-    drawing = Drawing(tuple(strokes.values()), tuple(symbols.values()), annotation(root, "writer"))
-    return with_notes(drawing, document, list(symbols))
+    return with_notes(document, tuple(strokes.values()), symbols)
 
 
 def _read_strokes(document: Document) -> dict[Element, Stroke]:

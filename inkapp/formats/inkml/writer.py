@@ -8,7 +8,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.inkml.channels import ATTRIBUTES, UNITS_SUFFIX
 from inkapp.formats.inkml.document import NAMESPACE
-from inkapp.formats.inkml.notes import TAG, Notes, notes_of, symbol_id
+from inkapp.formats.inkml.notes import Notes, page_notes, symbol_id, symbol_notes
 from inkapp.formats.inkml.values import encode
 from inkapp.ink.strokes import Channel, Drawing, Stroke, Symbol
 
@@ -29,11 +29,11 @@ def serialise(drawing: Drawing) -> bytes:
 
 
 def serialise_labels(labels: InkLabels) -> bytes:
-    """Write the tags too, and the symbols' origins, attributes and links."""
-    return _document(labels.drawing, [(TAG, tag) for tag in labels.tags], notes_of(labels))
+    """Write the tags too, what is unreviewed, and the symbols' origins, attributes and links."""
+    return _document(labels.drawing, page_notes(labels), symbol_notes(labels))
 
 
-def _document(drawing: Drawing, notes: Notes, symbol_notes: Sequence[Notes]) -> bytes:
+def _document(drawing: Drawing, notes: Notes, own_notes: Sequence[Notes]) -> bytes:
     """Traces and groups are written as text, since building a tree of them is slow."""
     # Recorded coordinates may be in other units than `points`, so one file never mixes the two.
     recorded = all({"X", "Y"} <= stroke.channels.keys() for stroke in drawing.strokes)
@@ -53,7 +53,7 @@ def _document(drawing: Drawing, notes: Notes, symbol_notes: Sequence[Notes]) -> 
             [channel.properties.get("type") == "boolean" for channel in channels.values()],
         )
         lines.append(f'<trace xml:id="t{index}"{references[layout]}>{values}</trace>')
-    for index, (symbol, own) in enumerate(zip(drawing.symbols, symbol_notes, strict=True)):
+    for index, (symbol, own) in enumerate(zip(drawing.symbols, own_notes, strict=True)):
         lines += _group(index, symbol, own, drawing.strokes)
     body = "\n  ".join([f'<ink xmlns="{NAMESPACE}">', *lines])
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n</ink>\n'.encode()

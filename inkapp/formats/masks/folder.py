@@ -10,7 +10,7 @@ from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
 from inkapp.formats.masks.png import MOST_CLASSES, read_ids, read_mask, survey
-from inkapp.formats.names import Folders, pair
+from inkapp.formats.names import Folders, fold, pair
 from inkapp.formats.pictures import PICTURE_SUFFIXES
 
 IMAGES, MASKS, CLASSES = "images", "masks", "classes.txt"
@@ -22,7 +22,7 @@ def is_mask_folder(path: Path) -> bool:
 
 @dataclass(frozen=True)
 class MaskFolder:
-    """Open one with `at`.
+    """A folder of pictures with their masks. Open one with `at`.
 
     Attributes:
         masks: The mask of each picture, or None if it has none.
@@ -40,7 +40,7 @@ class MaskFolder:
         folders = Folders()
         images, labels = (folders.entry(folder, name) or folder / name for name in (IMAGES, MASKS))
         masks, strays = pair(images, labels, ".png", *sorted(PICTURE_SUFFIXES - {".png"}))
-        if listed := folders.entry(folder, CLASSES):
+        if listed := class_list(labels, folders):
             return cls(read_classes(listed), masks, strays, read_ids)
         two_tone, highest = _survey([mask for mask in masks.values() if mask])
         if two_tone:
@@ -56,6 +56,12 @@ class MaskFolder:
                 f"{len(self.classes) - 1}. Correct the mask, or add lines to {CLASSES}."
             )
         return ids
+
+
+def class_list(masks: Path, folders: Folders) -> Path | None:
+    """Find the list of classes for a folder of masks: among them, or else in their mask folder."""
+    homes = [masks, masks.parent] if fold(masks.name) == MASKS else [masks]
+    return next(filter(None, (folders.entry(home, CLASSES) for home in homes)), None)
 
 
 def read_classes(path: Path, most: int = MOST_CLASSES) -> tuple[str, ...]:

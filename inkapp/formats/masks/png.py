@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
+from PIL.PngImagePlugin import PngInfo
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
@@ -16,6 +17,7 @@ UNLABELLED = -1
 """Stands in arrays for the 255 of a file."""
 
 MOST_CLASSES = _VOID = 255
+_NOTE = "inkapp-review"
 _COLOUR_CODE = np.array([1 << 16, 1 << 8, 1], np.int32)
 
 
@@ -53,8 +55,11 @@ def write_mask(path: Path, ids: Ints, colours: Sequence[tuple[int, int, int]] = 
     write_bytes(path, mask_file(ids, colours))
 
 
-def mask_file(ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> bytes:
-    """Encode (h, w) class ids as palette indices. Classes beyond `colours` get Pascal VOC's."""
+def mask_file(ids: Ints, colours: Sequence[tuple[int, int, int]] = (), note: str = "") -> bytes:
+    """Encode (h, w) class ids as palette indices. Classes beyond `colours` get Pascal VOC's.
+
+    A `note` goes into a text chunk, which other programs pass over.
+    """
     if ids.max() >= _VOID:
         raise InkappError(
             f"A mask holds class ids up to {_VOID - 1}, not {ids.max()}. Use fewer classes."
@@ -65,9 +70,16 @@ def mask_file(ids: Ints, colours: Sequence[tuple[int, int, int]] = ()) -> bytes:
     palette = [*colours[:_VOID], *VOC_COLOURS[min(len(colours), _VOID) :]]
     image = Image.fromarray(levels)
     image.putpalette([level for colour in palette for level in colour])
-    file = BytesIO()
-    image.save(file, "PNG")
+    file, chunks = BytesIO(), PngInfo()
+    if note:
+        chunks.add_text(_NOTE, note)
+    image.save(file, "PNG", pnginfo=chunks)
     return file.getvalue()
+
+
+def read_note(path: Path) -> str:
+    with open_page(path) as image:
+        return str(image.info.get(_NOTE, ""))
 
 
 def _is_black_and_white(path: Path, ids: Ints) -> bool:

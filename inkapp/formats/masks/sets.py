@@ -1,14 +1,11 @@
 """Mask folders as objects, in and out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
-import scipy  # Loads its submodules on first use.
 
-from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading, writing
 from inkapp.formats.annotations.reading import upright_labels
@@ -22,12 +19,9 @@ from inkapp.formats.exchange import (
     Place,
 )
 from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, MaskFolder, classes_file
+from inkapp.formats.masks.objects import objects_of
 from inkapp.formats.masks.png import UNLABELLED, mask_file
 from inkapp.geometry import Bounds, Figure, Mask
-from inkapp.project.picture_page import PictureObject
-
-MOST_PARTS = 20
-"""A class that is in more parts than this, such as the ink of a scan, stays one object."""
 
 
 def open_set(path: Path) -> AnnotationSet:
@@ -43,21 +37,6 @@ def open_set(path: Path) -> AnnotationSet:
     }
     strays = {mask: reading.missing(mask) for mask in folder.strays}
     return reading.gathered("masks", path, classes, readers, strays)
-
-
-def regions(ids: Ints) -> Iterator[tuple[int, Mask]]:
-    """Yield the pixels of each id above 0."""
-    for number, area in enumerate(scipy.ndimage.find_objects(ids, max(int(ids.max()), 1)), 1):
-        if area:
-            yield number, Mask.of(ids[area] == number, area[1].start, area[0].start)
-
-
-def objects_of(ids: Ints, classes: Classes) -> Iterator[PictureObject]:
-    """Make an object of each connected part of each class. Id 1 is the first of the classes."""
-    for number, mask in regions(ids):
-        parts = list(islice(mask.parts(), MOST_PARTS + 1))
-        for part in parts if len(parts) <= MOST_PARTS else [mask]:
-            yield reading.imported(classes[number - 1], part)
 
 
 def encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:

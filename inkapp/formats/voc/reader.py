@@ -21,8 +21,8 @@ from inkapp.formats.annotations.tree import (
 )
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.masks.folder import CLASSES
+from inkapp.formats.masks.objects import objects_of, regions
 from inkapp.formats.masks.png import UNLABELLED, VOC_COLOURS, read_colour_ids, read_ids
-from inkapp.formats.masks.sets import objects_of, regions
 from inkapp.formats.names import fold, pair
 from inkapp.formats.voc.boxes import read_boxes
 from inkapp.geometry import NO_PIXELS, Bounds, Mask

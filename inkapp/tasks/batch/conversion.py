@@ -7,12 +7,24 @@ from functools import cache
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path, PurePath
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
+from inkapp.formats.files import digest_of
 from inkapp.formats.names import fold
 from inkapp.progress import Progress
-from inkapp.tasks.batch.ledger import OutputFolder, digest_of
+from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.batch.running import Content, Report, Source, run_batch
+
+_REVISION = b"2"
+"""Goes up when outputs change within a version, so that those written before are made again."""
+
+
+class Output(NamedTuple):
+    """An up-to-date file of a batch, with its source and the SHA-256 of that source's file."""
+
+    name: PurePath
+    source: Source[Any]
+    source_digest: str
 
 
 @dataclass(frozen=True)
@@ -22,6 +34,7 @@ class Conversion(Generic[Content]):
     Attributes:
         settings: Whatever decides the result beside the source and inkapp's version.
         holds_gil: Whether `make` is mostly Python, so that a long batch is better in processes.
+        finish: Writes the files that describe the outputs, if there are any of those.
     """
 
     command: str
@@ -31,6 +44,7 @@ class Conversion(Generic[Content]):
     make: Callable[[Content], bytes]
     settings: bytes = b""
     holds_gil: bool = False
+    finish: Callable[[OutputFolder, Sequence[Output]], object] | None = None
 
     def run(
         self,
@@ -41,22 +55,28 @@ class Conversion(Generic[Content]):
     ) -> Report:
         folder = OutputFolder(output, self.command, (source.path for source in sources))
         names = dict(zip(sources, output_names(sources, self.suffix), strict=True))
-        method = sha256(version("inkapp").encode() + self.settings).hexdigest()[:16]
-        digest = cache(digest_of)  # A file may have many pages.
+        method = sha256(version("inkapp").encode() + _REVISION + self.settings).hexdigest()[:16]
+        digest = cache(lambda path: (path and digest_of(path)) or "")  # A file may have many pages.
         recipes = {}
         for source in sources:
             progress(0, "Looking for changes")
-            recipe = f"{method} {source.path and digest(source.path)} {source.page}"
+            recipe = f"{method} {digest(source.path)} {source.page}"
             if not folder.has(names[source], recipe):
                 recipes[source] = recipe
 
+        done = [source for source in sources if source not in recipes]
+
         def keep(source: Source[Content], data: bytes) -> None:
             folder.write(names[source], data, recipes[source])
+            done.append(source)
 
         with folder.writing(searched):
             report = run_batch(
                 list(recipes), keep, self.doing, progress, self.noun, self.make, self.holds_gil
             )
+            if done and self.finish:
+                outputs = [Output(names[each], each, digest(each.path)) for each in done]
+                self.finish(folder, outputs)
         fresh = len(sources) - len(recipes)
         return replace(report, done=report.done + fresh, fresh=fresh)
 

@@ -5,7 +5,7 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from inkapp.formats.files import (
     IGNORE_FILE,
     append_bytes,
     check_writable,
+    digest_of,
     read_bytes,
     remove_file,
     write_bytes,
@@ -116,13 +117,6 @@ class OutputFolder:
                 if (entry.command, entry.digest) == (self._command, digest):
                     return entry
         return None
-
-
-def digest_of(path: Path) -> str | None:
-    """Return a file's SHA-256, or None if it cannot be read."""
-    with suppress(OSError), path.open("rb") as file:
-        return file_digest(file, "sha256").hexdigest()
-    return None
 
 
 def _line(entry: _Entry) -> bytes:

@@ -24,7 +24,6 @@ from inkapp.formats.pictures import is_picture, listed_pages
 from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing
 from inkapp.project.items import Item, Kind, Status
-from inkapp.project.objects import Origin, Traits
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Content, Source
@@ -143,11 +142,12 @@ def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | No
         return _read_file(project, item.path, item.page)
     page = project.page(item.id)
     # Asked again, as the user may have edited the item since the job listed it.
-    if not (project.item(item.id).status is Status.ACCEPTED or (unreviewed and page.shown)):
+    accepted = project.item(item.id).status is Status.ACCEPTED
+    if not (accepted or (unreviewed and page.shown)):
         return None
-    origins = (*(each.origin for each in page.confirmed), *[Origin.MODEL] * len(page.suggested))
-    traits = (*(each.traits for each in page.confirmed), *[Traits()] * len(page.suggested))
-    return InkLabels(page.shown_diagram, origins, traits, item.tags)
+    objects = (*page.confirmed, *InkLabels.suggested(Drawing((), page.suggested)).objects)
+    links = page.diagram.links
+    return InkLabels(page.strokes, objects, page.writer, links, page.roles, item.tags, accepted)
 
 
 def _read_file(project: Project, name: str, page: int) -> InkLabels | None:
@@ -158,7 +158,6 @@ def _read_file(project: Project, name: str, page: int) -> InkLabels | None:
     if not is_fully_labelled(drawing):
         return None
     names = project.current_names(symbol.class_name for symbol in drawing.symbols)
-    symbols = tuple(replace(each, class_name=names[each.class_name]) for each in drawing.symbols)
+    objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
     roles = {each.name: each.role for each in project.classes()}
-    diagram = replace(labels.diagram, drawing=replace(drawing, symbols=symbols), roles=roles)
-    return replace(labels, diagram=diagram)
+    return replace(labels, objects=objects, roles=roles)

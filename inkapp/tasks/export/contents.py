@@ -77,7 +77,9 @@ def _as_ink(source: Source[InkLabels]) -> Exported | None:
     if (labels := source.read()) is None:
         return None
     classes = [symbol.class_name for symbol in labels.drawing.symbols]
-    return Exported(labels, classes, labels.origins, labels.drawing.writer)
+    return Exported(
+        labels, classes, [each.origin for each in labels.objects], labels.drawing.writer
+    )
 
 
 def _as_picture(source: Source[PictureLabels]) -> Exported | None:
@@ -94,10 +96,9 @@ def _rendered(source: Source[InkLabels]) -> Exported | None:
         return None
     rendering, file = render(ink.drawing), BytesIO()
     Image.fromarray(rendering.rgb[..., 0]).save(file, "PNG")
-    parts = zip(ink.drawing.symbols, rendering.masks, ink.origins, ink.traits, strict=True)
     objects = tuple(
-        PictureObject(symbol.class_name, mask, origin, traits)
-        for symbol, mask, origin, traits in parts
+        PictureObject(each.class_name, mask, each.origin, each.traits)
+        for each, mask in zip(ink.objects, rendering.masks, strict=True)
     )
     labels = PictureLabels(rendering.frame, objects, tags=ink.tags)
     return _exported(LabelledPicture(labels, file.getvalue(), ".png"), ink.drawing.writer)

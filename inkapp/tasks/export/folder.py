@@ -8,7 +8,8 @@ from pathlib import Path, PurePosixPath
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import Encoded
-from inkapp.tasks.batch.ledger import OutputFolder, digest_of
+from inkapp.formats.files import digest_of
+from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.export.card import CARD
 from inkapp.tasks.export.contents import Cargo
 

@@ -48,7 +48,7 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str, Extras] |
     if fingerprint == item.fingerprint:
         return None
     labels = parse_ink_labels(data, path, item.page)
-    diagram, traits = labels.diagram, dict(enumerate(labels.traits))
+    diagram, traits = labels.diagram, {n: each.traits for n, each in enumerate(labels.objects)}
     return labels.drawing, fingerprint, Extras(traits, diagram.curves, diagram.links, labels.tags)
 
 

@@ -1,0 +1,53 @@
+"""How files tell a model's suggestions from labels: a score on objects, and a mark on items."""
+
+import math
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypeVar
+
+from inkapp.formats.exchange import InkLabels, Labels, PictureLabels
+from inkapp.project.objects import Origin, State
+from inkapp.project.page import InkObject
+from inkapp.project.picture_page import PictureObject
+
+UNREVIEWED = "unreviewed"
+"""The word that marks an item or an object, in every format."""
+
+UNKNOWN_CONFIDENCE = 0.5
+"""That of a suggestion whose file does not tell."""
+
+_DECIMALS = 6
+
+Object = TypeVar("Object", InkObject, PictureObject)
+
+
+def is_confirmed(each: InkObject | PictureObject) -> bool:
+    return each.state is State.CONFIRMED
+
+
+def awaits_review(labels: InkLabels | PictureLabels) -> bool:
+    """Tell whether an item's files must be marked. With no objects, nothing else would tell."""
+    return not (labels.accepted and all(map(is_confirmed, labels.objects)))
+
+
+def as_read(labels: Labels) -> Labels:
+    """Take a file that holds a suggestion as not accepted, whether or not it is marked."""
+    return replace(labels, accepted=False) if labels.accepted and awaits_review(labels) else labels
+
+
+def score_of(each: InkObject | PictureObject) -> float | None:
+    """Return the confidence to write. A confirmed object has none."""
+    return None if is_confirmed(each) else round(float(each.confidence), _DECIMALS)
+
+
+def scored(each: Object, score: object) -> Object:
+    """Make a suggestion of an object that its file gives a score, however high or garbled."""
+    if score is None or score == "":
+        return each
+    number = math.nan
+    if isinstance(score, int | float | str):
+        with suppress(ValueError, OverflowError):
+            number = float(score)
+    confidence = UNKNOWN_CONFIDENCE if math.isnan(number) else min(max(number, 0.0), 1.0)
+    origin = Origin.MODEL if each.origin is Origin.IMPORT else each.origin
+    return replace(each, state=State.SUGGESTED, confidence=confidence, origin=origin)
