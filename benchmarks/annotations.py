@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.commands import run
 from benchmarks.figures import show
-from inkapp.formats.annotations import find_annotations
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.geometry import Bounds, Mask
 from inkapp.project.picture_page import PictureObject
 from inkapp.tasks.projects.opening import open_project

@@ -6,7 +6,8 @@ from pathlib import PurePosixPath
 import numpy as np
 from PIL import Image
 
-from inkapp.formats.annotations import find_annotations, picture_encoder
+from inkapp.formats.annotations.encoders import picture_encoder
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.exchange import LabelledPicture, PictureLabels, Place
 from inkapp.formats.pictures import picture_file
 from inkapp.geometry import Bounds, Mask

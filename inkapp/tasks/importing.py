@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import check_writable, digest_of, find_files, read_bytes, write_bytes

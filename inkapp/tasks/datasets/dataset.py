@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder

@@ -8,7 +8,7 @@ from pathlib import Path, PurePath
 from typing import Any, NoReturn
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import is_mask
+from inkapp.formats.annotations.tree import is_mask
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.ink.files import (

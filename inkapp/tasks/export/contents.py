@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from inkapp.formats.annotations import picture_encoder
+from inkapp.formats.annotations.encoders import picture_encoder
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.exchange import Classes, Encoder, InkLabels, LabelledPicture, PictureLabels
 from inkapp.formats.ink_encoders import ink_encoder

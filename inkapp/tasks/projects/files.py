@@ -142,7 +142,7 @@ def source_paths(folder: Path) -> list[str]:
 def is_source(path: Path) -> bool:
     if not is_picture(path):
         return holds_ink(path)
-    from inkapp.formats.annotations import is_mask
+    from inkapp.formats.annotations.tree import is_mask
 
     return not is_mask(path)
 

@@ -43,7 +43,7 @@ def project_around(path: Path) -> Path | None:
 
 def _annotated_by(path: Path) -> Path | None:
     """Return the folder that holds both an annotation file and its pictures."""
-    from inkapp.formats.annotations import find_annotations
+    from inkapp.formats.annotations.finding import find_annotations
 
     sets = find_annotations(path)
     return Path(os.path.commonpath([path.parent, sets[0].root])) if sets else None

@@ -26,7 +26,8 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations, reading
+from inkapp.formats.annotations import reading
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.coco import rle
 from inkapp.geometry import Bounds, Box, Mask, Polygon
 

@@ -16,7 +16,7 @@ from toy_annotations import (
     thing,
 )
 
-from inkapp.formats.annotations import find_annotations
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.masks.png import read_ids
 

@@ -22,7 +22,7 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import is_mask
+from inkapp.formats.annotations.tree import is_mask
 from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.geometry import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble
 from inkapp.project.objects import Origin

@@ -20,7 +20,7 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import is_mask
+from inkapp.formats.annotations.tree import is_mask
 from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.geometry import Box
 

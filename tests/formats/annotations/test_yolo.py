@@ -16,7 +16,7 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.annotations import find_annotations
+from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.yolo import writer
 from inkapp.geometry import Bounds, Box, Polygon
 
