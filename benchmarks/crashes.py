@@ -73,12 +73,13 @@ class Editing:
 
 class Training:
     def work(self, project, home, tell):
-        Learner(project, Kind.INK).learn(DRAWINGS[:1])
+        project.models.restore(Kind.INK, None)
+        Learner(project, Kind.INK).learn()
         tell()
 
     def check(self, project, home, told):
-        model = project.models.current(Kind.INK)
-        assert (model.number if model else 0) in (told, told + 1), "a model was lost"
+        stored = max((each.number for each in project.models.history(Kind.INK)), default=0)
+        assert stored in (told, told + 1), "a model was lost"
         assert ModelInUse(project, Kind.INK).get().classes
 
 

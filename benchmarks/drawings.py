@@ -10,7 +10,8 @@ from benchmarks.figures import DATA
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing
-from inkapp.tasks.measures import Measures, measure
+from inkapp.models.measures import Measures, pooled
+from inkapp.models.symbols import measure
 from tools.train_prior import STEPS, train_prior
 
 RELATED = {"flowcharts": ["flowcharts"], "circuits": ["circuits", "homework"]}
@@ -22,8 +23,7 @@ def read(folder: str, pattern: str = "*.inkml") -> list[Drawing]:
 
 def evaluate(model: InkModel, drawings: Sequence[Drawing]) -> Measures:
     recogniser = Recogniser(model)
-    found = (measure(d.symbols, recogniser.predict(d.strokes).symbols) for d in drawings)
-    return sum(found, Measures())
+    return pooled(measure(d.symbols, recogniser.predict(d.strokes).symbols) for d in drawings)
 
 
 def prior_without(kind: str) -> InkModel:

@@ -18,7 +18,7 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import EncodedPage, Recogniser
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.ink.train.training import fit
-from inkapp.tasks.measures import Measures
+from inkapp.models.measures import pooled
 
 LABELS_ONLY = np.where(np.arange(3) == SAME_LABEL, -1e6, 0)
 """With neighbours of one class always joined, the model is a CRF over labels alone."""
@@ -54,9 +54,9 @@ def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offs
 def report(kind: str, symbols: float, diagrams: float | None = None) -> InkModel:
     model, val = fit(read(f"{kind}/train")), read(f"{kind}/val")
     result, recognise = evaluate(model, val), Recogniser(model).predict
-    show(f"{kind} val: strokes", 100 * result.strokes.share, "%")
-    show(f"{kind} val: symbols", 100 * result.symbols.share, "%", least=symbols)
-    show(f"{kind} val: diagrams", 100 * result.diagrams.share, "%", least=diagrams)
+    show(f"{kind} val: strokes", 100 * result["strokes"].share, "%")
+    show(f"{kind} val: symbols", 100 * result["symbols"].share, "%", least=symbols)
+    show(f"{kind} val: diagrams", 100 * result["diagrams"].share, "%", least=diagrams)
     outcomes = []
     for drawing in val:
         true = {(symbol.class_name, merge_pieces(symbol.pieces)) for symbol in drawing.symbols}
@@ -89,12 +89,13 @@ def unseen_charts() -> None:
     """Every writer copied the same few charts, so hold out charts instead of writers."""
     paths = sorted((DATA / "flowcharts").glob("*/*.inkml"))
     pages = [(int(p.stem.split("_")[1].rstrip("b")) % 2, inkapp.read_ink(p)) for p in paths]
-    total = Measures()
+    results = []
     for fold in range(2):
         model = fit([d for chart, d in pages if chart != fold], start=prior_without("flowcharts"))
-        total += evaluate(model, [drawing for chart, drawing in pages if chart == fold])
-    show("flowcharts, unseen charts: strokes", 100 * total.strokes.share, "%")
-    show("flowcharts, unseen charts: symbols", 100 * total.symbols.share, "%")
+        results.append(evaluate(model, [drawing for chart, drawing in pages if chart == fold]))
+    total = pooled(results)
+    show("flowcharts, unseen charts: strokes", 100 * total["strokes"].share, "%")
+    show("flowcharts, unseen charts: symbols", 100 * total["symbols"].share, "%")
 
 
 def speed() -> None:

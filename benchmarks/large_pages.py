@@ -17,7 +17,7 @@ from inkapp.ink.recognise.constraints import renumbered
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Stroke
-from inkapp.tasks.measures import measure
+from inkapp.models.symbols import measure
 
 STROKES = 10_000
 
@@ -57,7 +57,7 @@ def time_page(name: str, page: Drawing) -> None:
     name, scale = f"{name}, {len(strokes):,} strokes", round(len(strokes) / STROKES)
     show(f"{name}: labelling", seconds(partial(recognise, strokes)), "s", most=5 * scale)
     if page.symbols:
-        right = measure(page.symbols, recognise(strokes).symbols).symbols.share
+        right = measure(page.symbols, recognise(strokes).symbols)["symbols"].share
         show(f"{name}: symbols", 100 * right, "%")
     times: dict[str, list[float]] = {}
 
@@ -88,7 +88,7 @@ def flowcharts() -> None:
     val = read("flowcharts/val")
     show(
         "the same flowcharts one by one: symbols",
-        100 * evaluate(InkModel.built_in(), val).symbols.share,
+        100 * evaluate(InkModel.built_in(), val)["symbols"].share,
         "%",
     )
     time_page("flowcharts", tiled(val, STROKES, 200, 20_000))

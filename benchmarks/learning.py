@@ -21,7 +21,7 @@ Suggest = Callable[[Sequence[Symbol]], Sequence[Symbol]]
 def ten_drawings() -> None:
     for kind, step, target in ("flowcharts", 20, 90), ("circuits", 10, 82):
         model = fit(read(f"{kind}/train")[::step], start=prior_without(kind))
-        share = evaluate(model, read(f"{kind}/val")).symbols.share
+        share = evaluate(model, read(f"{kind}/val"))["symbols"].share
         show(f"{kind} val after 10 drawings: symbols", 100 * share, "%", least=target)
 
 
@@ -75,10 +75,10 @@ def forgetting() -> None:
         "after 5 circuits": fit(read("circuits/train")[::20], start=model),
     }
     for name, each in later.items():
-        show(f"flowchart symbols, {name}", 100 * evaluate(each, val).symbols.share, "%")
+        show(f"flowchart symbols, {name}", 100 * evaluate(each, val)["symbols"].share, "%")
     show(
         "circuit symbols, after those",
-        100 * evaluate(each, read("circuits/val")).symbols.share,
+        100 * evaluate(each, read("circuits/val"))["symbols"].share,
         "%",
     )
 

@@ -12,8 +12,11 @@ from benchmarks.figures import DATA, seconds, show
 from inkapp.image.extra import is_installed
 from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.regions.model import RegionModel
+from inkapp.models.kinds import kind_for
+from inkapp.models.predictor import Predictor
+from inkapp.project.items import Kind
 from inkapp.tasks.datasets.dataset import open_datasets
-from inkapp.tasks.datasets.pictures import example as example_of
+from inkapp.tasks.datasets.pictures import read_rgb
 from inkapp.tasks.evaluating import evaluate
 
 TARGETS = {"classic": 72, "neural": 92}
@@ -24,7 +27,12 @@ SCRIBBLE_SPACING = 40
 def read(split: str) -> tuple[list[LabelledPicture], tuple[str, ...]]:
     with open_datasets([DATA / "scenes" / split]) as (dataset,):
         table = dataset.table
-    return [replace(example_of(each, table), key=each.path) for each in dataset.pictures], table
+
+    def example(source) -> LabelledPicture:
+        path = source.path
+        return LabelledPicture(lambda: read_rgb(path), lambda: source.read().class_ids(table), path)
+
+    return list(map(example, dataset.pictures)), table
 
 
 def scribbled(example: LabelledPicture) -> LabelledPicture:
@@ -40,7 +48,8 @@ def mirrored(example: LabelledPicture) -> LabelledPicture:
 
 
 def percent_right(model: RegionModel) -> float:
-    return 100 * evaluate([DATA / "scenes" / "val"], model)[0].pixels.share
+    measures, _ = evaluate([DATA / "scenes" / "val"], Predictor(kind_for(Kind.IMAGE), model))
+    return 100 * measures["pixels"].share
 
 
 def measure(engine: str) -> None:

@@ -68,7 +68,7 @@ def main():
     model, val = fit(read("flowcharts/train")), read("flowcharts/val")
     share = right_length(model, traced_pages(val))
     show("flowcharts val, traced: ink length with the right class", 100 * share, "%", least=92)
-    show("flowcharts val, pen-drawn: symbols", 100 * evaluate(model, val).symbols.share, "%")
+    show("flowcharts val, pen-drawn: symbols", 100 * evaluate(model, val)["symbols"].share, "%")
     large = photograph(render(val[0], 4000, 8).rgb, np.random.default_rng(0))
     name = f"cleaning and tracing {large[..., 0].size / 1e6:.0f} megapixels"
     show(name, seconds(lambda: trace_picture(large), repeats=2), "s")

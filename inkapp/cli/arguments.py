@@ -78,10 +78,12 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         help="how the structured model's weights are learned; by default, the best for the job",
     )
     _add_engine(train, None)
+    _add_unreviewed(train)
 
     evaluate = add_command("evaluate", "measure a model against labelled ink or pictures")
     evaluate.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
     _add_model(evaluate)
+    _add_unreviewed(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
     bring = add_command("import", "add ink, pictures and their labels to a project")
@@ -102,9 +104,7 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     )
     export.add_argument("--by-item", action="store_true", help="split with no regard to those")
     _add_seed(export, "the same seed gives the same split")
-    export.add_argument(
-        "--unreviewed", action="store_true", help="add the items whose suggestion awaits review"
-    )
+    _add_unreviewed(export)
 
     segment = add_command("segment", "cut a picture into classes from scribbles, a box or clicks")
     segment.add_argument("image", type=Path, metavar="IMAGE", help="JPEG, PNG, TIFF, WebP or BMP")
@@ -138,6 +138,12 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
 
 def _add_inputs(command: ArgumentParser) -> None:
     command.add_argument("inputs", nargs="+", type=Path, metavar="INPUT", help="a file or folder")
+
+
+def _add_unreviewed(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--unreviewed", action="store_true", help="add the items whose suggestion awaits review"
+    )
 
 
 def _add_seed(command: ArgumentParser, meaning: str) -> None:

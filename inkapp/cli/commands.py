@@ -42,8 +42,8 @@ def run_command(options: Namespace) -> int:
 
 
 def _label(options: Namespace) -> Report:
+    from inkapp.models.predictor import load_model
     from inkapp.tasks.labelling import label
-    from inkapp.tasks.models import load_model
 
     with progress_bar() as progress:
         report = label(options.inputs, options.output, load_model(options.model), progress)
@@ -52,29 +52,32 @@ def _label(options: Namespace) -> Report:
 
 
 def _train(options: Namespace) -> Report:
-    from inkapp.tasks.models import load_model
+    from inkapp.models.estimator import FitOptions
+    from inkapp.models.predictor import load_model
     from inkapp.tasks.training import train_to_file
 
     with progress_bar() as progress, printed_warnings():
         report = train_to_file(
             options.datasets,
             options.output,
+            FitOptions(options.engine, options.learner),
             progress,
             start=load_model(options.start) if options.start else None,
-            engine=options.engine,
-            learner=options.learner,
+            unreviewed=options.unreviewed,
         )
     print(f"Trained {options.output} on {report.summary()}")
     return report
 
 
 def _evaluate(options: Namespace) -> Report:
+    from inkapp.models.predictor import load_model
     from inkapp.tasks.evaluating import evaluate
-    from inkapp.tasks.models import load_model
 
     with progress_bar() as progress:
-        measures, report = evaluate(options.datasets, load_model(options.model), progress)
-    tallies = vars(measures)
+        measures, report = evaluate(
+            options.datasets, load_model(options.model), progress, unreviewed=options.unreviewed
+        )
+    tallies = measures.tallies
     if options.json:
         shares = {name: tally.share for name, tally in tallies.items()}
         counts = {name: vars(tally) for name, tally in tallies.items()}
@@ -135,11 +138,11 @@ def _denoise(options: Namespace) -> Report:
 
 
 def _trace(options: Namespace) -> Report:
-    from inkapp.tasks.models import load_ink_model
+    from inkapp.models.predictor import load_model
     from inkapp.tasks.tracing import trace
 
     with progress_bar() as progress:
-        report = trace(options.inputs, options.output, load_ink_model(options.model), progress)
+        report = trace(options.inputs, options.output, load_model(options.model), progress)
     print(f"Traced {report.summary(f' into {options.output}')}")
     return report
 

@@ -119,6 +119,11 @@ class PictureLabels:
             mask.stamp(image, number)
         return image
 
+    def class_ids(self, table: Sequence[str]) -> Ints:
+        """Paint positions in a table, whose first class is the background unless it names one."""
+        layers = ((o.shape.mask(self.frame), table.index(o.class_name)) for o in self.objects)
+        return self.label_image(layers, table.index(BACKGROUND) if BACKGROUND in table else 0)
+
     def keeping(self, wanted: Callable[[PictureObject], bool]) -> Self:
         """Leave out the other objects."""
         return replace(self, objects=tuple(filter(wanted, self.objects)))

@@ -1,12 +1,10 @@
 """The model that a project uses."""
 
-from importlib import import_module
 from typing import Any
 
+from inkapp.models.kinds import kind_for, kind_of
 from inkapp.project.items import Kind
 from inkapp.project.project import Project
-
-_MODULES = {Kind.INK: "inkapp.models.symbols", Kind.IMAGE: "inkapp.models.regions"}
 
 
 class ModelInUse:
@@ -29,6 +27,11 @@ class ModelInUse:
 
 def load_stored(project: Project, kind: Kind, model: int | None) -> Any:
     """Load a stored model, or the default one if any, under the project's class names."""
-    module = import_module(_MODULES[kind])
-    loaded = module.default() if model is None else module.load(project.models.data(model))
-    return loaded and module.renamed(loaded, project.current_names(loaded.classes))
+    if model is None:
+        estimator = kind_for(kind).estimator
+        loaded = estimator.default()
+    else:
+        data = project.models.data(model)
+        estimator = kind_of(data).estimator
+        loaded = estimator.load(data)
+    return loaded and estimator.rename(loaded, project.current_names(loaded.classes))

@@ -1,16 +1,19 @@
 """The kind of model that gives each pixel of a picture a class. Importing this loads Numba."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from inkapp.arrays import Bools
-from inkapp.formats.exchange import BACKGROUND
-from inkapp.geometry import Mask
-from inkapp.image.labelled import Rgb
+from inkapp.arrays import Bools, Ints
+from inkapp.formats.exchange import BACKGROUND, PictureLabels
+from inkapp.geometry import Mask, paint
+from inkapp.image.labelled import LabelledPicture, Rgb
 from inkapp.image.regions.model import Labelling, RegionModel
+from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion
+from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
 from inkapp.project.objects import Origin, State
 from inkapp.project.picture_page import PictureObject
@@ -18,17 +21,10 @@ from inkapp.project.picture_page import PictureObject
 SPECK = 0.002
 """The parts of a class that cover less of the picture than this make one region between them."""
 
+WIDEST_STROKE = 0.12
+"""A painted mask is a mere stroke if it is nowhere wider than this share of the picture."""
 
-def load(data: bytes) -> RegionModel:
-    return RegionModel.from_bytes(data)
-
-
-def default() -> None:
-    """No model of regions is built in."""
-
-
-def renamed(model: RegionModel, names: Mapping[str, str]) -> RegionModel:
-    return replace(model, classes=tuple(names[name] for name in model.classes))
+PictureWithLabels = tuple[Rgb, PictureLabels]
 
 
 def predict(model: RegionModel, rgb: Rgb, progress: Progress = silent) -> list[PictureObject]:
@@ -43,23 +39,133 @@ def predict(model: RegionModel, rgb: Rgb, progress: Progress = silent) -> list[P
             confidence=_confidence_in(labelling, region),
             state=State.SUGGESTED,
         )
-        for name in dict.fromkeys(model.classes)
-        if name != BACKGROUND
+        for name in suggestible(model)
         for region in connected_regions((classes == name)[labelling.ids])
     ]
+
+
+def fit(
+    start: RegionModel | None,
+    examples: Examples[PictureWithLabels],
+    classes: Classes,
+    options: FitOptions,
+    progress: Progress,
+) -> RegionModel:
+    """The classes of `start` keep their ids."""
+    table = tuple(dict.fromkeys([*(start.classes if start else ()), *classes]))
+    read = lru_cache(maxsize=1)(lambda example: example.read())  # Once for pixels and ids.
+
+    def with_ids(example: Example[PictureWithLabels]) -> LabelledPicture:
+        key = example.key and (example.key, table)
+        return LabelledPicture(lambda: read(example)[0], lambda: _ids(read(example)[1], table), key)
+
+    pictures = list(map(with_ids, examples))
+    engine = options.engine or "auto"
+    return RegionModel.fit(pictures, table, engine, options.learner, progress, start)
+
+
+def update(
+    start: RegionModel | None,
+    new: Examples[PictureWithLabels],
+    earlier: Examples[PictureWithLabels],
+    classes: Classes,
+    progress: Progress,
+) -> RegionModel:
+    """A model keeps exemplars of what it has learned, so nothing need be replayed."""
+    return fit(start, new, classes, FitOptions(), progress)
+
+
+def score(model: RegionModel, picture: PictureWithLabels, classes: Classes) -> Measures:
+    """Count the labelled pixels that are given the class of the same name."""
+    rgb, labels = picture
+    truth = _ids(labels, classes)
+    known = truth >= 0
+    same = np.equal.outer(np.array(classes), np.array(model.classes))
+    right = same[truth[known], model.predict(rgb).ids[known]]
+    return Measures({"pixels": Tally(int(right.sum()), right.size)}, main="pixels")
+
+
+def classify(model: RegionModel, picture: PictureWithLabels) -> Iterator[Opinion]:
+    """Give each object the commonest class of its pixels, the less surely the more they differ."""
+    rgb, labels = picture
+    labelling = model.predict(rgb)
+    merged = np.array([model.classes.index(name) for name in model.classes])
+    for each in labels.objects:
+        if each.id and (mask := each.shape.mask(labels.frame)):
+            ids = merged[labelling.ids[mask.bounds.within(labels.frame)]]
+            commonest = np.bincount(ids[mask.pixels]).argmax()
+            agreeing = Mask.of(mask.pixels & (ids == commonest), *mask.bounds[:2])
+            share = np.mean(ids[mask.pixels] == commonest)
+            confidence = float(share * _confidence_in(labelling, agreeing))
+            yield Opinion(each.id, model.classes[commonest], confidence)
+
+
+def rename(model: RegionModel, names: Mapping[str, str]) -> RegionModel:
+    return replace(model, classes=tuple(names[name] for name in model.classes))
+
+
+def suggestible(model: RegionModel) -> Classes:
+    learned = (model.classes[label] for label in np.unique(model.exemplars.labels))
+    return [name for name in dict.fromkeys(learned) if name != BACKGROUND]
+
+
+def suits(model: RegionModel, examples: Examples[PictureWithLabels]) -> bool:
+    known = set(suggestible(model))
+    return any(each.class_name in known for one in examples for each in one.read()[1].objects)
+
+
+ESTIMATOR = Estimator[RegionModel, Rgb, PictureWithLabels](
+    load=RegionModel.from_bytes,
+    rename=rename,
+    predict=predict,
+    fit=fit,
+    update=update,
+    score=score,
+    classify=classify,
+    suits=suits,
+    suggestible=suggestible,
+    prepare=RegionModel.prepare,
+)
 
 
 def connected_regions(pixels: Bools) -> list[Mask]:
     """Split pixels into the parts that do not touch. All the specks make one region, the last."""
     _, parts, stats, _ = cv2.connectedComponentsWithStats(pixels.view(np.uint8))
-    large = np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= SPECK * pixels.size) + 1
-    masks = [Mask.of(parts == part) for part in large]
-    return list(filter(None, (*masks, Mask.of(pixels & ~np.isin(parts, large)))))
+    regions, specks = [], pixels.copy()
+    for part in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= SPECK * pixels.size) + 1:
+        left, top, width, height = map(int, stats[part, :4])
+        box = np.s_[top : top + height, left : left + width]
+        own = parts[box] == part
+        regions.append(Mask.of(own, left, top))
+        specks[box] &= ~own
+    return list(filter(None, (*regions, Mask.of(specks))))
 
 
 def _confidence_in(labelling: Labelling, mask: Mask) -> float:
-    rows, columns = np.nonzero(mask.pixels)
+    """Average the confidence, which is known at a reduced size, over a mask's pixels."""
     (height, width), (fewer_rows, fewer_columns) = labelling.ids.shape, labelling.confidence.shape
-    rows = (rows + mask.bounds.top) * fewer_rows // height
-    columns = (columns + mask.bounds.left) * fewer_columns // width
-    return float(labelling.confidence[rows, columns].mean())
+    left, top, right, bottom = mask.bounds
+    rows = np.arange(top, bottom) * fewer_rows // height
+    columns = np.arange(left, right) * fewer_columns // width
+    return float(labelling.confidence[:, columns][rows][mask.pixels].mean())
+
+
+def _ids(labels: PictureLabels, table: Classes) -> Ints:
+    return replace(labels, partial=labels.partial or _is_sketch(labels)).class_ids(table)
+
+
+def _is_sketch(labels: PictureLabels) -> bool:
+    """Tell whether a picture has only brush strokes, which say nothing of the pixels between.
+
+    It takes two classes, since strokes of one may well be whole objects, such as cracks.
+    """
+    widest = WIDEST_STROKE * max(labels.frame.shape)
+    return len({each.class_name for each in labels.objects}) > 1 and all(
+        each.origin is Origin.USER and isinstance(each.shape, Mask) and _width(each.shape) <= widest
+        for each in labels.objects
+    )
+
+
+def _width(mask: Mask) -> float:
+    depth = cv2.distanceTransform(np.pad(mask.pixels, 1).view(np.uint8), cv2.DIST_L2, 3)
+    return 2 * float(depth.max())

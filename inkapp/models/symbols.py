@@ -1,17 +1,162 @@
 """The kind of model that groups ink into symbols and classes them. Importing this loads Numba."""
 
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import overload
 
+from inkapp.errors import InkappError
 from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
+from inkapp.models.estimator import Classes, Estimator, Examples, FitOptions, Opinion
+from inkapp.models.measures import Measures, Tally
+from inkapp.progress import Progress, silent
+from inkapp.formats.exchange import InkLabels
+
+_ENOUGH = Fraction(4, 5)
 
 
-def load(data: bytes) -> InkModel:
-    return InkModel.from_bytes(data)
+def predict(
+    model: InkModel, strokes: Sequence[Stroke], progress: Progress = silent
+) -> Sequence[Symbol]:
+    return Recogniser(model).predict(strokes, progress=progress).symbols
 
 
-def default() -> InkModel:
-    return InkModel.built_in()
+def fit(
+    start: InkModel | None,
+    examples: Examples[InkLabels],
+    classes: Classes,
+    options: FitOptions,
+    progress: Progress,
+) -> InkModel:
+    from inkapp.ink.train import training  # Slow to import, and labelling does without it.
+
+    drawings = [each.read().drawing for each in examples]
+    return training.fit(drawings, progress, start, options.learner or "likelihood")
 
 
-def renamed(model: InkModel, names: Mapping[str, str]) -> InkModel:
-    return model if tuple(names.values()) == model.classes else model.renamed(dict(names))
+def update(
+    start: InkModel | None,
+    new: Examples[InkLabels],
+    earlier: Examples[InkLabels],
+    classes: Classes,
+    progress: Progress,
+) -> InkModel:
+    from inkapp.ink.train import training
+
+    return training.update(start, [each.read().drawing for each in new], _Replay(earlier), progress)
+
+
+def score(model: InkModel, labels: InkLabels, classes: Classes) -> Measures:
+    return measure(labels.objects, predict(model, labels.strokes))
+
+
+def classify(model: InkModel, labels: InkLabels) -> Iterator[Opinion]:
+    """Give each symbol the class of the predicted one that overlaps it most."""
+    found = predict(model, labels.strokes)
+    for symbol in labels.objects:
+        if symbol.id and (match := _best_match(symbol, found)):
+            yield Opinion(symbol.id, match.class_name, match.confidence)
+
+
+def rename(model: InkModel, names: Mapping[str, str]) -> InkModel:
+    return model if all(old == new for old, new in names.items()) else model.renamed(names)
+
+
+def suits(model: InkModel, examples: Examples[InkLabels]) -> bool:
+    return model.knows([each.read().drawing for each in examples])
+
+
+ESTIMATOR = Estimator[InkModel, Sequence[Stroke], InkLabels](
+    load=InkModel.from_bytes,
+    rename=rename,
+    predict=predict,
+    fit=fit,
+    update=update,
+    score=score,
+    classify=classify,
+    suits=suits,
+    default=InkModel.built_in,
+    blank=InkModel.prior,
+    curve=lambda model: model.curve,
+    digest=InkModel.digest,
+    holds_gil=True,
+)
+
+
+def measure(truth: Sequence[Symbol], predicted: Sequence[Symbol]) -> Measures:
+    """Compare the true and the predicted symbols of one drawing.
+
+    A piece is a stroke, or the part of one, that the truth cites. It belongs to the predicted
+    symbol that holds at least 80% of its points, or to none. Other ink does not count.
+
+    Returns:
+        strokes: Pieces whose predicted symbol has the right class.
+        symbols: True symbols predicted with exactly their pieces and the right class.
+        diagrams: Drawings with every symbol right.
+    """
+    owners = _owners((piece for symbol in truth for piece in symbol.pieces), predicted)
+    members = defaultdict(set)
+    for piece, owner in owners.items():
+        members[owner].add(piece)
+
+    def has_class(piece: Piece, name: str) -> bool:
+        return piece in owners and predicted[owners[piece]].class_name == name
+
+    def is_found(symbol: Symbol) -> bool:
+        first = symbol.pieces[0]
+        return has_class(first, symbol.class_name) and members[owners[first]] == {*symbol.pieces}
+
+    strokes = [has_class(piece, each.class_name) for each in truth for piece in each.pieces]
+    symbols = [is_found(each) for each in truth]
+    outcomes = {"strokes": strokes, "symbols": symbols, "diagrams": [all(symbols)]}
+    return Measures({name: Tally.of(each) for name, each in outcomes.items()}, main="symbols")
+
+
+def _owners(pieces: Iterable[Piece], predicted: Sequence[Symbol]) -> dict[Piece, int]:
+    """Map each piece that belongs to a predicted symbol to the index of that symbol."""
+    by_stroke = defaultdict(list)
+    for index, symbol in enumerate(predicted):
+        for part in merge_pieces(symbol.pieces):
+            by_stroke[part.stroke].append((index, part))
+    owners = {}
+    for piece in pieces:
+        held: Counter[int] = Counter()
+        for index, part in by_stroke[piece.stroke]:
+            held[index] += piece.overlap(part)
+        for index, count in held.most_common(1):
+            if count >= _ENOUGH * (piece.stop - piece.start):
+                owners[piece] = index
+    return owners
+
+
+def _best_match(symbol: Symbol, others: Sequence[Symbol]) -> Symbol | None:
+    def overlap(other: Symbol) -> int:
+        return sum(own.overlap(piece) for own in symbol.pieces for piece in other.pieces)
+
+    return max(others, key=overlap, default=None)
+
+
+class _Replay(Sequence[Drawing]):
+    """Earlier drawings, each read only when asked for. One that no longer reads is blank."""
+
+    def __init__(self, examples: Examples[InkLabels]) -> None:
+        self._examples = examples
+
+    def __len__(self) -> int:
+        return len(self._examples)
+
+    @overload
+    def __getitem__(self, index: int) -> Drawing: ...
+
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Drawing]: ...
+
+    def __getitem__(self, index: int | slice) -> Drawing | Sequence[Drawing]:
+        if isinstance(index, slice):
+            return _Replay(self._examples[index])
+        try:
+            return self._examples[index].read().drawing
+        except InkappError:
+            return Drawing(())

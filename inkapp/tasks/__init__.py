@@ -1,5 +1,5 @@
 """What the window and the command line both do.
 
-`projects`, `exporting` and `measures` are quick to import. `suggesting`, `training`, `labelling`
-and `evaluating` load the engine, so the window imports them on a worker thread.
+`projects`, `learning` and `model_choice` are quick to import. Most others load an engine or the
+file formats, so the window imports them on a worker thread.
 """

@@ -1,53 +1,70 @@
 """Labelling files of ink or pictures with a model alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from inkapp.errors import InkappError
+from inkapp.formats import inkml
+from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.masks.objects import suggested_mask
-from inkapp.image.labelled import Rgb
-from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.recogniser import Recogniser
-from inkapp.ink.strokes import Drawing
-from inkapp.progress import Progress, silent
-from inkapp.tasks.batch.conversion import Conversion
-from inkapp.tasks.batch.running import Report
 from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
+from inkapp.formats.masks.folder import CLASSES, classes_file, read_classes
+from inkapp.formats.masks.png import mask_file
+from inkapp.geometry import Bounds
+from inkapp.image.labelled import Rgb
+from inkapp.ink.strokes import Drawing
+from inkapp.models.predictor import Predictor
+from inkapp.progress import Progress, silent
+from inkapp.project.items import Kind
+from inkapp.tasks.batch.conversion import Conversion
+from inkapp.tasks.batch.ledger import OutputFolder
+from inkapp.tasks.batch.running import Content, Report
 from inkapp.tasks.datasets.drawings import input_pictures, input_sources
-from inkapp.tasks.models import Model
-
-if TYPE_CHECKING:
-    from inkapp.image.regions.model import RegionModel
 
 
 def label(
-    inputs: Sequence[Path], folder: Path, model: Model, progress: Progress = silent
+    inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress = silent
 ) -> Report:
-    """Label the inputs that are of the model's kind, and write the results into the folder."""
-    if not isinstance(model, InkModel):
-        return _label_pictures(inputs, folder, model, progress)
-    make = partial(labelled_inkml, model)
-    conversion = Conversion("label", "Labelling", "drawing", ".inkml", make, model.digest(), True)
+    """Write into the folder what the window would suggest for each input that the model labels."""
+    label_all = _label_ink if predictor.kind.medium is Kind.INK else _label_pictures
+    return label_all(inputs, folder, predictor, progress)
+
+
+def labelled_inkml(predictor: Predictor, drawing: Drawing) -> bytes:
+    return suggested_inkml(replace(drawing, symbols=tuple(predictor.predict(drawing.strokes))))
+
+
+def _label_ink(
+    inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress
+) -> Report:
+    conversion = _prepared(predictor, ".inkml", labelled_inkml, progress)
     return conversion.run(input_sources(inputs), inputs, folder, progress)
 
 
-def labelled_inkml(model: InkModel, drawing: Drawing) -> bytes:
-    symbols = Recogniser(model).predict(drawing.strokes).symbols
-    return suggested_inkml(replace(drawing, symbols=symbols))
-
-
 def _label_pictures(
-    inputs: Sequence[Path], folder: Path, model: "RegionModel", progress: Progress
+    inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress
 ) -> Report:
-    finish = mask_lists(folder, model.classes)
-    model.prepare(progress)
-    make, settings = partial(_mask, model), model.to_bytes()
-    conversion = Conversion("label", "Labelling", "picture", ".png", make, settings, finish=finish)
+    finish = mask_lists(folder, predictor.model.classes)
+    conversion = replace(_prepared(predictor, ".png", _mask, progress), finish=finish)
     return conversion.run(input_pictures(inputs), inputs, folder, progress)
 
 
-def _mask(model: "RegionModel", rgb: Rgb) -> bytes:
-    labelling = model.predict(rgb)
-    return suggested_mask(labelling.ids, model.classes, labelling.confidence)
+def _mask(predictor: Predictor, rgb: Rgb) -> bytes:
+    height, width = rgb.shape[:2]
+    labels = PictureLabels(Bounds(0, 0, width, height), tuple(predictor.predict(rgb)))
+    return suggested_mask(labels, predictor.model.classes)
+
+
+def _prepared(
+    predictor: Predictor,
+    suffix: str,
+    write: Callable[[Predictor, Content], bytes],
+    progress: Progress,
+) -> Conversion[Content]:
+    predictor.prepare(progress)
+    kind, make = predictor.kind, partial(write, predictor)
+    return Conversion(
+        "label", "Labelling", kind.noun, suffix, make, predictor.digest(), kind.estimator.holds_gil
+    )

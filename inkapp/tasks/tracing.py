@@ -13,12 +13,13 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Mask, paint
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
-from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
+from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.edits import hint_edits, tracing_edits
 from inkapp.project.edits.hint_edits import INK
+from inkapp.project.items import Kind
 from inkapp.project.page import InkObject
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
@@ -70,15 +71,17 @@ def with_labels(
 
 
 def trace(
-    inputs: Sequence[Path], output: Path, model: InkModel, progress: Progress = silent
+    inputs: Sequence[Path], output: Path, predictor: Predictor, progress: Progress = silent
 ) -> Report:
     """Trace each picture, label its strokes, and write them into the folder as InkML."""
-    make = partial(_traced, model)
-    conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, model.to_bytes())
+    if predictor.kind.medium is not Kind.INK:
+        raise InkappError("That model labels pictures. Give an ink model, or leave out --model.")
+    make = partial(_traced, predictor)
+    conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, predictor.digest())
     return conversion.run(input_pictures(inputs), inputs, output, progress)
 
 
-def _traced(model: InkModel, rgb: Rgb) -> bytes:
+def _traced(predictor: Predictor, rgb: Rgb) -> bytes:
     if not (strokes := trace_picture(rgb)):
         raise InkappError("It shows no ink. Try a sharper or brighter picture.")
-    return labelled_inkml(model, Drawing(strokes))
+    return labelled_inkml(predictor, Drawing(strokes))

@@ -11,9 +11,9 @@ from PIL import Image
 
 from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.geometry import Mask
+from inkapp.models.predictor import load_model
 from inkapp.project.picture_page import PictureObject
-from inkapp.tasks.datasets.pictures import item_source, painted
-from inkapp.tasks.models import load_model
+from inkapp.tasks.datasets.pictures import item_source
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import open_project
 from tests.toy_pictures import CLASSES, disc, write_mask_folder
@@ -76,18 +76,18 @@ def test_evaluate_matches_classes_by_name_and_skips_unlabelled_pixels(inkapp):
 def test_from_keeps_ids_and_what_was_learned(inkapp):
     write_mask_folder(Path("more"), [(0, 50)], ["grass", "kite"])
     assert inkapp("train", "more", "-o", "model", "--from", "model", "--learner", "ssvm")[0] == 0
-    assert load_model("model").classes == (*CLASSES, "kite")
+    assert load_model("model").model.classes == (*CLASSES, "kite")
     assert pixels_right(inkapp, "set") > 0.97
 
 
 def test_classes_are_numbered_or_black_and_white_without_a_list(inkapp):
     Path("set/classes.txt").unlink()
     train(inkapp, "set")
-    assert load_model("model").classes == ("0", "1", "2")
+    assert load_model("model").model.classes == ("0", "1", "2")
     for mask in Path("set/masks").iterdir():
         Image.fromarray(read_ids(mask) > 0).save(mask)
     train(inkapp, "set")
-    assert load_model("model").classes == ("background", "object")
+    assert load_model("model").model.classes == ("background", "object")
     assert pixels_right(inkapp, "set") > 0.97
 
 
@@ -111,9 +111,9 @@ def test_only_accepted_pictures_of_a_project_train(inkapp):
             if name == "ball":
                 project.accept(page)
         labels = item_source(project, project.items()[0]).read()
-        assert np.array_equal(painted(labels, ["background", "ball"]), disc()[1])
+        assert np.array_equal(labels.class_ids(["background", "ball"]), disc()[1])
     assert "on 1 picture; left out 2" in train(inkapp, "set/images")[1]
-    assert load_model("model").classes[:2] == ("background", "ball")
+    assert load_model("model").model.classes[:2] == ("background", "ball")
     assert pixels_right(inkapp, "set/images") > 0.97
 
 

@@ -10,13 +10,12 @@ import pytest
 from fixtures.make import DRAWING, describe
 from toy_pictures import disc
 
-from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.models.in_use import ModelInUse
+from inkapp.models.predictor import load_model
+from inkapp.models.symbols import measure
 from inkapp.project.items import Kind
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.migrations import format_version
-from inkapp.tasks.measures import measure
-from inkapp.tasks.models import load_model
 
 
 @pytest.fixture(params=range(1, format_version() + 1))
@@ -59,11 +58,11 @@ def test_it_opens_with_its_work_and_history(kept):
 def test_the_ink_model_labels_the_drawing_that_it_learned(kept):
     with Project(kept / "project") as project:
         page = project.page(DRAWING)
-    found = Recogniser(load_model(str(kept / "ink.model"))).predict(page.strokes).symbols
-    assert measure(page.confirmed, found).symbols.share > 0.8
+    found = load_model(str(kept / "ink.model")).predict(page.strokes)
+    assert measure(page.confirmed, found)["symbols"].share > 0.8
 
 
 def test_the_picture_model_finds_the_ball(kept):
-    model, (rgb, ids) = load_model(str(kept / "picture.model")), disc()
+    model, (rgb, ids) = load_model(str(kept / "picture.model")).model, disc()
     is_ball = model.predict(rgb).ids == model.classes.index("ball")
     assert (is_ball == ids.astype(bool)).mean() > 0.9

@@ -119,6 +119,7 @@ def test_a_blank_page_is_reused_until_it_is_drawn_on():
     ("modules", "slow"),
     [
         ("inkapp.tasks.projects.opening", {"numba", "scipy", "lightgbm", "PySide6"}),
+        ("inkapp.tasks.learning, inkapp.tasks.model_choice", {"numba", "scipy", "lightgbm"}),
         ("inkapp.__main__", {"numpy", "tqdm", "PySide6"}),
     ],
 )

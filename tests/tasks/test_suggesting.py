@@ -10,6 +10,7 @@ from inkapp.project.items import Kind
 from inkapp.project.pieces import ink_of, whole_strokes
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects.opening import load_page, open_project
+from inkapp.tasks.retraining import retrain
 from inkapp.tasks.suggesting import Suggester
 
 
@@ -65,11 +66,11 @@ def test_an_update_adds_a_class_to_the_built_in_ones_and_is_used_at_once(project
     project.save("Class", symbol_edits.set_class(page, [first], "cloud"))
     project.accept(suggested_page(project, suggester))
     project.rename_class(class_id(project, "text"), "words")
-    Learner(project, Kind.INK).learn({page.item})
+    Learner(project, Kind.INK).learn()
     assert {"cloud", "words", "arrow"} <= set(suggester.model().classes)
 
 
 def test_suggestions_are_not_trained_on(project):
     suggested_page(project, Suggester(project))
     with pytest.raises(InkappError, match="Accept a drawing first"):
-        Learner(project, Kind.INK).retrain()
+        retrain(Learner(project, Kind.INK))

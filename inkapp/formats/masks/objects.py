@@ -79,14 +79,14 @@ def noted_review(mask: Path) -> Review | None:
         return msgspec.json.decode(note, type=Review) if note else None
 
 
-def suggested_mask(ids: Ints, table: Sequence[str], confidence: Floats) -> bytes:
-    """Encode a model's labelling. `confidence` covers the whole picture, at any size."""
+def suggested_mask(suggested: PictureLabels, table: Sequence[str]) -> bytes:
+    """Encode a model's objects. Each that the mask is read as is as sure as its pixels were."""
+    frame, objects = suggested.frame, suggested.objects
+    owners = suggested.label_image((each.shape.mask(frame), n) for n, each in enumerate(objects, 1))
+    confidences = np.array([1, *(each.confidence for each in objects)])
 
     def score(_: str, mask: Mask) -> float:
-        rows, columns = np.nonzero(mask.pixels)
-        rows = (rows + mask.bounds.top) * confidence.shape[0] // ids.shape[0]
-        columns = (columns + mask.bounds.left) * confidence.shape[1] // ids.shape[1]
-        return float(confidence[rows, columns].mean())
+        return float(confidences[owners[mask.bounds.within(frame)][mask.pixels]].mean())
 
-    labels = with_scores(mask_labels(ids.astype(np.int16), table), score)
-    return noted_mask(ids, Review.of(labels))
+    ids = suggested.class_ids(table)
+    return noted_mask(ids, Review.of(with_scores(mask_labels(ids, table), score)))

@@ -96,6 +96,7 @@ class ProjectView(QWidget):
         self._lay_out()
         self._connect()
         self._refresh()
+        self.learning.catch_up()
 
     def handlers(self) -> Handlers:
         workspace, canvas, marked = self.workspace, self.stage.canvas, self.right.classes.marked
@@ -109,7 +110,7 @@ class ProjectView(QWidget):
             **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
             Command.SHOW_MODEL: self._toggle_dashboard,
-            Command.KEEP_LEARNING: self.learning.carry_on,
+            Command.KEEP_LEARNING: self.learning.catch_up,
             Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
         }
@@ -164,6 +165,7 @@ class ProjectView(QWidget):
         for part in (self.learning, self.rater, self.tracing, self.editor.ties):
             part.worker.failed.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
+        self.jobs.imported.connect(self.learning.catch_up)
         self.dashboard.restoring.connect(self._models.restore)
         self.dashboard.visited.connect(self._seeker.seek)
         self.workspace.changed.connect(self._seeker.arrive)
@@ -240,7 +242,6 @@ class ProjectView(QWidget):
         self.items.put(self.workspace.project.item(item))
 
     def _accepted(self, item: Item) -> None:
-        self.learning.add(item)
         self.tracing.label_picture(item)
 
     def _look_ahead(self) -> None:

@@ -1,8 +1,12 @@
-"""The commands about models, and how their outcomes are worded."""
+"""The commands about models, and how their outcomes are worded.
+
+Retraining is imported on the worker, so that a project opens without the file formats.
+"""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -10,12 +14,17 @@ from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import ask_for_path
+from inkapp.models.kinds import kind_for
+from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.models import Making, StoredModel
 from inkapp.project.project import Project
 from inkapp.tasks import model_choice
 from inkapp.tasks.batch.running import Report, counted
-from inkapp.tasks.learning import NOUNS, Learner, Retraining
+from inkapp.tasks.learning import Learner
+
+if TYPE_CHECKING:
+    from inkapp.tasks.retraining import Retraining
 
 DEFAULTS = {Kind.INK: "Built-in flowchart", Kind.IMAGE: "No model"}
 
@@ -23,7 +32,7 @@ DEFAULTS = {Kind.INK: "Built-in flowchart", Kind.IMAGE: "No model"}
 def model_name(kind: Kind, model: StoredModel | None) -> str:
     if model is None:
         return DEFAULTS[kind]
-    items = counted(len(model.learned), NOUNS[kind])
+    items = counted(len(model.learned), kind_for(kind).noun)
     return {
         Making.UPDATED: f"Learned from {items}",
         Making.RETRAINED: f"Retrained on {items}",
@@ -33,7 +42,7 @@ def model_name(kind: Kind, model: StoredModel | None) -> str:
 
 
 class ModelCommands:
-    """Each acts on the model for one kind of item, and waits its turn with the other long jobs."""
+    """The Model menu. Each command waits its turn with the other long jobs."""
 
     def __init__(self, project: Project, jobs: Jobs, parent: QWidget) -> None:
         self._project, self._jobs, self._parent = project, jobs, parent
@@ -55,20 +64,25 @@ class ModelCommands:
         self._run(partial(self._project.models.restore, kind, model), "Restored that model.")
 
     def _retrain(self, kind: Kind) -> None:
-        self._jobs.worker.submit(
-            lambda progress: Learner(self._project, kind).retrain(progress),
-            lambda done: self._jobs.report(_outcome(kind, done), done.report),
-        )
+        def work(progress: Progress) -> "Retraining":
+            from inkapp.tasks.retraining import retrain
+
+            return retrain(Learner(self._project, kind), progress)
+
+        self._jobs.worker.submit(work, lambda done: self._jobs.report(_outcome(done), done.report))
 
     def _check(self, kind: Kind) -> None:
+        def work(progress: Progress) -> Report:
+            from inkapp.tasks.retraining import check
+
+            return check(Learner(self._project, kind), progress)
+
         def checked(report: Report) -> None:
             suspects = sum(each.is_suspect for each in self._project.records.findings(kind))
             found = counted(suspects, "possible mistake")
-            self._jobs.report(f"Checked {counted(report.done, NOUNS[kind])}: {found}.", report)
+            self._jobs.report(f"Checked {counted(report.done, report.noun)}: {found}.", report)
 
-        self._jobs.worker.submit(
-            lambda progress: Learner(self._project, kind).check(progress), checked
-        )
+        self._jobs.worker.submit(work, checked)
 
     def _ask(
         self, title: str, mode: QFileDialog.FileMode, act: Callable[[Kind, Path], None], kind: Kind
@@ -106,8 +120,8 @@ class ModelCommands:
         self._jobs.worker.submit(lambda _: work(), lambda _: self._jobs.notice.tell(outcome))
 
 
-def _outcome(kind: Kind, retraining: Retraining) -> str:
-    noun, trial = NOUNS[kind], retraining.trial
+def _outcome(retraining: "Retraining") -> str:
+    noun, trial = retraining.report.noun, retraining.trial
     learned = f"Learned from {counted(retraining.report.done, noun)}."
     if trial is None:
         return learned

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,8 +13,6 @@ from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
-from inkapp.ink.strokes import Drawing
-from inkapp.project.pieces import is_scatter
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source
 from inkapp.tasks.datasets.drawings import accepted_sources, bad_source, distinct, labelled_sources
@@ -82,16 +79,6 @@ def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabe
             raise InkappError(f"{each.path} holds labelled pictures, not ink. {advice}")
         sources += each.drawings or [nothing_in(each)]
     return distinct(sources)
-
-
-def pen_drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[Drawing]]:
-    """List the drawings that a model can learn from or be judged on: no tables of points."""
-
-    def read(source: Source[InkLabels]) -> Drawing | None:
-        labels = source.read()
-        return None if labels is None or is_scatter(labels.drawing) else labels.drawing
-
-    return [source.reading(partial(read, source)) for source in drawings_of(datasets, advice)]
 
 
 def pictures_of(dataset: Dataset, advice: str) -> Sequence[Source[PictureLabels]]:

@@ -51,17 +51,9 @@ def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[
     """List a project's items. A file not yet opened counts as it would then: if fully labelled."""
     items = project.items()
     known = {item.path for item in items}
+    drawings = [item for item in items if item.kind is Kind.INK]
     unlisted = [name for name in source_paths(project.folder) if name not in known]
-    return [
-        Source(
-            PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
-            project.folder / item.path if item.path else None,
-            partial(_read_item, project, item, unreviewed),
-            item.page,
-        )
-        for item in items
-        if item.kind is Kind.INK
-    ] + [
+    return [drawing_source(project, item, unreviewed) for item in drawings] + [
         Source(
             PurePath(name),
             project.folder / name,
@@ -71,6 +63,15 @@ def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[
         for name in unlisted
         for page in range(listed_ink_pages(project.folder / name))
     ]
+
+
+def drawing_source(project: Project, item: Item, unreviewed: bool = False) -> Source[InkLabels]:
+    return Source(
+        PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
+        project.folder / item.path if item.path else None,
+        partial(_read_item, project, item, unreviewed),
+        item.page,
+    )
 
 
 def bad_source(path: Path, problem: str) -> Source[Any]:

@@ -1,23 +1,18 @@
 """The labelled pictures of annotation sets and projects. Nothing here changes any of them."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePath
-from typing import NoReturn
 from uuid import uuid4
 
-import numpy as np
-
-from inkapp.arrays import Ints
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
+from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import write_bytes
-from inkapp.formats.masks.png import UNLABELLED
 from inkapp.formats.pictures import read_picture
-from inkapp.geometry import NO_PIXELS, Point, union
-from inkapp.image.labelled import LabelledPicture, Rgb
+from inkapp.geometry import NO_PIXELS, union
+from inkapp.image.labelled import Rgb
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.objects import Origin
 from inkapp.project.picture_page import PictureObject
@@ -90,22 +85,6 @@ def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
     return (*labels.objects, *void)
 
 
-def example(source: Source[PictureLabels], table: Sequence[str]) -> LabelledPicture:
-    """Give a picture to learn from, with ids that index the table. Nothing is read until used."""
-    assert source.path is not None
-    rgb = partial(read_rgb, source.path, source.page)
-    return LabelledPicture(rgb, lambda: painted(source.read() or _changed(source), table))
-
-
-def snapshot_example(
-    source: Source[PictureLabels], labels: PictureLabels, table: Sequence[str], key: Hashable
-) -> LabelledPicture:
-    """Do as `example` does, with labels that the user's later edits cannot change."""
-    return LabelledPicture(
-        partial(_pixels_for, source, labels), partial(painted, labels, table), key
-    )
-
-
 def with_pixels(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
     labels = source.read()
     return None if labels is None else (_pixels_for(source, labels), labels)
@@ -117,20 +96,6 @@ def check_size(path: Path, shape: tuple[int, ...], labels: PictureLabels) -> Non
             f"{path} is {shape[1]} x {shape[0]} pixels upright, but its labels are "
             f"{labels.frame.right} x {labels.frame.bottom}. Put back the picture that they are for."
         )
-
-
-def painted(labels: PictureLabels, table: Sequence[str]) -> Ints:
-    """Paint positions in the table from the bottom up, with -1 where the class is not known.
-
-    The background is the table's first class unless it names one. Beside a point, it is not known.
-    """
-    frame, background = labels.frame, table.index(BACKGROUND) if BACKGROUND in table else 0
-    has_points = any(isinstance(each.shape, Point) for each in labels.objects)
-    ids = np.full(frame.shape, UNLABELLED if has_points else background, np.int16)
-    layers = [(each.shape, table.index(each.class_name)) for each in labels.objects]
-    for shape, class_id in (*layers, (labels.void, UNLABELLED)):
-        shape.mask(frame).stamp(ids, class_id)
-    return ids
 
 
 def read_rgb(path: Path, page: int = 0) -> Rgb:
@@ -175,7 +140,3 @@ def _renamed(project: Project, read: Callable[[], PictureLabels | None]) -> Pict
     names = project.current_names(each.class_name for each in labels.objects)
     objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
     return replace(labels, objects=objects)
-
-
-def _changed(source: Source[PictureLabels]) -> NoReturn:
-    raise InkappError(f"The labels of {source.name} changed during the job. Try again.")

@@ -15,7 +15,8 @@ from inkapp.ink.graph.fragments import find_fragments
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Channel, Piece, Stroke, Symbol, merge_pieces
-from inkapp.tasks.measures import Measures, measure
+from inkapp.models.measures import pooled
+from inkapp.models.symbols import measure
 
 PAGE = toy_drawing(99)
 INK = whole(PAGE.strokes, *range(len(PAGE.strokes)))
@@ -135,8 +136,8 @@ def by_stroke(strokes):
 
 def test_the_built_in_model_reads_real_flowcharts(flowcharts):
     recognise = Recogniser(InkModel.built_in()).predict
-    total = sum((measure(d.symbols, recognise(d.strokes).symbols) for d in flowcharts), Measures())
-    assert total.symbols.share > 0.95
+    total = pooled(measure(d.symbols, recognise(d.strokes).symbols) for d in flowcharts)
+    assert total["symbols"].share > 0.95
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,8 @@ from inkapp.ink.train.augmentation import retrace
 from inkapp.ink.train.held_out import fit_crf, hold_out
 from inkapp.ink.train.training import fit, update
 from inkapp.learning.learners import LEARNERS
+from inkapp.models.symbols import measure
 from inkapp.progress import Cancelled, silent
-from inkapp.tasks.measures import measure
 
 CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
 
@@ -73,7 +73,7 @@ def boxes_on_wires(seed):
 def test_a_stroke_that_serves_two_symbols_is_cut():
     model, page = fit([boxes_on_wires(seed) for seed in range(5)]), boxes_on_wires(9)
     model = InkModel.from_bytes(model.to_bytes())
-    assert measure(page.symbols, recognised(model, page)).symbols.share == 1
+    assert measure(page.symbols, recognised(model, page))["symbols"].share == 1
 
 
 def test_a_quick_update_learns_from_one_drawing_and_then_a_new_class():
@@ -109,7 +109,7 @@ def test_merged_classes_answer_as_one(toy_model):
 
 def test_the_prior_groups_ink_without_classes():
     classed = [replace(s, class_name="symbol") for s in recognised(InkModel.built_in(), CHART)]
-    assert measure(classed, recognised(InkModel.prior(), CHART)).symbols.share > 0.8
+    assert measure(classed, recognised(InkModel.prior(), CHART))["symbols"].share > 0.8
 
 
 @pytest.mark.parametrize("learner", LEARNERS)

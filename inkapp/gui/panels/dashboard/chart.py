@@ -14,7 +14,7 @@ MOST_DOTS = 40
 
 
 class Chart(QWidget):
-    """Counts along the bottom in `unit`s, from 1. With no values it says `otherwise`."""
+    """A line chart that counts `unit`s from 1. With no values it says `otherwise`."""
 
     def __init__(self, title: str, unit: str, otherwise: str) -> None:
         super().__init__()

@@ -15,7 +15,7 @@ SMALLEST_CELL, CELL_PADDING = 20, 10
 
 
 class Confusion(QTableWidget):
-    """`chosen` sends the confirmed and the predicted class of the cell that the user goes to."""
+    """The confusion matrix. `chosen` sends a visited cell's confirmed and predicted class."""
 
     chosen = Signal(str, str)
 

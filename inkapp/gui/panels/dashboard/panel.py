@@ -34,7 +34,7 @@ UNCHECKED = (
 
 @dataclass(frozen=True)
 class _Facts:
-    """`models` ends with None, for the default one."""
+    """A snapshot of what the dashboard shows. `models` ends with None, for the default one."""
 
     kind: Kind
     models: list[StoredModel | None]
@@ -57,7 +57,7 @@ class _Facts:
 
 
 class Dashboard(QFrame):
-    """Reads the project on a worker, and only while it shows.
+    """The model panel. It reads the project on a worker, and only while it shows.
 
     Attributes:
         restoring: Sends the kind and the id of the model that the user wants back.

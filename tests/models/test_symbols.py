@@ -1,7 +1,8 @@
 import pytest
 
 from inkapp.ink.strokes import Piece, Symbol
-from inkapp.tasks.measures import Measures, Tally, measure
+from inkapp.models.measures import Tally, pooled
+from inkapp.models.symbols import measure
 
 A, B, C, UNLABELLED = (Piece(stroke, 0, 10) for stroke in range(4))
 TRUTH = [Symbol("box", (A, B)), Symbol("box", (C,))]
@@ -26,15 +27,15 @@ def boxes(*groups):
     ],
 )
 def test_measures(predicted, strokes, symbols):
-    expected = Measures(Tally(strokes, 3), Tally(symbols, 2), Tally(int(symbols == 2), 1))
-    assert measure(TRUTH, predicted) == expected
+    expected = [Tally(strokes, 3), Tally(symbols, 2), Tally(int(symbols == 2), 1)]
+    assert [*measure(TRUTH, predicted).tallies.values()] == expected
 
 
 def test_each_cited_part_of_a_stroke_is_a_piece():
     truth = [Symbol("box", (Piece(0, 0, 3), Piece(0, 3, 6))), Symbol("wire", (Piece(0, 6, 10),))]
-    assert measure(truth, boxes([A])) == Measures(Tally(2, 3), Tally(0, 2), Tally(0, 1))
+    assert [*measure(truth, boxes([A])).tallies.values()] == [Tally(2, 3), Tally(0, 2), Tally(0, 1)]
 
 
 def test_drawings_pool_by_count():
-    total = measure(TRUTH, TRUTH) + measure(TRUTH[1:], [])
-    assert (total.strokes.share, total.diagrams.share) == (0.75, 0.5)
+    total = pooled([measure(TRUTH, TRUTH), measure(TRUTH[1:], [])])
+    assert (total["strokes"].share, total["diagrams"].share) == (0.75, 0.5)

@@ -1,0 +1,74 @@
+"""A model of any kind, and its file."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from inkapp.errors import InkappError
+from inkapp.formats.files import check_writable, read_bytes
+from inkapp.models.estimator import Classes
+from inkapp.models.kinds import ModelKind, kind_for, kind_of
+from inkapp.models.measures import Measures
+from inkapp.progress import Progress, silent
+from inkapp.project.items import Kind
+
+BUILT_IN = {"flowchart": Kind.INK}
+"""The names of the default models."""
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """A model together with its kind. It can be sent to another process."""
+
+    kind: ModelKind
+    model: Any
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        kind = kind_of(data)
+        return cls(kind, kind.estimator.load(data))
+
+    def prepare(self, progress: Progress) -> None:
+        self.kind.estimator.prepare(self.model, progress)
+
+    def predict(self, evidence: object) -> Sequence[Any]:
+        return self.kind.estimator.predict(self.model, evidence, silent)
+
+    def score(self, labelled: object, classes: Classes) -> Measures:
+        return self.kind.estimator.score(self.model, labelled, classes)
+
+    def digest(self) -> bytes:
+        return self.kind.estimator.digest(self.model)
+
+
+def load_model(name: str) -> Predictor:
+    """Load a built-in model by its name, or any other by its path."""
+    if name in BUILT_IN:
+        kind = kind_for(BUILT_IN[name])
+        return Predictor(kind, kind.estimator.default())
+    if not Path(name).exists():
+        raise InkappError(f"There is no model {name}. Give a model file, or {', '.join(BUILT_IN)}.")
+    return read_model(Path(name))
+
+
+def read_model(path: Path) -> Predictor:
+    data = read_bytes(path)
+    try:
+        return Predictor.from_bytes(data)
+    except InkappError as error:
+        raise InkappError(f"Cannot use {path}: {error}") from error
+
+
+def check_model_path(path: Path) -> None:
+    """Refuse a path that cannot be written, or where a model would replace anything but a model."""
+    check_writable(path)
+    if path.is_dir():
+        raise InkappError(f"{path} is a folder. Give the model a file name.")
+    if path.exists() and (data := read_bytes(path)):
+        try:
+            Predictor.from_bytes(data)
+        except InkappError as error:
+            raise InkappError(
+                f"{path} exists and is not a model, so it was kept. Choose another name."
+            ) from error

@@ -1,0 +1,127 @@
+"""The one way from datasets, and from a project's accepted items, to a model's examples."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+from inkapp.errors import InkappError
+from inkapp.formats.exchange import BACKGROUND, InkLabels, PictureLabels
+from inkapp.ink.strokes import Drawing
+from inkapp.models.estimator import Classes, Example
+from inkapp.models.kinds import ModelKind
+from inkapp.progress import Progress
+from inkapp.project.items import Item, Kind
+from inkapp.project.pieces import is_scatter
+from inkapp.project.project import Project
+from inkapp.tasks.batch.running import Report, Source, run_batch
+from inkapp.tasks.datasets.dataset import Dataset, drawings_of, pictures_of
+from inkapp.tasks.datasets.drawings import distinct, drawing_source
+from inkapp.tasks.datasets.pictures import item_source, project_classes, with_pixels
+
+
+@dataclass(frozen=True)
+class Medium:
+    """Where the examples come from for one kind of item, and what to tell the user of them.
+
+    Attributes:
+        in_datasets: Lists the sources of labels, or refuses a dataset with the given advice.
+        of_item: Gives the source of an item's labels.
+        labelled: Reads a source's labels with their evidence, unless they teach nothing.
+        is_small: Whether all the examples of a dataset fit in memory.
+        contents: What datasets of it hold.
+        other_model: What to use on a dataset that holds the other kind of item.
+    """
+
+    in_datasets: Callable[[Sequence[Dataset], str], Sequence[Source[Any]]]
+    of_item: Callable[[Project, Item], Source[Any]]
+    labelled: Callable[[Source[Any]], object]
+    is_small: bool
+    contents: str
+    other_model: str
+
+    def sources(self, datasets: Sequence[Dataset], advice: str) -> list[Source[Any]]:
+        """List the drawings or pictures that a model can learn from or be judged on."""
+        return list(map(self.with_evidence, self.in_datasets(datasets, advice)))
+
+    def with_evidence(self, source: Source[Any]) -> Source[Any]:
+        return source.reading(partial(self.labelled, source))
+
+
+def _pen_drawing(source: Source[InkLabels]) -> InkLabels | None:
+    labels = source.read()
+    return None if labels is None or is_scatter(labels.drawing) else labels
+
+
+def _pictures(datasets: Sequence[Dataset], advice: str) -> list[Source[PictureLabels]]:
+    return distinct(source for each in datasets for source in pictures_of(each, advice))
+
+
+MEDIA = {
+    Kind.INK: Medium(drawings_of, drawing_source, _pen_drawing, True, "ink", "a picture model"),
+    Kind.IMAGE: Medium(_pictures, item_source, with_pixels, False, "picture", "an ink model"),
+}
+
+
+def dataset_classes(datasets: Iterable[Dataset]) -> Classes:
+    return tuple(dict.fromkeys(name for each in datasets for name in each.table))
+
+
+def item_classes(project: Project) -> Classes:
+    return tuple(dict.fromkeys([BACKGROUND, *project_classes(project)]))
+
+
+def dataset_examples(
+    datasets: Sequence[Dataset], kind: ModelKind, advice: str, progress: Progress
+) -> tuple[list[Example[Any]], Report]:
+    medium = MEDIA[kind.medium]
+    sources = medium.sources(datasets, advice)
+    if medium.is_small:
+        sources = list(map(_remembered, sources))
+    readable, report = _readable(dict(enumerate(sources)), kind, progress)
+    return list(map(_example, readable.values())), report
+
+
+def item_examples(
+    project: Project, kind: ModelKind, items: Iterable[int], progress: Progress
+) -> tuple[dict[int, Example[Any]], Report]:
+    """Take the labels of items as they are now, so that the user may go on working."""
+    medium, sources, keys = MEDIA[kind.medium], {}, dict[int, Hashable]()
+    for item in map(project.item, items):
+        progress(0, "Reading")
+        revision = project.any_page(item.id).revision  # Before the labels, so it is never newer.
+        keys[item.id] = project.folder, item.id, item.fingerprint, revision
+        sources[item.id] = medium.with_evidence(_remembered(medium.of_item(project, item)))
+    readable, report = _readable(sources, kind, progress)
+    return {item: _example(source, keys[item]) for item, source in readable.items()}, report
+
+
+def unread_example(project: Project, kind: ModelKind, item: int) -> Example[Any]:
+    """Stand for an item at no cost, where few of many will be read."""
+    medium = MEDIA[kind.medium]
+    return Example(lambda: _read(medium.with_evidence(medium.of_item(project, project.item(item)))))
+
+
+def _readable(
+    sources: Mapping[int, Source[Any]], kind: ModelKind, progress: Progress
+) -> tuple[dict[int, Source[Any]], Report]:
+    """Try each source, so that a bad one is reported and the rest still train."""
+    good = set()
+    report = run_batch(
+        list(sources.values()), lambda each, _: good.add(each), "Reading", progress, kind.noun, bool
+    )
+    return {key: source for key, source in sources.items() if source in good}, report
+
+
+def _remembered(source: Source[Any]) -> Source[Any]:
+    return source.reading(cache(source.read))
+
+
+def _example(source: Source[Any], key: Hashable = None) -> Example[Any]:
+    return Example(partial(_read, source), key)
+
+
+def _read(source: Source[Any]) -> object:
+    if (labelled := source.read()) is None:
+        raise InkappError(f"The labels of {source.name} changed during the job. Try again.")
+    return labelled

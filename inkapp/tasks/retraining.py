@@ -1,0 +1,159 @@
+"""Training a project's model in full, and testing it on items that are held out."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from inkapp.errors import InkappError
+from inkapp.models.estimator import Example, Model
+from inkapp.models.measures import Tally, pooled
+from inkapp.progress import Progress, silent, stage
+from inkapp.project.models import Making, StoredModel, Superseded
+from inkapp.project.records import Prediction
+from inkapp.tasks.batch.running import BatchError, Report
+from inkapp.tasks.examples import item_classes
+from inkapp.tasks.learning import Editions, Learner, among, learned_by
+from inkapp.tasks.projects.loading import import_labelled
+
+HELD_OUT_ONE_IN = 5
+MOST_HELD_OUT = 30
+FOLDS = 3
+
+_ByItem = Mapping[int, Example[Any]]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How much of some held-out items the model in use and a retrained one got right."""
+
+    items: int
+    current: Tally
+    retrained: Tally
+
+    @property
+    def passed(self) -> bool:
+        return self.retrained.right >= self.current.right
+
+
+@dataclass(frozen=True)
+class Retraining:
+    """The outcome of retraining. `trial` is None if there were too few items to hold any out."""
+
+    report: Report
+    trial: Trial | None
+
+
+def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
+    """Refit on every accepted item, unless a trial shows that refitting makes things worse."""
+    editions, examples, report = _gather(learner, progress)
+    current = learner.current()
+    trial = _try_refitting(learner, current, editions, examples, stage(progress, 0, 0.5))
+    if trial is None or trial.passed:
+        model = learner.fit(current, examples, stage(progress, 0.5 if trial else 0, 1))
+        _replace(learner, current, model, editions, progress)
+    return Retraining(report, trial)
+
+
+def check(learner: Learner, progress: Progress = silent) -> Report:
+    """Cross-validate, and record a prediction for each confirmed object."""
+    _, examples, report = _gather(learner, progress)
+    if len(examples) < 2:
+        raise InkappError(f"A check needs two accepted {report.noun}s. Accept another.")
+    current, folds = learner.current(), min(FOLDS, len(examples))
+    predictions: list[Prediction] = []
+    for fold in range(folds):
+        part, held = stage(progress, fold / folds, (fold + 1) / folds), list(examples)[fold::folds]
+        model = learner.fit(current, _without(examples, held), stage(part, 0, 0.8))
+        for index, item in enumerate(held):
+            part(0.8 + 0.2 * index / len(held), "Testing")
+            opinions = learner.kind.estimator.classify(model, examples[item].read())
+            predictions += (Prediction(item, *each) for each in opinions)
+    learner.project.records.replace_predictions(learner.kind.medium, predictions)
+    return report
+
+
+def _gather(learner: Learner, progress: Progress) -> tuple[Editions, _ByItem, Report]:
+    """Read every item to learn from, among them labelled files that have not been shown."""
+    reading = stage(progress, 0, 0)
+    listed = [item for item in learner.project.items() if item.kind is learner.kind.medium]
+    unread = import_labelled(learner.project, listed, reading)
+    accepted = learner.accepted()
+    examples, report = learner.read(accepted, reading)
+    problems = tuple(dict.fromkeys([*unread, *report.problems]))
+    if not examples:
+        advice = f"There is nothing to learn from. Accept a {report.noun} first."
+        raise BatchError(problems or [advice])
+    left_out = report.left_out + len(listed) - len(accepted)
+    return (
+        among(accepted, examples),
+        examples,
+        replace(report, left_out=left_out, problems=problems),
+    )
+
+
+def _try_refitting(
+    learner: Learner,
+    current: StoredModel | None,
+    editions: Editions,
+    examples: _ByItem,
+    progress: Progress,
+) -> Trial | None:
+    """Hold out the items that the model in use has not learned from, or else the latest."""
+    if not (count := min(len(examples) // HELD_OUT_ONE_IN, MOST_HELD_OUT)):
+        return None
+    known = learned_by(current)
+    held = sorted(examples, key=lambda item: item not in known)[-count:]
+    rest, tests = _without(examples, held), [examples[item] for item in held]
+    rival = _rival(learner, current, among(editions, rest), rest, stage(progress, 0, 0.1))
+    if rival is None:
+        return None
+    refitted = learner.fit(current, rest, stage(progress, 0.1, 0.8))
+    before = _score(learner, rival, tests, stage(progress, 0.8, 0.9))
+    return Trial(count, before, _score(learner, refitted, tests, stage(progress, 0.9, 1)))
+
+
+def _rival(
+    learner: Learner,
+    current: StoredModel | None,
+    allowed: Editions,
+    examples: _ByItem,
+    progress: Progress,
+) -> Any:
+    """Return the model in use as it would be had it learned from none but the allowed items.
+
+    If it has, that is its latest forerunner that had not, updated with those that this lacks.
+    """
+    forerunner = learner.forerunner(current, allowed)
+    known = learned_by(forerunner)
+    new = [example for item, example in examples.items() if item not in known]
+    if forerunner == current or not new:
+        return learner.load(forerunner)
+    return learner.update(forerunner, new, known, progress)
+
+
+def _score(
+    learner: Learner, model: Model, examples: Sequence[Example[Any]], progress: Progress
+) -> Tally:
+    classes, results = item_classes(learner.project), []
+    for index, example in enumerate(examples):
+        progress(index / len(examples), "Testing")
+        results.append(learner.kind.estimator.score(model, example.read(), classes))
+    return pooled(results).overall
+
+
+def _replace(
+    learner: Learner, old: StoredModel | None, model: Model, learned: Editions, progress: Progress
+) -> None:
+    """Use a refitted model. If updates have come since `old`, let it catch up with them."""
+    while True:
+        latest = learner.current()
+        with suppress(Superseded):
+            learner.store(model, Making.RETRAINED, latest, learned, progress)
+            break
+    while latest != old and learner.learn(stage(progress, 1, 1)):
+        pass
+
+
+def _without(examples: _ByItem, held: Sequence[int]) -> _ByItem:
+    return {item: example for item, example in examples.items() if item not in held}
