@@ -22,7 +22,7 @@ from pathlib import Path
 import platformdirs
 platformdirs.user_data_path = lambda *_, **__: Path(sys.argv[1])
 from PySide6.QtCore import QTimer
-from inkapp.gui import app
+from inkapp.gui.app import start as app
 
 class Window(app.Window):
     def showEvent(self, event):
