@@ -9,7 +9,7 @@ import numpy as np
 
 from inkapp.arrays import Bools, Ints
 from inkapp.formats.exchange import BACKGROUND, PictureLabels
-from inkapp.geometry import Mask, paint
+from inkapp.geometry import Mask
 from inkapp.image.labelled import LabelledPicture, Rgb
 from inkapp.image.regions.model import Labelling, RegionModel
 from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion

@@ -6,13 +6,13 @@ from fractions import Fraction
 from typing import overload
 
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import InkLabels
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
 from inkapp.models.estimator import Classes, Estimator, Examples, FitOptions, Opinion
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
-from inkapp.formats.exchange import InkLabels
 
 _ENOUGH = Fraction(4, 5)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import BACKGROUND, InkLabels, PictureLabels
-from inkapp.ink.strokes import Drawing
+from inkapp.image.labelled import Rgb
 from inkapp.models.estimator import Classes, Example
 from inkapp.models.kinds import ModelKind
 from inkapp.progress import Progress
@@ -53,13 +53,18 @@ def _pen_drawing(source: Source[InkLabels]) -> InkLabels | None:
     return None if labels is None or is_scatter(labels.drawing) else labels
 
 
+def _marked_picture(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
+    picture = with_pixels(source)
+    return picture if picture and (picture[1].objects or picture[1].is_complete) else None
+
+
 def _pictures(datasets: Sequence[Dataset], advice: str) -> list[Source[PictureLabels]]:
     return distinct(source for each in datasets for source in pictures_of(each, advice))
 
 
 MEDIA = {
     Kind.INK: Medium(drawings_of, drawing_source, _pen_drawing, True, "ink", "a picture model"),
-    Kind.IMAGE: Medium(_pictures, item_source, with_pixels, False, "picture", "an ink model"),
+    Kind.IMAGE: Medium(_pictures, item_source, _marked_picture, False, "picture", "an ink model"),
 }
 
 

@@ -5,13 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from inkapp.errors import InkappError
-from inkapp.formats import inkml
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.masks.objects import suggested_mask
-from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
-from inkapp.formats.masks.folder import CLASSES, classes_file, read_classes
-from inkapp.formats.masks.png import mask_file
 from inkapp.geometry import Bounds
 from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing
@@ -19,8 +14,8 @@ from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
 from inkapp.tasks.batch.conversion import Conversion
-from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.batch.running import Content, Report
+from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
 from inkapp.tasks.datasets.drawings import input_pictures, input_sources
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,8 @@ import pytest
 from inkapp import read_ink
 from inkapp.cli.arguments import parse_arguments
 from inkapp.project.pieces import is_fully_labelled
+from inkapp.tasks.projects.opening import load_page, open_project
+from inkapp.tasks.suggesting import Suggester
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "datasets" / "sample"
@@ -77,6 +80,17 @@ def test_a_trained_model_is_evaluated_without_seeing_the_labels(inkapp, labelled
     Path("swapped.inkml").write_text(swapped)
     _, out, _ = inkapp("evaluate", "swapped.inkml", "--model", "new.model", "--json")
     assert json.loads(out)["strokes"] < 0.5
+
+
+def test_suggestions_are_learned_and_scored_only_when_asked_for(inkapp):
+    shutil.copytree(SAMPLE, "project")
+    with open_project(Path("project")).project as project:
+        page = load_page(project, 1)
+        project.store_suggestion(page, Suggester(project).suggest(page))
+    for words in ["evaluate", "project"], ["train", "project", "-o", "new.model"]:
+        assert inkapp(*words)[0] == 1
+        status, out, _ = inkapp(*words, "--unreviewed")
+        assert (status, "1 drawing" in out) == (0, True)
 
 
 def test_evaluate_prints_a_table(inkapp):

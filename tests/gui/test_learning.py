@@ -86,6 +86,23 @@ def test_classes_of_ones_own_are_learned_from_one_drawing(toys, tmp_path):
     assert model(user).making is Making.UPDATED
 
 
+def test_undoing_the_only_acceptance_brings_back_the_built_in_model(toys):
+    accept_and_learn(toys)
+    assert model(toys)
+    toys.press("Ctrl+Z")
+    toys.wait(lambda: model(toys) is None)
+
+
+def test_what_was_waiting_at_closing_is_learned_on_reopening(toys):
+    folder = toys.folder
+    toys.press("Return")
+    toys.close_project()
+    toys.tick(Command.KEEP_LEARNING)
+    toys.open(folder)
+    toys.wait_for_learning()
+    assert set(model(toys).learned) == {1}
+
+
 def test_a_file_that_is_no_model_is_refused(toys):
     run(toys, Command.USE_MODEL)
     toys.choose_path(toys.folder / "0.inkml")

@@ -12,6 +12,7 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.rendering import render
 from inkapp.ink.tracing.labels import LabelledPoints
+from inkapp.models.predictor import load_model
 from inkapp.tasks import tracing
 
 CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
@@ -28,7 +29,7 @@ def test_a_shaded_picture_is_labelled_as_its_pen_ink_is_and_bad_ones_are_reporte
     Image.new("RGB", (80, 60), "white").save(tmp_path / "blank.png")
     (tmp_path / "broken.png").write_bytes(b"not a picture")
 
-    report = tracing.trace([tmp_path], tmp_path / "out", model)
+    report = tracing.trace([tmp_path], tmp_path / "out", load_model("flowchart"))
 
     assert (report.done, len(report.problems)) == (1, 2)
     assert "blank.png: It shows no ink" in report.problems[0]

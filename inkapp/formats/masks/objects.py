@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 import scipy  # Loads its submodules on first use.
 
-from inkapp.arrays import Floats, Ints
+from inkapp.arrays import Ints
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.review_file import Review
 from inkapp.formats.exchange import BACKGROUND, PictureLabels

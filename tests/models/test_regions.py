@@ -1,0 +1,104 @@
+"""The window and the command line learn, and suggest, the same regions."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image
+from toy_pictures import disc
+
+from inkapp.formats.masks.png import read_ids
+from inkapp.geometry import Mask
+from inkapp.models import regions
+from inkapp.models.estimator import FitOptions
+from inkapp.models.in_use import ModelInUse
+from inkapp.models.predictor import read_model
+from inkapp.project.items import Kind
+from inkapp.project.objects import State
+from inkapp.project.picture_page import PictureObject
+from inkapp.tasks.labelling import label
+from inkapp.tasks.learning import Learner
+from inkapp.tasks.projects.loading import load_picture
+from inkapp.tasks.projects.opening import open_project
+from inkapp.tasks.retraining import retrain
+from inkapp.tasks.training import train_to_file
+
+DISCS = {1: (1, 30), 2: (2, 60), 3: (0, 40)}
+"""The class and place of each item's disc. The last is of grass, so it does not show."""
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    monkeypatch.setenv("INKAPP_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: False)
+    (tmp_path / "pictures").mkdir()
+    for item, shown in DISCS.items():
+        Image.fromarray(disc(*shown)[0]).save(tmp_path / f"pictures/{item}.png")
+    with open_project(tmp_path / "pictures").project as project:
+        yield project
+
+
+def accept(project, item, *names):
+    load_picture(project, item)
+    objects = tuple(PictureObject(name, Mask.of(disc(*DISCS[item])[1] > 0)) for name in names)
+    project.accept(project.save("Draw", replace(project.picture_page(item), confirmed=objects)))
+
+
+def suggested(project, item):
+    return regions.predict(ModelInUse(project, Kind.IMAGE).get(), disc(*DISCS[item])[0])
+
+
+def test_train_and_the_window_make_the_same_model(project, tmp_path):
+    accept(project, 2, "pond")
+    accept(project, 3)
+    accept(project, 1, "ball")
+    retrain(Learner(project, Kind.IMAGE))
+    train_to_file([project.folder], tmp_path / "model", FitOptions())
+    assert (tmp_path / "model").read_bytes() == ModelInUse(project, Kind.IMAGE).get().to_bytes()
+
+
+def test_label_writes_what_the_window_suggests(project, tmp_path):
+    accept(project, 1, "ball")
+    train_to_file([project.folder], tmp_path / "model", FitOptions())
+    Learner(project, Kind.IMAGE).learn()
+    label([project.folder], tmp_path / "out", read_model(tmp_path / "model"))
+    (ball,) = suggested(project, 1)
+    assert (ball.class_name, ball.state) == ("ball", State.SUGGESTED)
+    pixels = ball.shape.over(project.picture_page(1).frame)
+    assert np.array_equal(read_ids(tmp_path / "out/1.png"), pixels)
+
+
+def test_a_picture_of_nothing_may_come_first(project):
+    learner = Learner(project, Kind.IMAGE)
+    accept(project, 3)
+    assert learner.learn()
+    assert not suggested(project, 1)
+    accept(project, 1, "ball")
+    assert learner.learn()
+    assert [each.class_name for each in suggested(project, 1)] == ["ball"]
+
+
+def test_a_class_goes_with_the_acceptance_that_taught_it(project):
+    learner = Learner(project, Kind.IMAGE)
+    for item, name in (1, "ball"), (2, "pond"):
+        accept(project, item, name)
+        learner.learn()
+    assert [each.class_name for each in suggested(project, 2)] == ["pond"]
+    project.undo()
+    learner.learn()
+    assert "pond" not in {each.class_name for each in suggested(project, 2)}
+
+
+def test_a_missing_picture_is_reported_and_the_rest_train(project):
+    accept(project, 1, "ball")
+    accept(project, 2, "pond")
+    (project.folder / "2.png").unlink()
+    report = retrain(Learner(project, Kind.IMAGE)).report
+    assert (report.done, len(report.problems)) == (1, 1)
+
+
+def test_specks_make_one_region_between_them():
+    pixels = np.zeros((100, 100), bool)
+    pixels[10:30, 10:30] = pixels[50:90, 50:90] = pixels[0, 0] = pixels[99, 0] = True
+    pixels[60:80, 60:80], pixels[70, 70] = False, True
+    assert [each.pixels.sum() for each in regions.connected_regions(pixels)] == [400, 1200, 3]
