@@ -17,7 +17,7 @@ from benchmarks.commands import run
 from benchmarks.figures import show
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.geometry import Bounds, Mask
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 from inkapp.tasks.projects.opening import open_project
 
 FRAME = Bounds(0, 0, 4000, 3000)

@@ -26,7 +26,7 @@ from inkapp.ink.strokes import Stroke
 from inkapp.models.in_use import ModelInUse
 from inkapp.project.edits import object_edits, stroke_edits
 from inkapp.project.items import Kind, Status
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.backups import backup_of
 from inkapp.tasks.export.card import CARD
@@ -35,7 +35,6 @@ from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects.opening import load_page, open_project
-from inkapp.tasks.suggesting import Suggester
 
 KILLS = 200
 PICTURES = 12

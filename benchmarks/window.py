@@ -32,10 +32,10 @@ from inkapp.formats import inkml
 from inkapp.gui.app.window import Window
 from inkapp.gui.canvas.parts import Grip, Sample
 from inkapp.gui.commands.table import Command
-from inkapp.gui.ink.suggestions import PEN_PAUSE_MS
+from inkapp.gui.suggestions import PEN_PAUSE_MS
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
-from inkapp.project.page import InkPage
+from inkapp.project.ink_page import InkPage
 from inkapp.project.project import Project
 
 STARTS = 7

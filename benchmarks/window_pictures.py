@@ -20,7 +20,8 @@ from inkapp.geometry import Polygon, Scribble
 from inkapp.gui.app.window import Window
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.project.edits import object_edits
-from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.project.objects import PictureObject
+from inkapp.project.picture_page import PicturePage
 
 PHOTOGRAPH = DATA / "grabcut" / "images" / "124084.jpg"
 OBJECTS = 1000

@@ -11,8 +11,7 @@ from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.exchange import LabelledPicture, PictureLabels, Place
 from inkapp.formats.pictures import picture_file
 from inkapp.geometry import Bounds, Mask
-from inkapp.project.objects import Traits
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject, Traits
 
 FRAME = Bounds(0, 0, 30, 20)
 CLASSES = ("cat", "dog", "owl")

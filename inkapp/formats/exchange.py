@@ -13,9 +13,7 @@ from inkapp.formats.masks.png import UNLABELLED
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.ink.diagram.parts import Diagram, Link, Role
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
-from inkapp.project.objects import Origin, State
-from inkapp.project.page import InkObject
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import InkObject, Origin, PictureObject, State
 
 BACKGROUND = "background"
 """The class of the pixels of a complete picture that no object covers."""

@@ -14,8 +14,7 @@ from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, s
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Piece, Stroke
-from inkapp.project.objects import Origin, Traits
-from inkapp.project.page import InkObject
+from inkapp.project.objects import InkObject, Origin, Traits
 
 _Point = tuple[float, float]
 

@@ -6,9 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from inkapp.formats.exchange import InkLabels, Labels, PictureLabels
-from inkapp.project.objects import Origin, State
-from inkapp.project.page import InkObject
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import InkObject, Origin, PictureObject, State
 
 UNREVIEWED = "unreviewed"
 """The word that marks an item or an object, in every format."""

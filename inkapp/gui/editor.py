@@ -1,7 +1,7 @@
 """What the window needs from the editor of a kind of item."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.panels.entries import Entry
@@ -28,7 +28,12 @@ class ObjectListing:
 
 
 class Editor(Protocol):
+    """The layers, tools and commands of one kind of item."""
+
     def handlers(self) -> Handlers: ...
+
+    def advice(self, page: Any, verdict: str) -> str:
+        """Say what to do next. `verdict` is what there is to say of an item that is settled."""
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Give a class to the selection, or else to the tool."""

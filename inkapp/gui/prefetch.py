@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject
 
 from inkapp.errors import InkappError
-from inkapp.gui.workers import Worker
+from inkapp.gui.workers import Worker, ignore
 from inkapp.project.items import Kind
-from inkapp.project.page import AnyPage
+from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
 from inkapp.tasks.projects.opening import load_page
@@ -19,7 +19,7 @@ from inkapp.tasks.projects.opening import load_page
 class Loaded(NamedTuple):
     """`pixels` are those of a picture, or of the picture that a drawing was traced from."""
 
-    page: AnyPage
+    page: Page[Any]
     pixels: LoadedPicture | None
 
 
@@ -53,7 +53,7 @@ class Prefetcher(QObject):
             self.worker.cancel()
             for item in wanted:
                 if item not in self._ready:
-                    self.worker.submit(partial(self._work, item), self.keep, lambda _: None)
+                    self.worker.submit(partial(self._work, item), self.keep, ignore)
 
     def keep(self, loaded: Loaded) -> None:
         self._ready[loaded.page.item] = loaded

@@ -33,8 +33,14 @@ def explain(error: BaseException) -> str:
     return f"Something went wrong ({type(error).__name__}: {error}). Help > Show log has details."
 
 
+def ignore(_: object) -> None:
+    """Take an outcome that nobody needs. If work ahead of the user fails, they hear why later."""
+
+
 @dataclass(eq=False)
 class _Job:
+    """A piece of work that has been submitted."""
+
     cancelled: bool = False
 
 

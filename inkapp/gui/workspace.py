@@ -1,15 +1,17 @@
 """The open project and the item in hand. Every edit goes to the store through here."""
 
+from collections import deque
 from collections.abc import Callable
 from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.errors import InkappError
-from inkapp.gui.canvas.badges import in_key_order
 from inkapp.gui.prefetch import Loaded, Prefetcher, load
 from inkapp.gui.workers import Worker
-from inkapp.project.page import AnyPage, InkPage, SomePage
+from inkapp.project.items import Kind
+from inkapp.project.page import NotReady, Page, SomePage
 from inkapp.project.project import Project
 from inkapp.project.store.history import Step
 from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
@@ -18,8 +20,17 @@ RETRY_MS = 2000
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
 
 
+class _Edit(NamedTuple):
+    """An edit that is not in the store, and the page that it made."""
+
+    label: str
+    page: Page[Any]
+
+
 class Workspace(QObject):
-    """Holds the current page, and tells the widgets when it changes.
+    """The current page, with the signals that tell the widgets when it changes.
+
+    Input that needs a suggestion which is still on its way is queued, and so is all that follows.
 
     An edit that the store turns down stays on the page, and is tried again until it is stored or
     undone. Meanwhile the page may be edited further, but not left.
@@ -28,42 +39,67 @@ class Workspace(QObject):
         page: None while there is no item, while it loads, and if it cannot be read.
         picture: The pixels that go with the page, if it is a picture's.
         underlay: The picture that the page was traced from, if any and if it can be read.
+        seen: The items that have been shown.
         problem: Why the item cannot be read, if so.
         store_error: Why the latest edit is not stored, if so.
         remarked: Sends a line for the user, such as why a command did nothing.
+        queued: Sent when input begins to wait for the page's suggestion.
     """
 
     item_opened = Signal()
     changed = Signal()
     item_updated = Signal(int)
     remarked = Signal(str)
+    queued = Signal()
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
         self.project = project
         self.item: int | None = None
-        self.page: AnyPage | None = None
+        self.page: Page[Any] | None = None
         self.picture: LoadedPicture | None = None
         self.underlay: LoadedPicture | None = None
         self.pictures = PictureCache(project)
-        self.classes = in_key_order(project.classes())
+        self.classes = project.classes()
+        self.seen: set[int] = set()
         self.problem = ""
         self.store_error = ""
-        self._label = ""
+        self._queue: deque[Callable[[], object]] = deque()
+        self._is_draining = False
+        self._destination: int | None = None
+        self._stored: Page[Any] | None = None
+        self._unstored: list[_Edit] = []
+        self._undone: list[_Edit] = []
         self._read = partial(load, project, self.pictures)
         self.prefetcher = Prefetcher(self._read, self)
         self._loader = Worker("load", self)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._store)
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether any input is queued."""
+        return bool(self._queue)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._queue or self._unstored or self.project.next_undo())
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._undone or self.project.next_redo())
+
     def open(self, item: int) -> None:
         """Turn to an item: at once if it was prefetched, or else when a worker has read it."""
+        if self._queue:
+            self._destination = item  # All that waits is about the page that shows.
+            return
         if item == self.item or not self.is_stored():
             return
         if self.page is not None:
             self.prefetcher.keep(Loaded(self.page, self.picture or self.underlay))
         self.item, self.page, self.picture, self.problem = item, None, None, ""
-        self.underlay = None
+        self.underlay, self._undone = None, []
         self._loader.cancel()
         self.item_opened.emit()
         self.changed.emit()
@@ -76,53 +112,86 @@ class Workspace(QObject):
         """Return the page in hand, if it is of this kind."""
         return self.page if isinstance(self.page, kind) else None
 
-    def edit(
-        self, kind: type[SomePage], label: str, change: Callable[[SomePage], SomePage]
-    ) -> bool:
-        """Change the page as one step to undo, and tell whether the change applied."""
-        if (page := self.page_of(kind)) is None:
-            return False
-        try:
-            self.page, self._label = change(page), label
-        except InkappError as error:
-            self.remarked.emit(str(error))
-            return False
-        self._store()
-        return True
+    def attempt(self, act: Callable[[], object]) -> None:
+        """Act on the user's input: now, or when the suggestion that it needs has come.
 
-    def perform(self, operation: Callable[[Project], object]) -> bool:
-        """Change the project other than by editing the page, and tell whether that worked."""
-        if not self.is_stored():
-            return False
-        try:
-            operation(self.project)
-        except InkappError as error:
-            self.remarked.emit(str(error))
-            return False
-        self.reload()
-        return True
+        If it raises `InkappError`, the user is told.
+        """
+        if self._is_draining:
+            act()
+            return
+        self._queue.append(act)
+        if len(self._queue) == 1:
+            self._drain()
+        if self._queue:
+            self.queued.emit()
+            self.changed.emit()
+
+    def drop_queue(self) -> None:
+        self._queue.clear()
+        self._destination = None
+
+    def edit(
+        self,
+        kind: type[SomePage],
+        label: str,
+        change: Callable[[SomePage], SomePage],
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        """Change the page as one step to undo, and `then` go on if the change applied."""
+
+        def act() -> None:
+            if (page := self.page_of(kind)) is not None:
+                self._unstored.append(_Edit(label, change(page)))
+                self._undone.clear()
+                self._store()
+                if then:
+                    then()
+
+        self.attempt(act)
+
+    def perform(
+        self, operation: Callable[[Project], object], then: Callable[[], object] | None = None
+    ) -> None:
+        """Change the project other than by editing the page, and `then` go on if that worked."""
+
+        def act() -> None:
+            if self.is_stored():
+                operation(self.project)
+                self._undone.clear()
+                self.reload()
+                if then:
+                    then()
+
+        self.attempt(act)
 
     def undo(self) -> None:
-        if self.store_error:
-            self._retry.stop()
-            self.store_error = ""
-            self.reload()
+        if self._queue:
+            self._queue.pop()
+            self._destination = None
+            self.changed.emit()
+        elif self._unstored:
+            self._undone.append(self._unstored.pop())
+            self._store()
         else:
             self.perform(lambda project: self._visit(project.undo()))
 
     def redo(self) -> None:
-        self.perform(lambda project: self._visit(project.redo()))
+        if self._undone:
+            self._unstored.append(self._undone.pop())
+            self._store()
+        else:
+            self.perform(lambda project: self._visit(project.redo()))
 
-    def reload(self) -> None:
-        """Catch up with the store, which a worker may have written to."""
-        if not self.store_error:
-            self._show(self.page and self.project.refreshed(self.page))
-
-    def adopt(self, page: InkPage) -> None:
-        """Catch up from a snapshot that a worker has read, which spares reading it here."""
-        if self.page and not self.store_error and self.page.item == page.item:
-            is_current = self.page.revision == page.revision
-            self._show(self.project.refreshed(page if is_current else self.page))
+    def reload(self, newer: Page[Any] | None = None) -> None:
+        """Catch up with the store. A snapshot that a worker has read spares reading it here."""
+        if self.store_error:
+            return
+        page = self.page
+        if page and newer and (newer.item, newer.revision) == (page.item, page.revision):
+            page = newer
+        self._show(page and self.project.refreshed(page))
+        self._drain()
 
     def is_stored(self) -> bool:
         """Tell whether all work is stored, and if it is not, tell the user too."""
@@ -135,18 +204,46 @@ class Workspace(QObject):
         self._loader.close()
         self.prefetcher.worker.close()
 
-    def _store(self) -> None:
-        assert self.page is not None
+    def _drain(self) -> None:
+        """Act on the queued input, as far as it can go."""
+        if self._is_draining or not self._queue:
+            return
+        self._is_draining, problem = True, ""
         try:
-            stored = self.project.save(self._label, self.page)
-        except InkappError as error:
-            self.store_error = str(error)
-            self._retry.start()
+            while self._queue:
+                act = self._queue.popleft()
+                try:
+                    act()
+                except NotReady:
+                    self._queue.appendleft(act)
+                    break
+                except InkappError as error:
+                    problem, self._destination = str(error), None
+        finally:
+            self._is_draining = False
+        if not self._queue and (item := self._destination) is not None:
+            self._destination = None
+            self.open(item)
+        if problem:
             self.changed.emit()
-        else:
-            self._retry.stop()
-            self.store_error = ""
-            self._show(stored)
+            self.remarked.emit(problem)
+
+    def _store(self) -> None:
+        """Store the waiting edits in turn, each as a step of its own."""
+        assert self._stored is not None
+        self._retry.stop()
+        self.store_error = ""
+        while self._unstored:
+            label, page = self._unstored[0]
+            try:
+                self._stored = self.project.save(label, page.on_top_of(self._stored))
+            except InkappError as error:
+                self.store_error, self.page = str(error), self._unstored[-1].page
+                self._retry.start()
+                self.changed.emit()
+                return
+            del self._unstored[0]
+        self._show(self._stored)
 
     def _visit(self, step: Step | None) -> None:
         """Go to where a step was undone or redone, so that the user sees what changed."""
@@ -157,9 +254,8 @@ class Workspace(QObject):
 
     def _loaded(self, loaded: Loaded) -> None:
         page, pixels = loaded
-        self.picture, self.underlay = (
-            (None, pixels) if isinstance(page, InkPage) else (pixels, None)
-        )
+        self.picture, self.underlay = (None, pixels) if page.kind is Kind.INK else (pixels, None)
+        self.seen.add(page.item)
         # A class edit, an undo or a suggestion may have come since the snapshot was taken.
         self._show(self.project.refreshed(page))
 
@@ -167,9 +263,9 @@ class Workspace(QObject):
         self.problem = problem
         self.changed.emit()
 
-    def _show(self, page: AnyPage | None) -> None:
-        self.page = page
-        self.classes = in_key_order(page.classes if page else self.project.classes())
+    def _show(self, page: Page[Any] | None) -> None:
+        self.page = self._stored = page
+        self.classes = page.classes if page else self.project.classes()
         if self.item is not None:
             self.item_updated.emit(self.item)
         self.changed.emit()

@@ -8,6 +8,7 @@ from inkapp.errors import InkappError
 from inkapp.learning import archive
 from inkapp.models.estimator import Estimator
 from inkapp.project.items import Kind
+from inkapp.project.models import ModelRole
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class ModelKind:
     """
 
     name: str
-    role: str
+    role: ModelRole
     medium: Kind
     module: str
 
@@ -38,8 +39,8 @@ class ModelKind:
 
 
 KINDS = (
-    ModelKind("ink", "symbols", Kind.INK, "inkapp.models.symbols"),
-    ModelKind("pictures", "regions", Kind.IMAGE, "inkapp.models.regions"),
+    ModelKind("ink", ModelRole.SYMBOLS, Kind.INK, "inkapp.models.symbols"),
+    ModelKind("pictures", ModelRole.REGIONS, Kind.IMAGE, "inkapp.models.regions"),
 )
 
 

@@ -15,8 +15,7 @@ from inkapp.image.regions.model import Labelling, RegionModel
 from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
-from inkapp.project.objects import Origin, State
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import Origin, PictureObject, State
 
 SPECK = 0.002
 """The parts of a class that cover less of the picture than this make one region between them."""

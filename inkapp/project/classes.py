@@ -2,6 +2,9 @@
 
 A class is never deleted, and merging one only points it at another. So an id keeps its meaning,
 and no edit here has to visit the objects of a class.
+
+A class that is merely suggested gets a row too, for its id and its colour. It is *listed*, and so
+part of the dataset, only by a step of the history or by an import.
 """
 
 import json
@@ -12,7 +15,8 @@ from dataclasses import dataclass
 
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role, default_role
-from inkapp.project.store.database import insert_row, select_row, update_row
+from inkapp.project.objects import NO_CLASS
+from inkapp.project.store.database import insert_row, select_row
 from inkapp.project.store.history import Recorder
 
 # Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's. Black and yellow are
@@ -40,7 +44,7 @@ NAMED_COLOURS = {
 
 @dataclass(frozen=True)
 class ObjectClass:
-    """`colour` is "#rrggbb". `aliases` are its earlier names, and those of classes merged in."""
+    """A class. `colour` is "#rrggbb". `aliases` are its old names, and those of any merged in."""
 
     id: int
     name: str
@@ -50,34 +54,52 @@ class ObjectClass:
 
 
 class ClassTable:
-    """The classes at one moment. Iterating gives those in use, oldest first."""
+    """The classes at one moment. Iterating gives the dataset's, in the order of their numbers."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        query = """SELECT *, listed OR EXISTS (SELECT 1 FROM objects WHERE class = classes.id)
-                   AS in_use FROM classes ORDER BY id"""
+        query = """SELECT *, listed OR EXISTS (
+                       SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed'
+                   ) AS in_use FROM classes ORDER BY number IS NULL, number, id"""
         rows = {row["id"]: row for row in db.execute(query)}
-        heirs = {class_id: _heir(rows, class_id) for class_id in rows}
-        names = {heir: [rows[heir]["name"]] for heir in heirs.values()}
+        targets = {class_id: _target(rows, class_id) for class_id in rows}
+        names: dict[int, list[str]] = {target: [] for target in sorted(targets.values())}
         for class_id, row in rows.items():
-            names[heirs[class_id]] += [row["name"], *json.loads(row["aliases"])]
-        classes = {heir: _class(rows[heir], names[heir]) for heir in sorted(names)}
-        self._by_id = {class_id: classes[heir] for class_id, heir in heirs.items()}
-        self._in_use = tuple(each for each in classes.values() if rows[each.id]["in_use"])
+            names[targets[class_id]] += [row["name"], *json.loads(row["aliases"])]
+        classes = {target: _class(rows[target], own) for target, own in names.items()}
+        self._by_id = {class_id: classes[target] for class_id, target in targets.items()}
+        in_use = {targets[class_id] for class_id, row in rows.items() if row["in_use"]}
+        self._in_use = {key: classes[key] for key in rows if key in in_use}
         # Later entries win. A class whose adding was undone must not hide another's old name.
-        self._by_name = {each.name: each for each in classes.values()}
-        self._by_name |= {alias: each for each in self._in_use for alias in each.aliases}
-        self._by_name |= {each.name: each for each in self._in_use}
+        self._by_name = {alias: each for each in classes.values() for alias in each.aliases}
+        self._by_name |= {each.name: each for each in classes.values()}
+        self._by_name |= {alias: each for each in self for alias in each.aliases}
+        self._by_name |= {each.name: each for each in self}
 
     def __iter__(self) -> Iterator[ObjectClass]:
-        return iter(self._in_use)
+        return iter(self._in_use.values())
+
+    def __contains__(self, known: ObjectClass | None) -> bool:
+        return known is not None and known.id in self._in_use
+
+    def including(self, ids: Iterable[int], names: Iterable[str]) -> tuple[ObjectClass, ...]:
+        """List the dataset's classes and these others, oldest first so that keys stay put."""
+        others = (*map(self.with_id, ids), *filter(None, map(self.find, names)))
+        by_id = self._in_use | {each.id: each for each in others}
+        return tuple(by_id[class_id] for class_id in sorted(by_id))
 
     def still_has(self, classes: Iterable[ObjectClass]) -> bool:
-        """Tell whether none of these classes has been changed or removed."""
-        return set(classes) <= set(self._in_use)
+        """Tell whether none of these classes has been changed."""
+        return all(self.with_id(each.id) == each for each in classes)
 
     def with_id(self, class_id: int) -> ObjectClass:
         """Return the class with this id, or the one that it was merged into."""
         return self._by_id[class_id]
+
+    def name_of(self, class_id: int | None) -> str:
+        return NO_CLASS if class_id is None else self.with_id(class_id).name
+
+    def id_of(self, name: str | None) -> int | None:
+        return self._by_name[name].id if name else None
 
     def find(self, name: str) -> ObjectClass | None:
         """Return the class that has this name, or else the one that once had it."""
@@ -88,19 +110,20 @@ class ClassTable:
         return known.name if (known := self.find(name)) else name
 
 
-def ids_for(db: sqlite3.Connection, names: Iterable[str]) -> dict[str, int]:
-    """Map names and aliases to class ids, adding the classes that are new outside the history."""
-    if not (wanted := sorted(set(names))):
-        return {}
+def knowing(db: sqlite3.Connection, names: Iterable[str]) -> ClassTable:
+    """Return the table, after giving a row to each of these names that has none."""
     table = ClassTable(db)
-    in_use = set(table)
-    ids = {}
-    for name in wanted:
-        known = table.find(name)
-        ids[name] = known.id if known else _append(db, name)
-        if known not in in_use:
-            update_row(db, "classes", ids[name], {"listed": True})
-    return ids
+    new = [name for name in dict.fromkeys(names) if name != NO_CLASS and not table.find(name)]
+    for name in new:
+        _append(db, name)
+    return ClassTable(db) if new else table
+
+
+def enlist(recorder: Recorder, table: ClassTable, names: Iterable[str]) -> None:
+    """Make classes that the table knows part of the dataset, if they are not."""
+    for known in dict.fromkeys(map(table.find, dict.fromkeys(names))):
+        if known and known not in table:
+            _list(recorder, known.id)
 
 
 def add(recorder: Recorder, name: str) -> int:
@@ -108,30 +131,24 @@ def add(recorder: Recorder, name: str) -> int:
     name = _checked_name(table, name)
     known = table.find(name)
     class_id = known.id if known and known.name == name else _append(recorder.db, name)
-    recorder.update("classes", class_id, {"listed": True})
+    _list(recorder, class_id)
     return class_id
-
-
-def add_missing(recorder: Recorder, names: Iterable[str]) -> dict[str, int]:
-    """Do as `ids_for` does, but add the new classes as a part of the step."""
-    table = ClassTable(recorder.db)
-    in_use = set(table)
-    return {
-        name: known.id if (known := table.find(name)) and known in in_use else add(recorder, name)
-        for name in dict.fromkeys(names)
-    }
 
 
 def rename(recorder: Recorder, class_id: int, name: str) -> None:
     row = select_row(recorder.db, "classes", class_id)
-    if name.strip() != row["name"]:
-        name = _checked_name(ClassTable(recorder.db), name)
-        aliases = json.dumps([*json.loads(row["aliases"]), row["name"]])
-        recorder.update("classes", class_id, {"name": name, "aliases": aliases})
-        if row["role"] is None and default_role(name) is Role.NODE:
-            # The new name says nothing of a role, so the one that the old name gave stays.
-            role = default_role(row["name"])
-            recorder.update("classes", class_id, {"role": None if role is Role.NODE else role})
+    if name.strip() == row["name"]:
+        return
+    table = ClassTable(recorder.db)
+    name = _checked_name(table, name)
+    if (twin := table.find(name)) and twin.name == name:  # It is only suggested.
+        recorder.update("classes", twin.id, {"merged_into": class_id})
+    aliases = json.dumps([*json.loads(row["aliases"]), row["name"]])
+    recorder.update("classes", class_id, {"name": name, "aliases": aliases})
+    if row["role"] is None and default_role(name) is Role.NODE:
+        # The new name says nothing of a role, so the one that the old name gave stays.
+        role = default_role(row["name"])
+        recorder.update("classes", class_id, {"role": None if role is Role.NODE else role})
 
 
 def recolour(recorder: Recorder, class_id: int, colour: str) -> None:
@@ -149,18 +166,22 @@ def merge(recorder: Recorder, class_id: int, into: int) -> None:
 
 
 def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
-    """Unlist those of these classes that no object or correction has, and count them."""
+    """Unlist those of these classes that no label or correction has, and count them."""
     db, table = recorder.db, ClassTable(recorder.db)
-    cited = "SELECT class FROM objects UNION SELECT class FROM corrections WHERE class IS NOT NULL"
+    cited = """SELECT class FROM objects WHERE state = 'confirmed'
+               UNION SELECT class FROM corrections WHERE class IS NOT NULL"""
     used = {table.with_id(row["class"]) for row in db.execute(cited)}
-    unused = {table.find(name) for name in names} - used
-    removed = [each for each in table if each in unused]
-    for each in removed:
-        recorder.update("classes", each.id, {"listed": False})
-    suggested = "SELECT item, json_extract(value, '$.class') FROM suggestions, json_each(objects)"
-    void = {(item,) for item, key in db.execute(suggested) if table.with_id(key) in removed}
-    db.executemany("DELETE FROM suggestions WHERE item = ?", void)
+    removed = {known for name in names if (known := table.find(name)) in table} - used
+    for (class_id,) in db.execute("SELECT id FROM classes WHERE listed").fetchall():
+        if table.with_id(class_id) in removed:
+            recorder.update("classes", class_id, {"listed": False})
     return len(removed)
+
+
+def _list(recorder: Recorder, class_id: int) -> None:
+    query = "SELECT coalesce(max(number), 0) + 1 FROM classes WHERE listed"
+    (number,) = recorder.db.execute(query).fetchone()
+    recorder.update("classes", class_id, {"listed": True, "number": number})
 
 
 def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
@@ -169,9 +190,9 @@ def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
     return ObjectClass(row["id"], name, row["colour"], tuple(sorted({*names} - {name})), role)
 
 
-def _heir(rows: dict[int, sqlite3.Row], class_id: int) -> int:
+def _target(rows: dict[int, sqlite3.Row], class_id: int) -> int:
     merged_into = rows[class_id]["merged_into"]
-    return class_id if merged_into is None else _heir(rows, merged_into)
+    return class_id if merged_into is None else _target(rows, merged_into)
 
 
 def _append(db: sqlite3.Connection, name: str) -> int:

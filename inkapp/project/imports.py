@@ -2,67 +2,72 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
 
-from inkapp.geometry.curve import Curve
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.project import classes
 from inkapp.project.classes import ClassTable
+from inkapp.project.ink_page import FixedLink
 from inkapp.project.items import Status
-from inkapp.project.objects import Origin, Traits
-from inkapp.project.page import FixedLink, InkObject
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import InkObject, PictureObject, SomeObject
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import is_fully_labelled, is_scatter
-from inkapp.project.store import pictures
 from inkapp.project.store.database import Database, select_row, update_row
-from inkapp.project.store.drawings import read_page, write_page
 from inkapp.project.store.history import Recorder
-from inkapp.project.store.shapes import ShapeRows
-from inkapp.project.store.strokes import StrokeRows
+from inkapp.project.store.pages import Pages
 
-
-@dataclass(frozen=True)
-class Extras:
-    """What a source says of a drawing beyond its symbols, which are named by their index."""
-
-    traits: Mapping[int, Traits] = field(default_factory=dict)
-    curves: Mapping[int, tuple[Curve, ...]] = field(default_factory=dict)
-    links: tuple[Link, ...] = ()
-    tags: tuple[str, ...] = ()
+IMPORT = "import"
+"""Stands as the proposer of the suggestions that a file holds."""
 
 
 class Imports:
-    """The user's own work is never replaced."""
+    """The way in for what files say. The user's own work is never replaced."""
 
-    def __init__(self, database: Database, strokes: StrokeRows, shapes: ShapeRows) -> None:
-        self._database, self._strokes, self._shapes = database, strokes, shapes
+    def __init__(self, database: Database, pages: Pages) -> None:
+        self._database, self._pages = database, pages
 
     def is_touched(self, item: int) -> bool:
         """Tell whether the user has worked on the item. If so, its source no longer matters."""
         with self._database.reading() as db:
             return _is_touched(db, item)
 
-    def drawing(self, item: int, drawing: Drawing, fingerprint: str, extras: Extras) -> None:
-        """Store what the item's source holds, unless the item is touched."""
+    def classes(self, names: Sequence[str]) -> None:
+        """List those of a dataset's classes that the project lacks, in this order."""
         with self._database.writing() as db:
-            state = select_row(db, "items", item)
-            if _is_touched(db, item) or state["fingerprint"] == fingerprint:
+            classes.enlist(Recorder(db), classes.knowing(db, names), names)
+
+    def drawing(
+        self,
+        item: int,
+        drawing: Drawing,
+        fingerprint: str,
+        symbols: Sequence[InkObject],
+        links: Iterable[Link] = (),
+        tags: Iterable[str] = (),
+    ) -> None:
+        """Store what the item's source holds, unless the item is touched.
+
+        `links` name `symbols` by index. The item is accepted if confirmed ones hold all its ink.
+        """
+        with self._database.writing() as db:
+            if _is_touched(db, item) or select_row(db, "items", item)["fingerprint"] == fingerprint:
                 return
-            status = Status.ACCEPTED if is_fully_labelled(drawing) else Status.NEW
-            if state["status"] in (Status.SKIPPED, Status.FLAGGED):
-                status = state["status"]
-            confirmed, links = _confirmed(drawing, extras)
-            page = replace(read_page(db, self._strokes, item), suggested=(), solved=False)
-            page = replace(page, strokes=drawing.strokes, confirmed=confirmed, links=links)
-            write_page(Recorder(db), self._strokes, page)
-            source = {
-                "writer": drawing.writer,
-                "fingerprint": fingerprint,
-                "scatter": is_scatter(drawing),
-            }
-            update_row(db, "items", item, {"status": status, **source})
-            _add_tags(db, item, extras.tags)
+            objects = tuple(_imported(each, pieces=merge_pieces(each.pieces)) for each in symbols)
+            fixed = tuple(
+                FixedLink(objects[symbol].id, kind, None if other is None else objects[other].id)
+                for symbol, kind, other in links
+            )
+            db.execute("DELETE FROM answers WHERE item = ?", (item,))
+            page = replace(self._pages.read(db, item), strokes=drawing.strokes, objects=objects)
+            page = replace(page, links=fixed)
+            self._pages.write(Recorder(db), page)
+            scatter = is_scatter(drawing)
+            source = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": scatter}
+            update_row(db, "items", item, source)
+            _settle(db, item, is_fully_labelled(page.drawing), tags)
 
     def picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
         """Note what the item's source was found to be."""
@@ -71,55 +76,52 @@ class Imports:
             update_row(db, "items", item, source)
 
     def objects(
-        self, item: int, objects: Sequence[PictureObject], tags: Iterable[str]
+        self,
+        item: int,
+        objects: Sequence[PictureObject],
+        tags: Iterable[str],
+        *,
+        reviewed: bool = True,
+        partial: bool = False,
     ) -> int | None:
-        """Add those that the picture lacks, accept it, and count them. None if it is touched."""
+        """Add those that the picture lacks, and count them. None if it is touched.
+
+        The item is accepted if the file is `reviewed`. Its labels then take the place of any
+        suggestions from earlier files, and so do its suggestions.
+        """
         with self._database.writing() as db:
             if _is_touched(db, item):
                 return None
-            page, table = pictures.read_page(db, self._shapes, item), ClassTable(db)
+            page: PicturePage = self._pages.read(db, item)
+            table = ClassTable(db)
 
             def cover(each: PictureObject) -> tuple[object, ...]:
                 mask = each.shape.mask(page.frame)
                 return table.name_now(each.class_name), mask.bounds, hash(mask.pixels.tobytes())
 
             held = set(map(cover, page.confirmed))
-            new = [each for each in objects if not held or cover(each) not in held]
-            page = replace(page, confirmed=(*page.confirmed, *new), suggested=())
-            pictures.write_page(Recorder(db), self._shapes, page)
-            update_row(db, "items", item, {"status": Status.ACCEPTED})
-            _add_tags(db, item, tags)
+            new = [_imported(each) for each in objects if not held or cover(each) not in held]
+            edited = replace(page, objects=(*page.confirmed, *new), proposed=())
+            self._pages.write(Recorder(db), edited)
+            if reviewed:
+                update_row(db, "items", item, {"partial": partial})
+            _settle(db, item, reviewed or page.accepted, tags)
             return len(new)
 
 
+def _imported(each: SomeObject, **changes: Any) -> SomeObject:
+    return replace(each, proposer="" if each.is_confirmed else IMPORT, **changes)
+
+
 def _is_touched(db: sqlite3.Connection, item: int) -> bool:
-    """An item that was skipped or flagged before its source could be read holds no work yet."""
-    query = """SELECT 1 FROM steps JOIN items ON items.id = steps.item
-               WHERE item = ? AND (fingerprint IS NOT NULL OR path IS NULL)"""
-    return db.execute(query, (item,)).fetchone() is not None
+    """An undone step counts too, since redoing it needs the page that it was made on."""
+    return db.execute("SELECT 1 FROM steps WHERE item = ? AND work", (item,)).fetchone() is not None
 
 
-def _confirmed(
-    drawing: Drawing, extras: Extras
-) -> tuple[tuple[InkObject, ...], tuple[FixedLink, ...]]:
-    confirmed = tuple(
-        InkObject(
-            symbol.class_name,
-            merge_pieces(symbol.pieces),
-            origin=Origin.IMPORT,
-            traits=extras.traits.get(index, Traits()),
-            curves=extras.curves.get(index, ()),
-            id=~index,  # Negative until it is stored.
-        )
-        for index, symbol in enumerate(drawing.symbols)
-    )
-    links = tuple(
-        FixedLink(~symbol, kind, None if other is None else ~other)
-        for symbol, kind, other in extras.links
-    )
-    return confirmed, links
-
-
-def _add_tags(db: sqlite3.Connection, item: int, tags: Iterable[str]) -> None:
-    held = json.loads(select_row(db, "items", item)["tags"])
-    update_row(db, "items", item, {"tags": json.dumps(sorted({*held, *tags}))})
+def _settle(db: sqlite3.Connection, item: int, accepted: bool, tags: Iterable[str]) -> None:
+    """An item that the user has set aside stays so."""
+    state = select_row(db, "items", item)
+    values = {"tags": json.dumps(sorted({*json.loads(state["tags"]), *tags}))}
+    if state["status"] not in (Status.SKIPPED, Status.FLAGGED):
+        values["status"] = Status.ACCEPTED if accepted else Status.NEW
+    update_row(db, "items", item, values)

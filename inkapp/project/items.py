@@ -1,7 +1,4 @@
-"""Items: the pages of a project, and how far the review of each has come.
-
-Adding and finding items. None of this is in the history.
-"""
+"""Items: the pages of a project, and how far the review of each has come."""
 
 import json
 import sqlite3
@@ -12,11 +9,15 @@ from inkapp.project.store.database import insert_row
 
 
 class Kind(StrEnum):
+    """The two sorts of item: drawings and pictures."""
+
     INK = "ink"
     IMAGE = "image"
 
 
 class Status(StrEnum):
+    """How far the review of an item has come."""
+
     NEW = "new"
     IN_PROGRESS = "in progress"
     ACCEPTED = "accepted"
@@ -35,7 +36,8 @@ class Item:
         path: The source, relative to the project and with "/". None for a page drawn here.
         page: Counts from 0 within the source, or among the pages drawn here.
         fingerprint: The SHA-256 of the source when it was read. None until then.
-        doubt: 1 - the lowest confidence in the pending suggestion. None before the first one.
+        doubt: 1 - the lowest confidence among its suggestions. None if it has none.
+        partial: Whether it was accepted with what is unmarked left unknown.
         traced_from: The picture that this drawing was traced from, which gave it its `title`.
     """
 
@@ -49,6 +51,7 @@ class Item:
     fingerprint: str | None
     doubt: float | None
     correction_count: int
+    partial: bool = False
     traced_from: int | None = None
     title: str | None = None
 
@@ -75,6 +78,7 @@ def item_from_row(row: sqlite3.Row) -> Item:
         fingerprint=row["fingerprint"],
         doubt=row["doubt"],
         correction_count=row["correction_count"],
+        partial=bool(row["partial"]),
         traced_from=row["traced_from"],
         title=row["title"],
     )

@@ -1,16 +1,26 @@
-"""What any confirmed object has beside its class and geometry, in a drawing or a picture."""
+"""The objects of drawings and pictures: labels, suggestions and rejections."""
 
-import json
-import sqlite3
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
+from typing import Any, Self, TypeVar
 
 from inkapp.errors import InkappError
-from inkapp.project.store.database import Row
+from inkapp.geometry import Shape
+from inkapp.geometry.curve import Curve
+from inkapp.ink.diagram.parts import Segment
+from inkapp.ink.strokes import Piece, Symbol
 
 TRANSCRIPTION = "text"
 """The attribute that holds what a symbol says."""
+
+NO_CLASS = ""
+"""The class name of ink that is only grouped. Such a suggestion cannot be confirmed."""
+
+_ID_BITS = 53
+"""JSON readers hold a whole number of this size exactly."""
 
 
 class State(StrEnum):
@@ -32,20 +42,11 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True)
 class Traits:
-    """`attributes` are the user's own names and values, sorted by name."""
+    """What the user can set on any object. `attributes` are names and values, sorted by name."""
 
     hidden: bool = False
     locked: bool = False
     attributes: tuple[tuple[str, str], ...] = ()
-
-    @classmethod
-    def from_row(cls, row: sqlite3.Row) -> "Traits":
-        attributes = tuple(json.loads(row["attributes"]).items())
-        return cls(bool(row["hidden"]), bool(row["locked"]), attributes)
-
-    def columns(self) -> Row:
-        attributes = json.dumps(dict(self.attributes))
-        return {"hidden": self.hidden, "locked": self.locked, "attributes": attributes}
 
     def with_attribute(self, name: str, value: str) -> "Traits":
         """Set an attribute, or with no value, remove it."""
@@ -53,10 +54,6 @@ class Traits:
         return replace(
             self, attributes=tuple(sorted(pair for pair in attributes.items() if pair[1]))
         )
-
-    def for_copy(self) -> "Traits":
-        """A copy keeps the attributes, but can be seen and moved."""
-        return Traits(attributes=self.attributes)
 
     @property
     def transcription(self) -> str:
@@ -74,3 +71,88 @@ class Traits:
 
 
 TraitsChange = Callable[[Traits], Traits]
+
+
+def new_id() -> int:
+    """Draw an id at random, so that copies of a project give no two objects the same one."""
+    return secrets.randbits(_ID_BITS)
+
+
+@dataclass(frozen=True)
+class Object:
+    """One instance of a class, whatever its geometry.
+
+    Attributes:
+        id: Lasts through edits, confirming and undo. No other object of its item has it.
+        confidence: From 0 to 1. It is 1 once the object is confirmed.
+        proposer: The name of the one that suggested it, if any did.
+        changed: Whether this suggestion took the place of another that the user had been shown.
+    """
+
+    class_name: str
+    _: KW_ONLY
+    id: int = field(default_factory=new_id)
+    state: State = State.CONFIRMED
+    origin: Origin = Origin.USER
+    traits: Traits = Traits()
+    confidence: float = 1.0
+    proposer: str = ""
+    changed: bool = False
+
+    @property
+    def is_confirmed(self) -> bool:
+        return self.state is State.CONFIRMED
+
+    @property
+    def is_classed_by_user(self) -> bool:
+        """Whether it is a suggestion only for its extent, as the user gave it its class."""
+        return not self.is_confirmed and self.origin is Origin.USER and self.confidence == 1
+
+    def confirm(self) -> Self:
+        if self.is_confirmed:
+            return self
+        if self.class_name == NO_CLASS:
+            raise InkappError("This symbol has no class yet. Give it one first.")
+        return replace(self, state=State.CONFIRMED, confidence=1.0, changed=False)
+
+    def edit(self, **changes: Any) -> Self:
+        """Change it as the user's own work, which confirms it."""
+        return replace(self, origin=Origin.USER, **changes).confirm()
+
+    def copy(self) -> Self:
+        """A copy keeps the attributes, but can be seen and moved."""
+        return replace(self, id=new_id(), traits=Traits(attributes=self.traits.attributes))
+
+
+@dataclass(frozen=True)
+class InkObject(Object):
+    """A symbol of a drawing.
+
+    Attributes:
+        curves: What all its ink was fitted or tidied to, if anything.
+        segments: If it was tidied, what the curves were chosen from.
+    """
+
+    pieces: tuple[Piece, ...]
+    _: KW_ONLY
+    curves: tuple[Curve, ...] = ()
+    segments: tuple[Segment, ...] = ()
+
+    @property
+    def is_fitted(self) -> bool:
+        return bool(self.curves) and not self.segments
+
+    @cached_property
+    def symbol(self) -> Symbol:
+        """What the engines and the measures need to know of it."""
+        return Symbol(self.class_name, self.pieces, self.confidence)
+
+
+@dataclass(frozen=True)
+class PictureObject(Object):
+    """An object of a picture."""
+
+    shape: Shape
+
+
+SomeObject = TypeVar("SomeObject", bound=Object)

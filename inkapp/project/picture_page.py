@@ -1,28 +1,22 @@
-"""An immutable snapshot of the work on one picture, safe to hand to another thread."""
+"""The snapshot of the work on a picture."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
-from inkapp.geometry import Bounds, Figure, Shape
-from inkapp.project.classes import ObjectClass
-from inkapp.project.objects import Origin, State, Traits
+from inkapp.geometry import Bounds, Figure
+from inkapp.project.items import Kind
+from inkapp.project.objects import PictureObject
+from inkapp.project.page import PREDICT, Page, Request
 
-
-@dataclass(frozen=True)
-class PictureObject:
-    """One instance of a class. `id` is None for a suggestion, and until the object is stored."""
-
-    class_name: str
-    shape: Shape
-    origin: Origin = Origin.USER
-    traits: Traits = field(default_factory=Traits)
-    confidence: float = 1.0
-    id: int | None = None
-    state: State = State.CONFIRMED
+SEGMENT = "segment"
+"""The proposer that answers hints, unless a stored request names another."""
 
 
 @dataclass(frozen=True)
 class Hint:
-    """What the user told the segmenter: a `Scribble`, a clicked `Point` or an enclosing `Box`.
+    """A mark for a proposer: a `Scribble`, a clicked `Point` or an enclosing `Box`.
 
     A `class_name` of None marks the background.
     """
@@ -31,62 +25,64 @@ class Hint:
     shape: Figure
 
 
-@dataclass(frozen=True)
-class PicturePage:
-    """Holds no pixels of the picture. Every class name is the project's current one.
+@dataclass(frozen=True, kw_only=True)
+class PicturePage(Page[PictureObject]):
+    """The page of a picture. It holds no pixels of that, and its objects may overlap.
+
+    An answer revises a held suggestion by proposing an object with its id, which may be empty.
 
     Attributes:
-        item: The item's id.
-        revision: Grows whenever the confirmed objects or the hints change.
         frame: The bounds of the upright picture. Empty until it has been read.
-        confirmed: From the bottom up. They may overlap.
-        hints: Oldest first. They speak only of what is not yet confirmed.
-        suggested: The pending suggestion. After a new hint, it is the last one until solved again.
-        solved: Whether `suggested` was computed for this revision.
-        exact: Whether `suggested` is proved to have the least energy.
-        model: The id of the project's model for this kind of item, or None for the default.
-        suggested_by: Likewise, of the model that was in use when `suggested` was computed.
-        declined: Whether the user has discarded the model's labelling, or accepted the picture.
-        cleaning: While the picture is being cleaned as a scan, the class of its ink. The hints
-            then mark ink and paper.
-        carried: What was carried here from another picture, and is neither confirmed nor
-            discarded. It is the suggestion, as the hints revise it.
-        stored: What `confirmed` was before any edits that are not yet saved.
+        hints: Oldest first.
+        request: What the user has asked for, until its answer is held or discarded.
+        stored: The objects and rejections before any edits that are not yet saved.
     """
 
-    item: int
-    revision: int
+    kind = Kind.IMAGE
+
     frame: Bounds
-    confirmed: tuple[PictureObject, ...]
     hints: tuple[Hint, ...]
-    suggested: tuple[PictureObject, ...]
-    solved: bool
-    exact: bool
-    classes: tuple[ObjectClass, ...]
-    correction_count: int
-    model: int | None = None
-    suggested_by: int | None = None
-    declined: bool = False
-    cleaning: str | None = None
-    carried: tuple[PictureObject, ...] = ()
-    stored: tuple[PictureObject, ...] = field(default=(), compare=False, repr=False)
+    request: Request | None
+    stored: tuple[PictureObject, ...] = field(compare=False, repr=False)
 
     @property
+    def question(self) -> Request | None:
+        """The models label only a picture on which the user has not begun."""
+        if self.request or self.hints:
+            return self.request or Request(SEGMENT)
+        is_open = self.suggesting and self.models and not (self.accepted or self.has_work)
+        return Request(PREDICT) if is_open else None
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.objects or self.rejected or self.hints or self.request)
+
+    @cached_property
     def shown(self) -> tuple[PictureObject, ...]:
-        return (*self.confirmed, *self.suggested)
+        if not self.proposed:
+            return self.objects
+        by_id = {each.id: each for each in (*self.objects, *self.proposed)}
+        return tuple(each for each in by_id.values() if each.shape)
 
-    @property
-    def is_aided(self) -> bool:
-        """Whether the suggestion starts from the model's labelling of the whole picture."""
-        return self.model is not None and not (
-            self.confirmed or self.declined or self.cleaning or self.carried
-        )
+    def hold(self, ids: Collection[int]) -> Self:
+        """The objects of an answer depend on each other, so one is held only with all the rest."""
+        return self.hold_all() if any(each.id in ids for each in self.proposed) else self
 
-    @property
-    def needs_suggestion(self) -> bool:
-        return not self.solved and (bool(self.hints or self.cleaning) or self.is_aided)
+    def hold_all(self) -> Self:
+        """Keep the answer as it shows, and clear the hints and the request for the next."""
+        if self.request or self.hints:
+            self.require_answer()
+        return replace(self, objects=self.shown, proposed=(), hints=(), request=None)
 
-    @property
-    def wants_suggestion(self) -> bool:
-        """An earlier model's suggestion may be accepted, but is worth replacing."""
-        return self.needs_suggestion or (self.is_aided and self.suggested_by != self.model)
+    def begin(self) -> Self:
+        """Keep what the models suggest, as they will not look at the picture again."""
+        return self if self.has_work else self.hold_all()
+
+    def add(self, objects: Sequence[PictureObject]) -> Self:
+        page = self.begin()
+        return replace(page, objects=(*page.objects, *objects), solved=False)
+
+    def class_asked_of(self, proposer: str) -> str | None:
+        """Return the class of the stored request, if that is for this proposer."""
+        is_asked = self.request and self.request.proposer == proposer
+        return self.request.class_name if self.request and is_asked else None

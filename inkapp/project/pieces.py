@@ -6,9 +6,10 @@ from operator import itemgetter
 from typing import TypeVar
 
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
+from inkapp.project.objects import InkObject
 
 Pieces = tuple[Piece, ...]
-AnySymbol = TypeVar("AnySymbol", bound=Symbol)
+AnySymbol = TypeVar("AnySymbol", bound=Symbol | InkObject)
 
 stroke_of = itemgetter(0)
 
@@ -64,7 +65,7 @@ def whole_strokes(strokes: Sequence[Stroke]) -> Pieces:
     return tuple(Piece(index, 0, len(stroke.points)) for index, stroke in enumerate(strokes))
 
 
-def ink_of(symbols: Iterable[Symbol]) -> InkSet:
+def ink_of(symbols: Iterable[Symbol | InkObject]) -> InkSet:
     return InkSet(piece for symbol in symbols for piece in symbol.pieces)
 
 

@@ -2,48 +2,45 @@
 
 import json
 import logging
-import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import Self, TypeVar, cast
+from typing import Any, Self, cast
 
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
-from inkapp.ink.recognise.recognition import Recognition
 from inkapp.project import classes, items
 from inkapp.project.classes import ClassTable, ObjectClass
-from inkapp.project.edits import hint_edits, symbol_edits
+from inkapp.project.edits import review
 from inkapp.project.imports import Imports
+from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Kind, Status, item_from_row
 from inkapp.project.listing import Listing, read_listing
-from inkapp.project.models import Models
-from inkapp.project.page import AnyPage, InkPage
-from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.project.models import Models, offered_classes
+from inkapp.project.objects import Object, new_id
+from inkapp.project.page import Page, SomePage
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
+from inkapp.project.settings import ProjectSettings
 from inkapp.project.sources import Sources
-from inkapp.project.store import backups, history
-from inkapp.project.store import pictures as picture_rows
-from inkapp.project.store.answers import write_suggestion
+from inkapp.project.store import answers, backups, history
 from inkapp.project.store.database import Database, select_row
-from inkapp.project.store.drawings import advance_revision, is_current, read_page, write_page
 from inkapp.project.store.history import Recorder, Step
 from inkapp.project.store.lock import Lock
-from inkapp.project.store.shapes import ShapeRows
-from inkapp.project.store.strokes import StrokeRows
+from inkapp.project.store.pages import Pages
 
 PROJECT_FILE = "inkapp.sqlite"
 
 _log = logging.getLogger(__name__)
 
 _ACCEPT = "Accept"
-_Page = TypeVar("_Page", bound=AnyPage)
 
 
 class Project:
-    """Each method is one transaction, and any thread may call it. Faults raise `InkappError`.
+    """An open project. Each method is one transaction, and any thread may call it.
 
-    Items and classes are named by id. An edit is stored by the time that its method returns.
+    Items and classes are named by id. An edit is stored by the time that its method returns, and
+    faults raise `InkappError`.
     """
 
     def __init__(self, folder: Path, *, read_only: bool = False) -> None:
@@ -66,9 +63,9 @@ class Project:
         self.sources = Sources(self._database)
         self.models = Models(self._database)
         self.records = Records(self._database)
-        self._strokes = StrokeRows()
-        self._shapes = ShapeRows()
-        self.imports = Imports(self._database, self._strokes, self._shapes)
+        self.settings = ProjectSettings(self._database)
+        self._pages = Pages()
+        self.imports = Imports(self._database, self._pages)
 
     def __enter__(self) -> Self:
         return self
@@ -149,91 +146,81 @@ class Project:
     # Pages
 
     def page(self, item: int) -> InkPage:
-        """Return a drawing as it is stored. `tasks.projects.load_page` reads its source first."""
-        with self._database.reading() as db:
-            return self._page(db, item)
+        """Return a drawing as it is stored. `tasks.projects.loading` reads its source first."""
+        if not isinstance(page := self.any_page(item), InkPage):
+            raise InkappError("A picture holds no ink. Choose a drawing.")
+        return page
 
     def picture_page(self, item: int) -> PicturePage:
+        return cast(PicturePage, self.any_page(item))
+
+    def any_page(self, item: int) -> Page[Any]:
         with self._database.reading() as db:
-            return picture_rows.read_page(db, self._shapes, item)
+            return cast(Page[Any], self._pages.read(db, item))
 
-    def any_page(self, item: int) -> AnyPage:
-        return self.page(item) if self.item(item).kind is Kind.INK else self.picture_page(item)
-
-    def refreshed(self, page: _Page) -> _Page:
+    def refreshed(self, page: SomePage) -> SomePage:
         """Return the item's latest snapshot, reading only what has changed since this one."""
         with self._database.reading() as db:
-            return cast(_Page, self._reread(db, page))
+            return self._pages.reread(db, page)
 
-    def save(self, label: str, page: _Page) -> _Page:
+    def save(self, label: str, page: SomePage) -> SomePage:
         """Store an edit of the item's latest page as one undo step, and return the new snapshot.
 
-        The item is then in progress, except that a flagged one keeps its flag.
+        The item is then in progress, unless it is accepted or flagged.
         """
-        with self._step(label, page.item) as recorder:
-            return cast(_Page, self._reread(recorder.db, self._write_edit(recorder, page)))
+        with self._step(label, page.item, work=True) as recorder:
+            return self._pages.reread(recorder.db, self._write_edit(recorder, page))
 
     def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
         """Store an edit of a picture, to be undone together with accepting its tracing."""
         with self._database.writing() as db:
             recorder = Recorder(db)
             self._write_edit(recorder, page)
-            recorder.join_step(Step(_ACCEPT, drawing))
+            recorder.join_step(Step(_ACCEPT, drawing, work=True))
 
-    def accept(self, page: AnyPage) -> AnyPage:
-        """Confirm all that the page suggests. It is refused while `page.needs_suggestion`."""
-        if isinstance(page, PicturePage):
-            page = hint_edits.confirm(page)
-        elif page.strokes:
-            page = symbol_edits.confirm_all(page)
-        else:
+    def accept(self, page: SomePage, *, partial: bool | None = None) -> SomePage:
+        """Confirm all that the page shows. If `partial`, whatever is unmarked stays unknown."""
+        if isinstance(page, InkPage) and not page.strokes:
             raise InkappError("This page has no ink to accept. Draw something, or skip it.")
-        with self._step(_ACCEPT, page.item) as recorder:
-            written, _ = self._write(recorder, page)
-            recorder.update("items", page.item, {"status": Status.ACCEPTED})
-            return self._reread(recorder.db, written)
+        partial = review.is_partial_by_default(page) if partial is None else partial
+        confirmed = review.confirm_all(page, partial=partial)
+        with self._step(_ACCEPT, page.item, work=True) as recorder:
+            written = self._pages.write(recorder, confirmed)
+            recorder.update("items", page.item, {"status": Status.ACCEPTED, "partial": partial})
+            if partial != page.partial:
+                recorder.update("items", page.item, {"edition": new_id()})
+            return self._pages.reread(recorder.db, written)
 
-    def store_suggestion(self, page: InkPage, recognition: Recognition) -> InkPage | None:
-        """Make what was recognised on `page` the item's suggestion, and return the new snapshot.
+    def store_answer(
+        self, page: SomePage, objects: Sequence[Object], *, exact: bool = False
+    ) -> SomePage | None:
+        """Make these suggestions the answer to the page's question, and return the new snapshot.
 
-        Return None, and store nothing, if the item or the model has changed since `page` was taken.
+        Return None, and store nothing, if the item or its models have changed since `page`.
         """
-        assert page.stored is not None
-        ids = page.stored.strokes
         with self._database.writing() as db:
-            if not is_current(db, page):
+            if not answers.is_current(db, page):
                 return None
-            symbols, exact = recognition.symbols, recognition.exact
-            write_suggestion(
-                db, page.item, symbols, ids, exact=exact, solved=True, model=page.model
-            )
+            self._pages.write_answer(db, page, objects, exact=exact)
         return self.refreshed(page)
-
-    def store_picture_suggestion(
-        self, page: PicturePage, objects: Sequence[PictureObject], *, exact: bool = False
-    ) -> bool:
-        """Make `objects` the item's suggestion, unless it has changed since `page` was taken."""
-        with self._database.writing() as db:
-            if current := is_current(db, page):
-                picture_rows.write_suggestion(db, self._shapes, page, objects, exact=exact)
-            return current
 
     # Classes. Snapshots hold class names, so take a new one after any of these edits.
 
     def classes(self) -> tuple[ObjectClass, ...]:
+        """List the dataset's classes, in the order of their ids in exports."""
         with self._database.reading() as db:
             return tuple(ClassTable(db))
+
+    def classes_for(self, kind: Kind) -> tuple[ObjectClass, ...]:
+        """List those and the classes that the models for a kind of item can suggest."""
+        with self._database.reading() as db:
+            return ClassTable(db).including(offered_classes(db, kind), ())
 
     def current_names(self, names: Iterable[str]) -> dict[str, str]:
         """Map class names to what renaming and merging have made of them."""
         with self._database.reading() as db:
             table = ClassTable(db)
         return {name: table.name_now(name) for name in names}
-
-    def ensure_classes(self, names: Iterable[str]) -> None:
-        """Add, outside the history, those of a model's classes that the project has never had."""
-        with self._database.writing() as db:
-            classes.ids_for(db, names)
 
     def add_class(self, name: str) -> ObjectClass:
         with self._step("Add class") as recorder:
@@ -279,42 +266,28 @@ class Project:
             return history.peek(db, forwards=True)
 
     @contextmanager
-    def _step(self, label: str, item: int | None = None) -> Iterator[Recorder]:
+    def _step(
+        self, label: str, item: int | None = None, *, work: bool = False
+    ) -> Iterator[Recorder]:
         with self._database.writing() as db:
             recorder = Recorder(db)
             yield recorder
-            recorder.add_to_history(Step(label, item))
+            recorder.add_to_history(Step(label, item, work))
 
     def _replay(self, *, forwards: bool) -> Step | None:
         with self._database.writing() as db:
             step = history.replay(db, forwards=forwards)
             if step and step.item is not None:
-                advance_revision(db, step.item)
-                if picture := select_row(db, "items", step.item)["traced_from"]:
-                    advance_revision(db, picture)
+                for item in filter(
+                    None, (step.item, select_row(db, "items", step.item)["traced_from"])
+                ):
+                    answers.advance_revision(db, item)
+                    answers.update_doubt(db, item)
             return step
 
-    def _page(self, db: sqlite3.Connection, item: int) -> InkPage:
-        if select_row(db, "items", item)["kind"] != Kind.INK:
-            raise InkappError("A picture holds no ink. Choose a drawing.")
-        return read_page(db, self._strokes, item)
-
-    def _reread(self, db: sqlite3.Connection, page: AnyPage) -> AnyPage:
-        if isinstance(page, PicturePage):
-            return picture_rows.read_page(db, self._shapes, page.item, page)
-        return read_page(db, self._strokes, page.item, page)
-
-    def _write_edit(self, recorder: Recorder, page: AnyPage) -> AnyPage:
-        written, status = self._write(recorder, page)
-        if status is not Status.FLAGGED and recorder.has_changes:
+    def _write_edit(self, recorder: Recorder, page: SomePage) -> SomePage:
+        written = self._pages.write(recorder, page)
+        status = select_row(recorder.db, "items", page.item)["status"]
+        if recorder.has_changes and status not in (Status.ACCEPTED, Status.FLAGGED):
             recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
         return written
-
-    def _write(self, recorder: Recorder, page: AnyPage) -> tuple[AnyPage, Status]:
-        """Store the page unless it was edited from an old snapshot. Return it and its status."""
-        state = select_row(recorder.db, "items", page.item)
-        if state["revision"] != page.revision:
-            raise InkappError("The item changed during this edit. Open it again, then repeat it.")
-        if isinstance(page, PicturePage):
-            return picture_rows.write_page(recorder, self._shapes, page), Status(state["status"])
-        return write_page(recorder, self._strokes, page), Status(state["status"])

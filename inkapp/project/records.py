@@ -1,12 +1,13 @@
 """What a project knows of how learning goes: what was accepted, and what models made of it."""
 
+import json
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import Kind
-from inkapp.project.models import model_in_use
+from inkapp.project.models import models_in_use
 from inkapp.project.store.database import Database
 
 CONTRADICTING = 0.8
@@ -14,9 +15,15 @@ CONTRADICTING = 0.8
 
 
 class Accepted(NamedTuple):
-    """`corrections` is None for an item that arrived labelled."""
+    """An accepted item.
+
+    Attributes:
+        edition: Differs whenever its labels do. Undo brings the old one back.
+        corrections: None for an item that arrived labelled.
+    """
 
     item: int
+    edition: int
     corrections: int | None
 
 
@@ -44,33 +51,33 @@ class Finding:
 
 
 class Records:
-    """Each method is one transaction."""
+    """The records of a project. Each method is one transaction."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def accepted(self, kind: Kind) -> list[Accepted]:
         """List the accepted items that a model can learn from, as they were last worked on."""
-        query = """SELECT id, correction_count,
+        query = """SELECT id, edition, correction_count,
                           (SELECT max(id) FROM steps WHERE item = items.id AND NOT undone) AS step
                    FROM items WHERE kind = ? AND status = 'accepted' AND listed AND NOT scatter
                    ORDER BY step, id"""
         with self._database.reading() as db:
             rows = db.execute(query, (kind,))
-            return [Accepted(item, count if step else None) for item, count, step in rows]
+            return [Accepted(item, edition, n if step else None) for item, edition, n, step in rows]
 
     def unrated(self) -> list[int]:
-        """List the items to review that the model in use has made no suggestion for."""
-        query = """SELECT id FROM items LEFT JOIN suggestions ON item = id
+        """List the items to review that may lack a suggestion from the models in use."""
+        query = """SELECT id FROM items LEFT JOIN answers ON item = id
                    WHERE kind = ? AND status IN ('new', 'in progress') AND listed AND NOT scatter
-                   AND (suggestions.revision IS NOT items.revision OR model IS NOT ?)
+                   AND (answers.revision IS NOT items.revision OR models IS NOT ?)
                    ORDER BY id"""
         unrated: list[int] = []
         with self._database.reading() as db:
             for kind in Kind:
-                model = model_in_use(db, kind)
-                if kind is Kind.INK or model is not None:
-                    unrated += (row["id"] for row in db.execute(query, (kind, model)))
+                models = models_in_use(db, kind)
+                if kind is Kind.INK or models:
+                    unrated += (row["id"] for row in db.execute(query, (kind, json.dumps(models))))
         return unrated
 
     def replace_predictions(self, kind: Kind, predictions: Iterable[Prediction]) -> None:
@@ -84,8 +91,10 @@ class Records:
     def findings(self, kind: Kind) -> list[Finding]:
         """List the predictions whose objects still exist, surest first, in today's class names."""
         query = """SELECT predictions.*, class FROM predictions
-                   JOIN objects ON objects.id = object JOIN items ON items.id = objects.item
-                   WHERE kind = ? ORDER BY confidence DESC, object"""
+                   JOIN objects ON objects.item = predictions.item
+                   AND coalesce(uid, objects.id) = object
+                   JOIN items ON items.id = objects.item
+                   WHERE kind = ? AND state = 'confirmed' ORDER BY predictions.confidence DESC, object"""
         with self._database.reading() as db:
             table, rows = ClassTable(db), db.execute(query, (kind,)).fetchall()
         return [

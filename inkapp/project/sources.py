@@ -12,12 +12,12 @@ CHUNK = 1000
 
 _GIVEN = "SELECT value FROM json_each(?)"
 # Labels in an ink file can be read again. Those imported for a picture may have no other home.
-_HOLDS_WORK = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id)
-    OR kind = 'image' AND status = 'accepted')"""
+_HOLDS_WORK = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id) OR kind = 'image'
+    AND (status = 'accepted' OR EXISTS (SELECT 1 FROM objects WHERE item = items.id)))"""
 
 
 class Sources:
-    """Files are named by their relative paths."""
+    """The list of a project's files, which are named by their relative paths."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,35 +1,28 @@
-"""Suggestions for the drawings of a project."""
+"""Suggestions for the items that the user has yet to open."""
 
-from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.recogniser import Recogniser
-from inkapp.ink.recognise.recognition import Recognition
-from inkapp.models.in_use import ModelInUse
 from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
-from inkapp.project.page import InkPage
+from inkapp.project.page import PREDICT, Request
 from inkapp.project.project import Project
+from inkapp.proposers.session import Resources, Session
+from inkapp.tasks.projects.loading import PictureCache
+from inkapp.tasks.projects.opening import load_page
 
 
-class Suggester:
-    """Applies the ink model that the project uses. Give each thread its own."""
+def resources_of(project: Project, pictures: PictureCache) -> Resources:
+    return Resources(project, lambda item: pictures.get(item).picture.rgb)
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._model = ModelInUse(project, Kind.INK)
-        self._loaded: Recogniser | None = None
 
-    def model(self) -> InkModel:
-        """Load the model in use if need be, which adds its classes to the project."""
-        return self._recogniser().model
-
-    def suggest(self, page: InkPage, progress: Progress = silent) -> Recognition:
-        """Recognise the page around its corrections, for `Project.store_suggestion`."""
-        return self._recogniser().predict(page.strokes, page.corrections, page.confirmed, progress)
-
-    def _recogniser(self) -> Recogniser:
-        model = self._model.get()
-        if self._loaded is None or self._loaded.model is not model:
-            if model is self._model.get():  # It may have been put aside while it loaded.
-                self._project.ensure_classes(model.classes)
-            self._loaded = Recogniser(model)
-        return self._loaded
+def suggest_ahead(
+    resources: Resources, item: int, progress: Progress = silent, *, seen: bool = False
+) -> None:
+    """Read an item and store what the models make of it, unless that is stored already."""
+    project, kind = resources.project, resources.project.item(item).kind
+    session = Session(resources, item, kind)
+    if kind is Kind.INK:
+        load_page(project, item)
+    elif project.any_page(item).wants_suggestion:
+        _ = session.rgb  # Reading it may bring labels, and tells the page its size.
+    page = project.any_page(item)
+    if page.wants_suggestion and page.question == Request(PREDICT):
+        session.answer(page, page.question, progress, seen=seen)

@@ -1,7 +1,6 @@
 """Tracing photographs and scans of sketches into strokes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,19 +9,13 @@ import numpy as np
 
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
-from inkapp.geometry import Mask, paint
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
 from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent, stage
-from inkapp.project.edits import hint_edits, tracing_edits
-from inkapp.project.edits.hint_edits import INK
 from inkapp.project.items import Kind
-from inkapp.project.page import InkObject
-from inkapp.project.picture_page import PicturePage
-from inkapp.project.project import Project
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Report
 from inkapp.tasks.datasets.drawings import input_pictures
@@ -49,25 +42,6 @@ def trace_picture(
         ink = small > 255 * COVERED
     progress(0.85, "Tracing")
     return tuple(Stroke(stroke.points * size / reduced) for stroke in trace_mask(ink))
-
-
-def cleaned_ink(project: Project, page: PicturePage) -> Bools | None:
-    """Return the ink as the user has it, pending or confirmed, or None if there is none."""
-    name = page.cleaning or project.current_names([INK])[INK]
-    shapes = [each.shape for each in page.shown if each.class_name == name]
-    masks = [shape for shape in shapes if isinstance(shape, Mask)]
-    return paint(masks, page.frame) if masks else None
-
-
-def with_labels(
-    page: PicturePage, symbols: Sequence[InkObject], masks: Sequence[Mask]
-) -> PicturePage:
-    """Give a picture its tracing's labels. That settles its ink, which is confirmed beneath."""
-    labelled = tracing_edits.label(page, symbols, masks)
-    if not (page.cleaning and page.solved):
-        return labelled
-    confirmed = (*page.suggested, *labelled.confirmed)
-    return replace(hint_edits.confirm(page), confirmed=confirmed, solved=False)
 
 
 def trace(

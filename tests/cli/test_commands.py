@@ -11,7 +11,6 @@ from inkapp import read_ink
 from inkapp.cli.arguments import parse_arguments
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.tasks.projects.opening import load_page, open_project
-from inkapp.tasks.suggesting import Suggester
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "datasets" / "sample"

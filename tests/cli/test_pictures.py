@@ -12,7 +12,7 @@ from PIL import Image
 from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.geometry import Mask
 from inkapp.models.predictor import load_model
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 from inkapp.tasks.datasets.pictures import item_source
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import open_project

@@ -19,8 +19,7 @@ from inkapp.formats.review import awaits_review, scored
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
-from inkapp.project.objects import Origin, Traits
-from inkapp.project.page import InkObject
+from inkapp.project.objects import InkObject, Origin, Traits
 
 NAMES = st.sampled_from(["arrow", "<b>&amp;</b>", "a \"b\" 'c'", "=1+1", "../é/漢", "]]>"])
 TEXTS = NAMES | st.text("a \t\r\n\x85\u2028\\[", min_size=1, max_size=4)

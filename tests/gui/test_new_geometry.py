@@ -7,7 +7,7 @@ from toy_geometry import Diamond
 
 from inkapp.geometry import GEOMETRIES
 from inkapp.project.edits import object_edits
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 
 @pytest.fixture

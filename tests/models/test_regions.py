@@ -14,8 +14,7 @@ from inkapp.models.estimator import FitOptions
 from inkapp.models.in_use import ModelInUse
 from inkapp.models.predictor import read_model
 from inkapp.project.items import Kind
-from inkapp.project.objects import State
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject, State
 from inkapp.tasks.labelling import label
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects.loading import load_picture

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
-from inkapp.project.imports import Extras
 from inkapp.project.project import Project
 
 

@@ -9,7 +9,7 @@ from project.test_store import random_edit, recognition_of
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 from inkapp.project.changes import difference
-from inkapp.project.edits import diagram_edits, shape_edits, stroke_edits, symbol_edits
+from inkapp.project.edits import diagram_edits, stroke_edits, symbol_edits
 from inkapp.project.objects import TRANSCRIPTION
 from inkapp.project.project import Project
 

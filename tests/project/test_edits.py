@@ -6,7 +6,7 @@ from inkapp import InkappError
 from inkapp.ink.corrections import Apart, HasClass, Together
 from inkapp.ink.strokes import Piece, Symbol
 from inkapp.project.edits import stroke_edits, symbol_edits
-from inkapp.project.page import Origin
+from inkapp.project.objects import Origin
 
 A, B, C, D = (Piece(stroke, 0, 10) for stroke in range(4))
 

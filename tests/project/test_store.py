@@ -19,10 +19,10 @@ from inkapp.ink.strokes import Piece, Stroke, Symbol
 from inkapp.project.edits import hint_edits, object_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Kind, Status
 from inkapp.project.models import Making
-from inkapp.project.picture_page import Hint, PictureObject
+from inkapp.project.objects import PictureObject
+from inkapp.project.picture_page import Hint
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store import backups
-from inkapp.project.store.migrations import format_version
 
 
 def recognition_of(page):

@@ -15,7 +15,6 @@ from inkapp.models.predictor import load_model
 from inkapp.models.symbols import measure
 from inkapp.project.items import Kind
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.project.store.migrations import format_version
 
 
 @pytest.fixture(params=range(1, format_version() + 1))

@@ -4,7 +4,7 @@ import numpy as np
 
 from inkapp.ink.strokes import Stroke
 from inkapp.project.pieces import whole_strokes
-from inkapp.tasks.ink_fitting import fit_ink
+from inkapp.proposers.fit_ink import fit_ink
 
 
 def arc(centre, radius, start=0, stop=2 * np.pi):

@@ -14,8 +14,7 @@ from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Cancelled
 from inkapp.project.items import Kind
 from inkapp.project.models import Making
-from inkapp.project.objects import Origin
-from inkapp.project.page import InkObject
+from inkapp.project.objects import InkObject, Origin
 from inkapp.project.project import Project
 from inkapp.tasks.learning import ROUND, Learner
 from inkapp.tasks.projects.opening import load_page, open_project

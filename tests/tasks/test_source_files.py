@@ -7,7 +7,7 @@ from PIL import Image
 from inkapp import InkappError
 from inkapp.geometry import Box
 from inkapp.project.edits import object_edits
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 from inkapp.tasks.projects.files import find_mismatch, relink
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import Changes, load_page, open_project, rescan

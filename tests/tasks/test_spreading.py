@@ -1,6 +1,6 @@
 import numpy as np
 
-from inkapp.tasks.spreading import spread
+from inkapp.proposers.revision import spread
 
 SHAPE = 240, 320
 RGB = np.full((*SHAPE, 3), 40, np.uint8)

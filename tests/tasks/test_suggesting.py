@@ -11,7 +11,6 @@ from inkapp.project.pieces import ink_of, whole_strokes
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects.opening import load_page, open_project
 from inkapp.tasks.retraining import retrain
-from inkapp.tasks.suggesting import Suggester
 
 
 @pytest.fixture

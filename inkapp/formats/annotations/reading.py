@@ -19,8 +19,7 @@ from inkapp.formats.files import read_bytes
 from inkapp.formats.masks.folder import read_classes
 from inkapp.formats.pictures import open_page, orientation
 from inkapp.geometry import Bounds, Mask, Shape
-from inkapp.project.objects import Origin, Traits
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import Origin, PictureObject, Traits
 
 MEGABYTE = 10**6
 MOST_CLASSES = MOST_OBJECTS = 100_000

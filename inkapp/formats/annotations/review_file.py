@@ -16,7 +16,7 @@ from inkapp.formats.files import digest_of
 from inkapp.formats.names import fold
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, scored
 from inkapp.geometry import Bounds
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 REVIEW_FILE = "inkapp-review.json"
 

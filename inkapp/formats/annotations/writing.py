@@ -10,7 +10,7 @@ from inkapp.formats.exchange import Classes, PictureLabels
 from inkapp.formats.masks.folder import one_line
 from inkapp.formats.masks.png import MOST_CLASSES, UNLABELLED
 from inkapp.geometry import Bounds, Box, Mask, Shape, paint
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 ATTRIBUTES, TAGS, VOID = "attributes", "tags", "unlabelled pixels"
 EMPTY_OBJECTS = "objects that cover no pixel"

@@ -19,7 +19,7 @@ from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
 from inkapp.formats.coco import rle
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.geometry import Bounds, Box, Mask, Polygon, Shape, paint
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 CROWD, FIGURE = "iscrowd", "figure"
 MEGABYTES = 512

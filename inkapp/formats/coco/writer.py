@@ -13,7 +13,7 @@ from inkapp.formats.coco.reader import CROWD, FIGURE
 from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
 from inkapp.formats.masks.folder import IMAGES
 from inkapp.geometry import Bounds, Figure, Mask
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from inkapp.formats.inkml.document import Document, annotation, annotations
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, UNREVIEWED, awaits_review, score_of, scored
 from inkapp.ink.diagram.parts import Link, LinkKind
 from inkapp.ink.strokes import Stroke, Symbol
-from inkapp.project.objects import TRANSCRIPTION, Origin, Traits
-from inkapp.project.page import InkObject
+from inkapp.project.objects import TRANSCRIPTION, InkObject, Origin, Traits
 
 Notes = list[tuple[str, str]]
 """The type and text of each annotation of an element."""

@@ -13,7 +13,7 @@ from inkapp.formats.annotations import figure_json, reading
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.pictures import open_page
 from inkapp.geometry import NO_PIXELS, Bounds, Mask, Point, Shape, union
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 IGNORE, ERASE = "__ignore__", "_background_"
 DESCRIPTION, GROUP = "description", "group_id"

@@ -15,7 +15,7 @@ from inkapp.formats.labelme.shapes import DESCRIPTION, ERASE, GROUP, IGNORE
 from inkapp.formats.masks.folder import classes_file
 from inkapp.formats.pictures import picture_file
 from inkapp.geometry import Figure, Mask, Shape
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 _VERSION = "5.7.0"
 _FLAGS = {"true": True, "false": False}

@@ -16,7 +16,7 @@ from inkapp.formats.exchange import BACKGROUND, PictureLabels
 from inkapp.formats.masks.png import UNLABELLED, mask_file, read_note
 from inkapp.formats.review import scored
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 MOST_PARTS = 20
 """A class that is in more parts than this, such as the ink of a scan, stays one object."""

@@ -10,7 +10,7 @@ from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.tree import VOC_PICTURES
 from inkapp.formats.ink.parsing import parse_xml
 from inkapp.geometry import Bounds, Box
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 MEGABYTES = 8
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

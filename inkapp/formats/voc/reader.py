@@ -26,7 +26,7 @@ from inkapp.formats.masks.png import UNLABELLED, VOC_COLOURS, read_colour_ids, r
 from inkapp.formats.names import fold, pair
 from inkapp.formats.voc.boxes import read_boxes
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 CLASS_LIST, _COLOUR_LIST = "class_names.txt", "labelmap.txt"
 _CHALLENGE_CLASSES = (

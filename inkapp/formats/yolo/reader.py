@@ -19,7 +19,7 @@ from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.masks.folder import CLASSES, IMAGES
 from inkapp.formats.names import fold, pair
 from inkapp.geometry import Bounds, Box, Figure, Polygon
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
 
 LABELS, YAML_SUFFIXES = "labels", (".yaml", ".yml")
 MEGABYTES = 64

@@ -1,6 +1,7 @@
 """Says what to do next, why the canvas is empty, and whether the work is stored."""
 
 from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtWidgets import QLabel
 
@@ -8,7 +9,7 @@ from inkapp.gui.commands.table import with_keys
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.status import StatusLine
 from inkapp.gui.workspace import Workspace
-from inkapp.project.page import AnyPage
+from inkapp.project.page import Page
 
 
 class Guide:
@@ -20,7 +21,7 @@ class Guide:
         status: StatusLine,
         caption: QLabel,
         notice: Notice,
-        advice: Callable[[AnyPage], str],
+        advice: Callable[[Page[Any]], str],
     ) -> None:
         self._workspace, self._advice = workspace, advice
         self._status, self._caption, self._notice = status, caption, notice

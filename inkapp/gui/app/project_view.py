@@ -1,6 +1,7 @@
 """What the window shows while a project is open: its parts, laid out and wired together."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
@@ -15,7 +16,7 @@ from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.classes import ClassCommands
 from inkapp.gui.commands.models import ModelCommands, model_name
 from inkapp.gui.commands.review import Review, verdict
-from inkapp.gui.commands.table import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command
+from inkapp.gui.commands.table import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command, with_keys
 from inkapp.gui.commands.tracing import Tracing
 from inkapp.gui.commands.traits import TraitCommands, describe
 from inkapp.gui.dataset import thumbnails
@@ -24,10 +25,8 @@ from inkapp.gui.dataset.item_list import Catalogue, ItemList
 from inkapp.gui.dataset.panel import ItemsPanel
 from inkapp.gui.dataset.thumbnails import item_thumbnail
 from inkapp.gui.editor import Editor
-from inkapp.gui.ink import wording
 from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
-from inkapp.gui.ink.suggestions import Suggestions
 from inkapp.gui.panels.dashboard.panel import Dashboard
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.panes import Panes
@@ -35,12 +34,13 @@ from inkapp.gui.panels.side import SidePanel
 from inkapp.gui.panels.stage import Stage
 from inkapp.gui.panels.status import StatusLine
 from inkapp.gui.panels.widgets import column
-from inkapp.gui.picture import wording as picture_wording
 from inkapp.gui.picture.editor import PictureEditor
+from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
-from inkapp.project.items import Item, Kind
-from inkapp.project.page import AnyPage, InkPage
+from inkapp.project.items import Kind
+from inkapp.project.page import Page
 from inkapp.project.project import Project
+from inkapp.project.settings import Switch
 
 
 class ProjectView(QWidget):
@@ -62,25 +62,26 @@ class ProjectView(QWidget):
         self.items = ItemList(items, self)
         workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
         self.stage = Stage(actions)
-        self.editor = InkEditor(workspace, self.stage.canvas, actions, settings)
+        self.suggestions = suggestions = Suggestions(workspace, self.items, self.stage.canvas)
+        self.editor = InkEditor(workspace, suggestions, self.stage.canvas, actions, settings)
         self.picture_editor = PictureEditor(
-            workspace, self.items, self.stage.canvas, actions, settings
+            workspace, self.items, suggestions, self.stage.canvas, actions, settings
         )
         self.learning = Learning(workspace, actions[Command.KEEP_LEARNING])
-        self.review = Review(workspace, self.items, self.stage.prompt, self._accepted)
         self.jobs = Jobs(workspace, notice, settings, self)
         self.tracing = Tracing(workspace, self.jobs.worker)
+        self.review = Review(
+            workspace, self.items, suggestions, self.stage.prompt, self.tracing.label_picture
+        )
         self.diagram = DiagramCommands(
-            workspace, self.editor.scene, self.stage.prompt, self.jobs.worker
+            workspace, suggestions, self.editor.scene, self.stage.prompt, self.jobs.worker
         )
         self.rater = Rater(workspace, self.items)
         self.dashboard = Dashboard(project, self.items, actions)
         self._models = ModelCommands(project, self.jobs, self)
         self._tour = DoubtTour(workspace)
         self._seeker = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
-        self.suggestions = Suggestions(
-            workspace, self.items, self.editor.scene, self.stage.canvas, actions[Command.SHOW_GRAPH]
-        )
+        actions[Command.KEEP_SUGGESTING].setChecked(project.settings.is_on(Switch.SUGGESTING))
         self._classes = ClassCommands(
             workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
         )
@@ -110,19 +111,23 @@ class ProjectView(QWidget):
             **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
             Command.SHOW_MODEL: self._toggle_dashboard,
+            Command.KEEP_SUGGESTING: self._toggle_suggesting,
             Command.KEEP_LEARNING: self.learning.catch_up,
             Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
         }
-        if workspace.store_error or workspace.project.next_undo():
+        if workspace.can_undo:
             handlers[Command.UNDO] = workspace.undo
-        if workspace.project.next_redo():
+        if workspace.can_redo:
             handlers[Command.REDO] = workspace.redo
         return handlers | self._editor.handlers()
 
     def finish_work(self) -> bool:
         """End any gesture that is under way, and tell whether all work is then stored."""
         self.stage.canvas.end_gesture()
+        if self.workspace.is_waiting:
+            self.workspace.remarked.emit(with_keys("Input is still waiting. {DESELECT} drops it."))
+            return False
         return self.workspace.is_stored() and self.tracing.is_stored()
 
     def shut(self) -> None:
@@ -157,9 +162,8 @@ class ProjectView(QWidget):
         self.workspace.remarked.connect(self.status.remark)
         self.workspace.item_updated.connect(self._update_item)
         self.workspace.item_opened.connect(self.stage.prompt.dismiss)
-        for source in (self.workspace, self.editor, self.picture_editor):
+        for source in (self.workspace, self.suggestions, self.editor, self.picture_editor):
             source.changed.connect(self._refresh)
-        self.picture_editor.solver.failed.connect(self._notice.warn)
         self.editor.scene.strokes_changed.connect(self._outdate_thumbnail)
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.editor.ties):
@@ -213,26 +217,22 @@ class ProjectView(QWidget):
         self.dashboard.refresh(kind)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 
+    def _toggle_suggesting(self) -> None:
+        on = self._actions[Command.KEEP_SUGGESTING].isChecked()
+        self.workspace.perform(lambda project: project.settings.turn(Switch.SUGGESTING, on))
+
     def _toggle_dashboard(self) -> None:
         """The canvas changes its height, so the page is fitted to it again."""
         self._refresh()
         self._actions[Command.FIT].trigger()
 
     def _catch_up(self) -> None:
-        """Notice a new model, but not in mid-gesture: the gesture's own edit will."""
-        if self.stage.canvas.gesture is None:
-            self.workspace.reload()
-        else:
-            self._show_model()
+        self.suggestions.catch_up()
+        self._show_model()
 
-    def _advice(self, page: AnyPage) -> str:
-        settled = verdict(self.items[page.item], self.items.work_remains)
-        if isinstance(page, InkPage):
-            return wording.advice(self.editor, page, settled, self.suggestions.delay(page))
-        editor = self.picture_editor
-        return picture_wording.advice(
-            editor.scene, editor.solver, editor.toolbox.current, editor.edits.class_name, settled
-        )
+    def _advice(self, page: Page[Any]) -> str:
+        settled = verdict(self.items[page.item], page, self.items.work_remains)
+        return self._editor.advice(page, settled)
 
     def _class_clicked(self, row: int) -> None:
         if self._editor.takes_class():
@@ -240,9 +240,6 @@ class ProjectView(QWidget):
 
     def _update_item(self, item: int) -> None:
         self.items.put(self.workspace.project.item(item))
-
-    def _accepted(self, item: Item) -> None:
-        self.tracing.label_picture(item)
 
     def _look_ahead(self) -> None:
         """Prefetch what D, Enter and A would open."""

@@ -1,6 +1,6 @@
 """The small coloured tag that stands for a class, on the canvas and in the lists."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -8,17 +8,21 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from inkapp.gui.commands.table import CLASS_KEYS
 from inkapp.gui.theme import colours, legible, text_on
-from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.project.classes import ObjectClass
+from inkapp.project.objects import Object
 
 
 @dataclass(frozen=True)
 class Badge:
-    """Its text tells classes apart where colour cannot. A hollow badge is a suggestion's."""
+    """A class's tag, whose text tells classes apart where colour cannot.
+
+    A hollow badge is a suggestion's, and a `flagged` one has a dot, as that suggestion has changed.
+    """
 
     text: str
     colour: str
     filled: bool = True
+    flagged: bool = False
 
     def paint(self, painter: QPainter, centre: QPointF, height: int) -> None:
         painter.save()
@@ -36,6 +40,10 @@ class Badge:
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(text_on(colour) if self.filled else colour)
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.text)
+        if self.flagged:
+            painter.setPen(QPen(QColor(colours().paper), 1.5))
+            painter.setBrush(QColor(colours().danger))
+            painter.drawEllipse(box.topRight() + QPointF(-1, 1), 4, 4)
         painter.restore()
 
 
@@ -43,10 +51,16 @@ def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
     """Return each class's badge by its name. It shows the class's key, or else its initials."""
     return {
         each.name: Badge(CLASS_KEYS[rank] if rank < len(CLASS_KEYS) else each.name[:2], each.colour)
-        for rank, each in enumerate(in_key_order(classes))
+        for rank, each in enumerate(classes)
     }
 
 
-def in_key_order(classes: Sequence[ObjectClass]) -> tuple[ObjectClass, ...]:
-    """The stand-in of a model with no classes comes last, to leave the keys to the user's own."""
-    return tuple(sorted(classes, key=lambda each: each.name == UNCLASSED))
+_NO_CLASS = Badge("", "#888888")
+
+
+def badge_of(badges: Mapping[str, Badge], shown: Object) -> Badge:
+    """Return an object's badge, given those of the classes."""
+    badge = badges.get(shown.class_name, _NO_CLASS)
+    if shown.is_confirmed:
+        return badge
+    return Badge(badge.text, badge.colour, shown.is_classed_by_user, shown.changed)

@@ -15,7 +15,10 @@ SIZE_STEP = 1.25
 
 
 class Toolbox(QObject):
-    """The pen's eraser end always erases. Its barrel selects, unless the tool has a use for it."""
+    """A set of tools, and the one in hand. `is_chosen` tells whether the user has picked any.
+
+    The pen's eraser end always erases. Its barrel selects, unless the tool has a use for it.
+    """
 
     taken = Signal()
     resized = Signal(str)
@@ -30,6 +33,7 @@ class Toolbox(QObject):
     ) -> None:
         super().__init__(canvas)
         self.current = first
+        self.is_chosen = False
         self._tools, self._canvas = tools, canvas
         self._actions, self._settings = actions, settings
         for tool in tools.values():
@@ -38,7 +42,7 @@ class Toolbox(QObject):
 
     def handlers(self) -> Handlers:
         return {
-            **{command: partial(self.take, command) for command in self._tools},
+            **{command: partial(self._choose, command) for command in self._tools},
             Command.SMALLER: partial(self._resize, 1 / SIZE_STEP),
             Command.LARGER: partial(self._resize, SIZE_STEP),
         }
@@ -52,6 +56,10 @@ class Toolbox(QObject):
             {Grip.TIP: tool, Grip.BARREL: barrel, Grip.ERASER: self._tools[Command.ERASER]}
         )
         self.taken.emit()
+
+    def _choose(self, command: Command) -> None:
+        self.is_chosen = True
+        self.take(command)
 
     def _resize(self, factor: float) -> None:
         tool = self._tools[self.current]

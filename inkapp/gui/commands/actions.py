@@ -70,7 +70,7 @@ class Actions(QObject):
         action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
         action.setChecked(command is Command.KEEP_LEARNING)
         action.setIconVisibleInMenu(False)
-        action.setAutoRepeat(command not in (Command.ACCEPT, Command.SKIP))
+        action.setAutoRepeat(command not in (Command.ACCEPT, Command.ACCEPT_PARTIAL, Command.SKIP))
         action.triggered.connect(lambda: self._handlers[command]())
         if command in TOOLS:
             self._tools.addAction(action)

@@ -28,6 +28,7 @@ class Command(Enum):
     GROUP = "Group", "G", "group"
     UNGROUP = "Ungroup", "Shift+G", "ungroup"
     CONFIRM = "Confirm selection", "Shift+Return; Shift+Enter"
+    REJECT = "Reject suggestion", "Shift+Del"
     DELETE = "Delete", "Del; Backspace", "delete"
     COPY = "Copy", "Ctrl+C"
     PASTE = "Paste", "Ctrl+V"
@@ -71,12 +72,15 @@ class Command(Enum):
     NEXT = "Next item", "D", "next"
     MOST_DOUBTFUL = "Most doubtful suggestion", "U"
     ACCEPT = "Accept", "Return; Enter", "accepted"
+    ACCEPT_PARTIAL = "Accept as partial", "Ctrl+Return; Ctrl+Enter"
+    ACCEPT_COMPLETE = "Accept as complete"
     SKIP = "Skip", "S", "skipped"
     FLAG = "Flag…", "F", "flagged"
     TAG = "Tag…", "Ctrl+T", "tag"
 
     RETRAIN = "Retrain", "Ctrl+R", "retrain"
     CHECK = "Check labels", "Ctrl+K"
+    KEEP_SUGGESTING = "Suggest with the model"
     KEEP_LEARNING = "Learn from each accepted item"
     SHOW_MODEL = "Model panel", "Shift+M", "chart"
     START_EMPTY = "Start with no model"
@@ -126,7 +130,7 @@ _SEGMENTING = (C.ENCLOSE, C.CLICK)
 _FIGURES = (C.POLYGON, C.BOX, C.POINT)
 TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, C.LINK, *_FIGURES)
 TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_LINKS, C.SHOW_GRAPH)
-SWITCHES = (C.KEEP_LEARNING, C.SHOW_MODEL)
+SWITCHES = (C.KEEP_SUGGESTING, C.KEEP_LEARNING, C.SHOW_MODEL)
 CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
 PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
@@ -156,8 +160,9 @@ MENUS: dict[str, Sections] = {
     "&Tools": (TOOLS, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
     "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU, CLEARING),
     "&Review": (
-        (C.ACCEPT, C.SKIP, C.FLAG),
-        (C.CONFIRM, C.TAG),
+        (C.ACCEPT, C.ACCEPT_PARTIAL, C.ACCEPT_COMPLETE),
+        (C.CONFIRM, C.REJECT),
+        (C.SKIP, C.FLAG, C.TAG),
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
     "&Model": (SWITCHES, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
@@ -180,6 +185,10 @@ HINTS = {
     C.SOLVE_EXACTLY: "Finds the best labelling for your scribbles, and proves it",
     C.SET_ROLE: "Whether it is a node, a connector or text in a diagram",
     C.ACCEPT: "Confirms all that shows, and goes to the next item to review",
+    C.ACCEPT_PARTIAL: "Confirms all that shows. What is unmarked stays unknown, not background",
+    C.ACCEPT_COMPLETE: "Confirms all that shows. What is unmarked is background",
+    C.REJECT: "Removes the selected suggestions, which are not made again. Ink stays",
+    C.KEEP_SUGGESTING: "Turn this off to label by hand alone",
     C.SKIP: "Leaves this item out of training and exports",
     C.FLAG: "Sets this item aside with a note",
     C.RETRAIN: "Trains the model again on all accepted items",

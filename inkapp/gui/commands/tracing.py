@@ -6,26 +6,29 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 
-from inkapp.geometry import Mask
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
-from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Stroke
 from inkapp.progress import Progress
-from inkapp.project.items import Item, Status
-from inkapp.project.page import InkPage
+from inkapp.project.ink_page import InkPage
+from inkapp.project.items import Item, Kind
+from inkapp.project.page import Request
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
+from inkapp.proposers.proposer import Proposal
+from inkapp.proposers.session import Session, with_proposal
+from inkapp.proposers.table import TRACE
 from inkapp.tasks.batch.running import counted
+from inkapp.tasks.suggesting import resources_of
 
 NEXT = "{FIT_SHAPES} fits lines, arcs and circles, {TIDY} tidies a diagram, and {ACCEPT} accepts."
 AGAIN = "This was traced before. To trace it afresh, delete all its ink and go back to the picture."
 
 
 class Tracing(QObject):
-    """Tracing takes its turn among the long `jobs`. The labels go back on `worker`, at once."""
+    """The command to trace, which is one of the long `jobs`. Labels go back on `worker`."""
 
     def __init__(self, workspace: Workspace, jobs: Worker) -> None:
         super().__init__(workspace)
@@ -35,19 +38,16 @@ class Tracing(QObject):
         workspace.changed.connect(self._tell_news, Qt.ConnectionType.QueuedConnection)
 
     def handlers(self) -> Handlers:
-        page, loaded = self._workspace.page_of(PicturePage), self._workspace.picture
-        if page is None or loaded is None or self._jobs.busy:
+        if self._workspace.picture is None or self._jobs.busy:
             return {}
-        if page.cleaning and page.needs_suggestion:
-            return {}
-        return {Command.TRACE: partial(self._trace, page, loaded.picture.rgb)}
+        return {Command.TRACE: partial(self._workspace.attempt, self._trace)}
 
     def label_picture(self, accepted: Item) -> None:
-        """If the item was traced from a picture, give that a mask for each of its symbols."""
+        """If the item was traced from a picture, suggest there a mask for each of its symbols."""
         if (picture := accepted.traced_from) is not None:
-            page = self._workspace.project.page(accepted.id)
+            tracing = self._workspace.project.page(accepted.id)
             self.worker.submit(
-                lambda _: self._masks(picture, page), partial(self._store_masks, picture, page)
+                partial(self._masks, picture, accepted.id), partial(self._store_masks, tracing)
             )
 
     def is_stored(self) -> bool:
@@ -56,13 +56,20 @@ class Tracing(QObject):
             self._workspace.remarked.emit("A picture is getting its labels. Try again in a moment.")
         return not self.worker.busy
 
-    def _trace(self, picture: PicturePage, rgb: Rgb) -> None:
+    def _trace(self) -> None:
         def trace(progress: Progress) -> Sequence[Stroke]:
-            from inkapp.tasks.tracing import cleaned_ink, trace_picture
+            from inkapp.proposers.clean import cleaned_ink
+            from inkapp.tasks.tracing import trace_picture
 
+            assert picture is not None
             return trace_picture(rgb, progress, cleaned_ink(project, picture))
 
-        project = self._workspace.project
+        project, loaded = self._workspace.project, self._workspace.picture
+        if (picture := self._workspace.page_of(PicturePage)) is None or loaded is None:
+            return
+        if picture.request:
+            picture.require_answer()
+        rgb = loaded.picture.rgb
         if (known := project.tracing_of(picture.item)) and project.page(known).strokes:
             self._open(known, AGAIN)
         else:
@@ -96,27 +103,29 @@ class Tracing(QObject):
             self._workspace.remarked.emit(self._news[1])
             self._news = None
 
-    def _masks(self, picture: int, page: InkPage) -> list[Mask]:
-        from inkapp.image.scans import Scan
-        from inkapp.ink.tracing import symbol_masks
-        from inkapp.tasks.tracing import cleaned_ink
-
+    def _masks(
+        self, picture: int, tracing: int, progress: Progress
+    ) -> tuple[PicturePage, Proposal]:
         project = self._workspace.project
-        if (ink := cleaned_ink(project, project.picture_page(picture))) is None:
-            ink = Scan(self._workspace.pictures.get(picture).picture.rgb).ink()
-        return symbol_masks(ink, page.drawing)
+        session = Session(resources_of(project, self._workspace.pictures), picture, Kind.IMAGE)
+        page = project.picture_page(picture)
+        if page.has_work and page.needs_suggestion and page.question:
+            page = session.answer(page, page.question, progress)[1] or page
+        return page, session.propose(page, Request(TRACE, arguments={"tracing": tracing}), progress)
 
-    def _store_masks(self, picture: int, accepted: InkPage, masks: Sequence[Mask]) -> None:
-        from inkapp.tasks.tracing import with_labels  # `_masks` has loaded it on the worker.
+    def _store_masks(self, accepted: InkPage, found: tuple[PicturePage, Proposal]) -> None:
+        picture, proposal = found
 
         def store(project: Project) -> None:
-            page = project.page(accepted.item)  # Its classes may have been renamed meanwhile.
-            is_accepted = project.item(page.item).status is Status.ACCEPTED
-            if is_accepted and page.revision == accepted.revision:
-                labelled = with_labels(project.picture_page(picture), page.confirmed, masks)
+            page = project.refreshed(accepted)
+            if page.accepted and page.revision == accepted.revision and proposal.objects:
+                labelled = with_proposal(project.refreshed(picture), proposal)
                 project.save_with_acceptance(page.item, labelled)
-                self._workspace.item_updated.emit(picture)
-                name, count = project.item(picture).name, counted(len(masks), "symbol")
-                self._workspace.remarked.emit(f"Labelled {name} with the tracing's {count}.")
+                self._workspace.item_updated.emit(picture.item)
+                name, count = (
+                    project.item(picture.item).name,
+                    counted(len(proposal.objects), "symbol"),
+                )
+                self._workspace.remarked.emit(f"Suggested the tracing's {count} on {name}.")
 
         self._workspace.perform(store)

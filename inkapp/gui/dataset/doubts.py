@@ -7,8 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import QObject
 
@@ -17,14 +16,12 @@ from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.editor import Editor
-from inkapp.gui.ink.engine import Engine
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.items import Item, Kind
-
-if TYPE_CHECKING:
-    from inkapp.tasks.guessing import Guesser
+from inkapp.project.items import Item
+from inkapp.project.models import ModelRole
+from inkapp.tasks.suggesting import resources_of, suggest_ahead
 
 BATCH = 20
 SORT_SECONDS = 1.0
@@ -38,7 +35,7 @@ class Rater(QObject):
         super().__init__(workspace)
         self.worker = Worker("rate", self)
         self._workspace, self._project, self._items = workspace, workspace.project, items
-        self._engine = Engine(self._project)
+        self._resources = resources_of(self._project, workspace.pictures)
         self._models: list[int | None] | None = None
         self._sorted_at = 0.0
         workspace.changed.connect(self._follow)
@@ -46,7 +43,7 @@ class Rater(QObject):
 
     def _follow(self) -> None:
         current = self._project.models.current_id
-        models = [current(kind) for kind in Kind] if self._items.by_doubt else None
+        models = list(map(current, ModelRole)) if self._items.by_doubt else None
         if models != self._models:
             self._models = models
             self.worker.cancel()
@@ -71,17 +68,9 @@ class Rater(QObject):
         for item in items:
             progress(0, "Rating")
             with suppress(InkappError):  # The user hears why on opening the item.
-                if item.kind is Kind.INK:
-                    self._engine.prepare(item.id)
-                else:
-                    self._guesser.prepare(item.id, progress)
+                seen = item.id in self._workspace.seen
+                suggest_ahead(self._resources, item.id, progress, seen=seen)
         return items
-
-    @cached_property
-    def _guesser(self) -> "Guesser":
-        from inkapp.tasks.guessing import Guesser
-
-        return Guesser(self._project)
 
 
 class DoubtTour:
@@ -96,7 +85,7 @@ class DoubtTour:
         page = self._workspace.page
         if page is None or not page.suggested:
             return {}
-        version = page.item, page.revision, page.solved, page.suggested_by
+        version = page.item, page.revision, page.solved, page.outdated, page.models
         return {Command.MOST_DOUBTFUL: partial(self._advance, editor, version)}
 
     def _advance(self, editor: Editor, version: object) -> None:

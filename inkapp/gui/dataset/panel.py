@@ -114,6 +114,8 @@ class _ItemRow(QStyledItemDelegate):
         note = item.note if item.status is Status.FLAGGED else ""
         if self._items.by_doubt and item.needs_review and item.doubt is not None:
             note = f"{int((1 - item.doubt) * 100)}% sure"
-        state = " · ".join([note or item.status.capitalize(), *item.tags])
+        state = " · ".join(
+            [note or item.status.capitalize(), *["partial"] * item.partial, *item.tags]
+        )
         paint_text(painter, line.adjusted(18, 0, 0, 0), state, colour)
         painter.restore()

@@ -1,8 +1,7 @@
 """Tidying, fitting shapes and transcribing: the commands that make a diagram of a drawing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TypeVar
 
 from inkapp.errors import InkappError
 from inkapp.gui.commands.actions import Handlers
@@ -10,27 +9,34 @@ from inkapp.gui.commands.table import Command
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.tidy_card import TidyCard
 from inkapp.gui.panels.prompt import Prompt
+from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import Form, Segment
 from inkapp.progress import Progress
-from inkapp.project.edits import diagram_edits, shape_edits, symbol_edits
-from inkapp.project.objects import TRANSCRIPTION, Traits
-from inkapp.project.page import InkObject, InkPage
+from inkapp.project.edits import diagram_edits, symbol_edits
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import TRANSCRIPTION, InkObject, Traits
+from inkapp.project.page import Request
 from inkapp.project.pieces import InkSet, Pieces
+from inkapp.proposers.table import FIT
 from inkapp.tasks.batch.running import counted
-
-T = TypeVar("T")
 
 
 class DiagramCommands:
-    """Tidying and fitting run on `worker`, and come to nothing if the page changes meanwhile."""
+    """The commands about diagrams. Tidying runs on `worker`."""
 
     def __init__(
-        self, workspace: Workspace, scene: InkScene, prompt: Prompt, worker: Worker
+        self,
+        workspace: Workspace,
+        suggestions: Suggestions,
+        scene: InkScene,
+        prompt: Prompt,
+        worker: Worker,
     ) -> None:
         self._workspace, self._scene = workspace, scene
         self._prompt, self._worker = prompt, worker
+        self._suggestions = suggestions
         self.card = TidyCard()
         self.card.chosen.connect(self._choose_form)
         self.card.restore.clicked.connect(self._restore_ink)
@@ -40,10 +46,12 @@ class DiagramCommands:
         handlers: Handlers = {}
         if page is None or not page.strokes:
             return handlers
-        if not self._worker.busy:
-            handlers[Command.FIT_SHAPES] = partial(self._start, self._fit, page, selection)
-            if not page.scatter:
-                handlers[Command.TIDY] = partial(self._start, self._tidy, page, selection)
+        fit = Request(FIT, arguments={"selection": selection})
+        handlers[Command.FIT_SHAPES] = partial(self._suggestions.run, fit)
+        if not (self._worker.busy or page.scatter):
+            handlers[Command.TIDY] = partial(
+                self._workspace.attempt, partial(self._tidy, selection)
+            )
         if selection:
             handlers[Command.TRANSCRIBE] = partial(self._transcribe, page, selection)
         return handlers
@@ -59,59 +67,19 @@ class DiagramCommands:
         else:
             self.card.hide()
 
-    def _start(
-        self, job: Callable[[InkPage, Pieces], None], page: InkPage, selection: Pieces
-    ) -> None:
-        try:
-            job(page, selection)
-        except InkappError as error:
-            self._workspace.remarked.emit(str(error))
+    def _tidy(self, selection: Pieces) -> None:
+        def apply(segments: Mapping[Pieces, tuple[Segment, ...]]) -> None:
+            def tidy(now: InkPage) -> InkPage:
+                if now.strokes[: len(strokes)] != strokes:
+                    raise InkappError("The ink changed meanwhile. Tidy again.")
+                return diagram_edits.tidy(now, segments)
 
-    def _tidy(self, page: InkPage, selection: Pieces) -> None:
-        symbols = diagram_edits.untidy_symbols(page, selection)
-        self._run(
-            Command.TIDY.title,
-            page,
-            partial(_tidied, page, symbols),
-            diagram_edits.tidy,
-            lambda _: f"Tidied {counted(len(symbols), 'symbol')}. Select one to see the choices.",
-        )
+            news = f"Tidied {counted(len(segments), 'symbol')}. Select one to see the choices."
+            self._workspace.edit(InkPage, "Tidy", tidy, lambda: self._workspace.remarked.emit(news))
 
-    def _fit(self, page: InkPage, selection: Pieces) -> None:
-        ink = shape_edits.ink_to_fit(page, selection)
-
-        def fit(progress: Progress) -> shape_edits.Shapes:
-            from inkapp.tasks.ink_fitting import fit_ink
-
-            return fit_ink(page.strokes, ink, progress)
-
-        self._run(
-            "Fit shapes",
-            page,
-            fit,
-            lambda latest, shapes: shape_edits.place(latest, ink, shapes),
-            lambda shapes: (
-                f"Fitted {counted(len(shapes), 'shape')}. "
-                f"Lock those to keep with {Command.LOCK.key_name} before fitting again."
-            ),
-        )
-
-    def _run(
-        self,
-        label: str,
-        page: InkPage,
-        work: Callable[[Progress], T],
-        edit: Callable[[InkPage, T], InkPage],
-        news: Callable[[T], str],
-    ) -> None:
-        def done(result: T) -> None:
-            workspace, latest = self._workspace, self._workspace.page_of(InkPage)
-            if latest is None or (latest.item, latest.revision) != (page.item, page.revision):
-                workspace.remarked.emit(f"The page changed meanwhile. {label} again.")
-            elif workspace.edit(InkPage, label, lambda latest: edit(latest, result)):
-                workspace.remarked.emit(news(result))
-
-        self._worker.submit(work, done)
+        if page := self._workspace.page_of(InkPage):
+            strokes, symbols = page.strokes, diagram_edits.untidy_symbols(page, selection)
+            self._worker.submit(partial(_tidied, page, symbols), apply)
 
     def _transcribe(self, page: InkPage, selection: Pieces) -> None:
         ink = InkSet(selection)
@@ -125,7 +93,7 @@ class DiagramCommands:
 
             self._edit(Command.TRANSCRIBE.title, symbol_edits.set_traits, selection, change)
 
-        (traits,) = symbol_edits.traits_of(page, selection) or [Traits()]
+        traits = ink.touched(page.shown)[0].traits
         self._prompt.ask("Type what it says", store, traits.transcription)
 
     def _selected_segments(self) -> list[tuple[InkObject, int]]:
@@ -133,7 +101,6 @@ class DiagramCommands:
         return [
             (symbol, index)
             for symbol in self._scene.symbols_holding(self._scene.selection)
-            if isinstance(symbol, InkObject)
             for index, segment in enumerate(symbol.segments)
             if ink.inside([segment.piece])
         ]

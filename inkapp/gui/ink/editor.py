@@ -10,8 +10,9 @@ from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.editor import ObjectListing
-from inkapp.gui.ink import diagram_layers, layers
+from inkapp.gui.ink import diagram_layers, layers, wording
 from inkapp.gui.ink.edits import InkEdits
+from inkapp.gui.ink.fragments import Fragments
 from inkapp.gui.ink.links import ShownLinks
 from inkapp.gui.ink.listing import SymbolList
 from inkapp.gui.ink.scene import InkScene
@@ -20,11 +21,12 @@ from inkapp.gui.ink.tools.knife import Knife
 from inkapp.gui.ink.tools.linker import Linker
 from inkapp.gui.ink.tools.pen import Pen
 from inkapp.gui.ink.tools.selector import Selector
+from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.classes import ObjectClass
+from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import Traits, TraitsChange
-from inkapp.project.page import InkObject, InkPage
 from inkapp.project.pieces import Pieces, whole_strokes
 
 CROWDED = 600
@@ -32,18 +34,24 @@ CROWDED = 600
 
 
 class InkEditor(QObject):
-    """`changed` is sent when the selection, the tool or the pen's class has changed."""
+    """The `Editor` of drawings. `changed` follows the selection, the tool and the pen's class."""
 
     changed = Signal()
 
     def __init__(
-        self, workspace: Workspace, canvas: Canvas, actions: Actions, settings: Settings
+        self,
+        workspace: Workspace,
+        suggestions: Suggestions,
+        canvas: Canvas,
+        actions: Actions,
+        settings: Settings,
     ) -> None:
         super().__init__(canvas)
         self.scene = InkScene(self)
         self.ties = ShownLinks(self)
         self._workspace, self._canvas = workspace, canvas
-        self._actions = actions
+        self._actions, self._suggestions = actions, suggestions
+        Fragments(workspace, suggestions, self.scene, canvas, actions[Command.SHOW_GRAPH])
         self._pen_class: int | None = None
         self._shown_item: int | None = None
         self._links_are_stacked = False
@@ -96,6 +104,12 @@ class InkEditor(QObject):
             Command.FIT: self._fit,
         }
 
+    def advice(self, page: InkPage, verdict: str) -> str:
+        delay = self._suggestions.doing
+        if self._suggestions.has_failed and page.needs_suggestion:
+            delay = "The model failed on this page. An edit makes it try again."
+        return wording.advice(self.scene, self.tool, self.pen_class, page, verdict, delay)
+
     def choose_class(self, chosen: ObjectClass) -> None:
         """Give a class to the selection, or else to the pen. Choosing it again frees the pen."""
         if self.scene.selection:
@@ -113,7 +127,7 @@ class InkEditor(QObject):
 
     def selected_traits(self) -> list[Traits]:
         symbols = self.scene.symbols_holding(self.scene.selection)
-        traits = [each.traits for each in symbols if isinstance(each, InkObject)]
+        traits = [each.traits for each in symbols]
         return (traits or [Traits()]) if self.scene.selection else []
 
     def set_traits(self, label: str, change: TraitsChange) -> None:
@@ -230,10 +244,12 @@ class InkEditor(QObject):
             and np.ptp(stroke.points, axis=0).max() * self._canvas.view.scale < WOBBLE
         ):
             stroke = Stroke(stroke.points[:1])
+        self._suggestions.wait_for_pen()
         self._edits.draw(stroke, self.pen_class.name if self.pen_class else None)
 
     def _let_go(self) -> None:
         self._canvas.abandon_gesture()
+        self._suggestions.stop()
         self._pen_class = None
         self.scene.select(())
         self.changed.emit()

@@ -14,22 +14,23 @@ from inkapp.gui.editor import PASTE_SHIFT
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import LinkKind
-from inkapp.ink.strokes import Piece, Stroke, Symbol
-from inkapp.project.edits import diagram_edits, shape_edits, stroke_edits, symbol_edits
-from inkapp.project.objects import TraitsChange
-from inkapp.project.page import InkPage
-from inkapp.project.pieces import Pieces, whole_strokes
+from inkapp.ink.strokes import Piece, Stroke
+from inkapp.project.edits import diagram_edits, stroke_edits, symbol_edits
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import NO_CLASS, InkObject, TraitsChange
+from inkapp.project.pieces import InkSet, Pieces, whole_strokes
 
 ON_SELECTION: dict[Command, Callable[[InkPage, Pieces], InkPage]] = {
-    Command.GROUP: shape_edits.group,
-    Command.UNGROUP: shape_edits.ungroup,
+    Command.GROUP: symbol_edits.group,
+    Command.UNGROUP: symbol_edits.ungroup,
     Command.CONFIRM: symbol_edits.confirm,
+    Command.REJECT: symbol_edits.reject,
     Command.DELETE: stroke_edits.erase,
 }
 
 
 class InkEdits:
-    """Each method is one step to undo."""
+    """The edits of a drawing. Each method is one step to undo."""
 
     def __init__(self, workspace: Workspace, scene: InkScene, canvas: Canvas) -> None:
         self._workspace, self._scene, self._canvas = workspace, scene, canvas
@@ -51,7 +52,7 @@ class InkEdits:
                 raise InkappError("This page holds only points. Tap to add one.")
             ink = [Piece(len(page.strokes), 0, len(stroke.points))]
             page = stroke_edits.add_stroke(page, stroke)
-            return page if class_name is None else shape_edits.set_class(page, ink, class_name)
+            return page if class_name is None else symbol_edits.set_class(page, ink, class_name)
 
         self._edit("Draw", drawn)
 
@@ -63,18 +64,23 @@ class InkEdits:
         self._change("Cut", lambda page, _: symbol_edits.cut(page, stroke, point), at)
 
     def set_class(self, class_name: str) -> None:
-        self._change("Set class", shape_edits.set_class, self._scene.selection, class_name)
+        self._change("Set class", symbol_edits.set_class, self._scene.selection, class_name)
 
     def link(self, symbol: Pieces, others: Mapping[LinkKind, Pieces | None]) -> None:
         self._change("Link", diagram_edits.link, symbol, others)
 
     def move(self, shift: QPointF) -> None:
         """Move the selection, and keep it selected although its strokes may be split."""
-        page, selection = self._workspace.page_of(InkPage), self._scene.selection
-        if page and self._change("Move", stroke_edits.move, selection, shift.x(), shift.y()):
+
+        def select_again(before: InkPage) -> None:
             # Symbols follow their ink, so a stand-in symbol finds where the selection went.
-            stand_in = replace(page, suggested=(Symbol("", selection),))
-            self._scene.select(stroke_edits.move(stand_in, selection, 0, 0).suggested[0].pieces)
+            stand_in = replace(before, proposed=(InkObject(NO_CLASS, selection),))
+            self._scene.select(stroke_edits.move(stand_in, selection, 0, 0).proposed[0].pieces)
+
+        selection = self._scene.selection
+        if page := self._workspace.page_of(InkPage):
+            then = partial(select_again, page)
+            self._change("Move", stroke_edits.move, selection, shift.x(), shift.y(), then=then)
 
     def set_traits(self, label: str, change: TraitsChange) -> None:
         self._edit(label, symbol_edits.set_traits, self._scene.selection, change)
@@ -89,20 +95,41 @@ class InkEdits:
             self._workspace.remarked.emit("This page holds only points. Paste ink into a drawing.")
             return
         shift = PASTE_SHIFT / self._canvas.view.scale if copied.item == self._workspace.item else 0
-        if self._edit("Paste", stroke_edits.paste, copied, shift):
-            self._scene.select(whole_strokes(self._scene.strokes)[-len(copied.strokes) :])
+        self._edit(
+            "Paste",
+            stroke_edits.paste,
+            copied,
+            shift,
+            then=lambda: self._scene.select(
+                whole_strokes(self._scene.strokes)[-len(copied.strokes) :]
+            ),
+        )
 
     def _change(
-        self, label: str, edit: Callable[..., InkPage], pieces: Pieces, *arguments: object
-    ) -> bool:
+        self,
+        label: str,
+        edit: Callable[..., InkPage],
+        pieces: Pieces,
+        *arguments: object,
+        then: Callable[[], object] | None = None,
+    ) -> None:
         """Edit some ink, unless any of it is in a hidden or locked symbol."""
 
         def guarded(page: InkPage) -> InkPage:
-            for traits in symbol_edits.traits_of(page, pieces):
-                traits.require_editable()
+            if page.strokes[: len(meant)] != meant:  # An edit ahead of it in the queue did that.
+                raise InkappError(f"The ink changed meanwhile. {label} again.")
+            for symbol in InkSet(pieces).touched(page.objects):
+                symbol.traits.require_editable()
             return edit(page, pieces, *arguments)
 
-        return self._edit(label, guarded)
+        meant = self._scene.strokes
+        self._edit(label, guarded, then=then)
 
-    def _edit(self, label: str, edit: Callable[..., InkPage], *arguments: object) -> bool:
-        return self._workspace.edit(InkPage, label, lambda page: edit(page, *arguments))
+    def _edit(
+        self,
+        label: str,
+        edit: Callable[..., InkPage],
+        *arguments: object,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        self._workspace.edit(InkPage, label, lambda page: edit(page, *arguments), then)

@@ -12,8 +12,9 @@ from inkapp.gui.canvas.geometry import (
     bounds,
     meeting,
 )
-from inkapp.ink.strokes import Piece, Stroke, Symbol
+from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.changes import common_ends
+from inkapp.project.objects import InkObject
 
 
 def inside(points: Floats, loop: Floats) -> Bools:
@@ -61,7 +62,7 @@ class StrokeIndex:
         found = _enclosing(points, points, [*map(len, between)])
         self._boxes: Floats = np.vstack([boxes[:head], found, boxes[len(old) - tail :]])
 
-    def boxes_of(self, symbols: Sequence[Symbol]) -> Floats:
+    def boxes_of(self, symbols: Sequence[InkObject]) -> Floats:
         """Return for each symbol the box around the strokes that it has any part of."""
         boxes = self._boxes[[piece.stroke for symbol in symbols for piece in symbol.pieces]]
         return _enclosing(boxes[:, :2], boxes[:, 2:], [len(each.pieces) for each in symbols])

@@ -148,6 +148,7 @@ class BadgeLayer:
             if not near.contains(place):
                 continue
             if mark.doubtful:
-                Badge(f"{mark.badge.text}?", colours().text).paint(painter, place, BADGE_HEIGHT + 2)
+                question = Badge(f"{mark.badge.text}?", colours().text, flagged=mark.badge.flagged)
+                question.paint(painter, place, BADGE_HEIGHT + 2)
             elif max(width, height) * view.scale >= SMALLEST_BADGED:
                 mark.badge.paint(painter, place, BADGE_HEIGHT)

@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from inkapp.arrays import Floats
 from inkapp.gui.workers import Worker
 from inkapp.ink.diagram.parts import LinkKind
-from inkapp.project.page import InkObject, InkPage
+from inkapp.project.ink_page import InkPage
 from inkapp.project.pieces import Pieces
 
 DEPTH = 0.16
@@ -66,7 +66,7 @@ def find_links(page: InkPage) -> list[ShownLink]:
     """Leave out the links of hidden symbols."""
     from inkapp.ink.diagram.links import find_structure
 
-    diagram, symbols = page.shown_diagram, page.shown
+    diagram, symbols = page.diagram_of(page.shown), page.shown
     structure, ties = find_structure(diagram), []
 
     depth = DEPTH * structure.unit
@@ -76,7 +76,7 @@ def find_links(page: InkPage) -> list[ShownLink]:
 
     for (index, kind), other in sorted(structure.links.items()):
         symbol = symbols[index]
-        if isinstance(symbol, InkObject) and symbol.traits.hidden:
+        if symbol.traits.hidden:
             continue
         if kind is LinkKind.DESCRIBES:
             handle, anchor = _bridge(points(index), None if other is None else points(other))
@@ -109,4 +109,4 @@ def _nearest(points: Floats, place: Floats) -> Floats:
 def _links_depend_on(page: InkPage | None) -> object:
     if page is None:
         return None
-    return page.item, page.revision, page.strokes, page.suggested, page.classes
+    return page.item, page.revision, page.strokes, page.proposed, page.classes

@@ -7,6 +7,7 @@ from operator import attrgetter
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.ink.marks import Placed
 from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.panels.entries import doubt_order
 from inkapp.tasks.batch.running import counted
 
 
@@ -30,7 +31,7 @@ class SymbolList:
 
     def _sort(self) -> None:
         rows = self.rows = sorted(self._listed, key=attrgetter("rank"))
-        doubts = [row for row, each in enumerate(rows) if not each.mark.badge.filled]
-        doubts.sort(key=lambda row: rows[row].symbol.confidence)
+        doubts = [row for row, each in enumerate(rows) if not each.mark.confirmed]
+        doubts.sort(key=lambda row: doubt_order(rows[row].symbol))
         entries = list(map(attrgetter("entry"), rows))
         self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None, doubts)

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -10,24 +10,20 @@ from PySide6.QtCore import QRectF
 
 from inkapp.arrays import Floats
 from inkapp.geometry.curve import Curve
-from inkapp.gui.canvas.badges import Badge, class_badges
+from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.gui.ink.geometry import StrokeIndex
-from inkapp.gui.panels.entries import Entry, suggested_entry
+from inkapp.gui.panels.entries import Entry, doubt_order, is_doubtful, suggested_entry
 from inkapp.ink.diagram.parts import Role
-from inkapp.ink.recognise.recognition import DOUBTFUL
-from inkapp.ink.strokes import Stroke, Symbol, merge_pieces
+from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.changes import common_ends, difference
-from inkapp.project.page import InkObject, InkPage
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import InkObject
 from inkapp.project.pieces import Pieces, stroke_of
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 UP_LEFT = len(DIRECTIONS) * 5 // 8
-
-
-def is_doubtful(symbol: Symbol) -> bool:
-    return symbol.confidence < DOUBTFUL
 
 
 @dataclass(frozen=True)
@@ -40,14 +36,11 @@ class Mark:
     ink: tuple[tuple[Stroke, int, int], ...]
     badge: Badge
     role: Role
+    confirmed: bool
     doubtful: bool
     hidden: bool = False
     transcription: str = ""
     curves: tuple[Curve, ...] = ()
-
-    @property
-    def confirmed(self) -> bool:
-        return self.badge.filled
 
     @property
     def reaches_far(self) -> bool:
@@ -69,21 +62,20 @@ class Mark:
         return (*self.hull.min(axis=0).tolist(), *self.hull.max(axis=0).tolist())
 
 
-def marks_of(page: InkPage, symbols: Iterable[Symbol], earlier: Iterable[Mark]) -> list[Mark]:
+def marks_of(page: InkPage, symbols: Iterable[InkObject], earlier: Iterable[Mark]) -> list[Mark]:
     """Return a mark for each of these symbols, reusing earlier ones for their hulls."""
-    known = {mark: mark for mark in earlier}
-    filled = class_badges(page.classes)
-    hollow = {name: replace(badge, filled=False) for name, badge in filled.items()}
+    known, badges = {mark: mark for mark in earlier}, class_badges(page.classes)
 
-    def mark_of(symbol: Symbol) -> Mark:
-        ink = tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces)
-        name = symbol.class_name
-        role = page.roles[name]
-        if not isinstance(symbol, InkObject):
-            return Mark(ink, hollow[name], role, is_doubtful(symbol))
-        traits = symbol.traits
+    def mark_of(symbol: InkObject) -> Mark:
         return Mark(
-            ink, filled[name], role, False, traits.hidden, traits.transcription, symbol.curves
+            tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
+            badge_of(badges, symbol),
+            page.roles[symbol.class_name],
+            symbol.is_confirmed,
+            is_doubtful(symbol),
+            symbol.traits.hidden,
+            symbol.traits.transcription,
+            symbol.curves,
         )
 
     marks = list(map(mark_of, symbols))
@@ -94,7 +86,7 @@ def marks_of(page: InkPage, symbols: Iterable[Symbol], earlier: Iterable[Mark]) 
 class Placed:
     """A symbol with its look. `box` holds all the strokes that it has any part of."""
 
-    symbol: Symbol
+    symbol: InkObject
     mark: Mark
     box: Sequence[float]
 
@@ -109,13 +101,14 @@ class Placed:
     @cached_property
     def rank(self) -> tuple[float, ...]:
         """Sorts the doubtful ones first, from the worst, then the rest as they were drawn."""
-        return self.symbol.confidence if self.mark.doubtful else 1, *min(self.symbol.pieces)
+        doubt = doubt_order(self.symbol) if self.mark.doubtful else (True, 1)
+        return *doubt, *min(self.symbol.pieces)
 
     @cached_property
     def entry(self) -> Entry:
         symbol, mark = self.symbol, self.mark
-        if not isinstance(symbol, InkObject):
-            return suggested_entry(mark.badge, symbol.class_name, symbol.confidence)
+        if not symbol.is_confirmed:
+            return suggested_entry(mark.badge, symbol)
         state = "tidied" if symbol.segments else "fitted" if symbol.curves else "confirmed"
         state = symbol.traits.protection or state
         return Entry(mark.badge, symbol.class_name, state, quote=mark.transcription)
@@ -183,7 +176,7 @@ class Placing:
                 self.owners[stroke] = tuple(own for own in self.owners[stroke] if own is not each)
 
 
-def _changed(old: InkPage, new: InkPage) -> tuple[Sequence[Symbol], Sequence[Symbol]]:
+def _changed(old: InkPage, new: InkPage) -> tuple[Sequence[InkObject], Sequence[InkObject]]:
     """A symbol has changed too if its class has, or if its numbers now mean other strokes."""
     if old.classes != new.classes:
         return old.shown, new.shown

@@ -10,9 +10,10 @@ from inkapp.gui.canvas.geometry import bounds
 from inkapp.gui.ink.geometry import Hit, StrokeIndex
 from inkapp.gui.ink.marks import Mark, Placed, Placing
 from inkapp.ink.recognise.recognition import Recognition
-from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
+from inkapp.ink.strokes import Piece, Stroke, merge_pieces
 from inkapp.project.changes import difference
-from inkapp.project.page import InkObject, InkPage
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import InkObject
 from inkapp.project.pieces import InkSet, Pieces, stroke_of
 
 
@@ -77,7 +78,7 @@ class InkScene(QObject):
     def marks_within(self, area: QRectF) -> list[Mark]:
         return [each.mark for each in self.placing.within(area) if not each.mark.hidden]
 
-    def symbols_holding(self, pieces: Pieces) -> list[Symbol]:
+    def symbols_holding(self, pieces: Pieces) -> list[InkObject]:
         """List the symbols that hold any of this ink."""
         owners = self.placing.owners
         near = dict.fromkeys(each for piece in pieces for each in owners.get(piece.stroke, ()))
@@ -113,7 +114,7 @@ class InkScene(QObject):
         """Take the fragments of all these strokes, in order."""
         self._fragmented, self._fragments, self._renumbered = strokes, fragments, None
 
-    def owner(self, hit: Hit) -> Symbol | None:
+    def owner(self, hit: Hit) -> InkObject | None:
         owners = (owner for piece, owner in self._owned(hit.stroke) if piece.overlap(hit.point))
         return next((owner.symbol for owner in owners), None)
 
@@ -123,7 +124,7 @@ class InkScene(QObject):
         In a tidied symbol, the segment stands for the last two.
         """
         point, owner = hit.point, self.owner(hit)
-        segments = owner.segments if isinstance(owner, InkObject) else ()
+        segments = owner.segments if owner else ()
         parts: list[Pieces] = [(each.piece,) for each in segments if each.piece.overlap(point)]
         if not parts:
             run = next(piece for piece, _ in self.runs(hit.stroke) if piece.overlap(point))

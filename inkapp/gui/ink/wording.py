@@ -1,61 +1,78 @@
 """What the status line says about a drawing."""
 
 from inkapp.gui.commands.table import Command, with_keys
-from inkapp.gui.ink.editor import InkEditor
-from inkapp.gui.ink.marks import is_doubtful
-from inkapp.project.page import InkObject, InkPage
+from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.panels.entries import is_doubtful
+from inkapp.project.classes import ObjectClass
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import NO_CLASS
 from inkapp.tasks.batch.running import counted
 
 
-def advice(editor: InkEditor, page: InkPage, verdict: str, delay: str) -> str:
+def advice(
+    scene: InkScene,
+    tool: Command,
+    pen_class: ObjectClass | None,
+    page: InkPage,
+    verdict: str,
+    delay: str,
+) -> str:
     """Say what to do next, given any verdict on the item and why a suggestion is late."""
     if page.scatter:
-        return _scatter_advice(editor, page, verdict)
-    if editor.tool is Command.LINK and not delay:
+        return _scatter_advice(scene, page, verdict)
+    if tool is Command.LINK and not delay:
         return (
             "Drag an end of a connector, or a text, onto its symbol or onto nothing. "
             "Drag one end onto the other's node to reverse it."
         )
-    if editor.scene.selection:
-        symbols = editor.scene.symbols_holding(editor.scene.selection)
-        if any(isinstance(each, InkObject) and each.segments for each in symbols):
+    if scene.selection:
+        symbols = scene.symbols_holding(scene.selection)
+        if any(each.segments for each in symbols):
             return "Selected tidied ink. Click it again for one segment, then choose its form."
-        strokes = counted(len({piece.stroke for piece in editor.scene.selection}), "stroke")
+        strokes = counted(len({piece.stroke for piece in scene.selection}), "stroke")
         return f"Selected ink in {strokes}. " + with_keys(
             "A digit sets its class, {GROUP} groups it, {UNGROUP} ungroups it. "
             "Click again for a stroke, then a fragment."
         )
-    if editor.tool is Command.CUT:
+    if tool is Command.CUT:
         return "Click a stroke where one symbol ends and the next begins."
-    if editor.tool is Command.ERASER:
+    if tool is Command.ERASER:
         return with_keys("Rub over strokes to erase them. {SMALLER} and {LARGER} set the size.")
-    if editor.tool is Command.PEN and editor.pen_class:
-        return f"Drawing “{editor.pen_class.name}”. " + with_keys(
+    if tool is Command.PEN and pen_class:
+        return f"Drawing “{pen_class.name}”. " + with_keys(
             "{DESELECT} lets the model choose again."
         )
     if not page.strokes:
-        return "Draw a diagram. Suggestions appear when you lift the pen."
-    return delay or verdict or _review_advice(editor, page)
+        return "Draw a diagram." + " Suggestions appear when you lift the pen." * page.suggesting
+    return delay or verdict or _review_advice(tool, page)
 
 
-def _scatter_advice(editor: InkEditor, page: InkPage, verdict: str) -> str:
-    if selection := editor.scene.selection:
+def _scatter_advice(scene: InkScene, page: InkPage, verdict: str) -> str:
+    if selection := scene.selection:
         return f"Selected {counted(len(selection), 'point')}. " + with_keys(
             "{GROUP} makes them one shape, {UNGROUP} takes them out of theirs, {LOCK} locks it."
         )
-    if not page.confirmed:
+    if not page.objects:
         return with_keys("{FIT_SHAPES} fits lines, arcs and circles to these points.")
-    outliers = counted(len(page.unconfirmed_ink), "outlier")
+    outliers = counted(len(page.loose_ink), "outlier")
     key = Command.ACCEPT.key_name
     return verdict or f"Click a shape to correct it, or press {key} to accept, with {outliers}."
 
 
-def _review_advice(editor: InkEditor, page: InkPage) -> str:
-    click = "Right-click" if editor.tool is Command.PEN else "Click"
+def _review_advice(tool: Command, page: InkPage) -> str:
+    click = "Right-click" if tool is Command.PEN else "Click"
     text = click + with_keys(" a symbol to correct it, or press {ACCEPT} to accept them all.")
-    if doubtful := sum(map(is_doubtful, page.suggested)):
-        key = Command.MOST_DOUBTFUL.key_name
+    key = Command.MOST_DOUBTFUL.key_name
+    if unclassed := sum(each.class_name == NO_CLASS for each in page.suggested):
+        return f"{counted(unclassed, 'symbol')} to class. " + with_keys(
+            "{MOST_DOUBTFUL} selects the next, and a digit or {FIND_CLASS} gives it a class."
+        )
+    if page.is_manual and not page.suggested:
+        return with_keys("Select ink and give it a class. {ACCEPT} accepts what is labelled.")
+    if changed := sum(each.changed for each in page.suggested):
+        text = f"{counted(changed, 'suggestion')} changed: check with {key}. {text}"
+    elif doubtful := sum(map(is_doubtful, page.suggested)):
         text = f"Check {counted(doubtful, 'doubtful symbol')} with {key}. {text}"
-    if page.suggested and not page.exact:
+    if page.proposed and not page.exact:
         text += " Your corrections hold, but the rest is approximate."
     return text

@@ -14,6 +14,7 @@ from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
 from inkapp.ink.recognise.recognition import DOUBTFUL
+from inkapp.project.objects import NO_CLASS, Object
 
 ROW_HEIGHT = 26
 
@@ -36,11 +37,24 @@ class Entry:
         return f"{self.title}, {self.detail}"
 
 
-def suggested_entry(badge: Badge, name: str, confidence: float) -> Entry:
-    doubtful = confidence < DOUBTFUL
-    return Entry(
-        badge, name, f"{int(confidence * 100)}% sure" if doubtful else "suggested", doubtful
-    )
+def suggested_entry(badge: Badge, shown: Object) -> Entry:
+    if shown.class_name == NO_CLASS:
+        return Entry(badge, "No class", "", urgent=True)
+    detail = "classed by you" if shown.is_classed_by_user else "suggested"
+    if shown.changed:
+        detail = "changed"
+    elif shown.confidence < DOUBTFUL:
+        detail = f"{int(shown.confidence * 100)}% sure"
+    return Entry(badge, shown.class_name, detail, is_doubtful(shown), shown.traits.transcription)
+
+
+def is_doubtful(shown: Object) -> bool:
+    return shown.changed or shown.confidence < DOUBTFUL
+
+
+def doubt_order(shown: Object) -> tuple[bool, float]:
+    """Sort the suggestions that have changed first, then from the least sure."""
+    return not shown.changed, shown.confidence
 
 
 class EntriesPanel(QWidget):

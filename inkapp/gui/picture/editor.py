@@ -13,17 +13,19 @@ from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.picture import brushes, figures, layers, wording
 from inkapp.gui.picture.edits import PictureEdits
-from inkapp.gui.picture.encoder import HOW_TO_INSTALL
+from inkapp.gui.picture.encoder import HOW_TO_INSTALL, Encoder
 from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.panel import PicturePanel
 from inkapp.gui.picture.scan_views import ScanViews
 from inkapp.gui.picture.scene import PictureScene, rectangle
-from inkapp.gui.picture.solver import Solver
+from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
 from inkapp.project.objects import Traits, TraitsChange
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.page import Request
+from inkapp.project.picture_page import SEGMENT, PicturePage
+from inkapp.proposers.table import CLEAN
 from inkapp.tasks.projects.loading import Levels, LoadedPicture, halvings
 
 TOOLS = {
@@ -47,7 +49,7 @@ SMOOTHNESS_SPAN = 64
 
 
 class PictureEditor(QObject):
-    """`changed` is sent when the selection, the tool or the solver's state has changed."""
+    """The `Editor` of pictures. `changed` follows the selection and the tool."""
 
     changed = Signal()
 
@@ -55,6 +57,7 @@ class PictureEditor(QObject):
         self,
         workspace: Workspace,
         items: ItemList,
+        suggestions: Suggestions,
         canvas: Canvas,
         actions: Actions,
         settings: Settings,
@@ -62,14 +65,15 @@ class PictureEditor(QObject):
         super().__init__(canvas)
         self.scene = PictureScene(self)
         self.edits = PictureEdits(workspace, self.scene, canvas)
-        self.solver = Solver(workspace, items, smoothness=1)
+        self.encoder = Encoder(workspace, items, suggestions)
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
-        self.jobs = PictureJobs(workspace, self.scene, self.edits, self.solver, self.panel)
-        self.scan_views = ScanViews(self.scene, self.solver, self.panel.scan)
+        self.jobs = PictureJobs(suggestions, self.scene, self.edits, self.panel)
+        self.scan_views = ScanViews(self.scene, suggestions, self.panel.scan)
         tools = {command: tool(canvas, self.scene, self.edits) for command, tool in TOOLS.items()}
         self.toolbox = Toolbox(tools, Command.PEN, canvas, actions, settings)
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._settings = actions, settings
+        self._suggestions = suggestions
         self._list = wording.ObjectList(self.scene)
         self._loaded: LoadedPicture | None = None
         self._stretcher = Worker("contrast", self)
@@ -85,7 +89,7 @@ class PictureEditor(QObject):
             **self.toolbox.handlers(),
             Command.HIDE_OVERLAYS: self._stack_layers,
             Command.OUTLINES_ONLY: self._stack_layers,
-            Command.SELECT_ALL: lambda: self.scene.select(each.id for each in page.confirmed),
+            Command.SELECT_ALL: lambda: self.scene.select(each.id for each in page.shown),
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
         }
@@ -94,9 +98,17 @@ class PictureEditor(QObject):
             handlers[Command.UNDO] = lambda: self.scene.set_draft(self.scene.draft[:-1])
         return handlers
 
+    def advice(self, page: PicturePage, verdict: str) -> str:
+        tool, name = self.toolbox.current, self.edits.class_name
+        return wording.advice(page, self.scene, self._suggestions, tool, name, verdict)
+
     def choose_class(self, chosen: ObjectClass) -> None:
-        """The select tool reclasses its selection. Any other turns to a new object of the class."""
-        if self.toolbox.current is Command.SELECT and self.scene.selection:
+        """Reclass a selected suggestion, or any selection with the select tool in hand.
+
+        Otherwise turn to a new object of the class.
+        """
+        is_pointed = any(not each.is_confirmed for each in self.scene.selected)
+        if is_pointed or (self.toolbox.current is Command.SELECT and self.scene.selection):
             self.edits.set_class(chosen.name)
         else:
             self.edits.class_id = chosen.id
@@ -117,8 +129,7 @@ class PictureEditor(QObject):
 
     def go_to(self, row: int) -> None:
         chosen = wording.listed(self.scene)[row]
-        suggested = self.scene.page.suggested if self.scene.page else ()
-        self.scene.select([chosen.id], suggested.index(chosen) if chosen in suggested else None)
+        self.scene.select([chosen.id])
         self._canvas.reveal(rectangle(chosen.shape.bounds))
 
     def show_object(self, object_id: int) -> None:
@@ -130,11 +141,11 @@ class PictureEditor(QObject):
     def close(self) -> None:
         self.panel.proof.shut()
         self.panel.scan.shut()
-        for part in (self.solver, self.edits, self.scan_views, self._stretcher):
+        for part in (self.encoder, self.edits, self.scan_views, self._stretcher):
             part.close()
 
     def _connect(self) -> None:
-        solver, panel, encoder = self.solver, self.panel, self.solver.encoder
+        panel = self.panel
         self._workspace.changed.connect(self._follow)
         self.scene.damaged.connect(self._repaint)
         self.scene.selection_changed.connect(self.changed)
@@ -142,15 +153,12 @@ class PictureEditor(QObject):
         self.toolbox.taken.connect(self.scene.drop_draft)
         self.toolbox.taken.connect(self.changed)
         self.toolbox.resized.connect(self._workspace.remarked)
-        solver.changed.connect(self.changed)
         self.jobs.tool_wanted.connect(self.toolbox.take)
-        self.scan_views.failed.connect(solver.failed)
-        encoder.changed.connect(self._show_engine)
+        self.scan_views.failed.connect(self._suggestions.failed)
+        self.encoder.changed.connect(self._show_engine)
         self.toolbox.taken.connect(self._show_engine)
         panel.opacity.valueChanged.connect(self._set_opacity)
-        panel.smoothness.valueChanged.connect(
-            lambda: solver.set_smoothness(SMOOTHNESS_SPAN ** (panel.smoothness.share - 0.5))
-        )
+        panel.smoothness.valueChanged.connect(self._set_smoothness)
         panel.black.valueChanged.connect(self._set_contrast)
         panel.white.valueChanged.connect(self._set_contrast)
 
@@ -170,17 +178,32 @@ class PictureEditor(QObject):
                 self.scene.levels = loaded.levels
                 self._stack_layers()
                 self._fit()
-                self.toolbox.take(self.toolbox.current)
+                self.toolbox.take(self._first_tool())
         elif was_crowded != self._is_crowded():
             self._stack_layers()
-        self.panel.show_scan(bool(self.scene.page and self.scene.page.cleaning))
+        self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
+        self.jobs.show_progress()
         self.scan_views.follow()
+
+    def _first_tool(self) -> Command:
+        """Until the user picks a tool, a click on an object that came with a picture selects it."""
+        if self.toolbox.is_chosen:
+            return self.toolbox.current
+        page = self.scene.page
+        return Command.SELECT if page and page.objects and not page.question else Command.PEN
+
+    def _set_smoothness(self) -> None:
+        self._suggestions.resources.smoothness = SMOOTHNESS_SPAN ** (
+            self.panel.smoothness.share - 0.5
+        )
+        if self.scene.page and self.scene.page.question == Request(SEGMENT):
+            self._suggestions.ask_again()
 
     def _show_engine(self) -> None:
         """The neural engine is advertised only beside the tools that gain most from it."""
-        encoder = self.solver.encoder
+        encoder = self.encoder
         is_idle = encoder.state == HOW_TO_INSTALL and self.toolbox.current not in NEURAL_TOOLS
-        name = "Neural engine" if encoder.engine else "Classic engine"
+        name = "Neural engine" if encoder.is_ready else "Classic engine"
         self.panel.show_engine(name, "" if is_idle else encoder.state, encoder.share)
 
     def _stack_layers(self) -> None:
@@ -210,7 +233,7 @@ class PictureEditor(QObject):
         self._canvas.abandon_gesture()
         self.scene.drop_draft()
         self.scene.select(())
-        self.solver.dismiss()
+        self._suggestions.stop()
 
     def _set_opacity(self) -> None:
         self._settings.save_opacity(self.panel.opacity.share)

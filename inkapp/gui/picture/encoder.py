@@ -1,85 +1,76 @@
 """Gets the neural engine ready for this picture and the next, while the classic engine answers."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import QObject, Signal
 
 from inkapp.gui.dataset.item_list import ItemList
-from inkapp.gui.workers import Worker
+from inkapp.gui.suggestions import Suggestions
+from inkapp.gui.workers import Worker, ignore
 from inkapp.gui.workspace import Workspace
 from inkapp.image import extra
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
-
-if TYPE_CHECKING:
-    from inkapp.image.segment.engine import Engine
+from inkapp.project.page import Request
+from inkapp.project.picture_page import SEGMENT
+from inkapp.proposers.session import Session
 
 HOW_TO_INSTALL = 'For sharper masks from one click: pip install "inkapp[neural]"'
 
 
 class Encoder(QObject):
-    """`engine` is the neural engine for the picture in hand, once that is ready.
+    """The background job that encodes pictures, and how far it is with the one in hand.
 
-    `state` says why the classic one answers, if it does, and `share` how far the neural one is.
+    `state` says why the classic engine answers, if it does, and `share` how far the neural one is.
     """
 
     changed = Signal()
-    ready = Signal()
 
-    def __init__(self, workspace: Workspace, items: ItemList) -> None:
+    def __init__(self, workspace: Workspace, items: ItemList, suggestions: Suggestions) -> None:
         super().__init__(workspace)
-        self.engine: Engine | None = None
+        self.is_ready = False
         self.state = ""
         self.share: float | None = None
-        self._workspace, self._items = workspace, items
+        self._workspace, self._items, self._suggestions = workspace, items, suggestions
         self._worker = Worker("encode", self)
         self._worker.progressed.connect(self._advance)
-
-    def start(self, item: int | None) -> None:
-        """Turn to a picture, or to none. An encoding under way goes on: it may be the download."""
-        self.engine = None
-        if item is None:
-            return
-        if extra.is_installed():
-            self._report("Preparing the neural engine…", 0)
-            self._worker.submit(
-                lambda progress: self._encode(item, progress) if self._is_open(item) else None,
-                lambda engine: self._adopt(item, engine),
-                self._fail,
-            )
-        else:
-            self._report(HOW_TO_INSTALL)
+        suggestions.session_changed.connect(self._start)
 
     def close(self) -> None:
         self._worker.close()
 
-    def _is_open(self, item: int) -> bool:
-        return self._workspace.item == item
-
-    def _following(self, item: int) -> int | None:
-        following = self._items.next_to_review(item)
-        return following if following and self._items[following].kind is Kind.IMAGE else None
-
-    def _encode(self, item: int, progress: Progress) -> "Engine":
-        from inkapp.image.segment.neural import NeuralEngine  # Loads Numba, so only on the worker.
-
-        return NeuralEngine(self._workspace.pictures.get(item).picture.rgb, progress)
-
-    def _adopt(self, item: int, engine: "Engine | None") -> None:
-        if engine is None or not self._is_open(item):
+    def _start(self) -> None:
+        """Turn to the item in hand. An encoding under way goes on: it may be the download."""
+        self.is_ready, session = False, self._suggestions.session
+        if session is None or self._workspace.picture is None:
             return
-        self.engine = engine
+        if extra.is_installed():
+            self._report("Preparing the neural engine…", 0)
+            encode = partial(self._encode, session, session)
+            self._worker.submit(encode, lambda _: self._adopt(session), self._fail)
+        else:
+            self._report(HOW_TO_INSTALL)
+
+    def _encode(self, in_hand: Session, wanted: Session, progress: Progress) -> None:
+        if self._suggestions.session is in_hand:
+            wanted.proposer(SEGMENT).load_neural_engine(progress)
+
+    def _adopt(self, session: Session) -> None:
+        """Answer the hints again with the better engine, unless a long job has the floor."""
+        suggestions, page = self._suggestions, self._workspace.page
+        if suggestions.session is not session or page is None:
+            return
+        self.is_ready = True
         self._report("")
-        self.ready.emit()
-        if (following := self._following(item)) is not None:  # That fills the cache on disk.
-            self._worker.submit(
-                lambda progress: self._is_open(item) and self._encode(following, progress),
-                _ignore,
-                _ignore,
-            )
+        if page.question == Request(SEGMENT) and not (page.exact or suggestions.is_job):
+            suggestions.ask_again(unasked=True)
+        following = self._items.next_to_review(session.item)
+        if following and self._items[following].kind is Kind.IMAGE:  # That fills the cache on disk.
+            ahead = Session(session.resources, following, Kind.IMAGE)
+            self._worker.submit(partial(self._encode, session, ahead), ignore, ignore)
 
     def _advance(self, share: float, doing: str) -> None:
-        if self.engine is None:
+        if not self.is_ready:
             self._report(f"{doing}…", share)
 
     def _fail(self, reason: str) -> None:
@@ -88,7 +79,3 @@ class Encoder(QObject):
     def _report(self, state: str, share: float | None = None) -> None:
         self.state, self.share = state, share
         self.changed.emit()
-
-
-def _ignore(_: object) -> None:
-    """If work ahead of the user fails, they hear why on opening that item."""

@@ -135,7 +135,7 @@ class Selector(_Tool):
         drag.clicked = lambda: scene.select(kept ^ {*hits[:1]} if kept else self._next(hits))
         return drag
 
-    def _inside(self, box: Box) -> list[int | None]:
+    def _inside(self, box: Box) -> list[int]:
         marks = self.scene.marks_within(rectangle(box.bounds))
         return [mark.id for mark in marks if mark.shape.bounds | box.bounds == box.bounds]
 

@@ -105,7 +105,7 @@ class BadgeLayer:
         around = view.padded(area, REACH)
         for mark in self.scene.marks_within(around):
             is_large = max(mark.shape.bounds.shape) * view.scale >= SMALLEST_BADGED
-            if is_large and (mark.selected or mark.shape.always_badged):
+            if mark.badge.flagged or (is_large and (mark.selected or mark.shape.always_badged)):
                 top = QPointF(*mark.shape.apex)
                 if around.contains(top):
                     mark.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)

@@ -1,4 +1,4 @@
-"""Works out what the card of a scan asks to see, apart from the solver, and keeps it current."""
+"""Works out what the card of a scan asks to see, and keeps it current."""
 
 from collections.abc import Iterable
 from functools import partial
@@ -9,16 +9,18 @@ from PySide6.QtGui import qRgb
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Mask, paint
-from inkapp.gui.picture.bench import Bench
 from inkapp.gui.picture.painting import Bytes
 from inkapp.gui.picture.scan_card import ScanCard, Showing
 from inkapp.gui.picture.scene import PictureScene, Wash
-from inkapp.gui.picture.solver import Solver
+from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.theme import faded
 from inkapp.gui.workers import Worker
 from inkapp.progress import Progress
 from inkapp.project.classes import ObjectClass
-from inkapp.project.picture_page import PictureObject, PicturePage
+from inkapp.project.objects import PictureObject
+from inkapp.project.picture_page import PicturePage
+from inkapp.proposers.session import Session
+from inkapp.proposers.table import CLEAN
 from inkapp.tasks.projects.loading import halvings
 
 SURE, DOUBTFUL = "#0b57d0", "#ff7a00"
@@ -29,9 +31,9 @@ class ScanViews(QObject):
 
     failed = Signal(str)
 
-    def __init__(self, scene: PictureScene, solver: Solver, card: ScanCard) -> None:
+    def __init__(self, scene: PictureScene, suggestions: Suggestions, card: ScanCard) -> None:
         super().__init__(scene)
-        self._scene, self._solver, self._card = scene, solver, card
+        self._scene, self._suggestions, self._card = scene, suggestions, card
         self._version: tuple[int, int] | None = None
         self._asked: tuple[Showing, tuple[ObjectClass, ...]] | None = None
         self._viewer, self._racer = Worker("view scan", self), Worker("race", self)
@@ -48,8 +50,8 @@ class ScanViews(QObject):
 
     def follow(self) -> None:
         """Catch up with the scene's page and the card's choice."""
-        page, bench, showing = self._scene.page, self._solver.bench, self._card.showing
-        version = (page.item, page.revision) if page and page.cleaning else None
+        page, session, showing = self._scene.page, self._suggestions.session, self._card.showing
+        version = (page.item, page.revision) if page and page.class_asked_of(CLEAN) else None
         if version != self._version:
             if not (version and self._version and version[0] == self._version[0]):
                 self._scene.set_washes(())
@@ -57,10 +59,10 @@ class ScanViews(QObject):
             self._viewer.cancel()
             self._racer.cancel()
             self._card.show_race({})
-        if version and page and page.solved and bench and (showing, page.classes) != self._asked:
+        if version and page and page.solved and session and (showing, page.classes) != self._asked:
             self._asked = showing, page.classes
             self._viewer.cancel()
-            self._viewer.submit(partial(_washes, showing, bench, page), self._scene.set_washes)
+            self._viewer.submit(partial(_washes, showing, session, page), self._scene.set_washes)
         self._show_state()
 
     def close(self) -> None:
@@ -68,10 +70,12 @@ class ScanViews(QObject):
         self._racer.close()
 
     def _race(self) -> None:
-        page, bench = self._scene.page, self._solver.bench
+        page, session = self._scene.page, self._suggestions.session
         assert page is not None
-        assert bench is not None
-        self._racer.submit(lambda progress: bench.scan.race(page, progress), self._card.show_race)
+        assert session is not None
+        self._racer.submit(
+            lambda progress: session.proposer(CLEAN).race(page, progress), self._card.show_race
+        )
 
     def _show_state(self) -> None:
         page = self._scene.page
@@ -80,21 +84,23 @@ class ScanViews(QObject):
             self._card.say("")
 
 
-def _washes(showing: Showing, bench: Bench, page: PicturePage, progress: Progress) -> list[Wash]:
+def _washes(
+    showing: Showing, session: Session, page: PicturePage, progress: Progress
+) -> list[Wash]:
     if showing is Showing.CONFIDENCE:
-        lead = 510 * bench.scan.confidence(page, progress) - 255
+        lead = 510 * session.proposer(CLEAN).confidence(page, progress) - 255
         # Two washes, since averaging sure ink with sure paper would look like doubt from afar.
         return [_tint(lead.clip(min=0), SURE), _tint(255 - np.abs(lead), DOUBTFUL)]
     if showing is Showing.PAGE:
         greys = [qRgb(level, level, level) for level in range(255, -1, -1)]
         return [Wash(halvings(_ink(page, page.shown)), greys, opaque=True)]
     # A dashed outline would be all that showed of strokes this thin.
-    (colour,) = (each.colour for each in page.classes if each.name == page.cleaning)
-    return [_tint(_ink(page, page.suggested), colour)]
+    (colour,) = (each.colour for each in page.classes if each.name == page.class_asked_of(CLEAN))
+    return [_tint(_ink(page, page.proposed), colour)]
 
 
 def _ink(page: PicturePage, objects: Iterable[PictureObject]) -> Bytes:
-    shapes = (each.shape for each in objects if each.class_name == page.cleaning)
+    shapes = (each.shape for each in objects if each.class_name == page.class_asked_of(CLEAN))
     ink = paint((shape for shape in shapes if isinstance(shape, Mask)), page.frame)
     return ink.view(np.uint8) * np.uint8(255)
 

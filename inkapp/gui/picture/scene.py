@@ -1,17 +1,20 @@
 """What the layers paint and the tools point at: a picture, its objects and the selection."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.arrays import Floats, Ints
 from inkapp.geometry import Bounds, Figure, Scribble, Shape
-from inkapp.gui.canvas.badges import Badge, class_badges
+from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.project.changes import common_ends, difference
-from inkapp.project.picture_page import Hint, PictureObject, PicturePage
+from inkapp.project.classes import PALETTE
+from inkapp.project.objects import PictureObject
+from inkapp.project.picture_page import Hint, PicturePage
+from inkapp.proposers.table import CLEAN
 from inkapp.tasks.projects.loading import Levels
 
 BACKGROUND = "#20242b"
@@ -25,11 +28,8 @@ class Mark:
     badge: Badge
     selected: bool
     editable: bool
-    id: int | None = field(compare=False)
-
-    @property
-    def confirmed(self) -> bool:
-        return self.badge.filled
+    confirmed: bool
+    id: int = field(compare=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,7 @@ class PictureScene(QObject):
 
     Attributes:
         marks: The objects that are not hidden, from the bottom up.
-        pointed: The index of a suggested object that stands out, though it cannot be selected.
+        queued: The hints that wait for their turn to be stored.
         draft: The vertices of a polygon that is not yet closed.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
         washes: Show the ink of a scan that is being cleaned, from the bottom up.
@@ -68,7 +68,7 @@ class PictureScene(QObject):
         self.marks: list[Mark] = []
         self.badges: dict[str, Badge] = {}
         self.selection: frozenset[int] = frozenset()
-        self.pointed: int | None = None
+        self.queued: tuple[Hint, ...] = ()
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
         self.washes: Sequence[Wash] = ()
@@ -82,29 +82,31 @@ class PictureScene(QObject):
 
     @property
     def hints(self) -> tuple[Hint, ...]:
-        return self.page.hints if self.page else ()
+        return (*self.page.hints, *self.queued) if self.page else ()
 
     @property
     def selected(self) -> list[PictureObject]:
-        confirmed = self.page.confirmed if self.page and self.selection else ()
-        return [each for each in confirmed if each.id in self.selection]
+        shown = self.page.shown if self.page and self.selection else ()
+        return [each for each in shown if each.id in self.selection]
 
     def show(self, page: PicturePage | None) -> None:
-        if _suggestion_of(page) != _suggestion_of(self.page):
-            self.pointed = None
         self.page = page
         badges = class_badges(page.classes) if page else {}
         if badges != self.badges or page is None:
             self.badges, self._made = badges, {}
-        self.selection = frozenset(each.id for each in self.selected if each.id)
+        self.selection = frozenset(each.id for each in self.selected)
         self._mark()
 
-    def select(self, ids: Iterable[int | None], pointed: int | None = None) -> None:
-        old = self.selection, self.pointed
-        self.selection, self.pointed = frozenset(filter(None, ids)), pointed
-        if old != (self.selection, self.pointed):
+    def select(self, ids: Iterable[int]) -> None:
+        old, self.selection = self.selection, frozenset(ids)
+        if old != self.selection:
             self._mark()
             self.selection_changed.emit()
+
+    def set_queued(self, hints: tuple[Hint, ...]) -> None:
+        if hints != self.queued:
+            self.queued = hints
+            self._mark()
 
     def set_draft(self, vertices: Floats) -> None:
         both, self.draft = np.vstack([self.draft, vertices]), vertices
@@ -126,17 +128,19 @@ class PictureScene(QObject):
         self.set_draft(self.draft[:0])
 
     def colour(self, class_name: str | None) -> str:
-        return self.badges[class_name].colour if class_name else BACKGROUND
+        if class_name is None:
+            return BACKGROUND
+        return self.badges[class_name].colour if class_name in self.badges else PALETTE[0]
 
     def marks_within(self, area: QRectF) -> list[Mark]:
         return [self.marks[index] for index in meeting(self._boxes, area)]
 
     def objects_at(self, place: Floats, reach: float) -> list[int]:
-        """List the confirmed objects at a place, the smallest first so that all can be reached."""
+        """List the objects at a place, the smallest first so that all can be reached."""
         near = self.marks_within(rectangle(Bounds.around(place[None], reach)))
         found = [mark for mark in near if mark.shape.is_hit(place, reach)]
         found.sort(key=lambda mark: np.prod(mark.shape.bounds.shape))
-        return [mark.id for mark in found if mark.id]
+        return [mark.id for mark in found]
 
     def hints_touching(self, track: Scribble) -> list[Hint]:
         """List the hints under a track."""
@@ -158,20 +162,14 @@ class PictureScene(QObject):
             self.damaged.emit(rectangle(Bounds.around(np.reshape(changed, (-1, 2)))))
 
     def _marks_of(self, page: PicturePage) -> Iterable[Mark]:
+        """The ink of a scan that is being cleaned shows as a wash instead."""
         earlier, self._made = self._made, {}
-        for each in page.confirmed:
+        for each in page.objects if page.class_asked_of(CLEAN) else page.shown:
             if each.traits.hidden:
                 continue
             made, selected = earlier.get(id(each)), each.id in self.selection
             if made is None or made[1].selected != selected:
-                badge = self.badges[each.class_name]
-                made = each, Mark(each.shape, badge, selected, not each.traits.locked, each.id)
+                badge, editable = badge_of(self.badges, each), not each.traits.locked
+                made = each, Mark(each.shape, badge, selected, editable, each.is_confirmed, each.id)
             self._made[id(each)] = made
             yield made[1]
-        for index, each in enumerate(() if page.cleaning else page.suggested):
-            hollow = replace(self.badges[each.class_name], filled=False)
-            yield Mark(each.shape, hollow, index == self.pointed, False, None)
-
-
-def _suggestion_of(page: PicturePage | None) -> list[tuple[str, Bounds]]:
-    return [(each.class_name, each.shape.bounds) for each in page.suggested] if page else []

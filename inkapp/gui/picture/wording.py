@@ -1,15 +1,18 @@
 """What the panels and the status line say about a picture."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
+from inkapp.gui.canvas.badges import badge_of
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.editor import ObjectListing
-from inkapp.gui.panels.entries import Entry, suggested_entry
+from inkapp.gui.panels.entries import Entry, doubt_order, suggested_entry
 from inkapp.gui.picture.scene import PictureScene
-from inkapp.gui.picture.solver import Solver
+from inkapp.gui.suggestions import Suggestions
 from inkapp.project.changes import common_ends
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import PictureObject
+from inkapp.project.page import PREDICT, Request
+from inkapp.project.picture_page import PicturePage
+from inkapp.proposers.table import CLEAN
 from inkapp.tasks.batch.running import counted
 
 _HOW_TO = {
@@ -32,12 +35,14 @@ _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
 
 
 def listed(scene: PictureScene) -> list[PictureObject]:
-    """List the suggested objects, then the rest from the newest."""
-    return list(reversed(scene.page.shown)) if scene.page else []
+    """List the suggestions from the most doubtful, then the labels from the newest."""
+    if scene.page is None:
+        return []
+    return [*sorted(scene.page.suggested, key=doubt_order), *scene.page.confirmed[::-1]]
 
 
 class ObjectList:
-    """Makes entries only for the objects that have changed."""
+    """A picture's objects as the panel lists them. Only those that change get new entries."""
 
     def __init__(self, scene: PictureScene) -> None:
         self._scene = scene
@@ -49,23 +54,20 @@ class ObjectList:
         scene, objects, old = self._scene, listed(self._scene), self._entries
         head, tail = common_ends(self._objects if scene.badges is self._badges else (), objects)
         suggested = len(scene.page.suggested) if scene.page else 0
-        changed = range(head, len(objects) - tail)
-        between = [self._entry(objects[row], row < suggested) for row in changed]
+        between = map(self._entry, objects[head : len(objects) - tail])
         entries = [*old[:head], *between, *old[len(old) - tail :]]
         self._badges, self._objects, self._entries = scene.badges, objects, entries
         rows = [row for row, each in enumerate(objects) if each.id in scene.selection]
-        if scene.pointed is not None:
-            rows = [suggested - 1 - scene.pointed]
-        doubts = sorted(range(suggested), key=lambda row: objects[row].confidence)
+        doubts = list(range(suggested))
         return ObjectListing(
             f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts
         )
 
-    def _entry(self, shown: PictureObject, is_suggested: bool) -> Entry:
-        badge, name = self._scene.badges[shown.class_name], shown.class_name
-        if is_suggested:
-            return suggested_entry(replace(badge, filled=False), name, shown.confidence)
-        return Entry(badge, name, shown.traits.protection or type(shown.shape).__name__.lower())
+    def _entry(self, shown: PictureObject) -> Entry:
+        badge = badge_of(self._scene.badges, shown)
+        if not shown.is_confirmed:
+            return suggested_entry(badge, shown)
+        return Entry(badge, shown.class_name, shown.traits.protection or shown.shape.name)
 
 
 def _is_doubted(regions: Sequence[PictureObject]) -> bool:
@@ -73,21 +75,27 @@ def _is_doubted(regions: Sequence[PictureObject]) -> bool:
 
 
 def advice(
-    scene: PictureScene, solver: Solver, tool: Command, class_name: str, verdict: str
+    page: PicturePage,
+    scene: PictureScene,
+    suggestions: Suggestions,
+    tool: Command,
+    class_name: str,
+    verdict: str,
 ) -> str:
     """Say what to do next. `verdict` is what there is to say of an item that is settled."""
-    page = scene.page
-    if page is None or solver.doing:
-        return solver.doing
-    if solver.has_failed and page.needs_suggestion:
-        if page.cleaning:
-            return with_keys("Cleaning failed on this picture. {UNDO} goes back.")
-        if page.is_aided and not page.hints:
-            return with_keys("The model failed on this picture. {DELETE} does without it.")
-        return "The segmenter failed on this picture. Another hint makes it try again."
+    if doing := suggestions.doing:
+        return doing
+    if suggestions.has_failed and page.needs_suggestion:
+        if page.has_work:
+            return with_keys("No answer was found. Another hint tries again, and {UNDO} goes back.")
+        return "The model failed on this picture. You can label it by hand."
     if len(scene.draft):
         return with_keys(
             "Click the first corner or press {ACCEPT} to close it. {DESELECT} drops it."
+        )
+    if chosen := sum(not each.is_confirmed for each in scene.selected):
+        return f"Selected {counted(chosen, 'suggestion')}. " + with_keys(
+            "{CONFIRM} confirms, {DELETE} rejects, and a digit sets the class."
         )
     if tool is Command.SELECT and scene.selection:
         return f"Selected {counted(len(scene.selection), 'object')}. " + with_keys(
@@ -96,7 +104,7 @@ def advice(
         )
     if verdict:
         return verdict
-    if page.cleaning and tool is Command.PEN:
+    if page.class_asked_of(CLEAN) and tool is Command.PEN:
         return with_keys(
             "Scribble on missing ink, and with the right button on false ink. "
             "{TRACE} traces it into strokes; {ACCEPT} accepts it as a mask."
@@ -104,24 +112,28 @@ def advice(
     named = "" if tool in _CLASSLESS else f"Labelling “{class_name}”. "
     if named and not page.classes:
         named = with_keys("Press {FIND_CLASS} to name your first class. ")
-    if page.carried:
-        return named + with_keys(
-            "Scribble or paint over what was carried wrongly. {CONFIRM} confirms it, "
-            "{ACCEPT} accepts the picture, and {DELETE} discards it."
+    return named + _next_step(page, tool)
+
+
+def _next_step(page: PicturePage, tool: Command) -> str:
+    if changed := sum(each.changed for each in page.suggested):
+        return f"{counted(changed, 'suggestion')} changed. " + with_keys(
+            "Check with {MOST_DOUBTFUL}, then {ACCEPT} accepts the picture."
         )
-    if page.is_aided and not page.hints and _is_doubted(page.suggested):
-        return named + with_keys(
-            "The model is unsure here. Scribble over what is wrong, or press {DELETE} to start "
-            "from the bare picture."
-        )
-    if page.suggested and page.is_aided:
-        return named + with_keys(
-            "Scribble or paint over what is wrong. {ACCEPT} accepts the picture, "
-            "{MOST_DOUBTFUL} shows the least sure region, and {DELETE} discards the suggestion."
-        )
-    if page.suggested and tool in _HINTING:
-        return named + with_keys(
+    if page.hints and page.suggested and tool in _HINTING:
+        return with_keys(
             "Mark more until it is right. {FIND_CLASS} changes class, {CONFIRM} starts another "
             "object, and {ACCEPT} accepts the picture."
         )
-    return named + with_keys(_HOW_TO[tool])
+    if page.question == Request(PREDICT) and _is_doubted(page.suggested):
+        return with_keys(
+            "The model is unsure here. Scribble over what is wrong, or press {DELETE} to start "
+            "from the bare picture."
+        )
+    if page.suggested and not page.hints:
+        fix = "Click a suggestion to fix it" if tool is Command.SELECT else "Mark what is wrong"
+        return fix + with_keys(
+            ". {MOST_DOUBTFUL} selects the least sure, {ACCEPT} accepts all, {DELETE} rejects all."
+        )
+    finish = " {ACCEPT} accepts; {ACCEPT_PARTIAL} if more is unmarked." * bool(page.objects)
+    return with_keys(_HOW_TO[tool] + finish)

@@ -1,23 +1,23 @@
-"""Links and tidying. Each edit returns a new page, and confirms the symbols that it concerns.
-
-Symbols are named by their ink, which stays the same when they are confirmed.
-"""
+"""Links and tidying. Symbols are named by their ink."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Form, LinkKind, Role, Segment, joined
-from inkapp.ink.strokes import Symbol
-from inkapp.project.edits.symbol_edits import confirm_symbols
-from inkapp.project.page import FixedLink, InkObject, InkPage, require_suggestion
+from inkapp.project.edits import review
+from inkapp.project.ink_page import FixedLink, InkPage
+from inkapp.project.objects import InkObject
 from inkapp.project.pieces import InkSet, Pieces
 
 
 def link(page: InkPage, symbol: Pieces, others: Mapping[LinkKind, Pieces | None]) -> InkPage:
-    """Fix what the ends of a connector join, or what a text belongs to. None is nothing."""
-    page = _with_ids(_confirmed(page, {symbol, *filter(None, others.values())}))
-    ids = {each.pieces: each.id for each in page.confirmed if each.id}
+    """Fix what the ends of a connector join, or what a text belongs to. None is nothing.
+
+    That confirms the connector or the text, and not what it leads to.
+    """
+    ids = _ids(page, {symbol, *filter(None, others.values())})
+    page = review.confirm(page.hold({*ids.values()}), {ids[symbol]})
     fixed = [
         FixedLink(ids[symbol], kind, ids[ink] if ink else None) for kind, ink in others.items()
     ]
@@ -27,18 +27,23 @@ def link(page: InkPage, symbol: Pieces, others: Mapping[LinkKind, Pieces | None]
 
 def untidy_symbols(page: InkPage, selection: Pieces) -> list[Pieces]:
     """List what tidying would change. That is text only if nothing but text is selected."""
-    require_suggestion(page)
-    ink = InkSet(selection)
-    symbols = [each for each in page.shown if not selection or ink.inside(each.pieces)]
+    page.require_answer()
+    symbols = InkSet(selection).touched(page.shown) if selection else page.shown
     drawn = [each for each in symbols if page.roles[each.class_name] is not Role.TEXT]
-    chosen = [each.pieces for each in (drawn or (symbols if selection else ())) if _is_raw(each)]
+    chosen = [
+        each.pieces
+        for each in (drawn or (symbols if selection else ()))
+        if not (each.curves or each.traits.protection)
+    ]
     if not chosen:
         raise InkappError("Nothing here needs tidying. Select a symbol that is still plain ink.")
     return chosen
 
 
 def tidy(page: InkPage, segments: Mapping[Pieces, tuple[Segment, ...]]) -> InkPage:
-    return _resegment(_confirmed(page, segments), lambda each: segments.get(each.pieces))
+    """Give symbols their segments. A suggestion stays one, and is held so as to keep them."""
+    page = page.hold({*_ids(page, segments).values()})
+    return _resegment(page, lambda each: segments.get(each.pieces))
 
 
 def choose_form(page: InkPage, symbol: Pieces, index: int, form: Form) -> InkPage:
@@ -59,26 +64,13 @@ def restore_ink(page: InkPage, selection: Pieces) -> InkPage:
     return _resegment(page, lambda each: () if each.segments and ink.inside(each.pieces) else None)
 
 
-def _is_raw(symbol: Symbol) -> bool:
-    return not (isinstance(symbol, InkObject) and (symbol.curves or symbol.traits.protection))
-
-
-def _confirmed(page: InkPage, inks: Collection[Pieces]) -> InkPage:
-    if not {*inks} <= {each.pieces for each in page.shown}:
+def _ids(page: InkPage, inks: Collection[Pieces]) -> dict[Pieces, int]:
+    if any(each.pieces in inks for each in page.proposed):
+        page.require_answer()
+    ids = {each.pieces: each.id for each in page.shown if each.pieces in inks}
+    if len(ids) < len(inks):
         raise InkappError("The symbols changed meanwhile. Try again.")
-    if suggested := [each for each in page.suggested if each.pieces in inks]:
-        require_suggestion(page)
-        return confirm_symbols(page, suggested)
-    return page
-
-
-def _with_ids(page: InkPage) -> InkPage:
-    lowest = min(0, *(each.id or 0 for each in page.confirmed))
-    confirmed = (
-        each if each.id else replace(each, id=lowest - count)
-        for count, each in enumerate(page.confirmed, start=1)
-    )
-    return replace(page, confirmed=tuple(confirmed))
+    return ids
 
 
 def _resegment(page: InkPage, change: Callable[[InkObject], tuple[Segment, ...] | None]) -> InkPage:
@@ -90,4 +82,4 @@ def _resegment(page: InkPage, change: Callable[[InkObject], tuple[Segment, ...] 
         symbol.traits.require_editable()
         return replace(symbol, segments=segments, curves=joined(segments))
 
-    return replace(page, confirmed=tuple(map(changed, page.confirmed)))
+    return replace(page, objects=tuple(map(changed, page.objects)))

@@ -1,65 +1,57 @@
-"""Edits to what a suggestion is made from. Each returns a new page, for `Project.save`."""
+"""Edits to the question that a picture's proposer answers: its hints and its request."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import replace
 
 from inkapp.geometry import Box, Scribble
-from inkapp.project.page import require_suggestion
-from inkapp.project.picture_page import Hint, PictureObject, PicturePage
-
-INK = "ink"
+from inkapp.project.edits import review
+from inkapp.project.page import Request
+from inkapp.project.picture_page import Hint, PicturePage
 
 
 def add(page: PicturePage, hint: Hint) -> PicturePage:
-    """Add a hint. A box or click that is plainly about another object confirms the pending one.
+    """Add a hint. One that is plainly about another object holds the suggestion so far.
 
-    A box that overlaps the last one is a second attempt, and takes its place. On a scan that is
-    being cleaned, every scribble and click is about the ink, and every box about another object.
+    A box that overlaps the last one is a second attempt, and takes its place. While a request is
+    stored, every scribble and click is about its class, and every box about another object.
     """
     is_box = isinstance(hint.shape, Box)
-    if page.cleaning and not is_box:
-        hint = replace(hint, class_name=hint.class_name and page.cleaning)
-    elif page.cleaning or any(_is_about_another(hint, earlier) for earlier in page.hints):
-        page = confirm(page)
+    if page.request and not is_box:
+        hint = replace(hint, class_name=hint.class_name and page.request.class_name)
+    elif page.request or not page.hints or any(_is_about_another(hint, h) for h in page.hints):
+        page = page.hold_all()
     kept = (each for each in page.hints if not (is_box and isinstance(each.shape, Box)))
-    count = page.correction_count + 1
-    return replace(page, hints=(*kept, hint), solved=False, correction_count=count)
+    return replace(page.with_objects(page.objects), hints=(*kept, hint))
 
 
 def remove(page: PicturePage, hints: Collection[Hint]) -> PicturePage:
     kept = tuple(hint for hint in page.hints if hint not in hints)
-    suggested = page.suggested if kept or page.cleaning else page.carried
-    return replace(page, hints=kept, suggested=suggested, solved=False)
+    proposed = page.proposed if kept or page.request else ()
+    return replace(page, hints=kept, proposed=proposed, solved=False)
 
 
-def clean(page: PicturePage) -> PicturePage:
-    """Begin to clean the picture as a scan."""
-    return replace(_afresh(page), cleaning=INK)
-
-
-def carry(page: PicturePage, objects: Iterable[PictureObject]) -> PicturePage:
-    """Suggest objects that come from another picture."""
-    return replace(_afresh(page), carried=tuple(objects))
-
-
-def decline(page: PicturePage) -> PicturePage:
-    """Discard a suggestion that has no hints. The model's is kept from coming back."""
-    return replace(_afresh(page), declined=page.declined or page.is_aided)
+def ask(page: PicturePage, request: Request) -> PicturePage:
+    """Store a request. It takes the place of what the models suggest, and of nothing else."""
+    page = page.hold_all() if page.has_work else replace(page, proposed=())
+    return replace(page.with_objects(page.objects), request=request)
 
 
 def confirm(page: PicturePage) -> PicturePage:
-    """Make objects of the suggestion, and clear the hints for the next."""
-    require_suggestion(page)
-    return replace(page, confirmed=page.shown, hints=(), suggested=(), cleaning=None, carried=())
+    """Confirm what the hints or the request are about, or with neither, every suggestion."""
+    if not (page.hints or page.request):
+        return review.confirm(page, {each.id for each in page.suggested})
+    page.require_answer()
+    asked = {each.class_name for each in (*page.hints, page.request) if each}
+    return review.confirm(page.hold_all(), {o.id for o in page.proposed if o.class_name in asked})
 
 
-def _afresh(page: PicturePage) -> PicturePage:
-    """Make way for another suggestion. One that the user has worked on is confirmed, not lost."""
-    page = confirm(page) if page.hints else page
-    count = page.correction_count + 1
-    return replace(
-        page, suggested=(), solved=False, cleaning=None, carried=(), correction_count=count
-    )
+def discard(page: PicturePage) -> PicturePage:
+    """Take back the hints, or else the request, or else reject every suggestion."""
+    if page.hints:
+        return remove(page, page.hints)
+    if page.request:
+        return replace(page.with_objects(page.objects), request=None, proposed=())
+    return review.reject(page, {each.id for each in page.suggested})
 
 
 def _is_about_another(hint: Hint, earlier: Hint) -> bool:

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from inkapp.ink.strokes import Channel, Piece, Stroke
-from inkapp.project.edits import curves
-from inkapp.project.edits.curves import Shift
-from inkapp.project.page import InkPage, map_corrections, map_symbols
+from inkapp.project import curves
+from inkapp.project.curves import Shift
+from inkapp.project.ink_page import InkPage, map_corrections, map_symbols
 from inkapp.project.pieces import InkSet, Pieces, whole_strokes
 
 
@@ -31,16 +31,16 @@ def excerpt(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
 
 
 def paste(page: InkPage, copied: InkPage, shift: float) -> InkPage:
-    """Draw another page's ink last. Its confirmed symbols come with it."""
+    """Draw another page's ink last. Its objects come with it."""
 
     def follow(pieces: Pieces) -> Pieces:
         return tuple(piece._replace(stroke=piece.stroke + len(page.strokes)) for piece in pieces)
 
-    symbols = (replace(each, traits=each.traits.for_copy(), id=None) for each in copied.confirmed)
+    symbols = (each.copy() for each in copied.objects)
     strokes = (*page.strokes, *(_moved(stroke, shift, shift) for stroke in copied.strokes))
     everything = InkSet(whole_strokes(copied.strokes))
     pasted = curves.follow(symbols, everything, (shift, shift), follow, strokes)
-    return replace(page, strokes=strokes, confirmed=(*page.confirmed, *pasted), solved=False)
+    return replace(page, strokes=strokes, objects=(*page.objects, *pasted), solved=False)
 
 
 def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
@@ -55,7 +55,7 @@ def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
     first = min(split, default=len(page.strokes))
     strokes = list(page.strokes[:first])
     numbers: dict[int, int] = {}
-    heirs: dict[int, list[tuple[Piece, int]]] = {index: [] for index in split}
+    parts: dict[int, list[tuple[Piece, int]]] = {index: [] for index in split}
     for index, stroke in enumerate(page.strokes[first:], first):
         if index not in split:
             numbers[index] = len(strokes)
@@ -64,7 +64,7 @@ def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
         whole = [Piece(index, 0, len(stroke.points))]
         kept = chosen.outside(whole)
         for part in sorted((*kept, *(chosen.inside(whole) if shift else ()))):
-            heirs[index].append((part, len(strokes)))
+            parts[index].append((part, len(strokes)))
             sliced = _slice(stroke, part)
             strokes.append(_moved(sliced, *shift) if shift and part not in kept else sliced)
 
@@ -72,10 +72,10 @@ def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
         followed = []
         for piece in pieces:
             stroke, start, stop = piece
-            if stroke in heirs:
+            if stroke in parts:
                 followed += [
                     Piece(index, max(start - part.start, 0), min(stop, part.stop) - part.start)
-                    for part, index in heirs[stroke]
+                    for part, index in parts[stroke]
                     if piece.overlap(part)
                 ]
             else:
@@ -85,9 +85,10 @@ def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
     return replace(
         page,
         strokes=tuple(strokes),
-        confirmed=curves.follow(page.confirmed, chosen, shift, follow, strokes),
+        objects=curves.follow(page.objects, chosen, shift, follow, strokes),
+        rejected=curves.follow(page.rejected, chosen, shift, follow, strokes),
         corrections=map_corrections(page.corrections, follow),
-        suggested=map_symbols(page.suggested, follow),
+        proposed=map_symbols(page.proposed, follow),
         solved=False,
     )
 

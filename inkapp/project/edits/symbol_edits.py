@@ -1,79 +1,117 @@
-"""Corrections and confirmations. Each returns a new page, for `Project.save` or another edit.
+"""Classing and regrouping ink. An edit that cannot apply raises `InkappError`.
 
-An edit that cannot apply raises `InkappError`, with a message fit for the status line.
+An edit of the page's objects takes effect at once, and a fitted shape is fitted again. An edit of
+loose ink is a correction, around which the recogniser solves. Regrouping says nothing of a class,
+so it confirms no suggestion.
 """
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 
 from inkapp.errors import InkappError
+from inkapp.geometry.curve import CurveKind
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
-from inkapp.ink.strokes import Piece, Symbol
-from inkapp.project.edits.legacies import pass_on
-from inkapp.project.objects import Origin, Traits, TraitsChange
-from inkapp.project.page import (
+from inkapp.ink.strokes import Piece, merge_pieces
+from inkapp.project import curves
+from inkapp.project.edits import review
+from inkapp.project.ink_page import FixedLink, InkPage, map_corrections
+from inkapp.project.objects import (
+    NO_CLASS,
+    TRANSCRIPTION,
     InkObject,
-    InkPage,
-    map_corrections,
-    require_suggestion,
-    without,
+    Origin,
+    State,
+    Traits,
+    TraitsChange,
+    new_id,
 )
 from inkapp.project.pieces import InkSet, Pieces, ink_of, point_count
 
+_CURVES = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKind.CIRCLE)}
+
 
 def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPage:
-    """Give the ink a class. A confirmed symbol that is selected whole stays confirmed."""
+    """Give the ink a class. A symbol that is selected whole, and alone if proposed, is confirmed.
+
+    Ink from several proposed symbols is left to the recogniser to group, as it may be one.
+    """
+
+    def classed(symbol: InkObject) -> InkObject:
+        if symbol.class_name == class_name and symbol.is_confirmed:
+            return symbol
+        kind = _CURVES.get(class_name) if page.scatter or symbol.is_fitted else None
+        symbol = symbol.edit(class_name=class_name)
+        return curves.fitted(symbol, kind, page.strokes) if kind else symbol
+
     selection = _selection(pieces)
-    torn = []
-    for symbol in selection.touched(page.confirmed):
-        if symbol.class_name == class_name:
-            continue
-        if rest := selection.outside(symbol.pieces):
-            page = _release(page, symbol, selection, keeps_class=rest)
-            taken = Symbol(class_name, selection.inside(symbol.pieces))
-            torn.append((symbol, [Symbol(symbol.class_name, rest), taken]))
-        else:
-            classed = replace(symbol, class_name=class_name, origin=Origin.USER)
-            confirmed = (classed if each is symbol else each for each in page.confirmed)
-            page = replace(page, confirmed=tuple(confirmed))
-    return _correct(pass_on(page, torn), HasClass(selection.pieces, class_name))
+    page = page.hold({each.id for each in page.proposed if each.pieces == selection.pieces})
+    touched = selection.touched(page.objects)
+    whole = {each.id: classed(each) for each in touched if not selection.outside(each.pieces)}
+    torn = [
+        each
+        for each in touched
+        if each.id not in whole and (page.scatter or classed(each) is not each)
+    ]
+    page = replace(page, objects=tuple(whole.get(each.id, each) for each in page.objects))
+    taken, loose = ink_of(torn).inside(selection.pieces), ink_of(touched).outside(selection.pieces)
+    if page.is_manual or ink_of(page.struck_out).inside(loose):
+        taken, loose = (*taken, *loose), ()
+    if taken:
+        page = _regroup(page, classed(_unclassed(merge_pieces(taken))))
+    return _correct(page, HasClass(loose, class_name))
 
 
 def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
-    """Make the ink one symbol, apart from the rest of the symbols that it is taken from."""
+    """Make the ink one symbol, like the object that has the most of it if any does."""
     selection = _selection(pieces)
-    if any(symbol.pieces == selection.pieces for symbol in page.confirmed):
+    touched = selection.touched(page.objects)
+    if any(each.pieces == selection.pieces for each in touched):
         raise InkappError("This is one symbol already. Select more ink to group with it.")
-    left_behind = selection.outside(ink_of(selection.touched(page.shown)).pieces)
-    # Later corrections win, so the largest symbol that is taken whole gives the group its class.
-    symbols = sorted(selection.touched(page.confirmed), key=lambda each: point_count(each.pieces))
-    whole = [each for each in symbols if not selection.outside(each.pieces)]
-    torn = []
-    for symbol in symbols:
-        rest = selection.outside(symbol.pieces)
-        page = _release(page, symbol, selection, keeps_class=rest or symbol.pieces)
-        grouped = Symbol((whole or symbols)[-1].class_name, selection.pieces)
-        torn.append((symbol, [Symbol(symbol.class_name, rest), grouped]))
-    page = pass_on(page, torn)
+    if touched:
+        main = max(touched, key=lambda s: (s.is_confirmed, point_count(selection.inside(s.pieces))))
+        grouped = _like(main, selection.pieces)
+        if main.is_fitted:
+            grouped = curves.fitted(grouped, main.curves[0].kind, page.strokes)
+        return _correct(_regroup(page, grouped))
+    if page.scatter:
+        raise InkappError("These points are in no shape. Give them a class to make one.")
+    if page.is_manual:
+        return _correct(_regroup(page, _unclassed(selection.pieces)))
+    left_behind = selection.outside(ink_of(selection.touched(page.proposed)).pieces)
+    page = replace(page, rejected=page.release(selection).rejected)
     return _correct(page, Together(selection.pieces), Apart((selection.pieces, left_behind)))
 
 
 def ungroup(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
-    """Break whole symbols into their strokes, and take parts of symbols from the rest."""
-    selection = _selection(pieces)
-    corrections, torn = [], []
-    for symbol in selection.touched(page.shown):
+    """Break whole symbols into their strokes, and take parts of symbols from the rest.
+
+    Ink that is taken from a fitted shape is left loose.
+    """
+
+    def sides_of(symbol: InkObject) -> tuple[Pieces, ...]:
         rest = selection.outside(symbol.pieces)
-        sides = (selection.inside(symbol.pieces), rest) if rest else _by_stroke(symbol.pieces)
-        if len(sides) > 1:
-            corrections.append(Apart(sides))
-            if isinstance(symbol, InkObject):
-                page = _release(page, symbol, selection, keeps_class=symbol.pieces)
-                torn.append((symbol, [Symbol(symbol.class_name, side) for side in sides]))
-    if not corrections:
+        return (selection.inside(symbol.pieces), rest) if rest else _by_stroke(symbol.pieces)
+
+    selection = _selection(pieces)
+    touched = selection.touched(page.objects)
+    if shapes := [each for each in touched if page.scatter or each.is_fitted]:
+        return _correct(page.release(InkSet(ink_of(shapes).inside(selection.pieces))))
+    if page.scatter:
+        raise InkappError("These points are in no shape. Select some that are.")
+    parts = [
+        _like(symbol, side)
+        for symbol in touched
+        if len(sides := sides_of(symbol)) > 1
+        for side in sides
+    ]
+    apart = [
+        Apart(sides) for sides in map(sides_of, selection.touched(page.proposed)) if len(sides) > 1
+    ]
+    if not (parts or apart):
         raise InkappError("A single stroke has nothing to ungroup. Cut it instead.")
-    return _correct(pass_on(page, torn), *corrections)
+    return _correct(_regroup(page, *parts), *apart)
 
 
 def cut(page: InkPage, stroke: int, point: int) -> InkPage:
@@ -88,102 +126,104 @@ def cut(page: InkPage, stroke: int, point: int) -> InkPage:
     run = next((piece for piece in runs if piece.overlap(around) == 2), None)
     if run is None:
         raise InkappError("The stroke or its symbol ends here already. Cut further along it.")
-    selection, torn = InkSet([run]), []
     sides = ((run._replace(stop=point),), (run._replace(start=point),))
-    for symbol in selection.touched(page.confirmed):
-        page = _release(page, symbol, selection, keeps_class=symbol.pieces)
-        kept = InkSet(min(sides, key=point_count)).outside(symbol.pieces)
-        torn.append((symbol, [Symbol(symbol.class_name, kept)]))
-    return _correct(pass_on(page, torn), Apart(sides))
+    if owners := InkSet([run]).touched(page.objects):
+        return _correct(_regroup(page, _like(owners[0], min(sides, key=point_count))))
+    if page.is_manual:
+        return _correct(_regroup(page, *map(_unclassed, sides)))
+    return _correct(page, Apart(sides))
 
 
 def confirm(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
     """Confirm the suggested symbols that hold any of this ink."""
-    require_suggestion(page)
-    symbols = _selection(pieces).touched(page.suggested)
-    if page.scatter:
-        raise InkappError("Points have no suggestions. Fit shapes to them, or give them a class.")
-    if not symbols:
-        raise InkappError("This ink is confirmed already. Select a suggested symbol.")
-    return confirm_symbols(page, symbols)
+    return review.confirm(page, _suggested(page, pieces))
 
 
-def confirm_all(page: InkPage) -> InkPage:
-    require_suggestion(page)
-    return confirm_symbols(page, page.suggested)
+def reject(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
+    """Reject the suggested symbols that hold any of this ink, which stays on the page."""
+    return review.reject(page, _suggested(page, pieces))
 
 
 def set_traits(page: InkPage, pieces: Iterable[Piece], change: TraitsChange) -> InkPage:
-    """Change the symbols that hold any of this ink. A suggested one is confirmed first."""
+    """Change the symbols that hold any of this ink, which confirms them."""
     selection = _selection(pieces)
-    if selection.touched(page.suggested) or not selection.touched(page.confirmed):
-        page = confirm(page, selection.pieces)
-    chosen = selection.touched(page.confirmed)
-    changed = {id(each): replace(each, traits=change(each.traits)) for each in chosen}
-    return replace(page, confirmed=tuple(changed.get(id(each), each) for each in page.confirmed))
+    if ink_of(selection.touched(page.objects)).outside(selection.pieces):
+        page.require_answer()
+    if not (ids := {each.id for each in selection.touched(page.shown)}):
+        raise InkappError("This ink is in no symbol. Give it a class first.")
+    page = review.confirm(page, ids)
+    objects = (
+        replace(each, traits=change(each.traits)) if each.id in ids else each
+        for each in page.objects
+    )
+    return replace(page, objects=tuple(objects))
 
 
-def traits_of(page: InkPage, pieces: Iterable[Piece]) -> list[Traits]:
-    """List the traits of the confirmed symbols that hold any of this ink."""
-    return [each.traits for each in InkSet(pieces).touched(page.confirmed)]
+def _suggested(page: InkPage, pieces: Iterable[Piece]) -> set[int]:
+    selection = _selection(pieces)
+    if ink_of(selection.touched(page.objects)).outside(selection.pieces):
+        page.require_answer()
+    if not (symbols := selection.touched(page.suggested)):
+        raise InkappError("No suggestion is selected. Select a symbol with a dashed outline.")
+    return {each.id for each in symbols}
 
 
-def confirm_symbols(page: InkPage, symbols: Sequence[Symbol]) -> InkPage:
-    """Confirm these suggested symbols, which then come last among the confirmed."""
+def _like(symbol: InkObject, pieces: Pieces) -> InkObject:
+    """Make a symbol of other ink, with this one's class and state."""
+    origin = Origin.USER if symbol.is_confirmed else symbol.origin
+    own = replace(symbol, id=new_id(), origin=origin, traits=Traits(), curves=(), segments=())
+    return replace(own, pieces=merge_pieces(pieces))
+
+
+def _unclassed(pieces: Pieces) -> InkObject:
+    return InkObject(NO_CLASS, pieces, state=State.SUGGESTED, confidence=0.0)
+
+
+def _regroup(page: InkPage, *symbols: InkObject) -> InkPage:
+    """Give ink to new symbols. An object's id, attributes and links go with most of its ink."""
     ink = ink_of(symbols)
-    confirmed = (
-        InkObject(symbol.class_name, symbol.pieces, origin=_origin(symbol, page.corrections))
-        for symbol in symbols
+    sources: defaultdict[int, list[InkObject]] = defaultdict(list)
+    for old in ink.touched(page.objects):
+        shares = [point_count(InkSet(old.pieces).inside(each.pieces)) for each in symbols]
+        if max(shares) > point_count(ink.outside(old.pieces)):
+            sources[shares.index(max(shares))].append(old)
+    successors: dict[int, int] = {}
+    new = list(symbols)
+    for index, olds in sources.items():
+        olds.sort(key=lambda each: point_count(each.pieces))
+        new[index] = replace(new[index], id=olds[-1].id, traits=_merged(olds))
+        successors |= {each.id: olds[-1].id for each in olds}
+    page = page.release(ink)
+    rests = (
+        replace(each, id=new_id(), traits=Traits()) if each.id in successors else each
+        for each in page.objects
     )
-    return replace(
-        page,
-        confirmed=(*page.confirmed, *confirmed),
-        corrections=map_corrections(page.corrections, ink.outside),
-        suggested=without(page.suggested, ink),
-    )
+    return replace(page, objects=(*rests, *new), links=_relinked(page.links, successors))
 
 
-def _origin(symbol: Symbol, corrections: Iterable[Correction]) -> Origin:
-    """A symbol is the user's if they classed or grouped any of it, or set some of it apart."""
-    ink = InkSet(symbol.pieces)
-    corrected = any(
-        any(not ink.outside(side) for side in correction.sides)
-        if isinstance(correction, Apart)
-        else ink.inside(correction.pieces)
-        for correction in corrections
-    )
-    return Origin.USER if corrected else Origin.MODEL
+def _merged(ranked: Sequence[InkObject]) -> Traits:
+    """Where they disagree, the last wins. Transcriptions are joined in the order of drawing."""
+    attributes = dict(pair for each in ranked for pair in each.traits.attributes)
+    texts = (each.traits.transcription for each in sorted(ranked, key=lambda s: min(s.pieces)))
+    traits = Traits(attributes=tuple(attributes.items()))
+    return traits.with_attribute(TRANSCRIPTION, " ".join(filter(None, texts)))
 
 
-def _release(page: InkPage, symbol: Symbol, selection: InkSet, *, keeps_class: Pieces) -> InkPage:
-    """Turn a confirmed symbol into a suggestion, and what stays true of it into corrections.
-
-    Its unselected ink is still one symbol, which no other unselected ink joins.
-    """
-    rest = selection.outside(symbol.pieces)
-    facts = (
-        HasClass(keeps_class, symbol.class_name),
-        Together(rest),
-        Apart((rest, selection.outside(page.unconfirmed_ink) if rest else ())),
-    )
-    return replace(
-        page,
-        confirmed=tuple(other for other in page.confirmed if other is not symbol),
-        corrections=(*page.corrections, *facts),
-        suggested=(*page.suggested, Symbol(symbol.class_name, symbol.pieces)),
-    )
+def _relinked(links: Iterable[FixedLink], successors: Mapping[int, int]) -> tuple[FixedLink, ...]:
+    """Where two links become one, that of the symbol which keeps its id wins."""
+    kept = {}
+    for link in sorted(links, key=lambda each: successors.get(each.symbol) == each.symbol):
+        symbol = successors.get(link.symbol, link.symbol)
+        other = link.other and successors.get(link.other, link.other)
+        if symbol != other:
+            kept[symbol, link.kind] = FixedLink(symbol, link.kind, other)
+    return tuple(kept.values())
 
 
 def _correct(page: InkPage, *corrections: Correction) -> InkPage:
-    """Add one gesture's corrections, as far as they concern ink that is not confirmed."""
-    everything = (*page.corrections, *corrections)
-    cited = InkSet(piece for each in everything for piece in each.pieces)
-    return replace(
-        page,
-        corrections=map_corrections(everything, ink_of(cited.touched(page.confirmed)).outside),
-        correction_count=page.correction_count + 1,
-        solved=False,
-    )
+    """Count one correction, and keep what it says of loose ink."""
+    said = map_corrections(corrections, lambda pieces: pieces)
+    return replace(page.with_objects(page.objects), corrections=(*page.corrections, *said))
 
 
 def _selection(pieces: Iterable[Piece]) -> InkSet:

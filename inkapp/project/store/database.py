@@ -4,8 +4,9 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path, PurePath
+from tempfile import TemporaryDirectory
 from threading import RLock
 from typing import Any, cast
 from urllib.parse import quote
@@ -20,7 +21,7 @@ Row = Mapping[str, Any]
 
 
 class Database:
-    """Lends each transaction a connection of its own, so that threads never share one.
+    """A project's file. Each transaction borrows a connection, so threads never share one.
 
     Attributes:
         writes: Counts the transactions that have changed something.
@@ -36,9 +37,9 @@ class Database:
         self._turn = RLock()
         with explained(path):
             self._uri = _uri_of(path.absolute()) + (_read_only_query(path) if read_only else "")
+        self._copy: TemporaryDirectory[str] | None = None
         try:
-            with self._connection() as db:
-                migrations.prepare(db, path, read_only=read_only)
+            self._prepare()
         except InkappError:
             self.close()
             raise
@@ -62,6 +63,30 @@ class Database:
     def close(self) -> None:
         """Close the file. A transaction that is under way ends normally."""
         self._closed = True
+        self._disconnect()
+        if self._copy:
+            self._copy.cleanup()
+
+    def _prepare(self) -> None:
+        """Bring an older file up to date, or if it is only to be read, a copy of it."""
+        with self._connection() as db:
+            if not self._read_only:
+                migrations.start(db)
+            if (version := migrations.format_of(db, self.path)) == migrations.FORMAT:
+                return
+            if not self._read_only:
+                migrations.upgrade(db, version)
+                return
+            self._copy = TemporaryDirectory(ignore_cleanup_errors=True)
+            path = Path(self._copy.name) / self.path.name
+            with closing(sqlite3.connect(path, isolation_level=None)) as copy:
+                db.backup(copy)
+                copy.row_factory = sqlite3.Row
+                migrations.upgrade(copy, version)
+        self._disconnect()
+        self._uri = _uri_of(path)
+
+    def _disconnect(self) -> None:
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()

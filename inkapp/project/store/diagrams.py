@@ -4,33 +4,41 @@ import json
 import sqlite3
 from collections.abc import Mapping
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
 
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Form, LinkKind, Segment
-from inkapp.project.page import FixedLink, InkObject, InkPage
+from inkapp.project.ink_page import FixedLink, InkPage
+from inkapp.project.objects import InkObject, State
 from inkapp.project.store.database import Row
 from inkapp.project.store.history import Recorder
 from inkapp.project.store.strokes import StrokeIds
 
 
 def read_links(db: sqlite3.Connection, item: int) -> tuple[FixedLink, ...]:
-    return tuple(_stored_links(db, item))
+    return tuple(link for link, _ in _stored_links(db, item))
 
 
-def write_links(recorder: Recorder, page: InkPage, row_ids: Mapping[int, int]) -> None:
-    """Store the links whose symbols remain. `row_ids` gives the row of each symbol's id."""
-    stored = _stored_links(recorder.db, page.item)
-    for symbol, kind, other in page.links:
-        if symbol in row_ids and (other is None or other in row_ids):
-            link = FixedLink(row_ids[symbol], kind, other and row_ids[other])
-            if stored.pop(link, None) is None:
-                row = {"item": page.item, "kind": kind, "object": link.symbol, "other": link.other}
-                recorder.insert("links", row)
-    for row_id in stored.values():
-        recorder.delete("links", row_id)
+def write_links(recorder: Recorder, page: InkPage, rows: Mapping[int, sqlite3.Row]) -> None:
+    """Store the links whose symbols still show. `rows` are those of the objects, by id."""
+
+    def shows(symbol: int) -> bool:
+        return symbol in rows and rows[symbol]["state"] != State.REJECTED
+
+    wanted = [
+        link for link in page.links if shows(link.symbol) and (not link.other or shows(link.other))
+    ]
+    stored, kept = _stored_links(recorder.db, page.item), set(wanted)
+    for link, row_id in stored:
+        if link not in kept:
+            recorder.delete("links", row_id)
+    known = {link for link, _ in stored}
+    for symbol, kind, other in filterfalse(known.__contains__, wanted):
+        ends = {"object": rows[symbol]["id"], "other": other and rows[other]["id"]}
+        recorder.insert("links", {"item": page.item, "kind": kind, **ends})
 
 
 @lru_cache(maxsize=4096)
@@ -65,11 +73,12 @@ def curve_columns(symbol: InkObject, ids: StrokeIds) -> Row:
     return {"curves": json.dumps(curves), "segments": json.dumps(segments)}
 
 
-def _stored_links(db: sqlite3.Connection, item: int) -> dict[FixedLink, int]:
-    rows = db.execute("SELECT * FROM links WHERE item = ? ORDER BY id", (item,))
-    return {
-        FixedLink(row["object"], LinkKind(row["kind"]), row["other"]): row["id"] for row in rows
-    }
+def _stored_links(db: sqlite3.Connection, item: int) -> list[tuple[FixedLink, int]]:
+    query = """SELECT coalesce(a.uid, object), kind, coalesce(b.uid, other), links.id FROM links
+               LEFT JOIN objects a ON a.id = object LEFT JOIN objects b ON b.id = other
+               WHERE links.item = ? ORDER BY links.id"""
+    rows = db.execute(query, (item,))
+    return [(FixedLink(symbol, LinkKind(kind), other), key) for symbol, kind, other, key in rows]
 
 
 def _curve(kind: str, points: list[list[float]]) -> Curve:

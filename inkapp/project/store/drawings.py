@@ -1,211 +1,190 @@
-"""Pages as rows. A page knows what was stored, so only the rows that differ are visited."""
+"""Drawings as rows. A page knows what was stored, so only the rows that differ are visited."""
 
 import json
 import sqlite3
-from collections.abc import Mapping
-from dataclasses import replace
-from itertools import zip_longest
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from functools import partial
+from itertools import chain, zip_longest
 from operator import attrgetter
 
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.project import classes
 from inkapp.project.changes import common_ends, difference, reusing
 from inkapp.project.classes import ClassTable
+from inkapp.project.ink_page import InkPage, StoredInk, without
 from inkapp.project.items import Kind
-from inkapp.project.models import model_in_use
-from inkapp.project.objects import Origin, Traits
-from inkapp.project.page import AnyPage, InkObject, InkPage, Stored, without
+from inkapp.project.models import offered_classes
+from inkapp.project.objects import InkObject, Object
 from inkapp.project.pieces import ink_of
-from inkapp.project.store import diagrams
-from inkapp.project.store.answers import read_symbols, suggestion_row, write_suggestion
+from inkapp.project.store import answers, diagrams
 from inkapp.project.store.database import Row, select_row
 from inkapp.project.store.history import Recorder
+from inkapp.project.store.objects import ObjectWriter, object_rows, parted, read_fields, write_row
 from inkapp.project.store.strokes import StrokeIds, StrokeRows
 
-_OBJECTS = "SELECT * FROM objects WHERE item = ? AND shape = 'ink' ORDER BY id"
 _CORRECTIONS = "SELECT * FROM corrections WHERE item = ? AND position >= ? ORDER BY position"
+_KINDS = {HasClass: "class", Together: "together", Apart: "apart"}
 
 
-def read_page(
-    db: sqlite3.Connection, stroke_rows: StrokeRows, item: int, known: InkPage | None = None
-) -> InkPage:
-    """Read the item's page. Whatever still holds of a `known` snapshot of it is reused."""
-    state, table = select_row(db, "items", item), ClassTable(db)
-    suggestion = suggestion_row(db, item)
-    stored = known.stored if known and table.still_has(known.classes) else None
-    if stored is None or known is None or known.revision != state["revision"]:
-        stored = _read_work(db, stroke_rows, item, table, stored)
-    if suggestion != stored.suggestion:
-        symbols = tuple(read_symbols(suggestion, stored.strokes, table))
-        taken = ink_of(ink_of(symbols).touched(stored.confirmed) if stored.confirmed else ())
-        suggested = reusing(known.suggested if known else (), without(symbols, taken))
-        stored = replace(stored, suggested=suggested, suggestion=suggestion)
-    return InkPage(
-        item=item,
-        revision=state["revision"],
-        strokes=stored.strokes.strokes,
-        confirmed=stored.confirmed,
-        corrections=stored.corrections,
-        suggested=stored.suggested,
-        solved=suggestion is not None and suggestion["revision"] == state["revision"],
-        exact=suggestion is None or bool(suggestion["exact"]),
-        classes=tuple(table),
-        correction_count=state["correction_count"],
-        writer=state["writer"],
-        model=model_in_use(db, Kind.INK),
-        suggested_by=suggestion["model"] if suggestion else None,
-        links=diagrams.read_links(db, item),
-        scatter=bool(state["scatter"]),
-        stored=stored,
-    )
+class DrawingRows:
+    """The `PageRows` of drawings."""
 
+    def __init__(self) -> None:
+        self._strokes = StrokeRows()
 
-def write_page(recorder: Recorder, stroke_rows: StrokeRows, page: InkPage) -> InkPage:
-    """Store the page, and advance the item's revision if the user's work changed.
-
-    Return a snapshot that spares `read_page` from reading back what was written.
-    """
-    db, old = recorder.db, page.stored
-    assert old is not None, "Only a page from the store can be saved."
-    ids = stroke_rows.write(recorder, page.item, old.strokes, page.strokes)
-    confirmed, rows = _write_confirmed(recorder, page, old, ids)
-    corrections = _write_corrections(recorder, page, old, ids)
-    if not recorder.has_changes:
-        return page
-    recorder.update("items", page.item, {"correction_count": page.correction_count})
-    advance_revision(db, page.item)
-    # Further strokes leave a suggestion as it is, and the new revision marks it as out of date.
-    if page.solved or page.suggested != old.suggested or not ids.keeps_numbers_of(old.strokes):
-        exact, solved, model = page.exact, page.solved, page.suggested_by
-        write_suggestion(
-            db, page.item, page.suggested, ids, exact=exact, solved=solved, model=model
+    def read(self, db: sqlite3.Connection, item: int, known: InkPage | None = None) -> InkPage:
+        state, table = select_row(db, "items", item), ClassTable(db)
+        answer = answers.answer_row(db, item)
+        stored = known.stored if known and table.still_has(known.classes) else None
+        if stored is None or known is None or known.revision != state["revision"]:
+            stored = _read_work(db, self._strokes.read(db, item), item, table, stored)
+        if answer != stored.answer:
+            proposed = reusing(known.proposed if known else (), _proposed(answer, stored, table))
+            stored = replace(stored, proposed=proposed, answer=answer)
+        cited = {*map(attrgetter("class_name"), chain(stored.objects, stored.proposed))}
+        page = InkPage(
+            strokes=stored.strokes.strokes,
+            objects=stored.objects,
+            rejected=stored.rejected,
+            corrections=stored.corrections,
+            proposed=stored.proposed,
+            classes=table.including(offered_classes(db, Kind.INK), cited),
+            writer=state["writer"],
+            links=diagrams.read_links(db, item),
+            scatter=bool(state["scatter"]),
+            stored=stored,
+            **answers.page_fields(db, state, answer),
         )
-    suggestion = suggestion_row(db, page.item)
-    stored = Stored(ids, confirmed, rows, corrections, page.suggested, suggestion)
-    return replace(page, revision=page.revision + 1, stored=stored)
+        return answers.standing(page, answer)
+
+    def write(self, recorder: Recorder, page: InkPage) -> InkPage:
+        old = page.stored
+        ids = self._strokes.write(recorder, page.item, old.strokes, page.strokes)
+        objects, rejected, rows = _write_objects(recorder, page, ids)
+        diagrams.write_links(recorder, page, rows)
+        corrections = _write_corrections(recorder, page, ids)
+        if not recorder.has_changes:
+            return page
+        answers.advance_revision(recorder.db, page.item)
+        # Further strokes leave an answer as it is, and the new revision marks it as out of date.
+        if page.solved or page.proposed != old.proposed or not ids.keeps_numbers_of(old.strokes):
+            encode = partial(_encode, ids)
+            answers.write_answer(recorder.db, page.item, page.proposed, encode, solved=page.solved)
+        answer = answers.answer_row(recorder.db, page.item)
+        stored = StoredInk(ids, objects, rejected, rows, corrections, page.proposed, answer)
+        return replace(page, revision=page.revision + 1, stored=stored)
+
+    def encode(self, page: InkPage, proposed: InkObject) -> answers.Encoded:
+        return _encode(page.stored.strokes, proposed)
 
 
-def is_current(db: sqlite3.Connection, page: AnyPage) -> bool:
-    """Tell whether the item and its model are still those of a snapshot."""
-    state = select_row(db, "items", page.item)
-    return (state["revision"], model_in_use(db, state["kind"])) == (page.revision, page.model)
+def _encode(ids: StrokeIds, symbol: InkObject) -> answers.Encoded:
+    return {"shape": "ink", "geometry": ids.geometry(symbol.pieces)}, b""
 
 
-def advance_revision(db: sqlite3.Connection, item: int) -> None:
-    db.execute("UPDATE items SET revision = revision + 1 WHERE id = ?", (item,))
+def _proposed(
+    answer: sqlite3.Row | None, stored: StoredInk, table: ClassTable
+) -> tuple[InkObject, ...]:
+    """Return what is proposed for the loose ink that remains, as undo leaves an answer alone."""
+    symbols = tuple(
+        InkObject(pieces=pieces, **own)
+        for own, (each, _) in (answers.read_answer(answer, table) if answer else ())
+        if (pieces := stored.strokes.pieces(each["geometry"])) and own["id"] not in stored.rows
+    )
+    taken = ink_of(symbols).touched(stored.objects) if stored.objects else ()
+    return without(symbols, ink_of(taken))
 
 
 def _read_work(
-    db: sqlite3.Connection,
-    stroke_rows: StrokeRows,
-    item: int,
-    table: ClassTable,
-    old: Stored | None,
-) -> Stored:
-    """Read all but the suggestion. Old symbols are reused if their rows and numbers hold."""
-    ids = stroke_rows.read(db, item)
-    rows = {row["id"]: row for row in db.execute(_OBJECTS, (item,))}
-    same = {}
+    db: sqlite3.Connection, ids: StrokeIds, item: int, table: ClassTable, old: StoredInk | None
+) -> StoredInk:
+    """Read all but the answer. Old symbols are reused if their rows and numbers hold."""
+    rows, same = object_rows(db, item), {}
     if old and ids.keeps_numbers_of(old.strokes):
-        same = {each.id: each for each in old.confirmed if old.rows[each.id] == rows.get(each.id)}
-    confirmed = tuple(same.get(key) or _confirmed(row, ids, table) for key, row in rows.items())
+        same = {each.id: each for each in old.objects if old.rows[each.id] == rows.get(each.id)}
+    objects, rejected = parted(
+        same.get(key) or _symbol(row, ids, table) for key, row in rows.items()
+    )
     corrections = tuple(_correction(row, ids, table) for row in db.execute(_CORRECTIONS, (item, 0)))
-    return Stored(ids, confirmed, rows, corrections, (), None)
+    return StoredInk(ids, objects, rejected, rows, corrections)
 
 
-def _confirmed(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> InkObject:
-    name, pieces = table.with_id(row["class"]).name, ids.pieces(json.loads(row["geometry"]))
+def _symbol(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> InkObject:
     return InkObject(
-        name,
-        pieces,
-        origin=Origin(row["origin"]),
-        traits=Traits.from_row(row),
-        id=row["id"],
+        table.name_of(row["class"]),
+        ids.pieces(json.loads(row["geometry"])),
         curves=diagrams.read_curves(row["curves"]),
         segments=diagrams.read_segments(row["segments"], ids),
+        **read_fields(row),
     )
 
 
 def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correction:
     sides = tuple(map(ids.pieces, json.loads(row["geometry"])))
     if row["kind"] == "class":
-        return HasClass(sides[0], table.with_id(row["class"]).name)
+        return HasClass(sides[0], table.name_of(row["class"]))
     return Together(sides[0]) if row["kind"] == "together" else Apart(sides)
 
 
-def _write_confirmed(
-    recorder: Recorder, page: InkPage, old: Stored, ids: StrokeIds
-) -> tuple[tuple[InkObject, ...], Mapping[int | None, sqlite3.Row]]:
-    """Return the symbols as they are now stored, and their rows."""
-    db = recorder.db
-    gone, come = difference(old.confirmed, page.confirmed)
-    if not ids.keeps_numbers_of(old.strokes):
-        gone, come = _renumbered_difference(page, old, ids)
-    class_ids = classes.ids_for(db, (each.class_name for each in come))
-    table, rows, written = ClassTable(db), dict(old.rows), {}
-    row_ids: dict[int, int] = {}
-    for symbol in come:
-        values = {
-            "item": page.item,
-            "class": class_ids[symbol.class_name],
-            "origin": symbol.origin.value,
-            "shape": "ink",
-            "geometry": json.dumps(ids.geometry(symbol.pieces)),
-            **symbol.traits.columns(),
-            **diagrams.curve_columns(symbol, ids),
-        }
-        row = None if symbol.id in row_ids else old.rows.get(symbol.id)
-        row_id = write_row(recorder, table, "objects", row, values)
-        row_ids.setdefault(symbol.id or row_id, row_id)
-        rows[row_id] = object_row(db, row_id)
-        name = table.with_id(class_ids[symbol.class_name]).name
-        if (row_id, name) != (symbol.id, symbol.class_name):
-            written[id(symbol)] = replace(symbol, id=row_id, class_name=name)
-    for symbol in gone:
-        if symbol.id and symbol.id not in row_ids:
-            recorder.delete("objects", symbol.id)
-            del rows[symbol.id]
-    linked = {end for link in page.links for end in (link.symbol, link.other) if end}
-    diagrams.write_links(recorder, page, {end: end for end in linked if end in rows} | row_ids)
-    if page.confirmed is old.confirmed:
-        return old.confirmed, rows
-    confirmed = (written.get(id(each), each) for each in page.confirmed)
-    return tuple(sorted(confirmed, key=attrgetter("id"))), rows
+def _write_objects(
+    recorder: Recorder, page: InkPage, ids: StrokeIds
+) -> tuple[tuple[InkObject, ...], tuple[InkObject, ...], Mapping[int, sqlite3.Row]]:
+    """Return the objects and the rejections as they are now stored, and their rows."""
+
+    def geometry(symbol: InkObject) -> Row:
+        ink = json.dumps(ids.geometry(symbol.pieces))
+        return {"shape": "ink", "geometry": ink, **diagrams.curve_columns(symbol, ids)}
+
+    old = page.stored
+    before, after = old.rejected + old.objects, page.rejected + page.objects
+    if ids.keeps_numbers_of(old.strokes):
+        gone, come = difference(before, after)
+    else:
+        gone, come = _renumbered_difference(before, old.strokes, after, ids)
+    if not (gone or come):
+        return page.objects, page.rejected, old.rows
+    table = classes.knowing(recorder.db, sorted({each.class_name for each in come}))
+    writer = ObjectWriter(recorder, table, page.item, old.rows)
+    writer.write(gone, come, geometry)
+    return writer.as_stored(page.objects, come), writer.as_stored(page.rejected, come), writer.rows
 
 
 def _renumbered_difference(
-    page: InkPage, old: Stored, ids: StrokeIds
+    before: Iterable[InkObject], old: StrokeIds, after: Iterable[InkObject], new: StrokeIds
 ) -> tuple[list[InkObject], list[InkObject]]:
     """Find what has gone and come by the strokes themselves, as their numbers have shifted."""
 
     def content(symbol: InkObject, strokes: StrokeIds) -> object:
-        ink = [
-            strokes.geometry(each)
-            for each in (symbol.pieces, *((s.piece,) for s in symbol.segments))
+        segments = [
+            (strokes.geometry((each.piece,)), each.form, each.curves) for each in symbol.segments
         ]
-        forms = [(each.form, each.curves) for each in symbol.segments]
-        return ink, forms, symbol.class_name, symbol.origin, symbol.traits, symbol.curves
+        return strokes.geometry(symbol.pieces), segments, _rest(symbol)
 
-    gone, come = {each.id: each for each in old.confirmed}, []
-    for symbol in page.confirmed:
+    gone, come = {each.id: each for each in before}, []
+    for symbol in after:
         was = gone.get(symbol.id)
-        if was and content(was, old.strokes) == content(symbol, ids):
+        if was and content(was, old) == content(symbol, new):
             del gone[symbol.id]
         else:
             come.append(symbol)
     return list(gone.values()), come
 
 
-def _write_corrections(
-    recorder: Recorder, page: InkPage, old: Stored, ids: StrokeIds
-) -> tuple[Correction, ...]:
+_rest = attrgetter("curves", *(each.name for each in fields(Object)))
+
+
+def _write_corrections(recorder: Recorder, page: InkPage, ids: StrokeIds) -> tuple[Correction, ...]:
     """Return the corrections as they are now stored."""
-    db, start = recorder.db, 0
+    db, old, start = recorder.db, page.stored, 0
     if ids.keeps_numbers_of(old.strokes):
         start, _ = common_ends(old.corrections, page.corrections)
     fresh = page.corrections[start:]
-    class_ids = classes.ids_for(db, (c.class_name for c in fresh if isinstance(c, HasClass)))
-    table, stored = ClassTable(db), db.execute(_CORRECTIONS, (page.item, start)).fetchall()
+    if not (stored := db.execute(_CORRECTIONS, (page.item, start)).fetchall()) and not fresh:
+        return page.corrections
+    names = [each.class_name for each in fresh if isinstance(each, HasClass)]
+    table = classes.knowing(db, names)
+    classes.enlist(recorder, table, names)
     for position, (row, correction) in enumerate(zip_longest(stored, fresh), start):
         if correction is None:
             recorder.delete("corrections", row["id"])
@@ -214,8 +193,10 @@ def _write_corrections(
         values = {
             "item": page.item,
             "position": position,
-            "kind": {HasClass: "class", Together: "together", Apart: "apart"}[type(correction)],
-            "class": class_ids[correction.class_name] if isinstance(correction, HasClass) else None,
+            "kind": _KINDS[type(correction)],
+            "class": table.id_of(correction.class_name)
+            if isinstance(correction, HasClass)
+            else None,
             "geometry": json.dumps([ids.geometry(side) for side in sides]),
         }
         write_row(recorder, table, "corrections", row, values)
@@ -224,20 +205,3 @@ def _write_corrections(
         for c in fresh
     )
     return (*page.corrections[:start], *named)
-
-
-def object_row(db: sqlite3.Connection, row_id: int) -> sqlite3.Row:
-    row: sqlite3.Row = db.execute("SELECT * FROM objects WHERE id = ?", (row_id,)).fetchone()
-    return row
-
-
-def write_row(
-    recorder: Recorder, table: ClassTable, name: str, row: sqlite3.Row | None, values: Row
-) -> int:
-    """Insert or update a row, and return its id. A merged class's id means its heir already."""
-    if row is None:
-        return recorder.insert(name, values)
-    meaning = dict(row) | {"class": row["class"] and table.with_id(row["class"]).id}
-    if changed := {column: value for column, value in values.items() if meaning[column] != value}:
-        recorder.update(name, row["id"], changed)
-    return int(row["id"])

@@ -2,21 +2,27 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from inkapp.project.store.database import Row, delete_row, insert_row, select_row, update_row
 
 
 @dataclass(frozen=True)
 class Step:
-    """One gesture in the history. `item` is the item that it touched, or None for a class edit."""
+    """One gesture in the history.
+
+    Attributes:
+        item: The item that it touched, or None for a class edit.
+        work: Whether it changed or accepted the item's page, as a tag does not.
+    """
 
     label: str
     item: int | None
+    work: bool = False
 
 
 class Recorder:
-    """Changes rows inside a transaction, and remembers how to change them back."""
+    """A writer of rows inside a transaction, which remembers how to change them back."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
         self.db = db
@@ -47,14 +53,12 @@ class Recorder:
         if self._changes:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
             changes = json.dumps(self._changes)
-            insert_row(
-                self.db, "steps", {"label": step.label, "item": step.item, "changes": changes}
-            )
+            insert_row(self.db, "steps", {**asdict(step), "changes": changes})
 
     def join_step(self, step: Step) -> None:
         """Make the changes a part of the newest step if it is this one, or else a step like it."""
         row = _next_row(self.db, forwards=False)
-        if row is None or Step(row["label"], row["item"]) != step:
+        if row is None or _step(row) != step:
             self.add_to_history(step)
         elif self._changes:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
@@ -65,7 +69,7 @@ class Recorder:
 def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
     """Return the step that `replay` would take."""
     row = _next_row(db, forwards)
-    return None if row is None else Step(row["label"], row["item"])
+    return None if row is None else _step(row)
 
 
 def replay(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
@@ -83,7 +87,7 @@ def replay(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
         else:
             update_row(db, table, row_id, new)
     update_row(db, "steps", row["id"], {"undone": not forwards})
-    return Step(row["label"], row["item"])
+    return _step(row)
 
 
 def _next_row(db: sqlite3.Connection, forwards: bool) -> sqlite3.Row | None:
@@ -91,3 +95,7 @@ def _next_row(db: sqlite3.Connection, forwards: bool) -> sqlite3.Row | None:
     query = f"SELECT * FROM steps WHERE undone = ? ORDER BY id {order} LIMIT 1"
     row: sqlite3.Row | None = db.execute(query, (forwards,)).fetchone()
     return row
+
+
+def _step(row: sqlite3.Row) -> Step:
+    return Step(row["label"], row["item"], bool(row["work"]))

@@ -1,41 +1,56 @@
 """The format of the project file: making a new one, and bringing an older one up to date."""
 
 import sqlite3
+from collections.abc import Callable
 from importlib.resources import files
 from pathlib import Path
 
 from inkapp.errors import InkappError
+from inkapp.project.store import format_1
 
-MIGRATIONS: tuple[str, ...] = ()
-"""SQL scripts, of which the first takes format 1 to format 2.
+MIGRATIONS: tuple[Callable[[sqlite3.Connection, str], None], ...] = (format_1.migrate,)
+"""The first takes format 1 to format 2. Each is given the schema of the format that it makes.
 
-To change the format, leave `schema.sql` as it is, add a script here, and add a fixture with
-`tests/fixtures/make.py`. The rows that `steps.changes` holds must be migrated too.
+To change the format, give the last migration a copy of `schema.sql` of its own, add the next here,
+and add a fixture with `tests/fixtures/make.py`. The rows in `steps.changes` must be migrated too.
 """
+
+FORMAT = 1 + len(MIGRATIONS)
 
 _APPLICATION_ID = int.from_bytes(b"inka")
 
 
-def format_version() -> int:
-    return 1 + len(MIGRATIONS)
-
-
-def prepare(db: sqlite3.Connection, path: Path, *, read_only: bool) -> None:
-    """Leave the file in today's format, or else refuse it and leave it unchanged."""
-    if not read_only and db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
-        schema = files("inkapp.project.store").joinpath("schema.sql").read_text(encoding="utf-8")
+def start(db: sqlite3.Connection) -> None:
+    """Make a project of a file that is empty."""
+    if db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
         db.execute("PRAGMA journal_mode = WAL")
-        _advance(db, 1, f"{schema}; PRAGMA application_id = {_APPLICATION_ID}")
-    (version,) = db.execute("PRAGMA user_version").fetchone()
+        db.executescript(
+            f"""BEGIN IMMEDIATE; {_schema()}; PRAGMA application_id = {_APPLICATION_ID};
+            PRAGMA user_version = {FORMAT}; COMMIT"""
+        )
+
+
+def format_of(db: sqlite3.Connection, path: Path) -> int:
+    """Return the file's format, or refuse one that cannot be opened."""
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
     if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID or version < 1:
         raise InkappError(f"{path} is not an inkapp project. Move it elsewhere.")
-    if version > format_version():
+    if version > FORMAT:
         raise InkappError(f"{path} is from a newer inkapp. Upgrade to open it.")
-    if version < format_version() and read_only:
-        raise InkappError(f"{path} is from an older inkapp. Open it in the window to update it.")
-    for reached, script in enumerate(MIGRATIONS[version - 1 :], version + 1):
-        _advance(db, reached, script)
+    return version
 
 
-def _advance(db: sqlite3.Connection, version: int, script: str) -> None:
-    db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {version}; COMMIT")
+def upgrade(db: sqlite3.Connection, version: int) -> None:
+    """Bring a file from its format to today's, in one transaction."""
+    # These let a table be replaced while others refer to it by name.
+    db.executescript("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = ON")
+    with db:
+        db.execute("BEGIN IMMEDIATE")
+        for migrate in MIGRATIONS[version - 1 :]:
+            migrate(db, _schema())
+        db.execute(f"PRAGMA user_version = {FORMAT}")
+    db.executescript("PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF")
+
+
+def _schema() -> str:
+    return files("inkapp.project.store").joinpath("schema.sql").read_text(encoding="utf-8")

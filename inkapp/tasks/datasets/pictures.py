@@ -14,8 +14,7 @@ from inkapp.formats.pictures import read_picture
 from inkapp.geometry import NO_PIXELS, union
 from inkapp.image.labelled import Rgb
 from inkapp.project.items import Item, Kind, Status
-from inkapp.project.objects import Origin
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import Origin, PictureObject
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source
 

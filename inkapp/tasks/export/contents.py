@@ -15,8 +15,7 @@ from inkapp.formats.ink_encoders import ink_encoder
 from inkapp.formats.pictures import upright_file
 from inkapp.ink.rendering import render
 from inkapp.progress import Progress, stage
-from inkapp.project.objects import Origin
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.objects import Origin, PictureObject
 from inkapp.tasks.batch.running import Source, run_batch
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, nothing_in
 from inkapp.tasks.datasets.drawings import distinct

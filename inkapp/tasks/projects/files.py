@@ -107,7 +107,7 @@ def relink(project: Project, item: Item, path: Path) -> None:
 def check_fit(project: Project, item: int, picture: Picture, path: Path) -> bool:
     """Refuse a picture of another size than the work on an item. Tell whether there is any."""
     page, (height, width) = project.picture_page(item), picture.rgb.shape[:2]
-    has_work = bool(page.confirmed or page.hints or page.carried or page.cleaning)
+    has_work = page.has_work
     if has_work and page.frame != Bounds(0, 0, width, height):
         raise InkappError(
             f"{path} was {page.frame.right} x {page.frame.bottom} pixels when it was labelled, "

@@ -13,7 +13,6 @@ from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.pictures import Picture, read_picture
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress
-from inkapp.project.imports import Extras
 from inkapp.project.items import Item, Kind
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project

@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 
 from inkapp.formats.files import check_writable, find_files, write_bytes
 from inkapp.progress import Progress, silent
-from inkapp.project.page import InkPage
+from inkapp.project.ink_page import InkPage
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.projects.files import (
     add_files,

@@ -1,13 +1,19 @@
-"""How far scribbles spread over a labelling that they correct."""
+"""Revising suggested masks by hints, and how far scribbles spread over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bools
+from inkapp.errors import InkappError
+from inkapp.geometry import Mask, union
 from inkapp.image.resizing import Pixels
+from inkapp.models.regions import connected_regions
+from inkapp.project.objects import Origin, PictureObject, State
+from inkapp.project.picture_page import SEGMENT, PicturePage
 
 SEEDS_ACROSS = 48
 ALIKE = 30
@@ -18,6 +24,55 @@ FLOOD = 0.6
 """An answer that surrounds this share of the seeds has ignored them, as the neural engine may."""
 
 Scribbles = NDArray[np.int8]
+
+
+class Masks:
+    """Suggested masks as one labelling, which gives them back as the same instances.
+
+    Attributes:
+        ids: (h, w). 0 is the background, and the `first` classes have the numbers from 1.
+    """
+
+    def __init__(
+        self, objects: Sequence[PictureObject], first: Sequence[str], page: PicturePage
+    ) -> None:
+        self._objects, self._page = objects, page
+        self._names = list(dict.fromkeys([*first, *(each.class_name for each in objects)]))
+        if len(self._names) > np.iinfo(np.uint8).max:
+            raise InkappError("Too many classes are suggested here. Confirm or reject some first.")
+        self.ids = np.zeros(page.frame.shape, np.uint8)
+        for each in objects:
+            each.shape.mask(page.frame).stamp(self.ids, self._names.index(each.class_name) + 1)
+
+    def revised(self, ids: Pixels) -> list[PictureObject]:
+        """Return the objects that new classes for the pixels change, and any that they add.
+
+        Changed pixels leave their objects, and join one of their class that they touch. Those of
+        confirmed masks and polygons join none.
+        """
+        changed, frame = ids != self.ids, self._page.frame
+        lost = Mask.of(changed)
+        labels = (each.shape for each in self._page.confirmed if each.shape.is_solid)
+        won = lost.without(shape.mask(frame) for shape in labels).over(frame)
+        shapes = {each.id: each.shape.mask(frame).without([lost]) for each in self._objects}
+        added = []
+        for label in filter(None, np.unique(ids[won])):
+            name = self._names[label - 1]
+            own = [each.id for each in self._objects if each.class_name == name]
+            for part in connected_regions(won & (ids == label)):
+                around = part.grown(1)
+                if key := next((key for key in own if shapes[key].meets(around)), None):
+                    shapes[key] = union(shapes[key], part)
+                else:
+                    added.append(segmented(name, part))
+        revised = (each for each in self._objects if shapes[each.id] is not each.shape)
+        return [*(replace(each, shape=shapes[each.id]) for each in revised), *added]
+
+
+def segmented(class_name: str, mask: Mask) -> PictureObject:
+    return PictureObject(
+        class_name, mask, state=State.SUGGESTED, origin=Origin.MODEL, proposer=SEGMENT
+    )
 
 
 def spread(

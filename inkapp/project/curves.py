@@ -1,4 +1,4 @@
-"""Keeps the curves of symbols true to their ink, as that is moved, erased or taken from them."""
+"""Keeps the curves of symbols true to tkept ink, as that is moved, erased or taken from them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.geometry.shapes.refitting import curve_through
 from inkapp.ink.diagram.parts import Segment, joined
 from inkapp.ink.strokes import Stroke
-from inkapp.project.page import InkObject
+from inkapp.project.objects import InkObject
 from inkapp.project.pieces import InkSet, Pieces
 
 Shift = tuple[float, float]
@@ -31,18 +31,18 @@ def follow(
     for symbol in symbols:
         if not (pieces := renumber(symbol.pieces)):
             continue
-        heir = symbol
+        kept = symbol
         if pieces != symbol.pieces or symbol.segments:
             segments = _segments(symbol.segments, chosen, shift, renumber)
-            heir = replace(symbol, pieces=pieces, segments=segments)
+            kept = replace(symbol, pieces=pieces, segments=segments)
         if not symbol.curves or not chosen.inside(symbol.pieces):
-            followed.append(heir)
+            followed.append(kept)
         elif shift and not chosen.outside(symbol.pieces):
-            followed.append(replace(heir, curves=tuple(_moved(c, shift) for c in symbol.curves)))
+            followed.append(replace(kept, curves=tuple(_moved(c, shift) for c in symbol.curves)))
         elif symbol.is_fitted:
-            followed.append(fitted(heir, symbol.curves[0].kind, strokes))
+            followed.append(fitted(kept, symbol.curves[0].kind, strokes))
         else:
-            followed.append(replace(heir, curves=joined(segments)))
+            followed.append(replace(kept, curves=joined(segments)))
     return tuple(followed)
 
 

@@ -10,11 +10,18 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats, Ints
+from inkapp.errors import InkappError
 from inkapp.geometry.curve import Curve
 from inkapp.geometry.shapes.curves import fit_curves
+from inkapp.ink.diagram.parts import Role
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.progress import Progress, silent, stage
-from inkapp.project.pieces import Pieces
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import InkObject, Origin
+from inkapp.project.page import Request
+from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
+from inkapp.proposers.proposer import Proposal, Proposer, earlier
+from inkapp.proposers.table import FIT
 
 SAMPLES_ACROSS = 250
 """Ink is sampled evenly, this often along its diagonal, so that a slow pen counts for no more."""
@@ -24,6 +31,36 @@ VOTERS = 9
 
 GAP = 0.25
 """The ends of two strokes meet if they are closer than this share of the smaller one's size."""
+
+
+class FitInk(Proposer[InkPage]):
+    """The proposer of curves in the ink of the argument `selection`, or with none, in any."""
+
+    def propose(self, page: InkPage, request: Request, progress: Progress) -> Proposal:
+        ink = _ink_to_fit(page, request.arguments["selection"])
+        if not (shapes := fit_ink(page.strokes, ink, progress)):
+            raise InkappError(
+                "No line, arc or circle stands out here. Select just one, and fit again."
+            )
+        objects = [
+            InkObject(curve.kind.value, pieces, origin=Origin.MODEL, curves=(curve,))
+            for curve, pieces in shapes
+        ]
+        fitted, former = InkSet(ink), earlier(page, FIT)
+        superseded = [o.id for o in page.objects if o.id in former and not fitted.outside(o.pieces)]
+        remark = f"Shapes fitted: {len(objects):,}. Confirm those to keep before fitting again."
+        return Proposal(objects, superseded, remark=remark)
+
+
+def _ink_to_fit(page: InkPage, selection: Pieces) -> Pieces:
+    """Spare locked and hidden symbols. With no selection, spare labels and writing too."""
+    spared = [each for each in page.confirmed if each.traits.protection or not selection]
+    if not selection:
+        spared += (each for each in page.suggested if page.roles[each.class_name] is Role.TEXT)
+    ink = ink_of(spared).outside(selection or whole_strokes(page.strokes))
+    if not ink:
+        raise InkappError("All this ink is confirmed, locked or text. Select unlocked ink to fit.")
+    return ink
 
 
 def fit_ink(

@@ -1,0 +1,62 @@
+"""Pages of either kind as rows."""
+
+import sqlite3
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Protocol, cast
+
+from inkapp.errors import InkappError
+from inkapp.project.items import Kind
+from inkapp.project.objects import Object
+from inkapp.project.page import Page, SomePage
+from inkapp.project.store import answers
+from inkapp.project.store.database import select_row
+from inkapp.project.store.drawings import DrawingRows
+from inkapp.project.store.history import Recorder
+from inkapp.project.store.pictures import PictureRows
+
+
+class PageRows(Protocol[SomePage]):
+    """The reader and writer of one kind of page."""
+
+    def read(self, db: sqlite3.Connection, item: int, known: SomePage | None = None) -> SomePage:
+        """Read an item's page. Whatever still holds of a `known` snapshot of it is reused."""
+
+    def write(self, recorder: Recorder, page: SomePage) -> SomePage:
+        """Store a page, and advance its item's revision if that changes anything.
+
+        Return a snapshot that spares `read` from reading back what was written.
+        """
+
+    def encode(self, page: SomePage, proposed: Any) -> answers.Encoded: ...
+
+
+class Pages:
+    """The reader and writer of every page of a project."""
+
+    def __init__(self) -> None:
+        self._rows: dict[Kind, PageRows[Any]] = {Kind.INK: DrawingRows(), Kind.IMAGE: PictureRows()}
+
+    def read(self, db: sqlite3.Connection, item: int) -> Any:
+        return self._rows[select_row(db, "items", item)["kind"]].read(db, item)
+
+    def reread(self, db: sqlite3.Connection, page: SomePage) -> SomePage:
+        return cast(SomePage, self._rows[page.kind].read(db, page.item, page))
+
+    def write(self, recorder: Recorder, page: SomePage) -> SomePage:
+        """Store a page, unless it was edited from an old snapshot."""
+        if select_row(recorder.db, "items", page.item)["revision"] != page.revision:
+            raise InkappError("The item changed during this edit. Open it again, then repeat it.")
+        written: SomePage = self._rows[page.kind].write(recorder, page)
+        if written is not page:
+            recorder.update("items", page.item, {"correction_count": page.correction_count})
+            answers.update_doubt(recorder.db, page.item)
+        return written
+
+    def write_answer(
+        self, db: sqlite3.Connection, page: Page[Any], objects: Sequence[Object], *, exact: bool
+    ) -> None:
+        answers.begin_answer(db, page, exact=exact)
+        encode = partial(self._rows[page.kind].encode, page)
+        answers.write_answer(db, page.item, objects, encode, solved=True)
+        answers.update_doubt(db, page.item)

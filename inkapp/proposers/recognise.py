@@ -1,0 +1,73 @@
+"""Grouping and classing the loose ink of a drawing, with the project's model."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from inkapp.ink.corrections import HasClass
+from inkapp.ink.recognise.recogniser import Recogniser
+from inkapp.ink.recognise.recognition import UNCLASSED
+from inkapp.ink.strokes import Stroke, Symbol
+from inkapp.progress import Progress
+from inkapp.project.ink_page import InkPage, without
+from inkapp.project.models import ModelRole
+from inkapp.project.objects import NO_CLASS, InkObject, Origin, State
+from inkapp.project.page import PREDICT, Request
+from inkapp.project.pieces import InkSet, ink_of
+from inkapp.proposers.proposer import Proposal, Proposer
+
+_DOODLE = ([[0, 0], [9, 0], [9, 9]], [[0, 1], [0, 9], [8, 9]])
+
+
+class Recognise(Proposer[InkPage]):
+    """The proposer of symbols. The `detail` of its proposal is the `Recognition`."""
+
+    _recogniser: Recogniser | None = None
+
+    def propose(self, page: InkPage, request: Request, progress: Progress) -> Proposal:
+        """It is never cancelled: what it has worked out of a large page serves the next edit."""
+        recogniser = self._current()
+        given = [_as_given(each) for each in page.objects]
+        found = recogniser.predict(page.strokes, page.corrections, given)
+        only_groups = recogniser.model.classes == (UNCLASSED,)
+        symbols = without(
+            tuple(_suggestions(found.symbols, page, only_groups)), ink_of(page.struck_out)
+        )
+        return Proposal(symbols, exact=found.exact, detail=found)
+
+    def warm_up(self, page: InkPage) -> None:
+        if not page.strokes and not page.is_manual:
+            self._current().predict([Stroke(np.array(points, float)) for points in _DOODLE])
+
+    def _current(self) -> Recogniser:
+        model = self.session.resources.models[ModelRole.SYMBOLS].get()
+        if self._recogniser is None or self._recogniser.model is not model:
+            self._recogniser = Recogniser(model)
+        return self._recogniser
+
+
+def _as_given(each: InkObject) -> Symbol:
+    return each.symbol if each.class_name else Symbol(UNCLASSED, each.pieces)
+
+
+def _suggestions(
+    symbols: Iterable[Symbol], page: InkPage, only_groups: bool
+) -> Iterator[InkObject]:
+    """A symbol is the user's if they classed or grouped any of it, or set some of it apart."""
+    corrected = InkSet(piece for each in page.corrections for piece in each.pieces)
+    classed = InkSet(p for c in page.corrections if isinstance(c, HasClass) for p in c.pieces)
+    is_placeholder = only_groups or not all(each.class_name for each in page.objects)
+    for symbol in symbols:
+        name, confidence = symbol.class_name, float(symbol.confidence)
+        if classed.pieces and not classed.outside(symbol.pieces):
+            confidence = 1.0
+        elif name == UNCLASSED and is_placeholder:
+            name, confidence = NO_CLASS, 0.0
+        yield InkObject(
+            name,
+            symbol.pieces,
+            state=State.SUGGESTED,
+            origin=Origin.USER if corrected.inside(symbol.pieces) else Origin.MODEL,
+            confidence=confidence,
+            proposer=PREDICT,
+        )

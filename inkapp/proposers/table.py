@@ -1,0 +1,49 @@
+"""The table of proposers. Importing this loads none of them."""
+
+from dataclasses import dataclass
+
+from inkapp.project.items import Kind
+from inkapp.project.page import PREDICT
+from inkapp.project.picture_page import SEGMENT
+
+EXACT, CLEAN, CARRY, COLOURS, FIT, TRACE = "exact", "clean", "carry", "colours", "fit", "trace"
+
+INK = "ink"
+"""The class that cleaning a scan starts with."""
+
+
+@dataclass(frozen=True)
+class ProposerEntry:
+    """A proposer, as far as it is known without loading it.
+
+    Attributes:
+        location: Its module and class.
+        doing: What the status line says while it works.
+        step: The label of the undo step in which its suggestions are held. One with none answers
+            the page's question instead, again after each edit.
+    """
+
+    location: str
+    doing: str
+    step: str = ""
+
+
+PROPOSERS = {
+    Kind.INK: {
+        PREDICT: ProposerEntry("recognise:Recognise", "Looking at the ink…"),
+        FIT: ProposerEntry("fit_ink:FitInk", "Fitting lines, arcs and circles…", "Fit shapes"),
+    },
+    Kind.IMAGE: {
+        PREDICT: ProposerEntry("predict:Predict", "Looking at the picture…"),
+        SEGMENT: ProposerEntry("segment:Segment", "Segmenting…"),
+        EXACT: ProposerEntry("segment:SolveExactly", "Solving exactly…"),
+        CLEAN: ProposerEntry("clean:Clean", "Cleaning the scan…"),
+        CARRY: ProposerEntry("carry:Carry", "Carrying labels…", "Carry labels"),
+        COLOURS: ProposerEntry("colours:MainColours", "Finding the main colours…", "Main colours"),
+        FIT: ProposerEntry("fit_edges:FitEdges", "Fitting lines, arcs and circles…", "Fit shapes"),
+        TRACE: ProposerEntry("trace:TracedLabels", "Labelling the picture…", "Trace"),
+    },
+}
+
+FIRST_ASKED = {Kind.INK: PREDICT, Kind.IMAGE: SEGMENT}
+"""The proposer that the user's first gesture on an item is likely to ask."""
