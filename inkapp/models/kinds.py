@@ -8,7 +8,7 @@ from inkapp.errors import InkappError
 from inkapp.learning import archive
 from inkapp.models.estimator import Estimator
 from inkapp.project.items import Kind
-from inkapp.project.models import ModelRole
+from inkapp.project.models import ROLES, ModelRole
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,13 @@ KINDS = (
 
 
 def kind_for(medium: Kind) -> ModelKind:
-    """Return the kind of model that is trained on such items."""
-    return next(kind for kind in KINDS if kind.medium is medium)
+    """Return the kind of model that is trained on such items, unless another is asked for."""
+    return kind_in(ROLES[medium][0])
+
+
+def kind_in(role: ModelRole) -> ModelKind:
+    """Return the kind of model that a project trains for a role."""
+    return next(kind for kind in KINDS if kind.role is role)
 
 
 def kind_of(data: bytes) -> ModelKind:

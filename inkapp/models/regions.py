@@ -34,7 +34,7 @@ def predict(model: RegionModel, rgb: Rgb, progress: Progress = silent) -> list[P
         PictureObject(
             name,
             region,
-            Origin.MODEL,
+            origin=Origin.MODEL,
             confidence=_confidence_in(labelling, region),
             state=State.SUGGESTED,
         )

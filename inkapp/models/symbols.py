@@ -9,6 +9,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
+from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
 from inkapp.models.estimator import Classes, Estimator, Examples, FitOptions, Opinion
 from inkapp.models.measures import Measures, Tally
@@ -49,19 +50,24 @@ def update(
 
 
 def score(model: InkModel, labels: InkLabels, classes: Classes) -> Measures:
-    return measure(labels.objects, predict(model, labels.strokes))
+    return measure(labels.drawing.symbols, predict(model, labels.strokes))
 
 
 def classify(model: InkModel, labels: InkLabels) -> Iterator[Opinion]:
     """Give each symbol the class of the predicted one that overlaps it most."""
     found = predict(model, labels.strokes)
-    for symbol in labels.objects:
-        if symbol.id and (match := _best_match(symbol, found)):
-            yield Opinion(symbol.id, match.class_name, match.confidence)
+    for each in labels.objects:
+        if match := _best_match(each.symbol, found):
+            yield Opinion(each.id, match.class_name, match.confidence)
 
 
 def rename(model: InkModel, names: Mapping[str, str]) -> InkModel:
     return model if all(old == new for old, new in names.items()) else model.renamed(names)
+
+
+def suggestible(model: InkModel) -> Classes:
+    """A model that only groups has a placeholder for its one class."""
+    return () if model.classes == (UNCLASSED,) else model.classes
 
 
 def suits(model: InkModel, examples: Examples[InkLabels]) -> bool:
@@ -79,6 +85,7 @@ ESTIMATOR = Estimator[InkModel, Sequence[Stroke], InkLabels](
     suits=suits,
     default=InkModel.built_in,
     blank=InkModel.prior,
+    suggestible=suggestible,
     curve=lambda model: model.curve,
     digest=InkModel.digest,
     holds_gil=True,

@@ -50,7 +50,7 @@ class Project:
             InUse: It is open elsewhere, and neither is `read_only`.
             Damaged: `backups.restore` may mend it.
         """
-        self.folder = folder.absolute()
+        self.folder, self.read_only = folder.absolute(), read_only
         path = self.folder / PROJECT_FILE
         with ExitStack() as held:
             if not read_only:

@@ -5,24 +5,23 @@ items and those that the model in use has learned. So nothing is lost by closing
 """
 
 import logging
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
 from inkapp.models.estimator import Example, Examples, FitOptions, Model
 from inkapp.models.in_use import load_stored
-from inkapp.models.kinds import kind_for
+from inkapp.models.kinds import kind_in
 from inkapp.progress import Progress, silent
-from inkapp.project.items import Kind
-from inkapp.project.models import Making, StoredModel, Superseded
+from inkapp.project.models import Making, ModelRole, StoredModel, Superseded
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report
 
 ROUND = 8
 """The most items that one quick update learns."""
 
-Editions = Mapping[int, Hashable]
-"""Items, each with a token that changes whenever its labels do."""
+Editions = Mapping[int, int]
+"""Items, each with the edition that changes whenever its labels do."""
 
 _log = logging.getLogger(__name__)
 
@@ -33,8 +32,8 @@ class Learner:
     Until there is something to learn, it imports neither an engine nor the file formats.
     """
 
-    def __init__(self, project: Project, kind: Kind) -> None:
-        self.project, self.kind, self._key = project, kind_for(kind), kind
+    def __init__(self, project: Project, role: ModelRole) -> None:
+        self.project, self.kind, self.role = project, kind_in(role), role
 
     def learn(self, progress: Progress = silent) -> bool:
         """Take one step towards a model of exactly the accepted items. False if there is none.
@@ -58,15 +57,15 @@ class Learner:
             elif start == current:
                 return False
             elif self.current() == current:
-                self.project.models.restore(self._key, start.id if start else None)
+                self.project.models.restore(self.role, start.id if start else None)
         return True
 
     def accepted(self) -> Editions:
         """List the accepted items in the order in which they were last worked on."""
-        return dict.fromkeys(each.item for each in self.project.records.accepted(self._key))
+        return {each.item: each.edition for each in self.project.records.accepted(self.kind.medium)}
 
     def current(self) -> StoredModel | None:
-        return self.project.models.current(self._key)
+        return self.project.models.current(self.role)
 
     def forerunner(self, model: StoredModel | None, allowed: Editions) -> StoredModel | None:
         """Return the latest model of a line, up to this one, that has learned only these."""
@@ -87,7 +86,7 @@ class Learner:
         return item_examples(self.project, self.kind, items, progress)
 
     def load(self, stored: StoredModel | None) -> Any:
-        return load_stored(self.project, self._key, stored.id if stored else None)
+        return load_stored(self.project, self.role, stored.id if stored else None)
 
     def fit(
         self, current: StoredModel | None, examples: Mapping[int, Example[Any]], progress: Progress
@@ -124,13 +123,13 @@ class Learner:
         """Use a model in place of `after`, or raise `Superseded` if another has its place."""
         data, curve = model.to_bytes(), self.kind.estimator.curve(model)
         progress(1, "Storing the model")
-        self.project.models.add(self._key, making, data, after=after, learned=learned, curve=curve)
+        self.project.models.add(self.role, making, data, after=after, learned=learned, curve=curve)
 
     def _line(self, model: StoredModel | None) -> list[StoredModel]:
         """List a model and the earlier ones that have the same base, newest first."""
         if model is None:
             return []
-        history = self.project.models.history(self._key)
+        history = self.project.models.history(self.role)
         return [each for each in history if each.id <= model.id and each.base == model.base]
 
     def _loses_refit(self, start: StoredModel | None, current: StoredModel | None) -> bool:
@@ -164,7 +163,7 @@ class Learner:
 
 
 def learned_by(stored: StoredModel | None) -> Editions:
-    return dict.fromkeys(sorted(stored.learned)) if stored else {}
+    return stored.learned if stored else {}
 
 
 def among(editions: Editions, items: Iterable[int]) -> Editions:

@@ -6,7 +6,8 @@ from PySide6.QtGui import QAction
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.items import Kind, Status
+from inkapp.project.items import Status
+from inkapp.project.models import ROLES, ModelRole
 from inkapp.tasks.learning import Learner
 
 
@@ -36,7 +37,7 @@ class Learning(QObject):
 
     def _notice(self, changed: int) -> None:
         item = self._project.item(changed)
-        model = self._project.models.current(item.kind)
+        model = self._project.models.current(ROLES[item.kind][0])
         was_accepted = self._seen_accepted.get(item.id, bool(model and item.id in model.learned))
         is_accepted = self._seen_accepted[item.id] = item.status is Status.ACCEPTED
         if is_accepted != was_accepted:
@@ -50,7 +51,7 @@ class Learning(QObject):
             self.worker.submit(self._step, self._stepped)
 
     def _step(self, progress: Progress) -> bool:
-        return any(Learner(self._project, kind).learn(progress) for kind in Kind)
+        return any(Learner(self._project, role).learn(progress) for role in ModelRole)
 
     def _stepped(self, has_moved: bool) -> None:
         if has_moved:

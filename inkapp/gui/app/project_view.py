@@ -38,6 +38,7 @@ from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
 from inkapp.project.items import Kind
+from inkapp.project.models import ROLES, ModelRole
 from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.project.settings import Switch
@@ -107,7 +108,7 @@ class ProjectView(QWidget):
             **self.jobs.handlers(),
             **self.tracing.handlers(),
             **self.diagram.handlers(),
-            **self._models.handlers(self._kind),
+            **self._models.handlers(self._role),
             **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
             Command.SHOW_MODEL: self._toggle_dashboard,
@@ -189,6 +190,10 @@ class ProjectView(QWidget):
         return Kind.INK if item is None else self.items[item].kind
 
     @property
+    def _role(self) -> ModelRole:
+        return ROLES[self._kind][0]
+
+    @property
     def _is_picture(self) -> bool:
         return self._kind is Kind.IMAGE
 
@@ -210,11 +215,11 @@ class ProjectView(QWidget):
 
     def _show_model(self) -> None:
         kind, busy = self._kind, self.learning.worker.busy
-        model = self.workspace.project.models.current(kind)
-        self.right.model.summary.setText("Learning…" if busy else model_name(kind, model))
+        model = self.workspace.project.models.current(self._role)
+        self.right.model.summary.setText("Learning…" if busy else model_name(self._role, model))
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
         self.right.offer_own_classes(kind is Kind.INK and not (model or self.editor.scene.scatter))
-        self.dashboard.refresh(kind)
+        self.dashboard.refresh(self._role)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 
     def _toggle_suggesting(self) -> None:

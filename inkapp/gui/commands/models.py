@@ -14,10 +14,9 @@ from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import ask_for_path
-from inkapp.models.kinds import kind_for
+from inkapp.models.kinds import kind_in
 from inkapp.progress import Progress
-from inkapp.project.items import Kind
-from inkapp.project.models import Making, StoredModel
+from inkapp.project.models import Making, ModelRole, StoredModel
 from inkapp.project.project import Project
 from inkapp.tasks import model_choice
 from inkapp.tasks.batch.running import Report, counted
@@ -26,13 +25,13 @@ from inkapp.tasks.learning import Learner
 if TYPE_CHECKING:
     from inkapp.tasks.retraining import Retraining
 
-DEFAULTS = {Kind.INK: "Built-in flowchart", Kind.IMAGE: "No model"}
+DEFAULTS = {ModelRole.SYMBOLS: "Built-in flowchart", ModelRole.REGIONS: "No model"}
 
 
-def model_name(kind: Kind, model: StoredModel | None) -> str:
+def model_name(role: ModelRole, model: StoredModel | None) -> str:
     if model is None:
-        return DEFAULTS[kind]
-    items = counted(len(model.learned), kind_for(kind).noun)
+        return DEFAULTS[role]
+    items = counted(len(model.learned), kind_in(role).noun)
     return {
         Making.UPDATED: f"Learned from {items}",
         Making.RETRAINED: f"Retrained on {items}",
@@ -47,59 +46,65 @@ class ModelCommands:
     def __init__(self, project: Project, jobs: Jobs, parent: QWidget) -> None:
         self._project, self._jobs, self._parent = project, jobs, parent
 
-    def handlers(self, kind: Kind) -> Handlers:
+    def handlers(self, role: ModelRole) -> Handlers:
         if self._jobs.worker.busy:
             return {}
         modes = QFileDialog.FileMode
         return {
-            Command.RETRAIN: partial(self._retrain, kind),
-            Command.CHECK: partial(self._check, kind),
-            Command.SAVE_MODEL: partial(self._ask, "Save model", modes.AnyFile, self._save, kind),
-            Command.USE_MODEL: partial(self._ask, "Use model", modes.ExistingFile, self._use, kind),
-            Command.START_EMPTY: partial(self._start_empty, kind),
+            Command.RETRAIN: partial(self._retrain, role),
+            Command.CHECK: partial(self._check, role),
+            Command.SAVE_MODEL: partial(self._ask, "Save model", modes.AnyFile, self._save, role),
+            Command.USE_MODEL: partial(self._ask, "Use model", modes.ExistingFile, self._use, role),
+            Command.START_EMPTY: partial(self._start_empty, role),
             Command.REMOVE_UNUSED: self._remove_unused,
         }
 
-    def restore(self, kind: Kind, model: int | None) -> None:
-        self._run(partial(self._project.models.restore, kind, model), "Restored that model.")
+    def restore(self, role: ModelRole, model: int | None) -> None:
+        self._run(partial(self._project.models.restore, role, model), "Restored that model.")
 
-    def _retrain(self, kind: Kind) -> None:
+    def _retrain(self, role: ModelRole) -> None:
         def work(progress: Progress) -> "Retraining":
             from inkapp.tasks.retraining import retrain
 
-            return retrain(Learner(self._project, kind), progress)
+            return retrain(Learner(self._project, role), progress)
 
         self._jobs.worker.submit(work, lambda done: self._jobs.report(_outcome(done), done.report))
 
-    def _check(self, kind: Kind) -> None:
+    def _check(self, role: ModelRole) -> None:
         def work(progress: Progress) -> Report:
             from inkapp.tasks.retraining import check
 
-            return check(Learner(self._project, kind), progress)
+            return check(Learner(self._project, role), progress)
 
         def checked(report: Report) -> None:
-            suspects = sum(each.is_suspect for each in self._project.records.findings(kind))
+            suspects = sum(
+                each.is_suspect for each in self._project.records.findings(kind_in(role).medium)
+            )
             found = counted(suspects, "possible mistake")
             self._jobs.report(f"Checked {counted(report.done, report.noun)}: {found}.", report)
 
         self._jobs.worker.submit(work, checked)
 
     def _ask(
-        self, title: str, mode: QFileDialog.FileMode, act: Callable[[Kind, Path], None], kind: Kind
+        self,
+        title: str,
+        mode: QFileDialog.FileMode,
+        act: Callable[[ModelRole, Path], None],
+        role: ModelRole,
     ) -> None:
-        ask_for_path(self._parent, title, mode, partial(act, kind), self._project.folder)
+        ask_for_path(self._parent, title, mode, partial(act, role), self._project.folder)
 
-    def _save(self, kind: Kind, path: Path) -> None:
-        work = partial(model_choice.save_model, self._project, kind, path)
+    def _save(self, role: ModelRole, path: Path) -> None:
+        work = partial(model_choice.save_model, self._project, role, path)
         self._run(work, f"Saved the model to {path}.")
 
-    def _use(self, kind: Kind, path: Path) -> None:
-        work = partial(model_choice.use_model_file, self._project, kind, path)
+    def _use(self, role: ModelRole, path: Path) -> None:
+        work = partial(model_choice.use_model_file, self._project, role, path)
         self._run(work, f"Using the model from {path}.")
 
-    def _start_empty(self, kind: Kind) -> None:
+    def _start_empty(self, role: ModelRole) -> None:
         self._run(
-            partial(model_choice.start_without_model, self._project, kind),
+            partial(model_choice.start_without_model, self._project, role),
             f"Put the model and its unused classes aside. {Command.ADD_CLASS.key_name} adds a "
             "class of your own, and each item that you accept teaches a new model.",
         )

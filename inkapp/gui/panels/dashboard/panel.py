@@ -19,8 +19,8 @@ from inkapp.gui.panels.plots import import_pyqtgraph
 from inkapp.gui.panels.widgets import STRETCH, column, holder, label, row
 from inkapp.gui.theme import colours
 from inkapp.gui.workers import Worker
-from inkapp.project.items import Kind
-from inkapp.project.models import StoredModel
+from inkapp.models.kinds import kind_in
+from inkapp.project.models import ModelRole, StoredModel
 from inkapp.project.project import Project
 from inkapp.project.records import Finding
 
@@ -36,7 +36,7 @@ UNCHECKED = (
 class _Facts:
     """A snapshot of what the dashboard shows. `models` ends with None, for the default one."""
 
-    kind: Kind
+    role: ModelRole
     models: list[StoredModel | None]
     current: StoredModel | None
     corrections: list[int]
@@ -44,12 +44,13 @@ class _Facts:
     badges: dict[str, Badge]
 
     @classmethod
-    def read(cls, project: Project, kind: Kind) -> "_Facts":
+    def read(cls, project: Project, role: ModelRole) -> "_Facts":
+        kind = kind_in(role).medium
         counts = (each.corrections for each in project.records.accepted(kind))
         return cls(
-            kind,
-            [*project.models.history(kind), None],
-            project.models.current(kind),
+            role,
+            [*project.models.history(role), None],
+            project.models.current(role),
             [count for count in counts if count is not None],
             project.records.findings(kind),
             class_badges(project.classes()),
@@ -60,18 +61,18 @@ class Dashboard(QFrame):
     """The model panel. It reads the project on a worker, and only while it shows.
 
     Attributes:
-        restoring: Sends the kind and the id of the model that the user wants back.
+        restoring: Sends the role and the id of the model that the user wants back.
         visited: Sends the item and the object of the example that the user chose.
     """
 
     restoring = Signal(object, object)
-    visited = Signal(int, int)
+    visited = Signal(object, object)  # An object's id is too long for a C++ int.
 
     def __init__(self, project: Project, items: ItemList, actions: Actions) -> None:
         super().__init__()
         self.setObjectName("dashboard")
         self._project, self._items = project, items
-        self._kind = Kind.INK
+        self._role = ModelRole.SYMBOLS
         self._facts: _Facts | None = None
         self._cell: tuple[str, str] | None = None
         self._listed: list[Finding] = []
@@ -91,11 +92,11 @@ class Dashboard(QFrame):
         self.back.clicked.connect(lambda: self._list(None))
         self.examples.table.chosen.connect(self._visit)
 
-    def refresh(self, kind: Kind) -> None:
-        self._kind = kind
+    def refresh(self, role: ModelRole) -> None:
+        self._role = role
         if self.isVisible():
             self._reader.cancel()
-            self._reader.submit(lambda _: _Facts.read(self._project, kind), self._show)
+            self._reader.submit(lambda _: _Facts.read(self._project, role), self._show)
 
     def shut(self) -> None:
         self._reader.close()
@@ -103,7 +104,7 @@ class Dashboard(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.refresh(self._kind)
+        self.refresh(self._role)
         if self.curve.plot is None and not self._importer.busy:
             self._importer.submit(import_pyqtgraph, self._add_plots)
 
@@ -178,11 +179,11 @@ class Dashboard(QFrame):
     def _restore(self) -> None:
         if self._facts and self.models.marked is not None:
             model = self._facts.models[self.models.marked]
-            self.restoring.emit(self._facts.kind, model.id if model else None)
+            self.restoring.emit(self._facts.role, model.id if model else None)
 
 
 def _model_entry(facts: _Facts, model: StoredModel | None) -> Entry:
     in_use, look = model == facts.current, colours()
     badge = Badge(str(model.number if model else 0), look.accent if in_use else look.muted, in_use)
     made = f"{model.created.astimezone():%d %b %H:%M}" if model else ""
-    return Entry(badge, model_name(facts.kind, model), "in use" if in_use else made)
+    return Entry(badge, model_name(facts.role, model), "in use" if in_use else made)
