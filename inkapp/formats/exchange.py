@@ -50,7 +50,11 @@ class InkLabels:
         """Take a drawing's symbols as a model's output, which nobody has reviewed."""
         objects = (
             InkObject(
-                s.class_name, s.pieces, s.confidence, origin=Origin.MODEL, state=State.SUGGESTED
+                s.class_name,
+                s.pieces,
+                confidence=s.confidence,
+                origin=Origin.MODEL,
+                state=State.SUGGESTED,
             )
             for s in drawing.symbols
         )

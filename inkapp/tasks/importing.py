@@ -100,8 +100,7 @@ def _list(project: Project, path: Path, scratch: Path) -> Pictures:
         sets = find_annotations(path)
     except InkappError as error:
         return [bad_source(path, str(error))]
-    for name in dict.fromkeys(name for each in sets for name in each.classes):
-        project.ensure_classes([name])  # Singly, to keep their order.
+    project.imports.classes([name for each in sets for name in each.classes])
     top = home if path.is_relative_to(home) else path.parent
     files = find_files(path, is_source) if path.is_dir() else [] if sets else [path]
     sources = [source for each in sets for source in set_sources(each, top, scratch)]

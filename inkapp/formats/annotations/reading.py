@@ -176,7 +176,9 @@ def imported(
     kept = sorted((text_of(key), text_of(value)) for key, value in pairs if value not in (None, ""))
     confidence = float(score) if isinstance(score, int | float) and 0 <= score <= 1 else 1.0
     traits = Traits(attributes=tuple(kept))
-    return PictureObject(class_name, shape, Origin.IMPORT, traits, confidence)
+    return PictureObject(
+        class_name, shape, origin=Origin.IMPORT, traits=traits, confidence=confidence
+    )
 
 
 def limited(objects: Iterable[PictureObject]) -> tuple[PictureObject, ...]:

@@ -146,8 +146,8 @@ def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | No
     accepted = project.item(item.id).status is Status.ACCEPTED
     if not (accepted or (unreviewed and page.shown)):
         return None
-    objects = (*page.confirmed, *InkLabels.suggested(Drawing((), page.suggested)).objects)
-    links = page.diagram.links
+    objects = page.shown if unreviewed else page.confirmed
+    links = page.diagram_of(objects).links
     return InkLabels(page.strokes, objects, page.writer, links, page.roles, item.tags, accepted)
 
 

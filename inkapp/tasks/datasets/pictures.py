@@ -80,7 +80,7 @@ def project_classes(project: Project) -> list[str]:
 
 
 def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
-    void = [PictureObject(VOID_CLASS, labels.void, Origin.IMPORT)] if labels.void else []
+    void = [PictureObject(VOID_CLASS, labels.void, origin=Origin.IMPORT)] if labels.void else []
     return (*labels.objects, *void)
 
 
@@ -129,7 +129,7 @@ def _read_item(project: Project, item: int, unreviewed: bool) -> PictureLabels |
         lowest = [each.class_name for each in shown].index(VOID_CLASS)
         above = (each for each in shown[lowest:] if each.class_name != VOID_CLASS)
         void = union(*voids).without(each.shape.mask(page.frame) for each in above)
-    return PictureLabels(page.frame, objects, void, listed.tags)
+    return PictureLabels(page.frame, objects, void, listed.tags, partial=page.partial)
 
 
 def _renamed(project: Project, read: Callable[[], PictureLabels | None]) -> PictureLabels | None:

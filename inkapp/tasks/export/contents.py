@@ -96,7 +96,7 @@ def _rendered(source: Source[InkLabels]) -> Exported | None:
     rendering, file = render(ink.drawing), BytesIO()
     Image.fromarray(rendering.rgb[..., 0]).save(file, "PNG")
     objects = tuple(
-        PictureObject(each.class_name, mask, each.origin, each.traits)
+        PictureObject(each.class_name, mask, origin=each.origin, traits=each.traits)
         for each, mask in zip(ink.objects, rendering.masks, strict=True)
     )
     labels = PictureLabels(rendering.frame, objects, tags=ink.tags)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from threading import Lock
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,12 +12,24 @@ from numpy.typing import NDArray
 from inkapp.errors import InkappError
 from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.pictures import Picture, read_picture
+from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
+from inkapp.project.objects import InkObject
 from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project
 from inkapp.tasks.projects.files import check_fit, read_source
+
+
+class InkSource(NamedTuple):
+    """The contents of a drawing's file, as `Imports.drawing` takes them."""
+
+    drawing: Drawing
+    fingerprint: str
+    symbols: tuple[InkObject, ...]
+    links: tuple[Link, ...]
+    tags: tuple[str, ...]
 
 
 def import_labelled(project: Project, items: Iterable[Item], progress: Progress) -> list[str]:
@@ -26,15 +39,15 @@ def import_labelled(project: Project, items: Iterable[Item], progress: Progress)
         progress(0, "Reading")
         try:
             source = unread_source(project, item)
-            if source and (item.fingerprint or is_fully_labelled(source[0])):
+            if source and (item.fingerprint or is_fully_labelled(source.drawing)):
                 project.imports.drawing(item.id, *source)
         except InkappError as error:
             problems.append(str(error))
     return problems
 
 
-def unread_source(project: Project, item: Item) -> tuple[Drawing, str, Extras] | None:
-    """Return the source's drawing, fingerprint and extras, or None if the stored page stands.
+def unread_source(project: Project, item: Item) -> InkSource | None:
+    """Return what the item's source holds, or None if the stored page stands.
 
     It stands once the user has worked on it, and while its source is unchanged or gone.
     """
@@ -47,8 +60,7 @@ def unread_source(project: Project, item: Item) -> tuple[Drawing, str, Extras] |
     if fingerprint == item.fingerprint:
         return None
     labels = parse_ink_labels(data, path, item.page)
-    diagram, traits = labels.diagram, {n: each.traits for n, each in enumerate(labels.objects)}
-    return labels.drawing, fingerprint, Extras(traits, diagram.curves, diagram.links, labels.tags)
+    return InkSource(labels.drawing, fingerprint, labels.objects, labels.links, labels.tags)
 
 
 SMALLEST_LEVEL = 256
