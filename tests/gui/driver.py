@@ -124,8 +124,13 @@ class Driver:
         return self.view.editor.scene.selection
 
     @property
-    def pointed_suggestion(self):
-        return self.page.suggested[self.view.picture_editor.scene.pointed]
+    def selected_objects(self):
+        return self.view.picture_editor.scene.selected
+
+    @property
+    def tool(self):
+        editor = self.view.picture_editor
+        return editor.toolbox.current if self.picture else self.view.editor.tool
 
     @property
     def shows_graph(self):
@@ -202,7 +207,12 @@ class Driver:
 
     def wait_for_job(self):
         """Wait for what a command started, such as retraining, tidying, fitting or an export."""
-        self.wait(lambda: not self.view.jobs.worker.busy)
+        view = self.view
+        self.wait(
+            lambda: (
+                not (view.jobs.worker.busy or view.suggestions.is_job or view.workspace.is_waiting)
+            )
+        )
 
     def wait_for_learning(self):
         self.wait(lambda: not self.view.learning.worker.busy)
@@ -220,7 +230,8 @@ class Driver:
         self.wait(
             lambda: (
                 self.page
-                and self.page.classes
+                and (self.page.classes or self.page.suggested or self.page.is_manual)
+                and not self.view.workspace.is_waiting
                 and not self.page.needs_suggestion
                 and not self.view.editor.scene.lacks_fragments()
             )
@@ -232,7 +243,8 @@ class Driver:
             lambda: (
                 self.page
                 and not self.page.needs_suggestion
-                and not self.view.picture_editor.solver.doing
+                and not self.view.suggestions.request
+                and not self.view.workspace.is_waiting
             )
         )
         return self.stored()

@@ -63,7 +63,7 @@ class Review:
         self._workspace.perform(add)
 
     def _accept(self, shown: Page[Any], as_partial: bool | None) -> None:
-        """Enter may wait for the answer to an edit, but never accepts what the user has not seen."""
+        """Enter may wait for the answer to an edit, but accepts nothing that was not shown."""
 
         def accept(project: Project) -> None:
             page = self._workspace.page

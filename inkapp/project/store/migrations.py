@@ -1,15 +1,14 @@
 """The format of the project file: making a new one, and bringing an older one up to date."""
 
 import sqlite3
-from collections.abc import Callable
+from importlib import import_module
 from importlib.resources import files
 from pathlib import Path
 
 from inkapp.errors import InkappError
-from inkapp.project.store import format_1
 
-MIGRATIONS: tuple[Callable[[sqlite3.Connection, str], None], ...] = (format_1.migrate,)
-"""The first takes format 1 to format 2. Each is given the schema of the format that it makes.
+MIGRATIONS = ("format_1",)
+"""Modules whose `migrate` takes a file to the next format. They are loaded only when needed.
 
 To change the format, give the last migration a copy of `schema.sql` of its own, add the next here,
 and add a fixture with `tests/fixtures/make.py`. The rows in `steps.changes` must be migrated too.
@@ -46,8 +45,8 @@ def upgrade(db: sqlite3.Connection, version: int) -> None:
     db.executescript("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = ON")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for migrate in MIGRATIONS[version - 1 :]:
-            migrate(db, _schema())
+        for name in MIGRATIONS[version - 1 :]:
+            import_module(f"{__package__}.{name}").migrate(db, _schema())
         db.execute(f"PRAGMA user_version = {FORMAT}")
     db.executescript("PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF")
 
