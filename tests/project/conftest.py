@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from project.toy_pages import SIDE, A, B
 
-from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
+from inkapp.ink.strokes import Channel, Drawing, Stroke
+from inkapp.project.objects import InkObject, Origin
 from inkapp.project.project import Project
 
 
@@ -16,8 +18,17 @@ def page(project):
     """Four strokes of ten points: a confirmed box of two, and two that are in no symbol."""
     pressure = {"F": Channel(np.linspace(0, 1, 10), {"max": "1"})}
     strokes = tuple(Stroke(np.c_[np.arange(10.0), np.full(10, y)], pressure) for y in range(4))
-    box = Symbol("box", (Piece(0, 0, 10), Piece(1, 0, 10)))
+    box = InkObject("box", (A, B), origin=Origin.IMPORT)
     project.add_files(["a.inkml"])
-    (item,) = project.items()
-    project.imports.drawing(item.id, Drawing(strokes, (box,), "Ann"), "fingerprint", Extras())
-    return project.page(item.id)
+    item = project.sources.first_item("a.inkml")
+    project.imports.drawing(item, Drawing(strokes, (), "Ann"), "fingerprint", [box])
+    return project.page(item)
+
+
+@pytest.fixture
+def picture(project):
+    """A picture on which nothing has been done."""
+    project.add_files(["a.png"], {"a.png": 1})
+    item = project.sources.first_item("a.png")
+    project.imports.picture(item, SIDE, SIDE, "fingerprint")
+    return project.picture_page(item)

@@ -4,16 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from project.test_store import random_edit, recognition_of
+from project.toy_pages import A, B, C, D, answered, guessed_symbol, random_edit
 
 from inkapp.ink.diagram.parts import LinkKind
-from inkapp.ink.strokes import Piece, Stroke, Symbol
+from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.changes import difference
-from inkapp.project.edits import diagram_edits, stroke_edits, symbol_edits
+from inkapp.project.edits import diagram_edits, review, stroke_edits, symbol_edits
 from inkapp.project.objects import TRANSCRIPTION
 from inkapp.project.project import Project
-
-A, B, C, D = (Piece(stroke, 0, 10) for stroke in range(4))
 
 
 @given(st.lists(st.integers(0, 9), unique=True), st.lists(st.integers(0, 9), unique=True))
@@ -36,9 +34,9 @@ def test_a_snapshot_that_reuses_another_is_what_the_store_holds(tmp_path_factory
             elif action == 1 and page.classes:
                 project.rename_class(page.classes[0].id, f"name {step}")
             elif action == 2:
-                project.store_suggestion(page, recognition_of(page))
+                answered(project, page)
             elif action == 3 and page.solved:
-                page = project.save("Confirm", symbol_edits.confirm_all(page))
+                page = project.save("Confirm", review.confirm_all(page))
             else:
                 page = project.save("Edit", random_edit(data, page))
             page = project.refreshed(page)
@@ -64,7 +62,7 @@ def test_an_edit_visits_no_more_rows_on_a_larger_page(project, page):
 @pytest.fixture
 def described(project, page):
     """The box of A and B says "hi", and the arrow D ends at it."""
-    page = replace(page, suggested=(Symbol("text", (C,)), Symbol("arrow", (D,))), solved=True)
+    page = project.store_answer(page, [guessed_symbol("text", C), guessed_symbol("arrow", D)])
     page = symbol_edits.set_traits(page, [A], lambda it: it.with_attribute(TRANSCRIPTION, "hi"))
     return project.save("Link", diagram_edits.link(page, (D,), {LinkKind.TARGET: (A, B)}))
 
@@ -87,9 +85,9 @@ def described(project, page):
 def test_attributes_and_links_go_with_most_of_the_ink(project, described, edit, class_name, ink):
     project.save("Edit", edit(described))
     page = project.page(described.item)
-    (heir,) = (each for each in page.confirmed if each.traits.transcription == "hi")
-    assert (heir.class_name, heir.pieces) == (class_name, ink)
-    assert [link.other for link in page.links] == [heir.id]
+    (keeper,) = (each for each in page.confirmed if each.traits.transcription == "hi")
+    assert (keeper.class_name, keeper.pieces) == (class_name, ink)
+    assert [link.other for link in page.links] == [keeper.id]
     project.undo()
     assert project.page(page.item).confirmed == described.confirmed
 
@@ -98,14 +96,14 @@ def test_grouping_joins_transcriptions_and_drops_links_within(project, described
     page = symbol_edits.set_traits(
         described, [D], lambda it: it.with_attribute(TRANSCRIPTION, "yo")
     )
-    (heir,) = project.save("Group", shape_edits.group(page, [A, B, D])).confirmed
-    assert heir.traits.transcription == "hi yo"
+    (keeper,) = project.save("Group", symbol_edits.group(page, [A, B, D])).confirmed
+    assert keeper.traits.transcription == "hi yo"
     assert not project.page(page.item).links
 
 
 def test_a_shape_that_loses_most_of_its_ink_loses_its_attributes_with_it(project, described):
     page = project.save(
-        "Group", shape_edits.group(replace(described, scatter=True), [Piece(0, 2, 10), B])
+        "Group", symbol_edits.group(replace(described, scatter=True), [Piece(0, 2, 10), B])
     )
     said = {each.pieces: each.traits.transcription for each in page.confirmed}
     assert said == {(Piece(0, 0, 2),): "", (Piece(0, 2, 10), B): "hi", (D,): ""}

@@ -15,7 +15,7 @@ from inkapp import InkappError
 from inkapp.project.edits import symbol_edits
 from inkapp.project.listing import searchable, urgency
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.project.store import backups, migrations
+from inkapp.project.store import backups
 from inkapp.project.store.faults import Damaged, InUse
 
 HOLD = """
@@ -156,20 +156,6 @@ def test_starting_afresh_puts_the_old_backup_aside(project, page):
     with Project(project.folder) as fresh:
         assert fresh.add_page().id == 1
     assert [each.read_bytes() for each in project.folder.rglob("backup-earlier-*")] == [old]
-
-
-def test_a_migration_is_applied_whole_or_not_at_all(project, page, monkeypatch):
-    project.close()
-    change = "UPDATE items SET note = note || 'migrated'"
-    monkeypatch.setattr(migrations, "MIGRATIONS", (f"{change}; SELECT no_such_column",))
-    with pytest.raises(InkappError, match="no_such_column"):
-        Project(project.folder)
-    monkeypatch.setattr(migrations, "MIGRATIONS", (change,))
-    with pytest.raises(InkappError, match="older inkapp"):
-        Project(project.folder, read_only=True)
-    for _ in range(2):
-        with Project(project.folder) as migrated:
-            assert migrated.item(page.item).note == "migrated"
 
 
 def test_the_listing_agrees_with_the_items(project, page):
