@@ -29,7 +29,7 @@ class FixedLink(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class StoredInk:
-    """What the store held at a page's revision. Only what differs from it is written or read.
+    """A drawing as it was stored at one revision. Only what differs from it is written or read.
 
     Attributes:
         rows: The row of each object and rejection, by id.
@@ -111,8 +111,7 @@ class InkPage(Page[InkObject]):
 
     @property
     def struck_out(self) -> tuple[InkObject, ...]:
-        """The rejections whose ink is no symbol. That of a rejected fit may well be another."""
-        return tuple(each for each in self.rejected if not each.is_fitted)
+        return struck_out(self.rejected)
 
     @cached_property
     def loose_ink(self) -> Pieces:
@@ -153,6 +152,11 @@ class InkPage(Page[InkObject]):
     @property
     def _settled(self) -> tuple[InkObject, ...]:
         return (*self.objects, *self.struck_out)
+
+
+def struck_out(rejected: Iterable[InkObject]) -> tuple[InkObject, ...]:
+    """Return the rejections whose ink is no symbol. That of a rejected fit may well be another."""
+    return tuple(each for each in rejected if not each.is_fitted)
 
 
 def map_symbols(

@@ -42,7 +42,9 @@ def confirm(page: PicturePage) -> PicturePage:
         return review.confirm(page, {each.id for each in page.suggested})
     page.require_answer()
     asked = {each.class_name for each in (*page.hints, page.request) if each}
-    return review.confirm(page.hold_all(), {o.id for o in page.proposed if o.class_name in asked})
+    is_general = page.request is not None and page.request.class_name is None
+    ids = {each.id for each in page.proposed if is_general or each.class_name in asked}
+    return review.confirm(page.hold_all(), ids)
 
 
 def discard(page: PicturePage) -> PicturePage:

@@ -1,12 +1,13 @@
 """Edits by hand to the objects of a picture, which are named by id.
 
-An edit confirms the suggestions that it changes, and no others. One that cannot apply raises
-`InkappError`, with a message fit for the status line.
+An edit confirms the suggestions that it changes, and no others. Regrouping confirms none. An edit
+that cannot apply raises `InkappError`, with a message fit for the status line.
 """
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
+from operator import attrgetter
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Mask, Shape, free_area, union
@@ -52,23 +53,31 @@ def paste(page: PicturePage, objects: Iterable[PictureObject], shift: float) -> 
 
 
 def group(page: PicturePage, ids: Ids) -> PicturePage:
-    """Make the objects one mask, with the class and attributes of the oldest."""
+    """Make the objects one mask, which stands for the oldest label, or else suggestion."""
     page = page.hold(ids)
-    first, *others = objects = _editable(page, ids)
-    if not others:
+    if len(objects := _editable(page, ids)) < 2:
         raise InkappError("This is one object already. Shift+click others to group with it.")
+    main = max(objects, key=attrgetter("is_confirmed"))
     merged = union(*(each.shape.mask(page.frame) for each in objects))
-    return add(_without(page, ids), first.edit(shape=merged, id=new_id()))
+    grouped = main.edit(shape=merged) if main.is_confirmed else replace(main, shape=merged)
+    kept = (each for each in page.objects if each is main or each.id not in ids)
+    placed = (grouped if each is main else each for each in kept)
+    return page.with_objects(_giving_way(placed, [grouped], page))
 
 
 def ungroup(page: PicturePage, ids: Ids) -> PicturePage:
-    """Make an instance of each separate part of the objects. Those of a suggestion stay such."""
+    """Make an instance of each separate part of the objects. The largest keeps the id."""
     page = page.hold(ids)
-    objects = _editable(page, ids)
-    parts = [replace(o, shape=part, id=new_id()) for o in objects for part in o.shape.parts()]
-    if len(parts) == len(objects):
+    largest: dict[int, PictureObject] = {}
+    others: list[PictureObject] = []
+    for each in _editable(page, ids):
+        if len(parts := list(each.shape.parts())) > 1:
+            main = max(parts, key=lambda part: int(part.mask(page.frame).pixels.sum()))
+            largest[each.id] = replace(each, shape=main)
+            others += (replace(each, shape=part, id=new_id()) for part in parts if part is not main)
+    if not others:
         raise InkappError("This object is in one piece. Erase a line across it, then ungroup it.")
-    return _without(page, ids).add(parts)
+    return page.with_objects((*(largest.get(each.id, each) for each in page.objects), *others))
 
 
 def paint(page: PicturePage, ids: Ids, class_name: str, pixels: Mask) -> PicturePage:
@@ -84,6 +93,7 @@ def paint(page: PicturePage, ids: Ids, class_name: str, pixels: Mask) -> Picture
         each
         for each in page.suggested
         if each.class_name == class_name
+        and not each.traits.protection
         and isinstance(each.shape, Mask)
         and each.shape.meets(around)
     )
@@ -145,10 +155,6 @@ def _change(
     page = page.hold(ids)
     changed = {each.id: change(each) for each in _editable(page, ids)}
     return page.with_objects(changed.get(each.id, each) for each in page.objects)
-
-
-def _without(page: PicturePage, ids: Ids) -> PicturePage:
-    return replace(page, objects=tuple(each for each in page.objects if each.id not in ids))
 
 
 def _placed(shape: Shape, page: PicturePage, dx: float, dy: float) -> Shape:

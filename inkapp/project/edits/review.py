@@ -64,7 +64,7 @@ def confirm_all(page: SomePage, *, partial: bool = False) -> SomePage:
 
 def is_partial_by_default(page: Page[Any]) -> bool:
     """Tell whether plain accepting leaves what is unmarked unknown."""
-    if page.accepted:
+    if page.accepted or page.partial:
         return page.partial
     return isinstance(page, PicturePage) and are_dabs(page.shown, page.frame)
 

@@ -82,11 +82,14 @@ def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
                 followed.append(piece if stroke < first else Piece(numbers[stroke], start, stop))
         return tuple(followed)
 
+    # A rejected fit that has lost its curve would strike out its ink.
+    fits = {each.id for each in page.rejected if each.is_fitted}
+    rejected = curves.follow(page.rejected, chosen, shift, follow, strokes)
     return replace(
         page,
         strokes=tuple(strokes),
         objects=curves.follow(page.objects, chosen, shift, follow, strokes),
-        rejected=curves.follow(page.rejected, chosen, shift, follow, strokes),
+        rejected=tuple(each for each in rejected if each.is_fitted == (each.id in fits)),
         corrections=map_corrections(page.corrections, follow),
         proposed=map_symbols(page.proposed, follow),
         solved=False,

@@ -110,6 +110,7 @@ def ungroup(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
         Apart(sides) for sides in map(sides_of, selection.touched(page.proposed)) if len(sides) > 1
     ]
     if not (parts or apart):
+        _require_answer(page, selection)
         raise InkappError("A single stroke has nothing to ungroup. Cut it instead.")
     return _correct(_regroup(page, *parts), *apart)
 
@@ -147,8 +148,7 @@ def reject(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
 def set_traits(page: InkPage, pieces: Iterable[Piece], change: TraitsChange) -> InkPage:
     """Change the symbols that hold any of this ink, which confirms them."""
     selection = _selection(pieces)
-    if ink_of(selection.touched(page.objects)).outside(selection.pieces):
-        page.require_answer()
+    _require_answer(page, selection)
     if not (ids := {each.id for each in selection.touched(page.shown)}):
         raise InkappError("This ink is in no symbol. Give it a class first.")
     page = review.confirm(page, ids)
@@ -159,10 +159,15 @@ def set_traits(page: InkPage, pieces: Iterable[Piece], change: TraitsChange) -> 
     return replace(page, objects=tuple(objects))
 
 
-def _suggested(page: InkPage, pieces: Iterable[Piece]) -> set[int]:
-    selection = _selection(pieces)
+def _require_answer(page: InkPage, selection: InkSet) -> None:
+    """Only loose ink has to wait for one."""
     if ink_of(selection.touched(page.objects)).outside(selection.pieces):
         page.require_answer()
+
+
+def _suggested(page: InkPage, pieces: Iterable[Piece]) -> set[int]:
+    selection = _selection(pieces)
+    _require_answer(page, selection)
     if not (symbols := selection.touched(page.suggested)):
         raise InkappError("No suggestion is selected. Select a symbol with a dashed outline.")
     return {each.id for each in symbols}
@@ -190,7 +195,7 @@ def _regroup(page: InkPage, *symbols: InkObject) -> InkPage:
     successors: dict[int, int] = {}
     new = list(symbols)
     for index, olds in sources.items():
-        olds.sort(key=lambda each: point_count(each.pieces))
+        olds.sort(key=lambda each: (each.is_confirmed, point_count(each.pieces)))
         new[index] = replace(new[index], id=olds[-1].id, traits=_merged(olds))
         successors |= {each.id: olds[-1].id for each in olds}
     page = page.release(ink)

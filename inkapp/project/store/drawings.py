@@ -12,7 +12,7 @@ from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.project import classes
 from inkapp.project.changes import common_ends, difference, reusing
 from inkapp.project.classes import ClassTable
-from inkapp.project.ink_page import InkPage, StoredInk, without
+from inkapp.project.ink_page import InkPage, StoredInk, struck_out, without
 from inkapp.project.items import Kind
 from inkapp.project.models import offered_classes
 from inkapp.project.objects import InkObject, Object
@@ -42,7 +42,8 @@ class DrawingRows:
         if answer != stored.answer:
             proposed = reusing(known.proposed if known else (), _proposed(answer, stored, table))
             stored = replace(stored, proposed=proposed, answer=answer)
-        cited = {*map(attrgetter("class_name"), chain(stored.objects, stored.proposed))}
+        objects = chain(stored.objects, stored.rejected, stored.proposed)
+        cited = {*map(attrgetter("class_name"), objects)}
         page = InkPage(
             strokes=stored.strokes.strokes,
             objects=stored.objects,
@@ -92,7 +93,8 @@ def _proposed(
         for own, (each, _) in (answers.read_answer(answer, table) if answer else ())
         if (pieces := stored.strokes.pieces(each["geometry"])) and own["id"] not in stored.rows
     )
-    taken = ink_of(symbols).touched(stored.objects) if stored.objects else ()
+    settled = (*stored.objects, *struck_out(stored.rejected))
+    taken = ink_of(symbols).touched(settled) if settled else ()
     return without(symbols, ink_of(taken))
 
 
