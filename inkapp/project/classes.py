@@ -10,7 +10,8 @@ part of the dataset, only by a step of the history or by an import.
 import json
 import re
 import sqlite3
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 from inkapp.errors import InkappError
@@ -57,29 +58,28 @@ class ClassTable:
     """The classes at one moment. Iterating gives the dataset's, in the order of their numbers."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        query = """SELECT *, listed OR EXISTS (
+        query = """SELECT *, listed AND merged_into IS NULL OR EXISTS (
                        SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed'
                    ) AS in_use FROM classes ORDER BY number IS NULL, number, id"""
         rows = {row["id"]: row for row in db.execute(query)}
-        targets = {class_id: _target(rows, class_id) for class_id in rows}
-        names: dict[int, list[str]] = {target: [] for target in sorted(targets.values())}
-        for class_id, row in rows.items():
-            names[targets[class_id]] += [row["name"], *json.loads(row["aliases"])]
-        classes = {target: _class(rows[target], own) for target, own in names.items()}
-        self._by_id = {class_id: classes[target] for class_id, target in targets.items()}
-        in_use = {targets[class_id] for class_id, row in rows.items() if row["in_use"]}
+        owners = _owners(rows)
+        meanings = {key: _meaning(rows, owners, key) for key in rows}
+        names: defaultdict[int, list[str]] = defaultdict(list)
+        for key, row in rows.items():
+            names[meanings[key]] += _names(row)
+        classes = {key: _class(rows[key], own) for key, own in names.items()}
+        in_use = {meanings[key] for key, row in rows.items() if row["in_use"]}
+        self._by_id = {key: classes[meaning] for key, meaning in meanings.items()}
+        self._by_name = {name: self._by_id[owner] for name, owner in owners.items()}
         self._in_use = {key: classes[key] for key in rows if key in in_use}
-        # Later entries win. A class whose adding was undone must not hide another's old name.
-        self._by_name = {alias: each for each in classes.values() for alias in each.aliases}
-        self._by_name |= {each.name: each for each in classes.values()}
-        self._by_name |= {alias: each for each in self for alias in each.aliases}
-        self._by_name |= {each.name: each for each in self}
+        self._listed = {key for key, row in rows.items() if row["listed"]}
 
     def __iter__(self) -> Iterator[ObjectClass]:
         return iter(self._in_use.values())
 
-    def __contains__(self, known: ObjectClass | None) -> bool:
-        return known is not None and known.id in self._in_use
+    def is_listed(self, known: ObjectClass) -> bool:
+        """Tell whether the class would be the dataset's even if nothing were labelled with it."""
+        return known.id in self._listed
 
     def including(self, ids: Iterable[int], names: Iterable[str]) -> tuple[ObjectClass, ...]:
         """List the dataset's classes and these others, oldest first so that keys stay put."""
@@ -122,7 +122,7 @@ def knowing(db: sqlite3.Connection, names: Iterable[str]) -> ClassTable:
 def enlist(recorder: Recorder, table: ClassTable, names: Iterable[str]) -> None:
     """Make classes that the table knows part of the dataset, if they are not."""
     for known in dict.fromkeys(map(table.find, dict.fromkeys(names))):
-        if known and known not in table:
+        if known and not table.is_listed(known):
             _list(recorder, known.id)
 
 
@@ -162,16 +162,18 @@ def merge(recorder: Recorder, class_id: int, into: int) -> None:
     source, target = table.with_id(class_id), table.with_id(into)
     if source == target:
         raise InkappError("A class cannot be merged into itself. Choose another.")
+    if table.is_listed(source):
+        enlist(recorder, table, [target.name])
     recorder.update("classes", source.id, {"merged_into": target.id})
 
 
 def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
-    """Unlist those of these classes that no label or correction has, and count them."""
+    """Unlist those of these classes that no label, correction or request has, and count them."""
     db, table = recorder.db, ClassTable(recorder.db)
     cited = """SELECT class FROM objects WHERE state = 'confirmed'
-               UNION SELECT class FROM corrections WHERE class IS NOT NULL"""
-    used = {table.with_id(row["class"]) for row in db.execute(cited)}
-    removed = {known for name in names if (known := table.find(name)) in table} - used
+               UNION SELECT class FROM corrections UNION SELECT class FROM requests"""
+    used = {table.with_id(class_id) for (class_id,) in db.execute(cited) if class_id}
+    removed = {*table}.intersection(map(table.find, names)) - used
     for (class_id,) in db.execute("SELECT id FROM classes WHERE listed").fetchall():
         if table.with_id(class_id) in removed:
             recorder.update("classes", class_id, {"listed": False})
@@ -190,9 +192,31 @@ def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
     return ObjectClass(row["id"], name, row["colour"], tuple(sorted({*names} - {name})), role)
 
 
-def _target(rows: dict[int, sqlite3.Row], class_id: int) -> int:
+def _names(row: sqlite3.Row) -> list[str]:
+    return [row["name"], *json.loads(row["aliases"])]
+
+
+def _owners(rows: Mapping[int, sqlite3.Row]) -> dict[str, int]:
+    """Give each name to a class in use, then to one that has it still, and then to the oldest."""
+    targets = {key: _target(rows, key) for key in rows}
+    in_use = {targets[key] for key, row in rows.items() if row["in_use"]}
+    claims = (
+        (target not in in_use, name != rows[target]["name"], target, name)
+        for key, target in targets.items()
+        for name in _names(rows[key])
+    )
+    return {name: target for *_, target, name in sorted(claims, reverse=True)}
+
+
+def _target(rows: Mapping[int, sqlite3.Row], class_id: int) -> int:
     merged_into = rows[class_id]["merged_into"]
     return class_id if merged_into is None else _target(rows, merged_into)
+
+
+def _meaning(rows: Mapping[int, sqlite3.Row], owners: Mapping[str, int], class_id: int) -> int:
+    """Follow merges and names, since undo and redo can give a row the name of another."""
+    owner = owners[rows[_target(rows, class_id)]["name"]]
+    return class_id if owner == class_id else _meaning(rows, owners, owner)
 
 
 def _append(db: sqlite3.Connection, name: str) -> int:

@@ -61,7 +61,7 @@ class PictureRows:
             **answers.page_fields(db, state, answer),
         )
         page = answers.standing(page, answer)
-        cited = {*map(attrgetter("class_name"), chain(objects, page.proposed))}
+        cited = {*map(attrgetter("class_name"), chain(stored, page.proposed))}
         return replace(page, classes=table.including(offered_classes(db, Kind.IMAGE), cited))
 
     def write(self, recorder: Recorder, page: PicturePage) -> PicturePage:
