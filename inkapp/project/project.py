@@ -21,7 +21,7 @@ from inkapp.project.objects import Object, new_id
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
-from inkapp.project.settings import ProjectSettings
+from inkapp.project.settings import ProjectSettings, author
 from inkapp.project.sources import Sources
 from inkapp.project.store import answers, backups, history
 from inkapp.project.store.database import Database, select_row
@@ -174,7 +174,7 @@ class Project:
     def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
         """Store an edit of a picture, to be undone together with accepting its tracing."""
         with self._database.writing() as db:
-            recorder = Recorder(db)
+            recorder = Recorder(db, author(db))
             self._write_edit(recorder, page)
             recorder.join_step(Step(_ACCEPT, drawing, work=True))
 
@@ -270,7 +270,7 @@ class Project:
         self, label: str, item: int | None = None, *, work: bool = False
     ) -> Iterator[Recorder]:
         with self._database.writing() as db:
-            recorder = Recorder(db)
+            recorder = Recorder(db, author(db))
             yield recorder
             recorder.add_to_history(Step(label, item, work))
 

@@ -80,9 +80,12 @@ def write_answer(
 
 
 def update_doubt(db: sqlite3.Connection, item: int) -> None:
+    """An old answer stands in for the next, but an accepted item may never have another."""
     db.execute(
         """UPDATE items SET doubt = (SELECT max(doubt) FROM (
-               SELECT doubt FROM answers WHERE item = :item UNION ALL
+               SELECT doubt FROM answers
+               WHERE item = :item AND (revision = items.revision OR status != 'accepted')
+               UNION ALL
                SELECT 1 - min(confidence) FROM objects WHERE item = :item AND state = 'suggested'
            )) WHERE id = :item""",
         {"item": item},

@@ -22,10 +22,14 @@ class Step:
 
 
 class Recorder:
-    """A writer of rows inside a transaction, which remembers how to change them back."""
+    """A writer of rows inside a transaction, which remembers how to change them back.
 
-    def __init__(self, db: sqlite3.Connection) -> None:
-        self.db = db
+    Attributes:
+        author: Who makes the changes, if they gave a name.
+    """
+
+    def __init__(self, db: sqlite3.Connection, author: str | None = None) -> None:
+        self.db, self.author = db, author
         self._changes: list[tuple[str, int, Row | None, Row | None]] = []
 
     @property

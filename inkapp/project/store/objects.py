@@ -52,7 +52,7 @@ def parted(objects: Iterable[SomeObject]) -> tuple[tuple[SomeObject, ...], tuple
 
 
 class ObjectWriter:
-    """Stores the objects of one edit, and notes whether that changes the item's labels.
+    """The writer of one edit's objects, which notes whether that changes the item's labels.
 
     `rows` maps lasting ids to rows, and is kept up to date.
     """
@@ -80,7 +80,12 @@ class ObjectWriter:
             elif not (values := changed_columns(self._table, row, values)):
                 continue
             self._note(values.keys(), each.state, row["state"] if row else State.SUGGESTED)
-            row_id = write_row(recorder, self._table, "objects", row, values | {"edited": now})
+            author = None if each.state is State.SUGGESTED else recorder.author
+            values |= {"class": self._table.id_of(each.class_name), "author": author, "edited": now}
+            if row is None:
+                row_id = recorder.insert("objects", values)
+            else:
+                recorder.update("objects", row_id := row["id"], values)
             query = "SELECT * FROM objects WHERE id = ?"
             self.rows[each.id] = recorder.db.execute(query, (row_id,)).fetchone()
         for erased in sorted({each.id for each in gone} - {each.id for each in come}):
@@ -129,10 +134,9 @@ def changed_columns(table: ClassTable, row: sqlite3.Row, values: Row) -> dict[st
 
 def write_row(
     recorder: Recorder, table: ClassTable, name: str, row: sqlite3.Row | None, values: Row
-) -> int:
-    """Insert or update a row that has a class, and return its id."""
+) -> None:
+    """Insert or update a row that has a class."""
     if row is None:
-        return recorder.insert(name, values)
-    if changed := changed_columns(table, row, values):
+        recorder.insert(name, values)
+    elif changed := changed_columns(table, row, values):
         recorder.update(name, row["id"], changed)
-    return int(row["id"])
