@@ -1,4 +1,4 @@
-"""Keeps the curves of symbols true to tkept ink, as that is moved, erased or taken from them."""
+"""Keeps the curves of symbols true to their ink, as that is moved, erased or taken from them."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace

@@ -16,7 +16,7 @@ class Kind(StrEnum):
 
 
 class Status(StrEnum):
-    """How far the review of an item has come."""
+    """The stage of an item's review."""
 
     NEW = "new"
     IN_PROGRESS = "in progress"

@@ -28,7 +28,7 @@ _COLUMNS = f"""
 
 @dataclass(frozen=True)
 class Listing:
-    """Columns, each in the order in which the items were added.
+    """An outline of many items, as columns in the order in which the items were added.
 
     An object for each item would give the garbage collector, which stops every thread, too much to
     visit.

@@ -24,7 +24,7 @@ _ID_BITS = 53
 
 
 class State(StrEnum):
-    """What a person has made of an object. Only a confirmed one is a label."""
+    """The stage of an object's review. Only a confirmed one is a label."""
 
     SUGGESTED = "suggested"
     CONFIRMED = "confirmed"
@@ -32,7 +32,7 @@ class State(StrEnum):
 
 
 class Origin(StrEnum):
-    """What made an object, or last changed it. It says nothing of whether that was reviewed."""
+    """The maker of an object, or of its last change. It says nothing of whether it was reviewed."""
 
     USER = "user"
     MODEL = "model"
@@ -42,7 +42,7 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True)
 class Traits:
-    """What the user can set on any object. `attributes` are names and values, sorted by name."""
+    """The settings that any object has. `attributes` are names and values, sorted by name."""
 
     hidden: bool = False
     locked: bool = False

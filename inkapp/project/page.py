@@ -21,7 +21,7 @@ PREDICT = "predict"
 
 
 class NotReady(InkappError):
-    """An edit that needs the answer to the page's question came before that answer."""
+    """The error of an edit that needs the answer to the page's question, and came before it."""
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ SPARE_BYTES = 8 * 2**20
 
 
 class Backups:
-    """Copying blocks no edit, and any thread may do it."""
+    """The maker of a project's backups. Copying blocks no edit, and any thread may do it."""
 
     def __init__(self, database: Database) -> None:
         self._database, self._path = database, database.path

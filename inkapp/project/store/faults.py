@@ -21,11 +21,11 @@ class ProjectFault(InkappError):
 
 
 class InUse(ProjectFault):
-    """Another window or command holds the project."""
+    """The fault of a project that another window or command holds."""
 
 
 class Damaged(ProjectFault):
-    """The project's file is not as SQLite wrote it."""
+    """The fault of a project whose file is not as SQLite wrote it."""
 
 
 def in_use(path: Path) -> InUse:

@@ -12,7 +12,7 @@ Encoded = tuple[str, str, bytes]
 
 
 class ShapeRows:
-    """One stored shape gives one object while that is in use, so it is decoded only once."""
+    """The reader and writer of shapes. It decodes each only once, for as long as that is in use."""
 
     def __init__(self) -> None:
         self._known: WeakValueDictionary[object, Shape] = WeakValueDictionary()

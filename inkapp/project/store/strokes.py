@@ -53,7 +53,7 @@ class StrokeIds:
 
 
 class StrokeRows:
-    """Reads and writes strokes. One id gives one `Stroke` object for as long as that is in use."""
+    """The reader and writer of strokes. One id gives one `Stroke` object while that is in use."""
 
     def __init__(self) -> None:
         self._known: WeakValueDictionary[int, Stroke] = WeakValueDictionary()
