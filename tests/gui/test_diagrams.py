@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gui.driver import SHIFT, box, line
+from gui.driver import box, line
 
 from inkapp.formats import inkml
 from inkapp.gui.commands.table import Command
@@ -14,8 +14,7 @@ TAIL, HEAD, WORD, NOWHERE = (205, 50), (395, 50), (80, 50), (100, 300)
 SOURCE, TARGET, DESCRIBES = LinkKind
 
 
-@pytest.fixture
-def chart(user, tmp_path):
+def open_chart(user, folder, *, labelled):
     """Three boxes. An arrow leads from the left one, which has a word and a tilted top."""
     parts = (
         ("process", [line((0, 4), (200, 0), (200, 100), (0, 100), (0, 4))]),
@@ -28,12 +27,32 @@ def chart(user, tmp_path):
     for name, lines in parts:
         pieces = tuple(Piece(len(strokes) + k, 0, len(each)) for k, each in enumerate(lines))
         strokes += map(Stroke, lines)
-        symbols.append(Symbol(name, pieces))
-    path = tmp_path / "chart.inkml"
+        symbols += [Symbol(name, pieces)] * labelled
+    path = folder / "chart.inkml"
     path.write_bytes(inkml.serialise(Drawing(tuple(strokes), tuple(symbols))))
     user.open(path)
     user.settle()
     return user
+
+
+@pytest.fixture
+def chart(user, tmp_path):
+    return open_chart(user, tmp_path, labelled=True)
+
+
+@pytest.fixture
+def bare_chart(user, tmp_path):
+    """The same ink, with only the model's suggestions."""
+    return open_chart(user, tmp_path, labelled=False)
+
+
+def strokes_of(symbol):
+    return {piece.stroke for piece in symbol.pieces}
+
+
+def diagram(user):
+    page = user.stored()
+    return page.diagram_of(page.shown)
 
 
 def relink(user, start, end, **how):
@@ -61,39 +80,32 @@ def test_links_show_only_when_asked_for(chart):
 
 def test_dragging_an_end_fixes_its_link_in_one_step(chart, device):
     relink(chart, HEAD, (500, 300), device=device)
-    assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
+    assert diagram(chart).links == (Link(ARROW, TARGET, LOWER),)
     assert chart.shown_links()[ARROW, TARGET] == (LOWER, True)
     relink(chart, HEAD, NOWHERE, device=device)
-    assert chart.stored().diagram.links == (Link(ARROW, TARGET, None),)
+    assert diagram(chart).links == (Link(ARROW, TARGET, None),)
     chart.press("Ctrl+Z")
-    assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
+    assert diagram(chart).links == (Link(ARROW, TARGET, LOWER),)
 
 
 def test_an_end_dropped_on_the_other_node_reverses_the_connector(chart):
     relink(chart, HEAD, (150, 80))
-    assert {*chart.stored().diagram.links} == {(ARROW, TARGET, LEFT), (ARROW, SOURCE, RIGHT)}
+    assert {*diagram(chart).links} == {(ARROW, TARGET, LEFT), (ARROW, SOURCE, RIGHT)}
 
 
 def test_a_text_is_dragged_onto_a_connector_and_a_click_does_nothing(chart, device):
     relink(chart, WORD, WORD, device=device)
     assert not chart.stored().links
     relink(chart, WORD, (300, 52), device=device)
-    assert chart.stored().diagram.links == (Link(TEXT, DESCRIBES, ARROW),)
+    assert diagram(chart).links == (Link(TEXT, DESCRIBES, ARROW),)
 
 
-def test_linking_confirms_the_suggested_symbols_concerned(chart):
-    chart.click((300, 50))
-    chart.press("Shift+G", "Esc")
-    chart.settle()
-    chart.click((300, 50))
-    chart.click((380, 40), modifiers=SHIFT)
-    chart.press("G")
-    chart.settle()
-    (arrow,) = chart.page.suggested
-    relink(chart, TAIL, (500, 300))
-    stored = chart.stored()
-    (link,) = stored.diagram.links
-    assert (stored.confirmed[link.symbol].pieces, link.other) == (arrow.pieces, LOWER)
+def test_a_link_confirms_its_connector_and_not_the_node(bare_chart):
+    relink(bare_chart, HEAD, (500, 300))
+    stored = bare_chart.stored()
+    (arrow,), (link,) = stored.confirmed, stored.links
+    (node,) = (each for each in stored.suggested if each.id == link.other)
+    assert (link.symbol, strokes_of(arrow), strokes_of(node)) == (arrow.id, {3, 4}, {2})
 
 
 def test_a_link_goes_with_its_node_and_returns_on_undo(chart):
@@ -103,7 +115,7 @@ def test_a_link_goes_with_its_node_and_returns_on_undo(chart):
     chart.press("Del")
     assert not chart.stored().links
     chart.press("Ctrl+Z")
-    assert chart.stored().diagram.links == (Link(ARROW, TARGET, LOWER),)
+    assert diagram(chart).links == (Link(ARROW, TARGET, LOWER),)
 
 
 def test_a_role_is_stored_and_changes_the_links(chart):
@@ -114,7 +126,7 @@ def test_a_role_is_stored_and_changes_the_links(chart):
     assert chart.stored().roles["Pfeil"] is Role.CONNECTOR
     chart.choose(Command.SET_ROLE)
     chart.answer("node")
-    assert chart.stored().diagram.roles["Pfeil"] is Role.NODE
+    assert diagram(chart).roles["Pfeil"] is Role.NODE
     assert {*chart.shown_links()} == {(TEXT, DESCRIBES)}
     chart.press("Ctrl+Z")
     assert chart.stored().roles["Pfeil"] is Role.CONNECTOR
@@ -125,22 +137,22 @@ def test_a_transcription_is_stored_and_shown_as_plain_text(chart, device):
     before = chart.colour_at((45, 70))
     chart.press("W")
     chart.answer("<b>x</b> = {y} & z")
-    assert chart.stored().diagram.transcriptions == {TEXT: "<b>x</b> = {y} & z"}
+    assert diagram(chart).transcriptions == {TEXT: "<b>x</b> = {y} & z"}
     assert chart.objects.titles[TEXT] == "“<b>x</b> = {y} & z”"
     assert chart.colour_at((45, 70)) != before
     chart.press("W", "Backspace", "Return")
-    assert not chart.stored().diagram.transcriptions
+    assert not diagram(chart).transcriptions
 
 
 def test_tidying_keeps_the_ink_and_spares_text(chart):
     ink = chart.page.strokes
     tidy(chart)
-    curves = chart.stored().diagram.curves
+    curves = diagram(chart).curves
     assert {*curves} == {LEFT, RIGHT, LOWER, ARROW}
     assert np.ptp(curves[LEFT][0].points[:, 1]) == pytest.approx(0)
     assert chart.page.strokes == ink
     chart.press("Ctrl+Z")
-    assert not chart.stored().diagram.curves
+    assert not diagram(chart).curves
 
 
 def test_the_card_offers_another_form_and_the_ink(chart, device):
@@ -156,21 +168,19 @@ def test_the_card_offers_another_form_and_the_ink(chart, device):
     assert symbol.segments[0].form is Form.SLANTED
     assert np.ptp(symbol.curves[0].points[:, 1]) > 1
     card.restore_ink()
-    assert not chart.stored().diagram.curves
+    assert not diagram(chart).curves
     assert card.is_hidden
 
 
 def test_curves_follow_a_move_and_are_dropped_by_a_cut(chart):
     tidy(chart)
-    before = chart.stored().diagram.curves[RIGHT][0].points
+    before = diagram(chart).curves[RIGHT][0].points
     chart.click((500, 0))
     chart.drag(line((500, 0), (530, 40)))
-    assert chart.stored().diagram.curves[RIGHT][0].points == pytest.approx(
-        before + np.array([30, 40])
-    )
+    assert diagram(chart).curves[RIGHT][0].points == pytest.approx(before + np.array([30, 40]))
     chart.press("C")
     chart.click((500, 250))
-    assert len(chart.stored().diagram.curves) == 3
+    assert len(diagram(chart).curves) == 3
 
 
 def test_erasing_a_stroke_takes_only_its_segments(chart):
@@ -179,4 +189,4 @@ def test_erasing_a_stroke_takes_only_its_segments(chart):
     stored = chart.stored()
     (segment,) = stored.confirmed[ARROW].segments
     assert stored.confirmed[ARROW].pieces == (segment.piece,)
-    assert len(stored.diagram.curves[ARROW]) == 1
+    assert len(diagram(chart).curves[ARROW]) == 1

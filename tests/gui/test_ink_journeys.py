@@ -9,7 +9,7 @@ import inkapp
 from inkapp.formats import inkml
 from inkapp.gui.commands.table import Command
 from inkapp.ink.strokes import Drawing, Piece, Stroke
-from inkapp.project.items import Kind
+from inkapp.project.models import ModelRole
 
 FLOWCHART = (
     box(200, 60, 400, 140),
@@ -37,8 +37,9 @@ def test_draw_suggest_correct_undo_reopen_retrain_export(blank, tmp_path):
     user.press("G", "/")
     user.answer("tank")
     user.settle()
-    corrected = user.stored().suggested
-    assert [each.pieces for each in corrected if each.class_name == "tank"] == [(Piece(0, 0, 41),)]
+    corrected = user.stored().shown
+    (tank,) = user.stored().confirmed
+    assert (tank.class_name, tank.pieces) == ("tank", (Piece(0, 0, 41),))
 
     user.press("Ctrl+Z")
     user.settle()
@@ -50,7 +51,7 @@ def test_draw_suggest_correct_undo_reopen_retrain_export(blank, tmp_path):
     user.settle()
     user.press("Ctrl+Shift+Z")
     user.settle()
-    assert [each.pieces for each in user.page.suggested] == [each.pieces for each in corrected]
+    assert [each.pieces for each in user.page.shown] == [each.pieces for each in corrected]
 
     user.press("Return", "Ctrl+R")
     user.wait_for_job()
@@ -128,7 +129,7 @@ def test_a_cancelled_retraining_keeps_the_model(labelled):
     labelled.model_card.cancel_training()
     labelled.wait_for_job()
     with labelled.store() as project:
-        assert project.models.current(Kind.INK) is None
+        assert project.models.current(ModelRole.SYMBOLS) is None
     assert not labelled.notice
 
 

@@ -10,8 +10,8 @@ from toy_pictures import write_mask_folder
 
 from inkapp.gui.commands.table import Command
 from inkapp.ink.recognise.model import InkModel
-from inkapp.project.items import Kind, Status
-from inkapp.project.models import Making
+from inkapp.project.items import Status
+from inkapp.project.models import Making, ModelRole
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import open_project
@@ -98,7 +98,7 @@ def test_a_damaged_project_is_restored_from_its_backup(user, flagged, table):
 
 def test_a_damaged_model_is_explained_and_the_work_stays(user, folder):
     with open_project(folder).project as project:
-        project.models.add_base(Kind.INK, Making.FILE, b"PK but no model")
+        project.models.add_base(ModelRole.SYMBOLS, Making.FILE, b"PK but no model")
     user.open(folder / "b.inkml")
     user.wait(lambda: "damaged" in user.notice)
     assert len(user.page.strokes) == 3
@@ -146,7 +146,7 @@ def test_running_the_model_again_keeps_manual_work_and_rejections(reviewing):
     reviewing.settle()
     before, project = reviewing.stored(), reviewing.project
     stated = before.classes[0].name
-    project.models.add_base(Kind.INK, Making.FILE, InkModel.built_in().to_bytes())
+    project.models.add_base(ModelRole.SYMBOLS, Making.FILE, InkModel.built_in().to_bytes())
     reviewing.reload()
     reviewing.wait(lambda: not reviewing.page.wants_suggestion)
     after = reviewing.stored()

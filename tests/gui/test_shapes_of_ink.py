@@ -33,7 +33,7 @@ def fit(user):
 
 
 def shapes(user):
-    return {each.class_name: each for each in user.stored().confirmed}
+    return {each.class_name: each for each in user.stored().objects}
 
 
 def test_drawn_ink_becomes_shapes_in_one_step(blank, device):
@@ -42,6 +42,7 @@ def test_drawn_ink_becomes_shapes_in_one_step(blank, device):
     blank.press("Ctrl+A")
     found = fit(blank)
     assert {*found} == {"circle", "line"}
+    assert not blank.stored().confirmed
     assert found["circle"].curves[0].points[0] == pytest.approx((300, 300), abs=2)
     assert [piece.stroke for piece in found["line"].pieces] == [1]
     blank.press("Ctrl+Z")
@@ -58,7 +59,7 @@ def test_points_get_no_suggestion_and_are_accepted_with_their_outliers(points):
         assert not project.records.accepted(Kind.INK)
     stored = points.stored()
     assert not stored.suggested
-    assert len(stored.unconfirmed_ink) >= len(STRAYS)
+    assert len(stored.loose_ink) >= len(STRAYS)
 
 
 def test_fitting_again_leaves_a_locked_shape_alone(points, device):

@@ -43,7 +43,7 @@ class Jobs(QObject):
         self.scout = Worker("offer", parent)
         self.worker.failed.connect(notice.warn)
         # Even a job that was cancelled at its very end may have stored a model.
-        self.worker.busy_changed.connect(workspace.reload)
+        self.worker.busy_changed.connect(lambda _: workspace.reload())
         self.worker.busy_changed.connect(self._after_import)
 
     @cached_property
