@@ -6,10 +6,11 @@ from pathlib import PurePosixPath
 import numpy as np
 from PIL import Image
 
-from inkapp.formats.annotations.encoders import picture_encoder
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.exchange import LabelledPicture, PictureLabels, Place
+from inkapp.formats.exchange import LabelledPicture, PictureLabels
 from inkapp.formats.pictures import picture_file
+from inkapp.formats.table import format_named
+from inkapp.formats.writer import Place
 from inkapp.geometry import Bounds, Mask
 from inkapp.project.objects import Traits
 from inkapp.project.picture_page import PictureObject
@@ -53,15 +54,15 @@ def put_picture(path, size=FRAME[2:], orientation=1):
 
 def export(folder, format_name, items, classes=CLASSES):
     """`items` is one item, or several by stem or by (stem, subset). Return the losses."""
-    encoder, records, losses, files = picture_encoder(format_name), [], set(), {}
+    writer, records, losses, files = format_named(format_name).writer, [], set(), {}
     for key, item in (items if isinstance(items, dict) else {"a": items}).items():
         stem, subset = key if isinstance(key, tuple) else (key, "")
-        encoded = encoder.encode(item, Place(PurePosixPath(stem), subset), classes)
+        encoded = writer.write(item, Place(PurePosixPath(stem), subset), classes)
         assert not files.keys() & encoded.files.keys()
         files |= encoded.files
         records.append(encoded.record)
         losses.update(encoded.losses)
-    listing = encoder.index(records, classes)
+    listing = writer.index(records, classes)
     assert not files.keys() & listing.keys()
     for name, data in (files | listing).items():
         put(folder / name, data)

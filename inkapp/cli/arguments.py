@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from inkapp.formats.catalogue import FORMATS
+from inkapp.formats.table import writable
 
 USAGE_ERROR = 2
 
@@ -94,7 +94,7 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
 
     export = add_command("export", "write the accepted items of a dataset in some format")
     export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
-    export.add_argument("--format", required=True, choices=FORMATS, help="the format to write")
+    export.add_argument("--format", required=True, choices=writable(), help="the format to write")
     _add_output(export, "DIR", "the folder to write into")
     export.add_argument(
         "--split",
@@ -142,7 +142,7 @@ def _add_inputs(command: ArgumentParser) -> None:
 
 def _add_unreviewed(command: ArgumentParser) -> None:
     command.add_argument(
-        "--unreviewed", action="store_true", help="add the items whose suggestion awaits review"
+        "--unreviewed", action="store_true", help="add suggestions, and items that await review"
     )
 
 

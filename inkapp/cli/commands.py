@@ -81,7 +81,11 @@ def _evaluate(options: Namespace) -> Report:
     if options.json:
         shares = {name: tally.share for name, tally in tallies.items()}
         counts = {name: vars(tally) for name, tally in tallies.items()}
-        skipped = {"left_out": report.left_out, "failed": len(report.problems)}
+        skipped = {
+            "left_out": report.left_out,
+            "unreviewed": report.unreviewed,
+            "failed": len(report.problems),
+        }
         print(json.dumps({**shares, "counts": counts, **skipped}))
     else:
         print(f"Evaluated {report.summary()}")

@@ -1,1 +1,1 @@
-"""Readers and writers, one module a file format."""
+"""Readers and writers: a module or package for each file format, listed in `table`."""

@@ -1,5 +1,6 @@
 """The freehand ink of Excalidraw's scenes and libraries."""
 
+import re
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -8,10 +9,12 @@ import numpy as np
 
 from inkapp.errors import InkappError
 from inkapp.formats.ink import limits
-from inkapp.formats.ink.pages import Pages
-from inkapp.formats.ink.parsing import parse_json
+from inkapp.formats.ink.pages import InkReader, Pages
+from inkapp.formats.ink.parsing import as_utf8, parse_json
+from inkapp.formats.ink.source import InkFile
 from inkapp.ink.strokes import Channel, Drawing, Stroke
 
+_TYPE = re.compile(rb'"type"\s*:\s*"excalidraw')
 _FREEHAND = ("freedraw", "draw")
 _NOTHING = msgspec.Raw(b"[]")
 _Point = Annotated[list[float | None], msgspec.Meta(min_length=2)]
@@ -19,7 +22,7 @@ _Point = Annotated[list[float | None], msgspec.Meta(min_length=2)]
 
 
 class _Element(msgspec.Struct, rename="camel"):
-    """The numbers are left unparsed, or may be null, as a fault outside the ink does no harm."""
+    """An element. Its numbers stay unparsed or may be null: only a fault in ink does harm."""
 
     type: str = ""
     is_deleted: bool | None = False
@@ -32,11 +35,13 @@ class _Element(msgspec.Struct, rename="camel"):
 
 
 class _LibraryItem(msgspec.Struct):
+    """One drawing of a library."""
+
     elements: list[_Element]
 
 
 class _File(msgspec.Struct, rename="camel"):
-    """A scene has `elements`. A library has `library_items`, or in version 1, `library`."""
+    """A scene with `elements`, or a library with `library_items` (in version 1, `library`)."""
 
     type: str = ""
     elements: list[_Element] = []
@@ -44,9 +49,14 @@ class _File(msgspec.Struct, rename="camel"):
     library: list[list[_Element]] = []
 
 
-def pages(data: bytes) -> Pages:
+def _detect(head: bytes) -> bool:
+    text = as_utf8(head).lstrip()
+    return text.startswith(b"{") and bool(_TYPE.search(text))
+
+
+def _read(source: InkFile) -> Pages:
     """A scene is one page, and so is each item of a library."""
-    file = parse_json(data, _File)
+    file = parse_json(as_utf8(source.data), _File)
     if not file.type.startswith("excalidraw"):
         raise InkappError("it is JSON, but holds no ink. Choose a file of another format.")
     items = [each if isinstance(each, list) else each.elements for each in file.library_items]
@@ -72,3 +82,7 @@ def _stroke(element: _Element) -> Stroke | None:
     measured = len(pressures) == len(points) and not element.simulate_pressure
     channels = {"F": Channel(pressures, {"min": "0", "max": "1"})} if measured else {}
     return Stroke(points + np.array([element.x, element.y], float), channels)
+
+
+_SCENE, _LIBRARY = ".excalidraw", ".excalidrawlib"
+READER = InkReader(_detect, _read, (_SCENE, _LIBRARY), is_paged=True, single_suffixes=(_SCENE,))

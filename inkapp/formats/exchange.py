@@ -1,10 +1,10 @@
 """Labelled items on their way into or out of a file format, as plain data."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path, PurePosixPath
-from typing import Any, Generic, Self, TypeVar
+from pathlib import Path
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -20,7 +20,9 @@ from inkapp.project.picture_page import PictureObject
 BACKGROUND = "background"
 """The class of the pixels of a complete picture that no object covers."""
 
-Item = TypeVar("Item")
+
+Covering = list[tuple[PictureObject, Mask]]
+"""Objects from the bottom up, each with its pixels."""
 
 
 @dataclass(frozen=True)
@@ -119,10 +121,16 @@ class PictureLabels:
             mask.stamp(image, number)
         return image
 
-    def class_ids(self, table: Sequence[str]) -> Ints:
+    def covering(self) -> Covering:
+        """Return the objects that cover a pixel."""
+        return [(each, mask) for each in self.objects if (mask := each.shape.mask(self.frame))]
+
+    def class_ids(self, table: Sequence[str], objects: Covering | None = None) -> Ints:
         """Paint positions in a table, whose first class is the background unless it names one."""
-        layers = ((o.shape.mask(self.frame), table.index(o.class_name)) for o in self.objects)
-        return self.label_image(layers, table.index(BACKGROUND) if BACKGROUND in table else 0)
+        ids = {BACKGROUND: 0} | {name: n for n, name in reversed(list(enumerate(table)))}
+        painted = self.covering() if objects is None else objects
+        layers = ((mask, ids[each.class_name]) for each, mask in painted)
+        return self.label_image(layers, ids[BACKGROUND])
 
     def keeping(self, wanted: Callable[[PictureObject], bool]) -> Self:
         """Leave out the other objects."""
@@ -142,6 +150,7 @@ class AnnotationSet:
         classes: In the source's own order, without the background.
         pictures: A reader gives None for a picture that has no labels, not even empty ones.
             That of a missing picture, or of a label file that cannot be read, raises.
+        masks: Picture files that are its labels, though no folder's name says so.
         embedded: The bytes of those of `pictures` that exist only inside their label files.
     """
 
@@ -149,6 +158,7 @@ class AnnotationSet:
     root: Path
     classes: tuple[str, ...]
     pictures: Mapping[Path, Callable[[], PictureLabels | None]]
+    masks: Collection[Path] = ()
     embedded: Mapping[Path, Callable[[], bytes]] = field(default_factory=dict)
 
 
@@ -159,41 +169,3 @@ class LabelledPicture:
     labels: PictureLabels
     data: bytes
     suffix: str
-
-
-@dataclass(frozen=True)
-class Place:
-    """Where an item goes. No two have one `stem`. `subset` is train, val or test, or empty."""
-
-    stem: PurePosixPath
-    subset: str
-
-    def name(self, suffix: str, folder: str = "") -> str:
-        return f"{PurePosixPath(folder, self.subset, self.stem)}{suffix}"
-
-
-@dataclass(frozen=True)
-class Encoded:
-    """An item in some format.
-
-    Attributes:
-        files: By name, below the folder of the export and with "/".
-        record: What the format's index needs to know of the item. All are held at once.
-        losses: A phrase for each thing that the format could not hold, such as "attributes".
-    """
-
-    files: Mapping[str, bytes]
-    record: Any = None
-    losses: tuple[str, ...] = ()
-
-
-Classes = Sequence[str]
-"""The one class table of an export, without the background."""
-
-
-@dataclass(frozen=True)
-class Encoder(Generic[Item]):
-    """`encode` may run on any thread or machine. `index` makes the files that list the items."""
-
-    encode: Callable[[Item, Place, Classes], Encoded]
-    index: Callable[[Sequence[Any], Classes], Mapping[str, bytes]] | None = None

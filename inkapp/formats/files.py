@@ -23,6 +23,13 @@ def read_bytes(path: Path) -> bytes:
         ) from error
 
 
+def read_start(path: Path, size: int) -> bytes:
+    """Return a file's first bytes, or none if it cannot be read."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(size)
+    return b""
+
+
 def digest_of(path: Path) -> str | None:
     """Return a file's SHA-256, or None if it cannot be read."""
     with suppress(OSError), path.open("rb") as file:
@@ -63,15 +70,25 @@ def check_writable(path: Path) -> None:
 
 
 def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
-    """List the wanted files in and below a folder, "2" before "10", except hidden ones."""
-    found: list[Path] = []
+    """List the wanted files in and below a folder, in their natural order."""
+    files = (Path(parent, name) for parent, names in walk(folder) for name in names)
+    return sorted(filter(wanted, files), key=natural_order)
+
+
+def walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
+    """Yield each folder from this one down with its files' names, except the hidden or ignored."""
     for parent, subfolders, names in os.walk(folder):
         subfolders[:] = [name for name in subfolders if not name.startswith(".")]
         if IGNORE_FILE in names and Path(parent) != folder:
             subfolders.clear()
         else:
-            found += filter(wanted, (Path(parent, n) for n in names if not n.startswith(".")))
-    return sorted(found, key=_natural_order)
+            yield parent, [name for name in names if not name.startswith(".")]
+
+
+def natural_order(path: Path) -> tuple[list[str | int], Path]:
+    """Sort "2" before "10"."""
+    runs = re.split(r"(\d+)", path.as_posix().casefold())
+    return [int(run) if run.isdecimal() else run for run in runs], path
 
 
 @contextmanager
@@ -93,8 +110,3 @@ def _draft_of(path: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
-
-
-def _natural_order(path: Path) -> tuple[list[str | int], Path]:
-    runs = re.split(r"(\d+)", path.as_posix().casefold())
-    return [int(run) if run.isdecimal() else run for run in runs], path

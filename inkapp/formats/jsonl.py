@@ -1,5 +1,8 @@
 """inkapp's own JSON Lines: one drawing a line, with all that is known of it."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -9,8 +12,10 @@ from msgspec.json import encode
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.lines import line_reader
 from inkapp.formats.ink.parsing import parse_json
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, scored
+from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Piece, Stroke
@@ -76,7 +81,18 @@ class _Record(Struct, kw_only=True):
     roles: dict[str, Role] = {}
 
 
-def serialise(labels: InkLabels, name: str) -> bytes:
+def _encode(labels: InkLabels, place: Place, _: Classes) -> Encoded:
+    return Encoded({}, (place.subset, _serialise(labels, str(place.stem))))
+
+
+def _index(records: Sequence[tuple[str, bytes]], _: Classes) -> dict[str, bytes]:
+    subsets = defaultdict(list)
+    for subset, line in records:
+        subsets[subset or "data"].append(line)
+    return {f"{subset}.jsonl": b"".join(lines) for subset, lines in subsets.items()}
+
+
+def _serialise(labels: InkLabels, name: str) -> bytes:
     """Return one line, with its end."""
     record = _Record(
         format="inkapp-ink",
@@ -98,7 +114,7 @@ def serialise(labels: InkLabels, name: str) -> bytes:
     return line + b"\n"
 
 
-def parse(line: bytes) -> InkLabels:
+def _parse(line: bytes) -> InkLabels:
     record = parse_json(line, _Record)
     points = sum(bytes(each.points).count(b"[") - 1 for each in record.strokes)
     limits.check_page(len(record.strokes), points)
@@ -162,3 +178,7 @@ def _symbol(record: _Symbol, strokes: tuple[Stroke, ...]) -> InkObject:
         return scored(each, UNKNOWN_CONFIDENCE) if record.unreviewed is True else each
     is_suggested = record.confidence < 1 if record.unreviewed is UNSET else record.unreviewed
     return scored(each, record.confidence) if is_suggested else each
+
+
+READER = line_reader(re.compile(rb'"format"\s*:\s*"inkapp-ink"'), _parse)
+WRITER = Writer(_encode, _index, holds=tuple(Feature))

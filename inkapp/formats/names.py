@@ -28,7 +28,7 @@ class Spellings:
 
 
 class Folders:
-    """Looks into folders, each only once."""
+    """The listings of folders, each of which is made only once."""
 
     def __init__(self) -> None:
         self._listings: dict[Path, tuple[Spellings, Spellings]] = {}

@@ -13,8 +13,10 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
+from inkapp.ink.strokes import Drawing, Stroke
 
 MOST_BYTES = 100 * 2**20
+MOST_DOTS = 20_000
 
 _NAMES = {2: ("x", "y"), 4: ("x1", "y1", "x2", "y2")}
 _DELIMITERS = "\t;,| "
@@ -30,7 +32,7 @@ _Row = tuple[int, list[str]]
 
 @dataclass(frozen=True, eq=False)
 class PointTable:
-    """`points` is (n, 2) or (n, 4), with NaN for an empty cell. `rows` are the cells as written."""
+    """A table's `rows` as written, and their (n, 2) or (n, 4) `points`, NaN for an empty cell."""
 
     points: Floats
     header: Sequence[str]
@@ -58,6 +60,19 @@ def parse_points(data: bytes, columns: int | None = None) -> PointTable:
         for index, name in zip(chosen, _NAMES[len(chosen)], strict=True):
             header[index] = name
     return PointTable(_numbers(body, chosen), header, [cells for _, cells in body])
+
+
+def parse_dots(table: bytes) -> Drawing:
+    """Read the points as a drawing of dots. Rows with an empty cell are left out."""
+    points = parse_points(table, 2).points
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) < 2:
+        raise InkappError("It has fewer than two points. Give each a row, with columns x and y.")
+    if len(points) > MOST_DOTS:
+        raise InkappError(
+            f"A page holds {MOST_DOTS:,} points, not {len(points):,}. Use 'inkapp fit' on it."
+        )
+    return Drawing(tuple(map(Stroke, points[:, None])))
 
 
 def serialise_labelled(table: PointTable, labels: Iterable[int]) -> bytes:

@@ -1,11 +1,14 @@
 """Quick, Draw!'s ndjson, raw or simplified."""
 
+import re
+
 import msgspec
 import numpy as np
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.lines import line_reader
 from inkapp.formats.ink.parsing import parse_json
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
 
@@ -14,13 +17,13 @@ MOST_LINE_BYTES = 4 * limits.MEGABYTE
 
 
 class _Record(msgspec.Struct):
-    """A stroke is a list of x, one of y and, in raw files, one of times. Tests lack the word."""
+    """One line. A stroke has lists of x, y and, in raw files, times. Test sets lack the word."""
 
     drawing: list[list[list[float]]]
     word: str = ""
 
 
-def parse(line: bytes) -> InkLabels:
+def _parse(line: bytes) -> InkLabels:
     """The word is the class of one symbol, which holds all the ink."""
     limits.check_size(len(line), MOST_LINE_BYTES)
     record = parse_json(line, _Record)
@@ -37,3 +40,6 @@ def _stroke(rows: list[list[float]]) -> Stroke:
     table = np.array(rows)
     channels = {"T": Channel(table[2], {"units": "ms"})} if len(rows) == 3 else {}
     return Stroke(table[:2].T.copy(), channels)
+
+
+READER = line_reader(re.compile(rb'"drawing"\s*:\s*\[\s*\[\s*\['), _parse)

@@ -35,6 +35,11 @@ def as_read(labels: Labels) -> Labels:
     return replace(labels, accepted=False) if labels.accepted and awaits_review(labels) else labels
 
 
+def among_predictions(labels: PictureLabels) -> PictureLabels:
+    """Among a model's scored output, a picture with no objects is just one where it found none."""
+    return labels if labels.objects else replace(labels, accepted=False)
+
+
 def score_of(each: InkObject | PictureObject) -> float | None:
     """Return the confidence to write. A confirmed object has none."""
     return None if is_confirmed(each) else round(float(each.confidence), _DECIMALS)

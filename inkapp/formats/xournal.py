@@ -7,11 +7,18 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.ink import limits
-from inkapp.formats.ink.pages import Pages
+from inkapp.formats.ink.pages import InkReader, Pages
+from inkapp.formats.ink.parsing import parse_xml, root_tag
+from inkapp.formats.ink.source import InkFile
 from inkapp.ink.strokes import Channel, Drawing, Stroke
 
 
-def pages(root: Element) -> Pages:
+def _detect(head: bytes) -> bool:
+    return root_tag(head) in ("xournal", "MrWriter")
+
+
+def _read(file: InkFile) -> Pages:
+    root = parse_xml(file.data)
     return Pages.of(root.findall("page") or [root], _drawing)
 
 
@@ -42,3 +49,6 @@ def _stroke(element: Element, number: int) -> Stroke:
 def _numbers(text: str) -> Floats:
     """Xournal wrote decimal commas under some locales."""
     return np.array(text.replace(",", ".").split(), np.float64)
+
+
+READER = InkReader(_detect, _read, (".xopp", ".xoj"), is_paged=True)

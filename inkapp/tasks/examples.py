@@ -18,6 +18,7 @@ from inkapp.tasks.batch.running import Report, Source, run_batch
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, pictures_of
 from inkapp.tasks.datasets.drawings import distinct, drawing_source
 from inkapp.tasks.datasets.pictures import item_source, project_classes, with_pixels
+from inkapp.tasks.datasets.screening import classed
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,10 @@ class Medium:
 
 def _pen_drawing(source: Source[InkLabels]) -> InkLabels | None:
     labels = source.read()
-    return None if labels is None or is_scatter(labels.drawing) else labels
+    if labels is None or is_scatter(labels.drawing):
+        return None
+    labels = classed(labels)
+    return labels if labels.objects else None
 
 
 def _marked_picture(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:

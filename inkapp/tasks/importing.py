@@ -1,7 +1,7 @@
 """Bringing ink, pictures and their labels into a project. Doing it twice adds nothing twice."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import check_writable, digest_of, find_files, read_bytes, write_bytes
 from inkapp.formats.ink.files import parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture, upright_file
+from inkapp.formats.table import format_named
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
@@ -40,7 +40,9 @@ def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = s
 def import_into(project: Project, paths: Sequence[Path], progress: Progress = silent) -> Report:
     """Files from outside the project's folder are copied into it, as its paths are relative."""
     with TemporaryDirectory() as scratch:
-        sources = [source for path in paths for source in _list(project, path, Path(scratch))]
+        pictures = partial(_pictures_in, [project.folder, *paths])
+        lists = (_list(project, path, pictures, Path(scratch)) for path in paths)
+        sources = [source for each in lists for source in each]
         report = _import(project, sources, progress)
     notes = (
         f"The work in the project {path} was not carried over: export it, and import that."
@@ -81,7 +83,7 @@ def describe_offer(project: Project) -> str:
     items = project.items() if sets else ()
     waiting = {project.folder / i.path for i in items if i.path and i.status is Status.NEW}
     waiting |= {path for each in sets for path in each.embedded}
-    titles = {PICTURE_FORMATS[each.format_name] for each in sets if _has_labels(each, waiting)}
+    titles = {format_named(each.format_name).title for each in sets if _has_labels(each, waiting)}
     return f"This folder holds labels: {', '.join(sorted(titles))}." if titles else ""
 
 
@@ -93,11 +95,19 @@ def _has_labels(annotations: AnnotationSet, pictures: set[Path]) -> bool:
     return False
 
 
-def _list(project: Project, path: Path, scratch: Path) -> Pictures:
+def _pictures_in(paths: Sequence[Path]) -> list[Path]:
+    """List the pictures that masks may be of, which were written apart from them."""
+    found = (find_files(path, is_picture) or [path] for path in map(Path.resolve, paths))
+    return [file for files in found for file in files if is_picture(file) and is_source(file)]
+
+
+def _list(
+    project: Project, path: Path, pictures: Callable[[], list[Path]], scratch: Path
+) -> Pictures:
     """Name each file as it would be if its folder were copied into the project."""
     path, home = path.resolve(), project.folder.resolve()
     try:
-        sets = find_annotations(path)
+        sets = find_annotations(path, pictures)
     except InkappError as error:
         return [bad_source(path, str(error))]
     for name in dict.fromkeys(name for each in sets for name in each.classes):
@@ -105,8 +115,9 @@ def _list(project: Project, path: Path, scratch: Path) -> Pictures:
     top = home if path.is_relative_to(home) else path.parent
     files = find_files(path, is_source) if path.is_dir() else [] if sets else [path]
     sources = [source for each in sets for source in set_sources(each, top, scratch)]
-    sources += [Source(file.relative_to(top), file, lambda: None) for file in files]
-    if top != home:  # The project may lie in the folder, and hold copies from an earlier import.
+    masks = {mask for each in sets for mask in each.masks}
+    sources += [Source(f.relative_to(top), f, lambda: None) for f in files if f not in masks]
+    if home.is_relative_to(path) and top != home:  # It may hold copies from an earlier import.
         sources = [each for each in sources if home not in (each.path or path).parents]
     nothing = f"There is no ink and there are no pictures in {path}. Choose another folder."
     return sources or [bad_source(path, nothing)]
@@ -159,6 +170,9 @@ def _label(
         item = targets[source]
         if project.imports.is_touched(item):
             losses["labels of pictures that you have worked on"] += 1
+            return
+        if not labels.accepted and project.item(item).status is Status.ACCEPTED:
+            losses["suggestions for pictures that are accepted"] += 1
             return
         height, width = shape = upright_file(source.path, 0)[2].shape
         check_size(source.path, shape, labels)

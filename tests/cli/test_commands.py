@@ -95,7 +95,8 @@ def test_suggestions_are_learned_and_scored_only_when_asked_for(inkapp):
 
 def test_evaluate_prints_a_table(inkapp):
     inkapp("label", SAMPLE, "-o", "out")
-    assert inkapp("evaluate", "out")[1].splitlines()[-1] == "diagrams  100.00%  3 of 3"
+    printed = inkapp("evaluate", "out", "--unreviewed")[1]
+    assert printed.splitlines()[-1] == "diagrams  100.00%  3 of 3"
 
 
 @pytest.mark.parametrize(

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image
 from toy_pictures import write_mask_folder
 
-from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.table import Family, writable
 from inkapp.project.items import Status
 from inkapp.project.project import Project
 
@@ -36,7 +36,7 @@ def stored(folder):
         return {i.path: (i.status, len(project.any_page(i.id).confirmed)) for i in project.items()}
 
 
-@pytest.mark.parametrize("name", sorted({*PICTURE_FORMATS} - {"yolo-boxes"}))
+@pytest.mark.parametrize("name", sorted({*writable(Family.PICTURES)} - {"yolo-boxes"}))
 def test_masks_survive_each_format_and_a_project(inkapp, masks, name):
     assert inkapp("export", masks, "--format", name, "-o", "there", "--split", "1,1")[0] == 0
     assert inkapp("import", "project", "there")[::2] == (0, [])
@@ -93,7 +93,7 @@ def test_a_bad_file_is_named_and_not_copied(inkapp, masks):
 
 def test_drawings_are_rendered_for_a_format_of_pictures(inkapp):
     inkapp("label", SAMPLE, "-o", "ink")
-    assert inkapp("export", "ink", "--format", "coco", "-o", "out")[0] == 0
+    assert inkapp("export", "ink", "--format", "coco", "--unreviewed", "-o", "out")[0] == 0
     (index,) = Path("out").rglob("*.json")
     coco = json.loads(index.read_text())
     assert len(coco["images"]) == len(list(Path("out").rglob("*.png"))) == 3

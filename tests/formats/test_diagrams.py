@@ -3,7 +3,9 @@ import html
 import json
 import re
 import zlib
+from dataclasses import replace
 from io import BytesIO
+from pathlib import PurePosixPath
 from urllib.parse import unquote
 from xml.etree import ElementTree
 
@@ -13,10 +15,26 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from toy_diagrams import Sketch, chart
 
-from inkapp.formats.diagrams import WRITERS
+from inkapp.formats.exchange import InkLabels
+from inkapp.formats.table import Family, format_named, writable
+from inkapp.formats.writer import Place
+from inkapp.project.objects import Traits
 
 AWKWARD = '=1 "a" <b>&amp;</b>\r\nend; %% `*x*` direction TB\x00\ud800 ü'
 SHOWN = '=1 "a" <b>&amp;</b>\nend; %% `*x*` direction TB␀\ufffd ü'
+
+
+def drawn(name, diagram):
+    labels = InkLabels.imported(diagram.drawing)
+    objects = tuple(
+        replace(each, traits=Traits().with_attribute("text", diagram.transcriptions.get(n, "")))
+        for n, each in enumerate(labels.objects)
+    )
+    labels = replace(labels, objects=objects, links=diagram.links, roles=diagram.roles)
+    (data,) = (
+        format_named(name).writer.write(labels, Place(PurePosixPath("a"), ""), ()).files.values()
+    )
+    return data
 
 
 @pytest.fixture(scope="module")
@@ -30,25 +48,25 @@ def diagram():
     return sketch.diagram(transcriptions={6: AWKWARD, 9: "free"})
 
 
-@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("name", writable(Family.DIAGRAM))
 def test_output_is_repeatable(name, diagram):
-    assert WRITERS[name].serialise(diagram) == WRITERS[name].serialise(diagram)
+    assert drawn(name, diagram) == drawn(name, diagram)
 
 
-@pytest.mark.parametrize("name", WRITERS)
+@pytest.mark.parametrize("name", writable(Family.DIAGRAM))
 @pytest.mark.parametrize("classes", [[], ["box"], ["arrow"], ["text"], ["box", "arrow", "text"]])
 @pytest.mark.parametrize("line", [[(0, 0)], [(0, 0), (50, 0)]])
 def test_pages_of_next_to_nothing(name, classes, line):
     sketch = Sketch()
     for each in classes:
         sketch.symbol(each, line)
-    written = WRITERS[name].serialise(sketch.diagram())
+    written = drawn(name, sketch.diagram())
     assert written
     assert not re.search(rb"\b(nan|NaN|inf|Infinity)\b", written)
 
 
 def test_drawio(diagram):
-    root = ElementTree.fromstring(WRITERS["drawio"].serialise(diagram))
+    root = ElementTree.fromstring(drawn("drawio", diagram))
     assert root.tag == "mxfile"
     parts = {each.get("id"): each for each in root.find("diagram/mxGraphModel/root")}
     assert list(parts)[:2] == ["0", "1"]
@@ -67,7 +85,7 @@ def test_drawio(diagram):
 
 
 def test_excalidraw(diagram):
-    scene = json.loads(WRITERS["excalidraw"].serialise(diagram))
+    scene = json.loads(drawn("excalidraw", diagram))
     elements = {each["id"]: each for each in scene["elements"]}
     assert len(elements) == len(scene["elements"])
     bound = {
@@ -88,7 +106,7 @@ def test_excalidraw(diagram):
 
 
 def test_svg(diagram, qapp):
-    written = WRITERS["svg"].serialise(diagram)
+    written = drawn("svg", diagram)
     root = ElementTree.fromstring(written)
     rows = [each.text for each in root.iterfind(".//{*}g[@id='s0']/{*}text")]
     assert " ".join(rows).split() == SHOWN.split()
@@ -102,7 +120,7 @@ def test_svg(diagram, qapp):
 
 
 def test_mermaid(diagram):
-    lines = [line.strip() for line in WRITERS["mermaid"].serialise(diagram).decode().splitlines()]
+    lines = [line.strip() for line in drawn("mermaid", diagram).decode().splitlines()]
     assert lines[0] == "flowchart TB"
     assert {'s1{"decision"}', 's2[/"data"/]', "s2 --> s0", "s0 --> target8"} <= set(lines)
     label = next(line for line in lines if line.startswith("s0["))[4:-2].replace("<br>", "\n")
@@ -111,7 +129,7 @@ def test_mermaid(diagram):
 
 
 def test_graphml(diagram):
-    graph = nx.read_graphml(BytesIO(WRITERS["graphml"].serialise(diagram)), force_multigraph=True)
+    graph = nx.read_graphml(BytesIO(drawn("graphml", diagram)), force_multigraph=True)
     assert set(graph.edges) == {("0", "1", 3), ("1", "2", 4), ("2", "0", 5), ("0", "8-target", 8)}
     assert graph.nodes["0"]["text"] == graph.nodes["10"]["class"] == SHOWN
     assert graph.nodes["9"].items() >= {"role": "text", "text": "free"}.items()

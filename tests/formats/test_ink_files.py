@@ -1,6 +1,7 @@
 import gzip
 import io
 import json
+import re
 import zipfile
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.testing import assert_allclose
 from inkapp import InkappError, read_ink
 from inkapp.formats.ink import lines
 from inkapp.formats.ink.files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
+from inkapp.formats.ink.source import InkFile
 from inkapp.ink.strokes import Piece, Symbol
 
 NOTEBOOK = """<?xml version="1.0" standalone="no"?>
@@ -143,7 +145,8 @@ def test_a_line_is_read_without_the_others_and_the_file_is_scanned_once(saved, m
 def test_lines_are_found_across_chunks(text, chunk):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(lines, "_CHUNK", chunk)
-        pages = lines.pages(lambda: io.BytesIO(text.encode()), bytes.strip)
+        file = InkFile(lambda: io.BytesIO(text.encode()), len(text))
+        pages = lines.line_reader(re.compile(b""), bytes.strip).read(file)
     expected = [line.strip() for line in text.encode().splitlines() if line.strip()]
     assert [pages.parse(page) for page in range(pages.count)] == expected
 

@@ -12,10 +12,11 @@ from numpy.testing import assert_array_equal
 
 from inkapp import InkappError, read_ink
 from inkapp.formats import inkml
-from inkapp.formats.exchange import InkLabels, Place
+from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import find_ink_files, parse_ink_labels
-from inkapp.formats.ink_encoders import ink_encoder
 from inkapp.formats.review import awaits_review, scored
+from inkapp.formats.table import format_named
+from inkapp.formats.writer import Place
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
@@ -74,14 +75,18 @@ def labelled(draw):
 
 
 def exported(format_name, labels):
-    encoder = ink_encoder(format_name)
-    encoded = encoder.encode(labels, PLACE, ())
-    (data,) = (encoder.index([encoded.record], ()) if encoder.index else encoded.files).values()
+    writer = format_named(format_name).writer
+    encoded = writer.write(labels, PLACE, ())
+    (data,) = (writer.index([encoded.record], ()) if writer.index else encoded.files).values()
     return data, encoded.losses
 
 
+def parse(data):
+    return parse_ink_labels(data, Path("a.inkml")).drawing
+
+
 def assert_round_trip(drawing):
-    assert_same(inkml.parse(inkml.serialise(drawing)), drawing)
+    assert_same(parse(inkml.serialise(drawing)), drawing)
 
 
 def assert_same(copy, drawing):
@@ -121,9 +126,9 @@ def test_an_export_keeps_everything_or_says_what_it_lost(format_name, labels):
 def test_json_lines_come_in_a_file_a_subset():
     stroke = Stroke(np.array([[1.0, 2.5]]), {"F": Channel(np.array([np.nan]))})
     labels = InkLabels.imported(Drawing((stroke,), (Symbol("=é", (Piece(0, 0, 1),)),)))
-    encoder = ink_encoder("jsonl")
+    writer = format_named("jsonl").writer
     places = [replace(PLACE, subset=subset) for subset in ("train", "val", "train", "")]
-    files = encoder.index([encoder.encode(labels, place, ()).record for place in places], ())
+    files = writer.index([writer.write(labels, place, ()).record for place in places], ())
     counts = {name: data.count(b"\n") for name, data in files.items()}
     assert counts == {"train.jsonl": 2, "val.jsonl": 1, "data.jsonl": 1}
     record = json.loads(files["val.jsonl"])
@@ -169,12 +174,12 @@ def test_another_reader_sees_plain_values_and_inclusive_ranges():
 
 
 def test_new_ink_keeps_its_place_beside_ink_recorded_in_other_units():
-    recorded = inkml.parse(
+    recorded = parse(
         b'<ink><traceFormat><channel name="X" units="mm"/><channel name="Y" units="cm"/>'
         b"</traceFormat><trace>1 1</trace></ink>"
     )
     mixed = replace(recorded, strokes=(*recorded.strokes, Stroke(np.array([[1.0, 10.0]]))))
-    for stroke in inkml.parse(inkml.serialise(mixed)).strokes:
+    for stroke in parse(inkml.serialise(mixed)).strokes:
         assert_array_equal(stroke.points, [[1, 10]])
 
 

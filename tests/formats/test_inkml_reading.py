@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from inkapp import InkappError, read_ink
-from inkapp.formats import inkml
+from inkapp.formats.ink.files import parse_drawing
 from inkapp.formats.inkml import values
 from inkapp.formats.inkml.channels import DEFAULT_FORMAT
 from inkapp.ink.strokes import Piece, Symbol
@@ -17,8 +19,12 @@ def document(body):
     return f'<ink xmlns="http://www.w3.org/2003/InkML">{body}</ink>'
 
 
-def parse(body, **options):
-    return inkml.parse(document(body).encode(), **options)
+def parse_file(data):
+    return parse_drawing(data, Path("a.inkml"))
+
+
+def parse(body):
+    return parse_file(document(body).encode())
 
 
 def channels(names):
@@ -57,7 +63,7 @@ def test_any_trace_gives_finite_points_or_a_clear_error(text):
     else:
         problem = None
         assert all(np.isfinite(stroke.points).all() for stroke in strokes)
-    assert problem is None or problem.startswith("trace 1 has")
+    assert problem is None or problem.startswith("Cannot read a.inkml: trace 1 has")
 
 
 WORDS = st.sampled_from(
@@ -175,18 +181,19 @@ def test_a_view_may_cite_a_group_even_one_that_cites_itself():
 
 
 @pytest.mark.parametrize("limits", ['from="0"', 'from="3" to="2"', 'to="x"'])
-def test_a_bad_range_matters_only_if_labels_are_wanted(limits):
+def test_a_bad_range_matters_only_if_labels_are_wanted(tmp_path, limits):
     body = TRACES + group("x", f'<traceView traceDataRef="0" {limits}/>')
     with pytest.raises(InkappError, match="traceView runs from"):
         parse(body)
-    assert len(parse(body, labels=False).strokes) == 2
+    (tmp_path / "a.inkml").write_text(document(body))
+    assert len(read_ink(tmp_path / "a.inkml", labels=False).strokes) == 2
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "iso-8859-1"])
 def test_encodings_and_line_ends(encoding):
     declaration = f'<?xml version="1.0" encoding="{encoding.removesuffix("-sig")}"?>\r\n'
     text = declaration + document('<annotation type="writer">Zoë</annotation>\r\n' + TRACES)
-    drawing = inkml.parse(text.encode(encoding))
+    drawing = parse_file(text.encode(encoding))
     assert (drawing.writer, len(drawing.strokes)) == ("Zoë", 2)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from gui.driver import SHIFT, line
 
-from inkapp.formats.ink.files import MOST_DOTS
+from inkapp.formats.points import MOST_DOTS
 from inkapp.geometry.curve import CurveKind
 from inkapp.project.items import Kind, Status
 from inkapp.tasks.projects.opening import open_project

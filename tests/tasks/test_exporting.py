@@ -3,7 +3,7 @@ from pathlib import PurePath
 import pytest
 
 from inkapp import InkappError, read_ink
-from inkapp.formats.catalogue import DIAGRAM_FORMATS
+from inkapp.formats.table import Family, writable
 from inkapp.progress import Cancelled, silent
 from inkapp.tasks.batch.running import Report
 from inkapp.tasks.export.job import Export
@@ -32,7 +32,7 @@ def test_a_project_gives_its_accepted_drawings_under_current_names(tmp_path, wri
     write_ink("in/5-unlisted.inkml", "old")
     before = contents(tmp_path / "in")
 
-    assert export_dataset(tmp_path / "in", tmp_path / "out") == Report(3, 2, ())
+    assert export_dataset(tmp_path / "in", tmp_path / "out") == Report(3, 2, (), unreviewed=1)
     found = {
         path.stem: read_ink(path).symbols[0].class_name for path in tmp_path.glob("out/*.inkml")
     }
@@ -172,7 +172,7 @@ def test_the_card_counts_classes_and_keeps_their_names_as_text(tmp_path, write_i
     assert "| Imported from files | 3 (100%) |" in card
 
 
-@pytest.mark.parametrize("name", DIAGRAM_FORMATS)
+@pytest.mark.parametrize("name", writable(Family.DIAGRAM))
 def test_each_diagram_format_is_written(tmp_path, write_ink, name):
     report = Export(name, tmp_path / "out").of_path(write_ink("a.inkml", "arrow", "text"))
     (path,) = tmp_path.glob("out/a.*")

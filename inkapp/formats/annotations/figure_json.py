@@ -4,24 +4,32 @@ from collections.abc import Mapping
 from typing import Any
 
 from inkapp.formats.annotations.reading import points_from
-from inkapp.geometry import Arc, Box, Circle, Figure, Line, Point, Polygon, Scribble
+from inkapp.geometry import Arc, Box, Circle, Figure, Line, Point, Polygon, Scribble, Shape
 
 _THIN, _MAX_RADIUS = 1.5, 5000
-_NAMES = {Polygon: "polygon", Box: "rectangle", Point: "point", Line: "line", Circle: "circle"}
+_NAMES: dict[type[Shape], str] = {
+    Polygon: "polygon",
+    Box: "rectangle",
+    Point: "point",
+    Line: "line",
+    Circle: "circle",
+}
 _POLYGONS = ("polygon", "rotation", "oriented_rectangle", "quadrilateral")
 
+FIGURES: tuple[type[Shape], ...] = (*_NAMES, Scribble, Arc)
+"""The kinds of shape that have a spelling."""
 
-def to_json(figure: Figure) -> dict[str, Any]:
+
+def to_json(shape: Shape) -> dict[str, Any] | None:
     """labelme has no arcs, and its line strips have no width, so both get a key of our own."""
-    if isinstance(figure, Scribble | Arc):
-        strip = {"shape_type": "linestrip", "points": figure.outline.tolist()}
-        if isinstance(figure, Scribble):
-            return strip | {"radius": figure.radius}
-        return strip | {"arc": figure.points.tolist()}
-    if type(figure) not in _NAMES:
-        nearest = "polygon" if figure.dimension == 2 else "linestrip"
-        return {"shape_type": nearest, "points": figure.outline.tolist()}
-    return {"shape_type": _NAMES[type(figure)], "points": figure.points.tolist()}
+    match shape:
+        case Scribble():
+            return _strip(shape) | {"radius": shape.radius}
+        case Arc():
+            return _strip(shape) | {"arc": shape.points.tolist()}
+        case Figure() if type(shape) in _NAMES:
+            return {"shape_type": _NAMES[type(shape)], "points": shape.points.tolist()}
+    return None
 
 
 def from_json(shape: Mapping[str, Any]) -> Figure | None:
@@ -45,3 +53,7 @@ def from_json(shape: Mapping[str, Any]) -> Figure | None:
             has_radius = isinstance(radius, int | float) and 0 < radius <= _MAX_RADIUS
             return Scribble(points, shape["radius"] if has_radius else _THIN)
     return Polygon(points) if kind in _POLYGONS and len(points) >= 3 else None
+
+
+def _strip(figure: Figure) -> dict[str, Any]:
+    return {"shape_type": "linestrip", "points": figure.outline.tolist()}

@@ -5,19 +5,20 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, Generic, NoReturn, TypeVar
 
 import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
-from inkapp.formats.annotations.tree import common_root
+from inkapp.formats.annotations.tree import Tree, common_root
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.files import read_bytes
+from inkapp.formats.files import read_bytes, read_start
 from inkapp.formats.masks.folder import read_classes
 from inkapp.formats.pictures import open_page, orientation
+from inkapp.formats.review import as_read, scored
 from inkapp.geometry import Bounds, Mask, Shape
 from inkapp.project.objects import Origin, Traits
 from inkapp.project.picture_page import PictureObject
@@ -32,10 +33,26 @@ MAX_OUTLINE = 10**7
 """How many pixels one outline may travel up and down, which sets the cost of filling it."""
 
 Reader = Callable[[], PictureLabels | None]
+Found = TypeVar("Found")
 
+_FLIPS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
+"""The EXIF orientations that swap x and y, and whether each is then mirrored."""
 _BACKGROUND = re.compile(r"_*(background|bg)_*|0", re.IGNORECASE)
 _MALFORMED = (ValueError, TypeError, AttributeError, IndexError, OverflowError)
 """What it raises to use a document whose values are not of the format's types."""
+
+
+@dataclass(frozen=True)
+class SetReader(Generic[Found]):
+    """The reader of a format of labelled pictures.
+
+    Attributes:
+        detect: Finds its datasets in a tree, from names and the starts of files.
+        read: Lists the pictures and classes of one. A bad file fails only when its labels are read.
+    """
+
+    detect: Callable[[Tree], Iterable[Found]]
+    read: Callable[[Tree, Found], Iterable[AnnotationSet]]
 
 
 @contextmanager
@@ -71,11 +88,7 @@ def read_limited(path: Path, megabytes: int) -> bytes:
 
 def read_head(path: Path, size: int = 2**14) -> bytes:
     """Return the start of a file, with the ASCII of UTF-16 made plain. It is empty on failure."""
-    try:
-        with path.open("rb") as file:
-            return file.read(size).replace(b"\0", b"")
-    except OSError:
-        return b""
+    return read_start(path, size).replace(b"\0", b"")
 
 
 def read_names(path: Path) -> tuple[str, ...]:
@@ -172,12 +185,11 @@ def class_name_of(value: Any) -> str:
 def imported(
     class_name: str, shape: Shape, attributes: Mapping[str, Any] | None = None, score: Any = None
 ) -> PictureObject:
-    """Attributes without a value are left out."""
+    """Attributes without a value are left out. With a score, the object is a suggestion."""
     pairs = (attributes or {}).items()
     kept = sorted((text_of(key), text_of(value)) for key, value in pairs if value not in (None, ""))
-    confidence = float(score) if isinstance(score, int | float) and 0 <= score <= 1 else 1.0
     traits = Traits(attributes=tuple(kept))
-    return PictureObject(class_name, shape, Origin.IMPORT, traits, confidence)
+    return scored(PictureObject(class_name, shape, Origin.IMPORT, traits), score)
 
 
 def limited(objects: Iterable[PictureObject]) -> tuple[PictureObject, ...]:
@@ -192,10 +204,6 @@ def limited(objects: Iterable[PictureObject]) -> tuple[PictureObject, ...]:
                 f"{MOST_MASK_PIXELS // MEGABYTE:,} megapixels in all. Cut it into tiles."
             )
     return tuple(kept)
-
-
-_FLIPS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
-"""The EXIF orientations that swap x and y, and whether each is then mirrored."""
 
 
 def upright_labels(
@@ -215,7 +223,7 @@ def upright_labels(
     frame = Bounds(0, 0, *size)
     stated = tuple(round(float(side or 0)) for side in stated_size)
     if stated == size or min(stated) <= 0:
-        return labels_in(frame)
+        return as_read(labels_in(frame))
     if stated != stored:
         raise InkappError(
             f"it labels {stated[0]} x {stated[1]} pixels, but {picture} has {size[0]} x {size[1]}. "
@@ -225,4 +233,4 @@ def upright_labels(
     matrix = np.column_stack([np.fliplr(np.diag(np.where(flips, -1.0, 1.0))), flips * size])
     objects = (replace(each, shape=each.shape.transformed(matrix)) for each in labels.objects)
     void = labels.void.transformed(matrix)
-    return replace(labels, frame=frame, objects=tuple(objects), void=void)
+    return as_read(replace(labels, frame=frame, objects=tuple(objects), void=void))

@@ -102,7 +102,15 @@ class _Document(msgspec.Struct, kw_only=True):
     files: dict[str, Review]
 
 
-def review_files(reviews: Iterable[tuple[str, Review] | None]) -> dict[str, bytes]:
+Entry = tuple[str, Review] | None
+"""A label file's name and review, or None if there is nothing to say of it."""
+
+
+def entry_for(name: str, data: bytes, review: Review | None) -> Entry:
+    return None if review is None else (name, review.of_file(data))
+
+
+def review_files(reviews: Iterable[Entry]) -> dict[str, bytes]:
     """Return the file by its name, or nothing if it would list nothing."""
     files = {reading.text_of(name): review for name, review in filter(None, reviews)}
     if not files:

@@ -1,13 +1,15 @@
 """A dataset's folders: which hold what, and where a name inside a label file may lead."""
 
 import os
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, lru_cache
 from pathlib import Path
 
+from inkapp.formats.files import natural_order, walk
 from inkapp.formats.masks.folder import IMAGES, MASKS
 from inkapp.formats.names import Folders, fold
-from inkapp.formats.pictures import is_picture
+from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
 
 VOC_PICTURES, VOC_BOXES = "JPEGImages", "Annotations"
 VOC_CLASSES, VOC_INSTANCES = "SegmentationClass", "SegmentationObject"
@@ -17,14 +19,52 @@ _LABEL_FOLDERS = ("annotations", "annotation", "labels", "label", "json", "jsons
 
 
 class Tree(Folders):
-    """The folder that is searched, an absolute path, and those beside it that belong with it."""
+    """The folder or file that is searched, and the folders beside it that belong with it.
 
-    def __init__(self, top: Path) -> None:
+    Attributes:
+        top: The folder, or that of the file. It is absolute.
+        file: The one file that is asked about, if it is not the whole folder.
+        elsewhere: Lists further pictures, for labels that were written apart from theirs.
+    """
+
+    def __init__(self, path: Path, elsewhere: Callable[[], Iterable[Path]] = tuple) -> None:
         super().__init__()
-        self.top = top
-        homes = [top, self.dataset_of(top), self.entry(top.parent, *PICTURE_FOLDERS)]
+        self.file = None if path.is_dir() else path
+        self.top, self.elsewhere = path.parent if self.file else path, elsewhere
+        homes = [self.top, self.dataset_of(self.top), self.entry(self.top.parent, *PICTURE_FOLDERS)]
         self._homes = [home for home in homes if home]
         self._folders: dict[tuple[Path, str], Path | None] = {}
+        self._untaken = defaultdict[str, list[tuple[str, str]]](list)
+        for parent, names in [(str(self.top), [path.name])] if self.file else walk(path):
+            for name in names:
+                self._untaken[name[name.rfind(".") :].lower()].append((parent, name))
+
+    def files(self, *suffixes: str) -> list[Path]:
+        """List the files that no format has taken, in their natural order."""
+        files = (Path(*each) for suffix in suffixes for each in self._untaken[suffix])
+        return sorted(files, key=natural_order)
+
+    def take(self, suffix: str, wanted: Callable[[Path], bool]) -> list[Path]:
+        """List the wanted files, and keep them from the formats that come later."""
+        taken, left = [], []
+        for each in self._untaken[suffix]:
+            if wanted(file := Path(*each)):
+                taken.append(file)
+            else:
+                left.append(each)
+        self._untaken[suffix] = left
+        return sorted(taken, key=natural_order)
+
+    @cached_property
+    def pictured_folders(self) -> set[Path]:
+        """The folders that hold pictures or masks. There are none if one file is asked about."""
+        parents = {parent for suffix in PICTURE_SUFFIXES for parent, _ in self._untaken[suffix]}
+        return set() if self.file else set(map(Path, parents))
+
+    def mask_datasets(self, *more: Path) -> list[Path]:
+        """List the mask folders and VOC sets in the tree. `more` may hold masks too."""
+        datasets = filter(None, map(mask_dataset, self.pictured_folders.union(more)))
+        return sorted({each for each in datasets if each.is_relative_to(self.top)})
 
     @staticmethod
     def dataset_of(folder: Path) -> Path:

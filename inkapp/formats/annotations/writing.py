@@ -1,26 +1,18 @@
-"""What all writers share: class ids, label images, and the phrases for what is lost."""
-
-from collections.abc import Iterator, Sequence
+"""What all writers share: images of class ids, and the phrases for what is lost."""
 
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import Classes, PictureLabels
+from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels
 from inkapp.formats.masks.folder import one_line
-from inkapp.formats.masks.png import MOST_CLASSES, UNLABELLED
-from inkapp.geometry import Bounds, Box, Mask, Shape, paint
+from inkapp.formats.masks.png import MOST_CLASSES
+from inkapp.formats.writer import Classes
+from inkapp.geometry import Bounds, Mask, Shape
 from inkapp.project.picture_page import PictureObject
 
-ATTRIBUTES, TAGS, VOID = "attributes", "tags", "unlabelled pixels"
 EMPTY_OBJECTS = "objects that cover no pixel"
 OVERLAPS = "overlapping objects"
-FIGURES = "shapes other than as pixels"
-
-
-def class_id(each: PictureObject, classes: Classes) -> int:
-    """Count from 1, since 0 is the background."""
-    return classes.index(each.class_name) + 1
 
 
 def losses(*cases: tuple[object, str]) -> tuple[str, ...]:
@@ -28,56 +20,33 @@ def losses(*cases: tuple[object, str]) -> tuple[str, ...]:
     return tuple(phrase for condition, phrase in cases if condition)
 
 
-def has_attributes(labels: PictureLabels) -> bool:
-    return any(each.traits.attributes for each in labels.objects)
+def is_instance(each: PictureObject, classes: Classes) -> bool:
+    """Tell an object from a patch that a partial picture marks as background."""
+    return each.class_name != BACKGROUND or BACKGROUND in classes
 
 
-def has_void(labels: PictureLabels) -> bool:
-    return bool(labels.void and open_void(labels))
-
-
-def open_void(labels: PictureLabels) -> Mask:
-    """Return the unlabelled pixels that no object has since covered."""
-    area = labels.void.bounds & labels.frame
-    if area.is_empty:
-        return labels.void.mask(labels.frame)
-    covered = paint((each.shape.mask(area) for each in labels.objects), area)
-    return Mask.of(labels.void.over(area) & ~covered, *area[:2])
-
-
-def covering(labels: PictureLabels) -> Iterator[tuple[PictureObject, Mask]]:
-    """Yield the objects that cover a pixel, each with its pixels."""
-    for each in labels.objects:
-        if mask := each.shape.mask(labels.frame):
-            yield each, mask
+def instances(objects: Covering, classes: Classes) -> Covering:
+    return [pair for pair in objects if is_instance(pair[0], classes)]
 
 
 def extent(shape: Shape, mask: Mask, frame: Bounds) -> Floats:
-    """Return the corners of a box that is in the frame, or else those of the shape's pixels."""
-    if isinstance(shape, Box):
-        return shape.points.clip(frame[:2], frame[2:])
-    return np.array(mask.bounds, float).reshape(2, 2)
+    """Return the corners of a shape's box inside the frame, given its pixels."""
+    return mask.bounds.corners if (exact := shape.exact_box(frame)) is None else exact
 
 
-def label_image(labels: PictureLabels, masks: Sequence[Mask], ids: Sequence[int]) -> Ints:
-    """Paint masks from the bottom up, over the background and the unlabelled pixels."""
-    image = np.zeros(labels.frame.shape, np.int16)
-    labels.void.mask(labels.frame).stamp(image, UNLABELLED)
-    for mask, number in zip(masks, ids, strict=True):
-        mask.stamp(image, number)
-    return image
-
-
-def overlap(masks: Sequence[Mask], image: Ints) -> bool:
-    """Tell whether any of the masks that a label image was painted from hides another."""
-    return bool(sum(np.count_nonzero(mask.pixels) for mask in masks) > np.count_nonzero(image > 0))
-
-
-def check_mask_classes(classes: Classes) -> None:
+def class_image(labels: PictureLabels, objects: Covering, classes: Classes) -> Ints:
+    """Paint class ids, which count from 1 since 0 is the background."""
     if len(classes) >= MOST_CLASSES:
         raise InkappError(
             f"Masks hold {MOST_CLASSES - 1} classes, not {len(classes):,}. Export as COCO instead."
         )
+    return labels.class_ids([BACKGROUND, *classes], objects)
+
+
+def overlap(objects: Covering, class_ids: Ints) -> bool:
+    """Tell whether a class image hides part of an object that it was painted from."""
+    pixels = (np.count_nonzero(m.pixels) for each, m in objects if each.class_name != BACKGROUND)
+    return bool(sum(pixels) > np.count_nonzero(class_ids > 0))
 
 
 def line_breaks(classes: Classes) -> tuple[bool, str]:

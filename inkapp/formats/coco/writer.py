@@ -9,10 +9,12 @@ import numpy as np
 
 from inkapp.formats.annotations import figure_json, writing
 from inkapp.formats.coco import rle
-from inkapp.formats.coco.reader import CROWD, FIGURE
-from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
+from inkapp.formats.coco.document import CROWD, FIGURE, PARTIAL, SCORE
+from inkapp.formats.exchange import LabelledPicture
 from inkapp.formats.masks.folder import IMAGES
-from inkapp.geometry import Bounds, Figure, Mask
+from inkapp.formats.review import UNREVIEWED, awaits_review, score_of
+from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
+from inkapp.geometry import Bounds, Mask
 from inkapp.project.picture_page import PictureObject
 
 
@@ -25,21 +27,23 @@ class _Record:
     annotations: list[dict[str, Any]]
 
 
-def encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     labels = item.labels
     height, width = labels.frame.shape
     image = {"file_name": f"{place.stem}{item.suffix}", "width": width, "height": height}
-    tags = {"tags": labels.tags} if labels.tags else {}
-    entries = [_annotation(*pair, labels.frame, classes) for pair in writing.covering(labels)]
-    losses = writing.losses(
-        (writing.has_void(labels), writing.VOID),
-        (len(entries) < len(labels.objects), writing.EMPTY_OBJECTS),
-    )
+    notes = {"tags": labels.tags, UNREVIEWED: awaits_review(labels), PARTIAL: labels.partial}
+    image |= {key: value for key, value in notes.items() if value}
+    covering = labels.covering()
+    entries = [
+        _annotation(each, mask, labels.frame, classes)
+        for each, mask in writing.instances(covering, classes)
+    ]
+    losses = writing.losses((len(covering) < len(labels.objects), writing.EMPTY_OBJECTS))
     files = {place.name(item.suffix, IMAGES): item.data}
-    return Encoded(files, _Record(place.subset, image | tags, entries), losses)
+    return Encoded(files, _Record(place.subset, image, entries), losses)
 
 
-def index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
+def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
     """Ids count from 1: to pycocotools, a match with annotation 0 is no match."""
     categories = [
         {"id": number, "name": name, "supercategory": ""} for number, name in enumerate(classes, 1)
@@ -75,7 +79,7 @@ def _annotation(each: PictureObject, mask: Mask, frame: Bounds, classes: Classes
     if is_crowd:
         del attributes[CROWD]
     entry = {
-        "category_id": writing.class_id(each, classes),
+        "category_id": classes.index(each.class_name) + 1,
         "segmentation": {"size": frame.shape, "counts": rle.encode(mask, frame)},
         "area": int(np.count_nonzero(mask.pixels)),
         "bbox": [*low.tolist(), *(high - low).tolist()],
@@ -83,6 +87,16 @@ def _annotation(each: PictureObject, mask: Mask, frame: Bounds, classes: Classes
     }
     if attributes:
         entry["attributes"] = attributes
-    if isinstance(each.shape, Figure):
-        entry[FIGURE] = figure_json.to_json(each.shape)
+    if figure := figure_json.to_json(each.shape):
+        entry[FIGURE] = figure
+    if (score := score_of(each)) is not None:
+        entry[SCORE] = score
     return entry
+
+
+WRITER = Writer(
+    _encode,
+    _index,
+    holds=(Feature.ATTRIBUTES, Feature.TAGS),
+    geometries=(Mask, *figure_json.FIGURES),
+)

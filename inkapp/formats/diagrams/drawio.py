@@ -20,6 +20,7 @@ from inkapp.formats.diagrams.markup import (
     printable,
     xml_document,
 )
+from inkapp.formats.diagrams.writing import diagram_writer
 from inkapp.ink.diagram.layout import FONT_SIZE, Connector, Layout, Node, Note
 from inkapp.ink.diagram.node_shapes import ROUNDING, NodeFigure, NodeShape
 from inkapp.ink.diagram.samples import point_along
@@ -36,7 +37,7 @@ _SHAPES = {
 }
 
 
-def draw(layout: Layout) -> bytes:
+def _draw(layout: Layout) -> bytes:
     file = Element("mxfile", host="inkapp")
     page = SubElement(file, "diagram", id="page", name="Page 1")
     root = SubElement(SubElement(page, "mxGraphModel", grid="0", page="0"), "root")
@@ -162,3 +163,6 @@ def _stencil(figure: NodeFigure) -> str:
     SubElement(foreground, "stroke")
     packed = zlib.compress(quote(tostring(shape, "unicode")).encode(), wbits=-zlib.MAX_WBITS)
     return f"shape=stencil({base64.b64encode(packed).decode()});"
+
+
+WRITER = diagram_writer(".drawio", _draw, holds_ink=True)

@@ -9,6 +9,7 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.formats.diagrams.markup import FILL_COLOUR, INK_COLOUR, LINE_WIDTH, PEN_WIDTH, printable
+from inkapp.formats.diagrams.writing import diagram_writer
 from inkapp.ink.diagram.layout import FONT_SIZE, LINE_HEIGHT, Connector, Layout, Node, Note
 from inkapp.ink.diagram.node_shapes import ROUNDING, NodeShape
 from inkapp.ink.diagram.samples import resample
@@ -29,7 +30,7 @@ _FREEDRAW_STEP = 1.0
 """It also smooths from point to point, so sparse points would round the corners of letters."""
 
 
-def draw(layout: Layout) -> bytes:
+def _draw(layout: Layout) -> bytes:
     elements: list[_Element] = []
     owners = {}
     for part in layout.parts():
@@ -165,3 +166,6 @@ def _ink(name: str, lines: Sequence[Floats]) -> Iterator[_Element]:
             simulatePressure=False,
             strokeWidth=round(PEN_WIDTH / _FREEDRAW_GAIN, 2),
         )
+
+
+WRITER = diagram_writer(".excalidraw", _draw, holds_ink=True)

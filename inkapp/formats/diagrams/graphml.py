@@ -5,11 +5,12 @@ from io import BytesIO
 import networkx as nx
 
 from inkapp.formats.diagrams.markup import point_list, printable
+from inkapp.formats.diagrams.writing import diagram_writer
 from inkapp.ink.diagram.graph import graph_of
 from inkapp.ink.diagram.layout import Layout
 
 
-def draw(layout: Layout) -> bytes:
+def _draw(layout: Layout) -> bytes:
     graph = graph_of(layout)
     edges = [data for _, _, data in graph.edges(data=True)]
     for data in edges:
@@ -20,3 +21,6 @@ def draw(layout: Layout) -> bytes:
     file = BytesIO()
     nx.write_graphml_xml(graph, file)
     return file.getvalue()
+
+
+WRITER = diagram_writer(".graphml", _draw, holds_ink=False)

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from inkapp.formats.diagrams.markup import printable
+from inkapp.formats.diagrams.writing import diagram_writer
 from inkapp.ink.diagram.layout import Layout
 from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
 
@@ -23,7 +24,7 @@ _ARROWS = ("---", "-->", "<-->")
 _SPECIAL = re.compile(r"[^\w ?,=\n\x80-\U0010ffff]|_|(?<=direction)[^\S\n]|^ ", re.MULTILINE)
 
 
-def draw(layout: Layout) -> bytes:
+def _draw(layout: Layout) -> bytes:
     lines = []
     for symbol, node in sorted(layout.nodes.items(), key=lambda each: each[1].figure.centre[1]):
         opening, closing = _brackets(node.figure)
@@ -62,3 +63,6 @@ def _unseen(name: str) -> str:
 def _quoted(text: str) -> str:
     coded = _SPECIAL.sub(lambda match: f"#{ord(match[0])};", printable(text) or " ")
     return '"' + coded.replace("\n", "<br>") + '"'
+
+
+WRITER = diagram_writer(".mmd", _draw, holds_ink=False)

@@ -17,6 +17,7 @@ from inkapp.formats.diagrams.markup import (
     printable,
     xml_document,
 )
+from inkapp.formats.diagrams.writing import diagram_writer
 from inkapp.ink.diagram.layout import FONT_SIZE, LINE_HEIGHT, Connector, Label, Layout, Node
 from inkapp.ink.diagram.node_shapes import ROUNDING, NodeFigure, NodeShape
 from inkapp.ink.diagram.samples import point_along, travelled
@@ -27,7 +28,7 @@ _BASELINE = 0.35 * FONT_SIZE
 """How far below the middle of a row its letters stand."""
 
 
-def draw(layout: Layout) -> bytes:
+def _draw(layout: Layout) -> bytes:
     size = numbers("width height", layout.size)
     view = f"0 0 {size['width']} {size['height']}"
     root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "viewBox": view, **size})
@@ -99,3 +100,6 @@ def _add_lines(group: Element, lines: Sequence[Floats], width: float) -> None:
     if lines:
         path = " ".join(f"M{point_list(line[:1])} L{point_list(line[1:])}" for line in lines)
         SubElement(group, "path", {"d": path, "stroke-width": number(width)})
+
+
+WRITER = diagram_writer(".svg", _draw, holds_ink=True)

@@ -1,4 +1,4 @@
-"""The formats of ink other than InkML, and what the readers of all of them share.
+"""What the formats of ink share.
 
-An `InkappError` from here gives the cause, for the caller to put the file's name before.
+An `InkappError` from a reader gives the cause, for the caller to put the file's name before.
 """

@@ -9,6 +9,7 @@ import numpy as np
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.source import InkFile
 from inkapp.formats.review import as_read
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
 
@@ -21,6 +22,8 @@ Part = TypeVar("Part")
 
 @dataclass(frozen=True)
 class Pages:
+    """The pages of a file of ink. `parse` is given a page's number, from 0."""
+
     count: int
     parse: Callable[[int], InkLabels]
 
@@ -57,6 +60,23 @@ class Pages:
                 raise InkappError("its pages hold too much ink to join. Read one page at a time.")
             drawings.append(drawing)
         return _stacked([each for each in drawings if each.strokes])
+
+
+@dataclass(frozen=True)
+class InkReader:
+    """The reader of a format of ink.
+
+    Attributes:
+        detect: Tells from the start of a file whether it is in the format.
+        suffixes: Those that no other kind of file has, so that a listing need not look inside.
+        is_paged: Whether a file may have several pages, unless it has one of `single_suffixes`.
+    """
+
+    detect: Callable[[bytes], bool]
+    read: Callable[[InkFile], Pages]
+    suffixes: tuple[str, ...] = ()
+    is_paged: bool = False
+    single_suffixes: tuple[str, ...] = ()
 
 
 def _stacked(drawings: Sequence[Drawing]) -> Drawing:

@@ -61,7 +61,7 @@ DEFAULT_FORMAT = tuple(ChannelFormat(name, {}) for name in ("X", "Y", "UNDECLARE
 
 
 class Formats:
-    """Finds the formats of a document's contexts, each once."""
+    """The trace formats of a document's contexts, each of which is found once."""
 
     def __init__(self, document: Document) -> None:
         self._document = document

@@ -13,32 +13,38 @@ from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
-from inkapp.formats.ink.parsing import parse_xml
+from inkapp.formats.ink.pages import InkReader, Pages
+from inkapp.formats.ink.parsing import parse_xml, root_tag
+from inkapp.formats.ink.source import InkFile
 from inkapp.formats.inkml.channels import DEFAULT_FORMAT, Formats, TraceFormat, read_format
 from inkapp.formats.inkml.document import Document, annotation
 from inkapp.formats.inkml.notes import with_notes
 from inkapp.formats.inkml.values import decode, decode_plain
-from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
+from inkapp.ink.strokes import Channel, Piece, Stroke, Symbol
 
 _AXES = ("X", "Y")
 _GROUPS = ("traceGroup", "traceView")
 
 
 class _Trace(NamedTuple):
+    """The text of a trace, with its number from 1 and its count of points."""
+
     number: int
     text: str
     points: int
 
 
-def parse(data: bytes, *, labels: bool = True) -> Drawing:
-    return read(parse_xml(data), labels=labels).drawing
+def _detect(head: bytes) -> bool:
+    return root_tag(head) == "ink"
 
 
-def read(root: Element, *, labels: bool = True) -> InkLabels:
-    """Read the strokes in document order and, unless `labels` is false, the symbols.
+def _read(file: InkFile) -> Pages:
+    root, labels = parse_xml(file.data), file.wants_labels
+    return Pages(1, lambda _: _labels(root, labels=labels))
 
-    An `InkappError` from here gives the cause, for the caller to put the file's name before.
-    """
+
+def _labels(root: Element, *, labels: bool) -> InkLabels:
+    """Read the strokes in document order and, if `labels` is true, the symbols."""
     document = Document(root)
     strokes = _read_strokes(document)
     whole = {
@@ -151,7 +157,7 @@ def _table(traces: Sequence[_Trace], formats: TraceFormat) -> Floats:
 
 
 class _SymbolReader:
-    """A symbol is an innermost group with a truth. The groups around it only wrap symbols."""
+    """The reader of symbols: innermost groups with a truth. Those around them only wrap them."""
 
     def __init__(self, document: Document, whole: Mapping[Element, Piece]) -> None:
         self._document = document
@@ -203,3 +209,6 @@ def _cited_part(view: Element, whole: Piece) -> Piece:
             f"a traceView runs from {first!r} to {last!r}. Give rising point numbers, from 1."
         )
     return Piece(whole.stroke, start, min(stop, whole.stop))
+
+
+READER = InkReader(_detect, _read, (".inkml",))

@@ -101,7 +101,7 @@ def _decode_any(text: str, channels: TraceFormat) -> Floats:
 
 
 class _ChannelDecoder:
-    """Follows one channel along a trace. An order of difference holds until the next is given."""
+    """The state of one channel along a trace. An order of difference holds until the next."""
 
     def __init__(self, channel: ChannelFormat) -> None:
         self._intermittent = channel.intermittent

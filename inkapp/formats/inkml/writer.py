@@ -10,6 +10,7 @@ from inkapp.formats.inkml.channels import ATTRIBUTES, UNITS_SUFFIX
 from inkapp.formats.inkml.document import NAMESPACE
 from inkapp.formats.inkml.notes import Notes, page_notes, symbol_id, symbol_notes
 from inkapp.formats.inkml.values import encode
+from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.ink.strokes import Channel, Drawing, Stroke, Symbol
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -31,6 +32,10 @@ def serialise(drawing: Drawing) -> bytes:
 def serialise_labels(labels: InkLabels) -> bytes:
     """Write the tags too, what is unreviewed, and the symbols' origins, attributes and links."""
     return _document(labels.drawing, page_notes(labels), symbol_notes(labels))
+
+
+def _encode(labels: InkLabels, place: Place, _: Classes) -> Encoded:
+    return Encoded({place.name(".inkml"): serialise_labels(labels)})
 
 
 def _document(drawing: Drawing, notes: Notes, own_notes: Sequence[Notes]) -> bytes:
@@ -128,3 +133,6 @@ def _checked(text: str) -> str:
     if _NOT_XML.search(text):
         raise InkappError(f"XML cannot hold {text[:80]!r}. Remove its control characters.")
     return text
+
+
+WRITER = Writer(_encode, holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.HANDWRITING))

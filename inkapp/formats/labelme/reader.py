@@ -3,9 +3,10 @@
 import json
 import re
 from base64 import b64decode
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,10 @@ from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.labelme.shapes import ERASE, IGNORE, Entry, labels_of
+from inkapp.formats.labelme.shapes import CHECKED, ERASE, IGNORE, SCORE, Entry, labels_of
 from inkapp.formats.masks.folder import one_line
 from inkapp.formats.pictures import open_page
+from inkapp.formats.review import UNREVIEWED, among_predictions
 
 CLASS_LIST = "labels.txt"
 MEGABYTES = 128
@@ -26,8 +28,32 @@ _OWN_WORDS = re.compile(rb'"(imagePath|imageData|shape_type)"')
 _SUFFIXES = {"JPEG": ".jpg", "MPO": ".jpg"}
 
 
-def may_be_labelme(head: bytes) -> bool:
-    return bool(_KEYS.search(head))
+def _detect(tree: Tree) -> Iterable[list[Path]]:
+    """Group the files by set. Any other JSON beside them and a picture may be damaged labels."""
+    files = tree.take(".json", lambda file: bool(_KEYS.search(reading.read_head(file))))
+    folders = dict.fromkeys(file.parent for file in files)
+    files += (
+        file
+        for file in tree.files(".json")
+        if file.parent in folders and tree.picture(file.parent, file.stem)
+    )
+    homes = {folder: _home(tree, folder) for folder in folders}
+    sets = defaultdict(list)
+    for file in files:
+        sets[homes[file.parent]].append(file)
+    return sets.values()
+
+
+def _open(tree: Tree, files: list[Path]) -> Iterator[AnnotationSet]:
+    gathering = _Gathering(tree, _class_list(tree, files[0].parent))
+    bases = cache(tree.picture_folders)
+    for file in files:
+        gathering.add(file, bases(file.parent))
+    yield gathering.finish(_home(tree, files[0].parent))
+
+
+def _home(tree: Tree, folder: Path) -> Path:
+    return listed.parent if (listed := _class_list(tree, folder)) else folder
 
 
 def _class_list(tree: Tree, folder: Path) -> Path | None:
@@ -37,33 +63,16 @@ def _class_list(tree: Tree, folder: Path) -> Path | None:
     return next(filter(None, lists), None)
 
 
-def find(tree: Tree, files: Sequence[Path], others: Sequence[Path]) -> Iterator[AnnotationSet]:
-    """`others` are JSON files of no known kind. One beside a picture may be damaged labels."""
-    folders: dict[Path, list[Path]] = {}
-    for file in files:
-        folders.setdefault(file.parent, []).append(file)
-    for file in others:
-        if file.parent in folders and tree.picture(file.parent, file.stem):
-            folders[file.parent].append(file)
-    sets: dict[Path, _Gathering] = {}
-    for folder, held in folders.items():
-        listed = _class_list(tree, folder)
-        gathering = sets.setdefault(listed.parent if listed else folder, _Gathering(tree, listed))
-        bases = tree.picture_folders(folder)
-        for file in held:
-            gathering.add(file, bases)
-    return (each.finish(folder) for folder, each in sets.items() if each.pictures or each.strays)
-
-
 class _Gathering:
     """The files of one set, as they are met."""
 
     def __init__(self, tree: Tree, listed: Path | None) -> None:
-        self.pictures: dict[Path, reading.Reader] = {}
-        self.strays: dict[Path, reading.Reader] = {}
+        self._pictures: dict[Path, reading.Reader] = {}
+        self._strays: dict[Path, reading.Reader] = {}
         self._tree, self._listed = tree, listed
         self._names: dict[str, None] = {}
         self._embedded: dict[Path, partial[bytes]] = {}
+        self._is_predicted = False
 
     def add(self, file: Path, bases: Sequence[Path]) -> None:
         try:
@@ -82,33 +91,44 @@ class _Gathering:
             try:
                 listed = reading.read_names(self._listed)
             except InkappError as error:
-                self.strays[self._listed] = reading.failing(error)
+                self._strays[self._listed] = reading.failing(error)
         spelled = {one_line(name): name for name in self._names}
         names = dict.fromkeys(spelled.get(name, name) for name in listed) | self._names
         classes = tuple(name for name in names if name not in (IGNORE, ERASE))
-        found = reading.gathered("labelme", folder, classes, self.pictures, self.strays)
+        found = reading.gathered("labelme", folder, classes, self._pictures, self._strays)
         return replace(found, embedded=self._embedded)
 
     def _add(self, file: Path, document: Entry, bases: Sequence[Path]) -> None:
         names = [reading.class_name_of(shape["label"]) for shape in document["shapes"]]
         name = document.get("imagePath") or ""
         if picture := self._tree.pictured(file, name, bases):
-            self._keep(picture, file, partial(_read, file, picture))
+            self._keep(picture, file, partial(self._read, file, picture))
         elif document.get("imageData"):
             with open_page(file, data=b64decode(document["imageData"])) as image:
                 kind = str(image.format)
             picture = file.with_suffix(_SUFFIXES.get(kind, f".{kind.lower()}"))
             self._embedded[picture] = partial(_embedded_picture, file)
-            self._keep(picture, file, partial(_read, file, None))
+            self._keep(picture, file, partial(self._read, file, None))
         else:
             self._keep(None, file, reading.missing(file, name))
         self._names |= dict.fromkeys(names)
+        if UNREVIEWED not in document and document.get(CHECKED) is not True:
+            self._is_predicted |= any(shape.get(SCORE) is not None for shape in document["shapes"])
+
+    def _read(self, file: Path, picture: Path | None) -> PictureLabels:
+        with reading.naming(file):
+            document = _load(file)
+            size = document.get("imageWidth"), document.get("imageHeight")
+            data = None if picture else b64decode(document["imageData"])
+            labels = upright_labels(partial(labels_of, file, document), picture or file, size, data)
+        in_doubt = self._is_predicted and document.get(CHECKED) is not True
+        return among_predictions(labels) if in_doubt else labels
 
     def _keep(self, picture: Path | None, file: Path, reader: reading.Reader) -> None:
-        if picture in self.pictures:
+        if picture in self._pictures:
             error = InkappError(f"{file} is a second label file for {picture}. Remove one of them.")
             picture, reader = None, reading.failing(error)
-        (self.pictures if picture else self.strays)[picture or file] = reader
+        (self._pictures if picture else self._strays)[picture or file] = reader
 
 
 def _load(file: Path) -> Any:
@@ -125,9 +145,4 @@ def _embedded_picture(file: Path) -> bytes:
         return b64decode(_load(file)["imageData"])
 
 
-def _read(file: Path, picture: Path | None) -> PictureLabels:
-    with reading.naming(file):
-        document = _load(file)
-        size = document.get("imageWidth"), document.get("imageHeight")
-        data = None if picture else b64decode(document["imageData"])
-        return upright_labels(partial(labels_of, file, document), picture or file, size, data)
+READER = reading.SetReader(_detect, _open)

@@ -10,35 +10,59 @@ from typing import Any
 import numpy as np
 
 from inkapp.formats.annotations import figure_json, reading
-from inkapp.formats.exchange import PictureLabels
+from inkapp.formats.exchange import BACKGROUND, PictureLabels
 from inkapp.formats.pictures import open_page
+from inkapp.formats.review import UNREVIEWED, score_of
 from inkapp.geometry import NO_PIXELS, Bounds, Mask, Point, Shape, union
 from inkapp.project.picture_page import PictureObject
 
 IGNORE, ERASE = "__ignore__", "_background_"
-DESCRIPTION, GROUP = "description", "group_id"
+DESCRIPTION, GROUP, SCORE = "description", "group_id", "score"
+CHECKED = "checked"
+"""X-AnyLabeling sets this once a person has reviewed a file. Its shapes keep their scores."""
 
 Entry = Mapping[str, Any]
 
 
 def labels_of(file: Path, document: Entry, frame: Bounds) -> PictureLabels:
+    """Later shapes paint over earlier ones. A picture that starts out all ignored is partial."""
     losses: list[str] = []
-    shapes = reading.limited(_objects(file, document["shapes"], frame, losses))
+    entries, is_checked = document["shapes"], document.get(CHECKED) is True
+    if is_checked:
+        entries = [{**entry, SCORE: None} for entry in entries]
+    shapes = reading.limited(_objects(file, entries, frame, losses))
+    is_partial = bool(shapes) and _ignores_all(shapes[0], frame)
     objects: list[PictureObject] = []
     void = NO_PIXELS
-    for each in reading.limited(_grouped(shapes, frame)):
+    for each in reading.limited(_grouped(shapes[is_partial:], frame)):
         if each.class_name == IGNORE:
             mask = each.shape.mask(frame)
             void = union(void, mask) if void else mask
-        elif each.class_name == ERASE:
+            continue
+        if void:
+            void = void.without([each.shape.mask(void.bounds)])
+        if each.class_name == ERASE:
             eraser = each.shape.mask(frame)
-            void = void.without([eraser])
             erased = (_erased(below, eraser, frame) for below in objects)
             objects = list(reading.limited(below for below in erased if below.shape))
+            objects += [replace(each, class_name=BACKGROUND)] * is_partial
         else:
             objects.append(each)
     tags = (reading.text_of(tag) for tag, is_set in (document.get("flags") or {}).items() if is_set)
-    return PictureLabels(frame, tuple(objects), void, tuple(tags), tuple(dict.fromkeys(losses)))
+    return PictureLabels(
+        frame,
+        tuple(objects),
+        void,
+        tuple(tags),
+        tuple(dict.fromkeys(losses)),
+        accepted=is_checked or not document.get(UNREVIEWED),
+        partial=is_partial,
+    )
+
+
+def _ignores_all(each: PictureObject, frame: Bounds) -> bool:
+    box = each.shape.exact_box(frame) if each.class_name == IGNORE else None
+    return box is not None and np.array_equal(box, frame.corners)
 
 
 def _objects(
@@ -56,7 +80,7 @@ def _objects(
         if not shapes:
             losses.append("shapes that are empty, or of an unknown kind")
         for shape in shapes:
-            yield reading.imported(name, shape, attributes, entry.get("score"))
+            yield reading.imported(name, shape, attributes, entry.get(SCORE))
 
 
 def _shapes(file: Path, entry: Entry, frame: Bounds) -> list[Shape]:
@@ -93,7 +117,9 @@ def _grouped(objects: Sequence[PictureObject], frame: Bounds) -> Iterator[Pictur
                 elif not (area := mask.bounds & shape.bounds).is_empty:
                     mask = mask.without([shape.mask(area)])
             if mask:
-                yield reading.imported(each.class_name, mask, attributes, each.confidence)
+                scores = (score_of(objects[member]) for member in members)
+                score = min((its for its in scores if its is not None), default=None)
+                yield reading.imported(each.class_name, mask, attributes, score)
 
 
 def _erased(each: PictureObject, eraser: Mask, frame: Bounds) -> PictureObject:

@@ -32,7 +32,7 @@ class MaskFolder:
     classes: tuple[str, ...]
     masks: dict[Path, Path | None]
     strays: list[Path]
-    _read: Callable[[Path], Ints]
+    _read: Callable[[Path], Ints] = read_ids
 
     @classmethod
     def at(cls, folder: Path) -> "MaskFolder":
@@ -41,11 +41,11 @@ class MaskFolder:
         images, labels = (folders.entry(folder, name) or folder / name for name in (IMAGES, MASKS))
         masks, strays = pair(images, labels, ".png", *sorted(PICTURE_SUFFIXES - {".png"}))
         if listed := class_list(labels, folders):
-            return cls(read_classes(listed), masks, strays, read_ids)
+            return cls(read_classes(listed), masks, strays)
         two_tone, highest = _survey([mask for mask in masks.values() if mask])
         if two_tone:
             return cls(("background", "object"), masks, strays, read_mask)
-        return cls(tuple(map(str, range(highest + 1))), masks, strays, read_ids)
+        return cls(tuple(map(str, range(highest + 1))), masks, strays)
 
     def ids(self, mask: Path) -> Ints:
         """Return (h, w) positions in `classes`, with -1 where unlabelled."""

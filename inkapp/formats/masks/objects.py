@@ -1,6 +1,6 @@
 """The objects that a mask is read as, and the note by which it says that they are unreviewed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,10 +11,10 @@ import scipy  # Loads its submodules on first use.
 
 from inkapp.arrays import Ints
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.review_file import Review
-from inkapp.formats.exchange import BACKGROUND, PictureLabels
+from inkapp.formats.annotations.review_file import Review, Reviews
+from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels
 from inkapp.formats.masks.png import UNLABELLED, mask_file, read_note
-from inkapp.formats.review import scored
+from inkapp.formats.review import awaits_review, is_confirmed, scored
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.project.picture_page import PictureObject
 
@@ -59,13 +59,24 @@ def with_unmarked(ids: Ints, objects: tuple[PictureObject, ...], *, partial: boo
     return PictureLabels(frame, (*marked, *objects), NO_PIXELS, partial=True)
 
 
-def with_scores(labels: PictureLabels, score: Callable[[str, Mask], float | None]) -> PictureLabels:
-    """Make the labels of a mask unreviewed. `score` is given each object's class and pixels."""
-    objects = (
-        scored(each, score(each.class_name, each.shape.mask(labels.frame)))
-        for each in labels.objects
-    )
-    return replace(labels, objects=tuple(objects), accepted=False)
+def mask_review(
+    labels: PictureLabels, covering: Covering, ids: Ints, table: Sequence[str]
+) -> Review | None:
+    """Describe a mask as it will be read: a part is a suggestion if any of its pixels is."""
+    if not awaits_review(labels):
+        return Review.of(labels)
+    confidences = np.full(ids.shape, np.nan, np.float32)
+    for each, mask in covering:
+        area = confidences[mask.bounds.within(labels.frame)]
+        area[mask.pixels] = np.nan if is_confirmed(each) else each.confidence
+
+    def marked(each: PictureObject) -> PictureObject:
+        mask = each.shape.mask(labels.frame)
+        own = confidences[mask.bounds.within(labels.frame)][mask.pixels]
+        return each if np.isnan(own).all() else scored(each, float(np.nanmean(own, dtype=float)))
+
+    read = mask_labels(ids, table, partial=not labels.is_complete)
+    return Review.of(replace(read, objects=tuple(map(marked, read.objects)), accepted=False))
 
 
 def noted_mask(ids: Ints, review: Review | None) -> bytes:
@@ -79,14 +90,15 @@ def noted_review(mask: Path) -> Review | None:
         return msgspec.json.decode(note, type=Review) if note else None
 
 
+def review_of_mask(mask: Path, reviews: Reviews) -> Review | None:
+    """The review file overrules the note: it is the one that a person can edit."""
+    return reviews.of(mask) or noted_review(mask)
+
+
 def suggested_mask(suggested: PictureLabels, table: Sequence[str]) -> bytes:
-    """Encode a model's objects. Each that the mask is read as is as sure as its pixels were."""
-    frame, objects = suggested.frame, suggested.objects
-    owners = suggested.label_image((each.shape.mask(frame), n) for n, each in enumerate(objects, 1))
-    confidences = np.array([1, *(each.confidence for each in objects)])
-
-    def score(_: str, mask: Mask) -> float:
-        return float(confidences[owners[mask.bounds.within(frame)][mask.pixels]].mean())
-
-    ids = suggested.class_ids(table)
-    return noted_mask(ids, Review.of(with_scores(mask_labels(ids, table), score)))
+    """Encode a model's objects as suggestions, with ids that index the model's classes."""
+    objects = tuple(scored(each, each.confidence) for each in suggested.objects)
+    labels = replace(suggested, objects=objects, accepted=False)
+    covering = labels.covering()
+    ids = labels.class_ids(table, covering)
+    return noted_mask(ids, mask_review(labels, covering, ids, table))

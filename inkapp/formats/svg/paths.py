@@ -71,7 +71,7 @@ def _arc_words(text: str) -> list[str]:
 
 
 class _Pen:
-    """Builds a subpath as cubic Bézier curves: its start, and then three controls a curve."""
+    """A subpath in the making, as cubic Bézier curves: its start, then three controls a curve."""
 
     def __init__(self) -> None:
         self.controls = [0j]

@@ -9,6 +9,9 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.pages import InkReader, Pages
+from inkapp.formats.ink.parsing import parse_xml, root_tag
+from inkapp.formats.ink.source import InkFile
 from inkapp.formats.svg.paths import subpaths
 from inkapp.formats.svg.shapes import SHAPES, Size, affine, length, path_data, transform, view
 from inkapp.ink.strokes import Drawing, Stroke
@@ -24,7 +27,15 @@ _DEFAULT_SIZE = (300.0, 150.0)
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
-def parse(root: Element) -> Drawing:
+def _detect(head: bytes) -> bool:
+    return root_tag(head) == "svg"
+
+
+def _read(file: InkFile) -> Pages:
+    return Pages.of([parse_xml(file.data)], _drawing)
+
+
+def _drawing(root: Element) -> Drawing:
     """Each subpath is a stroke, in the units of the root's `viewBox`."""
     document = _Document(root)
     document.weigh(root, 1)
@@ -38,7 +49,7 @@ def parse(root: Element) -> Drawing:
 
 
 class _Weight(NamedTuple):
-    """What an element holds once each <use> in it is replaced by its target."""
+    """The size of an element once each <use> in it is replaced by its target."""
 
     elements: int
     characters: int
@@ -47,6 +58,8 @@ class _Weight(NamedTuple):
 
 
 class _Document:
+    """A parsed file, with its ids and its style sheet."""
+
     def __init__(self, root: Element) -> None:
         self._root = root
         self._by_id = {f"#{each.get('id')}": each for each in root.iterfind(".//*[@id]")}
@@ -141,3 +154,6 @@ def _declarations(text: str) -> dict[str, str]:
     pairs = (each.partition(":") for each in text.split(";", 1000))
     named = ((name.strip().lower(), value) for name, _, value in pairs)
     return {name: value.partition("!")[0] for name, value in named if name in _PROPERTIES}
+
+
+READER = InkReader(_detect, _read, (".svg", ".svgz"))

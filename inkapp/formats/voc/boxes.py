@@ -8,7 +8,9 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.tree import VOC_PICTURES
+from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.ink.parsing import parse_xml
+from inkapp.formats.review import UNREVIEWED, awaits_review, is_confirmed, score_of
 from inkapp.geometry import Bounds, Box
 from inkapp.project.picture_page import PictureObject
 
@@ -17,18 +19,25 @@ NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 _ROOT = re.compile(rb"<annotation[\s>]|<!DOCTYPE\s+annotation\b")
 _FIRST_TAG = re.compile(rb"<(?:!DOCTYPE|\w)")
+_PARTIAL = "partial"
 _SIDES = ("xmin", "ymin", "xmax", "ymax")
 _DEFAULTS = {"pose": "Unspecified", "truncated": "0", "occluded": "0", "difficult": "0"}
 
 
 @dataclass(frozen=True)
 class Boxes:
-    """What one file says. `size` is the width and height, where they are given."""
+    """The contents of one file. `size` is the width and height, where they are given."""
 
-    picture_name: str
-    size: tuple[str, str]
-    objects: tuple[PictureObject, ...]
-    losses: tuple[str, ...]
+    picture_name: str = ""
+    size: tuple[str, str] = ("", "")
+    objects: tuple[PictureObject, ...] = ()
+    losses: tuple[str, ...] = ()
+    unreviewed: bool = False
+    partial: bool = False
+
+    @property
+    def awaits_review(self) -> bool:
+        return self.unreviewed or not all(map(is_confirmed, self.objects))
 
 
 def is_voc(head: bytes) -> bool:
@@ -45,20 +54,23 @@ def read_boxes(file: Path) -> Boxes:
         losses += ["parts of objects"] * (root.find("object/part") is not None)
         size = _text(root, "size/width"), _text(root, "size/height")
         objects = reading.limited(map(_object, boxed))
-        return Boxes(_text(root, "filename"), size, objects, tuple(losses))
+        marks = (_text(root, tag).lower() in ("1", "true") for tag in (UNREVIEWED, _PARTIAL))
+        return Boxes(_text(root, "filename"), size, objects, tuple(losses), *marks)
 
 
 def boxes_file(
     name: PurePosixPath,
-    frame: Bounds,
+    labels: PictureLabels,
     boxes: Sequence[tuple[PictureObject, Bounds]],
     *,
     segmented: bool,
 ) -> bytes:
-    root = Element("annotation")
+    root, frame = Element("annotation"), labels.frame
     _add(root, folder=PurePosixPath(VOC_PICTURES, name.parent), filename=name.name)
     _add(SubElement(root, "size"), width=frame.right, height=frame.bottom, depth=3)
     _add(root, segmented=int(segmented))
+    marks = {UNREVIEWED: awaits_review(labels), _PARTIAL: not labels.is_complete}
+    _add(root, **{tag: 1 for tag, is_set in marks.items() if is_set})
     for each, (left, top, right, bottom) in boxes:
         element, attributes = SubElement(root, "object"), dict(each.traits.attributes)
         _add(element, name=each.class_name)
@@ -69,6 +81,8 @@ def boxes_file(
             if value != default and (key == "pose" or value == "true"):
                 del attributes[key]
         _add(SubElement(element, "bndbox"), xmin=left + 1, ymin=top + 1, xmax=right, ymax=bottom)
+        if (score := score_of(each)) is not None:
+            _add(element, score=score)
         if attributes:
             listed = SubElement(element, "attributes")
             for key, value in attributes.items():
@@ -98,4 +112,5 @@ def _object(element: Element) -> PictureObject:
     }
     for each in element.findall("attributes/attribute"):
         attributes[each.findtext("name", "")] = each.findtext("value", "")
-    return reading.imported(reading.class_name_of(_text(element, "name")), box, attributes)
+    score = _text(element, "score") or _text(element, "confidence")
+    return reading.imported(reading.class_name_of(_text(element, "name")), box, attributes, score)

@@ -1,6 +1,7 @@
 """Reads Pascal VOC: boxes, class masks and instance masks, in any combination."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +14,7 @@ from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
+from inkapp.formats.annotations.review_file import Review, Reviews
 from inkapp.formats.annotations.tree import (
     VOC_CLASSES,
     VOC_INSTANCES,
@@ -21,11 +23,12 @@ from inkapp.formats.annotations.tree import (
 )
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.masks.folder import CLASSES
-from inkapp.formats.masks.objects import objects_of, regions
-from inkapp.formats.masks.png import UNLABELLED, VOC_COLOURS, read_colour_ids, read_ids
+from inkapp.formats.masks.objects import objects_of, regions, review_of_mask, with_unmarked
+from inkapp.formats.masks.png import VOC_COLOURS, read_colour_ids, read_ids
 from inkapp.formats.names import fold, pair
-from inkapp.formats.voc.boxes import read_boxes
-from inkapp.geometry import NO_PIXELS, Bounds, Mask
+from inkapp.formats.review import UNKNOWN_CONFIDENCE, among_predictions, scored
+from inkapp.formats.voc.boxes import Boxes, is_voc, read_boxes
+from inkapp.geometry import Bounds
 from inkapp.project.picture_page import PictureObject
 
 CLASS_LIST, _COLOUR_LIST = "class_names.txt", "labelmap.txt"
@@ -39,7 +42,7 @@ _SAME_OBJECT_IOU = 0.5
 
 @dataclass(frozen=True)
 class _Table:
-    """`colours` start with the background's, and are empty unless the set lists them."""
+    """A set's classes. `colours` start with the background's, and are empty unless listed."""
 
     background: str
     classes: tuple[str, ...]
@@ -48,23 +51,43 @@ class _Table:
 
 @dataclass(frozen=True)
 class _Files:
+    """The label files of one picture."""
+
     boxes: Path | None
     classes: Path | None
     instances: Path | None
 
 
-def dataset_of(tree: Tree, folder: Path) -> Path:
+def _detect(tree: Tree) -> Iterable[tuple[Path, list[Path]]]:
+    """Group the XML by dataset. Files far from any picture, as those of ink are, stay shut."""
+    folders, datasets = defaultdict(list), defaultdict[Path, list[Path]](list)
+    for file in tree.files(".xml"):
+        folders[file.parent].append(file)
+    for folder, held in folders.items():
+        dataset, bases = _dataset_of(tree, folder), tree.picture_folders(folder)
+        if dataset == folder and not (tree.file or any(map(tree.has_pictures, bases))):
+            continue
+        heads = {file: reading.read_head(file, 1024) for file in held}
+        if any(map(is_voc, heads.values())):
+            own = (file for file, head in heads.items() if is_voc(head) or b"<" not in head)
+            datasets[dataset] += own
+    for dataset in tree.mask_datasets():
+        if tree.entry(dataset, VOC_PICTURES):
+            datasets.setdefault(dataset, [])
+    return datasets.items()
+
+
+def _dataset_of(tree: Tree, folder: Path) -> Path:
     """Return the folder of the set that a folder of XML files belongs to."""
     inside = [each for each in (folder, *folder.parents) if each.is_relative_to(tree.top)]
     named = (each.parent for each in reversed(inside) if fold(each.name) == "annotations")
     return next((each for each in named if tree.entry(each, VOC_PICTURES)), tree.dataset_of(folder))
 
 
-def open_set(
-    tree: Tree, dataset: Path, xml_files: Sequence[Path], *, whole: bool = True
-) -> AnnotationSet:
-    """Unless it is `whole`, the set has only the pictures of these XML files."""
-    boxes, names, strays = _survey(tree, dataset, xml_files)
+def _open(tree: Tree, found: tuple[Path, list[Path]]) -> Iterator[AnnotationSet]:
+    """If one XML file is asked about, the set has only its picture."""
+    (dataset, xml_files), whole = found, not tree.file
+    boxes, names, strays, is_predicted = _survey(tree, dataset, xml_files)
     class_masks, instance_masks = (
         _masks(tree, dataset, kind, strays if whole else {})
         for kind in (VOC_CLASSES, VOC_INSTANCES)
@@ -73,20 +96,22 @@ def open_set(
     try:
         table = _read_table(listed, bool(class_masks)) if listed else _guess(names, class_masks)
     except InkappError as error:
-        return reading.unreadable("voc", listed or dataset, error)
+        yield reading.unreadable("voc", listed or dataset, error)
+        return
+    read = partial(_read, table, Reviews(), is_predicted)
     readers: dict[Path, reading.Reader] = {}
     for picture in boxes | class_masks | instance_masks if whole else boxes:
         files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
-        readers[picture] = partial(_read, picture, files, table)
+        readers[picture] = partial(read, picture, files)
     classes = dict.fromkeys([*table.classes, *names])
-    return reading.gathered("voc", dataset, classes, readers, strays)
+    yield reading.gathered("voc", dataset, classes, readers, strays)
 
 
 def _survey(
     tree: Tree, dataset: Path, xml_files: Sequence[Path]
-) -> tuple[dict[Path, Path], list[str], dict[Path, reading.Reader]]:
-    """Return each picture's XML file, the classes in them, and readers for stray files."""
-    boxes, names, strays = {}, set[str](), {}
+) -> tuple[dict[Path, Path], list[str], dict[Path, reading.Reader], bool]:
+    """Return each picture's XML, the classes, readers for strays, and if it is predicted."""
+    boxes, names, strays, is_predicted = {}, set[str](), {}, False
     bases = {each: _picture_folders(tree, dataset, each) for each in {f.parent for f in xml_files}}
     for file in xml_files:
         name = ""
@@ -94,6 +119,7 @@ def _survey(
             found = read_boxes(file)
             name, failure = found.picture_name, reading.missing(file, found.picture_name)
             names.update(each.class_name for each in found.objects)
+            is_predicted |= found.awaits_review and not found.unreviewed
         except InkappError as error:
             failure = reading.failing(error)
         picture = tree.pictured(file, name, bases[file.parent])
@@ -101,7 +127,7 @@ def _survey(
             boxes[picture] = file
         else:
             strays[file] = failure
-    return boxes, sorted(names), strays
+    return boxes, sorted(names), strays, is_predicted
 
 
 def _picture_folders(tree: Tree, dataset: Path, folder: Path) -> list[Path]:
@@ -148,28 +174,50 @@ def _guess(box_classes: Sequence[str], masks: dict[Path, Path]) -> _Table:
     return _Table(BACKGROUND, tuple(map(str, range(1, min(highest, 254) + 1))))
 
 
-def _read(picture: Path, files: _Files, table: _Table) -> PictureLabels:
-    boxes = read_boxes(files.boxes) if files.boxes else None
-    boxed, losses = (boxes.objects, boxes.losses) if boxes else ((), ())
-    if not files.classes:
-        losses += ("instance masks without a class mask",) * bool(files.instances)
-        with reading.naming(files.boxes or picture):
-            labels_in = partial(PictureLabels, objects=boxed, void=NO_PIXELS, losses=losses)
-            return upright_labels(labels_in, picture, boxes.size if boxes else (None, None))
-    colours = table.colours
-    ids = read_colour_ids(files.classes, colours) if colours else read_ids(files.classes)
-    instances = _read_instances(files.instances, bool(colours)) if files.instances else 0 * ids
-    with reading.naming(files.classes):
+def _read(
+    table: _Table, reviews: Reviews, is_predicted: bool, picture: Path, files: _Files
+) -> PictureLabels:
+    boxes = read_boxes(files.boxes) if files.boxes else Boxes()
+    review = _review(files, boxes, reviews)
+
+    def marked(labels: PictureLabels) -> PictureLabels:
+        labels = review.applied(labels) if review else labels
+        labels = replace(labels, accepted=labels.accepted and not boxes.unreviewed)
+        return among_predictions(labels) if is_predicted else labels
+
+    is_partial = boxes.partial or bool(review and review.partial)
+    if files.classes:
+        labels = marked(_read_masks(files.classes, files.instances, table, boxes, is_partial))
+        with reading.naming(files.classes):
+            return upright_labels(lambda _: labels, picture, labels.frame[2:])
+    losses = boxes.losses + ("instance masks without a class mask",) * bool(files.instances)
+    unmarked = partial(PictureLabels, objects=boxes.objects, losses=losses, partial=is_partial)
+    with reading.naming(files.boxes or picture):
+        return upright_labels(lambda frame: marked(unmarked(frame)), picture, boxes.size)
+
+
+def _review(files: _Files, boxes: Boxes, reviews: Reviews) -> Review | None:
+    """Look further only if the XML does not say which objects are unreviewed."""
+    if boxes.unreviewed:
+        return None
+    listed = reviews.of(files.boxes) if files.boxes else None
+    return listed or (review_of_mask(files.classes, reviews) if files.classes else None)
+
+
+def _read_masks(
+    classes: Path, instances: Path | None, table: _Table, boxes: Boxes, is_partial: bool
+) -> PictureLabels:
+    ids = read_colour_ids(classes, table.colours) if table.colours else read_ids(classes)
+    numbers = _read_instances(instances, bool(table.colours)) if instances else 0 * ids
+    with reading.naming(classes):
         if ids.max() > len(table.classes):
             raise InkappError(f"its id {ids.max()} has no class. List them all in {CLASS_LIST}.")
-        if instances.shape != ids.shape:
-            raise InkappError(f"{files.instances} has another size. Make them both again.")
-        objects = _objects(ids, instances, boxed, table.classes)
-        void = Mask.of(ids == UNLABELLED)
-        if not reading.is_background(table.background):
-            losses += (f"the name of class 0, {table.background!r}",)
-        labels_in = partial(PictureLabels, objects=objects, void=void, losses=losses)
-        return upright_labels(labels_in, picture, (ids.shape[1], ids.shape[0]))
+        if numbers.shape != ids.shape:
+            raise InkappError(f"{instances} has another size. Make them both again.")
+        objects = _objects(ids, numbers, boxes, table.classes)
+    is_named = not reading.is_background(table.background)
+    losses = boxes.losses + (f"the name of class 0, {table.background!r}",) * is_named
+    return replace(with_unmarked(ids, objects, partial=is_partial), losses=losses)
 
 
 def _read_instances(path: Path, may_be_coloured: bool) -> Ints:
@@ -177,9 +225,9 @@ def _read_instances(path: Path, may_be_coloured: bool) -> Ints:
 
 
 def _objects(
-    ids: Ints, instances: Ints, boxes: Sequence[PictureObject], classes: Sequence[str]
+    ids: Ints, instances: Ints, boxes: Boxes, classes: Sequence[str]
 ) -> tuple[PictureObject, ...]:
-    """A mask takes the place and the attributes of its box. Other boxes stay boxes."""
+    """A mask takes the place, attributes and state of its box. Other boxes stay boxes."""
     numbers: list[int] = []
 
     def masks() -> Iterator[PictureObject]:
@@ -190,12 +238,13 @@ def _objects(
                 yield reading.imported(classes[class_id - 1], part.moved(*instance.bounds[:2]))
         yield from objects_of(np.where(instances > 0, 0, ids), classes)
 
-    objects, free = list(boxes), dict(enumerate(boxes, 1))
+    objects, free = list(boxes.objects), dict(enumerate(boxes.objects, 1))
+    unboxed_score = UNKNOWN_CONFIDENCE if boxes.awaits_review else None
     for each, number in zip(reading.limited(masks()), chain(numbers, repeat(0)), strict=False):
         if place := _box_of(each, number, free):
             objects[place - 1] = replace(free.pop(place), shape=each.shape)
         else:
-            objects.append(each)
+            objects.append(scored(each, unboxed_score))
     return tuple(objects)
 
 
@@ -205,7 +254,7 @@ def _box_of(each: PictureObject, number: int, boxes: dict[int, PictureObject]) -
     alike = {n: _pixels_of(box) for n, box in boxes.items() if box.class_name == each.class_name}
     if number in alike and alike[number] & bounds == bounds:
         return number
-    ious = {n: _area(box & bounds) / _area(box | bounds) for n, box in alike.items()}
+    ious = {n: box.iou(bounds) for n, box in alike.items()}
     best = max(ious, key=ious.__getitem__, default=None)
     return best if best and ious[best] > _SAME_OBJECT_IOU else None
 
@@ -216,6 +265,4 @@ def _pixels_of(box: PictureObject) -> Bounds:
     return Bounds(left, top, right - 1, bottom - 1)
 
 
-def _area(bounds: Bounds) -> int:
-    height, width = bounds.shape
-    return height * width
+READER = reading.SetReader(_detect, _open)

@@ -8,63 +8,69 @@ from pathlib import PurePosixPath
 from PIL import Image
 
 from inkapp.formats.annotations import writing
+from inkapp.formats.annotations.review_file import Entry, Review, entry_for, review_files
 from inkapp.formats.annotations.tree import VOC_BOXES, VOC_CLASSES, VOC_INSTANCES, VOC_PICTURES
-from inkapp.formats.exchange import BACKGROUND, Classes, Encoded, LabelledPicture, Place
+from inkapp.formats.exchange import BACKGROUND, LabelledPicture
 from inkapp.formats.masks.folder import classes_file, one_line
+from inkapp.formats.masks.objects import mask_review, noted_mask
 from inkapp.formats.masks.png import MOST_CLASSES, mask_file
 from inkapp.formats.pictures import picture_file
 from inkapp.formats.voc.boxes import NOT_XML, boxes_file
 from inkapp.formats.voc.reader import CLASS_LIST
+from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry import Box, Mask
 
 
 @dataclass(frozen=True)
 class _Record:
+    """A picture's place, whether it has masks, and its entry in the review file if it needs one."""
+
     place: Place
     segmented: bool
+    review: Entry
 
 
-def encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
-    """A box is only in the XML. Instance n of a mask is the XML's nth object."""
+def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+    """A box is only in the XML. Editors drop its marks, so the review file repeats them."""
     labels, flat = item.labels, replace(place, subset="")
-    covering = list(writing.covering(labels))
+    covering = labels.covering()
+    instances = writing.instances(covering, classes)
     boxes = [
-        (replace(each, class_name=_plain(each.class_name)), mask.bounds) for each, mask in covering
+        (replace(each, class_name=_plain(each.class_name)), mask.bounds) for each, mask in instances
     ]
-    painted = {n: pair for n, pair in enumerate(covering, 1) if not isinstance(pair[0].shape, Box)}
+    corners = [each.shape.exact_box(labels.frame) for each, _ in covering]
+    painted = [pair for pair, box in zip(covering, corners, strict=True) if box is None]
     segmented = bool(painted or labels.void or not covering)
-    name = PurePosixPath(flat.name(".jpg"))
-    files = {
-        flat.name(".jpg", VOC_PICTURES): _jpeg(item),
-        flat.name(".xml", VOC_BOXES): boxes_file(name, labels.frame, boxes, segmented=segmented),
-    }
+    name = flat.name(".xml", VOC_BOXES)
+    xml = boxes_file(PurePosixPath(flat.name(".jpg")), labels, boxes, segmented=segmented)
+    files = {flat.name(".jpg", VOC_PICTURES): _jpeg(item), name: xml}
+    # Instance n is the XML's nth object.
+    numbers = {id(each): number for number, (each, _) in enumerate(instances, 1)}
+    layers = [(mask, numbers.get(id(each), 0)) for each, mask in painted]
     overlap = False
     if segmented:
-        writing.check_mask_classes(classes)
-        masks = [mask for _, mask in painted.values()]
-        numbers = [writing.class_id(each, classes) for each, _ in painted.values()]
-        ids = writing.label_image(labels, masks, numbers)
-        instances = writing.label_image(labels, masks, [n * (n < MOST_CLASSES) for n in painted])
-        files[flat.name(".png", VOC_CLASSES)] = mask_file(ids)
-        files[flat.name(".png", VOC_INSTANCES)] = mask_file(instances)
-        overlap = writing.overlap(masks, ids)
-    shapes = [each.shape for each in labels.objects]
+        ids = writing.class_image(labels, painted, classes)
+        numbered = labels.label_image((mask, n * (n < MOST_CLASSES)) for mask, n in layers)
+        note = mask_review(labels, painted, ids, [BACKGROUND, *classes])
+        files[flat.name(".png", VOC_CLASSES)] = noted_mask(ids, note)
+        files[flat.name(".png", VOC_INSTANCES)] = mask_file(numbered)
+        overlap = writing.overlap(painted, ids)
     texts = [text for each, _ in covering for pair in each.traits.attributes for text in pair]
     losses = writing.losses(
         (item.suffix != ".jpg", "lossless pictures"),
         (overlap, writing.OVERLAPS),
-        (max(painted, default=0) >= MOST_CLASSES, f"instances past the {MOST_CLASSES - 1}th"),
-        (not all(isinstance(shape, Mask | Box) for shape in shapes), writing.FIGURES),
-        (any(isinstance(s, Box) and (s.points % 1).any() for s in shapes), "fractions of a pixel"),
-        (labels.tags, writing.TAGS),
-        (len(covering) < len(shapes), writing.EMPTY_OBJECTS),
+        (any(n >= MOST_CLASSES for _, n in layers), f"instances past the {MOST_CLASSES - 1}th"),
+        (any(box is not None and (box % 1).any() for box in corners), "fractions of a pixel"),
+        (not (segmented or labels.is_complete), Feature.UNLABELLED.value),
+        (len(covering) < len(labels.objects), writing.EMPTY_OBJECTS),
         (any(map(NOT_XML.search, [*classes, *texts])), "control characters"),
         writing.line_breaks(classes),
     )
-    return Encoded(files, _Record(place, segmented), losses)
+    review = Review.of(labels)
+    return Encoded(files, _Record(place, segmented, entry_for(name, xml, review)), losses)
 
 
-def index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
+def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
     lists: dict[str, list[str]] = {}
     for record in records:
         subset = record.place.subset or "train"
@@ -72,6 +78,7 @@ def index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
             for name in [subset] if subset == "test" else [subset, "trainval"]:
                 lists.setdefault(f"ImageSets/{task}/{name}.txt", []).append(str(record.place.stem))
     files = {name: classes_file(stems) for name, stems in lists.items()}
+    files |= review_files(record.review for record in records)
     return files | {CLASS_LIST: classes_file([BACKGROUND, *map(_plain, classes)])}
 
 
@@ -86,3 +93,8 @@ def _jpeg(item: LabelledPicture) -> bytes:
         return item.data
     with Image.open(BytesIO(item.data)) as image:
         return picture_file(image.convert("RGB"), ".jpg")
+
+
+WRITER = Writer(
+    _encode, _index, holds=(Feature.ATTRIBUTES, Feature.UNLABELLED), geometries=(Mask, Box)
+)

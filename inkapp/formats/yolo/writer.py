@@ -5,46 +5,58 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 import numpy as np
 import yaml
 
 from inkapp.arrays import Floats
 from inkapp.formats.annotations import writing
-from inkapp.formats.exchange import Classes, Encoded, LabelledPicture, Place
+from inkapp.formats.annotations.review_file import Entry, Review, entry_for, review_files
+from inkapp.formats.exchange import Covering, LabelledPicture
 from inkapp.formats.masks.folder import IMAGES
-from inkapp.formats.yolo.reader import LABELS, shape_of
-from inkapp.geometry import Bounds, Box, Mask, Polygon, Shape
+from inkapp.formats.writer import Classes, Encoded, Place, Writer
+from inkapp.formats.yolo.reader import LABELS
+from inkapp.formats.yolo.rows import shape_of
+from inkapp.geometry import Box, Mask, Polygon, iou
 from inkapp.geometry.outlines import outline_of
 
 _DECIMALS = 8
 
 
-def encode_polygons(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+class _Record(NamedTuple):
+    """A picture's subset, and its entry in the review file if it needs one."""
+
+    subset: str
+    review: Entry
+
+
+def _encode_polygons(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     frame, rows, worst = item.labels.frame, [], 1.0
-    for each, mask in writing.covering(item.labels):
-        values = (_outline(each.shape, mask, frame) / frame[2:]).round(_DECIMALS)
-        worst = min(worst, _iou(mask, shape_of(values.ravel(), frame).mask(frame)))
-        rows.append(_row(writing.class_id(each, classes), values))
-    losses = writing.losses(
-        (worst < 1, f"exact outlines (round-trip IoU down to {math.floor(worst * 100) / 100:.2f})"),
-        (_has_other(item, Polygon, Mask), "shapes other than as polygons"),
-    )
-    return _encoded(item, place, rows, losses)
+    covering = item.labels.covering()
+    for each, mask in writing.instances(covering, classes):
+        # A polygon that leaves the picture is traced instead: trainers drop the picture for it.
+        outline = outline_of(mask) if (exact := each.shape.exact_polygon(frame)) is None else exact
+        values = (outline / frame[2:]).round(_DECIMALS)
+        worst = min(worst, iou(mask, shape_of(values.ravel(), frame).mask(frame)))
+        rows.append(_row(classes.index(each.class_name), values))
+    inexact = f"exact outlines (round-trip IoU down to {math.floor(worst * 100) / 100:.2f})"
+    return _encoded(item, place, covering, rows, writing.losses((worst < 1, inexact)))
 
 
-def encode_boxes(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+def _encode_boxes(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     frame, rows = item.labels.frame, []
-    for each, mask in writing.covering(item.labels):
+    covering = item.labels.covering()
+    for each, mask in writing.instances(covering, classes):
         low, high = writing.extent(each.shape, mask, frame) / frame[2:]
-        rows.append(_row(writing.class_id(each, classes), np.array([(low + high) / 2, high - low])))
-    losses = writing.losses((_has_other(item, Box), "shapes other than as their boxes"))
-    return _encoded(item, place, rows, losses)
+        rows.append(_row(classes.index(each.class_name), np.array([(low + high) / 2, high - low])))
+    return _encoded(item, place, covering, rows)
 
 
-def index(subsets: Sequence[str], classes: Classes) -> dict[str, bytes]:
+def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
     """Trainers need `train` and `val`, so a subset stands in for one that is empty."""
-    folders = {subset: str(PurePosixPath(IMAGES, subset)) for subset in sorted({*subsets})}
+    subsets = sorted({record.subset for record in records})
+    folders = {subset: str(PurePosixPath(IMAGES, subset)) for subset in subsets}
     train = folders.get("train") or next(iter(folders.values()), IMAGES)
     lines = [f"train: {train}\n", f"val: {folders.get('val', train)}\n"]
     if "test" in folders:
@@ -53,49 +65,37 @@ def index(subsets: Sequence[str], classes: Classes) -> dict[str, bytes]:
     for number, name in enumerate(classes):
         quoted = yaml.safe_dump(name, default_style='"', allow_unicode=True, width=math.inf)
         lines.append(f"  {number}: {quoted}")
-    return {"data.yaml": "".join(lines).encode()}
+    return {"data.yaml": "".join(lines).encode()} | review_files(each.review for each in records)
 
 
 def _encoded(
-    item: LabelledPicture, place: Place, rows: Sequence[str], losses: tuple[str, ...]
+    item: LabelledPicture,
+    place: Place,
+    covering: Covering,
+    rows: Sequence[str],
+    losses: tuple[str, ...] = (),
 ) -> Encoded:
+    """Trainers refuse a row with a confidence, so suggestions are told in the review file."""
     # ultralytics finds a label file by replacing the last folder named "images" in the path.
     folders = (re.sub(f"^{IMAGES}_*$", r"\g<0>_", part) for part in place.stem.parent.parts)
     place = replace(place, stem=PurePosixPath(*folders, place.stem.name))
-    labels = item.labels
-    losses += writing.losses(
-        (writing.has_attributes(labels), writing.ATTRIBUTES),
-        (labels.tags, writing.TAGS),
-        (writing.has_void(labels), writing.VOID),
-        (len(rows) < len(labels.objects), writing.EMPTY_OBJECTS),
+    name, text = place.name(".txt", LABELS), "".join(rows).encode()
+    review = Review.of(item.labels)
+    return Encoded(
+        {place.name(item.suffix, IMAGES): item.data, name: text},
+        _Record(place.subset, entry_for(name, text, review)),
+        losses + writing.losses((len(covering) < len(item.labels.objects), writing.EMPTY_OBJECTS)),
     )
-    files = {
-        place.name(item.suffix, IMAGES): item.data,
-        place.name(".txt", LABELS): "".join(rows).encode(),
-    }
-    return Encoded(files, place.subset, losses)
-
-
-def _outline(shape: Shape, mask: Mask, frame: Bounds) -> Floats:
-    """A polygon that leaves the picture is traced instead: trainers drop the picture for it."""
-    if isinstance(shape, Box):
-        return shape.vertices.clip(frame[:2], frame[2:])
-    if isinstance(shape, Polygon) and ((shape.points >= 0) & (shape.points <= frame[2:])).all():
-        return shape.points
-    return outline_of(mask)
 
 
 def _row(class_id: int, values: Floats) -> str:
-    numbers = (
+    """A polygon's last number always has a point, so that it cannot be taken for a track id."""
+    *numbers, last = (
         f"{value:.{_DECIMALS}f}".rstrip("0").rstrip(".") for value in values.ravel().tolist()
     )
-    return f"{class_id - 1} {' '.join(numbers)}\n"
+    is_doubtful = len(numbers) > 3 and "." not in last
+    return f"{class_id} {' '.join(numbers)} {last}{'.0' * is_doubtful}\n"
 
 
-def _has_other(item: LabelledPicture, *kinds: type) -> bool:
-    return not all(isinstance(each.shape, kinds) for each in item.labels.objects)
-
-
-def _iou(first: Mask, second: Mask) -> float:
-    common = np.count_nonzero(first.pixels & second.over(first.bounds))
-    return float(common / (np.count_nonzero(first.pixels) + second.pixels.sum() - common))
+POLYGONS = Writer(_encode_polygons, _index, geometries=(Polygon, Mask), other_shapes="polygons")
+BOXES = Writer(_encode_boxes, _index, geometries=(Box,), other_shapes="their boxes")

@@ -20,10 +20,11 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from inkapp.formats.catalogue import DIAGRAM_FORMATS, INK_FORMATS, PICTURE_FORMATS
+from inkapp.formats.table import Family, writable
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.panels.widgets import ask_for_path, column, label, row
 from inkapp.project.items import Item, Kind
+from inkapp.tasks.export import INCLUDE_UNREVIEWED
 from inkapp.tasks.export.splits import Split
 
 SPLITS = {
@@ -53,14 +54,14 @@ class Holdings:
         """A page made here is most likely a diagram, and a file of ink part of a dataset."""
         return "picture" if self.item.kind is Kind.IMAGE else "ink" if self.item.path else "page"
 
-    def groups(self) -> dict[str, dict[str, str]]:
+    def groups(self) -> dict[str, Family]:
         pictures = "Pictures" if Kind.IMAGE in self.kinds else "Ink as pictures"
-        ink = {"Diagram": DIAGRAM_FORMATS, "Labelled ink": INK_FORMATS}
-        return (ink if Kind.INK in self.kinds else {}) | {pictures: PICTURE_FORMATS}
+        ink = {"Diagram": Family.DIAGRAM, "Labelled ink": Family.INK}
+        return (ink if Kind.INK in self.kinds else {}) | {pictures: Family.PICTURES}
 
 
 class ExportDialog(QDialog):
-    """It starts with an answer to everything, so that Enter exports."""
+    """The dialog of an export. It starts with an answer to everything, so that Enter exports."""
 
     def __init__(self, parent: QWidget, project: Path, settings: Settings, chosen: Chosen) -> None:
         super().__init__(parent)
@@ -77,7 +78,7 @@ class ExportDialog(QDialog):
         self.seed.setToolTip("The same seed gives the same split")
         self.together = QCheckBox("Keep each writer or folder together")
         self.together.setChecked(True)
-        self.unreviewed = QCheckBox("Include items that are not accepted yet, as suggested")
+        self.unreviewed = QCheckBox(INCLUDE_UNREVIEWED)
         self._about = label(look="muted")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
@@ -97,14 +98,15 @@ class ExportDialog(QDialog):
     def ask(self, holdings: Holdings) -> None:
         self._holdings = None
         self.formats.clear()
-        for group, formats in holdings.groups().items():
+        for group, family in holdings.groups().items():
             if self.formats.count():
                 self.formats.insertSeparator(self.formats.count())
-            for name, title in formats.items():
-                self.formats.addItem(f"{group}: {title}", name)
+            for name, each in writable(family).items():
+                self.formats.addItem(f"{group}: {each.title}", name)
         last = self._settings.choice(f"export/{holdings.sort}", FIRST_FORMATS[holdings.sort])
         self.formats.setCurrentIndex(max(self.formats.findData(last), 0))
         self._holdings = holdings
+        self.unreviewed.setChecked(False)
         self._suit_format()
         self.formats.setFocus()
         self.open()
@@ -124,20 +126,18 @@ class ExportDialog(QDialog):
 
     @property
     def _is_diagram(self) -> bool:
-        return self.formats.currentData() in DIAGRAM_FORMATS
+        return self.formats.currentData() in writable(Family.DIAGRAM)
 
     def _suit_format(self) -> None:
-        """Suggestions stay out of a dataset, unless it would then be empty."""
         if (holdings := self._holdings) is None:
             return
-        self.unreviewed.setChecked(
-            holdings.item.needs_review and (self._is_diagram or not holdings.accepted)
-        )
-        self._about.setText(
-            "Writes each accepted drawing as a diagram of clean shapes and connectors."
-            if self._is_diagram
-            else "Writes the accepted items as a dataset, with a summary of what it holds."
-        )
+        if self._is_diagram:
+            about = "Writes each drawing as a diagram of clean shapes and connectors."
+        elif holdings.accepted:
+            about = "Writes the accepted items as a dataset, with a summary of what it holds."
+        else:
+            about = "Writes the accepted items as a dataset. None is accepted yet."
+        self._about.setText(about)
         if self.folder.text() == self._proposed:
             self._proposed = str(self._exports() / self.formats.currentData())
             self.folder.setText(self._proposed)
@@ -153,7 +153,8 @@ class ExportDialog(QDialog):
         return () if self._is_diagram else SPLITS[self.splits.currentText()]
 
     def _offer_details(self) -> None:
-        self._form.setRowVisible(self.splits, not self._is_diagram)
+        for of_datasets in self.unreviewed, self.splits:
+            self._form.setRowVisible(of_datasets, not self._is_diagram)
         for detail in self.together, self.seed:
             self._form.setRowVisible(detail, bool(self._shares()))
 

@@ -29,7 +29,7 @@ class Output(NamedTuple):
 
 @dataclass(frozen=True)
 class Conversion(Generic[Content]):
-    """What a command makes of each source.
+    """A command that makes one file from each source.
 
     Attributes:
         settings: Whatever decides the result beside the source and inkapp's version.

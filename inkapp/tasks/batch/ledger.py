@@ -33,7 +33,7 @@ class _Entry(NamedTuple):
 
 
 class OutputFolder:
-    """Replaces only what the same command wrote, if nobody has changed it since, and no input.
+    """A folder in which a command replaces only its own unchanged files, and never an input.
 
     So suggestions cannot land on reviewed labels, nor either on somebody's original. A file enters
     the ledger before it is written, so that no crash leaves one of ours unknown.

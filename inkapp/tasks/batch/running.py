@@ -22,22 +22,28 @@ class Source(Generic[Content]):
     Attributes:
         name: Its path below the folder that it was found in, which its output keeps.
         path: The file that it came from. None for a page drawn here.
-        read: Gives None if it turns out not to be labelled or accepted.
+        read: Gives None if it turns out not to be labelled. It may raise `UnreviewedError`.
         page: Of its file, from 0.
+        withheld: Once it is read, counts the suggestions that were left out of it.
     """
 
     name: PurePath
     path: Path | None
     read: Callable[[], Content | None]
     page: int = 0
+    withheld: Callable[[], int] = int
 
     def reading(self, read: Callable[[], Other | None]) -> "Source[Other]":
-        return Source(self.name, self.path, read, self.page)
+        return Source(self.name, self.path, read, self.page, self.withheld)
+
+
+class UnreviewedError(InkappError):
+    """The refusal of a source whose labels await review. A batch counts it as left out."""
 
 
 @dataclass(frozen=True)
 class Report:
-    """How a batch went.
+    """The outcome of a batch.
 
     Attributes:
         done: The number of sources that were used.
@@ -46,6 +52,9 @@ class Report:
         noun: What one source is.
         fresh: How many of those that were `done` needed no work, being up to date.
         notes: One line for each kind of thing that a format could not hold.
+        unreviewed: How many of those `left_out` have labels that await review.
+        withheld: The number of suggestions that were left out of accepted sources.
+        inclusion: How the user can have both included.
     """
 
     done: int
@@ -54,6 +63,9 @@ class Report:
     noun: str = "drawing"
     fresh: int = 0
     notes: tuple[str, ...] = ()
+    unreviewed: int = 0
+    withheld: int = 0
+    inclusion: str = "add --unreviewed"
 
     def summary(self, where: str = "") -> str:
         """Complete a sentence that starts with a verb, such as "Exported"."""
@@ -64,7 +76,20 @@ class Report:
             parts.append(f"left out {self.left_out:,} not labelled or accepted")
         if self.problems:
             parts.append(f"{len(self.problems):,} failed")
-        return " ".join(["; ".join(parts) + ".", *self.notes])
+        return " ".join(filter(None, ["; ".join(parts) + ".", self.review_note, *self.notes]))
+
+    @property
+    def awaiting_review(self) -> str:
+        """Name what was left out for want of review, if anything was."""
+        sources = self.unreviewed and counted(self.unreviewed, self.noun)
+        objects = self.withheld and f"{counted(self.withheld, 'suggestion')} on accepted items"
+        return " and ".join(each for each in (sources, objects) if each)
+
+    @property
+    def review_note(self) -> str:
+        them = "it" if self.unreviewed + self.withheld == 1 else "them"
+        left_out = self.awaiting_review
+        return left_out and f"Awaiting review: {left_out}. To include {them}, {self.inclusion}."
 
 
 def counted(count: int, noun: str) -> str:
@@ -90,7 +115,7 @@ def run_batch(
 
     A source that fails is reported, and the batch goes on. `work` may be sent to another process.
     """
-    done = left_out = 0
+    done = left_out = unreviewed = withheld = 0
     problems = []
     reads = [source.read for source in sources]
     with closing(spread(work, reads, holds_gil=holds_gil)) as results:
@@ -105,9 +130,13 @@ def run_batch(
                 else:
                     keep(source, result)
                     done += 1
+                    withheld += source.withheld()
+            except UnreviewedError:
+                left_out += 1
+                unreviewed += 1
             except InkappError as error:
                 problems.append(_naming(source, str(error)))
-    return Report(done, left_out, tuple(problems), noun)
+    return Report(done, left_out, tuple(problems), noun, unreviewed=unreviewed, withheld=withheld)
 
 
 def _naming(source: Source[Any], problem: str) -> str:
@@ -116,12 +145,15 @@ def _naming(source: Source[Any], problem: str) -> str:
 
 def require_some(report: Report, otherwise: str) -> None:
     """Raise if a batch found nothing to use: with its problems as the cause, if it had any."""
-    if not report.done:
-        raise BatchError(report.problems or (otherwise,))
+    if report.done:
+        return
+    if report.unreviewed:
+        raise BatchError((f"{otherwise} {report.review_note}", *report.problems))
+    raise BatchError(report.problems or (otherwise,))
 
 
 class BatchError(InkappError):
-    """No source of a batch could be used. The message gives the first of the `problems`."""
+    """The failure of a batch that could use no source. Its message is the first of `problems`."""
 
     def __init__(self, problems: Sequence[str]) -> None:
         more = f" ({len(problems) - 1} more failed.)" if len(problems) > 1 else ""

@@ -51,14 +51,16 @@ def mask_lists(
 
 
 def _write_lists(classes: Sequence[str], folder: OutputFolder, masks: Sequence[Output]) -> None:
-    """The review file keeps its other entries, which earlier batches made or a person edited."""
+    """The entry of a mask that has not changed is kept, as a person may have edited it."""
     path = folder.path / REVIEW_FILE
     reviews = read_reviews(path) if path.exists() else {}
     for name, source, digest in masks:
         if review := noted_review(folder.path / name):
             picture = PictureName(text_of(source.name.as_posix()), digest, source.page)
             entry = review.of_file(read_bytes(folder.path / name), picture)
-            reviews[name.as_posix()] = entry
+            old = reviews.get(name.as_posix())
+            if not old or (old.sha256, old.picture) != (entry.sha256, entry.picture):
+                reviews[name.as_posix()] = entry
     for data in review_files(reviews.items()).values():
         if not path.exists() or read_bytes(path) != data:
             write_bytes(path, data)

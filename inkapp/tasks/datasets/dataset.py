@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,9 +14,10 @@ from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, Pictur
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch.running import Content, Source
-from inkapp.tasks.datasets.drawings import accepted_sources, bad_source, distinct, labelled_sources
-from inkapp.tasks.datasets.pictures import project_classes, project_sources, set_sources, united
+from inkapp.tasks.batch.running import Content, Source, UnreviewedError
+from inkapp.tasks.datasets.drawings import bad_source, distinct, labelled_sources, project_drawings
+from inkapp.tasks.datasets.pictures import project_classes, project_pictures, set_sources, united
+from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.locating import project_around, real_place
 
 
@@ -40,6 +41,13 @@ class Dataset:
         is_plain = own and not (self.path / PROJECT_FILE).exists()
         return tuple(dict.fromkeys([*own, *([] if is_plain else [BACKGROUND]), *self.classes]))
 
+    def screened(self, unreviewed: bool) -> "Dataset":
+        """Leave out what nobody has accepted, unless that is asked for."""
+        if unreviewed:
+            return self
+        drawings, pictures = map(reviewed, self.drawings), map(reviewed, self.pictures)
+        return replace(self, drawings=list(drawings), pictures=list(pictures))
+
     @property
     def has_ink(self) -> bool:
         return any(map(_gives_labels, self.drawings))
@@ -51,23 +59,27 @@ class Dataset:
 
 @contextmanager
 def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[list[Dataset]]:
-    """One that cannot be listed has, of each kind, one source that raises the reason."""
+    """Open files, folders and projects. `unreviewed` adds the suggestions that they hold.
+
+    One that cannot be listed has, of each kind, one source that raises the reason.
+    """
     with ExitStack() as stack:
         datasets = []
         for path in paths:
             try:
-                datasets.append(_open(path, unreviewed, stack))
+                datasets.append(_open(path, stack).screened(unreviewed))
             except InkappError as error:
                 failing = [bad_source(path, str(error))]
                 datasets.append(Dataset(path, failing, failing))
         yield datasets
 
 
-def project_dataset(project: Project, unreviewed: bool = False) -> Dataset:
+def project_dataset(project: Project) -> Dataset:
+    """List a project's items as they stand, with their suggestions."""
     sets = find_annotations(project.folder)
     classes = [*project_classes(project), *project.current_names(_classes(sets)).values()]
-    pictures = project_sources(project, sets, unreviewed)
-    drawings = accepted_sources(project, unreviewed)
+    pictures = project_pictures(project, sets)
+    drawings = project_drawings(project)
     return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes)))
 
 
@@ -96,11 +108,11 @@ def nothing_in(dataset: Dataset) -> Source[Any]:
     return bad_source(dataset.path, problem)
 
 
-def _open(path: Path, unreviewed: bool, stack: ExitStack) -> Dataset:
+def _open(path: Path, stack: ExitStack) -> Dataset:
     """Wherever a project lists a file, what the user made of it counts, not what the file says."""
 
     def of_project(folder: Path) -> Dataset:
-        return project_dataset(stack.enter_context(Project(folder, read_only=True)), unreviewed)
+        return project_dataset(stack.enter_context(Project(folder, read_only=True)))
 
     folder = path.parent if path.name == PROJECT_FILE else path
     if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)
@@ -154,6 +166,7 @@ def _classes(sets: Iterable[AnnotationSet]) -> tuple[str, ...]:
 
 
 def _gives_labels(source: Source[Any]) -> bool:
-    with suppress(InkappError):
+    try:
         return source.read() is not None
-    return False
+    except InkappError as error:
+        return isinstance(error, UnreviewedError)

@@ -28,6 +28,7 @@ from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Content, Source
 from inkapp.tasks.datasets.pictures import read_rgb
+from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.files import read_source, source_paths
 from inkapp.tasks.projects.loading import unread_source
 
@@ -47,13 +48,12 @@ def labelled_sources(path: Path) -> list[Source[InkLabels]]:
     return _ink_sources(path, _read_labelled)
 
 
-def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[InkLabels]]:
-    """List a project's items. A file not yet opened counts as it would then: if fully labelled."""
+def project_drawings(project: Project) -> list[Source[InkLabels]]:
+    """List a project's drawings as they stand. A file not yet opened counts as it would then."""
     items = project.items()
     known = {item.path for item in items}
-    drawings = [item for item in items if item.kind is Kind.INK]
     unlisted = [name for name in source_paths(project.folder) if name not in known]
-    return [drawing_source(project, item, unreviewed) for item in drawings] + [
+    return [_item_source(project, item) for item in items if item.kind is Kind.INK] + [
         Source(
             PurePath(name),
             project.folder / name,
@@ -65,13 +65,9 @@ def accepted_sources(project: Project, unreviewed: bool = False) -> list[Source[
     ]
 
 
-def drawing_source(project: Project, item: Item, unreviewed: bool = False) -> Source[InkLabels]:
-    return Source(
-        PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
-        project.folder / item.path if item.path else None,
-        partial(_read_item, project, item, unreviewed),
-        item.page,
-    )
+def drawing_source(project: Project, item: Item) -> Source[InkLabels]:
+    """Give what the user has accepted of one drawing."""
+    return reviewed(_item_source(project, item))
 
 
 def bad_source(path: Path, problem: str) -> Source[Any]:
@@ -133,10 +129,19 @@ def _named_files(
 
 def _read_labelled(path: Path, page: int) -> InkLabels | None:
     labels = read_ink_labels(path, page)
-    return labels if labels.drawing.symbols else None
+    return labels if labels.objects else None
 
 
-def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | None:
+def _item_source(project: Project, item: Item) -> Source[InkLabels]:
+    return Source(
+        PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
+        project.folder / item.path if item.path else None,
+        partial(_read_item, project, item),
+        item.page,
+    )
+
+
+def _read_item(project: Project, item: Item) -> InkLabels | None:
     if item.status in (Status.SKIPPED, Status.FLAGGED):
         return None
     if item.path and unread_source(project, item):
@@ -144,7 +149,7 @@ def _read_item(project: Project, item: Item, unreviewed: bool) -> InkLabels | No
     page = project.page(item.id)
     # Asked again, as the user may have edited the item since the job listed it.
     accepted = project.item(item.id).status is Status.ACCEPTED
-    if not (accepted or (unreviewed and page.shown)):
+    if not (accepted or page.shown):
         return None
     objects = (*page.confirmed, *InkLabels.suggested(Drawing((), page.suggested)).objects)
     links = page.diagram.links
@@ -155,10 +160,10 @@ def _read_file(project: Project, name: str, page: int) -> InkLabels | None:
     """Read a file, following the renames and merges that the project's classes have had."""
     path = project.folder / name
     labels = parse_ink_labels(read_source(path)[0], path, page)
-    drawing = labels.drawing
-    if not is_fully_labelled(drawing):
+    if not labels.objects:
         return None
-    names = project.current_names(symbol.class_name for symbol in drawing.symbols)
+    names = project.current_names(each.class_name for each in labels.objects)
     objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
     roles = {each.name: each.role for each in project.classes()}
-    return replace(labels, objects=objects, roles=roles)
+    accepted = labels.accepted and is_fully_labelled(labels.drawing)
+    return replace(labels, objects=objects, roles=roles, accepted=accepted)

@@ -11,13 +11,15 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import write_bytes
 from inkapp.formats.pictures import read_picture
-from inkapp.geometry import NO_PIXELS, union
+from inkapp.formats.review import scored
+from inkapp.geometry import NO_PIXELS, Mask, union
 from inkapp.image.labelled import Rgb
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.objects import Origin
-from inkapp.project.picture_page import PictureObject
+from inkapp.project.picture_page import PictureObject, PicturePage
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source
+from inkapp.tasks.datasets.screening import reviewed
 
 VOID_CLASS = "unlabelled"
 """In a project, objects of this class mark the pixels that are neither a class nor background."""
@@ -40,7 +42,7 @@ def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Picture
 
 
 def united(sources: Iterable[Source[PictureLabels]]) -> Pictures:
-    """Give a picture that is in several sets the labels of the first that has any for it."""
+    """Give a picture that is in several sets the first accepted labels, or else the first."""
     mentions: dict[Path | None, Pictures] = {}
     for source in sources:
         mentions.setdefault(source.path, []).append(source)
@@ -50,16 +52,14 @@ def united(sources: Iterable[Source[PictureLabels]]) -> Pictures:
     ]
 
 
-def project_sources(
-    project: Project, beside: Iterable[AnnotationSet], unreviewed: bool
-) -> Pictures:
+def project_pictures(project: Project, beside: Iterable[AnnotationSet]) -> Pictures:
     """List a project's pictures. Those yet to be worked on have the labels that lie beside them."""
     mentions = (Source(path, path, read) for each in beside for path, read in each.pictures.items())
     readers = {Path(source.name): source.read for source in united(mentions)}
     items = [item for item in project.items() if item.kind is Kind.IMAGE]
     sources = []
     for item in items:
-        source = item_source(project, item, unreviewed)
+        source = _item_source(project, item)
         if source.path and (read := readers.pop(source.path, None)) and item.status is Status.NEW:
             source = source.reading(partial(_renamed, project, read))
         sources.append(source)
@@ -70,10 +70,9 @@ def project_sources(
     ]
 
 
-def item_source(project: Project, item: Item, unreviewed: bool = False) -> Source[PictureLabels]:
-    assert item.path is not None
-    read = partial(_read_item, project, item.id, unreviewed)
-    return Source(PurePath(item.path), project.folder / item.path, read, item.page)
+def item_source(project: Project, item: Item) -> Source[PictureLabels]:
+    """Give what the user has accepted of one picture."""
+    return reviewed(_item_source(project, item))
 
 
 def project_classes(project: Project) -> list[str]:
@@ -103,7 +102,12 @@ def read_rgb(path: Path, page: int = 0) -> Rgb:
 
 
 def _first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> PictureLabels | None:
-    return next(filter(None, (read() for read in readers)), None)
+    first = None
+    for labels in filter(None, (read() for read in readers)):
+        if labels.accepted:
+            return labels
+        first = first or labels
+    return first
 
 
 def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
@@ -113,24 +117,34 @@ def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
     return rgb
 
 
-def _read_item(project: Project, item: int, unreviewed: bool) -> PictureLabels | None:
+def _item_source(project: Project, item: Item) -> Source[PictureLabels]:
+    assert item.path is not None
+    read = partial(_read_item, project, item.id)
+    return Source(PurePath(item.path), project.folder / item.path, read, item.page)
+
+
+def _read_item(project: Project, item: int) -> PictureLabels | None:
     page = project.picture_page(item)
     # Asked after the page, as the user may have edited the item since the job listed it.
     listed = project.item(item)
-    is_wanted = listed.status is Status.ACCEPTED or (
-        unreviewed and listed.needs_review and page.shown
-    )
-    if not is_wanted or page.frame.is_empty:
+    accepted = listed.status is Status.ACCEPTED
+    if not (accepted or (listed.needs_review and page.shown)) or page.frame.is_empty:
         return None
-    shown = page.confirmed if listed.status is Status.ACCEPTED else page.shown
-    objects = tuple(each for each in shown if each.class_name != VOID_CLASS)
-    voids = [each.shape.mask(page.frame) for each in shown if each.class_name == VOID_CLASS]
+    shown = (*page.confirmed, *(scored(each, each.confidence) for each in page.suggested))
+    objects = tuple(each for each in shown if each.class_name not in (VOID_CLASS, ""))
+    return PictureLabels(page.frame, objects, _void(page), listed.tags, accepted=accepted)
+
+
+def _void(page: PicturePage) -> Mask:
+    """Return the pixels that are marked as unlabelled, and that no label has been put over."""
     void = NO_PIXELS
-    if voids:
-        lowest = [each.class_name for each in shown].index(VOID_CLASS)
-        above = (each for each in shown[lowest:] if each.class_name != VOID_CLASS)
-        void = union(*voids).without(each.shape.mask(page.frame) for each in above)
-    return PictureLabels(page.frame, objects, void, listed.tags)
+    for each in page.confirmed:
+        if each.class_name == VOID_CLASS:
+            mask = each.shape.mask(page.frame)
+            void = union(void, mask) if void else mask
+        elif void:
+            void = void.without([each.shape.mask(void.bounds)])
+    return void
 
 
 def _renamed(project: Project, read: Callable[[], PictureLabels | None]) -> PictureLabels | None:

@@ -5,27 +5,47 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from inkapp.formats.review import is_confirmed
 from inkapp.project.objects import Origin
 from inkapp.tasks.batch.running import Report, counted
+from inkapp.tasks.export.contents import Exported
 from inkapp.tasks.export.splits import Split
 
 CARD = "DATASET.md"
 
 _ORIGINS = {
     Origin.USER: "Made or corrected by the user",
-    Origin.MODEL: "Suggested by a model, and not changed",
+    Origin.MODEL: "Suggested by a model, and accepted",
     Origin.IMPORT: "Imported from files",
+    Origin.TRACING: "Taken from an accepted tracing",
+    None: "Suggested by a model, and not reviewed",
 }
 
 
 @dataclass
 class Census:
-    """Counts of items by subset, of objects by class and by origin, and of what was lost."""
+    """The counts of an export: of items by subset and by review, of objects, and of what was lost.
+
+    Attributes:
+        accepted: Items, by whether they are.
+        origins: Confirmed objects. The suggestions are counted under None.
+    """
 
     subsets: Counter[str] = field(default_factory=Counter)
+    accepted: Counter[bool] = field(default_factory=Counter)
     classes: Counter[str] = field(default_factory=Counter)
-    origins: Counter[Origin] = field(default_factory=Counter)
+    origins: Counter[Origin | None] = field(default_factory=Counter)
     losses: Counter[str] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, item: Exported, subset: str, losses: Iterable[str]) -> "Census":
+        return cls(
+            Counter([subset]),
+            Counter([item.accepted]),
+            Counter(each.class_name for each in item.objects),
+            Counter(each.origin if is_confirmed(each) else None for each in item.objects),
+            Counter((*item.losses, *losses)),
+        )
 
     def add(self, other: "Census") -> None:
         for name, counts in vars(self).items():
@@ -40,24 +60,27 @@ def card(
         "# Dataset",
         f"{counted(report.done, report.noun)} with {counted(objects, 'object')}, "
         f"exported by inkapp as {title}.",
-        _table(
-            "Class | Objects", ((_text(n), census.classes[n]) for n in classes or census.classes)
-        ),
-        _table(
-            "Labels | Objects",
-            (
-                (meaning, f"{census.origins[origin]} ({census.origins[origin] / objects:.0%})")
-                for origin, meaning in _ORIGINS.items()
-                if objects
-            ),
-        ),
     ]
+    if census.accepted[False] or census.origins[None]:
+        lines.append(
+            f"**Unreviewed: {counted(census.accepted[False], report.noun)} that nobody has "
+            f"accepted, and {counted(census.origins[None], 'suggested object')}.**"
+        )
+    by_class = ((_text(name), census.classes[name]) for name in classes or census.classes)
+    by_origin = (
+        (meaning, f"{census.origins[origin]} ({census.origins[origin] / objects:.0%})")
+        for origin, meaning in _ORIGINS.items()
+        if objects
+    )
+    lines += [_table("Class | Objects", by_class), _table("Labels | Objects", by_origin)]
     if split:
         kept = "Items are dealt singly" if split.by_item else "A writer or folder stays together"
         lines.append(f"{kept}, with seed {split.seed}.")
         lines.append(_table("Subset | Items", ((s, census.subsets[s]) for s in split.subsets)))
     if report.left_out:
         lines.append(f"Left out, as not labelled or accepted: {report.left_out}.")
+    if report.awaiting_review:
+        lines.append(f"Awaiting review, and so left out: {report.awaiting_review}.")
     if report.problems:
         lines.append(f"**Missing, as they could not be read or written: {len(report.problems)}.**")
     return ("\n\n".join([*lines, *map(_text, report.notes)]) + "\n").encode()

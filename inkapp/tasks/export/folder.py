@@ -7,27 +7,29 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import Encoded
 from inkapp.formats.files import digest_of
+from inkapp.formats.table import Format
+from inkapp.formats.writer import Encoded
 from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.export.card import CARD
-from inkapp.tasks.export.contents import Cargo
+from inkapp.tasks.export.contents import Contents
 
 UNFINISHED = "INCOMPLETE.txt"
 _WARNING = b"This export has not finished. Run it again before using these files.\n"
 _INDEX = " index"
 
 
-class Delivery:
-    """Takes the place of an earlier export of the same dataset in the same format."""
+class ExportFolder:
+    """The folder of an export, which replaces one of the same dataset in the same format."""
 
-    def __init__(self, path: Path, format_name: str, dataset: Path, cargo: Cargo) -> None:
+    def __init__(self, path: Path, file_format: Format, dataset: Path, contents: Contents) -> None:
         """Refuse a folder in which the export would spoil the dataset, or another export."""
         if path.resolve() == dataset.resolve():
             raise InkappError(f"{path} is an input, so it was kept. Choose another folder.")
-        self._dataset, self._cargo = dataset, cargo
-        self._folder = OutputFolder(path, "export", (source.path for source in cargo.sources))
-        self._recipe = _recipe(format_name, dataset.resolve(), path.resolve())
+        self._dataset, self._contents = dataset, contents
+        self._index = file_format.writer.index
+        self._folder = OutputFolder(path, "export", (source.path for source in contents.sources))
+        self._recipe = _recipe(file_format.name, dataset.resolve(), path.resolve())
         self._records: list[object] = []
         self._written: set[str] = set()
         own = self._recipe, self._recipe + _INDEX
@@ -35,7 +37,7 @@ class Delivery:
             name: recipe for name, recipe in self._folder.recipes().items() if recipe not in own
         }
         self._folder.check(CARD)
-        if cargo.encoder.index and (name := self._foreign_index()):
+        if self._index and (name := self._foreign_index()):
             raise InkappError(
                 f"{path / name} is from an export of another dataset or in another format, which "
                 "this one would spoil. Choose another folder, or empty that one."
@@ -59,8 +61,8 @@ class Delivery:
 
     def finish(self, card: bytes, failed: Iterable[PurePosixPath]) -> None:
         """Remove stale files, but for those of `failed` items: they may be the last good copy."""
-        if index := self._cargo.encoder.index:
-            for name, data in index(self._records, self._cargo.classes).items():
+        if self._index:
+            for name, data in self._index(self._records, self._contents.classes).items():
                 self._folder.write(name, data, self._recipe + _INDEX)
         spared = {stem.name for stem in failed}
         for name in self._made_by(self._recipe) - self._written:

@@ -20,7 +20,7 @@ def plain_name(name: PurePath) -> PurePath:
 
 @dataclass(frozen=True)
 class Split:
-    """`shares` are in proportion to the sizes of train, val and perhaps test.
+    """A division into train, val and perhaps test, whose sizes are in proportion to `shares`.
 
     With `by_item` each item is dealt alone. Otherwise those of a writer, or else of a subfolder,
     or else of a file, stay together.

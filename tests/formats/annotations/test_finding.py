@@ -17,8 +17,8 @@ from toy_annotations import (
 )
 
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.catalogue import PICTURE_FORMATS
 from inkapp.formats.masks.png import read_ids
+from inkapp.formats.table import Family, writable
 
 TEXTS = (".json", ".txt", ".xml", ".yaml")
 
@@ -97,10 +97,10 @@ def test_the_samples_as_other_systems_save_them(samples, said, tmp_path, change)
 
 @pytest.mark.parametrize("change", SAVINGS)
 def test_our_own_sets_as_other_systems_save_them(tmp_path, change):
-    for name in PICTURE_FORMATS:
+    for name in writable(Family.PICTURES):
         export(tmp_path / name, name, {("x/café", "val"): labelled(thing("dog", RING))})
     before = contents(tmp_path)
-    assert [name for name, _, _ in before] == sorted(PICTURE_FORMATS)
+    assert [name for name, _, _ in before] == sorted(writable(Family.PICTURES))
     save_again(tmp_path, change)
     assert contents(tmp_path) == before
 

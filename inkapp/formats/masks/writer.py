@@ -1,0 +1,34 @@
+"""Writes a mask folder: `images/<subset>/`, `masks/<subset>/` and `classes.txt`."""
+
+from collections.abc import Sequence
+
+from inkapp.formats.annotations import writing
+from inkapp.formats.annotations.review_file import Entry, entry_for, review_files
+from inkapp.formats.exchange import BACKGROUND, LabelledPicture
+from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, classes_file
+from inkapp.formats.masks.objects import mask_review, noted_mask
+from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
+
+
+def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+    labels = item.labels
+    covering = labels.covering()
+    ids = writing.class_image(labels, covering, classes)
+    review = mask_review(labels, covering, ids, [BACKGROUND, *classes])
+    name, mask = place.name(".png", MASKS), noted_mask(ids, review)
+    names = [each.class_name for each, _ in covering if each.class_name != BACKGROUND]
+    losses = writing.losses(
+        (len({*names}) < len(names), "separate objects of one class"),
+        (writing.overlap(covering, ids), writing.OVERLAPS),
+        (len(covering) < len(labels.objects), writing.EMPTY_OBJECTS),
+        writing.line_breaks(classes),
+    )
+    files = {place.name(item.suffix, IMAGES): item.data, name: mask}
+    return Encoded(files, entry_for(name, mask, review), losses)
+
+
+def _index(reviews: Sequence[Entry], classes: Classes) -> dict[str, bytes]:
+    return {CLASSES: classes_file([BACKGROUND, *classes])} | review_files(reviews)
+
+
+WRITER = Writer(_encode, _index, holds=(Feature.UNLABELLED,))

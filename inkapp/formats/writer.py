@@ -1,0 +1,112 @@
+"""The writing side of a format: what it can hold, and the files that it makes of an item."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from pathlib import PurePosixPath
+from typing import Any, Generic, TypeVar
+
+from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
+from inkapp.geometry import Mask, Shape
+from inkapp.ink.diagram.parts import Role, default_role
+from inkapp.project.objects import TRANSCRIPTION
+
+Item = TypeVar("Item", bound=InkLabels | LabelledPicture)
+
+Classes = Sequence[str]
+"""The one class table of an export, without the background."""
+
+
+class Feature(StrEnum):
+    """Something that only some formats hold. Its value is how a report names its loss."""
+
+    ATTRIBUTES = "attributes"
+    TAGS = "tags"
+    UNLABELLED = "unlabelled pixels, which trainers will take for background"
+    CURVES = "tidied or fitted curves"
+    ROLES = "roles that differ from their class's default"
+    HANDWRITING = "texts with no transcription"
+
+
+@dataclass(frozen=True)
+class Place:
+    """The place of an item. No two have one `stem`. `subset` is train, val or test, or empty."""
+
+    stem: PurePosixPath
+    subset: str
+
+    def name(self, suffix: str, folder: str = "") -> str:
+        return f"{PurePosixPath(folder, self.subset, self.stem)}{suffix}"
+
+
+@dataclass(frozen=True)
+class Encoded:
+    """An item in some format.
+
+    Attributes:
+        files: By name, below the folder of the export and with "/".
+        record: What the format's index needs to know of the item. All are held at once.
+        losses: A phrase for each thing that the format could not hold, such as "attributes".
+    """
+
+    files: Mapping[str, bytes]
+    record: Any = None
+    losses: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Writer(Generic[Item]):
+    """The writer of a format, with what that format can hold.
+
+    Attributes:
+        encode: May run on any thread or machine. It reports only the losses that `losses` cannot.
+        index: Makes the files that list the items, from their records.
+        geometries: The kinds of shape that it keeps as they are.
+        other_shapes: What it makes of the rest.
+    """
+
+    encode: Callable[[Item, Place, Classes], Encoded]
+    index: Callable[[Sequence[Any], Classes], Mapping[str, bytes]] | None = None
+    holds: Collection[Feature] = ()
+    geometries: Collection[type[Shape]] = (Mask,)
+    other_shapes: str = "pixels"
+
+    def write(self, item: Item, place: Place, classes: Classes) -> Encoded:
+        encoded = self.encode(item, place, classes)
+        return replace(encoded, losses=(*self.losses(item), *encoded.losses))
+
+    def losses(self, item: InkLabels | LabelledPicture) -> Iterator[str]:
+        """Name what the item has and the format cannot hold, without encoding anything."""
+        if isinstance(item, InkLabels):
+            features = _ink_features(item)
+        else:
+            features = _picture_features(item.labels)
+            if any(type(each.shape) not in self.geometries for each in item.labels.objects):
+                yield f"shapes other than as {self.other_shapes}"
+        yield from (each.value for each in features if each not in self.holds)
+
+
+def _picture_features(labels: PictureLabels) -> Iterator[Feature]:
+    if any(each.traits.attributes for each in labels.objects):
+        yield Feature.ATTRIBUTES
+    if labels.tags:
+        yield Feature.TAGS
+    if not labels.is_complete or labels.void.mask(labels.frame):
+        yield Feature.UNLABELLED
+
+
+def _ink_features(labels: InkLabels) -> Iterator[Feature]:
+    """Those of a symbol come once for each."""
+    if labels.tags:
+        yield Feature.TAGS
+    defaults = {name: default_role(name) for name in {each.class_name for each in labels.objects}}
+    for each in labels.objects:
+        role = labels.roles.get(each.class_name) or defaults[each.class_name]
+        if any(name != TRANSCRIPTION for name, _ in each.traits.attributes):
+            yield Feature.ATTRIBUTES
+        if each.curves:
+            yield Feature.CURVES
+        if role is not defaults[each.class_name]:
+            yield Feature.ROLES
+        if role is Role.TEXT and not each.traits.transcription:
+            yield Feature.HANDWRITING

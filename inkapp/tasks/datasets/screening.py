@@ -1,0 +1,41 @@
+"""Keeps out of a dataset what is not a label: suggestions, and symbols without a class."""
+
+from dataclasses import replace
+
+from inkapp.formats.exchange import InkLabels, Labels
+from inkapp.formats.review import is_confirmed
+from inkapp.ink.recognise.recognition import UNCLASSED
+from inkapp.project.page import InkObject
+from inkapp.tasks.batch.running import Source, UnreviewedError
+
+NOT_CLASSES = frozenset({"", UNCLASSED})
+"""What a symbol is called that has only been grouped."""
+
+
+def reviewed(source: Source[Labels]) -> Source[Labels]:
+    """Give only what a person has accepted.
+
+    An item that awaits review is refused whole: without its suggestions, it would teach that they
+    are background.
+    """
+    withheld = 0
+
+    def read() -> Labels | None:
+        nonlocal withheld
+        if (labels := source.read()) is None:
+            return None
+        if not labels.accepted:
+            raise UnreviewedError(f"{source.name} awaits review. Accept it first.")
+        confirmed = labels.keeping(is_confirmed)
+        withheld = len(labels.objects) - len(confirmed.objects)
+        return confirmed
+
+    return replace(source, read=read, withheld=lambda: withheld)
+
+
+def has_class(symbol: InkObject) -> bool:
+    return symbol.class_name not in NOT_CLASSES
+
+
+def classed(labels: InkLabels) -> InkLabels:
+    return labels.keeping(has_class)
