@@ -20,6 +20,7 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.figures import seconds, show
+from inkapp.formats.annotations.review_file import UNFINISHED
 from inkapp.formats.masks.png import write_mask
 from inkapp.geometry import Box
 from inkapp.ink.strokes import Stroke
@@ -30,7 +31,6 @@ from inkapp.project.picture_page import PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.backups import backup_of
 from inkapp.tasks.export.card import CARD
-from inkapp.tasks.export.folder import UNFINISHED
 from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.learning import Learner

@@ -14,7 +14,7 @@ def fold(name: str) -> str:
 
 
 class Spellings:
-    """Files by name. One that is spelled exactly as asked is preferred."""
+    """An index of files by name. One that is spelled exactly as asked is preferred."""
 
     def __init__(self, files: dict[str, str]) -> None:
         self._exact = files

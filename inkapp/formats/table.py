@@ -4,6 +4,7 @@ To add a format, give its module a reader, a writer or both, and add a line to `
 """
 
 from enum import Enum, auto
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
@@ -74,17 +75,19 @@ def writable(*families: Family) -> dict[str, Format]:
     return {each.name: each for each in FORMATS if each.writes and each.family in wanted}
 
 
-def ink_readers() -> list["InkReader"]:
+@cache
+def ink_readers() -> tuple["InkReader", ...]:
     return _readers(_INK, _DIAGRAM)
 
 
-def set_readers() -> list["SetReader[Any]"]:
+@cache
+def set_readers() -> tuple["SetReader[Any]", ...]:
     return _readers(_PICTURES)
 
 
-def _readers(*families: Family) -> list[Any]:
+def _readers(*families: Family) -> tuple[Any, ...]:
     references = (each.reads for each in FORMATS if each.reads and each.family in families)
-    return list(map(_load, dict.fromkeys(references)))
+    return tuple(map(_load, dict.fromkeys(references)))
 
 
 def _load(reference: str) -> object:

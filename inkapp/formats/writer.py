@@ -18,7 +18,7 @@ Classes = Sequence[str]
 
 
 class Feature(StrEnum):
-    """Something that only some formats hold. Its value is how a report names its loss."""
+    """A thing that only some formats hold. Its value is how a report names its loss."""
 
     ATTRIBUTES = "attributes"
     TAGS = "tags"

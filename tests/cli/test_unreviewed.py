@@ -15,6 +15,7 @@ from inkapp.formats.review import is_confirmed, scored
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.objects import Origin
 from inkapp.project.project import Project
+from inkapp.tasks.export.folder import ExportFolder
 from tests.toy_pictures import write_mask_folder
 
 SAMPLE = Path(__file__).parents[2] / "datasets" / "sample"
@@ -171,3 +172,39 @@ def test_a_second_batch_keeps_the_marks_of_the_first(inkapp, pictures):
         "0.png": True,
         "1.png": True,
     }
+
+
+def test_the_files_of_an_item_that_fails_to_export_again_keep_their_mark(inkapp):
+    Path("ink").mkdir()
+    write_symbols("ink/a.inkml", ("box", Origin.USER, None))
+    write_symbols("ink/b.inkml", ("box", Origin.MODEL, 0.4))
+    export = "export", "ink", "--format", "yolo", "--unreviewed", "-o", "out"
+    inkapp(*export)
+    Path("ink/b.inkml").write_text("<ink>")
+    assert inkapp(*export)[0] == 1
+    assert "Awaiting review: 1 picture" in inkapp("export", "out", "--format", "coco", "-o", "2")[1]
+
+
+def test_an_unfinished_export_is_not_read_as_labels(inkapp, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    write_symbols("a.inkml", ("box", Origin.MODEL, 0.4))
+    with monkeypatch.context() as patch:
+        patch.setattr(ExportFolder, "finish", interrupt)
+        inkapp("export", "a.inkml", "--format", "yolo", "--unreviewed", "-o", "out")
+    status, _, (error,) = inkapp("export", "out", "--format", "coco", "-o", "again")
+    assert (status, "has not finished" in error) == (1, True)
+
+
+def test_a_suggestion_on_an_accepted_picture_is_left_out_and_counted(inkapp):
+    inkapp("import", "project", write_mask_folder(Path("set"), discs=[(1, 30)]))
+    with Project(Path("project")) as project:
+        page = project.picture_page(project.items()[0].id)
+        pond = replace(page.confirmed[0], class_name="pond", id=None)
+        project.store_picture_suggestion(page, [scored(pond, 0.4)])
+    export = "export", "project", "--format", "coco", "-o", "out"
+    assert "Awaiting review: 1 suggestion on accepted items." in inkapp(*export)[1]
+    assert b"score" not in Path("out/annotations/instances.json").read_bytes()
+    inkapp(*export, "--unreviewed")
+    assert Path("out/annotations/instances.json").read_bytes().count(b'"score":0.4') == 1

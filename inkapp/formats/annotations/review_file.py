@@ -10,15 +10,19 @@ from pathlib import Path, PurePosixPath
 import msgspec
 import numpy as np
 
+from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.exchange import PictureLabels
-from inkapp.formats.files import digest_of
+from inkapp.formats.files import digest_of, read_start
 from inkapp.formats.names import fold
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, scored
 from inkapp.geometry import Bounds
 from inkapp.project.picture_page import PictureObject
 
 REVIEW_FILE = "inkapp-review.json"
+UNFINISHED = "INCOMPLETE.txt"
+"""An export holds this until it is whole, and so while its review file may be missing."""
+UNFINISHED_TEXT = b"This export has not finished. Run it again before using these files.\n"
 
 _MEGABYTES = 512
 _ABOUT = (
@@ -121,9 +125,13 @@ def review_files(reviews: Iterable[Entry]) -> dict[str, bytes]:
 
 
 def read_reviews(path: Path) -> dict[str, Review]:
+    """A file that is not there lists nothing."""
     with reading.naming(path):
-        data = reading.read_limited(path, _MEGABYTES).decode("utf-8-sig")
-        return msgspec.json.decode(data, type=_Document).files
+        return parse_reviews(reading.read_limited(path, _MEGABYTES)) if path.exists() else {}
+
+
+def parse_reviews(data: bytes) -> dict[str, Review]:
+    return msgspec.json.decode(data.decode("utf-8-sig"), type=_Document).files
 
 
 class Reviews:
@@ -133,12 +141,14 @@ class Reviews:
         self._above: dict[Path, list[_Listing]] = {}
 
     def of(self, file: Path) -> Review | None:
-        """Raise if a review file is damaged, since any label below it may be a suggestion."""
+        """Raise if a review file is damaged or yet to come: any label below may be a suggestion."""
         found = (listing.find(file) for listing in self._listings(file.parent))
         return next(filter(None, found), None)
 
     def _listings(self, folder: Path) -> list["_Listing"]:
         if folder not in self._above:
+            if read_start(folder / UNFINISHED, len(UNFINISHED_TEXT)) == UNFINISHED_TEXT:
+                raise InkappError(f"The export in {folder} has not finished. Run it again.")
             outer = self._listings(folder.parent) if folder.parent != folder else []
             own = [_Listing(folder)] if (folder / REVIEW_FILE).is_file() else []
             self._above[folder] = own + outer

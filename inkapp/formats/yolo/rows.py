@@ -43,7 +43,7 @@ def shape_of(values: Floats, frame: Bounds) -> Figure:
 
 
 class _Columns(NamedTuple):
-    """What follows the coordinates in a set's rows."""
+    """The columns that follow the coordinates in a set's rows."""
 
     has_tracks: bool
     has_scores: bool

@@ -53,7 +53,7 @@ def mask_lists(
 def _write_lists(classes: Sequence[str], folder: OutputFolder, masks: Sequence[Output]) -> None:
     """The entry of a mask that has not changed is kept, as a person may have edited it."""
     path = folder.path / REVIEW_FILE
-    reviews = read_reviews(path) if path.exists() else {}
+    reviews = read_reviews(path)
     for name, source, digest in masks:
         if review := noted_review(folder.path / name):
             picture = PictureName(text_of(source.name.as_posix()), digest, source.page)

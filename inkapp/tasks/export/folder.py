@@ -7,6 +7,14 @@ from hashlib import sha256
 from pathlib import Path, PurePosixPath
 
 from inkapp.errors import InkappError
+from inkapp.formats.annotations.review_file import (
+    REVIEW_FILE,
+    UNFINISHED,
+    UNFINISHED_TEXT,
+    parse_reviews,
+    read_reviews,
+    review_files,
+)
 from inkapp.formats.files import digest_of
 from inkapp.formats.table import Format
 from inkapp.formats.writer import Encoded
@@ -14,8 +22,6 @@ from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.export.card import CARD
 from inkapp.tasks.export.contents import Contents
 
-UNFINISHED = "INCOMPLETE.txt"
-_WARNING = b"This export has not finished. Run it again before using these files.\n"
 _INDEX = " index"
 
 
@@ -37,6 +43,7 @@ class ExportFolder:
             name: recipe for name, recipe in self._folder.recipes().items() if recipe not in own
         }
         self._folder.check(CARD)
+        self._old_reviews = read_reviews(path / REVIEW_FILE) if self._index else {}
         if self._index and (name := self._foreign_index()):
             raise InkappError(
                 f"{path / name} is from an export of another dataset or in another format, which "
@@ -51,7 +58,7 @@ class ExportFolder:
         for name, data in encoded.files.items():
             self._check(name, data)
         if not self._records:
-            self._folder.write(UNFINISHED, _WARNING)
+            self._folder.write(UNFINISHED, UNFINISHED_TEXT)
             for name in (CARD, *self._made_by(self._recipe + _INDEX)):
                 self._folder.remove(name)
         for name, data in encoded.files.items():
@@ -61,15 +68,22 @@ class ExportFolder:
 
     def finish(self, card: bytes, failed: Iterable[PurePosixPath]) -> None:
         """Remove stale files, but for those of `failed` items: they may be the last good copy."""
-        if self._index:
-            for name, data in self._index(self._records, self._contents.classes).items():
-                self._folder.write(name, data, self._recipe + _INDEX)
-        spared = {stem.name for stem in failed}
-        for name in self._made_by(self._recipe) - self._written:
-            if PurePosixPath(name).stem not in spared:
-                self._folder.remove(name)
+        stems, stale = {stem.name for stem in failed}, self._made_by(self._recipe) - self._written
+        spared = {name for name in stale if PurePosixPath(name).stem in stems}
+        for name, data in self._index_files(spared).items():
+            self._folder.write(name, data, self._recipe + _INDEX)
+        for name in stale - spared:
+            self._folder.remove(name)
         self._folder.write(CARD, card)
         self._folder.remove(UNFINISHED)
+
+    def _index_files(self, spared: set[str]) -> dict[str, bytes]:
+        """A file that is spared keeps its entry in the review file."""
+        files = dict(self._index(self._records, self._contents.classes)) if self._index else {}
+        if kept := {name: each for name, each in self._old_reviews.items() if name in spared}:
+            new = parse_reviews(files[REVIEW_FILE]) if REVIEW_FILE in files else {}
+            files |= review_files((new | kept).items())
+        return files
 
     def _check(self, name: str, data: bytes) -> None:
         """Two datasets may each have an item of one name, and neither is the other's update."""
