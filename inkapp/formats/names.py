@@ -14,7 +14,7 @@ def fold(name: str) -> str:
 
 
 class Spellings:
-    """Files by name. One that is spelled exactly as asked is preferred."""
+    """An index of files by name. One that is spelled exactly as asked is preferred."""
 
     def __init__(self, files: dict[str, str]) -> None:
         self._exact = files
@@ -28,7 +28,7 @@ class Spellings:
 
 
 class Folders:
-    """Looks into folders, each only once."""
+    """The listings of folders, each of which is made only once."""
 
     def __init__(self) -> None:
         self._listings: dict[Path, tuple[Spellings, Spellings]] = {}
