@@ -59,7 +59,7 @@ def test_objects_arrive_as_a_suggestion_that_outlasts_reopening(carrying):
     assert not carrying.settle_picture().suggested
     carrying.press("Ctrl+Z", "Shift+Return")
     page = carrying.settle_picture()
-    assert (len(page.confirmed), page.suggested, page.carried) == (3, (), ())
+    assert (len(page.confirmed), page.suggested) == (3, ())
 
 
 def test_scribbles_revise_what_was_carried(carrying, device):

@@ -38,14 +38,14 @@ def test_the_ink_is_suggested_in_one_step_and_accepted(cleaning):
     assert covers(page, *page.suggested, *RULES)
     cleaning.press("Ctrl+Z")
     page = cleaning.settle_picture()
-    assert (page.cleaning, page.suggested, page.classes) == (None, (), ())
+    assert (page.request, page.suggested, page.classes) == (None, (), ())
     cleaning.press("Ctrl+Shift+Z")
     cleaning.settle_picture()
     cleaning.press("Return")
     with cleaning.store() as project:
         page = project.picture_page(page.item)
     assert covers(page, *page.confirmed, *RULES)
-    assert page.cleaning is None
+    assert page.request is None
 
 
 def test_scribbles_correct_the_ink_across_reopening_and_undo(cleaning, device):
@@ -65,7 +65,7 @@ def test_scribbles_correct_the_ink_across_reopening_and_undo(cleaning, device):
     assert ink_at(cleaning.settle_picture(), *places) == [False, True, True]
     cleaning.press("Del")
     page = cleaning.settle_picture()
-    assert (page.cleaning, page.suggested, page.declined) == (None, (), False)
+    assert (page.request, page.suggested, page.rejected) == (None, (), ())
 
 
 def test_scribbles_mark_ink_whatever_its_name_and_the_class_in_hand(cleaning):
@@ -78,14 +78,16 @@ def test_scribbles_mark_ink_whatever_its_name_and_the_class_in_hand(cleaning):
     assert not cleaning.can(Command.SOLVE_EXACTLY)
 
 
-def test_a_box_confirms_the_ink_and_cleaning_again_adds_none(cleaning):
+def test_a_box_holds_the_ink_and_once_that_is_confirmed_cleaning_adds_none(cleaning):
     cleaning.press("X")
     cleaning.drag(line((20, 150), (120, 220)))
     page = cleaning.settle_picture()
-    assert page.cleaning is None
+    assert (page.request, page.confirmed) == (None, ())
+    assert covers(page, *page.objects, *RULES)
+    cleaning.press("Del", "Shift+Return", "Shift+C")
+    page = cleaning.settle_picture()
     assert covers(page, *page.confirmed, *RULES)
-    cleaning.press("Del", "Shift+C")
-    assert not cleaning.settle_picture().suggested
+    assert not page.suggested
 
 
 def test_the_card_shows_the_cleaned_page_and_the_confidence(cleaning):
@@ -106,7 +108,7 @@ def test_the_card_shows_the_cleaned_page_and_the_confidence(cleaning):
 
 
 def test_the_samplers_are_plotted_until_the_next_hint(cleaning, monkeypatch):
-    monkeypatch.setattr("inkapp.tasks.scan_hinting.RACE_SECONDS", 0.05)
+    monkeypatch.setattr("inkapp.proposers.clean.RACE_SECONDS", 0.05)
     card = cleaning.scan_card
     card.compare_samplers()
     cleaning.wait(lambda: card.shows_plot)

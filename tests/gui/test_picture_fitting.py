@@ -24,20 +24,18 @@ def fitting(user, tmp_path):
 
 def fit(user):
     user.press("Shift+F")
-    return {type(each.shape): each for each in user.settle_picture().confirmed}
+    return {type(each.shape): each for each in user.settle_picture().shown}
 
 
-def test_fits_are_stored_as_objects_in_one_step(fitting):
+def test_fits_are_suggested_in_one_step(fitting):
     found = fit(fitting)
-    assert sorted(each.class_name for each in fitting.stored().confirmed) == [
-        "arc",
-        "circle",
-        "line",
-    ]
+    page = fitting.stored()
+    assert sorted(each.class_name for each in page.suggested) == ["arc", "circle", "line"]
+    assert not page.confirmed
     assert np.allclose(found[Circle].shape.points[0], 80.5, atol=1.5)
     assert np.allclose(found[Line].shape.points[:, 1], 141, atol=2)
     fitting.press("Ctrl+Z")
-    assert (fitting.stored().confirmed, fitting.stored().classes) == ((), ())
+    assert (fitting.stored().shown, fitting.stored().classes) == ((), ())
 
 
 def test_fitting_again_spares_what_is_edited_or_locked(fitting, device):
@@ -51,7 +49,7 @@ def test_fitting_again_spares_what_is_edited_or_locked(fitting, device):
     fitting.click((80, 80), device=device)
     fitting.press("L", "Esc")
     again = fit(fitting)
-    assert len(fitting.stored().confirmed) == 3
+    assert (len(fitting.stored().confirmed), len(fitting.stored().suggested)) == (2, 1)
     assert [again[kind].id == first[kind].id for kind in (Line, Circle, Arc)] == [True, True, False]
     assert np.allclose(again[Line].shape.points[0], near)
 
@@ -75,7 +73,7 @@ def test_only_the_selected_object_is_fitted_and_no_result_is_explained(fitting):
     fitting.press("R")
     fitting.drag(line((20, 170), (140, 230)))
     fit(fitting)
-    assert len(fitting.stored().confirmed) == 3
+    assert len(fitting.stored().shown) == 3
     assert "No new line" in fitting.notice
 
 

@@ -70,7 +70,7 @@ def test_clean_a_blackboard_trace_it_and_fit_shapes(user, tmp_path):
 
     user.press("Ctrl+A", "Shift+F")
     user.wait_for_job()
-    assert Counter(each.class_name for each in user.stored().confirmed) == {"line": 4, "circle": 1}
+    assert Counter(each.class_name for each in user.stored().suggested) == {"line": 4, "circle": 1}
     user.press("Return")
     user.wait_for_traced_picture()
     picture = user.settle_picture()
@@ -79,4 +79,4 @@ def test_clean_a_blackboard_trace_it_and_fit_shapes(user, tmp_path):
     user.press("Ctrl+Z")
     with user.store() as project:
         restored = project.picture_page(picture.item)
-    assert (restored.cleaning, len(restored.hints), restored.confirmed) == ("ink", 1, ())
+    assert (restored.request.class_name, len(restored.hints), restored.objects) == ("ink", 1, ())

@@ -35,9 +35,9 @@ def test_the_brush_finishes_a_suggestion(viewing):
     viewing.drag(line((80, 180), (240, 180)))
     viewing.settle_picture()
     viewing.press("B")
-    viewing.click((20, 20))
+    viewing.drag(line((20, 20), (70, 165)))
     assert not viewing.stored().hints
-    assert pixels(viewing)[[20, 165], [20, 70]].all()
+    assert pixels(viewing)[[20, 165], [20, 250]].all()
 
 
 def test_a_polygon_is_clicked_and_reshaped(viewing, device):

@@ -57,17 +57,20 @@ def test_each_scribbled_class_gets_a_mask(viewing):
     assert tile.shape.over(page.frame)[45:115, 45:115].all()
 
 
-def test_boxes_make_instances_and_leave_confirmed_ones_alone(viewing, device):
+def test_boxes_make_instances_and_leave_earlier_ones_alone(viewing, device):
     viewing.press("X")
     for corners in (AROUND_LEFT, AROUND_RIGHT):
         viewing.drag(corners, device=device)
         page = viewing.settle_picture()
-    assert covers(page, *page.confirmed, LEFT_SQUARE)
-    assert covers(page, *page.suggested, RIGHT_SQUARE)
+    left, right = page.suggested
+    assert covers(page, left, LEFT_SQUARE)
+    assert covers(page, right, RIGHT_SQUARE)
     viewing.drag(line((25, 25), (295, 135)), device=device)
     page = viewing.settle_picture()
-    assert covers(page, *page.confirmed, LEFT_SQUARE)
-    assert not page.suggested[0].shape.meets(page.confirmed[0].shape)
+    left, both = page.suggested
+    assert covers(page, left, LEFT_SQUARE)
+    assert not both.shape.meets(left.shape)
+    assert not page.confirmed
 
 
 def test_clicks_include_and_exclude(viewing, device):
@@ -86,7 +89,7 @@ def test_an_answer_to_old_hints_is_dropped(viewing):
     viewing.settle_picture()
     old = viewing.page
     viewing.press("Del")
-    assert not viewing.project.store_picture_suggestion(old, old.suggested)
+    assert not viewing.project.store_answer(old, old.suggested)
     assert not viewing.settle_picture().suggested
 
 
@@ -103,14 +106,14 @@ def test_solving_exactly_shows_the_proof_until_the_next_edit(viewing):
     assert not panel.shows_proof
 
 
-def test_main_colours_become_objects_in_one_step(viewing):
+def test_main_colours_are_suggested_in_one_step(viewing):
     viewing.press("M")
     page = viewing.settle_picture()
-    found = {each.class_name: each for each in page.confirmed}
-    assert set(found) == {"green", "red", "blue"}
+    found = {each.class_name: each for each in page.suggested}
+    assert (set(found), page.confirmed) == ({"green", "red", "blue"}, ())
     assert covers(page, found["red"], LEFT_SQUARE, RIGHT_SQUARE)
     viewing.press("Ctrl+Z")
-    assert (viewing.stored().confirmed, viewing.stored().classes) == ((), ())
+    assert (viewing.stored().shown, viewing.stored().classes) == ((), ())
 
 
 def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypatch):

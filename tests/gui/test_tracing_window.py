@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw
 
 from inkapp.gui.theme import LIGHT
 from inkapp.project.items import Status
-from inkapp.project.objects import Origin
 
 PICTURE, DRAWING = 1, 2
 
@@ -54,26 +53,27 @@ def test_tracing_again_opens_the_same_drawing_and_fills_it_once_undone(traced):
         assert (traced.page.item, len(traced.stored().strokes)) == (DRAWING, count)
 
 
-def test_accepting_labels_the_picture_and_one_undo_takes_both_back(traced):
+def test_accepting_suggests_masks_on_the_picture_and_one_undo_takes_both_back(traced):
     names = [each.class_name for each in traced.page.suggested]
     picture = accept(traced)
-    assert [each.class_name for each in picture.confirmed] == names
-    assert any(each.shape.over(picture.frame)[51, 100] for each in picture.confirmed)
+    assert [each.class_name for each in picture.suggested] == names
+    assert any(each.shape.over(picture.frame)[51, 100] for each in picture.suggested)
+    assert not picture.confirmed
     traced.press("Ctrl+Z")
     with traced.store() as project:
-        assert not project.picture_page(PICTURE).confirmed
+        assert not project.picture_page(PICTURE).shown
         assert project.item(DRAWING).status is Status.IN_PROGRESS
     assert traced.items[PICTURE].status is Status.NEW
 
 
 def test_accepting_again_keeps_what_the_user_changed_on_the_picture(traced):
-    first, *others = accept(traced).confirmed
+    first, *others = accept(traced).shown
     traced.set_object_class(first.id, "x")
     traced.press("D")
     traced.settle()
     traced.press("Ctrl+A", "L")
-    kept, *renewed = accept(traced).confirmed
-    assert replace(kept, shape=first.shape) == replace(first, class_name="x", origin=Origin.USER)
+    kept, *renewed = accept(traced).shown
+    assert replace(kept, shape=first.shape) == first.edit(class_name="x")
     assert len(renewed) == len(others)
 
 
