@@ -9,11 +9,11 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
-from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
 from inkapp.models.estimator import Classes, Estimator, Examples, FitOptions, Opinion
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
+from inkapp.project.objects import NO_CLASS
 
 _ENOUGH = Fraction(4, 5)
 
@@ -21,7 +21,11 @@ _ENOUGH = Fraction(4, 5)
 def predict(
     model: InkModel, strokes: Sequence[Stroke], progress: Progress = silent
 ) -> Sequence[Symbol]:
-    return Recogniser(model).predict(strokes, progress=progress).symbols
+    """A model that only groups gives its symbols no class."""
+    symbols = Recogniser(model).predict(strokes, progress=progress).symbols
+    return (
+        [Symbol(NO_CLASS, each.pieces, 0.0) for each in symbols] if model.only_groups else symbols
+    )
 
 
 def fit(
@@ -62,12 +66,15 @@ def classify(model: InkModel, labels: InkLabels) -> Iterator[Opinion]:
 
 
 def rename(model: InkModel, names: Mapping[str, str]) -> InkModel:
-    return model if all(old == new for old, new in names.items()) else model.renamed(names)
+    """The placeholder is none of the user's classes, even if one of those had its name."""
+    is_same = model.only_groups or all(old == new for old, new in names.items())
+    return model if is_same else model.renamed(names)
 
 
 def suggestible(model: InkModel) -> Classes:
-    """A model that only groups has a placeholder for its one class."""
-    return () if model.classes == (UNCLASSED,) else model.classes
+    """A model passes drawings of an earlier kind to the one that it was trained on top of."""
+    own = () if model.only_groups else model.classes
+    return tuple(dict.fromkeys([*own, *(suggestible(model.earlier) if model.earlier else ())]))
 
 
 def suits(model: InkModel, examples: Examples[InkLabels]) -> bool:

@@ -29,7 +29,7 @@ class Recognise(Proposer[InkPage]):
         recogniser = self._current()
         given = [_as_given(each) for each in page.objects]
         found = recogniser.predict(page.strokes, page.corrections, given)
-        only_groups = recogniser.model.classes == (UNCLASSED,)
+        only_groups = recogniser.model.only_groups
         symbols = without(
             tuple(_suggestions(found.symbols, page, only_groups)), ink_of(page.struck_out)
         )

@@ -110,7 +110,8 @@ def _add_channel_properties(source: Element, layout: _Layout) -> None:
 
 def _group(index: int, symbol: Symbol, notes: Notes, strokes: Sequence[Stroke]) -> Iterator[str]:
     yield f'<traceGroup xml:id="{symbol_id(index)}">'
-    for note in [("truth", symbol.class_name), *notes]:
+    truth = [("truth", symbol.class_name)] if symbol.class_name else []
+    for note in [*truth, *notes]:
         yield f"  {_annotation(*note)}"
     for stroke, start, stop in symbol.pieces:
         is_part = stop - start < len(strokes[stroke].points)

@@ -14,6 +14,7 @@ from inkapp.ink.graph.features import Features
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.recognise.crf import CrfWeights
 from inkapp.ink.recognise.network import BLOCKS, first_round, is_class_layer
+from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing
 from inkapp.learning import archive
 from inkapp.learning.forest import Forest
@@ -59,6 +60,11 @@ class InkModel:
     @cached_property
     def classes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.outputs))
+
+    @property
+    def only_groups(self) -> bool:
+        """Whether it has no class but a placeholder, as the prior has."""
+        return self.classes == (UNCLASSED,)
 
     def knows(self, drawings: Sequence[Drawing]) -> bool:
         """Tell whether these are its kind of drawing: a third of the symbols have its classes."""

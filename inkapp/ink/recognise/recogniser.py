@@ -39,7 +39,7 @@ from inkapp.ink.recognise.network import (
     first_round,
     next_round,
 )
-from inkapp.ink.recognise.recognition import UNCLASSED, Recognition
+from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.networks.autodiff import Tape
 from inkapp.learning.networks.graph_layers import normalised
@@ -179,7 +179,7 @@ def _solve(page: EncodedPage, constraints: Constraints, classes: int) -> Solutio
     unseen = (0, 0), (0, classes - len(page.model.classes))
     unary = np.pad(features.unary @ weights.unary, unseen, constant_values=-SURE)
     allowed = np.pad(features.allowed, unseen)
-    needed = LOOSE if page.model.classes == (UNCLASSED,) else CLOSE
+    needed = LOOSE if page.model.only_groups else CLOSE
     _follow_lookalikes(features, constraints, needed, unary, allowed)
     _offer_stated_classes(features, constraints, unary, allowed)
     return solve_partition(

@@ -13,7 +13,6 @@ from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.ink.train.augmentation import MOST_STROKES, retrace, vary
 from inkapp.ink.train.held_out import calibrate_on, fit_crf, hold_out, usual_calibration
@@ -104,7 +103,7 @@ def _prepared(start: InkModel, drawings: Sequence[Drawing]) -> InkModel:
     """
     if start.knows(drawings):
         return with_classes_of(start, drawings)
-    base, earlier = (start, None) if start.outputs == (UNCLASSED,) else (InkModel.prior(), start)
+    base, earlier = (start, None) if start.only_groups else (InkModel.prior(), start)
     graphs = (InkGraph.of(Polylines.of(d.strokes), np.empty(0, np.int64)) for d in drawings[:50])
     look = np.mean([base.look_of(geometric_features(graph)) for graph in graphs], axis=0)
     fresh = replace(base, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
