@@ -69,10 +69,13 @@ main([])
 
 def main() -> None:
     logging.disable(logging.WARNING)  # The long list's files do not exist.
-    with TemporaryDirectory() as folder, patch("inkapp.image.extra.is_installed", lambda: False):
+    with (
+        TemporaryDirectory() as folder,
+        patch("inkapp.image.extra.is_installed", lambda: False),
+        patch("inkapp.tasks.learning.Learner.follow", lambda *_: False),
+    ):
         home = Path(folder)
         window = open_window(home).window
-        window.commands[Command.KEEP_LEARNING].setChecked(False)
         for name in sys.argv[1:] or PARTS:
             (home / name).mkdir()
             PARTS[name](window, home / name)

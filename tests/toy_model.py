@@ -8,8 +8,9 @@ from inkapp.models.estimator import Estimator
 from inkapp.models.kinds import ModelKind
 from inkapp.models.measures import Measures, Tally
 from inkapp.project.items import Kind
+from inkapp.project.models import ModelRole
 
-KIND = ModelKind("memories", "symbols", Kind.INK, __name__)
+KIND = ModelKind("memories", ModelRole.SYMBOLS, Kind.INK, __name__)
 
 
 @dataclass(frozen=True)

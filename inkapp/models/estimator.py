@@ -69,7 +69,7 @@ class Estimator(Generic[M, Evidence, Labelled]):
         fit: Trains in full. It may build on a model of other examples.
         update: Learns new examples in a second or two. The earlier ones are there to be sampled.
         score: Measures a prediction against the labels.
-        classify: Predicts, and gives its opinion of each labelled object that has an id.
+        classify: Predicts, and gives its opinion of each labelled object.
         suits: Tells whether a model from elsewhere is worth building on for some examples.
         default: Gives the model that a project starts with, if there is one.
         blank: Gives the model for a project that has put its own aside, if one is needed.

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from inkapp.models.kinds import kind_in, kind_of
+from inkapp.models.kinds import kind_in
 from inkapp.progress import Progress
 from inkapp.project.models import ModelRole
 from inkapp.project.project import Project
@@ -26,9 +26,8 @@ class ModelInUse:
         if (stored, renamed) != self._version:
             self._model = load_stored(project, kind.role, stored)
             self._version = stored, renamed
-            if self._model and not project.read_only:
-                names = kind.estimator.suggestible(self._model)
-                project.models.offer_classes(kind.role, stored, names)
+            if not project.read_only:  # A built-in model is in use without having been stored.
+                project.models.offer_classes(kind.role, stored, kind.suggestible(self._model))
         return self._model
 
     def predict(self, evidence: object, progress: Progress) -> Sequence[Any]:
@@ -38,11 +37,9 @@ class ModelInUse:
 
 def load_stored(project: Project, role: ModelRole, model: int | None) -> Any:
     """Load a stored model, or the default one if any, under the project's class names."""
-    if model is None:
-        estimator = kind_in(role).estimator
-        loaded = estimator.default()
-    else:
-        data = project.models.data(model)
-        estimator = kind_of(data).estimator
-        loaded = estimator.load(data)
-    return loaded and estimator.rename(loaded, project.current_names(loaded.classes))
+    estimator = kind_in(role).estimator
+    loaded = estimator.default() if model is None else estimator.load(project.models.data(model))
+    if loaded is None:
+        return None
+    names = project.current_names([*loaded.classes, *estimator.suggestible(loaded)])
+    return estimator.rename(loaded, names)

@@ -6,7 +6,7 @@ from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.learning import archive
-from inkapp.models.estimator import Estimator
+from inkapp.models.estimator import Classes, Estimator, Model
 from inkapp.project.items import Kind
 from inkapp.project.models import ROLES, ModelRole
 
@@ -36,6 +36,10 @@ class ModelKind:
     def noun(self) -> str:
         """What one of its items is called."""
         return "drawing" if self.medium is Kind.INK else "picture"
+
+    def suggestible(self, model: Model | None) -> Classes:
+        """List the classes that a model of this kind can suggest, if there is one."""
+        return self.estimator.suggestible(model) if model else ()
 
 
 KINDS = (

@@ -7,7 +7,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from inkapp.arrays import Bools, Ints
+from inkapp.arrays import Bools
 from inkapp.formats.exchange import BACKGROUND, PictureLabels
 from inkapp.geometry import Mask
 from inkapp.image.labelled import LabelledPicture, Rgb
@@ -19,9 +19,6 @@ from inkapp.project.objects import Origin, PictureObject, State
 
 SPECK = 0.002
 """The parts of a class that cover less of the picture than this make one region between them."""
-
-WIDEST_STROKE = 0.12
-"""A painted mask is a mere stroke if it is nowhere wider than this share of the picture."""
 
 PictureWithLabels = tuple[Rgb, PictureLabels]
 
@@ -56,7 +53,9 @@ def fit(
 
     def with_ids(example: Example[PictureWithLabels]) -> LabelledPicture:
         key = example.key and (example.key, table)
-        return LabelledPicture(lambda: read(example)[0], lambda: _ids(read(example)[1], table), key)
+        return LabelledPicture(
+            lambda: read(example)[0], lambda: read(example)[1].class_ids(table), key
+        )
 
     pictures = list(map(with_ids, examples))
     engine = options.engine or "auto"
@@ -77,7 +76,7 @@ def update(
 def score(model: RegionModel, picture: PictureWithLabels, classes: Classes) -> Measures:
     """Count the labelled pixels that are given the class of the same name."""
     rgb, labels = picture
-    truth = _ids(labels, classes)
+    truth = labels.class_ids(classes)
     known = truth >= 0
     same = np.equal.outer(np.array(classes), np.array(model.classes))
     right = same[truth[known], model.predict(rgb).ids[known]]
@@ -90,7 +89,7 @@ def classify(model: RegionModel, picture: PictureWithLabels) -> Iterator[Opinion
     labelling = model.predict(rgb)
     merged = np.array([model.classes.index(name) for name in model.classes])
     for each in labels.objects:
-        if each.id and (mask := each.shape.mask(labels.frame)):
+        if mask := each.shape.mask(labels.frame):
             ids = merged[labelling.ids[mask.bounds.within(labels.frame)]]
             commonest = np.bincount(ids[mask.pixels]).argmax()
             agreeing = Mask.of(mask.pixels & (ids == commonest), *mask.bounds[:2])
@@ -147,24 +146,3 @@ def _confidence_in(labelling: Labelling, mask: Mask) -> float:
     rows = np.arange(top, bottom) * fewer_rows // height
     columns = np.arange(left, right) * fewer_columns // width
     return float(labelling.confidence[:, columns][rows][mask.pixels].mean())
-
-
-def _ids(labels: PictureLabels, table: Classes) -> Ints:
-    return replace(labels, partial=labels.partial or _is_sketch(labels)).class_ids(table)
-
-
-def _is_sketch(labels: PictureLabels) -> bool:
-    """Tell whether a picture has only brush strokes, which say nothing of the pixels between.
-
-    It takes two classes, since strokes of one may well be whole objects, such as cracks.
-    """
-    widest = WIDEST_STROKE * max(labels.frame.shape)
-    return len({each.class_name for each in labels.objects}) > 1 and all(
-        each.origin is Origin.USER and isinstance(each.shape, Mask) and _width(each.shape) <= widest
-        for each in labels.objects
-    )
-
-
-def _width(mask: Mask) -> float:
-    depth = cv2.distanceTransform(np.pad(mask.pixels, 1).view(np.uint8), cv2.DIST_L2, 3)
-    return 2 * float(depth.max())

@@ -3,19 +3,24 @@
 import json
 import sqlite3
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 from inkapp.errors import InkappError
 from inkapp.project import classes
 from inkapp.project.items import Kind
-from inkapp.project.store.database import Database, Row, delete_row, insert_row
+from inkapp.project.store.database import Database, Row, delete_row, insert_row, select_row
 
 RECENT = 3
 MOST_SPACED = 10
 
-_COLUMNS = "id, number, created, making, base, learned, curve"
+Editions = Mapping[int, int]
+"""The ids of items, each with an edition of its labels."""
+
+_COLUMNS = "id, number, created, making, base, json_array_length(learned) AS items, learned, curve"
 
 
 class ModelRole(StrEnum):
@@ -45,7 +50,7 @@ class StoredModel:
     Attributes:
         number: Counts the project's models of this role, from 1.
         base: The id of the model that its line began with, or None for the default one.
-        learned: The edition of each item that it may have learned from, by the item's id.
+        item_count: How many items it has `learned`.
         curve: Its training losses.
     """
 
@@ -54,8 +59,51 @@ class StoredModel:
     created: datetime
     making: Making
     base: int | None
-    learned: Mapping[int, int]
+    item_count: int
     curve: tuple[float, ...]
+    _learned: str = field(compare=False, repr=False)
+
+    @cached_property
+    def learned(self) -> Editions:
+        """All that it may have learned from. This can be long, so it is decoded on demand."""
+        return dict(json.loads(self._learned))
+
+
+@dataclass(frozen=True)
+class Choice:
+    """How the model that the user last chose differed from the accepted items at that moment.
+
+    Learning leaves these differences alone, as closing them would undo the choice.
+
+    Attributes:
+        kept: What it had learned, though that was no longer accepted.
+        left_out: What was accepted, though it had not learned that.
+    """
+
+    kept: Editions = field(default_factory=dict)
+    left_out: Editions = field(default_factory=dict)
+
+    @classmethod
+    def between(cls, learned: Editions, accepted: Editions) -> Self:
+        return cls(
+            dict(learned.items() - accepted.items()), dict(accepted.items() - learned.items())
+        )
+
+    def to_learn(self, accepted: Editions) -> Editions:
+        """Keep those of the accepted items that were not left out, or have changed since."""
+        return {item: now for item, now in accepted.items() if self.left_out.get(item) != now}
+
+
+_NO_DIFFERENCE = Choice()
+
+
+class _Age(NamedTuple):
+    """What decides whether a model is worth keeping."""
+
+    id: int
+    number: int
+    making: str
+    base: int | None
 
 
 class Superseded(Exception):
@@ -63,7 +111,10 @@ class Superseded(Exception):
 
 
 class Models:
-    """A project's stored models. An id of None is the role's built-in model, if it has one."""
+    """A project's stored models. An id of None is the role's built-in model, if it has one.
+
+    Whatever puts a model in use takes the `classes` that it can suggest, so the two never disagree.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -85,20 +136,48 @@ class Models:
             return known
 
     def history(self, role: ModelRole) -> list[StoredModel]:
-        """List the models that are kept, newest first."""
+        """List the models that are kept, from the latest to be made or restored."""
+        query = f"SELECT {_COLUMNS} FROM models WHERE role = ? ORDER BY id DESC"
         with self._database.reading() as db:
-            return _history(db, role)
+            return list(map(_stored, db.execute(query, (role,))))
+
+    def choice(self, role: ModelRole) -> Choice:
+        with self._database.reading() as db:
+            query = "SELECT value FROM settings WHERE key = ?"
+            row = db.execute(query, (_choice_key(role),)).fetchone()
+        return Choice(*map(dict, json.loads(row["value"]))) if row else _NO_DIFFERENCE
 
     def data(self, model: int) -> bytes:
         with self._database.reading() as db:
             return bytes(_require(db, model, "data"))
 
-    def add_base(self, role: ModelRole, making: Making, data: bytes) -> None:
-        """Use a model that has learned nothing from this project."""
+    def add_base(
+        self,
+        role: ModelRole,
+        making: Making,
+        data: bytes,
+        classes: Sequence[str] = (),
+        choice: Choice = _NO_DIFFERENCE,
+    ) -> None:
+        """Use a model that has learned nothing from this project, as the user's choice."""
         with self._database.writing() as db:
-            model = _add(db, role, {"making": making, "data": data})
+            model = _add(db, role, {"making": making, "data": data}, classes)
             db.execute("UPDATE models SET base = id WHERE id = ?", (model,))
-            _offer(db, role, ())
+            _choose(db, role, choice)
+
+    def restore(
+        self,
+        role: ModelRole,
+        model: int | None,
+        classes: Sequence[str] = (),
+        choice: Choice = _NO_DIFFERENCE,
+    ) -> None:
+        """Use an earlier model, as the user's choice. One that is no base gets a new id."""
+        with self._database.writing() as db:
+            if model is not None and _require(db, model, "base") != model:
+                model = _move_to_front(db, model)
+            _use(db, role, model, classes)
+            _choose(db, role, choice)
 
     def add(
         self,
@@ -107,8 +186,9 @@ class Models:
         data: bytes,
         *,
         after: StoredModel | None,
-        learned: Mapping[int, int],
-        curve: Sequence[float],
+        learned: Editions,
+        curve: Sequence[float] = (),
+        classes: Sequence[str] = (),
     ) -> None:
         """Use a model in place of `after`, or raise `Superseded` if another has its place."""
         row = {
@@ -119,16 +199,26 @@ class Models:
             "data": data,
         }
         with self._database.writing() as db:
-            if model_in_use(db, role) != (after.id if after else None):
-                raise Superseded
-            _add(db, role, row)
+            _require_in_use(db, role, after)
+            _add(db, role, row, classes)
 
-    def restore(self, role: ModelRole, model: int | None) -> None:
+    def go_back(
+        self,
+        role: ModelRole,
+        model: StoredModel | None,
+        *,
+        after: StoredModel | None,
+        classes: Sequence[str],
+    ) -> None:
+        """Use an earlier model in place of `after`, or raise `Superseded` as `add` does."""
         with self._database.writing() as db:
-            if model is not None:
-                _require(db, model, "id")
-            _use(db, role, model)
-            _offer(db, role, ())
+            _require_in_use(db, role, after)
+            _use(db, role, model.id if model else None, classes)
+
+    def forget_choice(self, role: ModelRole) -> None:
+        """Let the model follow all the accepted items again."""
+        with self._database.writing() as db:
+            _choose(db, role, _NO_DIFFERENCE)
 
     def offer_classes(self, role: ModelRole, model: int | None, names: Sequence[str]) -> None:
         """Say which classes a model suggests. They show while it is in use, and are not listed."""
@@ -152,7 +242,7 @@ def model_in_use(db: sqlite3.Connection, role: ModelRole) -> int | None:
     return row["id"] if row else None
 
 
-def worth_keeping(history: Sequence[StoredModel]) -> set[int]:
+def _worth_keeping(history: Sequence[_Age]) -> set[int]:
     """Choose the latest few, the latest of each making, ever sparser older ones, and their bases.
 
     A model whose number is divisible by 2^k outlives 2^(k + 1) newer ones, so one is left for each
@@ -165,20 +255,41 @@ def worth_keeping(history: Sequence[StoredModel]) -> set[int]:
     return {each.id for each in kept} | {each.base for each in kept if each.base}
 
 
-def _add(db: sqlite3.Connection, role: ModelRole, row: Row) -> int:
+def _add(db: sqlite3.Connection, role: ModelRole, row: Row, names: Sequence[str]) -> int:
     query = "SELECT coalesce(max(number), 0) + 1 FROM models WHERE role = ?"
     (number,) = db.execute(query, (role,)).fetchone()
     model = insert_row(db, "models", {"role": role, "number": number, **row})
-    _use(db, role, model)
-    history = _history(db, role)
-    for dropped in {each.id for each in history} - worth_keeping(history):
+    _use(db, role, model, names)
+    query = "SELECT id, number, making, base FROM models WHERE role = ? ORDER BY id DESC"
+    history = [_Age(*each) for each in db.execute(query, (role,))]
+    for dropped in {each.id for each in history} - _worth_keeping(history):
         delete_row(db, "models", dropped)
     return model
 
 
-def _use(db: sqlite3.Connection, role: ModelRole, model: int | None) -> None:
+def _move_to_front(db: sqlite3.Connection, model: int) -> int:
+    """Unlearning goes back by id. It must meet this model before those that it was preferred to."""
+    row = select_row(db, "models", model)
+    delete_row(db, "models", model)
+    return insert_row(db, "models", {**row, "id": None})
+
+
+def _use(db: sqlite3.Connection, role: ModelRole, model: int | None, names: Sequence[str]) -> None:
     db.execute("UPDATE models SET in_use = 0 WHERE role = ? AND in_use", (role,))
     db.execute("UPDATE models SET in_use = 1 WHERE id = ?", (model,))
+    _offer(db, role, names)
+
+
+def _choose(db: sqlite3.Connection, role: ModelRole, choice: Choice) -> None:
+    if choice == _NO_DIFFERENCE:
+        db.execute("DELETE FROM settings WHERE key = ?", (_choice_key(role),))
+    else:
+        value = json.dumps([list(choice.kept.items()), list(choice.left_out.items())])
+        db.execute("REPLACE INTO settings VALUES (?, ?)", (_choice_key(role), value))
+
+
+def _choice_key(role: ModelRole) -> str:
+    return f"choice of {role}"
 
 
 def _offer(db: sqlite3.Connection, role: ModelRole, names: Sequence[str]) -> None:
@@ -189,17 +300,16 @@ def _offer(db: sqlite3.Connection, role: ModelRole, names: Sequence[str]) -> Non
         db.executemany("INSERT INTO model_classes VALUES (?, ?)", ((role, key) for key in wanted))
 
 
-def _require(db: sqlite3.Connection, model: int, column: str) -> bytes:
+def _require(db: sqlite3.Connection, model: int, column: str) -> Any:
     row = db.execute(f"SELECT {column} FROM models WHERE id = ?", (model,)).fetchone()
     if row is None:
         raise InkappError("That model is no longer kept. Choose another.")
-    value: bytes = row[column]
-    return value
+    return row[column]
 
 
-def _history(db: sqlite3.Connection, role: ModelRole) -> list[StoredModel]:
-    query = f"SELECT {_COLUMNS} FROM models WHERE role = ? ORDER BY id DESC"
-    return list(map(_stored, db.execute(query, (role,))))
+def _require_in_use(db: sqlite3.Connection, role: ModelRole, model: StoredModel | None) -> None:
+    if model_in_use(db, role) != (model.id if model else None):
+        raise Superseded
 
 
 def _stored(row: sqlite3.Row) -> StoredModel:
@@ -209,6 +319,7 @@ def _stored(row: sqlite3.Row) -> StoredModel:
         created=datetime.fromisoformat(row["created"]).replace(tzinfo=UTC),
         making=Making(row["making"]),
         base=row["base"],
-        learned=dict(json.loads(row["learned"])),
+        item_count=row["items"],
         curve=tuple(json.loads(row["curve"])),
+        _learned=row["learned"],
     )

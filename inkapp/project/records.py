@@ -13,6 +13,8 @@ from inkapp.project.store.database import Database
 CONTRADICTING = 0.8
 """A model that is this sure of another class casts doubt on a confirmed label."""
 
+_TEACHES = "status = 'accepted' AND listed AND NOT scatter"
+
 
 class Accepted(NamedTuple):
     """An accepted item.
@@ -58,13 +60,19 @@ class Records:
 
     def accepted(self, kind: Kind) -> list[Accepted]:
         """List the accepted items that a model can learn from, as they were last worked on."""
-        query = """SELECT id, edition, correction_count,
-                          (SELECT max(id) FROM steps WHERE item = items.id AND NOT undone) AS step
-                   FROM items WHERE kind = ? AND status = 'accepted' AND listed AND NOT scatter
-                   ORDER BY step, id"""
+        query = f"""SELECT id, edition, correction_count,
+                           (SELECT max(id) FROM steps WHERE item = items.id AND NOT undone) AS step
+                    FROM items WHERE kind = ? AND {_TEACHES} ORDER BY step, id"""
         with self._database.reading() as db:
             rows = db.execute(query, (kind,))
             return [Accepted(item, edition, n if step else None) for item, edition, n, step in rows]
+
+    def edition(self, item: int) -> int | None:
+        """Return the edition of an item's labels, or None if it is not among the `accepted`."""
+        query = f"SELECT edition FROM items WHERE id = ? AND {_TEACHES}"
+        with self._database.reading() as db:
+            row = db.execute(query, (item,)).fetchone()
+        return row["edition"] if row else None
 
     def unrated(self) -> list[int]:
         """List the items to review that may lack a suggestion from the models in use."""
@@ -94,7 +102,8 @@ class Records:
                    JOIN objects ON objects.item = predictions.item
                    AND coalesce(uid, objects.id) = object
                    JOIN items ON items.id = objects.item
-                   WHERE kind = ? AND state = 'confirmed' ORDER BY predictions.confidence DESC, object"""
+                   WHERE kind = ? AND state = 'confirmed'
+                   ORDER BY predictions.confidence DESC, object"""
         with self._database.reading() as db:
             table, rows = ClassTable(db), db.execute(query, (kind,)).fetchall()
         return [

@@ -12,6 +12,8 @@ from inkapp.models.estimator import Classes, Example
 from inkapp.models.kinds import ModelKind
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
+from inkapp.project.models import Editions
+from inkapp.project.objects import NO_CLASS
 from inkapp.project.pieces import is_scatter
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report, Source, run_batch
@@ -49,13 +51,23 @@ class Medium:
 
 
 def _pen_drawing(source: Source[InkLabels]) -> InkLabels | None:
-    labels = source.read()
-    return None if labels is None or is_scatter(labels.drawing) else labels
+    if (labels := source.read()) is None or is_scatter(labels.drawing):
+        return None
+    classed = labels.keeping(lambda each: each.class_name != NO_CLASS)
+    return classed if classed.objects else None
 
 
 def _marked_picture(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
     picture = with_pixels(source)
-    return picture if picture and (picture[1].objects or picture[1].is_complete) else None
+    return picture if picture and _has_known_pixels(picture[1]) else None
+
+
+def _has_known_pixels(labels: PictureLabels) -> bool:
+    frame = labels.frame
+    void = labels.void.mask(frame)
+    if labels.is_complete:
+        return not (void and void.over(frame).all())
+    return any(each.shape.mask(frame).without([void]) for each in labels.objects)
 
 
 def _pictures(datasets: Sequence[Dataset], advice: str) -> list[Source[PictureLabels]]:
@@ -88,17 +100,20 @@ def dataset_examples(
 
 
 def item_examples(
-    project: Project, kind: ModelKind, items: Iterable[int], progress: Progress
+    project: Project, kind: ModelKind, editions: Editions, progress: Progress
 ) -> tuple[dict[int, Example[Any]], Report]:
-    """Take the labels of items as they are now, so that the user may go on working."""
+    """Take these editions of items' labels now, so that the user may go on working.
+
+    An item that has changed already is left out, lest a model learn other labels than it records.
+    """
     medium, sources, keys = MEDIA[kind.medium], {}, dict[int, Hashable]()
-    for item in map(project.item, items):
+    for item in map(project.item, editions):
         progress(0, "Reading")
-        revision = project.any_page(item.id).revision  # Before the labels, so it is never newer.
-        keys[item.id] = project.folder, item.id, item.fingerprint, revision
+        keys[item.id] = project.folder, item.id, item.fingerprint, editions[item.id]
         sources[item.id] = medium.with_evidence(_remembered(medium.of_item(project, item)))
     readable, report = _readable(sources, kind, progress)
-    return {item: _example(source, keys[item]) for item, source in readable.items()}, report
+    unchanged = (item for item in readable if project.records.edition(item) == editions[item])
+    return {item: _example(readable[item], keys[item]) for item in unchanged}, report
 
 
 def unread_example(project: Project, kind: ModelKind, item: int) -> Example[Any]:

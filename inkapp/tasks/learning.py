@@ -5,7 +5,7 @@ items and those that the model in use has learned. So nothing is lost by closing
 """
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -13,15 +13,14 @@ from inkapp.models.estimator import Example, Examples, FitOptions, Model
 from inkapp.models.in_use import load_stored
 from inkapp.models.kinds import kind_in
 from inkapp.progress import Progress, silent
-from inkapp.project.models import Making, ModelRole, StoredModel, Superseded
+from inkapp.project.models import Editions, Making, ModelRole, StoredModel, Superseded
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report
 
 ROUND = 8
 """The most items that one quick update learns."""
 
-Editions = Mapping[int, int]
-"""Items, each with the edition that changes whenever its labels do."""
+ByItem = Mapping[int, Example[Any]]
 
 _log = logging.getLogger(__name__)
 
@@ -29,35 +28,44 @@ _log = logging.getLogger(__name__)
 class Learner:
     """The trainer of one of a project's models. A cancelled job leaves the model as it was.
 
-    Until there is something to learn, it imports neither an engine nor the file formats.
+    Until there is something to learn, it imports neither an engine nor the file formats. An item
+    that cannot be read, or that teaches nothing, is not tried again until its labels change.
     """
 
     def __init__(self, project: Project, role: ModelRole) -> None:
-        self.project, self.kind, self.role = project, kind_in(role), role
+        self.project, self.role, self.kind = project, role, kind_in(role)
+        self._unusable: dict[int, int] = {}
 
     def learn(self, progress: Progress = silent) -> bool:
-        """Take one step towards a model of exactly the accepted items. False if there is none.
+        """Take one step towards a model of the items now accepted. False if there is none."""
+        return self.follow(self.accepted(), progress)
+
+    def follow(self, accepted: Editions, progress: Progress) -> bool:
+        """Take one step towards a model of these items, but for those of the user's `Choice`.
 
         A model cannot forget. So if it has learned what was since taken back, the step starts from
         its latest forerunner that had not, or is a refit where that would lose too much.
         """
-        accepted, current = self.accepted(), self.current()
-        start = self.forerunner(current, accepted)
+        current = self.current()  # First, so that a choice made from here on supersedes the step.
+        choice = self.project.models.choice(self.role)
+        wanted = choice.to_learn(accepted)
+        start = self.forerunner(current, {**choice.kept, **wanted})
         known = learned_by(start)
-        missing = [item for item in accepted if item not in known]
-        is_costly = start != current and (len(missing) > ROUND or self._loses_refit(start, current))
+        lost = [item for item in learned_by(current) if item in wanted and item not in known]
+        is_costly = len(lost) > ROUND or self._loses_refit(start, current)
+        to_refit = among(wanted, wanted.keys() & learned_by(current)) if is_costly else {}
         with suppress(Superseded):
-            if is_costly and (examples := self._read_quietly(accepted, progress)):
+            if examples := self._read_quietly(to_refit, progress):
                 model = self.fit(current, examples, progress)
-                self.store(model, Making.RETRAINED, current, among(accepted, examples), progress)
-            elif new := self._next_round(missing, progress):
+                self.store(model, Making.RETRAINED, current, among(wanted, examples), progress)
+            elif new := self._next_round(wanted, known, progress):
                 model = self.update(start, list(new.values()), known, progress)
-                learned = among(accepted, {*known, *new})
+                learned = {**known, **among(wanted, new)}
                 self.store(model, Making.UPDATED, current, learned, progress)
-            elif start == current:
+            elif start != current:
+                self.go_back(start, current)
+            else:
                 return False
-            elif self.current() == current:
-                self.project.models.restore(self.role, start.id if start else None)
         return True
 
     def accepted(self) -> Editions:
@@ -71,26 +79,22 @@ class Learner:
         """Return the latest model of a line, up to this one, that has learned only these."""
 
         def is_allowed(each: StoredModel) -> bool:
-            return learned_by(each).items() <= allowed.items()
+            return each.learned.items() <= allowed.items()
 
         if model is None or is_allowed(model):
             return model
         return next(filter(is_allowed, self._line(model)), None)
 
-    def read(
-        self, items: Iterable[int], progress: Progress
-    ) -> tuple[dict[int, Example[Any]], Report]:
-        """Return the examples of those items that can be read, in the order given."""
+    def read(self, editions: Editions, progress: Progress) -> tuple[ByItem, Report]:
+        """Return the examples of those that can be read and have not changed, in the same order."""
         from inkapp.tasks.examples import item_examples
 
-        return item_examples(self.project, self.kind, items, progress)
+        return item_examples(self.project, self.kind, editions, progress)
 
     def load(self, stored: StoredModel | None) -> Any:
         return load_stored(self.project, self.role, stored.id if stored else None)
 
-    def fit(
-        self, current: StoredModel | None, examples: Mapping[int, Example[Any]], progress: Progress
-    ) -> Any:
+    def fit(self, current: StoredModel | None, examples: ByItem, progress: Progress) -> Any:
         """Train in full on the base of a model, taking the items in the order that `train` does."""
         from inkapp.tasks.examples import item_classes
 
@@ -122,8 +126,16 @@ class Learner:
     ) -> None:
         """Use a model in place of `after`, or raise `Superseded` if another has its place."""
         data, curve = model.to_bytes(), self.kind.estimator.curve(model)
+        classes = self.kind.suggestible(model)
         progress(1, "Storing the model")
-        self.project.models.add(self.role, making, data, after=after, learned=learned, curve=curve)
+        self.project.models.add(
+            self.role, making, data, after=after, learned=learned, curve=curve, classes=classes
+        )
+
+    def go_back(self, model: StoredModel | None, after: StoredModel | None) -> None:
+        """Use an earlier model in place of `after`, or raise `Superseded` as `store` does."""
+        classes = self.kind.suggestible(self.load(model))
+        self.project.models.go_back(self.role, model, after=after, classes=classes)
 
     def _line(self, model: StoredModel | None) -> list[StoredModel]:
         """List a model and the earlier ones that have the same base, newest first."""
@@ -134,21 +146,29 @@ class Learner:
 
     def _loses_refit(self, start: StoredModel | None, current: StoredModel | None) -> bool:
         since = start.id if start else 0
-        return any(
+        return start != current and any(
             each.making is Making.RETRAINED and each.id > since for each in self._line(current)
         )
 
-    def _next_round(self, missing: Sequence[int], progress: Progress) -> dict[int, Example[Any]]:
-        """Read the latest few that can be read, so that an acceptance never waits for a backlog."""
+    def _next_round(self, wanted: Editions, known: Editions, progress: Progress) -> ByItem:
+        """Read the latest few that are not known, so that an acceptance waits for no backlog."""
+        missing = [item for item in wanted if item not in known]
         for stop in range(len(missing), 0, -ROUND):
-            if examples := self._read_quietly(missing[max(stop - ROUND, 0) : stop], progress):
+            latest = among(wanted, missing[max(stop - ROUND, 0) : stop])
+            if examples := self._read_quietly(latest, progress):
                 return examples
         return {}
 
-    def _read_quietly(self, items: Iterable[int], progress: Progress) -> dict[int, Example[Any]]:
-        examples, report = self.read(items, progress)
+    def _read_quietly(self, editions: Editions, progress: Progress) -> ByItem:
+        untried = {item: now for item, now in editions.items() if self._unusable.get(item) != now}
+        if not untried:
+            return {}
+        examples, report = self.read(untried, progress)
         for problem in report.problems:
             _log.warning("Not learned from: %s", problem)
+        for item in untried.keys() - examples.keys():
+            if self.project.records.edition(item) == untried[item]:
+                self._unusable[item] = untried[item]
         return examples
 
     def _start(self, stored: StoredModel | None, examples: Examples[Any]) -> Any:

@@ -1,15 +1,20 @@
-"""Choosing a project's model other than by training it, and taking it to other projects."""
+"""Choosing a project's model other than by training it, and taking it to other projects.
+
+A chosen model stays as it is until an item is next accepted, fixed or taken back.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
+from inkapp.models.estimator import Model
 from inkapp.models.in_use import ModelInUse
 from inkapp.models.kinds import kind_in
 from inkapp.models.predictor import check_model_path, read_model
-from inkapp.project.models import ROLES, Making, ModelRole
+from inkapp.project.models import ROLES, Choice, Making, ModelRole, StoredModel
 from inkapp.project.project import Project
+from inkapp.tasks.learning import Learner, learned_by
 
 
 def save_model(project: Project, role: ModelRole, path: Path) -> None:
@@ -27,17 +32,23 @@ def use_model_file(project: Project, role: ModelRole, path: Path) -> None:
         raise InkappError(
             f"Cannot use {path}: The model labels {predictor.kind.name}, not {wanted.name}."
         )
-    project.models.add_base(role, Making.FILE, predictor.model.to_bytes())
+    _start_from(project, role, Making.FILE, predictor.model)
 
 
 def start_without_model(project: Project, role: ModelRole) -> None:
-    """Put the model aside, with those of its classes that nothing is labelled with."""
-    outgoing = _suggestible(project, role)
+    """Put the model aside, and with it the classes that only it offered."""
     if blank := kind_in(role).estimator.blank():
-        project.models.add_base(role, Making.EMPTY, blank.to_bytes())
+        _start_from(project, role, Making.EMPTY, blank)
     else:
-        project.models.restore(role, None)
-    project.remove_unused_classes(outgoing)
+        restore_model(project, role, None)
+
+
+def restore_model(project: Project, role: ModelRole, stored: StoredModel | None) -> None:
+    """Go back to one of the project's models, or with None, to the one that it began with."""
+    learner = Learner(project, role)
+    classes = learner.kind.suggestible(learner.load(stored))
+    choice = Choice.between(learned_by(stored), learner.accepted())
+    project.models.restore(role, stored.id if stored else None, classes, choice)
 
 
 def remove_unused_classes(project: Project) -> int:
@@ -49,6 +60,11 @@ def remove_unused_classes(project: Project) -> int:
     return project.remove_unused_classes({each.name for each in project.classes()} - needed)
 
 
+def _start_from(project: Project, role: ModelRole, making: Making, model: Model) -> None:
+    learner = Learner(project, role)
+    choice = Choice(left_out=learner.accepted())
+    project.models.add_base(role, making, model.to_bytes(), learner.kind.suggestible(model), choice)
+
+
 def _suggestible(project: Project, role: ModelRole) -> Sequence[str]:
-    model = ModelInUse(project, role).get()
-    return kind_in(role).estimator.suggestible(model) if model else ()
+    return kind_in(role).suggestible(ModelInUse(project, role).get())

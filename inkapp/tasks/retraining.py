@@ -1,6 +1,6 @@
 """Training a project's model in full, and testing it on items that are held out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -9,18 +9,16 @@ from inkapp.errors import InkappError
 from inkapp.models.estimator import Example, Model
 from inkapp.models.measures import Tally, pooled
 from inkapp.progress import Progress, silent, stage
-from inkapp.project.models import Making, StoredModel, Superseded
+from inkapp.project.models import Editions, Making, StoredModel, Superseded
 from inkapp.project.records import Prediction
 from inkapp.tasks.batch.running import BatchError, Report
 from inkapp.tasks.examples import item_classes
-from inkapp.tasks.learning import Editions, Learner, among, learned_by
+from inkapp.tasks.learning import ByItem, Learner, among, learned_by
 from inkapp.tasks.projects.loading import import_labelled
 
 HELD_OUT_ONE_IN = 5
 MOST_HELD_OUT = 30
 FOLDS = 3
-
-_ByItem = Mapping[int, Example[Any]]
 
 
 @dataclass(frozen=True)
@@ -45,9 +43,18 @@ class Retraining:
 
 
 def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
-    """Refit on every accepted item, unless a trial shows that refitting makes things worse."""
+    """Refit on every accepted item, unless a trial shows that refitting makes things worse.
+
+    With no item accepted, a model that has learned from some gives way to its base.
+    """
     editions, examples, report = _gather(learner, progress)
     current = learner.current()
+    if learned_by(current) and not (examples or report.problems):
+        learner.project.models.forget_choice(learner.role)
+        with suppress(Superseded):
+            learner.go_back(learner.forerunner(current, {}), current)
+        return Retraining(report, None)
+    _require_some(examples, report)
     trial = _try_refitting(learner, current, editions, examples, stage(progress, 0, 0.5))
     if trial is None or trial.passed:
         model = learner.fit(current, examples, stage(progress, 0.5 if trial else 0, 1))
@@ -58,6 +65,7 @@ def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
 def check(learner: Learner, progress: Progress = silent) -> Report:
     """Cross-validate, and record a prediction for each confirmed object."""
     _, examples, report = _gather(learner, progress)
+    _require_some(examples, report)
     if len(examples) < 2:
         raise InkappError(f"A check needs two accepted {report.noun}s. Accept another.")
     current, folds = learner.current(), min(FOLDS, len(examples))
@@ -73,7 +81,7 @@ def check(learner: Learner, progress: Progress = silent) -> Report:
     return report
 
 
-def _gather(learner: Learner, progress: Progress) -> tuple[Editions, _ByItem, Report]:
+def _gather(learner: Learner, progress: Progress) -> tuple[Editions, ByItem, Report]:
     """Read every item to learn from, among them labelled files that have not been shown."""
     reading = stage(progress, 0, 0)
     listed = [item for item in learner.project.items() if item.kind is learner.kind.medium]
@@ -81,9 +89,6 @@ def _gather(learner: Learner, progress: Progress) -> tuple[Editions, _ByItem, Re
     accepted = learner.accepted()
     examples, report = learner.read(accepted, reading)
     problems = tuple(dict.fromkeys([*unread, *report.problems]))
-    if not examples:
-        advice = f"There is nothing to learn from. Accept a {report.noun} first."
-        raise BatchError(problems or [advice])
     left_out = report.left_out + len(listed) - len(accepted)
     return (
         among(accepted, examples),
@@ -92,11 +97,17 @@ def _gather(learner: Learner, progress: Progress) -> tuple[Editions, _ByItem, Re
     )
 
 
+def _require_some(examples: ByItem, report: Report) -> None:
+    if not examples:
+        advice = f"There is nothing to learn from. Accept a {report.noun} first."
+        raise BatchError(report.problems or [advice])
+
+
 def _try_refitting(
     learner: Learner,
     current: StoredModel | None,
     editions: Editions,
-    examples: _ByItem,
+    examples: ByItem,
     progress: Progress,
 ) -> Trial | None:
     """Hold out the items that the model in use has not learned from, or else the latest."""
@@ -117,7 +128,7 @@ def _rival(
     learner: Learner,
     current: StoredModel | None,
     allowed: Editions,
-    examples: _ByItem,
+    examples: ByItem,
     progress: Progress,
 ) -> Any:
     """Return the model in use as it would be had it learned from none but the allowed items.
@@ -151,9 +162,11 @@ def _replace(
         with suppress(Superseded):
             learner.store(model, Making.RETRAINED, latest, learned, progress)
             break
+    learner.project.models.forget_choice(learner.role)
     while latest != old and learner.learn(stage(progress, 1, 1)):
         pass
 
 
-def _without(examples: _ByItem, held: Sequence[int]) -> _ByItem:
-    return {item: example for item, example in examples.items() if item not in held}
+def _without(examples: ByItem, held: Sequence[int]) -> ByItem:
+    left_out = set(held)
+    return {item: example for item, example in examples.items() if item not in left_out}

@@ -7,26 +7,32 @@ from PySide6.QtCore import Qt
 from inkapp.formats import inkml
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.app.window import Window
-from inkapp.gui.commands.table import Command
 from inkapp.gui.theme import apply_theme
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.project.settings import Switch
+
+
+def is_on_unless_learning(db, switch):
+    stored = db.execute("SELECT value FROM settings WHERE key = ?", (switch,)).fetchone()
+    return bool(stored["value"]) if stored else switch is not Switch.LEARNING
 
 
 @pytest.fixture
 def user(qtbot, qapp, tmp_path, monkeypatch):
     """A window at its welcome screen, whose own files are all temporary.
 
-    Accepting trains nothing until a test switches that on.
+    Accepting trains nothing until a test switches that on, and a fix until it waits for that.
     """
     home = tmp_path / "home"
     monkeypatch.setattr("inkapp.tasks.projects.opening.data_folder", lambda: home)
     monkeypatch.setattr("inkapp.gui.panels.export.user_documents_path", lambda: tmp_path / "docs")
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: False)
+    monkeypatch.setattr("inkapp.project.settings.is_on", is_on_unless_learning)
+    monkeypatch.setattr("inkapp.gui.app.learning.FIXING_PAUSE_MS", 2**30)
     qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
     apply_theme(qapp, Qt.ColorScheme.Light)
     window = Window(Settings(home))
     driver = Driver(qtbot, window)
-    driver.tick(Command.KEEP_LEARNING, False)
     qtbot.addWidget(window)
     window.show()
     driver.activate()

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QInputDevice,
@@ -215,7 +215,11 @@ class Driver:
         )
 
     def wait_for_learning(self):
-        self.wait(lambda: not self.view.learning.worker.busy)
+        """Leave the labels alone for as long as the loop wants, and wait for it to catch up."""
+        learning = self.view.learning
+        if (pause := learning.findChild(QTimer)).isActive():
+            pause.timeout.emit()
+        self.wait(lambda: not learning.worker.busy)
 
     def wait_for_traced_picture(self):
         """Wait until an accepted tracing's labels are on its picture, and that is shown."""
@@ -300,7 +304,11 @@ class Driver:
         self.window.commands[command].trigger()
 
     def tick(self, command, ticked=True):
-        self.window.commands[command].setChecked(ticked)
+        if self.is_ticked(command) != ticked:
+            self.choose(command)
+
+    def is_ticked(self, command):
+        return self.window.commands[command].isChecked()
 
     def can(self, command):
         return self.window.commands[command].isEnabled()

@@ -99,8 +99,8 @@ def test_label_bare_ink_with_new_classes_by_pen_and_keys(user, tmp_path):
     for number, (here, there) in enumerate(layouts):
         drawing = Drawing((Stroke(resistor + here), Stroke(lamp + there)))
         (folder / f"{number}.inkml").write_bytes(inkml.serialise(drawing))
-    user.tick(Command.KEEP_LEARNING)
     user.open(folder)
+    user.tick(Command.KEEP_LEARNING)
     user.settle()
     user.choose(Command.START_EMPTY)
     user.wait_for_job()

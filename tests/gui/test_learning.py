@@ -8,9 +8,11 @@ from toy_ink import named, toy_drawing
 
 from inkapp.formats import inkml
 from inkapp.gui.commands.table import Command
+from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import merge_pieces
-from inkapp.project.items import Kind
-from inkapp.project.models import Making
+from inkapp.project.models import Making, ModelRole
+from inkapp.project.records import Records
+from inkapp.tasks.learning import Learner
 
 SQUARES, BAR = ((40, 40, 120, 120), (200, 40, 280, 120)), (60, 160, 260, 200)
 
@@ -37,9 +39,21 @@ def accept_and_learn(user):
     return user.stored()
 
 
-def model(user, kind=Kind.INK):
+def model(user, role=ModelRole.SYMBOLS):
     with user.store() as project:
-        return project.models.current(kind)
+        return project.models.current(role)
+
+
+def listed(user):
+    return {name for _, name in user.classes.shortcuts}
+
+
+def reopen(user):
+    folder = user.folder
+    user.close_project()
+    user.open(folder)
+    user.wait(lambda: user.page)
+    user.wait_for_learning()
 
 
 @pytest.fixture
@@ -53,20 +67,20 @@ def toys(user, tmp_path):
 def test_classes_of_ones_own_are_learned_from_one_drawing(toys, tmp_path):
     user = toys
     user.classes.use_own()
+    user.wait(lambda: not user.page.wants_suggestion)
     user.settle()
-    assert [each.name for each in user.stored().classes] == ["symbol"]
+    assert not listed(user)
     for symbol in toy_drawing(0, 6).symbols:
         user.select(symbol.pieces)
         user.press("G", "/")
         user.answer(symbol.class_name)
         user.settle()
     page = accept_and_learn(user)
-    assert model(user).learned == {1}
-    assert page.suggested_by == model(user).id
+    assert set(model(user).learned) == {1}
+    assert page.models == (model(user).id,)
     assert len(named(page.suggested) & named(toy_drawing(1, 6).symbols)) >= 4
 
-    run(user, Command.REMOVE_UNUSED)
-    assert {each.name for each in user.stored().classes} == {"ring", "cross", "box"}
+    assert listed(user) == {"ring", "cross", "box"}
 
     run(user, Command.SAVE_MODEL)
     user.choose_path(tmp_path / "toys.model")
@@ -75,6 +89,7 @@ def test_classes_of_ones_own_are_learned_from_one_drawing(toys, tmp_path):
     run(user, Command.USE_MODEL)
     user.choose_path(tmp_path / "toys.model")
     user.wait(lambda: "Using" in user.notice)
+    user.wait_for_learning()
     assert model(user).making is Making.FILE
 
     user.press("Shift+M")
@@ -90,17 +105,42 @@ def test_undoing_the_only_acceptance_brings_back_the_built_in_model(toys):
     accept_and_learn(toys)
     assert model(toys)
     toys.press("Ctrl+Z")
-    toys.wait(lambda: model(toys) is None)
-
-
-def test_what_was_waiting_at_closing_is_learned_on_reopening(toys):
-    folder = toys.folder
-    toys.press("Return")
-    toys.close_project()
-    toys.tick(Command.KEEP_LEARNING)
-    toys.open(folder)
     toys.wait_for_learning()
-    assert set(model(toys).learned) == {1}
+    assert model(toys) is None
+
+
+def test_the_classes_follow_the_model_whatever_is_undone(toys):
+    user, built_in = toys, set(InkModel.built_in().classes)
+
+    def check(offered):
+        """The user's one class is there unless its adding is undone."""
+        user.wait(lambda: not user.page.wants_suggestion)
+        with user.store() as project:
+            own = {each.name for each in project.classes()}
+        assert own == (set() if user.can(Command.REDO) else {"ring"})
+        assert listed(user) == offered | own
+        assert not user.was_warned, user.notice
+
+    def undo_redo_and_reopen(offered):
+        check(offered)
+        user.press("Ctrl+Z")
+        assert not user.can(Command.UNDO)
+        check(offered)
+        user.press("Ctrl+Shift+Z")
+        check(offered)
+        reopen(user)
+        check(offered)
+
+    user.press("N")
+    user.answer("ring")
+    check(built_in)
+    user.classes.use_own()
+    undo_redo_and_reopen(set())
+    user.press("Shift+M")
+    user.wait(lambda: user.dashboard.model_count == 2)
+    user.dashboard.restore_model(1)
+    user.wait_for_job()
+    undo_redo_and_reopen(built_in)
 
 
 def test_a_file_that_is_no_model_is_refused(toys):
@@ -173,7 +213,7 @@ def test_mere_strokes_teach_the_model_to_label_the_next_picture(taught):
     assert page.item == 2
     assert not page.confirmed
     taught.press("U")
-    pointed = taught.pointed_suggestion
+    (pointed,) = taught.selected_objects
     assert pointed.confidence == min(each.confidence for each in page.suggested)
     taught.press("Return")
     page = taught.stored()
@@ -195,9 +235,8 @@ def test_a_scribble_corrects_its_own_region_and_leaves_the_rest(taught):
 def test_the_brush_takes_pixels_from_the_region_under_it(taught):
     taught.drag(line((160, 180), (160, 80)))
     page = taught.settle_picture()
-    assert not page.suggested
-    masks = {each.class_name: each.shape.over(page.frame) for each in page.confirmed}
-    assert [name for name, pixels in masks.items() if pixels[100, 160]] == ["bar"]
+    (owner,) = (each for each in page.shown if each.shape.over(page.frame)[100, 160])
+    assert (owner.class_name, page.confirmed) == ("bar", (owner,))
 
 
 def test_the_models_labelling_can_be_discarded_and_brought_back(taught):
@@ -205,3 +244,109 @@ def test_the_models_labelling_can_be_discarded_and_brought_back(taught):
     assert not taught.settle_picture().shown
     taught.press("Ctrl+Z")
     assert taught.settle_picture().suggested
+
+
+def draw_box(user, name):
+    """Put a box around the bar of the picture in hand."""
+    user.press("/")
+    user.answer(name)
+    user.press("R")
+    user.drag(line(BAR[:2], BAR[2:]))
+
+
+def region_model(user):
+    return model(user, ModelRole.REGIONS)
+
+
+def is_up_to_date(user):
+    with user.store() as project:
+        accepted = Learner(project, ModelRole.REGIONS).accepted()
+    return region_model(user).learned == accepted
+
+
+@pytest.fixture
+def boxed(viewing):
+    """Picture `b`, after the model has learned a box around the bar of `a`."""
+    draw_box(viewing, "bar")
+    accept_and_learn(viewing)
+    return viewing
+
+
+@pytest.fixture
+def readings(monkeypatch):
+    """Gains an entry whenever all of a project's accepted items are read."""
+    calls, read = [], Records.accepted
+    monkeypatch.setattr(Records, "accepted", lambda *given: calls.append(given) or read(*given))
+    return calls
+
+
+def test_a_run_of_fixes_is_learned_once_the_user_pauses(boxed, readings):
+    user, before = boxed, region_model(boxed)
+    user.press("A")
+    user.settle_picture()
+    user.press("V")
+    user.click((100, 180))
+    for x in 100, 110, 120:
+        user.drag(line((x, 180), (x + 10, 180)))
+    user.wait_until_idle()
+    assert user.stored().accepted
+    assert not readings
+    assert not (is_up_to_date(user))
+    assert user.model_card.summary == "Learning…"
+    user.wait_for_learning()
+    assert is_up_to_date(user)
+    assert region_model(user).number == before.number + 1
+
+
+def test_other_edits_cost_the_loop_and_the_panel_no_look_at_the_project(boxed, readings):
+    user = boxed
+    user.press("Shift+M")
+    user.wait(lambda: user.dashboard.model_count)
+    user.wait_until_idle()
+    readings.clear()
+    draw_box(user, "bar")
+    user.press("Ctrl+Z", "A")
+    user.settle_picture()
+    user.wait_for_learning()
+    user.wait_until_idle()
+    assert not readings
+
+
+def test_a_fix_that_was_waiting_at_closing_is_learned_on_reopening(boxed):
+    boxed.press("A")
+    boxed.settle_picture()
+    draw_box(boxed, "bar")
+    assert not is_up_to_date(boxed)
+    reopen(boxed)
+    assert is_up_to_date(boxed)
+
+
+def test_learning_stays_paused_through_reopening_and_then_catches_up(boxed):
+    user = boxed
+    user.tick(Command.KEEP_LEARNING, False)
+    user.press("Return")
+    reopen(user)
+    assert not (user.is_ticked(Command.KEEP_LEARNING))
+    assert not (is_up_to_date(user))
+    user.tick(Command.KEEP_LEARNING)
+    user.wait_for_learning()
+    assert is_up_to_date(user)
+    reopen(user)
+    assert user.is_ticked(Command.KEEP_LEARNING)
+
+
+def test_a_model_that_was_put_aside_stays_so_until_retraining(boxed):
+    run(boxed, Command.START_EMPTY)
+    reopen(boxed)
+    assert region_model(boxed) is None
+    run(boxed, Command.RETRAIN)
+    assert is_up_to_date(boxed)
+
+
+def test_retraining_while_paused_forgets_the_only_acceptance_once_it_is_undone(boxed):
+    boxed.tick(Command.KEEP_LEARNING, False)
+    boxed.press("Ctrl+Z")
+    boxed.settle_picture()
+    run(boxed, Command.RETRAIN)
+    assert "forgotten" in boxed.notice
+    assert region_model(boxed) is None

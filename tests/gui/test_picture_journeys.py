@@ -21,8 +21,8 @@ SCRIBBLES = {
 @pytest.mark.filterwarnings("ignore:__array__ implementation")
 def test_label_a_picture_review_the_rest_and_export_coco(user, album, tmp_path):
     shutil.copy(album / "b.png", album / "c.png")
-    user.tick(Command.KEEP_LEARNING)
     user.open(album)
+    user.tick(Command.KEEP_LEARNING)
     user.settle_picture()
     assert "first class" in user.advice
     for name, tracks in SCRIBBLES.items():

@@ -13,7 +13,9 @@ from inkapp.models import regions
 from inkapp.models.estimator import FitOptions
 from inkapp.models.in_use import ModelInUse
 from inkapp.models.predictor import read_model
+from inkapp.progress import silent
 from inkapp.project.items import Kind
+from inkapp.project.models import ModelRole
 from inkapp.project.objects import PictureObject, State
 from inkapp.tasks.labelling import label
 from inkapp.tasks.learning import Learner
@@ -22,6 +24,7 @@ from inkapp.tasks.projects.opening import open_project
 from inkapp.tasks.retraining import retrain
 from inkapp.tasks.training import train_to_file
 
+ROLE = ModelRole.REGIONS
 DISCS = {1: (1, 30), 2: (2, 60), 3: (0, 40)}
 """The class and place of each item's disc. The last is of grass, so it does not show."""
 
@@ -37,29 +40,65 @@ def project(tmp_path, monkeypatch):
         yield project
 
 
-def accept(project, item, *names):
+def accept(project, item, *names, partial=False):
     load_picture(project, item)
     objects = tuple(PictureObject(name, Mask.of(disc(*DISCS[item])[1] > 0)) for name in names)
-    project.accept(project.save("Draw", replace(project.picture_page(item), confirmed=objects)))
+    page = project.save("Draw", replace(project.picture_page(item), objects=objects))
+    return project.accept(page, partial=partial)
+
+
+def learned(project):
+    """Name the classes that the model has seen pixels of."""
+    model = ModelInUse(project, ROLE).get()
+    return {model.classes[label] for label in model.exemplars.labels}
 
 
 def suggested(project, item):
-    return regions.predict(ModelInUse(project, Kind.IMAGE).get(), disc(*DISCS[item])[0])
+    return ModelInUse(project, ROLE).predict(disc(*DISCS[item])[0], silent)
 
 
-def test_train_and_the_window_make_the_same_model(project, tmp_path):
-    accept(project, 2, "pond")
-    accept(project, 3)
-    accept(project, 1, "ball")
-    retrain(Learner(project, Kind.IMAGE))
+@pytest.mark.parametrize("partial", [False, True])
+def test_train_and_the_window_make_the_same_model(project, tmp_path, partial):
+    accept(project, 2, "pond", partial=partial)
+    accept(project, 3, partial=partial)
+    page = accept(project, 1, "ball", partial=partial)
+    pending = PictureObject("cloud", Mask.of(np.ones((9, 9), bool)), state=State.SUGGESTED)
+    assert project.save("Suggest", page.add([pending])).accepted
+    retrain(Learner(project, ROLE))
     train_to_file([project.folder], tmp_path / "model", FitOptions())
-    assert (tmp_path / "model").read_bytes() == ModelInUse(project, Kind.IMAGE).get().to_bytes()
+    assert (tmp_path / "model").read_bytes() == ModelInUse(project, ROLE).get().to_bytes()
+    assert learned(project) == {"ball", "pond"} | (set() if partial else {"background"})
+
+
+def test_accepting_as_partial_after_all_unlearns_the_background(project):
+    learner = Learner(project, ROLE)
+    page = accept(project, 1, "ball")
+    learner.learn()
+    assert learned(project) == {"background", "ball"}
+    project.accept(project.refreshed(page), partial=True)
+    learner.learn()
+    assert learned(project) == {"ball"}
+
+
+@pytest.mark.parametrize("partial", [False, True])
+def test_a_picture_with_no_known_pixel_teaches_nothing(project, partial):
+    load_picture(project, 1)
+    page = project.picture_page(1)
+    void = PictureObject("unlabelled", Mask.of(np.ones(page.frame.shape, bool)))
+    project.accept(project.save("Draw", page.add([void])), partial=partial)
+    assert not Learner(project, ROLE).learn()
+
+
+def test_the_background_is_not_offered_as_a_class(project):
+    accept(project, 1, "ball")
+    Learner(project, ROLE).learn()
+    assert [each.name for each in project.classes_for(Kind.IMAGE)] == ["ball"]
 
 
 def test_label_writes_what_the_window_suggests(project, tmp_path):
     accept(project, 1, "ball")
     train_to_file([project.folder], tmp_path / "model", FitOptions())
-    Learner(project, Kind.IMAGE).learn()
+    Learner(project, ROLE).learn()
     label([project.folder], tmp_path / "out", read_model(tmp_path / "model"))
     (ball,) = suggested(project, 1)
     assert (ball.class_name, ball.state) == ("ball", State.SUGGESTED)
@@ -68,9 +107,10 @@ def test_label_writes_what_the_window_suggests(project, tmp_path):
 
 
 def test_a_picture_of_nothing_may_come_first(project):
-    learner = Learner(project, Kind.IMAGE)
+    learner = Learner(project, ROLE)
     accept(project, 3)
     assert learner.learn()
+    assert learned(project) == {"background"}
     assert not suggested(project, 1)
     accept(project, 1, "ball")
     assert learner.learn()
@@ -78,7 +118,7 @@ def test_a_picture_of_nothing_may_come_first(project):
 
 
 def test_a_class_goes_with_the_acceptance_that_taught_it(project):
-    learner = Learner(project, Kind.IMAGE)
+    learner = Learner(project, ROLE)
     for item, name in (1, "ball"), (2, "pond"):
         accept(project, item, name)
         learner.learn()
@@ -92,7 +132,7 @@ def test_a_missing_picture_is_reported_and_the_rest_train(project):
     accept(project, 1, "ball")
     accept(project, 2, "pond")
     (project.folder / "2.png").unlink()
-    report = retrain(Learner(project, Kind.IMAGE)).report
+    report = retrain(Learner(project, ROLE)).report
     assert (report.done, len(report.problems)) == (1, 1)
 
 

@@ -9,16 +9,19 @@ from string import ascii_lowercase
 import pytest
 import toy_model
 
+from inkapp import InkappError
 from inkapp.ink.strokes import Piece
 from inkapp.models.measures import Measures, Tally
-from inkapp.progress import Cancelled
-from inkapp.project.items import Kind
-from inkapp.project.models import Making
-from inkapp.project.objects import InkObject, Origin
+from inkapp.progress import Cancelled, silent
+from inkapp.project.models import Making, ModelRole
+from inkapp.project.objects import InkObject, State
 from inkapp.project.project import Project
 from inkapp.tasks.learning import ROUND, Learner
+from inkapp.tasks.model_choice import restore_model, use_model_file
 from inkapp.tasks.projects.opening import load_page, open_project
 from inkapp.tasks.retraining import check, retrain
+
+ROLE = ModelRole.SYMBOLS
 
 
 @pytest.fixture
@@ -29,7 +32,7 @@ def learner(tmp_path, write_ink, monkeypatch):
         write_ink(f"{name}.inkml", name)
     write_ink("new.inkml", None)
     with open_project(tmp_path).project as project:
-        yield Learner(project, Kind.INK)
+        yield Learner(project, ROLE)
 
 
 @pytest.fixture
@@ -55,9 +58,19 @@ def known(learner):
 
 
 def accept_as(project, item, name):
-    symbol = InkObject(name, (Piece(0, 0, 10),), origin=Origin.USER)
-    page = replace(load_page(project, item), confirmed=(symbol,))
+    symbol = InkObject(name, (Piece(0, 0, 10),))
+    page = replace(load_page(project, item), objects=(symbol,))
     project.accept(project.save("Class", page))
+
+
+def fix(project, item, name):
+    page = project.page(item)
+    project.save("Class", page.with_objects(each.edit(class_name=name) for each in page.objects))
+
+
+def restore(learner, number):
+    history = learner.project.models.history(ROLE)
+    restore_model(learner.project, ROLE, next(each for each in history if each.number == number))
 
 
 def with_estimator(monkeypatch, **functions):
@@ -73,7 +86,7 @@ def test_what_was_waiting_at_closing_is_learned_on_reopening(learner, tmp_path):
     accept_as(learner.project, 12, "z")
     learner.project.close()
     with Project(tmp_path) as project:
-        again = Learner(project, Kind.INK)
+        again = Learner(project, ROLE)
         assert (catch_up(again), known(again)) == (1, "z")
 
 
@@ -96,7 +109,7 @@ def test_undoing_the_only_acceptance_goes_back_to_the_base(learner):
 
 
 def test_a_model_file_stays_when_all_that_was_built_on_it_is_unlearned(learner):
-    learner.project.models.add_base(Kind.INK, Making.FILE, toy_model.Memory(("x",)).to_bytes())
+    learner.project.models.add_base(ROLE, Making.FILE, toy_model.Memory(("x",)).to_bytes())
     teach(learner, 1)
     learner.project.skip(1)
     assert (catch_up(learner), known(learner)) == (1, "x")
@@ -109,13 +122,102 @@ def test_a_recent_item_is_unlearned_by_a_quick_update(taught, take_back):
     assert taught.current().making is Making.UPDATED
 
 
-def test_a_fixed_label_is_unlearned(taught):
-    accept_as(taught.project, 12, "y")
-    catch_up(taught)
+def test_a_fixed_label_is_relearned_and_undoing_the_fix_brings_the_old_one_back(taught):
+    fix(taught.project, 10, "z")
+    assert (catch_up(taught), known(taught)) == (1, "abcdefghiz")
     taught.project.undo()
-    catch_up(taught)
+    assert (catch_up(taught), known(taught)) == (1, "abcdefghij")
+
+
+def test_an_edit_that_changes_no_label_teaches_nothing(taught):
+    project, page = taught.project, taught.project.page(10)
+    locked = (replace(each, traits=replace(each.traits, locked=True)) for each in page.objects)
+    project.save("Lock", page.with_objects(locked))
+    project.set_tags(10, ["hard"])
+    assert not taught.learn()
+
+
+def test_a_suggestion_on_an_accepted_item_never_trains(learner, write_ink):
+    write_ink("new.inkml", None, None)
+    project, page = learner.project, load_page(learner.project, 12)
+    page = project.save("Class", page.add([InkObject("y", (Piece(0, 0, 10),))]))
+    page = project.accept(project.store_answer(page, []), partial=True)
+    pending = InkObject("z", (Piece(1, 0, 10),), state=State.SUGGESTED)
+    assert project.save("Suggest", page.add([pending])).accepted
+    assert (catch_up(learner), known(learner)) == (1, "y")
+
+
+def test_a_drawing_that_was_accepted_with_no_symbol_teaches_nothing(learner):
+    project = learner.project
+    project.accept(project.store_answer(load_page(project, 12), []), partial=True)
+    assert not learner.learn()
+
+
+def test_labels_are_never_learned_under_an_older_edition(learner):
+    accept_as(learner.project, 12, "y")
+    accepted = learner.accepted()
+    fix(learner.project, 12, "z")
+    assert not learner.follow(accepted, silent)
+    learner.project.undo()
+    assert (catch_up(learner), known(learner)) == (1, "y")
+
+
+def test_a_backlog_does_not_turn_a_quick_unlearning_into_a_refit(learner):
+    teach(learner, 1, 2)
+    for item in range(3, 12):
+        load_page(learner.project, item)
+    learner.project.skip(2)
+    assert (catch_up(learner), known(learner)) == (2, "acdefghijk")
+    assert not learner.load(learner.current()).refitted
+
+
+def test_retraining_clears_the_only_acceptance_once_it_is_undone(learner, tmp_path):
+    for name in ascii_lowercase[:11]:
+        (tmp_path / f"{name}.inkml").write_bytes((tmp_path / "new.inkml").read_bytes())
+    accept_as(learner.project, 12, "z")
+    catch_up(learner)
+    learner.project.undo()
+    assert (retrain(learner).report.done, learner.current()) == (0, None)
+    with pytest.raises(InkappError, match="Accept a drawing first"):
+        retrain(learner)
+
+
+def test_a_restored_model_learns_only_what_changes_afterwards(taught):
+    restore(taught, 8)
+    assert not taught.learn()
     accept_as(taught.project, 12, "z")
-    assert (catch_up(taught), known(taught)) == (1, "abcdefghijz")
+    fix(taught.project, 10, "y")
+    assert (catch_up(taught), known(taught)) == (1, "abcdefghyz")
+    for _ in range(3):
+        taught.project.undo()
+    assert (catch_up(taught), taught.current().number) == (1, 8)
+
+
+def test_a_restored_model_keeps_what_had_been_taken_back_until_it_is_relabelled(taught):
+    taught.project.skip(10)
+    catch_up(taught)
+    restore(taught, 10)
+    assert (catch_up(taught), known(taught)) == (0, "abcdefghij")
+    accept_as(taught.project, 10, "z")
+    assert (catch_up(taught), known(taught)) == (1, "abcdefghiz")
+
+
+def test_undoing_does_not_bring_back_a_refit_that_the_user_turned_down(learner):
+    teach(learner, *range(1, 12))
+    retrain(learner)
+    restore(learner, 11)
+    accept_as(learner.project, 12, "z")
+    catch_up(learner)
+    learner.project.undo()
+    assert (catch_up(learner), learner.current().number) == (1, 11)
+
+
+def test_a_chosen_file_learns_the_earlier_items_only_by_retraining(taught, tmp_path):
+    (tmp_path / "x.model").write_bytes(toy_model.Memory(("x",)).to_bytes())
+    use_model_file(taught.project, ROLE, tmp_path / "x.model")
+    assert (catch_up(taught), known(taught)) == (0, "x")
+    retrain(taught)
+    assert (catch_up(taught), known(taught)) == (0, "abcdefghijkx")
 
 
 def test_an_item_of_long_ago_is_unlearned_by_a_refit(taught):
@@ -132,12 +234,13 @@ def test_a_refit_is_not_given_up_for_quick_updates(learner):
     assert learner.current().making is Making.RETRAINED
 
 
-def test_items_that_cannot_be_read_hold_up_nothing(learner, tmp_path):
+def test_items_that_cannot_be_read_hold_up_nothing_and_are_tried_once(learner, tmp_path, caplog):
     for item in range(1, 12):
         load_page(learner.project, item)
     for name in ascii_lowercase[1:11]:
         (tmp_path / f"{name}.inkml").write_text("<ink>")
     assert (catch_up(learner), known(learner)) == (1, "a")
+    assert len(caplog.records) == 10
 
 
 def test_both_models_are_judged_on_what_neither_learned_and_the_refit_takes_all(

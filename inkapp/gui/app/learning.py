@@ -1,58 +1,94 @@
 """Keeps the models in step with the accepted items, in the background."""
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.items import Status
-from inkapp.project.models import ROLES, ModelRole
+from inkapp.project.models import ModelRole
+from inkapp.project.settings import Switch
 from inkapp.tasks.learning import Learner
+
+FIXING_PAUSE_MS = 3000
+"""How long accepted labels must be left alone before a model unlearns, as fixes come in runs."""
 
 
 class Learning(QObject):
-    """The loop that takes one step of learning after another, while `switch` is on.
+    """The loop that takes one step of learning after another, unless the project has paused it.
 
-    It only knows when to look. What there is to learn, each step works out from the store.
+    It only knows when to look. What there is to learn, each step works out from the store, on the
+    worker. An edit costs the loop one row's lookup, however large the project.
+
+    Attributes:
+        labels_changed: Sent when an item is accepted, fixed or taken back, even while paused.
     """
 
-    def __init__(self, workspace: Workspace, switch: QAction) -> None:
+    labels_changed = Signal()
+
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self.worker = Worker("learn", self)
-        self._project, self._switch = workspace.project, switch
+        self._project = workspace.project
+        self._learners = [Learner(self._project, role) for role in ModelRole]
+        self._editions: dict[int, int | None] = {}
         self._is_due = False
-        self._seen_accepted: dict[int, bool] = {}
+        self._pause = QTimer(self, singleShot=True, interval=FIXING_PAUSE_MS)
+        self._pause.timeout.connect(self.catch_up)
         self.worker.busy_changed.connect(self._step_if_due)
         workspace.item_updated.connect(self._notice)
 
+    @property
+    def is_on(self) -> bool:
+        return self._project.settings.is_on(Switch.LEARNING)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a step is under way, or waits for the user to pause."""
+        return (self.worker.busy or self._pause.isActive()) and self.is_on
+
     def catch_up(self) -> None:
         """Look for something to learn, as soon as the step in hand is done."""
+        self._pause.stop()
         self._is_due = True
         self._step_if_due()
 
+    def start_over(self) -> None:
+        """Drop the step in hand and look again, once the model or the switch has been changed."""
+        self.worker.cancel()
+        self.catch_up()
+
     def close(self) -> None:
+        self._pause.stop()
         self._is_due = False
         self.worker.close()
 
-    def _notice(self, changed: int) -> None:
-        item = self._project.item(changed)
-        model = self._project.models.current(ROLES[item.kind][0])
-        was_accepted = self._seen_accepted.get(item.id, bool(model and item.id in model.learned))
-        is_accepted = self._seen_accepted[item.id] = item.status is Status.ACCEPTED
-        if is_accepted != was_accepted:
-            if was_accepted:
-                self.worker.cancel()  # The step in hand builds on what was just taken back.
+    def _notice(self, item: int) -> None:
+        before, now = self._editions.get(item), self._project.records.edition(item)
+        if now == before:
+            return
+        self._editions[item] = now
+        if self.is_on and before is None:
             self.catch_up()
+        elif self.is_on:
+            self.worker.cancel()  # The step in hand may build on what was just taken back.
+            self._pause.start()
+        self.labels_changed.emit()
 
     def _step_if_due(self) -> None:
-        if self._is_due and self._switch.isChecked() and not self.worker.busy:
+        if self._is_due and not (self.worker.busy or self._pause.isActive()):
             self._is_due = False
             self.worker.submit(self._step, self._stepped)
 
-    def _step(self, progress: Progress) -> bool:
-        return any(Learner(self._project, role).learn(progress) for role in ModelRole)
+    def _step(self, progress: Progress) -> tuple[dict[int, int | None], bool]:
+        """Return the editions that the step went by, and whether any model has moved."""
+        editions: dict[int, int | None] = {}
+        has_moved = False
+        for learner in self._learners:
+            accepted = learner.accepted()
+            editions.update(accepted)
+            has_moved |= self.is_on and learner.follow(accepted, progress)
+        return editions, has_moved
 
-    def _stepped(self, has_moved: bool) -> None:
-        if has_moved:
-            self.catch_up()
+    def _stepped(self, outcome: tuple[dict[int, int | None], bool]) -> None:
+        self._editions, has_moved = outcome
+        self._is_due |= has_moved

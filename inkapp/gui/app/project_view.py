@@ -1,5 +1,6 @@
 """What the window shows while a project is open: its parts, laid out and wired together."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -43,6 +44,8 @@ from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.project.settings import Switch
 
+_SWITCHES = {Command.KEEP_SUGGESTING: Switch.SUGGESTING, Command.KEEP_LEARNING: Switch.LEARNING}
+
 
 class ProjectView(QWidget):
     """`handlers_changed` is sent whenever `handlers` may give a different answer."""
@@ -68,7 +71,7 @@ class ProjectView(QWidget):
         self.picture_editor = PictureEditor(
             workspace, self.items, suggestions, self.stage.canvas, actions, settings
         )
-        self.learning = Learning(workspace, actions[Command.KEEP_LEARNING])
+        self.learning = Learning(workspace)
         self.jobs = Jobs(workspace, notice, settings, self)
         self.tracing = Tracing(workspace, self.jobs.worker)
         self.review = Review(
@@ -79,10 +82,9 @@ class ProjectView(QWidget):
         )
         self.rater = Rater(workspace, self.items)
         self.dashboard = Dashboard(project, self.items, actions)
-        self._models = ModelCommands(project, self.jobs, self)
+        self._models = ModelCommands(project, self.jobs, self.learning, self)
         self._tour = DoubtTour(workspace)
         self._seeker = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
-        actions[Command.KEEP_SUGGESTING].setChecked(project.settings.is_on(Switch.SUGGESTING))
         self._classes = ClassCommands(
             workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
         )
@@ -112,8 +114,10 @@ class ProjectView(QWidget):
             **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
             Command.SHOW_MODEL: self._toggle_dashboard,
-            Command.KEEP_SUGGESTING: self._toggle_suggesting,
-            Command.KEEP_LEARNING: self.learning.catch_up,
+            Command.KEEP_SUGGESTING: partial(self._turn, Command.KEEP_SUGGESTING),
+            Command.KEEP_LEARNING: partial(
+                self._turn, Command.KEEP_LEARNING, self.learning.start_over
+            ),
             Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
         }
@@ -171,6 +175,8 @@ class ProjectView(QWidget):
             part.worker.failed.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
         self.jobs.imported.connect(self.learning.catch_up)
+        self.learning.labels_changed.connect(self.dashboard.read_again)
+        self.jobs.worker.busy_changed.connect(self.dashboard.read_again)
         self.dashboard.restoring.connect(self._models.restore)
         self.dashboard.visited.connect(self._seeker.seek)
         self.workspace.changed.connect(self._seeker.arrive)
@@ -210,11 +216,13 @@ class ProjectView(QWidget):
         self.diagram.refresh_card()
         self.picture_editor.panel.setVisible(self.workspace.picture is not None)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
+        for command, switch in _SWITCHES.items():
+            self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._guide.refresh()
         self.handlers_changed.emit()
 
     def _show_model(self) -> None:
-        kind, busy = self._kind, self.learning.worker.busy
+        kind, busy = self._kind, self.learning.is_behind
         model = self.workspace.project.models.current(self._role)
         self.right.model.summary.setText("Learning…" if busy else model_name(self._role, model))
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
@@ -222,9 +230,9 @@ class ProjectView(QWidget):
         self.dashboard.refresh(self._role)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 
-    def _toggle_suggesting(self) -> None:
-        on = self._actions[Command.KEEP_SUGGESTING].isChecked()
-        self.workspace.perform(lambda project: project.settings.turn(Switch.SUGGESTING, on))
+    def _turn(self, command: Command, then: Callable[[], object] | None = None) -> None:
+        on = self._actions[command].isChecked()
+        self.workspace.perform(lambda project: project.settings.turn(_SWITCHES[command], on), then)
 
     def _toggle_dashboard(self) -> None:
         """The canvas changes its height, so the page is fitted to it again."""

@@ -68,7 +68,6 @@ class Actions(QObject):
         roles = QAction.MenuRole
         action.setMenuRole(roles.QuitRole if command is Command.QUIT else roles.NoRole)
         action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
-        action.setChecked(command is Command.KEEP_LEARNING)
         action.setIconVisibleInMenu(False)
         action.setAutoRepeat(command not in (Command.ACCEPT, Command.ACCEPT_PARTIAL, Command.SKIP))
         action.triggered.connect(lambda: self._handlers[command]())

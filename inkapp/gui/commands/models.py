@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from inkapp.gui.app.jobs import Jobs
+from inkapp.gui.app.learning import Learning
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import ask_for_path
@@ -27,11 +28,15 @@ if TYPE_CHECKING:
 
 DEFAULTS = {ModelRole.SYMBOLS: "Built-in flowchart", ModelRole.REGIONS: "No model"}
 
+_FROM_NOW_ON = (
+    f"It learns what you accept from now on. {Command.RETRAIN.title} teaches it the rest."
+)
+
 
 def model_name(role: ModelRole, model: StoredModel | None) -> str:
     if model is None:
         return DEFAULTS[role]
-    items = counted(len(model.learned), kind_in(role).noun)
+    items = counted(model.item_count, kind_in(role).noun)
     return {
         Making.UPDATED: f"Learned from {items}",
         Making.RETRAINED: f"Retrained on {items}",
@@ -43,8 +48,8 @@ def model_name(role: ModelRole, model: StoredModel | None) -> str:
 class ModelCommands:
     """The Model menu. Each command waits its turn with the other long jobs."""
 
-    def __init__(self, project: Project, jobs: Jobs, parent: QWidget) -> None:
-        self._project, self._jobs, self._parent = project, jobs, parent
+    def __init__(self, project: Project, jobs: Jobs, learning: Learning, parent: QWidget) -> None:
+        self._project, self._jobs, self._learning, self._parent = project, jobs, learning, parent
 
     def handlers(self, role: ModelRole) -> Handlers:
         if self._jobs.worker.busy:
@@ -59,8 +64,9 @@ class ModelCommands:
             Command.REMOVE_UNUSED: self._remove_unused,
         }
 
-    def restore(self, role: ModelRole, model: int | None) -> None:
-        self._run(partial(self._project.models.restore, role, model), "Restored that model.")
+    def restore(self, role: ModelRole, model: StoredModel | None) -> None:
+        work = partial(model_choice.restore_model, self._project, role, model)
+        self._choose(work, f"Restored that model. {_FROM_NOW_ON}")
 
     def _retrain(self, role: ModelRole) -> None:
         def work(progress: Progress) -> "Retraining":
@@ -96,17 +102,19 @@ class ModelCommands:
 
     def _save(self, role: ModelRole, path: Path) -> None:
         work = partial(model_choice.save_model, self._project, role, path)
-        self._run(work, f"Saved the model to {path}.")
+        self._jobs.worker.submit(
+            lambda _: work(), lambda _: self._jobs.notice.tell(f"Saved the model to {path}.")
+        )
 
     def _use(self, role: ModelRole, path: Path) -> None:
         work = partial(model_choice.use_model_file, self._project, role, path)
-        self._run(work, f"Using the model from {path}.")
+        self._choose(work, f"Using the model from {path}. {_FROM_NOW_ON}")
 
     def _start_empty(self, role: ModelRole) -> None:
-        self._run(
+        self._choose(
             partial(model_choice.start_without_model, self._project, role),
-            f"Put the model and its unused classes aside. {Command.ADD_CLASS.key_name} adds a "
-            "class of your own, and each item that you accept teaches a new model.",
+            f"Put the model and its classes aside. {Command.ADD_CLASS.key_name} adds a class of "
+            "your own, and each item that you accept from now on teaches a new model.",
         )
 
     def _remove_unused(self) -> None:
@@ -121,12 +129,18 @@ class ModelCommands:
         work = partial(model_choice.remove_unused_classes, self._project)
         self._jobs.worker.submit(lambda _: work(), removed)
 
-    def _run(self, work: Callable[[], None], outcome: str) -> None:
-        self._jobs.worker.submit(lambda _: work(), lambda _: self._jobs.notice.tell(outcome))
+    def _choose(self, work: Callable[[], None], outcome: str) -> None:
+        def chosen(_: None) -> None:
+            self._learning.start_over()
+            self._jobs.notice.tell(outcome)
+
+        self._jobs.worker.submit(lambda _: work(), chosen)
 
 
 def _outcome(retraining: "Retraining") -> str:
     noun, trial = retraining.report.noun, retraining.trial
+    if not retraining.report.done:
+        return f"No {noun} is accepted, so the model has forgotten all that it learned here."
     learned = f"Learned from {counted(retraining.report.done, noun)}."
     if trial is None:
         return learned

@@ -46,6 +46,7 @@ def migrate(db: sqlite3.Connection, schema: str) -> None:
         _rewrite_step(db, step, [new for old in changes for new in rows.follow(old)], editions)
     _accept_as_partial(db, partial)
     _copy_models(db)
+    _keep_what_was_learned(db)
     db.execute("UPDATE classes SET number = id")
     # The stand-in of a model that only groups was listed like a class.
     db.execute("UPDATE classes SET listed = 0 WHERE name = 'symbol'")
@@ -230,4 +231,14 @@ def _copy_models(db: sqlite3.Connection) -> None:
     db.execute(
         f"""INSERT INTO models ({shared}, role, learned)
             SELECT {shared}, {_ROLE}, ({learned}) FROM old_models"""
+    )
+
+
+def _keep_what_was_learned(db: sqlite3.Connection) -> None:
+    """Any edit took an item's acceptance away, which is no reason to refit the model in use."""
+    db.execute(
+        """INSERT INTO settings
+           SELECT 'choice of ' || role, json_array(json_group_array(json(value)), json_array())
+           FROM models, json_each(learned) JOIN items ON items.id = json_extract(value, '$[0]')
+           WHERE in_use AND (status != 'accepted' OR NOT listed) GROUP BY role"""
     )

@@ -49,7 +49,7 @@ class _Facts:
         counts = (each.corrections for each in project.records.accepted(kind))
         return cls(
             role,
-            [*project.models.history(role), None],
+            [*sorted(project.models.history(role), key=lambda each: -each.number), None],
             project.models.current(role),
             [count for count in counts if count is not None],
             project.records.findings(kind),
@@ -61,7 +61,7 @@ class Dashboard(QFrame):
     """The model panel. It reads the project on a worker, and only while it shows.
 
     Attributes:
-        restoring: Sends the role and the id of the model that the user wants back.
+        restoring: Sends the role and the model that the user wants back.
         visited: Sends the item and the object of the example that the user chose.
     """
 
@@ -74,6 +74,7 @@ class Dashboard(QFrame):
         self._project, self._items = project, items
         self._role = ModelRole.SYMBOLS
         self._facts: _Facts | None = None
+        self._read_for: object = None
         self._cell: tuple[str, str] | None = None
         self._listed: list[Finding] = []
         self._reader, self._importer = Worker("dashboard", self), Worker("plots", self)
@@ -93,8 +94,14 @@ class Dashboard(QFrame):
         self.examples.table.chosen.connect(self._visit)
 
     def refresh(self, role: ModelRole) -> None:
+        """Follow the model and the classes. Reading grows with the project, so it is rationed."""
         self._role = role
+        if self.isVisible() and self._subject() != self._read_for:
+            self.read_again()
+
+    def read_again(self) -> None:
         if self.isVisible():
+            role, self._read_for = self._role, self._subject()
             self._reader.cancel()
             self._reader.submit(lambda _: _Facts.read(self._project, role), self._show)
 
@@ -104,9 +111,12 @@ class Dashboard(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        self.refresh(self._role)
+        self.read_again()
         if self.curve.plot is None and not self._importer.busy:
             self._importer.submit(import_pyqtgraph, self._add_plots)
+
+    def _subject(self) -> object:
+        return self._role, self._project.models.current_id(self._role), self._project.classes()
 
     def _lay_out(self, actions: Actions) -> None:
         self._unchecked.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -178,8 +188,7 @@ class Dashboard(QFrame):
 
     def _restore(self) -> None:
         if self._facts and self.models.marked is not None:
-            model = self._facts.models[self.models.marked]
-            self.restoring.emit(self._facts.role, model.id if model else None)
+            self.restoring.emit(self._facts.role, self._facts.models[self.models.marked])
 
 
 def _model_entry(facts: _Facts, model: StoredModel | None) -> Entry:
