@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from inkapp.gui.picture.scan_card import Showing
+from inkapp.gui.picture.scan_card import ScanView
 
 _LEFT = Qt.MouseButton.LeftButton
 
@@ -207,8 +207,8 @@ class ScanCard(_Panel):
         return self._view.picture_editor.panel.scan
 
     @property
-    def _washes(self):
-        return self._view.picture_editor.scene.washes
+    def _overlays(self):
+        return self._view.picture_editor.scene.overlays
 
     @property
     def is_shown(self):
@@ -217,7 +217,7 @@ class ScanCard(_Panel):
     @property
     def covers_picture(self):
         """Whether the cleaned page or the confidence lies over the picture."""
-        return bool(self._washes)
+        return bool(self._overlays)
 
     @property
     def shows_plot(self):
@@ -234,13 +234,13 @@ class ScanCard(_Panel):
     def cover_at(self, place):
         """Return the level of what lies over the picture, at one pixel."""
         x, y = place
-        return self._washes[0].levels[0][y, x]
+        return self._overlays[0].levels[0][y, x]
 
     def show_cleaned_page(self):
-        self._show(Showing.PAGE)
+        self._show(ScanView.PAGE)
 
     def show_confidence(self):
-        self._show(Showing.CONFIDENCE)
+        self._show(ScanView.CONFIDENCE)
 
     def compare_samplers(self):
         QTest.mouseClick(self._card.compare, _LEFT)
@@ -251,4 +251,4 @@ class ScanCard(_Panel):
 
     def _show(self, showing):
         QTest.mouseClick(self._card.choices[showing], _LEFT, pos=QPoint(6, 10))
-        self._user.wait(lambda: not self._view.picture_editor.scan_views.busy)
+        self._user.wait(lambda: not self._view.picture_editor.scan_overlays.busy)

@@ -26,8 +26,8 @@ from inkapp.gui.theme import faded
 
 
 @dataclass
-class _Round(SizedTool):
-    """`size` is its radius on the screen, which its cursor shows."""
+class _RoundTool(SizedTool):
+    """A tool with a round tip. `size` is its radius on the screen, which its cursor shows."""
 
     canvas: Canvas
     scene: PictureScene
@@ -49,8 +49,8 @@ class _Round(SizedTool):
 
 
 @dataclass
-class Scribbler(_Round):
-    """Marks what is surely the class. Its other button marks what is surely background."""
+class ScribbleTool(_RoundTool):
+    """The pen, which hints at what is surely the class, or with its other button, background."""
 
     size: float = 3.0
     includes: bool = True
@@ -64,7 +64,9 @@ class Scribbler(_Round):
 
 
 @dataclass
-class Brush(_Round):
+class BrushTool(_RoundTool):
+    """The tool that paints masks by hand."""
+
     size: float = 10.0
 
     def begin(self, sample: Sample) -> Gesture:
@@ -72,8 +74,8 @@ class Brush(_Round):
 
 
 @dataclass
-class Rubber(_Round):
-    """Removes the hints that it touches. If it touches none, it takes pixels from masks."""
+class EraserTool(_RoundTool):
+    """The tool that removes the hints that it touches, or if none, takes pixels from masks."""
 
     size: float = 10.0
 
@@ -88,8 +90,10 @@ class Rubber(_Round):
 
 
 class _Track:
+    """The gesture of a round tool, which ends as a `Scribble`."""
+
     def __init__(
-        self, tool: _Round, sample: Sample, colour: QColor, done: Callable[[Scribble], None]
+        self, tool: _RoundTool, sample: Sample, colour: QColor, done: Callable[[Scribble], None]
     ) -> None:
         self._canvas, self._colour, self._done = tool.canvas, colour, done
         self._radius = tool.size / tool.canvas.view.scale

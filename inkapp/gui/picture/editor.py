@@ -11,12 +11,13 @@ from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.editor import ObjectListing
-from inkapp.gui.picture import brushes, figures, layers, wording
+from inkapp.gui.picture import advice, brushes, layers, tools
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.encoder import HOW_TO_INSTALL, Encoder
 from inkapp.gui.picture.jobs import PictureJobs
+from inkapp.gui.picture.listing import ObjectList, listed
 from inkapp.gui.picture.panel import PicturePanel
-from inkapp.gui.picture.scan_views import ScanViews
+from inkapp.gui.picture.scan_overlays import ScanOverlays
 from inkapp.gui.picture.scene import PictureScene, rectangle
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
@@ -29,16 +30,16 @@ from inkapp.proposers.table import CLEAN
 from inkapp.tasks.projects.loading import Levels, LoadedPicture, halvings
 
 TOOLS = {
-    Command.PEN: brushes.Scribbler,
-    Command.ENCLOSE: figures.Encloser,
-    Command.CLICK: figures.Clicker,
-    Command.BRUSH: brushes.Brush,
-    Command.ERASER: brushes.Rubber,
-    Command.FILL: figures.Filler,
-    Command.POLYGON: figures.PolygonTool,
-    Command.BOX: figures.BoxTool,
-    Command.POINT: figures.PointTool,
-    Command.SELECT: figures.Selector,
+    Command.PEN: brushes.ScribbleTool,
+    Command.ENCLOSE: tools.BoxHintTool,
+    Command.CLICK: tools.ClickHintTool,
+    Command.BRUSH: brushes.BrushTool,
+    Command.ERASER: brushes.EraserTool,
+    Command.FILL: tools.FillTool,
+    Command.POLYGON: tools.PolygonTool,
+    Command.BOX: tools.BoxTool,
+    Command.POINT: tools.PointTool,
+    Command.SELECT: tools.SelectTool,
 }
 NEURAL_TOOLS = (Command.ENCLOSE, Command.CLICK)
 CROWDED = 200
@@ -68,13 +69,13 @@ class PictureEditor(QObject):
         self.encoder = Encoder(workspace, items, suggestions)
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
         self.jobs = PictureJobs(suggestions, self.scene, self.edits, self.panel)
-        self.scan_views = ScanViews(self.scene, suggestions, self.panel.scan)
-        tools = {command: tool(canvas, self.scene, self.edits) for command, tool in TOOLS.items()}
-        self.toolbox = Toolbox(tools, Command.PEN, canvas, actions, settings)
+        self.scan_overlays = ScanOverlays(self.scene, suggestions, self.panel.scan)
+        made = {command: tool(canvas, self.scene, self.edits) for command, tool in TOOLS.items()}
+        self.toolbox = Toolbox(made, Command.PEN, canvas, actions, settings)
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._settings = actions, settings
         self._suggestions = suggestions
-        self._list = wording.ObjectList(self.scene)
+        self._list = ObjectList(self.scene)
         self._loaded: LoadedPicture | None = None
         self._stretcher = Worker("contrast", self)
         self._connect()
@@ -100,7 +101,7 @@ class PictureEditor(QObject):
 
     def advice(self, page: PicturePage, verdict: str) -> str:
         tool, name = self.toolbox.current, self.edits.class_name
-        return wording.advice(page, self.scene, self._suggestions, tool, name, verdict)
+        return advice.advice(page, self.scene, self._suggestions, tool, name, verdict)
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Reclass a selected suggestion, or any selection with the select tool in hand.
@@ -128,12 +129,12 @@ class PictureEditor(QObject):
         return self._list.listing()
 
     def go_to(self, row: int) -> None:
-        chosen = wording.listed(self.scene)[row]
+        chosen = listed(self.scene)[row]
         self.scene.select([chosen.id])
         self._canvas.reveal(rectangle(chosen.shape.bounds))
 
     def show_object(self, object_id: int) -> None:
-        ids = [each.id for each in wording.listed(self.scene)]
+        ids = [each.id for each in listed(self.scene)]
         if object_id in ids:
             self.toolbox.take(Command.SELECT)
             self.go_to(ids.index(object_id))
@@ -141,7 +142,7 @@ class PictureEditor(QObject):
     def close(self) -> None:
         self.panel.proof.shut()
         self.panel.scan.shut()
-        for part in (self.encoder, self.edits, self.scan_views, self._stretcher):
+        for part in (self.encoder, self.edits, self.scan_overlays, self._stretcher):
             part.close()
 
     def _connect(self) -> None:
@@ -154,7 +155,7 @@ class PictureEditor(QObject):
         self.toolbox.taken.connect(self.changed)
         self.toolbox.resized.connect(self._workspace.remarked)
         self.jobs.tool_wanted.connect(self.toolbox.take)
-        self.scan_views.failed.connect(self._suggestions.failed)
+        self.scan_overlays.failed.connect(self._suggestions.failed)
         self.encoder.changed.connect(self._show_engine)
         self.toolbox.taken.connect(self._show_engine)
         panel.opacity.valueChanged.connect(self._set_opacity)
@@ -183,7 +184,7 @@ class PictureEditor(QObject):
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
         self.jobs.show_progress()
-        self.scan_views.follow()
+        self.scan_overlays.follow()
 
     def _first_tool(self) -> Command:
         """Until the user picks a tool, a click on an object that came with a picture selects it."""
@@ -209,8 +210,8 @@ class PictureEditor(QObject):
     def _stack_layers(self) -> None:
         scene, pixels = self.scene, layers.PixelLayer(self.scene)
         outlines = self._actions[Command.OUTLINES_ONLY].isChecked()
-        overlays: list[Layer] = [
-            layers.WashLayer(scene, self.panel.opacity.share),
+        above: list[Layer] = [
+            layers.OverlayLayer(scene, self.panel.opacity.share),
             layers.ObjectLayer(scene, 0 if outlines else self.panel.opacity.share),
             layers.ProofLayer(scene),
             layers.HintLayer(scene),
@@ -218,10 +219,10 @@ class PictureEditor(QObject):
             layers.HandleLayer(scene),
         ]
         hidden = self._actions[Command.HIDE_OVERLAYS].isChecked()
-        self._canvas.set_layers([] if hidden else overlays, pixels, crowded=self._is_crowded())
+        self._canvas.set_layers([] if hidden else above, pixels, crowded=self._is_crowded())
 
     def _is_crowded(self) -> bool:
-        return len(self.scene.marks) > CROWDED
+        return len(self.scene.shown) > CROWDED
 
     def _repaint(self, area: QRectF) -> None:
         self._canvas.invalidate(self._canvas.view.padded(area, layers.REACH))

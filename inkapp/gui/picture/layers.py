@@ -1,4 +1,4 @@
-"""The layers of a picture, bottom up: pixels, washes, objects, proof, hints, badges, handles."""
+"""The layers of a picture, bottom up: pixels, overlays, objects, proof, hints, badges, handles."""
 
 from dataclasses import dataclass
 from math import log2
@@ -16,7 +16,7 @@ from inkapp.gui.canvas.geometry import (
 )
 from inkapp.gui.canvas.view import View
 from inkapp.gui.picture import painting
-from inkapp.gui.picture.painting import Look
+from inkapp.gui.picture.painting import ShapeLook
 from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.theme import faded
 from inkapp.tasks.projects.loading import Levels
@@ -36,6 +36,8 @@ VEIL = faded("#7a1fa2", 0.6)
 
 @dataclass
 class PixelLayer:
+    """The picture itself."""
+
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -43,32 +45,34 @@ class PixelLayer:
 
 
 @dataclass
-class WashLayer:
-    """Ink is thin and dark, so it takes a stronger tint than `opacity` gives to objects."""
+class OverlayLayer:
+    """The overlays of a scan. Ink is thin and dark, so its tint is stronger than `opacity`."""
 
     scene: PictureScene
     opacity: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for wash in self.scene.washes:
-            painter.setOpacity(1 if wash.opaque else self.opacity**0.25)
-            _paint_levels(painter, view, area, self.scene, wash.levels, wash.colours)
+        for overlay in self.scene.overlays:
+            painter.setOpacity(1 if overlay.opaque else self.opacity**0.25)
+            _paint_levels(painter, view, area, self.scene, overlay.levels, overlay.colours)
 
 
 @dataclass
 class ObjectLayer:
+    """The labels and the suggestions, filled at `opacity`."""
+
     scene: PictureScene
     opacity: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for mark in self.scene.marks_within(view.padded(area, painting.DOT + 2)):
-            look = Look(mark.badge.colour, self.opacity, not mark.confirmed, mark.selected)
-            painting.paint_shape(painter, view, area, mark.shape, look)
+        for each in self.scene.shown_within(view.padded(area, painting.DOT + 2)):
+            look = ShapeLook(each.badge.colour, self.opacity, not each.confirmed, each.selected)
+            painting.paint_shape(painter, view, area, each.shape, look)
 
 
 @dataclass
 class ProofLayer:
-    """Veils the pixels whose labels are not proved optimal."""
+    """A veil over the pixels whose labels are not proved optimal."""
 
     scene: PictureScene
 
@@ -81,6 +85,8 @@ class ProofLayer:
 
 @dataclass
 class HintLayer:
+    """The scribbles, clicks and boxes that the user has given as hints."""
+
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
@@ -91,29 +97,29 @@ class HintLayer:
                     includes = hint.class_name is not None
                     painting.paint_click(painter, on_screen(centre, view), colour, includes)
                 case _:
-                    look = Look(colour, 0, suggested=True)
+                    look = ShapeLook(colour, 0, suggested=True)
                     painting.paint_shape(painter, view, area, hint.shape, look)
 
 
 @dataclass
 class BadgeLayer:
-    """Shows the class key of each object that is large enough not to vanish under it."""
+    """The badges of the objects that are large enough not to vanish under them."""
 
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         around = view.padded(area, REACH)
-        for mark in self.scene.marks_within(around):
-            is_large = max(mark.shape.bounds.shape) * view.scale >= SMALLEST_BADGED
-            if mark.badge.flagged or (is_large and (mark.selected or mark.shape.always_badged)):
-                top = QPointF(*mark.shape.apex)
+        for each in self.scene.shown_within(around):
+            is_large = max(each.shape.bounds.shape) * view.scale >= SMALLEST_BADGED
+            if each.badge.flagged or (is_large and (each.selected or each.shape.always_badged)):
+                top = QPointF(*each.shape.apex)
                 if around.contains(top):
-                    mark.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)
+                    each.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)
 
 
 @dataclass
 class HandleLayer:
-    """Shows the handles of the selected shape, and the polygon that is being drawn."""
+    """The handles of the selected shape, and the polygon that is being drawn."""
 
     scene: PictureScene
 
@@ -133,9 +139,9 @@ class HandleLayer:
 
 def handled_shape(scene: PictureScene) -> Shape | None:
     """Return the shape whose handles can be dragged: the only one selected, if it is editable."""
-    match [mark for mark in scene.marks if mark.selected]:
-        case [mark] if mark.editable and len(mark.shape.handles):
-            return mark.shape
+    match [each for each in scene.shown if each.selected]:
+        case [only] if only.editable and len(only.shape.handles):
+            return only.shape
     return None
 
 

@@ -39,8 +39,8 @@ Bytes = NDArray[np.uint8]
 
 
 @dataclass(frozen=True)
-class Look:
-    """A suggestion's outline is dashed with white, and the selection's is all white."""
+class ShapeLook:
+    """The appearance of a shape."""
 
     colour: str
     opacity: float
@@ -98,7 +98,7 @@ def sample(
 
 
 class _Axis:
-    """Along one axis, `count` device pixels from `first`, and where they fall in `source`."""
+    """One axis of a resampling: `count` device pixels from `first`, and their `source`."""
 
     def __init__(
         self,
@@ -120,7 +120,7 @@ class _Axis:
         self.offset = centre - skipped
 
 
-def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look: Look) -> None:
+def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look: ShapeLook) -> None:
     for primitive in shape.drawing():
         match primitive:
             case Raster():
@@ -155,7 +155,9 @@ def paint_handles(painter: QPainter, places: Floats, size: float = HANDLE) -> No
         painter.drawEllipse(QPointF(x, y), size, size)
 
 
-def _paint_raster(painter: QPainter, view: View, area: QRectF, raster: Raster, look: Look) -> None:
+def _paint_raster(
+    painter: QPainter, view: View, area: QRectF, raster: Raster, look: ShapeLook
+) -> None:
     """Count at each pixel how many of three ever smaller copies hold it, which picks its colour."""
     patch = sample(painter, view, area, raster.pixels.view(np.uint8), raster.bounds, rim=RIM)
     if patch is None:
@@ -172,25 +174,25 @@ def _paint_raster(painter: QPainter, view: View, area: QRectF, raster: Raster, l
 
 
 @lru_cache(256)
-def _raster_colours(look: Look) -> list[int]:
+def _raster_colours(look: ShapeLook) -> list[int]:
     """List the colours outside, just outside, at the edge, inside, and between dashes."""
     edge = LIGHT if look.selected else QColor(look.colour)
     return [0, SHADOW.rgba(), edge.rgba(), faded(look.colour, look.opacity).rgba(), LIGHT.rgba()]
 
 
-def _paint_dot(painter: QPainter, centre: Floats, look: Look) -> None:
+def _paint_dot(painter: QPainter, centre: Floats, look: ShapeLook) -> None:
     painter.setPen(QPen(LIGHT, 3 if look.selected else 1.5))
     painter.setBrush(QColor(look.colour))
     painter.drawEllipse(QPointF(*centre), DOT, DOT)
 
 
-def _paint_band(painter: QPainter, points: Floats, look: Look, width: float) -> None:
+def _paint_band(painter: QPainter, points: Floats, look: ShapeLook, width: float) -> None:
     width = max(width, 1.5)
     paint_track(painter, points, LIGHT, width + 2)
     paint_track(painter, points, QColor(look.colour), width)
 
 
-def _paint_polyline(painter: QPainter, outline: Floats, look: Look, is_closed: bool) -> None:
+def _paint_polyline(painter: QPainter, outline: Floats, look: ShapeLook, is_closed: bool) -> None:
     """A fitted curve lies on an edge, between light and dark, so it has a rim of its own."""
     if is_closed:
         painter.setPen(Qt.PenStyle.NoPen)
@@ -200,7 +202,7 @@ def _paint_polyline(painter: QPainter, outline: Floats, look: Look, is_closed: b
     paint_track(painter, outline, QColor(look.colour), 2)
 
 
-def _paint_area(painter: QPainter, vertices: Floats, look: Look, is_hollow: bool) -> None:
+def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow: bool) -> None:
     """A plain polygon has a hairline over its shadow: Qt takes far longer over a wide line."""
     outline = polygon(vertices)
     painter.setPen(QPen(LIGHT if look.suggested else SHADOW, 0))

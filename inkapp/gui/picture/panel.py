@@ -1,19 +1,33 @@
 """The side panel of a picture: how it is shown, how it is segmented, and by which engine."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFormLayout, QMenu, QProgressBar, QPushButton, QSlider, QWidget
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QMenu,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QToolButton,
+    QWidget,
+)
 
 from inkapp.gui.commands.actions import Actions
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import Line, column, holder, label, row
-from inkapp.gui.picture.proof import ProofCard
-from inkapp.gui.picture.scan_card import ScanCard, job_button
+from inkapp.gui.picture.proof_card import ProofCard
+from inkapp.gui.picture.scan_card import ScanCard
 
 STEPS = 1000
 MORE = ((Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS), (Command.SOLVE_EXACTLY,))
+_BUTTONS = {
+    Command.CLEAN_SCAN: ("Clean scan", "Separate the ink of a page or a board from its background"),
+    Command.TRACE: ("Trace", "Turn the ink into pen strokes, to label or fit shapes to"),
+}
+"""The short name and the tooltip of each command that has a button."""
 
 
-class Dial(QSlider):
+class Slider(QSlider):
     """A slider whose `share` runs from 0 to 1."""
 
     def __init__(self, name: str, share: float, meaning: str) -> None:
@@ -35,43 +49,47 @@ class Dial(QSlider):
 
 
 class PicturePanel(QWidget):
+    """The side panel's card of sliders, long commands and their progress."""
+
     def __init__(self, actions: Actions, opacity: float) -> None:
         super().__init__()
-        self.opacity = Dial("Opacity", opacity, "How strongly objects are filled with colour")
-        self.smoothness = Dial("Smoothness", 0.5, "Higher gives simpler outlines, lower finer ones")
-        self.black = Dial("Black level", 0, "The value that is shown as black")
-        self.white = Dial("White level", 1, "The value that is shown as white")
+        self.opacity = Slider("Opacity", opacity, "How strongly objects are filled with colour")
+        self.smoothness = Slider(
+            "Smoothness", 0.5, "Higher gives simpler outlines, lower finer ones"
+        )
+        self.black = Slider("Black level", 0, "The value that is shown as black")
+        self.white = Slider("White level", 1, "The value that is shown as white")
         self.engine = Line("muted")
         self.note = label(look="muted", wrap=True)
         self.note.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.proof = ProofCard()
-        self.scan = ScanCard(actions)
+        self.scan = ScanCard(_job_button(actions, Command.TRACE))
         self.job = QProgressBar(maximum=STEPS, textVisible=False)
         self.job.hide()
         self.job.setAccessibleName("Progress")
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setAccessibleName("Progress of the neural engine")
-        self._dials = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
-        for dial in (self.opacity, self.smoothness, self.black, self.white):
-            self._dials.addRow(label(dial.accessibleName()), dial)
+        self._sliders = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+        for slider in (self.opacity, self.smoothness, self.black, self.white):
+            self._sliders.addRow(label(slider.accessibleName()), slider)
         self._more = QMenu(self)
         actions.fill(self._more, MORE)
         more = QPushButton("More…")
         more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         more.clicked.connect(lambda: self._more.popup(more.mapToGlobal(more.rect().bottomLeft())))
-        buttons = row(*(job_button(actions, each) for each in (Command.CLEAN_SCAN, Command.TRACE)))
+        buttons = row(*(_job_button(actions, each) for each in _BUTTONS))
         buttons.addWidget(more)
         self._usual = holder(column(buttons, self.note, self._bar, spacing=8))
         heading = row(label("Picture", "heading"), self.engine)
-        parts = (self._dials, self._usual, self.proof, self.scan, self.job)
+        parts = (self._sliders, self._usual, self.proof, self.scan, self.job)
         self.setLayout(column(heading, *parts, spacing=8))
         self.offer_contrast(False)
 
     def offer_contrast(self, offered: bool) -> None:
         """Show the levels, at their ends, or hide them."""
-        for dial, share in ((self.black, 0), (self.white, 1)):
-            dial.set_share(share)
-            self._dials.setRowVisible(dial, offered)
+        for slider, share in ((self.black, 0), (self.white, 1)):
+            slider.set_share(share)
+            self._sliders.setRowVisible(slider, offered)
 
     def show_engine(self, name: str, note: str, share: float | None) -> None:
         self.engine.setText(name)
@@ -87,9 +105,18 @@ class PicturePanel(QWidget):
     def show_scan(self, shown: bool) -> None:
         self.scan.setVisible(shown)
         self.engine.setVisible(not shown)
-        self._dials.setRowVisible(self.smoothness, not shown)
+        self._sliders.setRowVisible(self.smoothness, not shown)
         self._make_room()
 
     def _make_room(self) -> None:
         """A card takes the place of the buttons, so that the list of objects keeps its room."""
         self._usual.setVisible(self.proof.isHidden() and self.scan.isHidden())
+
+
+def _job_button(actions: Actions, command: Command) -> QToolButton:
+    name, meaning = _BUTTONS[command]
+    actions[command].setIconText(name)
+    actions[command].setToolTip(f"{meaning} ({command.key_name})")
+    button = actions.button(command, "plain")
+    button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    return button

@@ -1,7 +1,4 @@
-"""The card of a scan that is being cleaned: how its ink is shown, and how the samplers compare.
-
-The buttons that lead from a scan to a drawing, with tooltips that say what comes of them.
-"""
+"""The card of a scan that is being cleaned: how its ink is shown, and how the samplers compare."""
 
 from collections.abc import Mapping
 from enum import StrEnum
@@ -9,14 +6,12 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtWidgets import QFrame, QPushButton, QRadioButton, QSizePolicy, QToolButton
+from PySide6.QtWidgets import QFrame, QPushButton, QRadioButton, QToolButton
 
 from inkapp.arrays import Floats
-from inkapp.gui.commands.actions import Actions
-from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.plots import follow_theme, import_pyqtgraph, still_plot
 from inkapp.gui.panels.widgets import column, label, row
-from inkapp.gui.picture.proof import PLOT_HEIGHT
+from inkapp.gui.picture.proof_card import PLOT_HEIGHT
 from inkapp.gui.theme import colours
 from inkapp.gui.workers import Worker
 
@@ -24,26 +19,28 @@ TICKS = {-3: "1 ms", -2: "10 ms", -1: "0.1 s"}
 LEGEND_ROOM = 0.7
 
 
-class Showing(StrEnum):
+class ScanView(StrEnum):
+    """A way to show the ink of a scan."""
+
     MASK = "Mask"
     CONFIDENCE = "Confidence: orange is in doubt"
     PAGE = "Cleaned page"
 
 
 class ScanCard(QFrame):
-    """`race` holds (n, 2) seconds and energy for each sampler that is plotted."""
+    """The card of a scan. `race` holds (n, 2) seconds and energy for each plotted sampler."""
 
     chosen = Signal()
 
-    def __init__(self, actions: Actions) -> None:
+    def __init__(self, trace: QToolButton) -> None:
         super().__init__()
         self.race: Mapping[str, Floats] = {}
         self.plot: Any = None
-        self.choices = {showing: QRadioButton(showing.value) for showing in Showing}
-        self.choices[Showing.MASK].setChecked(True)
+        self.choices = {showing: QRadioButton(showing.value) for showing in ScanView}
+        self.choices[ScanView.MASK].setChecked(True)
         self.compare = QPushButton("Compare samplers")
         self.compare.setToolTip("Plot how fast two ways of working out the confidence settle")
-        self.trace = job_button(actions, Command.TRACE)
+        self.trace = trace
         self.state = label(look="muted", wrap=True)
         for button in (*self.choices.values(), self.compare):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -56,7 +53,7 @@ class ScanCard(QFrame):
         self.hide()
 
     @property
-    def showing(self) -> Showing:
+    def showing(self) -> ScanView:
         return next(showing for showing, choice in self.choices.items() if choice.isChecked())
 
     def say(self, state: str) -> None:
@@ -108,18 +105,3 @@ class ScanCard(QFrame):
         times, (lowest, highest) = self.plot.getViewBox().childrenBounds()
         self.plot.setXRange(*times, padding=0.15)
         self.plot.setYRange(lowest, highest + LEGEND_ROOM * (highest - lowest))
-
-
-_WORDS = {
-    Command.CLEAN_SCAN: ("Clean scan", "Separate the ink of a page or a board from its background"),
-    Command.TRACE: ("Trace", "Turn the ink into pen strokes, to label or fit shapes to"),
-}
-
-
-def job_button(actions: Actions, command: Command) -> QToolButton:
-    name, meaning = _WORDS[command]
-    actions[command].setIconText(name)
-    actions[command].setToolTip(f"{meaning} ({command.key_name})")
-    button = actions.button(command, "plain")
-    button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-    return button

@@ -21,8 +21,8 @@ BACKGROUND = "#20242b"
 
 
 @dataclass(frozen=True)
-class Mark:
-    """All that decides how an object looks, so that equal marks need no repainting."""
+class ShownObject:
+    """An object as it is painted. Equal ones need no repainting."""
 
     shape: Shape
     badge: Badge
@@ -33,8 +33,8 @@ class Mark:
 
 
 @dataclass(frozen=True, eq=False)
-class Wash:
-    """A byte for each pixel of the picture, at ever smaller sizes, and each value's ARGB."""
+class Overlay:
+    """An indexed image over the whole picture: its ever smaller copies, and each value's ARGB."""
 
     levels: Levels
     colours: list[int]
@@ -47,14 +47,14 @@ def rectangle(bounds: Bounds) -> QRectF:
 
 
 class PictureScene(QObject):
-    """Works out which area of the picture each change touches, and sends it with `damaged`.
+    """The state of the canvas for a picture. `damaged` sends the area that a change touches.
 
     Attributes:
-        marks: The objects that are not hidden, from the bottom up.
+        shown: The objects that are not hidden, from the bottom up.
         queued: The hints that wait for their turn to be stored.
         draft: The vertices of a polygon that is not yet closed.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
-        washes: Show the ink of a scan that is being cleaned, from the bottom up.
+        overlays: Show the ink of a scan that is being cleaned, from the bottom up.
     """
 
     damaged = Signal(QRectF)
@@ -65,15 +65,15 @@ class PictureScene(QObject):
         super().__init__(parent)
         self.page: PicturePage | None = None
         self.levels: Levels = ()
-        self.marks: list[Mark] = []
+        self.shown: list[ShownObject] = []
         self.badges: dict[str, Badge] = {}
         self.selection: frozenset[int] = frozenset()
         self.queued: tuple[Hint, ...] = ()
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
-        self.washes: Sequence[Wash] = ()
+        self.overlays: Sequence[Overlay] = ()
         self._boxes = np.empty((0, 4))
-        self._made: dict[int, tuple[PictureObject, Mark]] = {}  # By the object's identity.
+        self._made: dict[int, tuple[PictureObject, ShownObject]] = {}  # By the object's identity.
         self._hints: set[tuple[Figure, str]] = set()
 
     @property
@@ -95,18 +95,18 @@ class PictureScene(QObject):
         if badges != self.badges or page is None:
             self.badges, self._made = badges, {}
         self.selection = frozenset(each.id for each in self.selected)
-        self._mark()
+        self._update()
 
     def select(self, ids: Iterable[int]) -> None:
         old, self.selection = self.selection, frozenset(ids)
         if old != self.selection:
-            self._mark()
+            self._update()
             self.selection_changed.emit()
 
     def set_queued(self, hints: tuple[Hint, ...]) -> None:
         if hints != self.queued:
             self.queued = hints
-            self._mark()
+            self._update()
 
     def set_draft(self, vertices: Floats) -> None:
         both, self.draft = np.vstack([self.draft, vertices]), vertices
@@ -119,9 +119,9 @@ class PictureScene(QObject):
         if old is not proved:
             self.damaged.emit(rectangle(self.frame))
 
-    def set_washes(self, washes: Sequence[Wash]) -> None:
-        if washes or self.washes:
-            self.washes = washes
+    def set_overlays(self, overlays: Sequence[Overlay]) -> None:
+        if overlays or self.overlays:
+            self.overlays = overlays
             self.damaged.emit(rectangle(self.frame))
 
     def drop_draft(self) -> None:
@@ -132,37 +132,37 @@ class PictureScene(QObject):
             return BACKGROUND
         return self.badges[class_name].colour if class_name in self.badges else PALETTE[0]
 
-    def marks_within(self, area: QRectF) -> list[Mark]:
-        return [self.marks[index] for index in meeting(self._boxes, area)]
+    def shown_within(self, area: QRectF) -> list[ShownObject]:
+        return [self.shown[index] for index in meeting(self._boxes, area)]
 
     def objects_at(self, place: Floats, reach: float) -> list[int]:
         """List the objects at a place, the smallest first so that all can be reached."""
-        near = self.marks_within(rectangle(Bounds.around(place[None], reach)))
-        found = [mark for mark in near if mark.shape.is_hit(place, reach)]
-        found.sort(key=lambda mark: np.prod(mark.shape.bounds.shape))
-        return [mark.id for mark in found]
+        near = self.shown_within(rectangle(Bounds.around(place[None], reach)))
+        found = [each for each in near if each.shape.is_hit(place, reach)]
+        found.sort(key=lambda each: np.prod(each.shape.bounds.shape))
+        return [each.id for each in found]
 
     def hints_touching(self, track: Scribble) -> list[Hint]:
         """List the hints under a track."""
         rubbed = track.mask(self.frame | track.bounds)
         return [hint for hint in self.hints if hint.shape.is_touched(rubbed)]
 
-    def _mark(self) -> None:
-        old_marks, old_hints = self.marks, self._hints
-        self.marks = list(self._marks_of(self.page)) if self.page else []
-        head, tail = common_ends(old_marks, self.marks)
-        between = [mark.shape.bounds for mark in self.marks[head : len(self.marks) - tail]]
-        before, after = self._boxes[:head], self._boxes[len(old_marks) - tail :]
+    def _update(self) -> None:
+        old, old_hints = self.shown, self._hints
+        self.shown = list(self._shown_of(self.page)) if self.page else []
+        head, tail = common_ends(old, self.shown)
+        between = [each.shape.bounds for each in self.shown[head : len(self.shown) - tail]]
+        before, after = self._boxes[:head], self._boxes[len(old) - tail :]
         self._boxes = np.vstack([before, np.reshape(between, (-1, 4)), after])
         self._hints = {(hint.shape, self.colour(hint.class_name)) for hint in self.hints}
-        gone, come = difference(old_marks, self.marks)
-        changed = [mark.shape.bounds for mark in {*gone} ^ {*come}]
+        gone, come = difference(old, self.shown)
+        changed = [each.shape.bounds for each in {*gone} ^ {*come}]
         changed += [shape.bounds for shape, _ in old_hints ^ self._hints]
         if changed:
             self.damaged.emit(rectangle(Bounds.around(np.reshape(changed, (-1, 2)))))
 
-    def _marks_of(self, page: PicturePage) -> Iterable[Mark]:
-        """The ink of a scan that is being cleaned shows as a wash instead."""
+    def _shown_of(self, page: PicturePage) -> Iterable[ShownObject]:
+        """The ink of a scan that is being cleaned shows as an overlay instead."""
         earlier, self._made = self._made, {}
         for each in page.objects if page.class_asked_of(CLEAN) else page.shown:
             if each.traits.hidden:
@@ -170,6 +170,7 @@ class PictureScene(QObject):
             made, selected = earlier.get(id(each)), each.id in self.selection
             if made is None or made[1].selected != selected:
                 badge, editable = badge_of(self.badges, each), not each.traits.locked
-                made = each, Mark(each.shape, badge, selected, editable, each.is_confirmed, each.id)
+                new = ShownObject(each.shape, badge, selected, editable, each.is_confirmed, each.id)
+                made = each, new
             self._made[id(each)] = made
             yield made[1]

@@ -10,8 +10,8 @@ from PySide6.QtGui import qRgb
 from inkapp.arrays import Floats
 from inkapp.geometry import Mask, paint
 from inkapp.gui.picture.painting import Bytes
-from inkapp.gui.picture.scan_card import ScanCard, Showing
-from inkapp.gui.picture.scene import PictureScene, Wash
+from inkapp.gui.picture.scan_card import ScanCard, ScanView
+from inkapp.gui.picture.scene import Overlay, PictureScene
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.theme import faded
 from inkapp.gui.workers import Worker
@@ -26,8 +26,11 @@ from inkapp.tasks.projects.loading import halvings
 SURE, DOUBTFUL = "#0b57d0", "#ff7a00"
 
 
-class ScanViews(QObject):
-    """After a hint the old view stays until the new one is ready, but the old plot goes."""
+class ScanOverlays(QObject):
+    """The maker of the overlays and the plot that the card of a scan asks for.
+
+    After a hint the old overlays stay until the new ones are ready, but the old plot goes.
+    """
 
     failed = Signal(str)
 
@@ -35,7 +38,7 @@ class ScanViews(QObject):
         super().__init__(scene)
         self._scene, self._suggestions, self._card = scene, suggestions, card
         self._version: tuple[int, int] | None = None
-        self._asked: tuple[Showing, tuple[ObjectClass, ...]] | None = None
+        self._asked: tuple[ScanView, tuple[ObjectClass, ...]] | None = None
         self._viewer, self._racer = Worker("view scan", self), Worker("race", self)
         for worker in (self._viewer, self._racer):
             worker.failed.connect(self.failed)
@@ -54,7 +57,7 @@ class ScanViews(QObject):
         version = (page.item, page.revision) if page and page.class_asked_of(CLEAN) else None
         if version != self._version:
             if not (version and self._version and version[0] == self._version[0]):
-                self._scene.set_washes(())
+                self._scene.set_overlays(())
             self._version, self._asked = version, None
             self._viewer.cancel()
             self._racer.cancel()
@@ -62,7 +65,9 @@ class ScanViews(QObject):
         if version and page and page.solved and session and (showing, page.classes) != self._asked:
             self._asked = showing, page.classes
             self._viewer.cancel()
-            self._viewer.submit(partial(_washes, showing, session, page), self._scene.set_washes)
+            self._viewer.submit(
+                partial(_overlays, showing, session, page), self._scene.set_overlays
+            )
         self._show_state()
 
     def close(self) -> None:
@@ -84,16 +89,16 @@ class ScanViews(QObject):
             self._card.say("")
 
 
-def _washes(
-    showing: Showing, session: Session, page: PicturePage, progress: Progress
-) -> list[Wash]:
-    if showing is Showing.CONFIDENCE:
+def _overlays(
+    showing: ScanView, session: Session, page: PicturePage, progress: Progress
+) -> list[Overlay]:
+    if showing is ScanView.CONFIDENCE:
         lead = 510 * session.proposer(CLEAN).confidence(page, progress) - 255
-        # Two washes, since averaging sure ink with sure paper would look like doubt from afar.
+        # Two overlays, since averaging sure ink with sure paper would look like doubt from afar.
         return [_tint(lead.clip(min=0), SURE), _tint(255 - np.abs(lead), DOUBTFUL)]
-    if showing is Showing.PAGE:
+    if showing is ScanView.PAGE:
         greys = [qRgb(level, level, level) for level in range(255, -1, -1)]
-        return [Wash(halvings(_ink(page, page.shown)), greys, opaque=True)]
+        return [Overlay(halvings(_ink(page, page.shown)), greys, opaque=True)]
     # A dashed outline would be all that showed of strokes this thin.
     (colour,) = (each.colour for each in page.classes if each.name == page.class_asked_of(CLEAN))
     return [_tint(_ink(page, page.proposed), colour)]
@@ -105,7 +110,7 @@ def _ink(page: PicturePage, objects: Iterable[PictureObject]) -> Bytes:
     return ink.view(np.uint8) * np.uint8(255)
 
 
-def _tint(strength: Floats | Bytes, colour: str) -> Wash:
+def _tint(strength: Floats | Bytes, colour: str) -> Overlay:
     """`strength` runs from 0 to 255."""
     ramp = [faded(colour, level / 255).rgba() for level in range(256)]
-    return Wash(halvings(strength.astype(np.uint8, copy=False)), ramp)
+    return Overlay(halvings(strength.astype(np.uint8, copy=False)), ramp)

@@ -1,14 +1,10 @@
-"""What the panels and the status line say about a picture."""
+"""What the status line says about a picture."""
 
 from collections.abc import Sequence
 
-from inkapp.gui.canvas.badges import badge_of
 from inkapp.gui.commands.table import Command, with_keys
-from inkapp.gui.editor import ObjectListing
-from inkapp.gui.panels.entries import Entry, doubt_order, suggested_entry
 from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.suggestions import Suggestions
-from inkapp.project.changes import common_ends
 from inkapp.project.objects import PictureObject
 from inkapp.project.page import PREDICT, Request
 from inkapp.project.picture_page import PicturePage
@@ -32,42 +28,6 @@ UNSURE = 0.4
 
 _CLASSLESS = (Command.ERASER, Command.SELECT)
 _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
-
-
-def listed(scene: PictureScene) -> list[PictureObject]:
-    """List the suggestions from the most doubtful, then the labels from the newest."""
-    if scene.page is None:
-        return []
-    return [*sorted(scene.page.suggested, key=doubt_order), *scene.page.confirmed[::-1]]
-
-
-class ObjectList:
-    """A picture's objects as the panel lists them. Only those that change get new entries."""
-
-    def __init__(self, scene: PictureScene) -> None:
-        self._scene = scene
-        self._badges = scene.badges
-        self._objects: list[PictureObject] = []
-        self._entries: list[Entry] = []
-
-    def listing(self) -> ObjectListing:
-        scene, objects, old = self._scene, listed(self._scene), self._entries
-        head, tail = common_ends(self._objects if scene.badges is self._badges else (), objects)
-        suggested = len(scene.page.suggested) if scene.page else 0
-        between = map(self._entry, objects[head : len(objects) - tail])
-        entries = [*old[:head], *between, *old[len(old) - tail :]]
-        self._badges, self._objects, self._entries = scene.badges, objects, entries
-        rows = [row for row, each in enumerate(objects) if each.id in scene.selection]
-        doubts = list(range(suggested))
-        return ObjectListing(
-            f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts
-        )
-
-    def _entry(self, shown: PictureObject) -> Entry:
-        badge = badge_of(self._scene.badges, shown)
-        if not shown.is_confirmed:
-            return suggested_entry(badge, shown)
-        return Entry(badge, shown.class_name, shown.traits.protection or shown.shape.name)
 
 
 def _is_doubted(regions: Sequence[PictureObject]) -> bool:

@@ -15,7 +15,7 @@ from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.layers import handled_shape, split_places
-from inkapp.gui.picture.painting import Look, paint_shape
+from inkapp.gui.picture.painting import ShapeLook, paint_shape
 from inkapp.gui.picture.scene import PictureScene, rectangle
 
 TRACE_STEP = 14
@@ -23,7 +23,9 @@ TRACE_STEP = 14
 
 
 @dataclass
-class _Tool(Tool):
+class _PointerTool(Tool):
+    """A tool that clicks and drags, and keeps to the picture."""
+
     canvas: Canvas
     scene: PictureScene
     edits: PictureEdits
@@ -76,11 +78,11 @@ class _Tool(Tool):
 
 
 class _Drag:
-    """A click, until it strays. Then it shows `preview` of where it is, and ends in `dropped`."""
+    """A gesture that is a click until it strays. Then it shows `preview`, and ends in `dropped`."""
 
     def __init__(
         self,
-        tool: _Tool,
+        tool: _PointerTool,
         sample: Sample,
         *,
         clicked: Callable[[], object] | None = None,
@@ -102,7 +104,7 @@ class _Drag:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         if self._end is not None and self._preview:
             for shape in self._preview(self._end):
-                paint_shape(painter, view, area, shape, Look("#ffffff", 0.2, selected=True))
+                paint_shape(painter, view, area, shape, ShapeLook("#ffffff", 0.2, selected=True))
 
     def finish(self) -> None:
         if self._end is not None and self._dropped:
@@ -111,8 +113,8 @@ class _Drag:
             self.clicked()
 
 
-class Selector(_Tool):
-    """Selects by a click or a box, and drags the selection or its handles."""
+class SelectTool(_PointerTool):
+    """The tool that selects by a click or a box, and drags the selection or its handles."""
 
     cursor = Qt.CursorShape.ArrowCursor
 
@@ -136,8 +138,8 @@ class Selector(_Tool):
         return drag
 
     def _inside(self, box: Box) -> list[int]:
-        marks = self.scene.marks_within(rectangle(box.bounds))
-        return [mark.id for mark in marks if mark.shape.bounds | box.bounds == box.bounds]
+        near = self.scene.shown_within(rectangle(box.bounds))
+        return [each.id for each in near if each.shape.bounds | box.bounds == box.bounds]
 
     def _next(self, hits: list[int]) -> list[int]:
         """Each further click goes on to the next object at that place."""
@@ -145,14 +147,16 @@ class Selector(_Tool):
         return [hits[sum(after) % len(hits)]] if hits else []
 
 
-class Filler(_Tool):
+class FillTool(_PointerTool):
+    """The tool that paints as far as the objects around a click."""
+
     def begin(self, sample: Sample) -> Gesture:
         return _Drag(self, sample, clicked=lambda: self.edits.fill(array(sample.position)))
 
 
 @dataclass
-class Clicker(_Tool):
-    """Marks a pixel as the object's. Its other button marks one as background."""
+class ClickHintTool(_PointerTool):
+    """The tool that hints at a pixel of the object, or with its other button, of background."""
 
     includes: bool = True
 
@@ -164,8 +168,8 @@ class Clicker(_Tool):
         return replace(self, includes=False)
 
 
-class Encloser(_Tool):
-    """Drags a box around an object. Clicks then correct the result."""
+class BoxHintTool(_PointerTool):
+    """The tool that hints by a box around the object. Clicks then correct the result."""
 
     def begin(self, sample: Sample) -> Gesture:
         drag = self.drag_box(sample, lambda box: self.edits.hint(box, True))
@@ -173,15 +177,19 @@ class Encloser(_Tool):
         return drag
 
     def alternate(self) -> Tool:
-        return Clicker(self.canvas, self.scene, self.edits, includes=False)
+        return ClickHintTool(self.canvas, self.scene, self.edits, includes=False)
 
 
-class BoxTool(_Tool):
+class BoxTool(_PointerTool):
+    """The tool that draws boxes."""
+
     def begin(self, sample: Sample) -> Gesture:
         return self.grab_handle(sample) or self.drag_box(sample, self.edits.add_figure)
 
 
-class PointTool(_Tool):
+class PointTool(_PointerTool):
+    """The tool that places points."""
+
     def begin(self, sample: Sample) -> Gesture:
         point = Point(array(sample.position)[None])
         return self.grab_handle(sample) or _Drag(
@@ -189,19 +197,21 @@ class PointTool(_Tool):
         )
 
 
-class PolygonTool(_Tool):
-    """A click adds a vertex and a drag traces many. Coming back to either end closes it."""
+class PolygonTool(_PointerTool):
+    """The tool for polygons. A click adds a vertex, a drag many, and either end closes it."""
 
     def begin(self, sample: Sample) -> Gesture:
         draft, place = self.scene.draft, self.place(sample)
         if not len(draft):
-            return self.grab_handle(sample) or _Tracing(self, sample)
+            return self.grab_handle(sample) or _Outlining(self, sample)
         if min(self.apart(draft[0], place), self.apart(draft[-1], place)) <= REACH:
             return _Drag(self, sample, clicked=self.edits.close_polygon)
-        return _Tracing(self, sample)
+        return _Outlining(self, sample)
 
 
-class _Tracing:
+class _Outlining:
+    """The polygon tool's gesture, which adds vertices to the draft."""
+
     def __init__(self, tool: PolygonTool, sample: Sample) -> None:
         self._tool = tool
         self._last = tool.place(sample)

@@ -20,7 +20,7 @@ MEANING = (
 
 
 class ProofCard(QFrame):
-    """`history` holds the seconds and the percentage proved at each report."""
+    """The card of an exact solve. `history` holds each report's seconds and percentage proved."""
 
     def __init__(self) -> None:
         super().__init__()
