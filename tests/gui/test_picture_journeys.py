@@ -21,8 +21,8 @@ SCRIBBLES = {
 @pytest.mark.filterwarnings("ignore:__array__ implementation")
 def test_label_a_picture_review_the_rest_and_export_coco(user, album, tmp_path):
     shutil.copy(album / "b.png", album / "c.png")
-    user.tick(Command.KEEP_LEARNING)
     user.open(album)
+    user.tick(Command.KEEP_LEARNING)
     user.settle_picture()
     assert "first class" in user.advice
     for name, tracks in SCRIBBLES.items():
@@ -70,7 +70,7 @@ def test_clean_a_blackboard_trace_it_and_fit_shapes(user, tmp_path):
 
     user.press("Ctrl+A", "Shift+F")
     user.wait_for_job()
-    assert Counter(each.class_name for each in user.stored().confirmed) == {"line": 4, "circle": 1}
+    assert Counter(each.class_name for each in user.stored().suggested) == {"line": 4, "circle": 1}
     user.press("Return")
     user.wait_for_traced_picture()
     picture = user.settle_picture()
@@ -79,4 +79,4 @@ def test_clean_a_blackboard_trace_it_and_fit_shapes(user, tmp_path):
     user.press("Ctrl+Z")
     with user.store() as project:
         restored = project.picture_page(picture.item)
-    assert (restored.cleaning, len(restored.hints), restored.confirmed) == ("ink", 1, ())
+    assert (restored.request.class_name, len(restored.hints), restored.objects) == ("ink", 1, ())
