@@ -25,7 +25,8 @@ from inkapp.geometry import Box
 from inkapp.ink.strokes import Stroke
 from inkapp.models.in_use import ModelInUse
 from inkapp.project.edits import object_edits, stroke_edits
-from inkapp.project.items import Kind, Status
+from inkapp.project.items import Status
+from inkapp.project.models import ModelRole
 from inkapp.project.objects import PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.backups import backup_of
@@ -72,14 +73,14 @@ class Editing:
 
 class Training:
     def work(self, project, home, tell):
-        project.models.restore(Kind.INK, None)
-        Learner(project, Kind.INK).learn()
+        project.models.restore(ModelRole.SYMBOLS, None)
+        Learner(project, ModelRole.SYMBOLS).learn()
         tell()
 
     def check(self, project, home, told):
-        stored = max((each.number for each in project.models.history(Kind.INK)), default=0)
+        stored = max((each.number for each in project.models.history(ModelRole.SYMBOLS)), default=0)
         assert stored in (told, told + 1), "a model was lost"
-        assert ModelInUse(project, Kind.INK).get().classes
+        assert ModelInUse(project, ModelRole.SYMBOLS).get().classes
 
 
 class Importing:

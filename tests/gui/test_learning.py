@@ -291,7 +291,7 @@ def test_a_run_of_fixes_is_learned_once_the_user_pauses(boxed, readings):
     user.wait_until_idle()
     assert user.stored().accepted
     assert not readings
-    assert not (is_up_to_date(user))
+    assert not is_up_to_date(user)
     assert user.model_card.summary == "Learning…"
     user.wait_for_learning()
     assert is_up_to_date(user)
@@ -326,8 +326,8 @@ def test_learning_stays_paused_through_reopening_and_then_catches_up(boxed):
     user.tick(Command.KEEP_LEARNING, False)
     user.press("Return")
     reopen(user)
-    assert not (user.is_ticked(Command.KEEP_LEARNING))
-    assert not (is_up_to_date(user))
+    assert not user.is_ticked(Command.KEEP_LEARNING)
+    assert not is_up_to_date(user)
     user.tick(Command.KEEP_LEARNING)
     user.wait_for_learning()
     assert is_up_to_date(user)

@@ -61,9 +61,9 @@ def test_offered_classes_change_with_the_model_and_stay_out_of_the_dataset(proje
     assert offered() == ["ring", "box"]
     project.models.restore(ROLE, None, ["arrow"])
     assert offered() == ["arrow"]
-    assert not (project.classes())
-    assert not (project.classes_for(Kind.IMAGE))
-    assert not (project.next_undo())
+    assert not project.classes()
+    assert not project.classes_for(Kind.IMAGE)
+    assert not project.next_undo()
 
 
 def test_a_choice_is_the_difference_between_what_was_learned_and_accepted(project):
