@@ -27,6 +27,13 @@ class _Edit(NamedTuple):
     page: Page[Any]
 
 
+class _Input(NamedTuple):
+    """Input that waits for its turn, and what its editor shows of it meanwhile."""
+
+    act: Callable[[], object]
+    preview: object
+
+
 class Workspace(QObject):
     """The current page, with the signals that tell the widgets when it changes.
 
@@ -64,7 +71,7 @@ class Workspace(QObject):
         self.seen: set[int] = set()
         self.problem = ""
         self.store_error = ""
-        self._queue: deque[Callable[[], object]] = deque()
+        self._queue: deque[_Input] = deque()
         self._is_draining = False
         self._destination: int | None = None
         self._stored: Page[Any] | None = None
@@ -80,6 +87,11 @@ class Workspace(QObject):
     def is_waiting(self) -> bool:
         """Whether any input is queued."""
         return bool(self._queue)
+
+    @property
+    def previews(self) -> list[object]:
+        """One for each queued input, in order. It is None where there is nothing to show."""
+        return [each.preview for each in self._queue]
 
     @property
     def can_undo(self) -> bool:
@@ -112,7 +124,7 @@ class Workspace(QObject):
         """Return the page in hand, if it is of this kind."""
         return self.page if isinstance(self.page, kind) else None
 
-    def attempt(self, act: Callable[[], object]) -> None:
+    def attempt(self, act: Callable[[], object], preview: object = None) -> None:
         """Act on the user's input: now, or when the suggestion that it needs has come.
 
         If it raises `InkappError`, the user is told.
@@ -120,7 +132,7 @@ class Workspace(QObject):
         if self._is_draining:
             act()
             return
-        self._queue.append(act)
+        self._queue.append(_Input(act, preview))
         if len(self._queue) == 1:
             self._drain()
         if self._queue:
@@ -128,8 +140,10 @@ class Workspace(QObject):
             self.changed.emit()
 
     def drop_queue(self) -> None:
-        self._queue.clear()
-        self._destination = None
+        if self._queue:
+            self._queue.clear()
+            self._destination = None
+            self.changed.emit()
 
     def edit(
         self,
@@ -137,6 +151,7 @@ class Workspace(QObject):
         label: str,
         change: Callable[[SomePage], SomePage],
         then: Callable[[], object] | None = None,
+        preview: object = None,
     ) -> None:
         """Change the page as one step to undo, and `then` go on if the change applied."""
 
@@ -148,7 +163,7 @@ class Workspace(QObject):
                 if then:
                     then()
 
-        self.attempt(act)
+        self.attempt(act, preview)
 
     def perform(
         self, operation: Callable[[Project], object], then: Callable[[], object] | None = None
@@ -211,11 +226,11 @@ class Workspace(QObject):
         self._is_draining, problem = True, ""
         try:
             while self._queue:
-                act = self._queue.popleft()
+                first = self._queue.popleft()
                 try:
-                    act()
+                    first.act()
                 except NotReady:
-                    self._queue.appendleft(act)
+                    self._queue.appendleft(first)
                     break
                 except InkappError as error:
                     problem, self._destination = str(error), None
