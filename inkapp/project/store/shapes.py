@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from weakref import WeakValueDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from inkapp.geometry import GEOMETRIES, Shape
 from inkapp.project.store.database import Row, insert_row, select_row
@@ -12,10 +12,11 @@ Encoded = tuple[str, str, bytes]
 
 
 class ShapeRows:
-    """The reader and writer of shapes. It decodes each only once, for as long as that is in use."""
+    """The reader and writer of shapes. It converts each only once, while that is in use."""
 
     def __init__(self) -> None:
         self._known: WeakValueDictionary[object, Shape] = WeakValueDictionary()
+        self._packed: WeakKeyDictionary[Shape, Encoded] = WeakKeyDictionary()
 
     def read(self, db: sqlite3.Connection, kind: str, geometry: str, blob: int | None) -> Shape:
         shape = self._known.get((kind, geometry, blob))
@@ -26,14 +27,14 @@ class ShapeRows:
 
     def write(self, db: sqlite3.Connection, shape: Shape) -> tuple[str, Row]:
         """Store any bulk data, and return the shape's kind and its other columns."""
-        kind, geometry, data = _encode(shape)
+        kind, geometry, data = self._packed.get(shape) or _encode(shape)
         blob = insert_row(db, "blobs", {"data": data}) if data else None
         self._known[kind, geometry, blob] = shape
         return kind, {"geometry": geometry, "blob": blob}
 
     def pack(self, shape: Shape) -> Encoded:
         """Encode a shape that has no row of its own, such as a suggestion's."""
-        encoded = _encode(shape)
+        encoded = self._packed[shape] = self._packed.get(shape) or _encode(shape)
         self._known[encoded] = shape
         return encoded
 
@@ -42,6 +43,7 @@ class ShapeRows:
         shape = self._known.get(encoded)
         if shape is None:
             shape = self._known[encoded] = _decode(kind, geometry, data)
+            self._packed[shape] = encoded
         return shape
 
 
