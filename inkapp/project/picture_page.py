@@ -66,7 +66,7 @@ class PicturePage(Page[PictureObject]):
 
     def hold(self, ids: Collection[int]) -> Self:
         """The objects of an answer depend on each other, so one is held only with all the rest."""
-        return self.hold_all() if any(each.id in ids for each in self.proposed) else self
+        return self.hold_all() if any(each.id in ids for each in self.proposed) else self.begin()
 
     def hold_all(self) -> Self:
         """Keep the answer as it shows, and clear the hints and the request for the next."""
@@ -75,8 +75,8 @@ class PicturePage(Page[PictureObject]):
         return replace(self, objects=self.shown, proposed=(), hints=(), request=None)
 
     def begin(self) -> Self:
-        """Keep what the models suggest, as they will not look at the picture again."""
-        return self if self.has_work else self.hold_all()
+        """Hold what the models or the hints suggest, so that an edit by hand leaves it alone."""
+        return self if self.request else self.hold_all()
 
     def add(self, objects: Sequence[PictureObject]) -> Self:
         page = self.begin()

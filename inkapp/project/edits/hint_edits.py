@@ -1,9 +1,10 @@
 """Edits to the question that a picture's proposer answers: its hints and its request."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from math import prod
 
-from inkapp.geometry import Box, Scribble
+from inkapp.geometry import Bounds, Box, Scribble
 from inkapp.project.edits import review
 from inkapp.project.page import Request
 from inkapp.project.picture_page import Hint, PicturePage
@@ -12,13 +13,14 @@ from inkapp.project.picture_page import Hint, PicturePage
 def add(page: PicturePage, hint: Hint) -> PicturePage:
     """Add a hint. One that is plainly about another object holds the suggestion so far.
 
-    A box that overlaps the last one is a second attempt, and takes its place. While a request is
-    stored, every scribble and click is about its class, and every box about another object.
+    A box that mostly overlaps the last one is a second attempt, and takes its place. While a
+    request is stored, every scribble and click is about its class, and every box about another
+    object.
     """
     is_box = isinstance(hint.shape, Box)
     if page.request and not is_box:
         hint = replace(hint, class_name=hint.class_name and page.request.class_name)
-    elif page.request or not page.hints or any(_is_about_another(hint, h) for h in page.hints):
+    elif page.request or not page.hints or _is_about_another(hint, page.hints):
         page = page.hold_all()
     kept = (each for each in page.hints if not (is_box and isinstance(each.shape, Box)))
     return replace(page.with_objects(page.objects), hints=(*kept, hint))
@@ -41,9 +43,8 @@ def confirm(page: PicturePage) -> PicturePage:
     if not (page.hints or page.request):
         return review.confirm(page, {each.id for each in page.suggested})
     page.require_answer()
-    asked = {each.class_name for each in (*page.hints, page.request) if each}
-    is_general = page.request is not None and page.request.class_name is None
-    ids = {each.id for each in page.proposed if is_general or each.class_name in asked}
+    asked = {each.class_name for each in (*page.hints, page.request) if each and each.class_name}
+    ids = {each.id for each in page.proposed if not asked or each.class_name in asked}
     return review.confirm(page.hold_all(), ids)
 
 
@@ -56,9 +57,19 @@ def discard(page: PicturePage) -> PicturePage:
     return review.reject(page, {each.id for each in page.suggested})
 
 
-def _is_about_another(hint: Hint, earlier: Hint) -> bool:
-    if any(isinstance(each.shape, Scribble) or not each.class_name for each in (hint, earlier)):
+def _is_about_another(hint: Hint, hints: Sequence[Hint]) -> bool:
+    """Scribbles may be about many objects at once, but a box and clicks are about one."""
+    if isinstance(hint.shape, Scribble) or not hint.class_name:
         return False
-    apart = isinstance(hint.shape, Box) and isinstance(earlier.shape, Box)
-    apart = apart and (hint.shape.bounds & earlier.shape.bounds).is_empty
-    return apart or hint.class_name != earlier.class_name
+    earlier = [each for each in hints if each.class_name]
+    if not earlier or any(each.class_name != hint.class_name for each in earlier):
+        return True
+    is_box, bounds = isinstance(hint.shape, Box), hint.shape.bounds
+    boxes = [each for each in earlier if isinstance(each.shape, Box)]
+    return is_box and not any(_mostly_meet(bounds, each.shape.bounds) for each in boxes or earlier)
+
+
+def _mostly_meet(first: Bounds, second: Bounds) -> bool:
+    """The loose boxes around two neighbours overlap too, but by less than half of the smaller."""
+    common, smaller = first & second, min(prod(first.shape), prod(second.shape))
+    return not common.is_empty and 2 * prod(common.shape) > smaller
