@@ -83,6 +83,12 @@ class Suggestions(QObject):
             return "Preparing the model, which takes longest the first time. You can carry on."
         return PROPOSERS[page.kind][request.proposer].doing
 
+    @property
+    def is_adding(self) -> bool:
+        """Whether a job is under way whose suggestions will join the page."""
+        page, request = self._workspace.page, self.request
+        return bool(page and request and PROPOSERS[page.kind][request.proposer].step)
+
     def run(self, request: Request) -> None:
         """Ask for what the user wants once. An edit cancels that, but a new model does not."""
 

@@ -25,20 +25,23 @@ def undecided(page: Page[Any], objects: Sequence[SomeObject]) -> list[SomeObject
     if not isinstance(page, PicturePage):
         known = set(map(_content, decided))
         return [each for each in objects if _content(each) not in known]
+    return unlike(page, objects, decided)
+
+
+def unlike(page: PicturePage, objects: Iterable[Any], others: Sequence[Any]) -> list[Any]:
+    """Leave out the objects that look like one of the others of their class."""
     return [
         each
         for each in objects
-        if _nearest(page, each, [o for o in decided if o.class_name == each.class_name])[1] < SAME
+        if _nearest(page, each, [o for o in others if o.class_name == each.class_name])[1] < SAME
     ]
 
 
 def follow(page: Page[Any], objects: Sequence[Any], *, mark: bool) -> Sequence[Any]:
     """Give a new answer the ids of the last one, and if told to, `mark` what has changed."""
-    if not page.proposed:
-        return objects
     if isinstance(page, PicturePage):
         return list(_follow_shapes(page, objects, mark)) if page.solved else objects
-    return list(_follow_symbols(page, objects, mark))
+    return list(_follow_symbols(page, objects, mark)) if page.proposed else objects
 
 
 def _follow_symbols(
@@ -63,19 +66,20 @@ def _follow_shapes(
     page: PicturePage, objects: Iterable[PictureObject], mark: bool
 ) -> Iterator[PictureObject]:
     """Compare two answers to one question, such as those of an old and a new model."""
-    held = {each.id for each in page.objects}
+    held, shown = {each.id for each in page.objects}, {each.id: each for each in page.shown}
     unclaimed = [each for each in page.proposed if each.id not in held]
     for each in objects:
         if each.id in held:
-            yield each
-            continue
-        old, overlap = _nearest(page, each, unclaimed)
-        if old is None or overlap <= RELATED:
+            old, overlap = _nearest(page, each, [shown[each.id]] if each.id in shown else [])
+        else:
+            old, overlap = _nearest(page, each, unclaimed)
+            if old and overlap > RELATED:
+                unclaimed.remove(old)
+                each = replace(each, id=old.id)
+        if old and overlap >= SAME and old.class_name == each.class_name:
+            yield replace(each, changed=old.changed)
+        else:
             yield replace(each, changed=mark)
-            continue
-        unclaimed.remove(old)
-        differs = overlap < SAME or old.class_name != each.class_name
-        yield replace(each, id=old.id, changed=old.changed or (mark and differs))
 
 
 def _nearest(

@@ -12,10 +12,12 @@ from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
 from inkapp.project.ink_page import InkPage
-from inkapp.project.items import Item, Kind, Status
+from inkapp.project.items import Item, Status
 from inkapp.project.page import PREDICT, Page, Request
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import InkSet, ink_of
 from inkapp.project.project import Project
+from inkapp.proposers.comparison import unlike
 from inkapp.tasks.batch.running import counted
 
 _PARTIAL = {Command.ACCEPT: None, Command.ACCEPT_PARTIAL: True, Command.ACCEPT_COMPLETE: False}
@@ -68,14 +70,7 @@ class Review:
         def accept(project: Project) -> None:
             page = self._workspace.page
             assert page is not None
-            if page.kind is Kind.INK:
-                page.require_answer()
-            seen = {each.id for each in shown.shown}
-            if moved := [each for each in page.suggested if each.changed and each.id not in seen]:
-                raise InkappError(
-                    f"Your correction changed {counted(len(moved), 'other suggestion')}. "
-                    + with_keys("{MOST_DOUBTFUL} shows what, and {ACCEPT} accepts.")
-                )
+            _require_seen(page, shown)
             project.accept(page, partial=as_partial)
 
         def go_on() -> None:
@@ -87,6 +82,10 @@ class Review:
         if _awaits_model(shown) and not self._suggestions.has_failed:
             self._workspace.remarked.emit(
                 with_keys("The model has yet to answer. Look at that, then press {ACCEPT}.")
+            )
+        elif self._suggestions.is_adding:
+            self._workspace.remarked.emit(
+                with_keys("Suggestions are on their way. Look at them, then press {ACCEPT}.")
             )
         else:
             self._workspace.perform(accept, go_on)
@@ -113,6 +112,26 @@ class Review:
     def _go_on(self, item: int) -> None:
         if (following := self._items.next_to_review(item)) is not None:
             self._workspace.open(following)
+
+
+def _require_seen(page: Page[Any], shown: Page[Any]) -> None:
+    """Wait for the answer to the last edit, and object if it is not much like what was `shown`."""
+    seen = {each.id: each for each in shown.shown}
+    if isinstance(page, PicturePage):
+        if page.has_work:
+            page.require_answer()
+        fresh = (each for each in page.suggested if seen.get(each.id) != each)
+        if unlike(page, fresh, shown.shown):
+            raise InkappError(
+                with_keys("The answer has only just come. Look at it, then press {ACCEPT}.")
+            )
+        return
+    page.require_answer()
+    if moved := [each for each in page.suggested if each.changed and each.id not in seen]:
+        raise InkappError(
+            f"Your correction changed {counted(len(moved), 'other suggestion')}. "
+            + with_keys("{MOST_DOUBTFUL} shows what, and {ACCEPT} accepts.")
+        )
 
 
 def _awaits_model(page: Page[Any]) -> bool:
