@@ -137,7 +137,7 @@ def select(user: Driver, symbol: Symbol) -> None:
             points = user.page.strokes[piece.stroke].points
             user.click(points[len(points) // 2], device="pen", button=RIGHT, modifiers=SHIFT)
     if (wanted := strokes_of(symbol.pieces)) != strokes_of(user.selection):
-        scene = user.view.editor.scene
+        scene = user.view.ink_editor.scene
         scene.select([scene.whole(stroke) for stroke in wanted])
         QApplication.processEvents()
 

@@ -53,7 +53,7 @@ def watch(folder: Path, home: Path) -> None:
             yield
             now = time.perf_counter()
             longest, last = max(longest, now - last), now
-            if window.keeper.chores.busy or view.items.worker.busy:
+            if window.maintenance.worker.busy or view.items.worker.busy:
                 busy = now
         assert view.items.rowCount() == ITEMS + 1
         show("From the window to listed, rescanned and backed up", busy - start, "s")

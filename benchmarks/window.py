@@ -120,7 +120,7 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
     """The model is held back, so that a suggestion of known size arrives when it is wanted."""
     open_crowded(window, folder, count)
     view, name = window.view, f"{count:,} strokes"
-    workspace, scene, canvas = view.workspace, view.editor.scene, view.stage.canvas
+    workspace, scene, canvas = view.workspace, view.ink_editor.scene, view.stage.canvas
     workspace.changed.disconnect(view.suggestions._follow)
     window.commands[Command.PEN].trigger()
 
@@ -151,7 +151,7 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
         report(f"{what}, longest frame after", frames, 50)
 
     def set_class() -> None:
-        view.editor.choose_class(workspace.classes[0])
+        view.ink_editor.choose_class(workspace.classes[0])
 
     def report(what: str, times: Sequence[float], most: float) -> None:
         show(f"{name}: {what}", np.median(times), "ms", most=most)
@@ -183,12 +183,12 @@ def time_dots(window: Window, folder: Path) -> None:
     points = np.random.default_rng(0).uniform(0, 1000, (DOTS, 2))
     np.savetxt(folder / "dots.csv", points, delimiter=",", header="x,y", comments="")
     window.open(folder / "dots.csv")
-    wait(lambda: window.keeper)
+    wait(lambda: window.maintenance)
     view, frames = window.view, []
     while not (view.workspace.page and view.stage.canvas.is_sharp):
         frames.append(felt(lambda: time.sleep(0.002)))
     show(f"{DOTS:,} dots: opening, longest frame", max(frames), "ms", most=50)
-    scene = view.editor.scene
+    scene = view.ink_editor.scene
     clicks = [felt(lambda dot=dot: scene.select([scene.whole(dot)])) for dot in range(10)]
     show(f"{DOTS:,} dots: selecting one, median", np.median(clicks), "ms", most=50)
 
@@ -225,7 +225,7 @@ def time_turns(pattern: str, source: Path, window: Window, folder: Path) -> None
 def time_list(window: Window, folder: Path) -> None:
     with Project(folder) as project:
         project.add_files(f"{index}.inkml" for index in range(ITEMS))
-    opening = timed(lambda: (window.open(folder), wait(lambda: window.keeper)))
+    opening = timed(lambda: (window.open(folder), wait(lambda: window.maintenance)))
     panel = window.view.left
     print(f"With {ITEMS:,} items, whose files are not read:")
     print(f"  open, in the background: {opening:.0f} ms")
@@ -237,7 +237,7 @@ def open_crowded(window: Window, folder: Path, strokes: int) -> None:
     (folder / "page.inkml").write_bytes(inkml.serialise(crowded_page(strokes)))
     window.open(folder)
     wait(lambda: window.view and window.view.workspace.page)
-    wait(lambda: not window.view.editor.scene.lacks_fragments())
+    wait(lambda: not window.view.ink_editor.scene.lacks_fragments())
     rest()
     wait(lambda: window.view.stage.canvas.is_sharp)
 

@@ -34,9 +34,9 @@ def steps(window: Window, home: Path) -> Iterator[str]:
     """Follow the tutorial, and yield a name whenever the window is worth a picture."""
 
     def show(path: Path) -> ProjectView:
-        old = window.keeper
+        old = window.maintenance
         window.open(path)
-        wait(lambda: window.keeper not in (old, None) and window.view.workspace.page)
+        wait(lambda: window.maintenance not in (old, None) and window.view.workspace.page)
         assert window.view
         return window.view
 

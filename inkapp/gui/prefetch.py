@@ -17,7 +17,7 @@ from inkapp.tasks.projects.opening import load_page
 
 
 class Loaded(NamedTuple):
-    """`pixels` are those of a picture, or of the picture that a drawing was traced from."""
+    """An item in memory. `pixels` are its picture's, or those that a drawing was traced from."""
 
     page: Page[Any]
     pixels: LoadedPicture | None
@@ -35,7 +35,7 @@ def load(project: Project, pictures: PictureCache, item: int) -> Loaded:
 
 
 class Prefetcher(QObject):
-    """Holds only the items that are `wanted`. If one cannot be read, opening it says why."""
+    """A cache of the items that are `wanted`. If one cannot be read, opening it says why."""
 
     def __init__(self, read: Callable[[int], Loaded], parent: QObject) -> None:
         super().__init__(parent)

@@ -44,8 +44,8 @@ class _Job:
     cancelled: bool = False
 
 
-class _Courier(QObject):
-    """Calls on the main thread what any thread posts."""
+class _Dispatcher(QObject):
+    """A queue of callbacks, which any thread may post for the main thread to call."""
 
     posted = Signal(object)
 
@@ -58,9 +58,9 @@ class _Courier(QObject):
 
 
 @cache
-def _courier() -> _Courier:
-    """Return the one courier. It outlives the workers, whose threads may finish after them."""
-    return _Courier()
+def _dispatcher() -> _Dispatcher:
+    """Return the one dispatcher. It outlives the workers, whose threads may finish after them."""
+    return _Dispatcher()
 
 
 class Worker(QObject):
@@ -77,7 +77,7 @@ class Worker(QObject):
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, name)
         self._jobs: set[_Job] = set()
-        self._courier = _courier()
+        self._dispatcher = _dispatcher()
 
     @property
     def busy(self) -> bool:
@@ -93,7 +93,7 @@ class Worker(QObject):
         job = _Job()
 
         def post(callback: Callable[[], object]) -> None:
-            self._courier.posted.emit(lambda: job.cancelled or callback())
+            self._dispatcher.posted.emit(lambda: job.cancelled or callback())
 
         def progress(share: float, doing: str) -> None:
             if job.cancelled:
@@ -109,7 +109,7 @@ class Worker(QObject):
             except Exception as error:
                 post(partial(failed or self.failed.emit, explain(error)))
             finally:
-                self._courier.posted.emit(partial(self._retire, job))
+                self._dispatcher.posted.emit(partial(self._retire, job))
 
         self._jobs.add(job)
         future = self._thread.submit(run)

@@ -120,6 +120,12 @@ class Workspace(QObject):
         else:
             self._loader.submit(lambda _: self._read(item), self._loaded, self._failed)
 
+    def reopen(self) -> None:
+        """Read the item in hand afresh, as when its missing file is back."""
+        if self.item is not None and not self._queue and self.is_stored():
+            item, self.item = self.item, None
+            self.open(item)
+
     def page_of(self, kind: type[SomePage]) -> SomePage | None:
         """Return the page in hand, if it is of this kind."""
         return self.page if isinstance(self.page, kind) else None

@@ -121,7 +121,7 @@ class Driver:
 
     @property
     def selection(self):
-        return self.view.editor.scene.selection
+        return self.view.ink_editor.scene.selection
 
     @property
     def selected_objects(self):
@@ -130,11 +130,11 @@ class Driver:
     @property
     def tool(self):
         editor = self.view.picture_editor
-        return editor.toolbox.current if self.picture else self.view.editor.tool
+        return editor.toolbox.current if self.picture else self.view.ink_editor.tool
 
     @property
     def shows_graph(self):
-        return bool(self.view.editor.scene.graph)
+        return bool(self.view.ink_editor.scene.graph)
 
     @property
     def advice(self):
@@ -169,10 +169,10 @@ class Driver:
 
     def shown_links(self):
         """Map (symbol, kind) to (other symbol, is fixed), by their places in `page.shown`."""
-        ties = self.view.editor.ties
-        self.wait(lambda: not ties.worker.busy)
+        links = self.view.ink_editor.links
+        self.wait(lambda: not links.worker.busy)
         index = {each.pieces: number for number, each in enumerate(self.page.shown)}
-        return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in ties.found}
+        return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in links.found}
 
     def look(self):
         return self.canvas.grab().toImage()
@@ -237,7 +237,7 @@ class Driver:
                 and (self.page.classes or self.page.suggested or self.page.is_manual)
                 and not self.view.workspace.is_waiting
                 and not self.page.needs_suggestion
-                and not self.view.editor.scene.lacks_fragments()
+                and not self.view.ink_editor.scene.lacks_fragments()
             )
         )
 
@@ -256,9 +256,9 @@ class Driver:
     # Projects and items
 
     def open(self, path):
-        old = self.window.keeper
+        old = self.window.maintenance
         self.start_opening(path)
-        self.wait(lambda: self.window.keeper not in (old, None))
+        self.wait(lambda: self.window.maintenance not in (old, None))
 
     def start_opening(self, path):
         self.window.open(path)
@@ -285,7 +285,7 @@ class Driver:
     # Edits without their gestures
 
     def select(self, pieces):
-        self.view.editor.scene.select(pieces)
+        self.view.ink_editor.scene.select(pieces)
 
     def rename_class(self, class_id, name):
         self.view.workspace.perform(lambda project: project.rename_class(class_id, name))

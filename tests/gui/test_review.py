@@ -5,7 +5,7 @@ from contextlib import closing
 
 from gui.driver import line
 
-from inkapp.gui.dataset.item_list import Catalogue, ItemList
+from inkapp.gui.dataset.item_list import ItemList
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
 
@@ -126,5 +126,5 @@ def test_the_next_item_to_review_is_found_round_the_end(qapp, tmp_path):
         project.add_files(["a", "b", "c", "d"])
         project.skip(1)
         project.flag(3, "")
-        listed = ItemList(Catalogue(project, project.listing()), qapp)
+        listed = ItemList(project, project.listing(), qapp)
     assert [listed.next_to_review(item) for item in (1, 2, 3, 4)] == [2, 4, 4, 2]

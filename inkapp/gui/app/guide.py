@@ -13,7 +13,7 @@ from inkapp.project.page import Page
 
 
 class Guide:
-    """`caption` lies over the canvas. `advice` says what to do with a page."""
+    """The author of the status line's advice, and of the `caption` over an empty canvas."""
 
     def __init__(
         self,

@@ -27,7 +27,10 @@ _log = logging.getLogger(__name__)
 
 
 class Jobs(QObject):
-    """Runs one job at a time, while labelling goes on. `imported` follows any attempt to import."""
+    """The long jobs, which run one at a time while labelling goes on.
+
+    `imported` follows any attempt to import.
+    """
 
     imported = Signal()
 
@@ -40,7 +43,7 @@ class Jobs(QObject):
         self._is_importing = False
         self.notice = notice
         self.worker = Worker("jobs", parent)
-        self.scout = Worker("offer", parent)
+        self.label_search = Worker("label search", parent)
         self.worker.failed.connect(notice.warn)
         # Even a job that was cancelled at its very end may have stored a model.
         self.worker.busy_changed.connect(lambda _: workspace.reload())
@@ -74,7 +77,7 @@ class Jobs(QObject):
             if message:
                 self.notice.offer(message, "Import", partial(self._import, self._project.folder))
 
-        self.scout.submit(look, offer)
+        self.label_search.submit(look, offer)
 
     def report(self, outcome: str, report: Report) -> None:
         for problem in report.problems:

@@ -29,14 +29,17 @@ REST_PER_BACKUP = 100
 
 
 class Maintenance(QObject):
-    """`damage_found` is sent if a backup finds the project's file damaged."""
+    """The background upkeep of an open project.
+
+    `damage_found` is sent if a backup finds the project's file damaged.
+    """
 
     handlers_changed = Signal()
     damage_found = Signal()
 
     def __init__(self, view: ProjectView, opened: Opened, notice: Notice) -> None:
         super().__init__(view)
-        self.chores, self.checks = Worker("chores", self), Worker("sources", self)
+        self.worker, self.source_checks = Worker("maintenance", self), Worker("sources", self)
         self._view, self._workspace, self._notice = view, view.workspace, notice
         self._project = opened.project
         self._missing: Item | None = None
@@ -46,7 +49,7 @@ class Maintenance(QObject):
         self._timer.timeout.connect(self._take_turn)
         self._unscanned, self._checked = opened.changes is None, False
 
-        for worker in (self.chores, self.checks, view.items.worker):
+        for worker in (self.worker, self.source_checks, view.items.worker):
             worker.failed.connect(notice.warn)
         self._workspace.item_opened.connect(self._check_source)
         view.jobs.imported.connect(self._catch_up)
@@ -61,8 +64,8 @@ class Maintenance(QObject):
 
     def close(self) -> None:
         self._timer.stop()
-        for worker in (self.chores, self.checks, self._view.items.worker, self._view.jobs.scout):
-            worker.close()
+        self.worker.close()
+        self.source_checks.close()
 
     def _begin(self) -> None:
         """All else waits for the first item."""
@@ -78,12 +81,12 @@ class Maintenance(QObject):
     def _take_turn(self) -> None:
         if not self._checked or self._project.backups.is_behind:
             self._checked = True
-            self.chores.submit(lambda _: self._back_up(), self._backed_up)
+            self.worker.submit(lambda _: self._back_up(), self._backed_up)
         else:
             self._timer.start()
         if self._unscanned:
             self._unscanned = False
-            self.chores.submit(partial(rescan, self._project), self._scanned)
+            self.worker.submit(partial(rescan, self._project), self._scanned)
 
     def _back_up(self) -> float | InkappError:
         start = time.monotonic()
@@ -113,15 +116,9 @@ class Maintenance(QObject):
     def _catch_up(self) -> None:
         self._view.items.reload()
         if self._missing is not None:
-            self._open_again()
+            self._workspace.reopen()
         elif self._workspace.item is None and (first := self._project.first_to_review()):
             self._workspace.open(first)
-
-    def _open_again(self) -> None:
-        workspace = self._workspace
-        if workspace.item is not None and workspace.is_stored():
-            item, workspace.item = workspace.item, None
-            workspace.open(item)
 
     def _report(self, changes: Changes) -> None:
         first = self._project.sources.first_item(changes.missing[0]) if changes.missing else None
@@ -134,9 +131,11 @@ class Maintenance(QObject):
         if self._said == self._notice.message.text():
             self._notice.hide()
         self._missing = None
-        self.checks.cancel()
+        self.source_checks.cancel()
         if (item := self._workspace.item) is not None:
-            self.checks.submit(lambda _: self._compare(item), lambda found: self._warn(*found))
+            self.source_checks.submit(
+                lambda _: self._compare(item), lambda found: self._warn(*found)
+            )
 
     def _compare(self, item: int) -> tuple[Item, Mismatch | None]:
         listed = self._project.item(item)
@@ -162,7 +161,7 @@ class Maintenance(QObject):
     def _ask(self, item: Item) -> None:
         def chosen(path: Path) -> None:
             work = partial(relink, self._project, item, path)
-            self.chores.submit(lambda _: work(), lambda _: self._catch_up())
+            self.worker.submit(lambda _: work(), lambda _: self._catch_up())
 
         mode = QFileDialog.FileMode.ExistingFile
         ask_for_path(self._view, f"Find {item.path}", mode, chosen, self._project.folder)

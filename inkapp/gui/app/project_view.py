@@ -22,7 +22,7 @@ from inkapp.gui.commands.tracing import Tracing
 from inkapp.gui.commands.traits import TraitCommands, describe
 from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.doubts import DoubtTour, ObjectFinder, Rater
-from inkapp.gui.dataset.item_list import Catalogue, ItemList
+from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.dataset.panel import ItemsPanel
 from inkapp.gui.dataset.thumbnails import item_thumbnail
 from inkapp.gui.editor import Editor
@@ -39,6 +39,7 @@ from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
 from inkapp.project.items import Kind
+from inkapp.project.listing import Listing
 from inkapp.project.models import ROLES, ModelRole
 from inkapp.project.page import Page
 from inkapp.project.project import Project
@@ -48,14 +49,17 @@ _SWITCHES = {Command.KEEP_SUGGESTING: Switch.SUGGESTING, Command.KEEP_LEARNING: 
 
 
 class ProjectView(QWidget):
-    """`handlers_changed` is sent whenever `handlers` may give a different answer."""
+    """The window's contents while a project is open.
+
+    `handlers_changed` is sent whenever `handlers` may give a different answer.
+    """
 
     handlers_changed = Signal()
 
     def __init__(
         self,
         project: Project,
-        items: Catalogue,
+        listing: Listing,
         actions: Actions,
         settings: Settings,
         notice: Notice,
@@ -63,11 +67,11 @@ class ProjectView(QWidget):
         super().__init__()
         self._actions, self._notice = actions, notice
         self.workspace = workspace = Workspace(project, self)
-        self.items = ItemList(items, self)
+        self.items = ItemList(project, listing, self)
         workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
         self.stage = Stage(actions)
         self.suggestions = suggestions = Suggestions(workspace, self.items, self.stage.canvas)
-        self.editor = InkEditor(workspace, suggestions, self.stage.canvas, actions, settings)
+        self.ink_editor = InkEditor(workspace, suggestions, self.stage.canvas, actions, settings)
         self.picture_editor = PictureEditor(
             workspace, self.items, suggestions, self.stage.canvas, actions, settings
         )
@@ -78,13 +82,13 @@ class ProjectView(QWidget):
             workspace, self.items, suggestions, self.stage.prompt, self.tracing.label_picture
         )
         self.diagram = DiagramCommands(
-            workspace, suggestions, self.editor.scene, self.stage.prompt, self.jobs.worker
+            workspace, suggestions, self.ink_editor.scene, self.stage.prompt, self.jobs.worker
         )
         self.rater = Rater(workspace, self.items)
         self.dashboard = Dashboard(project, self.items, actions)
         self._models = ModelCommands(project, self.jobs, self.learning, self)
         self._tour = DoubtTour(workspace)
-        self._seeker = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
+        self._finder = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
         self._classes = ClassCommands(
             workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
         )
@@ -139,10 +143,12 @@ class ProjectView(QWidget):
         """Stop the workers and let go of the project."""
         self._panes.save()
         workers = (
+            self.items.worker,
             self.jobs.worker,
+            self.jobs.label_search,
             self.rater.worker,
             self.tracing.worker,
-            self.editor.ties.worker,
+            self.ink_editor.links.worker,
         )
         for part in (
             self.suggestions,
@@ -167,19 +173,19 @@ class ProjectView(QWidget):
         self.workspace.remarked.connect(self.status.remark)
         self.workspace.item_updated.connect(self._update_item)
         self.workspace.item_opened.connect(self.stage.prompt.dismiss)
-        for source in (self.workspace, self.suggestions, self.editor, self.picture_editor):
+        for source in (self.workspace, self.suggestions, self.ink_editor, self.picture_editor):
             source.changed.connect(self._refresh)
-        self.editor.scene.strokes_changed.connect(self._outdate_thumbnail)
+        self.ink_editor.scene.strokes_changed.connect(self._outdate_thumbnail)
         self.suggestions.failed.connect(self._notice.warn)
-        for part in (self.learning, self.rater, self.tracing, self.editor.ties):
+        for part in (self.learning, self.rater, self.tracing, self.ink_editor.links):
             part.worker.failed.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
         self.jobs.imported.connect(self.learning.catch_up)
         self.learning.labels_changed.connect(self.dashboard.read_again)
         self.jobs.worker.busy_changed.connect(self.dashboard.read_again)
         self.dashboard.restoring.connect(self._models.restore)
-        self.dashboard.visited.connect(self._seeker.seek)
-        self.workspace.changed.connect(self._seeker.arrive)
+        self.dashboard.visited.connect(self._finder.find)
+        self.workspace.changed.connect(self._finder.arrive)
         self._thumbnails.ready.connect(self._update_item)
         self.items.modelReset.connect(self.handlers_changed)
         self.left.search.left.connect(self.setFocus)
@@ -205,7 +211,7 @@ class ProjectView(QWidget):
 
     @property
     def _editor(self) -> Editor:
-        return self.picture_editor if self._is_picture else self.editor
+        return self.picture_editor if self._is_picture else self.ink_editor
 
     def _refresh(self) -> None:
         editor = self._editor
@@ -226,7 +232,9 @@ class ProjectView(QWidget):
         model = self.workspace.project.models.current(self._role)
         self.right.model.summary.setText("Learning…" if busy else model_name(self._role, model))
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
-        self.right.offer_own_classes(kind is Kind.INK and not (model or self.editor.scene.scatter))
+        self.right.offer_own_classes(
+            kind is Kind.INK and not (model or self.ink_editor.scene.scatter)
+        )
         self.dashboard.refresh(self._role)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 

@@ -8,7 +8,10 @@ MOST_RECENT = 6
 
 
 class Settings:
-    """Everything lives under `home`: the settings, the log, the sample and loose drawings."""
+    """The user's preferences, which apply to every project.
+
+    Everything lives under `home`: the settings, the log, the sample and loose drawings.
+    """
 
     def __init__(self, home: Path) -> None:
         self.home = home

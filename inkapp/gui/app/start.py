@@ -35,7 +35,7 @@ def favour_the_window() -> None:
 
 
 class _LibraryFreezer:
-    """Puts what imports create out of the garbage collector's sight.
+    """An import hook that puts what imports create out of the garbage collector's sight.
 
     A full collection stops every thread, for tenths of a second if it visits Numba and torch.
     """

@@ -27,19 +27,21 @@ from inkapp.project.store.faults import Damaged, InUse, ProjectFault
 if TYPE_CHECKING:
     from inkapp.gui.app.maintenance import Maintenance
     from inkapp.gui.app.project_view import ProjectView
-    from inkapp.gui.dataset.item_list import Catalogue
+    from inkapp.project.listing import Listing
     from inkapp.tasks.projects.opening import Opened
 
 FIRST_SIZE = (1280, 720)
 
-_Found = tuple["Opened", "Catalogue"]
+_Found = tuple["Opened", "Listing"]
 
 
 class Window(QMainWindow):
+    """The main window. `view` and `maintenance` are None at the welcome screen."""
+
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.view: ProjectView | None = None
-        self.keeper: Maintenance | None = None
+        self.maintenance: Maintenance | None = None
         self.commands = Actions(self)
         self.notice = Notice()
         self.welcome = Welcome(self.commands)
@@ -76,9 +78,9 @@ class Window(QMainWindow):
         return True
 
     def _show_welcome(self) -> None:
-        if self.keeper is not None:
-            keeper, self.keeper = self.keeper, None
-            keeper.close()
+        if self.maintenance is not None:
+            maintenance, self.maintenance = self.maintenance, None
+            maintenance.close()
         if self.view is not None:
             view, self.view = self.view, None
             view.shut()
@@ -118,8 +120,8 @@ class Window(QMainWindow):
         }
         if self.view is not None:
             handlers |= {Command.CLOSE_PROJECT: self.close_project, **self.view.handlers()}
-        if self.keeper is not None:
-            handlers |= self.keeper.handlers()
+        if self.maintenance is not None:
+            handlers |= self.maintenance.handlers()
         self.commands.bind(handlers)
         for title, menu in self._menus.items():
             menu.menuAction().setVisible(self.view is not None or title in WELCOME_MENUS)
@@ -141,20 +143,22 @@ class Window(QMainWindow):
     def _holds(self, file: Path) -> bool:
         return self.view is not None and self.view.workspace.project.folder == file.parent
 
-    def _build_view(self, path: Path | None, opened: "Opened", items: "Catalogue") -> None:
+    def _build_view(self, path: Path | None, opened: "Opened", listing: "Listing") -> None:
         """Closing one project, building the next and showing it each get a turn of their own."""
         from inkapp.gui.app.project_view import ProjectView
 
         if self.view is not None:
             if self.close_project():
-                QTimer.singleShot(1, self, partial(self._build_view, path, opened, items))
+                QTimer.singleShot(1, self, partial(self._build_view, path, opened, listing))
             else:
                 opened.project.close()
             return
         with ExitStack() as on_failure:
             project = on_failure.enter_context(opened.project)
             try:
-                self.view = ProjectView(project, items, self.commands, self._settings, self.notice)
+                self.view = ProjectView(
+                    project, listing, self.commands, self._settings, self.notice
+                )
             except Damaged as damage:
                 self._offer_backup(damage.path)
                 return
@@ -170,9 +174,9 @@ class Window(QMainWindow):
             return
         folder = opened.project.folder
         self.notice.hide()
-        self.keeper = Maintenance(view, opened, self.notice)
-        self.keeper.damage_found.connect(partial(self._offer_backup, folder / PROJECT_FILE))
-        for part in (view, self.keeper):
+        self.maintenance = Maintenance(view, opened, self.notice)
+        self.maintenance.damage_found.connect(partial(self._offer_backup, folder / PROJECT_FILE))
+        for part in (view, self.maintenance):
             part.handlers_changed.connect(self._bind)
         self._screens.addWidget(view)
         self._screens.setCurrentWidget(view)
@@ -202,17 +206,15 @@ class Window(QMainWindow):
 
 def _find(opener: Callable[[], "Opened"]) -> _Found | ProjectFault:
     import_module("inkapp.gui.app.maintenance")
-    from inkapp.gui.dataset.item_list import Catalogue
-
     try:
         opened = opener()
         with ExitStack() as on_failure:
             project = on_failure.enter_context(opened.project)
-            catalogue = Catalogue(project, project.listing(near=opened.item or 1))
+            listing = project.listing(near=opened.item or 1)
             on_failure.pop_all()
     except ProjectFault as fault:
         return fault
-    return opened, catalogue
+    return opened, listing
 
 
 def _open_path(path: Path) -> "Opened":

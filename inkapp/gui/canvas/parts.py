@@ -26,7 +26,7 @@ class Grip(Enum):
 
 @dataclass(frozen=True)
 class Sample:
-    """Where the pointer is on the page. `pressure` is from 0 to 1, and None for a mouse."""
+    """A place of the pointer on the page. `pressure` is from 0 to 1, and None for a mouse."""
 
     position: QPointF
     pressure: float | None
@@ -35,6 +35,8 @@ class Sample:
 
 
 class Layer(Protocol):
+    """One level of what the canvas paints."""
+
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         """Paint at least what falls in `area` of the page. The painter is in screen pixels."""
 
@@ -49,7 +51,7 @@ class Gesture(Layer, Protocol):
 
 
 class Tool(ABC):
-    """Decides what a press begins."""
+    """A way of using the pointer, which decides what gesture a press begins."""
 
     cursor = Qt.CursorShape.CrossCursor
 

@@ -25,7 +25,7 @@ _RELEASES = (QEvent.Type.TabletRelease, QEvent.Type.MouseButtonRelease)
 
 
 class Pointer(QObject):
-    """Filters a canvas's input. The device and button that begin a drag own it until release.
+    """A canvas's event filter. The device and button that begin a drag own it until release.
 
     That keeps out the mouse events which some platforms send beside the pen's, a palm that lands
     in mid-stroke, and a barrel button pressed while the tip is down.

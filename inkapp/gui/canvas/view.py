@@ -11,7 +11,7 @@ FIT_MARGIN = 44
 
 @dataclass(frozen=True)
 class View:
-    """Maps a point of the page to the screen: `point * scale + (x, y)`, in logical pixels."""
+    """A map from the page to the screen: `point * scale + (x, y)`, in logical pixels."""
 
     scale: float = 1.0
     x: float = 0.0

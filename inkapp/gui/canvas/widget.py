@@ -21,7 +21,7 @@ FRAME_SECONDS = 0.006
 
 
 class Canvas(QWidget):
-    """Keeps a picture of its layers, and redraws only the parts that they say have changed.
+    """The widget that shows a page. It caches its layers, and redraws only what has changed.
 
     A pen sample therefore costs one small copy from that picture, whatever the page holds.
     """

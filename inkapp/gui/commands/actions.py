@@ -13,7 +13,7 @@ Handlers = dict[Command, Callable[[], object]]
 
 
 class Actions(QObject):
-    """Sends each command to whoever handles it now. A command with no handler is disabled."""
+    """The Qt action of every command. One that has no handler at present is disabled."""
 
     def __init__(self, window: QWidget) -> None:
         super().__init__(window)

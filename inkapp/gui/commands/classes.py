@@ -16,7 +16,10 @@ from inkapp.project.classes import PALETTE, ObjectClass
 
 
 class ClassCommands:
-    """`choose` is given the class that the user picks, to apply as the editor sees fit."""
+    """The commands about classes.
+
+    `choose` is given the class that the user picks, to apply as the editor sees fit.
+    """
 
     def __init__(
         self, workspace: Workspace, prompt: Prompt, choose: Callable[[ObjectClass], object]

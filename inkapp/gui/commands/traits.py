@@ -13,6 +13,8 @@ from inkapp.project.objects import Traits
 
 
 class TraitCommands:
+    """The commands that hide, lock and describe the selected objects."""
+
     def __init__(self, workspace: Workspace, prompt: Prompt) -> None:
         self._workspace = workspace
         self._prompt = prompt

@@ -29,7 +29,7 @@ SORT_SECONDS = 1.0
 
 
 class Rater(QObject):
-    """While the list is sorted by doubt, makes a suggestion for each item that is to review."""
+    """The background job that gives each item to review a suggestion, to sort them by doubt."""
 
     def __init__(self, workspace: Workspace, items: ItemList) -> None:
         super().__init__(workspace)
@@ -74,7 +74,7 @@ class Rater(QObject):
 
 
 class DoubtTour:
-    """Goes to the least sure suggestion, then the next. Any change starts it over."""
+    """A walk through the page's suggestions from the least sure. Any change starts it over."""
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
@@ -96,13 +96,16 @@ class DoubtTour:
 
 
 class ObjectFinder:
-    """`show` is given the id of the object that is sought, once its item has loaded."""
+    """A way to an object of any item.
+
+    `show` is given the id of the object that is sought, once its item has loaded.
+    """
 
     def __init__(self, workspace: Workspace, show: Callable[[int], object]) -> None:
         self._workspace, self._show = workspace, show
         self._sought: tuple[int, int] | None = None
 
-    def seek(self, item: int, object_id: int) -> None:
+    def find(self, item: int, object_id: int) -> None:
         self._sought = item, object_id
         self._workspace.open(item)
         self.arrive()

@@ -4,7 +4,6 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
 from itertools import repeat
 from operator import contains
 
@@ -29,16 +28,10 @@ MOST_KEPT = 2000
 _ROOT = QModelIndex()
 
 
-@dataclass(frozen=True)
-class Catalogue:
-    """A project, and its listing so far."""
-
-    project: Project
-    listing: Listing
-
-
 class ItemList(QAbstractListModel):
-    """An item that stops matching the filter stays listed, so rows never jump under the user.
+    """The Qt model of the project's items, filtered and sorted.
+
+    An item that stops matching the filter stays listed, so rows never jump under the user.
 
     An item is read in full only when it is asked for. Elsewhere it is its place in the listing.
     """
@@ -46,16 +39,16 @@ class ItemList(QAbstractListModel):
     counted = Signal()
     order_changed = Signal()
 
-    def __init__(self, catalogue: Catalogue, parent: QObject) -> None:
+    def __init__(self, project: Project, listing: Listing, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker("list", self)
         self.by_doubt = False
-        self._project = catalogue.project
+        self._project = project
         self._text = ""
         self._statuses: Collection[Status] = frozenset(Status)
         self._kept: dict[int, Item] = {}
         self._newer: set[int] = set()  # What was put since the listing began to be read.
-        self._adopt(catalogue.listing)
+        self._adopt(listing)
 
     def __getitem__(self, item: int) -> Item:
         if item not in self._kept:

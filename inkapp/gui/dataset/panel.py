@@ -29,6 +29,8 @@ PADDING = 6
 
 
 class ItemsPanel(QWidget):
+    """The left-hand column: the list of items under its search, filter and order."""
+
     def __init__(
         self, workspace: Workspace, items: ItemList, pictures: Thumbnails, actions: Actions
     ) -> None:
@@ -83,6 +85,8 @@ def _choice(name: str, choices: Iterable[str]) -> QComboBox:
 
 
 class _ItemRow(QStyledItemDelegate):
+    """The delegate that paints an item's thumbnail, name and status."""
+
     def __init__(self, items: ItemList, pictures: Thumbnails, parent: QWidget) -> None:
         super().__init__(parent)
         self._items = items

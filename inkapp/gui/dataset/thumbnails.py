@@ -25,7 +25,10 @@ MOST_WAITING = 40
 
 
 class Thumbnails(QObject):
-    """`draw` makes an item's picture, on the worker. One that fails leaves a null picture."""
+    """A cache of the items' small pictures.
+
+    `draw` makes an item's picture, on the worker. One that fails leaves a null picture.
+    """
 
     ready = Signal(int)
 

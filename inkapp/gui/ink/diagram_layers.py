@@ -12,8 +12,8 @@ from inkapp.geometry import Bounds
 from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.links import ShownLink, ShownLinks
-from inkapp.gui.ink.marks import Placed
 from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.picture.painting import sample
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.diagram.parts import LinkKind, Role
@@ -33,6 +33,8 @@ VEIL = 0.55
 
 @dataclass
 class PhotographLayer:
+    """The veiled photograph under a tracing."""
+
     levels: Levels
 
     @property
@@ -51,7 +53,7 @@ class PhotographLayer:
 
 @dataclass
 class DotLayer:
-    """Paints a scatter and its selection, with one call for each colour as there are many dots.
+    """A scatter and its selection, painted with one call for each colour as there are many dots.
 
     Those in a symbol have their class's colour, if `coloured`, and outliers are grey.
     """
@@ -60,7 +62,7 @@ class DotLayer:
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        scene, look = self.scene, colours()
+        scene, theme = self.scene, colours()
         showing = scene.index.within(view.padded(area, HALO))
 
         def paint_dots(strokes: Sequence[int], colour: QColor, size: float) -> None:
@@ -69,89 +71,93 @@ class DotLayer:
                 painter.drawPoints(polygon(on_screen(scene.index.corners(strokes), view)))
 
         selected = {*map(stroke_of, scene.selection)}
-        paint_dots([each for each in showing if each in selected], QColor(look.selection), HALO)
-        owners = scene.placing.owners if self.coloured else {}
-        groups: defaultdict[tuple[Placed, ...], list[int]] = defaultdict(list)
+        paint_dots([each for each in showing if each in selected], QColor(theme.selection), HALO)
+        owners = scene.symbols.owners if self.coloured else {}
+        groups: defaultdict[tuple[ShownSymbol, ...], list[int]] = defaultdict(list)
         for stroke in showing:
             groups[owners.get(stroke, ())].append(stroke)
         loose = groups.pop((), [])
         for (*_, owner), strokes in sorted(groups.items(), key=lambda group: group[0][-1].rank):
-            mark = owner.mark
+            look = owner.look
             paint_dots(
-                strokes, QColor(look.line) if mark.hidden else legible(mark.badge.colour), DOT
+                strokes, QColor(theme.line) if look.hidden else legible(look.badge.colour), DOT
             )
-        paint_dots(loose, QColor(look.muted), DOT)
+        paint_dots(loose, QColor(theme.muted), DOT)
 
 
 @dataclass
 class CurveLayer:
+    """The curves of tidied symbols and fitted shapes."""
+
     scene: InkScene
     width: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for mark in self.scene.placing.far_reaching():
-            for outline in mark.outlines:
-                colour = legible(mark.badge.colour)
+        for look in self.scene.symbols.far_reaching():
+            for outline in look.outlines:
+                colour = legible(look.badge.colour)
                 paint_track(painter, on_screen(outline, view), colour, self.width)
 
 
 @dataclass
 class CaptionLayer:
-    """Shows each transcription under its text, or in the middle of its node or connector."""
+    """The transcriptions, each under its text, or in the middle of its node or connector."""
 
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        font, look = painter.font(), colours()
+        font, theme = painter.font(), colours()
         font.setPixelSize(CAPTION_SIZE)
         painter.setFont(font)
         metrics = painter.fontMetrics()
-        for mark in self.scene.placing.far_reaching():
-            if not mark.transcription:
+        for look in self.scene.symbols.far_reaching():
+            if not look.transcription:
                 continue
             text = metrics.elidedText(
-                mark.transcription, Qt.TextElideMode.ElideRight, CAPTION_WIDTH
+                look.transcription, Qt.TextElideMode.ElideRight, CAPTION_WIDTH
             )
             box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
-            ink = view.area_on_screen(QRectF(QPointF(*mark.box[:2]), QPointF(*mark.box[2:])))
+            ink = view.area_on_screen(QRectF(QPointF(*look.box[:2]), QPointF(*look.box[2:])))
             box.moveCenter(ink.center())
-            if mark.role is Role.TEXT:
+            if look.role is Role.TEXT:
                 box.moveTop(ink.bottom() + 3)
-            painter.setPen(QPen(QColor(look.faint), 1))
-            painter.setBrush(faded(look.panel, 0.92))
+            painter.setPen(QPen(QColor(theme.faint), 1))
+            painter.setBrush(faded(theme.panel, 0.92))
             painter.drawRoundedRect(box, 4, 4)
-            painter.setPen(QColor(look.text))
+            painter.setPen(QColor(theme.text))
             painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
 
 
 @dataclass
 class LinkLayer:
-    ties: ShownLinks
+    """The links of connectors and texts."""
+
+    links: ShownLinks
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for tie in self.ties.found:
-            paint_link(painter, view, tie)
+        for link in self.links.found:
+            paint_link(painter, view, link)
 
 
-def paint_link(painter: QPainter, view: View, tie: ShownLink) -> None:
+def paint_link(painter: QPainter, view: View, link: ShownLink) -> None:
     """A fixed link is solid and a found one dashed. Its arrowhead points the connector's way."""
-    look = colours()
-    colour = QColor(look.text if tie.other else look.danger)
-    handle, anchor = (view.to_screen(QPointF(*each)) for each in (tie.handle, tie.anchor))
-    pen = QPen(colour, 1.8 if tie.fixed else 1.1)
-    if not tie.fixed:
+    theme = colours()
+    colour = QColor(theme.text if link.other else theme.danger)
+    handle, anchor = (view.to_screen(QPointF(*each)) for each in (link.handle, link.anchor))
+    pen = QPen(colour, 1.8 if link.fixed else 1.1)
+    if not link.fixed:
         pen.setDashPattern([3, 2.5])
     painter.setPen(pen)
     painter.drawLine(QLineF(handle, anchor))
     painter.setPen(QPen(colour, 1.2))
-    painter.setBrush(colour if tie.fixed else QColor(look.paper))
-    if tie.other and tie.kind is LinkKind.TARGET:
+    painter.setBrush(colour if link.fixed else QColor(theme.paper))
+    if link.other and link.kind is LinkKind.TARGET:
         tail, tip = (complex(each.x(), each.y()) for each in (handle, anchor))
         head = tip + ARROWHEAD * np.exp(1j * np.angle(tip - tail))
         painter.drawPolygon(polygon(np.column_stack([head.real, head.imag])))
-    elif tie.other:
+    elif link.other:
         painter.drawEllipse(anchor, 1.2, 1.2)
-    if tie.kind is LinkKind.DESCRIBES:
+    if link.kind is LinkKind.DESCRIBES:
         corner = QPointF(HANDLE - 1, HANDLE - 1)
         painter.drawRect(QRectF(handle - corner, handle + corner))
     else:

@@ -48,7 +48,7 @@ class InkEditor(QObject):
     ) -> None:
         super().__init__(canvas)
         self.scene = InkScene(self)
-        self.ties = ShownLinks(self)
+        self.links = ShownLinks(self)
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._suggestions = actions, suggestions
         Fragments(workspace, suggestions, self.scene, canvas, actions[Command.SHOW_GRAPH])
@@ -63,7 +63,7 @@ class InkEditor(QObject):
             Command.ERASER: Eraser(canvas, self.scene, self._edits.erase),
             Command.SELECT: Selector(canvas, self.scene, self._edits.move),
             Command.CUT: Knife(canvas, self.scene, self._edits.cut),
-            Command.LINK: Linker(canvas, self.scene, self.ties, self._edits.link),
+            Command.LINK: Linker(canvas, self.scene, self.links, self._edits.link),
         }
         self._toolbox = Toolbox(tools, Command.SELECT, canvas, actions, settings)
         self._toolbox.taken.connect(self._take_tool)
@@ -72,7 +72,7 @@ class InkEditor(QObject):
         self.scene.damaged.connect(self._repaint)
         self.scene.stroke_added.connect(self._paint_on_top)
         self.scene.all_damaged.connect(canvas.invalidate)
-        self.ties.changed.connect(canvas.invalidate)
+        self.links.changed.connect(canvas.invalidate)
         self.scene.selection_changed.connect(self.changed)
         workspace.changed.connect(self._follow)
 
@@ -171,7 +171,7 @@ class InkEditor(QObject):
         return Command.SELECT if page.scatter else self.tool if page.strokes else Command.PEN
 
     def _find_links(self) -> None:
-        self.ties.follow(self._workspace.page_of(InkPage) if self.shows_links else None)
+        self.links.follow(self._workspace.page_of(InkPage) if self.shows_links else None)
 
     def _take_tool(self) -> None:
         if self.shows_links == self._links_are_stacked:
@@ -197,7 +197,7 @@ class InkEditor(QObject):
         elif overlays:
             stack += [diagram_layers.CurveLayer(scene, 1.5 if scene.scatter else self._pen.size)]
             if self.shows_links:
-                stack += [diagram_layers.LinkLayer(self.ties)]
+                stack += [diagram_layers.LinkLayer(self.links)]
             else:
                 outlines = [] if scene.scatter else [layers.OutlineLayer(scene)]
                 stack = [*outlines, *stack, layers.BadgeLayer(scene)]

@@ -13,9 +13,9 @@ from inkapp.gui.canvas.geometry import (
     round_pen,
 )
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.marks import DIRECTIONS, UP_LEFT
 from inkapp.gui.ink.painting import paint_band, paint_piece
 from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.symbols import DIRECTIONS, UP_LEFT
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece, Stroke
 
@@ -32,7 +32,7 @@ REACH = BADGE_GAP + 2 * BADGE_HEIGHT
 
 @dataclass
 class OutlineLayer:
-    """Confirmed symbols are tinted, in a solid line. Suggested ones have a dashed line.
+    """The outlines of symbols: solid and tinted if confirmed, and dashed if suggested.
 
     A symbol with curves has those instead.
     """
@@ -40,22 +40,24 @@ class OutlineLayer:
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for mark in self.scene.marks_within(view.padded(area, OUTLINE_GAP + 2)):
-            if mark.curves:
+        for look in self.scene.looks_within(view.padded(area, OUTLINE_GAP + 2)):
+            if look.curves:
                 continue
-            colour = legible(mark.badge.colour)
-            pen = QPen(faded(colour, 0.45 if mark.confirmed else 0.7), 1)
-            painter.setBrush(faded(colour, 0.1) if mark.confirmed else Qt.BrushStyle.NoBrush)
-            if mark.doubtful:
+            colour = legible(look.badge.colour)
+            pen = QPen(faded(colour, 0.45 if look.confirmed else 0.7), 1)
+            painter.setBrush(faded(colour, 0.1) if look.confirmed else Qt.BrushStyle.NoBrush)
+            if look.doubtful:
                 pen = QPen(colour, 1.6)
-            if not mark.confirmed:
+            if not look.confirmed:
                 pen.setDashPattern([3, 3])
             painter.setPen(pen)
-            painter.drawPolygon(polygon(on_screen(mark.hull, view) + OUTLINE_GAP * DIRECTIONS))
+            painter.drawPolygon(polygon(on_screen(look.hull, view) + OUTLINE_GAP * DIRECTIONS))
 
 
 @dataclass
 class SelectionLayer:
+    """A band under the selected ink."""
+
     scene: InkScene
     width: float
 
@@ -68,7 +70,7 @@ class SelectionLayer:
 
 @dataclass
 class InkLayer:
-    """Ink in a symbol has its class's colour, if `coloured`, and other ink that of text.
+    """The strokes: in their class's colour if `coloured` and in a symbol, or else in that of text.
 
     A hidden symbol leaves only a faint trace, and so does ink that has curves in its place.
     """
@@ -80,11 +82,11 @@ class InkLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         plain, class_colour = QColor(colours().text), cache(legible)
         for index in self.scene.index.within(view.padded(area, self.width + 1)):
-            for piece, mark in self.scene.runs(index):
-                colour = class_colour(mark.badge.colour) if mark and self.coloured else plain
-                if mark and mark.hidden and self.coloured:
+            for piece, look in self.scene.runs(index):
+                colour = class_colour(look.badge.colour) if look and self.coloured else plain
+                if look and look.hidden and self.coloured:
                     colour = QColor(colours().line)
-                elif mark and mark.curves and self.coloured:
+                elif look and look.curves and self.coloured:
                     colour = QColor(colours().faint)
                 paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
 
@@ -103,14 +105,17 @@ class StrokeLayer:
 
 @dataclass
 class GraphLayer:
-    """A ring starts each fragment. Edges are bold where their ends are probably in one symbol."""
+    """The recogniser's graph.
+
+    A ring starts each fragment. Edges are bold where their ends are probably in one symbol.
+    """
 
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        look, graph = colours(), self.scene.graph
-        painter.setPen(QPen(QColor(look.text), 1))
-        painter.setBrush(QColor(look.paper))
+        theme, graph = colours(), self.scene.graph
+        painter.setPen(QPen(QColor(theme.text), 1))
+        painter.setBrush(QColor(theme.paper))
         for index in self.scene.index.within(view.padded(area, 4)):
             for fragment in self.scene.fragments(index):
                 painter.drawEllipse(self._place(view, fragment, 0), 2, 2)
@@ -118,9 +123,9 @@ class GraphLayer:
             return
         places = [self._place(view, node, 0.5) for node in graph.nodes]
         for (first, second), joined in zip(graph.edges, graph.joined, strict=True):
-            painter.setPen(QPen(faded(look.text, 0.15 + 0.55 * joined), 0.7 + 0.6 * joined))
+            painter.setPen(QPen(faded(theme.text, 0.15 + 0.55 * joined), 0.7 + 0.6 * joined))
             painter.drawLine(places[first], places[second])
-        painter.setPen(round_pen(QColor(look.text), 4.5))
+        painter.setPen(round_pen(QColor(theme.text), 4.5))
         painter.drawPoints(places)
 
     def _place(self, view: View, piece: Piece, share: float) -> QPointF:
@@ -130,25 +135,25 @@ class GraphLayer:
 
 @dataclass
 class BadgeLayer:
-    """Shows each symbol's class key. A doubtful symbol's is a question, above the rest."""
+    """The badges of symbols. A doubtful symbol's is a question, above the rest."""
 
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        marks = self.scene.marks_within(view.padded(area, REACH))
+        looks = self.scene.looks_within(view.padded(area, REACH))
         near = view.area_on_screen(view.padded(area, BADGE_HEIGHT + 4))
-        for mark in sorted(marks, key=lambda mark: mark.doubtful):
-            left, top, right, bottom = mark.box
+        for look in sorted(looks, key=lambda look: look.doubtful):
+            left, top, right, bottom = look.box
             width, height = right - left, bottom - top
             if height > 1.5 * width:  # The ends of an upright line lie in what it connects.
                 place = view.to_screen(QPointF(left, top + height / 2)) - QPointF(BADGE_GAP, 0)
             else:
-                corner = view.to_screen(QPointF(*mark.hull[UP_LEFT]))
+                corner = view.to_screen(QPointF(*look.hull[UP_LEFT]))
                 place = corner + QPointF(*DIRECTIONS[UP_LEFT]) * BADGE_GAP
             if not near.contains(place):
                 continue
-            if mark.doubtful:
-                question = Badge(f"{mark.badge.text}?", colours().text, flagged=mark.badge.flagged)
+            if look.doubtful:
+                question = Badge(f"{look.badge.text}?", colours().text, flagged=look.badge.flagged)
                 question.paint(painter, place, BADGE_HEIGHT + 2)
             elif max(width, height) * view.scale >= SMALLEST_BADGED:
-                mark.badge.paint(painter, place, BADGE_HEIGHT)
+                look.badge.paint(painter, place, BADGE_HEIGHT)

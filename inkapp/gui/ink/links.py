@@ -35,7 +35,10 @@ class ShownLink:
 
 
 class ShownLinks(QObject):
-    """`found` is for the latest page, or until that is ready, an earlier one with the same ink."""
+    """The links of the page in hand.
+
+    `found` is for the latest page, or until that is ready, an earlier one with the same ink.
+    """
 
     changed = Signal()
 
@@ -56,9 +59,9 @@ class ShownLinks(QObject):
         if page is not None:
             self.worker.submit(lambda _: find_links(page), self._show)
 
-    def _show(self, ties: Sequence[ShownLink]) -> None:
-        if ties or self.found:
-            self.found = ties
+    def _show(self, links: Sequence[ShownLink]) -> None:
+        if links or self.found:
+            self.found = links
             self.changed.emit()
 
 
@@ -67,7 +70,7 @@ def find_links(page: InkPage) -> list[ShownLink]:
     from inkapp.ink.diagram.links import find_structure
 
     diagram, symbols = page.diagram_of(page.shown), page.shown
-    structure, ties = find_structure(diagram), []
+    structure, links = find_structure(diagram), []
 
     depth = DEPTH * structure.unit
 
@@ -85,8 +88,8 @@ def find_links(page: InkPage) -> list[ShownLink]:
             anchor = handle if other is None else _inside(points(other), handle, depth)
         ink = None if other is None else symbols[other].pieces
         fixed = (index, kind, other) in diagram.links
-        ties.append(ShownLink(symbol.pieces, kind, ink, fixed, handle, anchor))
-    return ties
+        links.append(ShownLink(symbol.pieces, kind, ink, fixed, handle, anchor))
+    return links
 
 
 def _bridge(text: Floats, other: Floats | None) -> tuple[Floats, Floats]:

@@ -5,33 +5,33 @@ from dataclasses import replace
 from operator import attrgetter
 
 from inkapp.gui.editor import ObjectListing
-from inkapp.gui.ink.marks import Placed
 from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.panels.entries import doubt_order
 from inkapp.tasks.batch.running import counted
 
 
 class SymbolList:
-    """`rows` are sorted again only when the scene's symbols have changed."""
+    """The scene's symbols as `rows`, which are sorted again only when those have changed."""
 
     def __init__(self, scene: InkScene) -> None:
-        self.rows: list[Placed] = []
+        self.rows: list[ShownSymbol] = []
         self._scene = scene
-        self._listed: Sequence[Placed] = ()
+        self._listed: Sequence[ShownSymbol] = ()
         self._listing = ObjectListing("", [], None, [])
 
     def listing(self) -> ObjectListing:
-        placing, selection = self._scene.placing, self._scene.selection
-        if placing.placed is not self._listed:
-            self._listed = placing.placed
+        symbols, selection = self._scene.symbols, self._scene.selection
+        if symbols.shown is not self._listed:
+            self._listed = symbols.shown
             self._sort()
-        owners = placing.owners.get(selection[0].stroke, ()) if selection else ()
+        owners = symbols.owners.get(selection[0].stroke, ()) if selection else ()
         marked = next((self.rows.index(each) for each in owners if each.ink == selection), None)
         return replace(self._listing, marked=marked)
 
     def _sort(self) -> None:
         rows = self.rows = sorted(self._listed, key=attrgetter("rank"))
-        doubts = [row for row, each in enumerate(rows) if not each.mark.confirmed]
+        doubts = [row for row, each in enumerate(rows) if not each.look.confirmed]
         doubts.sort(key=lambda row: doubt_order(rows[row].symbol))
         entries = list(map(attrgetter("entry"), rows))
         self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None, doubts)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.gui.canvas.geometry import bounds
 from inkapp.gui.ink.geometry import Hit, StrokeIndex
-from inkapp.gui.ink.marks import Mark, Placed, Placing
+from inkapp.gui.ink.symbols import ShownSymbol, SymbolIndex, SymbolLook
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
 from inkapp.project.changes import difference
@@ -18,7 +18,7 @@ from inkapp.project.pieces import InkSet, Pieces, stroke_of
 
 
 class InkScene(QObject):
-    """Works out which area of the page each change touches, and sends it with `damaged`.
+    """A drawing as it shows. `damaged` sends the area of the page that each change touches.
 
     Curves and transcriptions reach beyond their ink, so a change to one sends `all_damaged`.
     If the change is just one more stroke, in no symbol, `stroke_added` sends its index instead.
@@ -33,7 +33,7 @@ class InkScene(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.index = StrokeIndex()
-        self.placing = Placing()
+        self.symbols = SymbolIndex()
         self.selection: Pieces = ()
         self.scatter = False
         self.graph: Recognition | None = None
@@ -53,11 +53,11 @@ class InkScene(QObject):
             self.select(())
             self.index, self.graph = StrokeIndex(strokes, old), None
         self.scatter = page is not None and page.scatter
-        changed = self.placing.follow(page, self.index)
+        changed = self.symbols.follow(page, self.index)
         if gone or come:
             self.strokes_changed.emit()
         is_other_page = not (old.strokes and strokes) and len(gone) + len(come) > 1
-        if is_other_page or any(each.mark.reaches_far for each in changed):
+        if is_other_page or any(each.look.reaches_far for each in changed):
             self.all_damaged.emit()
         elif come and not (gone or changed) and come == [strokes[-1]]:
             self.stroke_added.emit(len(strokes) - 1)
@@ -75,22 +75,22 @@ class InkScene(QObject):
         """Return the box around the strokes that hold these pieces."""
         return self.index.bounds(map(stroke_of, pieces)) or QRectF()
 
-    def marks_within(self, area: QRectF) -> list[Mark]:
-        return [each.mark for each in self.placing.within(area) if not each.mark.hidden]
+    def looks_within(self, area: QRectF) -> list[SymbolLook]:
+        return [each.look for each in self.symbols.within(area) if not each.look.hidden]
 
     def symbols_holding(self, pieces: Pieces) -> list[InkObject]:
         """List the symbols that hold any of this ink."""
-        owners = self.placing.owners
+        owners = self.symbols.owners
         near = dict.fromkeys(each for piece in pieces for each in owners.get(piece.stroke, ()))
         return InkSet(pieces).touched(each.symbol for each in near)
 
     def whole(self, stroke: int) -> Piece:
         return Piece(stroke, 0, len(self.strokes[stroke].points))
 
-    def runs(self, stroke: int) -> list[tuple[Piece, Mark | None]]:
+    def runs(self, stroke: int) -> list[tuple[Piece, SymbolLook | None]]:
         """Divide a stroke among its symbols, with None for ink that is in no symbol."""
         whole = self.whole(stroke)
-        owned = [(piece, owner.mark) for piece, owner in self._owned(stroke)]
+        owned = [(piece, owner.look) for piece, owner in self._owned(stroke)]
         if len(owned) == 1 and owned[0][0] == whole:
             return [*owned]
         loose = InkSet(piece for piece, _ in owned).outside([whole]) if owned else [whole]
@@ -132,10 +132,10 @@ class InkScene(QObject):
             parts = [(run,), InkSet([run]).inside([fragment])]
         return list(dict.fromkeys([merge_pieces(owner.pieces), *parts] if owner else parts))
 
-    def _owned(self, stroke: int) -> list[tuple[Piece, Placed]]:
+    def _owned(self, stroke: int) -> list[tuple[Piece, ShownSymbol]]:
         return [
             (piece, owner)
-            for owner in self.placing.owners.get(stroke, ())
+            for owner in self.symbols.owners.get(stroke, ())
             for piece in owner.pieces_of(stroke)
         ]
 

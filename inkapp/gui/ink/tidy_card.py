@@ -13,6 +13,8 @@ SHORTEST_BAR = 30
 
 
 class TidyCard(QWidget):
+    """The side panel's card for the selected segments of tidied symbols."""
+
     chosen = Signal(Form)
 
     def __init__(self) -> None:

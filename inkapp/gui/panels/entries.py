@@ -21,6 +21,8 @@ ROW_HEIGHT = 26
 
 @dataclass(frozen=True)
 class Entry:
+    """A row of a list: a badge, a name, and a `detail` that stands out if it is `urgent`."""
+
     badge: Badge
     name: str
     detail: str = ""
@@ -58,6 +60,8 @@ def doubt_order(shown: Object) -> tuple[bool, float]:
 
 
 class EntriesPanel(QWidget):
+    """A list of entries, under a heading with a summary and buttons."""
+
     def __init__(self, title: str, *buttons: QWidget) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
@@ -87,6 +91,8 @@ class EntriesPanel(QWidget):
 
 
 class _EntryRow(QStyledItemDelegate):
+    """The delegate that paints an entry."""
+
     def __init__(self, panel: EntriesPanel) -> None:
         super().__init__(panel)
         self._panel = panel

@@ -11,7 +11,10 @@ STEPS = 1000
 
 
 class ModelPanel(QWidget):
-    """While `worker` is busy, its progress and a way to cancel stand in place of the buttons."""
+    """The side panel's card for the model.
+
+    While `worker` is busy, its progress and a way to cancel stand in place of the buttons.
+    """
 
     def __init__(self, actions: Actions, worker: Worker) -> None:
         super().__init__()

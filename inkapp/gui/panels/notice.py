@@ -14,7 +14,7 @@ NEWS_MS = 8000
 
 
 class Notice(QFrame):
-    """News goes away by itself. An error stays until it is dismissed."""
+    """A strip for messages. News goes away by itself, and an error stays until it is dismissed."""
 
     def __init__(self) -> None:
         super().__init__()

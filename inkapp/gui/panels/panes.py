@@ -9,7 +9,10 @@ ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 860, 250
 
 
 class Panes:
-    """It is placed while empty and filled last: Qt styles a widget anew for each new ancestor."""
+    """The splitters between the panels.
+
+    It is placed while empty and filled last: Qt styles a widget anew for each new ancestor.
+    """
 
     def __init__(self, settings: Settings, parent: QWidget) -> None:
         self._settings = settings

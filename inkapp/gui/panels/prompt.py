@@ -13,7 +13,10 @@ MOST_CHOICES = 8
 
 
 class Prompt(QFrame):
-    """Enter answers with the marked choice, or if none matches with the text. Esc cancels."""
+    """A question over the canvas.
+
+    Enter answers with the marked choice, or if none matches with the text. Esc cancels.
+    """
 
     def __init__(self, over: QWidget) -> None:
         super().__init__(over)

@@ -31,6 +31,8 @@ def key_groups() -> dict[str, Mapping[str, str]]:
 
 
 class ShortcutSheet(QDialog):
+    """The sheet that lists every key and gesture."""
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle(Command.SHORTCUTS.title)

@@ -21,6 +21,8 @@ MOST_CLASS_ROWS = 10
 
 
 class SidePanel(QWidget):
+    """The right-hand column."""
+
     class_marked = Signal()
 
     def __init__(self, actions: Actions, jobs: Worker, *cards: QWidget) -> None:

@@ -12,7 +12,7 @@ from inkapp.gui.panels.widgets import column, label, row
 
 
 class Stage(QWidget):
-    """`caption` lies over the canvas, to explain one that is empty."""
+    """The canvas with its toolbars. `caption` lies over the canvas, to explain an empty one."""
 
     def __init__(self, actions: Actions) -> None:
         super().__init__()

@@ -9,6 +9,8 @@ REMARK_MS = 5000
 
 
 class StatusLine(QFrame):
+    """The line at the foot of the window."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("status")

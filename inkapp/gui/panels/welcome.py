@@ -15,6 +15,8 @@ OFFERS = (Command.OPEN_SAMPLE, Command.NEW_PAGE, Command.OPEN_FOLDER, Command.OP
 
 
 class Welcome(QWidget):
+    """The screen that shows while no project is open."""
+
     chosen = Signal(Path)
 
     def __init__(self, actions: Actions) -> None:

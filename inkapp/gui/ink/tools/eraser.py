@@ -20,7 +20,7 @@ VEIL_WIDTH = 10
 
 @dataclass
 class Eraser(SizedTool):
-    """`size` is its radius on the screen."""
+    """The tool that erases whole strokes. `size` is its radius on the screen."""
 
     canvas: Canvas
     scene: InkScene
@@ -34,6 +34,8 @@ class Eraser(SizedTool):
 
 
 class _Rubbing:
+    """The eraser's gesture, which veils each stroke that it touches."""
+
     def __init__(self, eraser: Eraser, sample: Sample) -> None:
         self._eraser = eraser
         self._touched: set[Piece] = set()

@@ -23,7 +23,7 @@ REACH = 10
 
 @dataclass
 class Knife(Tool):
-    """Cuts where a click or a slash comes nearest to ink. `cut` takes a stroke and a point."""
+    """The tool that cuts where it comes nearest to ink. `cut` takes a stroke and a point."""
 
     canvas: Canvas
     scene: InkScene
@@ -34,6 +34,8 @@ class Knife(Tool):
 
 
 class _Slash:
+    """The knife's gesture: a click, or a straight line across a stroke."""
+
     def __init__(self, knife: Knife, sample: Sample) -> None:
         self._knife = knife
         self._reach = REACH / knife.canvas.view.scale

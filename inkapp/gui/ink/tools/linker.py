@@ -27,11 +27,11 @@ _OPPOSITE = {LinkKind.SOURCE: LinkKind.TARGET, LinkKind.TARGET: LinkKind.SOURCE}
 
 @dataclass
 class Linker(Tool):
-    """`relink` takes a symbol, and what its links should now lead to."""
+    """The link tool. `relink` takes a symbol, and what its links should now lead to."""
 
     canvas: Canvas
     scene: InkScene
-    ties: ShownLinks
+    links: ShownLinks
     relink: Relink
 
     cursor = Qt.CursorShape.ArrowCursor
@@ -43,70 +43,75 @@ class Linker(Tool):
     def reach(self) -> float:
         return REACH / self.canvas.view.scale
 
-    def tie_at(self, place: QPointF) -> ShownLink | None:
+    def link_at(self, place: QPointF) -> ShownLink | None:
         """Pick up the nearest handle, or else a connector or text by any part of it."""
 
-        def distance(tie: ShownLink) -> float:
-            return float(np.hypot(*(tie.handle - array(place))))
+        def distance(link: ShownLink) -> float:
+            return float(np.hypot(*(link.handle - array(place))))
 
-        ties = [tie for tie in self.ties.found if distance(tie) <= self.reach]
-        if not ties:
+        links = [link for link in self.links.found if distance(link) <= self.reach]
+        if not links:
             ink = self.symbol_at(place, Role.CONNECTOR, Role.TEXT)
-            ties = [tie for tie in self.ties.found if tie.symbol == ink]
-        return min(ties, key=distance, default=None)
+            links = [link for link in self.links.found if link.symbol == ink]
+        return min(links, key=distance, default=None)
 
     def symbol_at(self, place: QPointF, *roles: Role) -> Pieces | None:
         """Find the symbol whose ink is nearest, or else the smallest around the place."""
         scene = self.scene
-        marks = {
-            each.symbol.pieces: each.mark
-            for each in scene.placing.placed
-            if each.mark.role in roles and not each.mark.hidden
+        looks = {
+            each.symbol.pieces: each.look
+            for each in scene.symbols.shown
+            if each.look.role in roles and not each.look.hidden
         }
         for hit in scene.index.near(place, self.reach):
-            if (owner := scene.owner(hit)) and owner.pieces in marks:
+            if (owner := scene.owner(hit)) and owner.pieces in looks:
                 return owner.pieces
         around = [
             ink
-            for ink, mark in marks.items()
-            if mark.role is not Role.CONNECTOR and inside(array(place)[None], mark.hull)[0]
+            for ink, look in looks.items()
+            if look.role is not Role.CONNECTOR and inside(array(place)[None], look.hull)[0]
         ]
-        return min(around, key=lambda ink: np.ptp(marks[ink].hull, axis=0).prod(), default=None)
+        return min(around, key=lambda ink: np.ptp(looks[ink].hull, axis=0).prod(), default=None)
 
 
 class _Drag:
-    """A click changes nothing. An end that is dropped on the other end's node turns them round."""
+    """The link tool's gesture.
+
+    A click changes nothing. An end that is dropped on the other end's node turns them round.
+    """
 
     def __init__(self, tool: Linker, sample: Sample) -> None:
         self._tool = tool
         self._start = self._end = sample.position
-        self._tie = tool.tie_at(sample.position)
+        self._link = tool.link_at(sample.position)
         self._other: Pieces | None = None
         self._strayed = False
 
     def move(self, sample: Sample) -> None:
-        if self._tie is None:
+        if self._link is None:
             return
         tool, self._end = self._tool, sample.position
         self._strayed |= QLineF(self._start, self._end).length() * tool.canvas.view.scale >= WOBBLE
-        roles = [Role.NODE, Role.CONNECTOR] if self._tie.kind is LinkKind.DESCRIBES else [Role.NODE]
+        roles = (
+            [Role.NODE, Role.CONNECTOR] if self._link.kind is LinkKind.DESCRIBES else [Role.NODE]
+        )
         self._other = tool.symbol_at(self._end, *roles)
         tool.canvas.update()
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        if self._tie is not None and self._strayed:
+        if self._link is not None and self._strayed:
             glow = faded(colours().accent, 0.25)
             paint_band(painter, view, self._tool.scene.strokes, self._other or (), glow, 10)
-            held = replace(self._tie, other=self._other, fixed=True, anchor=array(self._end))
+            held = replace(self._link, other=self._other, fixed=True, anchor=array(self._end))
             paint_link(painter, view, held)
 
     def finish(self) -> None:
-        tie = self._tie
-        if tie is None or not self._strayed:
+        link = self._link
+        if link is None or not self._strayed:
             return
-        others = {tie.kind: self._other}
-        for twin in self._tool.ties.found:
-            is_twin = twin.symbol == tie.symbol and twin.kind is _OPPOSITE.get(tie.kind)
+        others = {link.kind: self._other}
+        for twin in self._tool.links.found:
+            is_twin = twin.symbol == link.symbol and twin.kind is _OPPOSITE.get(link.kind)
             if is_twin and self._other and twin.other == self._other:
-                others[twin.kind] = tie.other
-        self._tool.relink(tie.symbol, others)
+                others[twin.kind] = link.other
+        self._tool.relink(link.symbol, others)

@@ -22,7 +22,7 @@ from inkapp.ink.strokes import Channel, Stroke
 
 @dataclass
 class Pen(SizedTool):
-    """`size` is the width on the screen of all ink. It is no part of the stored strokes."""
+    """The tool that draws. `size` is the width of all ink on the screen, and is not stored."""
 
     canvas: Canvas
     drawn: Callable[[Stroke], object]
@@ -35,6 +35,8 @@ class Pen(SizedTool):
 
 
 class _Writing:
+    """The pen's gesture, which becomes one stroke."""
+
     def __init__(self, pen: Pen, sample: Sample) -> None:
         self._pen = pen
         self._has_pressure = sample.pressure is not None

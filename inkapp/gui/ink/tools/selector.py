@@ -29,7 +29,7 @@ ENCLOSED = 0.6
 
 @dataclass
 class Selector(Tool):
-    """`moved` takes how far the selection was dragged, in the page's units."""
+    """The select tool. `moved` takes how far the selection was dragged, in the page's units."""
 
     canvas: Canvas
     scene: InkScene
@@ -94,6 +94,8 @@ class _Press:
 
 
 class _Lasso:
+    """A loop that selects the fragments within it."""
+
     def __init__(self, tool: Selector, start: QPointF, extends: bool) -> None:
         self._scene = tool.scene
         self._kept = tool.scene.selection if extends else ()
@@ -119,6 +121,8 @@ class _Lasso:
 
 
 class _Move:
+    """A drag of the selection."""
+
     def __init__(self, tool: Selector, start: QPointF) -> None:
         self._tool = tool
         self._start = start

@@ -27,8 +27,8 @@ UP_LEFT = len(DIRECTIONS) * 5 // 8
 
 
 @dataclass(frozen=True)
-class Mark:
-    """All that decides how a symbol looks, so that equal marks need no repainting.
+class SymbolLook:
+    """The appearance of a symbol. Equal looks need no repainting.
 
     `ink` holds strokes and not their indices, which shift whenever an earlier stroke is erased.
     """
@@ -62,12 +62,14 @@ class Mark:
         return (*self.hull.min(axis=0).tolist(), *self.hull.max(axis=0).tolist())
 
 
-def marks_of(page: InkPage, symbols: Iterable[InkObject], earlier: Iterable[Mark]) -> list[Mark]:
-    """Return a mark for each of these symbols, reusing earlier ones for their hulls."""
-    known, badges = {mark: mark for mark in earlier}, class_badges(page.classes)
+def looks_of(
+    page: InkPage, symbols: Iterable[InkObject], earlier: Iterable[SymbolLook]
+) -> list[SymbolLook]:
+    """Return a look for each of these symbols, reusing earlier ones for their hulls."""
+    known, badges = {look: look for look in earlier}, class_badges(page.classes)
 
-    def mark_of(symbol: InkObject) -> Mark:
-        return Mark(
+    def look_of(symbol: InkObject) -> SymbolLook:
+        return SymbolLook(
             tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
             badge_of(badges, symbol),
             page.roles[symbol.class_name],
@@ -78,16 +80,16 @@ def marks_of(page: InkPage, symbols: Iterable[InkObject], earlier: Iterable[Mark
             symbol.curves,
         )
 
-    marks = list(map(mark_of, symbols))
-    return [known.get(mark, mark) for mark in marks] if known else marks
+    looks = list(map(look_of, symbols))
+    return [known.get(look, look) for look in looks] if known else looks
 
 
 @dataclass(eq=False)
-class Placed:
+class ShownSymbol:
     """A symbol with its look. `box` holds all the strokes that it has any part of."""
 
     symbol: InkObject
-    mark: Mark
+    look: SymbolLook
     box: Sequence[float]
 
     @cached_property
@@ -101,46 +103,46 @@ class Placed:
     @cached_property
     def rank(self) -> tuple[float, ...]:
         """Sorts the doubtful ones first, from the worst, then the rest as they were drawn."""
-        doubt = doubt_order(self.symbol) if self.mark.doubtful else (True, 1)
+        doubt = doubt_order(self.symbol) if self.look.doubtful else (True, 1)
         return *doubt, *min(self.symbol.pieces)
 
     @cached_property
     def entry(self) -> Entry:
-        symbol, mark = self.symbol, self.mark
+        symbol, look = self.symbol, self.look
         if not symbol.is_confirmed:
-            return suggested_entry(mark.badge, symbol)
+            return suggested_entry(look.badge, symbol)
         state = "tidied" if symbol.segments else "fitted" if symbol.curves else "confirmed"
         state = symbol.traits.protection or state
-        return Entry(mark.badge, symbol.class_name, state, quote=mark.transcription)
+        return Entry(look.badge, symbol.class_name, state, quote=look.transcription)
 
 
-class Placing:
-    """Follows a page's snapshots, and visits only the symbols that differ from the last one's.
+class SymbolIndex:
+    """The symbols that show, by stroke and by place. An edit visits only those that it changed.
 
     Attributes:
-        placed: In the order of `InkPage.shown`. It is a new list only when they have changed.
+        shown: In the order of `InkPage.shown`. It is a new list only when they have changed.
         owners: Those that have any part of a stroke, by its index.
     """
 
     def __init__(self) -> None:
-        self.placed: list[Placed] = []
-        self.owners: dict[int, tuple[Placed, ...]] = {}
+        self.shown: list[ShownSymbol] = []
+        self.owners: dict[int, tuple[ShownSymbol, ...]] = {}
         self._page: InkPage | None = None
-        self._by_symbol: dict[int, Placed] = {}
+        self._by_symbol: dict[int, ShownSymbol] = {}
         self._boxes = np.empty((0, 4))
-        self._far_reaching: list[Mark] | None = None
+        self._far_reaching: list[SymbolLook] | None = None
 
-    def within(self, area: QRectF) -> Iterator[Placed]:
-        return (self.placed[index] for index in meeting(self._boxes, area))
+    def within(self, area: QRectF) -> Iterator[ShownSymbol]:
+        return (self.shown[index] for index in meeting(self._boxes, area))
 
-    def far_reaching(self) -> list[Mark]:
-        """List the marks with curves or a transcription, which may show far from their ink."""
+    def far_reaching(self) -> list[SymbolLook]:
+        """List the looks with curves or a transcription, which may show far from their ink."""
         if self._far_reaching is None:
-            marks = (each.mark for each in self.placed)
-            self._far_reaching = [mark for mark in marks if mark.reaches_far and not mark.hidden]
+            looks = (each.look for each in self.shown)
+            self._far_reaching = [look for look in looks if look.reaches_far and not look.hidden]
         return self._far_reaching
 
-    def follow(self, page: InkPage | None, index: StrokeIndex) -> list[Placed]:
+    def follow(self, page: InkPage | None, index: StrokeIndex) -> list[ShownSymbol]:
         """Return those that look different now: as they were, and as they are."""
         old, self._page = self._page, page
         before, after = (each.shown if each else () for each in (old, page))
@@ -149,25 +151,25 @@ class Placing:
             return []
         left = [self._by_symbol.pop(id(symbol)) for symbol in gone]
         self._disown(left)
-        marks = marks_of(page, come, (each.mark for each in left)) if page else []
-        arrived = list(map(Placed, come, marks, index.boxes_of(come).tolist()))
+        looks = looks_of(page, come, (each.look for each in left)) if page else []
+        arrived = list(map(ShownSymbol, come, looks, index.boxes_of(come).tolist()))
         for each in arrived:
             self._by_symbol[id(each.symbol)] = each
             for stroke in {*map(stroke_of, each.symbol.pieces)}:
                 self.owners[stroke] = (*self.owners.get(stroke, ()), each)
         self._arrange(list(map(self._by_symbol.__getitem__, map(id, after))))
-        same = {id(each.mark) for each in left} & set(map(id, marks))
-        return [each for each in (*left, *arrived) if id(each.mark) not in same]
+        same = {id(each.look) for each in left} & set(map(id, looks))
+        return [each for each in (*left, *arrived) if id(each.look) not in same]
 
-    def _arrange(self, placed: list[Placed]) -> None:
-        head, tail = common_ends(self.placed, placed)
-        between = np.reshape([each.box for each in placed[head : len(placed) - tail]], (-1, 4))
+    def _arrange(self, shown: list[ShownSymbol]) -> None:
+        head, tail = common_ends(self.shown, shown)
+        between = np.reshape([each.box for each in shown[head : len(shown) - tail]], (-1, 4))
         self._boxes = np.vstack(
-            [self._boxes[:head], between, self._boxes[len(self.placed) - tail :]]
+            [self._boxes[:head], between, self._boxes[len(self.shown) - tail :]]
         )
-        self.placed, self._far_reaching = placed, None
+        self.shown, self._far_reaching = shown, None
 
-    def _disown(self, left: Sequence[Placed]) -> None:
+    def _disown(self, left: Sequence[ShownSymbol]) -> None:
         if not self._by_symbol:
             self.owners.clear()
             return
