@@ -35,7 +35,9 @@ from inkapp.tasks.export.card import CARD
 from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.learning import Learner
-from inkapp.tasks.projects.opening import load_page, open_project
+from inkapp.tasks.projects.loading import PictureCache
+from inkapp.tasks.projects.opening import open_project
+from inkapp.tasks.suggesting import resources_of, suggest_ahead
 
 KILLS = 200
 PICTURES = 12
@@ -124,10 +126,10 @@ def prepare(root: Path) -> None:
     shutil.copytree(files("inkapp.datasets") / "sample", folder)
     Image.new("RGB", (32, 32)).save(folder / "z.png")
     with open_project(folder).project as project:
-        suggester = Suggester(project)
+        resources = resources_of(project, PictureCache(project))
         for item in DRAWINGS:
-            page = load_page(project, item)
-            project.accept(project.store_suggestion(page, suggester.suggest(page)))
+            suggest_ahead(resources, item)
+            project.accept(project.page(item))
         project.imports.picture(PICTURE, 32, 32, "")
         box = PictureObject("box", Box(np.array([[0.0, 0], [5, 5]])))
         project.save("Box", object_edits.add(project.picture_page(PICTURE), box))

@@ -2,7 +2,7 @@ import pytest
 from project.toy_pages import C, D, answered, box
 
 from inkapp import InkappError
-from inkapp.project.edits import hint_edits, review, symbol_edits
+from inkapp.project.edits import hint_edits, symbol_edits
 from inkapp.project.items import Kind
 from inkapp.project.models import Making, ModelRole
 from inkapp.project.objects import PictureObject
@@ -111,7 +111,7 @@ def test_a_hint_keeps_a_class_listed_when_its_last_label_goes(project, picture):
     project.imports.objects(picture.item, [PictureObject("coin", box(0, 0))], ())
     project.undo()
     page = project.save("Hint", hint_edits.add(project.refreshed(picture), Hint("coin", box(0, 0))))
-    project.save("Delete", review.reject(page, [page.confirmed[0].id]))
+    project.save("Delete", page.with_objects(()))
     assert names(project) == ["coin"]
 
 

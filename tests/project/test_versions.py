@@ -6,59 +6,102 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
-from fixtures.make import DRAWING, describe
+from fixtures.contents import contents, state
+from fixtures.make import DRAWING
+from project.toy_pages import box
 from toy_pictures import disc
 
+from inkapp.ink.strokes import Piece, Stroke
 from inkapp.models.in_use import ModelInUse
 from inkapp.models.predictor import load_model
 from inkapp.models.symbols import measure
+from inkapp.project.edits import hint_edits, object_edits, stroke_edits, symbol_edits
 from inkapp.project.items import Kind
+from inkapp.project.models import ModelRole
+from inkapp.project.objects import PictureObject
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.store.migrations import FORMAT
+
+FIXTURES = Path(__file__).parents[1] / "fixtures"
+FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
 
 
-@pytest.fixture(params=range(1, format_version() + 1))
+@pytest.fixture(params=FORMATS)
 def kept(request, tmp_path):
-    home = Path(__file__).parents[1] / "fixtures" / f"format-{request.param}"
-    return shutil.copytree(home, tmp_path / "kept")
+    return shutil.copytree(FIXTURES / request.param, tmp_path / "kept")
+
+
+every_project = pytest.mark.parametrize("kept", [*FORMATS, "format-1/edited"], indirect=True)
+
+
+def sql(folder, query):
+    with closing(sqlite3.connect(folder / PROJECT_FILE)) as db:
+        return db.execute(query).fetchall()
+
+
+def assert_is_sound(folder):
+    assert sql(folder, "PRAGMA integrity_check") == [("ok",)]
+    assert sql(folder, "PRAGMA foreign_key_check") == []
+
+
+def edit(project, item):
+    page = project.any_page(item.id)
+    if item.kind is Kind.IMAGE:
+        return object_edits.add(
+            hint_edits.remove(page, page.hints), PictureObject("new", box(0, 0))
+        )
+    page = stroke_edits.add_stroke(page, Stroke(np.zeros((1, 2))))
+    return symbol_edits.set_class(page, [Piece(0, 0, 1), Piece(len(page.strokes) - 1, 0, 1)], "new")
 
 
 def test_the_project_uses_every_table(kept):
-    with closing(sqlite3.connect(kept / "project" / PROJECT_FILE)) as db:
-        tables = db.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
-        assert [
-            name for (name,) in tables if not db.execute(f"SELECT 1 FROM {name}").fetchone()
-        ] == []
+    folder = kept / "project"
+    tables = sql(folder, "SELECT name FROM sqlite_master WHERE type = 'table'")
+    assert [name for (name,) in tables if not sql(folder, f"SELECT 1 FROM {name}")] == []
 
 
 def test_it_comes_to_have_the_schema_of_a_new_project(kept, project):
-    def schema(folder):
-        with closing(sqlite3.connect(folder / PROJECT_FILE)) as db:
-            return set(db.execute("SELECT name, sql FROM sqlite_master"))
-
+    query = "SELECT name, sql FROM sqlite_master ORDER BY name"
     Project(kept / "project").close()
-    assert schema(kept / "project") == schema(project.folder)
+    assert sql(kept / "project", query) == sql(project.folder, query)
 
 
-def test_it_opens_with_its_work_and_history(kept):
-    expected = json.loads((kept / "contents.json").read_text("utf-8"))
+@every_project
+def test_it_shows_the_same_at_every_point_of_its_history(kept):
     with Project(kept / "project") as project:
-        assert describe(project) == expected
-        assert ModelInUse(project, Kind.IMAGE).get().classes
-        assert project.next_redo().label == "Skip"
-        steps = len(list(iter(project.undo, None)))
-        assert not any(project.any_page(item.id).confirmed for item in project.items())
-        for _ in range(steps):
-            project.redo()
-        for name, item in describe(project)["items"].items():
-            assert item | {"suggested": None} == expected["items"][name] | {"suggested": None}
+        assert_is_sound(project.folder)
+        assert contents(project) == json.loads((kept / "contents.json").read_text("utf-8"))
+        assert_is_sound(project.folder)
+
+
+@every_project
+def test_it_takes_new_edits_all_along_its_history(kept):
+    with Project(kept / "project") as project:
+        while project.next_undo():
+            before = state(project)
+            for item in project.items():
+                project.save("Edit", edit(project, item))
+            assert state(project) != before
+            for _ in project.items():
+                project.undo()
+            assert state(project) == before
+            for _ in range(7):
+                project.undo()
+        assert_is_sound(project.folder)
+
+
+def test_its_model_loads(kept):
+    with Project(kept / "project") as project:
+        assert ModelInUse(project, ModelRole.REGIONS).get().classes
 
 
 def test_the_ink_model_labels_the_drawing_that_it_learned(kept):
     with Project(kept / "project") as project:
-        page = project.page(DRAWING)
-    found = load_model(str(kept / "ink.model")).predict(page.strokes)
-    assert measure(page.confirmed, found)["symbols"].share > 0.8
+        drawing = project.page(DRAWING).drawing
+    found = load_model(str(kept / "ink.model")).predict(drawing.strokes)
+    assert measure(drawing.symbols, found)["symbols"].share > 0.8
 
 
 def test_the_picture_model_finds_the_ball(kept):

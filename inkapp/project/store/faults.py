@@ -1,5 +1,6 @@
 """What can go wrong with a project's file, in words for the user."""
 
+import json
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -60,6 +61,8 @@ def explained(path: Path) -> Iterator[None]:
         raise InkappError(
             f"Cannot use {path}: {error}. Check that its disk is connected and has room."
         ) from error
+    except json.JSONDecodeError as error:
+        raise damaged(path) from error
     except OSError as error:
         raise (disk_full if error.errno == ENOSPC else _read_only)(path) from error
 

@@ -1,4 +1,4 @@
-"""Takes a project of format 1 to format 2, with its history.
+"""Takes a project of format 1 to format 2, with its history, a step at a time.
 
 | Format 1 | Format 2 |
 |---|---|
@@ -12,49 +12,43 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from inkapp.geometry import Bounds
 from inkapp.project.classes import ClassTable
 from inkapp.project.edits.review import are_dabs
-from inkapp.project.objects import new_id
+from inkapp.project.objects import Origin, PictureObject, new_id
 from inkapp.project.store.database import Row, insert_row, select_row, update_row
-from inkapp.project.store.pictures import read_object
+from inkapp.project.store.history import Change
 from inkapp.project.store.shapes import ShapeRows
 
-Change = tuple[str, int, dict[str, Any] | None, dict[str, Any] | None]
-
 _CARRIED = "carried "
-_ROLE = "CASE kind WHEN 'ink' THEN 'symbols' ELSE 'regions' END"
+_MOVED = "kind = 'clean' OR kind GLOB 'carried *'"
+_DROPPED_COLUMNS = {"items": "declined", "objects": "position", "corrections": "object"}
+
+_PLACEHOLDER = "symbol"
+"""What a model that only groups called all ink. Format 1 listed it like a class."""
 
 
 def migrate(db: sqlite3.Connection, schema: str) -> None:
-    steps = {
-        row["id"]: (row, [tuple(change) for change in json.loads(row["changes"])])
-        for row in db.execute("SELECT * FROM steps ORDER BY id").fetchall()
-    }
-    rows = _Rows(db, chain.from_iterable(changes for _, changes in steps.values()))
-    replaced = _replace_tables(db, schema)
+    replaced = _replace_tables(db, schema, left_empty={"steps", "models"})
+    rows = _MovedRows(db)
     rows.move()
+    _copy_steps(db, rows)
+    _mark_partial(db)
     _copy_answers(db)
-    partial = _find_partial(db)
-    editions: dict[int, int] = {}
-    for step, changes in steps.values():
-        _rewrite_step(db, step, [new for old in changes for new in rows.follow(old)], editions)
-    _accept_as_partial(db, partial)
     _copy_models(db)
     _keep_what_was_learned(db)
-    db.execute("UPDATE classes SET number = id")
-    # The stand-in of a model that only groups was listed like a class.
-    db.execute("UPDATE classes SET listed = 0 WHERE name = 'symbol'")
+    _number_classes(db)
     for table in replaced:
         db.execute(f"DROP TABLE old_{table}")
 
 
-def _replace_tables(db: sqlite3.Connection, schema: str) -> list[str]:
+def _replace_tables(db: sqlite3.Connection, schema: str, left_empty: Collection[str]) -> list[str]:
     """Make the new tables, with all that they share with the old, which stay as `old_<name>`."""
     query = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%'"
     with closing(sqlite3.connect(":memory:")) as new:
@@ -70,7 +64,7 @@ def _replace_tables(db: sqlite3.Connection, schema: str) -> list[str]:
     for sort, name, sql in wanted:
         if sort == "index" or (sort, name, sql) not in present:
             db.execute(sql)
-        if name in replaced and name != "models":
+        if name in replaced and name not in left_empty:
             shared = ", ".join(_columns(db, name) & _columns(db, f"old_{name}"))
             db.execute(f"INSERT INTO {name} ({shared}) SELECT {shared} FROM old_{name}")
     for counter, table in counters:
@@ -88,70 +82,73 @@ def _count_from(db: sqlite3.Connection, table: str, counter: int) -> None:
     db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, counter))
 
 
-class _Rows:
-    """The rows that change tables, whether they are stored or only in the history."""
+class _MovedRows:
+    """The rows that change tables, whether they are stored or only in the history.
 
-    def __init__(self, db: sqlite3.Connection, changes: Iterable[Change]) -> None:
+    Each takes an id that follows from its old one, above those of all the objects.
+    """
+
+    def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
-        self._kinds: dict[int, str] = dict(db.execute("SELECT id, kind FROM corrections"))
-        for table, row_id, before, after in changes:
-            if table == "corrections" and "kind" in (row := after or before or {}):
-                self._kinds[row_id] = row["kind"]
+        self._kinds: dict[int, str] = {}
         counters = Counter(dict(db.execute("SELECT name, seq FROM sqlite_sequence")))
-        self._corrections = counters["corrections"]
         self._first_carried = counters["objects"]
-        self._first_declined = self._first_carried + self._corrections
-        self._last = self._first_declined + counters["items"]
+        self._first_declined = self._first_carried + counters["corrections"]
+        _count_from(db, "objects", self._first_declined + counters["items"])
+        _count_from(db, "requests", counters["corrections"])
 
     def move(self) -> None:
         db = self._db
-        moved = "kind = 'clean' OR kind GLOB 'carried *'"
-        old: list[Change] = [
-            ("corrections", row["id"], None, dict(row))
-            for row in db.execute(f"SELECT * FROM corrections WHERE {moved}")
-        ]
-        old += [
-            ("items", item, {"declined": 0}, {"declined": 1})
-            for (item,) in db.execute("SELECT id FROM old_items WHERE declined")
-        ]
-        for table, row_id, _, row in chain.from_iterable(map(self.follow, old)):
+        corrections = db.execute(f"SELECT * FROM old_corrections WHERE {_MOVED}")
+        declined = db.execute("SELECT id FROM old_items WHERE declined")
+        stored: Iterable[Change] = chain(
+            (("corrections", row["id"], None, dict(row)) for row in corrections),
+            (("items", item, {"declined": 0}, {"declined": 1}) for (item,) in declined),
+        )
+        for table, row_id, _, row in chain.from_iterable(map(self.follow, stored)):
             insert_row(db, table, {**(row or {}), "id": row_id})
-        db.execute(f"DELETE FROM corrections WHERE {moved}")
-        _count_from(db, "objects", self._last)
-        _count_from(db, "requests", self._corrections)
+        db.execute(f"DELETE FROM corrections WHERE {_MOVED}")
 
     def follow(self, change: Change) -> Iterator[Change]:
-        """Say in format 2 what a change said in format 1."""
+        """Say in format 2 what a change said. A row's insertion must come before its updates."""
         table, row_id, before, after = change
-        kind = self._kinds.get(row_id, "") if table == "corrections" else ""
-        convert: Callable[[Row], dict[str, Any]]
-        if kind == "clean":
-            table, convert = "requests", _as_request
-        elif kind.startswith(_CARRIED):
-            table, row_id, convert = "objects", self._first_carried + row_id, _as_suggestion
-        else:
-            gone = {"items": "declined", "objects": "position", "corrections": "object"}.get(table)
-            convert = lambda row: {key: row[key] for key in row if key != gone}  # noqa: E731
         if table == "items" and after and "declined" in after:
             key, box = self._first_declined + row_id, self._rejection(row_id)
             yield ("objects", key, None, box) if after["declined"] else ("objects", key, box, None)
-        before, after = (None if row is None else convert(row) for row in (before, after))
+        kind = self._moved_kind(row_id, after or {}) if table == "corrections" else None
+        convert: Callable[[Row], Row]
+        if kind == "clean":
+            table, convert = "requests", _as_request
+        elif kind:
+            table, row_id, convert = "objects", self._first_carried + row_id, _as_suggestion
+        else:
+            convert = partial(_without, _DROPPED_COLUMNS.get(table))
+        before, after = before and convert(before), after and convert(after)
         if before or after:
             yield table, row_id, before, after
 
-    def _rejection(self, item: int) -> dict[str, Any]:
+    def _moved_kind(self, correction: int, row: Row) -> str | None:
+        if (kind := row.get("kind", "")) == "clean" or kind.startswith(_CARRIED):
+            self._kinds[correction] = kind
+        return self._kinds.get(correction)
+
+    def _rejection(self, item: int) -> Row:
         size = select_row(self._db, "items", item)
         box = json.dumps({"points": [[0, 0], [size["width"] or 0, size["height"] or 0]]})
         state = {"state": "rejected", "origin": "model", "proposer": "predict"}
         return {"item": item, "shape": "box", "geometry": box, **state}
 
 
-def _as_request(row: Row) -> dict[str, Any]:
+def _without(column: str | None, row: Row) -> Row:
+    return {key: value for key, value in row.items() if key != column}
+
+
+def _as_request(row: Row) -> Row:
     request = {key: row[key] for key in ("item", "class") if key in row}
     return request | ({"proposer": "clean"} if "item" in row else {})
 
 
-def _as_suggestion(row: Row) -> dict[str, Any]:
+def _as_suggestion(row: Row) -> Row:
     new = {key: row[key] for key in ("item", "class", "geometry", "blob") if key in row}
     if "kind" in row:
         new["shape"] = row["kind"].removeprefix(_CARRIED)
@@ -160,77 +157,147 @@ def _as_suggestion(row: Row) -> dict[str, Any]:
     return new
 
 
-def _rewrite_step(
-    db: sqlite3.Connection, step: Row, changes: list[Change], editions: dict[int, int]
-) -> None:
-    """A step that changes an item's objects gives it an edition, and them their time."""
-    item, work = step["item"], step["label"] == "Accept"
-    edited = [row_id for table, row_id, _, _ in changes if table == "objects"]
-    work = work or any(table not in ("items", "classes") for table, *_ in changes)
-    if edited and item is not None:
-        changes.append(("items", item, {"edition": editions.get(item, 0)}, {"edition": step["id"]}))
-        editions[item] = step["id"]
-        if not step["undone"]:
-            update_row(db, "items", item, {"edition": step["id"]})
-            for row_id in edited:
-                update_row(db, "objects", row_id, {"edited": step["created"]})
-    update_row(db, "steps", step["id"], {"changes": json.dumps(changes), "work": work})
+def _copy_steps(db: sqlite3.Connection, rows: _MovedRows) -> None:
+    """A step gives the objects that it changes its time, and their items its id as an edition."""
+    editions: dict[int, int] = {}
+    for step in db.execute("SELECT * FROM old_steps ORDER BY id"):
+        followed = chain.from_iterable(map(rows.follow, json.loads(step["changes"])))
+        changes = [_dated(change, step["created"]) for change in followed]
+        objects = [change for change in changes if change[0] == "objects"]
+        is_work = any(table not in ("items", "classes") for table, *_ in changes)
+        # Accepting a tracing changes its picture too.
+        items = {(after or before or {}).get("item", step["item"]) for *_, before, after in objects}
+        for item in items:
+            edition = {"edition": step["id"]}
+            changes.append(("items", item, {"edition": editions.get(item, 0)}, edition))
+            editions[item] = step["id"]
+            if not step["undone"]:
+                update_row(db, "items", item, edition)
+        for _, row_id, _, _ in () if step["undone"] else objects:
+            update_row(db, "objects", row_id, {"edited": step["created"]})
+        new = {"changes": json.dumps(changes), "work": is_work or step["label"] == "Accept"}
+        insert_row(db, "steps", dict(step) | new)
 
 
-def _find_partial(db: sqlite3.Connection) -> list[int]:
-    shapes, partial = ShapeRows(), []
-    query = """SELECT items.* FROM items JOIN objects ON item = items.id
-               WHERE kind = 'image' AND status = 'accepted' AND state = 'confirmed'
-               GROUP BY item HAVING min(origin = 'user' AND shape = 'mask')"""
-    for item in db.execute(query).fetchall():
-        table = ClassTable(db)
-        rows = db.execute(
-            "SELECT * FROM objects WHERE item = ? AND state = 'confirmed'", (item["id"],)
+def _dated(change: Change, time: str) -> Change:
+    """What undo brings back has no known time."""
+    table, row_id, before, after = change
+    if table != "objects" or after is None:
+        return change
+    return table, row_id, before and {**before, "edited": None}, {**after, "edited": time}
+
+
+def _mark_partial(db: sqlite3.Connection) -> None:
+    """Make each picture partial for just as long as its history has it accepted with dabs."""
+    query = """SELECT id, width, height FROM items WHERE kind = 'image'
+               AND EXISTS (SELECT 1 FROM steps WHERE item = items.id AND label = 'Accept')"""
+    table = ClassTable(db)
+    for item, width, height in db.execute(query).fetchall():
+        is_dabbed = partial(_is_dabbed, db, table, Bounds(0, 0, width or 0, height or 0))
+        was, flips = False, []
+        for step, status, objects in _statuses(db, item):
+            if (now := status == "accepted" and is_dabbed(objects)) != was:
+                flips.append((step, was := now))
+        for step, now in flips:
+            change = ("items", item, {"partial": not now}, {"partial": now})
+            changes = json.dumps([*json.loads(step["changes"]), change])
+            update_row(db, "steps", step["id"], {"changes": changes})
+            if not step["undone"]:
+                update_row(db, "items", item, {"partial": now})
+
+
+def _statuses(db: sqlite3.Connection, picture: int) -> Iterator[tuple[Row, str, Collection[Row]]]:
+    """Yield each step that sets a picture's status, with that and the objects which it leaves."""
+
+    def put(table: str, row_id: int, row: Row | None) -> None:
+        if table != "objects":
+            return
+        if row is None:
+            objects.pop(row_id, None)
+        elif row_id in objects or row.get("item") == picture:
+            objects[row_id] = {**objects.get(row_id, {}), **row}
+
+    stored = db.execute("SELECT * FROM objects WHERE item = ?", (picture,))
+    objects: dict[int, Row] = {row["id"]: dict(row) for row in stored}
+    own = """SELECT * FROM steps
+             WHERE item IN (SELECT ?1 UNION ALL SELECT id FROM items WHERE traced_from = ?1)"""
+    for step in db.execute(f"{own} AND NOT undone ORDER BY id DESC", (picture,)):
+        for table, row_id, before, _ in reversed(json.loads(step["changes"])):
+            put(table, row_id, before)
+    for step in db.execute(f"{own} ORDER BY id", (picture,)):
+        status = None
+        for table, row_id, _, after in json.loads(step["changes"]):
+            put(table, row_id, after)
+            if (table, row_id) == ("items", picture):
+                status = after.get("status", status)
+        if status:
+            yield step, status, objects.values()
+
+
+def _is_dabbed(
+    db: sqlite3.Connection, table: ClassTable, frame: Bounds, rows: Iterable[Row]
+) -> bool:
+    labels = [row for row in rows if row.get("state") != "rejected"]
+    if any((row["origin"], row["shape"]) != (Origin.USER, "mask") for row in labels):
+        return False
+    shapes = ShapeRows()
+    masks = [
+        PictureObject(
+            table.name_of(row["class"]), shapes.read(db, "mask", row["geometry"], row["blob"])
         )
-        objects = [read_object(db, shapes, table, row) for row in rows.fetchall()]
-        if are_dabs(objects, Bounds(0, 0, item["width"], item["height"])):
-            partial.append(item["id"])
-    return partial
-
-
-def _accept_as_partial(db: sqlite3.Connection, items: Iterable[int]) -> None:
-    """Undoing the acceptance takes that back too."""
-    query = """SELECT id, changes FROM steps WHERE item = ? AND label = 'Accept' AND NOT undone
-               ORDER BY id DESC LIMIT 1"""
-    for item in items:
-        update_row(db, "items", item, {"partial": True})
-        for step, changes in db.execute(query, (item,)).fetchall():
-            change = ["items", item, {"partial": 0}, {"partial": 1}]
-            update_row(db, "steps", step, {"changes": json.dumps([*json.loads(changes), change])})
+        for row in labels
+    ]
+    return are_dabs(masks, frame)
 
 
 def _copy_answers(db: sqlite3.Connection) -> None:
-    """One that revises carried objects would now repeat them, so it is worked out again."""
-    query = """SELECT old_suggestions.*, doubt, CASE
-                   WHEN item IN (SELECT item FROM requests) THEN 'clean'
-                   WHEN kind = 'image' AND item IN (SELECT item FROM corrections) THEN 'segment'
-                   ELSE 'predict' END AS proposer
+    """Leave out those that format 2 would give otherwise, so that they are worked out again.
+
+    An answer repeated any carried objects, and did not say which symbols the user had classed.
+    """
+    query = """SELECT item, model, exact, objects, data, doubt,
+                   CASE WHEN kind = 'image' OR item NOT IN (SELECT item FROM corrections)
+                        THEN old_suggestions.revision END AS revision,
+                   CASE WHEN item IN (SELECT item FROM requests) THEN 'clean'
+                        WHEN kind = 'image' AND item IN (SELECT item FROM corrections)
+                        THEN 'segment' ELSE 'predict' END AS proposer
                FROM old_suggestions JOIN items ON items.id = item
-               WHERE item NOT IN (SELECT item FROM objects WHERE proposer = 'carry')"""
-    stand_ins = {key for (key,) in db.execute("SELECT id FROM classes WHERE name = 'symbol'")}
-    for row in map(dict, db.execute(query).fetchall()):
-        objects = [each | {"uid": new_id()} for each in json.loads(row["objects"])]
-        for each in objects:
-            if each["shape"] == "ink" and each["class"] in stand_ins:
-                each["class"] = None
-        models = list(filter(None, [row.pop("model")]))
-        insert_row(
-            db, "answers", row | {"models": json.dumps(models), "objects": json.dumps(objects)}
-        )
+               WHERE item NOT IN (SELECT item FROM objects WHERE proposer = 'carry')
+               AND (kind = 'ink' OR old_suggestions.revision = items.revision
+                    OR proposer != 'predict')"""
+    named = db.execute("SELECT id FROM classes WHERE name = ?", (_PLACEHOLDER,))
+    placeholders = {class_id for (class_id,) in named}
+    for answer in map(dict, db.execute(query)):
+        objects: list[dict[str, Any]] = json.loads(answer["objects"])
+        if placeholders.isdisjoint(each["class"] for each in objects):
+            objects = [each | {"uid": new_id(), "proposer": answer["proposer"]} for each in objects]
+            answer["models"] = json.dumps(list(filter(None, [answer.pop("model")])))
+            insert_row(db, "answers", answer | {"objects": json.dumps(objects)})
 
 
 def _copy_models(db: sqlite3.Connection) -> None:
     shared = "id, number, created, in_use, making, base, curve, data"
+    role = "CASE kind WHEN 'ink' THEN 'symbols' ELSE 'regions' END"
     learned = """SELECT json_group_array(json_array(value, edition))
                  FROM json_each(old_models.learned) JOIN items ON items.id = value"""
     db.execute(
         f"""INSERT INTO models ({shared}, role, learned)
-            SELECT {shared}, {_ROLE}, ({learned}) FROM old_models"""
+            SELECT {shared}, {role}, ({learned}) FROM old_models"""
+    )
+
+
+def _number_classes(db: sqlite3.Connection) -> None:
+    """They keep their order. The placeholder stays only if the user has made it their own."""
+    db.execute("UPDATE classes SET number = id")
+    db.execute(
+        """UPDATE classes SET listed = 0 WHERE name = ?
+           AND NOT EXISTS (SELECT 1 FROM objects WHERE class = classes.id)
+           AND NOT EXISTS (SELECT 1 FROM corrections WHERE class = classes.id)
+           AND NOT EXISTS (SELECT 1 FROM classes AS other WHERE other.merged_into = classes.id)
+           AND NOT EXISTS (
+               SELECT 1 FROM steps, json_each(changes) WHERE item IS NULL
+               AND json_extract(value, '$[1]') = classes.id)""",
+        (_PLACEHOLDER,),
     )
 
 

@@ -6,6 +6,9 @@ from dataclasses import asdict, dataclass
 
 from inkapp.project.store.database import Row, delete_row, insert_row, select_row, update_row
 
+Change = tuple[str, int, Row | None, Row | None]
+"""A table, the id of a row, and its changed columns before and after. None is no row."""
+
 
 @dataclass(frozen=True)
 class Step:
@@ -30,7 +33,7 @@ class Recorder:
 
     def __init__(self, db: sqlite3.Connection, author: str | None = None) -> None:
         self.db, self.author = db, author
-        self._changes: list[tuple[str, int, Row | None, Row | None]] = []
+        self._changes: list[Change] = []
 
     @property
     def has_changes(self) -> bool:

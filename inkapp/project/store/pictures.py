@@ -43,7 +43,7 @@ class PictureRows:
             stored = known.stored
         else:
             rows = object_rows(db, item).values()
-            read = (read_object(db, self._shapes, table, row) for row in rows)
+            read = (self._object(db, table, row) for row in rows)
             stored = reusing(known.stored if known else (), read)
         objects, rejected = parted(stored)
         answer, request = answers.answer_row(db, item), db.execute(_REQUEST, (item,)).fetchone()
@@ -98,6 +98,10 @@ class PictureRows:
                 shape = self._shapes.unpack((each["shape"], json.dumps(each["geometry"]), data))
                 yield PictureObject(shape=shape, **own)
 
+    def _object(self, db: sqlite3.Connection, table: ClassTable, row: sqlite3.Row) -> PictureObject:
+        shape = self._shapes.read(db, row["shape"], row["geometry"], row["blob"])
+        return PictureObject(table.name_of(row["class"]), shape, **read_fields(row))
+
     def _hint(self, db: sqlite3.Connection, table: ClassTable, row: sqlite3.Row) -> Hint:
         shape = self._shapes.read(db, row["kind"], row["geometry"], row["blob"])
         return Hint(table.name_of(row["class"]) or None, cast(Figure, shape))
@@ -142,13 +146,6 @@ class PictureRows:
                 values = {"item": page.item, "position": position, "kind": kind, **columns}
                 values["class"] = table.id_of(hint.class_name)
                 write_row(recorder, table, "corrections", row, values)
-
-
-def read_object(
-    db: sqlite3.Connection, shapes: ShapeRows, table: ClassTable, row: sqlite3.Row
-) -> PictureObject:
-    shape = shapes.read(db, row["shape"], row["geometry"], row["blob"])
-    return PictureObject(table.name_of(row["class"]), shape, **read_fields(row))
 
 
 def _request(table: ClassTable, row: sqlite3.Row) -> Request:
