@@ -5,13 +5,16 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
-from inkapp.geometry import Bounds, Figure
+from inkapp.geometry import Bounds, Figure, Scribble
 from inkapp.project.items import Kind
 from inkapp.project.objects import PictureObject
 from inkapp.project.page import PREDICT, Page, Request
 
 SEGMENT = "segment"
-"""The proposer that answers hints, unless a stored request names another."""
+"""The proposer that answers hints, unless a stored request names another.
+
+The objects that it finds come first in its answer, before any that it trims to make room for them.
+"""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,11 @@ class Hint:
 
     class_name: str | None
     shape: Figure
+
+    @property
+    def is_pointing(self) -> bool:
+        """Whether it singles out one object, as a box or a click on it does."""
+        return self.class_name is not None and not isinstance(self.shape, Scribble)
 
 
 @dataclass(frozen=True, kw_only=True)

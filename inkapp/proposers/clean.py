@@ -1,13 +1,14 @@
 """Cleaning a picture as a scan, around its hints. Importing this loads Numba."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bools, Floats
-from inkapp.geometry import Mask, paint
+from inkapp.geometry import NO_PIXELS, Mask, paint
 from inkapp.image.scans import Scan
 from inkapp.progress import Progress
 from inkapp.project.objects import Origin, PictureObject
@@ -30,11 +31,16 @@ class Clean(Proposer[PicturePage]):
         self._lock = Lock()
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
-        """Return the ink as one object, but for what the page has as ink already."""
+        """Return the ink that is not confirmed as one object, in place of any earlier cleaning."""
         name = request.class_name or INK
         with self._lock:
             ink = Mask.of(self._prepared(progress).ink(_scribbles(page), progress))
-        ink = ink.without(_masks_of(page.objects, name))
+        ink = ink.without(_masks_of(page.confirmed, name))
+        held = [each for each in page.objects if each.proposer == CLEAN and not each.is_confirmed]
+        if held:
+            first, *rest = held
+            emptied = (replace(each, shape=NO_PIXELS) for each in rest)
+            return Proposal([replace(first, shape=ink), *emptied])
         return Proposal([PictureObject(name, ink, origin=Origin.MODEL)] if ink else [])
 
     def confidence(self, page: PicturePage, progress: Progress) -> Floats:

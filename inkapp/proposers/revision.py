@@ -26,8 +26,8 @@ FLOOD = 0.6
 Scribbles = NDArray[np.int8]
 
 
-class Masks:
-    """Suggested masks as one labelling, which gives them back as the same instances.
+class Labelling:
+    """Held masks as a class for each pixel, which can be split back into the same instances.
 
     Attributes:
         ids: (h, w). 0 is the background, and the `first` classes have the numbers from 1.

@@ -90,6 +90,18 @@ def test_a_box_holds_the_ink_and_once_that_is_confirmed_cleaning_adds_none(clean
     assert not page.suggested
 
 
+def test_cleaning_again_takes_up_the_ink_that_is_held(cleaning):
+    cleaning.press("X")
+    cleaning.drag(line((20, 150), (120, 220)))
+    (held,) = cleaning.settle_picture().objects
+    cleaning.press("Del", "Shift+C")
+    cleaning.settle_picture()
+    cleaning.drag(ON_RULE, button=RIGHT)
+    page = cleaning.settle_picture()
+    assert ink_at(page, (150, 82), (150, 42)) == [False, True]
+    assert page.suggested[0].id == held.id
+
+
 def test_the_card_shows_the_cleaned_page_and_the_confidence(cleaning):
     cleaning.scan_card.show_cleaned_page()
     seen = [cleaning.colour_at(place).name() for place in ((150, 42), (300, 200))]

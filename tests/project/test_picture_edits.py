@@ -5,7 +5,7 @@ import pytest
 from project.toy_pages import FRAME, box, guessed_object, names, square
 
 from inkapp import InkappError
-from inkapp.geometry import Point, Scribble, union
+from inkapp.geometry import Mask, Point, Scribble, union
 from inkapp.project.edits import hint_edits, object_edits, review
 from inkapp.project.models import Making, ModelRole
 from inkapp.project.objects import PictureObject, Traits
@@ -221,3 +221,9 @@ def test_a_locked_object_cannot_be_deleted(picture):
     coin = PictureObject("coin", box(0, 0), traits=Traits(locked=True))
     with pytest.raises(InkappError, match="Unlock it first"):
         review.reject(object_edits.add(picture, coin), [coin.id])
+
+
+def test_holding_an_answer_does_not_encode_its_masks_again(project, guessed, monkeypatch):
+    monkeypatch.setattr(Mask, "encode", lambda _: pytest.fail("That stalls on a large picture."))
+    page = project.save("Draw", object_edits.add(guessed, PictureObject("coin", box(5, 5, 5))))
+    assert len(page.objects) == 3

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import prod
 
-from inkapp.geometry import Bounds, Box, Scribble
+from inkapp.geometry import Bounds, Box
 from inkapp.project.edits import review
 from inkapp.project.page import Request
 from inkapp.project.picture_page import Hint, PicturePage
@@ -44,8 +44,10 @@ def confirm(page: PicturePage) -> PicturePage:
         return review.confirm(page, {each.id for each in page.suggested})
     page.require_answer()
     asked = {each.class_name for each in (*page.hints, page.request) if each and each.class_name}
-    ids = {each.id for each in page.proposed if not asked or each.class_name in asked}
-    return review.confirm(page.hold_all(), ids)
+    meant = [each for each in page.proposed if not asked or each.class_name in asked]
+    if any(hint.is_pointing for hint in page.hints) and not page.request:
+        meant = list({each.class_name: each for each in reversed(meant)}.values())
+    return review.confirm(page.hold_all(), {each.id for each in meant})
 
 
 def discard(page: PicturePage) -> PicturePage:
@@ -59,7 +61,7 @@ def discard(page: PicturePage) -> PicturePage:
 
 def _is_about_another(hint: Hint, hints: Sequence[Hint]) -> bool:
     """Scribbles may be about many objects at once, but a box and clicks are about one."""
-    if isinstance(hint.shape, Scribble) or not hint.class_name:
+    if not hint.is_pointing:
         return False
     earlier = [each for each in hints if each.class_name]
     if not earlier or any(each.class_name != hint.class_name for each in earlier):

@@ -79,7 +79,9 @@ def are_dabs(objects: Sequence[PictureObject], frame: Bounds) -> bool:
         return False
     longest = max(frame.shape)
     step = max(longest // _DAB_SAMPLES, 1)
-    return all(step * _width(mask.pixels[::step, ::step]) <= WIDEST_DAB * longest for mask in masks)
+    widest = WIDEST_DAB * longest
+    large = (mask for mask in masks if min(mask.bounds.shape) > widest)
+    return all(step * _width(mask.pixels[::step, ::step]) <= widest for mask in large)
 
 
 def _width(pixels: Bools) -> float:
