@@ -1,10 +1,11 @@
-"""Pictures of a coloured disc on grass, with their class ids."""
+"""Pictures of a coloured disc on grass, with their class ids, and of coins on a tray."""
 
 import cv2
 import numpy as np
 from PIL import Image
 
 from inkapp.formats.masks.png import write_mask
+from inkapp.geometry import Bounds, Mask, paint
 from inkapp.image.labelled import LabelledPicture
 
 CLASSES = ("grass", "ball", "pond")
@@ -30,3 +31,25 @@ def write_mask_folder(folder, discs=((1, 30), (1, 60), (2, 40)), classes=CLASSES
     if classes:
         (folder / "classes.txt").write_text("\n".join(classes), encoding="utf-8")
     return folder
+
+
+TRAY = Bounds(0, 0, 384, 256)
+COINS = tuple((x, y) for y in range(38, 256, 60) for x in range(42, 384, 60))
+"""The centres of the 24 coins on a tray, in reading order."""
+RADIUS = 21
+
+
+def coin(number, radius=RADIUS):
+    ys, xs = np.indices(TRAY.shape)
+    x, y = COINS[number]
+    return Mask.of(np.hypot(xs + 0.5 - x, ys + 0.5 - y) <= radius)
+
+
+def tray(seed=0):
+    """Return a grey photograph of embossed coins on a dark cloth, lit from one side."""
+    random = np.random.default_rng(seed)
+    relief = cv2.GaussianBlur(random.normal(0, 45, TRAY.shape), (0, 0), 1.5)
+    metal = paint(map(coin, range(len(COINS))), TRAY)
+    grey = np.where(metal, 175 + relief, 55) * np.linspace(1.15, 0.85, TRAY.right)
+    grey += random.normal(0, 3, TRAY.shape)
+    return np.repeat(grey.clip(0, 255).astype(np.uint8)[..., None], 3, axis=2)

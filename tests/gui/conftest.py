@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from gui.coins import ScriptedModel
 from gui.driver import Driver, box, line
 from PIL import Image
 from PySide6.QtCore import Qt
+from toy_pictures import tray
 
 from inkapp.formats import inkml
 from inkapp.gui.app.settings import Settings
@@ -99,6 +101,34 @@ def viewing(user, album):
     user.open(album)
     user.settle_picture()
     return user
+
+
+@pytest.fixture
+def trays(tmp_path):
+    """A folder with two pictures of 24 coins."""
+    folder = tmp_path / "trays"
+    folder.mkdir()
+    for seed, name in enumerate("ab"):
+        Image.fromarray(tray(seed)).save(folder / f"{name}.png")
+    return folder
+
+
+@pytest.fixture
+def counting(user, trays):
+    """The window on tray `a`, with the classes coin and token. The first is in hand."""
+    user.open(trays)
+    user.settle_picture()
+    for name in ("coin", "token"):
+        user.press("N")
+        user.answer(name)
+    return user
+
+
+@pytest.fixture
+def scripted(user, monkeypatch):
+    model = ScriptedModel(user)
+    monkeypatch.setattr("inkapp.models.in_use.ModelInUse.predict", lambda *_: model.predict())
+    return model
 
 
 @pytest.fixture(params=["mouse", "pen"])

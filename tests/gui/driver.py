@@ -8,7 +8,7 @@ from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QInputDevice,
@@ -181,6 +181,11 @@ class Driver:
         """Return the canvas's image once all of it has been painted anew."""
         self.canvas.invalidate()
         return self.look()
+
+    def look_at(self, bounds):
+        """Return the part of the canvas's image that shows an area of the page."""
+        area = QRectF(QPointF(*bounds[:2]), QPointF(*bounds[2:]))
+        return self.look().copy(self.canvas.view.area_on_screen(area).toRect())
 
     def colour_at(self, place):
         return self.look().pixelColor(self.canvas.view.to_screen(QPointF(*place)).toPoint())

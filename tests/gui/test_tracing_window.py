@@ -4,10 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import yaml
+from gui.coins import stalled
+from gui.driver import line
 from PIL import Image, ImageDraw
 
 from inkapp.gui.theme import LIGHT
 from inkapp.project.items import Status
+from inkapp.proposers.trace import TracedLabels
 
 PICTURE, DRAWING = 1, 2
 
@@ -75,6 +79,47 @@ def test_accepting_again_keeps_what_the_user_changed_on_the_picture(traced):
     kept, *renewed = accept(traced).shown
     assert replace(kept, shape=first.shape) == first.edit(class_name="x")
     assert len(renewed) == len(others)
+
+
+def test_a_confirmed_mask_gets_no_second_one_when_the_tracing_is_classed_anew(traced):
+    count = len(accept(traced).suggested)
+    traced.press("Shift+Return", "D")
+    traced.settle()
+    traced.press("Ctrl+A", "/")
+    traced.answer("part")
+    traced.settle()
+    traced.press("Shift+Return")
+    picture = accept(traced)
+    assert (len(picture.confirmed), picture.suggested) == (count, ())
+
+
+def test_labels_reach_a_picture_that_was_edited_meanwhile(traced):
+    count = len(traced.page.suggested)
+    with stalled(TracedLabels, "propose"):
+        traced.press("Return")
+        traced.settle_picture()
+        traced.press("R")
+        traced.drag(line((5, 5), (20, 20)))
+    traced.wait_for_traced_picture()
+    picture = traced.stored()
+    assert (len(picture.confirmed), len(picture.suggested)) == (1, count)
+
+
+def test_tracing_adds_no_class_to_a_project_of_photographs(traced, tmp_path):
+    traced.press("A")
+    traced.settle_picture()
+    traced.press("/")
+    traced.answer("ring")
+    traced.press("R")
+    traced.drag(line((225, 45), (325, 145)))
+    assert traced.classes.shortcuts == [("1", "ring")]
+    traced.press("Return")
+    traced.settle()
+    traced.export("yolo", tmp_path / "out")
+    with traced.store() as project:
+        assert [each.name for each in project.classes()] == ["ring"]
+    (path,) = (tmp_path / "out").rglob("data.yaml")
+    assert yaml.safe_load(path.read_text())["names"] == {0: "ring"}
 
 
 def test_a_tracing_opens_without_its_photograph(traced, tmp_path):

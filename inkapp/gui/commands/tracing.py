@@ -117,15 +117,15 @@ class Tracing(QObject):
         picture, proposal = found
 
         def store(project: Project) -> None:
-            page = project.refreshed(accepted)
-            if page.accepted and page.revision == accepted.revision and proposal.objects:
-                labelled = with_proposal(project.refreshed(picture), proposal)
-                project.save_with_acceptance(page.item, labelled)
+            tracing, now = project.refreshed(accepted), project.refreshed(picture)
+            if not (tracing.accepted and tracing.revision == accepted.revision):
+                return
+            if now.revision != picture.revision:  # The masks were made around other labels.
+                self.label_picture(project.item(tracing.item))
+            elif proposal.objects:
+                project.save_with_acceptance(tracing.item, with_proposal(now, proposal))
                 self._workspace.item_updated.emit(picture.item)
-                name, count = (
-                    project.item(picture.item).name,
-                    counted(len(proposal.objects), "symbol"),
-                )
-                self._workspace.remarked.emit(f"Suggested the tracing's {count} on {name}.")
+                masks, name = counted(len(proposal.objects), "mask"), project.item(now.item).name
+                self._workspace.remarked.emit(f"The tracing has suggested {masks} on {name}.")
 
         self._workspace.perform(store)
