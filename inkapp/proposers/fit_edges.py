@@ -15,6 +15,7 @@ from inkapp.proposers.table import FIT
 NEAR = 1 / 200
 """Curves that are closer than this share of the picture's longer side follow the same edge."""
 MOSTLY = 0.7
+"""A curve lies in an area if this share of it does."""
 
 
 class FitEdges(Proposer[PicturePage]):
@@ -24,10 +25,8 @@ class FitEdges(Proposer[PicturePage]):
     """
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
-        reach, selection = (
-            max(round(NEAR * max(page.frame.shape)), 3),
-            request.arguments["selection"],
-        )
+        reach = max(round(NEAR * max(page.frame.shape)), 3)
+        selection = request.arguments.get("selection", ())
         areas = [each for each in page.shown if each.id in selection and each.shape.dimension == 2]
         masks = [each.shape.mask(page.frame) for each in areas]
         zone = union(*masks).grown(reach).mask(page.frame) if any(masks) else None

@@ -62,6 +62,17 @@ def test_objects_arrive_as_a_suggestion_that_outlasts_reopening(carrying):
     assert (len(page.confirmed), page.suggested) == (3, ())
 
 
+def test_carrying_again_repeats_neither_a_label_nor_a_rejection(carrying):
+    carrying.press("Shift+A")
+    carrying.settle_picture()
+    carrying.press("U", "Del", "U", "Shift+Return", "Shift+A")
+    page = carrying.settle_picture()
+    kinds = [
+        [type(o.shape) for o in some] for some in (page.rejected, page.confirmed, page.suggested)
+    ]
+    assert kinds == [[Mask], [Box], [Point]]
+
+
 def test_scribbles_revise_what_was_carried(carrying, device):
     carrying.press("Shift+A", "P")
     carrying.settle_picture()

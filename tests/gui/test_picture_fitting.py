@@ -54,6 +54,13 @@ def test_fitting_again_spares_what_is_edited_or_locked(fitting, device):
     assert np.allclose(again[Line].shape.points[0], near)
 
 
+def test_a_rejected_fit_is_not_suggested_again(fitting):
+    fit(fitting)
+    fitting.click((80, 80))
+    fitting.press("Del")
+    assert set(fit(fitting)) == {Line, Arc}
+
+
 def test_a_circle_is_dragged_by_its_centre_and_classified(fitting, device):
     before = fit(fitting)[Circle].shape.points
     fitting.press("V")
@@ -70,6 +77,7 @@ def test_only_the_selected_object_is_fitted_and_no_result_is_explained(fitting):
     fitting.press("R")
     fitting.drag(line((20, 20), (140, 140)))
     assert [kind.__name__ for kind in fit(fitting)] == ["Box", "Circle"]
+    assert not fitting.selected_objects
     fitting.press("R")
     fitting.drag(line((20, 170), (140, 230)))
     fit(fitting)

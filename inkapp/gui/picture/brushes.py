@@ -80,13 +80,7 @@ class EraserTool(_RoundTool):
     size: float = 10.0
 
     def begin(self, sample: Sample) -> Gesture:
-        return _Track(self, sample, faded(LIGHT, 0.6), self._erase)
-
-    def _erase(self, track: Scribble) -> None:
-        if hints := self.scene.hints_touching(track):
-            self.edits.erase_hints(hints)
-        else:
-            self.edits.rub_out(track)
+        return _Track(self, sample, faded(LIGHT, 0.6), self.edits.erase)
 
 
 class _Track:

@@ -1,4 +1,4 @@
-"""Puts a picture's layers and tools on the canvas, and answers the commands about pictures."""
+"""The editor of pictures, which puts their layers and tools on the canvas."""
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
@@ -18,7 +18,7 @@ from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.listing import ObjectList, listed
 from inkapp.gui.picture.panel import PicturePanel
 from inkapp.gui.picture.scan_overlays import ScanOverlays
-from inkapp.gui.picture.scene import PictureScene, rectangle
+from inkapp.gui.picture.scene import PictureScene, Preview, rectangle
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
@@ -100,8 +100,10 @@ class PictureEditor(QObject):
         return handlers
 
     def advice(self, page: PicturePage, verdict: str) -> str:
+        if waiting := advice.on_waiting(page, self._suggestions, len(self._workspace.previews)):
+            return waiting
         tool, name = self.toolbox.current, self.edits.class_name
-        return advice.advice(page, self.scene, self._suggestions, tool, name, verdict)
+        return advice.on_selection(self.scene, tool) or verdict or advice.on_page(page, tool, name)
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Reclass a selected suggestion, or any selection with the select tool in hand.
@@ -112,9 +114,7 @@ class PictureEditor(QObject):
         if is_pointed or (self.toolbox.current is Command.SELECT and self.scene.selection):
             self.edits.set_class(chosen.name)
         else:
-            self.edits.class_id = chosen.id
-            self.scene.select(())
-            self.changed.emit()
+            self.edits.take_class(chosen.id)
 
     def takes_class(self) -> bool:
         return True
@@ -151,6 +151,7 @@ class PictureEditor(QObject):
         self.scene.damaged.connect(self._repaint)
         self.scene.selection_changed.connect(self.changed)
         self.scene.draft_changed.connect(self.changed)
+        self.edits.class_taken.connect(self.changed)
         self.toolbox.taken.connect(self.scene.drop_draft)
         self.toolbox.taken.connect(self.changed)
         self.toolbox.resized.connect(self._workspace.remarked)
@@ -165,7 +166,8 @@ class PictureEditor(QObject):
 
     def _follow(self) -> None:
         loaded, was_crowded = self._workspace.picture, self._is_crowded()
-        self.scene.show(self._workspace.page_of(PicturePage))
+        previews = [each for each in self._workspace.previews if isinstance(each, Preview)]
+        self.scene.show(self._workspace.page_of(PicturePage), previews)
         if loaded is not self._loaded:
             self._loaded = None  # So that resetting the levels stretches nothing.
             self._stretcher.cancel()

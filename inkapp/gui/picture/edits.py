@@ -1,9 +1,9 @@
-"""Turns gestures and commands into edits of the picture in hand."""
+"""Turning gestures and commands into edits of the picture in hand."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
@@ -12,13 +12,13 @@ from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.editor import PASTE_SHIFT
-from inkapp.gui.picture.scene import PictureScene
+from inkapp.gui.picture.scene import PictureScene, Preview
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import PALETTE, ObjectClass
 from inkapp.project.edits import hint_edits, object_edits, review
 from inkapp.project.objects import PictureObject, TraitsChange
-from inkapp.project.page import Request
+from inkapp.project.page import NotReady, Request
 from inkapp.project.picture_page import Hint, PicturePage
 from inkapp.proposers.table import CLEAN, INK
 from inkapp.tasks.batch.running import counted
@@ -30,16 +30,19 @@ Edit = Callable[..., PicturePage]
 
 
 class PictureEdits(QObject):
-    """The edits of a picture. Each method is one step to undo. `class_id` is the tools' class."""
+    """The edits of a picture. Each is one step to undo.
+
+    An edit may be queued, so it takes the tools' class when its turn comes, and not before.
+    """
+
+    class_taken = Signal()
 
     def __init__(self, workspace: Workspace, scene: PictureScene, canvas: Canvas) -> None:
         super().__init__(canvas)
-        self.class_id: int | None = None
+        self._class_id: int | None = None
         self._workspace, self._scene, self._canvas = workspace, scene, canvas
         self._copied: tuple[int, list[PictureObject]] | None = None
         self._worker = Worker("edit", self)
-        self._worker.failed.connect(workspace.remarked)
-        workspace.changed.connect(self._drop_queued)
 
     @property
     def class_name(self) -> str:
@@ -79,35 +82,57 @@ class PictureEdits(QObject):
     def close(self) -> None:
         self._worker.close()
 
-    def hint(self, shape: Figure, includes: bool) -> None:
-        if shape.mask(self._scene.frame):
-            hint = Hint(self.class_name if includes else None, shape)
-            self._scene.select(())
-            self._edit(f"Hint with a {shape.name}", hint_edits.add, hint)
-            if self._workspace.is_waiting:
-                self._scene.set_queued((*self._scene.queued, hint))
+    def take_class(self, class_id: int) -> None:
+        """Turn to a new object of a class, once any input that came earlier is through."""
 
-    def erase_hints(self, hints: Collection[Hint]) -> None:
-        self._edit("Erase", hint_edits.remove, hints)
+        def take() -> None:
+            self._class_id = class_id
+            self._scene.select(())
+            self.class_taken.emit()
+
+        self._workspace.attempt(take)
+
+    def hint(self, shape: Figure, includes: bool) -> None:
+        def add(page: PicturePage) -> PicturePage:
+            return hint_edits.add(page, Hint(self.class_name if includes else None, shape))
+
+        if shape.mask(self._scene.frame):
+            self._scene.select(())
+            self._edit(f"Hint with a {shape.name}", add, preview=Preview(shape, includes))
 
     def paint(self, track: Scribble) -> None:
-        pixels = track.mask(self._scene.frame)
-        self._make("Paint", object_edits.paint, self._scene.selection, self.class_name, pixels)
+        def paint(page: PicturePage) -> PicturePage:
+            pixels = track.mask(page.frame)
+            return object_edits.paint(page, self._scene.selection, self.class_name, pixels)
+
+        self._make("Paint", paint, preview=Preview(track))
 
     def fill(self, place: Floats) -> None:
-        pixel = Bounds.around(place[None]) & self._scene.frame
-        if not pixel.is_empty:
-            ids = self._scene.selection
-            self._in_background("Fill", object_edits.fill, ids, self.class_name, *pixel[:2])
+        def fill(page: PicturePage) -> PicturePage:
+            return object_edits.fill(page, ids, self.class_name, pixel.left, pixel.top)
 
-    def rub_out(self, track: Scribble) -> None:
-        masks = {each.id for each in self._scene.selected if isinstance(each.shape, Mask)}
-        self._edit("Erase", object_edits.rub_out, masks, track.mask(self._scene.frame))
+        ids, pixel = self._scene.selection, Bounds.around(place[None]) & self._scene.frame
+        if not pixel.is_empty:
+            self._in_background("Fill", fill)
+
+    def erase(self, track: Scribble) -> None:
+        """Remove the hints under a track, or if there are none, take its pixels from masks."""
+
+        def erase(page: PicturePage) -> PicturePage:
+            rubbed = track.mask(page.frame | track.bounds)
+            if hints := [hint for hint in page.hints if hint.shape.is_touched(rubbed)]:
+                return hint_edits.remove(page, hints)
+            masks = {each.id for each in self._scene.selected if isinstance(each.shape, Mask)}
+            return object_edits.rub_out(page, masks, rubbed.mask(page.frame))
+
+        self._edit("Erase", erase, preview=Preview(track, includes=False))
 
     def add_figure(self, figure: Figure) -> None:
-        label = f"Add {figure.name}"
+        def add(page: PicturePage) -> PicturePage:
+            return object_edits.add(page, PictureObject(self.class_name, figure))
+
         if figure.mask(self._scene.frame):
-            self._make(label, object_edits.add, PictureObject(self.class_name, figure))
+            self._make(f"Add {figure.name}", add, preview=Preview(figure))
 
     def close_polygon(self) -> None:
         vertices = self._scene.draft
@@ -122,7 +147,7 @@ class PictureEdits(QObject):
 
         def began() -> None:
             ink = self._scene.page and self._scene.page.class_asked_of(CLEAN)
-            self.class_id = next((c.id for c in self._workspace.classes if c.name == ink), None)
+            self._class_id = next((c.id for c in self._workspace.classes if c.name == ink), None)
             self._scene.select(())
             then()
 
@@ -143,7 +168,7 @@ class PictureEdits(QObject):
     @property
     def _class(self) -> ObjectClass | None:
         classes = self._workspace.classes
-        chosen = (each for each in classes if each.id == self.class_id)
+        chosen = (each for each in classes if each.id == self._class_id)
         return next(chosen, classes[0] if classes else None)
 
     def _copy(self, page: PicturePage) -> None:
@@ -156,22 +181,32 @@ class PictureEdits(QObject):
 
     def _discard(self, page: PicturePage) -> None:
         def tell() -> None:
-            if not (page.hints or page.request):
-                rejected = f"Rejected {counted(len(page.suggested), 'suggestion')}. "
-                self._workspace.remarked.emit(rejected + with_keys("{UNDO} takes that back."))
+            rejected = f"Rejected {counted(len(page.suggested), 'suggestion')}. "
+            self._workspace.remarked.emit(rejected + with_keys("{UNDO} takes that back."))
 
-        self._edit("Discard", hint_edits.discard, then=tell)
-
-    def _drop_queued(self) -> None:
-        if not self._workspace.is_waiting:
-            self._scene.set_queued(())
+        if page.hints or page.request:
+            self._edit("Discard", hint_edits.discard)
+        else:
+            self._edit("Reject", review.reject, {each.id for each in page.suggested}, then=tell)
 
     def _edit(
-        self, label: str, edit: Edit, *arguments: object, then: Callable[[], object] | None = None
+        self,
+        label: str,
+        edit: Edit,
+        *arguments: object,
+        then: Callable[[], object] | None = None,
+        preview: Preview | None = None,
     ) -> None:
-        self._workspace.edit(PicturePage, label, lambda page: edit(page, *arguments), then)
+        self._workspace.edit(PicturePage, label, lambda page: edit(page, *arguments), then, preview)
 
-    def _make(self, label: str, edit: Edit, *arguments: object, count: int = 1) -> None:
+    def _make(
+        self,
+        label: str,
+        edit: Edit,
+        *arguments: object,
+        count: int = 1,
+        preview: Preview | None = None,
+    ) -> None:
         """Edit, and select the last `count` objects that the edit has made or confirmed."""
         made: list[int] = []
 
@@ -180,28 +215,41 @@ class PictureEdits(QObject):
             made[:] = [each.id for each in edited.objects if old.get(each.id) is not each.state]
             return edited
 
-        self._edit(
-            label, make, then=lambda: self._scene.select(made[-count:] or self._scene.selection)
-        )
+        def select() -> None:
+            self._scene.select(made[-count:] or self._scene.selection)
+
+        self._edit(label, make, then=select, preview=preview)
 
     def _in_background(self, label: str, edit: Edit, *arguments: object) -> None:
-        """Make an edit that may visit every pixel. If another comes first, it is made again."""
+        slow = _SlowEdit(lambda page: edit(page, *arguments), self._worker, self._workspace.reload)
+        self._make(label, slow)
 
-        def start() -> None:
-            page = self._scene.page
-            if page is None or page.item != item:
-                raise InkappError(f"{label} was not finished when the picture was left.")
+
+class _SlowEdit:
+    """An edit that may visit every pixel. It keeps its place in the queue while a worker makes it.
+
+    `retry` is called when it is worth applying again.
+    """
+
+    def __init__(self, edit: Edit, worker: Worker, retry: Callable[[], object]) -> None:
+        self._edit, self._worker, self._retry = edit, worker, retry
+        self._revision: int | None = None
+        self._outcome: PicturePage | InkappError = NotReady()
+
+    def __call__(self, page: PicturePage) -> PicturePage:
+        if page.revision != self._revision:
             if page.has_work:
                 page.require_answer()
-            self._worker.submit(lambda _: edit(page, *arguments), apply)
+            self._revision, self._outcome = page.revision, NotReady()
+            self._worker.cancel()
+            self._worker.submit(lambda _: self._edit(page), self._finish, self._fail)
+        if isinstance(self._outcome, InkappError):
+            raise self._outcome
+        return self._outcome
 
-        def apply(edited: PicturePage) -> None:
-            now = self._scene.page
-            is_current = now and (now.item, now.revision) == (item, edited.revision)
-            if is_current and not self._workspace.is_waiting:
-                self._make(label, lambda _: edited)
-            else:
-                self._workspace.attempt(start)
+    def _finish(self, outcome: PicturePage | InkappError) -> None:
+        self._outcome = outcome
+        self._retry()
 
-        item = self._workspace.item
-        self._workspace.attempt(start)
+    def _fail(self, reason: str) -> None:
+        self._finish(InkappError(reason))

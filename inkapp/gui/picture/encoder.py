@@ -1,4 +1,4 @@
-"""Gets the neural engine ready for this picture and the next, while the classic engine answers."""
+"""Preparing the neural engine for this picture and the next, while the classic one answers."""
 
 from functools import partial
 

@@ -19,6 +19,9 @@ from inkapp.project.picture_page import SEGMENT, PicturePage
 from inkapp.proposers.proposer import Proposal
 from inkapp.proposers.table import CARRY, CLEAN, COLOURS, EXACT, FIT
 
+ASKS = {Command.MAIN_COLOURS: COLOURS, Command.FIT_SHAPES: FIT, Command.CARRY: CARRY}
+"""The commands that ask a proposer once. Its argument `selection` has the selected objects' ids."""
+
 
 class PictureJobs(QObject):
     """A picture's long commands. `tool_wanted` sends the tool that corrects what one has made."""
@@ -46,9 +49,8 @@ class PictureJobs(QObject):
     def handlers(self, page: PicturePage) -> Handlers:
         run, selection = self._suggestions.run, {"selection": self._scene.selection}
         handlers: Handlers = {
-            Command.MAIN_COLOURS: partial(run, Request(COLOURS)),
-            Command.FIT_SHAPES: partial(run, Request(FIT, arguments=selection)),
-            Command.CARRY: partial(run, Request(CARRY)),
+            command: partial(run, Request(proposer, arguments=selection))
+            for command, proposer in ASKS.items()
         }
         if page.question == Request(SEGMENT):
             handlers[Command.SOLVE_EXACTLY] = self._solve_exactly
@@ -82,8 +84,10 @@ class PictureJobs(QObject):
             self._panel.proof.end(proposal.exact)
             if proposal.exact:
                 self._scene.set_proved(None)
-        elif request.proposer == FIT and page.kind is Kind.IMAGE:
-            self.tool_wanted.emit(Command.SELECT)
+        elif request.proposer in ASKS.values() and page.kind is Kind.IMAGE:
+            self._scene.select(())  # The next command is about the new suggestions.
+            if request.proposer == FIT:
+                self.tool_wanted.emit(Command.SELECT)
 
     def _advance(self, share: float) -> None:
         self._panel.job.setValue(round(share * STEPS))

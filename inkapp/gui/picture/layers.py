@@ -17,7 +17,7 @@ from inkapp.gui.canvas.geometry import (
 from inkapp.gui.canvas.view import View
 from inkapp.gui.picture import painting
 from inkapp.gui.picture.painting import ShapeLook
-from inkapp.gui.picture.scene import PictureScene
+from inkapp.gui.picture.scene import WAITING, PictureScene
 from inkapp.gui.theme import faded
 from inkapp.tasks.projects.loading import Levels
 
@@ -85,20 +85,23 @@ class ProofLayer:
 
 @dataclass
 class HintLayer:
-    """The scribbles, clicks and boxes that the user has given as hints."""
+    """The scribbles, clicks and boxes that are hints, and in grey the gestures that are queued."""
 
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for hint in self.scene.hints:
-            colour = self.scene.colour(hint.class_name)
-            match hint.shape.drawing():
+        def paint(shape: Shape, colour: str, includes: bool) -> None:
+            match shape.drawing():
                 case [Dot(centre)]:
-                    includes = hint.class_name is not None
                     painting.paint_click(painter, on_screen(centre, view), colour, includes)
                 case _:
                     look = ShapeLook(colour, 0, suggested=True)
-                    painting.paint_shape(painter, view, area, hint.shape, look)
+                    painting.paint_shape(painter, view, area, shape, look)
+
+        for hint in self.scene.hints:
+            paint(hint.shape, self.scene.colour(hint.class_name), hint.class_name is not None)
+        for preview in self.scene.previews:
+            paint(preview.shape, WAITING, preview.includes)
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Paints arrays and shapes. An array costs what it covers of the screen, whatever its size."""
+"""Painting arrays and shapes. An array costs what it covers of the screen, whatever its size."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -30,7 +30,7 @@ RIM = 4
 """No outline reaches farther than this from its shape."""
 
 # Overlays lie on the picture and not on the theme's paper, so they look the same in both themes.
-LIGHT = QColor("white")
+LIGHT, DARK = QColor("white"), QColor("black")
 SHADOW = faded("black", 0.45)
 
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -40,12 +40,21 @@ Bytes = NDArray[np.uint8]
 
 @dataclass(frozen=True)
 class ShapeLook:
-    """The appearance of a shape."""
+    """The appearance of a shape. A suggestion's outline is dashed, and the selection's is white."""
 
     colour: str
     opacity: float
     suggested: bool = False
     selected: bool = False
+
+    @property
+    def edge(self) -> QColor:
+        return LIGHT if self.selected else QColor(self.colour)
+
+    @property
+    def gap(self) -> QColor:
+        """The colour between the dashes of a suggestion."""
+        return DARK if self.selected else LIGHT
 
 
 @dataclass(frozen=True)
@@ -176,14 +185,20 @@ def _paint_raster(
 @lru_cache(256)
 def _raster_colours(look: ShapeLook) -> list[int]:
     """List the colours outside, just outside, at the edge, inside, and between dashes."""
-    edge = LIGHT if look.selected else QColor(look.colour)
-    return [0, SHADOW.rgba(), edge.rgba(), faded(look.colour, look.opacity).rgba(), LIGHT.rgba()]
+    inside = faded(look.colour, look.opacity)
+    return [0, SHADOW.rgba(), look.edge.rgba(), inside.rgba(), look.gap.rgba()]
 
 
 def _paint_dot(painter: QPainter, centre: Floats, look: ShapeLook) -> None:
+    """A suggested point is hollow, as it is too small for dashes."""
+    middle = QPointF(*centre)
     painter.setPen(QPen(LIGHT, 3 if look.selected else 1.5))
     painter.setBrush(QColor(look.colour))
-    painter.drawEllipse(QPointF(*centre), DOT, DOT)
+    painter.drawEllipse(middle, DOT, DOT)
+    if look.suggested:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(look.gap)
+        painter.drawEllipse(middle, DOT / 2.5, DOT / 2.5)
 
 
 def _paint_band(painter: QPainter, points: Floats, look: ShapeLook, width: float) -> None:
@@ -198,20 +213,31 @@ def _paint_polyline(painter: QPainter, outline: Floats, look: ShapeLook, is_clos
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(look.colour, look.opacity / 3))
         painter.drawPolygon(polygon(outline))
-    paint_track(painter, outline, LIGHT if look.selected else SHADOW, 5 if look.selected else 4)
-    paint_track(painter, outline, QColor(look.colour), 2)
+    is_haloed = look.selected and not look.suggested
+    paint_track(painter, outline, LIGHT if is_haloed else SHADOW, 5 if is_haloed else 4)
+    if look.suggested:
+        _paint_dashes(painter, outline, look)
+    else:
+        paint_track(painter, outline, QColor(look.colour), 2)
 
 
 def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow: bool) -> None:
     """A plain polygon has a hairline over its shadow: Qt takes far longer over a wide line."""
     outline = polygon(vertices)
-    painter.setPen(QPen(LIGHT if look.suggested else SHADOW, 0))
+    painter.setPen(QPen(SHADOW, 0))
     painter.setBrush(faded(look.colour, look.opacity / 3 if is_hollow else look.opacity))
-    painter.drawPolygon(outline if look.suggested else outline.translated(1, 1))
-    pen = QPen(LIGHT if look.selected else QColor(look.colour), 0)
-    if look.suggested or look.selected or is_hollow:
-        pen.setWidthF(2)
-        pen.setStyle(Qt.PenStyle.DotLine if look.suggested else Qt.PenStyle.SolidLine)
-    painter.setPen(pen)
+    painter.drawPolygon(outline.translated(1, 1))
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.drawPolygon(outline)
+    if look.suggested:
+        _paint_dashes(painter, np.vstack([vertices, vertices[:1]]), look)
+    else:
+        painter.setPen(QPen(look.edge, 2 if look.selected or is_hollow else 0))
+        painter.drawPolygon(outline)
+
+
+def _paint_dashes(painter: QPainter, points: Floats, look: ShapeLook) -> None:
+    track, dashes = polygon(points), QPen(look.edge, 2, c=Qt.PenCapStyle.FlatCap)
+    dashes.setDashPattern([DASH / 2, DASH / 2])  # In widths of the pen.
+    for pen in (QPen(look.gap, 2), dashes):
+        painter.setPen(pen)
+        painter.drawPolyline(track)

@@ -1,4 +1,4 @@
-"""Works out what the card of a scan asks to see, and keeps it current."""
+"""Working out what the card of a scan asks to see, and keeping it current."""
 
 from collections.abc import Iterable
 from functools import partial

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.arrays import Floats, Ints
-from inkapp.geometry import Bounds, Figure, Scribble, Shape
+from inkapp.geometry import Bounds, Figure, Shape
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.project.changes import common_ends, difference
@@ -17,7 +18,8 @@ from inkapp.project.picture_page import Hint, PicturePage
 from inkapp.proposers.table import CLEAN
 from inkapp.tasks.projects.loading import Levels
 
-BACKGROUND = "#20242b"
+BACKGROUND, WAITING = "#20242b", "#8a9099"
+"""The colours of a background hint and of a queued gesture."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,13 @@ class Overlay:
     opaque: bool = False
 
 
+class Preview(NamedTuple):
+    """A gesture that waits for its turn. One that `includes` nothing takes pixels away."""
+
+    shape: Figure
+    includes: bool = True
+
+
 def rectangle(bounds: Bounds) -> QRectF:
     height, width = bounds.shape
     return QRectF(bounds.left, bounds.top, width, height)
@@ -51,10 +60,10 @@ class PictureScene(QObject):
 
     Attributes:
         shown: The objects that are not hidden, from the bottom up.
-        queued: The hints that wait for their turn to be stored.
+        previews: The gestures that are queued.
         draft: The vertices of a polygon that is not yet closed.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
-        overlays: Show the ink of a scan that is being cleaned, from the bottom up.
+        overlays: The ink of a scan that is being cleaned, from the bottom up.
     """
 
     damaged = Signal(QRectF)
@@ -68,7 +77,7 @@ class PictureScene(QObject):
         self.shown: list[ShownObject] = []
         self.badges: dict[str, Badge] = {}
         self.selection: frozenset[int] = frozenset()
-        self.queued: tuple[Hint, ...] = ()
+        self.previews: Sequence[Preview] = ()
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
         self.overlays: Sequence[Overlay] = ()
@@ -82,15 +91,15 @@ class PictureScene(QObject):
 
     @property
     def hints(self) -> tuple[Hint, ...]:
-        return (*self.page.hints, *self.queued) if self.page else ()
+        return self.page.hints if self.page else ()
 
     @property
     def selected(self) -> list[PictureObject]:
         shown = self.page.shown if self.page and self.selection else ()
         return [each for each in shown if each.id in self.selection]
 
-    def show(self, page: PicturePage | None) -> None:
-        self.page = page
+    def show(self, page: PicturePage | None, previews: Sequence[Preview] = ()) -> None:
+        self.page, self.previews = page, previews
         badges = class_badges(page.classes) if page else {}
         if badges != self.badges or page is None:
             self.badges, self._made = badges, {}
@@ -102,11 +111,6 @@ class PictureScene(QObject):
         if old != self.selection:
             self._update()
             self.selection_changed.emit()
-
-    def set_queued(self, hints: tuple[Hint, ...]) -> None:
-        if hints != self.queued:
-            self.queued = hints
-            self._update()
 
     def set_draft(self, vertices: Floats) -> None:
         both, self.draft = np.vstack([self.draft, vertices]), vertices
@@ -142,11 +146,6 @@ class PictureScene(QObject):
         found.sort(key=lambda each: np.prod(each.shape.bounds.shape))
         return [each.id for each in found]
 
-    def hints_touching(self, track: Scribble) -> list[Hint]:
-        """List the hints under a track."""
-        rubbed = track.mask(self.frame | track.bounds)
-        return [hint for hint in self.hints if hint.shape.is_touched(rubbed)]
-
     def _update(self) -> None:
         old, old_hints = self.shown, self._hints
         self.shown = list(self._shown_of(self.page)) if self.page else []
@@ -155,6 +154,7 @@ class PictureScene(QObject):
         before, after = self._boxes[:head], self._boxes[len(old) - tail :]
         self._boxes = np.vstack([before, np.reshape(between, (-1, 4)), after])
         self._hints = {(hint.shape, self.colour(hint.class_name)) for hint in self.hints}
+        self._hints |= {(preview.shape, WAITING) for preview in self.previews}
         gone, come = difference(old, self.shown)
         changed = [each.shape.bounds for each in {*gone} ^ {*come}]
         changed += [shape.bounds for shape, _ in old_hints ^ self._hints]
@@ -164,8 +164,9 @@ class PictureScene(QObject):
     def _shown_of(self, page: PicturePage) -> Iterable[ShownObject]:
         """The ink of a scan that is being cleaned shows as an overlay instead."""
         earlier, self._made = self._made, {}
-        for each in page.objects if page.class_asked_of(CLEAN) else page.shown:
-            if each.traits.hidden:
+        ink = {each.id for each in page.proposed} if page.class_asked_of(CLEAN) else ()
+        for each in page.shown:
+            if each.traits.hidden or each.id in ink:
                 continue
             made, selected = earlier.get(id(each)), each.id in self.selection
             if made is None or made[1].selected != selected:
