@@ -19,6 +19,11 @@ BACKGROUND = "background"
 """The class of the pixels of a complete picture that no object covers."""
 
 
+def mask_table(classes: Iterable[str]) -> tuple[str, ...]:
+    """List classes by their ids in a mask, where 0 is the background."""
+    return tuple(dict.fromkeys([BACKGROUND, *classes]))
+
+
 Covering = list[tuple[PictureObject, Mask]]
 """Objects from the bottom up, each with its pixels."""
 
@@ -31,6 +36,7 @@ class InkLabels:
         links: They name objects by their index.
         roles: By class name. A class that is missing has its default role.
         accepted: Whether a person has accepted the drawing as a whole.
+        partial: Whether ink that is in no symbol is meant to stay unlabelled.
     """
 
     strokes: tuple[Stroke, ...]
@@ -40,6 +46,7 @@ class InkLabels:
     roles: Mapping[str, Role] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     accepted: bool = True
+    partial: bool = False
 
     @classmethod
     def imported(cls, drawing: Drawing) -> Self:
@@ -97,6 +104,7 @@ class PictureLabels:
         losses: A phrase for each thing in the source that was left out or changed.
         accepted: Whether a person has accepted the picture as a whole.
         partial: Whether it may show further objects than these.
+        classes: Those of the dataset that it came from, in order, if that is known.
     """
 
     frame: Bounds
@@ -106,6 +114,7 @@ class PictureLabels:
     losses: tuple[str, ...] = ()
     accepted: bool = True
     partial: bool = False
+    classes: tuple[str, ...] = ()
 
     @property
     def is_complete(self) -> bool:
@@ -154,6 +163,7 @@ class AnnotationSet:
             That of a missing picture, or of a label file that cannot be read, raises.
         masks: Picture files that are its labels, though no folder's name says so.
         embedded: The bytes of those of `pictures` that exist only inside their label files.
+        is_broken: Whether its one index cannot be read. That file is then its only "picture".
     """
 
     format_name: str
@@ -162,6 +172,21 @@ class AnnotationSet:
     pictures: Mapping[Path, Callable[[], PictureLabels | None]]
     masks: Collection[Path] = ()
     embedded: Mapping[Path, Callable[[], bytes]] = field(default_factory=dict)
+    is_broken: bool = False
+
+    def labels(self, picture: Path) -> PictureLabels | None:
+        labels = self.pictures[picture]()
+        return labels and replace(labels, classes=self.classes)
+
+
+def first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> PictureLabels | None:
+    """Give a picture that is in several sets the first accepted labels, or else the first."""
+    first = None
+    for labels in filter(None, (read() for read in readers)):
+        if labels.accepted:
+            return labels
+        first = first or labels
+    return first
 
 
 @dataclass(frozen=True)

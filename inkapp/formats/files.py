@@ -75,10 +75,12 @@ def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
     return sorted(filter(wanted, files), key=natural_order)
 
 
-def walk(folder: Path) -> Iterator[tuple[str, list[str]]]:
+def walk(folder: Path, enters: Callable[[Path], bool] = bool) -> Iterator[tuple[str, list[str]]]:
     """Yield each folder from this one down with its files' names, except the hidden or ignored."""
     for parent, subfolders, names in os.walk(folder):
-        subfolders[:] = [name for name in subfolders if not name.startswith(".")]
+        subfolders[:] = [
+            name for name in subfolders if not name.startswith(".") and enters(Path(parent, name))
+        ]
         if IGNORE_FILE in names and Path(parent) != folder:
             subfolders.clear()
         else:

@@ -72,6 +72,7 @@ class _Record(Struct, kw_only=True):
     version: Literal[1] = 1
     name: str = ""
     unreviewed: bool | UnsetType = UNSET
+    partial: bool | UnsetType = UNSET
     writer: str | None = None
     tags: list[str] = []
     strokes: list[_Stroke]
@@ -97,6 +98,7 @@ def _serialise(labels: InkLabels, name: str) -> bytes:
         format="inkapp-ink",
         name=name,
         unreviewed=awaits_review(labels) or UNSET,
+        partial=labels.partial or UNSET,
         writer=labels.writer,
         tags=list(labels.tags),
         strokes=list(map(_stroke_record, labels.strokes)),
@@ -123,8 +125,12 @@ def _parse(line: bytes) -> InkLabels:
     ends = {end for link in links for end in (link.symbol, link.other) if end is not None}
     if not ends <= set(range(len(symbols))):
         raise InkappError("a link names a symbol that is not there. Count symbols from 0.")
-    tags, accepted = tuple(record.tags), record.unreviewed is not True
-    return InkLabels(strokes, symbols, record.writer, links, record.roles, tags, accepted)
+    tags, accepted, partial = (
+        tuple(record.tags),
+        record.unreviewed is not True,
+        record.partial is True,
+    )
+    return InkLabels(strokes, symbols, record.writer, links, record.roles, tags, accepted, partial)
 
 
 def _stroke_record(stroke: Stroke) -> _Stroke:

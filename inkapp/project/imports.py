@@ -2,25 +2,37 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
+from inkapp.geometry import Bounds
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import classes
 from inkapp.project.classes import ClassTable
-from inkapp.project.ink_page import FixedLink
-from inkapp.project.items import Status
-from inkapp.project.objects import InkObject, PictureObject, SomeObject
+from inkapp.project.ink_page import FixedLink, InkPage
+from inkapp.project.items import SET_ASIDE, Status
+from inkapp.project.objects import InkObject, PictureObject, SomeObject, new_id
+from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import is_fully_labelled, is_scatter
+from inkapp.project.store import answers
 from inkapp.project.store.database import Database, select_row, update_row
 from inkapp.project.store.history import Recorder
 from inkapp.project.store.pages import Pages
 
 IMPORT = "import"
 """Stands as the proposer of the suggestions that a file holds."""
+
+IS_TOUCHED = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id AND work)
+    OR EXISTS (SELECT 1 FROM items AS tracings JOIN steps ON item = tracings.id
+               WHERE tracings.traced_from = items.id AND work))"""
+"""Whether the user has worked on an item, or on its tracing, whose steps may label it.
+
+An undone step counts too, since redoing it needs the page that it was made on.
+"""
 
 
 class Imports:
@@ -32,12 +44,12 @@ class Imports:
     def is_touched(self, item: int) -> bool:
         """Tell whether the user has worked on the item. If so, its source no longer matters."""
         with self._database.reading() as db:
-            return _is_touched(db, item)
+            return is_touched(db, item)
 
     def classes(self, names: Sequence[str]) -> None:
         """List those of a dataset's classes that the project lacks, in this order."""
         with self._database.writing() as db:
-            classes.enlist(Recorder(db), classes.knowing(db, names), names)
+            list_classes(db, names)
 
     def drawing(
         self,
@@ -47,33 +59,36 @@ class Imports:
         symbols: Sequence[InkObject],
         links: Iterable[Link] = (),
         tags: Iterable[str] = (),
+        *,
+        reviewed: bool = True,
+        partial: bool = False,
     ) -> None:
         """Store what the item's source holds, unless the item is touched.
 
-        `links` name `symbols` by index. The item is accepted if confirmed ones hold all its ink.
+        `links` name `symbols` by index. Fixing a link confirms its symbol, so those of a suggestion
+        were only found, and are left to be found again.
         """
         with self._database.writing() as db:
-            if _is_touched(db, item) or select_row(db, "items", item)["fingerprint"] == fingerprint:
+            if is_touched(db, item) or select_row(db, "items", item)["fingerprint"] == fingerprint:
                 return
             objects = tuple(_imported(each, pieces=merge_pieces(each.pieces)) for each in symbols)
             fixed = tuple(
                 FixedLink(objects[symbol].id, kind, None if other is None else objects[other].id)
                 for symbol, kind, other in links
+                if objects[symbol].is_confirmed
             )
-            db.execute("DELETE FROM answers WHERE item = ?", (item,))
-            page = replace(self._pages.read(db, item), strokes=drawing.strokes, objects=objects)
-            page = replace(page, links=fixed)
-            self._pages.write(Recorder(db), page)
+            page: InkPage = self._pages.read(db, item)
+            page = replace(page, strokes=drawing.strokes, objects=objects, links=fixed)
+            accepted = reviewed and is_settled(page.drawing, partial=partial)
             scatter = is_scatter(drawing)
             source = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": scatter}
             update_row(db, "items", item, source)
-            _settle(db, item, is_fully_labelled(page.drawing), tags)
+            store(db, self._pages, replace(page, accepted=accepted, partial=partial), tags)
 
     def picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
         """Note what the item's source was found to be."""
         with self._database.writing() as db:
-            source = {"width": width, "height": height, "fingerprint": fingerprint}
-            update_row(db, "items", item, source)
+            note_picture(db, item, Bounds(0, 0, width, height), fingerprint)
 
     def objects(
         self,
@@ -83,45 +98,100 @@ class Imports:
         *,
         reviewed: bool = True,
         partial: bool = False,
-    ) -> int | None:
-        """Add those that the picture lacks, and count them. None if it is touched.
-
-        The item is accepted if the file is `reviewed`. Its labels then take the place of any
-        suggestions from earlier files, and so do its suggestions.
-        """
+    ) -> bool:
+        """Merge a file's objects into an untouched picture, and tell whether that changed it."""
         with self._database.writing() as db:
-            if _is_touched(db, item):
-                return None
             page: PicturePage = self._pages.read(db, item)
-            table = ClassTable(db)
+            if is_touched(db, item) or (page.accepted and not reviewed):
+                return False
+            new, _ = merged(page, ClassTable(db), objects, reviewed=reviewed, partial=partial)
+            store(db, self._pages, new, tags)
+            return _state(new) != _state(page)
 
-            def cover(each: PictureObject) -> tuple[object, ...]:
-                mask = each.shape.mask(page.frame)
-                return table.name_now(each.class_name), mask.bounds, hash(mask.pixels.tobytes())
 
-            held = set(map(cover, page.confirmed))
-            new = [_imported(each) for each in objects if not held or cover(each) not in held]
-            edited = replace(page, objects=(*page.confirmed, *new), proposed=())
-            self._pages.write(Recorder(db), edited)
-            if reviewed:
-                update_row(db, "items", item, {"partial": partial})
-            _settle(db, item, reviewed or page.accepted, tags)
-            return len(new)
+def is_settled(confirmed: Drawing, *, partial: bool) -> bool:
+    """Tell whether a reviewed drawing can be accepted: ink in no symbol needs it to be partial."""
+    return bool(confirmed.strokes) if partial else is_fully_labelled(confirmed)
+
+
+def merged(
+    page: PicturePage,
+    table: ClassTable,
+    objects: Sequence[PictureObject],
+    *,
+    reviewed: bool,
+    partial: bool,
+    superseded: Collection[int] | None = None,
+) -> tuple[PicturePage, list[int]]:
+    """Add the objects that a picture lacks. Return it, and the ids that they all have on it.
+
+    It keeps its labels, and loses the suggestions of earlier files. If the file is a new version
+    of one that was merged before, `superseded` are the ids that that one's objects had.
+    """
+
+    def key(each: PictureObject) -> tuple[object, ...]:
+        mask = each.shape.mask(page.frame)
+        return each.class_name, mask.bounds, hash(mask.pixels.tobytes())
+
+    present = defaultdict[object, deque[PictureObject]](deque)
+    for each in page.objects:
+        if each.id not in (superseded or ()):
+            present[key(each)].append(each)
+    own = []
+    for each in (_imported(o, class_name=table.name_now(o.class_name)) for o in objects):
+        twins = present and present[key(each)]
+        twin = twins.popleft() if twins else None
+        is_there = twin and (
+            twin.is_confirmed or replace(each, id=twin.id, shape=twin.shape) == twin
+        )
+        own.append(twin if twin and is_there else each)
+    ids = [each.id for each in own]
+    labels = {each.id for each in page.confirmed}.difference(superseded or ())
+    by_id = {each.id: each for each in (*page.objects, *own)}
+    staying = labels.union(ids)
+    is_complete = page.accepted and not page.partial and superseded is None
+    return replace(
+        page,
+        objects=tuple(each for each in by_id.values() if each.id in staying),
+        proposed=(),
+        accepted=reviewed,
+        partial=partial and not is_complete,
+    ), ids
+
+
+def store(db: sqlite3.Connection, pages: Pages, page: Page[Any], tags: Iterable[str]) -> None:
+    """Store a page with its acceptance. An item that the user has set aside stays so."""
+    state = select_row(db, "items", page.item)
+    db.execute("DELETE FROM answers WHERE item = ?", (page.item,))
+    pages.write(Recorder(db), page)
+    values = {
+        "tags": json.dumps(sorted({*json.loads(state["tags"]), *tags})),
+        "partial": page.partial,
+    }
+    if state["status"] not in SET_ASIDE:
+        values["status"] = Status.ACCEPTED if page.accepted else Status.NEW
+    if page.partial != state["partial"]:
+        values["edition"] = new_id()
+    update_row(db, "items", page.item, values)
+    answers.update_doubt(db, page.item)
+
+
+def list_classes(db: sqlite3.Connection, names: Sequence[str]) -> None:
+    classes.enlist(Recorder(db), classes.knowing(db, names), names)
+
+
+def note_picture(db: sqlite3.Connection, item: int, frame: Bounds, fingerprint: str) -> None:
+    source = {"width": frame.right, "height": frame.bottom, "fingerprint": fingerprint}
+    update_row(db, "items", item, source)
+
+
+def is_touched(db: sqlite3.Connection, item: int) -> bool:
+    return bool(db.execute(f"SELECT {IS_TOUCHED} FROM items WHERE id = ?", (item,)).fetchone()[0])
 
 
 def _imported(each: SomeObject, **changes: Any) -> SomeObject:
     return replace(each, proposer="" if each.is_confirmed else IMPORT, **changes)
 
 
-def _is_touched(db: sqlite3.Connection, item: int) -> bool:
-    """An undone step counts too, since redoing it needs the page that it was made on."""
-    return db.execute("SELECT 1 FROM steps WHERE item = ? AND work", (item,)).fetchone() is not None
-
-
-def _settle(db: sqlite3.Connection, item: int, accepted: bool, tags: Iterable[str]) -> None:
-    """An item that the user has set aside stays so."""
-    state = select_row(db, "items", item)
-    values = {"tags": json.dumps(sorted({*json.loads(state["tags"]), *tags}))}
-    if state["status"] not in (Status.SKIPPED, Status.FLAGGED):
-        values["status"] = Status.ACCEPTED if accepted else Status.NEW
-    update_row(db, "items", item, values)
+def _state(page: PicturePage) -> object:
+    return [each.id for each in page.objects], page.accepted, page.partial

@@ -26,6 +26,7 @@ class Status(StrEnum):
 
 
 TO_REVIEW = frozenset({Status.NEW, Status.IN_PROGRESS})
+SET_ASIDE = frozenset({Status.SKIPPED, Status.FLAGGED})
 
 
 @dataclass(frozen=True)

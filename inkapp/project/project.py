@@ -22,6 +22,7 @@ from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
 from inkapp.project.settings import ProjectSettings, author
+from inkapp.project.sidecars import Sidecars
 from inkapp.project.sources import Sources
 from inkapp.project.store import answers, backups, history
 from inkapp.project.store.database import Database, select_row
@@ -66,6 +67,7 @@ class Project:
         self.settings = ProjectSettings(self._database)
         self._pages = Pages()
         self.imports = Imports(self._database, self._pages)
+        self.sidecars = Sidecars(self._database, self._pages)
 
     def __enter__(self) -> Self:
         return self
@@ -182,6 +184,8 @@ class Project:
         """Confirm all that the page shows. If `partial`, whatever is unmarked stays unknown."""
         if isinstance(page, InkPage) and not page.strokes:
             raise InkappError("This page has no ink to accept. Draw something, or skip it.")
+        if partial is None and not page.accepted and (problem := self.sidecars.problem(page.item)):
+            raise InkappError(f"{problem} To do without its labels, accept it as complete.")
         partial = review.is_partial_by_default(page) if partial is None else partial
         confirmed = review.confirm_all(page, partial=partial)
         with self._step(_ACCEPT, page.item, work=True) as recorder:

@@ -88,6 +88,16 @@ class Records:
                     unrated += (row["id"] for row in db.execute(query, (kind, json.dumps(models))))
         return unrated
 
+    def is_only_in_partial_pictures(self, class_name: str) -> bool:
+        """Tell whether partial pictures are labelled with a class, and no complete one is."""
+        query = """SELECT DISTINCT partial FROM objects JOIN items ON items.id = item
+                   WHERE class = ? AND state = 'confirmed' AND kind = 'image'
+                   AND (status = 'accepted' OR partial)"""
+        with self._database.reading() as db:
+            known = ClassTable(db).find(class_name)
+            rows = db.execute(query, (known.id,)) if known else ()
+            return {row["partial"] for row in rows} == {True}
+
     def replace_predictions(self, kind: Kind, predictions: Iterable[Prediction]) -> None:
         with self._database.writing() as db:
             db.execute(

@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from inkapp.errors import InkappError
 from inkapp.project.items import Kind
+from inkapp.project.sidecars import NO_SIDECARS
 from inkapp.project.store.database import Database, update_row
 
 CHUNK = 1000
 """Rows to a transaction, so that an edit never waits long behind a large folder."""
 
 _GIVEN = "SELECT value FROM json_each(?)"
+# A picture that comes back, or that has moved, may pair with a sidecar that had none.
+_LOOK_AGAIN = f"""UPDATE sidecars SET stamp = '{NO_SIDECARS}'
+                  WHERE item IN (SELECT id FROM items WHERE path IN ({_GIVEN}))"""
 # Labels in an ink file can be read again. Those imported for a picture may have no other home.
 _HOLDS_WORK = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id) OR kind = 'image'
     AND (status = 'accepted' OR EXISTS (SELECT 1 FROM objects WHERE item = items.id)))"""
@@ -31,6 +35,15 @@ class Sources:
         for rows in _batches(files):
             with self._database.writing() as db:
                 db.execute(query, (json.dumps(rows),))
+
+    def note_scan(self) -> None:
+        with self._database.writing() as db:
+            db.execute("INSERT OR IGNORE INTO settings VALUES ('scanned', 1)")
+
+    def is_scanned(self) -> bool:
+        """Tell whether the whole folder has been listed, and not just files opened one by one."""
+        with self._database.reading() as db:
+            return db.execute("SELECT 1 FROM settings WHERE key = 'scanned'").fetchone() is not None
 
     def paths(self) -> set[str]:
         query = "SELECT DISTINCT path FROM items WHERE path IS NOT NULL AND listed"
@@ -89,6 +102,7 @@ class Sources:
                 raise InkappError(f"{new} has work of its own. Choose another file, or a copy.")
             db.execute("UPDATE items SET path = NULL, listed = 0 WHERE path = ?", (new,))
             db.execute("UPDATE items SET path = ?, listed = 1 WHERE path = ?", (new, old))
+            db.execute(_LOOK_AGAIN, (json.dumps([new]),))
 
     def drop(self, paths: Sequence[str]) -> list[str]:
         """Stop listing files that are gone, and return those that stay for what they hold."""
@@ -101,6 +115,7 @@ class Sources:
                 staying = [path for (path,) in db.execute(holding, (json.dumps(some),))]
                 going = json.dumps(list(set(some).difference(staying)))
                 db.execute(f"UPDATE items SET listed = 0 WHERE path IN ({_GIVEN})", (going,))
+                db.execute(_LOOK_AGAIN, (json.dumps(some),))
             kept += staying
         return kept
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 from typing import Any
 
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import BACKGROUND, InkLabels, PictureLabels
+from inkapp.formats.exchange import InkLabels, PictureLabels, mask_table
 from inkapp.image.labelled import Rgb
 from inkapp.models.estimator import Classes, Example
 from inkapp.models.kinds import ModelKind
@@ -86,7 +86,7 @@ def dataset_classes(datasets: Iterable[Dataset]) -> Classes:
 
 
 def item_classes(project: Project) -> Classes:
-    return tuple(dict.fromkeys([BACKGROUND, *project_classes(project)]))
+    return mask_table(project_classes(project))
 
 
 def dataset_examples(

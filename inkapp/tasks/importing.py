@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -12,19 +11,21 @@ from tempfile import TemporaryDirectory
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.exchange import AnnotationSet, PictureLabels
+from inkapp.formats.annotations.reading import no_labels
+from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.files import check_writable, digest_of, find_files, read_bytes, write_bytes
 from inkapp.formats.ink.files import parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture, upright_file
-from inkapp.formats.table import format_named
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Report, Source, describe_losses, require_some, run_batch
 from inkapp.tasks.datasets.drawings import bad_source, distinct
-from inkapp.tasks.datasets.pictures import Pictures, check_size, objects_to_store, set_sources
+from inkapp.tasks.datasets.pictures import Pictures, check_size, set_sources
 from inkapp.tasks.projects.files import add_files, check_name, is_source
 from inkapp.tasks.projects.loading import import_labelled
+from inkapp.tasks.projects.sidecars import SidecarReader
+from inkapp.tasks.projects.storing import objects_to_store
 
 
 def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = silent) -> Report:
@@ -77,24 +78,6 @@ def _import(project: Project, sources: Pictures, progress: Progress) -> Report:
     )
 
 
-def describe_offer(project: Project) -> str:
-    """Say what labels lie in the project's folder and are not yet in it, if any do."""
-    sets = find_annotations(project.folder)
-    items = project.items() if sets else ()
-    waiting = {project.folder / i.path for i in items if i.path and i.status is Status.NEW}
-    waiting |= {path for each in sets for path in each.embedded}
-    titles = {format_named(each.format_name).title for each in sets if _has_labels(each, waiting)}
-    return f"This folder holds labels: {', '.join(sorted(titles))}." if titles else ""
-
-
-def _has_labels(annotations: AnnotationSet, pictures: set[Path]) -> bool:
-    for path, read in annotations.pictures.items():
-        with suppress(InkappError):
-            if path in pictures and read() is not None:
-                return True
-    return False
-
-
 def _pictures_in(paths: Sequence[Path]) -> list[Path]:
     """List the pictures that masks may be of, which were written apart from them."""
     found = (find_files(path, is_picture) or [path] for path in map(Path.resolve, paths))
@@ -110,7 +93,8 @@ def _list(
         sets = find_annotations(path, pictures)
     except InkappError as error:
         return [bad_source(path, str(error))]
-    project.imports.classes([name for each in sets for name in each.classes])
+    blank = (each for each in sets if {*each.pictures.values()} == {no_labels})
+    project.imports.classes([name for each in blank for name in each.classes])
     top = home if path.is_relative_to(home) else path.parent
     files = find_files(path, is_source) if path.is_dir() else [] if sets else [path]
     sources = [source for each in sets for source in set_sources(each, top, scratch)]
@@ -162,7 +146,7 @@ def _label(
 ) -> tuple[Report, set[int]]:
     """Give each item its source's objects. Also return the items that gained any."""
     losses: Counter[str] = Counter()
-    changed = set()
+    changed, sidecars, home = set(), SidecarReader(project), project.folder.resolve()
 
     def keep(source: Source[PictureLabels], labels: PictureLabels) -> None:
         assert source.path is not None
@@ -170,13 +154,21 @@ def _label(
         if project.imports.is_touched(item):
             losses["labels of pictures that you have worked on"] += 1
             return
+        # Labels that lie beside their picture are recorded as such, so as to follow their file.
+        was_due = source.path.is_relative_to(home) and sidecars.bring(item)
         if not labels.accepted and project.item(item).status is Status.ACCEPTED:
             losses["suggestions for pictures that are accepted"] += 1
             return
         height, width = shape = upright_file(source.path, 0)[2].shape
         check_size(source.path, shape, labels)
         project.imports.picture(item, width, height, digest_of(source.path) or "")
-        if project.imports.objects(item, objects_to_store(labels), labels.tags):
+        if labels.accepted:  # A set of predictions brings no classes.
+            project.imports.classes(labels.classes)
+        objects, tags = objects_to_store(labels), labels.tags
+        is_new = project.imports.objects(
+            item, objects, tags, reviewed=labels.accepted, partial=labels.partial
+        )
+        if is_new or was_due:
             changed.add(item)
             losses.update(labels.losses)
 

@@ -9,12 +9,14 @@ from inkapp.errors import InkappError
 from inkapp.models.estimator import Example, Model
 from inkapp.models.measures import Tally, pooled
 from inkapp.progress import Progress, silent, stage
+from inkapp.project.items import Kind
 from inkapp.project.models import Editions, Making, StoredModel, Superseded
 from inkapp.project.records import Prediction
 from inkapp.tasks.batch.running import BatchError, Report
 from inkapp.tasks.examples import item_classes
 from inkapp.tasks.learning import ByItem, Learner, among, learned_by
 from inkapp.tasks.projects.loading import import_labelled
+from inkapp.tasks.projects.sidecars import SidecarReader
 
 HELD_OUT_ONE_IN = 5
 MOST_HELD_OUT = 30
@@ -86,6 +88,8 @@ def _gather(learner: Learner, progress: Progress) -> tuple[Editions, ByItem, Rep
     reading = stage(progress, 0, 0)
     listed = [item for item in learner.project.items() if item.kind is learner.kind.medium]
     unread = import_labelled(learner.project, listed, reading)
+    if learner.kind.medium is Kind.IMAGE:
+        unread += SidecarReader(learner.project).bring_all(reading).problems
     accepted = learner.accepted()
     examples, report = learner.read(accepted, reading)
     problems = tuple(dict.fromkeys([*unread, *report.problems]))

@@ -10,7 +10,9 @@ import pytest
 from inkapp import read_ink
 from inkapp.cli.arguments import parse_arguments
 from inkapp.project.pieces import is_fully_labelled
-from inkapp.tasks.projects.opening import load_page, open_project
+from inkapp.tasks.projects.loading import PictureCache
+from inkapp.tasks.projects.opening import open_project
+from inkapp.tasks.suggesting import resources_of, suggest_ahead
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "datasets" / "sample"
@@ -84,8 +86,7 @@ def test_a_trained_model_is_evaluated_without_seeing_the_labels(inkapp, labelled
 def test_suggestions_are_learned_and_scored_only_when_asked_for(inkapp):
     shutil.copytree(SAMPLE, "project")
     with open_project(Path("project")).project as project:
-        page = load_page(project, 1)
-        project.store_suggestion(page, Suggester(project).suggest(page))
+        suggest_ahead(resources_of(project, PictureCache(project)), 1)
     for words in ["evaluate", "project"], ["train", "project", "-o", "new.model"]:
         assert inkapp(*words)[0] == 1
         status, out, _ = inkapp(*words, "--unreviewed")

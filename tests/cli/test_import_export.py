@@ -73,7 +73,7 @@ def test_a_folder_is_imported_where_it_lies_and_keeps_the_users_work(inkapp, mas
     inkapp("import", masks, masks)
     with Project(masks) as project:
         page = project.picture_page(1)
-        project.save("Delete", replace(page, confirmed=()))
+        project.save("Delete", replace(page, objects=()))
     assert "that you have worked on (1)" in inkapp("import", masks, masks)[1]
     assert [count for _, count in stored(masks).values()] == [0, 1, 1]
 

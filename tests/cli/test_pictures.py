@@ -103,11 +103,12 @@ def test_bad_masks_are_named_and_the_rest_train(inkapp):
 
 
 def test_only_accepted_pictures_of_a_project_train(inkapp):
+    shutil.rmtree("set/masks")
     with open_project(Path("set/images")).project as project:
         for item, name in zip(project.items(), ["ball", "unreviewed"], strict=False):
             load_picture(project, item.id)
             found = PictureObject(name, Mask.of(disc()[1] == 1))
-            page = project.save("Draw", replace(project.picture_page(item.id), confirmed=(found,)))
+            page = project.save("Draw", replace(project.picture_page(item.id), objects=(found,)))
             if name == "ball":
                 project.accept(page)
         labels = item_source(project, project.items()[0]).read()

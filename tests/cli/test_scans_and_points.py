@@ -47,7 +47,7 @@ def test_a_cluster_gives_the_same_files(inkapp):
 def test_processes_give_the_same_measures_and_report_bad_files(inkapp, monkeypatch):
     inkapp("label", SAMPLE, "-o", "out")
     Path("out/bad.inkml").write_text("<ink>")
-    in_threads = inkapp("evaluate", "out")
+    in_threads = inkapp("evaluate", "out", "--unreviewed")
     monkeypatch.setattr("inkapp.tasks.batch.parallel.WORTH_PROCESSES", 1)
-    assert inkapp("evaluate", "out") == in_threads
+    assert inkapp("evaluate", "out", "--unreviewed") == in_threads
     assert "bad.inkml" in in_threads[2][0]

@@ -13,6 +13,7 @@ from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import read_ink_labels
 from inkapp.formats.review import is_confirmed, scored
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.project.edits import review
 from inkapp.project.objects import Origin
 from inkapp.project.project import Project
 from inkapp.tasks.export.folder import ExportFolder
@@ -201,8 +202,8 @@ def test_a_suggestion_on_an_accepted_picture_is_left_out_and_counted(inkapp):
     inkapp("import", "project", write_mask_folder(Path("set"), discs=[(1, 30)]))
     with Project(Path("project")) as project:
         page = project.picture_page(project.items()[0].id)
-        pond = replace(page.confirmed[0], class_name="pond", id=None)
-        project.store_picture_suggestion(page, [scored(pond, 0.4)])
+        pond = replace(page.confirmed[0], class_name="pond").copy()
+        project.save("Find", review.suggest(page, [scored(pond, 0.4)]))
     export = "export", "project", "--format", "coco", "-o", "out"
     assert "Awaiting review: 1 suggestion on accepted items." in inkapp(*export)[1]
     assert b"score" not in Path("out/annotations/instances.json").read_bytes()

@@ -69,8 +69,8 @@ def labelled(draw):
         )
         objects.append(scored(each, draw(st.sampled_from([None, None, 0.0, 0.25, 1.0]))))
     roles, tags = {"arrow": draw(st.sampled_from(Role))}, tuple(draw(st.lists(TEXTS, max_size=2)))
-    accepted = draw(st.booleans())
-    return InkLabels(drawing.strokes, tuple(objects), drawing.writer, links, roles, tags, accepted)
+    review = draw(st.booleans()), draw(st.booleans())
+    return InkLabels(drawing.strokes, tuple(objects), drawing.writer, links, roles, tags, *review)
 
 
 def exported(format_name, labels):
@@ -111,8 +111,9 @@ def test_an_export_keeps_everything_or_says_what_it_lost(format_name, labels):
     ours, theirs = copy.diagram, labels.diagram
     assert_same(copy.drawing, labels.drawing)
     for own, original in zip(copy.objects, labels.objects, strict=True):
-        assert replace(own, curves=()) == replace(original, curves=())
+        assert replace(own, id=original.id, curves=()) == replace(original, curves=())
     assert (copy.tags, copy.accepted) == (labels.tags, not awaits_review(labels))
+    assert copy.partial == labels.partial
     assert (ours.links, ours.transcriptions) == (theirs.links, theirs.transcriptions)
     for index, (curve,) in ours.curves.items():
         assert curve.kind is CurveKind.ARC

@@ -167,10 +167,3 @@ def test_a_folder_and_a_file_are_imported_from_the_menu(viewing, folder, tmp_pat
     with user.store() as project:
         paths = {item.path for item in project.items()}
     assert {"set/images/0.bmp", "a.inkml"} <= paths
-
-
-def test_labels_in_the_folder_are_offered_and_the_list_follows_their_import(user, tmp_path):
-    user.open(write_mask_folder(tmp_path / "set"))
-    user.wait(lambda: "holds labels" in user.notice)
-    user.take_remedy()
-    user.wait(lambda: user.items.count(Status.ACCEPTED) == 3 and user.page.confirmed)

@@ -142,12 +142,6 @@ def write_coco(folder, score):
 def open_labelled(user, trays, score=None):
     write_coco(trays, score)
     user.open(trays)
-    user.wait(lambda: "holds labels" in user.notice)
-    user.take_remedy()
-    user.wait_for_job()
-    user.go_to(2)
-    user.settle_picture()
-    user.go_to(1)
     return user.settle_picture()
 
 

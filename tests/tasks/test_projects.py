@@ -133,14 +133,15 @@ def test_transcriptions_links_and_tags_come_in_with_the_ink(tmp_path, write_ink)
         page = load_page(project, 1)
         node, text = page.confirmed
         text = replace(text, traits=text.traits.with_attribute(TRANSCRIPTION, "=Boil"))
-        page = replace(page, confirmed=(node, text))
+        page = replace(page, objects=(node, text))
         page = diagram_edits.link(page, text.pieces, {LinkKind.DESCRIBES: node.pieces})
         page = project.accept(project.save("Link", page))
         project.set_tags(1, ["tea"])
         Export("jsonl", tmp_path / "out").of_project(project)
     with open_project(next((tmp_path / "out").rglob("*.jsonl"))).project as project:
-        diagram = load_page(project, 1).diagram
-        assert (diagram.transcriptions, diagram.links) == ({1: "=Boil"}, page.diagram.links)
+        copy = load_page(project, 1)
+        diagram, links = copy.diagram_of(copy.confirmed), page.diagram_of(page.confirmed).links
+        assert (diagram.transcriptions, diagram.links) == ({1: "=Boil"}, links)
         assert project.item(1).tags == ("tea",)
 
 

@@ -10,14 +10,17 @@ from inkapp.formats.table import set_readers
 
 
 def find_annotations(
-    path: Path, elsewhere: Callable[[], Iterable[Path]] = tuple
+    path: Path,
+    elsewhere: Callable[[], Iterable[Path]] = tuple,
+    enters: Callable[[Path], bool] = bool,
 ) -> list[AnnotationSet]:
     """Find the sets in and below a folder, or the one that a file belongs to.
 
     All paths in the result are absolute. Nothing is raised for a bad file: its reader raises.
     `elsewhere` lists pictures outside the folder, for masks that were written apart from theirs.
+    `enters` chooses the subfolders to search.
     """
-    tree = Tree(Path(os.path.abspath(path)), elsewhere)  # noqa: PTH100 (`resolve` follows links)
+    tree = Tree(Path(os.path.abspath(path)), elsewhere, enters)  # noqa: PTH100 (`resolve` follows links)
     sets = [
         annotations
         for reader in set_readers()

@@ -150,7 +150,7 @@ def gathered(
 
 def unreadable(format_name: str, path: Path, error: InkappError) -> AnnotationSet:
     """Stand for a set whose one index or list of classes cannot be read."""
-    return AnnotationSet(format_name, path.parent, (), {path: failing(error)})
+    return AnnotationSet(format_name, path.parent, (), {path: failing(error)}, is_broken=True)
 
 
 def points_from(values: Any) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
+from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.files import digest_of, read_start
 from inkapp.formats.names import fold
@@ -19,7 +20,6 @@ from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, s
 from inkapp.geometry import Bounds
 from inkapp.project.objects import PictureObject
 
-REVIEW_FILE = "inkapp-review.json"
 UNFINISHED = "INCOMPLETE.txt"
 """An export holds this until it is whole, and so while its review file may be missing."""
 UNFINISHED_TEXT = b"This export has not finished. Run it again before using these files.\n"

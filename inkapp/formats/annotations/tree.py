@@ -1,7 +1,6 @@
 """A dataset's folders: which hold what, and where a name inside a label file may lead."""
 
 import os
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,7 +14,12 @@ VOC_PICTURES, VOC_BOXES = "JPEGImages", "Annotations"
 VOC_CLASSES, VOC_INSTANCES = "SegmentationClass", "SegmentationObject"
 PICTURE_FOLDERS = (IMAGES, VOC_PICTURES, "imgs", "img")
 
+REVIEW_FILE = "inkapp-review.json"
+LABEL_SUFFIXES = (".json", ".txt", ".xml", ".yaml", ".yml", ".names", ".labels")
+"""Those of all the files that readers open, other than pictures and masks."""
+
 _LABEL_FOLDERS = ("annotations", "annotation", "labels", "label", "json", "jsons", "xml", "xmls")
+_VOC_MASKS = (fold(VOC_CLASSES), fold(VOC_INSTANCES))
 
 
 class Tree(Folders):
@@ -27,17 +31,25 @@ class Tree(Folders):
         elsewhere: Lists further pictures, for labels that were written apart from theirs.
     """
 
-    def __init__(self, path: Path, elsewhere: Callable[[], Iterable[Path]] = tuple) -> None:
+    def __init__(
+        self,
+        path: Path,
+        elsewhere: Callable[[], Iterable[Path]] = tuple,
+        enters: Callable[[Path], bool] = bool,
+    ) -> None:
         super().__init__()
         self.file = None if path.is_dir() else path
         self.top, self.elsewhere = path.parent if self.file else path, elsewhere
         homes = [self.top, self.dataset_of(self.top), self.entry(self.top.parent, *PICTURE_FOLDERS)]
         self._homes = [home for home in homes if home]
         self._folders: dict[tuple[Path, str], Path | None] = {}
-        self._untaken = defaultdict[str, list[tuple[str, str]]](list)
-        for parent, names in [(str(self.top), [path.name])] if self.file else walk(path):
+        self._untaken: dict[str, list[tuple[str, str]]] = {
+            suffix: [] for suffix in (*LABEL_SUFFIXES, *PICTURE_SUFFIXES)
+        }
+        for parent, names in [(str(self.top), [path.name])] if self.file else walk(path, enters):
             for name in names:
-                self._untaken[name[name.rfind(".") :].lower()].append((parent, name))
+                if (suffix := name[name.rfind(".") :].lower()) in self._untaken:
+                    self._untaken[suffix].append((parent, name))
 
     def files(self, *suffixes: str) -> list[Path]:
         """List the files that no format has taken, in their natural order."""
@@ -130,6 +142,10 @@ def common_root(pictures: Iterable[Path], dataset: Path) -> Path:
     return root / below[0] if below and fold(below[0]) in map(fold, PICTURE_FOLDERS) else root
 
 
+def is_label_folder(name: str) -> bool:
+    return (name := fold(name)) in (*_LABEL_FOLDERS, MASKS) or name.startswith(_VOC_MASKS)
+
+
 def is_mask(path: Path) -> bool:
     """Tell whether a picture file is a label image of some dataset, without opening it."""
     return is_picture(path) and mask_dataset(path.absolute().parent) is not None
@@ -151,8 +167,7 @@ def mask_dataset(folder: Path) -> Path | None:
 def _telling_folders(folder: Path) -> list[tuple[Path, str]]:
     """List the folders down to this one whose names matter, from the outside in."""
     names = ((each, fold(each.name)) for each in (*reversed(folder.parents), folder))
-    voc = (fold(VOC_CLASSES), fold(VOC_INSTANCES))
-    return [pair for pair in names if pair[1] in (IMAGES, MASKS) or pair[1].startswith(voc)]
+    return [pair for pair in names if pair[1] in (IMAGES, MASKS) or pair[1].startswith(_VOC_MASKS)]
 
 
 def _has(folder: Path, name: str) -> bool:

@@ -4,7 +4,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels
+from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels, mask_table
 from inkapp.formats.masks.folder import one_line
 from inkapp.formats.masks.png import MOST_CLASSES
 from inkapp.formats.writer import Classes
@@ -40,7 +40,7 @@ def class_image(labels: PictureLabels, objects: Covering, classes: Classes) -> I
         raise InkappError(
             f"Masks hold {MOST_CLASSES - 1} classes, not {len(classes):,}. Export as COCO instead."
         )
-    return labels.class_ids([BACKGROUND, *classes], objects)
+    return labels.class_ids(mask_table(classes), objects)
 
 
 def overlap(objects: Covering, class_ids: Ints) -> bool:

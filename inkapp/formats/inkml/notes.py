@@ -13,7 +13,7 @@ from inkapp.project.objects import TRANSCRIPTION, InkObject, Origin, Traits
 Notes = list[tuple[str, str]]
 """The type and text of each annotation of an element."""
 
-_TAG, _REVIEW, _CONFIDENCE = "tag", "review", "confidence"
+_TAG, _REVIEW, _CONFIDENCE, _PARTIAL = "tag", "review", "confidence", "partial"
 _ORIGIN, _TRANSCRIPTION, _ATTRIBUTE, _LINK = "origin", "transcription", "attribute:", "link:"
 _ORIGINS = {origin.value: origin for origin in Origin}
 _LINKS = {_LINK + kind: kind for kind in LinkKind}
@@ -25,7 +25,8 @@ def symbol_id(index: int) -> str:
 
 def page_notes(labels: InkLabels) -> Notes:
     """Return the annotations of the whole drawing, other than its writer."""
-    return [(_REVIEW, UNREVIEWED)] * awaits_review(labels) + [(_TAG, tag) for tag in labels.tags]
+    marks = [(_REVIEW, UNREVIEWED)] * awaits_review(labels) + [(_PARTIAL, "true")] * labels.partial
+    return marks + [(_TAG, tag) for tag in labels.tags]
 
 
 def symbol_notes(labels: InkLabels) -> list[Notes]:
@@ -54,6 +55,7 @@ def with_notes(
         links,
         tags=tuple(text for kind, text in annotations(document.root) if kind == _TAG and text),
         accepted=annotation(document.root, _REVIEW) != UNREVIEWED,
+        partial=annotation(document.root, _PARTIAL) == "true",
     )
 
 

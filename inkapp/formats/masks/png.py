@@ -1,6 +1,7 @@
 """Mask and scribble PNGs: class ids as palette indices or grey levels, with 255 for unlabelled."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
@@ -114,3 +115,9 @@ def _voc_colour(index: int) -> tuple[int, int, int]:
 
 
 VOC_COLOURS = tuple(map(_voc_colour, range(256)))
+
+
+def has_note(path: Path) -> bool:
+    with suppress(InkappError):
+        return bool(read_note(path))
+    return False

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,14 +9,14 @@ from typing import NamedTuple
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.review_file import REVIEW_FILE, Review, Reviews
-from inkapp.formats.annotations.tree import Tree
+from inkapp.formats.annotations.review_file import Review, Reviews
+from inkapp.formats.annotations.tree import REVIEW_FILE, Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import find_files, walk
 from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, MaskFolder, read_classes
 from inkapp.formats.masks.objects import mask_labels, object_classes, review_of_mask
 from inkapp.formats.masks.pairing import Pictures
-from inkapp.formats.masks.png import read_note
+from inkapp.formats.masks.png import has_note
 from inkapp.formats.names import fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
 
@@ -32,7 +31,7 @@ class _Found(NamedTuple):
 def _detect(tree: Tree) -> Iterator[_Found]:
     """A model's masks inside the folder that it labelled are marked to be passed over by walks."""
     if tree.file:
-        if _is_png(tree.file) and tree.entry(tree.top, CLASSES) and _is_noted(tree.file):
+        if _is_png(tree.file) and tree.entry(tree.top, CLASSES) and has_note(tree.file):
             yield _Found(tree.top, apart=True)
         return
     above = {each for folder in tree.pictured_folders for each in (folder, *folder.parents)}
@@ -52,17 +51,11 @@ def _detect(tree: Tree) -> Iterator[_Found]:
 def _holds_suggestions(folder: Path) -> bool:
     files = (Path(parent, name) for parent, names in walk(folder) for name in names)
     first = next(filter(_is_png, files), None)
-    return first is not None and ((folder / REVIEW_FILE).exists() or _is_noted(first))
+    return first is not None and ((folder / REVIEW_FILE).exists() or has_note(first))
 
 
 def _is_png(path: Path) -> bool:
     return path.suffix.lower() == ".png"
-
-
-def _is_noted(mask: Path) -> bool:
-    with suppress(InkappError):
-        return bool(read_note(mask))
-    return False
 
 
 def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
@@ -83,7 +76,7 @@ def _open_apart(tree: Tree, path: Path) -> AnnotationSet:
     reviews = Reviews()
     masks: dict[Path, Review] = {}
     for file in [tree.file] if tree.file else find_files(path, _is_png):
-        if review := reviews.of(file) or (_is_noted(file) and review_of_mask(file, reviews)):
+        if review := reviews.of(file) or (has_note(file) and review_of_mask(file, reviews)):
             masks[file] = review
     near = [] if tree.file else tree.files(*PICTURE_SUFFIXES)
     if fold(path.name) == MASKS and (images := tree.entry(path.parent, IMAGES)):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.review_file import Entry, entry_for, review_files
-from inkapp.formats.exchange import BACKGROUND, LabelledPicture
+from inkapp.formats.exchange import BACKGROUND, LabelledPicture, mask_table
 from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, classes_file
 from inkapp.formats.masks.objects import mask_review, noted_mask
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
@@ -14,7 +14,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     labels = item.labels
     covering = labels.covering()
     ids = writing.class_image(labels, covering, classes)
-    review = mask_review(labels, covering, ids, [BACKGROUND, *classes])
+    review = mask_review(labels, covering, ids, mask_table(classes))
     name, mask = place.name(".png", MASKS), noted_mask(ids, review)
     names = [each.class_name for each, _ in covering if each.class_name != BACKGROUND]
     losses = writing.losses(
@@ -28,7 +28,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
 
 
 def _index(reviews: Sequence[Entry], classes: Classes) -> dict[str, bytes]:
-    return {CLASSES: classes_file([BACKGROUND, *classes])} | review_files(reviews)
+    return {CLASSES: classes_file(mask_table(classes))} | review_files(reviews)
 
 
 WRITER = Writer(_encode, _index, holds=(Feature.UNLABELLED,))

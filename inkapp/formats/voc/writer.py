@@ -10,7 +10,7 @@ from PIL import Image
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.review_file import Entry, Review, entry_for, review_files
 from inkapp.formats.annotations.tree import VOC_BOXES, VOC_CLASSES, VOC_INSTANCES, VOC_PICTURES
-from inkapp.formats.exchange import BACKGROUND, LabelledPicture
+from inkapp.formats.exchange import LabelledPicture, mask_table
 from inkapp.formats.masks.folder import classes_file, one_line
 from inkapp.formats.masks.objects import mask_review, noted_mask
 from inkapp.formats.masks.png import MOST_CLASSES, mask_file
@@ -51,7 +51,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     if segmented:
         ids = writing.class_image(labels, painted, classes)
         numbered = labels.label_image((mask, n * (n < MOST_CLASSES)) for mask, n in layers)
-        note = mask_review(labels, painted, ids, [BACKGROUND, *classes])
+        note = mask_review(labels, painted, ids, mask_table(classes))
         files[flat.name(".png", VOC_CLASSES)] = noted_mask(ids, note)
         files[flat.name(".png", VOC_INSTANCES)] = mask_file(numbered)
         overlap = writing.overlap(painted, ids)
@@ -79,7 +79,7 @@ def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
                 lists.setdefault(f"ImageSets/{task}/{name}.txt", []).append(str(record.place.stem))
     files = {name: classes_file(stems) for name, stems in lists.items()}
     files |= review_files(record.review for record in records)
-    return files | {CLASS_LIST: classes_file([BACKGROUND, *map(_plain, classes)])}
+    return files | {CLASS_LIST: classes_file([*map(_plain, mask_table(classes))])}
 
 
 def _plain(class_name: str) -> str:

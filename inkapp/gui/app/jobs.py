@@ -43,7 +43,6 @@ class Jobs(QObject):
         self._is_importing = False
         self.notice = notice
         self.worker = Worker("jobs", parent)
-        self.label_search = Worker("label search", parent)
         self.worker.failed.connect(notice.warn)
         # Even a job that was cancelled at its very end may have stored a model.
         self.worker.busy_changed.connect(lambda _: workspace.reload())
@@ -64,20 +63,6 @@ class Jobs(QObject):
         if (item := self._workspace.item) is not None:
             handlers[Command.EXPORT] = partial(self._ask_to_export, item)
         return handlers
-
-    def offer_labels(self) -> None:
-        """Look for annotation files in the project's folder, and offer to import them."""
-
-        def look(_: Progress) -> str:
-            from inkapp.tasks.importing import describe_offer
-
-            return describe_offer(self._project)
-
-        def offer(message: str) -> None:
-            if message:
-                self.notice.offer(message, "Import", partial(self._import, self._project.folder))
-
-        self.label_search.submit(look, offer)
 
     def report(self, outcome: str, report: Report) -> None:
         for problem in report.problems:

@@ -1,4 +1,4 @@
-"""Looks after an open project in the background: its list of files, its sources and its backup."""
+"""Looks after an open project in the background: its files, their labels, and its backup."""
 
 import time
 from collections.abc import Callable
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from inkapp.errors import InkappError
 from inkapp.gui.app.project_view import ProjectView
+from inkapp.gui.app.sidecars import SidecarSweep
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.notice import Notice
@@ -40,18 +41,21 @@ class Maintenance(QObject):
     def __init__(self, view: ProjectView, opened: Opened, notice: Notice) -> None:
         super().__init__(view)
         self.worker, self.source_checks = Worker("maintenance", self), Worker("sources", self)
+        self.sweep = SidecarSweep(view)
         self._view, self._workspace, self._notice = view, view.workspace, notice
         self._project = opened.project
         self._missing: Item | None = None
+        self._is_source_checked = False
         self._said = ""
         self._backup_error = ""
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._timer.timeout.connect(self._take_turn)
         self._unscanned, self._checked = opened.changes is None, False
 
-        for worker in (self.worker, self.source_checks, view.items.worker):
+        for worker in (self.worker, self.source_checks, self.sweep.worker, view.items.worker):
             worker.failed.connect(notice.warn)
-        self._workspace.item_opened.connect(self._check_source)
+        self._workspace.item_opened.connect(self._leave_source)
+        self._workspace.changed.connect(self._check_source)
         view.jobs.imported.connect(self._catch_up)
         self._workspace.changed.connect(self._begin)
         if opened.item is None:
@@ -66,6 +70,7 @@ class Maintenance(QObject):
         self._timer.stop()
         self.worker.close()
         self.source_checks.close()
+        self.sweep.worker.close()
 
     def _begin(self) -> None:
         """All else waits for the first item."""
@@ -75,7 +80,7 @@ class Maintenance(QObject):
             if not self._view.items.is_whole:
                 self._view.items.reload()
             if not self._unscanned:
-                self._view.jobs.offer_labels()
+                self.sweep.start()
             self._timer.start()
 
     def _take_turn(self) -> None:
@@ -111,7 +116,7 @@ class Maintenance(QObject):
         if changes != Changes():
             self._catch_up()
             self._report(changes)
-        self._view.jobs.offer_labels()
+        self.sweep.start()
 
     def _catch_up(self) -> None:
         self._view.items.reload()
@@ -127,15 +132,22 @@ class Maintenance(QObject):
         elif changes.summary:
             self._notice.tell(changes.summary)
 
-    def _check_source(self) -> None:
+    def _leave_source(self) -> None:
         if self._said == self._notice.message.text():
             self._notice.hide()
-        self._missing = None
+        self._missing, self._is_source_checked = None, False
         self.source_checks.cancel()
-        if (item := self._workspace.item) is not None:
-            self.source_checks.submit(
-                lambda _: self._compare(item), lambda found: self._warn(*found)
-            )
+
+    def _check_source(self) -> None:
+        """Wait for the item to load, since that brings in its labels."""
+        workspace, item = self._workspace, self._workspace.item
+        if item is None or self._is_source_checked or not (workspace.page or workspace.problem):
+            return
+        self._is_source_checked = True
+        if workspace.page and (problem := self._project.sidecars.problem(item)):
+            self._said = f"This picture's labels cannot be read. {problem}"
+            self._notice.warn(self._said)
+        self.source_checks.submit(lambda _: self._compare(item), lambda found: self._warn(*found))
 
     def _compare(self, item: int) -> tuple[Item, Mismatch | None]:
         listed = self._project.item(item)

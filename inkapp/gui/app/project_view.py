@@ -145,7 +145,6 @@ class ProjectView(QWidget):
         workers = (
             self.items.worker,
             self.jobs.worker,
-            self.jobs.label_search,
             self.rater.worker,
             self.tracing.worker,
             self.ink_editor.links.worker,

@@ -180,6 +180,15 @@ CREATE TABLE predictions (
     PRIMARY KEY (item, object)
 );
 
+-- What each picture has had from the label files beside it. It is no part of the history.
+CREATE TABLE sidecars (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    stamp TEXT NOT NULL,                     -- the state of all those files when it was looked up
+    problem TEXT NOT NULL DEFAULT '',        -- why its labels could not be read then
+    digest TEXT NOT NULL DEFAULT '',         -- of the labels that it last took
+    objects JSON_TEXT NOT NULL DEFAULT '[]'  -- their lasting ids
+);
+
 -- What a merge with another copy of the project last saw of an item.
 CREATE TABLE merges (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -7,12 +7,8 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.formats import inkml
 from inkapp.formats.annotations.reading import text_of
-from inkapp.formats.annotations.review_file import (
-    REVIEW_FILE,
-    PictureName,
-    read_reviews,
-    review_files,
-)
+from inkapp.formats.annotations.review_file import PictureName, read_reviews, review_files
+from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.files import read_bytes, write_bytes
 from inkapp.formats.masks.folder import CLASSES, class_list, classes_file, read_classes

@@ -16,7 +16,7 @@ from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError
 from inkapp.tasks.datasets.drawings import bad_source, distinct, labelled_sources, project_drawings
-from inkapp.tasks.datasets.pictures import project_classes, project_pictures, set_sources, united
+from inkapp.tasks.datasets.pictures import project_pictures, set_sources, shown_classes, united
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.locating import project_around, real_place
 
@@ -67,18 +67,20 @@ def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[l
         datasets = []
         for path in paths:
             try:
-                datasets.append(_open(path, stack).screened(unreviewed))
+                datasets.append(_open(path, stack, unreviewed).screened(unreviewed))
             except InkappError as error:
                 failing = [bad_source(path, str(error))]
                 datasets.append(Dataset(path, failing, failing))
         yield datasets
 
 
-def project_dataset(project: Project) -> Dataset:
-    """List a project's items as they stand, with their suggestions."""
-    sets = find_annotations(project.folder)
-    classes = [*project_classes(project), *project.current_names(_classes(sets)).values()]
-    pictures = project_pictures(project, sets)
+def project_dataset(project: Project, unreviewed: bool) -> Dataset:
+    """List a project's items as they stand, with their suggestions.
+
+    The classes that only suggestions have are listed if those are to be used: with `unreviewed`.
+    """
+    pictures, classes = project_pictures(project)
+    classes += shown_classes(pictures) if unreviewed else ()
     drawings = project_drawings(project)
     return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes)))
 
@@ -108,11 +110,11 @@ def nothing_in(dataset: Dataset) -> Source[Any]:
     return bad_source(dataset.path, problem)
 
 
-def _open(path: Path, stack: ExitStack) -> Dataset:
+def _open(path: Path, stack: ExitStack, unreviewed: bool) -> Dataset:
     """Wherever a project lists a file, what the user made of it counts, not what the file says."""
 
     def of_project(folder: Path) -> Dataset:
-        return project_dataset(stack.enter_context(Project(folder, read_only=True)))
+        return project_dataset(stack.enter_context(Project(folder, read_only=True)), unreviewed)
 
     folder = path.parent if path.name == PROJECT_FILE else path
     if os.path.isfile(folder / PROJECT_FILE):  # noqa: PTH113 (false, where Path raises)

@@ -21,16 +21,18 @@ from inkapp.formats.ink.files import (
 )
 from inkapp.formats.masks.folder import IMAGES, is_mask_folder
 from inkapp.formats.pictures import is_picture, listed_pages
+from inkapp.formats.review import is_confirmed
 from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing
-from inkapp.project.items import Item, Kind, Status
-from inkapp.project.pieces import is_fully_labelled
+from inkapp.project.imports import is_settled
+from inkapp.project.items import SET_ASIDE, Item, Kind
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Content, Source
 from inkapp.tasks.datasets.pictures import read_rgb
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.files import read_source, source_paths
 from inkapp.tasks.projects.loading import unread_source
+from inkapp.tasks.projects.storing import ink_labels, renamed, symbols_to_store
 
 
 def input_sources(paths: Iterable[Path]) -> list[Source[Drawing]]:
@@ -142,27 +144,29 @@ def _item_source(project: Project, item: Item) -> Source[InkLabels]:
 
 
 def _read_item(project: Project, item: Item) -> InkLabels | None:
-    if item.status in (Status.SKIPPED, Status.FLAGGED):
+    if item.status in SET_ASIDE:
         return None
-    if item.path and unread_source(project, item):
-        return _read_file(project, item.path, item.page)
-    page = project.page(item.id)
-    # Asked again, as the user may have edited the item since the job listed it.
-    accepted = project.item(item.id).status is Status.ACCEPTED
-    if not (accepted or page.shown):
-        return None
-    links = page.diagram_of(page.shown).links
-    return InkLabels(page.strokes, page.shown, page.writer, links, page.roles, item.tags, accepted)
+    if source := unread_source(project, item):
+        return _as_if_opened(project, source.labels, item.tags)
+    return ink_labels(project.page(item.id), item.tags)
 
 
 def _read_file(project: Project, name: str, page: int) -> InkLabels | None:
-    """Read a file, following the renames and merges that the project's classes have had."""
     path = project.folder / name
-    labels = parse_ink_labels(read_source(path)[0], path, page)
+    return _as_if_opened(project, parse_ink_labels(read_source(path)[0], path, page))
+
+
+def _as_if_opened(
+    project: Project, labels: InkLabels, tags: Iterable[str] = ()
+) -> InkLabels | None:
+    """Follow the renames and merges that the project's classes have had."""
     if not labels.objects:
         return None
-    names = project.current_names(each.class_name for each in labels.objects)
-    objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
-    roles = {each.name: each.role for each in project.classes()}
-    accepted = labels.accepted and is_fully_labelled(labels.drawing)
-    return replace(labels, objects=objects, roles=roles, accepted=accepted)
+    labels = replace(labels, objects=symbols_to_store(labels))
+    confirmed = labels.keeping(is_confirmed).drawing
+    return replace(
+        renamed(project, labels),
+        roles={each.name: each.role for each in project.classes()},
+        tags=tuple(sorted({*labels.tags, *tags})),
+        accepted=labels.accepted and is_settled(confirmed, partial=labels.partial),
+    )

@@ -1,6 +1,6 @@
 """The labelled pictures of annotation sets and projects. Nothing here changes any of them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,21 +8,18 @@ from pathlib import Path, PurePath
 from uuid import uuid4
 
 from inkapp.errors import InkappError
-from inkapp.formats.exchange import AnnotationSet, PictureLabels
+from inkapp.formats.annotations.scope import Scope
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels, first_labels
 from inkapp.formats.files import write_bytes
 from inkapp.formats.pictures import read_picture
-from inkapp.formats.review import scored
-from inkapp.geometry import NO_PIXELS, Mask, union
 from inkapp.image.labelled import Rgb
-from inkapp.project.items import Item, Kind, Status
-from inkapp.project.objects import Origin, PictureObject
-from inkapp.project.picture_page import PicturePage
+from inkapp.progress import silent
+from inkapp.project.items import SET_ASIDE, Item, Kind
 from inkapp.project.project import Project
-from inkapp.tasks.batch.running import Source
+from inkapp.tasks.batch.running import Source, run_batch
 from inkapp.tasks.datasets.screening import reviewed
-
-VOID_CLASS = "unlabelled"
-"""In a project, objects of this class mark the pixels that are neither a class nor background."""
+from inkapp.tasks.projects.sidecars import FoundLabels
+from inkapp.tasks.projects.storing import VOID_CLASS, as_sidecar, picture_labels, renamed
 
 Pictures = list[Source[PictureLabels]]
 
@@ -30,7 +27,8 @@ Pictures = list[Source[PictureLabels]]
 def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Pictures:
     """Name a set's pictures as below `top`. Those inside label files are unpacked to `scratch`."""
     sources = []
-    for path, read in annotations.pictures.items():
+    for path in annotations.pictures:
+        read = partial(annotations.labels, path)
         bases = top, annotations.root, path.parent
         name = path.relative_to(next(filter(path.is_relative_to, bases)))
         if unpack := annotations.embedded.get(path):
@@ -42,32 +40,37 @@ def set_sources(annotations: AnnotationSet, top: Path, scratch: Path) -> Picture
 
 
 def united(sources: Iterable[Source[PictureLabels]]) -> Pictures:
-    """Give a picture that is in several sets the first accepted labels, or else the first."""
+    """Make one source of each picture that is in several sets."""
     mentions: dict[Path | None, Pictures] = {}
     for source in sources:
         mentions.setdefault(source.path, []).append(source)
     return [
-        each[0].reading(partial(_first_labels, [source.read for source in each]))
+        each[0].reading(partial(first_labels, [source.read for source in each]))
         for each in mentions.values()
     ]
 
 
-def project_pictures(project: Project, beside: Iterable[AnnotationSet]) -> Pictures:
-    """List a project's pictures. Those yet to be worked on have the labels that lie beside them."""
-    mentions = (Source(path, path, read) for each in beside for path, read in each.pictures.items())
-    readers = {Path(source.name): source.read for source in united(mentions)}
+def project_pictures(project: Project) -> tuple[Pictures, list[str]]:
+    """List a project's pictures, and its classes, as they would be with all its sidecars read."""
+    scope = Scope(project.folder)
+    found, due = FoundLabels(scope), project.sidecars.due(scope.stamp())
     items = [item for item in project.items() if item.kind is Kind.IMAGE]
-    sources = []
+    sources, unread = [], set[Path | None]()
     for item in items:
         source = _item_source(project, item)
-        if source.path and (read := readers.pop(source.path, None)) and item.status is Status.NEW:
-            source = source.reading(partial(_renamed, project, read))
+        if item.id in due:
+            source = source.reading(partial(_read_due, project, item, found))
+            unread.add(source.path)
         sources.append(source)
-    return sources + [
-        Source(path.relative_to(project.folder), path, partial(_renamed, project, read))
-        for path, read in readers.items()
-        if path.is_relative_to(project.folder)
-    ]
+    listed = {source.path for source in sources}
+    for path in dict.fromkeys(path for each in found.sets for path in each.pictures):
+        if path not in listed and path.is_relative_to(project.folder):
+            read = partial(_read_unlisted, project, found, path)
+            sources.append(Source(path.relative_to(project.folder), path, read))
+            unread.add(path)
+    names = (name for each in found.sets if _has_labels(each, unread) for name in each.classes)
+    classes = [*project_classes(project), *project.current_names(names).values()]
+    return sources, list(dict.fromkeys(classes))
 
 
 def item_source(project: Project, item: Item) -> Source[PictureLabels]:
@@ -76,12 +79,20 @@ def item_source(project: Project, item: Item) -> Source[PictureLabels]:
 
 
 def project_classes(project: Project) -> list[str]:
-    return [each.name for each in project.classes() if each.name != VOID_CLASS]
+    """Leave out the marks of what is no object: void, and the background of partial pictures."""
+    marks = [VOID_CLASS] + [BACKGROUND] * project.records.is_only_in_partial_pictures(BACKGROUND)
+    return [each.name for each in project.classes() if each.name not in marks]
 
 
-def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
-    void = [PictureObject(VOID_CLASS, labels.void, origin=Origin.IMPORT)] if labels.void else []
-    return (*labels.objects, *void)
+def shown_classes(sources: Pictures) -> list[str]:
+    """List the classes that these pictures' objects have, confirmed or not."""
+    names: set[str] = set()
+
+    def keep(_: Source[PictureLabels], labels: PictureLabels) -> None:
+        names.update({each.class_name for each in labels.objects} - {labels.partial and BACKGROUND})
+
+    run_batch(sources, keep, "Listing classes", silent)
+    return sorted(names)
 
 
 def with_pixels(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
@@ -101,15 +112,6 @@ def read_rgb(path: Path, page: int = 0) -> Rgb:
     return read_picture(path, page).rgb
 
 
-def _first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> PictureLabels | None:
-    first = None
-    for labels in filter(None, (read() for read in readers)):
-        if labels.accepted:
-            return labels
-        first = first or labels
-    return first
-
-
 def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
     assert source.path is not None
     rgb = read_rgb(source.path, source.page)
@@ -124,35 +126,30 @@ def _item_source(project: Project, item: Item) -> Source[PictureLabels]:
 
 
 def _read_item(project: Project, item: int) -> PictureLabels | None:
-    page = project.picture_page(item)
-    # Asked after the page, as the user may have edited the item since the job listed it.
     listed = project.item(item)
-    accepted = listed.status is Status.ACCEPTED
-    if not (accepted or (listed.needs_review and page.shown)) or page.frame.is_empty:
+    if listed.status in SET_ASIDE:
         return None
-    shown = (*page.confirmed, *(scored(each, each.confidence) for each in page.suggested))
-    objects = tuple(each for each in shown if each.class_name not in (VOID_CLASS, ""))
-    return PictureLabels(
-        page.frame, objects, _void(page), listed.tags, accepted=accepted, partial=page.partial
-    )
+    return picture_labels(project.picture_page(item), listed.tags)
 
 
-def _void(page: PicturePage) -> Mask:
-    """Return the pixels that are marked as unlabelled, and that no label has been put over."""
-    void = NO_PIXELS
-    for each in page.confirmed:
-        if each.class_name == VOID_CLASS:
-            mask = each.shape.mask(page.frame)
-            void = union(void, mask) if void else mask
-        elif void:
-            void = void.without([each.shape.mask(void.bounds)])
-    return void
+def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels | None:
+    assert item.path is not None
+    labels = None if item.status in SET_ASIDE else found.read(project.folder / item.path)
+    if not (labels and (page := project.sidecars.preview(item.id, as_sidecar(labels)))):
+        return _read_item(project, item.id)
+    shown = picture_labels(page, tuple(sorted({*item.tags, *labels.tags})))
+    return shown and replace(shown, losses=labels.losses)
 
 
-def _renamed(project: Project, read: Callable[[], PictureLabels | None]) -> PictureLabels | None:
-    """Follow the renames and merges that the project's classes have been through."""
-    if (labels := read()) is None:
-        return None
-    names = project.current_names(each.class_name for each in labels.objects)
-    objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
-    return replace(labels, objects=objects)
+def _read_unlisted(project: Project, found: FoundLabels, picture: Path) -> PictureLabels | None:
+    labels = found.read(picture)
+    return labels and renamed(project, labels)
+
+
+def _has_labels(annotations: AnnotationSet, pictures: Container[object]) -> bool:
+    """Tell whether any of these pictures is accepted. A set of predictions brings no classes."""
+    for path, read in annotations.pictures.items():
+        with suppress(InkappError):
+            if path in pictures and (labels := read()) and labels.accepted:
+                return True
+    return False

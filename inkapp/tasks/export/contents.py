@@ -8,6 +8,7 @@ from typing import Any
 
 from PIL import Image
 
+from inkapp.errors import InkappError
 from inkapp.formats.annotations.writing import is_instance
 from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
 from inkapp.formats.pictures import upright_file
@@ -103,6 +104,8 @@ def _as_picture(source: Source[PictureLabels], classes: Classes) -> Exported | N
     data, suffix, frame = upright_file(source.path, source.page)
     check_size(source.path, frame.shape, labels)
     objects = [each for each in labels.objects if is_instance(each, classes)]
+    if not {each.class_name for each in objects}.issubset(classes):
+        raise InkappError("It gained a class during the export. Export again.")
     picture = LabelledPicture(labels, data, suffix)
     return Exported(picture, objects, labels.accepted, losses=labels.losses)
 
@@ -128,6 +131,8 @@ def _rendered(source: Source[InkLabels]) -> Exported | None:
     )
     unclassed = [mask for each, mask in pairs if not has_class(each)]
     void = union(*unclassed) if unclassed else NO_PIXELS
-    labels = PictureLabels(rendering.frame, objects, void, ink.tags, accepted=ink.accepted)
+    labels = PictureLabels(
+        rendering.frame, objects, void, ink.tags, accepted=ink.accepted, partial=ink.partial
+    )
     picture = LabelledPicture(labels, file.getvalue(), ".png")
     return Exported(picture, objects, ink.accepted, ink.writer, [_NO_CLASS] * len(unclassed))

@@ -8,13 +8,13 @@ from pathlib import Path, PurePosixPath
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.review_file import (
-    REVIEW_FILE,
     UNFINISHED,
     UNFINISHED_TEXT,
     parse_reviews,
     read_reviews,
     review_files,
 )
+from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.files import digest_of
 from inkapp.formats.table import Format
 from inkapp.formats.writer import Encoded

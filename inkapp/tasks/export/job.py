@@ -42,7 +42,7 @@ class Export:
 
     def of_project(self, project: Project, progress: Progress = silent) -> Report:
         """Export the project that the window has open."""
-        dataset = project_dataset(project).screened(self._takes_unreviewed)
+        dataset = project_dataset(project, self.unreviewed).screened(self._takes_unreviewed)
         return self._run(dataset, progress, f'tick "{INCLUDE_UNREVIEWED}" in the Export dialog')
 
     def of_path(self, path: Path, progress: Progress = silent) -> Report:

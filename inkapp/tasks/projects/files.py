@@ -10,13 +10,18 @@ from hashlib import sha256
 from pathlib import Path, PurePath
 
 from inkapp.errors import InkappError
+from inkapp.formats.annotations.tree import is_mask
 from inkapp.formats.files import read_bytes, write_bytes
 from inkapp.formats.ink.files import find_ink_files, holds_ink, listed_ink_pages, parse_drawing
+from inkapp.formats.masks.png import has_note
 from inkapp.formats.pictures import Picture, is_picture, listed_pages, read_picture
 from inkapp.geometry import Bounds
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project
+
+FEW_ITEMS = 1000
+"""A project with no more is rescanned in a moment, so nothing is gained by putting that off."""
 
 KEPT_FROM_BYTES = 100_000
 """A smaller file is read afresh each time, which is quick and does not rely on its timestamp."""
@@ -140,11 +145,12 @@ def source_paths(folder: Path) -> list[str]:
 
 
 def is_source(path: Path) -> bool:
-    if not is_picture(path):
-        return holds_ink(path)
-    from inkapp.formats.annotations.tree import is_mask
+    return not is_mask(path) if is_picture(path) else holds_ink(path)
 
-    return not is_mask(path)
+
+def without_masks(files: Iterable[Path], folders: Sequence[Path]) -> list[Path]:
+    """Leave out the masks that a model wrote into these folders, which no folder's name tells."""
+    return [f for f in files if not (any(map(f.is_relative_to, folders)) and has_note(f))]
 
 
 def names_in(folder: Path, paths: Iterable[Path]) -> list[str]:

@@ -10,37 +10,46 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
+from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.pictures import Picture, read_picture
-from inkapp.ink.diagram.parts import Link
-from inkapp.ink.strokes import Drawing
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
-from inkapp.project.objects import InkObject
-from inkapp.project.pieces import is_fully_labelled
 from inkapp.project.project import Project
 from inkapp.tasks.projects.files import check_fit, read_source
+from inkapp.tasks.projects.sidecars import SidecarReader
+from inkapp.tasks.projects.storing import symbols_to_store
 
 
 class InkSource(NamedTuple):
-    """The contents of a drawing's file, as `Imports.drawing` takes them."""
+    """The contents of a drawing's file, and that file's fingerprint."""
 
-    drawing: Drawing
+    labels: InkLabels
     fingerprint: str
-    symbols: tuple[InkObject, ...]
-    links: tuple[Link, ...]
-    tags: tuple[str, ...]
+
+    def store(self, project: Project, item: int) -> None:
+        labels = self.labels
+        project.imports.drawing(
+            item,
+            labels.drawing,
+            self.fingerprint,
+            symbols_to_store(labels),
+            labels.links,
+            labels.tags,
+            reviewed=labels.accepted,
+            partial=labels.partial,
+        )
 
 
 def import_labelled(project: Project, items: Iterable[Item], progress: Progress) -> list[str]:
-    """Bring in the new or changed files that may count as accepted. Return what went wrong."""
+    """Bring in the new or changed files of ink that hold symbols. Return what went wrong."""
     problems = []
     for item in items:
         progress(0, "Reading")
         try:
             source = unread_source(project, item)
-            if source and (item.fingerprint or is_fully_labelled(source.drawing)):
-                project.imports.drawing(item.id, *source)
+            if source and (item.fingerprint or source.labels.objects):
+                source.store(project, item.id)
         except InkappError as error:
             problems.append(str(error))
     return problems
@@ -59,8 +68,7 @@ def unread_source(project: Project, item: Item) -> InkSource | None:
     data, fingerprint = read_source(path)
     if fingerprint == item.fingerprint:
         return None
-    labels = parse_ink_labels(data, path, item.page)
-    return InkSource(labels.drawing, fingerprint, labels.objects, labels.links, labels.tags)
+    return InkSource(parse_ink_labels(data, path, item.page), fingerprint)
 
 
 SMALLEST_LEVEL = 256
@@ -82,6 +90,7 @@ class PictureCache:
     """Keeps the pictures that were last asked for. Any thread may ask."""
 
     def __init__(self, project: Project) -> None:
+        self.sidecars = SidecarReader(project)
         self._project = project
         self._kept: dict[int, LoadedPicture] = {}
         self._lock = Lock()
@@ -90,6 +99,7 @@ class PictureCache:
         with self._lock:
             loaded = self._kept.pop(item, None)
         if loaded is None:
+            self.sidecars.bring(item)
             picture = load_picture(self._project, item)
             loaded = LoadedPicture(picture, halvings(picture.rgb))
         with self._lock:

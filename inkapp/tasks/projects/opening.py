@@ -7,24 +7,25 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.files import check_writable, find_files, write_bytes
 from inkapp.progress import Progress, silent
 from inkapp.project.ink_page import InkPage
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.projects.files import (
+    FEW_ITEMS,
     add_files,
     follow_moves,
     is_gone,
     is_source,
     names_in,
     read_source,
+    without_masks,
 )
 from inkapp.tasks.projects.loading import unread_source
 from inkapp.tasks.projects.locating import locate
 
 MOST_NAMED = 3
-FEW_ITEMS = 1000
-"""A project with no more is rescanned in a moment, so nothing is gained by putting that off."""
 
 
 @dataclass(frozen=True)
@@ -85,19 +86,25 @@ def rescan(project: Project, progress: Progress = silent) -> Changes:
     """Bring a project's list up to date with its folder. Work follows the files that moved."""
     unseen, start = project.sources.paths(), len(project.folder.parts)
 
+    outputs: list[Path] = []
+
     def is_new(path: Path) -> bool:
         name = "/".join(path.parts[start:])
         if name not in unseen:
+            if path.name == REVIEW_FILE:
+                outputs.append(path.parent)
             return is_source(path)
         unseen.remove(name)
         if not len(unseen) % FEW_ITEMS:
             progress(0, "Looking for new files")
         return False
 
-    found = names_in(project.folder, find_files(project.folder, is_new))
+    new = find_files(project.folder, is_new)
+    found = names_in(project.folder, without_masks(new, outputs) if outputs else new)
     gone = sorted(name for name in unseen if is_gone(project, name))
     moves = follow_moves(project, gone, found, progress)
     add_files(project, found)
+    project.sources.note_scan()
     missing = project.sources.drop([name for name in gone if name not in moves])
     dropped = len(gone) - len(moves) - len(missing)
     return Changes(len(found) - len(moves), len(moves), dropped, tuple(missing))
@@ -130,7 +137,7 @@ def data_folder() -> Path:
 def load_page(project: Project, item: int) -> InkPage:
     """Return the item's page, first reading its source if that is new or has changed."""
     if source := unread_source(project, project.item(item)):
-        project.imports.drawing(item, *source)
+        source.store(project, item)
     return project.page(item)
 
 

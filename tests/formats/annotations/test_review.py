@@ -23,7 +23,7 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.annotations.review_file import REVIEW_FILE
+from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.exchange import BACKGROUND
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, score_of, scored
 from inkapp.formats.table import Family, writable

@@ -1,0 +1,144 @@
+"""What each picture has had from its sidecars: the label files that lie beside it.
+
+A *stamp* stands for the state of all of a project's sidecars. A picture is *due* to be looked up in
+them until that has gone well under today's stamp, or until the user works on it.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from hashlib import sha256
+
+from inkapp.errors import InkappError
+from inkapp.geometry import Bounds
+from inkapp.project import imports
+from inkapp.project.classes import ClassTable
+from inkapp.project.objects import PictureObject
+from inkapp.project.picture_page import PicturePage
+from inkapp.project.store.database import Database
+from inkapp.project.store.pages import Pages
+
+NO_SIDECARS = ""
+"""The stamp of a project that has none, under which no new picture is due."""
+
+_OPEN = f"""FROM items LEFT JOIN sidecars ON sidecars.item = items.id
+    WHERE kind = 'image' AND listed AND NOT page AND NOT {imports.IS_TOUCHED}"""
+_IS_DUE = f"(coalesce(stamp, '{NO_SIDECARS}') != :stamp OR problem != '')"
+
+
+@dataclass(frozen=True)
+class Sidecar:
+    """The labels that a file has for one picture.
+
+    Attributes:
+        classes: Those of its dataset, in order. They become the project's if it is `reviewed`.
+    """
+
+    frame: Bounds
+    objects: Sequence[PictureObject]
+    tags: Sequence[str]
+    classes: Sequence[str]
+    reviewed: bool
+    partial: bool
+
+    def digest(self) -> str:
+        digest = sha256(repr((self.frame, self.tags, self.reviewed, self.partial)).encode())
+        for each in self.objects:
+            fields, data = each.shape.encode()
+            said = each.class_name, each.state, each.confidence, each.traits.attributes
+            digest.update(json.dumps([*said, each.shape.name, fields]).encode() + data)
+        return digest.hexdigest()
+
+
+class Sidecars:
+    """The record of a project's sidecars. Each method is one transaction, outside the history."""
+
+    def __init__(self, database: Database, pages: Pages) -> None:
+        self._database, self._pages = database, pages
+
+    def due(self, stamp: str) -> dict[int, str]:
+        """Map the pictures that are due to their paths."""
+        query = f"SELECT id, path {_OPEN} AND {_IS_DUE} ORDER BY id"
+        with self._database.reading() as db:
+            return dict(map(tuple, db.execute(query, {"stamp": stamp})))
+
+    def is_due(self, item: int, stamp: str) -> bool:
+        with self._database.reading() as db:
+            return _is_due(db, item, stamp)
+
+    def problem(self, item: int) -> str:
+        """Say why a picture's sidecar cannot be read, unless the user has since worked on it."""
+        with self._database.reading() as db:
+            row = db.execute(f"SELECT problem {_OPEN} AND id = ?", (item,)).fetchone()
+        return (row and row["problem"]) or ""
+
+    def note(self, items: Iterable[int], stamp: str, problem: str = "") -> None:
+        """Record that nothing could be read for these pictures. Any labels of theirs stay."""
+        query = """INSERT INTO sidecars (item, stamp, problem) SELECT value, :stamp, :problem
+                   FROM json_each(:items) WHERE true
+                   ON CONFLICT DO UPDATE SET stamp = :stamp, problem = :problem"""
+        with self._database.writing() as db:
+            db.execute(query, {"items": json.dumps([*items]), "stamp": stamp, "problem": problem})
+
+    def take(self, item: int, stamp: str, sidecar: Sidecar, fingerprint: str) -> bool:
+        """Put a sidecar's labels in the place of its earlier ones. Tell whether they are new.
+
+        `fingerprint` is that of the picture as it is now.
+        """
+        digest = sidecar.digest()
+        query = """INSERT INTO sidecars (item, stamp) VALUES (:item, :stamp)
+                   ON CONFLICT DO UPDATE SET stamp = :stamp, problem = ''"""
+        with self._database.writing() as db:
+            if not _is_due(db, item, stamp):
+                return False
+            db.execute(query, {"item": item, "stamp": stamp})
+            if not (outcome := self._merged(db, item, sidecar, digest)):
+                return False
+            page, ids = outcome
+            if sidecar.reviewed:
+                imports.list_classes(db, sidecar.classes)
+            imports.note_picture(db, item, sidecar.frame, fingerprint)
+            imports.store(db, self._pages, page, sidecar.tags)
+            query = "UPDATE sidecars SET digest = ?, objects = ? WHERE item = ?"
+            db.execute(query, (digest, json.dumps(ids), item))
+            return True
+
+    def preview(self, item: int, sidecar: Sidecar) -> PicturePage | None:
+        """Return the page that `take` would store, if it would store one."""
+        digest = sidecar.digest()
+        with self._database.reading() as db:
+            outcome = self._merged(db, item, sidecar, digest)
+        return outcome[0] if outcome else None
+
+    def _merged(
+        self, db: sqlite3.Connection, item: int, sidecar: Sidecar, digest: str
+    ) -> tuple[PicturePage, list[int]] | None:
+        """Suggestions never touch a picture that is accepted."""
+        row = db.execute(
+            "SELECT * FROM sidecars WHERE item = ? AND digest != ''", (item,)
+        ).fetchone()
+        if row and row["digest"] == digest:
+            return None
+        page: PicturePage = self._pages.read(db, item)
+        if page.accepted and not sidecar.reviewed:
+            return None
+        superseded = set(json.loads(row["objects"])) if row else None
+        others = {each.id for each in page.confirmed}.difference(superseded or ())
+        if others and page.frame != sidecar.frame:
+            raise InkappError(
+                "The picture has changed its size since it was labelled. Put the original back."
+            )
+        return imports.merged(
+            replace(page, frame=sidecar.frame),
+            ClassTable(db),
+            sidecar.objects,
+            reviewed=sidecar.reviewed,
+            partial=sidecar.partial,
+            superseded=superseded,
+        )
+
+
+def _is_due(db: sqlite3.Connection, item: int, stamp: str) -> bool:
+    query = f"SELECT 1 {_OPEN} AND id = :item AND {_IS_DUE}"
+    return db.execute(query, {"item": item, "stamp": stamp}).fetchone() is not None

@@ -1,0 +1,90 @@
+"""Label files and files of suggestions, as the window meets them."""
+
+import json
+from pathlib import Path
+
+import pytest
+from toy_annotations import block, export, labelled, put, thing
+
+from inkapp.__main__ import main
+from inkapp.formats.ink.files import read_ink_labels
+from inkapp.formats.review import scored
+from inkapp.gui.commands.table import Command
+from inkapp.project.items import Status
+
+SAMPLE = Path(__file__).parents[2] / "datasets" / "sample"
+CAT = thing("cat", block(2, 2, 10, 10))
+
+
+@pytest.fixture
+def dataset(tmp_path):
+    export(tmp_path / "set", "yolo-boxes", {name: labelled(CAT) for name in "abcde"})
+    return tmp_path / "set"
+
+
+def annotations(folder):
+    return json.loads((folder / "annotations/instances.json").read_text())["annotations"]
+
+
+@pytest.mark.parametrize("opened", [".", "images/a.jpg"])
+def test_a_picture_never_shows_without_its_labels(user, dataset, tmp_path, opened):
+    user.start_opening(dataset / opened)
+    user.wait(lambda: user.page)
+    assert [each.class_name for each in user.page.confirmed] == ["cat"]
+    user.press("Return")
+    user.export("coco", tmp_path / "out")
+    assert len(annotations(tmp_path / "out")) == 5
+
+
+def test_the_counts_come_right_with_no_click(user, dataset):
+    user.open(dataset)
+    user.wait(lambda: user.items.count(Status.ACCEPTED) == 5)
+    user.wait_until_idle()
+    assert (user.notice, user.can(Command.UNDO)) == ("", False)
+
+
+def test_a_file_that_cannot_be_read_is_said_and_stops_enter(user, dataset):
+    put(dataset / "labels/a.txt", "0 broken")
+    user.open(dataset)
+    user.wait(lambda: user.page and "a.txt" in user.notice)
+    user.press("Return")
+    assert ("a.txt" in user.advice, user.stored().accepted) == (True, False)
+    user.choose(Command.ACCEPT_COMPLETE)
+    assert user.items[1].status is Status.ACCEPTED
+
+
+def test_predictions_are_reviewed_most_doubtful_first(user, tmp_path):
+    scores = {"a": 0.9, "b": 0.02, "c": 0.5}
+    items = {name: labelled(scored(CAT, score), accepted=False) for name, score in scores.items()}
+    export(tmp_path / "set", "coco", items)
+    user.open(tmp_path / "set")
+    user.wait(lambda: user.page and all(user.items[item].doubt for item in (1, 2, 3)))
+    assert [each.confidence for each in user.page.suggested] == [0.9]
+    user.items.sort_by_doubt()
+    assert [Path(user.items.at(row).path).stem for row in range(3)] == ["b", "c", "a"]
+    user.press("Return")
+    user.export("coco", tmp_path / "out")
+    assert ["score" in each for each in annotations(tmp_path / "out")] == [False]
+    assert "Awaiting review: 2 pictures" in user.notice
+
+
+def test_the_output_of_label_is_reviewed_and_exported(user, tmp_path):
+    assert main(["label", str(SAMPLE), "-o", str(tmp_path / "ink")]) == 0
+    user.open(tmp_path / "ink")
+    user.settle()
+    name, count = user.item_name, len(user.page.suggested)
+    assert (count > 0, user.page.confirmed, user.page.links) == (True, (), ())
+    user.press("Return")
+    user.export("inkml", tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").glob("*.inkml")] == [name]
+    labels = read_ink_labels(tmp_path / "out" / name)
+    assert (labels.accepted, len(labels.objects)) == (True, count)
+
+
+def test_a_tidied_drawing_is_a_diagram_without_being_accepted(reviewing, tmp_path):
+    user = reviewing
+    user.choose(Command.TIDY)
+    user.wait_for_job()
+    user.wait(lambda: any(each.curves for each in user.page.suggested))
+    user.export("svg", tmp_path / "out")
+    assert (user.page.confirmed, (tmp_path / "out/b.svg").exists()) == ((), True)
