@@ -5,7 +5,7 @@ These run at the speed of C, which is what lets a small edit of a large page cos
 
 from collections.abc import Iterable, Sequence
 from itertools import compress, count, islice
-from operator import is_not
+from operator import is_not, not_
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -27,16 +27,10 @@ def difference(old: Sequence[T], new: Sequence[T]) -> tuple[list[T], list[T]]:
     return _absent(before, after), _absent(after, before)
 
 
-def reusing(old: Iterable[T], new: Iterable[T]) -> tuple[T, ...]:
-    """Put old objects in place of new ones that equal them."""
-    known = {each: each for each in old}
-    return tuple(known.get(each, each) for each in new)
-
-
 def _first_difference(old: Iterable[T], new: Iterable[T], default: int) -> int:
     return next(compress(count(), map(is_not, old, new)), default)
 
 
 def _absent(these: Sequence[T], others: Sequence[T]) -> list[T]:
-    present = set(map(id, others))
-    return [each for each in these if id(each) not in present]
+    is_present = set(map(id, others)).__contains__
+    return list(compress(these, map(not_, map(is_present, map(id, these)))))

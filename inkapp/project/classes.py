@@ -11,8 +11,9 @@ import json
 import re
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role, default_role
@@ -58,21 +59,12 @@ class ClassTable:
     """The classes at one moment. Iterating gives the dataset's, in the order of their numbers."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        query = """SELECT *, listed AND merged_into IS NULL OR EXISTS (
-                       SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed'
-                   ) AS in_use FROM classes ORDER BY number IS NULL, number, id"""
-        rows = {row["id"]: row for row in db.execute(query)}
-        owners = _owners(rows)
-        meanings = {key: _meaning(rows, owners, key) for key in rows}
-        names: defaultdict[int, list[str]] = defaultdict(list)
-        for key, row in rows.items():
-            names[meanings[key]] += _names(row)
-        classes = {key: _class(rows[key], own) for key, own in names.items()}
-        in_use = {meanings[key] for key, row in rows.items() if row["in_use"]}
-        self._by_id = {key: classes[meaning] for key, meaning in meanings.items()}
-        self._by_name = {name: self._by_id[owner] for name, owner in owners.items()}
-        self._in_use = {key: classes[key] for key in rows if key in in_use}
-        self._listed = {key for key, row in rows.items() if row["listed"]}
+        query = """SELECT id, name, aliases, colour, role, merged_into, listed,
+                       listed AND merged_into IS NULL OR EXISTS (
+                           SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed'
+                       ) AS in_use FROM classes ORDER BY number IS NULL, number, id"""
+        rows = tuple(db.execute(query))
+        self._by_id, self._by_name, self._in_use, self._listed = _indexed(rows)
 
     def __iter__(self) -> Iterator[ObjectClass]:
         return iter(self._in_use.values())
@@ -84,12 +76,12 @@ class ClassTable:
     def including(self, ids: Iterable[int], names: Iterable[str]) -> tuple[ObjectClass, ...]:
         """List the dataset's classes and these others, oldest first so that keys stay put."""
         others = (*map(self.with_id, ids), *filter(None, map(self.find, names)))
-        by_id = self._in_use | {each.id: each for each in others}
+        by_id = {**self._in_use, **{each.id: each for each in others}}
         return tuple(by_id[class_id] for class_id in sorted(by_id))
 
-    def still_has(self, classes: Iterable[ObjectClass]) -> bool:
+    def still_has(self, classes: Sequence[ObjectClass]) -> bool:
         """Tell whether none of these classes has been changed."""
-        return all(self.with_id(each.id) == each for each in classes)
+        return [self._by_id[each.id] for each in classes] == [*classes]
 
     def with_id(self, class_id: int) -> ObjectClass:
         """Return the class with this id, or the one that it was merged into."""
@@ -184,6 +176,29 @@ def _list(recorder: Recorder, class_id: int) -> None:
     query = "SELECT coalesce(max(number), 0) + 1 FROM classes WHERE listed"
     (number,) = recorder.db.execute(query).fetchone()
     recorder.update("classes", class_id, {"listed": True, "number": number})
+
+
+@lru_cache(maxsize=4)
+def _indexed(
+    ordered: tuple[sqlite3.Row, ...],
+) -> tuple[
+    Mapping[int, ObjectClass], Mapping[str, ObjectClass], Mapping[int, ObjectClass], Collection[int]
+]:
+    """Return all classes by id and by name, those in use, and the ids of the listed ones."""
+    rows = {row["id"]: row for row in ordered}
+    owners = _owners(rows)
+    meanings = {key: _meaning(rows, owners, key) for key in rows}
+    names: defaultdict[int, list[str]] = defaultdict(list)
+    for key, row in rows.items():
+        names[meanings[key]] += _names(row)
+    classes = {key: _class(rows[key], own) for key, own in names.items()}
+    in_use = {meanings[key] for key, row in rows.items() if row["in_use"]}
+    return (
+        {key: classes[meaning] for key, meaning in meanings.items()},
+        {name: classes[meanings[owner]] for name, owner in owners.items()},
+        {key: classes[key] for key in rows if key in in_use},
+        {key for key, row in rows.items() if row["listed"]},
+    )
 
 
 def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:

@@ -34,7 +34,7 @@ def follow(
         kept = symbol
         if pieces != symbol.pieces or symbol.segments:
             segments = _segments(symbol.segments, chosen, shift, renumber)
-            kept = replace(symbol, pieces=pieces, segments=segments)
+            kept = symbol.but(pieces=pieces, segments=segments)
         if not symbol.curves or not chosen.inside(symbol.pieces):
             followed.append(kept)
         elif shift and not chosen.outside(symbol.pieces):

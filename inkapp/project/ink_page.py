@@ -16,6 +16,7 @@ from inkapp.project.items import Kind
 from inkapp.project.objects import NO_CLASS, InkObject
 from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.pieces import InkSet, Pieces, ink_of
+from inkapp.project.store.objects import ObjectRow
 from inkapp.project.store.strokes import StrokeIds
 
 
@@ -34,15 +35,17 @@ class StoredInk:
     Attributes:
         rows: The row of each object and rejection, by id.
         answer: The row that `proposed` stands for.
+        entries: What each line of that row says, so that only new ones are encoded or decoded.
     """
 
     strokes: StrokeIds
     objects: tuple[InkObject, ...]
     rejected: tuple[InkObject, ...]
-    rows: Mapping[int, sqlite3.Row]
+    rows: Mapping[int, ObjectRow]
     corrections: tuple[Correction, ...]
     proposed: tuple[InkObject, ...] = ()
     answer: sqlite3.Row | None = None
+    entries: Mapping[str, InkObject] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,15 +102,22 @@ class InkPage(Page[InkObject]):
         """Leave some ink in no symbol."""
         if not ink.pieces:
             return self
-        fits = [each for each in self.rejected if each.is_fitted]
+
+        def rest(symbol: InkObject) -> tuple[InkObject, ...]:
+            return follow([symbol], ink, None, ink.outside, self.strokes)
+
         return replace(
-            self,
-            objects=follow(self.objects, ink, None, ink.outside, self.strokes),
-            rejected=(*fits, *without(self.struck_out, ink)),
+            self.reconsider(ink),
+            objects=_changing(self.objects, ink, rest),
             corrections=map_corrections(self.corrections, ink.outside),
             proposed=without(self.proposed, ink),
             solved=False,
         )
+
+    def reconsider(self, ink: InkSet) -> Self:
+        """Take back the rejections that strike out this ink."""
+        fits = (each for each in self.rejected if each.is_fitted)
+        return replace(self, rejected=(*fits, *without(self.struck_out, ink)))
 
     @property
     def struck_out(self) -> tuple[InkObject, ...]:
@@ -164,7 +174,7 @@ def map_symbols(
 ) -> tuple[InkObject, ...]:
     """Change the ink of each symbol, and drop those left with none."""
     return tuple(
-        symbol if pieces == symbol.pieces else replace(symbol, pieces=pieces)
+        symbol if pieces == symbol.pieces else symbol.but(pieces=pieces)
         for symbol in symbols
         if (pieces := change(symbol.pieces))
     )
@@ -172,10 +182,18 @@ def map_symbols(
 
 def without(symbols: tuple[InkObject, ...], ink: InkSet) -> tuple[InkObject, ...]:
     """Take ink from the symbols, and drop those left with none."""
-    rests = {id(each): map_symbols([each], ink.outside) for each in ink.touched(symbols)}
-    if not rests:
+    return _changing(symbols, ink, lambda each: map_symbols([each], ink.outside))
+
+
+def _changing(
+    symbols: tuple[InkObject, ...],
+    ink: InkSet,
+    change: Callable[[InkObject], tuple[InkObject, ...]],
+) -> tuple[InkObject, ...]:
+    """Replace each symbol that holds any of this ink by what `change` makes of it."""
+    if not (changed := {id(each): change(each) for each in ink.touched(symbols)}):
         return symbols
-    return tuple(rest for each in symbols for rest in rests.get(id(each), (each,)))
+    return tuple(chain.from_iterable(map(changed.get, map(id, symbols), zip(symbols))))
 
 
 def map_corrections(

@@ -1,10 +1,12 @@
 """The objects of drawings and pictures: labels, suggestions and rejections."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from itertools import compress, repeat
+from operator import attrgetter, is_
 from typing import Any, Self, TypeVar
 
 from inkapp.errors import InkappError
@@ -99,6 +101,18 @@ class Object:
     proposer: str = ""
     changed: bool = False
 
+    @classmethod
+    def of(cls, fields: Mapping[str, Any]) -> Self:
+        """Make one as unpickling does, which for a frozen class is several times as fast."""
+        made = object.__new__(cls)
+        vars(made).update(fields)
+        return made
+
+    def but(self, **changes: Any) -> Self:
+        """Do as `dataclasses.replace` does, fast enough for every object of a large page."""
+        own, names = vars(self), self.__dataclass_fields__
+        return self.of({name: own[name] for name in own if name in names} | changes)
+
     @property
     def is_confirmed(self) -> bool:
         return self.state is State.CONFIRMED
@@ -113,15 +127,15 @@ class Object:
             return self
         if self.class_name == NO_CLASS:
             raise InkappError("This symbol has no class yet. Give it one first.")
-        return replace(self, state=State.CONFIRMED, confidence=1.0, changed=False)
+        return self.but(state=State.CONFIRMED, confidence=1.0, changed=False)
 
     def edit(self, **changes: Any) -> Self:
         """Change it as the user's own work, which confirms it."""
-        return replace(self, origin=Origin.USER, **changes).confirm()
+        return self.but(origin=Origin.USER, **changes).confirm()
 
     def copy(self) -> Self:
         """A copy keeps the attributes, but can be seen and moved."""
-        return replace(self, id=new_id(), traits=Traits(attributes=self.traits.attributes))
+        return self.but(id=new_id(), traits=Traits(attributes=self.traits.attributes))
 
 
 @dataclass(frozen=True)
@@ -156,3 +170,23 @@ class PictureObject(Object):
 
 
 SomeObject = TypeVar("SomeObject", bound=Object)
+
+id_of = attrgetter("id")
+_state_of = attrgetter("state")
+
+
+def in_state(objects: Sequence[SomeObject], state: State) -> tuple[SomeObject, ...]:
+    return tuple(compress(objects, map(is_, map(_state_of, objects), repeat(state))))
+
+
+def by_id(objects: Sequence[SomeObject]) -> dict[int, SomeObject]:
+    return dict(zip(map(id_of, objects), objects, strict=True))
+
+
+def reusing(old: Sequence[SomeObject], new: Sequence[SomeObject]) -> tuple[SomeObject, ...]:
+    """Put old objects in place of new ones that equal them, so that identity tells what changed."""
+    if not (old and new):
+        return tuple(new)
+    known = by_id(old)
+    pairs = zip(map(known.get, map(id_of, new)), new, strict=True)
+    return tuple(was if was is not None and was == each else each for was, each in pairs)

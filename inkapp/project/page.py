@@ -14,7 +14,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from inkapp.errors import InkappError
 from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind
-from inkapp.project.objects import SomeObject, State
+from inkapp.project.objects import SomeObject, State, in_state
 
 PREDICT = "predict"
 """The proposer that applies the project's models, without being asked."""
@@ -93,11 +93,11 @@ class Page(ABC, Generic[SomeObject]):
 
     @cached_property
     def confirmed(self) -> tuple[SomeObject, ...]:
-        return tuple(each for each in self.objects if each.state is State.CONFIRMED)
+        return in_state(self.objects, State.CONFIRMED)
 
     @cached_property
     def suggested(self) -> tuple[SomeObject, ...]:
-        return tuple(each for each in self.shown if each.state is State.SUGGESTED)
+        return in_state(self.shown, State.SUGGESTED)
 
     @property
     def needs_suggestion(self) -> bool:
@@ -112,6 +112,9 @@ class Page(ABC, Generic[SomeObject]):
         """What remains of an old answer may contradict the latest edit."""
         if self.needs_suggestion:
             raise NotReady("The suggestion is not ready yet.")
+
+    def unanswered(self) -> Self:
+        return replace(self, proposed=(), solved=False, exact=False, outdated=False)
 
     def on_top_of(self, stored: Self) -> Self:
         """Take this edit for one of a later snapshot, to which its own forerunner was saved."""

@@ -7,7 +7,7 @@ from typing import Self
 
 from inkapp.geometry import Bounds, Figure, Scribble
 from inkapp.project.items import Kind
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import PictureObject, by_id
 from inkapp.project.page import PREDICT, Page, Request
 
 SEGMENT = "segment"
@@ -69,8 +69,11 @@ class PicturePage(Page[PictureObject]):
     def shown(self) -> tuple[PictureObject, ...]:
         if not self.proposed:
             return self.objects
-        by_id = {each.id: each for each in (*self.objects, *self.proposed)}
-        return tuple(each for each in by_id.values() if each.shape)
+        objects = by_id((*self.objects, *self.proposed))
+        for each in self.proposed:
+            if not each.shape:
+                del objects[each.id]
+        return tuple(objects.values())
 
     def hold(self, ids: Collection[int]) -> Self:
         """The objects of an answer depend on each other, so one is held only with all the rest."""

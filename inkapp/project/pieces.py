@@ -48,13 +48,13 @@ class InkSet:
 
     def touched(self, symbols: Iterable[AnySymbol]) -> list[AnySymbol]:
         """List the symbols that hold any of this ink."""
-        misses = self._by_stroke.keys().isdisjoint
-        return [
-            symbol
-            for symbol in (symbols if self.pieces else ())
-            if not misses(map(stroke_of, symbol.pieces))
-            and any(self.inside([piece]) for piece in symbol.pieces)
-        ]
+        strokes, found = self._by_stroke, []
+        for symbol in symbols if strokes else ():
+            for piece in symbol.pieces:
+                if piece.stroke in strokes and self.inside([piece]):
+                    found.append(symbol)
+                    break
+        return found
 
 
 def point_count(pieces: Iterable[Piece]) -> int:

@@ -282,16 +282,15 @@ class Project:
         with self._database.writing() as db:
             step = history.replay(db, forwards=forwards)
             if step and step.item is not None:
-                for item in filter(
-                    None, (step.item, select_row(db, "items", step.item)["traced_from"])
-                ):
+                picture = select_row(db, "items", step.item, "traced_from")["traced_from"]
+                for item in filter(None, (step.item, picture)):
                     answers.advance_revision(db, item)
                     answers.update_doubt(db, item)
             return step
 
     def _write_edit(self, recorder: Recorder, page: SomePage) -> SomePage:
         written = self._pages.write(recorder, page)
-        status = select_row(recorder.db, "items", page.item)["status"]
+        status = select_row(recorder.db, "items", page.item, "status")["status"]
         if recorder.has_changes and status not in (Status.ACCEPTED, Status.FLAGGED):
             recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
         return written

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
-from project.toy_pages import SIDE, A, B
+from project.toy_pages import A, B, blank_page
 
 from inkapp.ink.strokes import Channel, Drawing, Stroke
+from inkapp.project.items import Kind
 from inkapp.project.objects import InkObject, Origin
 from inkapp.project.project import Project
 
@@ -27,8 +28,4 @@ def page(project):
 
 @pytest.fixture
 def picture(project):
-    """A picture on which nothing has been done."""
-    project.add_files(["a.png"], {"a.png": 1})
-    item = project.sources.first_item("a.png")
-    project.imports.picture(item, SIDE, SIDE, "fingerprint")
-    return project.picture_page(item)
+    return blank_page(project, Kind.IMAGE)

@@ -4,13 +4,24 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from project.toy_pages import A, B, C, D, answered, guessed_symbol, random_edit
+from project.toy_pages import (
+    A,
+    B,
+    C,
+    D,
+    answered,
+    blank_page,
+    guessed_symbol,
+    random_edit,
+    random_picture_edit,
+)
 
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.changes import difference
 from inkapp.project.edits import diagram_edits, review, stroke_edits, symbol_edits
-from inkapp.project.objects import TRANSCRIPTION
+from inkapp.project.items import Kind
+from inkapp.project.objects import TRANSCRIPTION, Traits
 from inkapp.project.project import Project
 
 
@@ -22,25 +33,56 @@ def test_the_difference_is_by_identity(old, new):
         assert [*map(id, objects)] == [id(things[at]) for at in these if at not in others]
 
 
-@settings(max_examples=60)
+def by_value(page):
+    """Shapes are equal only to themselves, so put their encodings in their place."""
+    if page.kind is Kind.INK:
+        return page
+    marks = {name: getattr(page, name) for name in ("objects", "rejected", "proposed", "hints")}
+    return vars(replace(page)) | {
+        "stored": None,
+        **{name: [replace(o, shape=o.shape.encode()) for o in own] for name, own in marks.items()},
+    }
+
+
+@pytest.mark.parametrize("kind", Kind)
+@settings(max_examples=40)
 @given(st.data())
-def test_a_snapshot_that_reuses_another_is_what_the_store_holds(tmp_path_factory, data):
+def test_a_snapshot_that_reuses_another_is_what_the_store_holds(tmp_path_factory, kind, data):
     with Project(tmp_path_factory.mktemp("project")) as project:
-        page = project.page(project.add_page().id)
-        for step in range(20):
-            action = data.draw(st.integers(0, 7))
-            if action == 0 and project.next_undo():
+        page = blank_page(project, kind)
+        for step in range(25):
+            action = data.draw(st.integers(0, 9))
+            if action == 0:
                 project.undo()
-            elif action == 1 and page.classes:
-                project.rename_class(page.classes[0].id, f"name {step}")
-            elif action == 2:
-                answered(project, page)
-            elif action == 3 and page.solved:
+            elif action == 1:
+                project.redo()
+            elif action == 2 and page.classes:
+                project.rename_class(page.classes[-1].id, f"name {step}")
+            elif action in (3, 4):
+                page = answered(project, page)
+            elif action == 5 and page.solved:
                 page = project.save("Confirm", review.confirm_all(page))
             else:
-                page = project.save("Edit", random_edit(data, page))
+                edit = random_edit if kind is Kind.INK else random_picture_edit
+                page = project.save("Edit", edit(data, page))
             page = project.refreshed(page)
-            assert page == project.page(page.item)
+            assert by_value(page) == by_value(project.any_page(page.item))
+
+
+def test_an_answer_is_whole_again_when_its_strokes_come_back(project, page):
+    page = project.save("Draw", stroke_edits.add_stroke(page, Stroke(np.zeros((1, 2)))))
+    page = project.store_answer(page, [guessed_symbol("arrow", C, D, Piece(4, 0, 1))])
+    project.undo()
+    torn = project.refreshed(page)
+    assert torn.proposed[0].pieces == (C, D)
+    project.redo()
+    assert project.refreshed(torn).proposed == page.proposed
+
+
+def test_an_answer_keeps_attributes_that_look_like_its_own_syntax(project, page):
+    traits = Traits(attributes=(("uid", ', {"uid"\n\u2028'),))
+    answer = (guessed_symbol("text", C, traits=traits), guessed_symbol("arrow", D, changed=True))
+    assert project.store_answer(page, answer).proposed == answer
 
 
 def test_an_edit_visits_no_more_rows_on_a_larger_page(project, page):

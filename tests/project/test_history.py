@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
-from project.toy_pages import SIDE, answered, random_edit, random_picture_edit, work_on
+from project.toy_pages import answered, blank_page, random_edit, random_picture_edit, work_on
 
-from inkapp.project.items import Status
+from inkapp.project.items import Kind, Status
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store import backups
 
@@ -20,9 +20,8 @@ class History(RuleBasedStateMachine):
         super().__init__()
         self.folder = TemporaryDirectory()
         self.project = Project(Path(self.folder.name))
-        self.project.add_files(["a.png"], {"a.png": 1})
-        self.picture, self.drawing = 1, self.project.add_page().id
-        self.project.imports.picture(self.picture, SIDE, SIDE, "fingerprint")
+        self.picture = blank_page(self.project, Kind.IMAGE).item
+        self.drawing = blank_page(self.project, Kind.INK).item
         self.states, self.place = [self.stored()], 0
 
     def teardown(self):
@@ -51,7 +50,8 @@ class History(RuleBasedStateMachine):
 
     @rule(data=st.data())
     def edit_picture(self, data):
-        self.save(random_picture_edit(data, self.project.picture_page(self.picture)))
+        page = self.project.picture_page(self.picture)
+        self.save(random_picture_edit(data, answered(self.project, page)))
 
     @rule(item=st.sampled_from([1, 2]))
     def skip(self, item):

@@ -12,7 +12,7 @@ from inkapp.project.edits import hint_edits, object_edits, review, stroke_edits,
 from inkapp.project.items import Kind
 from inkapp.project.objects import InkObject, Origin, PictureObject, State
 from inkapp.project.page import PREDICT
-from inkapp.project.picture_page import Hint
+from inkapp.project.picture_page import SEGMENT, Hint
 
 A, B, C, D = (Piece(stroke, 0, 10) for stroke in range(4))
 SIDE = 100
@@ -37,11 +37,24 @@ def guessed_object(class_name, shape, proposer=PREDICT, **fields):
     return PictureObject(class_name, shape, proposer=proposer, **_GUESS | fields)
 
 
+def blank_page(project, kind):
+    if kind is Kind.INK:
+        return project.page(project.add_page().id)
+    project.add_files(["a.png"], {"a.png": 1})
+    item = project.sources.first_item("a.png")
+    project.imports.picture(item, SIDE, SIDE, "fingerprint")
+    return project.picture_page(item)
+
+
 def answered(project, page):
-    """Propose a line for each loose piece of ink, if the drawing has a question."""
+    """Propose a line for each loose piece of ink, or a mask for each hint, if any is needed."""
     if not page.needs_suggestion:
         return page
-    return project.store_answer(page, [guessed_symbol("line", each) for each in page.loose_ink])
+    if page.kind is Kind.INK:
+        answer = [guessed_symbol("line", each) for each in page.loose_ink]
+    else:
+        answer = [guessed_object(h.class_name, h.shape.mask(FRAME), SEGMENT) for h in page.hints]
+    return project.store_answer(page, answer)
 
 
 def names(objects):

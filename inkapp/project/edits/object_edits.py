@@ -136,9 +136,9 @@ def _giving_way(
     """Take what is drawn by hand out of the regions that a model labelled."""
     drawn = [o.shape.mask(page.frame) for o in over if o.is_confirmed and o.shape.is_solid]
     for each in objects:
-        is_region = each.proposer == PREDICT and each.origin is Origin.MODEL
-        rest = each.shape.without(drawn) if is_region and not each.traits.protection else each.shape
-        if rest:
+        if each.proposer != PREDICT or each.origin is not Origin.MODEL or each.traits.protection:
+            yield each
+        elif rest := each.shape.without(drawn):
             yield each if rest is each.shape else replace(each, shape=rest)
 
 

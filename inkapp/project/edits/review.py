@@ -31,6 +31,8 @@ def suggest(page: SomePage, objects: Sequence[Any], replaces: Collection[int] = 
 
 def confirm(page: SomePage, ids: Collection[int]) -> SomePage:
     """Confirm these suggestions, and no others."""
+    if not ids:
+        return page
     page = page.hold(ids)
     objects = tuple(each.confirm() if each.id in ids else each for each in page.objects)
     return replace(page, objects=objects)

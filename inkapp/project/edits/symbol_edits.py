@@ -59,7 +59,7 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
     if page.is_manual or ink_of(page.struck_out).inside(loose):
         taken, loose = (*taken, *loose), ()
     if taken:
-        page = _regroup(page, classed(_unclassed(merge_pieces(taken))))
+        page = _regroup(page, torn, classed(_unclassed(merge_pieces(taken))))
     return _correct(page, HasClass(loose, class_name))
 
 
@@ -74,13 +74,13 @@ def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
         grouped = _like(main, selection.pieces)
         if main.is_fitted:
             grouped = curves.fitted(grouped, main.curves[0].kind, page.strokes)
-        return _correct(_regroup(page, grouped))
+        return _correct(_regroup(page, touched, grouped))
     if page.scatter:
         raise InkappError("These points are in no shape. Give them a class to make one.")
     if page.is_manual:
-        return _correct(_regroup(page, _unclassed(selection.pieces)))
+        return _correct(_regroup(page, (), _unclassed(selection.pieces)))
     left_behind = selection.outside(ink_of(selection.touched(page.proposed)).pieces)
-    page = replace(page, rejected=page.release(selection).rejected)
+    page = page.reconsider(selection)
     return _correct(page, Together(selection.pieces), Apart((selection.pieces, left_behind)))
 
 
@@ -112,7 +112,7 @@ def ungroup(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
     if not (parts or apart):
         _require_answer(page, selection)
         raise InkappError("A single stroke has nothing to ungroup. Cut it instead.")
-    return _correct(_regroup(page, *parts), *apart)
+    return _correct(_regroup(page, touched, *parts), *apart)
 
 
 def cut(page: InkPage, stroke: int, point: int) -> InkPage:
@@ -129,9 +129,9 @@ def cut(page: InkPage, stroke: int, point: int) -> InkPage:
         raise InkappError("The stroke or its symbol ends here already. Cut further along it.")
     sides = ((run._replace(stop=point),), (run._replace(start=point),))
     if owners := InkSet([run]).touched(page.objects):
-        return _correct(_regroup(page, _like(owners[0], min(sides, key=point_count))))
+        return _correct(_regroup(page, owners, _like(owners[0], min(sides, key=point_count))))
     if page.is_manual:
-        return _correct(_regroup(page, *map(_unclassed, sides)))
+        return _correct(_regroup(page, (), *map(_unclassed, sides)))
     return _correct(page, Apart(sides))
 
 
@@ -161,7 +161,7 @@ def set_traits(page: InkPage, pieces: Iterable[Piece], change: TraitsChange) -> 
 
 def _require_answer(page: InkPage, selection: InkSet) -> None:
     """Only loose ink has to wait for one."""
-    if ink_of(selection.touched(page.objects)).outside(selection.pieces):
+    if page.needs_suggestion and ink_of(selection.touched(page.objects)).outside(selection.pieces):
         page.require_answer()
 
 
@@ -184,11 +184,11 @@ def _unclassed(pieces: Pieces) -> InkObject:
     return InkObject(NO_CLASS, pieces, state=State.SUGGESTED, confidence=0.0)
 
 
-def _regroup(page: InkPage, *symbols: InkObject) -> InkPage:
-    """Give ink to new symbols. An object's id, attributes and links go with most of its ink."""
+def _regroup(page: InkPage, touched: Iterable[InkObject], *symbols: InkObject) -> InkPage:
+    """Give ink to new symbols. A `touched` object's id, attributes and links go with most of it."""
     ink = ink_of(symbols)
     sources: defaultdict[int, list[InkObject]] = defaultdict(list)
-    for old in ink.touched(page.objects):
+    for old in touched:
         shares = [point_count(InkSet(old.pieces).inside(each.pieces)) for each in symbols]
         if max(shares) > point_count(ink.outside(old.pieces)):
             sources[shares.index(max(shares))].append(old)

@@ -1,22 +1,23 @@
-"""The latest answer to an item's question, which is one row and no part of the history."""
+"""The latest answer to an item's question, which is one row and no part of the history.
+
+Each object is an *entry*: a line of JSON.
+"""
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
-from inkapp.project import classes
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import Status
 from inkapp.project.models import models_in_use
-from inkapp.project.objects import Object, Origin, SomeObject, State, Traits
-from inkapp.project.page import PREDICT, Page, Request, SomePage
+from inkapp.project.objects import Object, Origin, State, Traits
+from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.settings import Switch, is_on
 from inkapp.project.store.database import Row, select_row
 
-Encoded = tuple[Row, bytes]
-"""The columns of an object's geometry, and its bulk data."""
+_USUAL = {"state": State.SUGGESTED, "origin": Origin.MODEL, "proposer": PREDICT}
 
 
 def answer_row(db: sqlite3.Connection, item: int) -> sqlite3.Row | None:
@@ -25,31 +26,59 @@ def answer_row(db: sqlite3.Connection, item: int) -> sqlite3.Row | None:
     return row
 
 
-def read_answer(row: sqlite3.Row, table: ClassTable) -> Iterator[tuple[dict[str, Any], Encoded]]:
-    """Yield the arguments of each `Object`, and its geometry."""
-    start, data = 0, row["data"] or b""
-    for each in json.loads(row["objects"]):
-        fields = {
-            "class_name": table.name_of(each["class"]),
-            "id": each["uid"],
-            "state": State.SUGGESTED,
-            "origin": Origin(each["origin"]) if "origin" in each else Origin.MODEL,
-            "confidence": each["confidence"],
-            "proposer": each.get("proposer", PREDICT),
-            "changed": "changed" in each,
-        }
-        if "attributes" in each:
-            fields["traits"] = Traits(attributes=tuple(each["attributes"].items()))
-        stop = start + each.get("bytes", 0)
-        yield fields, (each, data[start:stop])
-        start = stop
+def read_entries(lines: Iterable[str]) -> list[Row]:
+    entries: list[Row] = json.loads(f"[{','.join(lines)}]")
+    return entries
+
+
+def read_fields(entry: Row, table: ClassTable) -> dict[str, Any]:
+    """Return the fields of an `Object`."""
+    fields = {
+        "class_name": table.name_of(entry["class"]),
+        "id": entry["uid"],
+        "confidence": entry["confidence"],
+        **_USUAL,
+    }
+    if "origin" in entry:
+        fields["origin"] = Origin(entry["origin"])
+    if "proposer" in entry:
+        fields["proposer"] = entry["proposer"]
+    if "changed" in entry:
+        fields["changed"] = True
+    if "attributes" in entry:
+        fields["traits"] = Traits(attributes=tuple(entry["attributes"].items()))
+    return fields
+
+
+def lines_of(objects: Iterable[Object], geometries: Iterable[Row], table: ClassTable) -> list[str]:
+    """One call to the encoder is much the quickest. No string in JSON holds a bare quote."""
+    entries = [_entry(*pair, table) for pair in zip(objects, geometries, strict=True)]
+    return json.dumps(entries)[1:-1].replace(', {"uid"', '\n{"uid"').splitlines()
+
+
+def _entry(each: Object, geometry: Row, table: ClassTable) -> Row:
+    entry = {
+        "uid": each.id,
+        "class": table.id_of(each.class_name),
+        "confidence": float(each.confidence),
+        **geometry,
+    }
+    if each.origin != _USUAL["origin"]:
+        entry["origin"] = each.origin
+    if each.proposer not in (PREDICT, ""):
+        entry["proposer"] = each.proposer
+    if each.changed:
+        entry["changed"] = True
+    if each.traits.attributes:
+        entry["attributes"] = dict(each.traits.attributes)
+    return entry
 
 
 def begin_answer(db: sqlite3.Connection, page: Page[Any], *, exact: bool) -> None:
     """Make way for a new answer to the page's question."""
     assert page.question is not None
     db.execute(
-        "REPLACE INTO answers (item, proposer, models, exact, objects) VALUES (?, ?, ?, ?, '[]')",
+        "REPLACE INTO answers (item, proposer, models, exact, objects) VALUES (?, ?, ?, ?, '')",
         (page.item, page.question.proposer, json.dumps(page.models), bool(exact)),
     )
 
@@ -57,25 +86,18 @@ def begin_answer(db: sqlite3.Connection, page: Page[Any], *, exact: bool) -> Non
 def write_answer(
     db: sqlite3.Connection,
     item: int,
-    objects: Sequence[SomeObject],
-    encode: Callable[[SomeObject], Encoded],
+    objects: Iterable[Object],
+    lines: Iterable[str],
+    data: bytes = b"",
     *,
     solved: bool,
 ) -> None:
     """Replace the objects of an item's answer. If `solved`, they are for its present revision."""
-    table = classes.knowing(db, sorted({each.class_name for each in objects}))
-    encoded = list(map(encode, objects))
-    entries = [_entry(each, table, *own) for each, own in zip(objects, encoded, strict=True)]
+    least = min(map(attrgetter("confidence"), objects), default=None)
     db.execute(
-        """UPDATE answers SET objects = ?, data = ?, doubt = ?,
+        """UPDATE answers SET objects = ?, data = ?, doubt = 1 - ?,
            revision = (SELECT revision FROM items WHERE id = item AND ?) WHERE item = ?""",
-        (
-            json.dumps(entries),
-            b"".join(data for _, data in encoded),
-            max((1 - each["confidence"] for each in entries), default=None),
-            solved,
-            item,
-        ),
+        ("\n".join(lines), data, least and float(least), solved, item),
     )
 
 
@@ -86,7 +108,8 @@ def update_doubt(db: sqlite3.Connection, item: int) -> None:
                SELECT doubt FROM answers
                WHERE item = :item AND (revision = items.revision OR status != 'accepted')
                UNION ALL
-               SELECT 1 - min(confidence) FROM objects WHERE item = :item AND state = 'suggested'
+               SELECT 1 - min(confidence) FROM objects
+               WHERE item = :item AND state != 'confirmed' AND state = 'suggested'
            )) WHERE id = :item""",
         {"item": item},
     )
@@ -109,36 +132,12 @@ def page_fields(db: sqlite3.Connection, state: Row, answer: sqlite3.Row | None) 
     }
 
 
-def standing(page: SomePage, answer: sqlite3.Row | None) -> SomePage:
-    """Leave out an answer to another question than the page's."""
-    if answer is None or (page.question and page.question.proposer == answer["proposer"]):
-        return page
-    return replace(page, proposed=(), solved=False, exact=False, outdated=False)
-
-
 def is_current(db: sqlite3.Connection, page: Page[Any]) -> bool:
     """Tell whether the item, and any models that its question is for, are those of a snapshot."""
     if page.question == Request(PREDICT) and models_in_use(db, page.kind) != page.models:
         return False
-    return bool(select_row(db, "items", page.item)["revision"] == page.revision)
+    return bool(select_row(db, "items", page.item, "revision")["revision"] == page.revision)
 
 
 def advance_revision(db: sqlite3.Connection, item: int) -> None:
     db.execute("UPDATE items SET revision = revision + 1 WHERE id = ?", (item,))
-
-
-def _entry(each: Object, table: ClassTable, geometry: Row, data: bytes) -> dict[str, Any]:
-    entry = {
-        "uid": each.id,
-        "class": table.id_of(each.class_name),
-        "confidence": float(each.confidence),
-        **geometry,
-    }
-    unusual = {
-        "origin": each.origin is not Origin.MODEL and each.origin,
-        "proposer": each.proposer != PREDICT and each.proposer,
-        "changed": each.changed,
-        "attributes": dict(each.traits.attributes),
-        "bytes": len(data),
-    }
-    return entry | {key: value for key, value in unusual.items() if value}

@@ -5,6 +5,7 @@ import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from threading import RLock
@@ -128,15 +129,12 @@ class Database:
 
 def insert_row(db: sqlite3.Connection, table: str, row: Row) -> int:
     """Add a row, outside the history, and return its id."""
-    marks = ", ".join("?" * len(row))
-    sql = f"INSERT INTO {_quoted(table)} ({', '.join(map(_quoted, row))}) VALUES ({marks})"
-    return cast(int, db.execute(sql, tuple(row.values())).lastrowid)
+    return cast(int, db.execute(_insertion(table, *row), tuple(row.values())).lastrowid)
 
 
 def update_row(db: sqlite3.Connection, table: str, row_id: int, values: Row) -> None:
     """Set some columns of a row, outside the history."""
-    columns = ", ".join(f"{_quoted(column)} = ?" for column in values)
-    db.execute(f"UPDATE {_quoted(table)} SET {columns} WHERE id = ?", (*values.values(), row_id))
+    db.execute(_update(table, *values), (*values.values(), row_id))
 
 
 def delete_row(db: sqlite3.Connection, table: str, row_id: int) -> None:
@@ -144,8 +142,27 @@ def delete_row(db: sqlite3.Connection, table: str, row_id: int) -> None:
     db.execute(f"DELETE FROM {_quoted(table)} WHERE id = ?", (row_id,))
 
 
-def select_row(db: sqlite3.Connection, table: str, row_id: int) -> Row:
-    return dict(db.execute(f"SELECT * FROM {_quoted(table)} WHERE id = ?", (row_id,)).fetchone())
+def select_row(db: sqlite3.Connection, table: str, row_id: int, *columns: str) -> Row:
+    """Return these columns of a row, or all of them."""
+    row = db.execute(_selection(table, *columns), (row_id,)).fetchone()
+    return dict(zip(row.keys(), row, strict=True))
+
+
+@lru_cache
+def _insertion(table: str, *columns: str) -> str:
+    marks = ", ".join("?" * len(columns))
+    return f"INSERT INTO {_quoted(table)} ({', '.join(map(_quoted, columns))}) VALUES ({marks})"
+
+
+@lru_cache
+def _update(table: str, *columns: str) -> str:
+    settings = ", ".join(f"{_quoted(column)} = ?" for column in columns)
+    return f"UPDATE {_quoted(table)} SET {settings} WHERE id = ?"
+
+
+@lru_cache
+def _selection(table: str, *columns: str) -> str:
+    return f"SELECT {', '.join(map(_quoted, columns)) or '*'} FROM {_quoted(table)} WHERE id = ?"
 
 
 def _quoted(name: str) -> str:

@@ -15,6 +15,7 @@ from inkapp.project.ink_page import FixedLink, InkPage
 from inkapp.project.objects import InkObject, State
 from inkapp.project.store.database import Row
 from inkapp.project.store.history import Recorder
+from inkapp.project.store.objects import ObjectRow
 from inkapp.project.store.strokes import StrokeIds
 
 
@@ -22,11 +23,11 @@ def read_links(db: sqlite3.Connection, item: int) -> tuple[FixedLink, ...]:
     return tuple(link for link, _ in _stored_links(db, item))
 
 
-def write_links(recorder: Recorder, page: InkPage, rows: Mapping[int, sqlite3.Row]) -> None:
+def write_links(recorder: Recorder, page: InkPage, rows: Mapping[int, ObjectRow]) -> None:
     """Store the links whose symbols still show. `rows` are those of the objects, by id."""
 
     def shows(symbol: int) -> bool:
-        return symbol in rows and rows[symbol]["state"] != State.REJECTED
+        return symbol in rows and rows[symbol].state != State.REJECTED
 
     wanted = [
         link for link in page.links if shows(link.symbol) and (not link.other or shows(link.other))
@@ -37,7 +38,7 @@ def write_links(recorder: Recorder, page: InkPage, rows: Mapping[int, sqlite3.Ro
             recorder.delete("links", row_id)
     known = {link for link, _ in stored}
     for symbol, kind, other in filterfalse(known.__contains__, wanted):
-        ends = {"object": rows[symbol]["id"], "other": other and rows[other]["id"]}
+        ends = {"object": rows[symbol].id, "other": other and rows[other].id}
         recorder.insert("links", {"item": page.item, "kind": kind, **ends})
 
 
@@ -60,6 +61,8 @@ def read_segments(text: str, ids: StrokeIds) -> tuple[Segment, ...]:
 
 
 def curve_columns(symbol: InkObject, ids: StrokeIds) -> Row:
+    if not symbol.curves:
+        return {"curves": "[]", "segments": "[]"}
     segments: list[Row] = [
         {
             "ink": ids.geometry((each.piece,)),

@@ -2,25 +2,31 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
-from functools import partial
-from itertools import chain, zip_longest
+from itertools import filterfalse, zip_longest
 from operator import attrgetter
 
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.project import classes
-from inkapp.project.changes import common_ends, difference, reusing
+from inkapp.project.changes import common_ends, difference
 from inkapp.project.classes import ClassTable
 from inkapp.project.ink_page import InkPage, StoredInk, struck_out, without
-from inkapp.project.items import Kind
-from inkapp.project.models import offered_classes
-from inkapp.project.objects import InkObject, Object
-from inkapp.project.pieces import ink_of
+from inkapp.project.objects import InkObject, Object, id_of, reusing
+from inkapp.project.pieces import ink_of, stroke_of
 from inkapp.project.store import answers, diagrams
 from inkapp.project.store.database import Row, select_row
 from inkapp.project.store.history import Recorder
-from inkapp.project.store.objects import ObjectWriter, object_rows, parted, read_fields, write_row
+from inkapp.project.store.objects import (
+    ObjectRow,
+    ObjectWriter,
+    object_rows,
+    page_classes,
+    parted,
+    read_fields,
+    rows_of,
+    write_row,
+)
 from inkapp.project.store.strokes import StrokeIds, StrokeRows
 
 _CORRECTIONS = "SELECT * FROM corrections WHERE item = ? AND position >= ? ORDER BY position"
@@ -40,62 +46,99 @@ class DrawingRows:
         if stored is None or known is None or known.revision != state["revision"]:
             stored = _read_work(db, self._strokes.read(db, item), item, table, stored)
         if answer != stored.answer:
-            proposed = reusing(known.proposed if known else (), _proposed(answer, stored, table))
-            stored = replace(stored, proposed=proposed, answer=answer)
-        objects = chain(stored.objects, stored.rejected, stored.proposed)
-        cited = {*map(attrgetter("class_name"), objects)}
+            stored = _with_answer(stored, answer, table, known.proposed if known else ())
         page = InkPage(
             strokes=stored.strokes.strokes,
             objects=stored.objects,
             rejected=stored.rejected,
             corrections=stored.corrections,
             proposed=stored.proposed,
-            classes=table.including(offered_classes(db, Kind.INK), cited),
+            classes=page_classes(db, table, state, stored.proposed),
             writer=state["writer"],
             links=diagrams.read_links(db, item),
             scatter=bool(state["scatter"]),
             stored=stored,
             **answers.page_fields(db, state, answer),
         )
-        return answers.standing(page, answer)
+        return page.unanswered() if page.is_manual else page
 
     def write(self, recorder: Recorder, page: InkPage) -> InkPage:
-        old = page.stored
+        db, old = recorder.db, page.stored
         ids = self._strokes.write(recorder, page.item, old.strokes, page.strokes)
         objects, rejected, rows = _write_objects(recorder, page, ids)
         diagrams.write_links(recorder, page, rows)
         corrections = _write_corrections(recorder, page, ids)
         if not recorder.has_changes:
             return page
-        answers.advance_revision(recorder.db, page.item)
+        answers.advance_revision(db, page.item)
+        entries = _lasting_entries(old, ids)
         # Further strokes leave an answer as it is, and the new revision marks it as out of date.
-        if page.solved or page.proposed != old.proposed or not ids.keeps_numbers_of(old.strokes):
-            encode = partial(_encode, ids)
-            answers.write_answer(recorder.db, page.item, page.proposed, encode, solved=page.solved)
-        answer = answers.answer_row(recorder.db, page.item)
-        stored = StoredInk(ids, objects, rejected, rows, corrections, page.proposed, answer)
+        if page.solved or page.proposed != old.proposed or ids.lost_numbers(old.strokes):
+            entries = _write_answer(db, page.item, page.proposed, ids, entries, solved=page.solved)
+        answer = answers.answer_row(db, page.item)
+        stored = StoredInk(
+            ids, objects, rejected, rows, corrections, page.proposed, answer, entries
+        )
         return replace(page, revision=page.revision + 1, stored=stored)
 
-    def encode(self, page: InkPage, proposed: InkObject) -> answers.Encoded:
-        return _encode(page.stored.strokes, proposed)
+    def write_answer(
+        self, db: sqlite3.Connection, page: InkPage, objects: Sequence[InkObject]
+    ) -> None:
+        _write_answer(db, page.item, objects, page.stored.strokes, page.stored.entries, solved=True)
 
 
-def _encode(ids: StrokeIds, symbol: InkObject) -> answers.Encoded:
-    return {"shape": "ink", "geometry": ids.geometry(symbol.pieces)}, b""
+def _lasting_entries(old: StoredInk, ids: StrokeIds) -> Mapping[str, InkObject]:
+    """Keep those whose strokes have the same numbers as before."""
+    if not (lost := ids.lost_numbers(old.strokes)):
+        return old.entries
+    entries = old.entries.items()
+    return {line: each for line, each in entries if lost.isdisjoint(map(stroke_of, each.pieces))}
 
 
-def _proposed(
-    answer: sqlite3.Row | None, stored: StoredInk, table: ClassTable
-) -> tuple[InkObject, ...]:
-    """Return what is proposed for the loose ink that remains, as undo leaves an answer alone."""
-    symbols = tuple(
-        InkObject(pieces=pieces, **own)
-        for own, (each, _) in (answers.read_answer(answer, table) if answer else ())
-        if (pieces := stored.strokes.pieces(each["geometry"])) and own["id"] not in stored.rows
+def _write_answer(
+    db: sqlite3.Connection,
+    item: int,
+    symbols: Sequence[InkObject],
+    ids: StrokeIds,
+    known: Mapping[str, InkObject],
+    *,
+    solved: bool,
+) -> dict[str, InkObject]:
+    """Return the entries that were written. Those that are `known` are not encoded again."""
+    lines = dict(zip(map(id, known.values()), known, strict=True))
+    if new := [each for each in symbols if id(each) not in lines]:
+        table = classes.knowing(db, sorted({each.class_name for each in new}))
+        shapes = ({"shape": "ink", "geometry": ids.geometry(each.pieces)} for each in new)
+        lines.update(zip(map(id, new), answers.lines_of(new, shapes, table), strict=True))
+    entries = dict(zip(map(lines.__getitem__, map(id, symbols)), symbols, strict=True))
+    answers.write_answer(db, item, symbols, entries, solved=solved)
+    return entries
+
+
+def _with_answer(
+    stored: StoredInk, answer: sqlite3.Row | None, table: ClassTable, shown: Sequence[InkObject]
+) -> StoredInk:
+    """Read what is proposed for the loose ink that remains, as undo leaves an answer alone."""
+    lines = answer["objects"].splitlines() if answer else []
+    fresh = list(filterfalse(stored.entries.__contains__, lines))
+    read, torn = [], []
+    for line, entry in zip(fresh, answers.read_entries(fresh), strict=True):
+        fields = answers.read_fields(entry, table)
+        pieces = fields["pieces"] = stored.strokes.pieces(entry["geometry"])
+        read.append(InkObject.of(fields))
+        if len(pieces) < len(entry["geometry"]):
+            torn.append(line)
+    known = {**stored.entries, **dict(zip(fresh, reusing(shown, read), strict=True))}
+    entries = dict(zip(lines, map(known.__getitem__, lines), strict=True))
+    symbols = tuple(o for o in entries.values() if o.pieces and o.id not in stored.rows)
+    for line in torn:  # Its missing strokes may come back.
+        del entries[line]
+    settled: Sequence[InkObject] = (*stored.objects, *struck_out(stored.rejected))
+    if len(symbols) < len(settled):  # Indexing the fewer is quicker.
+        settled = ink_of(symbols).touched(settled)
+    return replace(
+        stored, proposed=without(symbols, ink_of(settled)), answer=answer, entries=entries
     )
-    settled = (*stored.objects, *struck_out(stored.rejected))
-    taken = ink_of(symbols).touched(settled) if settled else ()
-    return without(symbols, ink_of(taken))
 
 
 def _read_work(
@@ -106,20 +149,20 @@ def _read_work(
     if old and ids.keeps_numbers_of(old.strokes):
         same = {each.id: each for each in old.objects if old.rows[each.id] == rows.get(each.id)}
     objects, rejected = parted(
-        same.get(key) or _symbol(row, ids, table) for key, row in rows.items()
+        [same.get(key) or _symbol(row, ids, table) for key, row in rows.items()]
     )
     corrections = tuple(_correction(row, ids, table) for row in db.execute(_CORRECTIONS, (item, 0)))
-    return StoredInk(ids, objects, rejected, rows, corrections)
+    entries = _lasting_entries(old, ids) if old else {}
+    return StoredInk(ids, objects, rejected, rows, corrections, entries=entries)
 
 
-def _symbol(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> InkObject:
-    return InkObject(
-        table.name_of(row["class"]),
-        ids.pieces(json.loads(row["geometry"])),
-        curves=diagrams.read_curves(row["curves"]),
-        segments=diagrams.read_segments(row["segments"], ids),
-        **read_fields(row),
-    )
+def _symbol(row: ObjectRow, ids: StrokeIds, table: ClassTable) -> InkObject:
+    fields = read_fields(row, table)
+    fields["pieces"] = ids.pieces(json.loads(row.geometry))
+    if row.curves != "[]":
+        fields["curves"] = diagrams.read_curves(row.curves)
+        fields["segments"] = diagrams.read_segments(row.segments, ids)
+    return InkObject.of(fields)
 
 
 def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correction:
@@ -131,7 +174,7 @@ def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correcti
 
 def _write_objects(
     recorder: Recorder, page: InkPage, ids: StrokeIds
-) -> tuple[tuple[InkObject, ...], tuple[InkObject, ...], Mapping[int, sqlite3.Row]]:
+) -> tuple[tuple[InkObject, ...], tuple[InkObject, ...], Mapping[int, ObjectRow]]:
     """Return the objects and the rejections as they are now stored, and their rows."""
 
     def geometry(symbol: InkObject) -> Row:
@@ -147,9 +190,17 @@ def _write_objects(
     if not (gone or come):
         return page.objects, page.rejected, old.rows
     table = classes.knowing(recorder.db, sorted({each.class_name for each in come}))
-    writer = ObjectWriter(recorder, table, page.item, old.rows)
-    writer.write(gone, come, geometry)
-    return writer.as_stored(page.objects, come), writer.as_stored(page.rejected, come), writer.rows
+    writer = ObjectWriter(recorder, table, page.item)
+    writer.write(old.rows, gone, come, geometry)
+    rows = dict(old.rows)
+    for each in gone:
+        del rows[each.id]
+    rows |= rows_of(recorder.db, page.item, map(id_of, come))
+    if not ids.keeps_numbers_of(old.strokes):
+        gone, come = list(before), list(after)
+    shown, rejected = parted(come)
+    objects = writer.as_stored(old.objects, gone, shown)
+    return objects, parted(writer.as_stored(old.rejected, gone, rejected))[1], rows
 
 
 def _renumbered_difference(

@@ -270,9 +270,9 @@ def _copy_answers(db: sqlite3.Connection) -> None:
     for answer in map(dict, db.execute(query)):
         objects: list[dict[str, Any]] = json.loads(answer["objects"])
         if placeholders.isdisjoint(each["class"] for each in objects):
-            objects = [each | {"uid": new_id(), "proposer": answer["proposer"]} for each in objects]
+            entries = (each | {"uid": new_id(), "proposer": answer["proposer"]} for each in objects)
             answer["models"] = json.dumps(list(filter(None, [answer.pop("model")])))
-            insert_row(db, "answers", answer | {"objects": json.dumps(objects)})
+            insert_row(db, "answers", answer | {"objects": "\n".join(map(json.dumps, entries))})
 
 
 def _copy_models(db: sqlite3.Connection) -> None:

@@ -46,7 +46,7 @@ class Recorder:
 
     def update(self, table: str, row_id: int, values: Row) -> None:
         """Record only the columns that differ, so that undo leaves the row's others alone."""
-        row = select_row(self.db, table, row_id)
+        row = select_row(self.db, table, row_id, *values)
         if after := {column: value for column, value in values.items() if row[column] != value}:
             update_row(self.db, table, row_id, after)
             self._changes.append((table, row_id, {column: row[column] for column in after}, after))

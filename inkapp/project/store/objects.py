@@ -3,116 +3,173 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 from inkapp.project import classes
-from inkapp.project.classes import ClassTable
-from inkapp.project.objects import Object, Origin, SomeObject, State, Traits, new_id
+from inkapp.project.classes import ClassTable, ObjectClass
+from inkapp.project.models import offered_classes
+from inkapp.project.objects import (
+    Object,
+    Origin,
+    SomeObject,
+    State,
+    Traits,
+    by_id,
+    id_of,
+    in_state,
+    new_id,
+)
 from inkapp.project.store.database import Row
 from inkapp.project.store.history import Recorder
 
 _LABELLING = frozenset({"state", "class", "shape", "geometry", "blob"})
 """The columns that a model learns from."""
 
+_SELECT = """SELECT id, coalesce(uid, id), state, class, origin, proposer, confidence, changed,
+                 hidden, locked, attributes, shape, geometry, blob, curves, segments
+             FROM objects"""
+
+_STATES = {each.value: each for each in State}
+_ORIGINS = {each.value: each for each in Origin}
 _PLAIN = Traits()
+_EMPTY = frozenset({None, False, "", "{}", "[]"})
 
 
-def object_rows(db: sqlite3.Connection, item: int) -> dict[int, sqlite3.Row]:
+class ObjectRow(NamedTuple):
+    """The columns of an object that a page is made from. A tuple is quick to read and compare."""
+
+    id: int
+    uid: int
+    state: str
+    class_id: int | None
+    origin: str
+    proposer: str
+    confidence: float
+    changed: int
+    hidden: int
+    locked: int
+    attributes: str
+    shape: str
+    geometry: str
+    blob: int | None
+    curves: str
+    segments: str
+
+    def columns(self) -> Row:
+        return self._asdict() | {"class": self.class_id}
+
+
+def object_rows(db: sqlite3.Connection, item: int) -> dict[int, ObjectRow]:
     """Map each lasting id to its row, from the bottom up."""
-    rows = db.execute("SELECT * FROM objects WHERE item = ? ORDER BY id", (item,))
-    return {row["uid"] or row["id"]: row for row in rows}
+    return _selected(db, "item = ? ORDER BY id", item)
 
 
-def read_fields(row: sqlite3.Row) -> dict[str, Any]:
-    """Return the keyword arguments of an `Object`."""
-    hidden, locked, attributes = row["hidden"], row["locked"], row["attributes"]
+def rows_of(db: sqlite3.Connection, item: int, ids: Iterable[int]) -> dict[int, ObjectRow]:
+    """Map those of these lasting ids that have a row to it."""
+    condition = "item = ? AND coalesce(uid, id) IN (SELECT value FROM json_each(?))"
+    return _selected(db, condition, item, json.dumps([*ids]))
+
+
+def _selected(db: sqlite3.Connection, condition: str, *values: object) -> dict[int, ObjectRow]:
+    cursor = db.cursor()
+    cursor.row_factory = None
+    rows = map(ObjectRow._make, cursor.execute(f"{_SELECT} WHERE {condition}", values))
+    return {row.uid: row for row in rows}
+
+
+def read_fields(row: ObjectRow, table: ClassTable) -> dict[str, Any]:
+    """Return the fields of an `Object`."""
     traits = _PLAIN
-    if hidden or locked or attributes != "{}":
-        traits = Traits(bool(hidden), bool(locked), tuple(json.loads(attributes).items()))
+    if row.hidden or row.locked or row.attributes != "{}":
+        attributes = tuple(json.loads(row.attributes).items())
+        traits = Traits(bool(row.hidden), bool(row.locked), attributes)
     return {
-        "id": row["uid"] or row["id"],
-        "state": State(row["state"]),
-        "origin": Origin(row["origin"]),
+        "class_name": table.name_of(row.class_id),
+        "id": row.uid,
+        "state": _STATES[row.state],
+        "origin": _ORIGINS[row.origin],
         "traits": traits,
-        "confidence": row["confidence"],
-        "proposer": row["proposer"],
-        "changed": bool(row["changed"]),
+        "confidence": row.confidence,
+        "proposer": row.proposer,
+        "changed": bool(row.changed),
     }
 
 
-def parted(objects: Iterable[SomeObject]) -> tuple[tuple[SomeObject, ...], tuple[SomeObject, ...]]:
-    """Return those that show, and the rejected ones."""
-    objects = tuple(objects)
-    rejected = tuple(each for each in objects if each.state is State.REJECTED)
-    if rejected:
-        objects = tuple(each for each in objects if each.state is not State.REJECTED)
-    return objects, rejected
+def page_classes(
+    db: sqlite3.Connection, table: ClassTable, item: Row, proposed: Iterable[Object]
+) -> tuple[ObjectClass, ...]:
+    """List the dataset's classes, which include those of labels, and any others that may show."""
+    query = "SELECT DISTINCT class FROM objects WHERE item = ? AND state != 'confirmed'"
+    cited = (key for (key,) in db.execute(query, (item["id"],)) if key)
+    names = {*map(attrgetter("class_name"), proposed)}
+    return table.including((*offered_classes(db, item["kind"]), *cited), names)
+
+
+def parted(objects: Sequence[SomeObject]) -> tuple[tuple[SomeObject, ...], tuple[SomeObject, ...]]:
+    """Return those that show, and the rejected ones, whose stacking means nothing."""
+    if rejected := in_state(objects, State.REJECTED):
+        objects = [each for each in objects if each.state is not State.REJECTED]
+    return tuple(objects), tuple(sorted(rejected, key=id_of))
 
 
 class ObjectWriter:
-    """The writer of one edit's objects, which notes whether that changes the item's labels.
+    """The writer of one edit's objects, which notes whether that changes the item's labels."""
 
-    `rows` maps lasting ids to rows, and is kept up to date.
-    """
-
-    def __init__(
-        self, recorder: Recorder, table: ClassTable, item: int, rows: Mapping[int, sqlite3.Row]
-    ) -> None:
-        self.rows = dict(rows)
+    def __init__(self, recorder: Recorder, table: ClassTable, item: int) -> None:
         self._recorder, self._table, self._item = recorder, table, item
         self._changes_labels = False
 
     def write(
         self,
+        rows: Mapping[int, ObjectRow],
         gone: Iterable[SomeObject],
         come: Sequence[SomeObject],
         geometry: Callable[[SomeObject], Row],
     ) -> None:
-        """An object that has both gone and come, by its id, keeps its row."""
+        """`rows` include those of the objects that have gone. One that also comes keeps its row."""
         recorder, now = self._recorder, f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
         classes.enlist(recorder, self._table, (o.class_name for o in come if o.is_confirmed))
         for each in come:
-            row, values = self.rows.get(each.id), {**self._columns(each), **geometry(each)}
-            if row is None:
-                values |= {"item": self._item, "uid": each.id}
-            elif not (values := changed_columns(self._table, row, values)):
-                continue
-            self._note(values.keys(), each.state, row["state"] if row else State.SUGGESTED)
+            row, values = rows.get(each.id), {**self._columns(each), **geometry(each)}
             author = None if each.state is State.SUGGESTED else recorder.author
-            values |= {"class": self._table.id_of(each.class_name), "author": author, "edited": now}
+            always = {"class": values["class"], "author": author, "edited": now}
             if row is None:
-                row_id = recorder.insert("objects", values)
-            else:
-                recorder.update("objects", row_id := row["id"], values)
-            query = "SELECT * FROM objects WHERE id = ?"
-            self.rows[each.id] = recorder.db.execute(query, (row_id,)).fetchone()
-        for erased in sorted({each.id for each in gone} - {each.id for each in come}):
-            row = self.rows.pop(erased)
-            self._note(_LABELLING, row["state"])
-            recorder.delete("objects", row["id"])
+                self._note(_LABELLING, each.state)
+                own = {"item": self._item, "uid": each.id}
+                recorder.insert("objects", _unusual(values | always) | own)
+            elif changed := changed_columns(self._table, row.columns(), values):
+                self._note(changed, each.state, row.state)
+                recorder.update("objects", row.id, changed | always)
+        for erased in _erased(gone, come):
+            self._note(_LABELLING, rows[erased].state)
+            recorder.delete("objects", rows[erased].id)
         if self._changes_labels:
             recorder.update("items", self._item, {"edition": new_id()})
 
     def as_stored(
-        self, objects: Iterable[SomeObject], come: Iterable[SomeObject]
+        self, old: Sequence[SomeObject], gone: Sequence[SomeObject], come: Sequence[SomeObject]
     ) -> tuple[SomeObject, ...]:
-        """Return a page's objects as reading would: in their rows' order, under today's names."""
-        renamed = {
-            each.id: replace(each, class_name=name)
-            for each in come
-            if (name := self._table.name_now(each.class_name)) != each.class_name
-        }
-        if renamed:
-            objects = (renamed.get(each.id, each) for each in objects)
-        return tuple(sorted(objects, key=lambda each: self.rows[each.id][0]))
+        """Apply a change as reading would show it: in the rows' order, under today's names."""
+        objects = (*old, *map(self._named, come))
+        if not gone:
+            return objects
+        kept = by_id(objects)
+        for erased in _erased(gone, come):
+            kept.pop(erased, None)
+        return tuple(kept.values())
+
+    def _named(self, each: SomeObject) -> SomeObject:
+        name = self._table.name_now(each.class_name)
+        return each if name == each.class_name else each.but(class_name=name)
 
     def _note(self, columns: Iterable[str], *states: str) -> None:
         if not _LABELLING.isdisjoint(columns) and {*states} != {State.SUGGESTED}:
             self._changes_labels = True
 
     def _columns(self, each: Object) -> dict[str, Any]:
+        attributes = each.traits.attributes
         return {
             "state": each.state,
             "class": self._table.id_of(each.class_name),
@@ -122,13 +179,26 @@ class ObjectWriter:
             "changed": each.changed,
             "hidden": each.traits.hidden,
             "locked": each.traits.locked,
-            "attributes": json.dumps(dict(each.traits.attributes)),
+            "attributes": json.dumps(dict(attributes)) if attributes else "{}",
         }
 
 
-def changed_columns(table: ClassTable, row: sqlite3.Row, values: Row) -> dict[str, Any]:
+def _erased(gone: Iterable[Object], come: Iterable[Object]) -> list[int]:
+    return sorted({*map(id_of, gone)}.difference(map(id_of, come)))
+
+
+def _unusual(values: Row) -> dict[str, Any]:
+    """Leave out what is empty, as those columns are by default, to keep the history small."""
+    return {
+        column: value
+        for column, value in values.items()
+        if value not in _EMPTY or column in ("confidence", "geometry")
+    }
+
+
+def changed_columns(table: ClassTable, row: Row, values: Row) -> dict[str, Any]:
     """A merged class's id means the class that it was merged into already."""
-    meaning = dict(row) | {"class": row["class"] and table.with_id(row["class"]).id}
+    meaning = {**row, "class": row["class"] and table.with_id(row["class"]).id}
     return {column: value for column, value in values.items() if meaning[column] != value}
 
 
@@ -138,5 +208,5 @@ def write_row(
     """Insert or update a row that has a class."""
     if row is None:
         recorder.insert(name, values)
-    elif changed := changed_columns(table, row, values):
+    elif changed := changed_columns(table, dict(row), values):
         recorder.update(name, row["id"], changed)

@@ -2,7 +2,6 @@
 
 import sqlite3
 from collections.abc import Sequence
-from functools import partial
 from typing import Any, Protocol, cast
 
 from inkapp.errors import InkappError
@@ -28,7 +27,8 @@ class PageRows(Protocol[SomePage]):
         Return a snapshot that spares `read` from reading back what was written.
         """
 
-    def encode(self, page: SomePage, proposed: Any) -> answers.Encoded: ...
+    def write_answer(self, db: sqlite3.Connection, page: SomePage, objects: Sequence[Any]) -> None:
+        """Store the objects of a new answer to the page's question."""
 
 
 class Pages:
@@ -38,14 +38,14 @@ class Pages:
         self._rows: dict[Kind, PageRows[Any]] = {Kind.INK: DrawingRows(), Kind.IMAGE: PictureRows()}
 
     def read(self, db: sqlite3.Connection, item: int) -> Any:
-        return self._rows[select_row(db, "items", item)["kind"]].read(db, item)
+        return self._rows[select_row(db, "items", item, "kind")["kind"]].read(db, item)
 
     def reread(self, db: sqlite3.Connection, page: SomePage) -> SomePage:
         return cast(SomePage, self._rows[page.kind].read(db, page.item, page))
 
     def write(self, recorder: Recorder, page: SomePage) -> SomePage:
         """Store a page, unless it was edited from an old snapshot."""
-        if select_row(recorder.db, "items", page.item)["revision"] != page.revision:
+        if select_row(recorder.db, "items", page.item, "revision")["revision"] != page.revision:
             raise InkappError("The item changed during this edit. Open it again, then repeat it.")
         written: SomePage = self._rows[page.kind].write(recorder, page)
         if written is not page:
@@ -57,6 +57,5 @@ class Pages:
         self, db: sqlite3.Connection, page: Page[Any], objects: Sequence[Object], *, exact: bool
     ) -> None:
         answers.begin_answer(db, page, exact=exact)
-        encode = partial(self._rows[page.kind].encode, page)
-        answers.write_answer(db, page.item, objects, encode, solved=True)
+        self._rows[page.kind].write_answer(db, page, objects)
         answers.update_doubt(db, page.item)

@@ -2,31 +2,35 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
-from operator import attrgetter
+from itertools import zip_longest
 from typing import cast
 
 from inkapp.geometry import Bounds, Figure
 from inkapp.project import classes
-from inkapp.project.changes import difference, reusing
+from inkapp.project.changes import difference
 from inkapp.project.classes import ClassTable
-from inkapp.project.items import Kind
-from inkapp.project.models import offered_classes
-from inkapp.project.objects import PictureObject, State
+from inkapp.project.objects import PictureObject, State, by_id, reusing
 from inkapp.project.page import Request
 from inkapp.project.picture_page import Hint, PicturePage
 from inkapp.project.store import answers
 from inkapp.project.store.database import Row, select_row
 from inkapp.project.store.history import Recorder
-from inkapp.project.store.objects import ObjectWriter, object_rows, parted, read_fields, write_row
+from inkapp.project.store.objects import (
+    ObjectRow,
+    ObjectWriter,
+    object_rows,
+    page_classes,
+    parted,
+    read_fields,
+    rows_of,
+    write_row,
+)
 from inkapp.project.store.shapes import ShapeRows
 
 _HINTS = "SELECT * FROM corrections WHERE item = ? ORDER BY position"
 _REQUEST = "SELECT * FROM requests WHERE item = ?"
-_SOME_OBJECTS = """SELECT * FROM objects
-                   WHERE item = ? AND coalesce(uid, id) IN (SELECT value FROM json_each(?))"""
 
 
 class PictureRows:
@@ -43,26 +47,25 @@ class PictureRows:
             stored = known.stored
         else:
             rows = object_rows(db, item).values()
-            read = (self._object(db, table, row) for row in rows)
+            read = [self._object(db, table, row) for row in rows]
             stored = reusing(known.stored if known else (), read)
         objects, rejected = parted(stored)
         answer, request = answers.answer_row(db, item), db.execute(_REQUEST, (item,)).fetchone()
+        proposed = [*self._proposed(db, table, answer)] if answer else []
         page = PicturePage(
             frame=Bounds(0, 0, state["width"] or 0, state["height"] or 0),
             objects=objects,
             rejected=rejected,
             hints=tuple(self._hint(db, table, row) for row in db.execute(_HINTS, (item,))),
             request=request and _request(table, request),
-            proposed=reusing(
-                known.proposed if known else (), self._proposed(table, answer, stored)
-            ),
-            classes=(),
+            proposed=reusing(known.proposed if known else (), proposed),
+            classes=page_classes(db, table, state, proposed),
             stored=stored,
             **answers.page_fields(db, state, answer),
         )
-        page = answers.standing(page, answer)
-        cited = {*map(attrgetter("class_name"), chain(stored, page.proposed))}
-        return replace(page, classes=table.including(offered_classes(db, Kind.IMAGE), cited))
+        if answer is None or (page.question and page.question.proposer == answer["proposer"]):
+            return page
+        return replace(page.unanswered(), classes=page_classes(db, table, state, ()))
 
     def write(self, recorder: Recorder, page: PicturePage) -> PicturePage:
         db = recorder.db
@@ -82,25 +85,35 @@ class PictureRows:
             db.execute("DELETE FROM answers WHERE item = ?", (page.item,))
         return replace(page, revision=page.revision + 1, stored=stored)
 
-    def encode(self, page: PicturePage, proposed: PictureObject) -> answers.Encoded:
-        kind, geometry, data = self._shapes.pack(proposed.shape)
-        return {"shape": kind, "geometry": json.loads(geometry)}, data
+    def write_answer(
+        self, db: sqlite3.Connection, page: PicturePage, objects: Sequence[PictureObject]
+    ) -> None:
+        table = classes.knowing(db, sorted({each.class_name for each in objects}))
+        packed = [self._shapes.pack(each.shape) for each in objects]
+        shapes = (
+            {"shape": kind, "geometry": json.loads(geometry), "bytes": len(data)}
+            for kind, geometry, data in packed
+        )
+        lines, blobs = answers.lines_of(objects, shapes, table), (data for *_, data in packed)
+        answers.write_answer(db, page.item, objects, lines, b"".join(blobs), solved=True)
 
     def _proposed(
-        self, table: ClassTable, answer: sqlite3.Row | None, stored: Iterable[PictureObject]
+        self, db: sqlite3.Connection, table: ClassTable, answer: sqlite3.Row
     ) -> Iterator[PictureObject]:
         """Undo leaves an answer alone, and so may have confirmed what that revises."""
-        if answer is None:
-            return
-        settled = {each.id for each in stored if each.state is not State.SUGGESTED}
-        for own, (each, data) in answers.read_answer(answer, table):
-            if own["id"] not in settled:
+        entries, blobs = answers.read_entries(answer["objects"].splitlines()), answer["data"]
+        rows = rows_of(db, answer["item"], (each["uid"] for each in entries))
+        start = 0
+        for each in entries:
+            data = blobs[start : (start := start + each["bytes"])]
+            if each["uid"] not in rows or rows[each["uid"]].state == State.SUGGESTED:
                 shape = self._shapes.unpack((each["shape"], json.dumps(each["geometry"]), data))
-                yield PictureObject(shape=shape, **own)
+                yield PictureObject.of(answers.read_fields(each, table) | {"shape": shape})
 
-    def _object(self, db: sqlite3.Connection, table: ClassTable, row: sqlite3.Row) -> PictureObject:
-        shape = self._shapes.read(db, row["shape"], row["geometry"], row["blob"])
-        return PictureObject(table.name_of(row["class"]), shape, **read_fields(row))
+    def _object(self, db: sqlite3.Connection, table: ClassTable, row: ObjectRow) -> PictureObject:
+        fields = read_fields(row, table)
+        fields["shape"] = self._shapes.read(db, row.shape, row.geometry, row.blob)
+        return PictureObject.of(fields)
 
     def _hint(self, db: sqlite3.Connection, table: ClassTable, row: sqlite3.Row) -> Hint:
         shape = self._shapes.read(db, row["kind"], row["geometry"], row["blob"])
@@ -122,18 +135,11 @@ class PictureRows:
             kind, columns = self._shapes.write(recorder.db, each.shape)
             return {"shape": kind, **columns}
 
-        former = {each.id: each for each in gone}
-        found = recorder.db.execute(_SOME_OBJECTS, (page.item, json.dumps([*former])))
-        rows = {row["uid"] or row["id"]: row for row in found} if former else {}
-        writer = ObjectWriter(recorder, table, page.item, rows)
-        writer.write(gone, come, geometry)
-        written = {each.id: each for each in writer.as_stored(come, come)}
-        kept = [
-            written.pop(each.id) if each.id in former else each
-            for each in page.stored
-            if each.id in written or each.id not in former
-        ]
-        return (*kept, *written.values())
+        if not (gone or come):
+            return page.stored
+        former, writer = by_id(gone), ObjectWriter(recorder, table, page.item)
+        writer.write(rows_of(recorder.db, page.item, former) if gone else {}, gone, come, geometry)
+        return writer.as_stored(page.stored, gone, come)
 
     def _write_hints(self, recorder: Recorder, table: ClassTable, page: PicturePage) -> None:
         db = recorder.db

@@ -99,8 +99,10 @@ CREATE TABLE objects (
     source JSON_TEXT NOT NULL DEFAULT '{}'
 );
 CREATE INDEX objects_by_item ON objects (item);
+CREATE INDEX objects_by_uid ON objects (item, coalesce(uid, id));
 CREATE INDEX objects_by_class ON objects (class, state);
-CREATE INDEX objects_by_doubt ON objects (item, confidence) WHERE state = 'suggested';
+CREATE INDEX objects_unconfirmed ON objects (item, state, confidence, class)
+    WHERE state != 'confirmed';
 
 -- The links that the user fixed. The others are found when they are needed.
 CREATE TABLE links (
@@ -146,7 +148,7 @@ CREATE TABLE answers (
     models JSON_TEXT NOT NULL,               -- those then in use, which may since be gone
     exact INTEGER NOT NULL,
     doubt REAL,
-    objects JSON_TEXT NOT NULL,              -- with the columns of `objects` that are not defaults
+    objects TEXT NOT NULL,                   -- a line of JSON each, like a row of `objects`
     data BLOB                                -- the objects' blobs in turn, each `bytes` long
 );
 

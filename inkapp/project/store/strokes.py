@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, compress, repeat
+from operator import ne
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -35,6 +37,12 @@ class StrokeIds:
         """Tell whether the two differ only in that one has more strokes at its end."""
         shared = min(len(self.ids), len(other.ids))
         return self is other or self.ids[:shared] == other.ids[:shared]
+
+    def lost_numbers(self, old: "StrokeIds") -> set[int]:
+        """Return the numbers of old strokes that now mean another stroke, or none."""
+        if self.keeps_numbers_of(old):
+            return set(range(len(self.ids), len(old.ids)))
+        return set(compress(range(len(old.ids)), map(ne, old.ids, chain(self.ids, repeat(None)))))
 
     def geometry(self, pieces: Pieces) -> Geometry:
         return [[self.ids[stroke], int(start), int(stop)] for stroke, start, stop in pieces]
