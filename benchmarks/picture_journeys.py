@@ -92,7 +92,7 @@ def correct(user: Driver, truth: np.ndarray, names: list[str], step: Step) -> tu
     known, shares = truth != UNLABELLED, []
     most = MOST_CORRECTIONS + len(np.unique(truth[known]))
     while True:
-        wait(lambda: not (user.page.needs_suggestion or user.view.picture_editor.solver.doing))
+        wait(lambda: not (user.page.needs_suggestion or user.view.suggestions.doing))
         step("looking")
         shown = np.zeros(truth.shape, np.uint8)
         for each in user.page.shown:
@@ -148,8 +148,8 @@ def clean_trace_and_fit(user: Driver, folder: Path, step: Step, chart: int) -> l
     do("correcting", lambda: user.drag(line((20, 20), (90, 40)), button=RIGHT), lambda: True)
     do("tracing", lambda: user.press("Shift+P"), lambda: user.view.workspace.underlay)
     wait(lambda: not user.view.jobs.worker.busy)
-    do("fitting", lambda: user.press("Shift+F"), lambda: not user.view.jobs.worker.busy)
-    assert any(each.is_fitted for each in user.page.confirmed), user.notice
+    do("fitting", lambda: user.press("Shift+F"), lambda: not user.view.suggestions.is_job)
+    assert any(each.is_fitted for each in user.page.suggested), user.notice
     step("accepting")
     user.press("Return")
     rest()

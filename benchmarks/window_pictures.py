@@ -1,4 +1,4 @@
-"""Time the window on large pictures: frames while panning and zooming, and a further scribble.
+"""Time the window on large pictures: a further scribble, a first edit, and frames as it moves.
 
 python -m benchmarks.window_pictures        (with no display, put `xvfb-run -a` in front)
 """
@@ -14,23 +14,28 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import DATA, show
-from benchmarks.journeys import open_window
-from benchmarks.window_clocks import felt, longest_frame, timed, wait
-from inkapp.geometry import Polygon, Scribble
+from benchmarks.journeys import made, open_window
+from benchmarks.window_clocks import felt, longest_frame, rest, timed, wait
+from inkapp.geometry import Box, Polygon, Scribble
 from inkapp.gui.app.window import Window
 from inkapp.image.segment.segmenter import Segmenter
+from inkapp.models.in_use import ModelInUse
+from inkapp.models.regions import connected_regions
 from inkapp.project.edits import object_edits
-from inkapp.project.objects import PictureObject
+from inkapp.project.models import Making, ModelRole
+from inkapp.project.objects import Origin, PictureObject
 from inkapp.project.picture_page import PicturePage
 
 PHOTOGRAPH = DATA / "grabcut" / "images" / "124084.jpg"
 OBJECTS = 1000
+STROKE = np.array([[900.0, 900], [1200, 1000]])
 
 
 def main() -> None:
     with TemporaryDirectory() as folder, patch("inkapp.image.extra.is_installed", lambda: False):
         window = open_window(Path(folder)).window
         time_scribbles(window, Path(folder) / "12.jpg")
+        time_holding(window, made(Path(folder) / "regions") / "12.jpg")
         time_frames(window, Path(folder) / "24.jpg")
         window.close()
 
@@ -66,6 +71,42 @@ def time_scribbles(window: Window, path: Path) -> None:
     show("12 MP: of that, outside the segmenter", np.median(np.subtract(times, inside)[1:]), "ms")
 
 
+def time_holding(window: Window, path: Path) -> None:
+    """Time the first edit of a picture that the model has labelled, which holds its regions."""
+    open_enlarged(window, path, (4240, 2830))
+    editor, workspace = window.view.picture_editor, window.view.workspace
+    regions = colour_regions(workspace.picture.picture.rgb)
+    box, track = Box(np.array([[900.0, 900], [1200, 1200]])), Scribble(STROKE, 14)
+    edits = {
+        "a box": lambda: editor.edits.add_figure(box),
+        "a scribble": lambda: editor.edits.hint(track, True),
+        "a brush stroke": lambda: editor.edits.paint(track),
+    }
+    with patch.object(ModelInUse, "predict", lambda *_: regions):
+        workspace.project.models.add_base(ModelRole.REGIONS, Making.FILE, b"")
+        workspace.reload()
+        for name, edit in edits.items():
+            times = []
+            for _ in range(5):
+                rest()
+                assert len(workspace.page.proposed) == len(regions)
+                times.append(felt(edit))
+                rest()
+                workspace.undo()
+            figure = f"12 MP, {len(regions)} regions: {name} as the first edit, median"
+            show(figure, np.median(times), "ms", most=50)
+        rest()
+
+
+def colour_regions(rgb: np.ndarray) -> list[PictureObject]:
+    """Return what a model of three classes might find: the regions where each channel leads."""
+    return [
+        PictureObject(name, region, origin=Origin.MODEL)
+        for channel, name in enumerate(("red", "green", "blue"))
+        for region in connected_regions(rgb.argmax(axis=2) == channel)
+    ]
+
+
 def time_frames(window: Window, path: Path) -> None:
     open_enlarged(window, path, (6000, 4000))
     workspace, canvas = window.view.workspace, window.view.stage.canvas
@@ -90,8 +131,8 @@ def time_frames(window: Window, path: Path) -> None:
         "ms",
         most=50,
     )
-    paint, line = window.view.picture_editor.edits.paint, np.array([[900.0, 900], [1200, 1000]])
-    strokes = [felt(lambda y=y: paint(Scribble(line + y, 40))) for y in range(0, 100, 10)]
+    paint = window.view.picture_editor.edits.paint
+    strokes = [felt(lambda y=y: paint(Scribble(STROKE + y, 40))) for y in range(0, 100, 10)]
     show(f"{name}: a brush stroke, median", np.median(strokes), "ms", most=5)
 
 

@@ -48,7 +48,7 @@ def steps(window: Window, home: Path) -> Iterator[str]:
     wait(lambda: view.workspace.page.suggested)
     yield "window"
     run(Command.TIDY)
-    wait(lambda: not view.jobs.worker.busy)
+    wait(lambda: not (view.jobs.worker.busy or view.workspace.is_waiting))
     run(Command.SHOW_LINKS)
     yield "diagram"
     run(Command.SHOW_LINKS)
