@@ -87,7 +87,7 @@ class PicturePage(Page[PictureObject]):
 
     def begin(self) -> Self:
         """Hold what the models or the hints suggest, so that an edit by hand leaves it alone."""
-        return self if self.request else self.hold_all()
+        return self.hold_all() if (self.hints or self.proposed) and not self.request else self
 
     def add(self, objects: Sequence[PictureObject]) -> Self:
         page = self.begin()

@@ -11,7 +11,7 @@ from inkapp.arrays import Floats, Ints
 from inkapp.geometry import Bounds, Figure, Shape
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
-from inkapp.project.changes import common_ends, difference
+from inkapp.project.changes import common_ends
 from inkapp.project.classes import PALETTE
 from inkapp.project.objects import PictureObject
 from inkapp.project.picture_page import Hint, PicturePage
@@ -82,7 +82,7 @@ class PictureScene(QObject):
         self.proved: Ints | None = None
         self.overlays: Sequence[Overlay] = ()
         self._boxes = np.empty((0, 4))
-        self._made: dict[int, tuple[PictureObject, ShownObject]] = {}  # By the object's identity.
+        self._objects: list[PictureObject] = []  # One for each that is shown.
         self._hints: set[tuple[Figure, str]] = set()
 
     @property
@@ -99,17 +99,30 @@ class PictureScene(QObject):
         return [each for each in shown if each.id in self.selection]
 
     def show(self, page: PicturePage | None, previews: Sequence[Preview] = ()) -> None:
+        """Follow a page. Only the objects that differ from the last one's are looked at."""
         self.page, self.previews = page, previews
-        badges = class_badges(page.classes) if page else {}
-        if badges != self.badges or page is None:
-            self.badges, self._made = badges, {}
+        if (badges := class_badges(page.classes) if page else {}) != self.badges:
+            self.badges, self._objects = badges, []
         self.selection = frozenset(each.id for each in self.selected)
-        self._update()
+        objects, old = _visible(page) if page else [], self.shown
+        head, tail = common_ends(self._objects, objects)
+        between = list(map(self._as_shown, objects[head : len(objects) - tail]))
+        boxes = np.reshape([each.shape.bounds for each in between], (-1, 4))
+        self._boxes = np.vstack([self._boxes[:head], boxes, self._boxes[len(old) - tail :]])
+        self._objects, self.shown = objects, [*old[:head], *between, *old[len(old) - tail :]]
+        old_hints = self._hints
+        self._hints = {(hint.shape, self.colour(hint.class_name)) for hint in self.hints}
+        self._hints |= {(preview.shape, WAITING) for preview in previews}
+        changed = [each.shape for each in {*old[head : len(old) - tail]} ^ {*between}]
+        self._damage([*changed, *(shape for shape, _ in old_hints ^ self._hints)])
 
     def select(self, ids: Iterable[int]) -> None:
         old, self.selection = self.selection, frozenset(ids)
-        if old != self.selection:
-            self._update()
+        if flipped := old ^ self.selection:
+            rows = [row for row, each in enumerate(self.shown) if each.id in flipped]
+            for row in rows:
+                self.shown[row] = self._as_shown(self._objects[row])
+            self._damage([self.shown[row].shape for row in rows])
             self.selection_changed.emit()
 
     def set_draft(self, vertices: Floats) -> None:
@@ -146,32 +159,18 @@ class PictureScene(QObject):
         found.sort(key=lambda each: np.prod(each.shape.bounds.shape))
         return [each.id for each in found]
 
-    def _update(self) -> None:
-        old, old_hints = self.shown, self._hints
-        self.shown = list(self._shown_of(self.page)) if self.page else []
-        head, tail = common_ends(old, self.shown)
-        between = [each.shape.bounds for each in self.shown[head : len(self.shown) - tail]]
-        before, after = self._boxes[:head], self._boxes[len(old) - tail :]
-        self._boxes = np.vstack([before, np.reshape(between, (-1, 4)), after])
-        self._hints = {(hint.shape, self.colour(hint.class_name)) for hint in self.hints}
-        self._hints |= {(preview.shape, WAITING) for preview in self.previews}
-        gone, come = difference(old, self.shown)
-        changed = [each.shape.bounds for each in {*gone} ^ {*come}]
-        changed += [shape.bounds for shape, _ in old_hints ^ self._hints]
-        if changed:
-            self.damaged.emit(rectangle(Bounds.around(np.reshape(changed, (-1, 2)))))
+    def _as_shown(self, each: PictureObject) -> ShownObject:
+        badge, selected = badge_of(self.badges, each), each.id in self.selection
+        editable = not each.traits.locked
+        return ShownObject(each.shape, badge, selected, editable, each.is_confirmed, each.id)
 
-    def _shown_of(self, page: PicturePage) -> Iterable[ShownObject]:
-        """The ink of a scan that is being cleaned shows as an overlay instead."""
-        earlier, self._made = self._made, {}
-        ink = {each.id for each in page.proposed} if page.class_asked_of(CLEAN) else ()
-        for each in page.shown:
-            if each.traits.hidden or each.id in ink:
-                continue
-            made, selected = earlier.get(id(each)), each.id in self.selection
-            if made is None or made[1].selected != selected:
-                badge, editable = badge_of(self.badges, each), not each.traits.locked
-                new = ShownObject(each.shape, badge, selected, editable, each.is_confirmed, each.id)
-                made = each, new
-            self._made[id(each)] = made
-            yield made[1]
+    def _damage(self, shapes: Sequence[Shape]) -> None:
+        if shapes:
+            corners = np.reshape([shape.bounds for shape in shapes], (-1, 2))
+            self.damaged.emit(rectangle(Bounds.around(corners)))
+
+
+def _visible(page: PicturePage) -> list[PictureObject]:
+    """The ink of a scan that is being cleaned shows as an overlay instead."""
+    ink = {each.id for each in page.proposed} if page.class_asked_of(CLEAN) else ()
+    return [each for each in page.shown if not (each.traits.hidden or each.id in ink)]

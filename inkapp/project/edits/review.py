@@ -76,14 +76,15 @@ def are_dabs(objects: Sequence[PictureObject], frame: Bounds) -> bool:
 
     It takes two classes, since strokes of one may well be whole objects, such as cracks.
     """
-    masks = [o.shape for o in objects if o.origin is Origin.USER and isinstance(o.shape, Mask)]
-    if len(masks) < len(objects) or len({each.class_name for each in objects}) < 2:
-        return False
-    longest = max(frame.shape)
-    step = max(longest // _DAB_SAMPLES, 1)
-    widest = WIDEST_DAB * longest
-    large = (mask for mask in masks if min(mask.bounds.shape) > widest)
-    return all(step * _width(mask.pixels[::step, ::step]) <= widest for mask in large)
+    widest, step = WIDEST_DAB * max(frame.shape), max(max(frame.shape) // _DAB_SAMPLES, 1)
+
+    def is_dab(each: PictureObject) -> bool:
+        if each.origin is not Origin.USER or not isinstance(mask := each.shape, Mask):
+            return False
+        is_small = min(mask.pixels.shape) <= widest
+        return is_small or step * _width(mask.pixels[::step, ::step]) <= widest
+
+    return len({each.class_name for each in objects}) > 1 and all(map(is_dab, objects))
 
 
 def _width(pixels: Bools) -> float:
