@@ -12,6 +12,9 @@ from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import Pieces, ink_of
 
+UNCHANGED = 0.97
+"""A suggestion has not visibly moved if its intersection over union with itself is this high."""
+
 SAME = 0.9
 """Two objects of a picture look alike if their intersection over union is at least this."""
 
@@ -76,7 +79,7 @@ def _follow_shapes(
             if old and overlap > RELATED:
                 unclaimed.remove(old)
                 each = replace(each, id=old.id)
-        if old and overlap >= SAME and old.class_name == each.class_name:
+        if old and overlap >= UNCHANGED and old.class_name == each.class_name:
             yield replace(each, changed=old.changed)
         else:
             yield replace(each, changed=mark)

@@ -205,7 +205,7 @@ def test_what_a_new_model_changes_is_marked_until_it_is_confirmed(counting, scri
     before = scripted.find(*(guess(coin(n)) for n in range(3)))
     assert changed(before) == [False] * 3
     page = scripted.find(
-        guess(coin(0)), guess(coin(1), "token"), guess(coin(2, 17)), guess(coin(3))
+        guess(coin(0)), guess(coin(1), "token"), guess(coin(2, 20.3)), guess(coin(3))
     )
     assert changed(page) == [False, True, True, True]
     assert [each.id for each in page.suggested[:3]] == [each.id for each in before.suggested]

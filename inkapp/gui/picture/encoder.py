@@ -15,7 +15,7 @@ from inkapp.project.page import Request
 from inkapp.project.picture_page import SEGMENT
 from inkapp.proposers.session import Session
 
-HOW_TO_INSTALL = 'For sharper masks from one click: pip install "inkapp[neural]"'
+HOW_TO_INSTALL = 'For sharper masks from one click:\npip install "inkapp[neural]"'
 
 
 class Encoder(QObject):

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Shape
-from inkapp.geometry.drawing import Dot
+from inkapp.geometry.drawing import Area, Dot
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
@@ -94,6 +94,8 @@ class HintLayer:
             match shape.drawing():
                 case [Dot(centre)]:
                     painting.paint_click(painter, on_screen(centre, view), colour, includes)
+                case [Area(corners, hollow=True)]:
+                    painting.paint_brackets(painter, on_screen(corners, view), colour)
                 case _:
                     look = ShapeLook(colour, 0, suggested=True)
                     painting.paint_shape(painter, view, area, shape, look)

@@ -26,6 +26,7 @@ from inkapp.gui.theme import faded, text_on
 DOT = 5
 HANDLE = 3.5
 DASH = 5
+BRACKET = 22
 RIM = 4
 """No outline reaches farther than this from its shape."""
 
@@ -50,6 +51,11 @@ class ShapeLook:
     @property
     def edge(self) -> QColor:
         return LIGHT if self.selected else QColor(self.colour)
+
+    @property
+    def width(self) -> int:
+        """White alone would not pick the selection out from the dashes of other suggestions."""
+        return 4 if self.selected and self.suggested else 2
 
     @property
     def gap(self) -> QColor:
@@ -137,7 +143,7 @@ def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look:
             case Dot(centre):
                 _paint_dot(painter, on_screen(centre, view), look)
             case Band(points, radius):
-                _paint_band(painter, on_screen(points, view), look, 2 * radius * view.scale)
+                _paint_band(painter, on_screen(points, view), look.colour, 2 * radius * view.scale)
             case Polyline(points, closed):
                 _paint_polyline(painter, on_screen(points, view), look, closed)
             case Area(vertices, hollow):
@@ -157,6 +163,14 @@ def paint_click(painter: QPainter, centre: Floats, colour: str, includes: bool) 
         painter.drawLine(middle - reach, middle + reach)
 
 
+def paint_brackets(painter: QPainter, corners: Floats, colour: str) -> None:
+    """Paint only the corners of a box, which tells a hint from an object."""
+    for index, corner in enumerate(corners):
+        sides = corners[[index - 1, (index + 1) % len(corners)]] - corner
+        ends = corner + (sides / 3).clip(-BRACKET, BRACKET)
+        _paint_band(painter, np.array([ends[0], corner, ends[1]]), colour, 2.5)
+
+
 def paint_handles(painter: QPainter, places: Floats, size: float = HANDLE) -> None:
     painter.setPen(QPen(SHADOW, 1))
     painter.setBrush(LIGHT)
@@ -173,7 +187,7 @@ def _paint_raster(
         return
     thickness = round(painter.device().devicePixelRatioF())
     grown = cv2.dilate(patch.values, _CROSS, iterations=thickness)
-    core = cv2.erode(patch.values, _CROSS, iterations=2 * thickness)
+    core = cv2.erode(patch.values, _CROSS, iterations=look.width * thickness)
     depth = np.asarray(grown + patch.values + core, np.uint8)
     if look.suggested:
         rows, columns = np.divmod(np.flatnonzero(depth == 2), depth.shape[1])
@@ -201,10 +215,10 @@ def _paint_dot(painter: QPainter, centre: Floats, look: ShapeLook) -> None:
         painter.drawEllipse(middle, DOT / 2.5, DOT / 2.5)
 
 
-def _paint_band(painter: QPainter, points: Floats, look: ShapeLook, width: float) -> None:
+def _paint_band(painter: QPainter, points: Floats, colour: str, width: float) -> None:
     width = max(width, 1.5)
     paint_track(painter, points, LIGHT, width + 2)
-    paint_track(painter, points, QColor(look.colour), width)
+    paint_track(painter, points, QColor(colour), width)
 
 
 def _paint_polyline(painter: QPainter, outline: Floats, look: ShapeLook, is_closed: bool) -> None:
@@ -236,8 +250,8 @@ def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow:
 
 
 def _paint_dashes(painter: QPainter, points: Floats, look: ShapeLook) -> None:
-    track, dashes = polygon(points), QPen(look.edge, 2, c=Qt.PenCapStyle.FlatCap)
-    dashes.setDashPattern([DASH / 2, DASH / 2])  # In widths of the pen.
-    for pen in (QPen(look.gap, 2), dashes):
+    track, dashes = polygon(points), QPen(look.edge, look.width, c=Qt.PenCapStyle.FlatCap)
+    dashes.setDashPattern([DASH / look.width] * 2)  # In widths of the pen.
+    for pen in (QPen(look.gap, look.width), dashes):
         painter.setPen(pen)
         painter.drawPolyline(track)

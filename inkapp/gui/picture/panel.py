@@ -76,6 +76,7 @@ class PicturePanel(QWidget):
         actions.fill(self._more, MORE)
         more = QPushButton("More…")
         more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        more.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         more.clicked.connect(lambda: self._more.popup(more.mapToGlobal(more.rect().bottomLeft())))
         buttons = row(*(_job_button(actions, each) for each in _BUTTONS))
         buttons.addWidget(more)
