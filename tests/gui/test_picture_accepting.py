@@ -145,6 +145,12 @@ def open_labelled(user, trays, score=None):
     return user.settle_picture()
 
 
+def test_scored_boxes_open_as_suggestions_from_the_most_doubtful(user, trays):
+    page = open_labelled(user, trays, score=lambda number: (0.6, 0.02, 0.3)[number])
+    assert (len(page.suggested), page.confirmed, page.accepted) == (3, (), False)
+    assert [row.detail for row in user.objects.rows] == ["2% sure", "30% sure", "60% sure"]
+
+
 def test_a_click_selects_an_imported_box_until_the_user_picks_a_tool(user, trays):
     open_labelled(user, trays)
     user.click(COINS[1])
