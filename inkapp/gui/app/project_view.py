@@ -246,8 +246,9 @@ class ProjectView(QWidget):
         self._refresh()
         self._actions[Command.FIT].trigger()
 
-    def _catch_up(self) -> None:
-        self.suggestions.catch_up()
+    def _catch_up(self, is_learning: bool) -> None:
+        if not is_learning:
+            self.suggestions.catch_up()
         self._show_model()
 
     def _advice(self, page: Page[Any]) -> str:

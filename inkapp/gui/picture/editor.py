@@ -1,7 +1,7 @@
 """The editor of pictures, which puts their layers and tools on the canvas."""
 
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtCore import QObject, QRectF, QSignalBlocker, Signal
 
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.canvas.parts import Layer
@@ -181,7 +181,8 @@ class PictureEditor(QObject):
                 self.scene.levels = loaded.levels
                 self._stack_layers()
                 self._fit()
-                self.toolbox.take(self._first_tool())
+                with QSignalBlocker(self):  # The window is about to follow the page in any case.
+                    self.toolbox.take(self._first_tool())
         elif was_crowded != self._is_crowded():
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
