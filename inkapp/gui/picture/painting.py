@@ -55,7 +55,7 @@ class ShapeLook:
     @property
     def width(self) -> int:
         """White alone would not pick the selection out from the dashes of other suggestions."""
-        return 4 if self.selected and self.suggested else 2
+        return 3 if self.selected and self.suggested else 2
 
     @property
     def gap(self) -> QColor:
