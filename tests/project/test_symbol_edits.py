@@ -82,6 +82,12 @@ def test_a_label_outlasts_a_larger_suggestion_that_is_grouped_with_it(held):
     assert (grouped.id, grouped.class_name) == (label.id, "box")
 
 
+@pytest.mark.parametrize("start", ["guessed", "held", "manual"])
+def test_a_little_of_a_label_confirms_no_group(request, start):
+    edited = symbol_edits.group(request.getfixturevalue(start), [Piece(1, 8, 10), C, D])
+    assert inks(edited.confirmed) == {("box", (A, Piece(1, 0, 8)))}
+
+
 def test_grouping_loose_ink_is_a_correction(guessed):
     assert symbol_edits.group(guessed, [C, D]).corrections == (Together((C, D)),)
 

@@ -64,13 +64,12 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
 
 
 def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
-    """Make the ink one symbol, like the object that has the most of it if any does."""
+    """Make the ink one symbol, like the object that it is an edit of, if there is any."""
     selection = _selection(pieces)
     touched = selection.touched(page.objects)
     if any(each.pieces == selection.pieces for each in touched):
         raise InkappError("This is one symbol already. Select more ink to group with it.")
-    if touched:
-        main = max(touched, key=lambda s: (s.is_confirmed, point_count(selection.inside(s.pieces))))
+    if main := _grouped_into(page, selection, touched):
         grouped = _like(main, selection.pieces)
         if main.is_fitted:
             grouped = curves.fitted(grouped, main.curves[0].kind, page.strokes)
@@ -78,9 +77,9 @@ def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
     if page.scatter:
         raise InkappError("These points are in no shape. Give them a class to make one.")
     if page.is_manual:
-        return _correct(_regroup(page, (), _unclassed(selection.pieces)))
+        return _correct(_regroup(page, touched, _unclassed(selection.pieces)))
     left_behind = selection.outside(ink_of(selection.touched(page.proposed)).pieces)
-    page = page.reconsider(selection)
+    page = page.release(InkSet(ink_of(touched).inside(selection.pieces))).reconsider(selection)
     return _correct(page, Together(selection.pieces), Apart((selection.pieces, left_behind)))
 
 
@@ -171,6 +170,22 @@ def _suggested(page: InkPage, pieces: Iterable[Piece]) -> set[int]:
     if not (symbols := selection.touched(page.suggested)):
         raise InkappError("No suggestion is selected. Select a symbol with a dashed outline.")
     return {each.id for each in symbols}
+
+
+def _grouped_into(
+    page: InkPage, selection: InkSet, touched: Sequence[InkObject]
+) -> InkObject | None:
+    """A label that lends only a little of its ink does not vouch for the other ink."""
+
+    def share(each: InkObject) -> int:
+        return point_count(selection.inside(each.pieces))
+
+    labels = [each for each in touched if each.is_confirmed]
+    held = [each for each in touched if not each.is_confirmed]
+    grows = any(2 * share(each) > point_count(each.pieces) for each in labels)
+    is_labelled = not ink_of(labels).outside(selection.pieces)
+    chosen = labels if grows or is_labelled or (page.scatter and not held) else held
+    return max(chosen, key=share, default=None)
 
 
 def _like(symbol: InkObject, pieces: Pieces) -> InkObject:
