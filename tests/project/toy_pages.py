@@ -53,7 +53,9 @@ def answered(project, page):
     if page.kind is Kind.INK:
         answer = [guessed_symbol("line", each) for each in page.loose_ink]
     else:
-        answer = [guessed_object(h.class_name, h.shape.mask(FRAME), SEGMENT) for h in page.hints]
+        answer = [
+            guessed_object(h.class_name, h.shape.mask(page.frame), SEGMENT) for h in page.hints
+        ]
     return project.store_answer(page, answer)
 
 
@@ -84,7 +86,9 @@ def random_ink(data, page):
         places = data.draw(st.lists(st.integers(0, len(page.shown) - 1), min_size=1, max_size=2))
         return [piece for place in places for piece in page.shown[place].pieces]
     pieces = []
-    for stroke in data.draw(st.lists(st.integers(0, len(page.strokes) - 1), min_size=1)):
+    for stroke in data.draw(
+        st.lists(st.integers(0, len(page.strokes) - 1), min_size=1, max_size=3)
+    ):
         start = data.draw(st.integers(0, len(page.strokes[stroke].points) - 1))
         stop = data.draw(st.integers(start + 1, len(page.strokes[stroke].points)))
         pieces.append(Piece(stroke, start, stop))
