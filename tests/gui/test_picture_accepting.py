@@ -7,10 +7,12 @@ import pytest
 from gui.coins import across, around, guess
 from gui.driver import line
 from PIL import Image
-from toy_pictures import COINS, TRAY, coin
+from toy_pictures import COINS, TRAY, coin, tray
 
+from inkapp.__main__ import main
 from inkapp.gui.commands.table import Command
 from inkapp.gui.picture.editor import TOOLS
+from inkapp.image.regions.model import RegionModel
 from inkapp.project.items import Status
 
 VOID = 255
@@ -60,6 +62,17 @@ def test_enter_accepts_mere_dabs_as_partial_and_says_so_first(counting, tmp_path
     counting.press("Return")
     ids = exported_mask(counting, tmp_path / "out")
     assert at(ids, COINS[7], (100, 68), COINS[20]) == [1, 2, VOID]
+
+
+def test_the_command_line_learns_both_classes_from_dabs(counting, trays, tmp_path, monkeypatch):
+    monkeypatch.setenv("INKAPP_CACHE", str(tmp_path / "cache"))
+    dab(counting)
+    counting.press("Return")
+    counting.close_project()
+    assert main(["train", str(trays), "-o", str(tmp_path / "model"), "--engine", "classic"]) == 0
+    model = RegionModel.from_bytes((tmp_path / "model").read_bytes())
+    ids = at(model.predict(tray(1)).ids, COINS[20], (100, 128))
+    assert [model.classes[each] for each in ids] == ["coin", "token"]
 
 
 def test_dabs_may_be_accepted_as_complete(counting):
@@ -149,6 +162,16 @@ def test_scored_boxes_open_as_suggestions_from_the_most_doubtful(user, trays):
     page = open_labelled(user, trays, score=lambda number: (0.6, 0.02, 0.3)[number])
     assert (len(page.suggested), page.confirmed, page.accepted) == (3, (), False)
     assert [row.detail for row in user.objects.rows] == ["2% sure", "30% sure", "60% sure"]
+
+
+def test_tagging_a_picture_leaves_it_the_labels_that_lie_beside_it(user, trays):
+    open_labelled(user, trays)
+    user.press("Ctrl+T")
+    user.answer("worn")
+    user.close_project()
+    user.open(trays / "a.png")
+    page = user.settle_picture()
+    assert (len(page.confirmed), page.accepted, user.items[1].tags) == (3, True, ("worn",))
 
 
 def test_a_click_selects_an_imported_box_until_the_user_picks_a_tool(user, trays):
