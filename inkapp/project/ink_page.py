@@ -9,11 +9,11 @@ from operator import attrgetter
 from typing import NamedTuple, Self
 
 from inkapp.ink.corrections import Apart, Correction
-from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
+from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role, default_role
 from inkapp.ink.strokes import Drawing, Piece, Stroke
 from inkapp.project.curves import follow
 from inkapp.project.items import Kind
-from inkapp.project.objects import NO_CLASS, InkObject
+from inkapp.project.objects import InkObject
 from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.pieces import InkSet, Pieces, ink_of
 from inkapp.project.store.objects import ObjectRow
@@ -139,7 +139,11 @@ class InkPage(Page[InkObject]):
 
     @cached_property
     def roles(self) -> dict[str, Role]:
-        return {NO_CLASS: Role.NODE} | {each.name: each.role for each in self.classes}
+        return {each.name: each.role for each in self.classes}
+
+    def role_of(self, symbol: InkObject) -> Role:
+        """A new class is not among `classes` until the page has been stored."""
+        return self.roles.get(symbol.class_name) or default_role(symbol.class_name)
 
     def diagram_of(self, symbols: Sequence[InkObject]) -> Diagram:
         """Make a diagram of some of the symbols, which keep their order."""

@@ -56,7 +56,7 @@ def _ink_to_fit(page: InkPage, selection: Pieces) -> Pieces:
     """Spare locked and hidden symbols. With no selection, spare labels and writing too."""
     spared = [each for each in page.confirmed if each.traits.protection or not selection]
     if not selection:
-        spared += (each for each in page.suggested if page.roles[each.class_name] is Role.TEXT)
+        spared += (each for each in page.suggested if page.role_of(each) is Role.TEXT)
     ink = ink_of(spared).outside(selection or whole_strokes(page.strokes))
     if not ink:
         raise InkappError("All this ink is confirmed, locked or text. Select unlocked ink to fit.")

@@ -72,7 +72,7 @@ def looks_of(
         return SymbolLook(
             tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
             badge_of(badges, symbol),
-            page.roles[symbol.class_name],
+            page.role_of(symbol),
             symbol.is_confirmed,
             is_doubtful(symbol),
             symbol.traits.hidden,

@@ -29,7 +29,7 @@ def untidy_symbols(page: InkPage, selection: Pieces) -> list[Pieces]:
     """List what tidying would change. That is text only if nothing but text is selected."""
     page.require_answer()
     symbols = InkSet(selection).touched(page.shown) if selection else page.shown
-    drawn = [each for each in symbols if page.roles[each.class_name] is not Role.TEXT]
+    drawn = [each for each in symbols if page.role_of(each) is not Role.TEXT]
     chosen = [
         each.pieces
         for each in (drawn or (symbols if selection else ()))
