@@ -95,6 +95,7 @@ class Suggestions(QObject):
         def start() -> None:
             page = self._workspace.page
             assert page is not None
+            self._workspace.require_stored()
             if page.kind is Kind.INK or page.question != Request(PREDICT):
                 page.require_answer()
             self._cancel()
@@ -108,7 +109,7 @@ class Suggestions(QObject):
         self._cancel()
         page = self._workspace.page
         if page and page.question and not self._workspace.store_error:
-            self._submit(page, page.question, seen=unasked)
+            self._submit(page, page.question, marks=unasked)
         self.changed.emit()
 
     def stop(self) -> None:
@@ -171,10 +172,10 @@ class Suggestions(QObject):
             self._prefetch(page)
             self.idle.emit()
 
-    def _submit(self, page: Page[Any], request: Request, *, seen: bool = True) -> None:
+    def _submit(self, page: Page[Any], request: Request, *, marks: bool = True) -> None:
         session, step = self.session, PROPOSERS[page.kind][request.proposer].step
         assert session is not None
-        seen = seen and not self.is_job
+        seen = self._workspace.seen if marks and not self.is_job else ()
 
         def work(progress: Progress) -> tuple[Proposal, Page[Any] | None]:
             if step:
@@ -240,9 +241,9 @@ class Suggestions(QObject):
             self._ahead.cancel()
             for item in wanted:
                 if self._items[item].needs_review:
-                    work = partial(self._prepare, item, item in workspace.seen)
+                    work = partial(self._prepare, item)
                     self._ahead.submit(work, workspace.item_updated.emit, ignore)
 
-    def _prepare(self, item: int, seen: bool, progress: Progress) -> int:
-        suggest_ahead(self._resources_ahead, item, progress, seen=seen)
+    def _prepare(self, item: int, progress: Progress) -> int:
+        suggest_ahead(self._resources_ahead, item, progress, seen=self._workspace.seen)
         return item

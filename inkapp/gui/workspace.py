@@ -133,10 +133,10 @@ class Workspace(QObject):
     def attempt(self, act: Callable[[], object], preview: object = None) -> None:
         """Act on the user's input: now, or when the suggestion that it needs has come.
 
-        If it raises `InkappError`, the user is told.
+        If it raises `InkappError`, the user is told. What an input leads to keeps its turn.
         """
         if self._is_draining:
-            act()
+            self._queue.appendleft(_Input(act, preview))
             return
         self._queue.append(_Input(act, preview))
         if len(self._queue) == 1:
@@ -177,14 +177,20 @@ class Workspace(QObject):
         """Change the project other than by editing the page, and `then` go on if that worked."""
 
         def act() -> None:
-            if self.is_stored():
-                operation(self.project)
-                self._undone.clear()
-                self.reload()
-                if then:
-                    then()
+            self._perform(operation)
+            if then:
+                then()
 
         self.attempt(act)
+
+    def perform_at_once(self, operation: Callable[[Project], object]) -> bool:
+        """Do what no queued input bears on, ahead of that, and tell whether it worked."""
+        try:
+            self._perform(operation)
+        except InkappError as error:
+            self.remarked.emit(str(error))
+            return False
+        return True
 
     def undo(self) -> None:
         if self._queue:
@@ -198,11 +204,14 @@ class Workspace(QObject):
             self.perform(lambda project: self._visit(project.undo()))
 
     def redo(self) -> None:
-        if self._undone:
-            self._unstored.append(self._undone.pop())
-            self._store()
-        else:
-            self.perform(lambda project: self._visit(project.redo()))
+        def act() -> None:
+            if self._undone:
+                self._unstored.append(self._undone.pop())
+                self._store()
+            else:
+                self._perform(lambda project: self._visit(project.redo()))
+
+        self.attempt(act)
 
     def reload(self, newer: Page[Any] | None = None) -> None:
         """Catch up with the store. A snapshot that a worker has read spares reading it here."""
@@ -212,7 +221,13 @@ class Workspace(QObject):
         if page and newer and (newer.item, newer.revision) == (page.item, page.revision):
             page = newer
         self._show(page and self.project.refreshed(page))
-        self._drain()
+        if self._queue and not self._is_draining:
+            self._drain()
+            self.changed.emit()
+
+    def require_stored(self) -> None:
+        if self.store_error:
+            raise InkappError(UNSTORED)
 
     def is_stored(self) -> bool:
         """Tell whether all work is stored, and if it is not, tell the user too."""
@@ -225,10 +240,14 @@ class Workspace(QObject):
         self._loader.close()
         self.prefetcher.worker.close()
 
+    def _perform(self, operation: Callable[[Project], object]) -> None:
+        self.require_stored()
+        operation(self.project)
+        self._undone.clear()
+        self.reload()
+
     def _drain(self) -> None:
         """Act on the queued input, as far as it can go."""
-        if self._is_draining or not self._queue:
-            return
         self._is_draining, problem = True, ""
         try:
             while self._queue:

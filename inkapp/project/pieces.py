@@ -65,6 +65,16 @@ def whole_strokes(strokes: Sequence[Stroke]) -> Pieces:
     return tuple(Piece(index, 0, len(stroke.points)) for index, stroke in enumerate(strokes))
 
 
+def renumbered(pieces: Pieces, old: Sequence[Stroke], new: Sequence[Stroke]) -> Pieces | None:
+    """Find ink among the strokes of another snapshot. None if any was erased, split or moved."""
+    if all(piece.stroke < len(new) and new[piece.stroke] is old[piece.stroke] for piece in pieces):
+        return pieces
+    numbers = {stroke: index for index, stroke in enumerate(new)}
+    if not all(old[piece.stroke] in numbers for piece in pieces):
+        return None
+    return tuple(piece._replace(stroke=numbers[old[piece.stroke]]) for piece in pieces)
+
+
 def ink_of(symbols: Iterable[Symbol | InkObject]) -> InkSet:
     return InkSet(piece for symbol in symbols for piece in symbol.pieces)
 

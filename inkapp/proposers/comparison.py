@@ -7,10 +7,11 @@ from operator import itemgetter
 from typing import Any
 
 from inkapp.geometry import NO_PIXELS, iou
-from inkapp.project.objects import InkObject, Origin, PictureObject, SomeObject
+from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import NO_CLASS, InkObject, Origin, PictureObject, SomeObject
 from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
-from inkapp.project.pieces import Pieces, ink_of
+from inkapp.project.pieces import InkSet, Pieces, ink_of, renumbered
 
 UNCHANGED = 0.97
 """A suggestion has not visibly moved if its intersection over union with itself is this high."""
@@ -28,41 +29,69 @@ def undecided(page: Page[Any], objects: Sequence[SomeObject]) -> list[SomeObject
     if not isinstance(page, PicturePage):
         known = set(map(_content, decided))
         return [each for each in objects if _content(each) not in known]
-    return unlike(page, objects, decided)
-
-
-def unlike(page: PicturePage, objects: Iterable[Any], others: Sequence[Any]) -> list[Any]:
-    """Leave out the objects that look like one of the others of their class."""
-    return [
-        each
-        for each in objects
-        if _nearest(page, each, [o for o in others if o.class_name == each.class_name])[1] < SAME
-    ]
+    return _unlike(page, objects, decided)
 
 
 def follow(page: Page[Any], objects: Sequence[Any], *, mark: bool) -> Sequence[Any]:
     """Give a new answer the ids of the last one, and if told to, `mark` what has changed."""
     if isinstance(page, PicturePage):
         return list(_follow_shapes(page, objects, mark)) if page.solved else objects
+    assert isinstance(page, InkPage)
     return list(_follow_symbols(page, objects, mark)) if page.proposed else objects
 
 
-def _follow_symbols(
-    page: Page[InkObject], symbols: Iterable[InkObject], mark: bool
-) -> Iterator[InkObject]:
-    """New ink is no change, nor is the answer to a correction of that very ink."""
-    known = {_content(each): each for each in page.proposed}
-    shown = cache(lambda: ink_of(page.proposed))
+def unseen(suggestions: Iterable[Any], page: Page[Any], shown: Page[Any]) -> list[Any]:
+    """Pick those of a page's suggestions that one could not foresee from an earlier snapshot."""
+    seen = {each.id: each for each in shown.shown}
+    if isinstance(page, InkPage) and isinstance(shown, InkPage):
+        return [s for s in suggestions if s.id not in seen and not _is_foreseen(s, page, shown)]
+    assert isinstance(page, PicturePage)
+    return _unlike(page, (each for each in suggestions if seen.get(each.id) != each), shown.shown)
+
+
+def _is_foreseen(symbol: InkObject, page: InkPage, shown: InkPage) -> bool:
+    """The answer to a correction is, if it has the user's class or one that its ink showed."""
+    if symbol.changed:
+        return False
+    if symbol.is_classed_by_user or symbol.class_name == NO_CLASS:
+        return True
+    ink = renumbered(symbol.pieces, page.strokes, shown.strokes) or ()
+    before = InkSet(ink).touched(shown.shown)
+    had_class = any(each.class_name == symbol.class_name for each in before)
+    return had_class and not ink_of(before).outside(ink)
+
+
+def _follow_symbols(page: InkPage, symbols: Iterable[InkObject], mark: bool) -> Iterator[InkObject]:
+    """Ink's first class is no change, nor is the answer to a correction of that very ink."""
+    by_ink = {each.pieces: each for each in page.proposed}
+    classed = cache(lambda: ink_of(each for each in page.proposed if each.class_name))
+    corrected = cache(lambda: _corrected(page))
+
+    def has_changed(symbol: InkObject, old: InkObject | None) -> bool:
+        if symbol.class_name == NO_CLASS or classed().outside(symbol.pieces):
+            return False
+        if old:  # No correction of its grouping has done this.
+            return not (symbol.is_classed_by_user or old.is_classed_by_user)
+        return page.solved or bool(corrected().outside(symbol.pieces))
+
     for each in symbols:
-        is_asked = each.origin is Origin.USER and not page.solved
-        if old := known.get(_content(each)):
-            changed = old.changed and not each.is_classed_by_user
-            is_same = (old.confidence, old.origin) == (each.confidence, each.origin)
-            yield old if is_same else replace(each, id=old.id, changed=changed)
-        elif mark and not is_asked and not shown().outside(each.pieces):
-            yield replace(each, changed=True)
+        old = by_ink.get(each.pieces)
+        if old is None or old.class_name != each.class_name:
+            yield replace(each, changed=True) if mark and has_changed(each, old) else each
+        elif (old.confidence, old.origin) == (each.confidence, each.origin):
+            yield old
         else:
-            yield each
+            yield replace(each, id=old.id, changed=old.changed and not each.is_classed_by_user)
+
+
+def _corrected(page: InkPage) -> InkSet:
+    """Return the ink of those symbols of the last answer that a correction concerns.
+
+    Those that the user had shaped count too, as that correction may just have been undone.
+    """
+    said = InkSet(piece for each in page.corrections for piece in each.pieces)
+    shaped = (each for each in page.proposed if each.origin is Origin.USER)
+    return ink_of((*said.touched(page.proposed), *shaped))
 
 
 def _follow_shapes(
@@ -83,6 +112,15 @@ def _follow_shapes(
             yield replace(each, changed=old.changed)
         else:
             yield replace(each, changed=mark)
+
+
+def _unlike(page: PicturePage, objects: Iterable[Any], others: Sequence[Any]) -> list[Any]:
+    """Leave out the objects that look like one of the others of their class."""
+    return [
+        each
+        for each in objects
+        if _nearest(page, each, [o for o in others if o.class_name == each.class_name])[1] < SAME
+    ]
 
 
 def _nearest(

@@ -1,5 +1,6 @@
 """Grouping and classing the loose ink of a drawing, with the project's model."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -16,6 +17,9 @@ from inkapp.project.page import PREDICT, Request
 from inkapp.project.pieces import InkSet, ink_of
 from inkapp.proposers.proposer import Proposal, Proposer
 
+_SUREST = math.nextafter(1, 0)
+"""A confidence of 1 says that the class is the user's."""
+
 _DOODLE = ([[0, 0], [9, 0], [9, 9]], [[0, 1], [0, 9], [8, 9]])
 
 
@@ -26,13 +30,9 @@ class Recognise(Proposer[InkPage]):
 
     def propose(self, page: InkPage, request: Request, progress: Progress) -> Proposal:
         """It is never cancelled: what it has worked out of a large page serves the next edit."""
-        recogniser = self._current()
         given = [_as_given(each) for each in page.objects]
-        found = recogniser.predict(page.strokes, page.corrections, given)
-        only_groups = recogniser.model.only_groups
-        symbols = without(
-            tuple(_suggestions(found.symbols, page, only_groups)), ink_of(page.struck_out)
-        )
+        found = self._current().predict(page.strokes, page.corrections, given)
+        symbols = without(tuple(_suggestions(found.symbols, page)), ink_of(page.struck_out))
         return Proposal(symbols, exact=found.exact, detail=found)
 
     def warm_up(self, page: InkPage) -> None:
@@ -50,24 +50,22 @@ def _as_given(each: InkObject) -> Symbol:
     return each.symbol if each.class_name else Symbol(UNCLASSED, each.pieces)
 
 
-def _suggestions(
-    symbols: Iterable[Symbol], page: InkPage, only_groups: bool
-) -> Iterator[InkObject]:
+def _suggestions(symbols: Iterable[Symbol], page: InkPage) -> Iterator[InkObject]:
     """A symbol is the user's if they classed or grouped any of it, or set some of it apart."""
     corrected = InkSet(piece for each in page.corrections for piece in each.pieces)
     classed = InkSet(p for c in page.corrections if isinstance(c, HasClass) for p in c.pieces)
-    is_placeholder = only_groups or not all(each.class_name for each in page.objects)
     for symbol in symbols:
-        name, confidence = symbol.class_name, float(symbol.confidence)
-        if classed.pieces and not classed.outside(symbol.pieces):
+        name, confidence = symbol.class_name, min(float(symbol.confidence), _SUREST)
+        is_corrected = bool(corrected.inside(symbol.pieces))
+        if is_corrected and classed.inside(symbol.pieces):
             confidence = 1.0
-        elif name == UNCLASSED and is_placeholder:
+        elif name == UNCLASSED:
             name, confidence = NO_CLASS, 0.0
         yield InkObject(
             name,
             symbol.pieces,
             state=State.SUGGESTED,
-            origin=Origin.USER if corrected.inside(symbol.pieces) else Origin.MODEL,
+            origin=Origin.USER if is_corrected else Origin.MODEL,
             confidence=confidence,
             proposer=PREDICT,
         )

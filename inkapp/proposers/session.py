@@ -1,6 +1,6 @@
 """The one way in which any proposer is asked, and its answer is kept."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import cached_property
 from importlib import import_module
@@ -26,7 +26,7 @@ Pixels = NDArray[np.uint8]
 
 
 class Resources:
-    """What proposers share from item to item. Give each thread that predicts its own.
+    """The models and pictures that proposers share. Give each thread that predicts its own.
 
     Attributes:
         pixels: Reads the picture of an item.
@@ -73,15 +73,20 @@ class Session:
         return replace(proposal, objects=objects)
 
     def answer(
-        self, page: SomePage, request: Request, progress: Progress = silent, *, seen: bool = False
+        self,
+        page: SomePage,
+        request: Request,
+        progress: Progress = silent,
+        *,
+        seen: Container[int] = (),
     ) -> tuple[Proposal, SomePage | None]:
         """Ask a proposer, and store what it finds as the answer to the page's question.
 
-        Return the new page too, or None if that changed meanwhile. If the user has `seen` the
-        last answer, whatever differs from it is marked.
+        Return the new page too, or None if that changed meanwhile. If by then the item is among
+        those `seen`, whatever differs from its last answer is marked.
         """
         proposal = self.propose(page, request, progress)
-        objects = comparison.follow(page, proposal.objects, mark=seen)
+        objects = comparison.follow(page, proposal.objects, mark=self.item in seen)
         progress(1, "Storing")  # A cancelled job stops here.
         return proposal, self.project.store_answer(page, objects, exact=proposal.exact)
 

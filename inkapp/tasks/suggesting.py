@@ -1,7 +1,9 @@
 """Suggestions for the items that the user has yet to open."""
 
+from collections.abc import Container
+
 from inkapp.progress import Progress, silent
-from inkapp.project.items import Kind
+from inkapp.project.items import Kind, Status
 from inkapp.project.page import PREDICT, Request
 from inkapp.project.project import Project
 from inkapp.proposers.session import Resources, Session
@@ -14,15 +16,19 @@ def resources_of(project: Project, pictures: PictureCache) -> Resources:
 
 
 def suggest_ahead(
-    resources: Resources, item: int, progress: Progress = silent, *, seen: bool = False
+    resources: Resources, item: int, progress: Progress = silent, *, seen: Container[int] = ()
 ) -> None:
-    """Read an item and store what the models make of it, unless that is stored already."""
-    project, kind = resources.project, resources.project.item(item).kind
-    session = Session(resources, item, kind)
-    if kind is Kind.INK:
+    """Read an item and store what the models make of it, unless that is stored already.
+
+    What changes is marked if the item has been `seen`, or was worked on at any time.
+    """
+    project, listed = resources.project, resources.project.item(item)
+    session = Session(resources, item, listed.kind)
+    if listed.kind is Kind.INK:
         load_page(project, item)
     elif project.any_page(item).wants_suggestion:
         _ = session.rgb  # Reading it may bring labels, and tells the page its size.
     page = project.any_page(item)
     if page.wants_suggestion and page.question == Request(PREDICT):
+        seen = seen if listed.status is Status.NEW else {item}
         session.answer(page, page.question, progress, seen=seen)

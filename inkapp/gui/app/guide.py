@@ -10,6 +10,13 @@ from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.status import StatusLine
 from inkapp.gui.workspace import Workspace
 from inkapp.project.page import Page
+from inkapp.tasks.batch.running import counted
+
+
+def queue_advice(count: int, doing: str) -> str:
+    """Say that input waits, and what for."""
+    waiting = f"{doing or 'Waiting for an answer…'} {counted(count, 'action')} queued. "
+    return waiting + with_keys("{UNDO} takes the last back.")
 
 
 class Guide:

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
-from inkapp.gui.app.guide import Guide
+from inkapp.gui.app.guide import Guide, queue_advice
 from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.app.learning import Learning
 from inkapp.gui.app.settings import Settings
@@ -82,7 +82,7 @@ class ProjectView(QWidget):
             workspace, self.items, suggestions, self.stage.prompt, self.tracing.label_picture
         )
         self.diagram = DiagramCommands(
-            workspace, suggestions, self.ink_editor.scene, self.stage.prompt, self.jobs.worker
+            workspace, suggestions, self.ink_editor, self.stage.prompt, self.jobs.worker
         )
         self.rater = Rater(workspace, self.items)
         self.dashboard = Dashboard(project, self.items, actions)
@@ -135,7 +135,7 @@ class ProjectView(QWidget):
         """End any gesture that is under way, and tell whether all work is then stored."""
         self.stage.canvas.end_gesture()
         if self.workspace.is_waiting:
-            self.workspace.remarked.emit(with_keys("Input is still waiting. {DESELECT} drops it."))
+            self.workspace.remarked.emit(with_keys("Input is still waiting. {UNDO} takes it back."))
             return False
         return self.workspace.is_stored() and self.tracing.is_stored()
 
@@ -217,19 +217,21 @@ class ProjectView(QWidget):
         self.right.show_page(
             self.workspace.classes, editor.listing(), describe(editor.selected_traits())
         )
+        for command, switch in _SWITCHES.items():
+            self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._show_model()
         self.diagram.refresh_card()
         self.picture_editor.panel.setVisible(self.workspace.picture is not None)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
-        for command, switch in _SWITCHES.items():
-            self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._guide.refresh()
         self.handlers_changed.emit()
 
     def _show_model(self) -> None:
         kind, busy = self._kind, self.learning.is_behind
         model = self.workspace.project.models.current(self._role)
-        self.right.model.summary.setText("Learning…" if busy else model_name(self._role, model))
+        is_suggesting = self._actions[Command.KEEP_SUGGESTING].isChecked()
+        name = model_name(self._role, model) if is_suggesting else "Not suggesting"
+        self.right.model.summary.setText("Learning…" if busy else name)
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
         self.right.offer_own_classes(
             kind is Kind.INK and not (model or self.ink_editor.scene.scatter)
@@ -252,6 +254,8 @@ class ProjectView(QWidget):
         self._show_model()
 
     def _advice(self, page: Page[Any]) -> str:
+        if waiting := len(self.workspace.previews):
+            return queue_advice(waiting, self.suggestions.doing)
         settled = verdict(self.items[page.item], page, self.items.work_remains)
         return self._editor.advice(page, settled)
 

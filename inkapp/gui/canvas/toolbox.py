@@ -15,7 +15,7 @@ SIZE_STEP = 1.25
 
 
 class Toolbox(QObject):
-    """A set of tools, and the one in hand. `is_chosen` tells whether the user has picked any.
+    """A set of tools, and the one in hand. `chosen` is the last that the user picked, if any.
 
     The pen's eraser end always erases. Its barrel selects, unless the tool has a use for it.
     """
@@ -33,7 +33,7 @@ class Toolbox(QObject):
     ) -> None:
         super().__init__(canvas)
         self.current = first
-        self.is_chosen = False
+        self.chosen: Command | None = None
         self._tools, self._canvas = tools, canvas
         self._actions, self._settings = actions, settings
         for tool in tools.values():
@@ -58,7 +58,7 @@ class Toolbox(QObject):
         self.taken.emit()
 
     def _choose(self, command: Command) -> None:
-        self.is_chosen = True
+        self.chosen = command
         self.take(command)
 
     def _resize(self, factor: float) -> None:

@@ -52,10 +52,8 @@ class ClassCommands:
 
     def _find(self) -> None:
         def found(name: str) -> None:
-            if name in self._by_name():
+            if name in self._by_name() or self._create(name):
                 self._choose(self._by_name()[name])
-            else:
-                self._create(name, lambda: self._choose(self._by_name()[name.strip()]))
 
         names = list(self._by_name())
         self._prompt.ask("Find a class, or name a new one", found, "", names, "New class")
@@ -63,8 +61,9 @@ class ClassCommands:
     def _add(self) -> None:
         self._prompt.ask("Name the new class", self._create)
 
-    def _create(self, name: str, then: Callable[[], object] | None = None) -> None:
-        self._workspace.perform(lambda project: project.add_class(name), then)
+    def _create(self, name: str) -> bool:
+        """It does not wait its turn, since the selection that it is meant for may not last."""
+        return self._workspace.perform_at_once(lambda project: project.add_class(name))
 
     def _rename(self, marked: ObjectClass) -> None:
         def rename(name: str) -> None:

@@ -4,20 +4,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from inkapp.errors import InkappError
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
+from inkapp.gui.commands.unseen import awaits_model, require_seen
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
 from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Status
-from inkapp.project.page import PREDICT, Page, Request
+from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
-from inkapp.project.pieces import InkSet, ink_of
 from inkapp.project.project import Project
-from inkapp.proposers.comparison import unlike
 from inkapp.tasks.batch.running import counted
 
 _PARTIAL = {Command.ACCEPT: None, Command.ACCEPT_PARTIAL: True, Command.ACCEPT_COMPLETE: False}
@@ -70,7 +68,9 @@ class Review:
         def accept(project: Project) -> None:
             page = self._workspace.page
             assert page is not None
-            _require_seen(page, shown)
+            if not isinstance(page, PicturePage) or page.has_work:
+                page.require_answer()
+            require_seen(page.suggested, page, shown)
             project.accept(page, partial=as_partial)
 
         def go_on() -> None:
@@ -79,7 +79,7 @@ class Review:
             if as_partial is None and self._items[shown.item].partial and not shown.partial:
                 self._workspace.remarked.emit("Accepted as partial, as it has only brush strokes.")
 
-        if _awaits_model(shown) and not self._suggestions.has_failed:
+        if awaits_model(shown) and not self._suggestions.has_failed:
             self._workspace.remarked.emit(
                 with_keys("The model has yet to answer. Look at that, then press {ACCEPT}.")
             )
@@ -114,36 +114,6 @@ class Review:
             self._workspace.open(following)
 
 
-def _require_seen(page: Page[Any], shown: Page[Any]) -> None:
-    """Wait for the answer to the last edit, and object if it is not much like what was `shown`."""
-    seen = {each.id: each for each in shown.shown}
-    if isinstance(page, PicturePage):
-        if page.has_work:
-            page.require_answer()
-        fresh = (each for each in page.suggested if seen.get(each.id) != each)
-        if unlike(page, fresh, shown.shown):
-            raise InkappError(
-                with_keys("The answer has only just come. Look at it, then press {ACCEPT}.")
-            )
-        return
-    page.require_answer()
-    if moved := [each for each in page.suggested if each.changed and each.id not in seen]:
-        raise InkappError(
-            f"Your correction changed {counted(len(moved), 'other suggestion')}. "
-            + with_keys("{MOST_DOUBTFUL} shows what, and {ACCEPT} accepts.")
-        )
-
-
-def _awaits_model(page: Page[Any]) -> bool:
-    """Tell whether the models are about to label something that shows no suggestion yet."""
-    if not page.needs_suggestion or page.question != Request(PREDICT):
-        return False
-    if isinstance(page, InkPage):
-        corrected = (piece for each in page.corrections for piece in each.pieces)
-        return bool(InkSet(corrected).outside(ink_of(page.proposed).outside(page.loose_ink)))
-    return not page.proposed
-
-
 def verdict(item: Item, page: Page[Any], work_remains: bool) -> str:
     """Say what to do next if the item or the whole project is settled, or else nothing."""
     if item.status is Status.FLAGGED:
@@ -153,12 +123,13 @@ def verdict(item: Item, page: Page[Any], work_remains: bool) -> str:
         return f"Accepted, but for {counted(len(page.suggested), 'suggestion')}. " + with_keys(
             "Exports leave out what is not confirmed: {ACCEPT} confirms all."
         )
+    is_accepted = item.status is Status.ACCEPTED
+    caveat = "Accepted as partial: the rest is unknown. " if is_accepted and item.partial else ""
     if not work_remains:
-        return with_keys(
+        return caveat + with_keys(
             "Nothing is left to review. "
             "{EXPORT} exports the accepted items, and {CHECK} looks for mistakes."
         )
-    if item.status is Status.ACCEPTED:
-        how = "Accepted as partial: what is unmarked is unknown." if item.partial else "Accepted."
-        return how + with_keys(" {ACCEPT} goes to the next item that needs review.")
+    if is_accepted:
+        return (caveat or "Accepted. ") + with_keys("{ACCEPT} goes to the next item to review.")
     return ""

@@ -21,6 +21,7 @@ from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
 from inkapp.project.items import Item
 from inkapp.project.models import ModelRole
+from inkapp.project.settings import Switch
 from inkapp.tasks.suggesting import resources_of, suggest_ahead
 
 BATCH = 20
@@ -43,11 +44,14 @@ class Rater(QObject):
 
     def _follow(self) -> None:
         current = self._project.models.current_id
-        models = list(map(current, ModelRole)) if self._items.by_doubt else None
+        models = None
+        if self._items.by_doubt:
+            is_on = self._project.settings.is_on(Switch.SUGGESTING)
+            models = [current(role) for role in ModelRole if is_on]
         if models != self._models:
             self._models = models
             self.worker.cancel()
-            if models:
+            if models is not None:
                 self.worker.submit(lambda _: deque(self._project.records.unrated()), self._queue)
 
     def _queue(self, waiting: deque[int]) -> None:
@@ -68,8 +72,7 @@ class Rater(QObject):
         for item in items:
             progress(0, "Rating")
             with suppress(InkappError):  # The user hears why on opening the item.
-                seen = item.id in self._workspace.seen
-                suggest_ahead(self._resources, item.id, progress, seen=seen)
+                suggest_ahead(self._resources, item.id, progress, seen=self._workspace.seen)
         return items
 
 

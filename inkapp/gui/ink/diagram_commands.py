@@ -1,12 +1,13 @@
 """Tidying, fitting shapes and transcribing: the commands that make a diagram of a drawing."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import partial
 
 from inkapp.errors import InkappError
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
-from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.editor import InkEditor
+from inkapp.gui.ink.edits import find_again
 from inkapp.gui.ink.tidy_card import TidyCard
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.suggestions import Suggestions
@@ -14,7 +15,7 @@ from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import Form, Segment
 from inkapp.progress import Progress
-from inkapp.project.edits import diagram_edits, symbol_edits
+from inkapp.project.edits import diagram_edits
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import TRANSCRIPTION, InkObject, Traits
 from inkapp.project.page import Request
@@ -30,28 +31,26 @@ class DiagramCommands:
         self,
         workspace: Workspace,
         suggestions: Suggestions,
-        scene: InkScene,
+        editor: InkEditor,
         prompt: Prompt,
         worker: Worker,
     ) -> None:
-        self._workspace, self._scene = workspace, scene
+        self._workspace, self._scene, self._edits = workspace, editor.scene, editor.edits
         self._prompt, self._worker = prompt, worker
         self._suggestions = suggestions
         self.card = TidyCard()
         self.card.chosen.connect(self._choose_form)
-        self.card.restore.clicked.connect(self._restore_ink)
+        self.card.restore.clicked.connect(self._edits.restore_ink)
 
     def handlers(self) -> Handlers:
         page, selection = self._workspace.page_of(InkPage), self._scene.selection
         handlers: Handlers = {}
         if page is None or not page.strokes:
             return handlers
-        fit = Request(FIT, arguments={"selection": selection})
-        handlers[Command.FIT_SHAPES] = partial(self._suggestions.run, fit)
+        attempt = self._workspace.attempt
+        handlers[Command.FIT_SHAPES] = partial(attempt, partial(self._fit, page, selection))
         if not (self._worker.busy or page.scatter):
-            handlers[Command.TIDY] = partial(
-                self._workspace.attempt, partial(self._tidy, selection)
-            )
+            handlers[Command.TIDY] = partial(attempt, partial(self._tidy, page, selection))
         if selection:
             handlers[Command.TRANSCRIBE] = partial(self._transcribe, page, selection)
         return handlers
@@ -67,19 +66,28 @@ class DiagramCommands:
         else:
             self.card.hide()
 
-    def _tidy(self, selection: Pieces) -> None:
+    def _tidy(self, asked: InkPage, selection: Pieces) -> None:
         def apply(segments: Mapping[Pieces, tuple[Segment, ...]]) -> None:
             def tidy(now: InkPage) -> InkPage:
-                if now.strokes[: len(strokes)] != strokes:
+                if now.strokes[: len(page.strokes)] != page.strokes:
                     raise InkappError("The ink changed meanwhile. Tidy again.")
                 return diagram_edits.tidy(now, segments)
 
             news = f"Tidied {counted(len(segments), 'symbol')}. Select one to see the choices."
-            self._workspace.edit(InkPage, "Tidy", tidy, lambda: self._workspace.remarked.emit(news))
+            if workspace.item == page.item:
+                workspace.edit(InkPage, "Tidy", tidy, lambda: workspace.remarked.emit(news))
+            else:
+                workspace.remarked.emit("The drawing was left before it was tidied.")
 
-        if page := self._workspace.page_of(InkPage):
-            strokes, symbols = page.strokes, diagram_edits.untidy_symbols(page, selection)
-            self._worker.submit(partial(_tidied, page, symbols), apply)
+        workspace = self._workspace
+        page = workspace.page_of(InkPage) or asked
+        symbols = diagram_edits.untidy_symbols(page, find_again(selection, asked, page))
+        self._worker.submit(partial(_tidied, page, symbols), apply)
+
+    def _fit(self, asked: InkPage, selection: Pieces) -> None:
+        page = self._workspace.page_of(InkPage) or asked
+        arguments = {"selection": find_again(selection, asked, page)}
+        self._suggestions.run(Request(FIT, arguments=arguments))
 
     def _transcribe(self, page: InkPage, selection: Pieces) -> None:
         ink = InkSet(selection)
@@ -91,7 +99,7 @@ class DiagramCommands:
             def change(traits: Traits) -> Traits:
                 return traits.with_attribute(TRANSCRIPTION, text)
 
-            self._edit(Command.TRANSCRIBE.title, symbol_edits.set_traits, selection, change)
+            self._edits.set_traits(Command.TRANSCRIBE.title, selection, change)
 
         traits = ink.touched(page.shown)[0].traits
         self._prompt.ask("Type what it says", store, traits.transcription)
@@ -107,14 +115,8 @@ class DiagramCommands:
 
     def _choose_form(self, form: Form) -> None:
         ((symbol, index),) = self._selected_segments()
-        self._edit("Choose form", diagram_edits.choose_form, symbol.pieces, index, form)
+        self._edits.choose_form(symbol.pieces, index, form)
         self.refresh_card()
-
-    def _restore_ink(self) -> None:
-        self._edit("Back to the ink", diagram_edits.restore_ink, self._scene.selection)
-
-    def _edit(self, label: str, edit: Callable[..., InkPage], *arguments: object) -> None:
-        self._workspace.edit(InkPage, label, lambda page: edit(page, *arguments))
 
 
 def _tidied(

@@ -9,7 +9,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from inkapp.geometry import Bounds
-from inkapp.gui.canvas.geometry import on_screen, paint_track, polygon, round_pen
+from inkapp.gui.canvas.geometry import on_screen, polygon, round_pen
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.links import ShownLink, ShownLinks
 from inkapp.gui.ink.scene import InkScene
@@ -29,6 +29,8 @@ CAPTION_WIDTH = 220
 CAPTION_SIZE = 12
 VEIL = 0.55
 """How much of the paper's colour lies over a photograph, so that the ink stands out from it."""
+CURVE_DASHES = (3, 2.5)
+"""The lengths of a dash and a gap, in widths of the line."""
 
 
 @dataclass
@@ -87,16 +89,19 @@ class DotLayer:
 
 @dataclass
 class CurveLayer:
-    """The curves of tidied symbols and fitted shapes."""
+    """The curves of tidied symbols and fitted shapes: solid if confirmed, dashed if suggested."""
 
     scene: InkScene
     width: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for look in self.scene.symbols.far_reaching():
+            pen = round_pen(legible(look.badge.colour), self.width)
+            if not look.confirmed:
+                pen.setDashPattern(CURVE_DASHES)
+            painter.setPen(pen)
             for outline in look.outlines:
-                colour = legible(look.badge.colour)
-                paint_track(painter, on_screen(outline, view), colour, self.width)
+                painter.drawPolyline(polygon(on_screen(outline, view)))
 
 
 @dataclass

@@ -56,14 +56,14 @@ class InkEditor(QObject):
         self._shown_item: int | None = None
         self._links_are_stacked = False
         self._list = SymbolList(self.scene)
-        self._edits = InkEdits(workspace, self.scene, canvas)
+        self.edits = InkEdits(workspace, self.scene, canvas)
         self._pen = Pen(canvas, self._draw)
         tools: dict[Command, Tool] = {
             Command.PEN: self._pen,
-            Command.ERASER: Eraser(canvas, self.scene, self._edits.erase),
-            Command.SELECT: Selector(canvas, self.scene, self._edits.move),
-            Command.CUT: Knife(canvas, self.scene, self._edits.cut),
-            Command.LINK: Linker(canvas, self.scene, self.links, self._edits.link),
+            Command.ERASER: Eraser(canvas, self.scene, self.edits.erase),
+            Command.SELECT: Selector(canvas, self.scene, self.edits.move),
+            Command.CUT: Knife(canvas, self.scene, self.edits.cut),
+            Command.LINK: Linker(canvas, self.scene, self.links, self.edits.link),
         }
         self._toolbox = Toolbox(tools, Command.SELECT, canvas, actions, settings)
         self._toolbox.taken.connect(self._take_tool)
@@ -94,7 +94,7 @@ class InkEditor(QObject):
         if self._workspace.page_of(InkPage) is None:
             return {}
         return {
-            **self._edits.handlers(),
+            **self.edits.handlers(),
             **self._toolbox.handlers(),
             Command.HIDE_OVERLAYS: self._toggle,
             Command.SHOW_GRAPH: self._toggle,
@@ -113,7 +113,7 @@ class InkEditor(QObject):
     def choose_class(self, chosen: ObjectClass) -> None:
         """Give a class to the selection, or else to the pen. Choosing it again frees the pen."""
         if self.scene.selection:
-            self._edits.set_class(chosen.name)
+            self.edits.set_class(chosen.name)
         elif self.tool is Command.PEN:
             self._pen_class = None if self._pen_class == chosen.id else chosen.id
             self.changed.emit()
@@ -131,7 +131,7 @@ class InkEditor(QObject):
         return (traits or [Traits()]) if self.scene.selection else []
 
     def set_traits(self, label: str, change: TraitsChange) -> None:
-        self._edits.set_traits(label, change)
+        self.edits.set_traits(label, self.scene.selection, change)
 
     def listing(self) -> ObjectListing:
         return self._list.listing()
@@ -154,6 +154,7 @@ class InkEditor(QObject):
         if self._canvas.gesture and page is not None and page.strokes != self.scene.strokes:
             self._canvas.abandon_gesture()  # It may hold indices of the old strokes.
         self.scene.show(page)
+        self.scene.show_queued([s for s in self._workspace.previews if isinstance(s, Stroke)])
         self._find_links()
         item, shown = page.item if page else None, self._shown_item
         self._shown_item = item
@@ -168,7 +169,10 @@ class InkEditor(QObject):
             self._stack_layers()
 
     def _first_tool(self, page: InkPage) -> Command:
-        return Command.SELECT if page.scatter else self.tool if page.strokes else Command.PEN
+        """Unless the user has picked another tool, a click on ink selects it and leaves no dot."""
+        if not page.strokes:
+            return Command.PEN
+        return Command.SELECT if page.scatter else self._toolbox.chosen or Command.SELECT
 
     def _find_links(self) -> None:
         self.links.follow(self._workspace.page_of(InkPage) if self.shows_links else None)
@@ -202,6 +206,7 @@ class InkEditor(QObject):
                 outlines = [] if scene.scatter else [layers.OutlineLayer(scene)]
                 stack = [*outlines, *stack, layers.BadgeLayer(scene)]
             stack += [diagram_layers.CaptionLayer(scene)]
+        stack += [layers.StrokeLayer(scene.queued, width)]
         self._links_are_stacked = self.shows_links
         photograph = self._workspace.underlay
         backdrop = diagram_layers.PhotographLayer(photograph.levels) if photograph else None
@@ -219,7 +224,7 @@ class InkEditor(QObject):
         if self.scene.scatter or self._actions[Command.SHOW_GRAPH].isChecked():
             self._repaint(area)
         else:
-            layer = layers.StrokeLayer(self.scene.strokes[stroke], self._ink_width())
+            layer = layers.StrokeLayer([self.scene.strokes[stroke]], self._ink_width())
             self._canvas.overpaint(layer, self._canvas.view.padded(area, layers.REACH))
 
     def _repaint(self, area: QRectF) -> None:
@@ -245,11 +250,13 @@ class InkEditor(QObject):
         ):
             stroke = Stroke(stroke.points[:1])
         self._suggestions.wait_for_pen()
-        self._edits.draw(stroke, self.pen_class.name if self.pen_class else None)
+        self.edits.draw(stroke, self.pen_class.name if self.pen_class else None)
 
     def _let_go(self) -> None:
+        """Dropping a selection leaves alone whatever was asked of it."""
         self._canvas.abandon_gesture()
-        self._suggestions.stop()
+        if not self.scene.selection:
+            self._suggestions.stop()
         self._pen_class = None
         self.scene.select(())
         self.changed.emit()

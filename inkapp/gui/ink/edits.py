@@ -10,27 +10,36 @@ from inkapp.errors import InkappError
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
+from inkapp.gui.commands.unseen import require_seen
 from inkapp.gui.editor import PASTE_SHIFT
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.workspace import Workspace
-from inkapp.ink.diagram.parts import LinkKind
+from inkapp.ink.diagram.parts import Form, LinkKind
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.edits import diagram_edits, stroke_edits, symbol_edits
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import NO_CLASS, InkObject, TraitsChange
-from inkapp.project.pieces import InkSet, Pieces, whole_strokes
+from inkapp.project.pieces import InkSet, Pieces, renumbered, whole_strokes
 
-ON_SELECTION: dict[Command, Callable[[InkPage, Pieces], InkPage]] = {
+Edit = Callable[[InkPage, Pieces], InkPage]
+"""A change of some ink."""
+
+ON_INK: dict[Command, Edit] = {
     Command.GROUP: symbol_edits.group,
     Command.UNGROUP: symbol_edits.ungroup,
+    Command.DELETE: stroke_edits.erase,
+}
+VERDICTS: dict[Command, Edit] = {
     Command.CONFIRM: symbol_edits.confirm,
     Command.REJECT: symbol_edits.reject,
-    Command.DELETE: stroke_edits.erase,
 }
 
 
 class InkEdits:
-    """The edits of a drawing. Each method is one step to undo."""
+    """The edits of a drawing. Each method is one step to undo.
+
+    An edit may have to wait its turn. It then finds its ink again, on the page as that is by then.
+    """
 
     def __init__(self, workspace: Workspace, scene: InkScene, canvas: Canvas) -> None:
         self._workspace, self._scene, self._canvas = workspace, scene, canvas
@@ -40,8 +49,10 @@ class InkEdits:
         handlers: Handlers = {}
         if selection := self._scene.selection:
             handlers[Command.COPY] = self._copy
-            for command, edit in ON_SELECTION.items():
-                handlers[command] = partial(self._change, command.title, edit, selection)
+            for command, edit in ON_INK.items():
+                handlers[command] = partial(self._change, command.title, selection, edit)
+            for command, edit in VERDICTS.items():
+                handlers[command] = partial(self._judge, command.title, selection, edit)
         if self._copied is not None:
             handlers[Command.PASTE] = partial(self._paste, self._copied)
         return handlers
@@ -54,82 +65,108 @@ class InkEdits:
             page = stroke_edits.add_stroke(page, stroke)
             return page if class_name is None else symbol_edits.set_class(page, ink, class_name)
 
-        self._edit("Draw", drawn)
+        self._workspace.edit(InkPage, "Draw", drawn, preview=stroke)
 
     def erase(self, pieces: Pieces) -> None:
-        self._change("Erase", stroke_edits.erase, pieces)
+        self._change("Erase", pieces, stroke_edits.erase)
 
     def cut(self, stroke: int, point: int) -> None:
         at = (Piece(stroke, point, point + 1),)
-        self._change("Cut", lambda page, _: symbol_edits.cut(page, stroke, point), at)
+        self._change("Cut", at, lambda page, ink: symbol_edits.cut(page, ink[0].stroke, point))
 
     def set_class(self, class_name: str) -> None:
-        self._change("Set class", symbol_edits.set_class, self._scene.selection, class_name)
+        edit = partial(symbol_edits.set_class, class_name=class_name)
+        self._change("Set class", self._scene.selection, edit)
 
     def link(self, symbol: Pieces, others: Mapping[LinkKind, Pieces | None]) -> None:
-        self._change("Link", diagram_edits.link, symbol, others)
+        def linked(page: InkPage, ink: Pieces) -> InkPage:
+            ends = {kind: end and find_again(end, shown, page) for kind, end in others.items()}
+            return diagram_edits.link(page, ink, ends)
+
+        shown = self._page
+        self._judge("Link", symbol, _unless_protected(linked))
 
     def move(self, shift: QPointF) -> None:
         """Move the selection, and keep it selected although its strokes may be split."""
+        landed: list[Piece] = []
 
-        def select_again(before: InkPage) -> None:
-            # Symbols follow their ink, so a stand-in symbol finds where the selection went.
-            stand_in = replace(before, proposed=(InkObject(NO_CLASS, selection),))
-            self._scene.select(stroke_edits.move(stand_in, selection, 0, 0).proposed[0].pieces)
+        def moved(page: InkPage, ink: Pieces) -> InkPage:
+            # Symbols follow their ink, so a stand-in symbol finds where the selection goes.
+            stand_in = replace(page, objects=(), proposed=(InkObject(NO_CLASS, ink),))
+            landed[:] = stroke_edits.move(stand_in, ink, 0, 0).proposed[0].pieces
+            return stroke_edits.move(page, ink, shift.x(), shift.y())
 
-        selection = self._scene.selection
-        if page := self._workspace.page_of(InkPage):
-            then = partial(select_again, page)
-            self._change("Move", stroke_edits.move, selection, shift.x(), shift.y(), then=then)
+        self._change("Move", self._scene.selection, moved, lambda: self._scene.select(landed))
 
-    def set_traits(self, label: str, change: TraitsChange) -> None:
-        self._edit(label, symbol_edits.set_traits, self._scene.selection, change)
+    def set_traits(self, label: str, pieces: Pieces, change: TraitsChange) -> None:
+        self._judge(label, pieces, partial(symbol_edits.set_traits, change=change))
+
+    def choose_form(self, symbol: Pieces, index: int, form: Form) -> None:
+        edit = partial(diagram_edits.choose_form, index=index, form=form)
+        self._edit("Choose form", symbol, edit)
+
+    def restore_ink(self) -> None:
+        self._edit("Back to the ink", self._scene.selection, diagram_edits.restore_ink)
+
+    @property
+    def _page(self) -> InkPage:
+        page = self._workspace.page_of(InkPage)
+        assert page is not None
+        return page
 
     def _copy(self) -> None:
-        if page := self._workspace.page_of(InkPage):
-            self._copied = stroke_edits.excerpt(page, self._scene.selection)
-            self._workspace.reload()
+        self._copied = stroke_edits.excerpt(self._page, self._scene.selection)
+        self._workspace.changed.emit()  # Paste has become possible.
 
     def _paste(self, copied: InkPage) -> None:
+        def select_copy() -> None:
+            self._scene.select(whole_strokes(self._scene.strokes)[-len(copied.strokes) :])
+
         if self._scene.scatter and not copied.scatter:
             self._workspace.remarked.emit("This page holds only points. Paste ink into a drawing.")
             return
         shift = PASTE_SHIFT / self._canvas.view.scale if copied.item == self._workspace.item else 0
-        self._edit(
-            "Paste",
-            stroke_edits.paste,
-            copied,
-            shift,
-            then=lambda: self._scene.select(
-                whole_strokes(self._scene.strokes)[-len(copied.strokes) :]
-            ),
-        )
+        paste = partial(stroke_edits.paste, copied=copied, shift=shift)
+        self._workspace.edit(InkPage, "Paste", paste, select_copy)
 
     def _change(
-        self,
-        label: str,
-        edit: Callable[..., InkPage],
-        pieces: Pieces,
-        *arguments: object,
-        then: Callable[[], object] | None = None,
+        self, label: str, pieces: Pieces, edit: Edit, then: Callable[[], object] | None = None
     ) -> None:
-        """Edit some ink, unless any of it is in a hidden or locked symbol."""
+        self._edit(label, pieces, _unless_protected(edit), then)
 
-        def guarded(page: InkPage) -> InkPage:
-            if page.strokes[: len(meant)] != meant:  # An edit ahead of it in the queue did that.
-                raise InkappError(f"The ink changed meanwhile. {label} again.")
-            for symbol in InkSet(pieces).touched(page.objects):
-                symbol.traits.require_editable()
-            return edit(page, pieces, *arguments)
+    def _judge(self, label: str, pieces: Pieces, edit: Edit) -> None:
+        """Confirm or reject the symbols that hold some ink, if they are still as they showed."""
 
-        meant = self._scene.strokes
-        self._edit(label, guarded, then=then)
+        def checked(page: InkPage, ink: Pieces) -> InkPage:
+            edited = edit(page, ink)  # This waits for the answer, if it needs that.
+            require_seen(InkSet(ink).touched(page.suggested), page, shown)
+            return edited
+
+        shown = self._page
+        self._edit(label, pieces, checked)
 
     def _edit(
-        self,
-        label: str,
-        edit: Callable[..., InkPage],
-        *arguments: object,
-        then: Callable[[], object] | None = None,
+        self, label: str, pieces: Pieces, edit: Edit, then: Callable[[], object] | None = None
     ) -> None:
-        self._workspace.edit(InkPage, label, lambda page: edit(page, *arguments), then)
+        shown = self._page
+        self._workspace.edit(
+            InkPage, label, lambda page: edit(page, find_again(pieces, shown, page)), then
+        )
+
+
+def find_again(pieces: Pieces, shown: InkPage, page: InkPage) -> Pieces:
+    """Follow ink through the edits that were queued ahead of some input."""
+    if (found := renumbered(pieces, shown.strokes, page.strokes)) is None:
+        raise InkappError("That ink was erased or moved meanwhile. Select it again.")
+    return found
+
+
+def _unless_protected(edit: Edit) -> Edit:
+    """Refuse the edit if any of its ink is in a hidden or locked symbol."""
+
+    def guarded(page: InkPage, ink: Pieces) -> InkPage:
+        for symbol in InkSet(ink).touched(page.objects):
+            symbol.traits.require_editable()
+        return edit(page, ink)
+
+    return guarded

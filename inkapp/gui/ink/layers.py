@@ -1,5 +1,6 @@
 """The layers of a drawing, from the bottom up: outlines, selection, ink, graph and badges."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -93,14 +94,15 @@ class InkLayer:
 
 @dataclass
 class StrokeLayer:
-    """One stroke that is in no symbol."""
+    """Some strokes that are in no symbol."""
 
-    stroke: Stroke
+    strokes: Sequence[Stroke]
     width: float
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        whole = Piece(0, 0, len(self.stroke.points))
-        paint_piece(painter, view, self.stroke, whole, QColor(colours().text), self.width)
+        for stroke in self.strokes:
+            whole = Piece(0, 0, len(stroke.points))
+            paint_piece(painter, view, stroke, whole, QColor(colours().text), self.width)
 
 
 @dataclass

@@ -35,6 +35,7 @@ class InkScene(QObject):
         self.index = StrokeIndex()
         self.symbols = SymbolIndex()
         self.selection: Pieces = ()
+        self.queued: list[Stroke] = []
         self.scatter = False
         self.graph: Recognition | None = None
         self._fragmented: Sequence[Stroke] = ()
@@ -64,6 +65,12 @@ class InkScene(QObject):
         elif gone or come or changed:
             corners = np.reshape([each.box for each in changed], (-1, 2))
             self.damaged.emit(bounds(np.vstack([corners, *(s.points for s in (*gone, *come))])))
+
+    def show_queued(self, strokes: Sequence[Stroke]) -> None:
+        """Show the strokes that wait their turn to join the page. `queued` stays the same list."""
+        if changed := {*strokes} ^ {*self.queued}:
+            self.queued[:] = strokes
+            self.damaged.emit(bounds(np.vstack([each.points for each in changed])))
 
     def select(self, pieces: Iterable[Piece]) -> None:
         old, self.selection = self.selection, merge_pieces(list(pieces))

@@ -28,11 +28,8 @@ _CLASSLESS = (Command.ERASER, Command.SELECT)
 _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
 
 
-def on_waiting(page: PicturePage, suggestions: Suggestions, queued: int) -> str:
+def on_waiting(page: PicturePage, suggestions: Suggestions) -> str:
     """Say what the user is waiting for, or why it will not come, or nothing."""
-    if queued:
-        doing = suggestions.doing or "Working…"
-        return f"{doing} {counted(queued, 'action')} queued. " + with_keys("{DESELECT} cancels.")
     if suggestions.has_failed and page.needs_suggestion:
         if page.has_work:
             return with_keys("No answer was found. Another hint tries again, and {UNDO} goes back.")

@@ -100,7 +100,7 @@ class PictureEditor(QObject):
         return handlers
 
     def advice(self, page: PicturePage, verdict: str) -> str:
-        if waiting := advice.on_waiting(page, self._suggestions, len(self._workspace.previews)):
+        if waiting := advice.on_waiting(page, self._suggestions):
             return waiting
         tool, name = self.toolbox.current, self.edits.class_name
         return advice.on_selection(self.scene, tool) or verdict or advice.on_page(page, tool, name)
@@ -191,7 +191,7 @@ class PictureEditor(QObject):
 
     def _first_tool(self) -> Command:
         """Until the user picks a tool, a click on an object that came with a picture selects it."""
-        if self.toolbox.is_chosen:
+        if self.toolbox.chosen:
             return self.toolbox.current
         page = self.scene.page
         return Command.SELECT if page and page.objects and not page.question else Command.PEN
