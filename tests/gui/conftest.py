@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from gui.chart import CLASSES, STROKES, write_chart
 from gui.coins import ScriptedModel
 from gui.driver import Driver, box, line
+from gui.scripted_recogniser import ScriptedRecogniser
 from PIL import Image
 from PySide6.QtCore import Qt
 from toy_pictures import tray
@@ -78,6 +80,34 @@ def reviewing(user, folder):
     user.settle()
     user.press("D")
     user.settle()
+    return user
+
+
+@pytest.fixture
+def chart(user, tmp_path):
+    """The window on the labelled chart."""
+    user.open(write_chart(tmp_path / "charts" / "a.inkml", labelled=True))
+    user.settle()
+    return user
+
+
+@pytest.fixture
+def model(monkeypatch):
+    """A model that is sure of the chart's true classes, until it is told otherwise."""
+    model = ScriptedRecogniser(monkeypatch)
+    for symbol, name in enumerate(CLASSES):
+        model.thinks(STROKES[symbol][0], name)
+    return model
+
+
+@pytest.fixture
+def bare_chart(user, model, tmp_path):
+    """The window on the first of two unlabelled charts, with its suggestions."""
+    for name in "ab":
+        write_chart(tmp_path / "charts" / f"{name}.inkml")
+    user.open(tmp_path / "charts")
+    user.settle()
+    user.wait_until_idle()
     return user
 
 

@@ -4,6 +4,8 @@ Only this module and `panels` know how the window is put together. Tests ask and
 words, so that they outlast a change of its insides.
 """
 
+import sqlite3
+from contextlib import closing, contextmanager
 from functools import cache
 from itertools import count, pairwise
 
@@ -23,7 +25,7 @@ from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QLineEdit
 from inkapp.gui.workers import all_finish
 from inkapp.project.edits import object_edits
 from inkapp.project.picture_page import PicturePage
-from inkapp.project.project import Project
+from inkapp.project.project import PROJECT_FILE, Project
 
 from . import panels
 
@@ -201,9 +203,24 @@ class Driver:
         """Open the project's file afresh, to see what a crash now would leave."""
         return Project(self.folder, read_only=True)
 
-    def stored(self):
+    def stored(self, item=None):
         with self.store() as project:
-            return project.any_page(self.item)
+            return project.any_page(item or self.item)
+
+    def statuses(self):
+        with self.store() as project:
+            return [item.status for item in project.items()]
+
+    @contextmanager
+    def full_disk(self):
+        """Have the store turn down every step of the history, until the block ends."""
+        failure = "SELECT RAISE(ABORT, 'the disk is full')"
+        with closing(sqlite3.connect(self.folder / PROJECT_FILE)) as db:
+            db.execute(f"CREATE TRIGGER full BEFORE INSERT ON steps BEGIN {failure}; END")
+            try:
+                yield
+            finally:
+                db.execute("DROP TRIGGER full")
 
     # Waiting
 
@@ -218,6 +235,9 @@ class Driver:
                 not (view.jobs.worker.busy or view.suggestions.is_job or view.workspace.is_waiting)
             )
         )
+
+    def wait_until_stored(self):
+        self.wait(lambda: not self.view.workspace.store_error)
 
     def wait_for_learning(self):
         """Leave the labels alone for as long as the loop wants, and wait for it to catch up."""
@@ -278,6 +298,11 @@ class Driver:
         """Close the window, and tell whether it agreed."""
         return self.window.close()
 
+    def reopen(self):
+        folder = self.folder
+        self.close_project()
+        self.open(folder)
+
     def go_to(self, item):
         self.view.workspace.open(item)
 
@@ -335,6 +360,10 @@ class Driver:
     def answer(self, text):
         QTest.keyClicks(QApplication.focusWidget(), text)
         self.press("Return")
+
+    def set_class(self, name):
+        self.press("/")
+        self.answer(name)
 
     def choose_path(self, path):
         (dialog,) = (each for each in self.window.findChildren(QFileDialog) if each.isVisible())

@@ -91,6 +91,10 @@ class Objects(_Panel):
         return [each.title for each in self.rows]
 
     @property
+    def details(self):
+        return [each.detail for each in self.rows]
+
+    @property
     def attributes(self):
         """The text that gives the selected object's attributes."""
         return self._view.right.attributes.text()

@@ -2,52 +2,13 @@
 
 import numpy as np
 import pytest
-from gui.driver import box, line
+from gui.chart import ARROW, HEAD, LEFT, LOWER, NOWHERE, RIGHT, TAIL, TEXT, WORD, ink
+from gui.driver import line
 
-from inkapp.formats import inkml
 from inkapp.gui.commands.table import Command
 from inkapp.ink.diagram.parts import Form, Link, LinkKind, Role
-from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
-LEFT, RIGHT, LOWER, ARROW, TEXT = range(5)
-TAIL, HEAD, WORD, NOWHERE = (205, 50), (395, 50), (80, 50), (100, 300)
 SOURCE, TARGET, DESCRIBES = LinkKind
-
-
-def open_chart(user, folder, *, labelled):
-    """Three boxes. An arrow leads from the left one, which has a word and a tilted top."""
-    parts = (
-        ("process", [line((0, 4), (200, 0), (200, 100), (0, 100), (0, 4))]),
-        ("process", [box(400, 0, 600, 100)]),
-        ("process", [box(400, 250, 600, 350)]),
-        ("arrow", [line(TAIL, HEAD), line((380, 40), HEAD, (380, 60))]),
-        ("text", [line((60, 60), (70, 40), WORD, (90, 40), (100, 60))]),
-    )
-    strokes, symbols = [], []
-    for name, lines in parts:
-        pieces = tuple(Piece(len(strokes) + k, 0, len(each)) for k, each in enumerate(lines))
-        strokes += map(Stroke, lines)
-        symbols += [Symbol(name, pieces)] * labelled
-    path = folder / "chart.inkml"
-    path.write_bytes(inkml.serialise(Drawing(tuple(strokes), tuple(symbols))))
-    user.open(path)
-    user.settle()
-    return user
-
-
-@pytest.fixture
-def chart(user, tmp_path):
-    return open_chart(user, tmp_path, labelled=True)
-
-
-@pytest.fixture
-def bare_chart(user, tmp_path):
-    """The same ink, with only the model's suggestions."""
-    return open_chart(user, tmp_path, labelled=False)
-
-
-def strokes_of(symbol):
-    return {piece.stroke for piece in symbol.pieces}
 
 
 def diagram(user):
@@ -105,7 +66,7 @@ def test_a_link_confirms_its_connector_and_not_the_node(bare_chart):
     stored = bare_chart.stored()
     (arrow,), (link,) = stored.confirmed, stored.links
     (node,) = (each for each in stored.suggested if each.id == link.other)
-    assert (link.symbol, strokes_of(arrow), strokes_of(node)) == (arrow.id, {3, 4}, {2})
+    assert (link.symbol, arrow.pieces, node.pieces) == (arrow.id, ink(ARROW), ink(LOWER))
 
 
 def test_a_link_goes_with_its_node_and_returns_on_undo(chart):

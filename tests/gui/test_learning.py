@@ -49,9 +49,7 @@ def listed(user):
 
 
 def reopen(user):
-    folder = user.folder
-    user.close_project()
-    user.open(folder)
+    user.reopen()
     user.wait(lambda: user.page)
     user.wait_for_learning()
 

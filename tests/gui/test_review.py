@@ -1,39 +1,21 @@
-"""Going through items, and keeping work when things go wrong."""
-
-import sqlite3
-from contextlib import closing
+"""Going through items: accepting, skipping, flagging and filtering."""
 
 from gui.driver import line
 
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.project.items import Status
-from inkapp.project.project import PROJECT_FILE, Project
-
-
-def statuses(user):
-    with user.store() as project:
-        return [item.status for item in project.items()]
-
-
-def run_sql(user, statement):
-    with closing(sqlite3.connect(user.folder / PROJECT_FILE)) as db:
-        db.execute(statement)
-
-
-def break_store(user):
-    failure = "SELECT RAISE(ABORT, 'the disk is full')"
-    run_sql(user, f"CREATE TRIGGER full BEFORE INSERT ON steps BEGIN {failure}; END")
+from inkapp.project.project import Project
 
 
 def test_accept_goes_on_and_undo_comes_back(reviewing):
     reviewing.press("Return")
-    assert statuses(reviewing) == [Status.ACCEPTED, Status.ACCEPTED, Status.NEW]
+    assert reviewing.statuses() == [Status.ACCEPTED, Status.ACCEPTED, Status.NEW]
     assert reviewing.item_name == "c.inkml"
     reviewing.press("Ctrl+Z")
     reviewing.settle()
     assert reviewing.item_name == "b.inkml"
     assert reviewing.page.suggested
-    assert statuses(reviewing)[1] is Status.NEW
+    assert reviewing.statuses()[1] is Status.NEW
 
 
 def test_flag_and_skip_then_filter(reviewing):
@@ -41,7 +23,7 @@ def test_flag_and_skip_then_filter(reviewing):
     reviewing.answer("a stray dash")
     reviewing.press("S")
     reviewing.settle()
-    assert statuses(reviewing) == [Status.ACCEPTED, Status.FLAGGED, Status.SKIPPED]
+    assert reviewing.statuses() == [Status.ACCEPTED, Status.FLAGGED, Status.SKIPPED]
     assert "Nothing is left to review" in reviewing.advice
 
     reviewing.items.show_only("Skipped")
@@ -79,27 +61,6 @@ def test_an_empty_folder_offers_a_blank_page(user, tmp_path):
     user.settle()
     user.click((50, 50))
     assert len(user.stored().strokes) == 1
-
-
-def test_an_edit_that_cannot_be_stored_is_kept_and_retried(blank):
-    break_store(blank)
-    blank.drag(line((10, 10), (90, 90)))
-    blank.drag(line((10, 90), (90, 10)))
-    assert "the disk is full" in blank.notice
-    assert "Not stored" in blank.storage_status
-    assert not blank.close()
-
-    run_sql(blank, "DROP TRIGGER full")
-    blank.wait(lambda: len(blank.stored().strokes) == 2)
-    assert not blank.notice
-
-
-def test_undo_gives_up_an_edit_that_cannot_be_stored(blank):
-    break_store(blank)
-    blank.click((10, 10))
-    blank.press("Ctrl+Z")
-    assert not blank.page.strokes
-    assert blank.close()
 
 
 def test_the_suggestion_is_for_the_latest_of_many_quick_edits(reviewing):
