@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from enum import StrEnum
 
 from inkapp.project.store.database import insert_row
@@ -67,22 +67,15 @@ class Item:
         return self.status in TO_REVIEW
 
 
-def item_from_row(row: sqlite3.Row) -> Item:
-    return Item(
-        id=row["id"],
-        path=row["path"],
-        page=row["page"],
-        kind=Kind(row["kind"]),
-        status=Status(row["status"]),
-        note=row["note"],
-        tags=tuple(json.loads(row["tags"])) if row["tags"] != "[]" else (),
-        fingerprint=row["fingerprint"],
-        doubt=row["doubt"],
-        correction_count=row["correction_count"],
-        partial=bool(row["partial"]),
-        traced_from=row["traced_from"],
-        title=row["title"],
-    )
+_SELECT = f"SELECT {', '.join(each.name for each in fields(Item))} FROM items"
+
+
+def read_item(db: sqlite3.Connection, item: int) -> Item:
+    return _item(db.execute(f"{_SELECT} WHERE id = ?", (item,)).fetchone())
+
+
+def read_items(db: sqlite3.Connection) -> tuple[Item, ...]:
+    return tuple(map(_item, db.execute(f"{_SELECT} WHERE listed ORDER BY id")))
 
 
 def first_to_review(db: sqlite3.Connection) -> int | None:
@@ -105,5 +98,13 @@ def tracing_of(db: sqlite3.Connection, picture: int) -> int | None:
 
 
 def add_tracing(db: sqlite3.Connection, picture: int) -> int:
-    source = item_from_row(db.execute("SELECT * FROM items WHERE id = ?", (picture,)).fetchone())
+    source = read_item(db, picture)
     return insert_row(db, "items", {"traced_from": picture, "title": f"{source.name}, traced"})
+
+
+def _item(row: sqlite3.Row) -> Item:
+    """Columns are found by place, which is far quicker than by name."""
+    key, path, page, kind, status, note, tags, fingerprint, doubt, count, partial, *tracing = row
+    tags = () if tags == "[]" else tuple(json.loads(tags))
+    review = Status(status), note, tags, fingerprint, doubt, count, bool(partial)
+    return Item(key, path, page, Kind(kind), *review, *tracing)

@@ -14,7 +14,7 @@ from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.edits import review
 from inkapp.project.imports import Imports
 from inkapp.project.ink_page import InkPage
-from inkapp.project.items import Item, Kind, Status, item_from_row
+from inkapp.project.items import Item, Kind, Status
 from inkapp.project.listing import Listing, read_listing
 from inkapp.project.models import Models, offered_classes
 from inkapp.project.objects import Object, new_id
@@ -89,8 +89,7 @@ class Project:
     def items(self) -> tuple[Item, ...]:
         """Return every item, in the order in which they were added."""
         with self._database.reading() as db:
-            rows = db.execute("SELECT * FROM items WHERE listed ORDER BY id")
-            return tuple(map(item_from_row, rows))
+            return items.read_items(db)
 
     def listing(self, near: int | None = None) -> Listing:
         """Outline every item, or in a time that does not grow with the project, those near one."""
@@ -103,7 +102,7 @@ class Project:
 
     def item(self, item: int) -> Item:
         with self._database.reading() as db:
-            return item_from_row(db.execute("SELECT * FROM items WHERE id = ?", (item,)).fetchone())
+            return items.read_item(db, item)
 
     def add_files(self, paths: Iterable[str], pictures: Mapping[str, int] | None = None) -> None:
         """Add items for each relative path that has none. The files are not read.
