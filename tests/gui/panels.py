@@ -52,8 +52,22 @@ class Items(_Panel):
         self._view.left.search.setFocus()
         self._user.answer(text)
 
+    @property
+    def names(self):
+        return [self.at(row).name for row in range(len(self))]
+
+    @property
+    def order(self):
+        return self._view.left.order.currentText()
+
+    def sort(self, order):
+        self._view.left.order.setCurrentText(order)
+
     def sort_by_doubt(self):
-        self._view.left.order.setCurrentText("By doubt")
+        self.sort("By doubt")
+        self.wait_until_rated()
+
+    def wait_until_rated(self):
         self._user.wait(lambda: not self._view.rater.worker.busy)
 
     @property

@@ -17,10 +17,10 @@ class ScriptedRecogniser:
         self._opinions = {}
         predict = Recogniser.predict
 
-        def scripted(recogniser, strokes, corrections=(), *others):
+        def scripted(recogniser, strokes, corrections=(), *others, **options):
             if self.problem:
                 raise self.problem
-            found = predict(recogniser, strokes, corrections, *others)
+            found = predict(recogniser, strokes, corrections, *others, **options)
             said = (each for each in corrections if isinstance(each, HasClass))
             classed = InkSet(piece for each in said for piece in each.pieces)
             return replace(found, symbols=[self._judged(each, classed) for each in found.symbols])

@@ -187,6 +187,7 @@ class ProjectView(QWidget):
         self.workspace.changed.connect(self._finder.arrive)
         self._thumbnails.ready.connect(self._update_item)
         self.items.modelReset.connect(self.handlers_changed)
+        self.items.modelReset.connect(self._look_ahead)
         self.left.search.left.connect(self.setFocus)
         self.right.class_marked.connect(self.handlers_changed)
         self.right.classes.table.chosen.connect(self._class_clicked)

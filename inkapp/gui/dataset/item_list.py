@@ -80,11 +80,11 @@ class ItemList(QAbstractListModel):
         return self._id_at(row) if 0 <= row < len(self._rows) else None
 
     def next_to_review(self, item: int) -> int | None:
-        """Return the first other listed item that needs review, going round from this one."""
-        row = self._waiting.find(True, self._after(item))
-        if row < 0:
-            row = self._waiting.find(True, 0, self._before(item))
-        return None if row < 0 else self._id_at(row)
+        """Return another listed item to review: the most doubtful, or the next round from this."""
+        earlier = self._waiting.find(True, 0, self._before(item))
+        later = self._waiting.find(True, self._after(item))
+        rows = (earlier, later) if self.by_doubt else (later, earlier)
+        return next((self._id_at(row) for row in rows if row >= 0), None)
 
     def filter(self, text: str, statuses: Collection[Status]) -> None:
         """List the items with one of these statuses, and this text in their name, note or tags."""

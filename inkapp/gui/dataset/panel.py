@@ -11,6 +11,7 @@ from inkapp.gui.commands.table import Command
 from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.item_list import Index, ItemList
 from inkapp.gui.dataset.thumbnails import Thumbnails
+from inkapp.gui.panels.entries import is_imported_prediction, sureness
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Field, Line, column, label, row
 from inkapp.gui.theme import colours, glyph
@@ -24,7 +25,7 @@ FILTERS = {
     "Skipped": {Status.SKIPPED},
     "Flagged": {Status.FLAGGED},
 }
-ORDERS = ("In order", "By doubt")
+IN_ORDER, BY_DOUBT = "In order", "By doubt"
 PADDING = 6
 
 
@@ -37,11 +38,13 @@ class ItemsPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._items = items
+        self._is_order_settled = False
+        self._inspected: int | None = None
         self._tally = Line("muted")
         self.search = Field(placeholderText="Search names, notes and tags", clearButtonEnabled=True)
         self.search.setAccessibleName("Search items")
         self.statuses = _choice("Filter by status", FILTERS)
-        self.order = _choice("Order of the items", ORDERS)
+        self.order = _choice("Order of the items", (IN_ORDER, BY_DOUBT))
         self.table = Table("Items", thumbnails.SIZE.height() + 2 * PADDING)
         self.table.setModel(items)
         self.table.setItemDelegate(_ItemRow(items, pictures, self))
@@ -52,16 +55,29 @@ class ItemsPanel(QWidget):
 
         self.search.textChanged.connect(self._filter)
         self.statuses.currentTextChanged.connect(self._filter)
-        self.order.currentIndexChanged.connect(lambda index: items.set_order(by_doubt=bool(index)))
+        self.order.currentTextChanged.connect(self._sort)
         items.modelReset.connect(self._mark_current)
         items.modelReset.connect(pictures.forget_failures)
         self.table.chosen.connect(self._choose)
         workspace.item_opened.connect(self._mark_current)
+        workspace.changed.connect(self._sort_predictions)
         items.counted.connect(self._count)
         self._count()
 
     def _filter(self) -> None:
         self._items.filter(self.search.text(), FILTERS[self.statuses.currentText()])
+
+    def _sort(self, order: str) -> None:
+        self._is_order_settled = True
+        self._items.set_order(by_doubt=order == BY_DOUBT)
+
+    def _sort_predictions(self) -> None:
+        """Sort by doubt on first meeting a model's output, unless the user has chosen an order."""
+        page = self._workspace.page
+        if page and page.item != self._inspected and not self._is_order_settled:
+            self._inspected = page.item
+            if any(map(is_imported_prediction, page.objects)):
+                self.order.setCurrentText(BY_DOUBT)
 
     def _choose(self, chosen: int) -> None:
         self._workspace.open(self._items.at(chosen).id)
@@ -117,7 +133,7 @@ class _ItemRow(QStyledItemDelegate):
         painter.drawPixmap(QRect(line.left(), line.center().y() - 6, 14, 14), icon)
         note = item.note if item.status is Status.FLAGGED else ""
         if self._items.by_doubt and item.needs_review and item.doubt is not None:
-            note = f"{int((1 - item.doubt) * 100)}% sure"
+            note = sureness(1 - item.doubt)
         state = " · ".join(
             [note or item.status.capitalize(), *["partial"] * item.partial, *item.tags]
         )

@@ -13,7 +13,13 @@ from inkapp.geometry.curve import Curve
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.gui.ink.geometry import StrokeIndex
-from inkapp.gui.panels.entries import Entry, doubt_order, is_doubtful, suggested_entry
+from inkapp.gui.panels.entries import (
+    Entry,
+    doubt_order,
+    is_doubtful,
+    is_imported_prediction,
+    suggested_entry,
+)
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.changes import common_ends, difference
@@ -102,9 +108,10 @@ class ShownSymbol:
 
     @cached_property
     def rank(self) -> tuple[float, ...]:
-        """Sorts the doubtful ones first, from the worst, then the rest as they were drawn."""
-        doubt = doubt_order(self.symbol) if self.look.doubtful else (True, 1)
-        return *doubt, *min(self.symbol.pieces)
+        """Sorts those that need a look first, from the worst, then the rest as they were drawn."""
+        symbol = self.symbol
+        is_ranked = self.look.doubtful or not symbol.class_name or is_imported_prediction(symbol)
+        return *(doubt_order(symbol) if is_ranked else (True, 1)), *min(symbol.pieces)
 
     @cached_property
     def entry(self) -> Entry:

@@ -14,6 +14,7 @@ from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
 from inkapp.ink.recognise.recognition import DOUBTFUL
+from inkapp.project.imports import IMPORT
 from inkapp.project.objects import NO_CLASS, Object
 
 ROW_HEIGHT = 26
@@ -41,17 +42,28 @@ class Entry:
 
 def suggested_entry(badge: Badge, shown: Object) -> Entry:
     if shown.class_name == NO_CLASS:
-        return Entry(badge, "No class", "", urgent=True)
+        return Entry(badge, "No class", "only grouped")
     detail = "classed by you" if shown.is_classed_by_user else "suggested"
     if shown.changed:
         detail = "changed"
-    elif shown.confidence < DOUBTFUL:
-        detail = f"{int(shown.confidence * 100)}% sure"
+    elif is_doubtful(shown) or is_imported_prediction(shown):
+        detail = sureness(shown.confidence)
     return Entry(badge, shown.class_name, detail, is_doubtful(shown), shown.traits.transcription)
 
 
+def sureness(confidence: float) -> str:
+    """Round down, so that nothing short of certain reads 100%."""
+    return f"{int(round(100 * confidence, 6))}% sure"
+
+
 def is_doubtful(shown: Object) -> bool:
-    return shown.changed or shown.confidence < DOUBTFUL
+    """Tell whether a suggestion deserves a second look. One with no class claims nothing yet."""
+    return shown.class_name != NO_CLASS and (shown.changed or shown.confidence < DOUBTFUL)
+
+
+def is_imported_prediction(shown: Object) -> bool:
+    """Tell whether it is a suggestion that came from a file, with a score."""
+    return shown.proposer == IMPORT and shown.confidence < 1
 
 
 def doubt_order(shown: Object) -> tuple[bool, float]:
