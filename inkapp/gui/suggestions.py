@@ -61,6 +61,7 @@ class Suggestions(QObject):
         self._shown: tuple[int, LoadedPicture | None] | None = None
         self._version: tuple[object, ...] | None = None
         self._prefetched: object = None
+        self._remark = ""
         self._latest: Page[Any] | None = None
         self._is_busy = self._is_behind = self._is_warm = self._has_answered = False
         self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
@@ -144,7 +145,7 @@ class Suggestions(QObject):
         workspace, page = self._workspace, self._workspace.page
         shown = (page.item, workspace.picture) if page else None
         if shown != self._shown:
-            self._shown, self._is_warm = shown, False
+            self._shown, self._is_warm, self._remark = shown, False, ""
             self.session = Session(self.resources, page.item, page.kind) if page else None
             self.session_changed.emit()
         version = None
@@ -188,8 +189,7 @@ class Suggestions(QObject):
             if step:
                 self._workspace.edit(type(page), step, lambda now: with_proposal(now, proposal))
             self.answered.emit(request, page, proposal)
-            if proposal.remark:
-                QTimer.singleShot(0, self, partial(self._workspace.remarked.emit, proposal.remark))
+            self._remark = proposal.remark or self._remark
 
         self.request = request
         self._start(work, done)
@@ -212,6 +212,9 @@ class Suggestions(QObject):
             latest, self._latest, self._is_behind = self._latest, None, False
             self._workspace.reload(latest)
         self._ask()
+        if self._remark and not self.doing:  # Any sooner, and the answer's advice would replace it.
+            remark, self._remark = self._remark, ""
+            self._workspace.remarked.emit(remark)
 
     def _cancel(self) -> None:
         self._worker.cancel()

@@ -143,6 +143,11 @@ class Driver:
         return self.view.status.message.text()
 
     @property
+    def advice_fits(self):
+        message = self.view.status.message
+        return message.fontMetrics().horizontalAdvance(message.text()) <= message.width()
+
+    @property
     def storage_status(self):
         return self.view.status.stored.text()
 

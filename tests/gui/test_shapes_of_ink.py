@@ -2,11 +2,13 @@
 
 import numpy as np
 import pytest
+from gui.coins import stalled
 from gui.driver import SHIFT, line
 
 from inkapp.formats.points import MOST_DOTS
 from inkapp.geometry.curve import CurveKind
 from inkapp.project.items import Kind, Status
+from inkapp.proposers.fit_ink import FitInk
 from inkapp.tasks.projects.opening import open_project
 
 _TURN = np.linspace(0, 2 * np.pi, 60)
@@ -121,3 +123,27 @@ def test_a_table_that_cannot_be_a_page_starts_no_project(user, tmp_path, text):
     user.start_opening(tmp_path / "bad.csv")
     user.wait(lambda: "Cannot read" in user.notice)
     assert not (tmp_path / "inkapp.sqlite").exists()
+
+
+def test_what_fitting_found_is_said_once_the_rest_is_solved_again(bare_chart):
+    bare_chart.click((500, 0))
+    bare_chart.press("Shift+F")
+    bare_chart.wait_for_job()
+    bare_chart.settle()
+    assert bare_chart.advice.startswith("Shapes fitted: 4.")
+
+
+def test_a_rejected_shape_frees_its_points_and_is_not_fitted_again(points):
+    fit(points)
+    points.click(RING[10])
+    points.press("Shift+Del", "Esc")
+    assert len(points.stored().loose_ink) >= len(RING)
+    assert {*fit(points)} == {"line"}
+
+
+def test_enter_during_a_fit_accepts_nothing(points):
+    with stalled(FitInk, "propose"):
+        points.press("Shift+F", "Return")
+    points.wait_for_job()
+    stored = points.stored()
+    assert (stored.accepted, len(stored.suggested)) == (False, 2)

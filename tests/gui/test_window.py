@@ -170,3 +170,14 @@ def test_nothing_is_heard_of_a_cancelled_job(qtbot, qapp):
     go_on.set()
     qtbot.waitUntil(lambda: not worker.busy)
     assert heard == ["fresh"]
+
+
+def test_the_longest_advice_fits_the_first_window(bare_chart):
+    bare_chart.click((500, 0))
+    assert "rejects" in bare_chart.advice
+    assert bare_chart.advice_fits
+    bare_chart.press("Ctrl+Return")
+    bare_chart.settle()
+    bare_chart.press("Ctrl+Return")
+    assert "Nothing is left" in bare_chart.advice
+    assert bare_chart.advice_fits

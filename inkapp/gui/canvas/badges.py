@@ -55,7 +55,7 @@ def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
     }
 
 
-_NO_CLASS = Badge("", "#888888")
+_NO_CLASS = Badge("?", "#888888")
 
 
 def badge_of(badges: Mapping[str, Badge], shown: Object) -> Badge:

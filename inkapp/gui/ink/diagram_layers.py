@@ -29,7 +29,7 @@ CAPTION_WIDTH = 220
 CAPTION_SIZE = 12
 VEIL = 0.55
 """How much of the paper's colour lies over a photograph, so that the ink stands out from it."""
-CURVE_DASHES = (3, 2.5)
+CURVE_DASHES = (3, 3)
 """The lengths of a dash and a gap, in widths of the line."""
 
 

@@ -107,7 +107,10 @@ class InkEditor(QObject):
     def advice(self, page: InkPage, verdict: str) -> str:
         delay = self._suggestions.doing
         if self._suggestions.has_failed and page.needs_suggestion:
-            delay = "The model failed on this page. An edit makes it try again."
+            delay = (
+                "The model failed on this page. An edit makes it try again. "
+                f"To label by hand, turn off Model > {Command.KEEP_SUGGESTING.title}."
+            )
         return wording.advice(self.scene, self.tool, self.pen_class, page, verdict, delay)
 
     def choose_class(self, chosen: ObjectClass) -> None:

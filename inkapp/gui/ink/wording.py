@@ -19,21 +19,16 @@ def advice(
 ) -> str:
     """Say what to do next, given any verdict on the item and why a suggestion is late."""
     if page.scatter:
-        return _scatter_advice(scene, page, verdict)
+        return (
+            _selection_advice(scene) if scene.selection else delay or _scatter_advice(page, verdict)
+        )
     if tool is Command.LINK and not delay:
         return (
             "Drag an end of a connector, or a text, onto its symbol or onto nothing. "
             "Drag one end onto the other's node to reverse it."
         )
     if scene.selection:
-        symbols = scene.symbols_holding(scene.selection)
-        if any(each.segments for each in symbols):
-            return "Selected tidied ink. Click it again for one segment, then choose its form."
-        strokes = counted(len({piece.stroke for piece in scene.selection}), "stroke")
-        return f"Selected ink in {strokes}. " + with_keys(
-            "A digit sets its class, {GROUP} groups it, {UNGROUP} ungroups it. "
-            "Click again for a stroke, then a fragment."
-        )
+        return _selection_advice(scene)
     if tool is Command.CUT:
         return "Click a stroke where one symbol ends and the next begins."
     if tool is Command.ERASER:
@@ -47,11 +42,27 @@ def advice(
     return delay or verdict or _review_advice(tool, page)
 
 
-def _scatter_advice(scene: InkScene, page: InkPage, verdict: str) -> str:
-    if selection := scene.selection:
+def _selection_advice(scene: InkScene) -> str:
+    symbols, selection = scene.symbols_holding(scene.selection), scene.selection
+    suggested = sum(not each.is_confirmed and each.class_name != NO_CLASS for each in symbols)
+    judging = "{CONFIRM} confirms, {REJECT} rejects. " if suggested else ""
+    if scene.scatter:
         return f"Selected {counted(len(selection), 'point')}. " + with_keys(
-            "{GROUP} makes them one shape, {UNGROUP} takes them out of theirs, {LOCK} locks it."
+            judging + "{GROUP} makes them one shape, {UNGROUP} takes them out of theirs."
         )
+    if any(each.segments for each in symbols):
+        return with_keys(
+            "Selected tidied ink. " + judging + "Click again for one segment, then choose its form."
+        )
+    strokes = counted(len({piece.stroke for piece in selection}), "stroke")
+    return f"Selected ink in {strokes}. " + with_keys(
+        "A digit sets its class, {GROUP} groups, {UNGROUP} ungroups. "
+        + judging
+        + "Click again for a stroke, then a fragment."
+    )
+
+
+def _scatter_advice(page: InkPage, verdict: str) -> str:
     if not page.objects:
         return with_keys("{FIT_SHAPES} fits lines, arcs and circles to these points.")
     outliers = counted(len(page.loose_ink), "outlier")
@@ -65,10 +76,11 @@ def _review_advice(tool: Command, page: InkPage) -> str:
     key = Command.MOST_DOUBTFUL.key_name
     if unclassed := sum(each.class_name == NO_CLASS for each in page.suggested):
         return f"{counted(unclassed, 'symbol')} to class. " + with_keys(
-            "{MOST_DOUBTFUL} selects the next, and a digit or {FIND_CLASS} gives it a class."
+            "{MOST_DOUBTFUL} selects the next, and a digit or {FIND_CLASS} gives it a class. "
+            "{ACCEPT_PARTIAL} accepts without them."
         )
     if page.is_manual and not page.suggested:
-        return with_keys("Select ink and give it a class. {ACCEPT} accepts what is labelled.")
+        return with_keys("Select ink and give it a class, then press {ACCEPT} to accept.")
     if changed := sum(each.changed for each in page.suggested):
         text = f"{counted(changed, 'suggestion')} changed: check with {key}. {text}"
     elif doubtful := sum(map(is_doubtful, page.suggested)):
