@@ -17,10 +17,11 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.drawings import read
 from benchmarks.figures import show
 from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, open_window
-from benchmarks.window_clocks import pause, rest, wait
+from benchmarks.window_clocks import pause, rest
 from inkapp.formats import inkml
 from inkapp.gui.commands.table import CLASS_KEYS, Command
 from inkapp.ink.strokes import Drawing, Piece, Symbol
+from inkapp.project.pieces import whole_strokes
 from tests.gui.driver import RIGHT, SHIFT, Driver
 
 CIRCUITS = 20
@@ -77,8 +78,8 @@ def label_circuits(user: Driver, folder: Path, step: Step, circuits: list[Drawin
     user.open(folder)
     user.settle()
     step("starting with no model")
-    user.window.commands[Command.START_EMPTY].trigger()
-    wait(lambda: not user.view.jobs.worker.busy)
+    user.choose(Command.START_EMPTY)
+    user.wait_for_job()
     shares, left = [], 0
     for circuit in circuits:
         step("looking")
@@ -115,7 +116,7 @@ def correct(user: Driver, truth: tuple[Symbol, ...], step: Step) -> int:
         if strokes_of(symbol.pieces) not in (strokes_of(each.pieces) for each in user.page.shown):
             press(user, "G")
             user.settle()
-        names = [each.name for each in user.view.workspace.classes]
+        names = [each.name for each in user.page.classes]
         keys = dict(zip(names, CLASS_KEYS, strict=False))
         if symbol.class_name in keys and not is_shown(user, symbol):
             press(user, keys[symbol.class_name])
@@ -137,8 +138,8 @@ def select(user: Driver, symbol: Symbol) -> None:
             points = user.page.strokes[piece.stroke].points
             user.click(points[len(points) // 2], device="pen", button=RIGHT, modifiers=SHIFT)
     if (wanted := strokes_of(symbol.pieces)) != strokes_of(user.selection):
-        scene = user.view.ink_editor.scene
-        scene.select([scene.whole(stroke) for stroke in wanted])
+        whole = whole_strokes(user.page.strokes)
+        user.select([whole[stroke] for stroke in wanted])
         QApplication.processEvents()
 
 

@@ -1,4 +1,4 @@
-"""Time the window: its start, edits of crowded pages, turning to the next item, and a long list.
+"""Time the window: its start, edits, solving again, turning to the next item, and a long list.
 
 python -m benchmarks.window [PART...]        (with no display, put `xvfb-run -a` in front)
 
@@ -32,10 +32,12 @@ from inkapp.formats import inkml
 from inkapp.gui.app.window import Window
 from inkapp.gui.canvas.parts import Grip, Sample
 from inkapp.gui.commands.table import Command
-from inkapp.gui.suggestions import PEN_PAUSE_MS
-from inkapp.ink.recognise.recognition import Recognition
+from inkapp.gui.suggestions import PEN_PAUSE_MS, Suggestions
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.ink_page import InkPage
+from inkapp.project.objects import InkObject, Origin, State
+from inkapp.project.page import PREDICT
+from inkapp.project.pieces import Pieces
 from inkapp.project.project import Project
 
 STARTS = 7
@@ -61,7 +63,7 @@ app.exec()
 INKAPP_WINDOW = """
 import os
 from inkapp.__main__ import main
-from inkapp.gui.window import Window
+from inkapp.gui.app.window import Window
 Window.paintEvent = lambda self, event: os._exit(0)
 main([])
 """
@@ -116,12 +118,16 @@ def time_pen(window: Window, folder: Path) -> None:
         wait(lambda resume=resume: time.monotonic() > resume)
 
 
-def time_edits(count: int, window: Window, folder: Path) -> None:
-    """The model is held back, so that a suggestion of known size arrives when it is wanted."""
+def time_crowded(count: int, window: Window, folder: Path) -> None:
     open_crowded(window, folder, count)
+    time_edits(window, count)
+
+
+@patch.object(Suggestions, "_ask", lambda _: None)
+def time_edits(window: Window, count: int) -> None:
+    """The model is held back, so that a suggestion of known size arrives when it is wanted."""
     view, name = window.view, f"{count:,} strokes"
     workspace, scene, canvas = view.workspace, view.ink_editor.scene, view.stage.canvas
-    workspace.changed.disconnect(view.suggestions._follow)
     window.commands[Command.PEN].trigger()
 
     def lift(step: int) -> float:
@@ -133,10 +139,9 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
         QApplication.processEvents()
         return felt(canvas.end_gesture)
 
-    def suggest(symbols: Sequence[Symbol]) -> float:
-        answer = Recognition(tuple(symbols), True, (), (), np.empty((0, 2), int), np.empty(0))
-        page = workspace.project.store_suggestion(workspace.page, answer)
-        return felt(lambda: workspace.adopt(page))
+    def suggest(symbols: Sequence[InkObject]) -> float:
+        page = workspace.project.store_answer(workspace.page, symbols, exact=True)
+        return felt(lambda: workspace.reload(page))
 
     def on_symbols(what: str, action: Callable[[], object]) -> None:
         storing, frames = [], []
@@ -165,18 +170,40 @@ def time_edits(count: int, window: Window, folder: Path) -> None:
     redraw = longest_frame(canvas, canvas.invalidate)
     show(f"{name}: redrawing all, longest frame", redraw, "ms", most=50)
 
-    symbols = workspace.page.drawing.symbols
-    workspace.edit(InkPage, "Release", lambda page: replace(page, confirmed=(), solved=False))
+    symbols = [suggestion(each.class_name, each.pieces) for each in workspace.page.confirmed]
+    workspace.edit(InkPage, "Release", lambda page: replace(page, objects=(), solved=False))
     show(f"{name}: a suggestion for all of them arrives", suggest(symbols), "ms", most=50)
     wait(lambda: canvas.is_sharp)
     lifts, arrivals = [], []
     for step in range(10):
         lifts.append(lift(step))
-        symbols += (Symbol("class 0", (scene.whole(len(scene.strokes) - 1),)),)
+        symbols.append(suggestion("class 0", (scene.whole(len(scene.strokes) - 1),)))
         arrivals.append(suggest(symbols))
     report("pen lift among suggestions", lifts, 5)
     report("the new stroke's suggestion arrives", arrivals, 50)
     on_symbols("classing a suggestion", set_class)
+
+
+def time_solving(window: Window, folder: Path) -> None:
+    """Give one stroke of each real flowchart another class, and wait for the answer to show."""
+    paths = sorted((DATA / "flowcharts" / "val").rglob("*.inkml"))
+    for path in paths:
+        (folder / path.name).write_bytes(inkml.serialise(Drawing(inkapp.read_ink(path).strokes)))
+    window.open(folder)
+    wait(lambda: window.view and window.view.workspace.page)
+    workspace, editor, times = window.view.workspace, window.view.ink_editor, []
+    for item in workspace.project.items():
+        workspace.open(item.id)
+        wait(lambda: workspace.page and not workspace.page.needs_suggestion)
+        rest()
+        editor.scene.select(max((each.pieces for each in workspace.page.shown), key=len)[:1])
+        for chosen in workspace.classes[:3]:
+            start = time.process_time()
+            editor.choose_class(chosen)
+            wait(lambda: not workspace.page.needs_suggestion)
+            QApplication.processEvents()
+            times.append(1000 * (time.process_time() - start))
+    show("Correction to the answer shown, on all threads, median", np.median(times), "ms")
 
 
 def time_dots(window: Window, folder: Path) -> None:
@@ -259,6 +286,12 @@ def crowded_page(count: int) -> Drawing:
     return Drawing(strokes, symbols)
 
 
+def suggestion(class_name: str, pieces: Pieces) -> InkObject:
+    return InkObject(
+        class_name, pieces, state=State.SUGGESTED, origin=Origin.MODEL, proposer=PREDICT
+    )
+
+
 def send(canvas: QWidget, pen: QPointingDevice, kind: QEvent.Type, place: QPointF) -> float:
     tip, plain = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     event = QTabletEvent(kind, pen, place, place, 0.6, 0, 0, 0, 0, 0, plain, tip, tip)
@@ -268,8 +301,9 @@ def send(canvas: QWidget, pen: QPointingDevice, kind: QEvent.Type, place: QPoint
 PARTS = {
     "start": time_start,
     "pen": time_pen,
-    "edits": partial(time_edits, STROKES),
-    "large": partial(time_edits, MOST_STROKES),
+    "edits": partial(time_crowded, STROKES),
+    "large": partial(time_crowded, MOST_STROKES),
+    "solving": time_solving,
     "dots": time_dots,
     "drawings": partial(time_turns, "*.inkml", DATA / "flowcharts"),
     "pictures": partial(time_turns, "*.jpg", DATA / "grabcut" / "images"),
