@@ -143,10 +143,10 @@ def time_edits(window: Window, count: int) -> None:
         page = workspace.project.store_answer(workspace.page, symbols, exact=True)
         return felt(lambda: workspace.reload(page))
 
-    def on_symbols(what: str, action: Callable[[], object]) -> None:
+    def on_symbols(what: str, action: Callable[[], object], strokes: int = 4) -> None:
         storing, frames = [], []
         for index in range(100, 110):
-            scene.select(workspace.page.shown[index].pieces)
+            scene.select(workspace.page.shown[index].pieces[:strokes])
             wait(lambda: canvas.is_sharp)
             start = time.thread_time()
             action()
@@ -181,6 +181,7 @@ def time_edits(window: Window, count: int) -> None:
         arrivals.append(suggest(symbols))
     report("pen lift among suggestions", lifts, 5)
     report("the new stroke's suggestion arrives", arrivals, 50)
+    on_symbols("classing part of a suggestion", set_class, strokes=1)
     on_symbols("classing a suggestion", set_class)
 
 

@@ -1,5 +1,6 @@
 """What the window needs from the editor of a kind of item."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -14,17 +15,11 @@ PASTE_SHIFT = 16
 
 @dataclass(frozen=True)
 class ObjectListing:
-    """A page's objects as the panel shows them.
-
-    Attributes:
-        marked: The row of the selected one.
-        doubts: The rows of the suggested ones, the least sure first.
-    """
+    """A page's objects as the panel shows them. `marked` is the row of the selected one."""
 
     summary: str
     entries: list[Entry]
     marked: int | None
-    doubts: list[int]
 
 
 class Editor(Protocol):
@@ -48,6 +43,9 @@ class Editor(Protocol):
         """Change the selected objects, as one step to undo."""
 
     def listing(self) -> ObjectListing: ...
+
+    def doubts(self) -> Sequence[int]:
+        """List the rows of the suggestions: those that have changed, then from the least sure."""
 
     def go_to(self, row: int) -> None:
         """Select and reveal the object in a row of the listing."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
@@ -56,6 +57,7 @@ def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
 
 
 _NO_CLASS = Badge("?", "#888888")
+_shared = cache(Badge)
 
 
 def badge_of(badges: Mapping[str, Badge], shown: Object) -> Badge:
@@ -63,4 +65,4 @@ def badge_of(badges: Mapping[str, Badge], shown: Object) -> Badge:
     badge = badges.get(shown.class_name, _NO_CLASS)
     if shown.is_confirmed:
         return badge
-    return Badge(badge.text, badge.colour, shown.is_classed_by_user, shown.changed)
+    return _shared(badge.text, badge.colour, shown.is_classed_by_user, shown.changed)

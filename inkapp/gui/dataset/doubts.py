@@ -94,7 +94,7 @@ class DoubtTour:
     def _advance(self, editor: Editor, version: object) -> None:
         self._visited = self._visited + 1 if version == self._version else 0
         self._version = version
-        if rows := editor.listing().doubts:
+        if rows := editor.doubts():
             editor.go_to(rows[self._visited % len(rows)])
 
 

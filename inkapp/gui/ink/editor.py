@@ -1,5 +1,7 @@
 """Puts a drawing's layers and tools on the canvas, and answers the commands about drawings."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
@@ -138,6 +140,9 @@ class InkEditor(QObject):
 
     def listing(self) -> ObjectListing:
         return self._list.listing()
+
+    def doubts(self) -> Sequence[int]:
+        return self._list.doubts()
 
     def go_to(self, row: int) -> None:
         self._show_ink(self._list.rows[row].ink)

@@ -18,7 +18,7 @@ class SymbolList:
         self.rows: list[ShownSymbol] = []
         self._scene = scene
         self._listed: Sequence[ShownSymbol] = ()
-        self._listing = ObjectListing("", [], None, [])
+        self._listing = ObjectListing("", [], None)
 
     def listing(self) -> ObjectListing:
         symbols, selection = self._scene.symbols, self._scene.selection
@@ -29,9 +29,12 @@ class SymbolList:
         marked = next((self.rows.index(each) for each in owners if each.ink == selection), None)
         return replace(self._listing, marked=marked)
 
+    def doubts(self) -> list[int]:
+        symbols = [each.symbol for each in self.rows]
+        suggested = (row for row, each in enumerate(symbols) if not each.is_confirmed)
+        return sorted(suggested, key=lambda row: doubt_order(symbols[row]))
+
     def _sort(self) -> None:
         rows = self.rows = sorted(self._listed, key=attrgetter("rank"))
-        doubts = [row for row, each in enumerate(rows) if not each.look.confirmed]
-        doubts.sort(key=lambda row: doubt_order(rows[row].symbol))
         entries = list(map(attrgetter("entry"), rows))
-        self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None, doubts)
+        self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None)

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import attrgetter
 
 from PySide6.QtCore import QPointF, QStringListModel
 from PySide6.QtGui import QPainter
@@ -40,6 +41,10 @@ class Entry:
         return f"{self.title}, {self.detail}"
 
 
+_shared = lru_cache(Entry)
+"""The many suggestions of a large page have few different entries."""
+
+
 def suggested_entry(badge: Badge, shown: Object) -> Entry:
     if shown.class_name == NO_CLASS:
         return Entry(badge, "No class", "only grouped")
@@ -48,7 +53,7 @@ def suggested_entry(badge: Badge, shown: Object) -> Entry:
         detail = "changed"
     elif is_doubtful(shown) or is_imported_prediction(shown):
         detail = sureness(shown.confidence)
-    return Entry(badge, shown.class_name, detail, is_doubtful(shown), shown.traits.transcription)
+    return _shared(badge, shown.class_name, detail, is_doubtful(shown), shown.traits.transcription)
 
 
 def sureness(confidence: float) -> str:
@@ -95,10 +100,10 @@ class EntriesPanel(QWidget):
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
         """Replace the rows. The highlight stays put, unless the number of rows changes."""
-        if entries != self.entries:
-            marked = self.marked if len(entries) == len(self.entries) else None
-            self.entries = entries
-            self._texts.setStringList([entry.spoken for entry in entries])
+        old, self.entries = self.entries, entries
+        if entries is not old and entries != old:
+            marked = self.marked if len(entries) == len(old) else None
+            self._texts.setStringList(list(map(attrgetter("spoken"), entries)))
             self.table.mark(marked)
 
 

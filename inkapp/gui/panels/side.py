@@ -35,6 +35,7 @@ class SidePanel(QWidget):
         self.attributes = label(look="muted", wrap=True)
         self.attributes.setAccessibleName("Attributes of the selection")
         self.model = ModelPanel(actions, jobs)
+        self._counts = Counter[str]()
         layout = column(
             column(self.classes, self._other_subject, row(self.own_classes, STRETCH)),
             self.objects,
@@ -58,8 +59,9 @@ class SidePanel(QWidget):
     def show_page(
         self, classes: Sequence[ObjectClass], listing: ObjectListing, attributes: str
     ) -> None:
-        counts = Counter(map(attrgetter("name"), listing.entries))
-        badges = class_badges(classes)
+        if listing.entries is not self.objects.entries:
+            self._counts = Counter(map(attrgetter("name"), listing.entries))
+        counts, badges = self._counts, class_badges(classes)
         self.classes.show_entries(
             [Entry(badge, name, str(counts[name] or "")) for name, badge in badges.items()]
         )

@@ -1,5 +1,7 @@
 """The editor of pictures, which puts their layers and tools on the canvas."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, QSignalBlocker, Signal
 
@@ -127,6 +129,10 @@ class PictureEditor(QObject):
 
     def listing(self) -> ObjectListing:
         return self._list.listing()
+
+    def doubts(self) -> Sequence[int]:
+        """The suggestions head the list, in this order."""
+        return range(len(self.scene.page.suggested) if self.scene.page else 0)
 
     def go_to(self, row: int) -> None:
         chosen = listed(self.scene)[row]

@@ -27,15 +27,11 @@ class ObjectList:
     def listing(self) -> ObjectListing:
         scene, objects, old = self._scene, listed(self._scene), self._entries
         head, tail = common_ends(self._objects if scene.badges is self._badges else (), objects)
-        suggested = len(scene.page.suggested) if scene.page else 0
         between = map(self._entry, objects[head : len(objects) - tail])
         entries = [*old[:head], *between, *old[len(old) - tail :]]
         self._badges, self._objects, self._entries = scene.badges, objects, entries
         rows = [row for row, each in enumerate(objects) if each.id in scene.selection]
-        doubts = list(range(suggested))
-        return ObjectListing(
-            f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None, doubts
-        )
+        return ObjectListing(f"{len(entries):,}", entries, rows[0] if len(rows) == 1 else None)
 
     def _entry(self, shown: PictureObject) -> Entry:
         badge = badge_of(self._scene.badges, shown)
