@@ -19,7 +19,9 @@ from inkapp.geometry.figures import (
     Polygonal,
     Scribble,
 )
+from inkapp.geometry.keypoints import Keypoints, Skeleton, Visibility
 from inkapp.geometry.masks import NO_PIXELS, Mask, free_area, iou, paint, union
+from inkapp.geometry.rotated_box import RotatedBox
 
 __all__ = [
     "CURVED",
@@ -31,13 +33,17 @@ __all__ = [
     "Circle",
     "Curved",
     "Figure",
+    "Keypoints",
     "Line",
     "Mask",
     "Point",
     "Polygon",
     "Polygonal",
+    "RotatedBox",
     "Scribble",
     "Shape",
+    "Skeleton",
+    "Visibility",
     "free_area",
     "iou",
     "paint",
@@ -45,6 +51,7 @@ __all__ = [
 ]
 
 GEOMETRIES: dict[str, type[Shape]] = {
-    each.name: each for each in (Mask, Polygon, Box, Point, Scribble, Line, Arc, Circle)
+    each.name: each
+    for each in (Mask, Polygon, Box, RotatedBox, Point, Keypoints, Scribble, Line, Arc, Circle)
 }
 """Every kind of shape, by the name that it is stored under."""

@@ -79,6 +79,10 @@ class Shape(ABC):
     def drawing(self) -> Sequence[Primitive]:
         """Return what to draw for it, from the bottom up."""
 
+    def guides(self) -> Sequence[Primitive]:
+        """Return what else to draw under its handles, while it is selected."""
+        return ()
+
     @property
     @abstractmethod
     def apex(self) -> Floats:

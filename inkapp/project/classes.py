@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from inkapp.errors import InkappError
+from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role, default_role
 from inkapp.project.objects import NO_CLASS
 from inkapp.project.store.database import insert_row, select_row
@@ -53,13 +54,14 @@ class ObjectClass:
     colour: str
     aliases: tuple[str, ...]
     role: Role
+    skeleton: Skeleton | None = None
 
 
 class ClassTable:
     """The classes at one moment. Iterating gives the dataset's, in the order of their numbers."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        query = """SELECT id, name, aliases, colour, role, merged_into, listed,
+        query = """SELECT id, name, aliases, colour, role, skeleton, merged_into, listed,
                        listed AND merged_into IS NULL OR EXISTS (
                            SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed'
                        ) AS in_use FROM classes ORDER BY number IS NULL, number, id"""
@@ -149,6 +151,11 @@ def recolour(recorder: Recorder, class_id: int, colour: str) -> None:
     recorder.update("classes", class_id, {"colour": colour.lower()})
 
 
+def set_skeleton(recorder: Recorder, class_id: int, skeleton: Skeleton) -> None:
+    """Store a class's skeleton. Its objects' points keep their numbers."""
+    recorder.update("classes", class_id, {"skeleton": json.dumps(skeleton.encode())})
+
+
 def merge(recorder: Recorder, class_id: int, into: int) -> None:
     table = ClassTable(recorder.db)
     source, target = table.with_id(class_id), table.with_id(into)
@@ -204,7 +211,9 @@ def _indexed(
 def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
     name = row["name"]
     role = Role(row["role"] or default_role(name))
-    return ObjectClass(row["id"], name, row["colour"], tuple(sorted({*names} - {name})), role)
+    aliases = tuple(sorted({*names} - {name}))
+    skeleton = Skeleton.decode(json.loads(row["skeleton"])) if row["skeleton"] else None
+    return ObjectClass(row["id"], name, row["colour"], aliases, role, skeleton)
 
 
 def _names(row: sqlite3.Row) -> list[str]:

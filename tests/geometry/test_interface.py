@@ -15,10 +15,12 @@ from inkapp.geometry import (
     Bounds,
     Box,
     Circle,
+    Keypoints,
     Line,
     Mask,
     Point,
     Polygon,
+    RotatedBox,
     Scribble,
     iou,
 )
@@ -35,6 +37,8 @@ SHAPES = {
     "mask": Mask.of(np.array([[1, 0, 1], [1, 0, 0]], bool), 2, 1),
     "polygon": Polygon(points(1, 1, 8, 1, 1, 6)),
     "box": Box(points(1, 1, 8, 6)),
+    "rotated box": RotatedBox(points(1, 1, 8, 1, 8, 6, 1, 6)),
+    "keypoints": Keypoints.of(np.array([[2, 2, 2], [0, 0, 0], [6, 5, 1]], float)),
     "point": Point(points(2.5, 3.5)),
     "scribble": Scribble(points(1, 1, 5, 1), 1.5),
     "line": Line(points(1, 1, 5, 1)),
@@ -76,7 +80,7 @@ def test_a_shift_is_a_transform(shape):
 
 def test_a_handle_goes_where_it_is_dragged(shape):
     place = np.array([0.5, 0.25])
-    for index in range(len(shape.handles)):
+    for index in range(len(shape.handles) - len(shape.guides())):
         assert place.tolist() in shape.with_handle(index, place).handles.tolist()
 
 
