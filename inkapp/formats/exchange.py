@@ -37,6 +37,7 @@ class InkLabels:
         roles: By class name. A class that is missing has its default role.
         accepted: Whether a person has accepted the drawing as a whole.
         partial: Whether ink that is in no symbol is meant to stay unlabelled.
+        subset: One of `subsets.SUBSETS`, or empty.
     """
 
     strokes: tuple[Stroke, ...]
@@ -47,6 +48,7 @@ class InkLabels:
     tags: tuple[str, ...] = ()
     accepted: bool = True
     partial: bool = False
+    subset: str = ""
 
     @classmethod
     def imported(cls, drawing: Drawing) -> Self:
@@ -105,6 +107,8 @@ class PictureLabels:
         accepted: Whether a person has accepted the picture as a whole.
         partial: Whether it may show further objects than these.
         classes: Those of the dataset that it came from, in order, if that is known.
+        subset: One of `subsets.SUBSETS`, or empty. A reader gives what its files say. Failing that,
+            a dataset goes by the picture's folders.
     """
 
     frame: Bounds
@@ -115,6 +119,7 @@ class PictureLabels:
     accepted: bool = True
     partial: bool = False
     classes: tuple[str, ...] = ()
+    subset: str = ""
 
     @property
     def is_complete(self) -> bool:

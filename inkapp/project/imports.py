@@ -90,6 +90,12 @@ class Imports:
         with self._database.writing() as db:
             note_picture(db, item, Bounds(0, 0, width, height), fingerprint)
 
+    def subset(self, item: int, subset: str) -> None:
+        """Note the subset that a file gives the item, whether it is touched or not."""
+        if subset:
+            with self._database.writing() as db:
+                note_subset(db, item, subset)
+
     def objects(
         self,
         item: int,
@@ -183,6 +189,11 @@ def list_classes(db: sqlite3.Connection, names: Sequence[str]) -> None:
 def note_picture(db: sqlite3.Connection, item: int, frame: Bounds, fingerprint: str) -> None:
     source = {"width": frame.right, "height": frame.bottom, "fingerprint": fingerprint}
     update_row(db, "items", item, source)
+
+
+def note_subset(db: sqlite3.Connection, item: int, subset: str) -> None:
+    if subset:
+        update_row(db, "items", item, {"subset": subset})
 
 
 def is_touched(db: sqlite3.Connection, item: int) -> bool:

@@ -40,6 +40,7 @@ class Item:
         doubt: 1 - the lowest confidence among its suggestions. None if it has none.
         partial: Whether it was accepted with what is unmarked left unknown.
         traced_from: The picture that this drawing was traced from, which gave it its `title`.
+        subset: Train, val or test, if its labels' file said so.
     """
 
     id: int
@@ -55,6 +56,7 @@ class Item:
     partial: bool = False
     traced_from: int | None = None
     title: str | None = None
+    subset: str | None = None
 
     @property
     def name(self) -> str:
@@ -104,7 +106,7 @@ def add_tracing(db: sqlite3.Connection, picture: int) -> int:
 
 def _item(row: sqlite3.Row) -> Item:
     """Columns are found by place, which is far quicker than by name."""
-    key, path, page, kind, status, note, tags, fingerprint, doubt, count, partial, *tracing = row
+    key, path, page, kind, status, note, tags, fingerprint, doubt, count, partial, *rest = row
     tags = () if tags == "[]" else tuple(json.loads(tags))
     review = Status(status), note, tags, fingerprint, doubt, count, bool(partial)
-    return Item(key, path, page, Kind(kind), *review, *tracing)
+    return Item(key, path, page, Kind(kind), *review, *rest)

@@ -41,6 +41,7 @@ class Sidecar:
     classes: Sequence[str]
     reviewed: bool
     partial: bool
+    subset: str = ""
 
     def digest(self) -> str:
         digest = sha256(repr((self.frame, self.tags, self.reviewed, self.partial)).encode())
@@ -93,6 +94,7 @@ class Sidecars:
             if not _is_due(db, item, stamp):
                 return False
             db.execute(query, {"item": item, "stamp": stamp})
+            imports.note_subset(db, item, sidecar.subset)
             if not (outcome := self._merged(db, item, sidecar, digest)):
                 return False
             page, ids = outcome

@@ -151,6 +151,7 @@ def _label(
     def keep(source: Source[PictureLabels], labels: PictureLabels) -> None:
         assert source.path is not None
         item = targets[source]
+        project.imports.subset(item, labels.subset)
         if project.imports.is_touched(item):
             losses["labels of pictures that you have worked on"] += 1
             return

@@ -43,17 +43,17 @@ def test_a_project_gives_its_accepted_drawings_under_current_names(tmp_path, wri
 @pytest.mark.parametrize(
     ("given", "written"),
     [
-        ("all/in/train", {"a.inkml": "new"}),
-        ("all/in/train/a.inkml", {"a.inkml": "new"}),
-        ("all", {"in/train/a.inkml": "new", "in/train2/c.inkml": "new", "loose.inkml": "old"}),
+        ("all/in/part", {"a.inkml": "new"}),
+        ("all/in/part/a.inkml", {"a.inkml": "new"}),
+        ("all", {"in/part/a.inkml": "new", "in/part2/c.inkml": "new", "loose.inkml": "old"}),
     ],
 )
 def test_a_projects_work_counts_from_below_and_above(tmp_path, write_ink, given, written):
-    for name in ("in/train/a", "in/train/b", "in/train2/c", "loose"):
+    for name in ("in/part/a", "in/part/b", "in/part2/c", "loose"):
         write_ink(f"all/{name}.inkml", "old")
     with open_project(tmp_path / "all/in").project as project:
-        load_page(project, project.sources.first_item("train/a.inkml"))
-        project.skip(project.sources.first_item("train/b.inkml"))
+        load_page(project, project.sources.first_item("part/a.inkml"))
+        project.skip(project.sources.first_item("part/b.inkml"))
         project.rename_class(project.classes()[0].id, "new")
     export_dataset(tmp_path / given, out := tmp_path / "out")
     assert {name: read_ink(out / name).symbols[0].class_name for name in contents(out)} == written

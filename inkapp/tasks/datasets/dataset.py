@@ -4,15 +4,17 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, PictureLabels
+from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, Labels, PictureLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
+from inkapp.formats.subsets import subsets_by_folder
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError
 from inkapp.tasks.datasets.drawings import bad_source, distinct, labelled_sources, project_drawings
@@ -48,6 +50,11 @@ class Dataset:
         drawings, pictures = map(reviewed, self.drawings), map(reviewed, self.pictures)
         return replace(self, drawings=list(drawings), pictures=list(pictures))
 
+    def with_subsets(self) -> "Dataset":
+        """Give what has no subset that of its folder."""
+        drawings, pictures = _in_subsets(self.drawings), _in_subsets(self.pictures)
+        return replace(self, drawings=drawings, pictures=pictures)
+
     @property
     def has_ink(self) -> bool:
         return any(map(_gives_labels, self.drawings))
@@ -82,7 +89,7 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
     pictures, classes = project_pictures(project)
     classes += shown_classes(pictures) if unreviewed else ()
     drawings = project_drawings(project)
-    return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes)))
+    return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes))).with_subsets()
 
 
 def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
@@ -154,13 +161,26 @@ def _superseded(
     return kept + [replace(each, name=place / each.name) for each in others]
 
 
+def _in_subsets(sources: Sequence[Source[Labels]]) -> list[Source[Labels]]:
+    def read(source: Source[Labels], subset: str) -> Labels | None:
+        labels = source.read()
+        return labels and replace(labels, subset=labels.subset or subset)
+
+    folders = [each.name.parent for each in sources]
+    subsets = subsets_by_folder(folders)
+    return [
+        each.reading(partial(read, each, subsets[folder])) if subsets[folder] else each
+        for each, folder in zip(sources, folders, strict=True)
+    ]
+
+
 def _of_files(path: Path, stack: ExitStack) -> Dataset:
     sets = find_annotations(path.absolute())
     scratch = Path(stack.enter_context(TemporaryDirectory()))
     top = sets[0].root if len(sets) == 1 else path.absolute()
     pictures = united(source for each in sets for source in set_sources(each, top, scratch))
     drawings = [] if sets and path.is_file() else labelled_sources(path)
-    return Dataset(path, drawings, pictures, _classes(sets))
+    return Dataset(path, drawings, pictures, _classes(sets)).with_subsets()
 
 
 def _classes(sets: Iterable[AnnotationSet]) -> tuple[str, ...]:

@@ -148,7 +148,8 @@ def _read_item(project: Project, item: Item) -> InkLabels | None:
         return None
     if source := unread_source(project, item):
         return _as_if_opened(project, source.labels, item.tags)
-    return ink_labels(project.page(item.id), item.tags)
+    labels = ink_labels(project.page(item.id), item.tags)
+    return labels and replace(labels, subset=item.subset or "")
 
 
 def _read_file(project: Project, name: str, page: int) -> InkLabels | None:

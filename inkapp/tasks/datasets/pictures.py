@@ -129,16 +129,18 @@ def _read_item(project: Project, item: int) -> PictureLabels | None:
     listed = project.item(item)
     if listed.status in SET_ASIDE:
         return None
-    return picture_labels(project.picture_page(item), listed.tags)
+    labels = picture_labels(project.picture_page(item), listed.tags)
+    return labels and replace(labels, subset=listed.subset or "")
 
 
 def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels | None:
     assert item.path is not None
     labels = None if item.status in SET_ASIDE else found.read(project.folder / item.path)
     if not (labels and (page := project.sidecars.preview(item.id, as_sidecar(labels)))):
-        return _read_item(project, item.id)
+        stored = _read_item(project, item.id)
+        return stored and replace(stored, subset=(labels and labels.subset) or stored.subset)
     shown = picture_labels(page, tuple(sorted({*item.tags, *labels.tags})))
-    return shown and replace(shown, losses=labels.losses)
+    return shown and replace(shown, losses=labels.losses, subset=labels.subset or item.subset or "")
 
 
 def _read_unlisted(project: Project, found: FoundLabels, picture: Path) -> PictureLabels | None:

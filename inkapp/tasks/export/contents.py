@@ -39,6 +39,11 @@ class Exported:
     writer: str | None = None
     losses: Sequence[str] = ()
 
+    @property
+    def subset(self) -> str:
+        content = self.content
+        return content.subset if isinstance(content, InkLabels) else content.labels.subset
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -132,7 +137,13 @@ def _rendered(source: Source[InkLabels]) -> Exported | None:
     unclassed = [mask for each, mask in pairs if not has_class(each)]
     void = union(*unclassed) if unclassed else NO_PIXELS
     labels = PictureLabels(
-        rendering.frame, objects, void, ink.tags, accepted=ink.accepted, partial=ink.partial
+        rendering.frame,
+        objects,
+        void,
+        ink.tags,
+        accepted=ink.accepted,
+        partial=ink.partial,
+        subset=ink.subset,
     )
     picture = LabelledPicture(labels, file.getvalue(), ".png")
     return Exported(picture, objects, ink.accepted, ink.writer, [_NO_CLASS] * len(unclassed))

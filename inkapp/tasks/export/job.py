@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from inkapp.formats.subsets import subsets_by_folder, without_subset
 from inkapp.formats.table import Family, Format, format_named
 from inkapp.formats.writer import Classes, Encoded, Place, Writer
 from inkapp.progress import Progress, silent
@@ -62,7 +63,12 @@ class Export:
         self, dataset: Dataset, progress: Progress, inclusion: str = Report.inclusion
     ) -> Report:
         contents = list_contents(dataset, self._format, progress)
-        names = output_names(contents.sources, contents.suffix)
+        subsets = subsets_by_folder(each.name.parent for each in contents.sources)
+        renamed = [
+            replace(each, name=without_subset(each.name, subsets[each.name.parent]))
+            for each in contents.sources
+        ]
+        names = output_names(renamed, contents.suffix)
         stems = [PurePosixPath(name.with_suffix("").as_posix()) for name in names]
         folder = ExportFolder(self.folder, self._format, dataset.path, contents)
         census = Census()
@@ -78,7 +84,9 @@ class Export:
                 unsettled.remove(stem)
                 return None
             split = self.split
-            subset = split.subset_of(source.name, source.page, item.writer) if split else ""
+            subset = (
+                split.subset_of(source.name, source.page, item.writer) if split else item.subset
+            )
             return item, Place(stem, subset)
 
         def keep(source: Source[Any], result: tuple[Encoded, Census]) -> None:

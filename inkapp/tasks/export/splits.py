@@ -6,7 +6,8 @@ from hashlib import sha256
 from itertools import accumulate
 from pathlib import PurePath
 
-SUBSETS = ("train", "val", "test")
+from inkapp.formats.subsets import SUBSETS
+
 _PICTURE_FOLDERS = ("images", "jpegimages")
 _COLLECTIONS = (".ndjson", ".jsonl")
 """Unlike a notebook's pages, the lines of these have nothing to do with each other."""

@@ -39,6 +39,7 @@ class InkSource(NamedTuple):
             reviewed=labels.accepted,
             partial=labels.partial,
         )
+        project.imports.subset(item, labels.subset)
 
 
 def import_labelled(project: Project, items: Iterable[Item], progress: Progress) -> list[str]:

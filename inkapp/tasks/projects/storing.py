@@ -35,7 +35,13 @@ def objects_to_store(labels: PictureLabels) -> tuple[PictureObject, ...]:
 def as_sidecar(labels: PictureLabels) -> Sidecar:
     objects = objects_to_store(labels)
     return Sidecar(
-        labels.frame, objects, labels.tags, labels.classes, labels.accepted, labels.partial
+        labels.frame,
+        objects,
+        labels.tags,
+        labels.classes,
+        labels.accepted,
+        labels.partial,
+        labels.subset,
     )
 
 
