@@ -12,6 +12,7 @@ from inkapp.formats.pictures import picture_file
 from inkapp.formats.table import format_named
 from inkapp.formats.writer import Place
 from inkapp.geometry import Bounds, Mask
+from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject, Traits
 
 FRAME = Bounds(0, 0, 30, 20)
@@ -54,6 +55,7 @@ def put_picture(path, size=FRAME[2:], orientation=1):
 def export(folder, format_name, items, classes=CLASSES):
     """`items` is one item, or several by stem or by (stem, subset). Return the losses."""
     writer, records, losses, files = format_named(format_name).writer, [], set(), {}
+    classes = ClassList.of(classes)
     for key, item in (items if isinstance(items, dict) else {"a": items}).items():
         stem, subset = key if isinstance(key, tuple) else (key, "")
         encoded = writer.write(item, Place(PurePosixPath(stem), subset), classes)

@@ -13,7 +13,8 @@ from inkapp.formats.masks.png import UNLABELLED
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.ink.diagram.parts import Diagram, Link, Role
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
-from inkapp.project.objects import InkObject, Origin, PictureObject, State
+from inkapp.project.class_list import ClassList
+from inkapp.project.objects import InkObject, Origin, PictureObject, SourceFields, State
 
 BACKGROUND = "background"
 """The class of the pixels of a complete picture that no object covers."""
@@ -49,6 +50,7 @@ class InkLabels:
     accepted: bool = True
     partial: bool = False
     subset: str = ""
+    source: SourceFields = field(default_factory=dict)
 
     @classmethod
     def imported(cls, drawing: Drawing) -> Self:
@@ -118,8 +120,9 @@ class PictureLabels:
     losses: tuple[str, ...] = ()
     accepted: bool = True
     partial: bool = False
-    classes: tuple[str, ...] = ()
+    classes: ClassList = field(default_factory=ClassList)
     subset: str = ""
+    source: SourceFields = field(default_factory=dict)
 
     @property
     def is_complete(self) -> bool:
@@ -173,7 +176,7 @@ class AnnotationSet:
 
     format_name: str
     root: Path
-    classes: tuple[str, ...]
+    classes: ClassList
     pictures: Mapping[Path, Callable[[], PictureLabels | None]]
     masks: Collection[Path] = ()
     embedded: Mapping[Path, Callable[[], bytes]] = field(default_factory=dict)

@@ -19,6 +19,7 @@ from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Piece, Stroke
+from inkapp.project.attributes import Value
 from inkapp.project.objects import InkObject, Origin, Traits
 
 _Point = tuple[float, float]
@@ -53,7 +54,7 @@ class _Symbol(Struct):
     origin: Origin = Origin.IMPORT
     unreviewed: bool | UnsetType = UNSET
     confidence: float | UnsetType = UNSET
-    attributes: dict[str, str] = {}
+    attributes: dict[str, Value] = {}
     curves: list[_Curve] = []
 
 

@@ -9,11 +9,12 @@ from typing import Any, Generic, TypeVar
 from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
 from inkapp.geometry import Mask, Shape
 from inkapp.ink.diagram.parts import Role, default_role
+from inkapp.project.class_list import ClassList
 from inkapp.project.objects import TRANSCRIPTION
 
 Item = TypeVar("Item", bound=InkLabels | LabelledPicture)
 
-Classes = Sequence[str]
+Classes = ClassList
 """The one class table of an export, without the background."""
 
 

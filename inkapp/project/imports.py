@@ -11,14 +11,15 @@ from inkapp.geometry import Bounds
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import classes
+from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable
 from inkapp.project.ink_page import FixedLink, InkPage
 from inkapp.project.items import SET_ASIDE, Status
-from inkapp.project.objects import InkObject, PictureObject, SomeObject, new_id
+from inkapp.project.objects import InkObject, PictureObject, SomeObject, SourceFields, new_id
 from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import is_fully_labelled, is_scatter
-from inkapp.project.store import answers
+from inkapp.project.store import answers, source_fields
 from inkapp.project.store.database import Database, select_row, update_row
 from inkapp.project.store.history import Recorder
 from inkapp.project.store.pages import Pages
@@ -51,6 +52,11 @@ class Imports:
         with self._database.writing() as db:
             list_classes(db, names)
 
+    def source_fields(self, item: int, source: SourceFields) -> None:
+        """Keep what a file said of an item that inkapp does not use."""
+        with self._database.writing() as db:
+            source_fields.write_item(db, item, source)
+
     def drawing(
         self,
         item: int,
@@ -62,6 +68,7 @@ class Imports:
         *,
         reviewed: bool = True,
         partial: bool = False,
+        source: SourceFields | None = None,
     ) -> None:
         """Store what the item's source holds, unless the item is touched.
 
@@ -81,8 +88,8 @@ class Imports:
             page = replace(page, strokes=drawing.strokes, objects=objects, links=fixed)
             accepted = reviewed and is_settled(page.drawing, partial=partial)
             scatter = is_scatter(drawing)
-            source = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": scatter}
-            update_row(db, "items", item, source)
+            found = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": scatter}
+            update_row(db, "items", item, found | {"source": json.dumps(source or {})})
             store(db, self._pages, replace(page, accepted=accepted, partial=partial), tags)
 
     def picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
@@ -184,6 +191,7 @@ def store(db: sqlite3.Connection, pages: Pages, page: Page[Any], tags: Iterable[
 
 def list_classes(db: sqlite3.Connection, names: Sequence[str]) -> None:
     classes.enlist(Recorder(db), classes.knowing(db, names), names)
+    source_fields.write_classes(db, ClassList.of(names))
 
 
 def note_picture(db: sqlite3.Connection, item: int, frame: Bounds, fingerprint: str) -> None:

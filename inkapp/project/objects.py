@@ -14,6 +14,16 @@ from inkapp.geometry import Shape
 from inkapp.geometry.curve import Curve
 from inkapp.ink.diagram.parts import Segment
 from inkapp.ink.strokes import Piece, Symbol
+from inkapp.project.attributes import Value, as_text
+
+SourceFields = Mapping[str, Any]
+"""What a file said that inkapp does not use, such as its own ids, by the name of its format.
+
+The values are JSON, which only that format's reader and writer understand. Never change them.
+"""
+
+CROWD = "iscrowd"
+"""The attribute that is true of a region of many objects, which is no instance to train on."""
 
 TRANSCRIPTION = "text"
 """The attribute that holds what a symbol says."""
@@ -48,18 +58,22 @@ class Traits:
 
     hidden: bool = False
     locked: bool = False
-    attributes: tuple[tuple[str, str], ...] = ()
+    attributes: tuple[tuple[str, Value], ...] = ()
 
-    def with_attribute(self, name: str, value: str) -> "Traits":
+    def with_attribute(self, name: str, value: Value) -> "Traits":
         """Set an attribute, or with no value, remove it."""
         attributes = dict(self.attributes) | {name: value}
-        return replace(
-            self, attributes=tuple(sorted(pair for pair in attributes.items() if pair[1]))
-        )
+        kept = (pair for pair in attributes.items() if pair[1] != "")
+        return replace(self, attributes=tuple(sorted(kept)))
 
     @property
     def transcription(self) -> str:
-        return dict(self.attributes).get(TRANSCRIPTION, "")
+        return as_text(dict(self.attributes).get(TRANSCRIPTION, ""))
+
+    @property
+    def is_crowd(self) -> bool:
+        """A format that holds only text spells the flag as a word or a digit."""
+        return dict(self.attributes).get(CROWD) in (True, "true", "1")
 
     @property
     def protection(self) -> str:
@@ -89,6 +103,7 @@ class Object:
         confidence: From 0 to 1. It is 1 once the object is confirmed.
         proposer: The name of the one that suggested it, if any did.
         changed: Whether this suggestion took the place of another that the user had been shown.
+        source: Lasts through edits, so a writer must not trust what it says of the geometry.
     """
 
     class_name: str
@@ -100,6 +115,7 @@ class Object:
     confidence: float = 1.0
     proposer: str = ""
     changed: bool = False
+    source: SourceFields = field(default_factory=dict, hash=False)
 
     @classmethod
     def of(cls, fields: Mapping[str, Any]) -> Self:
@@ -134,8 +150,8 @@ class Object:
         return self.but(origin=Origin.USER, **changes).confirm()
 
     def copy(self) -> Self:
-        """A copy keeps the attributes, but can be seen and moved."""
-        return self.but(id=new_id(), traits=Traits(attributes=self.traits.attributes))
+        """A copy keeps the attributes, but can be seen and moved, and is from no file."""
+        return self.but(id=new_id(), traits=Traits(attributes=self.traits.attributes), source={})
 
 
 @dataclass(frozen=True)

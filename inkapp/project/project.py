@@ -10,6 +10,7 @@ from typing import Any, Self, cast
 from inkapp.errors import InkappError
 from inkapp.ink.diagram.parts import Role
 from inkapp.project import classes, items
+from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.edits import review
 from inkapp.project.imports import Imports
@@ -17,14 +18,14 @@ from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.listing import Listing, read_listing
 from inkapp.project.models import Models, offered_classes
-from inkapp.project.objects import Object, new_id
+from inkapp.project.objects import Object, SourceFields, new_id
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
 from inkapp.project.settings import ProjectSettings, author
 from inkapp.project.sidecars import Sidecars
 from inkapp.project.sources import Sources
-from inkapp.project.store import answers, backups, history
+from inkapp.project.store import answers, backups, history, source_fields
 from inkapp.project.store.database import Database, select_row
 from inkapp.project.store.history import Recorder, Step
 from inkapp.project.store.lock import Lock
@@ -103,6 +104,11 @@ class Project:
     def item(self, item: int) -> Item:
         with self._database.reading() as db:
             return items.read_item(db, item)
+
+    def source_fields(self, item: int) -> SourceFields:
+        """Return what imported files said of an item that inkapp does not use."""
+        with self._database.reading() as db:
+            return source_fields.of_item(db, item)
 
     def add_files(self, paths: Iterable[str], pictures: Mapping[str, int] | None = None) -> None:
         """Add items for each relative path that has none. The files are not read.
@@ -214,8 +220,13 @@ class Project:
         with self._database.reading() as db:
             return tuple(ClassTable(db))
 
+    def class_list(self) -> ClassList:
+        """List their names, with what imported files said of them and of the dataset."""
+        with self._database.reading() as db:
+            return source_fields.class_list(db)
+
     def classes_for(self, kind: Kind) -> tuple[ObjectClass, ...]:
-        """List those and the classes that the models for a kind of item can suggest."""
+        """List the dataset's classes and those that the models for a kind of item can suggest."""
         with self._database.reading() as db:
             return ClassTable(db).including(offered_classes(db, kind), ())
 

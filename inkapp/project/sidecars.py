@@ -7,15 +7,16 @@ them until that has gone well under today's stamp, or until the user works on it
 import json
 import sqlite3
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Bounds
 from inkapp.project import imports
 from inkapp.project.classes import ClassTable
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import PictureObject, SourceFields
 from inkapp.project.picture_page import PicturePage
+from inkapp.project.store import source_fields
 from inkapp.project.store.database import Database
 from inkapp.project.store.pages import Pages
 
@@ -42,13 +43,15 @@ class Sidecar:
     reviewed: bool
     partial: bool
     subset: str = ""
+    source: SourceFields = field(default_factory=dict)
 
     def digest(self) -> str:
         digest = sha256(repr((self.frame, self.tags, self.reviewed, self.partial)).encode())
         for each in self.objects:
             fields, data = each.shape.encode()
             said = each.class_name, each.state, each.confidence, each.traits.attributes
-            digest.update(json.dumps([*said, each.shape.name, fields]).encode() + data)
+            digest.update(json.dumps([*said, each.shape.name, fields, each.source]).encode() + data)
+        digest.update(json.dumps(self.source).encode())
         return digest.hexdigest()
 
 
@@ -98,6 +101,7 @@ class Sidecars:
             if not (outcome := self._merged(db, item, sidecar, digest)):
                 return False
             page, ids = outcome
+            source_fields.write_item(db, item, sidecar.source)
             if sidecar.reviewed:
                 imports.list_classes(db, sidecar.classes)
             imports.note_picture(db, item, sidecar.frame, fingerprint)

@@ -169,6 +169,7 @@ def _label(
         is_new = project.imports.objects(
             item, objects, tags, reviewed=labels.accepted, partial=labels.partial
         )
+        project.imports.source_fields(item, labels.source)
         if is_new or was_due:
             changed.add(item)
             losses.update(labels.losses)

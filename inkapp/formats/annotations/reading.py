@@ -1,6 +1,7 @@
 """What all readers share: limits, errors that name the file, objects, and the upright frame."""
 
 import json
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -20,7 +21,9 @@ from inkapp.formats.masks.folder import read_classes
 from inkapp.formats.pictures import open_page, orientation
 from inkapp.formats.review import as_read, scored
 from inkapp.geometry import Bounds, Mask, Shape
-from inkapp.project.objects import Origin, PictureObject, Traits
+from inkapp.project.attributes import Value
+from inkapp.project.class_list import ClassList
+from inkapp.project.objects import Origin, PictureObject, SourceFields, Traits
 
 MEGABYTE = 10**6
 MOST_CLASSES = MOST_OBJECTS = 100_000
@@ -145,12 +148,14 @@ def gathered(
     for number, (path, reader) in enumerate(strays.items(), 2):
         key = root / path.name
         readers[key.with_stem(f"{key.stem} ({number})") if key in readers else key] = reader
-    return AnnotationSet(format_name, root, tuple(classes), readers)
+    return AnnotationSet(format_name, root, ClassList.of(classes), readers)
 
 
 def unreadable(format_name: str, path: Path, error: InkappError) -> AnnotationSet:
     """Stand for a set whose one index or list of classes cannot be read."""
-    return AnnotationSet(format_name, path.parent, (), {path: failing(error)}, is_broken=True)
+    return AnnotationSet(
+        format_name, path.parent, ClassList(), {path: failing(error)}, is_broken=True
+    )
 
 
 def points_from(values: Any) -> Floats:
@@ -181,14 +186,29 @@ def class_name_of(value: Any) -> str:
     )
 
 
+def attributes_of(given: Mapping[str, Any]) -> dict[str, Value]:
+    """Numbers and flags keep their types, the rest becomes text, and what is empty is left out."""
+
+    def value_of(value: Any) -> Value:
+        is_typed = isinstance(value, int) or (isinstance(value, float) and math.isfinite(value))
+        return value if is_typed else text_of(value)
+
+    return {text_of(key): value_of(each) for key, each in given.items() if each not in (None, "")}
+
+
 def imported(
-    class_name: str, shape: Shape, attributes: Mapping[str, Any] | None = None, score: Any = None
+    class_name: str,
+    shape: Shape,
+    attributes: Mapping[str, Any] | None = None,
+    score: Any = None,
+    source: SourceFields | None = None,
 ) -> PictureObject:
-    """Attributes without a value are left out. With a score, the object is a suggestion."""
-    pairs = (attributes or {}).items()
-    kept = sorted((text_of(key), text_of(value)) for key, value in pairs if value not in (None, ""))
-    traits = Traits(attributes=tuple(kept))
-    return scored(PictureObject(class_name, shape, origin=Origin.IMPORT, traits=traits), score)
+    """With a score, the object is a suggestion."""
+    traits = Traits(attributes=tuple(sorted(attributes_of(attributes or {}).items())))
+    made = PictureObject(
+        class_name, shape, origin=Origin.IMPORT, traits=traits, source=source or {}
+    )
+    return scored(made, score)
 
 
 def limited(objects: Iterable[PictureObject]) -> tuple[PictureObject, ...]:

@@ -75,7 +75,7 @@ def _annotation(each: PictureObject, mask: Mask, frame: Bounds, classes: Classes
     """Even a polygon is written as runs: pycocotools would fill it to slightly other pixels."""
     low, high = writing.extent(each.shape, mask, frame)
     attributes = dict(each.traits.attributes)
-    is_crowd = attributes.get(CROWD) == "true"
+    is_crowd = each.traits.is_crowd
     if is_crowd:
         del attributes[CROWD]
     entry = {

@@ -8,6 +8,7 @@ from inkapp.formats.inkml.document import Document, annotation, annotations
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, UNREVIEWED, awaits_review, score_of, scored
 from inkapp.ink.diagram.parts import Link, LinkKind
 from inkapp.ink.strokes import Stroke, Symbol
+from inkapp.project.attributes import as_text
 from inkapp.project.objects import TRANSCRIPTION, InkObject, Origin, Traits
 
 Notes = list[tuple[str, str]]
@@ -64,7 +65,8 @@ def _notes_of(each: InkObject) -> Notes:
     if (score := score_of(each)) is not None:
         notes += [(_REVIEW, UNREVIEWED), (_CONFIDENCE, str(score))]
     for name, value in each.traits.attributes:
-        notes.append((_TRANSCRIPTION if name == TRANSCRIPTION else _ATTRIBUTE + name, value))
+        kind = _TRANSCRIPTION if name == TRANSCRIPTION else _ATTRIBUTE + name
+        notes.append((kind, as_text(value)))
     return notes
 
 

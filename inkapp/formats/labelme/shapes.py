@@ -99,7 +99,7 @@ def _shapes(file: Path, entry: Entry, frame: Bounds) -> list[Shape]:
 def _grouped(objects: Sequence[PictureObject], frame: Bounds) -> Iterator[PictureObject]:
     """Unite the shapes of one label and group in the place of the last, as if painted in turn."""
     keys = [(each.class_name, dict(each.traits.attributes).get(GROUP)) for each in objects]
-    groups: dict[tuple[str, str | None], list[int]] = {}
+    groups: dict[tuple[str, object], list[int]] = {}
     for place, key in enumerate(keys):
         groups.setdefault(key, []).append(place)
     for place, (each, key) in enumerate(zip(objects, keys, strict=True)):
@@ -107,7 +107,7 @@ def _grouped(objects: Sequence[PictureObject], frame: Bounds) -> Iterator[Pictur
         if key[1] is None or len(members) == 1:
             yield each
         elif place == members[-1]:
-            mask, attributes = NO_PIXELS, dict[str, str]()
+            mask, attributes = NO_PIXELS, dict[str, Any]()
             for other in range(members[0], place + 1):
                 shape = objects[other].shape
                 if keys[other] == key:

@@ -21,7 +21,6 @@ from inkapp.geometry import Box, Mask, Shape
 from inkapp.project.objects import PictureObject
 
 _VERSION = "5.7.0"
-_FLAGS = {"true": True, "false": False}
 
 
 def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
@@ -66,7 +65,7 @@ def _label(each: PictureObject, classes: Classes) -> str:
 def _shape(each: PictureObject, groups: set[tuple[str, str]]) -> dict[str, Any]:
     """`groups` are those in use. A second object in one would be read as part of the first."""
     attributes = dict(each.traits.attributes)
-    group = attributes.pop(GROUP, "")
+    group = str(attributes.pop(GROUP, ""))
     has_group = group.isdecimal() and len(group) < 10 and (each.class_name, group) not in groups
     groups.add((each.class_name, group))
     entry = {
@@ -74,11 +73,11 @@ def _shape(each: PictureObject, groups: set[tuple[str, str]]) -> dict[str, Any]:
         **(figure_json.to_json(each.shape) or _mask_json(each.shape)),
         GROUP: int(group) if has_group else None,
         DESCRIPTION: attributes.pop(DESCRIPTION, ""),
-        "flags": {key: _FLAGS[value] for key, value in attributes.items() if value in _FLAGS},
+        "flags": {key: value for key, value in attributes.items() if isinstance(value, bool)},
     }
     if (score := score_of(each)) is not None:
         entry[SCORE] = score
-    others = {key: value for key, value in attributes.items() if value not in _FLAGS}
+    others = {key: value for key, value in attributes.items() if not isinstance(value, bool)}
     return entry | {"attributes": others} if others else entry
 
 

@@ -12,6 +12,7 @@ from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.ink.parsing import parse_xml
 from inkapp.formats.review import UNREVIEWED, awaits_review, is_confirmed, score_of
 from inkapp.geometry import Bounds, Box
+from inkapp.project.attributes import as_text
 from inkapp.project.objects import PictureObject
 
 MEGABYTES = 8
@@ -72,7 +73,8 @@ def boxes_file(
     marks = {UNREVIEWED: awaits_review(labels), _PARTIAL: not labels.is_complete}
     _add(root, **{tag: 1 for tag, is_set in marks.items() if is_set})
     for each, (left, top, right, bottom) in boxes:
-        element, attributes = SubElement(root, "object"), dict(each.traits.attributes)
+        element = SubElement(root, "object")
+        attributes = {key: as_text(value) for key, value in each.traits.attributes}
         _add(element, name=each.class_name)
         for key, default in _DEFAULTS.items():
             value = attributes.get(key, default)

@@ -55,7 +55,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         files[flat.name(".png", VOC_CLASSES)] = noted_mask(ids, note)
         files[flat.name(".png", VOC_INSTANCES)] = mask_file(numbered)
         overlap = writing.overlap(painted, ids)
-    texts = [text for each, _ in covering for pair in each.traits.attributes for text in pair]
+    texts = [str(text) for each, _ in covering for pair in each.traits.attributes for text in pair]
     losses = writing.losses(
         (item.suffix != ".jpg", "lossless pictures"),
         (overlap, writing.OVERLAPS),

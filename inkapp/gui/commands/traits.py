@@ -1,5 +1,6 @@
 """Hiding, locking and describing the selected objects, of a drawing or a picture."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,7 +10,10 @@ from inkapp.gui.commands.table import Command
 from inkapp.gui.editor import Editor
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workspace import Workspace
-from inkapp.project.objects import Traits
+from inkapp.project.attributes import Value, as_text, from_text
+from inkapp.project.objects import TRANSCRIPTION, Traits
+
+_DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 
 
 class TraitCommands:
@@ -41,7 +45,7 @@ class TraitCommands:
         name, _, value = (part.strip() for part in text.partition("="))
         known = any(name in dict(each.attributes) for each in editor.selected_traits())
         if name and (value or known):
-            editor.set_traits("Set attribute", lambda traits: traits.with_attribute(name, value))
+            editor.set_traits("Set attribute", partial(_with_typed, name, value))
         else:
             self._workspace.remarked.emit("An attribute needs a name and a value: “pose = seated”.")
 
@@ -50,4 +54,26 @@ def describe(selected: Sequence[Traits]) -> str:
     """List the attributes that all the selected objects share, one to a line."""
     pairs = selected[0].attributes if selected else ()
     shared = (pair for pair in pairs if all(pair in each.attributes for each in selected))
-    return "\n".join(f"{name} = {value}" for name, value in shared)
+    return "\n".join(f"{name} = {_shown(name, value)}" for name, value in shared)
+
+
+def _shown(name: str, value: Value) -> str:
+    """Quote text that could be taken for a number or a flag."""
+    is_ambiguous = isinstance(value, str) and name != TRANSCRIPTION and from_text(value) != value
+    return f'"{value}"' if is_ambiguous else as_text(value)
+
+
+def _with_typed(name: str, text: str, traits: Traits) -> Traits:
+    """Text stays text, and a decimal a decimal. Quotes make text of a number or a flag."""
+    old, value = dict(traits.attributes).get(name), from_text(text)
+    if name == TRANSCRIPTION:
+        value = text
+    elif text[:1] == text[-1:] == '"' and from_text(text[1:-1]) != text[1:-1]:
+        value = text[1:-1]
+    elif isinstance(old, str):
+        value = text
+    elif _DECIMAL.fullmatch(text) and (
+        isinstance(old, float) or (isinstance(old, int) and "." in text)
+    ):
+        value = float(text)
+    return traits.with_attribute(name, value)

@@ -74,7 +74,8 @@ def ungroup(page: PicturePage, ids: Ids) -> PicturePage:
         if len(parts := list(each.shape.parts())) > 1:
             main = max(parts, key=lambda part: int(part.mask(page.frame).pixels.sum()))
             largest[each.id] = replace(each, shape=main)
-            others += (replace(each, shape=part, id=new_id()) for part in parts if part is not main)
+            rest = (part for part in parts if part is not main)
+            others += (replace(each, shape=part, id=new_id(), source={}) for part in rest)
     if not others:
         raise InkappError("This object is in one piece. Erase a line across it, then ungroup it.")
     return page.with_objects((*(largest.get(each.id, each) for each in page.objects), *others))

@@ -192,7 +192,7 @@ def _like(symbol: InkObject, pieces: Pieces) -> InkObject:
     """Make a symbol of other ink, with this one's class and state."""
     origin = Origin.USER if symbol.is_confirmed else symbol.origin
     own = replace(symbol, id=new_id(), origin=origin, traits=Traits(), curves=(), segments=())
-    return replace(own, pieces=merge_pieces(pieces))
+    return replace(own, pieces=merge_pieces(pieces), source={})
 
 
 def _unclassed(pieces: Pieces) -> InkObject:
@@ -211,11 +211,12 @@ def _regroup(page: InkPage, touched: Iterable[InkObject], *symbols: InkObject) -
     new = list(symbols)
     for index, olds in sources.items():
         olds.sort(key=lambda each: (each.is_confirmed, point_count(each.pieces)))
-        new[index] = replace(new[index], id=olds[-1].id, traits=_merged(olds))
-        successors |= {each.id: olds[-1].id for each in olds}
+        main = olds[-1]
+        new[index] = replace(new[index], id=main.id, traits=_merged(olds), source=main.source)
+        successors |= {each.id: main.id for each in olds}
     page = page.release(ink)
     rests = (
-        replace(each, id=new_id(), traits=Traits()) if each.id in successors else each
+        replace(each, id=new_id(), traits=Traits(), source={}) if each.id in successors else each
         for each in page.objects
     )
     return replace(page, objects=(*rests, *new), links=_relinked(page.links, successors))

@@ -37,6 +37,7 @@ def read_fields(entry: Row, table: ClassTable) -> dict[str, Any]:
         "class_name": table.name_of(entry["class"]),
         "id": entry["uid"],
         "confidence": entry["confidence"],
+        "source": entry.get("source", {}),
         **_USUAL,
     }
     if "origin" in entry:
@@ -71,6 +72,8 @@ def _entry(each: Object, geometry: Row, table: ClassTable) -> Row:
         entry["changed"] = True
     if each.traits.attributes:
         entry["attributes"] = dict(each.traits.attributes)
+    if each.source:
+        entry["source"] = each.source
     return entry
 
 

@@ -28,7 +28,7 @@ _LABELLING = frozenset({"state", "class", "shape", "geometry", "blob"})
 """The columns that a model learns from."""
 
 _SELECT = """SELECT id, coalesce(uid, id), state, class, origin, proposer, confidence, changed,
-                 hidden, locked, attributes, shape, geometry, blob, curves, segments
+                 hidden, locked, attributes, shape, geometry, blob, curves, segments, source
              FROM objects"""
 
 _STATES = {each.value: each for each in State}
@@ -56,6 +56,7 @@ class ObjectRow(NamedTuple):
     blob: int | None
     curves: str
     segments: str
+    source: str
 
     def columns(self) -> Row:
         return self._asdict() | {"class": self.class_id}
@@ -94,6 +95,7 @@ def read_fields(row: ObjectRow, table: ClassTable) -> dict[str, Any]:
         "confidence": row.confidence,
         "proposer": row.proposer,
         "changed": bool(row.changed),
+        "source": {} if row.source == "{}" else json.loads(row.source),
     }
 
 
@@ -180,6 +182,7 @@ class ObjectWriter:
             "hidden": each.traits.hidden,
             "locked": each.traits.locked,
             "attributes": json.dumps(dict(attributes)) if attributes else "{}",
+            "source": json.dumps(each.source) if each.source else "{}",
         }
 
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +11,11 @@ from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.exchange import BACKGROUND, AnnotationSet, InkLabels, Labels, PictureLabels
+from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels, PictureLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.formats.subsets import subsets_by_folder
+from inkapp.project.class_list import ClassList
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError
 from inkapp.tasks.datasets.drawings import bad_source, distinct, labelled_sources, project_drawings
@@ -34,7 +35,7 @@ class Dataset:
     path: Path
     drawings: Sequence[Source[InkLabels]]
     pictures: Sequence[Source[PictureLabels]]
-    classes: tuple[str, ...] = ()
+    classes: ClassList = field(default_factory=ClassList)
 
     @property
     def table(self) -> tuple[str, ...]:
@@ -87,9 +88,10 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
     The classes that only suggestions have are listed if those are to be used: with `unreviewed`.
     """
     pictures, classes = project_pictures(project)
-    classes += shown_classes(pictures) if unreviewed else ()
+    shown = shown_classes(pictures) if unreviewed else ()
     drawings = project_drawings(project)
-    return Dataset(project.folder, drawings, pictures, tuple(dict.fromkeys(classes))).with_subsets()
+    classes = ClassList.united([classes, shown])
+    return Dataset(project.folder, drawings, pictures, classes).with_subsets()
 
 
 def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
@@ -137,7 +139,7 @@ def _open(path: Path, stack: ExitStack, unreviewed: bool) -> Dataset:
             path,
             _superseded(dataset.drawings, inner.drawings, place),
             _superseded(dataset.pictures, inner.pictures, place),
-            tuple(dict.fromkeys([*dataset.classes, *inner.classes])),
+            ClassList.united([dataset.classes, inner.classes]),
         )
     return dataset
 
@@ -180,11 +182,8 @@ def _of_files(path: Path, stack: ExitStack) -> Dataset:
     top = sets[0].root if len(sets) == 1 else path.absolute()
     pictures = united(source for each in sets for source in set_sources(each, top, scratch))
     drawings = [] if sets and path.is_file() else labelled_sources(path)
-    return Dataset(path, drawings, pictures, _classes(sets)).with_subsets()
-
-
-def _classes(sets: Iterable[AnnotationSet]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for each in sets for name in each.classes))
+    classes = ClassList.united(each.classes for each in sets)
+    return Dataset(path, drawings, pictures, classes).with_subsets()
 
 
 def _gives_labels(source: Source[Any]) -> bool:

@@ -149,7 +149,8 @@ def _read_item(project: Project, item: Item) -> InkLabels | None:
     if source := unread_source(project, item):
         return _as_if_opened(project, source.labels, item.tags)
     labels = ink_labels(project.page(item.id), item.tags)
-    return labels and replace(labels, subset=item.subset or "")
+    fields = project.source_fields(item.id)
+    return labels and replace(labels, subset=item.subset or "", source=fields)
 
 
 def _read_file(project: Project, name: str, page: int) -> InkLabels | None:

@@ -14,6 +14,7 @@ from inkapp.formats.files import write_bytes
 from inkapp.formats.pictures import read_picture
 from inkapp.image.labelled import Rgb
 from inkapp.progress import silent
+from inkapp.project.class_list import ClassList
 from inkapp.project.items import SET_ASIDE, Item, Kind
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source, run_batch
@@ -50,7 +51,7 @@ def united(sources: Iterable[Source[PictureLabels]]) -> Pictures:
     ]
 
 
-def project_pictures(project: Project) -> tuple[Pictures, list[str]]:
+def project_pictures(project: Project) -> tuple[Pictures, ClassList]:
     """List a project's pictures, and its classes, as they would be with all its sidecars read."""
     scope = Scope(project.folder)
     found, due = FoundLabels(scope), project.sidecars.due(scope.stamp())
@@ -68,9 +69,9 @@ def project_pictures(project: Project) -> tuple[Pictures, list[str]]:
             read = partial(_read_unlisted, project, found, path)
             sources.append(Source(path.relative_to(project.folder), path, read))
             unread.add(path)
-    names = (name for each in found.sets if _has_labels(each, unread) for name in each.classes)
-    classes = [*project_classes(project), *project.current_names(names).values()]
-    return sources, list(dict.fromkeys(classes))
+    own = project.class_list().with_names(project_classes(project))
+    others = ClassList.united(each.classes for each in found.sets if _has_labels(each, unread))
+    return sources, ClassList.united([own, others.renamed(project.current_names(others))])
 
 
 def item_source(project: Project, item: Item) -> Source[PictureLabels]:
@@ -130,7 +131,8 @@ def _read_item(project: Project, item: int) -> PictureLabels | None:
     if listed.status in SET_ASIDE:
         return None
     labels = picture_labels(project.picture_page(item), listed.tags)
-    return labels and replace(labels, subset=listed.subset or "")
+    fields = project.source_fields(item)
+    return labels and replace(labels, subset=listed.subset or "", source=fields)
 
 
 def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels | None:
@@ -140,7 +142,8 @@ def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels
         stored = _read_item(project, item.id)
         return stored and replace(stored, subset=(labels and labels.subset) or stored.subset)
     shown = picture_labels(page, tuple(sorted({*item.tags, *labels.tags})))
-    return shown and replace(shown, losses=labels.losses, subset=labels.subset or item.subset or "")
+    subset = labels.subset or item.subset or ""
+    return shown and replace(shown, losses=labels.losses, subset=subset, source=labels.source)
 
 
 def _read_unlisted(project: Project, found: FoundLabels, picture: Path) -> PictureLabels | None:

@@ -65,7 +65,7 @@ def list_contents(dataset: Dataset, file_format: Format, progress: Progress) -> 
         drawings = drawings_of([dataset], "Choose a format for pictures.")
         read = partial(_as_ink, is_dataset=file_format.family is Family.INK)
         ink = [each.reading(partial(read, each)) for each in drawings]
-        return Contents(ink, (), "drawing", ".inkml")
+        return Contents(ink, Classes(), "drawing", ".inkml")
     classes = _classes(dataset, stage(progress, 0, 0))
     pictures = (replace(each, name=plain_name(each.name)) for each in dataset.pictures)
     sources = distinct(
@@ -81,7 +81,7 @@ def _classes(dataset: Dataset, progress: Progress) -> Classes:
     if UNCLASSED in listed and UNCLASSED not in _names(dataset.pictures, progress):
         del listed[UNCLASSED]  # Only among pictures can it be a class of the user's own.
     of_ink = _names(dataset.drawings, progress) - NOT_CLASSES
-    return tuple(listed | dict.fromkeys(sorted(of_ink)))
+    return dataset.classes.with_names(listed | dict.fromkeys(sorted(of_ink)))
 
 
 def _names(sources: Sequence[Source[Any]], progress: Progress) -> set[str]:

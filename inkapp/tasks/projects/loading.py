@@ -38,6 +38,7 @@ class InkSource(NamedTuple):
             labels.tags,
             reviewed=labels.accepted,
             partial=labels.partial,
+            source=labels.source,
         )
         project.imports.subset(item, labels.subset)
 

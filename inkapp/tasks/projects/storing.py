@@ -42,6 +42,7 @@ def as_sidecar(labels: PictureLabels) -> Sidecar:
         labels.accepted,
         labels.partial,
         labels.subset,
+        labels.source,
     )
 
 

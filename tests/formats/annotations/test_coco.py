@@ -101,7 +101,7 @@ def test_each_kind_of_annotation_is_read_and_ids_may_be_0(folder):
     assert (pixels(polygon.shape).sum(), pixels(parts.shape).sum()) == (100, 104)
     assert same_pixels(crowd.shape, block(1, 1, 2, 4))
     assert (degenerate.shape.points.tolist(), degenerate.confidence) == ([[1.5, 2], [4.5, 6]], 0.5)
-    assert box.traits.attributes == (("age", "0"), ("seen", "false"))
+    assert box.traits.attributes == (("age", 0), ("seen", False))
     assert labels.losses == ("keypoints", "annotations without a shape")
     export(folder.parent / "out", "coco", labelled(crowd))
     assert COCO(folder.parent / "out/annotations/instances.json").anns[1]["iscrowd"] == 1

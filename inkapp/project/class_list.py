@@ -1,0 +1,72 @@
+"""A dataset's classes on their way between files and a project."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+
+from inkapp.geometry import Skeleton
+from inkapp.project.objects import SourceFields
+
+
+class ClassList(tuple[str, ...]):
+    """The names of a dataset's classes in order, with what else its files say of them and of it.
+
+    Attributes:
+        skeletons: By class name, for the classes that have one.
+        sources: Likewise.
+        dataset_source: Each format's value is a mapping, so that several datasets can be united.
+    """
+
+    skeletons: Mapping[str, Skeleton]
+    sources: Mapping[str, SourceFields]
+    dataset_source: Mapping[str, Mapping[str, Any]]
+
+    def __new__(
+        cls,
+        names: Iterable[str] = (),
+        *,
+        skeletons: Mapping[str, Skeleton] | None = None,
+        sources: Mapping[str, SourceFields] | None = None,
+        dataset_source: Mapping[str, Mapping[str, Any]] | None = None,
+    ) -> Self:
+        made = super().__new__(cls, names)
+        made.skeletons, made.sources = skeletons or {}, sources or {}
+        made.dataset_source = dataset_source or {}
+        return made
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "ClassList":
+        """Take plain names, or a list as it is."""
+        return names if isinstance(names, ClassList) else cls(names)
+
+    @classmethod
+    def united(cls, lists: Iterable[Iterable[str]]) -> Self:
+        """List each name once. Where the lists disagree, the first wins."""
+        given = [*map(cls.of, lists)]
+        return cls(
+            dict.fromkeys(name for each in given for name in each),
+            skeletons=dict(pair for each in given[::-1] for pair in each.skeletons.items()),
+            sources=_united(pair for each in given for pair in each.sources.items()),
+            dataset_source=_united(pair for each in given for pair in each.dataset_source.items()),
+        )
+
+    def with_names(self, names: Iterable[str]) -> Self:
+        """List other classes, and keep what is known of them and of the dataset."""
+        return type(self)(names, **vars(self))
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Give each class its new name. Of several that get one name, the first stands for all."""
+        skeletons, sources = self.skeletons, self.sources
+        return type(self)(
+            dict.fromkeys(names[name] for name in self),
+            skeletons={names[name]: skeletons[name] for name in self[::-1] if name in skeletons},
+            sources=_united((names[name], sources[name]) for name in self if name in sources),
+            dataset_source=self.dataset_source,
+        )
+
+
+def _united(pairs: Iterable[tuple[str, Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:
+    united: dict[str, dict[str, Any]] = {}
+    for name, fields in pairs:
+        for key, value in fields.items():
+            united.setdefault(name, {}).setdefault(key, value)
+    return united
