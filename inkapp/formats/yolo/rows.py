@@ -23,6 +23,9 @@ TRACK = "track_id"
 _BOX = 5
 """The words of a row that is just a class and a box."""
 _MOST_WORDS = 2 * reading.MOST_VERTICES + 3
+_HALVES = np.array([[-0.5], [0.5]])
+_PRECISION = 0.76e-6
+"""How far a corner may be off, if its box's centre and size have the usual six decimals."""
 _MOST_OVERSHOOT = 1.0
 """Rows may reach this share of the picture beyond it. Any farther, and they are in pixels."""
 
@@ -36,10 +39,23 @@ def read_rows(file: Path) -> Iterator[tuple[int, str]]:
 
 def shape_of(values: Floats, frame: Bounds) -> Figure:
     """Read a centre and a size, or three or more vertices, all as shares of the frame."""
-    points = reading.points_from(values.reshape(-1, 2) * frame[2:])
-    if len(points) == 2:
-        return Box.between(points[0] - points[1] / 2, points[0] + points[1] / 2)
-    return Polygon(points)
+    shares = values.reshape(-1, 2)
+    if len(shares) == 2:
+        return Box.between(*in_pixels(shares[0] + _HALVES * shares[1], frame))
+    return Polygon(in_pixels(shares, frame))
+
+
+def in_pixels(shares: Floats, frame: Bounds) -> Floats:
+    """Scale (n, 2) shares of the frame, each to the roundest number that it could be written for.
+
+    22 of 30 pixels is written as 0.733333, and a side at 21.99999 covers other pixels than at 22.
+    """
+    size = np.array(frame[2:])
+    points = exact = reading.points_from(shares * size)
+    for decimals in (2, 1, 0):
+        rounded = exact.round(decimals)
+        points = np.where(np.abs(rounded - exact) <= _PRECISION * size, rounded, points)
+    return points + 0.0  # Makes 0 of -0.
 
 
 class _Columns(NamedTuple):
