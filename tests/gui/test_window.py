@@ -5,6 +5,7 @@ import sys
 import threading
 from pathlib import Path
 
+import pytest
 from gui.driver import Driver
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
@@ -115,6 +116,28 @@ def test_the_layout_is_remembered(labelled, folder, qtbot, tmp_path):
     again.settle()
     assert again.dashboard.is_shown
     assert again.items.width == width
+
+
+@pytest.mark.parametrize(
+    ("items", "key", "saved_as"),
+    [
+        ("album", "P", "Scribbler"),
+        ("album", "B", "Brush"),
+        ("album", "E", "Rubber"),
+        ("folder", "P", "Pen"),
+        ("folder", "E", "Eraser"),
+    ],
+)
+def test_a_tool_keeps_the_size_that_the_first_release_saved(
+    user, request, tmp_path, items, key, saved_as
+):
+    settings = Settings(tmp_path / "home")
+    settings.save_tool_size(saved_as, 4.0)
+    user.open(request.getfixturevalue(items))
+    user.wait(lambda: user.page)
+    user.press(key, "]")
+    assert user.advice.endswith("size: 5.0")
+    assert settings.tool_size(saved_as, 1.0) == 5.0
 
 
 def test_a_folder_and_a_file_are_opened_by_their_dialogs(user, album, folder):

@@ -67,7 +67,11 @@ class Tool(ABC):
 
 
 class SizedTool(Tool):
-    """A tool whose `size`, in screen pixels, the user can set within `size_range`."""
+    """A tool whose `size`, in screen pixels, the user can set within `size_range`.
+
+    The settings hold it under `size_key`, which must therefore never change.
+    """
 
     size: float
+    size_key: ClassVar[str]
     size_range: ClassVar[tuple[float, float]]

@@ -38,7 +38,7 @@ class Toolbox(QObject):
         self._actions, self._settings = actions, settings
         for tool in tools.values():
             if isinstance(tool, SizedTool):
-                tool.size = settings.tool_size(type(tool).__name__, tool.size)
+                tool.size = settings.tool_size(tool.size_key, tool.size)
 
     def handlers(self) -> Handlers:
         return {
@@ -66,6 +66,6 @@ class Toolbox(QObject):
         if isinstance(tool, SizedTool):
             least, most = tool.size_range
             tool.size = min(max(tool.size * factor, least), most)
-            self._settings.save_tool_size(type(tool).__name__, tool.size)
+            self._settings.save_tool_size(tool.size_key, tool.size)
             self._canvas.restore_cursor()
             self.resized.emit(f"{self.current.title} size: {tool.size:.1f}")

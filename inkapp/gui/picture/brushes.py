@@ -55,6 +55,8 @@ class ScribbleTool(_RoundTool):
     size: float = 3.0
     includes: bool = True
 
+    size_key = "Scribbler"
+
     def begin(self, sample: Sample) -> Gesture:
         colour = QColor(self.edits.scribble_colour if self.includes else BACKGROUND)
         return _Track(self, sample, colour, lambda track: self.edits.hint(track, self.includes))
@@ -69,6 +71,8 @@ class BrushTool(_RoundTool):
 
     size: float = 10.0
 
+    size_key = "Brush"
+
     def begin(self, sample: Sample) -> Gesture:
         return _Track(self, sample, faded(self.edits.colour, 0.6), self.edits.paint)
 
@@ -78,6 +82,8 @@ class EraserTool(_RoundTool):
     """The tool that removes the hints that it touches, or if none, takes pixels from masks."""
 
     size: float = 10.0
+
+    size_key = "Rubber"
 
     def begin(self, sample: Sample) -> Gesture:
         return _Track(self, sample, faded(LIGHT, 0.6), self.edits.erase)

@@ -27,6 +27,7 @@ class Eraser(SizedTool):
     erased: Callable[[Pieces], object]
     size: float = 8.0
 
+    size_key = "Eraser"
     size_range = (3.0, 60.0)
 
     def begin(self, sample: Sample) -> Gesture:

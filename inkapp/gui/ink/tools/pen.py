@@ -28,6 +28,7 @@ class Pen(SizedTool):
     drawn: Callable[[Stroke], object]
     size: float = 2.0
 
+    size_key = "Pen"
     size_range = (1.0, 6.0)
 
     def begin(self, sample: Sample) -> Gesture:
