@@ -39,6 +39,7 @@ class InkLabels:
         accepted: Whether a person has accepted the drawing as a whole.
         partial: Whether ink that is in no symbol is meant to stay unlabelled.
         subset: One of `subsets.SUBSETS`, or empty.
+        has_rejected_ink: Whether a person has said that some of the ink is no symbol.
     """
 
     strokes: tuple[Stroke, ...]
@@ -51,6 +52,12 @@ class InkLabels:
     partial: bool = False
     subset: str = ""
     source: SourceFields = field(default_factory=dict)
+    has_rejected_ink: bool = False
+
+    @property
+    def leaves_ink_out(self) -> bool:
+        """Whether a file must say that its loose ink is meant, or else read as unfinished."""
+        return self.partial or (self.accepted and self.has_rejected_ink)
 
     @classmethod
     def imported(cls, drawing: Drawing) -> Self:

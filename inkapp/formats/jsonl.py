@@ -99,7 +99,7 @@ def _serialise(labels: InkLabels, name: str) -> bytes:
         format="inkapp-ink",
         name=name,
         unreviewed=awaits_review(labels) or UNSET,
-        partial=labels.partial or UNSET,
+        partial=labels.leaves_ink_out or UNSET,
         writer=labels.writer,
         tags=list(labels.tags),
         strokes=list(map(_stroke_record, labels.strokes)),

@@ -7,6 +7,7 @@ from gui.driver import SHIFT, line
 import inkapp
 from inkapp.gui.commands.table import Command
 from inkapp.project.items import Status
+from inkapp.tasks.importing import import_to_folder
 
 
 def exported(user, folder):
@@ -136,6 +137,22 @@ def test_a_rejection_keeps_the_ink_and_lasts(bare_chart, tmp_path):
     assert inks(stored.shown) == others
     user.press("Return")
     assert inks(exported(user, tmp_path / "out")) == others
+
+
+@pytest.mark.parametrize("name", ["inkml", "jsonl"])
+def test_a_drawing_with_rejected_ink_is_still_accepted_in_its_export(bare_chart, tmp_path, name):
+    user = bare_chart
+    user.click(ON[TEXT])
+    user.press("Shift+Del")
+    user.settle()
+    user.press("Return")
+    user.settle()
+    user.export(name, tmp_path / "out")
+    import_to_folder(tmp_path / "copy", [tmp_path / "out"])
+    user.open(tmp_path / "copy")
+    user.settle()
+    stored = user.stored()
+    assert (stored.accepted, len(stored.confirmed), stored.suggested) == (True, 4, ())
 
 
 def test_rejected_ink_is_suggested_again_on_undo_and_can_be_classed(bare_chart):

@@ -26,7 +26,8 @@ def symbol_id(index: int) -> str:
 
 def page_notes(labels: InkLabels) -> Notes:
     """Return the annotations of the whole drawing, other than its writer."""
-    marks = [(_REVIEW, UNREVIEWED)] * awaits_review(labels) + [(_PARTIAL, "true")] * labels.partial
+    marks = [(_REVIEW, UNREVIEWED)] * awaits_review(labels)
+    marks += [(_PARTIAL, "true")] * labels.leaves_ink_out
     return marks + [(_TAG, tag) for tag in labels.tags]
 
 

@@ -57,7 +57,15 @@ def ink_labels(page: InkPage, tags: tuple[str, ...]) -> InkLabels | None:
     partial = page.partial or (page.accepted and bool(settled.outside(whole_strokes(page.strokes))))
     links = page.diagram_of(page.shown).links
     return InkLabels(
-        page.strokes, page.shown, page.writer, links, page.roles, tags, page.accepted, partial
+        page.strokes,
+        page.shown,
+        page.writer,
+        links,
+        page.roles,
+        tags,
+        page.accepted,
+        partial,
+        has_rejected_ink=bool(page.struck_out),
     )
 
 
