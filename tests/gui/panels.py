@@ -87,6 +87,11 @@ class Classes(_Panel):
         """The key and the name in each row."""
         return [(each.badge.text, each.name) for each in self._view.right.classes.entries]
 
+    @property
+    def highlighted(self):
+        panel = self._view.right.classes
+        return None if panel.marked is None else panel.entries[panel.marked].name
+
     def click(self, row):
         click_row(self._view.right.classes.table, row)
 

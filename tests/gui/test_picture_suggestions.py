@@ -283,3 +283,18 @@ def test_a_suggestion_never_looks_like_a_label(counting, scripted, shape):
         counting.press(*keys)
         looks.append(counting.look_at(area))
     assert all(first != second for first, second in combinations(looks, 2))
+
+
+def test_the_next_object_has_the_class_that_a_suggestion_was_given(guessed):
+    guessed.press("U", "2")
+    assert guessed.selected_objects[0].class_name == "token"
+    DRAWING["box"](guessed)
+    assert [each.class_name for each in guessed.stored().confirmed] == ["token", "token"]
+
+
+def test_the_list_highlights_the_class_in_hand(counting):
+    assert counting.classes.highlighted == "coin"
+    counting.press("2")
+    assert counting.classes.highlighted == "token"
+    counting.set_class("button")
+    assert counting.classes.highlighted == "button"

@@ -218,6 +218,9 @@ class ProjectView(QWidget):
         self.right.show_page(
             self.workspace.classes, editor.listing(), describe(editor.selected_traits())
         )
+        self.right.show_class_in_hand(
+            self.picture_editor.edits.class_name if self._is_picture else None
+        )
         for command, switch in _SWITCHES.items():
             self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._show_model()

@@ -36,6 +36,7 @@ class SidePanel(QWidget):
         self.attributes.setAccessibleName("Attributes of the selection")
         self.model = ModelPanel(actions, jobs)
         self._counts = Counter[str]()
+        self._in_hand: str | None = None
         layout = column(
             column(self.classes, self._other_subject, row(self.own_classes, STRETCH)),
             self.objects,
@@ -70,6 +71,13 @@ class SidePanel(QWidget):
         self.objects.table.mark(listing.marked)
         self.attributes.setText(attributes)
         self.attributes.setVisible(bool(attributes))
+
+    def show_class_in_hand(self, name: str | None) -> None:
+        """Highlight the tools' class. A row that the user has marked since then stays marked."""
+        is_new, self._in_hand = name != self._in_hand, name
+        if is_new or (name is not None and self.classes.marked is None):
+            rows = (row for row, each in enumerate(self.classes.entries) if each.name == name)
+            self.classes.table.mark(next(rows, None))
 
     def offer_own_classes(self, offered: bool) -> None:
         self._other_subject.setVisible(offered)

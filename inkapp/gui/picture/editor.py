@@ -114,7 +114,7 @@ class PictureEditor(QObject):
         """
         is_pointed = any(not each.is_confirmed for each in self.scene.selected)
         if is_pointed or (self.toolbox.current is Command.SELECT and self.scene.selection):
-            self.edits.set_class(chosen.name)
+            self.edits.set_class(chosen)
         else:
             self.edits.take_class(chosen.id)
 

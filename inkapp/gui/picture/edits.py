@@ -159,8 +159,15 @@ class PictureEdits(QObject):
     def move(self, shift: Floats) -> None:
         self._edit("Move", object_edits.move, self._scene.selection, *shift)
 
-    def set_class(self, class_name: str) -> None:
-        self._edit("Set class", object_edits.set_class, self._scene.selection, class_name)
+    def set_class(self, chosen: ObjectClass) -> None:
+        """Give the selection a class, which the tools then have too."""
+
+        def take() -> None:
+            self._class_id = chosen.id
+            self.class_taken.emit()
+
+        ids = self._scene.selection
+        self._edit("Set class", object_edits.set_class, ids, chosen.name, then=take)
 
     def set_traits(self, label: str, change: TraitsChange) -> None:
         self._edit(label, object_edits.set_traits, self._scene.selection, change)
