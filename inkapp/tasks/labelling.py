@@ -43,7 +43,17 @@ def _label_pictures(
 ) -> Report:
     finish = mask_lists(folder, predictor.model.classes)
     conversion = replace(_prepared(predictor, ".png", _mask, progress), finish=finish)
-    return conversion.run(input_pictures(inputs), inputs, folder, progress)
+    report = conversion.run(input_pictures(inputs), inputs, folder, progress)
+    if report.done:
+        report = replace(report, notes=(*report.notes, _how_to_review(inputs, folder)))
+    return report
+
+
+def _how_to_review(inputs: Sequence[Path], folder: Path) -> str:
+    """Unlike labelled ink, a folder of masks has nothing to show if it is opened by itself."""
+    if len(inputs) == 1 and inputs[0].is_dir():
+        return f"To review them, open {inputs[0]} and import {folder} into it."
+    return f"To review them, open the pictures' folder and import {folder} into it."
 
 
 def _mask(predictor: Predictor, rgb: Rgb) -> bytes:

@@ -42,7 +42,8 @@ def pixels_right(inkapp, dataset):
 def test_label_writes_masks_and_their_classes_and_may_do_so_again(inkapp):
     for ending in "", "; 3 up to date already":
         result = inkapp("label", "set", "-o", "out", "--model", "model")
-        assert result == (0, f"Labelled 3 pictures into out{ending}.\n", [])
+        advice = "To review them, open set and import out into it."
+        assert result == (0, f"Labelled 3 pictures into out{ending}. {advice}\n", [])
     assert Path("out/classes.txt").read_text().split() == list(CLASSES)
     assert np.mean(read_ids(Path("out/2.png")) == disc(2, 40)[1]) > 0.97
 
