@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from hashlib import sha256
@@ -48,9 +49,18 @@ def import_into(project: Project, paths: Sequence[Path], progress: Progress = si
     notes = (
         f"The work in the project {path} was not carried over: export it, and import that."
         for path in paths
-        if (path / PROJECT_FILE).is_file() and not path.samefile(project.folder)
+        if (path / PROJECT_FILE).is_file()
+        and not path.samefile(project.folder)
+        and _has_items(path)
     )
     return replace(report, notes=(*report.notes, *notes))
+
+
+def _has_items(folder: Path) -> bool:
+    """Merely opening a folder of masks leaves a project there. One that is unreadable may have."""
+    with suppress(InkappError), Project(folder, read_only=True) as other:
+        return bool(other.items())
+    return True
 
 
 def _import(project: Project, sources: Pictures, progress: Progress) -> Report:

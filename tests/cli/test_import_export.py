@@ -140,6 +140,11 @@ def test_another_projects_work_is_not_dropped_in_silence(inkapp, masks):
     assert "project first was not carried over" in inkapp("import", "second", "first")[1]
 
 
+def test_an_empty_project_has_no_work_to_warn_of(inkapp, masks):
+    Project(masks).close()
+    assert "not carried over" not in inkapp("import", "project", masks)[1]
+
+
 def test_a_console_that_lacks_a_letter_still_gets_the_summary(inkapp, masks):
     with redirect_stdout(TextIOWrapper(printed := BytesIO(), "cp1252", newline="")) as console:
         assert inkapp("import", "é图", masks)[0] == 0
