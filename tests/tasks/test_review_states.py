@@ -76,8 +76,8 @@ def test_only_the_links_of_confirmed_symbols_were_fixed_by_a_person(project):
     assert page.diagram_of(page.shown).links == links[:1]
 
 
-def test_the_placeholder_comes_in_as_no_class(project):
-    page = import_ink(project, symbol("symbol", 0), symbol("symbol", 1, 0.9), symbol("box", 2))
+def test_ink_that_is_only_grouped_comes_in_with_no_class(project):
+    page = import_ink(project, symbol("symbol", 0), symbol("", 1, 0), symbol("box", 2))
     assert states(page.suggested) == [(NO_CLASS, State.SUGGESTED, 0)] * 2
     assert [each.name for each in project.classes()] == ["box"]
     assert only_set(written(project, "coco", unreviewed=True)).classes == ("box",)

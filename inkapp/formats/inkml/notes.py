@@ -9,7 +9,7 @@ from inkapp.formats.review import UNKNOWN_CONFIDENCE, UNREVIEWED, awaits_review,
 from inkapp.ink.diagram.parts import Link, LinkKind
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.project.attributes import as_text
-from inkapp.project.objects import TRANSCRIPTION, InkObject, Origin, Traits
+from inkapp.project.objects import NO_CLASS, TRANSCRIPTION, InkObject, Origin, Traits
 
 Notes = list[tuple[str, str]]
 """The type and text of each annotation of an element."""
@@ -37,6 +37,11 @@ def symbol_notes(labels: InkLabels) -> list[Notes]:
     for symbol, kind, other in labels.links:
         notes[symbol].append((_LINK + kind, "" if other is None else f"#{symbol_id(other)}"))
     return notes
+
+
+def class_of(group: Element) -> str | None:
+    """Return None if the group is no symbol. A suggestion is one, even if it has no class yet."""
+    return annotation(group, "truth") or (NO_CLASS if annotation(group, _REVIEW) else None)
 
 
 def with_notes(

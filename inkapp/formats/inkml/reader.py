@@ -17,8 +17,8 @@ from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.ink.source import InkFile
 from inkapp.formats.inkml.channels import DEFAULT_FORMAT, Formats, TraceFormat, read_format
-from inkapp.formats.inkml.document import Document, annotation
-from inkapp.formats.inkml.notes import with_notes
+from inkapp.formats.inkml.document import Document
+from inkapp.formats.inkml.notes import class_of, with_notes
 from inkapp.formats.inkml.values import decode, decode_plain
 from inkapp.ink.strokes import Channel, Piece, Stroke, Symbol
 
@@ -168,7 +168,7 @@ class _SymbolReader:
         for group in (child for child in parent if child.tag in _GROUPS):
             if inner := self.symbols(group):
                 found |= inner
-            elif (name := annotation(group, "truth")) and (pieces := self._pieces(group)):
+            elif (name := class_of(group)) is not None and (pieces := self._pieces(group)):
                 found[group] = Symbol(name, pieces)
         return found
 
