@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from io import BytesIO
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 
 import msgspec
 import numpy as np
@@ -22,6 +22,8 @@ _VALUE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ABSOLUTE, _DIFFERENCE = "!", "'"
+_MOST_WHOLE = 1e15
+"""Whole numbers below this are written as integers, which is quicker and looks the same."""
 
 
 def decode(text: str, channels: TraceFormat) -> Floats:
@@ -51,18 +53,26 @@ def decode_plain(text: str, channels: TraceFormat) -> Floats | None:
     return table
 
 
-def encode(columns: Sequence[Floats], boolean: Sequence[bool]) -> str:
-    """Write absolute values, each with the fewest digits that read back as the same number."""
-    # A JSON encoder finds those digits ten times faster than `repr`.
+def encode(columns: Sequence[Floats], boolean: Sequence[bool], counts: Iterable[int]) -> list[str]:
+    """Write traces of `counts` points, from their joined columns, as each call is costly.
+
+    Values are absolute, each with the fewest digits that read back as the same number.
+    """
     rows = list(zip(*map(_values, columns, boolean), strict=True))
-    text = msgspec.json.encode(rows).decode().replace("],[", ",;").replace("]]", ",")
-    text = text.replace(".0,", ",").replace(",;", ";").replace(",", " ").replace(";", ", ")
-    return text[2:-1].replace("null", "?").replace("true", "T").replace("false", "F")
+    traces = [rows[start:stop] for start, stop in pairwise([0, *accumulate(counts)])]
+    # A JSON encoder finds those digits ten times faster than `repr`.
+    text = msgspec.json.encode(traces)[3:-2].replace(b".0,", b",").replace(b".0]", b"]")
+    text = text[:-1].replace(b"]],[[", b"\n").replace(b",", b" ").replace(b"] [", b", ")
+    text = text.replace(b"null", b"?").replace(b"true", b"T").replace(b"false", b"F")
+    return text.decode().split("\n")
 
 
 def _values(column: Floats, boolean: bool) -> Sequence[float | None]:
-    values: list[float] = column.tolist()
-    return [None if math.isnan(value) else bool(value) for value in values] if boolean else values
+    if boolean:
+        return [None if math.isnan(value) else bool(value) for value in column.tolist()]
+    is_whole = (np.abs(column) < _MOST_WHOLE).all() and (column == np.trunc(column)).all()
+    values: list[float] = (column.astype(np.int64) if is_whole else column).tolist()
+    return values
 
 
 def _decode_differences(text: str, channels: TraceFormat) -> Floats | None:

@@ -2,7 +2,11 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+import numpy as np
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
@@ -52,12 +56,10 @@ def _document(drawing: Drawing, notes: Notes, own_notes: Sequence[Notes]) -> byt
     if drawing.writer:
         lines.append(_annotation("writer", drawing.writer))
     lines += [_annotation(*note) for note in notes]
-    for index, (channels, layout) in enumerate(zip(traces, layouts, strict=True)):
-        values = encode(
-            [channel.values for channel in channels.values()],
-            [channel.properties.get("type") == "boolean" for channel in channels.values()],
-        )
-        lines.append(f'<trace xml:id="t{index}"{references[layout]}>{values}</trace>')
+    for layout, run in groupby(range(len(traces)), layouts.__getitem__):
+        indices, reference = list(run), references[layout]
+        for index, text in zip(indices, _texts([traces[n] for n in indices]), strict=True):
+            lines.append(f'<trace xml:id="t{index}"{reference}>{text}</trace>')
     for index, (symbol, own) in enumerate(zip(drawing.symbols, own_notes, strict=True)):
         lines += _group(index, symbol, own, drawing.strokes)
     body = "\n  ".join([f'<ink xmlns="{NAMESPACE}">', *lines])
@@ -71,6 +73,15 @@ def _channels(stroke: Stroke, recorded: bool) -> dict[str, Channel]:
         for column, name in enumerate("XY")
     }
     return axes | {name: each for name, each in stroke.channels.items() if name not in axes}
+
+
+def _texts(traces: Sequence[Mapping[str, Channel]]) -> list[str]:
+    """Encode traces that have one layout."""
+    return encode(
+        [np.concatenate([trace[name].values for trace in traces]) for name in traces[0]],
+        [each.properties.get("type") == "boolean" for each in traces[0].values()],
+        (len(trace["X"].values) for trace in traces),
+    )
 
 
 def _layout(channels: Mapping[str, Channel]) -> _Layout:
@@ -125,6 +136,7 @@ def _group(index: int, symbol: Symbol, notes: Notes, strokes: Sequence[Stroke]) 
     yield "</traceGroup>"
 
 
+@lru_cache(maxsize=256)
 def _annotation(kind: str, text: str) -> str:
     kind, text = (_checked(each).translate(_ESCAPES) for each in (kind, text))
     return f'<annotation type="{kind}">{text}</annotation>'
