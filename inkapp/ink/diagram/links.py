@@ -6,6 +6,7 @@ The structure is read from the ink alone, and the links that the user fixed are 
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -67,13 +68,9 @@ def ink_structure(drawing: Drawing, roles: tuple[Role, ...]) -> InkStructure:
 
     outlines = {s: resample(r, STEP * unit, MOST_POINTS)[0] for s, r in runs[Role.NODE].items()}
     nodes = InkIndex(outlines)
-    shafts = {}
-    for symbol, each in runs[Role.CONNECTOR].items():
-        points, run = resample(each, STEP * unit, MOST_POINTS)
-        gaps = nodes.nearest(points, _PULL_REACH * unit)[0][:, 0]
-        shafts[symbol] = find_shaft(points, run, gaps, unit)
+    shafts = _shafts(runs[Role.CONNECTOR], nodes, unit)
     lines = InkIndex({symbol: shaft.points for symbol, shaft in shafts.items()})
-    ends = {symbol: _ends(symbol, shaft, nodes, lines, unit) for symbol, shaft in shafts.items()}
+    ends = _ends(shafts, nodes, lines, unit)
     described = _enclosing(ink[Role.TEXT], outlines)
     for symbol, points in ink[Role.TEXT].items():
         if symbol not in described:
@@ -81,18 +78,30 @@ def ink_structure(drawing: Drawing, roles: tuple[Role, ...]) -> InkStructure:
     return InkStructure(unit, shafts, ends, described)
 
 
+def _shafts(runs: Mapping[int, list[Floats]], nodes: InkIndex, unit: float) -> dict[int, Shaft]:
+    """All connectors share one search for nodes, since most of its cost is for the call."""
+    samples = [resample(each, STEP * unit, MOST_POINTS) for each in runs.values()]
+    places = np.concatenate([np.empty((0, 2)), *(points for points, _ in samples)])
+    gaps = nodes.nearest(places, _PULL_REACH * unit)[0][:, 0]
+    spans = pairwise([0, *accumulate(len(points) for points, _ in samples)])
+    return {
+        symbol: find_shaft(points, run, gaps[start:stop], unit)
+        for symbol, (points, run), (start, stop) in zip(runs, samples, spans, strict=True)
+    }
+
+
 def _ends(
-    symbol: int, shaft: Shaft, nodes: InkIndex, lines: InkIndex, unit: float
-) -> tuple[End, End]:
-    places = shaft.beyond(_AHEAD * unit)
+    shafts: Mapping[int, Shaft], nodes: InkIndex, lines: InkIndex, unit: float
+) -> dict[int, tuple[End, End]]:
+    places = np.reshape([shaft.beyond(_AHEAD * unit) for shaft in shafts.values()], (-1, 2))
     gaps, near = nodes.nearest(places, _END_REACH * unit)
     distances, others = lines.nearest(places, _JUNCTION_REACH * unit, count=24)
-    joins = (others >= 0) & (others != symbol) & (distances < gaps)
-    source, target = (
+    joins = (others >= 0) & (others != np.repeat([*shafts], 2)[:, None]) & (distances < gaps)
+    ends = [
         End(int(node) if node >= 0 else None, next(iter(other[joined].tolist()), None))
         for node, other, joined in zip(near[:, 0], others, joins, strict=True)
-    )
-    return source, target
+    ]
+    return dict(zip(shafts, zip(ends[::2], ends[1::2], strict=True), strict=True))
 
 
 def _enclosing(
@@ -103,10 +112,13 @@ def _enclosing(
     middles = np.reshape([middle_of(points) for points in texts.values()], (-1, 2))
     tree = KDTree(middles)
     sizes = {node: size_of(outline) for node, outline in outlines.items()}
+    centres = np.reshape([middle_of(outline) for outline in outlines.values()], (-1, 2))
+    within = tree.query_ball_point(centres, np.array([*sizes.values()]) / 2)
+    near = dict(zip(outlines, within, strict=True))
     found: dict[int, int | None] = {}
     for node in sorted(outlines, key=sizes.__getitem__):
         bounds = (outlines[node] @ _DIRECTIONS).max(axis=0)
-        for text in tree.query_ball_point(middle_of(outlines[node]), sizes[node] / 2):
+        for text in near[node]:
             if (middles[text] @ _DIRECTIONS <= bounds).all():
                 found.setdefault(symbols[text], node)
     return found

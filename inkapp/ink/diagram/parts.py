@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -102,6 +103,7 @@ _ROLES = {
 }
 
 
+@lru_cache(maxsize=1024)
 def default_role(class_name: str) -> Role:
     """Go by the name's last word: a "Dashed arrow" is a connector, but a "text box" is a node."""
     words = re.findall(r"[^\W\d_]+", class_name.casefold())

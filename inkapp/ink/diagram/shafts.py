@@ -47,15 +47,16 @@ class SpanningTree:
 
     def distances(self, sources: Sequence[int]) -> tuple[Floats, Ints]:
         """Return each point's distance through the tree to the nearest source, and that source."""
-        found = [(math.inf, -1)] * (len(self.edges) + 1)
+        found, nearest = [math.inf] * (len(self.edges) + 1), [-1] * (len(self.edges) + 1)
         for source in sources:
-            found[source] = (0.0, source)
-        upwards = [(child, parent, length) for parent, child, length in reversed(self.edges)]
-        for start, end, length in upwards + self.edges:
-            if found[start][0] + length < found[end][0]:
-                found[end] = (found[start][0] + length, found[start][1])
-        distances, nearest = zip(*found, strict=True)
-        return np.array(distances), np.array(nearest)
+            found[source], nearest[source] = 0.0, source
+        for parent, child, length in reversed(self.edges):
+            if found[child] + length < found[parent]:
+                found[parent], nearest[parent] = found[child] + length, nearest[child]
+        for parent, child, length in self.edges:
+            if found[parent] + length < found[child]:
+                found[child], nearest[child] = found[parent] + length, nearest[parent]
+        return np.array(found), np.array(nearest)
 
     def path(self, start: int, end: int) -> Ints:
         rising, falling = [start], [end]
