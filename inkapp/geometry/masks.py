@@ -75,6 +75,10 @@ class Mask(Shape):
             return self
         return Mask.of(self.pixels & ~paint(meeting, self.bounds), *self.bounds[:2])
 
+    def is_connected(self) -> bool:
+        """Tell whether it has one part, in a fraction of the time that `parts` would take."""
+        return bool(self) and cv2.connectedComponents(self.pixels.view(np.uint8))[0] == 2
+
     def parts(self) -> Iterator["Mask"]:
         """Yield the parts that do not touch, even at a corner."""
         count, labels, boxes, _ = cv2.connectedComponentsWithStats(self.pixels.view(np.uint8))

@@ -26,7 +26,9 @@ PictureWithLabels = tuple[Rgb, PictureLabels]
 def predict(model: RegionModel, rgb: Rgb, progress: Progress = silent) -> list[PictureObject]:
     """Suggest the connected regions of every class but the background."""
     labelling = model.predict(rgb, progress)
-    classes = np.array(model.classes)
+    # Classes that were merged share a name.
+    firsts = np.array([model.classes.index(name) for name in model.classes], np.uint8)
+    ids = labelling.ids if len({*model.classes}) == len(firsts) else firsts[labelling.ids]
     return [
         PictureObject(
             name,
@@ -36,7 +38,7 @@ def predict(model: RegionModel, rgb: Rgb, progress: Progress = silent) -> list[P
             state=State.SUGGESTED,
         )
         for name in suggestible(model)
-        for region in connected_regions((classes == name)[labelling.ids])
+        for region in connected_regions(ids == model.classes.index(name))
     ]
 
 
@@ -128,15 +130,17 @@ ESTIMATOR = Estimator[RegionModel, Rgb, PictureWithLabels](
 
 def connected_regions(pixels: Bools) -> list[Mask]:
     """Split pixels into the parts that do not touch. All the specks make one region, the last."""
-    _, parts, stats, _ = cv2.connectedComponentsWithStats(pixels.view(np.uint8))
-    regions, specks = [], pixels.copy()
+    if not (whole := Mask.of(pixels)) or whole.is_connected():
+        return [whole] if whole else []
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(whole.pixels.view(np.uint8))
+    regions, specks, (x, y) = [], whole.pixels.copy(), whole.bounds[:2]
     for part in np.flatnonzero(stats[1:, cv2.CC_STAT_AREA] >= SPECK * pixels.size) + 1:
         left, top, width, height = map(int, stats[part, :4])
         box = np.s_[top : top + height, left : left + width]
         own = parts[box] == part
-        regions.append(Mask.of(own, left, top))
+        regions.append(Mask.of(own, x + left, y + top))
         specks[box] &= ~own
-    return list(filter(None, (*regions, Mask.of(specks))))
+    return list(filter(None, (*regions, Mask.of(specks, x, y))))
 
 
 def _confidence_in(labelling: Labelling, mask: Mask) -> float:

@@ -1,9 +1,14 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from inkapp.errors import InkappError
+from inkapp.formats.masks.objects import regions
 from inkapp.formats.masks.png import read_ids, read_mask, write_mask
+from inkapp.geometry import Mask
 
 
 @pytest.fixture
@@ -47,3 +52,10 @@ def test_an_id_that_does_not_fit_is_refused(path):
     with pytest.raises(InkappError, match="up to 254"):
         write_mask(path, np.array([[255]]))
     assert not path.exists()
+
+
+@given(arrays(np.int16, array_shapes(min_dims=2, max_dims=2), elements=st.integers(-1, 4)))
+def test_each_id_above_the_background_is_one_region(ids):
+    found = {number: (mask.bounds, mask.pixels.tolist()) for number, mask in regions(ids)}
+    masks = {number: Mask.of(ids == number) for number in range(1, 5) if number in ids}
+    assert found == {number: (mask.bounds, mask.pixels.tolist()) for number, mask in masks.items()}

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-import scipy  # Loads its submodules on first use.
 
 from inkapp.arrays import Ints
 from inkapp.formats.annotations import reading
@@ -23,16 +22,22 @@ MOST_PARTS = 20
 
 
 def regions(ids: Ints) -> Iterator[tuple[int, Mask]]:
-    """Yield the pixels of each id above 0."""
-    for number, area in enumerate(scipy.ndimage.find_objects(ids, max(int(ids.max()), 1)), 1):
-        if area:
-            yield number, Mask.of(ids[area] == number, area[1].start, area[0].start)
+    """Yield the pixels of each id above 0. Runs along the rows tell which rows to look in."""
+    is_start = np.ones(ids.shape, bool)
+    np.not_equal(ids[:, 1:], ids[:, :-1], out=is_start[:, 1:])
+    starts = np.flatnonzero(is_start)
+    numbers, rows = ids.ravel()[starts], starts // ids.shape[1]
+    present, firsts = np.unique(numbers, return_index=True)
+    lasts = np.unique(numbers[::-1], return_index=True)[1]
+    for number, top, last in zip(present.tolist(), rows[firsts], rows[::-1][lasts], strict=True):
+        if number > 0:
+            yield number, Mask.of(ids[top : last + 1] == number, 0, int(top))
 
 
 def objects_of(ids: Ints, classes: Sequence[str]) -> Iterator[PictureObject]:
     """Make an object of each connected part of each class. Id 1 is the first of the classes."""
     for number, mask in regions(ids):
-        parts = list(islice(mask.parts(), MOST_PARTS + 1))
+        parts = [mask] if mask.is_connected() else list(islice(mask.parts(), MOST_PARTS + 1))
         for part in parts if len(parts) <= MOST_PARTS else [mask]:
             yield reading.imported(classes[number - 1], part)
 

@@ -115,8 +115,8 @@ def fit_exemplars(
 
 
 def _rbf_kernel(first: Floats, second: Floats) -> Floats:
-    first, second = first.astype(np.float32), second.astype(np.float32)
-    return np.asarray(np.exp(-squared_distances(first, second)))
+    kernel = squared_distances(np.asarray(first, np.float32), np.asarray(second, np.float32))
+    return np.exp(np.negative(kernel, out=kernel), out=kernel)
 
 
 DEFAULT_LEARNER = "ssvm"
