@@ -7,6 +7,7 @@ import json
 import resource
 import sys
 import time
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -19,9 +20,10 @@ from inkapp.formats.annotations.finding import find_annotations
 from inkapp.geometry import Bounds, Mask
 from inkapp.project.objects import PictureObject
 from inkapp.tasks.projects.opening import open_project
+from inkapp.tasks.projects.sidecars import SidecarReader
 
 FRAME = Bounds(0, 0, 4000, 3000)
-PICTURES, MASKS = 1000, 10_000
+PICTURES, MASKS, LABELLED = 1000, 10_000, 10_000
 JPEG_QUALITY = (cv2.IMWRITE_JPEG_QUALITY, 75)
 RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
@@ -67,9 +69,27 @@ def cpu_seconds(job):
     return time.process_time() - start
 
 
+def open_with_sidecars(folder):
+    """Open a YOLO dataset as the window does, twice."""
+    (folder / "images").mkdir()
+    (folder / "labels").mkdir()
+    (folder / "data.yaml").write_text("names: [a]")
+    picture = cv2.imencode(".jpg", np.zeros((480, 640, 3), np.uint8))[1].tobytes()
+    for number in range(LABELLED):
+        (folder / f"images/{number}.jpg").write_bytes(picture)
+        (folder / f"labels/{number}.txt").write_text("0 .5 .5 .2 .2\n" * 5)
+    for title in f"Opening {LABELLED:,} labelled pictures", "Reopening them":
+        with open_project(folder).project as project:
+            reader = SidecarReader(project)
+            show(f"{title}: the first one's labels", cpu_seconds(partial(reader.bring, 1)), "s")
+            show("  all the others'", cpu_seconds(reader.bring_all), "s")
+
+
 def main():
     with TemporaryDirectory() as folder:
         export_to_coco(Path(folder))
+    with TemporaryDirectory() as folder:
+        open_with_sidecars(Path(folder))
     with TemporaryDirectory() as folder:
         for number in range(100_000):
             Path(folder, f"{number}.jpg").touch()

@@ -8,6 +8,7 @@ from toy_annotations import block, export, labelled, put, put_picture, thing
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import finding
+from inkapp.formats.masks.objects import suggested_mask
 from inkapp.formats.review import scored
 from inkapp.project.edits import review
 from inkapp.project.items import Status
@@ -188,3 +189,11 @@ def test_predictions_await_review_and_bring_no_classes(tmp_path, name):
     assert sweep(tmp_path) == [(Status.NEW, ["dog"])]
     with open_project(tmp_path).project as project:
         assert (project.item(1).doubt, project.classes()) == (0.75, ())
+
+
+def test_a_models_masks_among_the_pictures_are_suggestions_and_not_items(tmp_path):
+    put_picture(tmp_path / "photos/a.jpg")
+    put(tmp_path / "found/a.png", suggested_mask(labelled(CAT).labels, ["background", "cat"]))
+    put(tmp_path / "found/classes.txt", "background\ncat")
+    put(tmp_path / "found/inkapp-review.json", {"files": {}})
+    assert sweep(tmp_path) == [(Status.NEW, ["cat"])]
