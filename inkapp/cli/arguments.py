@@ -15,11 +15,15 @@ _DATASET = "a project, or a labelled file or folder in any format that can be im
 
 
 class _Parser(ArgumentParser):
+    """A parser whose errors are one line."""
+
     def error(self, message: str) -> NoReturn:
         self.exit(USAGE_ERROR, f"inkapp: {message}. See '{self.prog} --help'.\n")
 
 
 class _ShowVersion(Action):
+    """The action of `--version`, which looks that up only when it is asked for."""
+
     def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
         from importlib.metadata import version
 

@@ -43,6 +43,8 @@ def printed_warnings() -> Iterator[None]:
 
 
 class _Printer(logging.Handler):
+    """A handler that prints records as error lines."""
+
     def emit(self, record: logging.LogRecord) -> None:
         print_error(record.getMessage())
 

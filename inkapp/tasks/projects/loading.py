@@ -82,14 +82,17 @@ Levels = tuple[NDArray[np.uint8], ...]
 
 @dataclass(frozen=True, eq=False)
 class LoadedPicture:
-    """`levels` is `picture.rgb`, then ever smaller copies for showing it from afar."""
+    """A picture in memory. `levels` is its `rgb`, then ever smaller copies to show from afar."""
 
     picture: Picture
     levels: Levels
 
 
 class PictureCache:
-    """Keeps the pictures that were last asked for. Any thread may ask."""
+    """The pictures that were last asked for. Any thread may ask.
+
+    A picture gets the labels that lie beside it before it is handed out.
+    """
 
     def __init__(self, project: Project) -> None:
         self.sidecars = SidecarReader(project)

@@ -30,7 +30,7 @@ MOST_NAMED = 3
 
 @dataclass(frozen=True)
 class Changes:
-    """What a look at a project's folder found. `missing` names gone files whose items stay."""
+    """The outcome of a rescan. `missing` names the files that are gone but whose items stay."""
 
     added: int = 0
     moved: int = 0
