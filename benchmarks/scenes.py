@@ -16,7 +16,7 @@ from inkapp.models.kinds import kind_for
 from inkapp.models.predictor import Predictor
 from inkapp.project.items import Kind
 from inkapp.tasks.datasets.dataset import open_datasets
-from inkapp.tasks.datasets.pictures import read_rgb
+from inkapp.tasks.datasets.inputs import read_rgb
 from inkapp.tasks.evaluating import evaluate
 
 TARGETS = {"classic": 72, "neural": 92}

@@ -11,7 +11,7 @@ from inkapp.image.scans import Scan
 from inkapp.progress import Progress, silent
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Report
-from inkapp.tasks.datasets.drawings import input_pictures
+from inkapp.tasks.datasets.inputs import input_pictures
 
 
 def denoise(inputs: Sequence[Path], output: Path, progress: Progress = silent) -> Report:

@@ -17,7 +17,8 @@ from inkapp.project.pieces import is_scatter
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report, Source, run_batch
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, pictures_of
-from inkapp.tasks.datasets.drawings import distinct, drawing_source
+from inkapp.tasks.datasets.drawings import drawing_source
+from inkapp.tasks.datasets.inputs import distinct
 from inkapp.tasks.datasets.pictures import item_source, project_classes, with_pixels
 from inkapp.tasks.datasets.screening import classed
 

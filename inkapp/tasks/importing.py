@@ -21,7 +21,7 @@ from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Report, Source, describe_losses, require_some, run_batch
-from inkapp.tasks.datasets.drawings import bad_source, distinct
+from inkapp.tasks.datasets.inputs import bad_source, distinct
 from inkapp.tasks.datasets.pictures import Pictures, check_size, set_sources
 from inkapp.tasks.projects.files import add_files, check_name, is_source
 from inkapp.tasks.projects.loading import import_labelled

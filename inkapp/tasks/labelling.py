@@ -16,7 +16,7 @@ from inkapp.project.items import Kind
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Content, Report
 from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
-from inkapp.tasks.datasets.drawings import input_pictures, input_sources
+from inkapp.tasks.datasets.inputs import input_pictures, input_sources
 
 
 def label(

@@ -18,7 +18,7 @@ from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Kind
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Report
-from inkapp.tasks.datasets.drawings import input_pictures
+from inkapp.tasks.datasets.inputs import input_pictures
 from inkapp.tasks.labelling import labelled_inkml
 
 MOST_PIXELS = 4_000_000

@@ -58,6 +58,6 @@ def _choose_kind(
         return start.kind, f"Start from {other}, or leave out --from."
     if options.engine:
         return kind_for(Kind.IMAGE), "Leave out --engine."
-    has_only_pictures = any(each.has_pictures and not each.has_ink for each in datasets)
+    has_only_pictures = any(each.has_only_pictures for each in datasets)
     kind = kind_for(Kind.IMAGE if has_only_pictures else Kind.INK)
     return kind, "Train one model on ink and another on pictures."

@@ -209,3 +209,9 @@ def test_a_suggestion_on_an_accepted_picture_is_left_out_and_counted(inkapp):
     assert b"score" not in Path("out/annotations/instances.json").read_bytes()
     inkapp(*export, "--unreviewed")
     assert Path("out/annotations/instances.json").read_bytes().count(b'"score":0.4') == 1
+
+
+def test_training_on_masks_alone_says_that_their_pictures_are_missing(inkapp, pictures):
+    label(inkapp, pictures, "out")
+    status, _, errors = inkapp("train", "out", "-o", "new.model")
+    assert (status, "its picture is not to be found" in errors[0]) == (1, True)

@@ -1,5 +1,6 @@
 """Spreading a batch over this machine's cores, or over a Dask cluster, through joblib."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager
@@ -28,6 +29,9 @@ def spread(
     Reading always happens in this process, so that a cluster needs no access to the files.
     Closing the generator waits for the few tasks that are under way, and starts no more.
     """
+    if len(reads) < 2 and "joblib" not in sys.modules:  # No cluster is in use, and it loads slowly.
+        yield from (_attempt(work, read) for read in reads)
+        return
     from joblib import Parallel, delayed, effective_n_jobs
     from joblib.parallel import get_active_backend
 

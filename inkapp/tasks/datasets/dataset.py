@@ -18,7 +18,8 @@ from inkapp.formats.subsets import subsets_by_folder
 from inkapp.project.class_list import ClassList
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError
-from inkapp.tasks.datasets.drawings import bad_source, distinct, labelled_sources, project_drawings
+from inkapp.tasks.datasets.drawings import project_drawings
+from inkapp.tasks.datasets.inputs import bad_source, distinct, labelled_sources
 from inkapp.tasks.datasets.pictures import project_pictures, set_sources, shown_classes, united
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.locating import project_around, real_place
@@ -64,6 +65,11 @@ class Dataset:
     def has_pictures(self) -> bool:
         return any(map(_gives_labels, self.pictures))
 
+    @property
+    def has_only_pictures(self) -> bool:
+        """With no ink at all, even pictures that fail count, so that their problems are told."""
+        return self.has_pictures and not self.has_ink if self.drawings else bool(self.pictures)
+
 
 @contextmanager
 def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[list[Dataset]]:
@@ -98,7 +104,7 @@ def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabe
     """List the drawings, and refuse with `advice` a dataset that has only pictures."""
     sources: list[Source[InkLabels]] = []
     for each in datasets:
-        if each.has_pictures and not each.has_ink:
+        if each.has_only_pictures:
             raise InkappError(f"{each.path} holds labelled pictures, not ink. {advice}")
         sources += each.drawings or [nothing_in(each)]
     return distinct(sources)

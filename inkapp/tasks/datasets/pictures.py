@@ -11,13 +11,13 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.scope import Scope
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels, first_labels
 from inkapp.formats.files import write_bytes
-from inkapp.formats.pictures import read_picture
 from inkapp.image.labelled import Rgb
 from inkapp.progress import silent
 from inkapp.project.class_list import ClassList
 from inkapp.project.items import SET_ASIDE, Item, Kind
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source, run_batch
+from inkapp.tasks.datasets.inputs import read_rgb
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.sidecars import FoundLabels
 from inkapp.tasks.projects.storing import VOID_CLASS, as_sidecar, picture_labels, renamed
@@ -107,10 +107,6 @@ def check_size(path: Path, shape: tuple[int, ...], labels: PictureLabels) -> Non
             f"{path} is {shape[1]} x {shape[0]} pixels upright, but its labels are "
             f"{labels.frame.right} x {labels.frame.bottom}. Put back the picture that they are for."
         )
-
-
-def read_rgb(path: Path, page: int = 0) -> Rgb:
-    return read_picture(path, page).rgb
 
 
 def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:

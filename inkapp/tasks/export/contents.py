@@ -21,7 +21,7 @@ from inkapp.progress import Progress, stage
 from inkapp.project.objects import InkObject, PictureObject
 from inkapp.tasks.batch.running import Source, run_batch
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, nothing_in
-from inkapp.tasks.datasets.drawings import distinct
+from inkapp.tasks.datasets.inputs import distinct
 from inkapp.tasks.datasets.pictures import check_size
 from inkapp.tasks.datasets.screening import NOT_CLASSES, classed, has_class
 from inkapp.tasks.export.splits import plain_name
