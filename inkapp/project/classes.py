@@ -10,10 +10,11 @@ part of the dataset, only by a step of the history or by an import.
 import json
 import re
 import sqlite3
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from typing import NamedTuple
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
@@ -44,6 +45,11 @@ NAMED_COLOURS = {
 }
 """A class that is named after a colour starts with it."""
 
+_INVISIBLE = {"Cf", "Zs"}
+"""Unicode's joiners, direction marks and spaces. Many scripts need them inside a name."""
+
+_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
+
 
 @dataclass(frozen=True)
 class ObjectClass:
@@ -57,16 +63,35 @@ class ObjectClass:
     skeleton: Skeleton | None = None
 
 
+class _Index(NamedTuple):
+    """All classes by id and by name, those in use, and the ids of the listed ones."""
+
+    by_id: Mapping[int, ObjectClass]
+    by_name: Mapping[str, ObjectClass]
+    in_use: Mapping[int, ObjectClass]
+    listed: Collection[int]
+    oldest_first: tuple[ObjectClass, ...]
+
+
+_IS_LABEL = "EXISTS (SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed')"
+_EDITION = f"""SELECT coalesce((SELECT token FROM class_edition), random()), group_concat(id)
+               FROM classes WHERE (NOT listed OR merged_into IS NOT NULL) AND {_IS_LABEL}"""
+"""Tells one state of the classes from any other, without visiting those that are listed."""
+
+_MOST_INDEXES = 8
+_indexes: dict[object, _Index] = {}
+
+
 class ClassTable:
     """The classes at one moment. Iterating gives the dataset's, in the order of their numbers."""
 
     def __init__(self, db: sqlite3.Connection) -> None:
-        query = """SELECT id, name, aliases, colour, role, skeleton, merged_into, listed,
-                       listed AND merged_into IS NULL OR EXISTS (
-                           SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed'
-                       ) AS in_use FROM classes ORDER BY number IS NULL, number, id"""
-        rows = tuple(db.execute(query))
-        self._by_id, self._by_name, self._in_use, self._listed = _indexed(rows)
+        edition = tuple(db.execute(_EDITION).fetchone())
+        if (index := _indexes.get(edition)) is None:
+            if len(_indexes) >= _MOST_INDEXES:
+                _indexes.clear()
+            index = _indexes[edition] = _indexed(db)
+        self._by_id, self._by_name, self._in_use, self._listed, self._oldest_first = index
 
     def __iter__(self) -> Iterator[ObjectClass]:
         return iter(self._in_use.values())
@@ -78,12 +103,14 @@ class ClassTable:
     def including(self, ids: Iterable[int], names: Iterable[str]) -> tuple[ObjectClass, ...]:
         """List the dataset's classes and these others, oldest first so that keys stay put."""
         others = (*map(self.with_id, ids), *filter(None, map(self.find, names)))
+        if all(each.id in self._in_use for each in others):
+            return self._oldest_first
         by_id = {**self._in_use, **{each.id: each for each in others}}
         return tuple(by_id[class_id] for class_id in sorted(by_id))
 
     def still_has(self, classes: Sequence[ObjectClass]) -> bool:
         """Tell whether none of these classes has been changed."""
-        return [self._by_id[each.id] for each in classes] == [*classes]
+        return classes is self._oldest_first or [self._by_id[c.id] for c in classes] == [*classes]
 
     def with_id(self, class_id: int) -> ObjectClass:
         """Return the class with this id, or the one that it was merged into."""
@@ -115,9 +142,9 @@ def knowing(db: sqlite3.Connection, names: Iterable[str]) -> ClassTable:
 
 def enlist(recorder: Recorder, table: ClassTable, names: Iterable[str]) -> None:
     """Make classes that the table knows part of the dataset, if they are not."""
-    for known in dict.fromkeys(map(table.find, dict.fromkeys(names))):
-        if known and not table.is_listed(known):
-            _list(recorder, known.id)
+    known = filter(None, map(table.find, dict.fromkeys(names)))
+    if new := dict.fromkeys(each.id for each in known if not table.is_listed(each)):
+        _list(recorder, *new)
 
 
 def add(recorder: Recorder, name: str) -> int:
@@ -179,20 +206,18 @@ def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
     return len(removed)
 
 
-def _list(recorder: Recorder, class_id: int) -> None:
+def _list(recorder: Recorder, *class_ids: int) -> None:
     query = "SELECT coalesce(max(number), 0) + 1 FROM classes WHERE listed"
-    (number,) = recorder.db.execute(query).fetchone()
-    recorder.update("classes", class_id, {"listed": True, "number": number})
+    (first,) = recorder.db.execute(query).fetchone()
+    for number, class_id in enumerate(class_ids, first):
+        recorder.update("classes", class_id, {"listed": True, "number": number})
 
 
-@lru_cache(maxsize=4)
-def _indexed(
-    ordered: tuple[sqlite3.Row, ...],
-) -> tuple[
-    Mapping[int, ObjectClass], Mapping[str, ObjectClass], Mapping[int, ObjectClass], Collection[int]
-]:
-    """Return all classes by id and by name, those in use, and the ids of the listed ones."""
-    rows = {row["id"]: row for row in ordered}
+def _indexed(db: sqlite3.Connection) -> _Index:
+    query = f"""SELECT id, name, aliases, colour, role, skeleton, merged_into, listed,
+                   listed AND merged_into IS NULL OR {_IS_LABEL} AS in_use
+               FROM classes ORDER BY number IS NULL, number, id"""
+    rows = {row["id"]: row for row in db.execute(query)}
     owners = _owners(rows)
     meanings = {key: _meaning(rows, owners, key) for key in rows}
     names: defaultdict[int, list[str]] = defaultdict(list)
@@ -200,11 +225,12 @@ def _indexed(
         names[meanings[key]] += _names(row)
     classes = {key: _class(rows[key], own) for key, own in names.items()}
     in_use = {meanings[key] for key, row in rows.items() if row["in_use"]}
-    return (
+    return _Index(
         {key: classes[meaning] for key, meaning in meanings.items()},
         {name: classes[meanings[owner]] for name, owner in owners.items()},
         {key: classes[key] for key in rows if key in in_use},
         {key for key, row in rows.items() if row["listed"]},
+        tuple(classes[key] for key in sorted(in_use)),
     )
 
 
@@ -244,14 +270,15 @@ def _meaning(rows: Mapping[int, sqlite3.Row], owners: Mapping[str, int], class_i
 
 
 def _append(db: sqlite3.Connection, name: str) -> int:
-    (count,) = db.execute("SELECT count(*) FROM classes").fetchone()
+    (count,) = db.execute("SELECT coalesce(max(id), 0) FROM classes").fetchone()
     colour = NAMED_COLOURS.get(name, PALETTE[count % len(PALETTE)])
     return insert_row(db, "classes", {"name": name, "colour": colour})
 
 
 def _checked_name(table: ClassTable, name: str) -> str:
     name = name.strip()
-    if not name or not name.isprintable():
+    kinds = {*map(unicodedata.category, name)}
+    if kinds <= _INVISIBLE or kinds & _UNPRINTABLE:
         raise InkappError("A class needs a name of printable characters on one line. Type one.")
     if any(each.name == name for each in table):
         raise InkappError(f"There is already a class {name!r}. Choose another name, or merge them.")

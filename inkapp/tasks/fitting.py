@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from inkapp.errors import InkappError
-from inkapp.formats.files import check_writable, read_bytes, write_bytes
+from inkapp.formats.files import read_bytes
 from inkapp.formats.points import PointTable, parse_points, serialise_labelled
 from inkapp.geometry.shapes.fitting import Fit, fit_shapes
 from inkapp.progress import Progress, silent
+from inkapp.tasks.batch.ledger import own_file
 
 
 def read_points(source: Path, columns: int | None = None) -> PointTable:
@@ -22,9 +23,7 @@ def fit_file(
 ) -> Fit:
     """Write the table again, with each point's shape in a column `label`."""
     table = read_points(source, 4 if shape == "homography" else 2)
-    check_writable(output)
-    if output.exists() and output.samefile(source):
-        raise InkappError(f"{output} is an input, so it was kept. Choose another name.")
+    write = own_file(output, "fit", [source])
     fit = fit_shapes(table.points, shape, seed=seed, progress=progress)
-    write_bytes(output, serialise_labelled(table, fit.labels.tolist()))
+    write(serialise_labelled(table, fit.labels.tolist()))
     return fit

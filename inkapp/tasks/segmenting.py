@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inkapp.errors import InkappError
-from inkapp.formats.files import check_writable
-from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.masks.png import mask_file, read_ids
 from inkapp.formats.pictures import read_picture
 from inkapp.image.segment.engine import read_prompt
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Progress, silent, stage
+from inkapp.tasks.batch.ledger import own_file
 
 _PREPARING = 0.8
 """The share of the job that loading the engine and encoding the picture take."""
@@ -35,16 +35,8 @@ def segment_file(
         raise InkappError(
             f"Cannot segment {image}, which is {width} x {height} pixels upright: {error}."
         ) from error
-    _check_output(output, [image, scribbles] if scribbles else [image])
-    segmenter = Segmenter(rgb, engine, progress=stage(progress, 0, _PREPARING))
-    write_mask(
-        output, segmenter.segment(marks, box, clicks, progress=stage(progress, _PREPARING, 1))
-    )
-
-
-def _check_output(output: Path, inputs: Sequence[Path]) -> None:
     if output.suffix.lower() != ".png":
         raise InkappError(f"A mask is a PNG, so {output} would be misnamed. End the name in .png.")
-    check_writable(output)
-    if output.exists() and any(map(output.samefile, inputs)):
-        raise InkappError(f"{output} is an input, so it was kept. Choose another name.")
+    write = own_file(output, "segment", [image, scribbles])
+    segmenter = Segmenter(rgb, engine, progress=stage(progress, 0, _PREPARING))
+    write(mask_file(segmenter.segment(marks, box, clicks, progress=stage(progress, _PREPARING, 1))))

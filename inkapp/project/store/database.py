@@ -8,21 +8,31 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from threading import RLock
+from threading import Event, RLock, Thread
 from typing import Any, cast
 from urllib.parse import quote
 
 from inkapp.errors import InkappError
 from inkapp.project.store import migrations
-from inkapp.project.store.faults import explained
+from inkapp.project.store.faults import explained, in_use
+from inkapp.project.store.lock import is_locked_elsewhere
 
 _LOG_INDEX_BYTES = 2**20
+
+IDLE_SECONDS = 0.5
+"""The pause in the edits after which they are moved from SQLite's log into the file."""
+
+LONGEST_LAG_SECONDS = 10
+"""They are moved this often even if there is no such pause."""
 
 Row = Mapping[str, Any]
 
 
 class Database:
     """A project's file. Each transaction borrows a connection, so threads never share one.
+
+    An edit goes to the write-ahead log, without waiting for the disk. A thread soon empties that
+    into the file, so that whatever copies or syncs the one file gets the whole project.
 
     Attributes:
         writes: Counts the transactions that have changed something.
@@ -33,12 +43,14 @@ class Database:
         self.writes = 0
         self._read_only = read_only
         self._idle: list[sqlite3.Connection] = []
-        self._closed = False
         # SQLite's own waiting polls, so a busy worker could keep the window from its turn.
         self._turn = RLock()
         with explained(path):
             self._uri = _uri_of(path.absolute()) + (_read_only_query(path) if read_only else "")
         self._copy: TemporaryDirectory[str] | None = None
+        self._checkpointer: Thread | None = None
+        self._checkpointing = RLock()
+        self._closing = Event()
         try:
             self._prepare()
         except InkappError:
@@ -53,39 +65,86 @@ class Database:
     def writing(self) -> Iterator[sqlite3.Connection]:
         """Begin a transaction that is stored whole, or not at all if its block raises."""
         with self._turn:
-            if self._closed:
+            if self._closing.is_set():
                 raise InkappError(f"{self.path.parent} has been closed. Open it again.")
             with self._transaction("BEGIN IMMEDIATE") as db:
                 before = db.total_changes
                 yield db
                 changed = db.total_changes != before
             self.writes += changed
+            if changed and not (self._checkpointer or self._copy):
+                self._checkpointer = Thread(target=self._checkpoint_when_idle, daemon=True)
+                self._checkpointer.start()
+
+    def detach(self) -> None:
+        """Go on with a temporary copy of a file that is only to be read. It takes changes."""
+        if self._copy is None:
+            with (
+                self._connection() as db,
+                closing(sqlite3.connect(path := self._scratch())) as copy,
+            ):
+                db.backup(copy)
+            self._uri = _uri_of(path)
+        self._read_only = False
+        self._disconnect()
 
     def close(self) -> None:
         """Close the file. A transaction that is under way ends normally."""
-        self._closed = True
-        self._disconnect()
+        self._closing.set()
+        with self._checkpointing:
+            self._disconnect()
         if self._copy:
             self._copy.cleanup()
 
     def _prepare(self) -> None:
         """Bring an older file up to date, or if it is only to be read, a copy of it."""
+        if self._read_only and is_locked_elsewhere(self.path):
+            self._copy_files()
         with self._connection() as db:
             if not self._read_only:
                 migrations.start(db)
-            if (version := migrations.format_of(db, self.path)) == migrations.FORMAT:
-                return
+            version = migrations.format_of(db, self.path)
             if not self._read_only:
+                if version != migrations.FORMAT:
+                    migrations.upgrade(db, version)
+                _checkpoint(db)
+        if self._read_only and version != migrations.FORMAT:
+            self.detach()
+            with self._connection() as db:
                 migrations.upgrade(db, version)
-                return
-            self._copy = TemporaryDirectory(ignore_cleanup_errors=True)
-            path = Path(self._copy.name) / self.path.name
-            with closing(sqlite3.connect(path, isolation_level=None)) as copy:
-                db.backup(copy)
-                copy.row_factory = sqlite3.Row
-                migrations.upgrade(copy, version)
-        self._disconnect()
+            self._read_only = True
+            self._disconnect()
+
+    def _copy_files(self) -> None:
+        """Read from a copy, since two machines cannot share the memory that indexes the log."""
+        with explained(self.path):
+            path, changed = self._scratch(), self.path.stat().st_mtime_ns
+            shutil.copyfile(self.path, path)
+            with suppress(FileNotFoundError):
+                shutil.copyfile(f"{self.path}-wal", f"{path}-wal")
+            if self.path.stat().st_mtime_ns != changed:
+                raise in_use(self.path)
         self._uri = _uri_of(path)
+
+    def _scratch(self) -> Path:
+        self._copy = TemporaryDirectory(ignore_cleanup_errors=True)
+        return Path(self._copy.name) / self.path.name
+
+    def _checkpoint_when_idle(self) -> None:
+        """Try until the log is empty. A reader or a full disk may keep it from that for a while."""
+        seen, lag = self.writes, 0.0
+        while not self._closing.wait(IDLE_SECONDS):
+            lag += IDLE_SECONDS
+            if seen == self.writes or lag >= LONGEST_LAG_SECONDS:
+                lag = 0
+                with self._turn, self._checkpointing, suppress(InkappError):
+                    if self._closing.is_set():
+                        return
+                    with self._connection() as db:
+                        if _checkpoint(db):
+                            self._checkpointer = None
+                            return
+            seen = self.writes
 
     def _disconnect(self) -> None:
         with suppress(IndexError):
@@ -106,7 +165,7 @@ class Database:
                 yield db
             finally:
                 self._idle.append(db)
-                if self._closed:
+                if self._closing.is_set():
                     self.close()
 
     def _borrow(self) -> sqlite3.Connection:
@@ -116,10 +175,11 @@ class Database:
             db = sqlite3.connect(self._uri, uri=True, isolation_level=None, check_same_thread=False)
         db.row_factory = sqlite3.Row
         # With a write-ahead log, NORMAL survives a crash without waiting for the disk on each edit.
+        # A power cut can then harm only a checkpoint, and macOS's plain sync is too weak for that.
         try:
             db.executescript(
                 f"""PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON;
-                PRAGMA query_only = {self._read_only}"""
+                PRAGMA checkpoint_fullfsync = ON; PRAGMA query_only = {self._read_only}"""
             )
         except sqlite3.Error:
             db.close()
@@ -163,6 +223,16 @@ def _update(table: str, *columns: str) -> str:
 @lru_cache
 def _selection(table: str, *columns: str) -> str:
     return f"SELECT {', '.join(map(_quoted, columns)) or '*'} FROM {_quoted(table)} WHERE id = ?"
+
+
+def _checkpoint(db: sqlite3.Connection) -> bool:
+    """Empty the log into the file, and tell whether no reader was in the way. Wait for none."""
+    (patience,) = db.execute("PRAGMA busy_timeout").fetchone()
+    db.execute("PRAGMA busy_timeout = 0")
+    try:
+        return not db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        db.execute(f"PRAGMA busy_timeout = {patience}")
 
 
 def _quoted(name: str) -> str:

@@ -130,15 +130,20 @@ class PictureRows:
         """Return the objects and the rejections as they are now stored."""
 
         def geometry(each: PictureObject) -> Row:
-            if each.id in former and former[each.id].shape is each.shape:
+            if (old := former.get(each.id)) is None:
+                kind, columns = self._shapes.write(db, each.shape)
+            elif old.shape is each.shape:
                 return {}
-            kind, columns = self._shapes.write(recorder.db, each.shape)
+            else:
+                kind, columns = self._shapes.rewrite(db, each.shape, old.shape, rows[each.id].blob)
             return {"shape": kind, **columns}
 
         if not (gone or come):
             return page.stored
         former, writer = by_id(gone), ObjectWriter(recorder, table, page.item)
-        writer.write(rows_of(recorder.db, page.item, former) if gone else {}, gone, come, geometry)
+        db = recorder.db
+        rows = rows_of(db, page.item, former) if gone else {}
+        writer.write(rows, gone, come, geometry)
         return writer.as_stored(page.stored, gone, come)
 
     def _write_hints(self, recorder: Recorder, table: ClassTable, page: PicturePage) -> None:

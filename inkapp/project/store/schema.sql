@@ -23,6 +23,7 @@ CREATE TABLE items (
     height INTEGER,
     fingerprint TEXT,                        -- SHA-256 of the file; NULL until it is read
     content TEXT,                            -- a digest of the pixels or strokes alone
+    file_state TEXT,                         -- the file's size, times and inode when it had that
     revision INTEGER NOT NULL DEFAULT 0,     -- only ever grows, through undo too
     edition INTEGER NOT NULL DEFAULT 0,      -- differs whenever the labels do; undo restores it
     doubt REAL,                              -- 1 - the lowest confidence among its suggestions
@@ -55,11 +56,31 @@ CREATE TABLE classes (
     attributes JSON_TEXT NOT NULL DEFAULT '{}', -- {name: {type, choices}}
     source JSON_TEXT NOT NULL DEFAULT '{}'
 );
+CREATE INDEX classes_unlisted ON classes (id) WHERE NOT listed OR merged_into IS NOT NULL;
+
+-- A token that differs whenever `classes` does, so that what is made from them can be kept.
+CREATE TABLE class_edition (
+    id INTEGER PRIMARY KEY,
+    token INTEGER NOT NULL
+);
+CREATE TRIGGER class_added AFTER INSERT ON classes
+    BEGIN REPLACE INTO class_edition VALUES (1, random()); END;
+CREATE TRIGGER class_changed AFTER UPDATE ON classes
+    BEGIN REPLACE INTO class_edition VALUES (1, random()); END;
 
 -- Bulk data, such as samples and masks. Rows are never changed, so history need not copy them.
 CREATE TABLE blobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     data BLOB NOT NULL
+);
+
+-- The blobs of masks that hold only the pixels which differ from an earlier mask.
+CREATE TABLE patches (
+    blob INTEGER PRIMARY KEY REFERENCES blobs,
+    bounds JSON_TEXT NOT NULL,               -- of the pixels in `blob`
+    base INTEGER NOT NULL REFERENCES blobs,  -- that of the earlier mask, which may be a patch too
+    base_bounds JSON_TEXT NOT NULL,
+    room INTEGER NOT NULL                    -- bytes left for patches until one is stored whole
 );
 
 -- A stroke that is moved or split is replaced by new ones.
@@ -75,7 +96,7 @@ CREATE INDEX strokes_by_item ON strokes (item, position);
 -- Labels, held suggestions and rejections, stacked in the order of their rows. The geometry of shape
 -- "ink" is [[stroke id, start, stop], ...], half-open. That of a figure is {points: [[x, y], ...]}.
 -- That of a mask is {bounds: [left, top, right, bottom]}, and its blob holds those pixels row by row,
--- a bit each, high bit first, in zlib.
+-- a bit each, high bit first, in zlib, unless it is one of `patches`.
 CREATE TABLE objects (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER NOT NULL REFERENCES items,
@@ -188,8 +209,10 @@ CREATE TABLE sidecars (
     stamp TEXT NOT NULL,                     -- the state of all those files when it was looked up
     problem TEXT NOT NULL DEFAULT '',        -- why its labels could not be read then
     digest TEXT NOT NULL DEFAULT '',         -- of the labels that it last took
+    picture TEXT,                            -- its path then, by which they named it
     objects JSON_TEXT NOT NULL DEFAULT '[]'  -- their lasting ids
 );
+CREATE INDEX sidecars_by_picture ON sidecars (picture) WHERE picture IS NOT NULL;
 
 -- What a merge with another copy of the project last saw of an item.
 CREATE TABLE merges (

@@ -4,8 +4,9 @@ import json
 import sqlite3
 from weakref import WeakKeyDictionary, WeakValueDictionary
 
-from inkapp.geometry import GEOMETRIES, Shape
+from inkapp.geometry import GEOMETRIES, Mask, Shape
 from inkapp.project.store.database import Row, insert_row, select_row
+from inkapp.project.store.patches import read_patched, write_patch
 
 Encoded = tuple[str, str, bytes]
 """A shape's kind, its geometry as JSON, and its bulk data, if it has any."""
@@ -21,8 +22,7 @@ class ShapeRows:
     def read(self, db: sqlite3.Connection, kind: str, geometry: str, blob: int | None) -> Shape:
         shape = self._known.get((kind, geometry, blob))
         if shape is None:
-            data = b"" if blob is None else select_row(db, "blobs", blob)["data"]
-            shape = self._known[kind, geometry, blob] = _decode(kind, geometry, data)
+            shape = self._known[kind, geometry, blob] = _read(db, kind, geometry, blob)
         return shape
 
     def write(self, db: sqlite3.Connection, shape: Shape) -> tuple[str, Row]:
@@ -31,6 +31,18 @@ class ShapeRows:
         blob = insert_row(db, "blobs", {"data": data}) if data else None
         self._known[kind, geometry, blob] = shape
         return kind, {"geometry": geometry, "blob": blob}
+
+    def rewrite(
+        self, db: sqlite3.Connection, shape: Shape, former: Shape, former_blob: int | None
+    ) -> tuple[str, Row]:
+        """Do as `write` does, for a shape that is an edit of a stored one."""
+        if isinstance(shape, Mask) and isinstance(former, Mask) and former_blob is not None:
+            blob = write_patch(db, shape, former, former_blob)
+            if blob is not None:
+                geometry = json.dumps({"bounds": shape.bounds})
+                self._known[shape.name, geometry, blob] = shape
+                return shape.name, {"geometry": geometry, "blob": blob}
+        return self.write(db, shape)
 
     def pack(self, shape: Shape) -> Encoded:
         """Encode a shape that has no row of its own, such as a suggestion's."""
@@ -45,6 +57,14 @@ class ShapeRows:
             shape = self._known[encoded] = _decode(kind, geometry, data)
             self._packed[shape] = encoded
         return shape
+
+
+def _read(db: sqlite3.Connection, kind: str, geometry: str, blob: int | None) -> Shape:
+    if blob is None:
+        return _decode(kind, geometry, b"")
+    if (patched := read_patched(db, blob, geometry)) is not None:
+        return patched
+    return _decode(kind, geometry, select_row(db, "blobs", blob)["data"])
 
 
 def _encode(shape: Shape) -> Encoded:

@@ -3,8 +3,9 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -75,11 +76,11 @@ class OutputFolder:
         path = self._path_of(name)
         if identity := _identity(path):
             if identity in self._inputs:
-                raise InkappError(f"{path} is an input, so it was kept. Choose another folder.")
+                raise InkappError(f"{path} is an input, so it was kept. Choose another place.")
             if self._own(name) is None:
                 raise InkappError(
                     f"{path} was not written by inkapp {self._command}, or has changed since, so "
-                    "it was kept. Move it, or choose another folder."
+                    "it was kept. Move it, or choose another place."
                 )
 
     def write(self, name: PurePath | str, data: bytes, recipe: str = "") -> bool:
@@ -117,6 +118,14 @@ class OutputFolder:
                 if (entry.command, entry.digest) == (self._command, digest):
                     return entry
         return None
+
+
+def own_file(path: Path, command: str, inputs: Iterable[Path | None]) -> Callable[[bytes], object]:
+    """Return the writer of a command's one output, or refuse before the work is done."""
+    check_writable(path)
+    folder = OutputFolder(path.parent, command, inputs)
+    folder.check(path.name)
+    return partial(folder.write, path.name)
 
 
 def _line(entry: _Entry) -> bytes:
