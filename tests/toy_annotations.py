@@ -8,7 +8,7 @@ from PIL import Image
 
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.exchange import LabelledPicture, PictureLabels
-from inkapp.formats.pictures import picture_file
+from inkapp.formats.picture_copies import picture_file
 from inkapp.formats.table import format_named
 from inkapp.formats.writer import Place
 from inkapp.geometry import Bounds, Mask

@@ -104,11 +104,17 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         "--split",
         type=_shares,
         metavar="TRAIN,VAL[,TEST]",
-        help="shares such as 80,10,10; a writer or subfolder stays together",
+        help="shares such as 80,10,10, instead of the subsets that the items have; a writer or "
+        "subfolder stays together",
     )
     export.add_argument("--by-item", action="store_true", help="split with no regard to those")
     _add_seed(export, "the same seed gives the same split")
     _add_unreviewed(export)
+    export.add_argument(
+        "--keep-metadata",
+        action="store_true",
+        help="leave GPS position, author and the like in the pictures",
+    )
 
     segment = add_command("segment", "cut a picture into classes from scribbles, a box or clicks")
     segment.add_argument("image", type=Path, metavar="IMAGE", help="JPEG, PNG, TIFF, WebP or BMP")

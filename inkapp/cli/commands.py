@@ -108,7 +108,9 @@ def _export(options: Namespace) -> Report:
     from inkapp.tasks.export.splits import Split
 
     split = options.split and Split(options.split, options.seed, options.by_item)
-    export = Export(options.format, options.output, split, options.unreviewed)
+    export = Export(
+        options.format, options.output, split, options.unreviewed, options.keep_metadata
+    )
     with progress_bar() as progress:
         report = export.of_path(options.dataset, progress)
     print(f"Exported {report.summary(f' to {options.output}')}")

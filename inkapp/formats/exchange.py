@@ -206,8 +206,13 @@ def first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> Pictu
 
 @dataclass(frozen=True)
 class LabelledPicture:
-    """An upright picture file of one page, whose name should end in `suffix`, and its labels."""
+    """An upright picture file of one page, whose name should end in `suffix`, and its labels.
+
+    Attributes:
+        is_deep: Whether it has over 8 bits a channel.
+    """
 
     labels: PictureLabels
     data: bytes
     suffix: str
+    is_deep: bool = False

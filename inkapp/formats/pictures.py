@@ -23,18 +23,15 @@ from PIL.TiffImagePlugin import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import read_bytes
-from inkapp.geometry import Bounds
 
 PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 250_000_000
 
 _FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
-_ENDINGS = {"JPEG": b"\xff\xd9", "MPO": b"\xff\xd9", "PNG": b"IEND\xaeB`\x82"}
 _PNG_ORIENTATIONS = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
 _DEEP_GREY_MODES = ("I;16", "I;16B", "I", "F")
 _PACKED_GREY_STEPS = {"L;2": 85, "L;4": 17}
 _SEPARATE_PLANES, _WHITE_IS_ZERO = 2, 0
-_LONGEST_JPEG_SIDE = 65_500
 _DECODING_ERRORS = (
     *(OSError, EOFError, SyntaxError, struct.error, cv2.error),
     *(ValueError, TypeError, LookupError, OverflowError),
@@ -103,35 +100,6 @@ def read_thumbnail(path: Path, page: int, size: int) -> NDArray[np.uint8]:
     return np.array(small)
 
 
-def upright_file(path: Path, page: int = 0) -> tuple[bytes, str, Bounds]:
-    """Return a page as a file that every program reads alike, with its suffix and its bounds.
-
-    A plain upright JPEG or PNG is not decoded. A copy is lossless, unless it is of a JPEG.
-    """
-    with open_page(path, page) as image:
-        suffix = ".jpg" if image.format in ("JPEG", "MPO") else ".png"
-        if _is_plain(image) and orientation(image, path, data := read_bytes(path)) == 1:
-            if not data.endswith(_ENDINGS[str(image.format)]):
-                image.load()  # This fails if it is cut short, but not if something follows it.
-            return data, suffix, Bounds(0, 0, *image.size)
-    copy = Image.fromarray(read_picture(path, page).rgb)
-    return picture_file(copy, suffix), suffix, Bounds(0, 0, *copy.size)
-
-
-def picture_file(image: Image.Image, suffix: str) -> bytes:
-    """Encode as ".png" or ".jpg"."""
-    file = BytesIO()
-    if suffix == ".png":
-        image.save(file, "PNG", compress_level=3)
-    elif max(image.size) <= _LONGEST_JPEG_SIDE:
-        image.save(file, "JPEG", quality=95, subsampling=0)
-    else:
-        raise InkappError(
-            f"A JPEG's sides are at most {_LONGEST_JPEG_SIDE:,} pixels. Choose another format."
-        )
-    return file.getvalue()
-
-
 def orientation(image: ImageFile, path: Path, data: bytes | None = None) -> int:
     """Return the EXIF code, 1 to 8, of the turn that an open page needs to be upright."""
     if image.format == "TIFF":  # Pillow turns these itself.
@@ -183,22 +151,12 @@ def _open(path: Path, data: bytes | None = None) -> Iterator[ImageFile]:
         raise InkappError(f"{path} is damaged: {error}. Replace it with a good copy.") from error
 
 
-def _is_plain(image: ImageFile) -> bool:
-    """Whether it is one still of opaque 8-bit grey or RGB, in a JPEG or a PNG."""
-    return (
-        image.format in _ENDINGS
-        and _stored_layout(image) in ("L", "RGB")
-        and not image.has_transparency_data
-        and not (image.format == "PNG" and getattr(image, "is_animated", False))
-    )
-
-
 def _page_count(image: ImageFile) -> int:
     return image.n_frames if isinstance(image, TiffImageFile) else 1
 
 
 def _decode(image: ImageFile, path: Path, page: int) -> Picture:
-    layout = _stored_layout(image)
+    layout = stored_layout(image)
     tags = dict(image.tag_v2) if isinstance(image, TiffImageFile) else {}
     if tags.get(PLANAR_CONFIGURATION) == _SEPARATE_PLANES and 16 in tags.get(BITSPERSAMPLE, ())[1:]:
         # Pillow would decode these as noise, with no error.
@@ -223,7 +181,7 @@ def _decode(image: ImageFile, path: Path, page: int) -> Picture:
     return Picture(_stretch(deep, alpha, *_limits(deep)), deep, alpha)
 
 
-def _stored_layout(image: ImageFile) -> str:
+def stored_layout(image: ImageFile) -> str:
     """Return Pillow's raw mode, such as RGB;16B, which it forgets on decoding."""
     arguments = image.tile[0].args if image.tile else None
     return str(arguments[0] if isinstance(arguments, tuple) else arguments)

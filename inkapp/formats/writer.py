@@ -31,7 +31,10 @@ class Feature(StrEnum):
 
 @dataclass(frozen=True)
 class Place:
-    """The place of an item. No two have one `stem`. `subset` is train, val or test, or empty."""
+    """The place of an item. `subset` is train, val or test, or empty.
+
+    No two in a subset have one `stem`. If the writer `is_flat`, no two at all.
+    """
 
     stem: PurePosixPath
     subset: str
@@ -64,6 +67,8 @@ class Writer(Generic[Item]):
         index: Makes the files that list the items, from their records.
         geometries: The kinds of shape that it keeps as they are.
         other_shapes: What it makes of the rest.
+        needs_val: Whether its trainers need a `val` beside `train`.
+        is_flat: Whether all subsets share one folder.
     """
 
     encode: Callable[[Item, Place, Classes], Encoded]
@@ -71,6 +76,8 @@ class Writer(Generic[Item]):
     holds: Collection[Feature] = ()
     geometries: Collection[type[Shape]] = (Mask,)
     other_shapes: str = "pixels"
+    needs_val: bool = False
+    is_flat: bool = False
 
     def write(self, item: Item, place: Place, classes: Classes) -> Encoded:
         encoded = self.encode(item, place, classes)

@@ -1,6 +1,7 @@
 """A dataset's classes on their way between files and a project."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import count
 from typing import Any, Self
 
 from inkapp.geometry import Skeleton
@@ -14,11 +15,13 @@ class ClassList(tuple[str, ...]):
         skeletons: By class name, for the classes that have one.
         sources: Likewise.
         dataset_source: Each format's value is a mapping, so that several datasets can be united.
+        vacant: Names that only fill the places of classes that are gone, so that no id shifts.
     """
 
     skeletons: Mapping[str, Skeleton]
     sources: Mapping[str, SourceFields]
     dataset_source: Mapping[str, Mapping[str, Any]]
+    vacant: frozenset[str]
 
     def __new__(
         cls,
@@ -27,10 +30,11 @@ class ClassList(tuple[str, ...]):
         skeletons: Mapping[str, Skeleton] | None = None,
         sources: Mapping[str, SourceFields] | None = None,
         dataset_source: Mapping[str, Mapping[str, Any]] | None = None,
+        vacant: Iterable[str] = (),
     ) -> Self:
         made = super().__new__(cls, names)
         made.skeletons, made.sources = skeletons or {}, sources or {}
-        made.dataset_source = dataset_source or {}
+        made.dataset_source, made.vacant = dataset_source or {}, frozenset(vacant)
         return made
 
     @classmethod
@@ -52,6 +56,16 @@ class ClassList(tuple[str, ...]):
     def with_names(self, names: Iterable[str]) -> Self:
         """List other classes, and keep what is known of them and of the dataset."""
         return type(self)(names, **vars(self))
+
+    def with_slots(self, slots: Sequence[str | None]) -> Self:
+        """Do likewise, and fill each None that comes before a class with a name of its own."""
+        taken = set(slots)
+        fillers = (name for n in count(1) if (name := f"unused-{n}") not in taken)
+        length = max((index + 1 for index, name in enumerate(slots) if name), default=0)
+        names = [name or next(fillers) for name in slots[:length]]
+        made = self.with_names(names)
+        made.vacant = frozenset(names) - taken
+        return made
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Give each class its new name. Of several that get one name, the first stands for all."""

@@ -14,12 +14,14 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
 from typing import NamedTuple
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role, default_role
-from inkapp.project.objects import NO_CLASS
+from inkapp.project.objects import NO_CLASS, VOID_CLASS
 from inkapp.project.store.database import insert_row, select_row
 from inkapp.project.store.history import Recorder
 
@@ -78,6 +80,8 @@ _EDITION = f"""SELECT coalesce((SELECT token FROM class_edition), random()), gro
                FROM classes WHERE (NOT listed OR merged_into IS NOT NULL) AND {_IS_LABEL}"""
 """Tells one state of the classes from any other, without visiting those that are listed."""
 
+_OWN_NUMBERS = "SELECT id, number FROM classes WHERE number GROUP BY number HAVING count(*) = 1"
+
 _MOST_INDEXES = 8
 _indexes: dict[object, _Index] = {}
 
@@ -129,6 +133,18 @@ class ClassTable:
     def name_now(self, name: str) -> str:
         """Follow a name through renames and merges. An unknown one stays as it is."""
         return known.name if (known := self.find(name)) else name
+
+
+def numbering(db: sqlite3.Connection) -> list[str | None]:
+    """List the dataset's class names in order, with None for each number that is no longer used."""
+    in_use = {each.id: each.name for each in ClassTable(db)}
+    query = "SELECT id, name, number FROM classes ORDER BY number IS NULL, number, id"
+    slots: list[str | None] = []
+    for number, rows in groupby(db.execute(query), itemgetter("number")):
+        names = {row["id"]: row["name"] for row in rows}
+        is_vacant = number and in_use.keys().isdisjoint(names) and VOID_CLASS not in names.values()
+        slots += [None] if is_vacant else [in_use[key] for key in names if key in in_use]
+    return slots
 
 
 def knowing(db: sqlite3.Connection, names: Iterable[str]) -> ClassTable:
@@ -207,10 +223,13 @@ def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
 
 
 def _list(recorder: Recorder, *class_ids: int) -> None:
-    query = "SELECT coalesce(max(number), 0) + 1 FROM classes WHERE listed"
-    (first,) = recorder.db.execute(query).fetchone()
-    for number, class_id in enumerate(class_ids, first):
-        recorder.update("classes", class_id, {"listed": True, "number": number})
+    """A class that was removed gets back a number that was its own."""
+    db = recorder.db
+    own = dict(map(tuple, db.execute(_OWN_NUMBERS)))
+    (last,) = db.execute("SELECT coalesce(max(number), 0) FROM classes").fetchone()
+    for class_id in class_ids:
+        last += class_id not in own
+        recorder.update("classes", class_id, {"listed": True, "number": own.get(class_id, last)})
 
 
 def _indexed(db: sqlite3.Connection) -> _Index:

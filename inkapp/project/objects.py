@@ -31,6 +31,9 @@ TRANSCRIPTION = "text"
 NO_CLASS = ""
 """The class name of ink that is only grouped. Such a suggestion cannot be confirmed."""
 
+VOID_CLASS = "(unlabelled)"
+"""Objects of this class mark the pixels that are neither a class nor background."""
+
 _ID_BITS = 53
 """JSON readers hold a whole number of this size exactly."""
 

@@ -225,6 +225,11 @@ class Project:
         with self._database.reading() as db:
             return source_fields.class_list(db)
 
+    def class_numbering(self) -> list[str | None]:
+        """List their names, with None for each id that merging or removing has left vacant."""
+        with self._database.reading() as db:
+            return classes.numbering(db)
+
     def classes_for(self, kind: Kind) -> tuple[ObjectClass, ...]:
         """List the dataset's classes and those that the models for a kind of item can suggest."""
         with self._database.reading() as db:

@@ -67,6 +67,13 @@ class Records:
             rows = db.execute(query, (kind,))
             return [Accepted(item, edition, n if step else None) for item, edition, n, step in rows]
 
+    def arrivals(self) -> dict[int, int]:
+        """Rank the items that arrived labelled, and then the rest as they were first accepted."""
+        query = """SELECT id FROM items ORDER BY
+                   (SELECT min(id) FROM steps WHERE item = items.id AND label = 'Accept'), id"""
+        with self._database.reading() as db:
+            return {item: place for place, (item,) in enumerate(db.execute(query))}
+
     def edition(self, item: int) -> int | None:
         """Return the edition of an item's labels, or None if it is not among the `accepted`."""
         query = f"SELECT edition FROM items WHERE id = ? AND {_TEACHES}"

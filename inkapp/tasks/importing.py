@@ -16,7 +16,8 @@ from inkapp.formats.annotations.reading import no_labels
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.files import check_writable, digest_of, find_files, read_bytes, write_bytes
 from inkapp.formats.ink.files import parse_drawing
-from inkapp.formats.pictures import count_pages, is_picture, upright_file
+from inkapp.formats.picture_copies import copy_picture
+from inkapp.formats.pictures import count_pages, is_picture
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Status
 from inkapp.project.project import PROJECT_FILE, Project
@@ -170,7 +171,7 @@ def _label(
         if not labels.accepted and project.item(item).status is Status.ACCEPTED:
             losses["suggestions for pictures that are accepted"] += 1
             return
-        height, width = shape = upright_file(source.path, 0)[2].shape
+        height, width = shape = copy_picture(source.path).frame.shape
         check_size(source.path, shape, labels)
         project.imports.picture(item, width, height, digest_of(source.path) or "")
         if labels.accepted:  # A set of predictions brings no classes.

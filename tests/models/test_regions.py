@@ -16,7 +16,7 @@ from inkapp.models.predictor import read_model
 from inkapp.progress import silent
 from inkapp.project.items import Kind
 from inkapp.project.models import ModelRole
-from inkapp.project.objects import PictureObject, State
+from inkapp.project.objects import VOID_CLASS, PictureObject, State
 from inkapp.tasks.labelling import label
 from inkapp.tasks.learning import Learner
 from inkapp.tasks.projects.loading import load_picture
@@ -84,7 +84,7 @@ def test_accepting_as_partial_after_all_unlearns_the_background(project):
 def test_a_picture_with_no_known_pixel_teaches_nothing(project, partial):
     load_picture(project, 1)
     page = project.picture_page(1)
-    void = PictureObject("unlabelled", Mask.of(np.ones(page.frame.shape, bool)))
+    void = PictureObject(VOID_CLASS, Mask.of(np.ones(page.frame.shape, bool)))
     project.accept(project.save("Draw", page.add([void])), partial=partial)
     assert not Learner(project, ROLE).learn()
 

@@ -1,5 +1,3 @@
-from pathlib import PurePath
-
 import pytest
 
 from inkapp import InkappError, read_ink
@@ -149,20 +147,13 @@ def test_a_split_keeps_folders_together_and_survives_new_items(tmp_path, write_i
         return {tuple(name.split("/")[1::-1]) for name in contents(tmp_path / "out")}
 
     for folder in range(20):
-        write_ink(f"in/{folder}/a.inkml", "x")
+        write_ink(f"in/{folder}/a.inkml", *"x" * (folder + 1))
     first = subsets()
     assert {subset for _, subset in first} == {"train", "val", "test"}
     for folder in range(25):
-        write_ink(f"in/{folder}/b.inkml", "x")
+        write_ink(f"in/{folder}/b.inkml", *"x" * (folder + 30))
     assert len(later := subsets()) == 25
     assert first < later
-
-
-def test_a_writer_stays_together_across_folders():
-    split = Split((1, 1))
-    names = [PurePath(f"{folder}/a.inkml") for folder in range(30)]
-    assert len({split.subset_of(name, 0, "Ada") for name in names}) == 1
-    assert len({split.subset_of(name, 0, None) for name in names}) == 2
 
 
 def test_the_card_counts_classes_and_keeps_their_names_as_text(tmp_path, write_ink):
@@ -213,9 +204,3 @@ def test_an_index_is_replaced_only_by_its_own_dataset_even_if_moved(tmp_path, wr
     assert export_dataset(second, tmp_path / "old/out").done == 1
     moved = (tmp_path / "old").rename(tmp_path / "new")
     assert Export("jsonl", moved / "out").of_path(moved / "a.inkml").done == 1
-
-
-@pytest.mark.parametrize(("name", "subsets"), [("cats.ndjson", 2), ("notes.xopp", 1)])
-def test_a_notebook_stays_together_and_a_collection_does_not(name, subsets):
-    dealt = {Split((1, 1)).subset_of(PurePath(name), page, None) for page in range(30)}
-    assert len(dealt) == subsets

@@ -14,7 +14,7 @@ from inkapp.formats.exchange import LabelledPicture
 from inkapp.formats.labelme.reader import CLASS_LIST
 from inkapp.formats.labelme.shapes import DESCRIPTION, ERASE, GROUP, IGNORE, SCORE
 from inkapp.formats.masks.folder import classes_file
-from inkapp.formats.pictures import picture_file
+from inkapp.formats.picture_copies import picture_file
 from inkapp.formats.review import UNREVIEWED, awaits_review, score_of
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry import Box, Mask, Shape

@@ -2,10 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from io import BytesIO
 from pathlib import PurePosixPath
-
-from PIL import Image
 
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.review_file import Entry, Review, entry_for, review_files
@@ -14,7 +11,7 @@ from inkapp.formats.exchange import LabelledPicture, mask_table
 from inkapp.formats.masks.folder import classes_file, one_line
 from inkapp.formats.masks.objects import mask_review, noted_mask
 from inkapp.formats.masks.png import MOST_CLASSES, mask_file
-from inkapp.formats.pictures import picture_file
+from inkapp.formats.picture_copies import as_jpeg
 from inkapp.formats.voc.boxes import NOT_XML, boxes_file
 from inkapp.formats.voc.reader import CLASS_LIST
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
@@ -42,8 +39,9 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     painted = [pair for pair, box in zip(covering, corners, strict=True) if box is None]
     segmented = bool(painted or labels.void or not covering)
     name = flat.name(".xml", VOC_BOXES)
-    xml = boxes_file(PurePosixPath(flat.name(".jpg")), labels, boxes, segmented=segmented)
-    files = {flat.name(".jpg", VOC_PICTURES): _jpeg(item), name: xml}
+    picture, suffix = _picture(item)
+    xml = boxes_file(PurePosixPath(flat.name(suffix)), labels, boxes, segmented=segmented)
+    files = {flat.name(suffix, VOC_PICTURES): picture, name: xml}
     # Instance n is the XML's nth object.
     numbers = {id(each): number for number, (each, _) in enumerate(instances, 1)}
     layers = [(mask, numbers.get(id(each), 0)) for each, mask in painted]
@@ -57,7 +55,8 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         overlap = writing.overlap(painted, ids)
     texts = [str(text) for each, _ in covering for pair in each.traits.attributes for text in pair]
     losses = writing.losses(
-        (item.suffix != ".jpg", "lossless pictures"),
+        (item.suffix != suffix, "lossless pictures"),
+        (item.is_deep, "the suffix .jpg, which some loaders expect, for pictures of over 8 bits"),
         (overlap, writing.OVERLAPS),
         (any(n >= MOST_CLASSES for _, n in layers), f"instances past the {MOST_CLASSES - 1}th"),
         (any(box is not None and (box % 1).any() for box in corners), "fractions of a pixel"),
@@ -87,14 +86,16 @@ def _plain(class_name: str) -> str:
     return NOT_XML.sub("\ufffd", one_line(class_name))
 
 
-def _jpeg(item: LabelledPicture) -> bytes:
-    """VOC's loaders add ".jpg" to each name in a list."""
-    if item.suffix == ".jpg":
-        return item.data
-    with Image.open(BytesIO(item.data)) as image:
-        return picture_file(image.convert("RGB"), ".jpg")
+def _picture(item: LabelledPicture) -> tuple[bytes, str]:
+    """VOC's loaders add ".jpg" to each name in a list, but no JPEG can hold deep values."""
+    is_kept = item.suffix == ".jpg" or item.is_deep
+    return (item.data, item.suffix) if is_kept else (as_jpeg(item.data), ".jpg")
 
 
 WRITER = Writer(
-    _encode, _index, holds=(Feature.ATTRIBUTES, Feature.UNLABELLED), geometries=(Mask, Box)
+    _encode,
+    _index,
+    holds=(Feature.ATTRIBUTES, Feature.UNLABELLED),
+    geometries=(Mask, Box),
+    is_flat=True,
 )

@@ -54,11 +54,11 @@ def _encode_boxes(item: LabelledPicture, place: Place, classes: Classes) -> Enco
 
 
 def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
-    """Trainers need `train` and `val`, so a subset stands in for one that is empty."""
+    """Trainers need `train` and `val`. Only `test` may stand in for an empty `val`."""
     subsets = sorted({record.subset for record in records})
     folders = {subset: str(PurePosixPath(IMAGES, subset)) for subset in subsets}
-    train = folders.get("train") or next(iter(folders.values()), IMAGES)
-    lines = [f"train: {train}\n", f"val: {folders.get('val', train)}\n"]
+    val = folders.get("val") or folders.get("test") or f"{IMAGES}/val"
+    lines = [f"train: {folders.get('') or f'{IMAGES}/train'}\n", f"val: {val}\n"]
     if "test" in folders:
         lines.append(f"test: {folders['test']}\n")
     lines.append("names:\n" if classes else "names: {}\n")
@@ -97,5 +97,7 @@ def _row(class_id: int, values: Floats) -> str:
     return f"{class_id} {' '.join(numbers)} {last}{'.0' * is_doubtful}\n"
 
 
-POLYGONS = Writer(_encode_polygons, _index, geometries=(Polygon, Mask), other_shapes="polygons")
-BOXES = Writer(_encode_boxes, _index, geometries=(Box,), other_shapes="their boxes")
+POLYGONS = Writer(
+    _encode_polygons, _index, geometries=(Polygon, Mask), other_shapes="polygons", needs_val=True
+)
+BOXES = Writer(_encode_boxes, _index, geometries=(Box,), other_shapes="their boxes", needs_val=True)

@@ -21,7 +21,7 @@ from typing import Any
 from inkapp.geometry import Bounds
 from inkapp.project.classes import ClassTable
 from inkapp.project.edits.review import are_dabs
-from inkapp.project.objects import Origin, PictureObject, new_id
+from inkapp.project.objects import VOID_CLASS, Origin, PictureObject, new_id
 from inkapp.project.store.database import Row, insert_row, select_row, update_row
 from inkapp.project.store.history import Change
 from inkapp.project.store.shapes import ShapeRows
@@ -43,6 +43,7 @@ def migrate(db: sqlite3.Connection, schema: str) -> None:
     _copy_answers(db)
     _copy_models(db)
     _keep_what_was_learned(db)
+    _mark_void(db)
     _number_classes(db)
     for table in replaced:
         db.execute(f"DROP TABLE old_{table}")
@@ -286,9 +287,21 @@ def _copy_models(db: sqlite3.Connection) -> None:
     )
 
 
+def _mark_void(db: sqlite3.Connection) -> None:
+    """Format 1 imported void as the class "unlabelled". If no file brought it, it is the user's."""
+    db.execute(
+        """UPDATE classes SET name = ? WHERE name = 'unlabelled' AND EXISTS (
+               SELECT 1 FROM objects JOIN items ON items.id = item
+               WHERE class = classes.id AND kind = 'image' AND origin = ?)""",
+        (VOID_CLASS, Origin.IMPORT),
+    )
+
+
 def _number_classes(db: sqlite3.Connection) -> None:
-    """They keep their order. The placeholder stays only if the user has made it their own."""
-    db.execute("UPDATE classes SET number = id")
+    """They keep their ids in exports. The placeholder stays only if the user made it their own.
+
+    A class that is out of use had no id, so it shares the number of the one before it.
+    """
     db.execute(
         """UPDATE classes SET listed = 0 WHERE name = ?
            AND NOT EXISTS (SELECT 1 FROM objects WHERE class = classes.id)
@@ -299,6 +312,10 @@ def _number_classes(db: sqlite3.Connection) -> None:
                AND json_extract(value, '$[1]') = classes.id)""",
         (_PLACEHOLDER,),
     )
+    in_use, number = {each.id for each in ClassTable(db)}, 0
+    for (class_id,) in db.execute("SELECT id FROM classes ORDER BY id").fetchall():
+        number += class_id in in_use
+        update_row(db, "classes", class_id, {"number": number})
 
 
 def _keep_what_was_learned(db: sqlite3.Connection) -> None:

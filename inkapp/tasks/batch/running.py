@@ -25,6 +25,7 @@ class Source(Generic[Content]):
         read: Gives None if it turns out not to be labelled. It may raise `UnreviewedError`.
         page: Of its file, from 0.
         withheld: Once it is read, counts the suggestions that were left out of it.
+        item: Its id, if it is in a project.
     """
 
     name: PurePath
@@ -32,9 +33,10 @@ class Source(Generic[Content]):
     read: Callable[[], Content | None]
     page: int = 0
     withheld: Callable[[], int] = int
+    item: int | None = None
 
     def reading(self, read: Callable[[], Other | None]) -> "Source[Other]":
-        return Source(self.name, self.path, read, self.page, self.withheld)
+        return Source(self.name, self.path, read, self.page, self.withheld, self.item)
 
 
 class UnreviewedError(InkappError):
@@ -110,10 +112,12 @@ def run_batch(
     noun: str = "drawing",
     work: Callable[[Content], object] = lambda content: content,
     holds_gil: bool = False,
+    failed: Callable[[Source[Content]], object] = lambda source: None,
 ) -> Report:
     """Read each source and `work` on it, on all cores. Then `keep` the results here, in order.
 
-    A source that fails is reported, and the batch goes on. `work` may be sent to another process.
+    A source that fails is reported and handed to `failed`, and the batch goes on. `work` may be
+    sent to another process.
     """
     done = left_out = unreviewed = withheld = 0
     problems = []
@@ -136,6 +140,7 @@ def run_batch(
                 unreviewed += 1
             except InkappError as error:
                 problems.append(_naming(source, str(error)))
+                failed(source)
     return Report(done, left_out, tuple(problems), noun, unreviewed=unreviewed, withheld=withheld)
 
 

@@ -1,7 +1,7 @@
 """Datasets, whatever their form, and whether they hold ink or pictures."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -31,12 +31,16 @@ class Dataset:
 
     Attributes:
         classes: All that its pictures have, in a lasting order. Its drawings may have more.
+        numbering: A project's classes by their ids, with None for an id that was given up.
+        arrivals: The place of each of a project's items, in the order in which they were labelled.
     """
 
     path: Path
     drawings: Sequence[Source[InkLabels]]
     pictures: Sequence[Source[PictureLabels]]
     classes: ClassList = field(default_factory=ClassList)
+    numbering: Sequence[str | None] = ()
+    arrivals: Mapping[int, int] = field(default_factory=dict)
 
     @property
     def table(self) -> tuple[str, ...]:
@@ -97,7 +101,8 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
     shown = shown_classes(pictures) if unreviewed else ()
     drawings = project_drawings(project)
     classes = ClassList.united([classes, shown])
-    return Dataset(project.folder, drawings, pictures, classes).with_subsets()
+    numbering, arrivals = project.class_numbering(), project.records.arrivals()
+    return Dataset(project.folder, drawings, pictures, classes, numbering, arrivals).with_subsets()
 
 
 def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
@@ -136,7 +141,8 @@ def _open(path: Path, stack: ExitStack, unreviewed: bool) -> Dataset:
         return of_project(folder)
     if around := project_around(real := real_place(path)):
         whole = of_project(around)
-        return Dataset(path, _in(real, whole.drawings), _in(real, whole.pictures), whole.classes)
+        drawings, pictures = _in(real, whole.drawings), _in(real, whole.pictures)
+        return replace(whole, path=path, drawings=drawings, pictures=pictures)
     dataset = _of_files(path, stack)
     files = find_files(path, lambda file: file.name == PROJECT_FILE)
     for inner in (of_project(folder) for folder in sorted(file.parent for file in files)):

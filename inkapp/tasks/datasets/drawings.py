@@ -49,6 +49,7 @@ def _item_source(project: Project, item: Item) -> Source[InkLabels]:
         project.folder / item.path if item.path else None,
         partial(_read_item, project, item),
         item.page,
+        item=item.id,
     )
 
 

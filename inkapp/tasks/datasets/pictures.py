@@ -15,12 +15,13 @@ from inkapp.image.labelled import Rgb
 from inkapp.progress import silent
 from inkapp.project.class_list import ClassList
 from inkapp.project.items import SET_ASIDE, Item, Kind
+from inkapp.project.objects import VOID_CLASS
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source, run_batch
 from inkapp.tasks.datasets.inputs import read_rgb
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.sidecars import FoundLabels
-from inkapp.tasks.projects.storing import VOID_CLASS, as_sidecar, picture_labels, renamed
+from inkapp.tasks.projects.storing import as_sidecar, picture_labels, renamed
 
 Pictures = list[Source[PictureLabels]]
 
@@ -119,7 +120,7 @@ def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
 def _item_source(project: Project, item: Item) -> Source[PictureLabels]:
     assert item.path is not None
     read = partial(_read_item, project, item.id)
-    return Source(PurePath(item.path), project.folder / item.path, read, item.page)
+    return Source(PurePath(item.path), project.folder / item.path, read, item.page, item=item.id)
 
 
 def _read_item(project: Project, item: int) -> PictureLabels | None:

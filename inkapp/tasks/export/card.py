@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from inkapp.formats.review import is_confirmed
+from inkapp.formats.subsets import SUBSETS
+from inkapp.formats.writer import Classes
 from inkapp.project.objects import Origin
 from inkapp.tasks.batch.running import Report, counted
 from inkapp.tasks.export.contents import Exported
@@ -28,12 +30,13 @@ class Census:
 
     Attributes:
         accepted: Items, by whether they are.
+        classes: Objects, by class and subset.
         origins: Confirmed objects. The suggestions are counted under None.
     """
 
     subsets: Counter[str] = field(default_factory=Counter)
     accepted: Counter[bool] = field(default_factory=Counter)
-    classes: Counter[str] = field(default_factory=Counter)
+    classes: Counter[tuple[str, str]] = field(default_factory=Counter)
     origins: Counter[Origin | None] = field(default_factory=Counter)
     losses: Counter[str] = field(default_factory=Counter)
 
@@ -42,7 +45,7 @@ class Census:
         return cls(
             Counter([subset]),
             Counter([item.accepted]),
-            Counter(each.class_name for each in item.objects),
+            Counter((each.class_name, subset) for each in item.objects),
             Counter(each.origin if is_confirmed(each) else None for each in item.objects),
             Counter((*item.losses, *losses)),
         )
@@ -53,7 +56,7 @@ class Census:
 
 
 def card(
-    title: str, census: Census, classes: Sequence[str], split: Split | None, report: Report
+    title: str, census: Census, classes: Classes, split: Split | None, report: Report
 ) -> bytes:
     objects = census.origins.total()
     lines = [
@@ -66,17 +69,17 @@ def card(
             f"**Unreviewed: {counted(census.accepted[False], report.noun)} that nobody has "
             f"accepted, and {counted(census.origins[None], 'suggested object')}.**"
         )
-    by_class = ((_text(name), census.classes[name]) for name in classes or census.classes)
     by_origin = (
         (meaning, f"{census.origins[origin]} ({census.origins[origin] / objects:.0%})")
         for origin, meaning in _ORIGINS.items()
         if objects
     )
-    lines += [_table("Class | Objects", by_class), _table("Labels | Objects", by_origin)]
+    lines += [_class_table(census, classes), _table(("Labels", "Objects"), by_origin)]
     if split:
         kept = "Items are dealt singly" if split.by_item else "A writer or folder stays together"
         lines.append(f"{kept}, with seed {split.seed}.")
-        lines.append(_table("Subset | Items", ((s, census.subsets[s]) for s in split.subsets)))
+    if subsets := [each for each in SUBSETS if census.subsets[each]]:
+        lines.append(_table(("Subset", "Items"), ((s, census.subsets[s]) for s in subsets)))
     if report.left_out:
         lines.append(f"Left out, as not labelled or accepted: {report.left_out}.")
     if report.awaiting_review:
@@ -86,8 +89,19 @@ def card(
     return ("\n\n".join([*lines, *map(_text, report.notes)]) + "\n").encode()
 
 
-def _table(heading: str, rows: Iterable[tuple[str, object]]) -> str:
-    return "\n".join([f"| {heading} |", "|---|---|", *(f"| {a} | {b} |" for a, b in rows)])
+def _class_table(census: Census, classes: Classes) -> str:
+    subsets = [each for each in SUBSETS if census.subsets[each]]
+    rows = []
+    for name in classes or dict.fromkeys(name for name, _ in census.classes):
+        if name not in classes.vacant:
+            counts = [census.classes[name, each] for each in subsets]
+            rows.append((_text(name), census.classes[name, ""] + sum(counts), *counts))
+    return _table(("Class", "Objects", *subsets), rows)
+
+
+def _table(heading: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    first, *others = (f"| {' | '.join(map(str, row))} |" for row in (heading, *rows))
+    return "\n".join([first, "|---" * len(heading) + "|", *others])
 
 
 def _text(words: str) -> str:

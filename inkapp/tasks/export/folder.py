@@ -1,10 +1,12 @@
 """The files of one export. Its folder holds a dataset card only once they are complete."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.review_file import (
@@ -15,12 +17,16 @@ from inkapp.formats.annotations.review_file import (
     review_files,
 )
 from inkapp.formats.annotations.tree import REVIEW_FILE
-from inkapp.formats.files import digest_of
+from inkapp.formats.files import digest_of, read_bytes
 from inkapp.formats.table import Format
-from inkapp.formats.writer import Encoded
+from inkapp.formats.writer import Classes, Encoded
 from inkapp.tasks.batch.ledger import OutputFolder
+from inkapp.tasks.batch.running import Source
 from inkapp.tasks.export.card import CARD
-from inkapp.tasks.export.contents import Contents
+from inkapp.tasks.export.splits import Split
+
+DEALT = ".inkapp-split"
+"""The file in which a folder remembers the subsets that its items were given."""
 
 _INDEX = " index"
 
@@ -28,13 +34,15 @@ _INDEX = " index"
 class ExportFolder:
     """The folder of an export, which replaces one of the same dataset in the same format."""
 
-    def __init__(self, path: Path, file_format: Format, dataset: Path, contents: Contents) -> None:
+    def __init__(
+        self, path: Path, file_format: Format, dataset: Path, sources: Iterable[Source[Any]]
+    ) -> None:
         """Refuse a folder in which the export would spoil the dataset, or another export."""
         if path.resolve() == dataset.resolve():
             raise InkappError(f"{path} is an input, so it was kept. Choose another folder.")
-        self._dataset, self._contents = dataset, contents
+        self._dataset = dataset
         self._index = file_format.writer.index
-        self._folder = OutputFolder(path, "export", (source.path for source in contents.sources))
+        self._folder = OutputFolder(path, "export", (source.path for source in sources))
         self._recipe = _recipe(file_format.name, dataset.resolve(), path.resolve())
         self._records: list[object] = []
         self._written: set[str] = set()
@@ -49,6 +57,17 @@ class ExportFolder:
                 f"{path / name} is from an export of another dataset or in another format, which "
                 "this one would spoil. Choose another folder, or empty that one."
             )
+
+    def dealt(self, split: Split | None) -> dict[str, str]:
+        """Return the subsets that earlier exports of this dataset gave, under the same split."""
+        if not self._folder.has(DEALT, self._recipe_of(split)):
+            return {}
+        return dict(json.loads(read_bytes(self._folder.path / DEALT)))
+
+    def remember(self, split: Split | None, dealt: Mapping[str, str]) -> None:
+        if dealt:
+            data = json.dumps(self.dealt(split) | dict(dealt)).encode()
+            self._folder.write(DEALT, data, self._recipe_of(split))
 
     def writing(self) -> AbstractContextManager[None]:
         return self._folder.writing([self._dataset])
@@ -66,20 +85,20 @@ class ExportFolder:
         self._written.update(encoded.files)
         self._records.append(encoded.record)
 
-    def finish(self, card: bytes, failed: Iterable[PurePosixPath]) -> None:
-        """Remove stale files, but for those of `failed` items: they may be the last good copy."""
-        stems, stale = {stem.name for stem in failed}, self._made_by(self._recipe) - self._written
+    def finish(self, classes: Classes, card: bytes, stems: Collection[str]) -> None:
+        """Remove stale files, but for those with these `stems`: they may be the last good copy."""
+        stale = self._made_by(self._recipe) - self._written
         spared = {name for name in stale if PurePosixPath(name).stem in stems}
-        for name, data in self._index_files(spared).items():
+        for name, data in self._index_files(classes, spared).items():
             self._folder.write(name, data, self._recipe + _INDEX)
         for name in stale - spared:
             self._folder.remove(name)
         self._folder.write(CARD, card)
         self._folder.remove(UNFINISHED)
 
-    def _index_files(self, spared: set[str]) -> dict[str, bytes]:
+    def _index_files(self, classes: Classes, spared: set[str]) -> dict[str, bytes]:
         """A file that is spared keeps its entry in the review file."""
-        files = dict(self._index(self._records, self._contents.classes)) if self._index else {}
+        files = dict(self._index(self._records, classes)) if self._index else {}
         if kept := {name: each for name, each in self._old_reviews.items() if name in spared}:
             new = parse_reviews(files[REVIEW_FILE]) if REVIEW_FILE in files else {}
             files |= review_files((new | kept).items())
@@ -94,6 +113,10 @@ class ExportFolder:
                 f"{path} is from an export of another dataset, so it was kept. Move it, or choose "
                 "another folder."
             )
+
+    def _recipe_of(self, split: Split | None) -> str:
+        rule = split and ([*map(float, split.shares)], split.seed, split.by_item)
+        return f"{self._recipe} split {rule}"
 
     def _made_by(self, recipe: str) -> set[str]:
         return {name for name, its in self._folder.recipes().items() if its == recipe}

@@ -7,14 +7,11 @@ from inkapp.formats.review import scored
 from inkapp.geometry import NO_PIXELS, Mask, union
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import NO_CLASS, InkObject, Origin, PictureObject
+from inkapp.project.objects import NO_CLASS, VOID_CLASS, InkObject, Origin, PictureObject
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import ink_of, whole_strokes
 from inkapp.project.project import Project
 from inkapp.project.sidecars import Sidecar
-
-VOID_CLASS = "unlabelled"
-"""In a project, objects of this class mark the pixels that are neither a class nor background."""
 
 
 def symbols_to_store(labels: InkLabels) -> tuple[InkObject, ...]:

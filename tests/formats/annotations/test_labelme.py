@@ -19,7 +19,7 @@ from toy_annotations import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.pictures import picture_file
+from inkapp.formats.picture_copies import picture_file
 
 
 def labelme(file, *shapes, **rest):

@@ -60,8 +60,8 @@ def test_an_inexact_outline_reports_its_iou(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("subsets", "folders"),
     [
-        ([""], {"train": "images", "val": "images"}),
-        (["train"], {"train": "images/train", "val": "images/train"}),
+        ([""], {"train": "images", "val": "images/val"}),
+        (["train"], {"train": "images/train", "val": "images/val"}),
         (["val", "train", "test"], {each: f"images/{each}" for each in ("train", "val", "test")}),
     ],
 )
