@@ -11,6 +11,8 @@ _SAMPLES = 65
 
 
 class CurveKind(StrEnum):
+    """The kinds of curve that ink or edges are fitted or tidied to."""
+
     LINE = "line"
     ARC = "arc"
     CIRCLE = "circle"
@@ -19,7 +21,7 @@ class CurveKind(StrEnum):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """`points` is (n, 2).
+    """A line, arc, circle or bend, given by (n, 2) `points`.
 
     A line has its two ends, and a circle its centre and a point of its rim. An arc of a circle has
     its start, a point on the way and its end. A bend is a parabola, given as a Bézier curve.

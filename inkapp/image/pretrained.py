@@ -99,6 +99,8 @@ def _reporting_bar(progress: Progress, doing: str) -> Any:
     furthest = 0.0  # The hub may run two bars for one file: received, and written.
 
     class Bar(tqdm):  # type: ignore[type-arg]
+        """A progress bar that reports to a callback and prints nothing."""
+
         def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
             super().__init__(total=total, initial=initial, file=StringIO())
 

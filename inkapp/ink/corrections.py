@@ -11,7 +11,7 @@ from inkapp.ink.strokes import Piece
 
 @dataclass(frozen=True)
 class HasClass:
-    """All this ink has the class, in one symbol or several. The model need not know the class."""
+    """The constraint that this ink has a class, which may be new, in one symbol or several."""
 
     pieces: tuple[Piece, ...]
     class_name: str
@@ -19,14 +19,14 @@ class HasClass:
 
 @dataclass(frozen=True)
 class Together:
-    """All this ink is in one symbol, which other ink may join."""
+    """The constraint that this ink is in one symbol, which other ink may join."""
 
     pieces: tuple[Piece, ...]
 
 
 @dataclass(frozen=True)
 class Apart:
-    """No symbol holds ink from two of these sides."""
+    """The constraint that no symbol holds ink from two of these sides."""
 
     sides: tuple[tuple[Piece, ...], ...]
 

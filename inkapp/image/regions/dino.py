@@ -21,7 +21,7 @@ _LONGEST_SIDE = 100
 
 
 class Dino:
-    """Loads the model that INKAPP_DINO names, or else the default."""
+    """The DINOv2 model that INKAPP_DINO names, or else the default one."""
 
     def __init__(self, progress: Progress) -> None:
         source = os.environ.get("INKAPP_DINO") or DEFAULT_MODEL
