@@ -28,6 +28,7 @@ class Shape(ABC):
         is_solid: Whether it is exactly its object's pixels, so that fills and suggestions give way
             to it. A box is not: it only encloses them.
         shows_handles: Whether its handles are marked while it is selected.
+        overhangs: Whether its handles may be dragged beyond the picture.
         always_badged: Whether its class is shown beside it even while it is not selected.
     """
 
@@ -35,6 +36,7 @@ class Shape(ABC):
     dimension: ClassVar[int] = 2
     is_solid: ClassVar[bool] = False
     shows_handles: ClassVar[bool] = True
+    overhangs: ClassVar[bool] = False
     always_badged: ClassVar[bool] = True
 
     if TYPE_CHECKING:  # At run time a property would keep a dataclass from having it as a field.

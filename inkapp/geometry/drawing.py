@@ -40,4 +40,22 @@ class Area(NamedTuple):
     hollow: bool = False
 
 
-Primitive = Raster | Dot | Band | Polyline | Area
+class Joints(NamedTuple):
+    """Keypoints within the corners of their box, to be joined as their class's skeleton says.
+
+    `placed` and `visible` are rows of `points`.
+    """
+
+    points: Floats
+    placed: list[int]
+    visible: list[int]
+    corners: Floats
+
+
+class Grips(NamedTuple):
+    """Handles at (n, 2) places."""
+
+    places: Floats
+
+
+Primitive = Raster | Dot | Band | Polyline | Area | Joints | Grips

@@ -12,7 +12,7 @@ from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.geometry.base import Shape
 from inkapp.geometry.bounds import Bounds
-from inkapp.geometry.drawing import Area, Dot, Primitive
+from inkapp.geometry.drawing import Grips, Joints, Primitive
 from inkapp.geometry.figures import Box, Point
 from inkapp.geometry.masks import Mask
 
@@ -44,6 +44,17 @@ class Skeleton:
         """Make one for points that came without names."""
         return cls(tuple(str(number + 1) for number in range(count)))
 
+    def __or__(self, other: "Skeleton") -> "Skeleton":
+        """Add the points and edges of another, matched by name."""
+        names = tuple(dict.fromkeys(self.names + other.names))
+        own, number = [{*edge} for edge in self.edges], [*map(names.index, other.names)]
+        edges = ((number[start], number[end]) for start, end in other.edges)
+        return Skeleton(names, (*self.edges, *(edge for edge in edges if {*edge} not in own)))
+
+    def origins_in(self, other: "Skeleton") -> list[int | None]:
+        """List the number that each of its points has in another, or None if that lacks it."""
+        return [other.names.index(name) if name in other.names else None for name in self.names]
+
     def encode(self) -> dict[str, Any]:
         return {"names": list(self.names), "edges": [list(edge) for edge in self.edges]}
 
@@ -64,6 +75,7 @@ class Keypoints(Shape):
     """
 
     name = "keypoints"
+    shows_handles = False  # They would hide which points are occluded.
 
     points: Floats
     visibility: tuple[Visibility, ...]
@@ -74,6 +86,14 @@ class Keypoints(Shape):
         """Make it from (n, 3) rows of x, y and visibility. Without a box, one fits the points."""
         visibility = tuple(Visibility(int(each)) for each in rows[:, 2])
         return cls(rows[:, :2], visibility, box or _box_around(rows[rows[:, 2] > 0, :2]))
+
+    @classmethod
+    def absent(cls, count: int, box: Box | None = None) -> Self:
+        return cls.of(np.zeros((count, 3)), box)
+
+    @classmethod
+    def from_mask(cls, mask: Mask) -> Box:
+        return Box.from_mask(mask)
 
     @property
     def rows(self) -> Floats:
@@ -115,8 +135,11 @@ class Keypoints(Shape):
         return self.box.exact_polygon(frame)
 
     def drawing(self) -> Sequence[Primitive]:
-        dots = (Dot(self.points[index]) for index in self.placed)
-        return [Area(self.box.vertices, hollow=True), *dots]
+        visible = [index for index in self.placed if self.visibility[index] is Visibility.VISIBLE]
+        return [Joints(self.points, self.placed, visible, self.box.vertices)]
+
+    def guides(self) -> Sequence[Primitive]:
+        return [Grips(self.box.vertices)]
 
     def is_touched(self, track: Mask) -> bool:
         dots = (Point(self.points[[index]]) for index in self.placed)
@@ -131,9 +154,15 @@ class Keypoints(Shape):
         return replace(self, points=points, box=self.box.transformed(matrix))
 
     def with_point(self, index: int, place: Floats, visibility: Visibility) -> Self:
-        """Return it with one point set. The box grows to hold a point that is visible."""
+        """Return it with one point set.
+
+        A box that was fitted to the points goes on fitting them. Any other only grows to hold a
+        point that is visible.
+        """
         rows, box = self.rows, self.box
         rows[index] = (*place, visibility) if visibility else 0
+        if rows[:, 2].any() and np.allclose(box.points, self.of(self.rows).box.points):
+            return self.of(rows)
         if visibility is Visibility.VISIBLE:
             box = Box(np.array([np.fmin(box.points[0], place), np.fmax(box.points[1], place)]))
         return self.of(rows, box)

@@ -27,6 +27,7 @@ class RotatedBox(Polygonal):
     """
 
     name = "rotated box"
+    overhangs = True
 
     @classmethod
     def about(cls, centre: Floats, size: Floats, angle: float) -> Self:

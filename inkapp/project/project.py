@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any, Self, cast
 
 from inkapp.errors import InkappError
+from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role
-from inkapp.project import classes, items
+from inkapp.project import classes, items, skeletons
 from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.edits import review
@@ -258,8 +259,13 @@ class Project:
         with self._step("Set role") as recorder:
             recorder.update("classes", class_id, {"role": role})
 
+    def set_skeleton(self, class_id: int, skeleton: Skeleton, origins: skeletons.Origins) -> None:
+        with self._step("Change skeleton") as recorder:
+            skeletons.change(recorder, class_id, skeleton, origins)
+
     def merge_class(self, class_id: int, into: int) -> None:
         with self._step("Merge classes") as recorder:
+            skeletons.merge(recorder, class_id, into)
             classes.merge(recorder, class_id, into)
 
     def remove_unused_classes(self, names: Iterable[str]) -> int:

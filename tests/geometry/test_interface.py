@@ -80,7 +80,8 @@ def test_a_shift_is_a_transform(shape):
 
 def test_a_handle_goes_where_it_is_dragged(shape):
     place = np.array([0.5, 0.25])
-    for index in range(len(shape.handles) - len(shape.guides())):
+    turning = isinstance(shape, RotatedBox)
+    for index in range(len(shape.handles) - turning):
         assert place.tolist() in shape.with_handle(index, place).handles.tolist()
 
 

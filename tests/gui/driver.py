@@ -79,6 +79,7 @@ class Driver:
         self.tidy_card = panels.TidyCard(self)
         self.picture_panel = panels.PicturePanel(self)
         self.scan_card = panels.ScanCard(self)
+        self.skeleton = panels.Keypoints(self)
 
     @property
     def view(self):

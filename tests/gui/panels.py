@@ -1,8 +1,12 @@
 """The driver's part for the panels and cards around the canvas. Tests get them from `Driver`."""
 
+from contextlib import contextmanager
+
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QPushButton
 
+from inkapp.gui.panels.skeleton import SkeletonDialog
 from inkapp.gui.picture.scan_card import ScanView
 
 _LEFT = Qt.MouseButton.LeftButton
@@ -275,3 +279,59 @@ class ScanCard(_Panel):
     def _show(self, showing):
         QTest.mouseClick(self._card.choices[showing], _LEFT, pos=QPoint(6, 10))
         self._user.wait(lambda: not self._view.picture_editor.scan_overlays.busy)
+
+
+class Keypoints:
+    """The card of keypoints, and the dialog of their skeleton."""
+
+    def __init__(self, user):
+        self._user = user
+
+    @property
+    def states(self):
+        return [entry.detail for entry in self._list.entries]
+
+    def choose(self, name):
+        click_row(self._list.table, [entry.name for entry in self._list.entries].index(name))
+
+    @contextmanager
+    def edited(self):
+        """Open the dialog, and save it when the block ends."""
+        self._user.press("Shift+S")
+        dialogs = self._user.window.findChildren(SkeletonDialog)
+        (self._dialog,) = (each for each in dialogs if each.isVisible())
+        yield self
+        self.press("Save")
+        self._user.activate()
+
+    @property
+    def note(self):
+        return self._dialog.note.text()
+
+    def add(self, *names):
+        for name in names:
+            QTest.keyClicks(self._dialog.field, name)
+            QTest.keyClick(self._dialog.field, Qt.Key.Key_Return)
+
+    def join(self, start, end, joined=True):
+        self._mark(start)
+        (item,) = self._dialog.joins.findItems(end, Qt.MatchFlag.MatchExactly)
+        item.setCheckState(Qt.CheckState.Checked if joined else Qt.CheckState.Unchecked)
+
+    def rename(self, old, new):
+        self._mark(old).setText(new)
+
+    def press(self, text, name=None):
+        if name:
+            self._mark(name)
+        (button,) = (each for each in self._dialog.findChildren(QPushButton) if each.text() == text)
+        button.click()
+
+    @property
+    def _list(self):
+        return self._user.view.picture_editor.point_card.points
+
+    def _mark(self, name):
+        (item,) = self._dialog.names.findItems(name, Qt.MatchFlag.MatchExactly)
+        click_row(self._dialog.names, self._dialog.names.row(item))
+        return item

@@ -95,9 +95,8 @@ class ProjectView(QWidget):
         self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
-        self.right = SidePanel(
-            actions, self.jobs.worker, self.picture_editor.panel, self.diagram.card
-        )
+        cards = self.picture_editor.point_card, self.picture_editor.panel, self.diagram.card
+        self.right = SidePanel(actions, self.jobs.worker, *cards)
         self.status = StatusLine()
         self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
         self._panes = Panes(settings, self)
@@ -125,6 +124,11 @@ class ProjectView(QWidget):
             Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
         }
+        if self._is_picture:
+            name = self.picture_editor.placing.class_name
+            if marked is not None and self.picture_editor.point_card.isHidden():
+                name = workspace.classes[marked].name
+            handlers[Command.EDIT_SKELETON] = partial(self._classes.edit_skeleton, name)
         if workspace.can_undo:
             handlers[Command.UNDO] = workspace.undo
         if workspace.can_redo:
@@ -225,7 +229,7 @@ class ProjectView(QWidget):
             self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._show_model()
         self.diagram.refresh_card()
-        self.picture_editor.panel.setVisible(self.workspace.picture is not None)
+        self.picture_editor.show_cards()
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
         self._guide.refresh()
         self.handlers_changed.emit()

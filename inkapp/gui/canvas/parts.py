@@ -51,12 +51,20 @@ class Gesture(Layer, Protocol):
 
 
 class Tool(ABC):
-    """A way of using the pointer, which decides what gesture a press begins."""
+    """A way of using the pointer, which decides what gesture a press begins.
+
+    Attributes:
+        hovers: Whether it paints anything at the pointer between gestures.
+    """
 
     cursor = Qt.CursorShape.CrossCursor
+    hovers = False
 
     @abstractmethod
     def begin(self, sample: Sample) -> Gesture: ...
+
+    def paint_hover(self, painter: QPainter, view: View, position: QPointF) -> None:  # noqa: B027
+        """Show what a press at a place of the page would do."""
 
     def shown_cursor(self) -> QCursor:
         return QCursor(self.cursor)

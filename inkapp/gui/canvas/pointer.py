@@ -39,6 +39,7 @@ class Pointer(QObject):
         self._space_held = False
         self._pen_seen: int | None = None
         canvas.setTabletTracking(True)
+        canvas.setMouseTracking(True)
         canvas.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -62,6 +63,8 @@ class Pointer(QObject):
                 if event.type() == QEvent.Type.FocusOut:  # The releases will go elsewhere.
                     self._hold_space(False)
                     self._release()
+                elif event.type() == QEvent.Type.Leave:
+                    self._canvas.hover(None)
                 return False
         event.accept()  # An ignored pen event would come again as a mouse event.
         return True
@@ -76,6 +79,7 @@ class Pointer(QObject):
         is_pen = pressure is not None
         position = self._canvas.view.to_page(event.position())
         sample = Sample(position, pressure, event.timestamp(), event.modifiers())
+        self._canvas.hover(event.position())
         if self._owner is None:
             if event.type() in _PRESSES:
                 self._press(event, sample)

@@ -37,6 +37,7 @@ class Canvas(QWidget):
         self.setMinimumSize(320, 240)
         self.view = View()
         self.gesture: Gesture | None = None
+        self._hover: QPointF | None = None
         self._layers: Sequence[Layer] = ()
         self._backdrop: Sequence[Layer] = ()
         self._tools: Mapping[Grip, Tool] = {}
@@ -77,6 +78,7 @@ class Canvas(QWidget):
         return self._picture_view == self.view and self._rough.isEmpty() and self._stale.isEmpty()
 
     def set_tools(self, tools: Mapping[Grip, Tool]) -> None:
+        self.refresh_hover()
         self._tools = tools
         self.restore_cursor()
 
@@ -129,6 +131,15 @@ class Canvas(QWidget):
         about = QPointF(self.rect().center()) if about is None else about
         self._look(self.view.zoomed(min(max(factor, least), greatest), about))
 
+    def hover(self, pointer: QPointF | None) -> None:
+        """Note where on the screen the pointer is, or that it has left."""
+        self._hover = pointer
+        self.refresh_hover()
+
+    def refresh_hover(self) -> None:
+        if (tool := self._tools.get(Grip.TIP)) and tool.hovers:
+            self.update()
+
     def begin_gesture(self, grip: Grip, sample: Sample) -> None:
         if self.gesture is None and grip in self._tools:
             self._fitted = None
@@ -162,6 +173,9 @@ class Canvas(QWidget):
             self._paint_picture(painter)
             if self.gesture is not None:
                 self._paint(painter, [self.gesture], self.view, event.rect())
+            elif self._hover is not None and (tool := self._tools.get(Grip.TIP)):
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                tool.paint_hover(painter, self.view, self.view.to_page(self._hover))
 
     def _look(self, view: View) -> None:
         self.view, self._fitted = view, None

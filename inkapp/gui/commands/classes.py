@@ -7,12 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog
 
+from inkapp.geometry import Skeleton
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.prompt import Prompt
+from inkapp.gui.panels.skeleton import SkeletonDialog
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import Role
 from inkapp.project.classes import PALETTE, ObjectClass
+from inkapp.project.skeletons import Origins
 
 
 class ClassCommands:
@@ -46,6 +49,20 @@ class ClassCommands:
             self._workspace.remarked.emit(
                 f"No class has that key. {Command.ADD_CLASS.key_name} adds a class."
             )
+
+    def edit_skeleton(self, name: str) -> None:
+        """A class that does not exist yet is added when its skeleton is saved."""
+
+        def save(skeleton: Skeleton, origins: Origins) -> None:
+            if name in self._by_name() or self._create(name):
+                key = self._by_name()[name].id
+                self._workspace.perform(
+                    lambda project: project.set_skeleton(key, skeleton, origins)
+                )
+
+        others = {each.name: each.skeleton for each in self._workspace.classes if each.skeleton}
+        own = others.pop(name, Skeleton(()))
+        SkeletonDialog(self._prompt.parentWidget(), name, own, others, save).open()
 
     def _by_name(self) -> dict[str, ObjectClass]:
         return {each.name: each for each in self._workspace.classes}

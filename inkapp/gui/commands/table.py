@@ -46,7 +46,11 @@ class Command(Enum):
     FILL = "Fill", "Shift+B", "fill"
     POLYGON = "Polygon", "O", "polygon"
     BOX = "Box", "R", "box"
+    ROTATED_BOX = "Rotated box", "Shift+R", "box"
     POINT = "Point", ".", "point"
+    KEYPOINTS = "Keypoints", "Shift+K", "graph"
+    SKIP_POINT = "Skip the next keypoint", "Q"
+    OCCLUDE = "Occluded or visible", "Z"
     SOLVE_EXACTLY = "Solve exactly", "Shift+X"
     MAIN_COLOURS = "Main colours", "M"
     CLEAN_SCAN = "Clean the scan", "Shift+C"
@@ -65,6 +69,7 @@ class Command(Enum):
     ADD_CLASS = "Add class…", "N", "add"
     RENAME_CLASS = "Rename class…", "F2"
     RECOLOUR_CLASS = "Change class colour…"
+    EDIT_SKELETON = "Edit skeleton…", "Shift+S", "graph"
     MERGE_CLASS = "Merge class into…"
     REMOVE_UNUSED = "Remove unused classes"
 
@@ -127,7 +132,8 @@ class Command(Enum):
 C = Command
 
 _SEGMENTING = (C.ENCLOSE, C.CLICK)
-_FIGURES = (C.POLYGON, C.BOX, C.POINT)
+_FIGURES = (C.POLYGON, C.BOX, C.ROTATED_BOX, C.POINT, C.KEYPOINTS)
+_PLACING = (C.SKIP_POINT, C.OCCLUDE)
 TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, C.LINK, *_FIGURES)
 TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_LINKS, C.SHOW_GRAPH)
 SWITCHES = (C.KEEP_SUGGESTING, C.KEEP_LEARNING, C.SHOW_MODEL)
@@ -136,8 +142,17 @@ TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
 PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
 INK_JOBS = (C.TIDY, C.TRANSCRIBE)
 INK_ONLY = (C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
-PICTURE_ONLY = (*_SEGMENTING, C.BRUSH, C.FILL, *_FIGURES, *PICTURE_JOBS, C.OUTLINES_ONLY)
-CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.SET_ROLE, C.MERGE_CLASS)
+PICTURE_ONLY = (
+    *_SEGMENTING,
+    C.BRUSH,
+    C.FILL,
+    *_FIGURES,
+    *_PLACING,
+    C.EDIT_SKELETON,
+    *PICTURE_JOBS,
+    C.OUTLINES_ONLY,
+)
+CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.SET_ROLE, C.EDIT_SKELETON, C.MERGE_CLASS)
 CLASS_KEYS = "1234567890"
 """The keys of the first ten classes."""
 
@@ -157,7 +172,7 @@ MENUS: dict[str, Sections] = {
         (C.GROUP, C.UNGROUP, C.DELETE),
         TRAITS,
     ),
-    "&Tools": (TOOLS, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
+    "&Tools": (TOOLS, _PLACING, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
     "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU, CLEARING),
     "&Review": (
         (C.ACCEPT, C.ACCEPT_PARTIAL, C.ACCEPT_COMPLETE),
@@ -178,6 +193,10 @@ HINTS = {
     C.CONFIRM: "Keeps it as it is: the model will not change it again",
     C.LOCK: "A locked object refuses every edit",
     C.SELECT: "Click an object, or drag around it",
+    C.ROTATED_BOX: "Drag along one side, then click the opposite side",
+    C.KEYPOINTS: "Click the points of the class's skeleton in turn",
+    C.OCCLUDE: "For the keypoint that you last placed or clicked",
+    C.EDIT_SKELETON: "Names the class's keypoints, and joins them",
     C.CUT: "For a stroke that runs from one symbol into the next",
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
@@ -207,7 +226,8 @@ GESTURES = {
     "Move the selection": "Drag it",
     "Select with other tools": "Right or barrel button",
     "Exclude, when segmenting": "Right or barrel button",
-    "Remove a polygon's vertex": "Shift+click it",
+    "Remove a vertex or a keypoint": "Shift+click it",
+    "Place an occluded keypoint": "Right or barrel button",
     "Correct a link": "Drag it with the link tool",
     "Pan": "Space+drag, wheel",
     "Zoom": "Cmd+wheel" if sys.platform == "darwin" else "Ctrl+wheel",

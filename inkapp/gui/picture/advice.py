@@ -1,6 +1,7 @@
 """What the status line says about a picture. Each line fits a window 1280 pixels wide."""
 
 from inkapp.gui.commands.table import Command, with_keys
+from inkapp.gui.picture.placing import NO_SKELETON, Placing
 from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.suggestions import Suggestions
 from inkapp.project.edits.review import is_partial_by_default
@@ -21,6 +22,7 @@ _HOW_TO = {
     Command.FILL: "Click in a hole or a gap between objects to fill it.",
     Command.POLYGON: "Click each corner, or trace the outline.",
     Command.BOX: "Drag a box. Drag its corners to adjust it.",
+    Command.ROTATED_BOX: "Drag along one side, then click the opposite one.",
     Command.POINT: "Click to place a point. Drag it to adjust it.",
     Command.SELECT: "Click an object, or drag a box around several.",
 }
@@ -37,8 +39,27 @@ def on_waiting(page: PicturePage, suggestions: Suggestions) -> str:
     return suggestions.doing
 
 
+def on_keypoints(placing: Placing) -> str:
+    """Name the point that comes next, and the other things that can be done with it."""
+    names, upcoming = placing.skeleton.names, placing.next_point
+    if not names:
+        return NO_SKELETON.format(placing.class_name, with_keys("{EDIT_SKELETON}"))
+    if upcoming is None:
+        return with_keys(
+            "Click to start another, or {ACCEPT} accepts. Drag a point to move it. "
+            "Right-click marks it occluded, Shift+click removes it."
+        )
+    ending = "{DESELECT} ends this object." if placing.shape else "A drag draws its box first."
+    return f"Click “{names[upcoming]}” of “{placing.class_name}”. " + with_keys(
+        f"Right-click if it is occluded, {{SKIP_POINT}} skips it. {ending}"
+    )
+
+
 def on_selection(scene: PictureScene, tool: Command) -> str:
-    """Say what can be done with the polygon in hand or the selection, if there is one."""
+    """Say what can be done with the figure in hand or the selection, if there is one."""
+    if len(scene.draft) and tool is Command.ROTATED_BOX:
+        place = "other end of this side" if len(scene.draft) == 1 else "opposite side"
+        return with_keys(f"Click the {place}. {{DESELECT}} drops it.")
     if len(scene.draft):
         return with_keys(
             "Click the first corner or press {ACCEPT} to close it. {DESELECT} drops it."

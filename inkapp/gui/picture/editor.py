@@ -5,20 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 from PySide6.QtCore import QObject, QRectF, QSignalBlocker, Signal
 
+from inkapp.geometry import Keypoints
 from inkapp.gui.app.settings import Settings
-from inkapp.gui.canvas.parts import Layer
+from inkapp.gui.canvas.parts import Layer, Tool
 from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.editor import ObjectListing
-from inkapp.gui.picture import advice, brushes, layers, tools
+from inkapp.gui.picture import advice, brushes, layers, pose_tools, tools
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.encoder import HOW_TO_INSTALL, Encoder
 from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.listing import ObjectList, listed
 from inkapp.gui.picture.panel import PicturePanel
+from inkapp.gui.picture.placing import Placing
+from inkapp.gui.picture.point_card import PointCard
 from inkapp.gui.picture.scan_overlays import ScanOverlays
 from inkapp.gui.picture.scene import PictureScene, Preview, rectangle
 from inkapp.gui.suggestions import Suggestions
@@ -40,6 +43,7 @@ TOOLS = {
     Command.FILL: tools.FillTool,
     Command.POLYGON: tools.PolygonTool,
     Command.BOX: tools.BoxTool,
+    Command.ROTATED_BOX: pose_tools.RotatedBoxTool,
     Command.POINT: tools.PointTool,
     Command.SELECT: tools.SelectTool,
 }
@@ -72,7 +76,11 @@ class PictureEditor(QObject):
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
         self.jobs = PictureJobs(suggestions, self.scene, self.edits, self.panel)
         self.scan_overlays = ScanOverlays(self.scene, suggestions, self.panel.scan)
-        made = {command: tool(canvas, self.scene, self.edits) for command, tool in TOOLS.items()}
+        self.placing = Placing(workspace, self.scene, self.edits)
+        self.point_card = PointCard(actions)
+        parts = canvas, self.scene, self.edits
+        made: dict[Command, Tool] = {command: tool(*parts) for command, tool in TOOLS.items()}
+        made[Command.KEYPOINTS] = pose_tools.KeypointTool(*parts, self.placing)
         self.toolbox = Toolbox(made, Command.PEN, canvas, actions, settings)
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._settings = actions, settings
@@ -96,14 +104,19 @@ class PictureEditor(QObject):
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
         }
+        if self._is_placing:
+            handlers |= self.placing.handlers()
         if len(self.scene.draft):
-            handlers[Command.ACCEPT] = self.edits.close_polygon
+            is_polygon = self.toolbox.current is Command.POLYGON
+            handlers[Command.ACCEPT] = self.edits.close_polygon if is_polygon else self.changed.emit
             handlers[Command.UNDO] = lambda: self.scene.set_draft(self.scene.draft[:-1])
         return handlers
 
     def advice(self, page: PicturePage, verdict: str) -> str:
         if waiting := advice.on_waiting(page, self._suggestions):
             return waiting
+        if self._is_placing:
+            return advice.on_keypoints(self.placing)
         tool, name = self.toolbox.current, self.edits.class_name
         return advice.on_selection(self.scene, tool) or verdict or advice.on_page(page, tool, name)
 
@@ -145,17 +158,42 @@ class PictureEditor(QObject):
             self.toolbox.take(Command.SELECT)
             self.go_to(ids.index(object_id))
 
+    def show_cards(self) -> None:
+        """While keypoints are in hand, their list takes the room of the picture's panel."""
+        has_points = [type(each.shape) for each in self.scene.selected] == [Keypoints]
+        is_listed = self._loaded is not None and (self._is_placing or has_points)
+        self.point_card.setVisible(is_listed)
+        self.panel.setVisible(self._loaded is not None and not is_listed)
+        if is_listed:
+            colour = self.scene.colour(self.placing.class_name)
+            upcoming = self.placing.next_point if self._is_placing else None
+            self.point_card.show_points(self.placing, colour, upcoming)
+            self._canvas.refresh_hover()
+
     def close(self) -> None:
         self.panel.proof.shut()
         self.panel.scan.shut()
         for part in (self.encoder, self.edits, self.scan_overlays, self._stretcher):
             part.close()
 
+    @property
+    def _is_placing(self) -> bool:
+        return self.toolbox.current is Command.KEYPOINTS
+
+    def _choose_point(self, index: int) -> None:
+        self.toolbox.take(Command.KEYPOINTS)
+        self.placing.choose(index)
+
     def _connect(self) -> None:
         panel = self.panel
         self._workspace.changed.connect(self._follow)
         self.scene.damaged.connect(self._repaint)
+        self.scene.selection_changed.connect(self.placing.follow)
+        self.edits.class_taken.connect(self.placing.follow)
+        self.placing.changed.connect(self.changed)
+        self.point_card.points.table.chosen.connect(self._choose_point)
         self.scene.selection_changed.connect(self.changed)
+        self.scene.draft_changed.connect(self._canvas.refresh_hover)
         self.scene.draft_changed.connect(self.changed)
         self.edits.class_taken.connect(self.changed)
         self.toolbox.taken.connect(self.scene.drop_draft)
@@ -192,6 +230,7 @@ class PictureEditor(QObject):
         elif was_crowded != self._is_crowded():
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
+        self.placing.follow()
         self.jobs.show_progress()
         self.scan_overlays.follow()
 

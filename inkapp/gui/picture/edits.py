@@ -15,6 +15,7 @@ from inkapp.gui.editor import PASTE_SHIFT
 from inkapp.gui.picture.scene import PictureScene, Preview
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
+from inkapp.project import skeletons
 from inkapp.project.classes import PALETTE, ObjectClass
 from inkapp.project.edits import hint_edits, object_edits, review
 from inkapp.project.objects import PictureObject, TraitsChange
@@ -41,7 +42,7 @@ class PictureEdits(QObject):
         super().__init__(canvas)
         self._class_id: int | None = None
         self._workspace, self._scene, self._canvas = workspace, scene, canvas
-        self._copied: tuple[int, list[PictureObject]] | None = None
+        self._copied: tuple[PicturePage, list[PictureObject]] | None = None
         self._worker = Worker("edit", self)
 
     @property
@@ -127,7 +128,7 @@ class PictureEdits(QObject):
 
         self._edit("Erase", erase, preview=Preview(track, includes=False))
 
-    def add_figure(self, figure: Figure) -> None:
+    def add_figure(self, figure: Shape) -> None:
         def add(page: PicturePage) -> PicturePage:
             return object_edits.add(page, PictureObject(self.class_name, figure))
 
@@ -153,8 +154,8 @@ class PictureEdits(QObject):
 
         self._edit(Command.CLEAN_SCAN.title, hint_edits.ask, Request(CLEAN, INK), then=began)
 
-    def reshape(self, shape: Shape) -> None:
-        self._edit("Reshape", object_edits.reshape, *self._scene.selection, shape)
+    def reshape(self, shape: Shape, label: str = "Reshape") -> None:
+        self._edit(label, object_edits.reshape, *self._scene.selection, shape)
 
     def move(self, shift: Floats) -> None:
         self._edit("Move", object_edits.move, self._scene.selection, *shift)
@@ -179,12 +180,20 @@ class PictureEdits(QObject):
         return next(chosen, classes[0] if classes else None)
 
     def _copy(self, page: PicturePage) -> None:
-        self._copied = page.item, self._scene.selected
+        self._copied = page, self._scene.selected
         self._workspace.reload()
 
-    def _paste(self, page: PicturePage, source: int, objects: list[PictureObject]) -> None:
-        shift = PASTE_SHIFT / self._canvas.view.scale if source == page.item else 0
-        self._make("Paste", object_edits.paste, objects, shift, count=len(objects))
+    def _paste(self, page: PicturePage, source: PicturePage, objects: list[PictureObject]) -> None:
+        def refitted(each: PictureObject) -> PictureObject:
+            """The class's skeleton may have changed since the copy was taken."""
+            old, new = (skeletons.of_class(p.classes, each.class_name) for p in (source, page))
+            return each.but(shape=skeletons.refitted(each.shape, old, new or old, each.class_name))
+
+        def paste(onto: PicturePage) -> PicturePage:
+            return object_edits.paste(onto, map(refitted, objects), shift)
+
+        shift = PASTE_SHIFT / self._canvas.view.scale if source.item == page.item else 0
+        self._make("Paste", paste, count=len(objects))
 
     def _discard(self, page: PicturePage) -> None:
         def tell() -> None:

@@ -66,7 +66,9 @@ class ObjectLayer:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for each in self.scene.shown_within(view.padded(area, painting.DOT + 2)):
-            look = ShapeLook(each.badge.colour, self.opacity, not each.confirmed, each.selected)
+            look = ShapeLook(
+                each.badge.colour, self.opacity, not each.confirmed, each.selected, each.edges
+            )
             painting.paint_shape(painter, view, area, each.shape, look)
 
 
@@ -124,12 +126,14 @@ class BadgeLayer:
 
 @dataclass
 class HandleLayer:
-    """The handles of the selected shape, and the polygon that is being drawn."""
+    """The handles of the selected shape, and the figure that is being drawn."""
 
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         shape = handled_shape(self.scene)
+        for guide in shape.guides() if shape else ():
+            painting.paint_primitive(painter, view, area, guide, ShapeLook("#ffffff", 0))
         if shape is not None and shape.shows_handles:
             painting.paint_handles(painter, on_screen(shape.handles, view))
             middles = np.reshape(list(split_places(shape, view).values()), (-1, 2))

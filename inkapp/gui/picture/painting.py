@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Bounds, Shape
-from inkapp.geometry.drawing import Area, Band, Dot, Polyline, Raster
+from inkapp.geometry.drawing import Area, Band, Dot, Grips, Joints, Polyline, Primitive, Raster
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
@@ -24,6 +24,7 @@ from inkapp.gui.theme import faded, text_on
 
 # Lengths are in screen pixels.
 DOT = 5
+JOINT = 3.5
 HANDLE = 3.5
 DASH = 5
 BRACKET = 22
@@ -47,6 +48,7 @@ class ShapeLook:
     opacity: float
     suggested: bool = False
     selected: bool = False
+    edges: tuple[tuple[int, int], ...] = ()
 
     @property
     def edge(self) -> QColor:
@@ -137,19 +139,29 @@ class _Axis:
 
 def paint_shape(painter: QPainter, view: View, area: QRectF, shape: Shape, look: ShapeLook) -> None:
     for primitive in shape.drawing():
-        match primitive:
-            case Raster():
-                _paint_raster(painter, view, area, primitive, look)
-            case Dot(centre):
-                _paint_dot(painter, on_screen(centre, view), look)
-            case Band(points, radius):
-                _paint_band(painter, on_screen(points, view), look.colour, 2 * radius * view.scale)
-            case Polyline(points, closed):
-                _paint_polyline(painter, on_screen(points, view), look, closed)
-            case Area(vertices, hollow):
-                _paint_area(painter, on_screen(vertices, view), look, hollow)
-            case _:
-                assert_never(primitive)
+        paint_primitive(painter, view, area, primitive, look)
+
+
+def paint_primitive(
+    painter: QPainter, view: View, area: QRectF, primitive: Primitive, look: ShapeLook
+) -> None:
+    match primitive:
+        case Raster():
+            _paint_raster(painter, view, area, primitive, look)
+        case Dot(centre):
+            _paint_dot(painter, on_screen(centre, view), look)
+        case Band(points, radius):
+            _paint_band(painter, on_screen(points, view), look.colour, 2 * radius * view.scale)
+        case Polyline(points, closed):
+            _paint_polyline(painter, on_screen(points, view), look, closed)
+        case Area(vertices, hollow):
+            _paint_area(painter, on_screen(vertices, view), look, hollow)
+        case Joints():
+            _paint_joints(painter, view, primitive, look)
+        case Grips(places):
+            paint_handles(painter, on_screen(places, view))
+        case _:
+            assert_never(primitive)
 
 
 def paint_click(painter: QPainter, centre: Floats, colour: str, includes: bool) -> None:
@@ -176,6 +188,45 @@ def paint_handles(painter: QPainter, places: Floats, size: float = HANDLE) -> No
     painter.setBrush(LIGHT)
     for x, y in places:
         painter.drawEllipse(QPointF(x, y), size, size)
+
+
+def paint_label(painter: QPainter, pointer: QPointF, text: str, is_bold: bool) -> None:
+    """Paint a few words beside the pointer, on whichever side has room."""
+    font, room = painter.font(), QRectF(painter.window())
+    font.setBold(is_bold)
+    painter.setFont(font)
+    metrics = painter.fontMetrics()
+    box = QRectF(0, 0, metrics.horizontalAdvance(text) + 12, metrics.height() + 4)
+    box.moveTopLeft(pointer + QPointF(14, 12))
+    if box.right() > room.right():
+        box.moveRight(pointer.x() - 14)
+    box.moveBottom(min(box.bottom(), room.bottom()))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded("black", 0.72))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(LIGHT)
+    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def _paint_joints(painter: QPainter, view: View, joints: Joints, look: ShapeLook) -> None:
+    """The box is a hairline, to leave the pose in front. What is occluded is black or dashed."""
+    points, corners = on_screen(joints.points, view), on_screen(joints.corners, view)
+    outline = np.vstack([corners, corners[:1]])
+    paint_track(painter, outline + 1, SHADOW, 1)
+    if look.suggested:
+        _paint_dashes(painter, outline, look)
+    else:
+        paint_track(painter, outline, look.edge, 1)
+    for edge in look.edges:
+        if {*edge}.issubset(joints.visible):
+            _paint_band(painter, points[[*edge]], look.colour, 2)
+        elif {*edge}.issubset(joints.placed):
+            _paint_dashes(painter, points[[*edge]], ShapeLook(look.colour, 0))
+    radius = JOINT + look.selected
+    for index in joints.placed:
+        painter.setPen(QPen(LIGHT, 1.2))
+        painter.setBrush(QColor(look.colour) if index in joints.visible else DARK)
+        painter.drawEllipse(QPointF(*points[index]), radius, radius)
 
 
 def _paint_raster(

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QRectF, Signal
 
 from inkapp.arrays import Floats, Ints
-from inkapp.geometry import Bounds, Figure, Shape
+from inkapp.geometry import Bounds, Shape
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
 from inkapp.project.changes import common_ends
@@ -21,6 +21,8 @@ from inkapp.tasks.projects.loading import Levels
 BACKGROUND, WAITING = "#20242b", "#8a9099"
 """The colours of a background hint and of a queued gesture."""
 
+Edges = tuple[tuple[int, int], ...]
+
 
 @dataclass(frozen=True)
 class ShownObject:
@@ -31,6 +33,7 @@ class ShownObject:
     selected: bool
     editable: bool
     confirmed: bool
+    edges: Edges
     id: int = field(compare=False)
 
 
@@ -46,7 +49,7 @@ class Overlay:
 class Preview(NamedTuple):
     """A gesture that waits for its turn. One that `includes` nothing takes pixels away."""
 
-    shape: Figure
+    shape: Shape
     includes: bool = True
 
 
@@ -61,7 +64,7 @@ class PictureScene(QObject):
     Attributes:
         shown: The objects that are not hidden, from the bottom up.
         previews: The gestures that are queued.
-        draft: The vertices of a polygon that is not yet closed.
+        draft: The vertices of a polygon or a rotated box that is not yet finished.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
         overlays: The ink of a scan that is being cleaned, from the bottom up.
     """
@@ -81,9 +84,10 @@ class PictureScene(QObject):
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
         self.overlays: Sequence[Overlay] = ()
+        self._edges: dict[str, Edges] = {}
         self._boxes = np.empty((0, 4))
         self._objects: list[PictureObject] = []  # One for each that is shown.
-        self._hints: set[tuple[Figure, str]] = set()
+        self._hints: set[tuple[Shape, str]] = set()
 
     @property
     def frame(self) -> Bounds:
@@ -101,8 +105,10 @@ class PictureScene(QObject):
     def show(self, page: PicturePage | None, previews: Sequence[Preview] = ()) -> None:
         """Follow a page. Only the objects that differ from the last one's are looked at."""
         self.page, self.previews = page, previews
-        if (badges := class_badges(page.classes) if page else {}) != self.badges:
-            self.badges, self._objects = badges, []
+        classes = page.classes if page else ()
+        edges = {each.name: each.skeleton.edges for each in classes if each.skeleton}
+        if (badges := class_badges(classes)) != self.badges or edges != self._edges:
+            self.badges, self._edges, self._objects = badges, edges, []
         self.selection = frozenset(each.id for each in self.selected)
         objects, old = _visible(page) if page else [], self.shown
         head, tail = common_ends(self._objects, objects)
@@ -161,13 +167,14 @@ class PictureScene(QObject):
 
     def _as_shown(self, each: PictureObject) -> ShownObject:
         badge, selected = badge_of(self.badges, each), each.id in self.selection
-        editable = not each.traits.locked
-        return ShownObject(each.shape, badge, selected, editable, each.is_confirmed, each.id)
+        editable, edges = not each.traits.locked, self._edges.get(each.class_name, ())
+        return ShownObject(each.shape, badge, selected, editable, each.is_confirmed, edges, each.id)
 
     def _damage(self, shapes: Sequence[Shape]) -> None:
         if shapes:
             corners = np.reshape([shape.bounds for shape in shapes], (-1, 2))
-            self.damaged.emit(rectangle(Bounds.around(corners)))
+            handles = (shape.handles for shape in shapes if shape.overhangs)
+            self.damaged.emit(rectangle(Bounds.around(np.vstack([corners, *handles]))))
 
 
 def _visible(page: PicturePage) -> list[PictureObject]:

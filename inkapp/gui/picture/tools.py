@@ -23,7 +23,7 @@ TRACE_STEP = 14
 
 
 @dataclass
-class _PointerTool(Tool):
+class PointerTool(Tool):
     """A tool that clicks and drags, and keeps to the picture."""
 
     canvas: Canvas
@@ -38,7 +38,13 @@ class _PointerTool(Tool):
         """Measure a distance on the screen."""
         return float(np.hypot(*(first - second))) * self.canvas.view.scale
 
-    def drag_box(self, sample: Sample, done: Callable[[Box], object]) -> "_Drag":
+    def paint_previews(self, painter: QPainter, view: View, shapes: list[Shape]) -> None:
+        edges = next((each.edges for each in self.scene.shown if each.selected), ())
+        look = ShapeLook("#ffffff", 0.2, selected=True, edges=edges)
+        for shape in shapes:
+            paint_shape(painter, view, view.area_on_page(QRectF(self.canvas.rect())), shape, look)
+
+    def drag_box(self, sample: Sample, done: Callable[[Box], object]) -> "Drag":
         start = self.place(sample)
 
         def box(end: Floats) -> Box:
@@ -48,9 +54,9 @@ class _PointerTool(Tool):
             if np.ptp(box(end).points, axis=0).all():
                 done(box(end))
 
-        return _Drag(self, sample, preview=lambda end: [box(end)], dropped=dropped)
+        return Drag(self, sample, preview=lambda end: [box(end)], dropped=dropped)
 
-    def grab_handle(self, sample: Sample) -> Gesture | None:
+    def grab_handle(self, sample: Sample) -> "Drag | None":
         """Begin to drag a handle of the selected shape, or a new one in the middle of a side."""
         shape, place = handled_shape(self.scene), array(sample.position)
         if shape is None:
@@ -63,39 +69,45 @@ class _PointerTool(Tool):
                 return self._drag_handle(sample, shape.with_new_handle(index, middle), index)
         return None
 
-    def _drag_handle(self, sample: Sample, shape: Shape, index: int) -> Gesture:
+    def _drag_handle(self, sample: Sample, shape: Shape, index: int) -> "Drag":
         def clicked() -> None:
-            if _has_shift(sample) and (simpler := shape.without_handle(index)) is not None:
+            if has_shift(sample) and (simpler := shape.without_handle(index)) is not None:
                 self.edits.reshape(simpler)
 
-        return _Drag(
+        return Drag(
             self,
             sample,
             clicked=clicked,
             preview=lambda end: [shape.with_handle(index, end)],
             dropped=lambda end: self.edits.reshape(shape.with_handle(index, end)),
+            overhangs=shape.overhangs,
         )
 
 
-class _Drag:
-    """A gesture that is a click until it strays. Then it shows `preview`, and ends in `dropped`."""
+class Drag:
+    """A gesture that is a click until it strays. Then it shows `preview`, and ends in `dropped`.
+
+    It keeps to the picture, unless it `overhangs`.
+    """
 
     def __init__(
         self,
-        tool: _PointerTool,
+        tool: PointerTool,
         sample: Sample,
         *,
         clicked: Callable[[], object] | None = None,
         preview: Callable[[Floats], list[Shape]] | None = None,
         dropped: Callable[[Floats], object] | None = None,
+        overhangs: bool = False,
     ) -> None:
         self.clicked = clicked
         self._tool, self._preview, self._dropped = tool, preview, dropped
-        self._start = tool.place(sample)
+        self._place = (lambda each: array(each.position)) if overhangs else tool.place
+        self._start = self._place(sample)
         self._end: Floats | None = None
 
     def move(self, sample: Sample) -> None:
-        place = self._tool.place(sample)
+        place = self._place(sample)
         strays = self._end is not None or self._tool.apart(self._start, place) >= WOBBLE
         if strays and self._dropped:
             self._end = place
@@ -103,8 +115,7 @@ class _Drag:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         if self._end is not None and self._preview:
-            for shape in self._preview(self._end):
-                paint_shape(painter, view, area, shape, ShapeLook("#ffffff", 0.2, selected=True))
+            self._tool.paint_previews(painter, view, self._preview(self._end))
 
     def finish(self) -> None:
         if self._end is not None and self._dropped:
@@ -113,7 +124,7 @@ class _Drag:
             self.clicked()
 
 
-class SelectTool(_PointerTool):
+class SelectTool(PointerTool):
     """The tool that selects by a click or a box, and drags the selection or its handles."""
 
     cursor = Qt.CursorShape.ArrowCursor
@@ -123,10 +134,10 @@ class SelectTool(_PointerTool):
             return grabbed
         scene, start = self.scene, self.place(sample)
         hits = scene.objects_at(array(sample.position), REACH / self.canvas.view.scale)
-        kept = scene.selection if _has_shift(sample) else frozenset()
+        kept = scene.selection if has_shift(sample) else frozenset()
         if scene.selection.intersection(hits) and not kept:
             shapes = [each.shape for each in scene.selected]
-            drag = _Drag(
+            drag = Drag(
                 self,
                 sample,
                 preview=lambda end: [shape.moved(*(end - start)) for shape in shapes],
@@ -147,28 +158,28 @@ class SelectTool(_PointerTool):
         return [hits[sum(after) % len(hits)]] if hits else []
 
 
-class FillTool(_PointerTool):
+class FillTool(PointerTool):
     """The tool that paints as far as the objects around a click."""
 
     def begin(self, sample: Sample) -> Gesture:
-        return _Drag(self, sample, clicked=lambda: self.edits.fill(array(sample.position)))
+        return Drag(self, sample, clicked=lambda: self.edits.fill(array(sample.position)))
 
 
 @dataclass
-class ClickHintTool(_PointerTool):
+class ClickHintTool(PointerTool):
     """The tool that hints at a pixel of the object, or with its other button, of background."""
 
     includes: bool = True
 
     def begin(self, sample: Sample) -> Gesture:
         point = Point(array(sample.position)[None])
-        return _Drag(self, sample, clicked=lambda: self.edits.hint(point, self.includes))
+        return Drag(self, sample, clicked=lambda: self.edits.hint(point, self.includes))
 
     def alternate(self) -> Tool:
         return replace(self, includes=False)
 
 
-class BoxHintTool(_PointerTool):
+class BoxHintTool(PointerTool):
     """The tool that hints by a box around the object. Clicks then correct the result."""
 
     def begin(self, sample: Sample) -> Gesture:
@@ -180,24 +191,24 @@ class BoxHintTool(_PointerTool):
         return ClickHintTool(self.canvas, self.scene, self.edits, includes=False)
 
 
-class BoxTool(_PointerTool):
+class BoxTool(PointerTool):
     """The tool that draws boxes."""
 
     def begin(self, sample: Sample) -> Gesture:
         return self.grab_handle(sample) or self.drag_box(sample, self.edits.add_figure)
 
 
-class PointTool(_PointerTool):
+class PointTool(PointerTool):
     """The tool that places points."""
 
     def begin(self, sample: Sample) -> Gesture:
         point = Point(array(sample.position)[None])
-        return self.grab_handle(sample) or _Drag(
+        return self.grab_handle(sample) or Drag(
             self, sample, clicked=lambda: self.edits.add_figure(point)
         )
 
 
-class PolygonTool(_PointerTool):
+class PolygonTool(PointerTool):
     """The tool for polygons. A click adds a vertex, a drag many, and either end closes it."""
 
     def begin(self, sample: Sample) -> Gesture:
@@ -205,7 +216,7 @@ class PolygonTool(_PointerTool):
         if not len(draft):
             return self.grab_handle(sample) or _Outlining(self, sample)
         if min(self.apart(draft[0], place), self.apart(draft[-1], place)) <= REACH:
-            return _Drag(self, sample, clicked=self.edits.close_polygon)
+            return Drag(self, sample, clicked=self.edits.close_polygon)
         return _Outlining(self, sample)
 
 
@@ -232,5 +243,5 @@ class _Outlining:
             self._tool.edits.close_polygon()
 
 
-def _has_shift(sample: Sample) -> bool:
+def has_shift(sample: Sample) -> bool:
     return bool(sample.modifiers & Qt.KeyboardModifier.ShiftModifier)

@@ -11,6 +11,7 @@ from operator import attrgetter
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Mask, Shape, free_area, union
+from inkapp.project import skeletons
 from inkapp.project.edits import review
 from inkapp.project.objects import Origin, PictureObject, TraitsChange, new_id
 from inkapp.project.page import PREDICT
@@ -26,7 +27,12 @@ def add(page: PicturePage, *objects: PictureObject) -> PicturePage:
 
 
 def set_class(page: PicturePage, ids: Ids, class_name: str) -> PicturePage:
-    return _change(page, ids, lambda each: each.edit(class_name=class_name))
+    def reclass(each: PictureObject) -> PictureObject:
+        old, new = (skeletons.of_class(page.classes, n) for n in (each.class_name, class_name))
+        shape = skeletons.refitted(each.shape, old, new, class_name)
+        return each.edit(class_name=class_name, shape=shape)
+
+    return _change(page, ids, reclass)
 
 
 def reshape(page: PicturePage, object_id: int, shape: Shape) -> PicturePage:

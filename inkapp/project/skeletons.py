@@ -1,0 +1,70 @@
+"""Changing a class's skeleton, so that every keypoint of its objects keeps its meaning."""
+
+import json
+from collections.abc import Sequence
+
+from inkapp.errors import InkappError
+from inkapp.geometry import Keypoints, Shape, Skeleton
+from inkapp.project import classes
+from inkapp.project.classes import ClassTable, ObjectClass
+from inkapp.project.objects import new_id
+from inkapp.project.store.answers import advance_revision
+from inkapp.project.store.history import Recorder
+
+Origins = Sequence[int | None]
+"""For each point of a new skeleton, its number in the old one, or None if it is new."""
+
+
+def check(skeleton: Skeleton) -> None:
+    if not skeleton.names or not all(map(str.strip, skeleton.names)):
+        raise InkappError("A skeleton needs points, and each of them a name. Type one.")
+    if len({*skeleton.names}) < len(skeleton.names):
+        raise InkappError("Two points have the same name. Rename one of them.")
+
+
+def change(recorder: Recorder, class_id: int, skeleton: Skeleton, origins: Origins) -> None:
+    """Give a class a skeleton. Its objects lose the points that are not among `origins`."""
+    check(skeleton)
+    _rearrange(recorder, class_id, origins)
+    classes.set_skeleton(recorder, class_id, skeleton)
+
+
+def merge(recorder: Recorder, class_id: int, into: int) -> None:
+    """Before two classes are merged, give both the points and edges of either, matched by name."""
+    table = ClassTable(recorder.db)
+    source, target = table.with_id(class_id), table.with_id(into)
+    if source.skeleton:
+        both = (target.skeleton or source.skeleton) | source.skeleton
+        for each in (source, target):
+            _rearrange(recorder, each.id, both.origins_in(each.skeleton or both))
+        classes.set_skeleton(recorder, target.id, both)
+
+
+def of_class(known: Sequence[ObjectClass], name: str) -> Skeleton | None:
+    return next((each.skeleton for each in known if each.name == name), None)
+
+
+def refitted(shape: Shape, old: Skeleton | None, new: Skeleton | None, class_name: str) -> Shape:
+    """Carry keypoints over to the skeleton of another class, by their names."""
+    if not isinstance(shape, Keypoints) or old is None or old == new:
+        return shape
+    new = new or Skeleton(())
+    placed = (name for name, seen in zip(old.names, shape.visibility, strict=False) if seen)
+    if lost := [name for name in placed if name not in new.names]:
+        raise InkappError(f"“{class_name}” has no point “{lost[0]}”. Add it to its skeleton first.")
+    return shape.rearranged(new.origins_in(old))
+
+
+def _rearrange(recorder: Recorder, class_id: int, origins: Origins) -> None:
+    db, table, items = recorder.db, ClassTable(recorder.db), set()
+    query = "SELECT id, item, class, geometry FROM objects WHERE shape = ? AND class IS NOT NULL"
+    for row in db.execute(query, (Keypoints.name,)).fetchall():
+        if table.with_id(row["class"]).id == class_id:
+            old = json.loads(row["geometry"])
+            new, _ = Keypoints.decode(old, b"").rearranged(origins).encode()
+            if new != old:
+                recorder.update("objects", row["id"], {"geometry": json.dumps(new)})
+                items.add(row["item"])
+    for item in items:
+        recorder.update("items", item, {"edition": new_id()})
+        advance_revision(db, item)
