@@ -1,0 +1,1 @@
+"""The XML that CVAT calls "CVAT for images 1.1"."""
