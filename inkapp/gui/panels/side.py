@@ -47,6 +47,8 @@ class SidePanel(QWidget):
             spacing=14,
         )
         layout.setStretch(1, 1)
+        for card in cards:
+            layout.setStretchFactor(card, card.sizePolicy().verticalStretch())
         self.setLayout(layout)
 
         self._menu = QMenu(self)

@@ -109,7 +109,7 @@ class SkeletonDialog(QDialog):
         lists.addLayout(column(label("Points", "heading"), self.names, adding, arranging), 1)
         lists.addLayout(column(self._joined, self.joins), 1)
         self.setLayout(column(lists, self.note, row(self.models, closing), margin=16, spacing=12))
-        self.resize(560, 560)
+        self.resize(560, 600)
 
     def _adopt(self, skeleton: Skeleton) -> None:
         origins = skeleton.origins_in(self._stored)

@@ -25,6 +25,9 @@ class PointCard(QWidget):
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             buttons.addWidget(button)
         self.setLayout(column(self.points, buttons, spacing=8))
+        policy = self.sizePolicy()
+        policy.setVerticalStretch(2)  # Twice the room of the list of objects.
+        self.setSizePolicy(policy)
         self.hide()
 
     def show_points(self, placing: Placing, colour: str, upcoming: int | None) -> None:

@@ -94,9 +94,9 @@ def pets(tmp_path):
 
 
 @pytest.fixture
-def project(pets, tmp_path):
-    assert main(["import", str(tmp_path / "project"), str(pets)]) == 0
-    return tmp_path / "project"
+def project(pets):
+    assert main(["import", str(pets), str(pets)]) == 0
+    return pets
 
 
 def test_every_kind_of_shape_is_read(pets):
