@@ -46,13 +46,17 @@ class Skeleton:
 
     def __or__(self, other: "Skeleton") -> "Skeleton":
         """Add the points and edges of another, matched by name."""
-        names = tuple(dict.fromkeys(self.names + other.names))
+        if self._pairs_by_number(other):
+            return other if self == self.numbered(len(self.names)) else self
+        names = (*self.names, *(name for name in other.names if name not in self.names))
         own, number = [{*edge} for edge in self.edges], [*map(names.index, other.names)]
         edges = ((number[start], number[end]) for start, end in other.edges)
         return Skeleton(names, (*self.edges, *(edge for edge in edges if {*edge} not in own)))
 
     def origins_in(self, other: "Skeleton") -> list[int | None]:
         """List the number that each of its points has in another, or None if that lacks it."""
+        if self.names == other.names or self._pairs_by_number(other):
+            return list(range(len(self.names)))
         return [other.names.index(name) if name in other.names else None for name in self.names]
 
     def encode(self) -> dict[str, Any]:
@@ -61,6 +65,12 @@ class Skeleton:
     @classmethod
     def decode(cls, fields: Mapping[str, Any]) -> Self:
         return cls(tuple(fields["names"]), tuple((start, end) for start, end in fields["edges"]))
+
+    def _pairs_by_number(self, other: "Skeleton") -> bool:
+        """Tell whether one has only numbers for the very points that the other names."""
+        numbers = {*self.numbered(len(self.names)).names}
+        is_numbered = [{*each.names} == numbers for each in (self, other)]
+        return len(self.names) == len(other.names) and sum(is_numbered) == 1
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,8 +3,10 @@
 import json
 from collections.abc import Sequence
 
+import numpy as np
+
 from inkapp.errors import InkappError
-from inkapp.geometry import Keypoints, Shape, Skeleton
+from inkapp.geometry import GEOMETRIES, Keypoints, Shape, Skeleton
 from inkapp.project import classes
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.objects import new_id
@@ -57,11 +59,14 @@ def refitted(shape: Shape, old: Skeleton | None, new: Skeleton | None, class_nam
 
 def _rearrange(recorder: Recorder, class_id: int, origins: Origins) -> None:
     db, table, items = recorder.db, ClassTable(recorder.db), set()
-    query = "SELECT id, item, class, geometry FROM objects WHERE shape = ? AND class IS NOT NULL"
-    for row in db.execute(query, (Keypoints.name,)).fetchall():
+    kinds = [name for name, kind in GEOMETRIES.items() if issubclass(kind, Keypoints)]
+    query = """SELECT id, item, class, geometry FROM objects
+               WHERE class IS NOT NULL AND shape IN (SELECT value FROM json_each(?))"""
+    for row in db.execute(query, (json.dumps(kinds),)).fetchall():
         if table.with_id(row["class"]).id == class_id:
             old = json.loads(row["geometry"])
-            new, _ = Keypoints.decode(old, b"").rearranged(origins).encode()
+            points = Keypoints.of(np.reshape(old["points"], (-1, 3))).rearranged(origins)
+            new = old | {"points": points.rows.tolist()}
             if new != old:
                 recorder.update("objects", row["id"], {"geometry": json.dumps(new)})
                 items.add(row["item"])

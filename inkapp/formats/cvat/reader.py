@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from xml.etree.ElementTree import Element
@@ -23,6 +23,7 @@ from inkapp.formats.cvat.document import (
 )
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.ink.parsing import parse_xml, root_tag
+from inkapp.formats.masks.folder import IMAGES
 from inkapp.formats.review import UNREVIEWED
 from inkapp.formats.subsets import subset_named
 from inkapp.geometry import Bounds
@@ -36,9 +37,10 @@ _IMAGE_FIELDS = ("name", "width", "height", UNREVIEWED, PARTIAL)
 
 @dataclass(frozen=True)
 class _File:
-    """A file, and what its `<meta>` says of all its pictures."""
+    """A file, its entries, and what its `<meta>` says of all its pictures."""
 
     path: Path
+    images: list[Element]
     classes: ClassList
     types: labels.Types
     subset: str
@@ -62,47 +64,49 @@ def _is_cvat(file: Path) -> bool:
 
 
 def _open(tree: Tree, paths: list[Path]) -> Iterator[AnnotationSet]:
-    """The files of one dataset make one set. A picture belongs to the first that lists it."""
-    classes: list[ClassList] = []
-    pictures: dict[Path, reading.Reader] = {}
-    strays: dict[Path, reading.Reader] = {}
+    """The files of one dataset make one set, with one list of classes."""
+    files = []
     for path in paths:
         try:
             with reading.naming(path):
-                file, images = _load(path)
+                files.append(_load(path))
         except InkappError as error:
             yield reading.unreadable(NAME, path, error)
-            continue
-        classes.append(file.classes)
-        bases = tree.picture_folders(path.parent)
-        for number, image in enumerate(images):
-            name, subset = image.get("name", ""), image.get("subset", file.subset)
-            picture, stray = _find(tree, bases, subset, name), path / f"picture {number + 1}"
+    classes = ClassList.united(file.classes for file in files)
+    pictures: dict[Path, reading.Reader] = {}
+    strays: dict[Path, reading.Reader] = {}
+    for file in files:
+        for image, picture in _pictures(tree, file):
+            stray = file.path / f"picture {len(strays) + 1}"
             if picture is None:
-                strays[stray] = reading.missing(path, name)
+                strays[stray] = reading.missing(file.path, image.get("name", ""))
             elif picture in pictures:
-                problem = f"{path} labels {picture} a second time. Keep one of its entries."
+                problem = f"{file.path} labels {picture} a second time. Keep one of its entries."
                 strays[stray] = reading.failing(InkappError(problem))
             else:
-                pictures[picture] = partial(_read, file, image, picture)
-    dataset = tree.dataset_of(paths[0].parent)
-    yield reading.gathered(NAME, dataset, ClassList.united(classes), pictures, strays)
+                pictures[picture] = partial(_read, replace(file, classes=classes), image, picture)
+    yield reading.gathered(NAME, tree.dataset_of(paths[0].parent), classes, pictures, strays)
 
 
-def _load(path: Path) -> tuple[_File, list[Element]]:
+def _load(path: Path) -> _File:
     root = parse_xml(reading.read_limited(path, MEGABYTES))
     images, has_tracks = root.findall("image"), root.find("track") is not None
     if has_tracks and not images:
         raise InkappError('it is "CVAT for video". Export it as "CVAT for images 1.1".')
     subset, types = root.findtext("meta/*/subset") or path.stem, labels.read_types(root)
-    return _File(path, labels.read_classes(root), types, subset, has_tracks), images
+    return _File(path, images, labels.read_classes(root), types, subset, has_tracks)
 
 
-def _find(tree: Tree, bases: list[Path], subset: str, name: str) -> Path | None:
-    """Subsets may have pictures of one name. A frame of a video is named without a suffix."""
-    folders = [*filter(None, (tree.entry(base, subset) for base in bases)), *bases]
-    by_stem = (tree.picture(folder, name) for folder in folders)
-    return tree.named(name, folders) or next(filter(None, by_stem), None)
+def _pictures(tree: Tree, file: _File) -> Iterator[tuple[Element, Path | None]]:
+    """Find each entry's picture. Subsets may repeat a name, and a video's frames have no suffix."""
+    own = tree.entry(tree.dataset_of(file.path.parent), IMAGES)
+    bases = [*filter(None, [own]), *tree.picture_folders(file.path.parent)]
+    # If "a.jpg" and a missing "old/a.jpg" both lead to one picture, it belongs to the shorter.
+    for image in sorted(file.images, key=lambda image: image.get("name", "").count("/")):
+        name, subset = image.get("name", ""), image.get("subset", file.subset)
+        folders = [*filter(None, (tree.entry(base, subset) for base in bases)), *bases]
+        by_stem = (tree.picture(folder, name) for folder in folders)
+        yield image, tree.named(name, folders) or next(filter(None, by_stem), None)
 
 
 def _read(file: _File, image: Element, picture: Path) -> PictureLabels:

@@ -160,7 +160,7 @@ class PictureEditor(QObject):
 
     def show_cards(self) -> None:
         """While keypoints are in hand, their list takes the room of the picture's panel."""
-        has_points = [type(each.shape) for each in self.scene.selected] == [Keypoints]
+        has_points = [isinstance(each.shape, Keypoints) for each in self.scene.selected] == [True]
         is_listed = self._loaded is not None and (self._is_placing or has_points)
         self.point_card.setVisible(is_listed)
         self.panel.setVisible(self._loaded is not None and not is_listed)
