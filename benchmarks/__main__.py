@@ -10,7 +10,7 @@ from argparse import ArgumentParser
 
 QUICK = (
     *("commands", "cuts", "proofs", "classic", "scenes", "shapes", "scans", "diagrams"),
-    *("annotations", "large_pages", "projects", "window", "window_pictures"),
+    *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
     *("ink_journeys", "picture_journeys"),
 )
 SLOW = ("structured", "neural", "ink", "learning", "tracing", "crashes")

@@ -14,7 +14,23 @@ IGNORE_FILE = ".inkapp-ignore"
 """A subfolder that holds a file of this name is not searched."""
 
 
+_watching: dict[object, set[Path]] = {}
+
+
+@contextmanager
+def noting_reads() -> Iterator[set[Path]]:
+    """Collect the files that any thread reads whole meanwhile, to tell which were passed over."""
+    key = object()
+    _watching[key] = set()
+    try:
+        yield _watching[key]
+    finally:
+        del _watching[key]
+
+
 def read_bytes(path: Path) -> bytes:
+    for paths in [*_watching.values()]:
+        paths.add(path)
     try:
         return path.read_bytes()
     except OSError as error:

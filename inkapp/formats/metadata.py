@@ -48,6 +48,17 @@ def stripped_jpeg(data: bytes) -> bytes:
     return b"".join(parts)
 
 
+def coded_parts(stripped: bytes) -> Iterator[memoryview]:
+    """Yield the parts of a stripped JPEG that its pixels are decoded from."""
+    view, start = memoryview(stripped), 2
+    while start < len(view) - 1 and (marker := view[start + 1]) != _SCAN:
+        stop = start + 2 + int.from_bytes(view[start + 2 : start + 4])
+        if not _JFIF <= marker <= _LAST_APPLICATION:
+            yield view[start:stop]
+        start = stop
+    yield view[start:]
+
+
 def stripped_png(data: bytes) -> bytes:
     """Keep the pixels, their size and their colours' meaning."""
     kept = (chunk for kind, chunk in png_chunks(data) if kind in _PIXEL_CHUNKS)

@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from inkapp.formats.metadata import JPEG_END, PNG_SIGNATURE, png_chunks, strippe
 from inkapp.formats.pictures import Picture, open_page, orientation, read_picture, stored_layout
 from inkapp.geometry import Bounds
 
-_JPEG_START, _PNG_END = b"\xff\xd8\xff", b"IEND\xaeB`\x82"
+_PNG_END = b"IEND\xaeB`\x82"
 _PLAIN_LAYOUTS = {"L": False, "RGB": False, "I;16B": True, "RGB;16B": True}
 """Opaque grey and colour, and whether each has 16 bits."""
 
@@ -71,15 +70,6 @@ def as_jpeg(data: bytes) -> bytes:
     """Encode a copy of 8 bits again, with all that it has kept."""
     with Image.open(BytesIO(data)) as image:
         return picture_file(image.convert("RGB"), ".jpg", _notes(image, keep_metadata=True))
-
-
-def pixel_digest(path: Path, page: int = 0) -> str:
-    """Digest a page, whatever its file says about it. A JPEG goes by its coded pixels."""
-    if (data := read_bytes(path)).startswith(_JPEG_START):
-        return sha256(stripped_jpeg(data)).hexdigest()
-    picture = read_picture(path, page)
-    values = np.ascontiguousarray(picture.rgb if picture.deep is None else picture.deep)
-    return sha256(repr(values.shape).encode() + values.data).hexdigest()
 
 
 def picture_file(image: Image.Image, suffix: str, notes: dict[str, Any] | None = None) -> bytes:

@@ -4,6 +4,7 @@ import json
 import sqlite3
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from inkapp.project.objects import InkObject, PictureObject, SomeObject, SourceF
 from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import is_fully_labelled, is_scatter
+from inkapp.project.sources import ink_content, note_fingerprint
 from inkapp.project.store import answers, source_fields
 from inkapp.project.store.database import Database, select_row, update_row
 from inkapp.project.store.history import Recorder
@@ -41,6 +43,10 @@ class Imports:
 
     def __init__(self, database: Database, pages: Pages) -> None:
         self._database, self._pages = database, pages
+
+    def together(self) -> AbstractContextManager[object]:
+        """Make this thread's calls inside the block one transaction, which is far quicker."""
+        return self._database.writing()
 
     def is_touched(self, item: int) -> bool:
         """Tell whether the user has worked on the item. If so, its source no longer matters."""
@@ -69,14 +75,17 @@ class Imports:
         reviewed: bool = True,
         partial: bool = False,
         source: SourceFields | None = None,
+        again: bool = False,
     ) -> None:
         """Store what the item's source holds, unless the item is touched.
 
         `links` name `symbols` by index. Fixing a link confirms its symbol, so those of a suggestion
-        were only found, and are left to be found again.
+        were only found, and are left to be found again. `again` stores it even if the item was
+        filled from a file with this fingerprint.
         """
         with self._database.writing() as db:
-            if is_touched(db, item) or select_row(db, "items", item)["fingerprint"] == fingerprint:
+            is_stored = select_row(db, "items", item)["fingerprint"] == fingerprint
+            if is_touched(db, item) or (is_stored and not again):
                 return
             objects = tuple(_imported(each, pieces=merge_pieces(each.pieces)) for each in symbols)
             fixed = tuple(
@@ -88,7 +97,9 @@ class Imports:
             page = replace(page, strokes=drawing.strokes, objects=objects, links=fixed)
             accepted = reviewed and is_settled(page.drawing, partial=partial)
             scatter = is_scatter(drawing)
-            found = {"writer": drawing.writer, "fingerprint": fingerprint, "scatter": scatter}
+            note_fingerprint(db, item, fingerprint)
+            content = ink_content(drawing.strokes)
+            found = {"writer": drawing.writer, "content": content, "scatter": scatter}
             update_row(db, "items", item, found | {"source": json.dumps(source or {})})
             store(db, self._pages, replace(page, accepted=accepted, partial=partial), tags)
 
@@ -96,6 +107,18 @@ class Imports:
         """Note what the item's source was found to be."""
         with self._database.writing() as db:
             note_picture(db, item, Bounds(0, 0, width, height), fingerprint)
+
+    def frame(self, item: int, frame: Bounds) -> None:
+        with self._database.writing() as db:
+            update_row(db, "items", item, {"width": frame.right, "height": frame.bottom})
+
+    def tally(self, items: Iterable[int]) -> tuple[int, int]:
+        """Count the objects that these items have, and the classes of those."""
+        query = """SELECT count(*), count(DISTINCT class) FROM objects
+                   WHERE item IN (SELECT value FROM json_each(?)) AND state != 'rejected'"""
+        with self._database.reading() as db:
+            objects, used = db.execute(query, (json.dumps([*items]),)).fetchone()
+        return objects, used
 
     def subset(self, item: int, subset: str) -> None:
         """Note the subset that a file gives the item, whether it is touched or not."""
@@ -195,8 +218,8 @@ def list_classes(db: sqlite3.Connection, names: Sequence[str]) -> None:
 
 
 def note_picture(db: sqlite3.Connection, item: int, frame: Bounds, fingerprint: str) -> None:
-    source = {"width": frame.right, "height": frame.bottom, "fingerprint": fingerprint}
-    update_row(db, "items", item, source)
+    update_row(db, "items", item, {"width": frame.right, "height": frame.bottom})
+    note_fingerprint(db, item, fingerprint)
 
 
 def note_subset(db: sqlite3.Connection, item: int, subset: str) -> None:

@@ -62,7 +62,8 @@ class Project:
             self._database = held.enter_context(closing(Database(path, read_only=read_only)))
             self._held = held.pop_all()
         self.backups = backups.Backups(self._database)
-        self._held.callback(self._back_up)
+        if not read_only:
+            self._held.callback(self._back_up)
         self.sources = Sources(self._database)
         self.models = Models(self._database)
         self.records = Records(self._database)
@@ -79,6 +80,10 @@ class Project:
 
     def close(self) -> None:
         self._held.close()
+
+    def work_on_copy(self) -> None:
+        """Let a project that is only being read take changes, which are lost on closing it."""
+        self._database.detach()
 
     def _back_up(self) -> None:
         try:

@@ -16,16 +16,15 @@ from inkapp.project import imports
 from inkapp.project.classes import ClassTable
 from inkapp.project.objects import PictureObject, SourceFields
 from inkapp.project.picture_page import PicturePage
+from inkapp.project.sources import NO_SIDECARS, Identity
 from inkapp.project.store import source_fields
-from inkapp.project.store.database import Database
+from inkapp.project.store.database import Database, select_row, update_row
 from inkapp.project.store.pages import Pages
-
-NO_SIDECARS = ""
-"""The stamp of a project that has none, under which no new picture is due."""
 
 _OPEN = f"""FROM items LEFT JOIN sidecars ON sidecars.item = items.id
     WHERE kind = 'image' AND listed AND NOT page AND NOT {imports.IS_TOUCHED}"""
 _IS_DUE = f"(coalesce(stamp, '{NO_SIDECARS}') != :stamp OR problem != '')"
+_NAME = "UPDATE sidecars SET picture = (SELECT path FROM items WHERE id = :item) WHERE item = :item"
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,10 @@ class Sidecars:
         with self._database.writing() as db:
             db.execute(query, {"items": json.dumps([*items]), "stamp": stamp, "problem": problem})
 
-    def take(self, item: int, stamp: str, sidecar: Sidecar, fingerprint: str) -> bool:
+    def take(self, item: int, stamp: str, sidecar: Sidecar, picture: Identity) -> bool:
         """Put a sidecar's labels in the place of its earlier ones. Tell whether they are new.
 
-        `fingerprint` is that of the picture as it is now.
+        `picture` is the item's file as it is now.
         """
         digest = sidecar.digest()
         query = """INSERT INTO sidecars (item, stamp) VALUES (:item, :stamp)
@@ -97,28 +96,48 @@ class Sidecars:
             if not _is_due(db, item, stamp):
                 return False
             db.execute(query, {"item": item, "stamp": stamp})
+            if _is_anothers(db, item, digest):
+                return False
+            db.execute(_NAME, {"item": item})
             imports.note_subset(db, item, sidecar.subset)
-            if not (outcome := self._merged(db, item, sidecar, digest)):
+            if not (outcome := self._merged(db, item, sidecar, digest, picture)):
                 return False
             page, ids = outcome
             source_fields.write_item(db, item, sidecar.source)
             if sidecar.reviewed:
                 imports.list_classes(db, sidecar.classes)
-            imports.note_picture(db, item, sidecar.frame, fingerprint)
+            imports.note_picture(db, item, sidecar.frame, picture.fingerprint or "")
+            update_row(db, "items", item, picture._asdict())
             imports.store(db, self._pages, page, sidecar.tags)
             query = "UPDATE sidecars SET digest = ?, objects = ? WHERE item = ?"
             db.execute(query, (digest, json.dumps(ids), item))
             return True
 
-    def preview(self, item: int, sidecar: Sidecar) -> PicturePage | None:
-        """Return the page that `take` would store, if it would store one."""
+    def former_paths(self) -> list[str]:
+        """List the names that sidecars may still have for pictures that were renamed."""
+        query = "SELECT picture FROM sidecars JOIN items ON id = item WHERE picture != path"
+        with self._database.reading() as db:
+            return [path for (path,) in db.execute(query)]
+
+    def is_anothers(self, item: int, sidecar: Sidecar) -> bool:
+        """Tell whether these labels were made on a picture that had the item's name before."""
+        with self._database.reading() as db:
+            return _is_anothers(db, item, sidecar.digest())
+
+    def preview(self, item: int, sidecar: Sidecar, picture: Identity | None) -> PicturePage | None:
+        """Return the page that `take` would store, if any. None is an unchanged picture."""
         digest = sidecar.digest()
         with self._database.reading() as db:
-            outcome = self._merged(db, item, sidecar, digest)
+            outcome = self._merged(db, item, sidecar, digest, picture)
         return outcome[0] if outcome else None
 
     def _merged(
-        self, db: sqlite3.Connection, item: int, sidecar: Sidecar, digest: str
+        self,
+        db: sqlite3.Connection,
+        item: int,
+        sidecar: Sidecar,
+        digest: str,
+        picture: Identity | None,
     ) -> tuple[PicturePage, list[int]] | None:
         """Suggestions never touch a picture that is accepted."""
         row = db.execute(
@@ -135,6 +154,11 @@ class Sidecars:
             raise InkappError(
                 "The picture has changed its size since it was labelled. Put the original back."
             )
+        known = Identity(**select_row(db, "items", item, *Identity._fields))
+        if others and picture and known.fingerprint and not known.is_same(picture):
+            raise InkappError(
+                "The picture has changed since it was labelled. Put the original back."
+            )
         return imports.merged(
             replace(page, frame=sidecar.frame),
             ClassTable(db),
@@ -143,6 +167,12 @@ class Sidecars:
             partial=sidecar.partial,
             superseded=superseded,
         )
+
+
+def _is_anothers(db: sqlite3.Connection, item: int, digest: str) -> bool:
+    query = """SELECT 1 FROM sidecars WHERE digest = :digest AND item != :item
+               AND picture = (SELECT path FROM items WHERE id = :item)"""
+    return db.execute(query, {"item": item, "digest": digest}).fetchone() is not None
 
 
 def _is_due(db: sqlite3.Connection, item: int, stamp: str) -> bool:

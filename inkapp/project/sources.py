@@ -1,23 +1,67 @@
 """The files that a project lists, and their moves. None of this is in the history."""
 
+import itertools
 import json
-from collections.abc import Iterator, Sequence
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from hashlib import sha256
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from inkapp.errors import InkappError
+from inkapp.ink.strokes import Stroke
 from inkapp.project.items import Kind
-from inkapp.project.sidecars import NO_SIDECARS
-from inkapp.project.store.database import Database, update_row
+from inkapp.project.store.database import Database
 
 CHUNK = 1000
 """Rows to a transaction, so that an edit never waits long behind a large folder."""
+
+NO_SIDECARS = ""
+"""The stamp of a project that has no sidecars, under which no new picture is due."""
 
 _GIVEN = "SELECT value FROM json_each(?)"
 # A picture that comes back, or that has moved, may pair with a sidecar that had none.
 _LOOK_AGAIN = f"""UPDATE sidecars SET stamp = '{NO_SIDECARS}'
                   WHERE item IN (SELECT id FROM items WHERE path IN ({_GIVEN}))"""
+_IDENTITY = "fingerprint, content, file_state"
+_IS_READ = "(fingerprint != '' OR content IS NOT NULL)"
 # Labels in an ink file can be read again. Those imported for a picture may have no other home.
 _HOLDS_WORK = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id) OR kind = 'image'
     AND (status = 'accepted' OR EXISTS (SELECT 1 FROM objects WHERE item = items.id)))"""
+
+
+class Identity(NamedTuple):
+    """What a page of a file was found to be. Each part is None until it is known.
+
+    Attributes:
+        fingerprint: The SHA-256 of the whole file.
+        content: A digest of the pixels or strokes alone, which is what makes an item.
+        file_state: While the file's is the same, it need not be read again.
+    """
+
+    fingerprint: str | None
+    content: str | None
+    file_state: str | None
+
+    def is_same(self, found: "Identity") -> bool:
+        return found.fingerprint == self.fingerprint or found.content == self.content
+
+
+class Listed(NamedTuple):
+    """An item whose file has been read."""
+
+    item: int
+    path: str
+    page: int
+    identity: Identity
+
+
+def ink_content(strokes: Iterable[Stroke]) -> str:
+    """Digest the points alone, to the precision that every format of ink keeps."""
+    digest = sha256(b"ink")
+    for stroke in strokes:
+        digest.update(len(stroke.points).to_bytes(8) + stroke.points.astype("<f4").tobytes())
+    return digest.hexdigest()
 
 
 class Sources:
@@ -69,20 +113,36 @@ class Sources:
             row = db.execute(query, (path,)).fetchone()
         return row and int(row["id"])
 
-    def fingerprints(self, paths: Sequence[str]) -> dict[str, list[str]]:
-        """Group those of these files that have been read by the content that they had."""
-        query = f"""SELECT DISTINCT fingerprint, path FROM items
-                    WHERE path IN ({_GIVEN}) AND fingerprint IS NOT NULL"""
-        grouped: dict[str, list[str]] = {}
+    def first_read_pages(self) -> list[Listed]:
+        """Stand for each file that has been read by the first of its pages that has."""
+        query = f"""SELECT id, path, min(page), {_IDENTITY} FROM items
+                    WHERE path IS NOT NULL AND listed AND {_IS_READ} GROUP BY path"""
         with self._database.reading() as db:
-            for fingerprint, path in db.execute(query, (json.dumps(paths),)):
-                grouped.setdefault(fingerprint, []).append(path)
-        return grouped
+            rows = db.execute(query)
+            return [Listed(item, path, page, Identity(*rest)) for item, path, page, *rest in rows]
 
-    def paths_with(self, fingerprint: str) -> list[str]:
-        query = "SELECT DISTINCT path FROM items WHERE fingerprint = ? AND path IS NOT NULL"
+    def identity(self, item: int) -> Identity | None:
+        query = f"SELECT {_IDENTITY} FROM items WHERE id = ? AND {_IS_READ}"
         with self._database.reading() as db:
-            return [path for (path,) in db.execute(query, (fingerprint,))]
+            row = db.execute(query, (item,)).fetchone()
+        return row and Identity(*row)
+
+    def identify(self, identities: Mapping[int, Identity]) -> None:
+        """Note what these items' files are now. Ink keeps the fingerprint that its page is from."""
+        query = """UPDATE items SET fingerprint = iif(kind = 'image', ?, fingerprint),
+                   content = ?, file_state = ? WHERE id = ?"""
+        rows = [(*identity, item) for item, identity in identities.items()]
+        for start in range(0, len(rows), CHUNK):
+            with self._database.writing() as db:
+                db.executemany(query, rows[start : start + CHUNK])
+
+    def duplicates(self, of: int | None = None) -> list[list[int]]:
+        """Group the items that are known to have the same content: all, or those like one item."""
+        which = "IS NOT NULL" if of is None else "= (SELECT content FROM items WHERE id = :of)"
+        query = f"""SELECT json_group_array(id) FROM items WHERE content {which} AND listed
+                    GROUP BY content HAVING count(*) > 1"""
+        with self._database.reading() as db:
+            return sorted(sorted(json.loads(ids)) for (ids,) in db.execute(query, {"of": of}))
 
     def holds_work(self, item: int) -> bool:
         query = f"SELECT {_HOLDS_WORK} FROM items WHERE id = ?"
@@ -90,19 +150,32 @@ class Sources:
             return bool(db.execute(query, (item,)).fetchone()[0])
 
     def set_fingerprint(self, item: int, fingerprint: str) -> None:
+        """Take the item's file, as it is now, for the one that its work was done on."""
         with self._database.writing() as db:
-            update_row(db, "items", item, {"fingerprint": fingerprint})
+            note_fingerprint(db, item, fingerprint)
 
     def move(self, old: str, new: str) -> None:
         """Give a file's items another path. Those that have it give way, unless they hold work."""
         with self._database.writing() as db:
-            if db.execute(
-                f"SELECT 1 FROM items WHERE path = ? AND {_HOLDS_WORK}", (new,)
-            ).fetchone():
+            if _holds_work(db, new):
                 raise InkappError(f"{new} has work of its own. Choose another file, or a copy.")
-            db.execute("UPDATE items SET path = NULL, listed = 0 WHERE path = ?", (new,))
-            db.execute("UPDATE items SET path = ?, listed = 1 WHERE path = ?", (new, old))
-            db.execute(_LOOK_AGAIN, (json.dumps([new]),))
+            self.move_all({old: new})
+
+    def move_all(self, moves: Mapping[str, str]) -> None:
+        """Change paths all at once. Work on a file that was overwritten stays, as missing."""
+        remember = f"""INSERT INTO sidecars (item, stamp, picture)
+                       SELECT id, '{NO_SIDECARS}', path FROM items WHERE path = ? AND kind = 'image'
+                       ON CONFLICT DO UPDATE SET picture = coalesce(picture, excluded.picture)"""
+        rename = "UPDATE items SET path = ?, listed = 1 WHERE path = ?"
+        with self._database.writing() as db:
+            db.executemany(remember, ((old,) for old in moves))
+            db.executemany(rename, ((f"/{old}", old) for old in moves))  # No relative path is so.
+            for old, new in moves.items():
+                if _holds_work(db, new):
+                    db.execute(rename, (_free_name(db, new), new))
+                db.execute("UPDATE items SET path = NULL, listed = 0 WHERE path = ?", (new,))
+                db.execute(rename, (new, f"/{old}"))
+            db.execute(_LOOK_AGAIN, (json.dumps([*moves.values()]),))
 
     def drop(self, paths: Sequence[str]) -> list[str]:
         """Stop listing files that are gone, and return those that stay for what they hold."""
@@ -118,6 +191,24 @@ class Sources:
                 db.execute(_LOOK_AGAIN, (json.dumps(some),))
             kept += staying
         return kept
+
+
+def note_fingerprint(db: sqlite3.Connection, item: int, fingerprint: str) -> None:
+    """If it is new, what else was known of the file no longer holds."""
+    query = """UPDATE items SET fingerprint = :new, content = NULL, file_state = NULL
+               WHERE id = :item AND fingerprint IS NOT :new"""
+    db.execute(query, {"item": item, "new": fingerprint})
+
+
+def _holds_work(db: sqlite3.Connection, path: str) -> bool:
+    query = f"SELECT 1 FROM items WHERE path = ? AND {_HOLDS_WORK}"
+    return db.execute(query, (path,)).fetchone() is not None
+
+
+def _free_name(db: sqlite3.Connection, name: str) -> str:
+    path, query = PurePosixPath(name), "SELECT 1 FROM items WHERE path = ?"
+    names = (str(path.with_stem(path.stem + " (replaced)" * n)) for n in itertools.count(1))
+    return next(each for each in names if not db.execute(query, (each,)).fetchone())
 
 
 def _batches(files: Sequence[tuple[str, Kind, int]]) -> Iterator[list[tuple[str, Kind, int]]]:

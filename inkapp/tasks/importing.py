@@ -1,33 +1,43 @@
 """Bringing ink, pictures and their labels into a project. Doing it twice adds nothing twice."""
 
+import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
-from itertools import count
-from pathlib import Path, PurePath
+from itertools import chain
+from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.reading import no_labels
 from inkapp.formats.exchange import PictureLabels
-from inkapp.formats.files import check_writable, digest_of, find_files, read_bytes, write_bytes
-from inkapp.formats.ink.files import parse_drawing
-from inkapp.formats.picture_copies import copy_picture
-from inkapp.formats.pictures import count_pages, is_picture
+from inkapp.formats.files import check_writable, find_files, noting_reads, walk
+from inkapp.formats.pictures import is_picture
 from inkapp.progress import Progress, silent, stage
-from inkapp.project.items import Status
+from inkapp.project.items import Item, Kind
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch.running import Report, Source, describe_losses, require_some, run_batch
+from inkapp.tasks.batch.running import (
+    Report,
+    Source,
+    counted,
+    describe_losses,
+    listed_names,
+    require_some,
+    run_batch,
+)
 from inkapp.tasks.datasets.inputs import bad_source, distinct
 from inkapp.tasks.datasets.pictures import Pictures, check_size, set_sources
-from inkapp.tasks.projects.files import add_files, check_name, is_source
+from inkapp.tasks.projects.files import is_source
+from inkapp.tasks.projects.identity import read_source
 from inkapp.tasks.projects.loading import import_labelled
-from inkapp.tasks.projects.sidecars import SidecarReader
-from inkapp.tasks.projects.storing import objects_to_store
+from inkapp.tasks.projects.merging import Merger
+from inkapp.tasks.projects.moves import follow_moves
+from inkapp.tasks.projects.placing import Arrival, Place, Placer
+
+_NOUNS = {Kind.IMAGE: "picture", Kind.INK: "drawing"}
 
 
 def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = silent) -> Report:
@@ -41,12 +51,17 @@ def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = s
 
 
 def import_into(project: Project, paths: Sequence[Path], progress: Progress = silent) -> Report:
-    """Files from outside the project's folder are copied into it, as its paths are relative."""
-    with TemporaryDirectory() as scratch:
+    """Files from outside the project's folder are copied into it, as its paths are relative.
+
+    One that shows what an item does already lands on that item instead.
+    """
+    follow_moves(project, progress=stage(progress, 0, 0))
+    with TemporaryDirectory() as scratch, noting_reads() as read:
         pictures = partial(_pictures_in, [project.folder, *paths])
-        lists = (_list(project, path, pictures, Path(scratch)) for path in paths)
-        sources = [source for each in lists for source in each]
-        report = _import(project, sources, progress)
+        lists = {path: _list(project, path, pictures, Path(scratch)) for path in paths}
+        folders = [sources for path, sources in lists.items() if path.is_dir()]
+        files = [each for path, sources in lists.items() if not path.is_dir() for each in sources]
+        report = _import(project, [*folders, files], progress)
     notes = (
         f"The work in the project {path} was not carried over: export it, and import that."
         for path in paths
@@ -54,7 +69,7 @@ def import_into(project: Project, paths: Sequence[Path], progress: Progress = si
         and not path.samefile(project.folder)
         and _has_items(path)
     )
-    return replace(report, notes=(*report.notes, *notes))
+    return replace(report, notes=(*report.notes, *_passed_over(project, paths, read), *notes))
 
 
 def _has_items(folder: Path) -> bool:
@@ -64,29 +79,118 @@ def _has_items(folder: Path) -> bool:
     return True
 
 
-def _import(project: Project, sources: Pictures, progress: Progress) -> Report:
-    held = {item.path for item in project.items()}
-    names: dict[Path | None, str] = {}
-
-    def place(source: Source[bytes], data: bytes) -> None:
-        names[source.path] = _place(project.folder.resolve(), held, source, data)
-
-    files = [each.reading(partial(_checked_bytes, each)) for each in distinct(sources)]
-    report = run_batch(files, place, "Copying", stage(progress, 0, 0.4), "file")
-    require_some(report, "There is nothing to import.")
-    add_files(project, list(dict.fromkeys(names.values())))
-    wanted = set(names.values())
-    items = [item for item in project.items() if item.path in wanted]
-    problems = import_labelled(project, items, stage(progress, 0.4, 0.5))
-    firsts = {item.path: item.id for item in items if not item.page}
-    targets = {each: firsts[name] for each in sources if (name := names.get(each.path)) in firsts}
-    labelling, changed = _label(project, targets, stage(progress, 0.5, 1))
-    return replace(
-        report,
-        problems=(*report.problems, *problems, *labelling.problems),
-        fresh=sum(name in held and firsts.get(name) not in changed for name in names.values()),
-        notes=labelling.notes,
+def _import(project: Project, groups: Sequence[Pictures], progress: Progress) -> Report:
+    """Each group is one source, whose duplicates stay separate."""
+    sources, before = [each for group in groups for each in group], project.sources.paths()
+    found: dict[Path | None, Arrival] = {}
+    files = [each.reading(partial(Arrival.of, each)) for each in distinct(sources)]
+    report = run_batch(
+        files,
+        lambda s, got: found.update({s.path: got}),
+        "Reading",
+        stage(progress, 0, 0.3),
+        "file",
     )
+    require_some(report, "There is nothing to import.")
+    places, failures = _place(project, groups, found, stage(progress, 0.3, 0.6))
+    report = replace(report, done=len(places), problems=(*report.problems, *failures))
+    require_some(report, "There is nothing to import.")
+
+    listed = {Place(each.path, each.page): each for each in project.items() if each.path}
+    items = {
+        arrival: [listed[Place(name, first + page)] for page in range(len(arrival.pages))]
+        for arrival, (name, first) in places.items()
+    }
+    merger = Merger(project)
+    problems = _label_drawings(project, merger, items, stage(progress, 0.6, 0.7))
+    targets = {s: (a, items[a][0]) for s in sources if (a := found.get(s.path)) in items and a}
+    problems += _label_pictures(project, merger, targets, stage(progress, 0.7, 1))
+    pages = {item.id: item for some in items.values() for item in some}
+    fresh = (some[0].path in before and some[0].id not in merger.changed for some in items.values())
+    notes = (_tally(project, pages), *describe_losses(merger.losses), *_duplicates(project, pages))
+    return replace(report, problems=(*report.problems, *problems), fresh=sum(fresh), notes=notes)
+
+
+def _place(
+    project: Project,
+    groups: Sequence[Pictures],
+    found: Mapping[Path | None, Arrival],
+    progress: Progress,
+) -> tuple[dict[Arrival, Place], tuple[str, ...]]:
+    """See that each file has items. Return where those are, and what could not be copied."""
+    placer = Placer(project, found.values(), stage(progress, 0, 0.3))
+    places: dict[Arrival, Place] = {}
+    for group in groups:
+        arrivals = dict.fromkeys(found[each.path] for each in group if each.path in found)
+        places |= placer.place([each for each in arrivals if each not in places])
+    failures = placer.copy(stage(progress, 0.3, 1))
+    return placer.enlist(places), failures
+
+
+def _label_drawings(
+    project: Project, merger: Merger, items: Mapping[Arrival, Sequence[Item]], progress: Progress
+) -> list[str]:
+    drawings = {arrival: pages for arrival, pages in items.items() if arrival.frame is None}
+    problems = import_labelled(project, chain.from_iterable(drawings.values()), progress)
+    for arrival, pages in drawings.items():
+        try:
+            if read_source(project.folder / str(pages[0].path))[1] != arrival.pages[0].fingerprint:
+                for page, item in enumerate(pages):
+                    merger.drawing(item, arrival, page)
+        except InkappError as error:
+            problems.append(str(error))
+    return problems
+
+
+def _label_pictures(
+    project: Project,
+    merger: Merger,
+    targets: Mapping[Source[PictureLabels], tuple[Arrival, Item]],
+    progress: Progress,
+) -> Sequence[str]:
+    home = project.folder.resolve()
+
+    def keep(source: Source[PictureLabels], labels: PictureLabels) -> None:
+        arrival, item = targets[source]
+        check_size(arrival.path, arrival.frame.shape if arrival.frame else (0, 0), labels)
+        merger.picture(item, labels, is_beside=arrival.is_in(home))
+
+    report = run_batch(list(targets), keep, "Importing labels", progress)
+    merger.flush()
+    return report.problems
+
+
+def _tally(project: Project, items: Mapping[int, Item]) -> str:
+    kinds = Counter(_NOUNS[each.kind] for each in items.values())
+    objects, classes = project.imports.tally(items)
+    pages = " and ".join(counted(count, noun) for noun, count in kinds.items())
+    labels = f"{counted(objects, 'object')} of {counted(classes, 'class')}"
+    return f"That is {pages}, with {labels if objects else 'no objects'}."
+
+
+def _duplicates(project: Project, items: Mapping[int, Item]) -> Iterator[str]:
+    if groups := [ids for ids in project.sources.duplicates() if not items.keys().isdisjoint(ids)]:
+        names = {each.id: each.name for each in project.items()}
+        lines = [listed_names([names[each] for each in ids], " = ") for ids in groups]
+        yield f"Duplicates, kept as separate items: {listed_names(lines, '; ')}."
+
+
+def _passed_over(project: Project, paths: Sequence[Path], read: Collection[Path]) -> Iterator[str]:
+    """Count the files in the given folders that no reader took."""
+    home, names = project.folder.resolve(), []
+    known = {str(each) for each in read}
+    for folder in map(Path.resolve, paths):
+        for parent, files in walk(folder, lambda path: path != home):
+            unread = (
+                Path(parent, name) for name in files if f"{parent}{os.sep}{name}" not in known
+            )
+            names += [
+                file.relative_to(folder).as_posix()
+                for file in unread
+                if not (is_picture(file) or is_source(file) or file.name.startswith(PROJECT_FILE))
+            ]
+    if names:
+        yield f"Not read: {counted(len(names), 'other file')} ({listed_names(sorted(names))})."
 
 
 def _pictures_in(paths: Sequence[Path]) -> list[Path]:
@@ -115,75 +219,3 @@ def _list(
         sources = [each for each in sources if home not in (each.path or path).parents]
     nothing = f"There is no ink and there are no pictures in {path}. Choose another folder."
     return sources or [bad_source(path, nothing)]
-
-
-def _checked_bytes(source: Source[PictureLabels]) -> bytes:
-    """Fail for a file that could never be opened, rather than copy it."""
-    assert source.path is not None
-    check_name(source.name)
-    if not source.path.is_file():
-        source.read()  # It raises a better reason, such as the label file that cites the picture.
-    data = read_bytes(source.path)
-    if is_picture(source.path):
-        count_pages(source.path)
-    else:
-        parse_drawing(data, source.path)
-    return data
-
-
-def _place(folder: Path, held: set[str | None], source: Source[bytes], data: bytes) -> str:
-    """Return the file's name in the project, after copying it there if it is not."""
-    assert source.path is not None
-    if source.path.is_relative_to(folder):
-        return source.path.relative_to(folder).as_posix()
-    digest = sha256(data).hexdigest()
-    for name in _numbered(source.name):
-        if digest_of(folder / name) == digest:
-            break
-        if name not in held and not (folder / name).exists():
-            write_bytes(folder / name, data)
-            break
-    return name
-
-
-def _numbered(name: PurePath) -> Iterator[str]:
-    yield name.as_posix()
-    for number in count(2):
-        yield name.with_stem(f"{name.stem}-{number}").as_posix()
-
-
-def _label(
-    project: Project, targets: Mapping[Source[PictureLabels], int], progress: Progress
-) -> tuple[Report, set[int]]:
-    """Give each item its source's objects. Also return the items that gained any."""
-    losses: Counter[str] = Counter()
-    changed, sidecars, home = set(), SidecarReader(project), project.folder.resolve()
-
-    def keep(source: Source[PictureLabels], labels: PictureLabels) -> None:
-        assert source.path is not None
-        item = targets[source]
-        project.imports.subset(item, labels.subset)
-        if project.imports.is_touched(item):
-            losses["labels of pictures that you have worked on"] += 1
-            return
-        # Labels that lie beside their picture are recorded as such, so as to follow their file.
-        was_due = source.path.is_relative_to(home) and sidecars.bring(item)
-        if not labels.accepted and project.item(item).status is Status.ACCEPTED:
-            losses["suggestions for pictures that are accepted"] += 1
-            return
-        height, width = shape = copy_picture(source.path).frame.shape
-        check_size(source.path, shape, labels)
-        project.imports.picture(item, width, height, digest_of(source.path) or "")
-        if labels.accepted:  # A set of predictions brings no classes.
-            project.imports.classes(labels.classes)
-        objects, tags = objects_to_store(labels), labels.tags
-        is_new = project.imports.objects(
-            item, objects, tags, reviewed=labels.accepted, partial=labels.partial
-        )
-        project.imports.source_fields(item, labels.source)
-        if is_new or was_due:
-            changed.add(item)
-            losses.update(labels.losses)
-
-    report = run_batch(list(targets), keep, "Importing labels", progress)
-    return replace(report, notes=describe_losses(losses)), changed

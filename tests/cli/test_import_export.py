@@ -61,7 +61,10 @@ def test_a_folder_called_images_is_not_repeated_in_an_export(inkapp, masks):
 
 
 def test_importing_twice_adds_nothing_twice(inkapp, masks):
-    assert inkapp("import", "project", masks, SAMPLE)[1] == "Imported 6 files into project.\n"
+    assert inkapp("import", "project", masks, SAMPLE)[1] == (
+        "Imported 6 files into project. That is 3 pictures and 3 drawings, "
+        "with 3 objects of 2 classes.\n"
+    )
     first = stored("project")
     assert first["set/images/0.bmp"] == (Status.ACCEPTED, 1)
     assert first["sample/1-make-tea.inkml"] == (Status.NEW, 0)
@@ -149,4 +152,4 @@ def test_a_console_that_lacks_a_letter_still_gets_the_summary(inkapp, masks):
     with redirect_stdout(TextIOWrapper(printed := BytesIO(), "cp1252", newline="")) as console:
         assert inkapp("import", "é图", masks)[0] == 0
     console.flush()
-    assert printed.getvalue() == b"Imported 3 files into \xe9\\u56fe.\n"
+    assert printed.getvalue().startswith(b"Imported 3 files into \xe9\\u56fe. ")

@@ -8,8 +8,9 @@ from PIL.PngImagePlugin import PngInfo
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.reading import upright_labels
+from inkapp.formats.content import pixel_digest
 from inkapp.formats.exchange import PictureLabels
-from inkapp.formats.picture_copies import PictureCopy, as_jpeg, copy_picture, pixel_digest
+from inkapp.formats.picture_copies import PictureCopy, as_jpeg, copy_picture
 from inkapp.formats.pictures import read_picture
 
 SLOPE = Image.fromarray(np.add.outer(np.arange(20), np.arange(30) * 7).astype(np.uint8))

@@ -4,11 +4,11 @@ import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
-from threading import Event, RLock, Thread
+from threading import Event, RLock, Thread, local
 from typing import Any, cast
 from urllib.parse import quote
 
@@ -45,6 +45,7 @@ class Database:
         self._idle: list[sqlite3.Connection] = []
         # SQLite's own waiting polls, so a busy worker could keep the window from its turn.
         self._turn = RLock()
+        self._thread = local()
         with explained(path):
             self._uri = _uri_of(path.absolute()) + (_read_only_query(path) if read_only else "")
         self._copy: TemporaryDirectory[str] | None = None
@@ -59,17 +60,27 @@ class Database:
 
     def reading(self) -> AbstractContextManager[sqlite3.Connection]:
         """Begin a transaction that sees one state of the project, and blocks no writer."""
-        return self._transaction("BEGIN")
+        outer = getattr(self._thread, "db", None)
+        return nullcontext(outer) if outer else self._transaction("BEGIN")
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
-        """Begin a transaction that is stored whole, or not at all if its block raises."""
+        """Begin a transaction that is stored whole, or not at all if its block raises.
+
+        One that a thread begins inside another is part of that, as is whatever it reads meanwhile.
+        """
+        if outer := getattr(self._thread, "db", None):
+            yield outer
+            return
         with self._turn:
             if self._closing.is_set():
                 raise InkappError(f"{self.path.parent} has been closed. Open it again.")
             with self._transaction("BEGIN IMMEDIATE") as db:
-                before = db.total_changes
-                yield db
+                before, self._thread.db = db.total_changes, db
+                try:
+                    yield db
+                finally:
+                    self._thread.db = None
                 changed = db.total_changes != before
             self.writes += changed
             if changed and not (self._checkpointer or self._copy):

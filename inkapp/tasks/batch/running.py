@@ -14,6 +14,8 @@ from inkapp.tasks.batch.parallel import spread
 Content = TypeVar("Content")
 Other = TypeVar("Other")
 
+_MOST_NAMED = 3
+
 
 @dataclass(frozen=True)
 class Source(Generic[Content]):
@@ -95,7 +97,13 @@ class Report:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
+
+
+def listed_names(names: Sequence[str], separator: str = ", ") -> str:
+    """Name the first few, and count the rest."""
+    others = len(names) - _MOST_NAMED
+    return separator.join(names[:_MOST_NAMED]) + f" and {others:,} more" * (others > 0)
 
 
 def describe_losses(losses: Counter[str]) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ from inkapp.tasks.datasets.inputs import bad_source, distinct, labelled_sources
 from inkapp.tasks.datasets.pictures import project_pictures, set_sources, shown_classes, united
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.locating import project_around, real_place
+from inkapp.tasks.projects.moves import follow_moves
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
 
     The classes that only suggestions have are listed if those are to be used: with `unreviewed`.
     """
+    follow_moves(project)
     pictures, classes = project_pictures(project)
     shown = shown_classes(pictures) if unreviewed else ()
     drawings = project_drawings(project)

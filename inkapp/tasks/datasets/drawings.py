@@ -16,7 +16,8 @@ from inkapp.project.items import SET_ASIDE, Item, Kind
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.screening import reviewed
-from inkapp.tasks.projects.files import read_source, source_paths
+from inkapp.tasks.projects.files import source_paths
+from inkapp.tasks.projects.identity import read_source
 from inkapp.tasks.projects.loading import unread_source
 from inkapp.tasks.projects.storing import ink_labels, renamed, symbols_to_store
 

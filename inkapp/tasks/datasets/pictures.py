@@ -11,6 +11,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.scope import Scope
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels, first_labels
 from inkapp.formats.files import write_bytes
+from inkapp.formats.pictures import is_picture
 from inkapp.image.labelled import Rgb
 from inkapp.progress import silent
 from inkapp.project.class_list import ClassList
@@ -20,6 +21,7 @@ from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source, run_batch
 from inkapp.tasks.datasets.inputs import read_rgb
 from inkapp.tasks.datasets.screening import reviewed
+from inkapp.tasks.projects.identity import identify, is_replaced
 from inkapp.tasks.projects.sidecars import FoundLabels
 from inkapp.tasks.projects.storing import as_sidecar, picture_labels, renamed
 
@@ -65,7 +67,10 @@ def project_pictures(project: Project) -> tuple[Pictures, ClassList]:
             unread.add(source.path)
         sources.append(source)
     listed = {source.path for source in sources}
+    renamed_stems = {PurePath(name).stem for name in project.sidecars.former_paths()}
     for path in dict.fromkeys(path for each in found.sets for path in each.pictures):
+        if path.stem in renamed_stems and not (is_picture(path) and path.is_file()):
+            continue  # Its labels went with the picture.
         if path not in listed and path.is_relative_to(project.folder):
             read = partial(_read_unlisted, project, found, path)
             sources.append(Source(path.relative_to(project.folder), path, read))
@@ -128,14 +133,23 @@ def _read_item(project: Project, item: int) -> PictureLabels | None:
     if listed.status in SET_ASIDE:
         return None
     labels = picture_labels(project.picture_page(item), listed.tags)
+    if labels and is_replaced(project, listed):
+        raise InkappError(
+            f"{listed.path} has changed since it was labelled. Put the original back, or open it "
+            "in the window and choose Keep the labels."
+        )
     fields = project.source_fields(item)
     return labels and replace(labels, subset=listed.subset or "", source=fields)
 
 
 def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels | None:
     assert item.path is not None
-    labels = None if item.status in SET_ASIDE else found.read(project.folder / item.path)
-    if not (labels and (page := project.sidecars.preview(item.id, as_sidecar(labels)))):
+    path = project.folder / item.path
+    labels = None if item.status in SET_ASIDE else found.read(path)
+    if labels and project.sidecars.is_anothers(item.id, as_sidecar(labels)):
+        labels = None
+    other = identify(path) if labels and is_replaced(project, item) else None
+    if not (labels and (page := project.sidecars.preview(item.id, as_sidecar(labels), other))):
         stored = _read_item(project, item.id)
         return stored and replace(stored, subset=(labels and labels.subset) or stored.subset)
     shown = picture_labels(page, tuple(sorted({*item.tags, *labels.tags})))

@@ -8,8 +8,8 @@ from hashlib import sha256
 from typing import Any
 
 from inkapp.errors import InkappError
+from inkapp.formats.content import pixel_digest
 from inkapp.formats.exchange import InkLabels, PictureLabels
-from inkapp.formats.picture_copies import pixel_digest
 from inkapp.geometry import Mask
 from inkapp.progress import Progress
 from inkapp.tasks.batch.running import Report, Source, run_batch

@@ -1,12 +1,9 @@
-"""Which files a project lists, under what names, and how work follows one that moves."""
+"""Which files a project lists, under what names, and what to do when one is missing."""
 
 import logging
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from hashlib import sha256
 from pathlib import Path, PurePath
 
 from inkapp.errors import InkappError
@@ -16,15 +13,14 @@ from inkapp.formats.ink.files import find_ink_files, holds_ink, listed_ink_pages
 from inkapp.formats.masks.png import has_note
 from inkapp.formats.pictures import Picture, is_picture, listed_pages, read_picture
 from inkapp.geometry import Bounds
-from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project
+from inkapp.tasks.projects.identity import is_replaced, read_source
+
+_log = logging.getLogger(__name__)
 
 FEW_ITEMS = 1000
 """A project with no more is rescanned in a moment, so nothing is gained by putting that off."""
-
-KEPT_FROM_BYTES = 100_000
-"""A smaller file is read afresh each time, which is quick and does not rely on its timestamp."""
 
 
 @dataclass(frozen=True)
@@ -35,38 +31,8 @@ class Mismatch:
     fingerprint: str | None
 
 
-def read_source(path: Path) -> tuple[bytes, str]:
-    """Return a file's bytes and fingerprint. The latest are kept, for files of many pages."""
-    with suppress(OSError):
-        state = path.stat()
-        if state.st_size >= KEPT_FROM_BYTES:
-            return _read_kept(path, state.st_ino, state.st_size, state.st_mtime_ns)
-    return _read(path)
-
-
 def is_gone(project: Project, name: str) -> bool:
     return not os.path.isfile(project.folder / name)  # noqa: PTH113 (false, where Path raises)
-
-
-def follow_moves(
-    project: Project, gone: Sequence[str], new: Sequence[str], progress: Progress
-) -> dict[str, str]:
-    """Relink each file that is gone to a new one with its content. Map old names to new."""
-    sought = project.sources.fingerprints(gone)
-    moves: dict[str, str] = {}
-    # Of identical files, one that has kept its name is the likeliest match.
-    names = {Path(old).name for olds in sought.values() for old in olds}
-    for name in sorted(new, key=lambda name: Path(name).name not in names) if sought else ():
-        progress(0, "Looking for moved files")
-        with suppress(InkappError):  # The user hears why on opening the item.
-            fingerprint = read_source(project.folder / name)[1]
-            if olds := [old for old in sought.get(fingerprint, ()) if old not in moves]:
-                old = max(olds, key=lambda old: Path(old).name == Path(name).name)
-                project.sources.move(old, name)
-                moves[old] = name
-        if len(moves) == len(gone):
-            break
-    return moves
 
 
 def find_mismatch(project: Project, item: Item) -> Mismatch | None:
@@ -79,12 +45,14 @@ def find_mismatch(project: Project, item: Item) -> Mismatch | None:
     if item.fingerprint is None or not project.sources.holds_work(item.id):
         return None
     fingerprint = read_source(project.folder / item.path)[1]
-    if fingerprint == item.fingerprint:
+    if fingerprint == item.fingerprint or (
+        item.kind is Kind.IMAGE and not is_replaced(project, item)
+    ):
         return None
     advice = (
         "This is the project's copy of its ink"
         if item.kind is Kind.INK
-        else "Check that the labels still fit it"
+        else "Its labels are not used until you keep them"
     )
     return Mismatch(f"{item.path} has changed since it was labelled. {advice}.", fingerprint)
 
@@ -119,19 +87,6 @@ def check_fit(project: Project, item: int, picture: Picture, path: Path) -> bool
             f"and is now {width} x {height}. Put the original back."
         )
     return has_work
-
-
-def _read(path: Path) -> tuple[bytes, str]:
-    data = read_bytes(path)
-    return data, sha256(data).hexdigest()
-
-
-@lru_cache(maxsize=2)
-def _read_kept(path: Path, *_state: int) -> tuple[bytes, str]:
-    return _read(path)
-
-
-_log = logging.getLogger(__name__)
 
 
 def add_files(project: Project, names: Sequence[str]) -> None:

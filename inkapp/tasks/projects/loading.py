@@ -14,9 +14,11 @@ from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.pictures import Picture, read_picture
 from inkapp.progress import Progress
-from inkapp.project.items import Item, Kind
+from inkapp.project.items import Item, Kind, Status
 from inkapp.project.project import Project
-from inkapp.tasks.projects.files import check_fit, read_source
+from inkapp.tasks.projects.files import check_fit
+from inkapp.tasks.projects.identity import as_held, identify, is_replaced, read_source
+from inkapp.tasks.projects.moves import follow_moves
 from inkapp.tasks.projects.sidecars import SidecarReader
 from inkapp.tasks.projects.storing import symbols_to_store
 
@@ -27,7 +29,7 @@ class InkSource(NamedTuple):
     labels: InkLabels
     fingerprint: str
 
-    def store(self, project: Project, item: int) -> None:
+    def store(self, project: Project, item: int, *, again: bool = False) -> None:
         labels = self.labels
         project.imports.drawing(
             item,
@@ -39,6 +41,7 @@ class InkSource(NamedTuple):
             reviewed=labels.accepted,
             partial=labels.partial,
             source=labels.source,
+            again=again,
         )
         project.imports.subset(item, labels.subset)
 
@@ -104,6 +107,7 @@ class PictureCache:
         with self._lock:
             loaded = self._kept.pop(item, None)
         if loaded is None:
+            follow_swap(self._project, item)
             self.sidecars.bring(item)
             picture = load_picture(self._project, item)
             loaded = LoadedPicture(picture, halvings(picture.rgb))
@@ -112,21 +116,28 @@ class PictureCache:
         return loaded
 
 
+def follow_swap(project: Project, item: int) -> None:
+    """If another picture has taken an item's name since the last rescan, look for its own."""
+    if is_replaced(project, project.item(item)) and project.sources.holds_work(item):
+        follow_moves(project)
+
+
 def load_picture(project: Project, item: int) -> Picture:
     """Read an item's picture. One that no longer fits the work done on it is refused."""
     listed = project.item(item)
     assert listed.path is not None
     path = project.folder / listed.path
     picture = read_picture(path, listed.page)
-    # With work on it, the old fingerprint stays until the user has seen that the file changed.
-    if not check_fit(project, item, picture, path):
-        height, width = picture.rgb.shape[:2]
-        fingerprint = read_source(path)[1]
-        if fingerprint != listed.fingerprint or project.picture_page(item).frame.shape != (
-            height,
-            width,
-        ):
-            project.imports.picture(item, width, height, fingerprint)
+    known = project.sources.identity(item)
+    # With work on it, the old identity stays until the user has seen that the file changed.
+    if check_fit(project, item, picture, path) or (known and listed.status is Status.ACCEPTED):
+        return picture
+    now = (known and as_held(path, listed.page, known)) or identify(path, listed.page, picture)
+    height, width = picture.rgb.shape[:2]
+    if now != known or project.picture_page(item).frame.shape != (height, width):
+        with project.imports.together():
+            project.imports.picture(item, width, height, now.fingerprint or "")
+            project.sources.identify({item: now})
     return picture
 
 

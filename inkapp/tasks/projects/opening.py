@@ -12,20 +12,18 @@ from inkapp.formats.files import check_writable, find_files, write_bytes
 from inkapp.progress import Progress, silent
 from inkapp.project.ink_page import InkPage
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.tasks.batch.running import listed_names
 from inkapp.tasks.projects.files import (
     FEW_ITEMS,
     add_files,
-    follow_moves,
     is_gone,
     is_source,
     names_in,
-    read_source,
     without_masks,
 )
 from inkapp.tasks.projects.loading import unread_source
 from inkapp.tasks.projects.locating import locate
-
-MOST_NAMED = 3
+from inkapp.tasks.projects.moves import as_spelled, follow_moves
 
 
 @dataclass(frozen=True)
@@ -42,9 +40,7 @@ class Changes:
         """Say what the user should know of, if anything."""
         lines = [f"Files that moved and took their work along: {self.moved:,}."] * bool(self.moved)
         if self.missing:
-            others = len(self.missing) - MOST_NAMED
-            names = ", ".join(self.missing[:MOST_NAMED]) + f" and {others:,} more" * (others > 0)
-            lines.append(f"Missing: {names}. No work is lost.")
+            lines.append(f"Missing: {listed_names(self.missing)}. No work is lost.")
         return " ".join(lines)
 
 
@@ -71,6 +67,8 @@ def open_project(path: Path, *, hurry: bool = False) -> Opened:
     with ExitStack() as on_failure:
         project = on_failure.enter_context(Project(folder))
         if name is not None:
+            if project.sources.first_item(name) is None:
+                name = as_spelled(folder, name) or name
             changes = _add_file(project, name)
             opened = Opened(project, project.sources.first_item(name), changes)
         elif hurry and project.sources.exceed(FEW_ITEMS):
@@ -101,13 +99,13 @@ def rescan(project: Project, progress: Progress = silent) -> Changes:
 
     new = find_files(project.folder, is_new)
     found = names_in(project.folder, without_masks(new, outputs) if outputs else new)
-    gone = sorted(name for name in unseen if is_gone(project, name))
-    moves = follow_moves(project, gone, found, progress)
+    moves = follow_moves(project, found, progress)
     add_files(project, found)
     project.sources.note_scan()
-    missing = project.sources.drop([name for name in gone if name not in moves])
-    dropped = len(gone) - len(moves) - len(missing)
-    return Changes(len(found) - len(moves), len(moves), dropped, tuple(missing))
+    gone = sorted(name for name in unseen.difference(moves) if is_gone(project, name))
+    missing = project.sources.drop(gone)
+    added = len(set(found).difference(moves.values()))
+    return Changes(added, len(moves), len(gone) - len(missing), tuple(missing))
 
 
 def open_sample() -> Opened:
@@ -144,9 +142,7 @@ def load_page(project: Project, item: int) -> InkPage:
 def _add_file(project: Project, name: str) -> Changes:
     moves = {}
     if project.sources.first_item(name) is None:
-        twins = project.sources.paths_with(read_source(project.folder / name)[1])
-        gone = [each for each in twins if is_gone(project, each)]
-        moves = follow_moves(project, gone, [name], silent)
+        moves = follow_moves(project, [name])
     elif project.sources.exceed(FEW_ITEMS):
         return Changes()  # Counting its pages again might take long.
     add_files(project, [name])

@@ -11,13 +11,12 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.scope import Scope
 from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels, first_labels
-from inkapp.formats.files import digest_of
 from inkapp.progress import Progress, silent
 from inkapp.project.project import Project
-from inkapp.project.sidecars import NO_SIDECARS
-from inkapp.project.sources import CHUNK
+from inkapp.project.sources import CHUNK, NO_SIDECARS
 from inkapp.tasks.batch.running import Report, counted, describe_losses
 from inkapp.tasks.projects.files import FEW_ITEMS
+from inkapp.tasks.projects.identity import as_held, identify
 from inkapp.tasks.projects.storing import as_sidecar
 
 _REPORT_SECONDS = 0.1
@@ -138,7 +137,9 @@ class SidecarReader:
         try:
             if not (labels := self._search().read(picture)):
                 return None
-            is_new = sidecars.take(item, stamp, as_sidecar(labels), digest_of(picture) or "")
+            known = self._project.sources.identity(item)
+            now = (known and as_held(picture, 0, known)) or identify(picture)
+            is_new = sidecars.take(item, stamp, as_sidecar(labels), now)
         except InkappError as error:
             sidecars.note([item], stamp, str(error))
             with self._lock:

@@ -1,0 +1,109 @@
+"""Giving items the labels of imported files. The user's own work is never replaced."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from inkapp.errors import InkappError
+from inkapp.formats.exchange import InkLabels, PictureLabels
+from inkapp.formats.ink.files import parse_ink_labels
+from inkapp.ink.strokes import merge_pieces
+from inkapp.project.ink_page import InkPage
+from inkapp.project.items import Item, Status
+from inkapp.project.project import Project
+from inkapp.tasks.projects.identity import is_replaced, read_source
+from inkapp.tasks.projects.loading import InkSource
+from inkapp.tasks.projects.placing import Arrival
+from inkapp.tasks.projects.sidecars import SidecarReader
+from inkapp.tasks.projects.storing import as_sidecar, objects_to_store
+
+_PER_TRANSACTION = 50
+"""Pictures that are stored together. An edit in the window may have to wait for that many."""
+
+
+class _Waiting(NamedTuple):
+    item: int
+    labels: PictureLabels
+
+
+class Merger:
+    """The writer of one import's labels. Call `flush` at the end.
+
+    Attributes:
+        changed: The items that have gained any.
+        losses: Counts what was not carried over, by a phrase for it.
+    """
+
+    def __init__(self, project: Project) -> None:
+        self.changed, self.losses = set[int](), Counter[str]()
+        self._project, self._sidecars = project, SidecarReader(project)
+        self._waiting: list[_Waiting] = []
+        self._class_lists: dict[int, object] = {}
+
+    def picture(self, item: Item, labels: PictureLabels, *, is_beside: bool) -> None:
+        """Labels that lie beside their picture are recorded as such, so as to follow their file."""
+        project = self._project
+        if is_beside and not project.imports.is_touched(item.id):
+            if self._sidecars.bring(item.id):
+                self._note_change(item.id, labels)
+            if project.sidecars.is_anothers(item.id, as_sidecar(labels)):
+                self.losses["labels of pictures that were renamed without them"] += 1
+                return
+            if is_replaced(project, item):
+                raise InkappError(
+                    f"{item.path} has changed since it was labelled. Put the original back."
+                )
+        self._waiting.append(_Waiting(item.id, labels))
+        if len(self._waiting) >= _PER_TRANSACTION:
+            self.flush()
+
+    def drawing(self, item: Item, arrival: Arrival, page: int) -> None:
+        """Give a drawing the symbols that another file has for the same ink."""
+        assert item.path is not None
+        project = self._project
+        labels = parse_ink_labels(read_source(arrival.path)[0], arrival.path, page)
+        stored = project.page(item.id)
+        if not labels.objects or _symbols(labels) == _symbols(stored):
+            return
+        if project.imports.is_touched(item.id):
+            self.losses["labels of drawings that you have worked on"] += 1
+        elif stored.accepted and not labels.accepted:
+            self.losses["suggestions for drawings that are accepted"] += 1
+        else:
+            fingerprint = read_source(project.folder / item.path)[1]
+            InkSource(labels, fingerprint).store(project, item.id, again=True)
+            self.changed.add(item.id)
+
+    def flush(self) -> None:
+        with self._project.imports.together():
+            for item, labels in self._waiting:
+                self._store(item, labels)
+        self._waiting.clear()
+
+    def _store(self, item: int, labels: PictureLabels) -> None:
+        imports = self._project.imports
+        imports.subset(item, labels.subset)
+        if imports.is_touched(item):
+            self.losses["labels of pictures that you have worked on"] += 1
+            return
+        if not labels.accepted and self._project.item(item).status is Status.ACCEPTED:
+            self.losses["suggestions for pictures that are accepted"] += 1
+            return
+        imports.frame(item, labels.frame)
+        # A set's pictures share one list of classes. A set of predictions brings none.
+        if labels.accepted and id(labels.classes) not in self._class_lists:
+            self._class_lists[id(labels.classes)] = labels.classes
+            imports.classes(labels.classes)
+        objects, tags = objects_to_store(labels), labels.tags
+        if imports.objects(item, objects, tags, reviewed=labels.accepted, partial=labels.partial):
+            self._note_change(item, labels)
+        imports.source_fields(item, labels.source)
+
+    def _note_change(self, item: int, labels: PictureLabels) -> None:
+        if item not in self.changed:
+            self.losses.update(labels.losses)
+        self.changed.add(item)
+
+
+def _symbols(drawing: InkLabels | InkPage) -> object:
+    symbols = ((o.class_name, merge_pieces(o.pieces), o.is_confirmed) for o in drawing.objects)
+    return Counter(symbols)
