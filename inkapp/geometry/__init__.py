@@ -21,6 +21,8 @@ from inkapp.geometry.figures import (
 )
 from inkapp.geometry.keypoints import Keypoints, Skeleton, Visibility
 from inkapp.geometry.masks import NO_PIXELS, Mask, free_area, iou, paint, union
+from inkapp.geometry.multi_polygon import MultiPolygon
+from inkapp.geometry.outlined_keypoints import OutlinedKeypoints
 from inkapp.geometry.rotated_box import RotatedBox
 
 __all__ = [
@@ -36,6 +38,8 @@ __all__ = [
     "Keypoints",
     "Line",
     "Mask",
+    "MultiPolygon",
+    "OutlinedKeypoints",
     "Point",
     "Polygon",
     "Polygonal",
@@ -52,6 +56,9 @@ __all__ = [
 
 GEOMETRIES: dict[str, type[Shape]] = {
     each.name: each
-    for each in (Mask, Polygon, Box, RotatedBox, Point, Keypoints, Scribble, Line, Arc, Circle)
+    for each in (
+        *(Mask, Polygon, MultiPolygon, Box, RotatedBox, Point, Keypoints, OutlinedKeypoints),
+        *(Scribble, Line, Arc, Circle),
+    )
 }
 """Every kind of shape, by the name that it is stored under."""

@@ -56,6 +56,10 @@ class Shape(ABC):
     def decode(cls, fields: Mapping[str, Any], data: bytes) -> Self:
         """Rebuild a shape from what `encode` returned."""
 
+    def equals(self, other: "Shape") -> bool:
+        """Tell whether another is of its kind and has exactly its geometry."""
+        return self is other or (type(self) is type(other) and self.encode() == other.encode())
+
     # Converting
 
     @abstractmethod

@@ -138,10 +138,10 @@ class Keypoints(Shape):
     def mask(self, frame: Bounds) -> Mask:
         return self.box.mask(frame)
 
-    def exact_box(self, frame: Bounds) -> Floats:
+    def exact_box(self, frame: Bounds) -> Floats | None:
         return self.box.exact_box(frame)
 
-    def exact_polygon(self, frame: Bounds) -> Floats:
+    def exact_polygon(self, frame: Bounds) -> Floats | None:
         return self.box.exact_polygon(frame)
 
     def drawing(self) -> Sequence[Primitive]:

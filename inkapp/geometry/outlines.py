@@ -58,6 +58,14 @@ def outline_of(mask: Mask) -> Floats:
     return outline
 
 
+def rings_of(mask: Mask) -> list[Floats] | None:
+    """Return the outline of each part of a mask, or None if it has a hole."""
+    loops = _loops(mask)
+    windings = {cv2.contourArea(loop.astype(np.int32), oriented=True) > 0 for loop in loops}
+    corner = np.array(mask.bounds[:2], float)
+    return [loop + corner for loop in loops] if len(windings) == 1 else None
+
+
 def _loops(mask: Mask) -> list[Ints]:
     """Trace the rim of each part and hole, from the top down, in the mask's own coordinates."""
     # OpenCV gives the centres of rim pixels. At twice the size, each lies beside one corner.

@@ -18,6 +18,8 @@ from inkapp.geometry import (
     Keypoints,
     Line,
     Mask,
+    MultiPolygon,
+    OutlinedKeypoints,
     Point,
     Polygon,
     RotatedBox,
@@ -39,6 +41,12 @@ SHAPES = {
     "box": Box(points(1, 1, 8, 6)),
     "rotated box": RotatedBox(points(1, 1, 8, 1, 8, 6, 1, 6)),
     "keypoints": Keypoints.of(np.array([[2, 2, 2], [0, 0, 0], [6, 5, 1]], float)),
+    "polygons": MultiPolygon(
+        (Polygon(points(1, 1, 4, 1, 1, 6)), Polygon(points(6, 2, 8, 2, 8, 6)))
+    ),
+    "outlined keypoints": OutlinedKeypoints.joining(
+        Keypoints.of(np.array([[2, 2, 2], [0, 0, 0]], float)), Polygon(points(1, 1, 8, 1, 1, 6))
+    ),
     "point": Point(points(2.5, 3.5)),
     "scribble": Scribble(points(1, 1, 5, 1), 1.5),
     "line": Line(points(1, 1, 5, 1)),

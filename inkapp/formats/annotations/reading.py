@@ -166,9 +166,11 @@ def points_from(values: Any) -> Floats:
     if points.size % 2 or points.shape[1:] not in ((), (2,)):
         raise ValueError("coordinates must come in pairs")
     points = points.reshape(-1, 2)
-    if not (np.abs(points) <= MAX_COORDINATE).all():
+    if not (farthest := np.abs(points).max(initial=0)) <= MAX_COORDINATE:
         raise InkappError(f"a coordinate is missing or over {MAX_COORDINATE:,}. Correct it.")
-    if len(points) > MOST_VERTICES or np.abs(np.diff(points[:, 1])).sum() > MAX_OUTLINE:
+    may_be_long = 2 * farthest * len(points) > MAX_OUTLINE
+    is_long = may_be_long and np.abs(np.diff(points[:, 1])).sum() > MAX_OUTLINE
+    if len(points) > MOST_VERTICES or is_long:
         raise InkappError("a shape has too many vertices, or too long an outline. Simplify it.")
     return points
 
@@ -177,6 +179,11 @@ def text_of(value: Any) -> str:
     """Give a JSON value as text that can be stored: without halves of surrogate pairs."""
     text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.encode(errors="replace").decode()
+
+
+def tags_of(value: Any) -> tuple[str, ...]:
+    """Read a JSON list of tags. Any other value holds none."""
+    return tuple(map(text_of, value)) if isinstance(value, list) else ()
 
 
 def class_name_of(value: Any) -> str:

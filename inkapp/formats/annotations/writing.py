@@ -1,14 +1,20 @@
 """What all writers share: images of class ids, and the phrases for what is lost."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
+from inkapp.formats.annotations.reading import attributes_of, text_of
 from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels, mask_table
 from inkapp.formats.masks.folder import one_line
 from inkapp.formats.masks.png import MOST_CLASSES
+from inkapp.formats.review import score_of
 from inkapp.formats.writer import Classes
 from inkapp.geometry import Bounds, Mask, Shape
+from inkapp.project.attributes import Value
 from inkapp.project.objects import PictureObject
 
 EMPTY_OBJECTS = "objects that cover no pixel"
@@ -27,6 +33,24 @@ def is_instance(each: PictureObject, classes: Classes) -> bool:
 
 def instances(objects: Covering, classes: Classes) -> Covering:
     return [pair for pair in objects if is_instance(pair[0], classes)]
+
+
+def as_given(attributes: Mapping[str, Value], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Give back the JSON values that were read as text or left out, unless they have been set."""
+    read = attributes_of(given)
+    unchanged = (
+        (key, value)
+        for key, value in given.items()
+        if repr(read.get(text_of(key))) == repr(attributes.get(text_of(key)))
+    )
+    return {**attributes, **dict(unchanged)}
+
+
+def score_field(each: PictureObject, given: Mapping[str, Any]) -> dict[str, Any]:
+    """A suggestion keeps the score that it was `given`, to the digit. A label has none."""
+    if (score := score_of(each)) is None:
+        return {"score": None} if given.get("score", 0) is None else {}
+    return {"score": given["score"] if given.get("score") == each.confidence else score}
 
 
 def extent(shape: Shape, mask: Mask, frame: Bounds) -> Floats:

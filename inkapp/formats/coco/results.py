@@ -36,6 +36,7 @@ def as_instances(file: Path, results: list[Document]) -> tuple[Path, Document]:
         )
     used = dict.fromkeys(id_key(each["category_id"]) for each in results)
     return listing, {
+        **document,
         "images": [{**image, UNREVIEWED: True} for image in document["images"]],
         "categories": document.get("categories") or [{"id": key, "name": key} for key in used],
         "annotations": [{SCORE: UNKNOWN_CONFIDENCE, **each} for each in results],

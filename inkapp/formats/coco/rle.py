@@ -12,8 +12,8 @@ _MOST_DIGITS = 7
 _MOST_CHARACTERS = 10**7
 
 
-def encode(mask: Mask, frame: Bounds) -> str:
-    """Return the compressed counts of a mask in the frame. Only its own bounds are looked at."""
+def encode(mask: Mask, frame: Bounds) -> list[int]:
+    """Return the plain counts of a mask in the frame: `frPyObjects` refuses compressed ones."""
     (height, width), (rows, columns) = frame.shape, mask.bounds.shape
     padded = np.zeros((columns, rows + 2), bool)
     padded[:, 1:-1] = mask.pixels.T
@@ -22,7 +22,8 @@ def encode(mask: Mask, frame: Bounds) -> str:
     # A run that ends at the foot of one column and starts again atop the next is one run.
     joins = np.flatnonzero(changes[1:] == changes[:-1])
     changes = np.delete(changes, np.concatenate([joins, joins + 1]))
-    return _compress(np.diff(changes[changes < height * width], prepend=0, append=height * width))
+    runs = np.diff(changes[changes < height * width], prepend=0, append=height * width)
+    return list(runs.tolist())
 
 
 def decode(counts: str | Sequence[int], frame: Bounds) -> Mask:
@@ -43,19 +44,8 @@ def decode(counts: str | Sequence[int], frame: Bounds) -> Mask:
     return Mask.of(columns.T, left, 0)
 
 
-def _compress(runs: Ints) -> str:
-    """From the fourth on, a run is told from the last but one, in signed digits of five bits."""
-    values = runs.astype(np.int64)
-    values[3:] -= runs[1:-2]
-    shifted = values[:, None] >> _BITS * np.arange(_MOST_DIGITS)
-    more = (shifted >= _SIGN) | (shifted < -_SIGN)
-    used = np.ones_like(more)
-    used[:, 1:] = more[:, :-1]
-    characters = (shifted & _DIGIT | more * _MORE)[used] + _FIRST_CHARACTER
-    return str(characters.astype(np.uint8).tobytes().decode())
-
-
 def _expand(text: str) -> Ints:
+    """From the fourth on, a run is told from the last but one, in signed digits of five bits."""
     codes = np.frombuffer(text.encode(), np.uint8) - np.uint8(_FIRST_CHARACTER)
     lasts = np.flatnonzero(codes & _MORE == 0)
     lengths = np.diff(lasts, prepend=-1)

@@ -1,102 +1,88 @@
-"""Writes COCO: `images/<subset>/` and `annotations/instances_<subset>.json`."""
+"""Writes COCO's pictures and entries. Whatever was read from COCO and is still true goes back."""
 
-import json
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
-from inkapp.formats.annotations import figure_json, writing
-from inkapp.formats.coco import rle
-from inkapp.formats.coco.document import CROWD, FIGURE, PARTIAL, SCORE
-from inkapp.formats.exchange import LabelledPicture
+from inkapp.formats.annotations import figure_json, reading, writing
+from inkapp.formats.coco import shapes
+from inkapp.formats.coco.categories import has_keypoints_apart
+from inkapp.formats.coco.document import ATTRIBUTES, COCO, FIGURE, PARTIAL, SCORE, TAGS, Entry
+from inkapp.formats.coco.index import Annotation, Record, index
+from inkapp.formats.coco.shapes import AREA, BBOX, COUNT, KEYPOINTS, SEGMENTATION
+from inkapp.formats.exchange import LabelledPicture, PictureLabels
 from inkapp.formats.masks.folder import IMAGES
-from inkapp.formats.review import UNREVIEWED, awaits_review, score_of
+from inkapp.formats.review import UNREVIEWED, awaits_review
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.geometry import Bounds, Mask
-from inkapp.project.objects import PictureObject
+from inkapp.geometry import (
+    Bounds,
+    Keypoints,
+    Mask,
+    MultiPolygon,
+    OutlinedKeypoints,
+    RotatedBox,
+)
+from inkapp.project.objects import CROWD, PictureObject
 
-
-@dataclass(frozen=True)
-class _Record:
-    """The entries of one picture, which have no ids yet."""
-
-    subset: str
-    image: dict[str, Any]
-    annotations: list[dict[str, Any]]
+_IDS = ("id", "image_id", "category_id")
+_REGION = (SEGMENTATION, AREA, BBOX, FIGURE)
 
 
 def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
-    labels = item.labels
-    height, width = labels.frame.shape
-    image = {"file_name": f"{place.stem}{item.suffix}", "width": width, "height": height}
-    notes = {"tags": labels.tags, UNREVIEWED: awaits_review(labels), PARTIAL: labels.partial}
-    image |= {key: value for key, value in notes.items() if value}
-    covering = labels.covering()
-    entries = [
-        _annotation(each, mask, labels.frame, classes)
-        for each, mask in writing.instances(covering, classes)
-    ]
-    losses = writing.losses((len(covering) < len(labels.objects), writing.EMPTY_OBJECTS))
+    labels, source = item.labels, item.labels.source.get(COCO, {})
+    objects = [each for each in labels.objects if writing.is_instance(each, classes)]
+    annotations = list(filter(None, (_annotation(each, labels.frame, classes) for each in objects)))
+    image = _image(labels, f"{place.stem}{item.suffix}", source.get("image", {}))
+    losses = writing.losses((len(annotations) < len(objects), writing.EMPTY_OBJECTS))
     files = {place.name(item.suffix, IMAGES): item.data}
-    return Encoded(files, _Record(place.subset, image, entries), losses)
+    return Encoded(files, Record(place.subset, source.get("file"), image, annotations), losses)
 
 
-def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
-    """Ids count from 1: to pycocotools, a match with annotation 0 is no match."""
-    categories = [
-        {"id": number, "name": name, "supercategory": ""} for number, name in enumerate(classes, 1)
-    ]
-    images: dict[str, list[Any]] = {record.subset: [] for record in records} or {"": []}
-    annotations: dict[str, list[Any]] = {subset: [] for subset in images}
-    count = 0
-    for image_id, record in enumerate(records, 1):
-        images[record.subset].append({"id": image_id, **record.image})
-        for entry in record.annotations:
-            count += 1
-            annotations[record.subset].append({"id": count, "image_id": image_id, **entry})
-    files = {}
-    for subset in images:
-        document = {
-            "info": {"description": "Exported by inkapp"},
-            "licenses": [],
-            "categories": categories,
-            "images": images[subset],
-            "annotations": annotations[subset],
-        }
-        # All ASCII, since pycocotools opens the file in the system's own encoding.
-        text = json.dumps(document, separators=(",", ":"))
-        files[f"annotations/instances{subset and '_'}{subset}.json"] = text.encode()
-    return files
+def _image(labels: PictureLabels, name: str, given: Entry) -> Entry:
+    height, width = labels.frame.shape
+    image = {"id": None, **given, "file_name": name, "width": width, "height": height}
+    marks = {UNREVIEWED: awaits_review(labels), PARTIAL: labels.partial}
+    image = {key: value for key, value in image.items() if key not in marks}
+    if {*labels.tags} != {*reading.tags_of(given.get(TAGS))}:
+        image[TAGS] = labels.tags
+    return image | {key: True for key, is_set in marks.items() if is_set}
 
 
-def _annotation(each: PictureObject, mask: Mask, frame: Bounds, classes: Classes) -> dict[str, Any]:
-    """Even a polygon is written as runs: pycocotools would fill it to slightly other pixels."""
-    low, high = writing.extent(each.shape, mask, frame)
-    attributes = dict(each.traits.attributes)
-    is_crowd = each.traits.is_crowd
-    if is_crowd:
-        del attributes[CROWD]
-    entry = {
-        "category_id": classes.index(each.class_name) + 1,
-        "segmentation": {"size": frame.shape, "counts": rle.encode(mask, frame)},
-        "area": int(np.count_nonzero(mask.pixels)),
-        "bbox": [*low.tolist(), *(high - low).tolist()],
-        CROWD: int(is_crowd),
+def _annotation(each: PictureObject, frame: Bounds, classes: Classes) -> Annotation | None:
+    source, is_crowd = each.source.get(COCO, {}), each.traits.is_crowd
+    given, apart = source.get("annotation", {}), source.get("apart", {})
+    region = shapes.region_fields(each.shape, frame, given, is_crowd=is_crowd)
+    if region is None:
+        return None
+    entry: dict[str, Any] = dict.fromkeys(_IDS)
+    entry |= _without(given, *_REGION, KEYPOINTS, COUNT, SCORE) | region
+    entry |= {CROWD: int(is_crowd)} | _attributes(each, given) | writing.score_field(each, given)
+    skeleton = classes.skeletons.get(each.class_name)
+    points = shapes.keypoint_fields(each.shape, skeleton, {**given, **apart})
+    is_unchanged = all(given.get(key) == region.get(key) for key in (SEGMENTATION, BBOX))
+    stale = (*_IDS, ATTRIBUTES, CROWD, *(() if is_unchanged else _REGION))
+    posed = entry | _without(apart, *stale) | points if skeleton else None
+    if KEYPOINTS in given and points.get(KEYPOINTS, []) == given[KEYPOINTS]:
+        entry |= {key: given[key] for key in (KEYPOINTS, COUNT) if key in given}
+    elif KEYPOINTS in given or not has_keypoints_apart(classes, each.class_name):
+        entry |= points
+    return Annotation(each.class_name, entry, posed)
+
+
+def _attributes(each: PictureObject, given: Entry) -> dict[str, Any]:
+    old = given[ATTRIBUTES] if isinstance(given.get(ATTRIBUTES), dict) else None
+    today = {
+        key: value for key, value in each.traits.attributes if key != CROWD or key in (old or ())
     }
-    if attributes:
-        entry["attributes"] = attributes
-    if figure := figure_json.to_json(each.shape):
-        entry[FIGURE] = figure
-    if (score := score_of(each)) is not None:
-        entry[SCORE] = score
-    return entry
+    fields = shapes.with_rotation(each.shape, writing.as_given(today, old or {}))
+    return fields if fields[ATTRIBUTES] or old is not None else {}
+
+
+def _without(entry: Entry, *keys: str) -> dict[str, Any]:
+    return {key: value for key, value in entry.items() if key not in keys}
 
 
 WRITER = Writer(
     _encode,
-    _index,
+    index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS),
-    geometries=(Mask, *figure_json.FIGURES),
+    geometries=(Mask, MultiPolygon, RotatedBox, Keypoints, OutlinedKeypoints, *figure_json.FIGURES),
 )
