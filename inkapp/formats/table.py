@@ -56,6 +56,13 @@ FORMATS = (
     Format("mermaid", "Mermaid", _DIAGRAM, writes="diagrams.mermaid:WRITER"),
     Format("graphml", "GraphML", _DIAGRAM, writes="diagrams.graphml:WRITER"),
     Format("labelme", "labelme", _PICTURES, "labelme.reader:READER", "labelme.writer:WRITER"),
+    Format(
+        "x-anylabeling",
+        "X-AnyLabeling",
+        _PICTURES,
+        "labelme.reader:READER",
+        "labelme.writer:X_ANYLABELING",
+    ),
     Format("coco", "COCO", _PICTURES, "coco.reader:READER", "coco.writer:WRITER"),
     Format("yolo", "YOLO polygons", _PICTURES, "yolo.reader:READER", "yolo.writer:POLYGONS"),
     Format("yolo-boxes", "YOLO boxes", _PICTURES, "yolo.reader:READER", "yolo.writer:BOXES"),

@@ -4,12 +4,24 @@ from collections.abc import Mapping
 from typing import Any
 
 from inkapp.formats.annotations.reading import points_from
-from inkapp.geometry import Arc, Box, Circle, Figure, Line, Point, Polygon, Scribble, Shape
+from inkapp.geometry import (
+    Arc,
+    Box,
+    Circle,
+    Figure,
+    Line,
+    Point,
+    Polygon,
+    RotatedBox,
+    Scribble,
+    Shape,
+)
 
 _THIN, _MAX_RADIUS = 1.5, 5000
 _NAMES: dict[type[Shape], str] = {
     Polygon: "polygon",
     Box: "rectangle",
+    RotatedBox: "oriented_rectangle",
     Point: "point",
     Line: "line",
     Circle: "circle",
@@ -38,6 +50,8 @@ def from_json(shape: Mapping[str, Any]) -> Figure | None:
     match kind, len(points):
         case "rectangle", 2 | 4:
             return Box.between(points.min(axis=0), points.max(axis=0))
+        case "rotation" | "oriented_rectangle", 4:
+            return RotatedBox(points)
         case "point", 1:
             return Point(points)
         case "line", 2:

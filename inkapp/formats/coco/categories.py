@@ -48,7 +48,7 @@ def class_list(
     apart: Iterable[Entry],
     counts: Mapping[str, int],
 ) -> ClassList:
-    """`apart` are those of a file of keypoints. `counts` are the most points of an object, by id."""
+    """`apart` are those of a file of keypoints. `counts` are the most points of each id."""
     own = {id_key(each["id"]): each for each in categories}
     others = {id_key(each["id"]): each for each in apart}
     sources, skeletons = {}, {}

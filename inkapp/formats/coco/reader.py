@@ -96,7 +96,7 @@ class _FileReader:
         given = entry.get(ATTRIBUTES)
         attributes = dict(given) if isinstance(given, dict) else {}
         if isinstance(shape, RotatedBox):
-            del attributes[ROTATION]
+            attributes.pop(ROTATION, None)
         if int(entry.get(CROWD) or 0):
             attributes[CROWD] = True
         name = self.names[category]

@@ -18,7 +18,6 @@ from inkapp.geometry import (
     Mask,
     MultiPolygon,
     OutlinedKeypoints,
-    RotatedBox,
 )
 from inkapp.project.objects import CROWD, PictureObject
 
@@ -84,5 +83,5 @@ WRITER = Writer(
     _encode,
     index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS),
-    geometries=(Mask, MultiPolygon, RotatedBox, Keypoints, OutlinedKeypoints, *figure_json.FIGURES),
+    geometries=(Mask, MultiPolygon, Keypoints, OutlinedKeypoints, *figure_json.FIGURES),
 )

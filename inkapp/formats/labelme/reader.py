@@ -6,7 +6,8 @@ from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,23 @@ from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
-from inkapp.formats.labelme.shapes import CHECKED, ERASE, IGNORE, SCORE, Entry, labels_of
+from inkapp.formats.labelme.shapes import (
+    CHECKED,
+    ERASE,
+    IGNORE,
+    SCORE,
+    SKELETONS,
+    Entry,
+    is_x_anylabeling,
+    label_of,
+    labels_of,
+    poses,
+)
 from inkapp.formats.masks.folder import one_line
 from inkapp.formats.pictures import open_page
 from inkapp.formats.review import UNREVIEWED, among_predictions
+from inkapp.geometry import Skeleton
+from inkapp.project.class_list import ClassList
 
 CLASS_LIST = "labels.txt"
 MEGABYTES = 128
@@ -72,7 +86,9 @@ class _Gathering:
         self._tree, self._listed = tree, listed
         self._names: dict[str, None] = {}
         self._embedded: dict[Path, partial[bytes]] = {}
-        self._is_predicted = False
+        self._stated: dict[str, Skeleton] = {}
+        self._poses: dict[str, dict[tuple[str, ...], None]] = defaultdict(dict)
+        self._is_predicted = self._is_x_anylabeling = False
 
     def add(self, file: Path, bases: Sequence[Path]) -> None:
         try:
@@ -94,12 +110,38 @@ class _Gathering:
                 self._strays[self._listed] = reading.failing(error)
         spelled = {one_line(name): name for name in self._names}
         names = dict.fromkeys(spelled.get(name, name) for name in listed) | self._names
-        classes = tuple(name for name in names if name not in (IGNORE, ERASE))
-        found = reading.gathered("labelme", folder, classes, self._pictures, self._strays)
+        points = {name for each in self._skeletons.values() for name in each.names}
+        others = {IGNORE, ERASE, *points.difference(self._names)}
+        classes = ClassList(
+            (name for name in names if name not in others), skeletons=self._skeletons
+        )
+        format_name = "x-anylabeling" if self._is_x_anylabeling else "labelme"
+        found = reading.gathered(format_name, folder, classes, self._pictures, self._strays)
         return replace(found, embedded=self._embedded)
 
+    @cached_property
+    def _skeletons(self) -> dict[str, Skeleton]:
+        """Unless a file states their order, a class's points are in that of its fullest pose."""
+        skeletons = {}
+        for name, orders in self._poses.items():
+            stated = self._stated.get(name, Skeleton(()))
+            fullest_first = sorted(orders, key=len, reverse=True)
+            names = dict.fromkeys(chain(stated.names, *fullest_first))
+            skeletons[name] = replace(stated, names=tuple(names))
+        return skeletons
+
+    def _classes_in(self, document: Entry) -> list[str]:
+        """List the labels that name classes, and note those that name keypoints."""
+        labels = dict(enumerate(map(label_of, document["shapes"])))
+        for body, points in poses(document["shapes"]):
+            self._poses[labels[body[0]]][tuple(map(labels.pop, points))] = None
+        for name, fields in (document.get(SKELETONS) or {}).items():
+            self._stated.setdefault(name, Skeleton.decode(fields))
+        return list(labels.values())
+
     def _add(self, file: Path, document: Entry, bases: Sequence[Path]) -> None:
-        names = [reading.class_name_of(shape["label"]) for shape in document["shapes"]]
+        names = self._classes_in(document)
+        self._is_x_anylabeling |= is_x_anylabeling(document)
         name = document.get("imagePath") or ""
         if picture := self._tree.pictured(file, name, bases):
             self._keep(picture, file, partial(self._read, file, picture))
@@ -120,7 +162,8 @@ class _Gathering:
             document = _load(file)
             size = document.get("imageWidth"), document.get("imageHeight")
             data = None if picture else b64decode(document["imageData"])
-            labels = upright_labels(partial(labels_of, file, document), picture or file, size, data)
+            labels_in = partial(labels_of, file, document, self._skeletons)
+            labels = upright_labels(labels_in, picture or file, size, data)
         in_doubt = self._is_predicted and document.get(CHECKED) is not True
         return among_predictions(labels) if in_doubt else labels
 
