@@ -56,7 +56,7 @@ def export_to_coco(folder):
     make_project(folder)
     taken = run("export", folder, "--format", "coco", "-o", folder / "out")
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    written = json.loads((folder / "out/annotations/instances.json").read_bytes())
+    written = json.loads((folder / "out/annotations/instances_default.json").read_bytes())
     assert len(written["annotations"]) == MASKS
     show(f"Exporting {MASKS:,} masks from a project to COCO", taken, "s", most=60)
     show("  processor time", usage.ru_utime + usage.ru_stime, "s")

@@ -10,7 +10,7 @@ from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
 from inkapp.geometry import Mask, Shape
 from inkapp.ink.diagram.parts import Role, default_role
 from inkapp.project.class_list import ClassList
-from inkapp.project.objects import TRANSCRIPTION
+from inkapp.project.objects import TRANSCRIPTION, SourceFields
 
 Item = TypeVar("Item", bound=InkLabels | LabelledPicture)
 
@@ -69,6 +69,7 @@ class Writer(Generic[Item]):
         other_shapes: What it makes of the rest.
         needs_val: Whether its trainers need a `val` beside `train`.
         is_flat: Whether all subsets share one folder.
+        name_in: Reads from an item's `source` the name that a file of this format gave it, if any.
     """
 
     encode: Callable[[Item, Place, Classes], Encoded]
@@ -78,6 +79,7 @@ class Writer(Generic[Item]):
     other_shapes: str = "pixels"
     needs_val: bool = False
     is_flat: bool = False
+    name_in: Callable[[SourceFields], str] | None = None
 
     def write(self, item: Item, place: Place, classes: Classes) -> Encoded:
         encoded = self.encode(item, place, classes)

@@ -81,7 +81,7 @@ def test_an_unreviewed_export_is_not_read_back_as_labels(inkapp, name):
     status, _, (error,) = inkapp("export", "first", "--format", "coco", "-o", "second")
     assert (status, "--unreviewed" in error) == (1, True)
     inkapp("export", "first", "--format", "coco", "--unreviewed", "-o", "second")
-    written = json.loads(Path("second/annotations/instances.json").read_text())
+    written = json.loads(Path("second/annotations/instances_default.json").read_text())
     assert {each.get("score") for each in written["annotations"]} == {None, 0.4}
 
 
@@ -158,7 +158,7 @@ def test_masks_written_into_the_pictures_folder_make_a_dataset(inkapp, pictures,
     status, _, (error,) = inkapp("export", given, "--format", "coco", "-o", "out")
     assert (status, error.endswith(f"3 pictures. {ADVICE}")) == (1, True)
     assert inkapp("export", given, "--format", "coco", "--unreviewed", "-o", "out")[0] == 0
-    written = json.loads(Path("out/annotations/instances.json").read_text())
+    written = json.loads(Path("out/annotations/instances_default.json").read_text())
     assert {"ball", "pond"} < {each["name"] for each in written["categories"]}
     assert all(0 < each["score"] <= 1 for each in written["annotations"])
     assert inkapp("import", "project", given)[::2] == (0, [])
@@ -206,9 +206,9 @@ def test_a_suggestion_on_an_accepted_picture_is_left_out_and_counted(inkapp):
         project.save("Find", review.suggest(page, [scored(pond, 0.4)]))
     export = "export", "project", "--format", "coco", "-o", "out"
     assert "Awaiting review: 1 suggestion on accepted items." in inkapp(*export)[1]
-    assert b"score" not in Path("out/annotations/instances.json").read_bytes()
+    assert b"score" not in Path("out/annotations/instances_default.json").read_bytes()
     inkapp(*export, "--unreviewed")
-    assert Path("out/annotations/instances.json").read_bytes().count(b'"score":0.4') == 1
+    assert Path("out/annotations/instances_default.json").read_bytes().count(b'"score":0.4') == 1
 
 
 def test_training_on_masks_alone_says_that_their_pictures_are_missing(inkapp, pictures):

@@ -23,7 +23,7 @@ def dataset(tmp_path):
 
 
 def annotations(folder):
-    return json.loads((folder / "annotations/instances.json").read_text())["annotations"]
+    return json.loads((folder / "annotations/instances_default.json").read_text())["annotations"]
 
 
 @pytest.mark.parametrize("opened", [".", "images/a.jpg"])

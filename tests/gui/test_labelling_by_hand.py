@@ -123,7 +123,7 @@ def test_accepting_as_partial_leaves_it_unlabelled_and_out_of_the_export(groupin
     assert len(classed) < len(stored.strokes)
     assert user.advice.startswith("Accepted as partial")
     user.export("coco", tmp_path / "out")
-    coco = json.loads((tmp_path / "out" / "annotations/instances.json").read_text("utf-8"))
+    coco = json.loads((tmp_path / "out" / "annotations/instances_default.json").read_text("utf-8"))
     assert [each["name"] for each in coco["categories"]] == ["pipe"]
 
 

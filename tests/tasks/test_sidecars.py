@@ -34,7 +34,7 @@ def sweep(folder):
 
 def exported(project, folder):
     report = Export("coco", folder).of_project(project)
-    written = json.loads((folder / "annotations/instances.json").read_text())
+    written = json.loads((folder / "annotations/instances_default.json").read_text())
     names = {each["id"]: each["name"] for each in written["categories"]}
     return [names[each["category_id"]] for each in written["annotations"]], report
 
@@ -151,7 +151,11 @@ def test_an_export_does_not_wait_for_the_labels_to_be_read(folder):
 
 @pytest.mark.parametrize(
     ("name", "file"),
-    [("yolo", "labels/a.txt"), ("yolo", "data.yaml"), ("coco", "annotations/instances.json")],
+    [
+        ("yolo", "labels/a.txt"),
+        ("yolo", "data.yaml"),
+        ("coco", "annotations/instances_default.json"),
+    ],
 )
 def test_a_file_that_cannot_be_read_is_said_and_its_picture_is_not_taken_as_empty(
     tmp_path, name, file

@@ -19,7 +19,7 @@ from inkapp.geometry import (
     MultiPolygon,
     OutlinedKeypoints,
 )
-from inkapp.project.objects import CROWD, PictureObject
+from inkapp.project.objects import CROWD, PictureObject, SourceFields
 
 _IDS = ("id", "image_id", "category_id")
 _REGION = (SEGMENTATION, AREA, BBOX, FIGURE)
@@ -75,6 +75,10 @@ def _attributes(each: PictureObject, given: Entry) -> dict[str, Any]:
     return fields if fields[ATTRIBUTES] or old is not None else {}
 
 
+def _name_in(source: SourceFields) -> str:
+    return source[COCO]["image"]["file_name"] if COCO in source else ""
+
+
 def _without(entry: Entry, *keys: str) -> dict[str, Any]:
     return {key: value for key, value in entry.items() if key not in keys}
 
@@ -84,4 +88,5 @@ WRITER = Writer(
     index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS),
     geometries=(Mask, MultiPolygon, Keypoints, OutlinedKeypoints, *figure_json.FIGURES),
+    name_in=_name_in,
 )

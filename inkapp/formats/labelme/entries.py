@@ -98,8 +98,8 @@ class Dialect:
         ]
 
     def _blank(self) -> Entry:
-        shared = {GROUP: None, DESCRIPTION: "", FLAGS: {}}
-        own = {SCORE: None, DIFFICULT: False, ATTRIBUTES: {}, "kie_linking": []}
+        shared: dict[str, Any] = {GROUP: None, DESCRIPTION: "", FLAGS: {}}
+        own: dict[str, Any] = {DIFFICULT: False, ATTRIBUTES: {}, "kie_linking": []}
         return shared | own if self.is_x_anylabeling else shared
 
     def _body(self, shape: Shape, given: Sequence[Placed]) -> list[Placed]:
@@ -117,7 +117,8 @@ class Dialect:
         names = (
             skeleton.names + numbered.names[len(skeleton.names) :] if skeleton else numbered.names
         )
-        known, points = {label_of(entry): (place, entry) for place, entry in given}, []
+        known = {label_of(entry): (place, entry) for place, entry in given}
+        points: list[Placed] = []
         for index in shape.placed:
             place, entry = known.get(names[index], (last, {"label": names[index], **self._blank()}))
             entry = _reshaped(entry, {KIND: "point", "points": shape.points[[index]].tolist()})

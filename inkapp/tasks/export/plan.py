@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import PurePath, PurePosixPath
+from pathlib import PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
 
 from inkapp.formats.subsets import TRAIN, VAL, subsets_by_folder, without_subset
@@ -141,8 +141,8 @@ def _places(
     """Items of different subsets may share a name, if each subset has a folder of its own."""
     folders = ["" if writer.is_flat else each for each in subsets]
     sources = [
-        Source(PurePath(folder, member.name), entry.source.path, int)
-        for entry, member, folder in zip(entries, members, folders, strict=True)
+        Source(name, entry.source.path, int)
+        for entry, name in zip(entries, _names(entries, members, folders, writer), strict=True)
     ]
     return [
         Place(PurePosixPath(*name.parts[bool(folder) : -1], name.stem), subset)
@@ -150,6 +150,19 @@ def _places(
             output_names(sources, suffix), folders, subsets, strict=True
         )
     ]
+
+
+def _names(
+    entries: Sequence[Entry], members: Sequence[Member], folders: Sequence[str], writer: Writer[Any]
+) -> list[PurePath]:
+    """Drop the folders that an item has gained since its file named it, unless names then clash."""
+    whole, short = [], []
+    for entry, member, folder in zip(entries, members, folders, strict=True):
+        given = writer.name_in(entry.source_fields) if writer.name_in else ""
+        depth = len(PureWindowsPath(given).parts) if given else 0
+        whole.append(PurePath(folder, member.name))
+        short.append(PurePath(folder, *member.name.parts[-depth:]))
+    return short if len({*short}) == len({*whole}) else whole
 
 
 def _encode(

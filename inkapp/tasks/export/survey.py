@@ -12,6 +12,7 @@ from inkapp.formats.content import pixel_digest
 from inkapp.formats.exchange import InkLabels, PictureLabels
 from inkapp.geometry import Mask
 from inkapp.progress import Progress
+from inkapp.project.objects import SourceFields
 from inkapp.tasks.batch.running import Report, Source, run_batch
 
 MOST_KEPT = 150 * 10**6
@@ -35,6 +36,7 @@ class Entry:
     writer: str | None
     strokes: str | None
     kept: InkLabels | PictureLabels | None
+    source_fields: SourceFields
 
     def labels(self) -> InkLabels | PictureLabels | None:
         return self.kept or self.source.read()
@@ -82,7 +84,7 @@ def survey(sources: Sequence[Source[Any]], noun: str, progress: Progress) -> Sur
             (labels.writer, _digest(labels)) if isinstance(labels, InkLabels) else (None, None)
         )
         kept = labels if held <= MOST_KEPT else None
-        entries.append(Entry(source, classes, labels.subset, writer, strokes, kept))
+        entries.append(Entry(source, classes, labels.subset, writer, strokes, kept, labels.source))
 
     report = run_batch(sources, keep, "Reading labels", progress, noun, failed=failed.append)
     return Survey(entries, report, failed)

@@ -29,7 +29,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.coco import rle
-from inkapp.geometry import Bounds, Box, Mask, Polygon
+from inkapp.geometry import Bounds, Circle, Mask, Polygon
 
 pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
 
@@ -57,16 +57,20 @@ def test_run_lengths_are_those_of_pycocotools(array, margin):
     array = np.pad(array, margin)
     frame = Bounds(0, 0, *array.shape[::-1])
     counts = coco_mask.encode(np.asfortranarray(array, np.uint8))["counts"].decode()
-    assert rle.encode(Mask.of(array), frame) == counts
+    plain = {"size": array.shape, "counts": rle.encode(Mask.of(array), frame)}
+    assert coco_mask.frPyObjects(plain, *array.shape)["counts"].decode() == counts
     assert np.array_equal(rle.decode(counts, frame).over(frame), array)
 
 
 def test_pycocotools_reads_every_pixel_and_scores_it_perfect(tmp_path):
     shapes = [RING, block(0, 19, 30, 20), Mask.of(np.eye(20, dtype=bool)), block(15, 2, 25, 12)]
-    shapes += [Polygon(np.array([[1.3, 1], [25, 4.4], [9, 18]])), Box(np.array([[1.5, 2], [9, 7]]))]
+    shapes += [
+        Polygon(np.array([[1, 1], [25, 1], [25, 9], [1, 9]])),
+        Circle(np.array([[9.5, 9], [9, 4]])),
+    ]
     objects = [thing(CLASSES[n % 3], shape) for n, shape in enumerate(shapes)]
     export(tmp_path, "coco", {"a": labelled(*objects[:2]), "b": labelled(*objects[2:])})
-    truth = COCO(tmp_path / "annotations" / "instances.json")
+    truth = COCO(tmp_path / "annotations" / "instances_default.json")
     assert (list(truth.anns), list(truth.cats)) == ([1, 2, 3, 4, 5, 6], [1, 2, 3])
     results = []
     for entry, shape in zip(truth.anns.values(), shapes, strict=True):
@@ -93,7 +97,7 @@ def test_each_kind_of_annotation_is_read_and_ids_may_be_0(folder):
         runs([21, 3, 576]) | {"iscrowd": 1},
         {"segmentation": [[1, 1, 2, 2]], "bbox": [1.5, 2, 3, 4], "score": 0.5},
         {"bbox": [1, 2, 3, 4], "attributes": {"age": 0, "seen": False}},
-        {"segmentation": [], "keypoints": [1, 2, 2]},
+        {"segmentation": [], "keypoints": [0, 0, 0]},
     )
     labels = only_labels(folder)
     polygon, parts, crowd, degenerate, box = labels.objects
@@ -102,14 +106,14 @@ def test_each_kind_of_annotation_is_read_and_ids_may_be_0(folder):
     assert same_pixels(crowd.shape, block(1, 1, 2, 4))
     assert (degenerate.shape.points.tolist(), degenerate.confidence) == ([[1.5, 2], [4.5, 6]], 0.5)
     assert box.traits.attributes == (("age", 0), ("seen", False))
-    assert labels.losses == ("keypoints", "annotations without a shape")
+    assert labels.losses == ("annotations without a shape",)
     export(folder.parent / "out", "coco", labelled(crowd))
-    assert COCO(folder.parent / "out/annotations/instances.json").anns[1]["iscrowd"] == 1
+    assert COCO(folder.parent / "out/annotations/instances_default.json").anns[0]["iscrowd"] == 1
 
 
 def test_pixels_that_were_edited_elsewhere_win_over_our_figure(tmp_path):
-    export(tmp_path, "coco", labelled(thing("cat", Box(np.array([[1.0, 2], [9, 7]])))))
-    file = tmp_path / "annotations" / "instances.json"
+    export(tmp_path, "coco", labelled(thing("cat", Circle(np.array([[9.0, 9], [9, 4]])))))
+    file = tmp_path / "annotations" / "instances_default.json"
     document = json.loads(file.read_text())
     document["annotations"][0] |= runs(rle.encode(RING, FRAME))
     assert same_pixels(only_labels(put(file, document)).objects[0].shape, RING)
@@ -140,6 +144,7 @@ def test_labels_of_the_stored_pixels_turn_with_the_picture(tmp_path, orientation
         ({"segmentation": [[0, 0, 5, float("nan"), 3, 3]]}, "coordinate"),
         ({"segmentation": [[0, 0, 0, 10**6] * 20]}, "too long"),
         ({"bbox": [1, 2, 3, 4], "category_id": 3}, "category 3"),
+        ({"bbox": [1, 2, 3, 4], "keypoints": [1, 2]}, "x, y and visibility"),
         ({"bbox": "wide"}, "malformed"),
     ],
 )

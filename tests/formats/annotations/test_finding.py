@@ -80,7 +80,13 @@ def said(samples):
 
 
 def test_every_sample_opens(said):
-    assert Counter(name for name, _, _ in said) == {"labelme": 8, "coco": 2, "voc": 1, "yolo": 1}
+    assert Counter(name for name, _, _ in said) == {
+        "labelme": 6,
+        "x-anylabeling": 2,
+        "coco": 2,
+        "voc": 1,
+        "yolo": 1,
+    }
     counts = [len(objects) for _, _, pictures in said for _, objects, _ in pictures]
     assert (len(counts), sum(counts)) == (18, 118)
 
