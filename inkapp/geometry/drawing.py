@@ -41,7 +41,7 @@ class Area(NamedTuple):
 
 
 class Joints(NamedTuple):
-    """Keypoints within the corners of their box, to be joined as their class's skeleton says.
+    """Keypoints and any box of theirs, to be joined as their class's skeleton says.
 
     `placed` and `visible` are rows of `points`.
     """
@@ -49,7 +49,7 @@ class Joints(NamedTuple):
     points: Floats
     placed: list[int]
     visible: list[int]
-    corners: Floats
+    corners: Floats | None
 
 
 class Grips(NamedTuple):

@@ -110,6 +110,11 @@ class Keypoints(Shape):
         """Its points as (n, 3) rows of x, y and visibility."""
         return np.column_stack([self.points, self.visibility])
 
+    @property
+    def region(self) -> Shape | None:
+        """What it says of its object's extent, or None if its box merely fits the points."""
+        return None if np.allclose(self.box.points, self.of(self.rows).box.points) else self.box
+
     @cached_property
     def placed(self) -> list[int]:
         """The numbers of the points that are not absent."""
@@ -145,8 +150,7 @@ class Keypoints(Shape):
         return self.box.exact_polygon(frame)
 
     def drawing(self) -> Sequence[Primitive]:
-        visible = [index for index in self.placed if self.visibility[index] is Visibility.VISIBLE]
-        return [Joints(self.points, self.placed, visible, self.box.vertices)]
+        return [self._joints(self.box.vertices)]
 
     def guides(self) -> Sequence[Primitive]:
         return [Grips(self.box.vertices)]
@@ -171,7 +175,7 @@ class Keypoints(Shape):
         """
         rows, box = self.rows, self.box
         rows[index] = (*place, visibility) if visibility else 0
-        if rows[:, 2].any() and np.allclose(box.points, self.of(self.rows).box.points):
+        if rows[:, 2].any() and self.region is None:
             return self.of(rows)
         if visibility is Visibility.VISIBLE:
             box = Box(np.array([np.fmin(box.points[0], place), np.fmax(box.points[1], place)]))
@@ -193,6 +197,10 @@ class Keypoints(Shape):
         own = dict[int | None, Floats](enumerate(self.rows))
         rows = np.array([own.get(origin, np.zeros(3)) for origin in origins]).reshape(-1, 3)
         return self.of(rows, self.box)
+
+    def _joints(self, corners: Floats | None) -> Joints:
+        visible = [index for index in self.placed if self.visibility[index] is Visibility.VISIBLE]
+        return Joints(self.points, self.placed, visible, corners)
 
 
 def _box_around(points: Floats) -> Box:

@@ -47,6 +47,14 @@ class OutlinedKeypoints(Keypoints):
     def handles(self) -> Floats:
         return np.vstack([self.points[self.placed], self.outline.handles])
 
+    @property
+    def apex(self) -> Floats:
+        return self.outline.apex
+
+    @property
+    def region(self) -> Shape:
+        return self.outline
+
     def encode(self) -> tuple[dict[str, Any], bytes]:
         fields, data = self.outline.encode()
         return {"points": self.rows.tolist(), "shape": self.outline.name, "outline": fields}, data
@@ -66,7 +74,7 @@ class OutlinedKeypoints(Keypoints):
         return self.outline.exact_polygon(frame)
 
     def drawing(self) -> Sequence[Primitive]:
-        return [*self.outline.drawing(), *super().drawing()]
+        return [*self.outline.drawing(), self._joints(None)]
 
     def guides(self) -> Sequence[Primitive]:
         return [Grips(self.outline.handles)]
@@ -113,3 +121,10 @@ class OutlinedKeypoints(Keypoints):
     @property
     def _bare(self) -> Keypoints:
         return Keypoints(self.points, self.visibility, self.box)
+
+
+def within(region: Shape, keypoints: Keypoints) -> Keypoints | None:
+    """Give keypoints their object's box or outline. Return None for any other kind of shape."""
+    if isinstance(region, Box):
+        return Keypoints(keypoints.points, keypoints.visibility, region)
+    return OutlinedKeypoints.joining(keypoints, region) if isinstance(region, Outline) else None

@@ -44,11 +44,11 @@ class ClassList(tuple[str, ...]):
 
     @classmethod
     def united(cls, lists: Iterable[Iterable[str]]) -> Self:
-        """List each name once. Where the lists disagree, the first wins."""
+        """List each name once. Skeletons are joined, and in all else the first list wins."""
         given = [*map(cls.of, lists)]
         return cls(
             dict.fromkeys(name for each in given for name in each),
-            skeletons=dict(pair for each in given[::-1] for pair in each.skeletons.items()),
+            skeletons=_joined(pair for each in given for pair in each.skeletons.items()),
             sources=_united(pair for each in given for pair in each.sources.items()),
             dataset_source=_united(pair for each in given for pair in each.dataset_source.items()),
         )
@@ -72,10 +72,17 @@ class ClassList(tuple[str, ...]):
         skeletons, sources = self.skeletons, self.sources
         return type(self)(
             dict.fromkeys(names[name] for name in self),
-            skeletons={names[name]: skeletons[name] for name in self[::-1] if name in skeletons},
+            skeletons=_joined((names[name], skeletons[name]) for name in self if name in skeletons),
             sources=_united((names[name], sources[name]) for name in self if name in sources),
             dataset_source=self.dataset_source,
         )
+
+
+def _joined(pairs: Iterable[tuple[str, Skeleton]]) -> dict[str, Skeleton]:
+    joined: dict[str, Skeleton] = {}
+    for name, skeleton in pairs:
+        joined[name] = joined.get(name, skeleton) | skeleton
+    return joined
 
 
 def _united(pairs: Iterable[tuple[str, Mapping[str, Any]]]) -> dict[str, dict[str, Any]]:

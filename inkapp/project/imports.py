@@ -11,7 +11,7 @@ from typing import Any
 from inkapp.geometry import Bounds
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.project import classes
+from inkapp.project import classes, skeletons
 from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable
 from inkapp.project.ink_page import FixedLink, InkPage
@@ -131,6 +131,7 @@ class Imports:
         item: int,
         objects: Sequence[PictureObject],
         tags: Iterable[str],
+        given: Sequence[str] = (),
         *,
         reviewed: bool = True,
         partial: bool = False,
@@ -140,7 +141,9 @@ class Imports:
             page: PicturePage = self._pages.read(db, item)
             if is_touched(db, item) or (page.accepted and not reviewed):
                 return False
-            new, _ = merged(page, ClassTable(db), objects, reviewed=reviewed, partial=partial)
+            new, _ = merged(
+                page, ClassTable(db), objects, given, reviewed=reviewed, partial=partial
+            )
             store(db, self._pages, new, tags)
             return _state(new) != _state(page)
 
@@ -154,6 +157,7 @@ def merged(
     page: PicturePage,
     table: ClassTable,
     objects: Sequence[PictureObject],
+    given: Sequence[str],
     *,
     reviewed: bool,
     partial: bool,
@@ -161,20 +165,29 @@ def merged(
 ) -> tuple[PicturePage, list[int]]:
     """Add the objects that a picture lacks. Return it, and the ids that they all have on it.
 
-    It keeps its labels, and loses the suggestions of earlier files. If the file is a new version
-    of one that was merged before, `superseded` are the ids that that one's objects had.
+    `given` are the file's classes.
+
+    The picture keeps its labels, and loses the suggestions of earlier files. If the file is a new
+    version of one that was merged before, `superseded` are the ids that that one's objects had.
     """
 
     def key(each: PictureObject) -> tuple[object, ...]:
         mask = each.shape.mask(page.frame)
         return each.class_name, mask.bounds, hash(mask.pixels.tobytes())
 
+    theirs = ClassList.of(given).skeletons
+
+    def adopted(each: PictureObject) -> PictureObject:
+        known, own = table.find(each.class_name), theirs.get(each.class_name)
+        each = skeletons.conformed(each, own, known.skeleton if known else None)
+        return _imported(each, class_name=table.name_now(each.class_name))
+
     present = defaultdict[object, deque[PictureObject]](deque)
     for each in page.objects:
         if each.id not in (superseded or ()):
             present[key(each)].append(each)
     own = []
-    for each in (_imported(o, class_name=table.name_now(o.class_name)) for o in objects):
+    for each in map(adopted, objects):
         twins = present and present[key(each)]
         twin = twins.popleft() if twins else None
         is_there = twin and (

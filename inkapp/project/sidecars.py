@@ -163,6 +163,7 @@ class Sidecars:
             replace(page, frame=sidecar.frame),
             ClassTable(db),
             sidecar.objects,
+            sidecar.classes,
             reviewed=sidecar.reviewed,
             partial=sidecar.partial,
             superseded=superseded,

@@ -9,7 +9,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import GEOMETRIES, Keypoints, Shape, Skeleton
 from inkapp.project import classes
 from inkapp.project.classes import ClassTable, ObjectClass
-from inkapp.project.objects import new_id
+from inkapp.project.objects import PictureObject, new_id
 from inkapp.project.store.answers import advance_revision
 from inkapp.project.store.history import Recorder
 
@@ -55,6 +55,15 @@ def refitted(shape: Shape, old: Skeleton | None, new: Skeleton | None, class_nam
     if lost := [name for name in placed if name not in new.names]:
         raise InkappError(f"“{class_name}” has no point “{lost[0]}”. Add it to its skeleton first.")
     return shape.rearranged(new.origins_in(old))
+
+
+def conformed(each: PictureObject, given: Skeleton | None, known: Skeleton | None) -> PictureObject:
+    """Put keypoints that follow a file's skeleton in the order of the one that takes that in."""
+    if not isinstance(each.shape, Keypoints) or known is None:
+        return each
+    origins = (known | (given or known)).origins_in(given or known)
+    is_same = origins == [*range(len(each.shape.points))]
+    return each if is_same else each.but(shape=each.shape.rearranged(origins))
 
 
 def _rearrange(recorder: Recorder, class_id: int, origins: Origins) -> None:

@@ -86,6 +86,18 @@ def test_a_box_that_is_drawn_first_is_the_objects(placing, device, tool):
     assert only.shape.placed == [0]
 
 
+def test_a_selected_polygon_keeps_its_outline_through_points_and_a_new_order(placing, device):
+    placing.press("O")
+    for corner in ((20, 20), (200, 20), (20, 200), (20, 20)):
+        placing.click(corner, device=device)
+    placing.press("Shift+K")
+    placing.click(HEAD, device=device)
+    with placing.skeleton.edited() as dialog:
+        dialog.press("Down", "head")
+    assert rows(placing) == [[0, 0, 0], [*HEAD, 2], [0, 0, 0]]
+    assert len(placing.stored().confirmed[0].shape.outline.points) == 3
+
+
 def test_edges_are_drawn_and_follow_the_skeleton(posed):
     joined = posed.colour_at((100, 80))
     with posed.skeleton.edited() as dialog:

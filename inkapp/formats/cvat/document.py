@@ -6,6 +6,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 NAME = "cvat"
 OCCLUDED, SCORE, PARTIAL = "occluded", "score", "partial"
+GROUP = "group_id"
+REGION = "region"
+"""Where the `source` of keypoints has that of the box or outline that was grouped with them."""
 MANUAL, AUTOMATIC = "manual", "auto"
 """What a shape's `source` says of its maker."""
 

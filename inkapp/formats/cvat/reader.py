@@ -13,10 +13,12 @@ from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.cvat import labels, shapes
 from inkapp.formats.cvat.document import (
     AUTOMATIC,
+    GROUP,
     MANUAL,
     NAME,
     OCCLUDED,
     PARTIAL,
+    REGION,
     SCORE,
     is_set,
     to_node,
@@ -24,15 +26,16 @@ from inkapp.formats.cvat.document import (
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.masks.folder import IMAGES
-from inkapp.formats.review import UNREVIEWED
+from inkapp.formats.review import UNREVIEWED, score_of
 from inkapp.formats.subsets import subset_named
-from inkapp.geometry import Bounds
+from inkapp.geometry import Bounds, Keypoints
+from inkapp.geometry.outlined_keypoints import within
 from inkapp.project.class_list import ClassList
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import PictureObject, by_id
 
 MEGABYTES = 256
 
-_IMAGE_FIELDS = ("name", "width", "height", UNREVIEWED, PARTIAL)
+_IMAGE_FIELDS = ("width", "height", UNREVIEWED, PARTIAL)
 
 
 @dataclass(frozen=True)
@@ -125,7 +128,7 @@ def _read(file: _File, image: Element, picture: Path) -> PictureLabels:
         tags = (reading.class_name_of(each.get("label")) for each in image.iterfind("tag"))
         return PictureLabels(
             frame,
-            objects,
+            _with_regions(objects),
             tags=tuple(dict.fromkeys(tags)),
             losses=tuple(losses),
             accepted=not is_set(image, UNREVIEWED),
@@ -157,6 +160,22 @@ def _objects(file: _File, element: Element, number: int, frame: Bounds) -> Itera
     source = {NAME: to_node(element, used, kept) | {"number": number}}
     for shape in shapes.read(element, frame, file.classes.skeletons.get(name)):
         yield reading.imported(name, shape, attributes, score, source)
+
+
+def _with_regions(objects: tuple[PictureObject, ...]) -> tuple[PictureObject, ...]:
+    """A skeleton has no extent. A box or an outline that is grouped with it, and alike, is that."""
+    groups = defaultdict(list)
+    for each in objects:
+        if (group := each.source[NAME].get("fields", {}).get(GROUP, "0")) != "0":
+            groups[group, each.class_name, each.traits, score_of(each)].append(each)
+    kept = by_id(objects)
+    for pair in (each for each in groups.values() if len(each) == 2):
+        region, posed = sorted(pair, key=lambda each: isinstance(each.shape, Keypoints))
+        if isinstance(posed.shape, Keypoints) and (shape := within(region.shape, posed.shape)):
+            source = {NAME: posed.source[NAME] | {REGION: region.source[NAME]}}
+            kept[posed.id] = posed.but(shape=shape, source=source)
+            del kept[region.id]
+    return tuple(kept.values())
 
 
 READER = reading.SetReader(_detect, _open)

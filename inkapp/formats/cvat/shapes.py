@@ -18,6 +18,7 @@ from inkapp.geometry import (
     Keypoints,
     Line,
     Mask,
+    OutlinedKeypoints,
     Point,
     Polygon,
     RotatedBox,
@@ -33,7 +34,18 @@ _PLACE = ("left", "top", "width", "height")
 TAGS = ("box", "polygon", "polyline", "points", "ellipse", "mask", "skeleton")
 GEOMETRY = (*_SIDES, *_ELLIPSE, *_PLACE, "rotation", "points", "rle")
 """The XML attributes that a shape stands for."""
-KINDS = (Mask, Polygon, Box, RotatedBox, Point, Keypoints, Line, Scribble, Circle)
+KINDS = (
+    Mask,
+    Polygon,
+    Box,
+    RotatedBox,
+    Point,
+    Keypoints,
+    OutlinedKeypoints,
+    Line,
+    Scribble,
+    Circle,
+)
 
 _THIN = 1.5
 """The radius of a polyline's track. A wider one is written as its pixels."""

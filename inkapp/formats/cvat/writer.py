@@ -8,17 +8,18 @@ from itertools import count
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-import numpy as np
-
 from inkapp.formats.annotations import writing
 from inkapp.formats.cvat import labels, shapes
 from inkapp.formats.cvat.document import (
     AUTOMATIC,
+    GROUP,
     MANUAL,
     NAME,
     OCCLUDED,
     PARTIAL,
+    REGION,
     SCORE,
+    Node,
     child,
     from_node,
     set_texts,
@@ -29,11 +30,13 @@ from inkapp.formats.review import UNREVIEWED, awaits_review, score_of
 from inkapp.formats.subsets import subset_named
 from inkapp.formats.voc.boxes import NOT_XML
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.geometry import Keypoints, Scribble, Shape
+from inkapp.geometry import Keypoints, MultiPolygon, Scribble, Shape
 from inkapp.project.attributes import Value, as_text
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import PictureObject, SourceFields
 
 _NO_SUBSET = "default"
+_OTHER_SHAPES = "polylines or pixels"
+_NEW: Node = {"tag": "", "fields": {"source": MANUAL}}
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,8 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     image[:0] = _with_points_joined(drawn)
     attributes = [(o.class_name, *pair) for o, _ in drawn for pair in _attributes(o).items()]
     losses = writing.losses(
-        (len(drawn) < len(objects), writing.EMPTY_OBJECTS),
-        (any(_has_own_box(each.shape) for each in objects), "the boxes of keypoints"),
-        (any(map(_is_painted, objects)), "shapes other than as pixels"),
+        (len({each.id for each, _ in drawn}) < len(objects), writing.EMPTY_OBJECTS),
+        (any(_is_painted(each.shape) for each in objects), f"shapes other than as {_OTHER_SHAPES}"),
     )
     return Encoded({f"{IMAGES}/{path}": item.data}, _Record(image, attributes), losses)
 
@@ -79,6 +81,11 @@ def _name(image: Element, place: Place, suffix: str) -> PurePosixPath:
     if subset:
         image.set("subset", subset)
     return path
+
+
+def _name_in(source: SourceFields) -> str:
+    name: str = source.get(NAME, {}).get("fields", {}).get("name", "")
+    return name
 
 
 def _set_tags(image: Element, tags: Sequence[str]) -> None:
@@ -101,38 +108,47 @@ def _is_occluded(each: PictureObject) -> bool:
     return as_text(dict(each.traits.attributes).get(OCCLUDED, "")) == "true"
 
 
-def _is_painted(each: PictureObject) -> bool:
-    return isinstance(each.shape, Scribble) and not shapes.is_polyline(each.shape)
+def _is_painted(shape: Shape) -> bool:
+    """Tell whether a shape of a kind that CVAT holds has to go as pixels after all."""
+    if isinstance(shape, Keypoints):
+        return isinstance(shape.region, MultiPolygon)
+    return isinstance(shape, Scribble) and not shapes.is_polyline(shape)
 
 
-def _has_own_box(shape: Shape) -> bool:
-    """A skeleton has no box, so only one that is fitted to the points comes back."""
+def _parts(each: PictureObject) -> list[tuple[Shape, Node]]:
+    """List the shapes to write, each with what its file said of it. Keypoints may be two."""
+    shape, node = each.shape, each.source.get(NAME, _NEW)
     if not isinstance(shape, Keypoints):
-        return False
-    return not np.allclose(shape.box.points, Keypoints.of(shape.rows).box.points)
+        return [(shape, node)]
+    region = [(shape.region, node.get(REGION, _NEW))] if shape.region else []
+    return region + [(shape, node)] * bool(shape.placed)
 
 
 def _elements(
     objects: Sequence[PictureObject], own: PictureLabels, classes: Classes
 ) -> Iterator[tuple[PictureObject, Element]]:
-    """An object lies no lower than those before it."""
-    height = None
+    """The parts of an object share a group, and lie no lower than the objects before it."""
+    nodes = [
+        *(each.source.get(NAME, {}) for each in objects),
+        *own.source.get(NAME, {}).get("children", ()),
+    ]
+    taken = {node.get("fields", {}).get(GROUP) for node in nodes}
+    free, height = (each for each in map(str, count(1)) if each not in taken), None
     for each in objects:
-        shape = each.shape
-        if isinstance(shape, Keypoints) and not shape.placed:
-            shape = shape.box
-        element = shapes.write(shape, own.frame, classes.skeletons.get(each.class_name))
-        if element is not None:
-            _describe(element, each)
-            given = int(element.get("z_order", 0))
-            height = given if height is None else max(height, given)
-            element.set("z_order", str(height))
-            yield each, element
+        parts, skeleton = _parts(each), classes.skeletons.get(each.class_name)
+        group = each.source.get(NAME, {}).get("fields", {}).get(GROUP, "0")
+        shared = {GROUP: next(free) if group == "0" else group} if len(parts) > 1 else {}
+        for shape, node in parts:
+            if (element := shapes.write(shape, own.frame, skeleton)) is not None:
+                _describe(element, each, from_node(node))
+                given = int(element.get("z_order", 0))
+                height = given if height is None else max(height, given)
+                element.attrib |= {"z_order": str(height), **shared}
+                yield each, element
 
 
-def _describe(element: Element, each: PictureObject) -> None:
+def _describe(element: Element, each: PictureObject, old: Element) -> None:
     """Add the class, the attributes, and whatever else the object's file said of it."""
-    old = from_node(each.source.get(NAME, {"tag": "", "fields": {"source": MANUAL}}))
     attributes, fields = _attributes(each), {"label": each.class_name, **old.attrib}
     if SCORE in attributes:  # Only its maker tells a suggestion from an object with such a field.
         fields["source"] = MANUAL if each.is_confirmed else AUTOMATIC
@@ -227,5 +243,6 @@ WRITER = Writer(
     _index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS),
     geometries=shapes.KINDS,
-    other_shapes="polylines",
+    other_shapes=_OTHER_SHAPES,
+    name_in=_name_in,
 )

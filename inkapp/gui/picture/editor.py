@@ -166,8 +166,7 @@ class PictureEditor(QObject):
         self.panel.setVisible(self._loaded is not None and not is_listed)
         if is_listed:
             colour = self.scene.colour(self.placing.class_name)
-            upcoming = self.placing.next_point if self._is_placing else None
-            self.point_card.show_points(self.placing, colour, upcoming)
+            self.point_card.show_points(self.placing, colour, self._is_placing)
             self._canvas.refresh_hover()
 
     def close(self) -> None:

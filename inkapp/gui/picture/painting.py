@@ -210,13 +210,14 @@ def paint_label(painter: QPainter, pointer: QPointF, text: str, is_bold: bool) -
 
 def _paint_joints(painter: QPainter, view: View, joints: Joints, look: ShapeLook) -> None:
     """The box is a hairline, to leave the pose in front. What is occluded is black or dashed."""
-    points, corners = on_screen(joints.points, view), on_screen(joints.corners, view)
-    outline = np.vstack([corners, corners[:1]])
-    paint_track(painter, outline + 1, SHADOW, 1)
-    if look.suggested:
-        _paint_dashes(painter, outline, look)
-    else:
-        paint_track(painter, outline, look.edge, 1)
+    points = on_screen(joints.points, view)
+    if joints.corners is not None:
+        outline = on_screen(joints.corners[[0, 1, 2, 3, 0]], view)
+        paint_track(painter, outline + 1, SHADOW, 1)
+        if look.suggested:
+            _paint_dashes(painter, outline, look)
+        else:
+            paint_track(painter, outline, look.edge, 1)
     for edge in look.edges:
         if {*edge}.issubset(joints.visible):
             _paint_band(painter, points[[*edge]], look.colour, 2)

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.geometry import Box, Keypoints, Skeleton, Visibility
+from inkapp.geometry.outlined_keypoints import within
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.picture.edits import PictureEdits
@@ -39,14 +40,13 @@ class Placing(QObject):
 
     @property
     def shape(self) -> Keypoints | None:
-        """The keypoints of the selected object. A box that can take some has them all absent."""
+        """The keypoints of the selected object. Where it could have some, all are absent."""
         match self._scene.selected:
             case [only] if isinstance(only.shape, Keypoints):
                 count = len(self._skeleton_of(only.class_name).names)
                 return only.shape.rearranged(range(count)) if count else only.shape
-            case [only] if isinstance(only.shape, Box):
-                names = self._skeleton_of(only.class_name).names
-                return Keypoints.absent(len(names), only.shape) if names else None
+            case [only] if names := self._skeleton_of(only.class_name).names:
+                return within(only.shape, Keypoints.absent(len(names)))
         return None
 
     @property

@@ -6,7 +6,7 @@ from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.commands.actions import Actions
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.entries import EntriesPanel, Entry
-from inkapp.gui.panels.widgets import column, row
+from inkapp.gui.panels.widgets import column, holder, row
 from inkapp.gui.picture.placing import Placing
 
 _BUTTONS = {Command.SKIP_POINT: "Skip", Command.OCCLUDE: "Occluded"}
@@ -24,13 +24,16 @@ class PointCard(QWidget):
             button = actions.button(command, "plain")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             buttons.addWidget(button)
-        self.setLayout(column(self.points, buttons, spacing=8))
+        self._buttons = holder(buttons)
+        self.setLayout(column(self.points, self._buttons, spacing=8))
         policy = self.sizePolicy()
-        policy.setVerticalStretch(2)  # Twice the room of the list of objects.
+        policy.setVerticalStretch(1)  # It shares the spare room with the list of objects.
         self.setSizePolicy(policy)
         self.hide()
 
-    def show_points(self, placing: Placing, colour: str, upcoming: int | None) -> None:
+    def show_points(self, placing: Placing, colour: str, is_placing: bool) -> None:
+        self._buttons.setVisible(is_placing)
+        upcoming = placing.next_point if is_placing else None
         states = placing.states()
         entries = [
             Entry(

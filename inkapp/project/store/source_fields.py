@@ -43,7 +43,7 @@ def write_classes(db: sqlite3.Connection, classes: ClassList) -> None:
     for each in table:
         if (source := united.sources.get(each.name)) != known.sources.get(each.name):
             update_row(db, "classes", each.id, {"source": json.dumps(source)})
-        if not each.skeleton and (skeleton := united.skeletons.get(each.name)):
+        if (skeleton := united.skeletons.get(each.name)) and skeleton != each.skeleton:
             set_skeleton(Recorder(db), each.id, skeleton)
     if united.dataset_source != known.dataset_source:
         query = "REPLACE INTO settings VALUES ('source', ?)"

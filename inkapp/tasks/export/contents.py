@@ -18,6 +18,7 @@ from inkapp.geometry import NO_PIXELS, union
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.rendering import render
 from inkapp.project.objects import InkObject, PictureObject
+from inkapp.project.skeletons import conformed
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, nothing_in
 from inkapp.tasks.datasets.inputs import distinct
@@ -76,12 +77,22 @@ def prepare(
         assert source.path is not None
         copy = copy_picture(source.path, source.page, keep_metadata=keep_metadata)
         check_size(source.path, copy.frame.shape, labels)
+        labels = _conformed(labels, classes)
         picture = LabelledPicture(labels, copy.data, copy.suffix, copy.is_deep)
         objects = [each for each in labels.objects if is_instance(each, classes)]
         item = Exported(picture, objects, labels.accepted, labels.losses)
     if not all(name in classes for name in {each.class_name for each in item.objects}):
         raise InkappError("It gained a class during the export. Export again.")
     return item
+
+
+def _conformed(labels: PictureLabels, classes: Classes) -> PictureLabels:
+    """Datasets that are exported together may list a class's keypoints in different orders."""
+    given, known = labels.classes.skeletons, classes.skeletons
+    objects = (
+        conformed(o, given.get(o.class_name), known.get(o.class_name)) for o in labels.objects
+    )
+    return replace(labels, objects=tuple(objects))
 
 
 def _plain_name(name: PurePath) -> PurePath:

@@ -94,7 +94,9 @@ class Merger:
             self._class_lists[id(labels.classes)] = labels.classes
             imports.classes(labels.classes)
         objects, tags = objects_to_store(labels), labels.tags
-        if imports.objects(item, objects, tags, reviewed=labels.accepted, partial=labels.partial):
+        if imports.objects(
+            item, objects, tags, labels.classes, reviewed=labels.accepted, partial=labels.partial
+        ):
             self._note_change(item, labels)
         imports.source_fields(item, labels.source)
 

@@ -80,7 +80,10 @@ def renamed(project: Project, labels: Labels) -> Labels:
     """Follow the renames and merges that the project's classes have been through."""
     names = project.current_names(each.class_name for each in labels.objects)
     objects = tuple(replace(each, class_name=names[each.class_name]) for each in labels.objects)
-    return replace(labels, objects=objects)
+    if isinstance(labels, InkLabels) or not labels.classes.skeletons:
+        return replace(labels, objects=objects)
+    classes = labels.classes.renamed(project.current_names(labels.classes))
+    return replace(labels, objects=objects, classes=classes)
 
 
 def _void(page: PicturePage) -> Mask:

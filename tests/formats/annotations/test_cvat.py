@@ -49,7 +49,8 @@ PROJECT = """<?xml version="1.0" encoding="utf-8"?>
  z_order="0"/>
 <ellipse label="cat" occluded="0" cx="40.00" cy="30.00" rx="5.00" ry="5.00" z_order="0"/>
 <mask label="cat" occluded="0" rle="0, 4, 2" left="10" top="5" width="3" height="2" z_order="0"/>
-<skeleton label="bird" source="manual" z_order="2">
+<box label="bird" occluded="0" xtl="5.00" ytl="5.00" xbr="30.00" ybr="30.00" z_order="2"
+ group_id="1"/><skeleton label="bird" source="manual" z_order="2" group_id="1">
 <points label="beak" source="manual" outside="0" occluded="0" points="10.00,11.00"/>
 <points label="wing" source="manual" outside="1" occluded="0" points="15.00,15.00"/>
 <points label="tail" source="manual" outside="0" occluded="1" points="20.00,21.00"/></skeleton>
@@ -94,9 +95,9 @@ def pets(tmp_path):
 
 
 @pytest.fixture
-def project(pets):
-    assert main(["import", str(pets), str(pets)]) == 0
-    return pets
+def project(pets, tmp_path):
+    assert main(["import", str(tmp_path / "project"), str(pets)]) == 0
+    return tmp_path / "project"
 
 
 def test_every_kind_of_shape_is_read(pets):
@@ -114,6 +115,7 @@ def test_every_kind_of_shape_is_read(pets):
     assert circle.shape.name == "circle"
     assert (mask.shape.bounds, mask.shape.pixels.tolist()) == ((10, 5, 13, 7), [[1] * 3, [1, 0, 0]])
     assert bird.shape.rows.tolist() == [[10, 11, 2], [15, 15, 0], [20, 21, 1]]
+    assert bird.shape.box.points.tolist() == [[5, 5], [30, 30]]
 
 
 @pytest.mark.parametrize("source", ["pets", "project"])
@@ -182,3 +184,23 @@ def test_a_score_makes_a_suggestion_unless_a_person_drew_the_shape(tmp_path):
 def test_a_bad_file_names_its_fault(tmp_path, text, cause):
     with pytest.raises(InkappError, match=cause):
         read(dataset(tmp_path, {"annotations.xml": text}))
+
+
+@pytest.mark.parametrize("through", ["files", "sidecars", "import"])
+def test_datasets_that_order_a_skeleton_differently_agree_by_name(tmp_path, through):
+    places = {"head": 10, "tail": 20, "paw": 30}
+    for name, order in (("a", ["head", "tail"]), ("b", ["paw", "tail", "head"])):
+        points = "".join(f'<points label="{each}" points="{places[each]},5"/>' for each in order)
+        text = task(f'<skeleton label="cat">{points}</skeleton>', f"{name}.png")
+        dataset(tmp_path / "in" / name, {"annotations.xml": text}, [f"{name}.png"])
+    Image.new("L", (80, 60), 99).save(tmp_path / "in/b/images/b.png")
+    source = tmp_path / ("project" if through == "import" else "in")
+    if through != "files":
+        assert main(["import", str(source), str(tmp_path / "in")]) == 0
+    exported(source, tmp_path / "out")
+    first, second = read(tmp_path / "out")
+    assert first.classes.skeletons["cat"].names == (*places,)
+    assert [each.objects[0].shape.points[:, 0].tolist() for each in (first, second)] == [
+        [10, 20, 0],
+        [10, 20, 30],
+    ]
