@@ -384,7 +384,7 @@ class Driver:
         self.activate()
 
     def ask_to_export(self):
-        dialog = self.view.jobs.export_dialog
+        dialog = self.view.exporting.dialog
         self.press("Ctrl+E")
         self.wait(lambda: dialog.isVisible() and not self.view.jobs.worker.busy)
         return dialog
@@ -395,8 +395,14 @@ class Driver:
         dialog.folder.setText(str(folder))
         self.confirm_export()
 
+    def export_forecast(self):
+        """What the dialog says goes, stays behind and is lost, once it knows."""
+        card = self.view.exporting.dialog.forecast
+        self.wait(lambda: card.losses.text() and not self.view.exporting.worker.busy)
+        return card.going.text(), card.staying.text(), card.losses.text()
+
     def confirm_export(self):
-        QTest.keyClick(self.view.jobs.export_dialog, Qt.Key.Key_Return)
+        QTest.keyClick(self.view.exporting.dialog, Qt.Key.Key_Return)
         self.activate()
         self.wait_for_job()
 

@@ -12,9 +12,9 @@ from inkapp.gui.picture.scan_card import ScanView
 _LEFT = Qt.MouseButton.LeftButton
 
 
-def click_row(table, row):
+def click_row(table, row, modifiers=Qt.KeyboardModifier.NoModifier):
     centre = table.visualRect(table.model().index(row, 0)).center()
-    QTest.mouseClick(table.viewport(), _LEFT, pos=centre)
+    QTest.mouseClick(table.viewport(), _LEFT, modifiers, centre)
 
 
 class _Panel:
@@ -43,8 +43,8 @@ class Items(_Panel):
     def count(self, status):
         return self._view.items.counts[status]
 
-    def click(self, row):
-        click_row(self._view.left.table, row)
+    def click(self, row, *modifiers):
+        click_row(self._view.left.table, row, *modifiers)
 
     def show_only(self, choice):
         self._view.left.statuses.setCurrentText(choice)

@@ -1,27 +1,23 @@
-"""The worker for long jobs, importing and exporting among them, and how outcomes are reported.
+"""The worker for long jobs, importing among them, and how outcomes are reported.
 
 The file formats are imported on the worker, so that a project opens without them.
 """
 
 import logging
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from inkapp.gui.app.settings import Settings
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
-from inkapp.gui.panels.export import ExportDialog, Holdings
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.widgets import ask_for_path
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.items import Status
 from inkapp.tasks.batch.running import Report
-from inkapp.tasks.export.splits import Split
 
 _log = logging.getLogger(__name__)
 
@@ -34,12 +30,9 @@ class Jobs(QObject):
 
     imported = Signal()
 
-    def __init__(
-        self, workspace: Workspace, notice: Notice, settings: Settings, parent: QWidget
-    ) -> None:
+    def __init__(self, workspace: Workspace, notice: Notice, parent: QWidget) -> None:
         super().__init__(parent)
         self._project, self._parent = workspace.project, parent
-        self._workspace, self._settings = workspace, settings
         self._is_importing = False
         self.notice = notice
         self.worker = Worker("jobs", parent)
@@ -48,21 +41,14 @@ class Jobs(QObject):
         self.worker.busy_changed.connect(lambda _: workspace.reload())
         self.worker.busy_changed.connect(self._after_import)
 
-    @cached_property
-    def export_dialog(self) -> ExportDialog:
-        return ExportDialog(self._parent, self._project.folder, self._settings, self._export)
-
     def handlers(self) -> Handlers:
         if self.worker.busy:
             return {}
         modes, ask = QFileDialog.FileMode, partial(ask_for_path, self._parent, "Import")
-        handlers: Handlers = {
+        return {
             Command.IMPORT: partial(ask, modes.Directory, self._import),
             Command.IMPORT_FILE: partial(ask, modes.ExistingFile, self._import),
         }
-        if (item := self._workspace.item) is not None:
-            handlers[Command.EXPORT] = partial(self._ask_to_export, item)
-        return handlers
 
     def report(self, outcome: str, report: Report) -> None:
         for problem in report.problems:
@@ -86,27 +72,3 @@ class Jobs(QObject):
         if self._is_importing and not busy:
             self._is_importing = False
             self.imported.emit()
-
-    def _ask_to_export(self, item: int) -> None:
-        def survey(_: Progress) -> Holdings:
-            items = self._project.items()
-            accepted = sum(each.status is Status.ACCEPTED for each in items)
-            kinds = frozenset(each.kind for each in items)
-            return Holdings(self._project.item(item), kinds, accepted)
-
-        self.worker.submit(survey, self.export_dialog.ask)
-
-    def _export(self, name: str, folder: Path, split: Split | None, unreviewed: bool) -> None:
-        def work(progress: Progress) -> Report:
-            from inkapp.tasks.export.job import Export
-
-            return Export(name, folder, split, unreviewed).of_project(self._project, progress)
-
-        def done(report: Report) -> None:
-            outcome = f"Exported {report.summary(f' to {folder}')}"
-            if report.problems:
-                self.report(outcome, report)
-            else:
-                self.notice.offer(outcome, "Show folder", partial(self.notice.reveal, folder))
-
-        self.worker.submit(work, done)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
+from inkapp.gui.app.exporting import Exporting
 from inkapp.gui.app.guide import Guide, queue_advice
 from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.app.learning import Learning
@@ -76,7 +77,7 @@ class ProjectView(QWidget):
             workspace, self.items, suggestions, self.stage.canvas, actions, settings
         )
         self.learning = Learning(workspace)
-        self.jobs = Jobs(workspace, notice, settings, self)
+        self.jobs = Jobs(workspace, notice, self)
         self.tracing = Tracing(workspace, self.jobs.worker)
         self.review = Review(
             workspace, self.items, suggestions, self.stage.prompt, self.tracing.label_picture
@@ -95,6 +96,7 @@ class ProjectView(QWidget):
         self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
+        self.exporting = Exporting(workspace, self.left, self.jobs, settings, self)
         cards = self.picture_editor.point_card, self.picture_editor.panel, self.diagram.card
         self.right = SidePanel(actions, self.jobs.worker, *cards)
         self.status = StatusLine()
@@ -111,6 +113,7 @@ class ProjectView(QWidget):
             **self._traits.handlers(self._editor),
             **self.review.handlers(),
             **self.jobs.handlers(),
+            **self.exporting.handlers(),
             **self.tracing.handlers(),
             **self.diagram.handlers(),
             **self._models.handlers(self._role),
@@ -149,6 +152,7 @@ class ProjectView(QWidget):
         workers = (
             self.items.worker,
             self.jobs.worker,
+            self.exporting.worker,
             self.rater.worker,
             self.tracing.worker,
             self.ink_editor.links.worker,

@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from itertools import repeat
 from operator import contains
 
@@ -69,6 +69,9 @@ class ItemList(QAbstractListModel):
 
     def at(self, row: int) -> Item:
         return self[self._id_at(row)]
+
+    def ids(self, rows: Iterable[int]) -> frozenset[int]:
+        return frozenset(map(self._id_at, rows))
 
     def row_of(self, item: int) -> int | None:
         row = self._before(item)

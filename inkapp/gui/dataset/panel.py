@@ -47,6 +47,7 @@ class ItemsPanel(QWidget):
         self.order = _choice("Order of the items", (IN_ORDER, BY_DOUBT))
         self.table = Table("Items", thumbnails.SIZE.height() + 2 * PADDING)
         self.table.setModel(items)
+        self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.table.setItemDelegate(_ItemRow(items, pictures, self))
         heading = row(label("Items", "heading"), self._tally, actions.button(Command.NEW_PAGE))
         self.setLayout(
@@ -63,6 +64,12 @@ class ItemsPanel(QWidget):
         workspace.changed.connect(self._sort_predictions)
         items.counted.connect(self._count)
         self._count()
+
+    def selected(self) -> frozenset[int]:
+        return self._items.ids(self.table.selected_rows())
+
+    def listed(self) -> frozenset[int]:
+        return self._items.ids(range(self._items.rowCount()))
 
     def _filter(self) -> None:
         self._items.filter(self.search.text(), FILTERS[self.statuses.currentText()])

@@ -1,11 +1,11 @@
 """The dialog that asks how and where to export."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from platformdirs import user_documents_path
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -22,13 +22,15 @@ from PySide6.QtWidgets import (
 
 from inkapp.formats.table import Family, writable
 from inkapp.gui.app.settings import Settings
-from inkapp.gui.panels.widgets import ask_for_path, column, label, row
+from inkapp.gui.panels.forecast import ForecastCard
+from inkapp.gui.panels.widgets import STRETCH, ask_for_path, column, holder, label, row
 from inkapp.project.items import Item, Kind
 from inkapp.tasks.export import INCLUDE_UNREVIEWED
+from inkapp.tasks.export.options import ExportOptions
 from inkapp.tasks.export.splits import Split
 
 SPLITS = {
-    "None": (),
+    "Keep any subsets that the items have": (),
     "80% train, 20% val": (80, 20),
     "80% train, 10% val, 10% test": (80, 10, 10),
     "70% train, 15% val, 15% test": (70, 15, 15),
@@ -36,18 +38,36 @@ SPLITS = {
 FIRST_FORMATS = {"page": "drawio", "ink": "inkml", "picture": "coco"}
 """By the sort of item in hand, until the user chooses another for that sort."""
 FIELD_WIDTH = 380
-
-Chosen = Callable[[str, Path, Split | None, bool], object]
-"""Takes the format, the folder, the split, and whether to add what is unreviewed."""
+PAUSE_MS = 150
+"""The answers must rest this long before they count as changed."""
 
 
 @dataclass(frozen=True)
 class Holdings:
-    """The item in hand, and what else the project has to export."""
+    """The item in hand, and what else the project has to export.
+
+    Attributes:
+        selected: The ids of the rows that are selected in the list.
+        listed: Those of the rows that pass its filter.
+    """
 
     item: Item
     kinds: frozenset[Kind]
-    accepted: int
+    count: int
+    selected: frozenset[int]
+    listed: frozenset[int]
+
+    def scopes(self) -> dict[str, tuple[str, frozenset[int] | None]]:
+        """Give the title and the ids of each choice of items, by its part of a folder's name."""
+        scopes: dict[str, tuple[str, frozenset[int] | None]]
+        scopes = {"": (f"All items ({self.count:,})", None)}
+        if self.count > 1:
+            scopes["-item"] = "This item", frozenset({self.item.id})
+        if len(self.selected) > 1:
+            scopes["-selection"] = f"Selected items ({len(self.selected):,})", self.selected
+        if 0 < len(self.listed) < self.count:
+            scopes["-filtered"] = f"Items that pass the filter ({len(self.listed):,})", self.listed
+        return scopes
 
     @property
     def sort(self) -> str:
@@ -61,39 +81,62 @@ class Holdings:
 
 
 class ExportDialog(QDialog):
-    """The dialog of an export. It starts with an answer to everything, so that Enter exports."""
+    """The dialog of an export. It starts with an answer to everything, so that Enter exports.
 
-    def __init__(self, parent: QWidget, project: Path, settings: Settings, chosen: Chosen) -> None:
+    `changing` follows each change of an answer, and `changed` once they rest. Whoever listens fills
+    the `forecast`.
+    """
+
+    changing = Signal()
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, project: Path, settings: Settings) -> None:
         super().__init__(parent)
         self.setWindowTitle("Export")
-        self._project, self._settings, self._chosen = project, settings, chosen
+        self._project, self._settings = project, settings
         self._holdings: Holdings | None = None
         self._proposed = ""
         self.formats, self.splits = QComboBox(maxVisibleItems=20), QComboBox()
+        self.items = QComboBox()
         self.splits.addItems(list(SPLITS))
         self.folder = QLineEdit()
         self.folder.setMinimumWidth(FIELD_WIDTH)
         self.browse = QPushButton("Choose…", autoDefault=False)
-        self.seed = QSpinBox(maximum=9999)
+        self.seed = QSpinBox(maximum=9999, buttonSymbols=QSpinBox.ButtonSymbols.NoButtons)
+        self.seed.setObjectName("seed")
+        self.seed.setAccessibleName("Seed")
         self.seed.setToolTip("The same seed gives the same split")
         self.together = QCheckBox("Keep each writer or folder together")
         self.together.setChecked(True)
+        self._details = holder(row(self.together, STRETCH, label("Seed"), self.seed))
         self.unreviewed = QCheckBox(INCLUDE_UNREVIEWED)
-        self._about = label(look="muted")
+        self.keep_metadata = QCheckBox("Keep GPS position, author and other metadata in pictures")
+        self.forecast = ForecastCard()
+        self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self._go = buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole)
         self._form = self._make_form()
-        layout = column(self._about, self._form, buttons, margin=18, spacing=16)
+        layout = column(self._form, self.forecast, buttons, margin=18, spacing=16)
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         self.setLayout(layout)
 
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.accepted.connect(self._export)
+        self.accepted.connect(self._remember_format)
+        self.finished.connect(self._pause.stop)
+        self._pause.timeout.connect(self.changed)
         self.browse.clicked.connect(self._browse)
         self.folder.textChanged.connect(lambda text: self._go.setEnabled(bool(text.strip())))
         self.formats.currentIndexChanged.connect(self._suit_format)
+        self.items.currentIndexChanged.connect(self._suit_format)
         self.splits.currentIndexChanged.connect(self._offer_details)
+        for changed in (
+            self.folder.textChanged,
+            self.seed.valueChanged,
+            self.together.toggled,
+            self.unreviewed.toggled,
+        ):
+            changed.connect(self._reconsider)
 
     def ask(self, holdings: Holdings) -> None:
         self._holdings = None
@@ -105,23 +148,42 @@ class ExportDialog(QDialog):
                 self.formats.addItem(f"{group}: {each.title}", name)
         last = self._settings.choice(f"export/{holdings.sort}", FIRST_FORMATS[holdings.sort])
         self.formats.setCurrentIndex(max(self.formats.findData(last), 0))
+        self.items.clear()
+        for key, (title, _) in holdings.scopes().items():
+            self.items.addItem(title, key)
+        self.items.setCurrentIndex(max(self.items.findData("-selection"), 0))
         self._holdings = holdings
         self.unreviewed.setChecked(False)
+        self.keep_metadata.setChecked(False)
         self._suit_format()
         self.formats.setFocus()
         self.open()
 
+    def options(self) -> ExportOptions:
+        assert self._holdings is not None
+        shares = self._shares()
+        return ExportOptions(
+            self.formats.currentData(),
+            self._destination(),
+            Split(shares, self.seed.value(), not self.together.isChecked()) if shares else None,
+            self.unreviewed.isChecked(),
+            self.keep_metadata.isChecked(),
+            self._holdings.scopes()[self.items.currentData()][1],
+        )
+
     def _make_form(self) -> QFormLayout:
         form = QFormLayout(horizontalSpacing=12, verticalSpacing=8)
-        form.addRow(label("Format"), self.formats)
-        form.addRow(label("Folder"), row(self.folder, self.browse))
-        form.addRow(label(), self.unreviewed)
-        form.addRow(label("Split"), self.splits)
-        form.addRow(label(), self.together)
-        form.addRow(label("Seed"), self.seed)
-        fields = self.formats, self.folder, self.splits, self.seed
-        for name, field in zip(("Format", "Folder", "Split", "Seed"), fields, strict=True):
+        for name, field in (
+            ("Format", self.formats),
+            ("Items", self.items),
+            ("", self.unreviewed),
+            ("Split", self.splits),
+            ("", self._details),
+            ("Folder", self.folder),
+            ("", self.keep_metadata),
+        ):
             field.setAccessibleName(name)
+            form.addRow(label(name), row(field, self.browse) if field is self.folder else field)
         return form
 
     @property
@@ -129,17 +191,11 @@ class ExportDialog(QDialog):
         return self.formats.currentData() in writable(Family.DIAGRAM)
 
     def _suit_format(self) -> None:
-        if (holdings := self._holdings) is None:
+        if self._holdings is None:
             return
-        if self._is_diagram:
-            about = "Writes each drawing as a diagram of clean shapes and connectors."
-        elif holdings.accepted:
-            about = "Writes the accepted items as a dataset, with a summary of what it holds."
-        else:
-            about = "Writes the accepted items as a dataset. None is accepted yet."
-        self._about.setText(about)
         if self.folder.text() == self._proposed:
-            self._proposed = str(self._exports() / self.formats.currentData())
+            name = self.formats.currentData() + self.items.currentData()
+            self._proposed = str(self._exports() / name)
             self.folder.setText(self._proposed)
         self._offer_details()
 
@@ -155,8 +211,16 @@ class ExportDialog(QDialog):
     def _offer_details(self) -> None:
         for of_datasets in self.unreviewed, self.splits:
             self._form.setRowVisible(of_datasets, not self._is_diagram)
-        for detail in self.together, self.seed:
-            self._form.setRowVisible(detail, bool(self._shares()))
+        self._form.setRowVisible(self._details, bool(self._shares()))
+        has_pictures = self._holdings is not None and Kind.IMAGE in self._holdings.kinds
+        copies_them = self.formats.currentData() in writable(Family.PICTURES)
+        self._form.setRowVisible(self.keep_metadata, has_pictures and copies_them)
+        self._reconsider()
+
+    def _reconsider(self) -> None:
+        self.forecast.wait()
+        self._pause.start()
+        self.changing.emit()
 
     def _destination(self) -> Path:
         return self._project / os.path.expanduser(self.folder.text().strip())  # noqa: PTH111 (never raises)
@@ -166,9 +230,6 @@ class ExportDialog(QDialog):
         start = next(filter(os.path.isdir, (folder, *folder.parents)), None)
         ask_for_path(self, "Export to", mode, lambda path: self.folder.setText(str(path)), start)
 
-    def _export(self) -> None:
+    def _remember_format(self) -> None:
         assert self._holdings is not None
-        name, shares = self.formats.currentData(), self._shares()
-        self._settings.save_choice(f"export/{self._holdings.sort}", name)
-        split = Split(shares, self.seed.value(), not self.together.isChecked()) if shares else None
-        self._chosen(name, self._destination(), split, self.unreviewed.isChecked())
+        self._settings.save_choice(f"export/{self._holdings.sort}", self.formats.currentData())

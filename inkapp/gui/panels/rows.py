@@ -1,6 +1,6 @@
 """A list whose rows paint themselves, and what such rows have in common."""
 
-from PySide6.QtCore import QModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QItemSelectionModel, QModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
@@ -10,7 +10,8 @@ from inkapp.gui.theme import colours
 class Table(QTableView):
     """A table of one column, since a QListView visits every row each time that it lays out.
 
-    `chosen` gives the row that the user clicked or stepped to. A click leaves the keys alone.
+    `chosen` gives the row that the user clicked or stepped to, unless that selected several. A
+    click leaves the keys alone.
     """
 
     chosen = Signal(int)
@@ -33,7 +34,14 @@ class Table(QTableView):
 
     def mark(self, row: int | None) -> None:
         """Highlight a row, or none, and scroll to it."""
-        self.setCurrentIndex(QModelIndex() if row is None else self.model().index(row, 0))
+        index = QModelIndex() if row is None else self.model().index(row, 0)
+        self.selectionModel().setCurrentIndex(
+            index, QItemSelectionModel.SelectionFlag.ClearAndSelect
+        )
+
+    def selected_rows(self) -> list[int]:
+        spans = self.selectionModel().selection().toList()
+        return [row for span in spans for row in range(span.top(), span.bottom() + 1)]
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
@@ -45,7 +53,10 @@ class Table(QTableView):
         return QSize(200, 100)
 
     def _choose(self, index: QModelIndex) -> None:
-        self.chosen.emit(index.row())
+        if self.selectionMode() is self.SelectionMode.SingleSelection or self.selected_rows() == [
+            index.row()
+        ]:
+            self.chosen.emit(index.row())
 
 
 def paint_ground(painter: QPainter, option: QStyleOptionViewItem) -> None:
