@@ -66,6 +66,11 @@ FORMATS = (
     Format("coco", "COCO", _PICTURES, "coco.reader:READER", "coco.writer:WRITER"),
     Format("yolo", "YOLO polygons", _PICTURES, "yolo.reader:READER", "yolo.writer:POLYGONS"),
     Format("yolo-boxes", "YOLO boxes", _PICTURES, "yolo.reader:READER", "yolo.writer:BOXES"),
+    Format(
+        "yolo-obb", "YOLO rotated boxes", _PICTURES, "yolo.reader:READER", "yolo.writer:ROTATED"
+    ),
+    Format("yolo-pose", "YOLO pose", _PICTURES, "yolo.reader:READER", "yolo.writer:POSE"),
+    Format("dota", "DOTA", _PICTURES, "dota:READER", "dota:WRITER"),
     Format("cvat", "CVAT XML", _PICTURES, "cvat.reader:READER", "cvat.writer:WRITER"),
     Format("voc", "Pascal VOC", _PICTURES, "voc.reader:READER", "voc.writer:WRITER"),
     Format("masks", "Mask folder", _PICTURES, "masks.reader:READER", "masks.writer:WRITER"),

@@ -1,5 +1,6 @@
 """The writing side of a format: what it can hold, and the files that it makes of an item."""
 
+import math
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -16,6 +17,9 @@ Item = TypeVar("Item", bound=InkLabels | LabelledPicture)
 
 Classes = ClassList
 """The one class table of an export, without the background."""
+
+UNREAD = "unread"
+"""The key in an object's `source` that says, by format, what only that format's writer keeps."""
 
 
 class Feature(StrEnum):
@@ -70,16 +74,20 @@ class Writer(Generic[Item]):
         needs_val: Whether its trainers need a `val` beside `train`.
         is_flat: Whether all subsets share one folder.
         name_in: Reads from an item's `source` the name that a file of this format gave it, if any.
+        restores: The format whose unread fields it writes again.
+        most_classes: Beyond this many, an export lists only the classes that are in use.
     """
 
     encode: Callable[[Item, Place, Classes], Encoded]
     index: Callable[[Sequence[Any], Classes], Mapping[str, bytes]] | None = None
     holds: Collection[Feature] = ()
-    geometries: Collection[type[Shape]] = (Mask,)
+    geometries: tuple[type[Shape], ...] = (Mask,)
     other_shapes: str = "pixels"
     needs_val: bool = False
     is_flat: bool = False
     name_in: Callable[[SourceFields], str] | None = None
+    restores: str = ""
+    most_classes: float = math.inf
 
     def write(self, item: Item, place: Place, classes: Classes) -> Encoded:
         encoded = self.encode(item, place, classes)
@@ -91,8 +99,11 @@ class Writer(Generic[Item]):
             features = _ink_features(item)
         else:
             features = _picture_features(item.labels)
-            if any(type(each.shape) not in self.geometries for each in item.labels.objects):
+            if not all(isinstance(each.shape, self.geometries) for each in item.labels.objects):
                 yield f"shapes other than as {self.other_shapes}"
+            for one in item.labels.objects:
+                for name, phrases in one.source.get(UNREAD, {}).items():
+                    yield from phrases if name != self.restores else ()
         yield from (each.value for each in features if each not in self.holds)
 
 

@@ -38,7 +38,18 @@ def outline_of(mask: Mask) -> Floats:
 
     Holes and separate parts are reached by bridges of no width.
     """
-    loops = _loops(mask)
+    return _bridged(_loops(mask)) + mask.bounds[:2]
+
+
+def inner_outline_of(mask: Mask) -> Floats:
+    """As `outline_of`, but a quarter of a pixel further in, so that each vertex is in the mask.
+
+    A program that drops fractions and paints the outline too then adds only the bridges.
+    """
+    return np.asarray((_bridged(_rims(mask)) + 0.5) / 2 + mask.bounds[:2])
+
+
+def _bridged(loops: list[Ints]) -> Floats:
     vertices = np.concatenate(loops)
     stops = np.cumsum([len(loop) for loop in loops]).tolist()
     copies_of, following = list(range(len(vertices))), list(range(1, len(vertices) + 1))
@@ -54,7 +65,7 @@ def outline_of(mask: Mask) -> Floats:
     order = [0]
     while following[order[-1]]:
         order.append(following[order[-1]])
-    outline: Floats = vertices[np.take(copies_of, order)] + np.array(mask.bounds[:2], float)
+    outline: Floats = vertices[np.take(copies_of, order)].astype(float)
     return outline
 
 
@@ -66,12 +77,17 @@ def rings_of(mask: Mask) -> list[Floats] | None:
     return [loop + corner for loop in loops] if len(windings) == 1 else None
 
 
-def _loops(mask: Mask) -> list[Ints]:
-    """Trace the rim of each part and hole, from the top down, in the mask's own coordinates."""
-    # OpenCV gives the centres of rim pixels. At twice the size, each lies beside one corner.
+def _rims(mask: Mask) -> list[Ints]:
+    """Trace each part and hole, from the top down, through the rim pixels at twice the size."""
     doubled = mask.pixels.repeat(2, axis=0).repeat(2, axis=1).view(np.uint8)
     contours, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    corners = ((contour[:, 0].astype(np.intp) + 1) // 2 for contour in reversed(contours))
+    return [contour[:, 0].astype(np.intp) for contour in reversed(contours)]
+
+
+def _loops(mask: Mask) -> list[Ints]:
+    """Trace the rim of each part and hole, from the top down, in the mask's own coordinates."""
+    # At twice the size, each rim pixel lies beside one corner.
+    corners = ((rim + 1) // 2 for rim in _rims(mask))
     return [loop[(loop != np.roll(loop, 1, axis=0)).any(axis=1)] for loop in corners]
 
 

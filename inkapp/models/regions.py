@@ -10,7 +10,7 @@ import numpy as np
 from inkapp.arrays import Bools
 from inkapp.formats.exchange import BACKGROUND, PictureLabels
 from inkapp.geometry import Mask
-from inkapp.image.labelled import LabelledPicture, Rgb
+from inkapp.image.labelled import VOID, LabelledPicture, Rgb
 from inkapp.image.regions.model import Labelling, RegionModel
 from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion
 from inkapp.models.measures import Measures, Tally
@@ -49,8 +49,12 @@ def fit(
     options: FitOptions,
     progress: Progress,
 ) -> RegionModel:
-    """The classes of `start` keep their ids."""
-    table = tuple(dict.fromkeys([*(start.classes if start else ()), *classes]))
+    """The classes of `start` keep their ids. Of too many others, those in use are taken."""
+    known = start.classes if start else ()
+    if len({*known, *classes}) > VOID:
+        used = {each.class_name for one in examples for each in one.read()[1].objects}
+        classes = [name for name in classes if name in used or name in (classes[0], BACKGROUND)]
+    table = tuple(dict.fromkeys([*known, *classes]))
     read = lru_cache(maxsize=1)(lambda example: example.read())  # Once for pixels and ids.
 
     def with_ids(example: Example[PictureWithLabels]) -> LabelledPicture:

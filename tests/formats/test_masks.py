@@ -6,8 +6,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
 
 from inkapp.errors import InkappError
+from inkapp.formats.masks.decoding import Decoder
 from inkapp.formats.masks.objects import regions
-from inkapp.formats.masks.png import read_ids, read_mask, write_mask
+from inkapp.formats.masks.png import read_ids, write_mask
 from inkapp.geometry import Mask
 
 
@@ -28,13 +29,13 @@ def test_ids_are_written_as_palette_indices_and_read_back(path):
 @pytest.mark.parametrize("mode", ["1", "L", "RGB"])
 def test_white_is_the_object_in_a_mask_and_unmarked_in_scribbles(path, mode):
     Image.fromarray(np.array([[0, 255]], np.uint8)).convert(mode).save(path)
-    assert read_mask(path).tolist() == [[0, 1]]
+    assert Decoder([path], None).decode(path).ids.tolist() == [[0, 1]]
     assert read_ids(path).tolist() == [[0, -1]]
 
 
 def test_a_written_mask_of_background_and_unlabelled_has_no_object(path):
     write_mask(path, np.array([[0, -1]]))
-    assert read_mask(path).tolist() == [[0, -1]]
+    assert Decoder([path], None).decode(path).ids.tolist() == [[0, -1]]
 
 
 def test_transparent_pixels_are_unmarked(path):

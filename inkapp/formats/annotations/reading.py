@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +16,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.tree import Tree, common_root
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import read_bytes, read_start
-from inkapp.formats.masks.folder import read_classes
+from inkapp.formats.masks.legend import MOST_NAMES, read_classes
 from inkapp.formats.pictures import open_page, orientation
 from inkapp.formats.review import as_read, scored
 from inkapp.geometry import Bounds, Mask, Shape
@@ -26,7 +25,7 @@ from inkapp.project.class_list import ClassList
 from inkapp.project.objects import Origin, PictureObject, SourceFields, Traits
 
 MEGABYTE = 10**6
-MOST_CLASSES = MOST_OBJECTS = 100_000
+MOST_CLASSES, MOST_OBJECTS = MOST_NAMES, 100_000
 MOST_VERTICES = 1_000_000
 MOST_MASK_PIXELS = 10**9
 """In the bounding boxes of one picture's masks together."""
@@ -39,7 +38,6 @@ Found = TypeVar("Found")
 
 _FLIPS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
 """The EXIF orientations that swap x and y, and whether each is then mirrored."""
-_BACKGROUND = re.compile(r"_*(background|bg)_*|0", re.IGNORECASE)
 _MALFORMED = (ValueError, TypeError, AttributeError, IndexError, OverflowError)
 """What it raises to use a document whose values are not of the format's types."""
 
@@ -95,8 +93,7 @@ def read_head(path: Path, size: int = 2**14) -> bytes:
 
 def read_names(path: Path) -> tuple[str, ...]:
     """Read a file that names a class on each line."""
-    read_limited(path, 4)
-    return tuple(map(class_name_of, read_classes(path, MOST_CLASSES)))
+    return tuple(map(class_name_of, read_classes(path)))
 
 
 def distinct(names: Iterable[str]) -> tuple[str, ...]:
@@ -107,10 +104,6 @@ def distinct(names: Iterable[str]) -> tuple[str, ...]:
             name = f"{name} ({number + 1})"
         seen[name] = None
     return tuple(seen)
-
-
-def is_background(name: str) -> bool:
-    return bool(_BACKGROUND.fullmatch(name))
 
 
 def failing(error: InkappError) -> Reader:

@@ -13,10 +13,11 @@ from inkapp.formats.annotations.tree import (
     PICTURE_FOLDERS,
     REVIEW_FILE,
     is_label_folder,
-    mask_dataset,
+    mask_home,
 )
 from inkapp.formats.files import walk
 from inkapp.formats.masks.folder import MASKS
+from inkapp.formats.masks.naming import masked_stem
 from inkapp.formats.names import fold
 
 _STAMP_DIGITS = 16
@@ -72,8 +73,12 @@ class Scope:
 
     def _label_files(self) -> Iterator[str]:
         for parent, names in sorted(walk(self.top, self.enters)):
-            if not mask_dataset(Path(parent)):
-                names = [name for name in names if name.lower().endswith(LABEL_SUFFIXES)]
+            if not mask_home(Path(parent)):
+                names = list(filter(_may_be_labels, names))
             # Walks pass over a model's masks among its pictures, but their list changes with them.
             for name in (*sorted(names), f"{MASKS}/{REVIEW_FILE}"):
                 yield f"{parent}/{name}"
+
+
+def _may_be_labels(name: str) -> bool:
+    return name.lower().endswith(LABEL_SUFFIXES) or bool(masked_stem(name.rpartition(".")[0]))

@@ -4,15 +4,23 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from inkapp.formats.files import natural_order, walk
 from inkapp.formats.masks.folder import IMAGES, MASKS
+from inkapp.formats.masks.legend import LEGENDS
+from inkapp.formats.masks.naming import masked_stem
 from inkapp.formats.names import Folders, fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
 
 VOC_PICTURES, VOC_BOXES = "JPEGImages", "Annotations"
 VOC_CLASSES, VOC_INSTANCES = "SegmentationClass", "SegmentationObject"
-PICTURE_FOLDERS = (IMAGES, VOC_PICTURES, "imgs", "img")
+PICTURE_FOLDERS = (IMAGES, VOC_PICTURES, "imgs", "img", "image", "img_dir")
+_MASK_FOLDERS = (
+    *(MASKS, "mask", "labels", "label", "annotations", "annotation", "ann_dir"),
+    *("gt", "ground_truth", "groundtruth", "segmentations", "segmentation"),
+)
+"""All but the first hold masks only if they hold no other label files."""
 
 REVIEW_FILE = "inkapp-review.json"
 LABEL_SUFFIXES = (".json", ".txt", ".xml", ".yaml", ".yml", ".names", ".labels")
@@ -20,6 +28,7 @@ LABEL_SUFFIXES = (".json", ".txt", ".xml", ".yaml", ".yml", ".names", ".labels")
 
 _LABEL_FOLDERS = ("annotations", "annotation", "labels", "label", "json", "jsons", "xml", "xmls")
 _VOC_MASKS = (fold(VOC_CLASSES), fold(VOC_INSTANCES))
+_PICTURE_NAMES = frozenset(map(fold, PICTURE_FOLDERS))
 
 
 class Tree(Folders):
@@ -73,10 +82,18 @@ class Tree(Folders):
         parents = {parent for suffix in PICTURE_SUFFIXES for parent, _ in self._untaken[suffix]}
         return set() if self.file else set(map(Path, parents))
 
-    def mask_datasets(self, *more: Path) -> list[Path]:
-        """List the mask folders and VOC sets in the tree. `more` may hold masks too."""
-        datasets = filter(None, map(mask_dataset, self.pictured_folders.union(more)))
-        return sorted({each for each in datasets if each.is_relative_to(self.top)})
+    def mask_homes(self, *more: Path) -> list[Path]:
+        """List the folders of masks that lie beside one of pictures. `more` may hold masks too."""
+        homes = filter(None, map(mask_home, self.pictured_folders.union(more)))
+        return sorted({each for each in homes if each.parent.is_relative_to(self.top)})
+
+    def masks_among_pictures(self) -> list[Path]:
+        """List the files such as `a_mask.png` that lie beside their pictures."""
+        files = (each for suffix in PICTURE_SUFFIXES for each in self._untaken[suffix])
+        named = (
+            Path(parent, name) for parent, name in files if masked_stem(name.rpartition(".")[0])
+        )
+        return sorted(filter(_is_beside_its_picture, named), key=natural_order)
 
     @staticmethod
     def dataset_of(folder: Path) -> Path:
@@ -139,46 +156,77 @@ def common_root(pictures: Iterable[Path], dataset: Path) -> Path:
     common = Path(os.path.commonpath(list(folders)))
     root = Path(os.path.commonpath([common, dataset]))
     below = common.relative_to(root).parts
-    return root / below[0] if below and fold(below[0]) in map(fold, PICTURE_FOLDERS) else root
+    return root / below[0] if below and fold(below[0]) in _PICTURE_NAMES else root
 
 
 def is_label_folder(name: str) -> bool:
-    return (name := fold(name)) in (*_LABEL_FOLDERS, MASKS) or name.startswith(_VOC_MASKS)
+    return (name := fold(name)) in (*_LABEL_FOLDERS, *_MASK_FOLDERS) or name.startswith(_VOC_MASKS)
+
+
+def is_voc_masks(folder: Path) -> bool:
+    return fold(folder.name).startswith(_VOC_MASKS)
 
 
 def is_mask(path: Path) -> bool:
     """Tell whether a picture file is a label image of some dataset, without opening it."""
-    return is_picture(path) and mask_dataset(path.absolute().parent) is not None
+    return is_picture(path) and bool(
+        mask_home(path.absolute().parent) or _is_beside_its_picture(path)
+    )
 
 
-def mask_dataset(folder: Path) -> Path | None:
-    """Return the mask folder or VOC set whose label images a folder holds, if it holds any."""
+def mask_home(folder: Path) -> Path | None:
+    """If a folder holds masks, return it or the one above it that lies beside their pictures."""
     for each, name in _telling_folders(folder):
-        if name == MASKS and _has(each.parent, IMAGES):
-            return each.parent
-        if name == IMAGES and _has(each.parent, MASKS):
-            return None
-        if name not in (IMAGES, MASKS) and _has(each.parent, VOC_PICTURES):
-            return each.parent
+        beside = _listing(each.parent).names
+        if name in _PICTURE_NAMES:
+            if MASKS in beside:
+                return None
+        elif beside & _PICTURE_NAMES and (
+            name == MASKS or is_voc_masks(each) or _holds_only_masks(each, folder)
+        ):
+            return each
     return None
+
+
+def _holds_only_masks(home: Path, folder: Path) -> bool:
+    """A folder such as `labels` may as well hold pictures, with or without label files."""
+    names = (home.parent.name, *folder.relative_to(home).parts)
+    has_labels = _listing(home).has_labels or _listing(folder).has_labels
+    return not has_labels and _PICTURE_NAMES.isdisjoint(map(fold, names))
+
+
+def _is_beside_its_picture(path: Path) -> bool:
+    stem = masked_stem(path.stem)
+    return stem is not None and fold(stem) in _listing(path.parent).picture_stems
 
 
 @lru_cache(maxsize=1024)
 def _telling_folders(folder: Path) -> list[tuple[Path, str]]:
     """List the folders down to this one whose names matter, from the outside in."""
     names = ((each, fold(each.name)) for each in (*reversed(folder.parents), folder))
-    return [pair for pair in names if pair[1] in (IMAGES, MASKS) or pair[1].startswith(_VOC_MASKS)]
+    telling = (*_PICTURE_NAMES, *_MASK_FOLDERS)
+    return [(each, name) for each, name in names if name in telling or is_voc_masks(each)]
 
 
-def _has(folder: Path, name: str) -> bool:
-    if os.path.isdir(folder / name):  # noqa: PTH112 (this one never raises)
-        return True
+class _Listing(NamedTuple):
+    """The folded names in a folder, and whether any is a label file other than a list."""
+
+    names: frozenset[str] = frozenset()
+    picture_stems: frozenset[str] = frozenset()
+    has_labels: bool = False
+
+
+def _listing(folder: Path) -> _Listing:
     try:
-        return fold(name) in _names_in(folder, folder.stat().st_mtime_ns)
+        return _listing_at(folder, folder.stat().st_mtime_ns)
     except OSError:
-        return False
+        return _Listing()
 
 
 @lru_cache(maxsize=64)
-def _names_in(folder: Path, changed: int) -> frozenset[str]:
-    return frozenset(fold(each.name) for each in folder.iterdir())
+def _listing_at(folder: Path, changed: int) -> _Listing:
+    names = frozenset(map(fold, os.listdir(folder)))  # noqa: PTH208 (paths are slow to make)
+    pictures = (name for name in names if name.endswith(tuple(PICTURE_SUFFIXES)))
+    others = names - {*LEGENDS, REVIEW_FILE}
+    has_labels = any(name.endswith(LABEL_SUFFIXES) and name[0] != "." for name in others)
+    return _Listing(names, frozenset(name.rpartition(".")[0] for name in pictures), has_labels)

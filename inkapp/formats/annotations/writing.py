@@ -1,24 +1,29 @@
 """What all writers share: images of class ids, and the phrases for what is lost."""
 
-from collections.abc import Mapping
-from typing import Any
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NoReturn
 
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.reading import attributes_of, text_of
+from inkapp.formats.annotations.review_file import Review
 from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels, mask_table
 from inkapp.formats.masks.folder import one_line
 from inkapp.formats.masks.png import MOST_CLASSES
-from inkapp.formats.review import score_of
+from inkapp.formats.review import awaits_review, score_of
 from inkapp.formats.writer import Classes
-from inkapp.geometry import Bounds, Mask, Shape
+from inkapp.geometry import Bounds, Shape
 from inkapp.project.attributes import Value
 from inkapp.project.objects import PictureObject
 
 EMPTY_OBJECTS = "objects that cover no pixel"
+CROWDS = "crowd regions"
 OVERLAPS = "overlapping objects"
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def losses(*cases: tuple[object, str]) -> tuple[str, ...]:
@@ -53,18 +58,49 @@ def score_field(each: PictureObject, given: Mapping[str, Any]) -> dict[str, Any]
     return {"score": given["score"] if given.get("score") == each.confidence else score}
 
 
-def extent(shape: Shape, mask: Mask, frame: Bounds) -> Floats:
-    """Return the corners of a shape's box inside the frame, given its pixels."""
-    return mask.bounds.corners if (exact := shape.exact_box(frame)) is None else exact
+def single_objects(
+    labels: PictureLabels, classes: Classes, lost: list[str]
+) -> Iterator[PictureObject]:
+    """Yield the instances, for a format that cannot mark a crowd. Each of those adds to `lost`."""
+    for each in labels.objects:
+        if each.traits.is_crowd:
+            lost.append(CROWDS)
+        elif is_instance(each, classes):
+            yield each
+
+
+def box_in(shape: Shape, frame: Bounds) -> Floats | None:
+    """Return the corners of a shape's box in the frame, if any. Pixels are the last resort."""
+    if (corners := shape.exact_box(frame)) is None:
+        if (vertices := shape.exact_polygon(frame)) is None:
+            return mask.bounds.corners if (mask := shape.mask(frame)) else None
+        corners = np.array([vertices.min(axis=0), vertices.max(axis=0)])
+    return corners if (corners[1] > corners[0]).all() else None
+
+
+def review_of(labels: PictureLabels, written: Sequence[PictureObject]) -> Review | None:
+    """Describe a picture by its objects in the shapes that they will be read in."""
+    accepted, partial = not awaits_review(labels), not labels.is_complete
+    return Review.of(replace(labels, objects=tuple(written), accepted=accepted, partial=partial))
+
+
+def decimal(value: float, places: int) -> str:
+    """Spell a number with no exponent and no needless zeros."""
+    return f"{value:z.{places}f}".rstrip("0").rstrip(".")
 
 
 def class_image(labels: PictureLabels, objects: Covering, classes: Classes) -> Ints:
     """Paint class ids, which count from 1 since 0 is the background."""
-    if len(classes) >= MOST_CLASSES:
-        raise InkappError(
-            f"Masks hold {MOST_CLASSES - 1} classes, not {len(classes):,}. Export as COCO instead."
-        )
+    if not {each.class_name for each, _ in objects}.isdisjoint(mask_table(classes)[MOST_CLASSES:]):
+        refuse_for_masks(classes)
     return labels.class_ids(mask_table(classes), objects)
+
+
+def refuse_for_masks(classes: Classes) -> NoReturn:
+    raise InkappError(
+        f"Masks hold {MOST_CLASSES - 1} classes, but {len(classes):,} are in use. "
+        "Export as COCO instead."
+    )
 
 
 def overlap(objects: Covering, class_ids: Ints) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from inkapp.formats.annotations import reading
 from inkapp.formats.coco.document import COCO, Entry, changes, id_key
 from inkapp.formats.coco.shapes import KEYPOINTS
+from inkapp.formats.masks import legend
 from inkapp.geometry import Skeleton
 from inkapp.project.class_list import ClassList
 
@@ -19,7 +20,7 @@ def identity(category: Entry) -> tuple[str, str]:
 
 def is_background(category: Entry) -> bool:
     key, name = identity(category)
-    return key == "0" and reading.is_background(name)
+    return key == "0" and legend.is_background(name)
 
 
 def class_names(categories: Sequence[Entry], used: Collection[tuple[str, str]]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from inkapp.formats.annotations import writing
+from inkapp.formats.annotations.writing import NOT_XML
 from inkapp.formats.cvat import labels, shapes
 from inkapp.formats.cvat.document import (
     AUTOMATIC,
@@ -28,7 +29,6 @@ from inkapp.formats.exchange import LabelledPicture, PictureLabels
 from inkapp.formats.masks.folder import IMAGES
 from inkapp.formats.review import UNREVIEWED, awaits_review, score_of
 from inkapp.formats.subsets import subset_named
-from inkapp.formats.voc.boxes import NOT_XML
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry import Keypoints, MultiPolygon, Scribble, Shape
 from inkapp.project.attributes import Value, as_text

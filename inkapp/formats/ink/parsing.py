@@ -1,6 +1,7 @@
 """XML and JSON, parsed within the limits."""
 
 import json
+import re
 from contextlib import suppress
 from typing import NoReturn, TypeVar
 from xml.etree.ElementTree import Element, TreeBuilder
@@ -14,6 +15,7 @@ from inkapp.formats.ink import limits
 
 Record = TypeVar("Record")
 
+_ENCODING = re.compile(rb"""<\?xml\s[^>]{0,100}encoding\s*=\s*["']([\w.-]{1,40})""")
 _NOT_STRUCTURE = bytes(code for code in range(256) if code not in b'[]{}"')
 _DEEPER = np.array([(code in b"[{") - (code in b"]}") for code in range(256)], np.int8)
 
@@ -32,8 +34,8 @@ def as_utf8(data: bytes) -> bytes:
 def parse_xml(data: bytes) -> Element:
     """Return the root. Tags lose their prefixes, and attributes keep theirs, as in `xml:id`."""
     # An editor that saves as UTF-16 leaves the declaration as it was, so the bytes overrule it.
-    parser = expat.ParserCreate(None if is_plain_utf8(data) else "utf-8")
-    data = as_utf8(data)
+    parser = expat.ParserCreate("utf-8")
+    data = _as_declared(data) if is_plain_utf8(data) else as_utf8(data)
     if len(data) > limits.MOST_ELEMENTS:
         limits.check_count(data.count(b"<") - data.count(b"</"), limits.MOST_ELEMENTS, "elements")
         limits.check_count(data.count(b"="), 5 * limits.MOST_ELEMENTS, "attributes")
@@ -58,7 +60,7 @@ def parse_xml(data: bytes) -> Element:
     parser.EntityDeclHandler = parser.AttlistDeclHandler = _refuse_declaration
     try:
         parser.Parse(data, True)
-    except (expat.ExpatError, ValueError, LookupError) as error:  # The last two: an encoding.
+    except expat.ExpatError as error:
         raise InkappError(
             f"it is not well-formed XML ({error}). Repair it, or save it again."
         ) from error
@@ -91,6 +93,19 @@ def parse_json(data: bytes | msgspec.Raw, kind: type[Record]) -> Record:
         if any(word in bytes(data) for word in (b"NaN", b"Infinity")):
             raise InkappError("it has NaN or Infinity for a number. Remove those.") from error
         raise InkappError(f"its JSON is not as expected ({error}). Save it again.") from error
+
+
+def _as_declared(data: bytes) -> bytes:
+    """Turn XML into UTF-8 from the encoding that it declares. Expat itself knows only a few."""
+    if not (declared := _ENCODING.match(data)):
+        return data
+    name = declared[1].decode()
+    try:
+        return data.decode(name).encode()
+    except (LookupError, ValueError) as error:
+        raise InkappError(
+            f"it is not text in {name}, the encoding that it declares. Save it again as UTF-8."
+        ) from error
 
 
 def _refuse_declaration(*_: object) -> NoReturn:

@@ -12,6 +12,7 @@ from inkapp.arrays import Ints
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.review_file import Review, Reviews
 from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels
+from inkapp.formats.masks.legend import is_background
 from inkapp.formats.masks.png import UNLABELLED, mask_file, read_note
 from inkapp.formats.review import awaits_review, is_confirmed, scored
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
@@ -44,7 +45,7 @@ def objects_of(ids: Ints, classes: Sequence[str]) -> Iterator[PictureObject]:
 
 def object_classes(table: Sequence[str]) -> tuple[str, ...]:
     """Name the classes of objects in a table of ids. Id 0 is one, unless it is the background."""
-    return reading.distinct(map(reading.class_name_of, table[reading.is_background(table[0]) :]))
+    return reading.distinct(map(reading.class_name_of, table[is_background(table[0]) :]))
 
 
 def mask_labels(ids: Ints, table: Sequence[str], *, partial: bool = False) -> PictureLabels:

@@ -1,51 +1,77 @@
 """Reads mask folders, and the folders of masks that a model wrote apart from their pictures."""
 
 import os
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import groupby, starmap
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.review_file import Review, Reviews
-from inkapp.formats.annotations.tree import REVIEW_FILE, Tree
+from inkapp.formats.annotations.tree import (
+    PICTURE_FOLDERS,
+    REVIEW_FILE,
+    Tree,
+    is_voc_masks,
+    mask_home,
+)
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import find_files, walk
-from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, MaskFolder, read_classes
+from inkapp.formats.masks.folder import IMAGES, MASKS, MaskFolder, find_legend
+from inkapp.formats.masks.legend import CLASSES, read_legend
+from inkapp.formats.masks.naming import masked_stem, pair_masks
 from inkapp.formats.masks.objects import mask_labels, object_classes, review_of_mask
 from inkapp.formats.masks.pairing import Pictures
 from inkapp.formats.masks.png import has_note
 from inkapp.formats.names import fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
+from inkapp.formats.subsets import subset_named
+
+_parent_of = attrgetter("parent")
 
 
 class _Found(NamedTuple):
-    """A mask folder, or if it is `apart`, a folder of masks with no pictures of its own."""
+    """A set of masks, and its folder.
+
+    Attributes:
+        homes: The folders of its masks, each of which lies beside one of pictures.
+        among: Its masks that lie among their pictures. With neither, it has no pictures of its own.
+    """
 
     path: Path
-    apart: bool
+    homes: Sequence[Path] = ()
+    among: Sequence[Path] = ()
 
 
 def _detect(tree: Tree) -> Iterator[_Found]:
     """A model's masks inside the folder that it labelled are marked to be passed over by walks."""
     if tree.file:
         if _is_png(tree.file) and tree.entry(tree.top, CLASSES) and has_note(tree.file):
-            yield _Found(tree.top, apart=True)
+            yield _Found(tree.top)
         return
     above = {each for folder in tree.pictured_folders for each in (folder, *folder.parents)}
     beside = (each / MASKS for each in above if each.is_relative_to(tree.top))
     unwalked = [each for each in beside if os.path.isfile(each / REVIEW_FILE)]  # noqa: PTH113
-    paired: set[Path | None] = set()
-    for dataset in tree.mask_datasets(*unwalked, *filter(os.path.isdir, [tree.top / MASKS])):
-        if tree.entry(dataset, IMAGES) and (masks := tree.entry(dataset, MASKS)):
-            paired |= {dataset, masks}
-            yield _Found(dataset, apart=False)
+    homes = tree.mask_homes(*unwalked, *filter(os.path.isdir, [tree.top / MASKS]))
+    # Subsets are one set, so that their masks are read in one way.
+    datasets = defaultdict[Path, list[Path]](list)
+    for home in homes:
+        if not is_voc_masks(home):
+            is_subset = home.parent != tree.top and subset_named(home.parent.name)
+            datasets[home.parent.parent if is_subset else home.parent].append(home)
+    yield from starmap(_Found, datasets.items())
+    if among := [each for each in tree.masks_among_pictures() if not mask_home(each.parent)]:
+        yield _Found(tree.top, among=among)
+    paired = {*homes, *datasets, *(home.parent for home in homes)}
     listed = (file.parent for file in tree.take(".txt", lambda file: fold(file.name) == CLASSES))
     for folder in sorted({*listed, *unwalked}):
         if folder not in paired and _holds_suggestions(folder):
-            yield _Found(folder, apart=True)
+            yield _Found(folder)
 
 
 def _holds_suggestions(folder: Path) -> bool:
@@ -60,15 +86,32 @@ def _is_png(path: Path) -> bool:
 
 def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
     try:
-        annotations = _open_apart(tree, found.path) if found.apart else _open_folder(found.path)
+        is_paired = found.homes or found.among
+        sets = list(_open_paired(tree, found)) if is_paired else [_open_apart(tree, found.path)]
     except InkappError as error:
-        annotations = reading.unreadable("masks", found.path / CLASSES, error)
-    yield annotations
+        sets = [reading.unreadable("masks", found.path / CLASSES, error)]
+    yield from sets
 
 
-def _open_folder(path: Path) -> AnnotationSet:
-    folder = MaskFolder.at(path)
-    return _set(folder, path, {mask: reading.missing(mask) for mask in folder.strays})
+def _open_paired(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
+    """Masks that share a list of classes, or have none, make one set."""
+    folders: list[MaskFolder] = []
+    for home in found.homes:
+        pictures = tree.entry(home.parent, *PICTURE_FOLDERS) or home.parent / IMAGES
+        legend = find_legend([home, home.parent, found.path], tree)
+        folders.append(MaskFolder(legend, *pair_masks(pictures, home)))
+    for parent, masks in groupby(sorted(found.among, key=_parent_of), _parent_of):
+        pairs = {tree.picture(parent, masked_stem(mask.stem) or ""): mask for mask in masks}
+        legend = find_legend([parent, found.path], tree)
+        folders.append(MaskFolder(legend, {key: mask for key, mask in pairs.items() if key}, []))
+    united: dict[object, MaskFolder] = {}
+    for each in folders:
+        key = each.legend and (each.legend.names, *each.legend.colours)
+        whole = united.setdefault(key, MaskFolder(each.legend, {}, []))
+        whole.masks.update(each.masks)
+        whole.strays.extend(each.strays)
+    for each in united.values():
+        yield _set(each, found.path, {mask: reading.missing(mask) for mask in each.strays})
 
 
 def _open_apart(tree: Tree, path: Path) -> AnnotationSet:
@@ -89,7 +132,7 @@ def _open_apart(tree: Tree, path: Path) -> AnnotationSet:
             pairs[pictures.take(mask, mask.relative_to(path), review.picture)] = mask
         except InkappError as error:
             strays[mask.with_suffix("")] = reading.failing(error)
-    folder = MaskFolder(read_classes(tree.entry(path, CLASSES) or path / CLASSES), pairs, [])
+    folder = MaskFolder(read_legend(tree.entry(path, CLASSES) or path / CLASSES), pairs, [])
     return replace(_set(folder, next(iter(pairs), path / CLASSES).parent, strays), masks=masks)
 
 
@@ -103,10 +146,12 @@ def _set(folder: MaskFolder, path: Path, strays: dict[Path, reading.Reader]) -> 
 
 
 def _read(folder: MaskFolder, reviews: Reviews, picture: Path, mask: Path) -> PictureLabels:
-    ids, review = folder.ids(mask), review_of_mask(mask, reviews) or Review()
+    (ids, losses), review = folder.decoder.decode(mask), review_of_mask(mask, reviews) or Review()
     with reading.naming(mask):
         labels = review.applied(mask_labels(ids, folder.classes, partial=review.partial))
-        return reading.upright_labels(lambda _: labels, picture, labels.frame[2:])
+        return reading.upright_labels(
+            lambda _: replace(labels, losses=losses), picture, labels.frame[2:]
+        )
 
 
 READER = reading.SetReader(_detect, _open)

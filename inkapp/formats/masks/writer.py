@@ -5,12 +5,16 @@ from collections.abc import Sequence
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.review_file import Entry, entry_for, review_files
 from inkapp.formats.exchange import BACKGROUND, LabelledPicture, mask_table
-from inkapp.formats.masks.folder import CLASSES, IMAGES, MASKS, classes_file
+from inkapp.formats.masks.folder import IMAGES, MASKS, classes_file
+from inkapp.formats.masks.legend import CLASSES
 from inkapp.formats.masks.objects import mask_review, noted_mask
+from inkapp.formats.masks.png import MOST_CLASSES
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 
 
 def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
+    if len(mask_table(classes)) > MOST_CLASSES:
+        writing.refuse_for_masks(classes)
     labels = item.labels
     covering = labels.covering()
     ids = writing.class_image(labels, covering, classes)
@@ -31,4 +35,4 @@ def _index(reviews: Sequence[Entry], classes: Classes) -> dict[str, bytes]:
     return {CLASSES: classes_file(mask_table(classes))} | review_files(reviews)
 
 
-WRITER = Writer(_encode, _index, holds=(Feature.UNLABELLED,))
+WRITER = Writer(_encode, _index, holds=(Feature.UNLABELLED,), most_classes=MOST_CLASSES - 1)

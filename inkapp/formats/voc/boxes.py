@@ -1,28 +1,37 @@
-"""Pascal VOC's XML: a file a picture, with boxes whose pixels count from 1 and are inclusive."""
+"""Reads Pascal VOC's XML: a file a picture, with boxes whose pixels count from 1 and are inclusive.
+
+Each object, and the rest of the file, is kept as it came too, for the writer to start from.
+"""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from dataclasses import dataclass, field
+from pathlib import Path
+from xml.etree.ElementTree import Element, tostring
+
+import numpy as np
 
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.tree import VOC_PICTURES
-from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.ink.parsing import parse_xml
-from inkapp.formats.review import UNREVIEWED, awaits_review, is_confirmed, score_of
-from inkapp.geometry import Bounds, Box
-from inkapp.project.attributes import as_text
-from inkapp.project.objects import PictureObject
+from inkapp.formats.review import UNREVIEWED, is_confirmed
+from inkapp.formats.writer import UNREAD
+from inkapp.geometry import Box, Figure, Polygon, RotatedBox
+from inkapp.project.attributes import Value
+from inkapp.project.objects import PictureObject, SourceFields
 
+VOC = "voc"
 MEGABYTES = 8
-NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+PARTIAL = "partial"
+SIDES = ("xmin", "ymin", "xmax", "ymax")
+ROTATED = ("cx", "cy", "w", "h", "angle")
+"""The children of roLabelImg's `robndbox`."""
+DEFAULTS = {"pose": "Unspecified", "truncated": "0", "occluded": "0", "difficult": "0"}
+SCORES = ("score", "confidence")
+SHAPES = ("bndbox", "polygon", "robndbox")
 
 _ROOT = re.compile(rb"<annotation[\s>]|<!DOCTYPE\s+annotation\b")
 _FIRST_TAG = re.compile(rb"<(?:!DOCTYPE|\w)")
-_PARTIAL = "partial"
-_SIDES = ("xmin", "ymin", "xmax", "ymax")
-_DEFAULTS = {"pose": "Unspecified", "truncated": "0", "occluded": "0", "difficult": "0"}
+_COORDINATE = re.compile(r"[xy]\d*")
+_READ = {"name", "type", "attributes", *DEFAULTS, *SCORES, *SHAPES}
 
 
 @dataclass(frozen=True)
@@ -33,6 +42,7 @@ class Boxes:
     size: tuple[str, str] = ("", "")
     objects: tuple[PictureObject, ...] = ()
     losses: tuple[str, ...] = ()
+    source: SourceFields = field(default_factory=dict)
     unreviewed: bool = False
     partial: bool = False
 
@@ -46,73 +56,64 @@ def is_voc(head: bytes) -> bool:
     return bool(first and _ROOT.match(head, first.start()))
 
 
-def read_boxes(file: Path) -> Boxes:
+def read_boxes(file: Path, *, counts_from_0: bool = False) -> Boxes:
     with reading.naming(file):
         root = parse_xml(reading.read_limited(file, MEGABYTES))
+        origin = 0 if counts_from_0 else origin_of(root)
         elements = root.findall("object")
-        boxed = [each for each in elements if each.find("bndbox") is not None]
-        losses = ["objects without a box"] * (len(boxed) < len(elements))
-        losses += ["parts of objects"] * (root.find("object/part") is not None)
-        size = _text(root, "size/width"), _text(root, "size/height")
-        objects = reading.limited(map(_object, boxed))
-        marks = (_text(root, tag).lower() in ("1", "true") for tag in (UNREVIEWED, _PARTIAL))
-        return Boxes(_text(root, "filename"), size, objects, tuple(losses), *marks)
+        shaped = [each for each in elements if any(child.tag in SHAPES for child in each)]
+        objects = reading.limited(_object(each, origin) for each in shaped)
+        losses = ("objects without a box",) * (len(elements) - len(shaped))
+        size = text_at(root, "size/width"), text_at(root, "size/height")
+        marks = [text_at(root, tag).lower() in ("1", "true") for tag in (UNREVIEWED, PARTIAL)]
+        root[:] = (each for each in root if each.tag not in ("object", UNREVIEWED, PARTIAL))
+        source = {VOC: _as_text(root)}
+        return Boxes(text_at(root, "filename"), size, objects, losses, source, *marks)
 
 
-def boxes_file(
-    name: PurePosixPath,
-    labels: PictureLabels,
-    boxes: Sequence[tuple[PictureObject, Bounds]],
-    *,
-    segmented: bool,
-) -> bytes:
-    root, frame = Element("annotation"), labels.frame
-    _add(root, folder=PurePosixPath(VOC_PICTURES, name.parent), filename=name.name)
-    _add(SubElement(root, "size"), width=frame.right, height=frame.bottom, depth=3)
-    _add(root, segmented=int(segmented))
-    marks = {UNREVIEWED: awaits_review(labels), _PARTIAL: not labels.is_complete}
-    _add(root, **{tag: 1 for tag, is_set in marks.items() if is_set})
-    for each, (left, top, right, bottom) in boxes:
-        element = SubElement(root, "object")
-        attributes = {key: as_text(value) for key, value in each.traits.attributes}
-        _add(element, name=each.class_name)
-        for key, default in _DEFAULTS.items():
-            value = attributes.get(key, default)
-            flag = {"true": "1", "false": "0", "1": "1"}.get(value, "0")
-            _add(element, **{key: value if key == "pose" else flag})
-            if value != default and (key == "pose" or value == "true"):
-                del attributes[key]
-        _add(SubElement(element, "bndbox"), xmin=left + 1, ymin=top + 1, xmax=right, ymax=bottom)
-        if (score := score_of(each)) is not None:
-            _add(element, score=score)
-        if attributes:
-            listed = SubElement(element, "attributes")
-            for key, value in attributes.items():
-                _add(SubElement(listed, "attribute"), name=key, value=value)
-    indent(root)
-    # All ASCII, for scripts that open it in the system's encoding. A bare CR would be read as LF.
-    return bytes(tostring(root, "us-ascii")).replace(b"\r", b"&#13;") + b"\n"
+def origin_of(root: Element) -> int:
+    """Return the number of the first pixel. CVAT and Datumaro count from 0, and sign like this."""
+    return int(any(text_at(root, f"source/{tag}") != "Unknown" for tag in ("annotation", "image")))
 
 
-def _add(parent: Element, **children: object) -> None:
-    for tag, value in children.items():
-        SubElement(parent, tag).text = NOT_XML.sub("\ufffd", str(value))
-
-
-def _text(element: Element, path: str) -> str:
+def text_at(element: Element, path: str) -> str:
     return element.findtext(path, "").strip()
 
 
-def _object(element: Element) -> PictureObject:
-    corners = reading.points_from([_text(element, f"bndbox/{side}") for side in _SIDES])
-    box = Box.between((corners.min(axis=0) - 1).clip(0), corners.max(axis=0))
-    given = {key: _text(element, key) for key in _DEFAULTS}
-    attributes = {
-        key: "true" if value == "1" and key != "pose" else value
+def attributes_in(element: Element) -> dict[str, Value]:
+    given = {key: text_at(element, key) for key in DEFAULTS}
+    attributes: dict[str, Value] = {
+        key: True if value == "1" and key != "pose" else value
         for key, value in given.items()
-        if value != _DEFAULTS[key]
+        if value not in ("", DEFAULTS[key])
     }
     for each in element.findall("attributes/attribute"):
         attributes[each.findtext("name", "")] = each.findtext("value", "")
-    score = _text(element, "score") or _text(element, "confidence")
-    return reading.imported(reading.class_name_of(_text(element, "name")), box, attributes, score)
+    return reading.attributes_of(attributes)
+
+
+def shape_in(element: Element, origin: int) -> Figure:
+    if (rotated := element.find("robndbox")) is not None:
+        *values, angle = (text_at(rotated, key) for key in ROTATED)
+        return RotatedBox.about(*reading.points_from(values), float(angle))
+    listed = (each for each in element.iterfind("polygon//") if _COORDINATE.fullmatch(each.tag))
+    vertices = reading.points_from([each.text for each in listed])
+    if len(vertices) >= 3:
+        return Polygon(vertices - origin)
+    corners = reading.points_from([text_at(element, f"bndbox/{side}") for side in SIDES])
+    return Box(np.array([(corners.min(axis=0) - origin).clip(0), corners.max(axis=0)]))
+
+
+def _object(element: Element, origin: int) -> PictureObject:
+    name, shape = reading.class_name_of(text_at(element, "name")), shape_in(element, origin)
+    score = next(filter(None, (text_at(element, tag) for tag in SCORES)), None)
+    source: dict[str, object] = {VOC: {"xml": _as_text(element), "origin": origin}}
+    if unread := sorted({each.tag for each in element} - _READ):
+        phrases = ("parts of objects" if tag == "part" else f"<{tag}> of objects" for tag in unread)
+        source[UNREAD] = {VOC: list(phrases)}
+    return reading.imported(name, shape, attributes_in(element), score, source)
+
+
+def _as_text(element: Element) -> str:
+    element.tail = None
+    return tostring(element, "unicode").replace("\r", "&#13;")

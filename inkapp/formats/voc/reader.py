@@ -1,9 +1,8 @@
 """Reads Pascal VOC: boxes, class masks and instance masks, in any combination."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, repeat
 from pathlib import Path
@@ -16,22 +15,32 @@ from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.review_file import Review, Reviews
 from inkapp.formats.annotations.tree import (
+    PICTURE_FOLDERS,
     VOC_CLASSES,
     VOC_INSTANCES,
     VOC_PICTURES,
     Tree,
+    is_voc_masks,
 )
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
-from inkapp.formats.masks.folder import CLASSES
+from inkapp.formats.masks.decoding import Decoder, read_instances
+from inkapp.formats.masks.legend import (
+    CLASS_NAMES,
+    LABEL_MAP,
+    LEGENDS,
+    Legend,
+    is_background,
+    read_legend,
+)
+from inkapp.formats.masks.naming import pair_masks
 from inkapp.formats.masks.objects import objects_of, regions, review_of_mask, with_unmarked
-from inkapp.formats.masks.png import VOC_COLOURS, read_colour_ids, read_ids
-from inkapp.formats.names import fold, pair
+from inkapp.formats.names import fold
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, among_predictions, scored
-from inkapp.formats.voc.boxes import Boxes, is_voc, read_boxes
+from inkapp.formats.voc.boxes import VOC, Boxes, is_voc, read_boxes
+from inkapp.formats.voc.image_sets import read_subsets, subset_of
 from inkapp.geometry import Bounds
 from inkapp.project.objects import PictureObject
 
-CLASS_LIST, _COLOUR_LIST = "class_names.txt", "labelmap.txt"
 _CHALLENGE_CLASSES = (
     *("aeroplane", "bicycle", "bird", "boat", "bottle", "bus", "car", "cat", "chair", "cow"),
     *("diningtable", "dog", "horse", "motorbike", "person", "pottedplant", "sheep", "sofa"),
@@ -41,12 +50,20 @@ _SAME_OBJECT_IOU = 0.5
 
 
 @dataclass(frozen=True)
-class _Table:
-    """A set's classes. `colours` start with the background's, and are empty unless listed."""
+class _Set:
+    """What is known of a whole set.
 
-    background: str
+    Attributes:
+        classes: Those of its masks from id 1, or those that it lists if it has no masks.
+        subsets: As `read_subsets` gives them.
+    """
+
+    decoder: Decoder
     classes: tuple[str, ...]
-    colours: tuple[tuple[int, int, int], ...] = ()
+    subsets: Mapping[str, str]
+    counts_from_0: bool
+    is_predicted: bool
+    reviews: Reviews = field(default_factory=Reviews)
 
 
 @dataclass(frozen=True)
@@ -71,9 +88,8 @@ def _detect(tree: Tree) -> Iterable[tuple[Path, list[Path]]]:
         if any(map(is_voc, heads.values())):
             own = (file for file, head in heads.items() if is_voc(head) or b"<" not in head)
             datasets[dataset] += own
-    for dataset in tree.mask_datasets():
-        if tree.entry(dataset, VOC_PICTURES):
-            datasets.setdefault(dataset, [])
+    for home in filter(is_voc_masks, tree.mask_homes()):
+        datasets.setdefault(home.parent, [])
     return datasets.items()
 
 
@@ -92,18 +108,25 @@ def _open(tree: Tree, found: tuple[Path, list[Path]]) -> Iterator[AnnotationSet]
         _masks(tree, dataset, kind, strays if whole else {})
         for kind in (VOC_CLASSES, VOC_INSTANCES)
     )
-    listed = tree.entry(dataset, CLASS_LIST, _COLOUR_LIST, CLASSES)
+    listed = tree.entry(dataset, *LEGENDS)
     try:
-        table = _read_table(listed, bool(class_masks)) if listed else _guess(names, class_masks)
+        legend = read_legend(listed) if listed else _challenge(dataset, names, class_masks)
+        decoder = Decoder(list(class_masks.values()), legend)
+        table = decoder.classes if class_masks else legend.names if legend else (BACKGROUND,)
+        subsets = read_subsets(tree, dataset)
     except InkappError as error:
         yield reading.unreadable("voc", listed or dataset, error)
         return
-    read = partial(_read, table, Reviews(), is_predicted)
+    # A list for boxes alone may lack the background.
+    table = table[bool(class_masks) or is_background(table[0]) :]
+    own = reading.distinct(map(reading.class_name_of, table))
+    is_from_cvat = bool(listed and fold(listed.name) == LABEL_MAP)
+    read = partial(_read, _Set(decoder, own, subsets, is_from_cvat, is_predicted))
     readers: dict[Path, reading.Reader] = {}
     for picture in boxes | class_masks | instance_masks if whole else boxes:
         files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
         readers[picture] = partial(read, picture, files)
-    classes = dict.fromkeys([*table.classes, *names])
+    classes = dict.fromkeys([*own, *names])
     yield reading.gathered("voc", dataset, classes, readers, strays)
 
 
@@ -140,54 +163,36 @@ def _masks(
     tree: Tree, dataset: Path, kind: str, readers: dict[Path, reading.Reader]
 ) -> dict[Path, Path]:
     """Pair one kind of mask with the pictures, and add a reader for each that has none."""
-    pictures, masks = tree.entry(dataset, VOC_PICTURES), tree.entry(dataset, f"{kind}PNG", kind)
+    pictures, masks = (
+        tree.entry(dataset, VOC_PICTURES, *PICTURE_FOLDERS),
+        tree.entry(dataset, f"{kind}PNG", kind),
+    )
     if not (pictures and masks):
         return {}
-    pairs, strays = pair(pictures, masks, ".png")
+    pairs, strays = pair_masks(pictures, masks)
     readers |= {file: reading.missing(file) for file in strays}
     return {picture: file for picture, file in pairs.items() if file}
 
 
-def _read_table(path: Path, has_masks: bool) -> _Table:
-    """CVAT's list has lines of `name:r,g,b::`. A list for boxes alone may lack the background."""
-    names, colours = list(reading.read_names(path)), []
-    if fold(path.name) == _COLOUR_LIST:
-        rows = [line.rsplit(":", 3) for line in names if line[0] != "#" and ":" in line]
-        rows.sort(key=lambda row: not reading.is_background(row[0]))
-        with reading.naming(path):
-            levels = (map(int, row[1].split(",")) for row in rows) if has_masks else ()
-            colours = [(red, green, blue) for red, green, blue in levels]
-        names = [row[0] for row in rows] or names
-    if not (has_masks or reading.is_background(names[0])):
-        names.insert(0, BACKGROUND)
-    return _Table(names[0], reading.distinct(names[1:]), tuple(colours))
+def _challenge(dataset: Path, box_classes: Sequence[str], masks: dict[Path, Path]) -> Legend | None:
+    """The challenge's own sets list no classes."""
+    is_own = masks and box_classes and {*box_classes} <= {*_CHALLENGE_CLASSES}
+    return Legend(dataset / CLASS_NAMES, (BACKGROUND, *_CHALLENGE_CLASSES)) if is_own else None
 
 
-def _guess(box_classes: Sequence[str], masks: dict[Path, Path]) -> _Table:
-    """The challenge's own sets list no classes. Those of any other masks are numbered."""
-    if masks and box_classes and {*box_classes} <= {*_CHALLENGE_CLASSES}:
-        return _Table(BACKGROUND, _CHALLENGE_CLASSES)
-    highest = 0
-    for mask in masks.values():
-        with suppress(InkappError):
-            highest = max(highest, int(read_ids(mask).max()))
-    return _Table(BACKGROUND, tuple(map(str, range(1, min(highest, 254) + 1))))
-
-
-def _read(
-    table: _Table, reviews: Reviews, is_predicted: bool, picture: Path, files: _Files
-) -> PictureLabels:
-    boxes = read_boxes(files.boxes) if files.boxes else Boxes()
-    review = _review(files, boxes, reviews)
+def _read(whole: _Set, picture: Path, files: _Files) -> PictureLabels:
+    boxes = read_boxes(files.boxes, counts_from_0=whole.counts_from_0) if files.boxes else Boxes()
+    review, subset = _review(files, boxes, whole.reviews), subset_of(picture, whole.subsets)
 
     def marked(labels: PictureLabels) -> PictureLabels:
         labels = review.applied(labels) if review else labels
-        labels = replace(labels, accepted=labels.accepted and not boxes.unreviewed)
-        return among_predictions(labels) if is_predicted else labels
+        accepted = labels.accepted and not boxes.unreviewed
+        labels = replace(labels, accepted=accepted, subset=subset, source=boxes.source)
+        return among_predictions(labels) if whole.is_predicted else labels
 
     is_partial = boxes.partial or bool(review and review.partial)
     if files.classes:
-        labels = marked(_read_masks(files.classes, files.instances, table, boxes, is_partial))
+        labels = marked(_read_masks(files.classes, files.instances, whole, boxes, is_partial))
         with reading.naming(files.classes):
             return upright_labels(lambda _: labels, picture, labels.frame[2:])
     losses = boxes.losses + ("instance masks without a class mask",) * bool(files.instances)
@@ -205,23 +210,17 @@ def _review(files: _Files, boxes: Boxes, reviews: Reviews) -> Review | None:
 
 
 def _read_masks(
-    classes: Path, instances: Path | None, table: _Table, boxes: Boxes, is_partial: bool
+    classes: Path, instances: Path | None, whole: _Set, boxes: Boxes, is_partial: bool
 ) -> PictureLabels:
-    ids = read_colour_ids(classes, table.colours) if table.colours else read_ids(classes)
-    numbers = _read_instances(instances, bool(table.colours)) if instances else 0 * ids
+    ids, losses = whole.decoder.decode(classes)
+    numbers = read_instances(instances) if instances else 0 * ids
     with reading.naming(classes):
-        if ids.max() > len(table.classes):
-            raise InkappError(f"its id {ids.max()} has no class. List them all in {CLASS_LIST}.")
         if numbers.shape != ids.shape:
             raise InkappError(f"{instances} has another size. Make them both again.")
-        objects = _objects(ids, numbers, boxes, table.classes)
-    is_named = not reading.is_background(table.background)
-    losses = boxes.losses + (f"the name of class 0, {table.background!r}",) * is_named
-    return replace(with_unmarked(ids, objects, partial=is_partial), losses=losses)
-
-
-def _read_instances(path: Path, may_be_coloured: bool) -> Ints:
-    return read_colour_ids(path, VOC_COLOURS[:-1]) if may_be_coloured else read_ids(path)
+        objects = _objects(ids, numbers, boxes, whole.classes)
+    if not is_background(background := whole.decoder.classes[0]):
+        losses += (f"the name of class 0, {background!r}",)
+    return replace(with_unmarked(ids, objects, partial=is_partial), losses=boxes.losses + losses)
 
 
 def _objects(
@@ -242,7 +241,9 @@ def _objects(
     unboxed_score = UNKNOWN_CONFIDENCE if boxes.awaits_review else None
     for each, number in zip(reading.limited(masks()), chain(numbers, repeat(0)), strict=False):
         if place := _box_of(each, number, free):
-            objects[place - 1] = replace(free.pop(place), shape=each.shape)
+            box = free.pop(place)
+            source = {**box.source, VOC: box.source[VOC] | {"mask": list(each.shape.bounds)}}
+            objects[place - 1] = replace(box, shape=each.shape, source=source)
         else:
             objects.append(scored(each, unboxed_score))
     return tuple(objects)

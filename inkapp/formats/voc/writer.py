@@ -1,30 +1,41 @@
 """Writes Pascal VOC: boxes, class and instance masks, and the lists of the subsets."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 from pathlib import PurePosixPath
+from xml.etree.ElementTree import Element
 
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.review_file import Entry, Review, entry_for, review_files
 from inkapp.formats.annotations.tree import VOC_BOXES, VOC_CLASSES, VOC_INSTANCES, VOC_PICTURES
-from inkapp.formats.exchange import LabelledPicture, mask_table
+from inkapp.formats.exchange import LabelledPicture, PictureLabels, mask_table
 from inkapp.formats.masks.folder import classes_file, one_line
+from inkapp.formats.masks.legend import CLASS_NAMES, LABEL_MAP
 from inkapp.formats.masks.objects import mask_review, noted_mask
-from inkapp.formats.masks.png import MOST_CLASSES, mask_file
+from inkapp.formats.masks.png import MOST_CLASSES, VOC_COLOURS, mask_file
 from inkapp.formats.picture_copies import as_jpeg
-from inkapp.formats.voc.boxes import NOT_XML, boxes_file
-from inkapp.formats.voc.reader import CLASS_LIST
+from inkapp.formats.voc.boxes import VOC, text_at
+from inkapp.formats.voc.document import document, has_outline, is_as_it_came, serialise
+from inkapp.formats.voc.image_sets import list_files
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.geometry import Box, Mask
+from inkapp.geometry import Bounds, Box, Keypoints, Mask, Shape
+from inkapp.project.objects import PictureObject
 
 
 @dataclass(frozen=True)
 class _Record:
-    """A picture's place, whether it has masks, and its entry in the review file if it needs one."""
+    """A picture's place, whether it has masks, and its entry in the review file if it needs one.
+
+    Attributes:
+        details: The class, kind and name of each part and action in its XML.
+    """
 
     place: Place
     segmented: bool
     review: Entry
+    details: tuple[tuple[str, str, str], ...]
 
 
 def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
@@ -35,12 +46,12 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     boxes = [
         (replace(each, class_name=_plain(each.class_name)), mask.bounds) for each, mask in instances
     ]
-    corners = [each.shape.exact_box(labels.frame) for each, _ in covering]
-    painted = [pair for pair, box in zip(covering, corners, strict=True) if box is None]
-    segmented = bool(painted or labels.void or not covering)
+    painted = [pair for pair in covering if not _is_in_xml(pair[0])]
+    segmented = bool(painted or labels.void or not (covering or VOC in labels.source))
     name = flat.name(".xml", VOC_BOXES)
     picture, suffix = _picture(item)
-    xml = boxes_file(PurePosixPath(flat.name(suffix)), labels, boxes, segmented=segmented)
+    root = document(PurePosixPath(flat.name(suffix)), labels, boxes, segmented=segmented)
+    xml = serialise(root)
     files = {flat.name(suffix, VOC_PICTURES): picture, name: xml}
     # Instance n is the XML's nth object.
     numbers = {id(each): number for number, (each, _) in enumerate(instances, 1)}
@@ -59,31 +70,60 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         (item.is_deep, "the suffix .jpg, which some loaders expect, for pictures of over 8 bits"),
         (overlap, writing.OVERLAPS),
         (any(n >= MOST_CLASSES for _, n in layers), f"instances past the {MOST_CLASSES - 1}th"),
-        (any(box is not None and (box % 1).any() for box in corners), "fractions of a pixel"),
+        (any(_is_rounded(each, labels, bounds) for each, bounds in boxes), "fractions of a pixel"),
+        (
+            any(not isinstance(each.shape, Mask) for each, _ in painted),
+            "shapes other than as pixels",
+        ),
+        (any(isinstance(each.shape, Keypoints) for each, _ in covering), "keypoints"),
         (not (segmented or labels.is_complete), Feature.UNLABELLED.value),
         (len(covering) < len(labels.objects), writing.EMPTY_OBJECTS),
-        (any(map(NOT_XML.search, [*classes, *texts])), "control characters"),
+        (any(map(writing.NOT_XML.search, [*classes, *texts])), "control characters"),
         writing.line_breaks(classes),
     )
-    review = Review.of(labels)
-    return Encoded(files, _Record(place, segmented, entry_for(name, xml, review)), losses)
+    review = entry_for(name, xml, Review.of(labels))
+    return Encoded(files, _Record(place, segmented, review, tuple(_details(root))), losses)
+
+
+def _is_in_xml(each: PictureObject) -> bool:
+    return isinstance(each.shape, Box | Keypoints) or has_outline(each)
+
+
+def _is_rounded(each: PictureObject, labels: PictureLabels, bounds: Bounds) -> bool:
+    is_fractional = isinstance(each.shape, Box) and (each.shape.exact_box(labels.frame) % 1).any()
+    return bool(is_fractional and not is_as_it_came(each, labels, bounds))
+
+
+def _details(root: Element) -> Iterator[tuple[str, str, str]]:
+    for each in root.iterfind("object"):
+        name = text_at(each, "name")
+        yield from ((name, "part", text_at(part, "name")) for part in each.iterfind("part"))
+        yield from ((name, "action", action.tag) for action in each.iterfind("actions/*"))
 
 
 def _index(records: Sequence[_Record], classes: Classes) -> dict[str, bytes]:
-    lists: dict[str, list[str]] = {}
-    for record in records:
-        subset = record.place.subset or "train"
-        for task in ["Main", "Segmentation"] if record.segmented else ["Main"]:
-            for name in [subset] if subset == "test" else [subset, "trainval"]:
-                lists.setdefault(f"ImageSets/{task}/{name}.txt", []).append(str(record.place.stem))
-    files = {name: classes_file(stems) for name, stems in lists.items()}
+    names = [*map(_plain, mask_table(classes))]
+    files = list_files((record.place, record.segmented) for record in records)
     files |= review_files(record.review for record in records)
-    return files | {CLASS_LIST: classes_file([*map(_plain, mask_table(classes))])}
+    return files | {CLASS_NAMES: classes_file(names), LABEL_MAP: _label_map(names, records)}
+
+
+def _label_map(names: Sequence[str], records: Sequence[_Record]) -> bytes:
+    """Datumaro, and so CVAT, refuses a class, part or action that this file does not list."""
+    details = defaultdict[tuple[str, str], dict[str, None]](dict)
+    for name, kind, detail in (each for record in records for each in record.details):
+        details[name, kind][detail] = None
+    colours = chain((map(str, each) for each in VOC_COLOURS[:MOST_CLASSES]), repeat(()))
+    lines = ["# label:color_rgb:parts:actions"]
+    for name, colour in zip(names, colours, strict=False):
+        columns = ([name], colour, details[name, "part"], details[name, "action"])
+        lines.append(":".join(",".join(each).replace(":", "_") for each in columns))
+    return classes_file(lines)
 
 
 def _plain(class_name: str) -> str:
     """Spell a name so that the XML and the list of classes can both hold it."""
-    return NOT_XML.sub("\ufffd", one_line(class_name))
+    return writing.NOT_XML.sub("\ufffd", one_line(class_name))
 
 
 def _picture(item: LabelledPicture) -> tuple[bytes, str]:
@@ -96,6 +136,8 @@ WRITER = Writer(
     _encode,
     _index,
     holds=(Feature.ATTRIBUTES, Feature.UNLABELLED),
-    geometries=(Mask, Box),
+    geometries=(Shape,),  # Which are painted depends on the object, so `_encode` says.
+    restores=VOC,
+    most_classes=MOST_CLASSES - 1,
     is_flat=True,
 )

@@ -1,1 +1,1 @@
-"""YOLO's text files of boxes or polygons."""
+"""YOLO's text files of boxes, polygons, rotated boxes or poses."""

@@ -1,6 +1,7 @@
 """YOLO's rows: a class, coordinates, and perhaps keypoints, a confidence and a track id."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -11,18 +12,24 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
+from inkapp.formats.annotations.quadrilaterals import quadrilateral
+from inkapp.formats.annotations.text_labels import read_rows
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.review import among_predictions
-from inkapp.geometry import Bounds, Box, Figure, Polygon
+from inkapp.geometry import Bounds, Box, Figure, Keypoints, Polygon, Shape
+from inkapp.project.attributes import from_text
+from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject
 
-MEGABYTES = 64
+YOLO = "yolo"
 TRACK = "track_id"
 """The attribute that keeps a track id."""
 
 _BOX = 5
 """The words of a row that is just a class and a box."""
 _MOST_WORDS = 2 * reading.MOST_VERTICES + 3
+_SURE = 0.5
+"""The confidence from which a predicted keypoint is taken as placed."""
 _HALVES = np.array([[-0.5], [0.5]])
 _PRECISION = 0.76e-6
 """How far a corner may be off, if its box's centre and size have the usual six decimals."""
@@ -30,19 +37,49 @@ _MOST_OVERSHOOT = 1.0
 """Rows may reach this share of the picture beyond it. Any farther, and they are in pixels."""
 
 
-def read_rows(file: Path) -> Iterator[tuple[int, str]]:
-    """Yield each row that is not blank or a comment, with its line's number."""
-    lines = reading.read_limited(file, MEGABYTES).decode("utf-8-sig").splitlines()
-    rows = enumerate((line.partition("#")[0].strip() for line in lines), 1)
-    return ((number, row) for number, row in rows if row)
+class KeypointShape(NamedTuple):
+    """A pose set's `kpt_shape`: its keypoints, and 2 numbers for each or 3 with a visibility."""
+
+    points: int
+    dimensions: int
+
+
+def words_of(row: str) -> list[str]:
+    return row.partition("#")[0].split(maxsplit=_MOST_WORDS)
+
+
+def numbers_in(words: Sequence[str]) -> Floats:
+    """Return none if any word is not a number."""
+    try:
+        return np.array(words, float)
+    except ValueError:
+        return np.zeros(0)
+
+
+def box_of(values: Floats, frame: Bounds) -> Box:
+    """Read a centre and a size, as shares of the frame."""
+    return Box.between(*in_pixels(values[:2] + _HALVES * values[2:4], frame))
 
 
 def shape_of(values: Floats, frame: Bounds) -> Figure:
-    """Read a centre and a size, or three or more vertices, all as shares of the frame."""
-    shares = values.reshape(-1, 2)
-    if len(shares) == 2:
-        return Box.between(*in_pixels(shares[0] + _HALVES * shares[1], frame))
-    return Polygon(in_pixels(shares, frame))
+    """Read a box, or three or more vertices."""
+    if len(values) == 4:
+        return box_of(values, frame)
+    return Polygon(in_pixels(values.reshape(-1, 2), frame))
+
+
+def keypoints_of(values: Floats, layout: KeypointShape, frame: Bounds, named: int) -> Keypoints:
+    """Read a box and its keypoints. Those after the `named` ones may only fill the row.
+
+    In place of a visibility, a model gives its confidence in the point.
+    """
+    rows = values[4:].reshape(layout)
+    is_placed = rows[:, :2].any(axis=1) & (rows[:, :2] >= 0).all(axis=1)
+    flags = rows[:, 2] if layout.dimensions == 3 else 2.0 * is_placed
+    if not np.isin(flags, (0, 1, 2)).all():
+        flags = 2.0 * (is_placed & (flags >= _SURE))
+    points = np.column_stack([in_pixels(rows[:, :2], frame), flags])
+    return Keypoints.of(points if flags[named:].any() else points[:named], box_of(values, frame))
 
 
 def in_pixels(shares: Floats, frame: Bounds) -> Floats:
@@ -68,25 +105,34 @@ class _Columns(NamedTuple):
 class Rows:
     """The parser of one set's rows. Where a row is ambiguous, the set's other rows decide."""
 
-    def __init__(self, files: Sequence[Path], names: Sequence[str], keypoint_values: int) -> None:
-        self._files, self._names, self._keypoint_values = files, names, keypoint_values
+    def __init__(
+        self,
+        files: Sequence[Path],
+        classes: ClassList,
+        keypoints: KeypointShape | None,
+        *,
+        are_rotated: bool,
+    ) -> None:
+        self._files, self._names, self._keypoints = files, classes, keypoints
+        self._are_rotated = are_rotated
+        self._pose_words = _BOX + math.prod(keypoints) if keypoints else 0
 
     def labels(self, file: Path, frame: Bounds) -> PictureLabels:
         objects = reading.limited(self._object(*row, frame) for row in read_rows(file))
-        labels = PictureLabels(frame, objects, losses=("keypoints",) * bool(self._keypoint_values))
+        labels = PictureLabels(frame, objects)
         return among_predictions(labels) if not objects and self._columns.has_scores else labels
 
     def _object(self, line: int, row: str, frame: Bounds) -> PictureObject:
         """After any track id, a number that is left over from the pairs is a confidence."""
-        words = self._words(row)
+        words, points = self._split(line, row)
         if len(words) > _MOST_WORDS:
             raise InkappError(
                 f"line {line} has over {reading.MOST_VERTICES:,} vertices. Simplify it."
             )
         is_tracked = _may_be_tracked(words) and (_is_tracked(words) or self._columns.has_tracks)
-        attributes = {TRACK: words.pop()} if is_tracked else {}
-        numbers = _numbers(words)
-        if len(numbers) < _BOX:
+        attributes = {TRACK: from_text(words.pop())} if is_tracked else {}
+        numbers = numbers_in(words)
+        if len(numbers) < _BOX or len(numbers_in(points)) < len(points):
             raise InkappError(
                 f"line {line} is not a class id and four or more numbers. "
                 "Correct it, with spaces between numbers and points in decimals."
@@ -103,15 +149,28 @@ class Rows:
             )
         score = numbers[stop] if stop < len(numbers) else None
         name = self._names[int(numbers[0])]
-        return reading.imported(name, shape_of(numbers[1:stop], frame), attributes, score)
+        kept = [*words[1:stop], *points]
+        shape = self._shape(name, numbers_in(kept), frame, is_pose=bool(points))
+        return reading.imported(name, shape, attributes, score, {YOLO: " ".join(kept)})
 
-    def _words(self, row: str) -> list[str]:
-        """Split a row, and leave out its keypoints."""
-        words = row.split(maxsplit=_MOST_WORDS)
-        if self._keypoint_values:
-            rest = words[_BOX + self._keypoint_values :]
-            return words[:_BOX] + (rest if len(rest) <= 2 else [])
-        return words
+    def _shape(self, name: str, values: Floats, frame: Bounds, *, is_pose: bool) -> Shape:
+        if self._keypoints and is_pose:
+            named = len(self._names.skeletons[name].names)
+            return keypoints_of(values, self._keypoints, frame, named)
+        shape = shape_of(values, frame)
+        return quadrilateral(shape.points) if self._are_rotated and len(values) == 8 else shape
+
+    def _split(self, line: int, row: str) -> tuple[list[str], list[str]]:
+        """Return a row's words apart from those of its keypoints, and then those."""
+        words, stop = words_of(row), self._pose_words
+        if not self._keypoints or len(words) <= _BOX:
+            return words, []
+        if not stop <= len(words) <= stop + 2:
+            raise InkappError(
+                f"line {line} has {len(words)} numbers, but a class, a box and the kpt_shape "
+                f"{list(self._keypoints)} make {stop}. Correct one of them."
+            )
+        return words[:_BOX] + words[stop:], words[_BOX:stop]
 
     @cached_property
     def _columns(self) -> _Columns:
@@ -119,7 +178,7 @@ class Rows:
         has_ids, all_agree, shapes = False, True, set()
         for file in self._files:
             with suppress(InkappError), reading.naming(file):
-                for words in (self._words(row) for _, row in read_rows(file)):
+                for words in (self._split(*row)[0] for row in read_rows(file)):
                     has_ids |= _is_tracked(words)
                     all_agree = all_agree and _is_tracked_box(words)
                     shapes.add((len(words), _may_be_tracked(words)))
@@ -138,15 +197,11 @@ def _is_tracked(words: Sequence[str]) -> bool:
 
 def _is_tracked_box(words: Sequence[str]) -> bool:
     """Tell whether what could be a triangle is a box in the picture, a confidence and an id."""
-    if len(words) != _BOX + 2 or not _may_be_tracked(words) or not len(numbers := _numbers(words)):
+    if (
+        len(words) != _BOX + 2
+        or not _may_be_tracked(words)
+        or not len(numbers := numbers_in(words))
+    ):
         return False
     centre, size, confidence = numbers[1:3], numbers[3:5], numbers[5]
     return bool((np.abs(centre - 0.5) + size / 2 < 0.501).all() and 0 < confidence < 1)
-
-
-def _numbers(words: Sequence[str]) -> Floats:
-    """Return none if any word is not a number."""
-    try:
-        return np.array(words, float)
-    except ValueError:
-        return np.zeros(0)

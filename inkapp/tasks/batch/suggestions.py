@@ -11,7 +11,8 @@ from inkapp.formats.annotations.review_file import PictureName, read_reviews, re
 from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.files import read_bytes, write_bytes
-from inkapp.formats.masks.folder import CLASSES, class_list, classes_file, read_classes
+from inkapp.formats.masks.folder import class_list, classes_file
+from inkapp.formats.masks.legend import CLASSES, read_classes
 from inkapp.formats.masks.objects import noted_review
 from inkapp.formats.names import Folders
 from inkapp.ink.diagram.links import find_links

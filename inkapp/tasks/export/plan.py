@@ -45,6 +45,9 @@ class Plan:
         writer, is_of_pictures = file_format.writer, file_format.family is Family.PICTURES
         found = survey(sources, "picture" if is_of_pictures else "drawing", stage(progress, 0, 0.8))
         classes = class_table(dataset, found.of_pictures, found.of_ink)
+        if len(classes) > writer.most_classes:
+            used = {*found.of_pictures, *found.of_ink}
+            classes = classes.with_names(name for name in classes if name in used)
         members = _members(sources, found.entries, dataset.arrivals)
         digests = partial(_digests, found.entries, stage(progress, 0.8, 1))
         assignment = assign(members, digests, split, earlier, needs_val=writer.needs_val)

@@ -147,10 +147,10 @@ BOX, TRIANGLE = "0.5 0.5 0.2 0.4", "0.1 0.1 0.9 0.2 0.5 0.9"
     [
         ([f"{BOX} 0.02", f"{BOX} 1"], [("box", 0.02, None), ("box", 1.0, None)]),
         ([f"{TRIANGLE} 0.7"], [("polygon", 0.7, None)]),
-        ([f"{BOX} 0.7 1", f"{BOX} 0.6 12"], [("box", 0.7, "1"), ("box", 0.6, "12")]),
-        ([f"{BOX} 0.7 1"], [("box", 0.7, "1")]),
-        ([f"{TRIANGLE} 0.7 3"], [("polygon", 0.7, "3")]),
-        ([f"{BOX} 1", f"{BOX} 7"], [("box", None, "1"), ("box", None, "7")]),
+        ([f"{BOX} 0.7 1", f"{BOX} 0.6 12"], [("box", 0.7, 1), ("box", 0.6, 12)]),
+        ([f"{BOX} 0.7 1"], [("box", 0.7, 1)]),
+        ([f"{TRIANGLE} 0.7 3"], [("polygon", 0.7, 3)]),
+        ([f"{BOX} 1", f"{BOX} 7"], [("box", None, 1), ("box", None, 7)]),
         ([f"{BOX} 0.7 1", TRIANGLE], [("polygon", None, None)] * 2),
     ],
 )

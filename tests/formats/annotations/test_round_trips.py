@@ -50,7 +50,7 @@ AWKWARD = (
 def test_overlapping_masks_come_back_exactly(name, objects):
     with TemporaryDirectory() as folder:
         item = labelled(*(thing(*each) for each in objects), frame=SMALL)
-        assert not export(Path(folder), name, item)
+        assert all("ultralytics" in loss for loss in export(Path(folder), name, item))
         labels = only_labels(Path(folder))
     assert len(labels.objects) == len(objects)
     for each, (class_name, mask) in zip(labels.objects, objects, strict=True):
@@ -153,4 +153,4 @@ def test_what_a_format_cannot_hold_is_reported(tmp_path, name, lost):
 @pytest.mark.parametrize("name", ["masks", "voc"])
 def test_masks_refuse_more_classes_than_they_hold(tmp_path, name):
     with pytest.raises(InkappError, match="254 classes"):
-        export(tmp_path, name, labelled(thing("0", RING)), list(map(str, range(255))))
+        export(tmp_path, name, labelled(thing("254", RING)), list(map(str, range(255))))

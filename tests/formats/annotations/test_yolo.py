@@ -17,8 +17,7 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.formats.yolo import writer
-from inkapp.geometry import Bounds, Box, Polygon
+from inkapp.geometry import Box, Polygon
 
 ROW = "1 0.5 0.5 0.2 0.5\n"
 
@@ -51,17 +50,11 @@ def test_a_box_is_its_centre_and_size(tmp_path):
     assert only_labels(tmp_path).objects[0].shape.points.tolist() == [[12, 5], [18, 15]]
 
 
-def test_an_inexact_outline_reports_its_iou(tmp_path, monkeypatch):
-    monkeypatch.setattr(writer, "_DECIMALS", 1)
-    item = labelled(thing("cat", block(0, 0, 12, 10)), frame=Bounds(0, 0, 100, 100))
-    assert export(tmp_path, "yolo", item) == {"exact outlines (round-trip IoU down to 0.83)"}
-
-
 @pytest.mark.parametrize(
     ("subsets", "folders"),
     [
-        ([""], {"train": "images", "val": "images/val"}),
-        (["train"], {"train": "images/train", "val": "images/val"}),
+        ([""], {"train": "images", "val": []}),
+        (["train"], {"train": "images/train", "val": []}),
         (["val", "train", "test"], {each: f"images/{each}" for each in ("train", "val", "test")}),
     ],
 )
