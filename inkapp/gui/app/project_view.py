@@ -234,6 +234,7 @@ class ProjectView(QWidget):
         self._show_model()
         self.diagram.refresh_card()
         self.picture_editor.show_cards()
+        self.right.make_room(self._is_picture and self.picture_editor.is_placing)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
         self._guide.refresh()
         self.handlers_changed.emit()

@@ -17,7 +17,7 @@ from inkapp.gui.panels.widgets import STRETCH, column, label, row
 from inkapp.gui.workers import Worker
 from inkapp.project.classes import ObjectClass
 
-MOST_CLASS_ROWS = 10
+MOST_CLASS_ROWS, FEW_CLASS_ROWS = 10, 4
 
 
 class SidePanel(QWidget):
@@ -36,6 +36,7 @@ class SidePanel(QWidget):
         self.attributes.setAccessibleName("Attributes of the selection")
         self.model = ModelPanel(actions, jobs)
         self._counts = Counter[str]()
+        self._class_rows = MOST_CLASS_ROWS
         self._in_hand: str | None = None
         layout = column(
             column(self.classes, self._other_subject, row(self.own_classes, STRETCH)),
@@ -85,8 +86,13 @@ class SidePanel(QWidget):
         self._other_subject.setVisible(offered)
         self.own_classes.setVisible(offered)
 
+    def make_room(self, is_needed: bool) -> None:
+        """Shorten the list of classes, for a card that is a list too."""
+        self._class_rows = FEW_CLASS_ROWS if is_needed else MOST_CLASS_ROWS
+        self._fit_classes()
+
     def _fit_classes(self) -> None:
-        rows = min(max(len(self.classes.entries), 1), MOST_CLASS_ROWS)
+        rows = min(max(len(self.classes.entries), 1), self._class_rows)
         self.classes.table.setFixedHeight(rows * ROW_HEIGHT)
 
     def _offer_menu(self, place: QPoint) -> None:

@@ -90,6 +90,10 @@ class PictureEditor(QObject):
         self._stretcher = Worker("contrast", self)
         self._connect()
 
+    @property
+    def is_placing(self) -> bool:
+        return self.toolbox.current is Command.KEYPOINTS
+
     def handlers(self) -> Handlers:
         page = self.scene.page
         if page is None:
@@ -104,7 +108,7 @@ class PictureEditor(QObject):
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
         }
-        if self._is_placing:
+        if self.is_placing:
             handlers |= self.placing.handlers()
         if len(self.scene.draft):
             is_polygon = self.toolbox.current is Command.POLYGON
@@ -115,7 +119,7 @@ class PictureEditor(QObject):
     def advice(self, page: PicturePage, verdict: str) -> str:
         if waiting := advice.on_waiting(page, self._suggestions):
             return waiting
-        if self._is_placing:
+        if self.is_placing:
             return advice.on_keypoints(self.placing)
         tool, name = self.toolbox.current, self.edits.class_name
         return advice.on_selection(self.scene, tool) or verdict or advice.on_page(page, tool, name)
@@ -161,12 +165,12 @@ class PictureEditor(QObject):
     def show_cards(self) -> None:
         """While keypoints are in hand, their list takes the room of the picture's panel."""
         has_points = [isinstance(each.shape, Keypoints) for each in self.scene.selected] == [True]
-        is_listed = self._loaded is not None and (self._is_placing or has_points)
+        is_listed = self._loaded is not None and (self.is_placing or has_points)
         self.point_card.setVisible(is_listed)
         self.panel.setVisible(self._loaded is not None and not is_listed)
         if is_listed:
             colour = self.scene.colour(self.placing.class_name)
-            self.point_card.show_points(self.placing, colour, self._is_placing)
+            self.point_card.show_points(self.placing, colour, self.is_placing)
             self._canvas.refresh_hover()
 
     def close(self) -> None:
@@ -174,10 +178,6 @@ class PictureEditor(QObject):
         self.panel.scan.shut()
         for part in (self.encoder, self.edits, self.scan_overlays, self._stretcher):
             part.close()
-
-    @property
-    def _is_placing(self) -> bool:
-        return self.toolbox.current is Command.KEYPOINTS
 
     def _choose_point(self, index: int) -> None:
         self.toolbox.take(Command.KEYPOINTS)

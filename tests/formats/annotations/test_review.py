@@ -244,7 +244,9 @@ def test_a_partial_picture_comes_back_partial(tmp_path, name):
     losses = export(tmp_path, name, labelled(DOG, partial=True))
     labels = only_labels(tmp_path)
     assert (labels.partial, labels.accepted, scores(labels)) == (True, True, {"dog": None})
-    assert (Feature.UNLABELLED in losses) == (name not in ("labelme", "voc", "masks"))
+    assert (Feature.UNLABELLED in losses) == (
+        name not in ("labelme", "x-anylabeling", "voc", "masks")
+    )
 
 
 @pytest.mark.parametrize("name", ["masks", "voc", "labelme"])
