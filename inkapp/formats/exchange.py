@@ -118,6 +118,7 @@ class PictureLabels:
         classes: Those of the dataset that it came from, in order, if that is known.
         subset: One of `subsets.SUBSETS`, or empty. A reader gives what its files say. Failing that,
             a dataset goes by the picture's folders.
+        note: What its file says of it in words.
     """
 
     frame: Bounds
@@ -130,6 +131,7 @@ class PictureLabels:
     classes: ClassList = field(default_factory=ClassList)
     subset: str = ""
     source: SourceFields = field(default_factory=dict)
+    note: str = ""
 
     @property
     def is_complete(self) -> bool:

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
-from inkapp.geometry import Bounds
+from inkapp.geometry import Bounds, Keypoints
 from inkapp.ink.diagram.parts import Link
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import classes, skeletons
@@ -58,10 +58,10 @@ class Imports:
         with self._database.writing() as db:
             list_classes(db, names)
 
-    def source_fields(self, item: int, source: SourceFields) -> None:
-        """Keep what a file said of an item that inkapp does not use."""
+    def source_fields(self, item: int, source: SourceFields, note: str) -> None:
+        """Keep what a file said of an item that inkapp does not use, and its description."""
         with self._database.writing() as db:
-            source_fields.write_item(db, item, source)
+            source_fields.write_item(db, item, source, note)
 
     def drawing(
         self,
@@ -190,6 +190,8 @@ def merged(
     for each in map(adopted, objects):
         twins = present and present[key(each)]
         twin = twins.popleft() if twins else None
+        if twin and each.is_confirmed and _has_keypoints(each) and not _has_keypoints(twin):
+            twin = twin.but(shape=each.shape)
         is_there = twin and (
             twin.is_confirmed or replace(each, id=twin.id, shape=twin.shape) == twin
         )
@@ -248,5 +250,9 @@ def _imported(each: SomeObject, **changes: Any) -> SomeObject:
     return replace(each, proposer="" if each.is_confirmed else IMPORT, **changes)
 
 
+def _has_keypoints(each: PictureObject) -> bool:
+    return isinstance(each.shape, Keypoints)
+
+
 def _state(page: PicturePage) -> object:
-    return [each.id for each in page.objects], page.accepted, page.partial
+    return [(each.id, each.shape.name) for each in page.objects], page.accepted, page.partial

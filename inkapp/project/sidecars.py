@@ -43,6 +43,7 @@ class Sidecar:
     partial: bool
     subset: str = ""
     source: SourceFields = field(default_factory=dict)
+    note: str = ""
 
     def digest(self) -> str:
         digest = sha256(repr((self.frame, self.tags, self.reviewed, self.partial)).encode())
@@ -103,7 +104,7 @@ class Sidecars:
             if not (outcome := self._merged(db, item, sidecar, digest, picture)):
                 return False
             page, ids = outcome
-            source_fields.write_item(db, item, sidecar.source)
+            source_fields.write_item(db, item, sidecar.source, sidecar.note)
             if sidecar.reviewed:
                 imports.list_classes(db, sidecar.classes)
             imports.note_picture(db, item, sidecar.frame, picture.fingerprint or "")

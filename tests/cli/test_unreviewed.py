@@ -81,7 +81,7 @@ def test_an_unreviewed_export_is_not_read_back_as_labels(inkapp, name):
     status, _, (error,) = inkapp("export", "first", "--format", "coco", "-o", "second")
     assert (status, "--unreviewed" in error) == (1, True)
     inkapp("export", "first", "--format", "coco", "--unreviewed", "-o", "second")
-    written = json.loads(Path("second/annotations/instances_default.json").read_text())
+    written = json.loads(next(Path("second/annotations").iterdir()).read_text())
     assert {each.get("score") for each in written["annotations"]} == {None, 0.4}
 
 

@@ -3,7 +3,7 @@
 import pytest
 from gui.driver import RIGHT, SHIFT, line
 
-from inkapp.geometry import Skeleton
+from inkapp.geometry import OutlinedKeypoints, Skeleton
 
 HEAD, BODY, TAIL = (60, 60), (140, 100), (220, 60)
 
@@ -145,3 +145,16 @@ def test_merged_classes_share_the_points_of_both(posed):
     posed.project.merge_class(own.id, cat.id)
     assert skeleton(posed) == Skeleton(("ear", "tail", "head", "body"), ((0, 1), (2, 3), (3, 1)))
     assert rows(posed) == [[0, 0, 0], [*TAIL, 2], [*HEAD, 2], [*BODY, 2]]
+
+
+def test_a_mask_takes_keypoints_and_stays_one_object(placing):
+    placing.press("B")
+    placing.drag(line(HEAD, TAIL))
+    (painted,) = placing.stored().confirmed
+    placing.press("Z")
+    placing.click(HEAD)
+    placing.press("Shift+K")
+    placing.click(BODY)
+    (posed,) = placing.stored().confirmed
+    assert isinstance(posed.shape, OutlinedKeypoints)
+    assert (posed.id, posed.shape.outline.equals(painted.shape)) == (painted.id, True)

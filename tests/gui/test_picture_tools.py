@@ -103,6 +103,25 @@ def test_hidden_and_locked_objects_resist_edits(selected, key, trait):
     assert len(selected.stored().confirmed) == count - 1
 
 
+@pytest.mark.parametrize(
+    ("typed", "value", "shown"),
+    [
+        (["3"], 3, "3"),
+        (["false"], False, "false"),
+        (["007"], "007", "007"),
+        (['"3"'], "3", '"3"'),
+        (["1.5", "2"], 2.0, "2.0"),
+        (["B2", "12"], "12", '"12"'),
+    ],
+)
+def test_an_attribute_has_a_type_which_edits_keep(selected, typed, value, shown):
+    for text in typed:
+        selected.press("I")
+        selected.answer(f"a = {text}")
+    (pair,) = (pair for each in selected.stored().confirmed for pair in each.traits.attributes)
+    assert (repr(pair[1]), selected.objects.attributes) == (repr(value), f"a = {shown}")
+
+
 def test_a_copy_takes_its_attributes_to_another_item(selected):
     selected.press("I")
     selected.answer("note = <i>a=b")

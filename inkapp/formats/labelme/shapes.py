@@ -120,6 +120,7 @@ def labels_of(
         accepted=is_checked or not document.get(UNREVIEWED),
         partial=is_partial,
         source={LABELME: source},
+        note=reading.text_of(document.get(DESCRIPTION) or ""),
     )
 
 

@@ -141,8 +141,8 @@ class _ItemRow(QStyledItemDelegate):
         note = item.note if item.status is Status.FLAGGED else ""
         if self._items.by_doubt and item.needs_review and item.doubt is not None:
             note = sureness(1 - item.doubt)
-        state = " · ".join(
-            [note or item.status.capitalize(), *["partial"] * item.partial, *item.tags]
-        )
+        words = [note or item.status.capitalize(), *["partial"] * item.partial, *item.tags]
+        description = item.note if item.status is Status.NEW else ""
+        state = " · ".join(filter(None, [*words, description]))
         paint_text(painter, line.adjusted(18, 0, 0, 0), state, colour)
         painter.restore()

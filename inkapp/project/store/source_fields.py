@@ -15,8 +15,10 @@ def of_item(db: sqlite3.Connection, item: int) -> SourceFields:
     return source
 
 
-def write_item(db: sqlite3.Connection, item: int, source: SourceFields) -> None:
-    """Replace what these formats said before, and keep what others did."""
+def write_item(db: sqlite3.Connection, item: int, source: SourceFields, note: str) -> None:
+    """Replace what these formats said before. What others did stays, and so does a note."""
+    if note:
+        db.execute("UPDATE items SET note = ? WHERE id = ? AND note = ''", (note, item))
     if source:
         update_row(db, "items", item, {"source": json.dumps({**of_item(db, item), **source})})
 

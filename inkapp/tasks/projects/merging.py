@@ -98,7 +98,7 @@ class Merger:
             item, objects, tags, labels.classes, reviewed=labels.accepted, partial=labels.partial
         ):
             self._note_change(item, labels)
-        imports.source_fields(item, labels.source)
+        imports.source_fields(item, labels.source, labels.note)
 
     def _note_change(self, item: int, labels: PictureLabels) -> None:
         if item not in self.changed:

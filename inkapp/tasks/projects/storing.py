@@ -40,6 +40,7 @@ def as_sidecar(labels: PictureLabels) -> Sidecar:
         labels.partial,
         labels.subset,
         labels.source,
+        labels.note,
     )
 
 

@@ -118,6 +118,18 @@ def test_an_object_of_both_files_is_one_object(tmp_path):
     assert only_set(tmp_path).classes.skeletons == {"person": skeleton}
 
 
+def test_keypoints_that_are_imported_later_join_their_objects(tmp_path):
+    files = sorted((dataset(tmp_path / "set") / "annotations").iterdir())
+    (tmp_path / "project").mkdir()
+    with Project(tmp_path / "project") as project:
+        for file in files:
+            import_into(project, [file])
+        Export("coco", tmp_path / "out").of_project(project)
+    (entry,) = written(tmp_path / "out", "person_keypoints_val")["annotations"]
+    assert (entry["id"], entry["keypoints"]) == (70, POSES["annotations"][0]["keypoints"])
+    assert len(written(tmp_path / "out")["annotations"]) == 4
+
+
 def test_moving_an_object_changes_only_its_geometry(project):
     instances, poses = edited(
         project, lambda page, man, *_: object_edits.move(page, [man.id], 3, 0)
@@ -169,9 +181,8 @@ def test_copies_parts_and_new_classes_get_ids_that_nothing_had(project):
 def test_sets_with_the_same_ids_are_told_apart(project, tmp_path):
     other = deepcopy(INSTANCES)
     other["licenses"][0]["name"], other["categories"][1]["name"] = "CC0", "dog"
-    put_picture(dataset(tmp_path / "other", other, None) / "val2017/a.jpg", orientation=3)
-    (path := tmp_path / "other/val2017/a.jpg").write_bytes(labelled().data)
-    import_into(project, [path.parents[1]])
+    put(dataset(tmp_path / "other", other, None) / "val2017/a.jpg", labelled().data)
+    import_into(project, [tmp_path / "other"])
     Export("coco", tmp_path / "out").of_project(project)
     both = written(tmp_path / "out")
     for key, count in ("images", 2), ("annotations", 8), ("categories", 4), ("licenses", 2):

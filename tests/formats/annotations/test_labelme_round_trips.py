@@ -101,6 +101,11 @@ def test_a_file_comes_back_as_it_went_in(project, tmp_path, name):
         assert json.dumps(written(folder)) == json.dumps(DOCUMENT)
 
 
+def test_a_picture_has_its_tags_and_its_description(project):
+    (item,) = project.items()
+    assert (item.tags, item.note) == (("night", "wind"), "A yard")
+
+
 def test_an_edit_changes_only_that_object(project):
     def change(page, man, sofa, car):
         page = object_edits.move(page, [sofa.id, man.id], 1, 0)
