@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest
@@ -61,6 +62,19 @@ def write_bytes(path: Path, data: bytes) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+def copy_file(source: Path, path: Path) -> None:
+    """Do as `write_bytes` does, but leave it to `flush` to wait for the disk."""
+    with _draft_of(path) as draft:
+        shutil.copyfile(source, draft)
+        draft.replace(path)
+
+
+def flush(path: Path) -> None:
+    """Wait until a file is on the disk."""
+    with _draft_of(path), path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def append_bytes(path: Path, data: bytes) -> None:

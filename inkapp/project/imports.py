@@ -247,7 +247,7 @@ def is_touched(db: sqlite3.Connection, item: int) -> bool:
 
 
 def _imported(each: SomeObject, **changes: Any) -> SomeObject:
-    return replace(each, proposer="" if each.is_confirmed else IMPORT, **changes)
+    return each.but(proposer="" if each.is_confirmed else IMPORT, **changes)
 
 
 def _has_keypoints(each: PictureObject) -> bool:

@@ -1,5 +1,6 @@
 """Bringing ink, pictures and their labels into a project. Doing it twice adds nothing twice."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -20,6 +21,7 @@ from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import (
+    MOST_NAMED,
     Report,
     Source,
     counted,
@@ -35,8 +37,11 @@ from inkapp.tasks.projects.identity import read_source
 from inkapp.tasks.projects.loading import import_labelled
 from inkapp.tasks.projects.merging import Merger
 from inkapp.tasks.projects.moves import follow_moves
-from inkapp.tasks.projects.placing import Arrival, Place, Placer
+from inkapp.tasks.projects.placing import Arrival, Placer
 
+_log = logging.getLogger(__name__)
+
+_NOTHING = "There is nothing to import."
 _NOUNS = {Kind.IMAGE: "picture", Kind.INK: "drawing"}
 
 
@@ -82,49 +87,32 @@ def _has_items(folder: Path) -> bool:
 def _import(project: Project, groups: Sequence[Pictures], progress: Progress) -> Report:
     """Each group is one source, whose duplicates stay separate."""
     sources, before = [each for group in groups for each in group], project.sources.paths()
-    found: dict[Path | None, Arrival] = {}
-    files = [each.reading(partial(Arrival.of, each)) for each in distinct(sources)]
-    report = run_batch(
-        files,
-        lambda s, got: found.update({s.path: got}),
-        "Reading",
-        stage(progress, 0, 0.3),
-        "file",
-    )
-    require_some(report, "There is nothing to import.")
-    places, failures = _place(project, groups, found, stage(progress, 0.3, 0.6))
-    report = replace(report, done=len(places), problems=(*report.problems, *failures))
-    require_some(report, "There is nothing to import.")
-
-    listed = {Place(each.path, each.page): each for each in project.items() if each.path}
-    items = {
-        arrival: [listed[Place(name, first + page)] for page in range(len(arrival.pages))]
-        for arrival, (name, first) in places.items()
-    }
-    merger = Merger(project)
-    problems = _label_drawings(project, merger, items, stage(progress, 0.6, 0.7))
-    targets = {s: (a, items[a][0]) for s in sources if (a := found.get(s.path)) in items and a}
-    problems += _label_pictures(project, merger, targets, stage(progress, 0.7, 1))
+    found, report = _arrivals(sources, stage(progress, 0, 0.3))
+    require_some(report, _NOTHING)
+    placer = Placer(project, found.values(), stage(progress, 0.3, 0.4))
+    for group in groups:
+        placer.place(found[each.path] for each in group if each.path in found)
+    problems = [*report.problems, *placer.copy(stage(progress, 0.4, 0.5))]
+    items, merger = placer.enlist(), Merger(project)
+    require_some(replace(report, done=len(items), problems=tuple(problems)), _NOTHING)
+    with placer.flushing():
+        problems += _label_drawings(project, merger, items, stage(progress, 0.5, 0.6))
+        targets = {s: (a, items[a][0]) for s in sources if (a := found.get(s.path)) and a in items}
+        problems += _label_pictures(project, merger, targets, stage(progress, 0.6, 1))
     pages = {item.id: item for some in items.values() for item in some}
     fresh = (some[0].path in before and some[0].id not in merger.changed for some in items.values())
     notes = (_tally(project, pages), *describe_losses(merger.losses), *_duplicates(project, pages))
-    return replace(report, problems=(*report.problems, *problems), fresh=sum(fresh), notes=notes)
+    return Report(len(items), 0, tuple(problems), "file", sum(fresh), notes)
 
 
-def _place(
-    project: Project,
-    groups: Sequence[Pictures],
-    found: Mapping[Path | None, Arrival],
-    progress: Progress,
-) -> tuple[dict[Arrival, Place], tuple[str, ...]]:
-    """See that each file has items. Return where those are, and what could not be copied."""
-    placer = Placer(project, found.values(), stage(progress, 0, 0.3))
-    places: dict[Arrival, Place] = {}
-    for group in groups:
-        arrivals = dict.fromkeys(found[each.path] for each in group if each.path in found)
-        places |= placer.place([each for each in arrivals if each not in places])
-    failures = placer.copy(stage(progress, 0.3, 1))
-    return placer.enlist(places), failures
+def _arrivals(sources: Pictures, progress: Progress) -> tuple[dict[Path | None, Arrival], Report]:
+    found: dict[Path | None, Arrival] = {}
+
+    def keep(source: Source[Arrival], arrival: Arrival) -> None:
+        found[source.path] = arrival
+
+    files = [each.reading(partial(Arrival.of, each)) for each in distinct(sources)]
+    return found, run_batch(files, keep, "Reading", progress, "file", quick=True)
 
 
 def _label_drawings(
@@ -155,7 +143,7 @@ def _label_pictures(
         check_size(arrival.path, arrival.frame.shape if arrival.frame else (0, 0), labels)
         merger.picture(item, labels, is_beside=arrival.is_in(home))
 
-    report = run_batch(list(targets), keep, "Importing labels", progress)
+    report = run_batch(list(targets), keep, "Importing labels", progress, quick=True)
     merger.flush()
     return report.problems
 
@@ -171,8 +159,10 @@ def _tally(project: Project, items: Mapping[int, Item]) -> str:
 def _duplicates(project: Project, items: Mapping[int, Item]) -> Iterator[str]:
     if groups := [ids for ids in project.sources.duplicates() if not items.keys().isdisjoint(ids)]:
         names = {each.id: each.name for each in project.items()}
-        lines = [listed_names([names[each] for each in ids], " = ") for ids in groups]
-        yield f"Duplicates, kept as separate items: {listed_names(lines, '; ')}."
+        pairs = [f"{names[each]} = {names[ids[0]]}" for ids in groups for each in ids[1:]]
+        for ids in groups if len(pairs) > MOST_NAMED else ():
+            _log.warning("Duplicates: %s", " = ".join(names[each] for each in ids))
+        yield f"Duplicates, kept as separate items: {listed_names(pairs)}."
 
 
 def _passed_over(project: Project, paths: Sequence[Path], read: Collection[Path]) -> Iterator[str]:

@@ -175,7 +175,7 @@ def test_duplicates_in_one_source_stay_separate_and_are_listed(tmp_path):
     for source in ("set", "again"):
         assert import_to_folder(tmp_path / "project", [tmp_path / source]).notes == (
             "That is 2 pictures, with 2 objects of 2 classes.",
-            "Duplicates, kept as separate items: set/cat.png = set/dog.png.",
+            "Duplicates, kept as separate items: set/dog.png = set/cat.png.",
             "Not read: 1 other file (notes.doc).",
         )
         assert labels(tmp_path / "project") == {"set/cat.png": ["cat"], "set/dog.png": ["dog"]}

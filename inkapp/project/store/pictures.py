@@ -27,7 +27,7 @@ from inkapp.project.store.objects import (
     rows_of,
     write_row,
 )
-from inkapp.project.store.shapes import ShapeRows
+from inkapp.project.store.shapes import ShapeRows, geometry_text
 
 _HINTS = "SELECT * FROM corrections WHERE item = ? ORDER BY position"
 _REQUEST = "SELECT * FROM requests WHERE item = ?"
@@ -107,7 +107,7 @@ class PictureRows:
         for each in entries:
             data = blobs[start : (start := start + each["bytes"])]
             if each["uid"] not in rows or rows[each["uid"]].state == State.SUGGESTED:
-                shape = self._shapes.unpack((each["shape"], json.dumps(each["geometry"]), data))
+                shape = self._shapes.unpack((each["shape"], geometry_text(each["geometry"]), data))
                 yield PictureObject.of(answers.read_fields(each, table) | {"shape": shape})
 
     def _object(self, db: sqlite3.Connection, table: ClassTable, row: ObjectRow) -> PictureObject:

@@ -18,11 +18,17 @@ WORTH_PROCESSES = 200
 LEAST_ROUND, ROUND_PER_WORKER = 64, 8
 """Tasks go out in rounds. joblib would run on ahead of a slow consumer, and fill the memory."""
 
+QUICK_TOGETHER = 16
+
 CONNECTING_SECONDS = 10
 
 
 def spread(
-    work: Callable[[Any], object], reads: Sequence[Callable[[], object]], *, holds_gil: bool
+    work: Callable[[Any], object],
+    reads: Sequence[Callable[[], object]],
+    *,
+    holds_gil: bool,
+    quick: bool = False,
 ) -> Generator[object, None, None]:
     """Yield `work(read())` in order, or else the `InkappError`, or None if `read` gives that.
 
@@ -46,7 +52,8 @@ def spread(
 
     count = -1 if jobs == -1 else max(1, min(CORES, len(reads)))
     size = max(LEAST_ROUND, ROUND_PER_WORKER * effective_n_jobs(count))
-    with Parallel(count, prefer=prefer, return_as="generator") as parallel:
+    together = QUICK_TOGETHER if quick and len(reads) > size else "auto"
+    with Parallel(count, prefer=prefer, return_as="generator", batch_size=together) as parallel:
         for start in range(0, len(reads), size):
             results = parallel(tasks(reads[start : start + size]))
             try:

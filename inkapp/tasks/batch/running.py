@@ -14,7 +14,7 @@ from inkapp.tasks.batch.parallel import spread
 Content = TypeVar("Content")
 Other = TypeVar("Other")
 
-_MOST_NAMED = 3
+MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -100,10 +100,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 'es' if noun.endswith('s') else 's'}"
 
 
-def listed_names(names: Sequence[str], separator: str = ", ") -> str:
+def listed_names(names: Sequence[str]) -> str:
     """Name the first few, and count the rest."""
-    others = len(names) - _MOST_NAMED
-    return separator.join(names[:_MOST_NAMED]) + f" and {others:,} more" * (others > 0)
+    others = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + f" and {others:,} more" * (others > 0)
 
 
 def describe_losses(losses: Counter[str]) -> tuple[str, ...]:
@@ -120,17 +120,19 @@ def run_batch(
     noun: str = "drawing",
     work: Callable[[Content], object] = lambda content: content,
     holds_gil: bool = False,
+    quick: bool = False,
     failed: Callable[[Source[Content]], object] = lambda source: None,
 ) -> Report:
     """Read each source and `work` on it, on all cores. Then `keep` the results here, in order.
 
     A source that fails is reported and handed to `failed`, and the batch goes on. `work` may be
     sent to another process.
+    `quick` sources take about a millisecond each, so they are handed out several at a time.
     """
     done = left_out = unreviewed = withheld = 0
     problems = []
     reads = [source.read for source in sources]
-    with closing(spread(work, reads, holds_gil=holds_gil)) as results:
+    with closing(spread(work, reads, holds_gil=holds_gil, quick=quick)) as results:
         for index, source in enumerate(sources):
             progress(index / len(sources), doing)
             result = next(results)

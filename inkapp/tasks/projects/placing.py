@@ -1,7 +1,9 @@
 """Finding each imported file its place: the item that has its content, or else a new copy."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import count
@@ -9,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from inkapp.errors import InkappError
-from inkapp.formats.files import digest_of, read_bytes, write_bytes
+from inkapp.formats.files import copy_file, digest_of, flush
 from inkapp.formats.ink.files import listed_ink_pages
 from inkapp.formats.names import fold
 from inkapp.formats.pictures import is_picture, listed_pages
@@ -24,6 +26,9 @@ from inkapp.tasks.projects.identity import as_held, file_state, identify, identi
 
 Contents = tuple[str | None, ...]
 """The digest of each page of a file."""
+
+_FLUSHES_AT_ONCE = 8
+"""The system serves those that wait together with one write of its journal."""
 
 
 class Place(NamedTuple):
@@ -84,6 +89,7 @@ class Placer:
     """The places of one import's files: `place` each source's, then `copy` and `enlist`."""
 
     def __init__(self, project: Project, arrivals: Iterable[Arrival], progress: Progress) -> None:
+        self._chosen: dict[Arrival, Place] = {}
         self._copies: dict[str, Arrival] = {}
         self._successors: dict[str, str] = {}
         self._states: dict[str, str | None] = {}
@@ -95,9 +101,10 @@ class Placer:
         kinds = {each.kind for each in arrivals if not each.is_in(self._home)}
         self._list([each for each in items if each.kind in kinds], progress)
 
-    def place(self, arrivals: Sequence[Arrival]) -> dict[Arrival, Place]:
+    def place(self, source: Iterable[Arrival]) -> None:
         """Place the files of one source. Duplicates among them never share an item."""
-        places, twins = {}, defaultdict[Contents, list[Arrival]](list)
+        arrivals = [each for each in dict.fromkeys(source) if each not in self._chosen]
+        places, twins = self._chosen, defaultdict[Contents, list[Arrival]](list)
         for each in arrivals:
             if each.is_in(self._home):
                 places[each] = Place(each.path.relative_to(self._home).as_posix())
@@ -111,19 +118,27 @@ class Placer:
                 self._places[each.contents].append(places[each])
             elif not each.is_in(self._home):
                 places[each] = self._restored(each, places[each])
-        return places
 
     def copy(self, progress: Progress) -> tuple[str, ...]:
         """Copy in the files that the project lacks, and return what went wrong."""
         files = [Source(PurePath(n), None, partial(self._write, n)) for n in self._copies]
         return run_batch(
-            files, lambda _, name: self._copies.pop(name), "Copying", progress
+            files, lambda _, name: self._copies.pop(name), "Copying", progress, quick=True
         ).problems
 
-    def enlist(self, places: Mapping[Arrival, Place]) -> dict[Arrival, Place]:
-        """Give the files items, and return the places of those whose copying did not fail."""
+    @contextmanager
+    def flushing(self) -> Iterator[None]:
+        """Get the copies onto the disk while the block runs."""
+        with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
+            flushes = [pool.submit(flush, self._home / name) for name in self._states]
+            yield
+        for each in flushes:
+            each.result()
+
+    def enlist(self) -> dict[Arrival, list[Item]]:
+        """Give each file an item for each page, and return those. Leave out any failed copy."""
         project, before = self._project, self._project.sources.paths()
-        places = {each: place for each, place in places.items() if place.name not in self._copies}
+        places = {each: at for each, at in self._chosen.items() if at.name not in self._copies}
         moves = self._successors.items()
         project.sources.move_all({old: new for old, new in moves if new not in self._copies})
         own = {
@@ -133,19 +148,23 @@ class Placer:
         }
         names = dict.fromkeys(place.name for place in places.values() if place.name in own)
         project.sources.add([(name, own[name].kind, len(own[name].pages)) for name in names])
+        listed = {Place(each.path, each.page): each for each in project.items() if each.path}
         project.sources.identify(
             {
                 each.id: pages[each.page]._replace(file_state=self._states.get(each.path))
-                for each in project.items()
+                for each in listed.values()
                 if each.path in own
                 and each.page < len(pages := own[each.path].pages)
                 and not (each.fingerprint and project.sources.holds_work(each.id))
             }
         )
-        return places
+        return {
+            arrival: [listed[Place(name, first + page)] for page in range(len(arrival.pages))]
+            for arrival, (name, first) in places.items()
+        }
 
     def _write(self, name: str) -> str:
-        write_bytes(path := self._home / name, read_bytes(self._copies[name].path))
+        copy_file(self._copies[name].path, path := self._home / name)
         self._states[name] = file_state(path)
         return name
 
