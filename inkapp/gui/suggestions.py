@@ -26,7 +26,7 @@ PEN_PAUSE_MS = 300
 
 
 class Suggestions(QObject):
-    """The link between the page in hand and its proposers, for drawings and pictures alike.
+    """The controller between the page in hand and its proposers, for drawings and pictures alike.
 
     A worker does one thing at a time. An edit cancels that, and its result is dropped. Nothing is
     asked or shown in mid-gesture, since repainting would stall the pen.
@@ -167,11 +167,17 @@ class Suggestions(QObject):
         if page.wants_suggestion and page.question:
             self._submit(page, page.question)
         elif not self._is_warm:
-            self._is_warm = True
-            self._start(lambda _: session.proposer(FIRST_ASKED[page.kind]).warm_up(page), ignore)
+            self._warm_up(session, page)
         else:
             self._prefetch(page)
             self.idle.emit()
+
+    def _warm_up(self, session: Session, page: Page[Any]) -> None:
+        def done(_: None) -> None:
+            self._is_behind |= not page.solved  # Loading a model may have brought its classes.
+
+        self._is_warm = True
+        self._start(lambda _: session.proposer(FIRST_ASKED[page.kind]).warm_up(page), done)
 
     def _submit(self, page: Page[Any], request: Request, *, marks: bool = True) -> None:
         session, step = self.session, PROPOSERS[page.kind][request.proposer].step
@@ -185,6 +191,7 @@ class Suggestions(QObject):
 
         def done(result: tuple[Proposal, Page[Any] | None]) -> None:
             proposal, self._latest = result
+            self._is_behind = True
             self._has_answered |= request.proposer == PREDICT
             if step:
                 self._workspace.edit(type(page), step, lambda now: with_proposal(now, proposal))
@@ -198,7 +205,6 @@ class Suggestions(QObject):
     def _start(self, work: Callable[[Progress], T], use: Callable[[T], object]) -> None:
         def done(result: T) -> None:
             self._is_busy, self.request, self.is_job = False, None, False
-            self._is_behind = True
             use(result)
             self._resume()
 
