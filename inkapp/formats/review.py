@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from inkapp.formats.exchange import InkLabels, Labels, PictureLabels
 from inkapp.project.objects import InkObject, Origin, PictureObject, State
+from inkapp.project.pieces import is_fully_labelled
 
 UNREVIEWED = "unreviewed"
 """The word that marks an item or an object, in every format."""
@@ -29,8 +30,15 @@ def awaits_review(labels: InkLabels | PictureLabels) -> bool:
 
 
 def as_read(labels: Labels) -> Labels:
-    """Take a file that holds a suggestion as not accepted, whether or not it is marked."""
-    return replace(labels, accepted=False) if labels.accepted and awaits_review(labels) else labels
+    """Take a file that holds a suggestion as not accepted, whether or not it is marked.
+
+    Any other file with symbols is truth. If some of its ink is in none, it is so as partial.
+    """
+    if awaits_review(labels):
+        return replace(labels, accepted=False) if labels.accepted else labels
+    if isinstance(labels, InkLabels) and labels.objects and not is_fully_labelled(labels.drawing):
+        return replace(labels, partial=True)
+    return labels
 
 
 def among_predictions(labels: PictureLabels) -> PictureLabels:

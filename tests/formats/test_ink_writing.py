@@ -21,6 +21,7 @@ from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Channel, Drawing, Piece, Stroke, Symbol
 from inkapp.project.objects import InkObject, Origin, Traits
+from inkapp.project.pieces import is_fully_labelled
 
 NAMES = st.sampled_from(["arrow", "<b>&amp;</b>", "a \"b\" 'c'", "=1+1", "../é/漢", "]]>"])
 TEXTS = NAMES | st.text("a \t\r\n\x85\u2028\\[", min_size=1, max_size=4)
@@ -111,9 +112,10 @@ def test_an_export_keeps_everything_or_says_what_it_lost(format_name, labels):
     ours, theirs = copy.diagram, labels.diagram
     assert_same(copy.drawing, labels.drawing)
     for own, original in zip(copy.objects, labels.objects, strict=True):
-        assert replace(own, id=original.id, curves=()) == replace(original, curves=())
+        assert replace(own, id=original.id, curves=(), source={}) == replace(original, curves=())
     assert (copy.tags, copy.accepted) == (labels.tags, not awaits_review(labels))
-    assert copy.partial == labels.partial
+    is_loose = copy.accepted and bool(copy.objects) and not is_fully_labelled(copy.drawing)
+    assert copy.partial == (labels.partial or is_loose)
     assert (ours.links, ours.transcriptions) == (theirs.links, theirs.transcriptions)
     for index, (curve,) in ours.curves.items():
         assert curve.kind is CurveKind.ARC

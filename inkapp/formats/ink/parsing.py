@@ -31,8 +31,11 @@ def as_utf8(data: bytes) -> bytes:
     return data.decode(json.detect_encoding(data), errors="replace").encode()
 
 
-def parse_xml(data: bytes) -> Element:
-    """Return the root. Tags lose their prefixes, and attributes keep theirs, as in `xml:id`."""
+def parse_xml(data: bytes, foreign: str = "") -> Element:
+    """Return the root. Tags lose their prefixes, and attributes keep theirs, as in `xml:id`.
+
+    Tags keep theirs too within the elements named `foreign`.
+    """
     # An editor that saves as UTF-16 leaves the declaration as it was, so the bytes overrule it.
     parser = expat.ParserCreate("utf-8")
     data = _as_declared(data) if is_plain_utf8(data) else as_utf8(data)
@@ -40,18 +43,15 @@ def parse_xml(data: bytes) -> Element:
         limits.check_count(data.count(b"<") - data.count(b"</"), limits.MOST_ELEMENTS, "elements")
         limits.check_count(data.count(b"="), 5 * limits.MOST_ELEMENTS, "attributes")
     builder = TreeBuilder()
-    depth = 0
+    tags: list[str] = []
 
     def start(tag: str, attributes: dict[str, str]) -> None:
-        nonlocal depth
-        depth += 1
-        limits.check_depth(depth)
-        builder.start(tag.rpartition(":")[2], attributes)
+        tags.append(tag if ":" not in tag or foreign in tags else tag.rpartition(":")[2])
+        limits.check_depth(len(tags))
+        builder.start(tags[-1], attributes)
 
-    def end(tag: str) -> None:
-        nonlocal depth
-        depth -= 1
-        builder.end(tag.rpartition(":")[2])
+    def end(_: str) -> None:
+        builder.end(tags.pop())
 
     parser.buffer_text = True
     parser.StartElementHandler, parser.EndElementHandler = start, end

@@ -86,8 +86,8 @@ class Formats:
         return found
 
     def _declared(self, context: Element) -> TraceFormat | None:
-        source = _part(self._document, context, "inkSource")
-        declared = _part(self._document, context, "traceFormat")
+        source = self._document.part(context, "inkSource")
+        declared = self._document.part(context, "traceFormat")
         if declared is None and source is not None:
             declared = source.find("traceFormat")
         if declared is None:
@@ -110,12 +110,6 @@ def read_format(declared: Element, source: Element | None = None) -> TraceFormat
     if not {"X", "Y"} <= names or len(names) < len(channels):
         raise InkappError("a traceFormat lacks X or Y, or repeats a channel. Correct its names.")
     return channels
-
-
-def _part(document: Document, context: Element, tag: str) -> Element | None:
-    """A context either holds each of its parts or refers to it."""
-    own = context.find(tag)
-    return document.target(context, f"{tag}Ref", tag) if own is None else own
 
 
 def _properties(channel: Element, source: Element | None) -> dict[str, str]:

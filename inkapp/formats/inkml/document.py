@@ -5,8 +5,13 @@ from xml.etree.ElementTree import Element
 
 from inkapp.errors import InkappError
 from inkapp.formats.ink.limits import check_count
+from inkapp.formats.inkml.markup import ID_KEYS, Node, cited_id
 
 NAMESPACE = "http://www.w3.org/2003/InkML"
+
+GROUPS = ("traceGroup", "traceView")
+FOREIGN = "annotationXML"
+"""The element whose content is of any other vocabulary."""
 
 MOST_STEPS = 300_000
 """References can cite references, so a small file can stand for a great deal of work."""
@@ -20,13 +25,31 @@ class Document:
             raise InkappError("it is XML, but not InkML. Choose a file whose root is <ink>.")
         self.root = root
         self._steps = 0
-        for foreign in list(root.iter("annotationXML")):
+        self._foreign: dict[Element, Node] = {}
+        for foreign in root.iter(FOREIGN):  # Emptied, so that nothing in it is taken for ink.
+            self._foreign[foreign] = Node.of(foreign)
             foreign.clear()
         self._by_id: dict[tuple[str, str], Element] = {}
         for element in root.iter():
-            for key in ("xml:id", "id"):
+            for key in ID_KEYS:
                 if name := element.get(key):
                     self._by_id.setdefault((element.tag, name.strip()), element)
+
+    @property
+    def ids(self) -> set[str]:
+        return {name for _, name in self._by_id}
+
+    def node(self, element: Element) -> Node:
+        """Copy an element as the file has it."""
+        if element in self._foreign:
+            return self._foreign[element]
+        children = [self.node(child) for child in element]
+        return Node(element.tag, dict(element.attrib), element.text or "", children)
+
+    def part(self, context: Element, tag: str) -> Element | None:
+        """A context either holds each of its parts or refers to it."""
+        own = context.find(tag)
+        return self.target(context, f"{tag}Ref", tag) if own is None else own
 
     def target(self, element: Element, reference: str, *tags: str) -> Element | None:
         return self.named(element.get(reference), *tags)
@@ -37,7 +60,7 @@ class Document:
         Research sets number traces and groups independently, so an id alone may name either.
         """
         if reference:
-            name = reference.strip().removeprefix("#")
+            name = cited_id(reference)
             for tag in tags:
                 if (found := self._by_id.get((tag, name))) is not None:
                     return found

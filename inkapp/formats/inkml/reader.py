@@ -3,6 +3,7 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -17,13 +18,18 @@ from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.ink.source import InkFile
 from inkapp.formats.inkml.channels import DEFAULT_FORMAT, Formats, TraceFormat, read_format
-from inkapp.formats.inkml.document import Document
-from inkapp.formats.inkml.notes import class_of, with_notes
+from inkapp.formats.inkml.document import FOREIGN, GROUPS, Document, annotations
+from inkapp.formats.inkml.flowchart import Flowchart
+from inkapp.formats.inkml.keeping import Keeper
+from inkapp.formats.inkml.notes import class_of, read_links, read_object, read_page
+from inkapp.formats.inkml.source import Group, as_fields
+from inkapp.formats.inkml.transforms import on_canvas
 from inkapp.formats.inkml.values import decode, decode_plain
+from inkapp.formats.inkml.whole_label import read_label, read_subset
 from inkapp.ink.strokes import Channel, Piece, Stroke, Symbol
+from inkapp.project.pieces import is_fully_labelled, whole_strokes
 
 _AXES = ("X", "Y")
-_GROUPS = ("traceGroup", "traceView")
 
 
 class _Trace(NamedTuple):
@@ -39,20 +45,41 @@ def _detect(head: bytes) -> bool:
 
 
 def _read(file: InkFile) -> Pages:
-    root, labels = parse_xml(file.data), file.wants_labels
-    return Pages(1, lambda _: _labels(root, labels=labels))
+    """Each reading parses afresh, as a `Document` takes its tree apart."""
+    data, labels = file.data, file.wants_labels
+    return Pages(1, lambda _: _labels(parse_xml(data, FOREIGN), labels=labels))
 
 
 def _labels(root: Element, *, labels: bool) -> InkLabels:
     """Read the strokes in document order and, if `labels` is true, the symbols."""
     document = Document(root)
-    strokes = _read_strokes(document)
-    whole = {
-        trace: Piece(index, 0, len(stroke.points))
-        for index, (trace, stroke) in enumerate(strokes.items())
-    }
-    symbols = _SymbolReader(document, whole).symbols(root) if labels else {}
-    return with_notes(document, tuple(strokes.values()), symbols)
+    strokes = on_canvas(document, _read_strokes(document))
+    page = read_page(document, tuple(strokes.values()))
+    return _with_symbols(document, strokes, page) if labels else page
+
+
+def _with_symbols(
+    document: Document, strokes: Mapping[Element, Stroke], page: InkLabels
+) -> InkLabels:
+    ink = tuple(whole_strokes(page.strokes))
+    symbols = _SymbolReader(document, dict(zip(strokes, ink, strict=True))).symbols(document.root)
+    keeper = Keeper(document, strokes, symbols)
+    sheet = keeper.sheet()
+    chart = Flowchart(sheet.notes, keeper.groups)
+    objects = [
+        read_object(symbol, dict(annotations(element)), chart.text(n), as_fields(keeper.groups[n]))
+        for n, (element, symbol) in enumerate(symbols.items())
+    ]
+    if ink and not symbols and (label := read_label(document)):
+        objects = [read_object(Symbol(label[0], ink), {}, label[1], as_fields(Group(0)))]
+        sheet.is_implied = True
+    links = read_links(document, symbols)
+    annotated = {link[:2] for link in links}
+    links += (link for link in chart.links() if link[:2] not in annotated)
+    page = replace(page, objects=tuple(objects), links=tuple(links), subset=read_subset(document))
+    sheet.chart_ids = chart.cited
+    sheet.has_loose_ink = bool(objects) and not (page.partial or is_fully_labelled(page.drawing))
+    return replace(page, source=as_fields(sheet))
 
 
 def _read_strokes(document: Document) -> dict[Element, Stroke]:
@@ -165,7 +192,7 @@ class _SymbolReader:
 
     def symbols(self, parent: Element) -> dict[Element, Symbol]:
         found: dict[Element, Symbol] = {}
-        for group in (child for child in parent if child.tag in _GROUPS):
+        for group in (child for child in parent if child.tag in GROUPS):
             if inner := self.symbols(group):
                 found |= inner
             elif (name := class_of(group)) is not None and (pieces := self._pieces(group)):
@@ -182,17 +209,17 @@ class _SymbolReader:
             if element in seen:
                 continue
             seen.add(element)
-            target = self._document.target(element, "traceDataRef", "trace", *_GROUPS)
+            target = self._document.target(element, "traceDataRef", "trace", *GROUPS)
             if element in self._whole:
                 pieces.append(self._whole[element])
             elif target is not None and target in self._whole:
                 pieces.append(_cited_part(element, self._whole[target]))
-            elif target is not None and target.tag in _GROUPS:
+            elif target is not None and target.tag in GROUPS:
                 if "from" in element.attrib or "to" in element.attrib:
                     raise InkappError("a traceView cites part of a group. Cite its traces instead.")
                 self._document.spend(len(list(target.iter())))
                 waiting.append(target)
-            elif element.tag in _GROUPS:
+            elif element.tag in GROUPS:
                 waiting += reversed(element)
         return tuple(piece for piece in dict.fromkeys(pieces) if piece.start < piece.stop)
 

@@ -1,28 +1,19 @@
 """From a drawing to InkML."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import numpy as np
 
-from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.inkml.channels import ATTRIBUTES, UNITS_SUFFIX
 from inkapp.formats.inkml.document import NAMESPACE
-from inkapp.formats.inkml.notes import Notes, page_notes, symbol_id, symbol_notes
+from inkapp.formats.inkml.markup import Node, attribute_list, checked
+from inkapp.formats.inkml.outline import Outline
 from inkapp.formats.inkml.values import encode
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.ink.strokes import Channel, Drawing, Stroke, Symbol
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-# A parser turns a bare carriage return into a line feed, and in an attribute, any into a space.
-_ESCAPES = str.maketrans(
-    {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
-    | {space: f"&#{ord(space)};" for space in "\t\n\r"}
-)
+from inkapp.ink.strokes import Channel, Drawing, Stroke
 
 _Layout = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 """The name and properties of each of a trace's channels, in a form that can key a dict."""
@@ -30,39 +21,36 @@ _Layout = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 
 def serialise(drawing: Drawing) -> bytes:
     """Write every stroke as a trace of absolute values, and every symbol as a group of views."""
-    return _document(drawing, [], [[] for _ in drawing.symbols])
+    return _document(drawing.strokes, Outline(InkLabels.imported(drawing), annotated=False))
 
 
 def serialise_labels(labels: InkLabels) -> bytes:
-    """Write the tags too, what is unreviewed, and the symbols' origins, attributes and links."""
-    return _document(labels.drawing, page_notes(labels), symbol_notes(labels))
+    """Write all else that is known too, and what the drawing's own InkML file said."""
+    return _document(labels.strokes, Outline(labels))
 
 
 def _encode(labels: InkLabels, place: Place, _: Classes) -> Encoded:
     return Encoded({place.name(".inkml"): serialise_labels(labels)})
 
 
-def _document(drawing: Drawing, notes: Notes, own_notes: Sequence[Notes]) -> bytes:
+def _document(strokes: Sequence[Stroke], outline: Outline) -> bytes:
     """Traces and groups are written as text, since building a tree of them is slow."""
     # Recorded coordinates may be in other units than `points`, so one file never mixes the two.
-    recorded = all({"X", "Y"} <= stroke.channels.keys() for stroke in drawing.strokes)
-    traces = [_channels(stroke, recorded) for stroke in drawing.strokes]
+    recorded = all({"X", "Y"} <= stroke.channels.keys() for stroke in strokes)
+    traces = [_channels(stroke, recorded) for stroke in strokes]
     layouts = [_layout(channels) for channels in traces]
 
     header = Element("ink")
     references = _declare(header, list(dict.fromkeys(layouts)))
     indent(header)
-    lines = [_checked(tostring(each, "unicode")).rstrip() for each in header]
-    if drawing.writer:
-        lines.append(_annotation("writer", drawing.writer))
-    lines += [_annotation(*note) for note in notes]
+    lines = [checked(tostring(each, "unicode")).rstrip() for each in header]
+    lines += _lines(outline.notes)
     for layout, run in groupby(range(len(traces)), layouts.__getitem__):
         indices, reference = list(run), references[layout]
         for index, text in zip(indices, _texts([traces[n] for n in indices]), strict=True):
-            lines.append(f'<trace xml:id="t{index}"{reference}>{text}</trace>')
-    for index, (symbol, own) in enumerate(zip(drawing.symbols, own_notes, strict=True)):
-        lines += _group(index, symbol, own, drawing.strokes)
-    body = "\n  ".join([f'<ink xmlns="{NAMESPACE}">', *lines])
+            lines.append(f"<trace{attribute_list(outline.traces[index])}{reference}>{text}</trace>")
+    lines += _lines(outline.groups)
+    body = "\n  ".join([f'<ink xmlns="{NAMESPACE}"{attribute_list(outline.attributes)}>', *lines])
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n</ink>\n'.encode()
 
 
@@ -124,28 +112,15 @@ def _add_channel_properties(source: Element, layout: _Layout) -> None:
                     element.set("units", units)
 
 
-def _group(index: int, symbol: Symbol, notes: Notes, strokes: Sequence[Stroke]) -> Iterator[str]:
-    yield f'<traceGroup xml:id="{symbol_id(index)}">'
-    truth = [("truth", symbol.class_name)] if symbol.class_name else []
-    for note in [*truth, *notes]:
-        yield f"  {_annotation(*note)}"
-    for stroke, start, stop in symbol.pieces:
-        is_part = stop - start < len(strokes[stroke].points)
-        part = f' from="{start + 1}" to="{stop}"' if is_part else ""
-        yield f'  <traceView traceDataRef="#t{stroke}"{part} />'
-    yield "</traceGroup>"
-
-
-@lru_cache(maxsize=256)
-def _annotation(kind: str, text: str) -> str:
-    kind, text = (_checked(each).translate(_ESCAPES) for each in (kind, text))
-    return f'<annotation type="{kind}">{text}</annotation>'
-
-
-def _checked(text: str) -> str:
-    if _NOT_XML.search(text):
-        raise InkappError(f"XML cannot hold {text[:80]!r}. Remove its control characters.")
-    return text
+def _lines(nodes: Sequence[Node], margin: str = "") -> Iterator[str]:
+    """Indent groups. Within any other element, space may have a meaning."""
+    for node in nodes:
+        if node.tag == "traceGroup":
+            yield f"{margin}<traceGroup{attribute_list(node.attributes)}>"
+            yield from _lines(node.children, margin + "  ")
+            yield f"{margin}</traceGroup>"
+        else:
+            yield margin + node.markup()
 
 
 WRITER = Writer(_encode, holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.HANDWRITING))
