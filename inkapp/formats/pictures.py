@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from io import BytesIO
 from pathlib import Path, PurePath
-from typing import Any
+from typing import IO, Any
 
 import cv2
 import numpy as np
@@ -22,24 +22,48 @@ from PIL.TiffImagePlugin import (
 )
 
 from inkapp.errors import InkappError
-from inkapp.formats.files import read_bytes
+from inkapp.formats.files import read_bytes, read_start
+from inkapp.formats.unsupported import why_unsupported
 
-PICTURE_SUFFIXES = frozenset({".bmp", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+PICTURE_SUFFIXES = frozenset(
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"}
+    | {".avif", ".heic", ".heif", ".hif", ".pdf"}
+)
 MAX_PIXELS = 250_000_000
 
-_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP")
+_FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "BMP", "GIF", "AVIF", "HEIF", "PDF")
+_PAGED_SUFFIXES, _PAGED_FORMATS = (".tif", ".tiff", ".pdf"), ("TIFF", "PDF")
+_JPEG_START, _JPEG_END = b"\xff\xd8\xff", b"\xff\xd9"
+_NOISE = bytes(range(37, 250, 3))
 _PNG_ORIENTATIONS = (b"eXIf", b"Raw profile type exif", b"XML:com.adobe.xmp")
 _DEEP_GREY_MODES = ("I;16", "I;16B", "I", "F")
 _PACKED_GREY_STEPS = {"L;2": 85, "L;4": 17}
 _SEPARATE_PLANES, _WHITE_IS_ZERO = 2, 0
 _DECODING_ERRORS = (
     *(OSError, EOFError, SyntaxError, struct.error, cv2.error),
-    *(ValueError, TypeError, LookupError, OverflowError),
+    *(ValueError, TypeError, LookupError, OverflowError, RuntimeError),
 )
 """Pillow has no error of its own for a damaged file: each decoder raises what it runs into."""
 
 # Pillow's own limit is lower, and misses later pages. `open_page` checks MAX_PIXELS instead.
 Image.MAX_IMAGE_PIXELS = None
+
+
+def _open_heif(file: IO[bytes], name: str | bytes) -> ImageFile:
+    from pi_heif import HeifImageFile
+
+    image: ImageFile = HeifImageFile(file, name)
+    return image
+
+
+def _open_pdf(file: IO[bytes], name: str | bytes) -> ImageFile:
+    from inkapp.formats.pdf import PdfImageFile
+
+    return PdfImageFile(file, name)
+
+
+Image.register_open("HEIF", _open_heif, lambda start: start[4:8] == b"ftyp")
+Image.register_open("PDF", _open_pdf, lambda start: b"%PDF-" in start)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,30 +96,27 @@ def is_picture(path: PurePath) -> bool:
 
 
 def listed_pages(path: Path) -> int:
-    """Only a TIFF is opened to tell. A damaged one counts as one page, which fails when read."""
+    """Only a TIFF or PDF is opened. A damaged one counts as one page, which fails when read."""
     try:
-        return count_pages(path) if path.suffix.lower() in (".tif", ".tiff") else 1
+        return count_pages(path) if path.suffix.lower() in _PAGED_SUFFIXES else 1
     except InkappError:
         return 1
 
 
 def count_pages(path: Path) -> int:
-    """Only a TIFF has several pages. An animation is its first frame."""
+    """Only a TIFF or a PDF has several pages. An animation is its first frame."""
     with _open(path) as image:
         return _page_count(image)
 
 
 def read_picture(path: Path, page: int = 0) -> Picture:
     """Decode a page, counted from 0."""
-    with open_page(path, page) as image:
-        return _decode(image, path, page)
+    return _read(path, page)
 
 
 def read_thumbnail(path: Path, page: int, size: int) -> NDArray[np.uint8]:
     """Return the page's `rgb`, shrunk to fit a square of side `size`."""
-    with open_page(path, page) as image:
-        image.draft(None, (size, size))  # A JPEG can be decoded at down to an eighth of its size.
-        small = Image.fromarray(_decode(image, path, page).rgb)
+    small = Image.fromarray(_read(path, page, (size, size)).rgb)
     small.thumbnail((size, size))
     return np.array(small)
 
@@ -121,7 +142,8 @@ def open_page(path: Path, page: int = 0, data: bytes | None = None) -> Iterator[
     with _open(path, data) as image:
         if page and not 0 < page < _page_count(image):
             raise InkappError(f"{path} has no page {page + 1}. Check whether it was replaced.")
-        image.seek(page)
+        if page:  # A HEIF opens at its main picture, which need not be its first.
+            image.seek(page)
         if image.width * image.height > MAX_PIXELS:
             raise InkappError(
                 f"{path} has {image.width} x {image.height} pixels, over the limit of "
@@ -139,8 +161,11 @@ def _open(path: Path, data: bytes | None = None) -> Iterator[ImageFile]:
         ):
             yield image
     except UnidentifiedImageError as error:
+        if cause := why_unsupported(path):
+            raise InkappError(f"Cannot read {path}: {cause}") from error
+        kind = path.suffix[1:].upper() if is_picture(path) else "picture"
         raise InkappError(
-            f"{path} is damaged, or not a kind of JPEG, PNG, TIFF, WebP or BMP that inkapp reads. "
+            f"{path} is damaged, or not a kind of {kind} that inkapp reads. "
             "Save it again from another program."
         ) from error
     except _DECODING_ERRORS as error:
@@ -151,8 +176,29 @@ def _open(path: Path, data: bytes | None = None) -> Iterator[ImageFile]:
         raise InkappError(f"{path} is damaged: {error}. Replace it with a good copy.") from error
 
 
+def _read(path: Path, page: int, least: tuple[int, int] | None = None) -> Picture:
+    """A JPEG is decoded at down to an eighth of its size, as far as `least` allows."""
+
+    def decode(data: bytes | None = None) -> Picture:
+        with open_page(path, page, data) as image:
+            image.draft(None, least)
+            return _decode(image, path, page)
+
+    try:
+        return decode()
+    except InkappError:
+        if read_start(path, len(_JPEG_START)) != _JPEG_START:
+            raise
+        # If it lacks only its end marker, no pixel depends on what is put before that.
+        data = read_bytes(path).removesuffix(_JPEG_END[:1])
+        picture = decode(data + _JPEG_END)
+        if not np.array_equal(picture.rgb, decode(data + _NOISE + _JPEG_END).rgb):
+            raise
+        return picture
+
+
 def _page_count(image: ImageFile) -> int:
-    return image.n_frames if isinstance(image, TiffImageFile) else 1
+    return getattr(image, "n_frames", 1) if image.format in _PAGED_FORMATS else 1
 
 
 def _decode(image: ImageFile, path: Path, page: int) -> Picture:

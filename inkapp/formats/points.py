@@ -20,6 +20,7 @@ MOST_DOTS = 20_000
 
 _NAMES = {2: ("x", "y"), 4: ("x1", "y1", "x2", "y2")}
 _DELIMITERS = "\t;,| "
+_ROW_NAME = "row"
 _PROBED_LINES = 200
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-"}
 _NUMBER = re.compile(r"[-+]?(\d[\d.,]*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf", re.IGNORECASE)
@@ -46,8 +47,11 @@ def parse_points(data: bytes, columns: int | None = None) -> PointTable:
     """
     if len(data) > MOST_BYTES:
         raise InkappError(f"The table is over {MOST_BYTES >> 20} MiB. Save fewer rows or columns.")
-    rows = _rows(_text(data))
+    lines = io.StringIO(_text(data), newline=None).readlines()
+    rows = _rows(lines)
     start = _first_point(rows)
+    if start and _has_row_names(lines, rows[start - 1], rows[start:]):
+        rows[start - 1][1].insert(0, _ROW_NAME)
     width = max(len(cells) for _, cells in rows[max(start - 1, 0) :])
     rows = [(line, cells + [""] * (width - len(cells))) for line, cells in rows]
     titled = start > 0 and sum(map(bool, rows[start - 1][1])) > 1
@@ -98,17 +102,17 @@ def _text(data: bytes) -> str:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         text = data.decode("utf-16" if wide else "utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("cp1252", "replace")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InkappError(f"Line {line} is not UTF-8. Save the file as CSV UTF-8.") from error
     if "\0" in text:
         raise InkappError("The file is not CSV text. Save it as CSV UTF-8.")
     return text
 
 
-def _rows(text: str) -> list[_Row]:
+def _rows(lines: Sequence[str]) -> list[_Row]:
     """Split by the declared delimiter, or the first that gives most lines two numbers."""
-    lines = io.StringIO(text, newline=None).readlines()
-    if declared := re.match(r'"?sep=(.)', text, re.IGNORECASE):
+    if declared := re.match(r'"?sep=(.)', "".join(lines[:1]), re.IGNORECASE):
         return _split(["\n", *lines[1:]], declared[1])
     scores = [
         sum(_is_point(cells) for _, cells in _split(lines[:_PROBED_LINES], delimiter))
@@ -156,6 +160,14 @@ def _first_point(rows: Sequence[_Row]) -> int:
     raise InkappError("The table holds no points. Give each a row, with columns x and y.")
 
 
+def _has_row_names(lines: Sequence[str], header: _Row, body: Sequence[_Row]) -> bool:
+    """R starts each row with its name in quotes, and gives those no heading."""
+    line, headings = header
+    return (len(headings) > 1 and lines[line - 1].startswith('"')) and all(
+        len(cells) == len(headings) + 1 and lines[line - 1].startswith('"') for line, cells in body
+    )
+
+
 def _coordinates(header: Sequence[str], body: Sequence[_Row], counts: Sequence[int]) -> list[int]:
     keys = [_key(name) for name in header]
     for names in map(_NAMES.__getitem__, counts):
@@ -164,15 +176,16 @@ def _coordinates(header: Sequence[str], body: Sequence[_Row], counts: Sequence[i
                 raise InkappError(f"Several columns are headed {repeated[0]}. Rename all but one.")
             if _overflows(header, body):
                 raise InkappError(
-                    "Rows have more cells than the header, perhaps from decimal commas. "
-                    "Head every column, or save with semicolons between cells."
+                    "Rows have more cells than the header, perhaps from row names or decimal "
+                    "commas. Head every column, or save with semicolons between cells."
                 )
             return [keys.index(name) for name in names]
     tally = Counter(
         index
         for _, cells in body[:_PROBED_LINES]
         for index, cell in enumerate(cells)
-        if _is_number(cell) and keys[index] not in ("id", "index", "truth", "label", "class")
+        if _is_number(cell)
+        and keys[index] not in (_ROW_NAME, "id", "index", "truth", "label", "class")
     )
     numeric = sorted(index for index, count in tally.items() if 2 * count > max(tally.values()))
     if len(numeric) not in counts:
@@ -185,9 +198,10 @@ def _coordinates(header: Sequence[str], body: Sequence[_Row], counts: Sequence[i
 
 
 def _overflows(header: Sequence[str], body: Sequence[_Row]) -> bool:
-    """Tell whether digits stand past the last heading, as when decimal commas split numbers."""
+    """Tell whether a number, or a cell of every row, stands past the last heading."""
     headed = max(index for index, name in enumerate(header) if name) + 1
-    return any(cell.isdigit() for _, cells in body for cell in cells[headed:])
+    beyond = [cells[headed:] for _, cells in body]
+    return all(map(any, beyond)) or any(_is_number(cell) for cells in beyond for cell in cells)
 
 
 def _numbers(body: Sequence[_Row], chosen: Sequence[int]) -> Floats:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from inkapp.formats.archives import unzipped
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
 from inkapp.progress import Progress, silent
@@ -17,7 +18,8 @@ from inkapp.tasks.datasets.inputs import input_pictures
 def denoise(inputs: Sequence[Path], output: Path, progress: Progress = silent) -> Report:
     """Write each picture's ink into the folder, black on white."""
     conversion = Conversion("denoise", "Cleaning", "picture", ".png", _cleaned)
-    return conversion.run(input_pictures(inputs), inputs, output, progress)
+    with unzipped(inputs, progress) as paths:
+        return conversion.run(input_pictures(paths), paths, output, progress)
 
 
 def _cleaned(rgb: Rgb) -> bytes:

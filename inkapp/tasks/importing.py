@@ -14,6 +14,7 @@ from tempfile import TemporaryDirectory
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.reading import no_labels
+from inkapp.formats.archives import unzipped
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.files import check_writable, find_files, noting_reads, walk
 from inkapp.formats.pictures import is_picture
@@ -60,6 +61,11 @@ def import_into(project: Project, paths: Sequence[Path], progress: Progress = si
 
     One that shows what an item does already lands on that item instead.
     """
+    with unzipped(paths, stage(progress, 0, 0)) as unpacked:
+        return _import_paths(project, unpacked, progress)
+
+
+def _import_paths(project: Project, paths: Sequence[Path], progress: Progress) -> Report:
     follow_moves(project, progress=stage(progress, 0, 0))
     with TemporaryDirectory() as scratch, noting_reads() as read:
         pictures = partial(_pictures_in, [project.folder, *paths])

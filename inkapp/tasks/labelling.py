@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from inkapp.formats.archives import unzipped
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.masks.objects import suggested_mask
 from inkapp.geometry import Bounds
@@ -35,7 +36,8 @@ def _label_ink(
     inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress
 ) -> Report:
     conversion = _prepared(predictor, ".inkml", labelled_inkml, progress)
-    return conversion.run(input_sources(inputs), inputs, folder, progress)
+    with unzipped(inputs, progress) as paths:
+        return conversion.run(input_sources(paths), paths, folder, progress)
 
 
 def _label_pictures(
@@ -43,7 +45,8 @@ def _label_pictures(
 ) -> Report:
     finish = mask_lists(folder, predictor.model.classes)
     conversion = replace(_prepared(predictor, ".png", _mask, progress), finish=finish)
-    report = conversion.run(input_pictures(inputs), inputs, folder, progress)
+    with unzipped(inputs, progress) as paths:
+        report = conversion.run(input_pictures(paths), paths, folder, progress)
     if report.done:
         report = replace(report, notes=(*report.notes, _how_to_review(inputs, folder)))
     return report

@@ -9,6 +9,7 @@ import numpy as np
 
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
+from inkapp.formats.archives import unzipped
 from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
 from inkapp.ink.strokes import Drawing, Stroke
@@ -52,7 +53,8 @@ def trace(
         raise InkappError("That model labels pictures. Give an ink model, or leave out --model.")
     make = partial(_traced, predictor)
     conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, predictor.digest())
-    return conversion.run(input_pictures(inputs), inputs, output, progress)
+    with unzipped(inputs, progress) as paths:
+        return conversion.run(input_pictures(paths), paths, output, progress)
 
 
 def _traced(predictor: Predictor, rgb: Rgb) -> bytes:

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from inkapp import InkappError
+from inkapp import InkappError, read_ink
 from inkapp.formats.ink.files import parse_drawing
 
 LINE = '<line x1="1" x2="2" y2="1" stroke="red"/>'
@@ -138,3 +138,23 @@ def test_any_path_gives_finite_points_or_a_clear_error(data):
     except InkappError:
         return
     assert all(np.isfinite(line).all() for line in found)
+
+
+@pytest.mark.parametrize(
+    ("shape", "strokes"),
+    [
+        ('<g stroke-opacity="0%"><path fill="none" stroke="red" d="M0 0L9 9"/></g>', 0),
+        ('<path fill="none" stroke="red" stroke-width="0.00px" d="M0 0L9 9"/>', 0),
+        ('<path fill="none" stroke="rgba(0, 0, 0, 0)" d="M0 0L9 9"/>', 0),
+        ('<path fill="#11223300" d="M0 0H9V9Z"/>', 0),
+        ('<path style="fill-opacity:.0" d="M0 0H9V9Z"/>', 0),
+        ('<pattern id="P"/><path fill="url(#P)" d="M0 0H9V9Z"/>', 0),
+        ('<polygon fill="beige" transform="scale(10)" points="0 0 40 0 40 30 0 30"/>', 0),
+        ('<path fill="none" stroke="rgb(0,0,0)" stroke-width="0.05" d="M0 0H400V300H0Z"/>', 1),
+        ('<path d="M0 0H2V20H0Z"/>', 1),
+        ('<path d="M0 0H400V300H0ZM2 2V298H398V2Z"/>', 2),
+    ],
+)
+def test_what_cannot_be_seen_and_paper_are_not_ink(tmp_path, shape, strokes):
+    (path := tmp_path / "a.svg").write_text(f'<svg viewBox="0 0 400 300">{shape}</svg>')
+    assert len(read_ink(path).strokes) == strokes

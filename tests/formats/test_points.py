@@ -21,7 +21,9 @@ from inkapp.formats.points import parse_points, serialise_labelled
         b"name,east,north,truth\na,1.5,-2,1\nb,1000,4.25,1\n",
         "x\ty\n1.5\t\N{MINUS SIGN}2\n1000\t4.25\n".encode("utf-16"),
         "x,y\n1.5,-2\n1000,4.25\n".encode("utf-8-sig"),
-        "Höhe;x;y\né;1,5;-2\n;1 000;4,25\n".encode("cp1252"),
+        "Höhe;x;y\né;1,5;-2\n;1 000;4,25\n".encode(),
+        b'"x" "y"\n"1" 1.5 -2\n"2" 1000 4.25\n',
+        b'"east","north"\n"7",1.5,-2\n"9",1000,4.25\n',
     ],
 )
 def test_every_spelling_gives_the_same_points(data):
@@ -65,3 +67,15 @@ def test_copied_cells_stay_text_and_numbers_stay_numbers():
 
 def test_a_table_without_a_header_gains_one():
     assert serialise_labelled(parse_points(b"1,2\n"), [0]) == b"x,y,label\n1,2,0\n"
+
+
+@pytest.mark.parametrize("encoding", ["gbk", "shift_jis"])
+def test_text_in_another_encoding_is_refused(encoding):
+    with pytest.raises(InkappError, match="Line 2 is not UTF-8"):
+        parse_points("name,x,y\n点,1,2\n".encode(encoding))
+
+
+@pytest.mark.parametrize("data", [b"x y\n1 0.25 0.5\n2 3.5 1.5\n", b"x y kind\n1 2 3 a\n2 4 5 b\n"])
+def test_rows_longer_than_their_header_are_refused(data):
+    with pytest.raises(InkappError, match="more cells than the header"):
+        parse_points(data)

@@ -18,9 +18,15 @@ from inkapp.formats.ink.parsing import as_utf8, parse_json, parse_xml
 from inkapp.formats.ink.source import HEAD, InkFile
 from inkapp.formats.points import parse_dots
 from inkapp.formats.table import ink_readers
+from inkapp.formats.unsupported import why_unsupported
 from inkapp.ink.strokes import Drawing
 
 _SHARED_SUFFIXES = (".xml", ".json", ".jsonl", ".ndjson")
+_UNKNOWN = "it is in no format that inkapp reads. Give ink, a picture, a dataset or a zip of those."
+
+
+class _NotInkError(InkappError):
+    """A file that does not even start as any format of ink does."""
 
 
 def read_ink(
@@ -108,7 +114,9 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except InkappError as error:
-        raise InkappError(f"Cannot read {path}: {error}") from error
+        is_unknown = isinstance(error, _NotInkError) and not _is_named_as_ink(path)
+        cause = why_unsupported(path) or (_UNKNOWN if is_unknown else error)
+        raise InkappError(f"Cannot read {path}: {cause}") from error
     except OSError as error:
         raise InkappError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
@@ -127,7 +135,11 @@ def _open_pages(file: InkFile) -> Pages:
         parse_xml(file.data)
         raise InkappError("it is XML, but not InkML, Xournal or SVG. Choose a file of ink.")
     cause = "it is not well-formed XML or JSON from its first line" if file.data else "it is empty"
-    raise InkappError(f"{cause}. Repair it, or choose a file of ink.")
+    raise _NotInkError(f"{cause}. Repair it, or choose a file of ink.")
+
+
+def _is_named_as_ink(path: Path) -> bool:
+    return path.suffix.lower() in (*_SHARED_SUFFIXES, *_readers_by_suffix())
 
 
 def _reader_of(head: bytes) -> InkReader | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import chain, islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -19,10 +20,22 @@ from inkapp.ink.strokes import Drawing, Stroke
 _Style = Mapping[str, str]
 
 _CONTAINERS = ("svg", "g", "a", "switch", "use")
-_INHERITED = {"stroke": "none", "fill": "black", "visibility": "visible"}
+_INHERITED = {
+    "stroke": "none",
+    "stroke-opacity": "1",
+    "stroke-width": "1",
+    "fill": "black",
+    "fill-opacity": "1",
+    "visibility": "visible",
+}
 _PROPERTIES = (*_INHERITED, "display", "opacity")
-_UNPAINTED = ("none", "transparent")
-_PAPER = (*_UNPAINTED, "white", "#fff", "#ffffff", "rgb(255,255,255)", "rgb(100%,100%,100%)")
+_ZERO = r"(?:[-+]?(?:0++\.?0*+|\.0++)(?:e[-+]?\d+)?(?:[a-z]*|%))"
+_UNPAINTED = re.compile(
+    rf"none|transparent|#\w{{3}}0|#\w{{6}}00|(?:rgb|hsl)a?\((?:(?:[^,]*,){{3}}|[^/]*/){_ZERO}\)"
+)
+_PAGE_SHARE, _BOX_SHARE = 0.25, 0.9
+"""A filled shape is paper if it covers this much of the page, and of its own bounding box."""
+_WHITE = ("white", "#fff", "#ffffff", "rgb(255,255,255)", "rgb(100%,100%,100%)")
 _DEFAULT_SIZE = (300.0, 150.0)
 _COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 
@@ -39,9 +52,8 @@ def _drawing(root: Element) -> Drawing:
     """Each subpath is a stroke, in the units of the root's `viewBox`."""
     document = _Document(root)
     document.weigh(root, 1)
-    width, height = (length(root, name, _DEFAULT_SIZE, 100) for name in ("width", "height"))
     strokes, points = [], 0
-    for line in document.lines(root, np.eye(3), _INHERITED, view(root, (width, height))[1]):
+    for line in document.lines(root, np.eye(3), _INHERITED, document.size):
         strokes.append(Stroke(line))
         points += len(line)
         limits.check_page(len(strokes), points)
@@ -58,11 +70,18 @@ class _Weight(NamedTuple):
 
 
 class _Document:
-    """A parsed file, with its ids and its style sheet."""
+    """A parsed file, with its ids, its style sheet and the `size` of its page."""
 
     def __init__(self, root: Element) -> None:
         self._root = root
         self._by_id = {f"#{each.get('id')}": each for each in root.iterfind(".//*[@id]")}
+        self._patterns = {
+            f"url({quote}#{each.get('id')}{quote})".lower()
+            for each in root.iter("pattern")
+            for quote in ("", "'", '"')
+        }
+        width, height = (length(root, name, _DEFAULT_SIZE, 100) for name in ("width", "height"))
+        self.size = view(root, (width, height))[1]
         self._rules = _rules("".join(each.text or "" for each in root.iter("style")))
         self._weights: dict[Element, _Weight] = {}
         self._drawn: dict[Element, list[Element]] = {}
@@ -91,13 +110,12 @@ class _Document:
         """The element must have been weighed. `size` is what percentages are of."""
         limits.check_depth(depth)
         style = self._style(element, outer)
-        if style.get("display") == "none" or style.get("opacity") in ("0", "0.0"):
+        if style.get("display") == "none" or _is_zero(style.get("opacity", "1")):
             return
         if text := element.get("transform"):
             matrix = matrix @ transform(text)
-        if element.tag in SHAPES and _is_ink(element.tag, style):
-            for line in subpaths(path_data(element, size)):
-                yield np.column_stack([line.real, line.imag]) @ matrix[:2, :2].T + matrix[:2, 2]
+        if element.tag in SHAPES and style["visibility"] not in ("hidden", "collapse"):
+            yield from self._ink(element, matrix, style, size)
         if element.tag in ("use", "svg", "symbol") and element is not self._root:
             x, y = length(element, "x", size), length(element, "y", size)
             size = length(element, "width", size, size[0]), length(element, "height", size, size[1])
@@ -105,6 +123,21 @@ class _Document:
             matrix = matrix @ affine(1, 0, 0, 1, x, y) @ fitted
         for child in self._drawn[element]:
             yield from self.lines(child, matrix, style, size, depth + 1)
+
+    def _ink(self, shape: Element, matrix: Floats, style: _Style, size: Size) -> Iterator[Floats]:
+        """Many apps draw pressure as a filled outline. A box, white or a pattern is the paper."""
+        is_stroked = _shows(style, "stroke") and not _is_zero(style["stroke-width"])
+        is_paper = shape.tag == "rect" or style["fill"] in _WHITE or style["fill"] in self._patterns
+        if not is_stroked and (is_paper or not _shows(style, "fill")):
+            return
+        lines = (
+            np.column_stack([line.real, line.imag]) @ matrix[:2, :2].T + matrix[:2, 2]
+            for line in subpaths(path_data(shape, size))
+        )
+        first = list(islice(lines, 2))
+        # With a second outline, it may be the ring that a pen leaves around a large box.
+        if is_stroked or len(first) != 1 or not _is_sheet(first[0], self.size):
+            yield from chain(first, lines)
 
     def _children(self, element: Element) -> list[Element]:
         """Definitions, clips, masks and markers draw nothing where they stand."""
@@ -130,11 +163,18 @@ class _Document:
         return inherited | {name: value for name, value in plain.items() if value != "inherit"}
 
 
-def _is_ink(tag: str, style: _Style) -> bool:
-    """Many apps draw pressure as a filled outline. A filled box, or white, is the paper."""
-    if style["visibility"] in ("hidden", "collapse"):
-        return False
-    return style["stroke"] not in _UNPAINTED or (tag != "rect" and style["fill"] not in _PAPER)
+def _shows(style: _Style, paint: str) -> bool:
+    return not (_UNPAINTED.fullmatch(style[paint]) or _is_zero(style[f"{paint}-opacity"]))
+
+
+def _is_zero(value: str) -> bool:
+    return value != "1" and bool(re.fullmatch(_ZERO, value))
+
+
+def _is_sheet(outline: Floats, page: Size) -> bool:
+    x, y = outline.T
+    area = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+    return bool(area >= max(_PAGE_SHARE * page[0] * page[1], _BOX_SHARE * np.ptp(x) * np.ptp(y)))
 
 
 def _rules(sheet: str) -> dict[str, dict[str, str]]:

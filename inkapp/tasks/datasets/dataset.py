@@ -11,6 +11,7 @@ from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
+from inkapp.formats.archives import unzipped
 from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels, PictureLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
@@ -32,6 +33,7 @@ class Dataset:
 
     Attributes:
         classes: All that its pictures have, in a lasting order. Its drawings may have more.
+        archive: The zip that `path` was unpacked from for the while, if any.
         numbering: A project's classes by their ids, with None for an id that was given up.
         arrivals: The place of each of a project's items, in the order in which they were labelled.
     """
@@ -40,8 +42,14 @@ class Dataset:
     drawings: Sequence[Source[InkLabels]]
     pictures: Sequence[Source[PictureLabels]]
     classes: ClassList = field(default_factory=ClassList)
+    archive: Path | None = field(default=None, kw_only=True)
     numbering: Sequence[str | None] = ()
     arrivals: Mapping[int, int] = field(default_factory=dict)
+
+    @property
+    def origin(self) -> Path:
+        """The path that the user knows it by."""
+        return self.archive or self.path
 
     @property
     def table(self) -> tuple[str, ...]:
@@ -78,7 +86,7 @@ class Dataset:
 
 @contextmanager
 def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[list[Dataset]]:
-    """Open files, folders and projects. `unreviewed` adds the suggestions that they hold.
+    """Open files, folders, zips and projects. `unreviewed` adds the suggestions that they hold.
 
     One that cannot be listed has, of each kind, one source that raises the reason.
     """
@@ -86,7 +94,9 @@ def open_datasets(paths: Iterable[Path], unreviewed: bool = False) -> Iterator[l
         datasets = []
         for path in paths:
             try:
-                datasets.append(_open(path, stack, unreviewed).screened(unreviewed))
+                (place,) = stack.enter_context(unzipped([path]))
+                dataset = _open(place, stack, unreviewed).screened(unreviewed)
+                datasets.append(dataset if place == path else replace(dataset, archive=path))
             except InkappError as error:
                 failing = [bad_source(path, str(error))]
                 datasets.append(Dataset(path, failing, failing))
@@ -112,7 +122,7 @@ def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabe
     sources: list[Source[InkLabels]] = []
     for each in datasets:
         if each.has_only_pictures:
-            raise InkappError(f"{each.path} holds labelled pictures, not ink. {advice}")
+            raise InkappError(f"{each.origin} holds labelled pictures, not ink. {advice}")
         sources += each.drawings or [nothing_in(each)]
     return distinct(sources)
 
@@ -120,16 +130,16 @@ def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabe
 def pictures_of(dataset: Dataset, advice: str) -> Sequence[Source[PictureLabels]]:
     """List the pictures, and refuse with `advice` a dataset that has only ink."""
     if not dataset.has_pictures and dataset.has_ink:
-        raise InkappError(f"{dataset.path} holds labelled ink, not pictures. {advice}")
+        raise InkappError(f"{dataset.origin} holds labelled ink, not pictures. {advice}")
     return dataset.pictures or [nothing_in(dataset)]
 
 
 def nothing_in(dataset: Dataset) -> Source[Any]:
     problem = (
-        f"There is no labelled ink and there are no labelled pictures in {dataset.path}. Give a "
+        f"There is no labelled ink and there are no labelled pictures in {dataset.origin}. Give a "
         "project, files of ink, or pictures with labelme, COCO, YOLO, CVAT, VOC or mask files."
     )
-    return bad_source(dataset.path, problem)
+    return bad_source(dataset.origin, problem)
 
 
 def _open(path: Path, stack: ExitStack, unreviewed: bool) -> Dataset:

@@ -58,7 +58,7 @@ class Export(ExportOptions):
     ) -> tuple[Plan, ExportFolder, Sequence[Source[Any]]]:
         """Also return the sources that were not chosen."""
         sources = sources_for(dataset, self._format.family)
-        folder = ExportFolder(self.folder, self._format, dataset.path, sources)
+        folder = ExportFolder(self.folder, self._format, dataset.origin, sources)
         chosen, earlier = [*filter(self._is_chosen, sources)], folder.dealt(self.split)
         plan = Plan.make(dataset, chosen, self._format, self.split, earlier, progress)
         return plan, folder, [each for each in sources if not self._is_chosen(each)]

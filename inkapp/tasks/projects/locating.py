@@ -3,6 +3,7 @@
 import os
 from pathlib import Path, PurePath
 
+from inkapp.formats.archives import is_zip, unzip_beside
 from inkapp.formats.files import read_bytes
 from inkapp.formats.ink.files import holds_ink, parse_drawing
 from inkapp.formats.pictures import count_pages, is_picture
@@ -15,6 +16,8 @@ def locate(path: Path) -> tuple[Path, str | None]:
     path = real_place(path)
     if path.is_dir():
         return path, None
+    if is_zip(path):
+        return unzip_beside(path), None
     if path.name == PROJECT_FILE and path.is_file():
         return path.parent, None
     check_name(PurePath(path.name))
