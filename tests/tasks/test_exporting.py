@@ -30,11 +30,11 @@ def test_a_project_gives_its_accepted_drawings_under_current_names(tmp_path, wri
     write_ink("in/5-unlisted.inkml", "old")
     before = contents(tmp_path / "in")
 
-    assert export_dataset(tmp_path / "in", tmp_path / "out") == Report(3, 2, (), unreviewed=1)
+    assert export_dataset(tmp_path / "in", tmp_path / "out") == Report(4, 1, ())
     found = {
         path.stem: read_ink(path).symbols[0].class_name for path in tmp_path.glob("out/*.inkml")
     }
-    assert found == {"1-opened": "new", "3-unopened": "new", "5-unlisted": "new"}
+    assert found == dict.fromkeys(["1-opened", "3-unopened", "4-partial", "5-unlisted"], "new")
     assert contents(tmp_path / "in") == before
 
 
