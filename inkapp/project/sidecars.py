@@ -6,7 +6,7 @@ them until that has gone well under today's stamp, or until the user works on it
 
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
@@ -97,7 +97,7 @@ class Sidecars:
             if not _is_due(db, item, stamp):
                 return False
             db.execute(query, {"item": item, "stamp": stamp})
-            if _is_anothers(db, item, digest):
+            if _is_anothers(db, select_row(db, "items", item, "path")["path"], lambda: digest):
                 return False
             db.execute(_NAME, {"item": item})
             imports.note_subset(db, item, sidecar.subset)
@@ -120,10 +120,10 @@ class Sidecars:
         with self._database.reading() as db:
             return [path for (path,) in db.execute(query)]
 
-    def is_anothers(self, item: int, sidecar: Sidecar) -> bool:
-        """Tell whether these labels were made on a picture that had the item's name before."""
+    def is_anothers(self, path: str, sidecar: Sidecar) -> bool:
+        """Tell whether these labels were made on a picture that had this path before."""
         with self._database.reading() as db:
-            return _is_anothers(db, item, sidecar.digest())
+            return _is_anothers(db, path, sidecar.digest)
 
     def preview(self, item: int, sidecar: Sidecar, picture: Identity | None) -> PicturePage | None:
         """Return the page that `take` would store, if any. None is an unchanged picture."""
@@ -171,10 +171,10 @@ class Sidecars:
         )
 
 
-def _is_anothers(db: sqlite3.Connection, item: int, digest: str) -> bool:
-    query = """SELECT 1 FROM sidecars WHERE digest = :digest AND item != :item
-               AND picture = (SELECT path FROM items WHERE id = :item)"""
-    return db.execute(query, {"item": item, "digest": digest}).fetchone() is not None
+def _is_anothers(db: sqlite3.Connection, path: str, digest: Callable[[], str]) -> bool:
+    query = """SELECT digest FROM sidecars JOIN items ON id = item
+               WHERE picture = :path AND path IS NOT :path"""
+    return any(taken == digest() for (taken,) in db.execute(query, {"path": path}).fetchall())
 
 
 def _is_due(db: sqlite3.Connection, item: int, stamp: str) -> bool:

@@ -65,9 +65,14 @@ def ink_content(strokes: Iterable[Stroke]) -> str:
 
 
 class Sources:
-    """The list of a project's files, which are named by their relative paths."""
+    """The list of a project's files, which are named by their relative paths.
+
+    Attributes:
+        moves: Counts the files that were given another path since the project was opened.
+    """
 
     def __init__(self, database: Database) -> None:
+        self.moves = 0
         self._database = database
 
     def add(self, files: Sequence[tuple[str, Kind, int]]) -> None:
@@ -136,13 +141,12 @@ class Sources:
             with self._database.writing() as db:
                 db.executemany(query, rows[start : start + CHUNK])
 
-    def duplicates(self, of: int | None = None) -> list[list[int]]:
-        """Group the items that are known to have the same content: all, or those like one item."""
-        which = "IS NOT NULL" if of is None else "= (SELECT content FROM items WHERE id = :of)"
-        query = f"""SELECT json_group_array(id) FROM items WHERE content {which} AND listed
-                    GROUP BY content HAVING count(*) > 1"""
+    def duplicates(self) -> list[list[int]]:
+        """Group the items that are known to have the same content."""
+        query = """SELECT json_group_array(id) FROM items WHERE content IS NOT NULL AND listed
+                   GROUP BY content HAVING count(*) > 1"""
         with self._database.reading() as db:
-            return sorted(sorted(json.loads(ids)) for (ids,) in db.execute(query, {"of": of}))
+            return sorted(sorted(json.loads(ids)) for (ids,) in db.execute(query))
 
     def holds_work(self, item: int) -> bool:
         query = f"SELECT {_HOLDS_WORK} FROM items WHERE id = ?"
@@ -176,6 +180,7 @@ class Sources:
                 db.execute("UPDATE items SET path = NULL, listed = 0 WHERE path = ?", (new,))
                 db.execute(rename, (new, f"/{old}"))
             db.execute(_LOOK_AGAIN, (json.dumps([*moves.values()]),))
+        self.moves += len(moves)
 
     def drop(self, paths: Sequence[str]) -> list[str]:
         """Stop listing files that are gone, and return those that stay for what they hold."""

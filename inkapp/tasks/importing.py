@@ -107,7 +107,7 @@ def _import(project: Project, groups: Sequence[Pictures], progress: Progress) ->
         problems += _label_pictures(project, merger, targets, stage(progress, 0.6, 1))
     pages = {item.id: item for some in items.values() for item in some}
     fresh = (some[0].path in before and some[0].id not in merger.changed for some in items.values())
-    notes = (_tally(project, pages), *describe_losses(merger.losses), *_duplicates(project, pages))
+    notes = (_tally(project, pages), *describe_losses(merger.losses), *_duplicates(project))
     return Report(len(items), 0, tuple(problems), "file", sum(fresh), notes)
 
 
@@ -162,8 +162,9 @@ def _tally(project: Project, items: Mapping[int, Item]) -> str:
     return f"That is {pages}, with {labels if objects else 'no objects'}."
 
 
-def _duplicates(project: Project, items: Mapping[int, Item]) -> Iterator[str]:
-    if groups := [ids for ids in project.sources.duplicates() if not items.keys().isdisjoint(ids)]:
+def _duplicates(project: Project) -> Iterator[str]:
+    """If they are too many for the summary, the log has them all."""
+    if groups := project.sources.duplicates():
         names = {each.id: each.name for each in project.items()}
         pairs = [f"{names[each]} = {names[ids[0]]}" for ids in groups for each in ids[1:]]
         for ids in groups if len(pairs) > MOST_NAMED else ():

@@ -48,6 +48,7 @@ def test_every_click_holds(segment):
         (["--scribbles", "absent.png"], 1, "Cannot read absent.png"),
         (["--click", "35,30", "-o", "mask.jpg"], 1, "End the name in .png"),
         (["--click", "35,30", "-o", "./a.png"], 1, "is an input"),
+        (["--click", "35,30", "-o", "small.png"], 1, "was not written by inkapp segment"),
         (["--scribbles", "marks.png", "-o", "marks.png"], 1, "is an input"),
     ],
 )

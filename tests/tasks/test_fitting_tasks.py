@@ -27,6 +27,17 @@ def test_the_input_is_never_overwritten(source):
     assert source.read_bytes() == before
 
 
+@pytest.mark.parametrize("name", ["inkapp.sqlite", "notes.csv"])
+def test_only_its_own_output_is_replaced(source, name):
+    output = source.with_name(name)
+    for shape in ("line", "circle"):
+        fit_file(source, shape, output)
+    output.write_text("mine")
+    with pytest.raises(InkappError, match="was not written by inkapp fit"):
+        fit_file(source, "line", output)
+    assert output.read_text() == "mine"
+
+
 def test_homographies_ask_for_four_columns(source, tmp_path):
     with pytest.raises(InkappError, match=r"points\.csv.*x1, y1, x2, y2"):
         fit_file(source, "homography", tmp_path / "out.csv")

@@ -107,6 +107,13 @@ def test_labels_follow_their_pixels(pets, change, expected):
     assert labels(pets) == expected
 
 
+def test_a_new_picture_under_an_old_name_does_not_get_the_labels(pets):
+    (pets / "a.bmp").rename(pets / "z.bmp")
+    open_project(pets).project.close()
+    save(pets / "a.bmp", 9)
+    assert labels(pets) == {"z.bmp": ["cat"], "b.bmp": ["dog"]}
+
+
 def test_a_swap_beside_an_open_window_is_followed(pets):
     with Project(pets) as project:
         before = load_picture(project, 1).rgb

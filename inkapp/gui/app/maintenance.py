@@ -47,6 +47,7 @@ class Maintenance(QObject):
         self._missing: Item | None = None
         self._is_source_checked = False
         self._said = ""
+        self._moves = self._project.sources.moves
         self._backup_error = ""
         self._timer = QTimer(self, singleShot=True, interval=SETTLE_MS)
         self._timer.timeout.connect(self._take_turn)
@@ -144,6 +145,9 @@ class Maintenance(QObject):
         if item is None or self._is_source_checked or not (workspace.page or workspace.problem):
             return
         self._is_source_checked = True
+        if self._moves != self._project.sources.moves:  # Loading it may have followed a swap.
+            self._moves = self._project.sources.moves
+            self._view.items.reload()
         if workspace.page and (problem := self._project.sidecars.problem(item)):
             self._said = f"This picture's labels cannot be read. {problem}"
             self._notice.warn(self._said)

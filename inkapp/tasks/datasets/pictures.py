@@ -145,9 +145,7 @@ def _read_item(project: Project, item: int) -> PictureLabels | None:
 def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels | None:
     assert item.path is not None
     path = project.folder / item.path
-    labels = None if item.status in SET_ASIDE else found.read(path)
-    if labels and project.sidecars.is_anothers(item.id, as_sidecar(labels)):
-        labels = None
+    labels = None if item.status in SET_ASIDE else _read_own(project, found, path)
     other = identify(path) if labels and is_replaced(project, item) else None
     if not (labels and (page := project.sidecars.preview(item.id, as_sidecar(labels), other))):
         stored = _read_item(project, item.id)
@@ -158,8 +156,14 @@ def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels
 
 
 def _read_unlisted(project: Project, found: FoundLabels, picture: Path) -> PictureLabels | None:
-    labels = found.read(picture)
+    labels = _read_own(project, found, picture)
     return labels and renamed(project, labels)
+
+
+def _read_own(project: Project, found: FoundLabels, picture: Path) -> PictureLabels | None:
+    """Pass over labels that a renamed picture has left behind under this one's name."""
+    labels, name = found.read(picture), picture.relative_to(project.folder).as_posix()
+    return None if labels and project.sidecars.is_anothers(name, as_sidecar(labels)) else labels
 
 
 def _has_labels(annotations: AnnotationSet, pictures: Container[object]) -> bool:

@@ -45,7 +45,7 @@ class Merger:
         if is_beside and not project.imports.is_touched(item.id):
             if self._sidecars.bring(item.id):
                 self._note_change(item.id, labels)
-            if project.sidecars.is_anothers(item.id, as_sidecar(labels)):
+            if project.sidecars.is_anothers(str(item.path), as_sidecar(labels)):
                 self.losses["labels of pictures that were renamed without them"] += 1
                 return
             if is_replaced(project, item):
