@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest
 from pathlib import Path
-from uuid import uuid4
+from typing import BinaryIO, Literal
 
 from inkapp.errors import InkappError
 
@@ -54,31 +54,33 @@ def digest_of(path: Path) -> str | None:
     return None
 
 
-def write_bytes(path: Path, data: bytes) -> None:
-    """Create or replace a file, and its folders. A failure leaves the old file as it was."""
-    with _draft_of(path) as draft:
-        with draft.open("wb") as file:
-            file.write(data)
+def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
+    """Create or replace a file, and its folders. A failure leaves the old file as it was.
+
+    Unless `durable`, it does not wait for the disk, and a power cut may leave the file empty.
+    """
+    with _draft_of(path) as draft, _created(draft, "wb") as file:
+        file.write(data)
+        if durable:
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
 
 
 def copy_file(source: Path, path: Path) -> None:
     """Do as `write_bytes` does, but leave it to `flush` to wait for the disk."""
     with _draft_of(path) as draft:
+        path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, draft)
-        draft.replace(path)
 
 
 def flush(path: Path) -> None:
     """Wait until a file is on the disk."""
-    with _draft_of(path), path.open("r+b") as file:
+    with _naming_faults(path), path.open("r+b") as file:
         os.fsync(file.fileno())
 
 
 def append_bytes(path: Path, data: bytes) -> None:
-    with _draft_of(path), path.open("ab") as file:
+    with _naming_faults(path), _created(str(path), "ab") as file:
         file.write(data)
 
 
@@ -95,8 +97,9 @@ def check_writable(path: Path) -> None:
     """Fail as `write_bytes` would, before a long job rather than after it."""
     if os.path.isdir(path):  # noqa: PTH112 (false, where Path raises)
         raise InkappError(f"Cannot write {path}: it is a folder. Give a file name.")
-    with _draft_of(path) as draft:
-        draft.touch()
+    with _naming_faults(path):
+        _created(draft := _hidden_beside(path), "wb").close()
+        Path(draft).unlink()
 
 
 def find_files(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
@@ -124,12 +127,36 @@ def natural_order(path: Path) -> tuple[list[str | int], Path]:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
-    """Lend a hidden name beside `path`, and leave nothing under that name."""
-    draft = path.parent / f".{uuid4().hex}.part"
+def _draft_of(path: Path) -> Iterator[str]:
+    """Lend a hidden name beside `path`. If the block succeeds, that file takes its place."""
+    draft = _hidden_beside(path)
+    with _naming_faults(path):
+        try:
+            yield draft
+            os.replace(draft, path)  # noqa: PTH105 (paths are slow to make)
+        except BaseException:
+            with suppress(OSError):
+                Path(draft).unlink()
+            raise
+
+
+def _hidden_beside(path: Path) -> str:
+    return f"{str(path).removesuffix(path.name)}.{os.urandom(16).hex()}.part"
+
+
+def _created(path: str, mode: Literal["wb", "ab"]) -> BinaryIO:
+    """Open a file, after making its folders if they are missing."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        yield draft
+        return open(path, mode)  # noqa: PTH123 (paths are slow to make)
+    except FileNotFoundError:
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        return Path(path).open(mode)
+
+
+@contextmanager
+def _naming_faults(path: Path) -> Iterator[None]:
+    try:
+        yield
     except (FileExistsError, NotADirectoryError) as error:
         raise InkappError(
             f"Cannot write {path}: a file stands where a folder should. Choose another folder."
@@ -139,6 +166,3 @@ def _draft_of(path: Path) -> Iterator[Path]:
             f"Cannot write {path}: {error.strerror}. "
             "Check that its folder is writable and the disk has room."
         ) from error
-    finally:
-        with suppress(OSError):
-            draft.unlink()

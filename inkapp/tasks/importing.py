@@ -118,7 +118,7 @@ def _arrivals(sources: Pictures, progress: Progress) -> tuple[dict[Path | None, 
         found[source.path] = arrival
 
     files = [each.reading(partial(Arrival.of, each)) for each in distinct(sources)]
-    return found, run_batch(files, keep, "Reading", progress, "file", quick=True)
+    return found, run_batch(files, keep, "Reading", progress, "file")
 
 
 def _label_drawings(
@@ -149,7 +149,7 @@ def _label_pictures(
         check_size(arrival.path, arrival.frame.shape if arrival.frame else (0, 0), labels)
         merger.picture(item, labels, is_beside=arrival.is_in(home))
 
-    report = run_batch(list(targets), keep, "Importing labels", progress, quick=True)
+    report = run_batch(list(targets), keep, "Importing labels", progress)
     merger.flush()
     return report.problems
 

@@ -27,5 +27,5 @@ def test_reading_does_not_run_far_ahead_of_keeping():
     with closing(parallel.spread(str, reads, holds_gil=False)) as results:
         for number, result in enumerate(results):
             assert result == str(number)
-            assert len(read) <= (number // parallel.LEAST_ROUND + 1) * parallel.LEAST_ROUND
+            assert len(read) <= number + parallel.LEAST_ROUND
     assert len(read) == len(reads)

@@ -2,10 +2,11 @@
 
 import json
 import os
+import posixpath
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cached_property, partial
 from hashlib import sha256
 from pathlib import Path, PurePath
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from inkapp.formats.files import (
 )
 
 LEDGER = ".inkapp-ledger"
+
+_EMPTY = sha256().hexdigest()
 
 
 class _Entry(NamedTuple):
@@ -42,7 +45,8 @@ class OutputFolder:
 
     def __init__(self, path: Path, command: str, inputs: Iterable[Path | None]) -> None:
         self.path, self._command = path, command
-        self._inputs = {_identity(each) for each in inputs if each}
+        self._inputs, self._ledger = [each for each in inputs if each], path / LEDGER
+        self._inner_folders: set[str] = set()
         self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         if _identity(path / LEDGER):
             for line in read_bytes(path / LEDGER).splitlines():
@@ -73,27 +77,19 @@ class OutputFolder:
 
     def check(self, name: PurePath | str) -> None:
         """Raise unless the file may be written."""
-        path = self._path_of(name)
-        if identity := _identity(path):
-            if identity in self._inputs:
-                raise InkappError(f"{path} is an input, so it was kept. Choose another place.")
-            if self._own(name) is None:
-                raise InkappError(
-                    f"{path} was not written by inkapp {self._command}, or has changed since, so "
-                    "it was kept. Move it, or choose another place."
-                )
+        self._replaceable(_text(name))
 
     def write(self, name: PurePath | str, data: bytes, recipe: str = "") -> bool:
         """Write a file unless it already holds this data, and tell whether that was needed."""
-        self.check(name)
-        old = self._own(name)
-        entry = _Entry(PurePath(name).as_posix(), self._command, sha256(data).hexdigest(), recipe)
+        old = self._replaceable(name := _text(name))
+        entry = _Entry(name, self._command, sha256(data).hexdigest(), recipe)
         if self._entries[entry.name][-1:] != [entry]:
-            append_bytes(self.path / LEDGER, _line(entry))
+            append_bytes(self._ledger, _line(entry))
             self._entries[entry.name].append(entry)
         if old and old.digest == entry.digest:
             return False
-        write_bytes(self._path_of(name), data)
+        # A new file puts nothing at risk, and waiting for the disk would take most of the time.
+        write_bytes(self.path / name, data, durable=old is not None)
         return True
 
     def remove(self, name: PurePath | str) -> None:
@@ -102,21 +98,40 @@ class OutputFolder:
             self.check(name)
         except InkappError:
             return
-        remove_file(self._path_of(name))
-        self._entries.pop(PurePath(name).as_posix(), None)
+        remove_file(self.path / name)
+        self._entries.pop(_text(name), None)
 
-    def _path_of(self, name: PurePath | str) -> Path:
+    @cached_property
+    def _input_identities(self) -> set[object]:
+        return set(map(_identity, self._inputs))
+
+    def _replaceable(self, name: str) -> _Entry | None:
+        """Raise unless the file may be written. Return its entry, if it is there."""
+        if (folder := posixpath.dirname(name)) not in self._inner_folders:
+            if not (self.path / folder).resolve().is_relative_to(self.path.resolve()):
+                raise InkappError(f"{name} would lie outside {self.path}. Rename it.")
+            self._inner_folders.add(folder)
+        if not (identity := _identity(f"{self.path}/{name}")):
+            return None
         path = self.path / name
-        if self.path.resolve() not in path.resolve().parents:
-            raise InkappError(f"{name} would lie outside {self.path}. Rename it.")
-        return path
+        if identity in self._input_identities:
+            raise InkappError(f"{path} is an input, so it was kept. Choose another place.")
+        if (entry := self._own(name)) is None:
+            raise InkappError(
+                f"{path} was not written by inkapp {self._command}, or has changed since, so "
+                "it was kept. Move it, or choose another place."
+            )
+        return entry
 
     def _own(self, name: PurePath | str) -> _Entry | None:
-        entries = self._entries.get(PurePath(name).as_posix())
+        """A power cut may have left a new file empty. That is ours, but no recipe made it."""
+        entries = self._entries.get(_text(name))
         if entries and (digest := digest_of(self.path / name)):
             for entry in reversed(entries):
                 if (entry.command, entry.digest) == (self._command, digest):
                     return entry
+            if digest == _EMPTY and entries[-1].command == self._command:
+                return entries[-1]._replace(digest=digest, recipe="")
         return None
 
 
@@ -128,15 +143,20 @@ def own_file(path: Path, command: str, inputs: Iterable[Path | None]) -> Callabl
     return partial(folder.write, path.name)
 
 
+def _text(name: PurePath | str) -> str:
+    """A name that is given as text has "/" already."""
+    return name if isinstance(name, str) else name.as_posix()
+
+
 def _line(entry: _Entry) -> bytes:
     """It starts a new line, in case the last one was cut short."""
     return b"\n" + json.dumps(entry).encode()
 
 
-def _identity(path: Path) -> tuple[int, int | str] | None:
+def _identity(path: Path | str) -> tuple[int, int | str] | None:
     """Identify a file under whatever name or link it is reached. None if there is none."""
     with suppress(OSError):
-        status = path.stat()
+        status = os.stat(path)  # noqa: PTH116 (paths are slow to make)
         # Some of Windows's network drives give every file the number 0.
         return status.st_dev, status.st_ino or os.path.realpath(path)
     return None

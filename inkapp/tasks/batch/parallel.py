@@ -1,9 +1,10 @@
-"""Spreading a batch over this machine's cores, or over a Dask cluster, through joblib."""
+"""Spreading a batch over this machine's cores, or through joblib over a Dask cluster."""
 
-import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from itertools import takewhile
 from threading import Event
@@ -18,42 +19,56 @@ WORTH_PROCESSES = 200
 LEAST_ROUND, ROUND_PER_WORKER = 64, 8
 """Tasks go out in rounds. joblib would run on ahead of a slow consumer, and fill the memory."""
 
-QUICK_TOGETHER = 16
-
 CONNECTING_SECONDS = 10
+
+_on_cluster = ContextVar("on_cluster", default=False)
 
 
 def spread(
-    work: Callable[[Any], object],
-    reads: Sequence[Callable[[], object]],
-    *,
-    holds_gil: bool,
-    quick: bool = False,
+    work: Callable[[Any], object], reads: Sequence[Callable[[], object]], *, holds_gil: bool
 ) -> Generator[object, None, None]:
     """Yield `work(read())` in order, or else the `InkappError`, or None if `read` gives that.
 
     Reading always happens in this process, so that a cluster needs no access to the files.
     Closing the generator waits for the few tasks that are under way, and starts no more.
     """
-    if len(reads) < 2 and "joblib" not in sys.modules:  # No cluster is in use, and it loads slowly.
-        yield from (_attempt(work, read) for read in reads)
-        return
+    if _on_cluster.get() or (holds_gil and len(reads) >= WORTH_PROCESSES):
+        return _in_processes(work, reads)
+    return _in_threads(partial(_attempt, work), reads)
+
+
+def _in_threads(
+    attempt: Callable[[Any], object], reads: Sequence[Callable[[], object]]
+) -> Generator[object, None, None]:
+    """joblib costs more to load, and for each task, than many tasks take."""
+    pool, pending = ThreadPoolExecutor(CORES), deque[Future[object]]()
+    try:
+        for read in reads:
+            pending.append(pool.submit(attempt, read))
+            if len(pending) == ROUND_PER_WORKER * CORES:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _in_processes(
+    work: Callable[[Any], object], reads: Sequence[Callable[[], object]]
+) -> Generator[object, None, None]:
     from joblib import Parallel, delayed, effective_n_jobs
     from joblib.parallel import get_active_backend
 
-    prefer = "processes" if holds_gil and len(reads) >= WORTH_PROCESSES else "threads"
-    backend, jobs = get_active_backend(prefer=prefer)
+    _, jobs = get_active_backend(prefer="processes")
     closed = Event()
 
     def tasks(some: Sequence[Callable[[], object]]) -> Iterator[object]:
         for read in takewhile(lambda _: not closed.is_set(), some):
-            here = getattr(backend, "supports_sharedmem", False)
-            yield delayed(_attempt)(work, read if here else partial(_given, _attempt(_given, read)))
+            yield delayed(_attempt)(work, partial(_given, _attempt(_given, read)))
 
     count = -1 if jobs == -1 else max(1, min(CORES, len(reads)))
     size = max(LEAST_ROUND, ROUND_PER_WORKER * effective_n_jobs(count))
-    together = QUICK_TOGETHER if quick and len(reads) > size else "auto"
-    with Parallel(count, prefer=prefer, return_as="generator", batch_size=together) as parallel:
+    with Parallel(count, prefer="processes", return_as="generator") as parallel:
         for start in range(0, len(reads), size):
             results = parallel(tasks(reads[start : start + size]))
             try:
@@ -81,7 +96,11 @@ def on_cluster(address: str) -> Iterator[None]:
             f"No Dask scheduler answers at {address}. Check the address, and that it is running."
         ) from error
     with client, parallel_config("dask", n_jobs=-1):
-        yield
+        token = _on_cluster.set(True)
+        try:
+            yield
+        finally:
+            _on_cluster.reset(token)
 
 
 def _attempt(work: Callable[[Any], object], read: Callable[[], object]) -> object:

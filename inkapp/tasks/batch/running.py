@@ -120,19 +120,17 @@ def run_batch(
     noun: str = "drawing",
     work: Callable[[Content], object] = lambda content: content,
     holds_gil: bool = False,
-    quick: bool = False,
     failed: Callable[[Source[Content]], object] = lambda source: None,
 ) -> Report:
     """Read each source and `work` on it, on all cores. Then `keep` the results here, in order.
 
     A source that fails is reported and handed to `failed`, and the batch goes on. `work` may be
     sent to another process.
-    `quick` sources take about a millisecond each, so they are handed out several at a time.
     """
     done = left_out = unreviewed = withheld = 0
     problems = []
     reads = [source.read for source in sources]
-    with closing(spread(work, reads, holds_gil=holds_gil, quick=quick)) as results:
+    with closing(spread(work, reads, holds_gil=holds_gil)) as results:
         for index, source in enumerate(sources):
             progress(index / len(sources), doing)
             result = next(results)

@@ -107,8 +107,10 @@ class ExportFolder:
     def _check(self, name: str, data: bytes) -> None:
         """Two datasets may each have an item of one name, and neither is the other's update."""
         self._folder.check(name)
+        if name not in self._foreign:
+            return
         path = self._folder.path / name
-        if name in self._foreign and digest_of(path) not in (None, sha256(data).hexdigest()):
+        if digest_of(path) not in (None, sha256(data).hexdigest()):
             raise InkappError(
                 f"{path} is from an export of another dataset, so it was kept. Move it, or choose "
                 "another folder."

@@ -123,7 +123,7 @@ class Placer:
         """Copy in the files that the project lacks, and return what went wrong."""
         files = [Source(PurePath(n), None, partial(self._write, n)) for n in self._copies]
         return run_batch(
-            files, lambda _, name: self._copies.pop(name), "Copying", progress, quick=True
+            files, lambda _, name: self._copies.pop(name), "Copying", progress
         ).problems
 
     @contextmanager
