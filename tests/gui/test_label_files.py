@@ -23,7 +23,8 @@ def dataset(tmp_path):
 
 
 def annotations(folder):
-    return json.loads((folder / "annotations/instances_default.json").read_text())["annotations"]
+    (index,) = folder.glob("annotations/*.json")
+    return json.loads(index.read_text())["annotations"]
 
 
 @pytest.mark.parametrize("opened", [".", "images/a.jpg"])

@@ -34,7 +34,8 @@ def sweep(folder):
 
 def exported(project, folder):
     report = Export("coco", folder).of_project(project)
-    written = json.loads((folder / "annotations/instances_default.json").read_text())
+    (index,) = folder.glob("annotations/*.json")
+    written = json.loads(index.read_text())
     names = {each["id"]: each["name"] for each in written["categories"]}
     return [names[each["category_id"]] for each in written["annotations"]], report
 
