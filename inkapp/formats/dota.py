@@ -21,7 +21,7 @@ from inkapp.formats.masks.legend import CLASSES
 from inkapp.formats.names import fold, pair
 from inkapp.formats.subsets import subset_named
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.geometry import Bounds, Shape
+from inkapp.geometry import Bounds, Keypoints, Shape
 from inkapp.project.attributes import as_text, from_text
 from inkapp.project.objects import PictureObject
 
@@ -139,6 +139,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         )
         written.append(each.but(shape=quadrilateral(np.array(numbers, float).reshape(4, 2))))
         losses += writing.losses(
+            (isinstance(each.shape, Keypoints), writing.KEYPOINTS),
             (attributes, Feature.ATTRIBUTES.value),
             (words[each.class_name] != each.class_name, "spaces in class names"),
             writing.line_breaks(Classes([each.class_name])),
@@ -162,4 +163,4 @@ def _index(reviews: Sequence[Entry], classes: Classes) -> dict[str, bytes]:
 
 
 READER = reading.SetReader(_detect, _open)
-WRITER = Writer(_encode, _index, holds=(Feature.ATTRIBUTES,), geometries=(Shape,))
+WRITER = Writer(_encode, _index, holds=(Feature.ATTRIBUTES,), geometries=())

@@ -69,7 +69,7 @@ class Writer(Generic[Item]):
     Attributes:
         encode: May run on any thread or machine. It reports only the losses that `losses` cannot.
         index: Makes the files that list the items, from their records.
-        geometries: The kinds of shape that it keeps as they are.
+        geometries: The kinds of shape that it keeps as they are. With none, `encode` reports that.
         other_shapes: What it makes of the rest.
         needs_val: Whether its trainers need a `val` beside `train`.
         is_flat: Whether all subsets share one folder.
@@ -81,7 +81,7 @@ class Writer(Generic[Item]):
     encode: Callable[[Item, Place, Classes], Encoded]
     index: Callable[[Sequence[Any], Classes], Mapping[str, bytes]] | None = None
     holds: Collection[Feature] = ()
-    geometries: tuple[type[Shape], ...] = (Mask,)
+    geometries: Collection[type[Shape]] = (Mask,)
     other_shapes: str = "pixels"
     needs_val: bool = False
     is_flat: bool = False
@@ -99,7 +99,8 @@ class Writer(Generic[Item]):
             features = _ink_features(item)
         else:
             features = _picture_features(item.labels)
-            if not all(isinstance(each.shape, self.geometries) for each in item.labels.objects):
+            kinds = {type(each.shape) for each in item.labels.objects}
+            if self.geometries and not kinds.issubset(self.geometries):
                 yield f"shapes other than as {self.other_shapes}"
             for one in item.labels.objects:
                 for name, phrases in one.source.get(UNREAD, {}).items():

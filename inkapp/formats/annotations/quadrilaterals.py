@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.geometry import Bounds, Keypoints, Polygon, Polygonal, RotatedBox, Shape
+from inkapp.formats.annotations.writing import without_keypoints
+from inkapp.geometry import Bounds, Polygon, Polygonal, RotatedBox, Shape
 
 _ROUNDING = 1.5
 """How many pixels a rectangle's corners may be off, once they are rounded to whole ones."""
@@ -20,13 +21,12 @@ def quadrilateral(corners: Floats) -> RotatedBox | Polygon:
 
 def own_corners(shape: Shape) -> Floats | None:
     """Return a shape's vertices if it has just four."""
-    return shape.vertices if isinstance(shape, Polygonal) and len(shape.vertices) == 4 else None
+    region = without_keypoints(shape)
+    return region.vertices if isinstance(region, Polygonal) and len(region.vertices) == 4 else None
 
 
 def enclosing_corners(shape: Shape, frame: Bounds) -> Floats | None:
     """Return the least rectangle around what a shape covers, or None if it covers nothing."""
-    if isinstance(shape, Keypoints):
-        return shape.box.exact_polygon(frame)
     if (vertices := shape.exact_polygon(frame)) is not None:
         centre, size, degrees = cv2.minAreaRect(vertices.astype(np.float32))
         return RotatedBox.about(np.array(centre), np.array(size), np.radians(degrees)).points

@@ -16,12 +16,12 @@ from inkapp.formats.masks.folder import one_line
 from inkapp.formats.masks.png import MOST_CLASSES
 from inkapp.formats.review import awaits_review, score_of
 from inkapp.formats.writer import Classes
-from inkapp.geometry import Bounds, Shape
+from inkapp.geometry import Bounds, Keypoints, Shape
 from inkapp.project.attributes import Value
 from inkapp.project.objects import PictureObject
 
 EMPTY_OBJECTS = "objects that cover no pixel"
-CROWDS = "crowd regions"
+CROWDS, KEYPOINTS = "crowd regions", "keypoints"
 OVERLAPS = "overlapping objects"
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -67,6 +67,11 @@ def single_objects(
             lost.append(CROWDS)
         elif is_instance(each, classes):
             yield each
+
+
+def without_keypoints(shape: Shape) -> Shape:
+    """Return the outline or box of an object that has keypoints, and any other shape as it is."""
+    return (shape.region or shape.box) if isinstance(shape, Keypoints) else shape
 
 
 def box_in(shape: Shape, frame: Bounds) -> Floats | None:

@@ -37,6 +37,10 @@ def has_outline(each: PictureObject) -> bool:
     return bool(tag and VOC in each.source and _kept(each).find(tag) is not None)
 
 
+def came_without_masks(labels: PictureLabels) -> bool:
+    return VOC in labels.source and text_at(_root(labels), "segmented") != "1"
+
+
 def is_as_it_came(each: PictureObject, labels: PictureLabels, bounds: Bounds) -> bool:
     """Tell whether the coordinates in an object's element still hold."""
     kept, origin = each.source.get(VOC), origin_of(_root(labels))

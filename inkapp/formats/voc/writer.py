@@ -17,10 +17,16 @@ from inkapp.formats.masks.objects import mask_review, noted_mask
 from inkapp.formats.masks.png import MOST_CLASSES, VOC_COLOURS, mask_file
 from inkapp.formats.picture_copies import as_jpeg
 from inkapp.formats.voc.boxes import VOC, text_at
-from inkapp.formats.voc.document import document, has_outline, is_as_it_came, serialise
+from inkapp.formats.voc.document import (
+    came_without_masks,
+    document,
+    has_outline,
+    is_as_it_came,
+    serialise,
+)
 from inkapp.formats.voc.image_sets import list_files
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.geometry import Bounds, Box, Keypoints, Mask, Shape
+from inkapp.geometry import Bounds, Box, Keypoints, Mask
 from inkapp.project.objects import PictureObject
 
 
@@ -47,7 +53,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         (replace(each, class_name=_plain(each.class_name)), mask.bounds) for each, mask in instances
     ]
     painted = [pair for pair in covering if not _is_in_xml(pair[0])]
-    segmented = bool(painted or labels.void or not (covering or VOC in labels.source))
+    segmented = bool(painted or labels.void or not (covering or came_without_masks(labels)))
     name = flat.name(".xml", VOC_BOXES)
     picture, suffix = _picture(item)
     root = document(PurePosixPath(flat.name(suffix)), labels, boxes, segmented=segmented)
@@ -72,10 +78,10 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         (any(n >= MOST_CLASSES for _, n in layers), f"instances past the {MOST_CLASSES - 1}th"),
         (any(_is_rounded(each, labels, bounds) for each, bounds in boxes), "fractions of a pixel"),
         (
-            any(not isinstance(each.shape, Mask) for each, _ in painted),
+            any(not isinstance(writing.without_keypoints(each.shape), Mask) for each, _ in painted),
             "shapes other than as pixels",
         ),
-        (any(isinstance(each.shape, Keypoints) for each, _ in covering), "keypoints"),
+        (any(isinstance(each.shape, Keypoints) for each, _ in covering), writing.KEYPOINTS),
         (not (segmented or labels.is_complete), Feature.UNLABELLED.value),
         (len(covering) < len(labels.objects), writing.EMPTY_OBJECTS),
         (any(map(writing.NOT_XML.search, [*classes, *texts])), "control characters"),
@@ -86,7 +92,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
 
 
 def _is_in_xml(each: PictureObject) -> bool:
-    return isinstance(each.shape, Box | Keypoints) or has_outline(each)
+    return isinstance(writing.without_keypoints(each.shape), Box) or has_outline(each)
 
 
 def _is_rounded(each: PictureObject, labels: PictureLabels, bounds: Bounds) -> bool:
@@ -136,7 +142,7 @@ WRITER = Writer(
     _encode,
     _index,
     holds=(Feature.ATTRIBUTES, Feature.UNLABELLED),
-    geometries=(Shape,),  # Which are painted depends on the object, so `_encode` says.
+    geometries=(),
     restores=VOC,
     most_classes=MOST_CLASSES - 1,
     is_flat=True,

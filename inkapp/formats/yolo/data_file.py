@@ -52,7 +52,7 @@ def read_data_file(path: Path) -> DataFile:
         document, others = _parse(reading.read_limited(path, 1))
         names = _names(document["names"])
         shape = _keypoint_shape(document["kpt_shape"]) if document.get("kpt_shape") else None
-        skeletons = _skeletons(names, shape, document.get("kpt_names") or {}) if shape else {}
+        skeletons = _skeletons(names, shape, document.get("kpt_names")) if shape else {}
         kept = {"others": others, "nc": "nc" in document}
         if shape:
             kept["dimensions"] = shape.dimensions
@@ -139,12 +139,13 @@ def _keypoint_shape(value: Any) -> KeypointShape:
 
 
 def _skeletons(names: Sequence[str], shape: KeypointShape, listed: Any) -> dict[str, Skeleton]:
-    """`kpt_names` gives names by class id, or else one list for all classes."""
-    numbered, skeletons = Skeleton.numbered(shape.points), {}
+    """`kpt_names` gives names by class id, or one list for all. A class that it omits has none."""
+    if not listed:
+        return dict.fromkeys(names, Skeleton.numbered(shape.points))
+    skeletons = {}
     for number, name in enumerate(names):
-        own = listed.get(str(number), listed.get(name)) if isinstance(listed, dict) else listed
-        points = _texts(own or [], "kpt_names")[: shape.points]
-        skeletons[name] = Skeleton(tuple(points)) if points else numbered
+        if own := listed.get(str(number), listed.get(name)) if isinstance(listed, dict) else listed:
+            skeletons[name] = Skeleton(tuple(_texts(own, "kpt_names")[: shape.points]))
     return skeletons
 
 

@@ -146,7 +146,7 @@ def _apart_from_subset(folder: Path) -> list[str]:
 def _is_made_from_voc(tree: Tree, labels: Path) -> bool:
     """Darknet's script adds `labels` to a VOC set, whose XML alone has the classes' names."""
     boxes = tree.entry(labels.parent, VOC_BOXES)
-    return any(file.parent == boxes for file in tree.files(".xml"))
+    return bool(boxes) and any(file.parent == boxes for file in tree.files(".xml"))
 
 
 def _has_rows(file: Path) -> bool:

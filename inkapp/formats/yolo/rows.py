@@ -16,7 +16,7 @@ from inkapp.formats.annotations.quadrilaterals import quadrilateral
 from inkapp.formats.annotations.text_labels import read_rows
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.review import among_predictions
-from inkapp.geometry import Bounds, Box, Figure, Keypoints, Polygon, Shape
+from inkapp.geometry import Bounds, Box, Figure, Keypoints, Polygon, Shape, Skeleton
 from inkapp.project.attributes import from_text
 from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject
@@ -155,8 +155,9 @@ class Rows:
 
     def _shape(self, name: str, values: Floats, frame: Bounds, *, is_pose: bool) -> Shape:
         if self._keypoints and is_pose:
-            named = len(self._names.skeletons[name].names)
-            return keypoints_of(values, self._keypoints, frame, named)
+            named = len(self._names.skeletons.get(name, Skeleton(())).names)
+            pose = keypoints_of(values, self._keypoints, frame, named)
+            return pose if len(pose.points) else pose.box
         shape = shape_of(values, frame)
         return quadrilateral(shape.points) if self._are_rotated and len(values) == 8 else shape
 

@@ -10,6 +10,8 @@ from inkapp.formats.annotations.text_labels import read_rows
 from inkapp.formats.annotations.tree import Tree
 from inkapp.formats.subsets import TEST, TRAIN, VAL, subset_named
 
+_LISTS = [(subset_named(each), f"{each}.txt") for each in (TRAIN, VAL, "valid", TEST)]
+
 
 class Subsets:
     """The subsets that a set's files give to folders and to single pictures."""
@@ -17,14 +19,12 @@ class Subsets:
     def __init__(self, tree: Tree, home: Path, paths: Sequence[tuple[str, str]]) -> None:
         """`paths` are as in a `DataFile` that lies in `home`."""
         self._named = defaultdict[Path, set[str]](set)
-        lists = (file for file in tree.files(".txt") if file.parent == home)
-        named = ((subset_named(file.stem), file) for file in lists)
-        for subset, path in locate(tree, home, paths) if paths else named:
-            if subset and path.suffix.lower() == ".txt":
+        for subset, path in locate(tree, home, paths or _LISTS):
+            if path.suffix.lower() == ".txt":
                 with reading.naming(path):
                     found = [tree.named(row, [path.parent, home]) for _, row in read_rows(path)]
             else:
-                found = [path] if subset else []
+                found = [path]
             for each in filter(None, found):
                 self._named[each].add(subset)
 

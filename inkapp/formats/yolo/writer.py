@@ -22,7 +22,17 @@ from inkapp.formats.writer import Classes, Encoded, Place, Writer
 from inkapp.formats.yolo.data_file import DATA_FILE, data_file, keypoint_shape, pose_lines
 from inkapp.formats.yolo.kinds import ROTATED_TASK
 from inkapp.formats.yolo.rows import YOLO, box_of, in_pixels, keypoints_of, numbers_in, shape_of
-from inkapp.geometry import Bounds, Box, Figure, Keypoints, Mask, Polygon, Shape, iou
+from inkapp.geometry import (
+    Bounds,
+    Box,
+    Figure,
+    Keypoints,
+    Mask,
+    OutlinedKeypoints,
+    Polygon,
+    Shape,
+    iou,
+)
 from inkapp.geometry.outlines import inner_outline_of
 from inkapp.project.objects import PictureObject
 
@@ -98,13 +108,14 @@ def _rotated_row(each: PictureObject, frame: Bounds, _: Classes) -> _Row:
 
 def _pose_row(each: PictureObject, frame: Bounds, classes: Classes) -> _Row:
     layout, shape = keypoint_shape(classes), each.shape
-    if (kept := _kept(each, 4 + math.prod(layout))) and isinstance(shape, Keypoints):
-        came = keypoints_of(numbers_in(kept), layout, frame, len(shape.points))
-        if _are_alike(came.box, shape.box) and np.array_equal(came.rows, shape.rows):
+    own = shape.rows if isinstance(shape, Keypoints) else np.zeros((0, 3))
+    if kept := _kept(each, 4 + math.prod(layout)):
+        came = keypoints_of(numbers_in(kept), layout, frame, len(own))
+        is_boxed_alike = _are_alike(came.box, writing.without_keypoints(shape))
+        if is_boxed_alike and np.array_equal(came.rows, own):
             return _Row(kept)
     if not (box := _box_row(each, frame, classes).words):
         return _Row()
-    own = shape.rows if isinstance(shape, Keypoints) else np.zeros((0, 3))
     rows = np.zeros((layout.points, 3))
     rows[: len(own)] = own[: layout.points] / (*frame[2:], 1)
     outside = (np.abs(rows[:, :2] - 0.5) > 0.5).any(axis=1) & (rows[:, 2] > 0)
@@ -126,6 +137,8 @@ def _encode(row_of: _RowMaker, item: LabelledPicture, place: Place, classes: Cla
     for each in writing.single_objects(labels, classes, losses):
         row = row_of(each, labels.frame, classes)
         losses += row.losses if row.words else [writing.EMPTY_OBJECTS]
+        if isinstance(each.shape, Keypoints) and row_of is not _pose_row:
+            losses.append(writing.KEYPOINTS)
         if row.words:
             lines.append(f"{classes.index(each.class_name)} {' '.join(row.words)}\n")
         if row.words and is_unreviewed:
@@ -213,7 +226,7 @@ def _writer(
     return Writer(encode, index, geometries=geometries, other_shapes=other_shapes, needs_val=True)
 
 
-POLYGONS = _writer(_polygon_row, (Polygon, Mask), "polygons")
-BOXES = _writer(_box_row, (Box,))
-ROTATED = _writer(_rotated_row, (Shape,), lines_for=_rotated_lines)
+POLYGONS = _writer(_polygon_row, (Polygon, Mask, OutlinedKeypoints), "polygons")
+BOXES = _writer(_box_row, (Box, Keypoints))
+ROTATED = _writer(_rotated_row, (), lines_for=_rotated_lines)
 POSE = _writer(_pose_row, (Keypoints, Box), lines_for=pose_lines)

@@ -23,7 +23,7 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.geometry import Box, Figure, Keypoints, Polygon, RotatedBox, Skeleton
+from inkapp.geometry import Box, Figure, Keypoints, OutlinedKeypoints, Polygon, RotatedBox, Skeleton
 from inkapp.project.class_list import ClassList
 
 ROW = "1 0.5 0.5 0.2 0.5"
@@ -169,3 +169,16 @@ def test_dota_comes_back_as_it_was(tmp_path):
     assert [each.traits.attributes for each in labels.objects] == [(("difficult", True),), ()]
     assert not again(tmp_path, "dota")
     assert (tmp_path / "out/labelTxt/a.txt").read_text() == text
+
+
+@pytest.mark.parametrize("name", ["yolo", "voc"])
+def test_an_object_with_keypoints_keeps_its_outline(tmp_path, name):
+    shape = OutlinedKeypoints.joining(Keypoints.of(np.array([[3.0, 4, 2]])), RING)
+    assert export(tmp_path, name, labelled(thing("cat", shape))) == {"keypoints"}
+    assert np.array_equal(pixels(only_labels(tmp_path).objects[0].shape), pixels(RING))
+
+
+def test_a_class_that_names_no_keypoints_has_boxes(tmp_path):
+    data = "names: [cat, dog]\nkpt_shape: [1, 3]\nkpt_names: {0: [nose]}"
+    put_all(tmp_path, {"images/a.jpg": None, "labels/a.txt": f"{ROW} 0 0 0", "data.yaml": data})
+    assert kinds(only_labels(tmp_path)) == [("dog", "Box")]
