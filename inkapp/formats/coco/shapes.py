@@ -83,13 +83,14 @@ def region_fields(shape: Shape, frame: Bounds, given: Entry, *, is_crowd: bool) 
 def keypoint_fields(shape: Shape, skeleton: Skeleton | None, given: Entry) -> Fields:
     """Describe the keypoints. An object that has none of its class's has them all absent."""
     rows = shape.rows if isinstance(shape, Keypoints) else np.zeros((0, 3))
-    old = keypoint_rows(given)
-    if old is not None and (np.array_equal(old, rows) or not (rows.size or old[:, 2].any())):
-        count = np.count_nonzero(old[:, 2])
-        return {KEYPOINTS: given[KEYPOINTS], COUNT: given.get(COUNT, int(count))}
+    lacking = len(skeleton.names) - len(rows) if skeleton else 0
+    if (old := keypoint_rows(given)) is not None:
+        is_still_blank = not (rows.size or old[:, 2].any()) and len(old) == lacking
+        if is_still_blank or np.array_equal(old, rows):
+            count = int(np.count_nonzero(old[:, 2]))
+            return {KEYPOINTS: given[KEYPOINTS], COUNT: given.get(COUNT, count)}
     if not (skeleton or rows.size):
         return {}
-    lacking = len(skeleton.names) - len(rows) if skeleton else 0
     values = [value for x, y, seen in rows.tolist() for value in (x, y, int(seen))]
     return {KEYPOINTS: values + [0] * 3 * lacking, COUNT: int(np.count_nonzero(rows[:, 2]))}
 
