@@ -68,7 +68,8 @@ class _Dataset:
         self._new_annotations = self._free(ANNOTATIONS, (entry["id"] for entry in entries))
         given = [categories.source_of(classes, n).get("category", {}).get("id") for n in classes]
         numbers = _distinct(given, self._free(CATEGORIES, given))
-        self._numbers = dict(zip(classes, numbers, strict=True))
+        pairs = zip(classes, numbers, strict=True)
+        self._numbers = {name: number for name, number in pairs if name not in classes.vacant}
         self._categories = [categories.category(classes, *pair) for pair in self._numbers.items()]
 
     def documents(self, records: Sequence[Record]) -> Iterator[tuple[str, Entry]]:

@@ -178,6 +178,15 @@ def test_copies_parts_and_new_classes_get_ids_that_nothing_had(project):
     assert instances["categories"][-1] == {"id": 91, "name": "dog", "supercategory": ""}
 
 
+def test_merging_classes_leaves_a_gap_in_the_ids(project, tmp_path):
+    _, cat, owl = project.classes()
+    project.merge_class(cat.id, owl.id)
+    Export("coco", tmp_path / "out").of_project(project)
+    merged = written(tmp_path / "out")
+    assert [each["id"] for each in merged["categories"]] == [3, 90]
+    assert [each["category_id"] for each in merged["annotations"]] == [3, 90, 90, 90]
+
+
 def test_sets_with_the_same_ids_are_told_apart(project, tmp_path):
     other = deepcopy(INSTANCES)
     other["licenses"][0]["name"], other["categories"][1]["name"] = "CC0", "dog"
