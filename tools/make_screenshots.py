@@ -47,7 +47,8 @@ def steps(window: Window, home: Path) -> Iterator[str]:
     view = show(shutil.copytree(SAMPLE, home / "Sample"))
     wait(lambda: view.workspace.page.suggested)
     yield "window"
-    run(Command.TIDY)
+    for command in (Command.SELECT_ALL, Command.CONFIRM, Command.DESELECT, Command.TIDY):
+        run(command)
     wait(lambda: not (view.jobs.worker.busy or view.workspace.is_waiting))
     run(Command.SHOW_LINKS)
     yield "diagram"
