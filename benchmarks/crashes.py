@@ -137,7 +137,7 @@ def prepare(root: Path) -> None:
     for number in range(PICTURES):
         ids = np.ones((32, 32), int)
         ids[20:] = 2
-        Image.new("L", (32, 32), number).save(root / "masks" / "images" / f"{number}.png")
+        Image.new("L", (32, 32), number + 1).save(root / "masks" / "images" / f"{number}.png")
         write_mask(root / "masks" / "masks" / f"{number}.png", ids)
 
 
