@@ -36,7 +36,10 @@ def stored(folder):
         return {i.path: (i.status, len(project.any_page(i.id).confirmed)) for i in project.items()}
 
 
-@pytest.mark.parametrize("name", sorted({*writable(Family.PICTURES)} - {"yolo-boxes"}))
+BOXED = {"yolo-boxes", "yolo-obb", "yolo-pose", "dota"}
+
+
+@pytest.mark.parametrize("name", sorted({*writable(Family.PICTURES)} - BOXED))
 def test_masks_survive_each_format_and_a_project(inkapp, masks, name):
     assert inkapp("export", masks, "--format", name, "-o", "there", "--split", "1,1")[0] == 0
     assert inkapp("import", "project", "there")[::2] == (0, [])

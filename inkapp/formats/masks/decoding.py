@@ -32,6 +32,8 @@ _VOC_IDS[code_of(VOC_COLOURS[VOID])] = UNLABELLED
 _HALF = 127
 _NOISE = 32
 """How far blurring or JPEG may take a level from black or white, away from any edge."""
+_FEWEST_BLURRED = 8
+"""The fewest levels in an object that is too small to stay white when it is blurred."""
 _MOST_FLAT = 0.25
 """The greatest share of a soft mask's greys that may lie in areas of one level."""
 
@@ -189,10 +191,15 @@ def _is_two_tone(pixels: Pixels) -> bool:
     if not between.any():
         return bool(levels.max() > 0 or levels.min() == 0)
     greys = between & (levels >= _NOISE) & (levels <= VOID - _NOISE)
-    if levels.max() <= VOID - _NOISE or not (greys.any() or pixels.is_lossy):
+    # A PNG may have been a JPEG once. Class ids do not reach near white and skip all the greys.
+    is_noisy = pixels.is_lossy or bool((between & (levels > VOID - _NOISE)).any())
+    has_white = bool(levels.max() > VOID - _NOISE)
+    if not greys.any():
+        return is_noisy and has_white
+    if not has_white and len(np.unique(levels)) < _FEWEST_BLURRED:
         return False
     flat = _flat(levels, _NOISE // 4 if pixels.is_lossy else 0)
-    judged = greys if pixels.is_lossy else between
+    judged = greys if is_noisy else between
     return bool(np.count_nonzero(flat & judged) <= _MOST_FLAT * np.count_nonzero(judged))
 
 

@@ -48,14 +48,12 @@ def keypoints_in(files: Sequence[Path]) -> KeypointShape | None:
     Raises:
         InkappError: The rows have no such flags, and read better as poses than as polygons.
     """
-    rows: list[Floats] = []
-    for row in _rows(files):
-        if len(row) < 7 or (rows and len(row) != len(rows[0])):
-            return None
-        rows.append(row)
-    if not rows:
+    rows = [row for row in _rows(files) if len(row) > 4]
+    lengths = {len(row) for row in rows}
+    # Objects of different classes may have different numbers of points.
+    if max(lengths, default=0) < 7 or (len(lengths) > 1 and any(n % 3 != 1 for n in lengths)):
         return None
-    table = np.array(rows)
+    table = np.array([np.pad(row, (0, max(lengths) - len(row))) for row in rows])
     count, extra = divmod(table.shape[1] - 4, 3)
     flags = table[:, 6 : 4 + 3 * count : 3]
     are_flags = np.isin(flags, (0, 1, 2)).all() and extra <= 1

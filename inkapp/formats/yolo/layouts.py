@@ -75,19 +75,22 @@ def _layouts(tree: Tree, data_files: Sequence[Path]) -> list[Layout]:
         usual = shared or next(filter(None, inner.values()), None) or lists.borrowed(labels, found)
         if not usual and _is_made_from_voc(tree, labels):
             continue
-
-        def layout_for(listed: Path | None, images: Path = images) -> Layout:
-            folder = Path(os.path.commonpath([listed.parent, images])) if listed else images
-            return layouts.setdefault(listed or images, Layout(folder, listed))
-
         pairs, strays = pair(images, labels, ".txt")
+        if not usual and images == labels:  # Nothing ties subfolders or lone files to these labels.
+            pairs, strays = {key: each for key, each in pairs.items() if key.parent == images}, []
+        _layout(layouts, usual, images).strays += filter(_has_rows, strays)
         for picture, file in pairs.items():
             own = inner.get(file.parent) if file and not shared else None
-            if usual or images != labels or picture.parent == images:
-                layout_for(own or usual).pairs[picture] = file
-        if usual or images != labels:
-            layout_for(usual).strays += filter(_has_rows, strays)
+            _layout(layouts, own or usual, images).pairs[picture] = file
     return [each for each in layouts.values() if each.is_yolo]
+
+
+def _layout(layouts: dict[Path, Layout], listed: Path | None, images: Path) -> Layout:
+    """Return the layout of a list of classes, or of pictures without one. Add it if it is new."""
+    if (key := listed or images) not in layouts:
+        folder = Path(os.path.commonpath([listed.parent, images])) if listed else images
+        layouts[key] = Layout(folder, listed)
+    return layouts[key]
 
 
 class _Lists:

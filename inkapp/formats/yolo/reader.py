@@ -28,14 +28,20 @@ def _open(tree: Tree, layout: Layout) -> Iterator[AnnotationSet]:
             raise InkappError(
                 f"{listed} has no folders of images and labels beside it. Move it to them."
             )
-        data = read_data_file(listed) if listed else DataFile(_numbered(files))
-        data = data if data.keypoints or data.task else _with_keypoints(data, layout)
+        given = read_data_file(listed) if listed else DataFile(_numbered(files))
+        data = given if given.keypoints or given.task else _with_keypoints(given, layout)
         subsets = Subsets(tree, listed.parent if listed else layout.folder, data.paths)
     except InkappError as error:
         yield reading.unreadable(Kind.POLYGONS.value, listed or layout.sample[0], error)
         return
     kind = Kind.POSE if data.keypoints else kind_of(layout.sample, data.task)
-    rows = Rows(files, data.classes, data.keypoints, are_rotated=kind is Kind.ROTATED)
+    rows = Rows(
+        files,
+        data.classes,
+        data.keypoints,
+        are_rotated=kind is Kind.ROTATED,
+        may_be_short=not given.keypoints,
+    )
     read = partial(_read, rows, Reviews(), subsets)
     readers: dict[Path, reading.Reader] = {
         picture: partial(read, file, picture) if file else reading.no_labels

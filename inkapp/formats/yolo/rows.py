@@ -1,6 +1,7 @@
 """YOLO's rows: a class, coordinates, and perhaps keypoints, a confidence and a track id."""
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -17,7 +18,6 @@ from inkapp.formats.annotations.text_labels import read_rows
 from inkapp.formats.exchange import PictureLabels
 from inkapp.formats.review import among_predictions
 from inkapp.geometry import Bounds, Box, Figure, Keypoints, Polygon, Shape, Skeleton
-from inkapp.project.attributes import from_text
 from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject
 
@@ -28,6 +28,7 @@ TRACK = "track_id"
 _BOX = 5
 """The words of a row that is just a class and a box."""
 _MOST_WORDS = 2 * reading.MOST_VERTICES + 3
+_WHOLE = re.compile(r"-?\d{1,15}(\.0*)?")
 _SURE = 0.5
 """The confidence from which a predicted keypoint is taken as placed."""
 _HALVES = np.array([[-0.5], [0.5]])
@@ -112,9 +113,11 @@ class Rows:
         keypoints: KeypointShape | None,
         *,
         are_rotated: bool,
+        may_be_short: bool,
     ) -> None:
+        """`may_be_short` lets a row have fewer keypoints than the others."""
         self._files, self._names, self._keypoints = files, classes, keypoints
-        self._are_rotated = are_rotated
+        self._are_rotated, self._may_be_short = are_rotated, may_be_short
         self._pose_words = _BOX + math.prod(keypoints) if keypoints else 0
 
     def labels(self, file: Path, frame: Bounds) -> PictureLabels:
@@ -130,7 +133,7 @@ class Rows:
                 f"line {line} has over {reading.MOST_VERTICES:,} vertices. Simplify it."
             )
         is_tracked = _may_be_tracked(words) and (_is_tracked(words) or self._columns.has_tracks)
-        attributes = {TRACK: from_text(words.pop())} if is_tracked else {}
+        attributes = {TRACK: int(float(words.pop()))} if is_tracked else {}
         numbers = numbers_in(words)
         if len(numbers) < _BOX or len(numbers_in(points)) < len(points):
             raise InkappError(
@@ -166,6 +169,8 @@ class Rows:
         words, stop = words_of(row), self._pose_words
         if not self._keypoints or len(words) <= _BOX:
             return words, []
+        if self._may_be_short and (len(words) - _BOX) % self._keypoints.dimensions == 0:
+            words += ["0"] * (stop - len(words))
         if not stop <= len(words) <= stop + 2:
             raise InkappError(
                 f"line {line} has {len(words)} numbers, but a class, a box and the kpt_shape "
@@ -189,20 +194,16 @@ class Rows:
 
 
 def _may_be_tracked(words: Sequence[str]) -> bool:
-    return len(words) > _BOX and words[-1].removeprefix("-").isdecimal()
+    return len(words) > _BOX and bool(_WHOLE.fullmatch(words[-1]))
 
 
 def _is_tracked(words: Sequence[str]) -> bool:
-    return _may_be_tracked(words) and words[-1] not in ("0", "1")
+    return _may_be_tracked(words) and float(words[-1]) not in (0, 1)
 
 
 def _is_tracked_box(words: Sequence[str]) -> bool:
     """Tell whether what could be a triangle is a box in the picture, a confidence and an id."""
-    if (
-        len(words) != _BOX + 2
-        or not _may_be_tracked(words)
-        or not len(numbers := numbers_in(words))
-    ):
+    if len(words) != _BOX + 2 or not words[-1].isdecimal() or not len(numbers := numbers_in(words)):
         return False
     centre, size, confidence = numbers[1:3], numbers[3:5], numbers[5]
     return bool((np.abs(centre - 0.5) + size / 2 < 0.501).all() and 0 < confidence < 1)

@@ -149,3 +149,15 @@ def test_what_is_ambiguous_is_refused_with_its_cause(tmp_path, mask, values, mes
     put(tmp_path / "classes.txt", "background\ncat\ndog")
     with pytest.raises(InkappError, match=message):
         only_labels(tmp_path)
+
+
+def test_neither_noise_nor_a_faint_speck_makes_class_ids_of_black_and_white(tmp_path):
+    picture = put_picture(tmp_path / "images/a.png", SIZE)
+    put_picture(tmp_path / "images/b.png", SIZE)
+    (tmp_path / "masks").mkdir()
+    with Image.open(put_mask(tmp_path / "noisy.jpg")) as noisy:
+        noisy.save(tmp_path / "masks/a.png")
+    speck = np.zeros(SIZE[::-1], np.uint8)
+    speck[9:12, 9:12] = 255
+    Image.fromarray(cv2.GaussianBlur(speck, (0, 0), 1.5)).save(tmp_path / "masks/b.png")
+    assert boxes(only_set(tmp_path).pictures[picture]()) == both("object")

@@ -182,3 +182,15 @@ def test_a_class_that_names_no_keypoints_has_boxes(tmp_path):
     data = "names: [cat, dog]\nkpt_shape: [1, 3]\nkpt_names: {0: [nose]}"
     put_all(tmp_path, {"images/a.jpg": None, "labels/a.txt": f"{ROW} 0 0 0", "data.yaml": data})
     assert kinds(only_labels(tmp_path)) == [("dog", "Box")]
+
+
+def test_poses_without_a_shape_may_differ_in_their_numbers_of_points(tmp_path):
+    put_all(tmp_path, {"images/a.jpg": None, "labels/a.txt": f"{POSE}\n{ROW} 0.5 0.5 2\n{ROW}"})
+    _, short, bare = (each.shape for each in only_labels(tmp_path).objects)
+    assert (short.visibility, type(bare)) == ((2, 0, 0, 0), Box)
+
+
+def test_a_track_id_may_have_decimals(tmp_path):
+    put_all(tmp_path, {"images/a.jpg": None, "labels/a.txt": f"{ROW} 0.8 1.00\n{ROW} 0.7 2.00"})
+    tracks = [each.traits.attributes for each in only_labels(tmp_path).objects]
+    assert tracks == [(("track_id", 1),), (("track_id", 2),)]
