@@ -95,7 +95,8 @@ def attributes_in(element: Element) -> dict[str, Value]:
 def shape_in(element: Element, origin: int) -> Figure:
     if (rotated := element.find("robndbox")) is not None:
         *values, angle = (text_at(rotated, key) for key in ROTATED)
-        return RotatedBox.about(*reading.points_from(values), float(angle))
+        centre, size = reading.points_from(values)
+        return RotatedBox.about(centre, size, float(angle))
     listed = (each for each in element.iterfind("polygon//") if _COORDINATE.fullmatch(each.tag))
     vertices = reading.points_from([each.text for each in listed])
     if len(vertices) >= 3:

@@ -24,11 +24,11 @@ from inkapp.formats.voc.boxes import (
     shape_in,
     text_at,
 )
-from inkapp.geometry import Bounds, Figure, Polygon, RotatedBox
+from inkapp.geometry import Bounds, Figure, Polygon, RotatedBox, Shape
 from inkapp.project.attributes import Value, as_text
 from inkapp.project.objects import PictureObject
 
-_OUTLINES = {Polygon: "polygon", RotatedBox: "robndbox"}
+_OUTLINES: dict[type[Shape], str] = {Polygon: "polygon", RotatedBox: "robndbox"}
 
 
 def has_outline(each: PictureObject) -> bool:

@@ -20,7 +20,7 @@ def read_subsets(tree: Tree, dataset: Path) -> dict[str, str]:
     folder = tree.entry(dataset, _FOLDER)
     files = find_files(folder, lambda file: file.suffix.lower() == ".txt") if folder else []
     files.sort(key=lambda f: (_BOTH not in fold(f.stem), fold(f.parent.name) == fold(_MAIN)))
-    subsets = {}
+    subsets: dict[str, str] = {}
     for file in files:
         if subset := subset_named(file.stem):
             with reading.naming(file):

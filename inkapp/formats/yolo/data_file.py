@@ -72,8 +72,8 @@ def data_file(classes: ClassList, subsets: Collection[str], *lines: str) -> byte
     """Trainers need the keys `train` and `val`, so `test` or an empty list stands in for `val`."""
     folders = {each: f"{IMAGES}/{each}" for each in subsets if each} or {TRAIN: IMAGES}
     kept = classes.dataset_source.get(YOLO, {})
-    val = folders.get(VAL) or folders.get(TEST, [])
-    text = [f"{TRAIN}: {folders.get(TRAIN, [])}\n", f"{VAL}: {val}\n"]
+    val = folders.get(VAL) or folders.get(TEST, "[]")
+    text = [f"{TRAIN}: {folders.get(TRAIN, '[]')}\n", f"{VAL}: {val}\n"]
     text += [f"{TEST}: {folders[TEST]}\n"] if TEST in folders else []
     text += [f"nc: {len(classes)}\n"] if kept.get("nc") else []
     text.append("names:\n" if classes else "names: {}\n")
@@ -104,6 +104,8 @@ def _parse(data: bytes) -> tuple[dict[str, Any], str]:
         raise RecursionError
     try:
         root = yaml.compose(data, yaml.SafeLoader)
+        if not isinstance(root, yaml.MappingNode):
+            raise KeyError("names")
         # This loader makes only text, so classes named "no" or "1.10" stay as they are.
         document = dict(yaml.BaseLoader("").construct_document(root))
         root.flow_style = False

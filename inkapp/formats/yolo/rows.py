@@ -76,9 +76,9 @@ def keypoints_of(values: Floats, layout: KeypointShape, frame: Bounds, named: in
     """
     rows = values[4:].reshape(layout)
     is_placed = rows[:, :2].any(axis=1) & (rows[:, :2] >= 0).all(axis=1)
-    flags = rows[:, 2] if layout.dimensions == 3 else 2.0 * is_placed
+    flags: Floats = rows[:, 2] if layout.dimensions == 3 else np.where(is_placed, 2.0, 0)
     if not np.isin(flags, (0, 1, 2)).all():
-        flags = 2.0 * (is_placed & (flags >= _SURE))
+        flags = np.where(is_placed & (flags >= _SURE), 2.0, 0)
     points = np.column_stack([in_pixels(rows[:, :2], frame), flags])
     return Keypoints.of(points if flags[named:].any() else points[:named], box_of(values, frame))
 

@@ -200,7 +200,7 @@ def _is_polygon(shares: Floats) -> bool:
 def _as_trainers_fill(values: Floats, frame: Bounds) -> Mask:
     """ultralytics drops the fractions of vertices, and OpenCV paints the outline itself too."""
     vertices = (values.reshape(-1, 2) * frame[2:]).astype(np.int32)
-    area = Bounds.around(vertices)
+    area = Bounds.around(vertices.astype(float))
     pixels = np.zeros(area.shape, np.uint8)
     cv2.fillPoly(pixels, [vertices], (1,), offset=(-area.left, -area.top))
     return Mask.of(pixels.view(bool), *area[:2])
