@@ -11,7 +11,7 @@ from argparse import ArgumentParser
 QUICK = (
     *("commands", "cuts", "proofs", "classic", "scenes", "shapes", "scans", "diagrams"),
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
-    *("ink_journeys", "picture_journeys"),
+    *("exports", "ink_journeys", "picture_journeys"),
 )
 SLOW = ("structured", "neural", "ink", "learning", "tracing", "crashes")
 """These train models or repeat a job hundreds of times, and take most of an hour together."""

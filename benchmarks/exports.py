@@ -1,5 +1,7 @@
 """Converting a COCO set to YOLO boxes, beside Datumaro if its `datum` is on the PATH.
 
+Install that in an environment of its own: pip install 'datumaro[cli]'
+
 python -m benchmarks.exports
 """
 

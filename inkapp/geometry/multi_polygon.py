@@ -48,7 +48,8 @@ class MultiPolygon(Shape):
         return union(*masks) if masks else NO_PIXELS
 
     def exact_box(self, frame: Bounds) -> Floats | None:
-        return Polygon(self.handles).exact_box(frame)
+        inside = Polygon(self.handles).exact_polygon(frame)
+        return None if inside is None else np.array([inside.min(axis=0), inside.max(axis=0)])
 
     def drawing(self) -> Sequence[Primitive]:
         return [primitive for each in self.polygons for primitive in each.drawing()]

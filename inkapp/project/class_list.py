@@ -2,10 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from inkapp.geometry import Skeleton
 from inkapp.project.objects import SourceFields
+
+
+class Vacancy(NamedTuple):
+    """The place of a class that is gone. Its `source` may hold an id that is not free either."""
+
+    source: SourceFields
+
+
+Slot = str | Vacancy
 
 
 class ClassList(tuple[str, ...]):
@@ -57,14 +66,15 @@ class ClassList(tuple[str, ...]):
         """List other classes, and keep what is known of them and of the dataset."""
         return type(self)(names, **vars(self))
 
-    def with_slots(self, slots: Sequence[str | None]) -> Self:
-        """Do likewise, and fill each None that comes before a class with a name of its own."""
-        taken = set(slots)
+    def with_slots(self, slots: Sequence[Slot]) -> Self:
+        """Do likewise, and fill each vacancy that comes before a class with a name of its own."""
+        taken = {each: index for index, each in enumerate(slots) if isinstance(each, str)}
         fillers = (name for n in count(1) if (name := f"unused-{n}") not in taken)
-        length = max((index + 1 for index, name in enumerate(slots) if name), default=0)
-        names = [name or next(fillers) for name in slots[:length]]
-        made = self.with_names(names)
-        made.vacant = frozenset(names) - taken
+        kept = slots[: max(taken.values(), default=-1) + 1]
+        named = {each if isinstance(each, str) else next(fillers): each for each in kept}
+        vacant = {name: each.source for name, each in named.items() if isinstance(each, Vacancy)}
+        made = self.with_names(named)
+        made.vacant, made.sources = frozenset(vacant), {**self.sources, **vacant}
         return made
 
     def renamed(self, names: Mapping[str, str]) -> Self:

@@ -21,6 +21,7 @@ from typing import NamedTuple
 from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role, default_role
+from inkapp.project.class_list import Slot, Vacancy
 from inkapp.project.objects import NO_CLASS, VOID_CLASS
 from inkapp.project.store.database import insert_row, select_row
 from inkapp.project.store.history import Recorder
@@ -135,15 +136,17 @@ class ClassTable:
         return known.name if (known := self.find(name)) else name
 
 
-def numbering(db: sqlite3.Connection) -> list[str | None]:
-    """List the dataset's class names in order, with None for each number that is no longer used."""
+def numbering(db: sqlite3.Connection) -> list[Slot]:
+    """List the dataset's classes in order, with the numbers that are no longer used."""
     in_use = {each.id: each.name for each in ClassTable(db)}
-    query = "SELECT id, name, number FROM classes ORDER BY number IS NULL, number, id"
-    slots: list[str | None] = []
-    for number, rows in groupby(db.execute(query), itemgetter("number")):
-        names = {row["id"]: row["name"] for row in rows}
-        is_vacant = number and in_use.keys().isdisjoint(names) and VOID_CLASS not in names.values()
-        slots += [None] if is_vacant else [in_use[key] for key in names if key in in_use]
+    query = "SELECT id, name, number, source FROM classes ORDER BY number IS NULL, number, id"
+    slots: list[Slot] = []
+    for number, sharing in groupby(db.execute(query), itemgetter("number")):
+        rows = [*sharing]
+        if names := [in_use[row["id"]] for row in rows if row["id"] in in_use]:
+            slots += names
+        elif number and rows[0]["name"] != VOID_CLASS:
+            slots.append(Vacancy(json.loads(rows[0]["source"])))
     return slots
 
 

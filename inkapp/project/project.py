@@ -11,7 +11,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role
 from inkapp.project import classes, items, skeletons
-from inkapp.project.class_list import ClassList
+from inkapp.project.class_list import ClassList, Slot
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.edits import review
 from inkapp.project.imports import Imports
@@ -231,8 +231,8 @@ class Project:
         with self._database.reading() as db:
             return source_fields.class_list(db)
 
-    def class_numbering(self) -> list[str | None]:
-        """List their names, with None for each id that merging or removing has left vacant."""
+    def class_numbering(self) -> list[Slot]:
+        """List their names, and the ids that merging or removing has left vacant."""
         with self._database.reading() as db:
             return classes.numbering(db)
 

@@ -16,6 +16,7 @@ from fixtures.contents import state
 
 from inkapp.__main__ import main
 from inkapp.project.items import Kind
+from inkapp.project.objects import VOID_CLASS
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store import backups, migrations
 from inkapp.project.store.faults import Damaged, InUse
@@ -74,6 +75,19 @@ def test_brush_dabs_are_partial_for_as_long_as_they_are_accepted(folder):
         assert project.item(item).partial
         steps = [(step.label, project.item(item).partial) for step in iter(project.redo, None)]
     assert steps[:4] == [("Paint", False), ("Accept", True), ("Carry", False), ("Accept", False)]
+
+
+@pytest.mark.parametrize(("origin", "name"), [("import", VOID_CLASS), ("user", "unlabelled")])
+def test_only_imported_void_stays_void(folder, origin, name):
+    edit(folder, "UPDATE classes SET name = 'unlabelled' WHERE name = 'road'")
+    edit(folder, f"UPDATE objects SET origin = '{origin}' WHERE class = 10")
+    with Project(folder) as project:
+        assert project.classes()[-1].name == name
+
+
+def test_classes_that_were_merged_before_leave_no_gap_in_the_ids(folder):
+    with Project(folder) as project:
+        assert project.class_numbering() == [each.name for each in project.classes()]
 
 
 def test_an_edition_stands_for_one_set_of_labels_through_the_history(folder):

@@ -3,7 +3,7 @@ from dataclasses import replace
 from pathlib import PurePath
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from inkapp.tasks.export.splits import Member, Split, assign
@@ -35,6 +35,7 @@ def moved(before, after):
 
 
 @given(LABELS, SPLITS, st.booleans())
+@example(["a", "b", "c"], Split((80, 10, 10)), False)
 def test_the_subsets_are_near_their_shares_and_none_is_empty(labels, split, in_order):
     sizes = Counter(assigned(members_of(labels, in_order=in_order), split).subsets)
     assert len(sizes) == min(len(labels), len(split.subsets))

@@ -16,7 +16,7 @@ from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels, PictureLabels
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.formats.subsets import subsets_by_folder
-from inkapp.project.class_list import ClassList
+from inkapp.project.class_list import ClassList, Slot
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError
 from inkapp.tasks.datasets.drawings import project_drawings
@@ -34,7 +34,7 @@ class Dataset:
     Attributes:
         classes: All that its pictures have, in a lasting order. Its drawings may have more.
         archive: The zip that `path` was unpacked from for the while, if any.
-        numbering: A project's classes by their ids, with None for an id that was given up.
+        numbering: A project's classes by their ids, with the ids that were given up.
         arrivals: The place of each of a project's items, in the order in which they were labelled.
     """
 
@@ -43,7 +43,7 @@ class Dataset:
     pictures: Sequence[Source[PictureLabels]]
     classes: ClassList = field(default_factory=ClassList)
     archive: Path | None = field(default=None, kw_only=True)
-    numbering: Sequence[str | None] = ()
+    numbering: Sequence[Slot] = ()
     arrivals: Mapping[int, int] = field(default_factory=dict)
 
     @property

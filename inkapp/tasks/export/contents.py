@@ -17,6 +17,7 @@ from inkapp.formats.writer import Classes
 from inkapp.geometry import NO_PIXELS, union
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.rendering import render
+from inkapp.project.class_list import Vacancy
 from inkapp.project.objects import InkObject, PictureObject
 from inkapp.project.skeletons import conformed
 from inkapp.tasks.batch.running import Source
@@ -54,8 +55,8 @@ def class_table(dataset: Dataset, of_pictures: Collection[str], of_ink: Collecti
     if UNCLASSED not in of_pictures:  # Only among pictures can it be a class of the user's own.
         listed.pop(UNCLASSED, None)
     listed |= dict.fromkeys(sorted({*of_ink} - NOT_CLASSES))
-    slots = [name for name in dataset.numbering if name is None or name in listed]
-    numbered = set(slots)
+    slots = [each for each in dataset.numbering if isinstance(each, Vacancy) or each in listed]
+    numbered = {each for each in slots if isinstance(each, str)}
     return dataset.classes.with_slots([*slots, *(name for name in listed if name not in numbered)])
 
 

@@ -11,7 +11,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, chain, groupby, islice
 from typing import NamedTuple
 
 _ALL = None
@@ -125,6 +125,8 @@ class _Table:
 
     def cover(self, groups: Sequence[Group]) -> None:
         """Bring each class to each subset that lacks it, as far as the shares allow."""
+        if all(self.places[group] == group.home for group in groups):
+            return  # A split that met its shares as it came is left alone.
         having = defaultdict[Class, list[Group]](list)
         for group in groups:
             for name, _ in _contents(group):
@@ -142,7 +144,9 @@ class _Table:
         error = self._error(_ALL)
         ranked = sorted(self._nearest(having, subset), key=lambda group: group.size)
         spare = (each for each in ranked if self._is_spare(each, [name] * is_first))
-        for group in islice(spare, _MOST_TRIED):
+        # Rather than leave a subset empty, let another lose a class.
+        needed = (each for each in ranked if name is _ALL and self._is_spare(each, [*each.classes]))
+        for group in islice(chain(spare, needed), _MOST_TRIED):
             origin = self.places[group]
             self.put(group, subset)
             if self._error(_ALL) <= error or self._error(_ALL) < self._allowed(_ALL, _CLOSE):
