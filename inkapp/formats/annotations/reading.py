@@ -230,18 +230,21 @@ def upright_labels(
     picture: Path,
     stated_size: tuple[Any, Any] = (None, None),
     data: bytes | None = None,
+    *,
+    is_upright: bool = False,
 ) -> PictureLabels:
     """Make a picture's labels, in the frame that their file means.
 
     Programs that ignore EXIF label the pixels as stored. That shows in the width and height that
-    they state, and such labels are turned with the picture. `data` is as for `open_page`.
+    they state, and such labels are turned with the picture, unless their program is known
+    to have shown it upright. `data` is as for `open_page`.
     """
     with open_page(picture, data=data) as image:
         stored, turn = image.size, orientation(image, picture, data)
     size = stored[::-1] if turn in _FLIPS else stored
     frame = Bounds(0, 0, *size)
     stated = tuple(round(float(side or 0)) for side in stated_size)
-    if stated == size or min(stated) <= 0:
+    if stated == size or min(stated) <= 0 or (is_upright and stated == stored):
         return as_read(labels_in(frame))
     if stated != stored:
         raise InkappError(

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
-from inkapp.formats.coco import categories
+from inkapp.formats.coco import categories, label_studio
 from inkapp.formats.coco.document import (
     ANNOTATIONS,
     CATEGORIES,
@@ -20,6 +20,7 @@ from inkapp.formats.coco.document import (
     id_key,
     last_id,
 )
+from inkapp.formats.review import UNREVIEWED
 from inkapp.formats.writer import Classes
 
 _NO_SUBSET = "default"
@@ -85,6 +86,10 @@ class _Dataset:
         is_free = "0" not in map(id_key, self._numbers.values())
         listed = [*backgrounds[:is_free], *(entry for entry, _ in self._categories)]
         fields = _fields(header["fields"] for header in headers.values()) | licences.added
+        if label_studio.is_its_file(fields):  # There, an empty picture would read as not labelled.
+            for record, image in zip(records, images, strict=True):
+                if not record.annotations:
+                    image.setdefault(UNREVIEWED, False)
         yield "instances", fields | {CATEGORIES: listed, IMAGES: images, ANNOTATIONS: instances}
         if listed := [entry for _, entry in self._categories if entry]:
             fields = _fields(h["apart"] or h["fields"] for h in headers.values()) | licences.added

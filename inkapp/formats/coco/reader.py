@@ -11,7 +11,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
 from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
-from inkapp.formats.coco import categories
+from inkapp.formats.coco import categories, label_studio
 from inkapp.formats.coco.document import (
     ANNOTATIONS,
     ATTRIBUTES,
@@ -64,13 +64,21 @@ class _FileReader:
         image = self.file.images[name][0]
         with reading.naming(self.file.path):
             size = image.get("width"), image.get("height")
-            return upright_labels(partial(self._labels, name), picture, size)
+            labels_in = partial(self._labels, name)
+            return upright_labels(labels_in, picture, size, is_upright=self._is_label_studios)
+
+    @property
+    def _is_label_studios(self) -> bool:
+        return label_studio.is_its_file(self.file.document)
 
     def _labels(self, name: str, frame: Bounds) -> PictureLabels:
         image, listed = self.file.images[name][0], self.file.records[name]
         records = [each for each in listed if not is_caption(each["annotation"])]
-        objects = reading.limited(filter(None, (self._object(each, frame) for each in records)))
         losses = ["captions"] * (len(records) < len(listed))
+        if self._is_label_studios:
+            losses += ["further annotations of a picture"] * (len(self.file.images[name]) - 1)
+            records = label_studio.upright_records(records, image, frame)
+        objects = reading.limited(filter(None, (self._object(each, frame) for each in records)))
         losses += ["annotations without a shape"] * (len(objects) < len(records))
         labels = PictureLabels(
             frame,
@@ -82,7 +90,8 @@ class _FileReader:
             subset=self.subset,
             source={COCO: {"image": image, "file": self.key}},
         )
-        return among_predictions(labels) if self.file.is_predicted else labels
+        may_be_unlabelled = self._is_label_studios and UNREVIEWED not in image
+        return among_predictions(labels) if self.file.is_predicted or may_be_unlabelled else labels
 
     def _object(self, record: Entry, frame: Bounds) -> PictureObject | None:
         entry = record["annotation"]
