@@ -63,6 +63,13 @@ FORMATS = (
         "labelme.reader:READER",
         "labelme.writer:X_ANYLABELING",
     ),
+    Format(
+        "label-studio",
+        "Label Studio",
+        _PICTURES,
+        "label_studio.reader:READER",
+        "label_studio.writer:WRITER",
+    ),
     Format("coco", "COCO", _PICTURES, "coco.reader:READER", "coco.writer:WRITER"),
     Format("yolo", "YOLO polygons", _PICTURES, "yolo.reader:READER", "yolo.writer:POLYGONS"),
     Format("yolo-boxes", "YOLO boxes", _PICTURES, "yolo.reader:READER", "yolo.writer:BOXES"),

@@ -7,6 +7,7 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
+from inkapp.formats.annotations.ellipses import Ellipse
 from inkapp.formats.annotations.reading import MOST_MASK_PIXELS, class_name_of, points_from
 from inkapp.formats.coco import rle
 from inkapp.formats.cvat.document import OCCLUDED, is_set
@@ -49,9 +50,6 @@ KINDS = (
 
 _THIN = 1.5
 """The radius of a polyline's track. A wider one is written as its pixels."""
-_TURNS = np.linspace(0, 2 * np.pi, 64, endpoint=False)
-_RING = np.column_stack([np.cos(_TURNS), np.sin(_TURNS)])
-"""An ellipse is a polygon of these vertices, stretched. While it stays so, it is written as one."""
 _DECIMALS = 6
 
 
@@ -64,10 +62,8 @@ def read(element: Element, frame: Bounds, skeleton: Skeleton | None) -> list[Sha
             is_rotated = "rotation" in element.attrib
             return [RotatedBox.about(centre, size, _angle(element)) if is_rotated else box]
         case "ellipse":
-            (centre, radii), angle = _pairs(element, _ELLIPSE), _angle(element)
-            axes = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
-            rim = centre + (_RING * radii) @ axes
-            return [Circle(np.array([centre, rim[0]])) if radii[0] == radii[1] else Polygon(rim)]
+            centre, radii = _pairs(element, _ELLIPSE)
+            return [Ellipse(centre, radii, _angle(element)).shape]
         case "mask":
             return [mask] if (mask := _read_mask(element).mask(frame)) else []
         case "skeleton":
@@ -82,18 +78,16 @@ def read(element: Element, frame: Bounds, skeleton: Skeleton | None) -> list[Sha
 
 def write(shape: Shape, frame: Bounds, skeleton: Skeleton | None) -> Element | None:
     """Return None for a shape that has to be written as its pixels, and covers none."""
+    if ellipse := Ellipse.of(shape):
+        return _ellipse(ellipse)
     match shape:
         case Box():
             return Element("box", _fields(_SIDES, shape.points))
         case RotatedBox():
             corners = shape.centre + np.outer([-0.5, 0.5], shape.size)
             return Element("box", _fields(_SIDES, corners) | {"rotation": _degrees(shape.angle)})
-        case Circle():
-            centre, across = shape.points[0], shape.points[1] - shape.points[0]
-            return _ellipse(centre, across, across)
         case Polygon():
-            axes, centre = _ellipse_axes(shape.points), shape.points.mean(axis=0)
-            return _listing("polygon", shape.points) if axes is None else _ellipse(centre, *axes)
+            return _listing("polygon", shape.points)
         case Point():
             return _listing("points", shape.points)
         case Keypoints():
@@ -160,21 +154,11 @@ def _listing(tag: str, points: Floats, fields: Mapping[str, str] | None = None) 
     return Element(tag, {**(fields or {}), "points": listed})
 
 
-def _ellipse(centre: Floats, along: Floats, across: Floats) -> Element:
-    element = Element("ellipse", _fields(_ELLIPSE, np.r_[centre, np.hypot(*np.c_[along, across])]))
-    if float(rotation := _degrees(np.arctan2(along[1], along[0]))):
+def _ellipse(ellipse: Ellipse) -> Element:
+    element = Element("ellipse", _fields(_ELLIPSE, np.r_[ellipse.centre, ellipse.radii]))
+    if float(rotation := _degrees(ellipse.angle)):
         element.set("rotation", rotation)
     return element
-
-
-def _ellipse_axes(points: Floats) -> Floats | None:
-    """Return the two half axes of a polygon that is still an ellipse."""
-    if len(points) != len(_RING):
-        return None
-    offsets = points - points.mean(axis=0)
-    axes = offsets[[0, len(_RING) // 4]]
-    is_ellipse = np.allclose(_RING @ axes, offsets) and np.isclose(axes[0] @ axes[1], 0, atol=1e-6)
-    return axes if is_ellipse else None
 
 
 def _write_mask(mask: Mask) -> Element:

@@ -137,7 +137,8 @@ def pictures_of(dataset: Dataset, advice: str) -> Sequence[Source[PictureLabels]
 def nothing_in(dataset: Dataset) -> Source[Any]:
     problem = (
         f"There is no labelled ink and there are no labelled pictures in {dataset.origin}. Give a "
-        "project, files of ink, or pictures with labelme, COCO, YOLO, CVAT, VOC or mask files."
+        "project, files of ink, or pictures with labelme, COCO, YOLO, CVAT, Label Studio, VOC or "
+        "mask files."
     )
     return bad_source(dataset.origin, problem)
 

@@ -1,0 +1,1 @@
+"""Label Studio's JSON: a task for each picture, with annotations and predictions."""
