@@ -14,7 +14,7 @@ from inkapp.formats.annotations import reading, writing
 from inkapp.formats.annotations.quadrilaterals import enclosing_corners, own_corners, quadrilateral
 from inkapp.formats.annotations.review_file import Entry, Review, Reviews, entry_for, review_files
 from inkapp.formats.annotations.text_labels import folder_pairs, read_rows
-from inkapp.formats.annotations.tree import Tree
+from inkapp.formats.annotations.tree import Tree, name_in_dataset
 from inkapp.formats.exchange import AnnotationSet, LabelledPicture, PictureLabels
 from inkapp.formats.masks.folder import IMAGES, classes_file
 from inkapp.formats.masks.legend import CLASSES
@@ -64,7 +64,7 @@ def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
         yield reading.unreadable(DOTA, listed or found.folder, error)
         return
     names = {word: name for name, word in _words(classes).items()}
-    read, used = partial(_read, names, Reviews()), set[str]()
+    read, used = partial(_read, found.folder, names, Reviews()), set[str]()
     readers: dict[Path, reading.Reader] = {}
     strays: dict[Path, reading.Reader] = {}
     for pictures, labels in found.pairs:
@@ -79,9 +79,12 @@ def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
     )
 
 
-def _read(names: Mapping[str, str], reviews: Reviews, picture: Path, file: Path) -> PictureLabels:
+def _read(
+    dataset: Path, names: Mapping[str, str], reviews: Reviews, picture: Path, file: Path
+) -> PictureLabels:
     (header, objects), review = _parse(file, names), reviews.of(file) or Review()
-    labels_in = partial(PictureLabels, objects=objects, source={DOTA: header} if header else {})
+    source = {DOTA: {"name": name_in_dataset(picture, dataset), "header": header}}
+    labels_in = partial(PictureLabels, objects=objects, source=source)
     with reading.naming(file):
         return review.applied(reading.upright_labels(labels_in, picture))
 
@@ -121,7 +124,7 @@ def _words(classes: tuple[str, ...]) -> dict[str, str]:
 
 def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     labels, words, written, losses = item.labels, _words(classes), [], list[str]()
-    rows = list(labels.source.get(DOTA, ()))
+    rows = list(labels.source.get(DOTA, {}).get("header", ()))
     for each in writing.single_objects(labels, classes, losses):
         if (corners := own_corners(each.shape)) is None:
             losses.append("shapes other than as rotated boxes")
@@ -163,4 +166,10 @@ def _index(reviews: Sequence[Entry], classes: Classes) -> dict[str, bytes]:
 
 
 READER = reading.SetReader(_detect, _open)
-WRITER = Writer(_encode, _index, holds=(Feature.ATTRIBUTES,), geometries=())
+WRITER = Writer(
+    _encode,
+    _index,
+    holds=(Feature.ATTRIBUTES,),
+    geometries=(),
+    name_in=partial(writing.name_from, DOTA),
+)

@@ -12,6 +12,7 @@ from inkapp.formats.masks.legend import LEGENDS
 from inkapp.formats.masks.naming import masked_stem
 from inkapp.formats.names import Folders, fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
+from inkapp.formats.subsets import subset_named
 
 VOC_PICTURES, VOC_BOXES = "JPEGImages", "Annotations"
 VOC_CLASSES, VOC_INSTANCES = "SegmentationClass", "SegmentationObject"
@@ -157,6 +158,13 @@ def common_root(pictures: Iterable[Path], dataset: Path) -> Path:
     root = Path(os.path.commonpath([common, dataset]))
     below = common.relative_to(root).parts
     return root / below[0] if below and fold(below[0]) in _PICTURE_NAMES else root
+
+
+def name_in_dataset(picture: Path, dataset: Path) -> str:
+    """Name a picture from its set's folder, without the folders for pictures and subsets."""
+    folders = picture.parent.relative_to(os.path.commonpath([picture.parent, dataset])).parts
+    own = (each for each in folders if fold(each) not in _PICTURE_NAMES and not subset_named(each))
+    return "/".join([*own, picture.name])
 
 
 def is_label_folder(name: str) -> bool:

@@ -18,7 +18,7 @@ from inkapp.formats.review import awaits_review, score_of
 from inkapp.formats.writer import Classes
 from inkapp.geometry import Bounds, Keypoints, Shape
 from inkapp.project.attributes import Value
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import PictureObject, SourceFields
 
 EMPTY_OBJECTS = "objects that cover no pixel"
 CROWDS, KEYPOINTS = "crowd regions", "keypoints"
@@ -67,6 +67,11 @@ def single_objects(
             lost.append(CROWDS)
         elif is_instance(each, classes):
             yield each
+
+
+def name_from(format_name: str, source: SourceFields) -> str:
+    """Be a writer's `name_in`, for a format whose reader keeps a picture's `name`."""
+    return str(source.get(format_name, {}).get("name", ""))
 
 
 def without_keypoints(shape: Shape) -> Shape:

@@ -4,7 +4,7 @@ Each object, and the rest of the file, is kept as it came too, for the writer to
 """
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, tostring
 
@@ -16,7 +16,7 @@ from inkapp.formats.review import UNREVIEWED, is_confirmed
 from inkapp.formats.writer import UNREAD
 from inkapp.geometry import Box, Figure, Polygon, RotatedBox
 from inkapp.project.attributes import Value
-from inkapp.project.objects import PictureObject, SourceFields
+from inkapp.project.objects import PictureObject
 
 VOC = "voc"
 MEGABYTES = 8
@@ -36,13 +36,18 @@ _READ = {"name", "type", "attributes", *DEFAULTS, *SCORES, *SHAPES}
 
 @dataclass(frozen=True)
 class Boxes:
-    """The contents of one file. `size` is the width and height, where they are given."""
+    """The contents of one file.
+
+    Attributes:
+        size: The width and height, where they are given.
+        rest: Its XML, without the objects.
+    """
 
     picture_name: str = ""
     size: tuple[str, str] = ("", "")
     objects: tuple[PictureObject, ...] = ()
     losses: tuple[str, ...] = ()
-    source: SourceFields = field(default_factory=dict)
+    rest: str = ""
     unreviewed: bool = False
     partial: bool = False
 
@@ -67,8 +72,7 @@ def read_boxes(file: Path, *, counts_from_0: bool = False) -> Boxes:
         size = text_at(root, "size/width"), text_at(root, "size/height")
         marks = [text_at(root, tag).lower() in ("1", "true") for tag in (UNREVIEWED, PARTIAL)]
         root[:] = (each for each in root if each.tag not in ("object", UNREVIEWED, PARTIAL))
-        source = {VOC: _as_text(root)}
-        return Boxes(text_at(root, "filename"), size, objects, losses, source, *marks)
+        return Boxes(text_at(root, "filename"), size, objects, losses, _as_text(root), *marks)
 
 
 def origin_of(root: Element) -> int:

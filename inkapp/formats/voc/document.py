@@ -38,7 +38,7 @@ def has_outline(each: PictureObject) -> bool:
 
 
 def came_without_masks(labels: PictureLabels) -> bool:
-    return VOC in labels.source and text_at(_root(labels), "segmented") != "1"
+    return bool(_rest(labels)) and text_at(_root(labels), "segmented") != "1"
 
 
 def is_as_it_came(each: PictureObject, labels: PictureLabels, bounds: Bounds) -> bool:
@@ -59,7 +59,7 @@ def document(
     segmented: bool,
 ) -> Element:
     root, frame = _root(labels), labels.frame
-    if VOC not in labels.source:
+    if not _rest(labels):
         _set(root, folder=PurePosixPath(VOC_PICTURES, name.parent), filename=name.name)
         _set(_child(root, "size"), width=0, height=0, depth=3)
         _set(root, segmented=0)
@@ -78,8 +78,12 @@ def serialise(root: Element) -> bytes:
     return bytes(tostring(root, "us-ascii")).replace(b"\r", b"&#13;") + b"\n"
 
 
+def _rest(labels: PictureLabels) -> str:
+    return str(labels.source.get(VOC, {}).get("xml", ""))
+
+
 def _root(labels: PictureLabels) -> Element:
-    return parse_xml(labels.source[VOC].encode()) if VOC in labels.source else Element("annotation")
+    return parse_xml(rest.encode()) if (rest := _rest(labels)) else Element("annotation")
 
 
 def _kept(each: PictureObject) -> Element:

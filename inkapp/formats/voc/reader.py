@@ -21,6 +21,7 @@ from inkapp.formats.annotations.tree import (
     VOC_PICTURES,
     Tree,
     is_voc_masks,
+    name_in_dataset,
 )
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
 from inkapp.formats.masks.decoding import Decoder, read_instances
@@ -58,6 +59,7 @@ class _Set:
         subsets: As `read_subsets` gives them.
     """
 
+    folder: Path
     decoder: Decoder
     classes: tuple[str, ...]
     subsets: Mapping[str, str]
@@ -121,7 +123,7 @@ def _open(tree: Tree, found: tuple[Path, list[Path]]) -> Iterator[AnnotationSet]
     table = table[bool(class_masks) or is_background(table[0]) :]
     own = reading.distinct(map(reading.class_name_of, table))
     is_from_cvat = bool(listed and fold(listed.name) == LABEL_MAP)
-    read = partial(_read, _Set(decoder, own, subsets, is_from_cvat, is_predicted))
+    read = partial(_read, _Set(dataset, decoder, own, subsets, is_from_cvat, is_predicted))
     readers: dict[Path, reading.Reader] = {}
     for picture in boxes | class_masks | instance_masks if whole else boxes:
         files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
@@ -183,11 +185,12 @@ def _challenge(dataset: Path, box_classes: Sequence[str], masks: dict[Path, Path
 def _read(whole: _Set, picture: Path, files: _Files) -> PictureLabels:
     boxes = read_boxes(files.boxes, counts_from_0=whole.counts_from_0) if files.boxes else Boxes()
     review, subset = _review(files, boxes, whole.reviews), subset_of(picture, whole.subsets)
+    source = {VOC: {"name": name_in_dataset(picture, whole.folder), "xml": boxes.rest}}
 
     def marked(labels: PictureLabels) -> PictureLabels:
         labels = review.applied(labels) if review else labels
         accepted = labels.accepted and not boxes.unreviewed
-        labels = replace(labels, accepted=accepted, subset=subset, source=boxes.source)
+        labels = replace(labels, accepted=accepted, subset=subset, source=source)
         return among_predictions(labels) if whole.is_predicted else labels
 
     is_partial = boxes.partial or bool(review and review.partial)

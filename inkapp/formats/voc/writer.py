@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain, repeat
 from pathlib import PurePosixPath
 from xml.etree.ElementTree import Element
@@ -143,6 +144,7 @@ WRITER = Writer(
     _index,
     holds=(Feature.ATTRIBUTES, Feature.UNLABELLED),
     geometries=(),
+    name_in=partial(writing.name_from, VOC),
     restores=VOC,
     most_classes=MOST_CLASSES - 1,
     is_flat=True,

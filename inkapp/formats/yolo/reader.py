@@ -10,12 +10,12 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.review_file import Reviews
 from inkapp.formats.annotations.text_labels import read_rows
-from inkapp.formats.annotations.tree import Tree
+from inkapp.formats.annotations.tree import Tree, name_in_dataset
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.yolo.data_file import DataFile, read_data_file
 from inkapp.formats.yolo.kinds import Kind, keypoints_in, kind_of
 from inkapp.formats.yolo.layouts import Layout, find_layouts
-from inkapp.formats.yolo.rows import Rows
+from inkapp.formats.yolo.rows import YOLO, Rows
 from inkapp.formats.yolo.subsets import Subsets
 from inkapp.geometry import Skeleton
 from inkapp.project.class_list import ClassList
@@ -42,7 +42,7 @@ def _open(tree: Tree, layout: Layout) -> Iterator[AnnotationSet]:
         are_rotated=kind is Kind.ROTATED,
         may_be_short=not given.keypoints,
     )
-    read = partial(_read, rows, Reviews(), subsets)
+    read = partial(_read, rows, Reviews(), subsets, layout.folder)
     readers: dict[Path, reading.Reader] = {
         picture: partial(read, file, picture) if file else reading.no_labels
         for picture, file in layout.pairs.items()
@@ -73,12 +73,14 @@ def _numbered(files: Iterable[Path]) -> ClassList:
 
 
 def _read(
-    rows: Rows, reviews: Reviews, subsets: Subsets, file: Path, picture: Path
+    rows: Rows, reviews: Reviews, subsets: Subsets, dataset: Path, file: Path, picture: Path
 ) -> PictureLabels:
     review = reviews.of(file)
     with reading.naming(file):
         labels = reading.upright_labels(partial(rows.labels, file), picture)
-    return replace(review.applied(labels) if review else labels, subset=subsets.of(picture))
+    source = {YOLO: {"name": name_in_dataset(picture, dataset)}}
+    labels = replace(labels, subset=subsets.of(picture), source=source)
+    return review.applied(labels) if review else labels
 
 
 READER = reading.SetReader(find_layouts, _open)

@@ -223,7 +223,14 @@ def _writer(
     lines_for: Callable[[Classes], Sequence[str]] = _no_lines,
 ) -> Writer[LabelledPicture]:
     encode, index = partial(_encode, row_of), partial(_index, lines_for)
-    return Writer(encode, index, geometries=geometries, other_shapes=other_shapes, needs_val=True)
+    return Writer(
+        encode,
+        index,
+        geometries=geometries,
+        other_shapes=other_shapes,
+        needs_val=True,
+        name_in=partial(writing.name_from, YOLO),
+    )
 
 
 POLYGONS = _writer(_polygon_row, (Polygon, Mask, OutlinedKeypoints), "polygons")
