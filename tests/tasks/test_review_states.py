@@ -178,9 +178,7 @@ def test_the_background_of_a_partial_mask_comes_back_and_is_no_class(project, na
     again = written(project, name)
     assert np.array_equal(only_labels(again).class_ids(table), item.labels.class_ids(table))
     assert only_set(again).classes == table[1:]
-    document = json.loads(
-        (written(project, "coco") / "annotations/instances_default.json").read_text()
-    )
+    document = json.loads(next(written(project, "coco").glob("annotations/*.json")).read_text())
     assert ([each["name"] for each in document["categories"]], len(document["annotations"])) == (
         list(table[1:]),
         1,
