@@ -160,6 +160,8 @@ def test_a_folder_and_a_file_are_imported_from_the_menu(viewing, folder, tmp_pat
     user.press("Ctrl+I")
     user.choose_path(write_mask_folder(tmp_path / "set"))
     user.wait(lambda: user.items.count(Status.ACCEPTED) == 3)
+    user.wait(lambda: "Imported" in user.notice)
+    assert "That is 3 pictures, with 6 objects of 3 classes." in user.notice
     user.wait(lambda: user.can(Command.IMPORT_FILE))
     user.choose(Command.IMPORT_FILE)
     user.choose_path(folder / "a.inkml")

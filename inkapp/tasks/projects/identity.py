@@ -25,7 +25,9 @@ def read_source(path: Path) -> tuple[bytes, str]:
     with suppress(OSError):
         state = path.stat()
         if state.st_size >= KEPT_FROM_BYTES:
-            return _read_kept(path, state.st_ino, state.st_size, state.st_ctime_ns)
+            return _read_kept(
+                path, state.st_ino, state.st_size, state.st_mtime_ns, state.st_ctime_ns
+            )
     return _read(path)
 
 
