@@ -19,7 +19,7 @@ Classes = ClassList
 """The one class table of an export, without the background."""
 
 UNREAD = "unread"
-"""The key in an object's `source` that says, by format, what only that format's writer keeps."""
+"""The key in a `source` that says, by format, what only that format's writer keeps."""
 
 
 class Feature(StrEnum):
@@ -96,15 +96,16 @@ class Writer(Generic[Item]):
     def losses(self, item: InkLabels | LabelledPicture) -> Iterator[str]:
         """Name what the item has and the format cannot hold, without encoding anything."""
         if isinstance(item, InkLabels):
-            features = _ink_features(item)
+            features, sources = _ink_features(item), [item.source]
         else:
             features = _picture_features(item.labels)
             kinds = {type(each.shape) for each in item.labels.objects}
             if self.geometries and not kinds.issubset(self.geometries):
                 yield f"shapes other than as {self.other_shapes}"
-            for one in item.labels.objects:
-                for name, phrases in one.source.get(UNREAD, {}).items():
-                    yield from phrases if name != self.restores else ()
+            sources = [each.source for each in item.labels.objects]
+        for source in sources:
+            for name, phrases in source.get(UNREAD, {}).items():
+                yield from phrases if name != self.restores else ()
         yield from (each.value for each in features if each not in self.holds)
 
 

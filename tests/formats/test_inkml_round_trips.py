@@ -10,9 +10,12 @@ from inkapp import InkappError
 from inkapp.__main__ import main
 from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.inkml import serialise_labels
+from inkapp.formats.table import format_named
 from inkapp.ink.diagram.parts import Link, LinkKind
 from inkapp.ink.strokes import Piece, Stroke
+from inkapp.project.edits import symbol_edits
 from inkapp.project.objects import InkObject
+from inkapp.tasks.projects.opening import load_page, open_project
 
 SOURCE, TARGET, DESCRIBES = LinkKind
 
@@ -101,6 +104,25 @@ def test_public_sets_come_back(shared, tmp_path, name):
 def test_a_file_of_truth_with_loose_ink_is_accepted_as_partial():
     labels = read(FORMULA)
     assert (labels.accepted, labels.partial) == (True, True)
+
+
+def test_another_format_counts_the_annotations_as_lost():
+    labels = read(FORMULA)
+    assert not list(format_named("inkml").writer.losses(labels))
+    assert "copyright" in next(format_named("jsonl").writer.losses(labels))
+
+
+def test_an_edit_in_a_project_changes_only_its_symbol(tmp_path):
+    (path := tmp_path / "a.inkml").write_bytes(CHART.encode())
+    opened = open_project(path)
+    with opened.project as project:
+        page = load_page(project, opened.item)
+        project.save("Class", symbol_edits.set_class(page, page.objects[0].pieces, "process"))
+    assert main(["export", str(tmp_path), "--format", "inkml", "-o", str(tmp_path / "out")]) == 0
+    origin = '<annotation type="origin">user</annotation>'
+    wanted = CHART.replace('"data"', '"process"', 1)
+    wanted = wanted.replace("data</annotation>", f"process</annotation>{origin}", 1)
+    assert as_data((tmp_path / "out/a.inkml").read_bytes()) == as_data(wanted)
 
 
 def test_an_edit_changes_only_its_symbol():

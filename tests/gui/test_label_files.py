@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from shutil import make_archive
 
 import pytest
 from toy_annotations import block, export, labelled, put, thing
@@ -42,6 +43,19 @@ def test_the_counts_come_right_with_no_click(user, dataset):
     user.wait(lambda: user.items.count(Status.ACCEPTED) == 5)
     user.wait_until_idle()
     assert (user.notice, user.can(Command.UNDO)) == ("", False)
+
+
+def test_labelled_ink_is_counted_with_no_click(user, folder):
+    for name in "de":
+        (folder / f"{name}.inkml").write_bytes((folder / "a.inkml").read_bytes())
+    user.open(folder)
+    user.wait(lambda: user.items.count(Status.ACCEPTED) == 3)
+
+
+def test_a_zip_opens_as_a_project(user, dataset, tmp_path):
+    user.open(Path(make_archive(str(tmp_path / "cats"), "zip", dataset)))
+    user.wait(lambda: user.items.count(Status.ACCEPTED) == 5)
+    assert user.folder == tmp_path / "cats"
 
 
 def test_a_file_that_cannot_be_read_is_said_and_stops_enter(user, dataset):

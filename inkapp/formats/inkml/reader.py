@@ -22,14 +22,16 @@ from inkapp.formats.inkml.document import FOREIGN, GROUPS, Document, annotations
 from inkapp.formats.inkml.flowchart import Flowchart
 from inkapp.formats.inkml.keeping import Keeper
 from inkapp.formats.inkml.notes import class_of, read_links, read_object, read_page
-from inkapp.formats.inkml.source import Group, as_fields
+from inkapp.formats.inkml.source import FORMAT, Group, as_fields
 from inkapp.formats.inkml.transforms import on_canvas
 from inkapp.formats.inkml.values import decode, decode_plain
 from inkapp.formats.inkml.whole_label import read_label, read_subset
+from inkapp.formats.writer import UNREAD
 from inkapp.ink.strokes import Channel, Piece, Stroke, Symbol
 from inkapp.project.pieces import is_fully_labelled, whole_strokes
 
 _AXES = ("X", "Y")
+_OWN_NOTES = "InkML's other annotations, such as LaTeX truth and copyright"
 
 
 class _Trace(NamedTuple):
@@ -79,7 +81,8 @@ def _with_symbols(
     page = replace(page, objects=tuple(objects), links=tuple(links), subset=read_subset(document))
     sheet.chart_ids = chart.cited
     sheet.has_loose_ink = bool(objects) and not (page.partial or is_fully_labelled(page.drawing))
-    return replace(page, source=as_fields(sheet))
+    unread = {UNREAD: {FORMAT: [_OWN_NOTES]}} if sheet.notes else {}
+    return replace(page, source={**as_fields(sheet), **unread})
 
 
 def _read_strokes(document: Document) -> dict[Element, Stroke]:

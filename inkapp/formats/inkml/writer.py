@@ -11,6 +11,7 @@ from inkapp.formats.inkml.channels import ATTRIBUTES, UNITS_SUFFIX
 from inkapp.formats.inkml.document import NAMESPACE
 from inkapp.formats.inkml.markup import Node, attribute_list, checked
 from inkapp.formats.inkml.outline import Outline
+from inkapp.formats.inkml.source import FORMAT
 from inkapp.formats.inkml.values import encode
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.ink.strokes import Channel, Drawing, Stroke
@@ -123,4 +124,6 @@ def _lines(nodes: Sequence[Node], margin: str = "") -> Iterator[str]:
             yield margin + node.markup()
 
 
-WRITER = Writer(_encode, holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.HANDWRITING))
+WRITER = Writer(
+    _encode, holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.HANDWRITING), restores=FORMAT
+)

@@ -1,14 +1,19 @@
-"""Reads the labels that lie beside the pictures in the background, so that the counts are right."""
+"""Reads the labels of pictures and ink in the background, so that the counts are right."""
+
+from functools import partial
 
 from PySide6.QtCore import QObject
 
 from inkapp.gui.app.project_view import ProjectView
 from inkapp.gui.workers import Worker
+from inkapp.progress import Progress
+from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report
+from inkapp.tasks.projects.loading import bring_labelled
 
 
 class SidecarSweep(QObject):
-    """A pass over all the pictures. One that is opened meanwhile gets its labels as it loads."""
+    """A pass over all the items. One that is opened meanwhile gets its labels as it loads."""
 
     def __init__(self, view: ProjectView) -> None:
         super().__init__(view)
@@ -18,7 +23,12 @@ class SidecarSweep(QObject):
         self.worker.progressed.connect(self._follow)
 
     def start(self) -> None:
-        self.worker.submit(self._reader.bring_all, self._finish)
+        self.worker.submit(partial(self._sweep, self._view.workspace.project), self._finish)
+
+    def _sweep(self, project: Project, progress: Progress) -> Report:
+        for item in bring_labelled(project, progress):
+            self._reader.changed.append(item)
+        return self._reader.bring_all(progress)
 
     def _follow(self) -> None:
         view, changed = self._view, self._reader.changed
