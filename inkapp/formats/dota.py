@@ -150,7 +150,7 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     name, text = _name(place, LABELS, ".txt"), "".join(f"{row}\n" for row in rows).encode()
     review = writing.review_of(labels, written)
     files = {_name(place, IMAGES, item.suffix): item.data, name: text}
-    return Encoded(files, entry_for(name, text, review), tuple(dict.fromkeys(losses)))
+    return Encoded(files, entry_for(name, text, review), tuple(losses))
 
 
 def _meets(shape: Shape, frame: Bounds) -> bool:

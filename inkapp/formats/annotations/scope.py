@@ -81,4 +81,4 @@ class Scope:
 
 
 def _may_be_labels(name: str) -> bool:
-    return name.lower().endswith(LABEL_SUFFIXES) or bool(masked_stem(name.rpartition(".")[0]))
+    return name.lower().endswith(LABEL_SUFFIXES) or bool(masked_stem(name))

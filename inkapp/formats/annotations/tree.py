@@ -91,9 +91,7 @@ class Tree(Folders):
     def masks_among_pictures(self) -> list[Path]:
         """List the files such as `a_mask.png` that lie beside their pictures."""
         files = (each for suffix in PICTURE_SUFFIXES for each in self._untaken[suffix])
-        named = (
-            Path(parent, name) for parent, name in files if masked_stem(name.rpartition(".")[0])
-        )
+        named = (Path(parent, name) for parent, name in files if masked_stem(name))
         return sorted(filter(_is_beside_its_picture, named), key=natural_order)
 
     @staticmethod
@@ -204,7 +202,7 @@ def _holds_only_masks(home: Path, folder: Path) -> bool:
 
 
 def _is_beside_its_picture(path: Path) -> bool:
-    stem = masked_stem(path.stem)
+    stem = masked_stem(path.name)
     return stem is not None and fold(stem) in _listing(path.parent).picture_stems
 
 

@@ -11,15 +11,16 @@ from inkapp.formats.pictures import PICTURE_SUFFIXES
 
 _MASK_WORDS = ("mask", "masks", "seg", "segmentation", "gt", "label", "labels")
 _ROLES = frozenset({*_MASK_WORDS, "image", "images", "img"})
-_MASK_STEM = re.compile(rf"(.+)[-_. ](?:{'|'.join(_MASK_WORDS)})", re.IGNORECASE)
+_MASK_NAME = re.compile(rf"(.+)[-_. ](?:{'|'.join(_MASK_WORDS)})\.(?:png|tiff?|bmp)", re.IGNORECASE)
+"""A JPEG such as `face_mask.jpg` is more likely a photograph."""
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 Pairs = dict[Path, Path | None]
 
 
-def masked_stem(stem: str) -> str | None:
+def masked_stem(name: str) -> str | None:
     """Return the stem of the picture that a file among pictures says it is the mask of."""
-    return match[1] if (match := _MASK_STEM.fullmatch(stem)) else None
+    return match[1] if (match := _MASK_NAME.fullmatch(name)) else None
 
 
 def pair_masks(pictures: Path, masks: Path) -> tuple[Pairs, list[Path]]:

@@ -101,7 +101,7 @@ def _open_paired(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
         legend = find_legend([home, home.parent, found.path], tree)
         folders.append(MaskFolder(legend, *pair_masks(pictures, home)))
     for parent, masks in groupby(sorted(found.among, key=_parent_of), _parent_of):
-        pairs = {tree.picture(parent, masked_stem(mask.stem) or ""): mask for mask in masks}
+        pairs = {tree.picture(parent, masked_stem(mask.name) or ""): mask for mask in masks}
         legend = find_legend([parent, found.path], tree)
         folders.append(MaskFolder(legend, {key: mask for key, mask in pairs.items() if key}, []))
     united: dict[object, MaskFolder] = {}

@@ -24,6 +24,7 @@ from inkapp.formats.annotations.tree import (
     name_in_dataset,
 )
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels
+from inkapp.formats.files import find_files
 from inkapp.formats.masks.decoding import Decoder, read_instances
 from inkapp.formats.masks.legend import (
     CLASS_NAMES,
@@ -36,6 +37,7 @@ from inkapp.formats.masks.legend import (
 from inkapp.formats.masks.naming import pair_masks
 from inkapp.formats.masks.objects import objects_of, regions, review_of_mask, with_unmarked
 from inkapp.formats.names import fold
+from inkapp.formats.pictures import is_picture
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, among_predictions, scored
 from inkapp.formats.voc.boxes import VOC, Boxes, is_voc, read_boxes
 from inkapp.formats.voc.image_sets import read_subsets, subset_of
@@ -124,7 +126,9 @@ def _open(tree: Tree, found: tuple[Path, list[Path]]) -> Iterator[AnnotationSet]
     own = reading.distinct(map(reading.class_name_of, table))
     is_from_cvat = bool(listed and fold(listed.name) == LABEL_MAP)
     read = partial(_read, _Set(dataset, decoder, own, subsets, is_from_cvat, is_predicted))
-    readers: dict[Path, reading.Reader] = {}
+    pictures = tree.entry(dataset, VOC_PICTURES) if whole else None
+    bare = find_files(pictures, is_picture) if pictures else []
+    readers: dict[Path, reading.Reader] = dict.fromkeys(bare, reading.no_labels)
     for picture in boxes | class_masks | instance_masks if whole else boxes:
         files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
         readers[picture] = partial(read, picture, files)

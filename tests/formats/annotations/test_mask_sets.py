@@ -59,7 +59,9 @@ def test_a_mask_goes_to_no_picture_of_another_number(tmp_path):
     assert only_set(tmp_path).pictures[picture]() is None
 
 
-def test_pictures_beside_label_files_are_no_masks(tmp_path):
+def test_photographs_and_pictures_beside_label_files_are_no_masks(tmp_path):
+    put_picture(tmp_path / "images/face.jpg")
+    assert not is_mask(put_picture(tmp_path / "images/face_mask.jpg"))
     put_picture(tmp_path / "images/a.png")
     put(tmp_path / "annotations/notes.json", "{}")
     assert not is_mask(put_picture(tmp_path / "annotations/a.png"))

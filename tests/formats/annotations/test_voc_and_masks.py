@@ -174,3 +174,10 @@ def test_subsets_are_those_of_the_image_sets(tmp_path):
         put(tmp_path / f"ImageSets/Main/{name}.txt", text)
     subsets = [read().subset for read in only_set(tmp_path).pictures.values()]
     assert subsets == ["train", "val", "test", ""]
+
+
+def test_a_picture_without_xml_is_listed_as_having_no_labels(tmp_path):
+    put_picture(tmp_path / "JPEGImages/a.jpg")
+    bare = put_picture(tmp_path / "JPEGImages/b.jpg")
+    put(tmp_path / "Annotations/a.xml", XML)
+    assert only_set(tmp_path).pictures[bare]() is None
