@@ -23,6 +23,7 @@ from inkapp.formats.subsets import subset_named
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry import Bounds, Keypoints, Shape
 from inkapp.project.attributes import as_text, from_text
+from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject
 
 DOTA, LABELS = "dota", "labelTxt"
@@ -74,9 +75,8 @@ def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
             readers[picture] = partial(read, picture, file) if file else reading.no_labels
             with suppress(InkappError):  # It fails again when its picture is read.
                 used.update(each.class_name for each in (_parse(file, names)[1] if file else ()))
-    yield reading.gathered(
-        DOTA, found.folder, dict.fromkeys([*classes, *sorted(used)]), readers, strays
-    )
+    every = ClassList(dict.fromkeys([*classes, *sorted(used)]), unlisted=used - {*classes})
+    yield reading.gathered(DOTA, found.folder, every, readers, strays)
 
 
 def _read(

@@ -25,12 +25,14 @@ class ClassList(tuple[str, ...]):
         sources: Likewise.
         dataset_source: Each format's value is a mapping, so that several datasets can be united.
         vacant: Names that only fill the places of classes that are gone, so that no id shifts.
+        unlisted: Names that only objects have, and no table of the dataset's own.
     """
 
     skeletons: Mapping[str, Skeleton]
     sources: Mapping[str, SourceFields]
     dataset_source: Mapping[str, Mapping[str, Any]]
     vacant: frozenset[str]
+    unlisted: frozenset[str]
 
     def __new__(
         cls,
@@ -40,10 +42,12 @@ class ClassList(tuple[str, ...]):
         sources: Mapping[str, SourceFields] | None = None,
         dataset_source: Mapping[str, Mapping[str, Any]] | None = None,
         vacant: Iterable[str] = (),
+        unlisted: Iterable[str] = (),
     ) -> Self:
         made = super().__new__(cls, names)
         made.skeletons, made.sources = skeletons or {}, sources or {}
         made.dataset_source, made.vacant = dataset_source or {}, frozenset(vacant)
+        made.unlisted = frozenset(unlisted)
         return made
 
     @classmethod
@@ -65,6 +69,12 @@ class ClassList(tuple[str, ...]):
     def with_names(self, names: Iterable[str]) -> Self:
         """List other classes, and keep what is known of them and of the dataset."""
         return type(self)(names, **vars(self))
+
+    def brought(self, *, accepted: bool) -> Self:
+        """Return what a picture adds to a project. Suggestions add only their dataset's table."""
+        if accepted or not self.unlisted:
+            return self
+        return self.with_names(name for name in self if name not in self.unlisted)
 
     def with_slots(self, slots: Sequence[Slot]) -> Self:
         """Do likewise, and fill each vacancy that comes before a class with a name of its own."""

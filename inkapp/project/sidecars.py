@@ -13,6 +13,7 @@ from hashlib import sha256
 from inkapp.errors import InkappError
 from inkapp.geometry import Bounds
 from inkapp.project import imports
+from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable
 from inkapp.project.objects import PictureObject, SourceFields
 from inkapp.project.picture_page import PicturePage
@@ -32,7 +33,7 @@ class Sidecar:
     """The labels that a file has for one picture.
 
     Attributes:
-        classes: Those of its dataset, in order. They become the project's if it is `reviewed`.
+        classes: Those of its dataset, in order. They become the project's.
     """
 
     frame: Bounds
@@ -105,8 +106,9 @@ class Sidecars:
                 return False
             page, ids = outcome
             source_fields.write_item(db, item, sidecar.source, sidecar.note)
-            if sidecar.reviewed:
-                imports.list_classes(db, sidecar.classes)
+            imports.list_classes(
+                db, ClassList.of(sidecar.classes).brought(accepted=sidecar.reviewed)
+            )
             imports.note_picture(db, item, sidecar.frame, picture.fingerprint or "")
             update_row(db, "items", item, picture._asdict())
             imports.store(db, self._pages, page, sidecar.tags)

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from toy_annotations import block, export, labelled, put, put_picture, thing
+from toy_annotations import CLASSES, block, export, labelled, put, put_picture, thing
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import finding
@@ -12,6 +12,7 @@ from inkapp.formats.masks.objects import suggested_mask
 from inkapp.formats.review import scored
 from inkapp.project.edits import review
 from inkapp.project.items import Status
+from inkapp.tasks.datasets.dataset import project_dataset
 from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.projects.loading import PictureCache
@@ -189,11 +190,34 @@ def test_a_label_file_with_no_picture_is_said(folder):
 
 
 @pytest.mark.parametrize("name", FORMATS)
-def test_predictions_await_review_and_bring_no_classes(tmp_path, name):
+def test_predictions_await_review_and_bring_their_class_table(tmp_path, name):
     export(tmp_path, name, labelled(scored(DOG, 0.25), accepted=False))
     assert sweep(tmp_path) == [(Status.NEW, ["dog"])]
     with open_project(tmp_path).project as project:
-        assert (project.item(1).doubt, project.classes()) == (0.75, ())
+        assert project.item(1).doubt == 0.75
+        assert tuple(project.class_list()) == CLASSES
+
+
+@pytest.mark.parametrize("name", [*FORMATS, "label-studio"])
+@pytest.mark.parametrize("where", ["project", "elsewhere"])
+def test_imported_predictions_keep_their_class_ids(tmp_path, name, where):
+    (tmp_path / "project").mkdir()
+    export(tmp_path / where, name, labelled(scored(DOG, 0.25), accepted=False))
+    with open_project(tmp_path / "project").project as project:
+        if where == "elsewhere":
+            import_into(project, [tmp_path / where])
+        assert project_dataset(project, unreviewed=False).classes == CLASSES
+
+
+@pytest.mark.parametrize(
+    ("name", "table"), [("labelme", "labels.txt"), ("label-studio", "label_config.xml")]
+)
+def test_predictions_without_a_table_bring_no_classes(tmp_path, name, table):
+    export(tmp_path, name, labelled(scored(DOG, 0.25), accepted=False))
+    (tmp_path / table).unlink()
+    assert sweep(tmp_path) == [(Status.NEW, ["dog"])]
+    with open_project(tmp_path).project as project:
+        assert project.classes() == ()
 
 
 def test_a_models_masks_among_the_pictures_are_suggestions_and_not_items(tmp_path):

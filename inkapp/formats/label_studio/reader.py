@@ -169,9 +169,12 @@ def _classes(declared: ClassList, uses: Sequence[tuple[str, list[str]]]) -> Clas
             new.sort(key=lambda each: places.get(each, len(places)))
             skeletons[name] = Skeleton((*known.names, *new), known.edges)
     of_points = {name for each in skeletons.values() for name in each.names} - points.keys()
-    listed = ClassList.united([declared, ClassList(sorted(points), skeletons=skeletons)])
-    names_left = (each for each in listed if each not in of_points)
-    return ClassList(names_left, skeletons=skeletons, dataset_source=listed.dataset_source)
+    return ClassList(
+        (each for each in dict.fromkeys([*declared, *sorted(points)]) if each not in of_points),
+        skeletons=skeletons,
+        dataset_source=declared.dataset_source,
+        unlisted=points.keys() - places,
+    )
 
 
 def _read(

@@ -113,7 +113,9 @@ class _Gathering:
         points = {name for each in self._skeletons.values() for name in each.names}
         others = {IGNORE, ERASE, *points.difference(self._names)}
         classes = ClassList(
-            (name for name in names if name not in others), skeletons=self._skeletons
+            (name for name in names if name not in others),
+            skeletons=self._skeletons,
+            unlisted=names.keys() - {spelled.get(name, name) for name in listed},
         )
         format_name = "x-anylabeling" if self._is_x_anylabeling else "labelme"
         found = reading.gathered(format_name, folder, classes, self._pictures, self._strays)

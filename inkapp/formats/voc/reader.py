@@ -42,6 +42,7 @@ from inkapp.formats.review import UNKNOWN_CONFIDENCE, among_predictions, scored
 from inkapp.formats.voc.boxes import VOC, Boxes, is_voc, read_boxes
 from inkapp.formats.voc.image_sets import read_subsets, subset_of
 from inkapp.geometry import Bounds
+from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject
 
 _CHALLENGE_CLASSES = (
@@ -132,7 +133,8 @@ def _open(tree: Tree, found: tuple[Path, list[Path]]) -> Iterator[AnnotationSet]
     for picture in boxes | class_masks | instance_masks if whole else boxes:
         files = _Files(boxes.get(picture), class_masks.get(picture), instance_masks.get(picture))
         readers[picture] = partial(read, picture, files)
-    classes = dict.fromkeys([*own, *names])
+    every = dict.fromkeys([*own, *names])
+    classes = ClassList(every, unlisted=every.keys() - (own if listed or class_masks else ()))
     yield reading.gathered("voc", dataset, classes, readers, strays)
 
 

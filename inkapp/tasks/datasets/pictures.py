@@ -76,7 +76,7 @@ def project_pictures(project: Project) -> tuple[Pictures, ClassList]:
             sources.append(Source(path.relative_to(project.folder), path, read))
             unread.add(path)
     own = project.class_list().with_names(project_classes(project))
-    others = ClassList.united(each.classes for each in found.sets if _has_labels(each, unread))
+    others = ClassList.united(_classes_brought(each, unread) for each in found.sets)
     return sources, ClassList.united([own, others.renamed(project.current_names(others))])
 
 
@@ -166,10 +166,13 @@ def _read_own(project: Project, found: FoundLabels, picture: Path) -> PictureLab
     return None if labels and project.sidecars.is_anothers(name, as_sidecar(labels)) else labels
 
 
-def _has_labels(annotations: AnnotationSet, pictures: Container[object]) -> bool:
-    """Tell whether any of these pictures is accepted. A set of predictions brings no classes."""
+def _classes_brought(annotations: AnnotationSet, pictures: Container[object]) -> ClassList:
+    """List the classes that reading these pictures would add to their project."""
+    classes, brought = annotations.classes, ClassList()
     for path, read in annotations.pictures.items():
         with suppress(InkappError):
-            if path in pictures and (labels := read()) and labels.accepted:
-                return True
-    return False
+            if path in pictures and (labels := read()):
+                brought = classes.brought(accepted=labels.accepted)
+        if brought is classes:
+            break
+    return brought

@@ -37,7 +37,7 @@ class Merger:
         self.changed, self.losses = set[int](), Counter[str]()
         self._project, self._sidecars = project, SidecarReader(project)
         self._waiting: list[_Waiting] = []
-        self._class_lists: dict[int, object] = {}
+        self._class_lists: dict[tuple[int, bool], object] = {}
 
     def picture(self, item: Item, labels: PictureLabels, *, is_beside: bool) -> None:
         """Labels that lie beside their picture are recorded as such, so as to follow their file."""
@@ -89,10 +89,10 @@ class Merger:
             self.losses["suggestions for pictures that are accepted"] += 1
             return
         imports.frame(item, labels.frame)
-        # A set's pictures share one list of classes. A set of predictions brings none.
-        if labels.accepted and id(labels.classes) not in self._class_lists:
-            self._class_lists[id(labels.classes)] = labels.classes
-            imports.classes(labels.classes)
+        # A set's pictures share one list of classes.
+        if (key := (id(labels.classes), labels.accepted)) not in self._class_lists:
+            self._class_lists[key] = labels.classes
+            imports.classes(labels.classes.brought(accepted=labels.accepted))
         objects, tags = objects_to_store(labels), labels.tags
         if imports.objects(
             item, objects, tags, labels.classes, reviewed=labels.accepted, partial=labels.partial
