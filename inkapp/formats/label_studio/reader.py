@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -64,7 +64,7 @@ class _Task:
     def results(self) -> list[Entry]:
         return _results(self.entry, self.work)
 
-    @property
+    @cached_property
     def data_key(self) -> str:
         """The key of its picture. It is empty if there is none, or the results are of several."""
         data = self.entry["data"]
@@ -82,6 +82,31 @@ class _Task:
     def subset_name(self) -> str:
         data = self.entry["data"]
         return str(data.get(SUBSET) or data.get("split") or self.file.stem)
+
+
+class _Found:
+    """The tasks of a dataset. A picture belongs to those whose URLs are most like its path.
+
+    Attributes:
+        lost: The tasks that have no picture.
+        points: For each class in use, the names that its objects' keypoints have.
+    """
+
+    def __init__(self) -> None:
+        self.tasks: dict[Path, list[_Task]] = {}
+        self.lost: list[_Task] = []
+        self.points = defaultdict[str, dict[str, None]](dict)
+
+    def add(self, task: _Task, picture: Path | None) -> None:
+        for region in task.regions:
+            self.points[region.class_name] |= {each.class_name: None for each in region.points}
+        if picture is None:
+            self.lost.append(task)
+            return
+        fits = [(urls.likeness(t.url, picture), t) for t in (*self.tasks.get(picture, ()), task)]
+        best = max(fit for fit, _ in fits)
+        self.tasks[picture] = [each for fit, each in fits if fit == best]
+        self.lost += [each for fit, each in fits if fit != best]
 
 
 def _results(task: Entry, work: Work | None) -> list[Entry]:
@@ -107,35 +132,28 @@ def _has_tasks(file: Path) -> bool:
 def _open(tree: Tree, files: list[Path]) -> Iterator[AnnotationSet]:
     """The files of one dataset make one set, whose classes are first those of any config."""
     dataset = tree.dataset_of(files[0].parent)
-    finder, configs = urls.PictureFinder(tree, dataset), []
-    claims, strays = defaultdict[Path, list[_Task]](list), dict[Path, reading.Reader]()
-    uses: list[tuple[str, list[str]]] = []
-    for file in *_configs(dataset, files), *files:
+    finder, declared, found = urls.PictureFinder(tree, dataset), ClassList(), _Found()
+    for file in _configs(dataset, files):
         try:
             with reading.naming(file):
-                if file not in files:
-                    configs.append(config.read_config(file))
-                    continue
-                folders = tree.picture_folders(file.parent)
-                for task in (_Task.of(file, each) for each in load_tasks(file)):
-                    uses += [(r.class_name, [p.class_name for p in r.points]) for r in task.regions]
-                    own = (tree.entry(each, task.subset_name) for each in folders)
-                    if picture := task.url and finder.find(
-                        task.url, [*filter(None, own), *folders]
-                    ):
-                        claims[picture].append(task)
-                    elif task.work:
-                        strays[file / f"task {len(strays) + 1}"] = _unfound(task)
+                declared = ClassList.united([declared, config.read_config(file)])
         except InkappError as error:
             yield reading.unreadable(NAME, file, error)
-    classes, pictures = _classes(ClassList.united(configs), uses), dict[Path, reading.Reader]()
-    for picture, tasks in claims.items():
-        best = max(urls.likeness(each.url, picture) for each in tasks)
-        own_tasks = [each for each in tasks if urls.likeness(each.url, picture) == best]
-        pictures[picture] = partial(_read, own_tasks, picture, classes.skeletons)
-        for each in tasks:
-            if each.work and urls.likeness(each.url, picture) != best:
-                strays[each.file / f"task {len(strays) + 1}"] = _unfound(each)
+    for file in files:
+        folders = tree.picture_folders(file.parent)
+        try:
+            with reading.naming(file):
+                for task in [_Task.of(file, each) for each in load_tasks(file)]:
+                    found.add(task, finder.find(task.url, task.subset_name, folders))
+        except InkappError as error:
+            yield reading.unreadable(NAME, file, error)
+    classes = _classes(declared, found.points)
+    pictures: dict[Path, reading.Reader] = {
+        picture: partial(_read, tasks, picture, classes.skeletons)
+        for picture, tasks in found.tasks.items()
+    }
+    lost = enumerate((each for each in found.lost if each.work), 1)
+    strays = {each.file / f"task {number}": _unfound(each) for number, each in lost}
     yield reading.gathered(NAME, dataset, classes, pictures, strays)
 
 
@@ -150,18 +168,14 @@ def _unfound(task: _Task) -> reading.Reader:
         return reading.missing(task.file, urls.path_in(task.url).name)
     return reading.failing(
         InkappError(
-            f"Task {task.entry.get('id')!s:.20} of {task.file} is not of one picture file. "
-            "Give tasks that each have one."
+            f"{task.file} has a task that names no picture file, or several. Give each one picture."
         )
     )
 
 
-def _classes(declared: ClassList, uses: Sequence[tuple[str, list[str]]]) -> ClassList:
-    """`uses` are each object's class and keypoints. A label that only names points is no class."""
+def _classes(declared: ClassList, points: Mapping[str, Iterable[str]]) -> ClassList:
+    """Add the classes and keypoints in use. A label that only names points is no class."""
     places = {name: place for place, name in enumerate(declared)}
-    points = defaultdict[str, dict[str, None]](dict)
-    for name, own in uses:
-        points[name] |= dict.fromkeys(own)
     skeletons = dict(declared.skeletons)
     for name, names in points.items():
         known = skeletons.get(name, Skeleton(()))
@@ -194,19 +208,14 @@ def _read(
         taken = {id(result) for each in task.regions for result in each.all_results()}
         rest = [each for each in task.results if id(each) not in taken]
         chosen = (each["value"].get(CHOICES) or () for each in rest if each.get("type") == CHOICES)
-        losses = [
-            *_losses(tasks, task),
-            *["regions without a shape"] * (len(task.regions) - len(objects)),
-        ]
-        losses += [
-            f"{each.get('type')!s:.40} results" for each in rest if each.get("type") != CHOICES
-        ]
+        unread = (f"{r.get('type')!s:.40} results" for r in rest if r.get("type") != CHOICES)
+        empty = ["regions without a shape"] * (len(task.regions) - len(objects))
         meta = task.entry.get("meta")
         return PictureLabels(
             frame,
             objects,
             tags=tuple(dict.fromkeys(reading.text_of(tag) for tags in chosen for tag in tags)),
-            losses=tuple(losses),
+            losses=(*_losses(tasks, task), *empty, *unread),
             accepted=bool(task.work and task.work.is_annotation),
             partial=isinstance(meta, dict) and meta.get(PARTIAL) is True,
             subset=subset_named(task.subset_name),

@@ -17,7 +17,18 @@ from inkapp.formats.label_studio.document import (
     Entry,
     labels_key,
 )
-from inkapp.geometry import Bounds, Box, Keypoints, Point, Shape, Skeleton, Visibility
+from inkapp.geometry import (
+    Bounds,
+    Box,
+    Keypoints,
+    Mask,
+    OutlinedKeypoints,
+    Point,
+    Polygon,
+    Shape,
+    Skeleton,
+    Visibility,
+)
 
 ANSWERS = {
     CHOICES: CHOICES,
@@ -62,7 +73,7 @@ class Region:
 
     def shape(self, frame: Bounds, skeleton: Skeleton | None) -> Shape | None:
         shape = shapes.read(self.drawn["value"], frame)
-        if not (self.points and skeleton and isinstance(shape, Box)):
+        if not (self.points and skeleton and isinstance(shape, Box | Polygon | Mask)):
             return shape
         rows = np.zeros((len(skeleton.names), 3))
         for each in self.points:
@@ -70,7 +81,9 @@ class Region:
             assert isinstance(point, Point)
             seen = Visibility.OCCLUDED if value.get(HIDDEN) else Visibility.VISIBLE
             rows[skeleton.names.index(each.class_name)] = (*point.points[0], seen)
-        return Keypoints.of(rows, shape)
+        if isinstance(shape, Box):
+            return Keypoints.of(rows, shape)
+        return OutlinedKeypoints.joining(Keypoints.of(rows), shape)
 
 
 def answer(result: Entry) -> tuple[str, Any]:
@@ -103,22 +116,22 @@ def _is_drawn(result: Entry) -> bool:
 
 
 def _with_points(regions: list[Region]) -> list[Region]:
-    """An upright rectangle takes its children as keypoints, if each has a name of its own."""
-    boxes = {
+    """A region takes its children as keypoints, if each has a name of its own."""
+    parents = {
         each.drawn["id"]: each
         for each in regions
-        if each.drawn.get("id") and shapes.is_upright_rectangle(each.drawn["value"])
+        if each.drawn.get("id") and shapes.can_hold_points(each.drawn["value"])
     }
     children = [
         each
         for each in regions
         if shapes.kind_of(each.drawn["value"]) == shapes.KEYPOINT
-        and each.drawn.get(PARENT) in boxes
+        and each.drawn.get(PARENT) in parents
     ]
     names = Counter((each.drawn[PARENT], each.class_name) for each in children)
     unclear = {parent for (parent, _), count in names.items() if count > 1}
     for each in children:
         if each.drawn[PARENT] not in unclear:
-            boxes[each.drawn[PARENT]].points.append(each)
-    taken = {id(point) for each in boxes.values() for point in each.points}
+            parents[each.drawn[PARENT]].points.append(each)
+    taken = {id(point) for each in parents.values() for point in each.points}
     return [each for each in regions if id(each) not in taken]

@@ -15,6 +15,7 @@ from inkapp.formats.label_studio.document import (
     ATTRIBUTE,
     CHOICES,
     CONFIRMED,
+    CONTROL,
     HEIGHT,
     NAME,
     PARENT,
@@ -40,27 +41,18 @@ class ResultWriter:
     def results(self, each: PictureObject, skeleton: Skeleton | None) -> list[Result]:
         """An object that is written as its pixels, and covers none, has no results."""
         given = next(iter(regions_in(each.source.get(NAME, []))), None)
-        shape = each.shape
-        own = self._drawn(
-            shape.box if isinstance(shape, Keypoints) else shape, each.class_name, given
-        )
+        own = self._drawn(shapes.region_of(shape := each.shape), each.class_name, given)
         if not own:
             return []
-        place = {key: v for key, v in own[0]["value"].items() if key in shapes.GEOMETRY}
-        for result in _answers(dict(each.traits.attributes), given):
-            value = {key: v for key, v in result["value"].items() if key not in shapes.GEOMETRY}
-            repeats = ATTRIBUTE in result or value != result["value"]
-            size = {key: own[0][key] for key in (WIDTH, HEIGHT)}
-            own.append(result | size | {"value": place | value} if repeats else result)
-        has_points = isinstance(shape, Keypoints)
-        if not (region := given and given.drawn.get("id")) and (
-            len(own) > 1 or has_points or not given
-        ):
-            region = next(self._ids)
-        own = [{"id": region, **result} if region else result for result in own]
-        if isinstance(shape, Keypoints):
-            names = (skeleton or Skeleton.numbered(len(shape.points))).names
-            own += [result | {PARENT: region} for result in self._points(shape, names, given)]
+        answers = _answers(dict(each.traits.attributes), given)
+        own += [_placed(result, own[0]) for result in answers]
+        points = [*self._points(shape, skeleton, given)] if isinstance(shape, Keypoints) else []
+        if not given or len(own) > 1 or points:
+            region = (given and given.drawn.get("id")) or next(self._ids)
+            own = [result | {"id": region} for result in own]
+            own += [result | {PARENT: region} for result in points]
+        elif "id" in given.drawn:
+            own[0]["id"] = given.drawn["id"]
         return [self._reviewed(result, each) for result in own]
 
     def _drawn(self, shape: Shape, label: str, given: Region | None) -> list[Result]:
@@ -91,20 +83,18 @@ class ResultWriter:
         return False
 
     def _points(
-        self, shape: Keypoints, names: tuple[str, ...], given: Region | None
+        self, shape: Keypoints, skeleton: Skeleton | None, given: Region | None
     ) -> Iterator[Result]:
         old = {each.class_name: each for each in given.points} if given else {}
+        names = skeleton.names if skeleton else ()
         for index in shape.placed:
             name = names[index] if index < len(names) else str(index + 1)
             results = self._drawn(Point(np.array([shape.points[index]])), name, old.get(name))
             value = results[0]["value"]
             if bool(value.get(HIDDEN)) != (shape.visibility[index] is Visibility.OCCLUDED):
                 value[HIDDEN] = not value.get(HIDDEN)
-            results += [
-                dict(r)
-                for r in (old[name].results if name in old else ())
-                if r.get("type") in ANSWERS
-            ]
+            if name in old:
+                results += ({**r} for r in old[name].results if r.get("type") in ANSWERS)
             point = results[0].get("id") or next(self._ids)
             yield from ({"id": point, **each} for each in results)
 
@@ -116,6 +106,15 @@ class ResultWriter:
         value = {key: field for key, field in result["value"].items() if key != SCORE}
         rest = {key: field for key, field in result.items() if key not in (SCORE, CONFIRMED)}
         return rest | {"value": value} | marks
+
+
+def _placed(result: Result, drawn: Result) -> Result:
+    """An answer repeats its region's shape, unless it came without."""
+    value = {key: each for key, each in result["value"].items() if key not in shapes.GEOMETRY}
+    if CONTROL in result and value == result["value"]:
+        return result
+    geometry = {key: each for key, each in drawn["value"].items() if key in shapes.GEOMETRY}
+    return result | {WIDTH: drawn[WIDTH], HEIGHT: drawn[HEIGHT], "value": geometry | value}
 
 
 def _answers(attributes: dict[str, Value], given: Region | None) -> Iterator[Result]:

@@ -13,7 +13,16 @@ from inkapp.arrays import Floats
 from inkapp.formats.annotations.ellipses import Ellipse
 from inkapp.formats.annotations.reading import points_from
 from inkapp.formats.label_studio import brush
-from inkapp.geometry import Bounds, Box, Point, Polygon, RotatedBox, Shape
+from inkapp.geometry import (
+    Bounds,
+    Box,
+    Keypoints,
+    OutlinedKeypoints,
+    Point,
+    Polygon,
+    RotatedBox,
+    Shape,
+)
 
 KINDS = RECTANGLE, POLYGON, ELLIPSE, KEYPOINT, BRUSH = (
     "rectangle",
@@ -38,8 +47,16 @@ def kind_of(value: Mapping[str, Any]) -> str:
     return next((kind for key, kind in _TELLING.items() if key in value), "")
 
 
-def is_upright_rectangle(value: Mapping[str, Any]) -> bool:
-    return kind_of(value) == RECTANGLE and not _angle(value)
+def can_hold_points(value: Mapping[str, Any]) -> bool:
+    kind = kind_of(value)
+    return kind in (POLYGON, BRUSH) or (kind == RECTANGLE and not _angle(value))
+
+
+def region_of(shape: Shape) -> Shape:
+    """Return what is drawn for an object, apart from any keypoints."""
+    if isinstance(shape, OutlinedKeypoints):
+        return shape.outline
+    return shape.box if isinstance(shape, Keypoints) else shape
 
 
 def read(value: Mapping[str, Any], frame: Bounds) -> Shape | None:

@@ -54,10 +54,10 @@ class PictureFinder:
     def __init__(self, tree: Tree, dataset: Path) -> None:
         self._tree, self._dataset = tree, dataset
 
-    def find(self, url: str, bases: Sequence[Path]) -> Path | None:
-        """Of several pictures that fit equally well, none is taken."""
-        path = path_in(url)
-        named = (self._tree.named(name, bases) for name in (str(path), url))
+    def find(self, url: str, subset: str, folders: Sequence[Path]) -> Path | None:
+        """The subset's own folder comes first. Of pictures that fit equally well, none is taken."""
+        bases = [*filter(None, (self._tree.entry(each, subset) for each in folders)), *folders]
+        named = (self._tree.named(name, bases) for name in (str(path_in(url)), url))
         if exact := next(filter(None, named), None):
             return exact
         alike = best_fits(url, self._own) or best_fits(url, self._others)

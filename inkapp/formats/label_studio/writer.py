@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from inkapp.formats.annotations import reading, writing
 from inkapp.formats.exchange import LabelledPicture, PictureLabels
-from inkapp.formats.label_studio import config, urls
+from inkapp.formats.label_studio import config, shapes, urls
 from inkapp.formats.label_studio.document import (
     ANNOTATIONS,
     CHOICES,
@@ -27,7 +27,18 @@ from inkapp.formats.masks.folder import IMAGES
 from inkapp.formats.review import awaits_review
 from inkapp.formats.subsets import subset_named
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.geometry import Box, Circle, Keypoints, Mask, Point, Polygon, RotatedBox
+from inkapp.geometry import (
+    Box,
+    Circle,
+    Keypoints,
+    Mask,
+    MultiPolygon,
+    OutlinedKeypoints,
+    Point,
+    Polygon,
+    RotatedBox,
+)
+from inkapp.project.objects import PictureObject
 
 TASKS = "tasks.json"
 
@@ -62,10 +73,16 @@ def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
         task[key] = [*(task.get(key) or ()), own | {RESULT: results}]
     losses = writing.losses(
         (not all(regions), writing.EMPTY_OBJECTS),
+        (any(map(_has_painted_outline, labels.objects)), "shapes other than as pixels"),
         (dropped, "other annotations of pictures that await review"),
     )
     name = place.name(item.suffix, IMAGES)
     return Encoded({name: item.data}, _Record(task, data_key, PurePosixPath(name), results), losses)
+
+
+def _has_painted_outline(each: PictureObject) -> bool:
+    shape = each.shape
+    return isinstance(shape, Keypoints) and isinstance(shapes.region_of(shape), MultiPolygon)
 
 
 def _describe(task: Task, subset: str, labels: PictureLabels) -> None:
@@ -141,5 +158,5 @@ WRITER = Writer(
     _encode,
     _index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS),
-    geometries=(Mask, Polygon, Box, RotatedBox, Point, Keypoints, Circle),
+    geometries=(Mask, Polygon, Box, RotatedBox, Point, Keypoints, OutlinedKeypoints, Circle),
 )

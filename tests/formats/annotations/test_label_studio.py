@@ -22,7 +22,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.label_studio import brush
 from inkapp.formats.review import scored
-from inkapp.geometry import Bounds, Box, Keypoints, RotatedBox, Skeleton
+from inkapp.geometry import Bounds, Box, Keypoints, OutlinedKeypoints, Polygon, RotatedBox, Skeleton
 from inkapp.project.class_list import ClassList
 
 NAME = "label-studio"
@@ -245,3 +245,10 @@ def test_new_objects_are_declared_and_come_back(tmp_path):
     assert (cat.shape.encode(), labels.subset) == (pose.encode(), "val")
     assert np.allclose(dog.shape.points, turned.points)
     assert dict(dog.traits.attributes) == attributes
+
+
+@pytest.mark.parametrize("outline", [RING, Polygon(BOX.vertices)])
+def test_keypoints_keep_their_outline(tmp_path, outline):
+    pose = OutlinedKeypoints.joining(Keypoints.of(np.array([[3.0, 3, 2]])), outline)
+    assert not export(tmp_path, NAME, labelled(thing("cat", pose), frame=FRAME))
+    assert only_labels(tmp_path).objects[0].shape.encode() == pose.encode()
