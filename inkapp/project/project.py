@@ -306,7 +306,7 @@ class Project:
 
     def _replay(self, *, forwards: bool) -> Step | None:
         with self._database.writing() as db:
-            step = history.replay(db, forwards=forwards)
+            step = history.replay(db, skeletons.follow_replay, forwards=forwards)
             if step and step.item is not None:
                 picture = select_row(db, "items", step.item, "traced_from")["traced_from"]
                 for item in filter(None, (step.item, picture)):

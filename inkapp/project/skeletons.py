@@ -1,7 +1,7 @@
 """Changing a class's skeleton, so that every keypoint of its objects keeps its meaning."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from inkapp.project import classes
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.objects import PictureObject, new_id
 from inkapp.project.store.answers import advance_revision
-from inkapp.project.store.history import Recorder
+from inkapp.project.store.history import Change, Recorder
 
 Origins = Sequence[int | None]
 """For each point of a new skeleton, its number in the old one, or None if it is new."""
@@ -42,6 +42,23 @@ def merge(recorder: Recorder, class_id: int, into: int) -> None:
         classes.set_skeleton(recorder, target.id, both)
 
 
+def follow_replay(recorder: Recorder, changes: Sequence[Change], since: str) -> None:
+    """When a step changes a skeleton back or again, rearrange the objects imported `since` it.
+
+    Their points go by name, and one whose name is gone by its place, as it may have been renamed.
+    """
+    for table, class_id, old, new in changes:
+        if table == "classes" and old and new and old.get("skeleton") and new.get("skeleton"):
+            was, now = (Skeleton.decode(json.loads(row["skeleton"])) for row in (old, new))
+            renamed = {place for place, name in enumerate(was.names) if name not in now.names}
+            origins = [
+                place if origin is None and place in renamed else origin
+                for place, origin in enumerate(now.origins_in(was))
+            ]
+            replayed = {key for name, key, *_ in changes if name == "objects"}
+            _rearrange(recorder, class_id, origins, since, replayed)
+
+
 def of_class(known: Sequence[ObjectClass], name: str) -> Skeleton | None:
     return next((each.skeleton for each in known if each.name == name), None)
 
@@ -66,13 +83,19 @@ def conformed(each: PictureObject, given: Skeleton | None, known: Skeleton | Non
     return each if is_same else each.but(shape=each.shape.rearranged(origins))
 
 
-def _rearrange(recorder: Recorder, class_id: int, origins: Origins) -> None:
+def _rearrange(
+    recorder: Recorder,
+    class_id: int,
+    origins: Origins,
+    since: str = "",
+    spared: Collection[int] = (),
+) -> None:
     db, table, items = recorder.db, ClassTable(recorder.db), set()
     kinds = [name for name, kind in GEOMETRIES.items() if issubclass(kind, Keypoints)]
-    query = """SELECT id, item, class, geometry FROM objects
-               WHERE class IS NOT NULL AND shape IN (SELECT value FROM json_each(?))"""
-    for row in db.execute(query, (json.dumps(kinds),)).fetchall():
-        if table.with_id(row["class"]).id == class_id:
+    query = """SELECT id, item, class, geometry FROM objects WHERE class IS NOT NULL
+               AND coalesce(edited, '') >= ? AND shape IN (SELECT value FROM json_each(?))"""
+    for row in db.execute(query, (since, json.dumps(kinds))).fetchall():
+        if table.with_id(row["class"]).id == class_id and row["id"] not in spared:
             old = json.loads(row["geometry"])
             points = Keypoints.of(np.reshape(old["points"], (-1, 3))).rearranged(origins)
             new = old | {"points": points.rows.tolist()}

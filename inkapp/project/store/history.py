@@ -2,12 +2,15 @@
 
 import json
 import sqlite3
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from inkapp.project.store.database import Row, delete_row, insert_row, select_row, update_row
 
 Change = tuple[str, int, Row | None, Row | None]
 """A table, the id of a row, and its changed columns before and after. None is no row."""
+
+"""A table, the id of a row, and that row's columns before and after."""
 
 
 @dataclass(frozen=True)
@@ -79,20 +82,28 @@ def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
     return None if row is None else _step(row)
 
 
-def replay(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
-    """Redo or undo one step, and return it. Return None at the end of the history."""
+def replay(
+    db: sqlite3.Connection, follow: Callable[[Recorder, list[Change], str], None], *, forwards: bool
+) -> Step | None:
+    """Redo or undo one step, and return it. Return None at the end of the history.
+
+    `follow` is given the changes as they were just made, and the time of the step, to bring along
+    what has been imported since.
+    """
     row = _next_row(db, forwards)
     if row is None:
         return None
-    changes = json.loads(row["changes"])
-    for table, row_id, before, after in changes if forwards else reversed(changes):
-        old, new = (before, after) if forwards else (after, before)
+    changes: list[Change] = json.loads(row["changes"])
+    if not forwards:
+        changes = [(table, key, after, before) for table, key, before, after in reversed(changes)]
+    for table, row_id, old, new in changes:
         if new is None:
             delete_row(db, table, row_id)
         elif old is None:
             insert_row(db, table, {**new, "id": row_id})
         else:
             update_row(db, table, row_id, new)
+    follow(Recorder(db), changes, row["created"])
     update_row(db, "steps", row["id"], {"undone": not forwards})
     return _step(row)
 
