@@ -21,7 +21,8 @@ from PIL import Image
 
 from benchmarks.figures import seconds, show
 from inkapp.formats.annotations.review_file import UNFINISHED
-from inkapp.formats.masks.png import write_mask
+from inkapp.formats.files import write_bytes
+from inkapp.formats.masks.png import mask_file
 from inkapp.geometry import Box
 from inkapp.ink.strokes import Stroke
 from inkapp.models.in_use import ModelInUse
@@ -138,7 +139,7 @@ def prepare(root: Path) -> None:
         ids = np.ones((32, 32), int)
         ids[20:] = 2
         Image.new("L", (32, 32), number + 1).save(root / "masks" / "images" / f"{number}.png")
-        write_mask(root / "masks" / "masks" / f"{number}.png", ids)
+        write_bytes(root / "masks" / "masks" / f"{number}.png", mask_file(ids))
 
 
 def run_round(job, home: Path, tell) -> None:

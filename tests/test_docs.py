@@ -13,13 +13,12 @@ import numpy as np
 import pytest
 from PIL import Image
 from toy_ink import toy_drawing
-from toy_pictures import disc, write_mask_folder
+from toy_pictures import disc, write_mask, write_mask_folder
 
 import inkapp
 from inkapp.__main__ import main
 from inkapp.formats import inkml
 from inkapp.formats.files import write_bytes
-from inkapp.formats.masks.png import write_mask
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Channel, Stroke
 

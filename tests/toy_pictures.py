@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from inkapp.formats.masks.png import write_mask
+from inkapp.formats.files import write_bytes
+from inkapp.formats.masks.png import mask_file
 from inkapp.geometry import Bounds, Mask, paint
 from inkapp.image.labelled import LabelledPicture
 
@@ -53,3 +54,7 @@ def tray(seed=0):
     grey = np.where(metal, 175 + relief, 55) * np.linspace(1.15, 0.85, TRAY.right)
     grey += random.normal(0, 3, TRAY.shape)
     return np.repeat(grey.clip(0, 255).astype(np.uint8)[..., None], 3, axis=2)
+
+
+def write_mask(path, ids, colours=()):
+    write_bytes(path, mask_file(ids, colours))

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
-from toy_pictures import write_mask_folder
+from toy_pictures import write_mask, write_mask_folder
 
-from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids
 from inkapp.formats.table import Family, writable
 from inkapp.project.items import Status
 from inkapp.project.project import Project

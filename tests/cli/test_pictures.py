@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from toy_pictures import write_mask
 
-from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids
 from inkapp.geometry import Mask
 from inkapp.models.predictor import load_model
 from inkapp.project.objects import PictureObject

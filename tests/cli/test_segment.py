@@ -3,8 +3,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from toy_pictures import write_mask
 
-from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids
 from inkapp.image.extra import is_installed
 
 TRUTH = np.zeros((60, 80), int)

@@ -4,11 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image
+from toy_pictures import write_mask
 
 from inkapp.errors import InkappError
 from inkapp.formats.masks.decoding import Decoder
 from inkapp.formats.masks.objects import regions
-from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids
 from inkapp.geometry import Mask
 
 

@@ -6,7 +6,7 @@ from toy_annotations import RING, export, kinds, labelled, only_labels, only_set
 from inkapp.models import regions
 from inkapp.models.estimator import Example, FitOptions
 from inkapp.progress import silent
-from inkapp.tasks.datasets.pictures import read_rgb
+from inkapp.tasks.datasets.inputs import read_rgb
 from inkapp.tasks.export.job import Export
 
 CLASSES = [f"class {number}" for number in range(1200)]

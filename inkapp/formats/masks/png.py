@@ -13,7 +13,6 @@ from PIL.PngImagePlugin import PngInfo
 
 from inkapp.arrays import Ints
 from inkapp.errors import InkappError
-from inkapp.formats.files import write_bytes
 from inkapp.formats.pictures import open_page
 
 UNLABELLED = -1
@@ -97,10 +96,6 @@ def _indexed(indices: Ints, palette: Sequence[int]) -> Pixels:
     used = np.flatnonzero(np.bincount(indices.ravel()))
     is_grey = np.array_equal(codes[used], used * _COLOUR_CODE.sum())
     return Pixels(indices, palette=None if is_grey else codes)
-
-
-def write_mask(path: Path, ids: Ints, colours: Sequence[Colour] = ()) -> None:
-    write_bytes(path, mask_file(ids, colours))
 
 
 def mask_file(ids: Ints, colours: Sequence[Colour] = (), note: str = "") -> bytes:

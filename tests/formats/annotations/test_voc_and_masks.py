@@ -18,10 +18,11 @@ from toy_annotations import (
     same_pixels,
     thing,
 )
+from toy_pictures import write_mask
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.tree import is_mask
-from inkapp.formats.masks.png import read_ids, write_mask
+from inkapp.formats.masks.png import read_ids
 from inkapp.geometry import Box
 
 BOX = "<bndbox><xmin>1</xmin><ymin>3</ymin><xmax>10</xmax><ymax>3</ymax></bndbox>"
