@@ -81,7 +81,9 @@ def ink_of(symbols: Iterable[Symbol | InkObject]) -> InkSet:
 
 def is_fully_labelled(drawing: Drawing) -> bool:
     """Tell whether there is ink, and every point of it is in a symbol."""
-    unlabelled = ink_of(drawing.symbols).outside(whole_strokes(drawing.strokes))
+    cited = {piece for each in drawing.symbols for piece in each.pieces}
+    rest = [whole for whole in whole_strokes(drawing.strokes) if whole not in cited]
+    unlabelled = rest and ink_of(drawing.symbols).outside(rest)
     return bool(drawing.strokes) and not unlabelled
 
 

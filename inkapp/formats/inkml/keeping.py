@@ -10,7 +10,18 @@ from inkapp.formats.inkml.notes import is_page_note, is_symbol_note
 from inkapp.formats.inkml.source import Group, Sheet, Trace, checksum, fresh_ids
 from inkapp.ink.strokes import Stroke, Symbol
 
-_REWRITTEN = ("definitions", "context", "traceFormat", "inkSource", "canvasTransform", "mapping")
+_REWRITTEN = frozenset(
+    (
+        "trace",
+        *GROUPS,
+        "definitions",
+        "context",
+        "traceFormat",
+        "inkSource",
+        "canvasTransform",
+        "mapping",
+    )
+)
 _OUTDATED = ("xmlns", "contextRef", "continuation", "priorRef", "traceDataRef", "from", "to")
 """Attributes that speak of how the ink was written down, which the writer does in its own way."""
 
@@ -99,5 +110,4 @@ def _kind(element: Element) -> str | None:
 
 
 def _is_note(element: Element) -> bool:
-    is_ink = element.tag in ("trace", *GROUPS, *_REWRITTEN)
-    return not is_ink and (not len(element) or element.find(".//trace") is None)
+    return element.tag not in _REWRITTEN and (not len(element) or element.find(".//trace") is None)

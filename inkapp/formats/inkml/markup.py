@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from xml.etree.ElementTree import Element
 
 from msgspec import Struct
@@ -61,10 +62,12 @@ def attribute_list(attributes: Mapping[str, str]) -> str:
     return "".join(f' {key}="{quoted(value)}"' for key, value in attributes.items())
 
 
+@lru_cache(maxsize=1024)
 def quoted(value: str) -> str:
     return checked(value).translate(_IN_VALUE)
 
 
+@lru_cache(maxsize=1024)
 def escaped(text: str) -> str:
     return text and checked(text).translate(_IN_TEXT)
 

@@ -80,7 +80,7 @@ def from_fields(source: SourceFields, kind: type[Kept]) -> Kept | None:
 
 
 def checksum(stroke: Stroke) -> int:
-    return crc32((stroke.points + 0.0).astype("<f8").tobytes())  # The sum makes -0 into 0.
+    return crc32(stroke.points.astype("<f8", copy=False).tobytes())
 
 
 def matched(strokes: Sequence[Stroke], traces: Sequence[Trace]) -> list[Trace | None]:
