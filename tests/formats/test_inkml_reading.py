@@ -203,7 +203,7 @@ def test_encodings_and_line_ends(encoding):
         ("", "it is empty"),
         ("# notes", "XML or JSON from its first line"),
         ("<ink><trace>1 2", "not well-formed"),
-        ('<?xml version="1.0" encoding="none"?><ink/>', "not well-formed"),
+        ('<?xml version="1.0" encoding="none"?><ink/>', "the encoding that it declares"),
         ("<html/>", "not InkML"),
         ('<!DOCTYPE ink [<!ENTITY a "1 2">]><ink><trace>&a;</trace></ink>', "entities"),
         (document("<traceGroup>" * 2000 + "</traceGroup>" * 2000), "nest over"),

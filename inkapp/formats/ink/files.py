@@ -40,7 +40,7 @@ def read_ink(
         InkappError: The file cannot be read. The message names it and gives the cause.
     """
     with _naming(Path(path)):
-        pages = _pages(Path(path), labels)
+        pages = _pages(Path(path), labels, source=False)
         drawing = pages.joined() if page is None else pages.read(page).drawing
     return drawing if labels else replace(drawing, symbols=())
 
@@ -90,10 +90,10 @@ def _may_have_pages(path: Path) -> bool:
     return reader.is_paged and suffix not in reader.single_suffixes
 
 
-def _pages(path: Path, labels: bool = True) -> Pages:
+def _pages(path: Path, labels: bool = True, source: bool = True) -> Pages:
     status = path.stat()
     if not _may_have_pages(path):
-        return _open_pages(InkFile(lambda: path.open("rb"), status.st_size, labels))
+        return _open_pages(InkFile(lambda: path.open("rb"), status.st_size, labels, source))
     version = (status.st_ino, status.st_mtime_ns, status.st_ctime_ns)
     return _kept_pages(path.absolute(), status.st_size, version, labels)
 

@@ -22,12 +22,18 @@ class InkFile:
     Attributes:
         open: Gives the file afresh, as it is stored.
         wants_labels: If not, a fault in its symbols need be no error.
+        wants_source: If not, only its strokes, symbols and writer will be used.
     """
 
     def __init__(
-        self, opener: Callable[[], BinaryIO], size: int, wants_labels: bool = True
+        self,
+        opener: Callable[[], BinaryIO],
+        size: int,
+        wants_labels: bool = True,
+        wants_source: bool = True,
     ) -> None:
         self.open, self.size, self.wants_labels = opener, size, wants_labels
+        self.wants_source = wants_source
         with opener() as file:
             start = file.read(HEAD)
         self.is_packed = start.startswith((_GZIP, _ZIP))

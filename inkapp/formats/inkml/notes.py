@@ -11,7 +11,7 @@ from inkapp.formats.review import UNKNOWN_CONFIDENCE, UNREVIEWED, awaits_review,
 from inkapp.ink.diagram.parts import Link, LinkKind
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.project.attributes import as_text
-from inkapp.project.objects import NO_CLASS, TRANSCRIPTION, InkObject, Origin, SourceFields, Traits
+from inkapp.project.objects import NO_CLASS, TRANSCRIPTION, InkObject, Origin, Traits
 
 _WRITER, _TRUTH = "writer", "truth"
 _TAG, _REVIEW, _CONFIDENCE, _PARTIAL = "tag", "review", "confidence", "partial"
@@ -86,12 +86,17 @@ def read_page(document: Document, strokes: tuple[Stroke, ...]) -> InkLabels:
     )
 
 
-def read_object(
-    symbol: Symbol, notes: Mapping[str, str], stated_text: str, source: SourceFields
-) -> InkObject:
+def with_text(each: InkObject, text: str) -> InkObject:
+    """Give a symbol a transcription, unless it has one."""
+    if not text or each.traits.transcription:
+        return each
+    return each.but(traits=each.traits.with_attribute(TRANSCRIPTION, text))
+
+
+def read_object(symbol: Symbol, notes: Mapping[str, str]) -> InkObject:
     attributes = {
         TRANSCRIPTION if kind == _TRANSCRIPTION else kind.removeprefix(_ATTRIBUTE): text
-        for kind, text in {_TRANSCRIPTION: stated_text, **notes}.items()
+        for kind, text in notes.items()
         if text and (kind == _TRANSCRIPTION or kind.startswith(_ATTRIBUTE))
     }
     each = InkObject(
@@ -99,7 +104,6 @@ def read_object(
         symbol.pieces,
         origin=_ORIGINS.get(notes.get(_ORIGIN, ""), Origin.IMPORT),
         traits=Traits(attributes=tuple(sorted(attributes.items()))),
-        source=source,
     )
     is_marked = notes.get(_REVIEW, "").strip() == UNREVIEWED
     return scored(each, notes.get(_CONFIDENCE) or (UNKNOWN_CONFIDENCE if is_marked else None))

@@ -21,7 +21,7 @@ from inkapp.formats.inkml.channels import DEFAULT_FORMAT, Formats, TraceFormat, 
 from inkapp.formats.inkml.document import FOREIGN, GROUPS, Document, annotations
 from inkapp.formats.inkml.flowchart import Flowchart
 from inkapp.formats.inkml.keeping import Keeper
-from inkapp.formats.inkml.notes import class_of, read_links, read_object, read_page
+from inkapp.formats.inkml.notes import class_of, read_links, read_object, read_page, with_text
 from inkapp.formats.inkml.source import FORMAT, Group, as_fields
 from inkapp.formats.inkml.transforms import on_canvas
 from inkapp.formats.inkml.values import decode, decode_plain
@@ -48,41 +48,42 @@ def _detect(head: bytes) -> bool:
 
 def _read(file: InkFile) -> Pages:
     """Each reading parses afresh, as a `Document` takes its tree apart."""
-    data, labels = file.data, file.wants_labels
-    return Pages(1, lambda _: _labels(parse_xml(data, FOREIGN), labels=labels))
+    return Pages(1, lambda _: _labels(Document(parse_xml(file.data, FOREIGN)), file))
 
 
-def _labels(root: Element, *, labels: bool) -> InkLabels:
-    """Read the strokes in document order and, if `labels` is true, the symbols."""
-    document = Document(root)
+def _labels(document: Document, file: InkFile) -> InkLabels:
+    """Read the strokes in document order, and as much else as is wanted."""
     strokes = on_canvas(document, _read_strokes(document))
     page = read_page(document, tuple(strokes.values()))
-    return _with_symbols(document, strokes, page) if labels else page
-
-
-def _with_symbols(
-    document: Document, strokes: Mapping[Element, Stroke], page: InkLabels
-) -> InkLabels:
+    if not file.wants_labels:
+        return page
     ink = tuple(whole_strokes(page.strokes))
     symbols = _SymbolReader(document, dict(zip(strokes, ink, strict=True))).symbols(document.root)
-    keeper = Keeper(document, strokes, symbols)
-    sheet = keeper.sheet()
-    chart = Flowchart(sheet.notes, keeper.groups)
-    objects = [
-        read_object(symbol, dict(annotations(element)), chart.text(n), as_fields(keeper.groups[n]))
-        for n, (element, symbol) in enumerate(symbols.items())
-    ]
+    objects = [read_object(symbol, dict(annotations(group))) for group, symbol in symbols.items()]
     if ink and not symbols and (label := read_label(document)):
-        objects = [read_object(Symbol(label[0], ink), {}, label[1], as_fields(Group(0)))]
-        sheet.is_implied = True
-    links = read_links(document, symbols)
-    annotated = {link[:2] for link in links}
-    links += (link for link in chart.links() if link[:2] not in annotated)
-    page = replace(page, objects=tuple(objects), links=tuple(links), subset=read_subset(document))
+        objects = [with_text(read_object(Symbol(label[0], ink), {}), label[1])]
+    links = tuple(read_links(document, symbols))
+    page = replace(page, objects=tuple(objects), links=links, subset=read_subset(document))
+    return _with_source(page, Keeper(document, strokes, symbols)) if file.wants_source else page
+
+
+def _with_source(page: InkLabels, keeper: Keeper) -> InkLabels:
+    """Add all else that the file says. inkapp's own annotations prevail over that."""
+    sheet = keeper.sheet()
+    sheet.is_implied = bool(page.objects) and not keeper.groups
+    groups = [Group(0)] if sheet.is_implied else keeper.groups
+    chart = Flowchart(sheet.notes, groups)
     sheet.chart_ids = chart.cited
-    sheet.has_loose_ink = bool(objects) and not (page.partial or is_fully_labelled(page.drawing))
+    is_whole = page.partial or is_fully_labelled(page.drawing)
+    sheet.has_loose_ink = bool(page.objects) and not is_whole
+    objects = tuple(
+        with_text(each, chart.text(index)).but(source=as_fields(groups[index]))
+        for index, each in enumerate(page.objects)
+    )
+    annotated = {link[:2] for link in page.links}
+    links = (*page.links, *(link for link in chart.links() if link[:2] not in annotated))
     unread = {UNREAD: {FORMAT: [_OWN_NOTES]}} if sheet.notes else {}
-    return replace(page, source={**as_fields(sheet), **unread})
+    return replace(page, objects=objects, links=links, source={**as_fields(sheet), **unread})
 
 
 def _read_strokes(document: Document) -> dict[Element, Stroke]:
