@@ -10,8 +10,6 @@ from inkapp.project.store.database import Row, delete_row, insert_row, select_ro
 Change = tuple[str, int, Row | None, Row | None]
 """A table, the id of a row, and its changed columns before and after. None is no row."""
 
-"""A table, the id of a row, and that row's columns before and after."""
-
 
 @dataclass(frozen=True)
 class Step:
