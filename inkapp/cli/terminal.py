@@ -6,9 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 
-from tqdm import tqdm
-
-from inkapp.progress import Progress
+from inkapp.progress import Progress, silent
 
 _BAR = "{l_bar}{bar}| {elapsed}<{remaining}"
 
@@ -22,7 +20,12 @@ def escape_unprintable() -> None:
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """Show a bar while the block runs, unless standard error goes to a file or a pipe."""
-    with tqdm(total=1, bar_format=_BAR, disable=None, leave=False, miniters=0) as bar:
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=1, bar_format=_BAR, leave=False, miniters=0) as bar:
 
         def progress(share: float, doing: str) -> None:
             bar.set_description(doing, refresh=False)
@@ -51,5 +54,7 @@ class _Printer(logging.Handler):
 
 def print_error(message: str) -> None:
     """Print one line, whatever line breaks a file's name or contents put in the message."""
+    from tqdm import tqdm
+
     message = message.encode(errors="backslashreplace").decode()  # A name may not be Unicode.
     tqdm.write(" ".join(["inkapp:", *message.splitlines()]), file=sys.stderr)

@@ -162,7 +162,8 @@ class PictureLabels:
 
     def keeping(self, wanted: Callable[[PictureObject], bool]) -> Self:
         """Leave out the other objects."""
-        return replace(self, objects=tuple(filter(wanted, self.objects)))
+        kept = tuple(filter(wanted, self.objects))
+        return self if len(kept) == len(self.objects) else replace(self, objects=kept)
 
 
 Labels = TypeVar("Labels", InkLabels, PictureLabels)

@@ -14,6 +14,8 @@ from inkapp.errors import InkappError
 IGNORE_FILE = ".inkapp-ignore"
 """A subfolder that holds a file of this name is not searched."""
 
+_BUFFER = 2**13
+"""Unless it is given a size, `open` asks the system whether each file is a terminal."""
 
 _watching: dict[object, set[Path]] = {}
 
@@ -33,7 +35,8 @@ def read_bytes(path: Path) -> bytes:
     for paths in [*_watching.values()]:
         paths.add(path)
     try:
-        return path.read_bytes()
+        with path.open("rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise InkappError(
             f"Cannot read {path}: {error.strerror}. Check the path and its permissions."
@@ -147,7 +150,7 @@ def _hidden_beside(path: Path) -> str:
 def _created(path: str, mode: Literal["wb", "ab"]) -> BinaryIO:
     """Open a file, after making its folders if they are missing."""
     try:
-        return open(path, mode)  # noqa: PTH123 (paths are slow to make)
+        return open(path, mode, _BUFFER)  # noqa: PTH123 (paths are slow to make)
     except FileNotFoundError:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         return Path(path).open(mode)

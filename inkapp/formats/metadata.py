@@ -78,7 +78,6 @@ def png_chunks(data: bytes) -> Iterator[tuple[bytes, memoryview]]:
 def _end_of_scan(data: bytes, start: int) -> int:
     """Find the next marker. In coded data, 0xFF is followed by 0 or by a restart's number."""
     coded = np.frombuffer(data, np.uint8)[start:]
-    places = np.flatnonzero(coded[:-1] == 0xFF)
-    following = coded[places + 1]
-    markers = places[(following != 0) & (following & 0xF8 != 0xD0)]
+    (places,) = ((coded[:-1] == 0xFF) & (coded[1:] != 0)).nonzero()
+    markers = places[coded[places + 1] & 0xF8 != 0xD0]
     return start + int(markers[0]) if len(markers) else len(data)

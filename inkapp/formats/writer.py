@@ -1,6 +1,7 @@
 """The writing side of a format: what it can hold, and the files that it makes of an item."""
 
 import math
+import posixpath
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -44,7 +45,7 @@ class Place:
     subset: str
 
     def name(self, suffix: str, folder: str = "") -> str:
-        return f"{PurePosixPath(folder, self.subset, self.stem)}{suffix}"
+        return posixpath.join(folder, self.subset, f"{self.stem}{suffix}")
 
 
 @dataclass(frozen=True)

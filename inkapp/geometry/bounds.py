@@ -7,6 +7,9 @@ import numpy as np
 
 from inkapp.arrays import Floats
 
+Extent = tuple[float, float, float, float]
+"""The left, top, right and bottom of some points, which need not be whole pixels."""
+
 
 class Bounds(NamedTuple):
     """A half-open rectangle of pixels."""
@@ -50,3 +53,11 @@ class Bounds(NamedTuple):
         """Index these pixels in an array that covers `outer`, which must hold them."""
         (height, width), top, left = self.shape, self.top - outer.top, self.left - outer.left
         return slice(top, top + height), slice(left, left + width)
+
+
+def extent_of(points: Floats) -> Extent:
+    """For the few points of a figure, this takes a fraction of the time of NumPy's reductions."""
+    xs, ys = points.T.tolist()
+    xs.sort()  # Floats are sorted by a faster comparison than `min` and `max` use.
+    ys.sort()
+    return xs[0], ys[0], xs[-1], ys[-1]

@@ -11,7 +11,7 @@ import numpy as np
 
 from inkapp.arrays import Bools, Floats
 from inkapp.geometry.base import Shape
-from inkapp.geometry.bounds import Bounds
+from inkapp.geometry.bounds import Bounds, extent_of
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.geometry.drawing import Area, Band, Dot, Polyline, Primitive
 from inkapp.geometry.masks import NO_PIXELS, Mask
@@ -87,8 +87,9 @@ class Polygonal(Figure):
     """A figure that is the area inside its vertices."""
 
     def exact_polygon(self, frame: Bounds) -> Floats | None:
-        vertices = self.vertices
-        return vertices if ((vertices >= frame[:2]) & (vertices <= frame[2:])).all() else None
+        left, top, right, bottom = extent_of(vertices := self.vertices)
+        is_across = frame.left <= left and right <= frame.right
+        return vertices if is_across and frame.top <= top and bottom <= frame.bottom else None
 
     def drawing(self) -> Sequence[Primitive]:
         return [Area(self.vertices, hollow=not self.is_solid)]

@@ -9,7 +9,7 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.geometry.base import Shape
-from inkapp.geometry.bounds import Bounds
+from inkapp.geometry.bounds import Bounds, extent_of
 from inkapp.geometry.drawing import Primitive
 from inkapp.geometry.figures import Polygon
 from inkapp.geometry.masks import NO_PIXELS, Mask, union
@@ -49,7 +49,7 @@ class MultiPolygon(Shape):
 
     def exact_box(self, frame: Bounds) -> Floats | None:
         inside = Polygon(self.handles).exact_polygon(frame)
-        return None if inside is None else np.array([inside.min(axis=0), inside.max(axis=0)])
+        return None if inside is None else np.array(extent_of(inside)).reshape(2, 2)
 
     def drawing(self) -> Sequence[Primitive]:
         return [primitive for each in self.polygons for primitive in each.drawing()]

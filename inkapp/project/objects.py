@@ -1,12 +1,12 @@
 """The objects of drawings and pictures: labels, suggestions and rejections."""
 
-import secrets
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import compress, repeat
 from operator import attrgetter, is_
+from random import Random
 from typing import Any, Self, TypeVar
 
 from inkapp.errors import InkappError
@@ -36,6 +36,9 @@ VOID_CLASS = "(unlabelled)"
 
 _ID_BITS = 53
 """JSON readers hold a whole number of this size exactly."""
+
+_IDS = Random()
+"""Seeded by the system once, since asking it for each id would hand the GIL to another thread."""
 
 
 class State(StrEnum):
@@ -94,7 +97,7 @@ TraitsChange = Callable[[Traits], Traits]
 
 def new_id() -> int:
     """Draw an id at random, so that copies of a project give no two objects the same one."""
-    return secrets.randbits(_ID_BITS)
+    return _IDS.getrandbits(_ID_BITS)
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ MAX_OUTLINE = 10**7
 Reader = Callable[[], PictureLabels | None]
 Found = TypeVar("Found")
 
+_PLAIN = Traits()
 _FLIPS = {5: (False, False), 6: (True, False), 7: (True, True), 8: (False, True)}
 """The EXIF orientations that swap x and y, and whether each is then mirrored."""
 _MALFORMED = (ValueError, TypeError, AttributeError, IndexError, OverflowError)
@@ -204,7 +205,8 @@ def imported(
     source: SourceFields | None = None,
 ) -> PictureObject:
     """With a score, the object is a suggestion."""
-    traits = Traits(attributes=tuple(sorted(attributes_of(attributes or {}).items())))
+    pairs = tuple(sorted(attributes_of(attributes).items())) if attributes else ()
+    traits = Traits(attributes=pairs) if pairs else _PLAIN
     made = PictureObject(
         class_name, shape, origin=Origin.IMPORT, traits=traits, source=source or {}
     )

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from inkapp.arrays import Floats, Ints
+from inkapp.arrays import Ints
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.reading import attributes_of, text_of
 from inkapp.formats.annotations.review_file import Review
@@ -17,6 +17,7 @@ from inkapp.formats.masks.png import MOST_CLASSES
 from inkapp.formats.review import awaits_review, score_of
 from inkapp.formats.writer import Classes
 from inkapp.geometry import Bounds, Keypoints, Shape
+from inkapp.geometry.bounds import Extent, extent_of
 from inkapp.project.attributes import Value
 from inkapp.project.objects import PictureObject, SourceFields
 
@@ -79,13 +80,13 @@ def without_keypoints(shape: Shape) -> Shape:
     return (shape.region or shape.box) if isinstance(shape, Keypoints) else shape
 
 
-def box_in(shape: Shape, frame: Bounds) -> Floats | None:
-    """Return the corners of a shape's box in the frame, if any. Pixels are the last resort."""
-    if (corners := shape.exact_box(frame)) is None:
-        if (vertices := shape.exact_polygon(frame)) is None:
-            return mask.bounds.corners if (mask := shape.mask(frame)) else None
-        corners = np.array([vertices.min(axis=0), vertices.max(axis=0)])
-    return corners if (corners[1] > corners[0]).all() else None
+def box_in(shape: Shape, frame: Bounds) -> Extent | None:
+    """Return the sides of a shape's box in the frame, if any. Pixels are the last resort."""
+    points = shape.exact_box(frame)
+    if points is None and (points := shape.exact_polygon(frame)) is None:
+        return mask.bounds if (mask := shape.mask(frame)) else None
+    left, top, right, bottom = extent = extent_of(points)
+    return extent if left < right and top < bottom else None
 
 
 def review_of(labels: PictureLabels, written: Sequence[PictureObject]) -> Review | None:

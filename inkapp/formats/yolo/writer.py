@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import truediv
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -68,9 +69,9 @@ def _box_row(each: PictureObject, frame: Bounds, _: Classes) -> _Row:
         and _are_alike(box_of(numbers_in(kept), frame), each.shape)
     ):
         return _Row(kept)
-    if (corners := writing.box_in(each.shape, frame)) is None:
+    if (box := writing.box_in(each.shape, frame)) is None:
         return _Row()
-    (left, top), (right, bottom) = (corners / frame[2:]).tolist()
+    left, top, right, bottom = map(truediv, box, frame[2:] * 2)
     return _Row(_words([(left + right) / 2, (top + bottom) / 2, right - left, bottom - top]))
 
 
@@ -145,8 +146,9 @@ def _encode(row_of: _RowMaker, item: LabelledPicture, place: Place, classes: Cla
             outline = row.words[:4] if row_of is _pose_row else row.words
             written.append(each.but(shape=shape_of(numbers_in(outline), labels.frame)))
     # ultralytics finds a label file by replacing the last folder named "images" in the path.
-    folders = (re.sub(f"^{IMAGES}_*$", r"\g<0>_", part) for part in place.stem.parent.parts)
-    place = replace(place, stem=PurePosixPath(*folders, place.stem.name))
+    if len(parts := place.stem.parts) > 1:
+        folders = (re.sub(f"^{IMAGES}_*$", r"\g<0>_", part) for part in parts[:-1])
+        place = replace(place, stem=PurePosixPath(*folders, parts[-1]))
     name, text = place.name(".txt", LABELS), "".join(lines).encode()
     record = _Record(place.subset, entry_for(name, text, writing.review_of(labels, written)))
     files = {place.name(item.suffix, IMAGES): item.data, name: text}

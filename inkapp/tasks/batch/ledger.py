@@ -4,7 +4,7 @@ import json
 import os
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from hashlib import sha256
@@ -81,16 +81,21 @@ class OutputFolder:
 
     def write(self, name: PurePath | str, data: bytes, recipe: str = "") -> bool:
         """Write a file unless it already holds this data, and tell whether that was needed."""
-        old = self._replaceable(name := _text(name))
-        entry = _Entry(name, self._command, sha256(data).hexdigest(), recipe)
-        if self._entries[entry.name][-1:] != [entry]:
-            append_bytes(self._ledger, _line(entry))
-            self._entries[entry.name].append(entry)
-        if old and old.digest == entry.digest:
-            return False
-        # A new file puts nothing at risk, and waiting for the disk would take most of the time.
-        write_bytes(self.path / name, data, durable=old is not None)
-        return True
+        return self.write_all({_text(name): data}, recipe)
+
+    def write_all(self, files: Mapping[str, bytes], recipe: str = "") -> bool:
+        """Do as `write` does, with none of the files unless all may be written."""
+        olds = {name: self._replaceable(name) for name in files}
+        entries = [
+            _Entry(name, self._command, sha256(data).hexdigest(), recipe)
+            for name, data in files.items()
+        ]
+        self._enter([each for each in entries if self._entries[each.name][-1:] != [each]])
+        due = [e.name for e in entries if not (old := olds[e.name]) or old.digest != e.digest]
+        for name in due:
+            # A new file puts nothing at risk, and waiting for the disk would take most of the time.
+            write_bytes(self.path / name, files[name], durable=olds[name] is not None)
+        return bool(due)
 
     def remove(self, name: PurePath | str) -> None:
         """Delete a file if it may be written."""
@@ -104,6 +109,12 @@ class OutputFolder:
     @cached_property
     def _input_identities(self) -> set[object]:
         return set(map(_identity, self._inputs))
+
+    def _enter(self, entries: Sequence[_Entry]) -> None:
+        if entries:
+            append_bytes(self._ledger, b"".join(map(_line, entries)))
+        for entry in entries:
+            self._entries[entry.name].append(entry)
 
     def _replaceable(self, name: str) -> _Entry | None:
         """Raise unless the file may be written. Return its entry, if it is there."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePath
 from typing import Any, NoReturn
 
@@ -51,8 +51,15 @@ def bad_source(path: Path, problem: str) -> Source[Any]:
 def distinct(sources: Iterable[Source[Content]]) -> list[Source[Content]]:
     """Keep the first mention of each page of a file."""
     firsts: dict[object, Source[Content]] = {}
+    real_folder = cache(os.path.realpath)  # Resolving takes a system call for each part of a path.
+
+    def real(path: Path) -> tuple[str, str]:
+        is_link = os.path.islink(path)  # noqa: PTH114 (false, where Path raises)
+        folder, name = os.path.split(os.path.realpath(path) if is_link else path)
+        return real_folder(folder), os.path.normcase(name)
+
     for each in sources:
-        firsts.setdefault((os.path.realpath(each.path), each.page) if each.path else each, each)
+        firsts.setdefault((real(each.path), each.page) if each.path else each, each)
     return list(firsts.values())
 
 

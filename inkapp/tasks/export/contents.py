@@ -90,6 +90,8 @@ def prepare(
 def _conformed(labels: PictureLabels, classes: Classes) -> PictureLabels:
     """Datasets that are exported together may list a class's keypoints in different orders."""
     given, known = labels.classes.skeletons, classes.skeletons
+    if not known:
+        return labels
     objects = (
         conformed(o, given.get(o.class_name), known.get(o.class_name)) for o in labels.objects
     )

@@ -75,13 +75,13 @@ class ExportFolder:
     def add(self, encoded: Encoded) -> None:
         """Write all of an item's files or none. Until one can be, an earlier export stands."""
         for name, data in encoded.files.items():
-            self._check(name, data)
+            if not self._records or name in self._foreign:
+                self._check(name, data)
         if not self._records:
             self._folder.write(UNFINISHED, UNFINISHED_TEXT)
             for name in (CARD, *self._made_by(self._recipe + _INDEX)):
                 self._folder.remove(name)
-        for name, data in encoded.files.items():
-            self._folder.write(name, data, self._recipe)
+        self._folder.write_all(encoded.files, self._recipe)
         self._written.update(encoded.files)
         self._records.append(encoded.record)
 
