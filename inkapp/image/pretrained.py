@@ -1,4 +1,8 @@
-"""Pretrained vision models, from the Hugging Face hub or a folder. Needs the extra `neural`."""
+"""Pretrained vision models, from the Hugging Face hub or a folder. Needs the extra `neural`.
+
+Only this module imports transformers. That package replaces itself while it is imported, so a
+second thread that imports it meanwhile is left with a module that has no models.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +18,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from numpy.typing import NDArray
 from PIL import Image
 from tqdm import tqdm
-from transformers import PreTrainedModel
+from transformers import Dinov2Model, PreTrainedModel, Sam2Model
 from transformers.utils import logging
 
 from inkapp.errors import InkappError
@@ -52,7 +56,15 @@ _loaded: dict[tuple[type, str], Pretrained] = {}
 _loading = Lock()
 
 
-def load_pretrained(kind: type[PreTrainedModel], source: str, progress: Progress) -> Pretrained:
+def load_dino(source: str, progress: Progress) -> Pretrained:
+    return _load_once(Dinov2Model, source, progress)
+
+
+def load_sam(source: str, progress: Progress) -> Pretrained:
+    return _load_once(Sam2Model, source, progress)
+
+
+def _load_once(kind: type[PreTrainedModel], source: str, progress: Progress) -> Pretrained:
     """Load the model in the folder or hub repository `source`, once a process."""
     with _loading:
         if (kind, source) not in _loaded:

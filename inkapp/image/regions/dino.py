@@ -5,9 +5,8 @@ from math import sqrt
 
 import numpy as np
 from torch.nn.functional import interpolate
-from transformers import Dinov2Model
 
-from inkapp.image.pretrained import inference, load_pretrained
+from inkapp.image.pretrained import inference, load_dino
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
 
@@ -25,7 +24,7 @@ class Dino:
 
     def __init__(self, progress: Progress) -> None:
         source = os.environ.get("INKAPP_DINO") or DEFAULT_MODEL
-        self._model = load_pretrained(Dinov2Model, source, progress)
+        self._model = load_dino(source, progress)
         self.version = self._model.version
 
     def patches(self, rgb: Pixels) -> Pixels:

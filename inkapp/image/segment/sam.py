@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
-from transformers import Sam2Model
 
 from inkapp.arrays import Floats
 from inkapp.image.array_cache import Arrays, feature_cache
-from inkapp.image.pretrained import inference, load_pretrained
+from inkapp.image.pretrained import inference, load_sam
 from inkapp.progress import Progress, stage
 
 _SIDE = 1024
@@ -24,7 +23,7 @@ class Sam:
     """SAM 2.1 with one picture's embedding, which is slow to compute and serves every prompt."""
 
     def __init__(self, rgb: NDArray[np.uint8], source: str, progress: Progress) -> None:
-        self._model = load_pretrained(Sam2Model, source, stage(progress, 0, 0.7))
+        self._model = load_sam(source, stage(progress, 0, 0.7))
         self._scale = _SIDE / np.array([rgb.shape[1], rgb.shape[0]])
         progress(0.7, "Encoding the picture")
         with inference():

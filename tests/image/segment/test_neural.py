@@ -106,11 +106,10 @@ def test_a_damaged_model_is_named(tmp_path):
 @pytest.mark.usefixtures("scene")
 def test_offline_a_downloaded_model_loads_and_another_says_why_not():
     script = """
-from transformers import Sam2Model
 from inkapp.image.segment.neural import DEFAULT_MODEL
-from inkapp.image.pretrained import load_pretrained
+from inkapp.image.pretrained import load_sam
 for name in (DEFAULT_MODEL, "inkapp/absent"):
-    load_pretrained(Sam2Model, name, print)
+    load_sam(name, print)
 """
     environment = {**os.environ, "HF_HUB_OFFLINE": "1"}
     run = subprocess.run(
@@ -123,3 +122,15 @@ for name in (DEFAULT_MODEL, "inkapp/absent"):
 def test_importing_the_engine_does_not_import_torch():
     check = "import sys, inkapp.image.segment.neural; sys.exit('torch' in sys.modules)"
     assert subprocess.call([sys.executable, "-c", check]) == 0
+
+
+def test_both_networks_can_be_imported_at_once():
+    pytest.importorskip("transformers")
+    script = """
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+import torch
+modules = ["inkapp.image.regions.dino", "inkapp.image.segment.sam"]
+list(ThreadPoolExecutor().map(import_module, modules))
+"""
+    assert subprocess.call([sys.executable, "-c", script]) == 0
