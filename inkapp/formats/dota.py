@@ -125,7 +125,7 @@ def _words(classes: tuple[str, ...]) -> dict[str, str]:
 def _encode(item: LabelledPicture, place: Place, classes: Classes) -> Encoded:
     labels, words, written, losses = item.labels, _words(classes), [], list[str]()
     rows = list(labels.source.get(DOTA, {}).get("header", ()))
-    for each in writing.single_objects(labels, classes, losses):
+    for each in writing.single_objects(labels, classes):
         if (corners := own_corners(each.shape)) is None:
             losses.append("shapes other than as rotated boxes")
             corners = enclosing_corners(each.shape, labels.frame)
@@ -171,5 +171,6 @@ WRITER = Writer(
     _index,
     holds=(Feature.ATTRIBUTES,),
     geometries=(),
+    drops_crowds=True,
     name_in=partial(writing.name_from, DOTA),
 )

@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from inkapp.arrays import Ints
+from inkapp.errors import InkappError
 from inkapp.formats.masks.png import UNLABELLED
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.ink.diagram.parts import Diagram, Link, Role
@@ -18,6 +19,8 @@ from inkapp.project.objects import InkObject, Origin, PictureObject, SourceField
 
 BACKGROUND = "background"
 """The class of the pixels of a complete picture that no object covers."""
+
+_SECOND_FILE = "second label files of a picture, since only one is used"
 
 
 def mask_table(classes: Iterable[str]) -> tuple[str, ...]:
@@ -182,6 +185,7 @@ class AnnotationSet:
         masks: Picture files that are its labels, though no folder's name says so.
         embedded: The bytes of those of `pictures` that exist only inside their label files.
         is_broken: Whether its one index cannot be read. That file is then its only "picture".
+        bare: Those of `pictures` that have no label file, which its trainers take for background.
     """
 
     format_name: str
@@ -191,20 +195,44 @@ class AnnotationSet:
     masks: Collection[Path] = ()
     embedded: Mapping[Path, Callable[[], bytes]] = field(default_factory=dict)
     is_broken: bool = False
+    bare: Collection[Path] = ()
 
     def labels(self, picture: Path) -> PictureLabels | None:
         labels = self.pictures[picture]()
         return labels and replace(labels, classes=self.classes)
 
 
+def bare_pictures(sets: Collection[AnnotationSet]) -> set[Path]:
+    """List the `bare` pictures that no other set has."""
+    listed = {path for each in sets for path in each.pictures.keys() - each.bare}
+    return {path for each in sets for path in each.bare} - listed
+
+
 def first_labels(readers: Iterable[Callable[[], PictureLabels | None]]) -> PictureLabels | None:
-    """Give a picture that is in several sets the first accepted labels, or else the first."""
-    first = None
-    for labels in filter(None, (read() for read in readers)):
+    """Give a picture that is in several sets the first accepted labels, or else the first.
+
+    Accepted labels that come later and differ are counted as a loss.
+    """
+    first, rest = None, iter(readers)
+    for labels in filter(None, (read() for read in rest)):
         if labels.accepted:
-            return labels
+            lost = [_SECOND_FILE for read in rest if _differs(read, labels)]
+            return replace(labels, losses=(*labels.losses, *lost)) if lost else labels
         first = first or labels
     return first
+
+
+def _differs(read: Callable[[], PictureLabels | None], labels: PictureLabels) -> bool:
+    try:
+        other = read()
+    except InkappError:
+        return True
+    if not (other and other.accepted and other.objects):
+        return False
+    return len(other.objects) != len(labels.objects) or not all(
+        a.class_name == b.class_name and a.shape.equals(b.shape)
+        for a, b in zip(other.objects, labels.objects, strict=True)
+    )
 
 
 @dataclass(frozen=True)

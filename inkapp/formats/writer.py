@@ -12,7 +12,7 @@ from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
 from inkapp.geometry import Mask, Shape
 from inkapp.ink.diagram.parts import Role, default_role
 from inkapp.project.class_list import ClassList
-from inkapp.project.objects import TRANSCRIPTION, SourceFields
+from inkapp.project.objects import TRANSCRIPTION, InkObject, PictureObject, SourceFields
 
 Item = TypeVar("Item", bound=InkLabels | LabelledPicture)
 
@@ -73,6 +73,8 @@ class Writer(Generic[Item]):
         geometries: The kinds of shape that it keeps as they are. With none, `encode` reports that.
         other_shapes: What it makes of the rest.
         needs_val: Whether its trainers need a `val` beside `train`.
+        drops_crowds: Whether it leaves out crowd regions, having no way to mark them.
+        needs_outlines: Whether its trainers of masks fail on an object that is only a box.
         is_flat: Whether all subsets share one folder.
         name_in: Reads from an item's `source` the name that a file of this format gave it, if any.
         restores: The format whose unread fields it writes again.
@@ -85,6 +87,8 @@ class Writer(Generic[Item]):
     geometries: Collection[type[Shape]] = (Mask,)
     other_shapes: str = "pixels"
     needs_val: bool = False
+    drops_crowds: bool = False
+    needs_outlines: bool = False
     is_flat: bool = False
     name_in: Callable[[SourceFields], str] | None = None
     restores: str = ""
@@ -94,24 +98,29 @@ class Writer(Generic[Item]):
         encoded = self.encode(item, place, classes)
         return replace(encoded, losses=(*self.losses(item), *encoded.losses))
 
+    def keeps(self, each: InkObject | PictureObject) -> bool:
+        return not (self.drops_crowds and each.traits.is_crowd)
+
     def losses(self, item: InkLabels | LabelledPicture) -> Iterator[str]:
         """Name what the item has and the format cannot hold, without encoding anything."""
         if isinstance(item, InkLabels):
             features, sources = _ink_features(item), [item.source]
         else:
-            features = _picture_features(item.labels)
-            kinds = {type(each.shape) for each in item.labels.objects}
+            kept = [*filter(self.keeps, item.labels.objects)]
+            yield from ["crowd regions"] * (len(item.labels.objects) - len(kept))
+            features = _picture_features(item.labels, kept)
+            kinds = {type(each.shape) for each in kept}
             if self.geometries and not kinds.issubset(self.geometries):
                 yield f"shapes other than as {self.other_shapes}"
-            sources = [each.source for each in item.labels.objects]
+            sources = [each.source for each in kept]
         for source in sources:
             for name, phrases in source.get(UNREAD, {}).items():
                 yield from phrases if name != self.restores else ()
         yield from (each.value for each in features if each not in self.holds)
 
 
-def _picture_features(labels: PictureLabels) -> Iterator[Feature]:
-    if any(each.traits.attributes for each in labels.objects):
+def _picture_features(labels: PictureLabels, kept: Sequence[PictureObject]) -> Iterator[Feature]:
+    if any(each.traits.attributes for each in kept):
         yield Feature.ATTRIBUTES
     if labels.tags:
         yield Feature.TAGS

@@ -15,7 +15,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.reading import no_labels
 from inkapp.formats.archives import unzipped
-from inkapp.formats.exchange import PictureLabels
+from inkapp.formats.exchange import PictureLabels, bare_pictures
 from inkapp.formats.files import check_writable, find_files, noting_reads, walk
 from inkapp.formats.pictures import is_picture
 from inkapp.progress import Progress, silent, stage
@@ -26,6 +26,7 @@ from inkapp.tasks.batch.running import (
     Report,
     Source,
     counted,
+    describe_bare,
     describe_losses,
     listed_names,
     require_some,
@@ -69,7 +70,8 @@ def _import_paths(project: Project, paths: Sequence[Path], progress: Progress) -
     follow_moves(project, progress=stage(progress, 0, 0))
     with TemporaryDirectory() as scratch, noting_reads() as read:
         pictures = partial(_pictures_in, [project.folder, *paths])
-        lists = {path: _list(project, path, pictures, Path(scratch)) for path in paths}
+        bare = set[Path]()
+        lists = {path: _list(project, path, pictures, Path(scratch), bare) for path in paths}
         folders = [sources for path, sources in lists.items() if path.is_dir()]
         files = [each for path, sources in lists.items() if not path.is_dir() for each in sources]
         report = _import(project, [*folders, files], progress)
@@ -80,7 +82,8 @@ def _import_paths(project: Project, paths: Sequence[Path], progress: Progress) -
         and not path.samefile(project.folder)
         and _has_items(path)
     )
-    return replace(report, notes=(*report.notes, *_passed_over(project, paths, read), *notes))
+    unread = (*describe_bare(len(bare)), *_passed_over(project, paths, read))
+    return replace(report, notes=(*report.notes, *unread, *notes))
 
 
 def _has_items(folder: Path) -> bool:
@@ -197,14 +200,15 @@ def _pictures_in(paths: Sequence[Path]) -> list[Path]:
 
 
 def _list(
-    project: Project, path: Path, pictures: Callable[[], list[Path]], scratch: Path
+    project: Project, path: Path, pictures: Callable[[], list[Path]], scratch: Path, bare: set[Path]
 ) -> Pictures:
-    """Name each file as it would be if its folder were copied into the project."""
+    """Name each file as if its folder were copied into the project, and add to the `bare` ones."""
     path, home = path.resolve(), project.folder.resolve()
     try:
         sets = find_annotations(path, pictures)
     except InkappError as error:
         return [bad_source(path, str(error))]
+    bare |= bare_pictures(sets)
     blank = (each for each in sets if {*each.pictures.values()} == {no_labels})
     project.imports.classes([name for each in blank for name in each.classes])
     top = home if path.is_relative_to(home) else path.parent

@@ -99,7 +99,7 @@ def test_bad_masks_are_named_and_the_rest_train(inkapp):
     shutil.copy("set/images/0.bmp", "set/images/3.bmp")
     status, out, errors = train(inkapp, "set")
     assert status == 1
-    assert "on 1 picture; left out 1 not labelled or accepted; 2 failed" in out
+    assert "on 1 picture; left out 1 unlabelled, skipped or flagged; 2 failed" in out
     assert "7 x 5" in errors[0]
     assert "holds the id 9" in errors[1]
 

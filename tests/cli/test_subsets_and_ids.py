@@ -155,3 +155,57 @@ def test_sixteen_bits_keep_their_values(inkapp, name):
     export(inkapp, "set", "out", name=name)
     copies = [np.asarray(Image.open(path)) for path in Path("out").rglob("0.png")]
     assert any(np.array_equal(each, values) for each in copies)
+
+
+def write_coco(*changes):
+    """Write one picture, with a triangle for each change to its annotation."""
+    write_set("set", [0])
+    Path("set/0.json").unlink()
+    triangle = {"image_id": 1, "category_id": 1, "segmentation": [[2, 2, 14, 2, 9, 12]]}
+    document = {
+        "images": [{"id": 1, "file_name": "0.jpg", "width": 16, "height": 16}],
+        "categories": [{"id": 1, "name": "cat"}],
+        "annotations": [triangle | {"id": n} | each for n, each in enumerate(changes, 1)],
+    }
+    Path("set/instances.json").write_text(json.dumps(document))
+
+
+@pytest.mark.parametrize("name", ["yolo", "yolo-obb", "dota"])
+def test_a_crowd_that_is_left_out_is_one_loss_and_no_object_of_the_card(inkapp, name):
+    write_coco({}, {"iscrowd": 1})
+    said = export(inkapp, "set", "out", name=name)
+    assert ("crowd regions (1)" in said, "attributes" in said) == (True, False)
+    assert "1 picture with 1 object," in Path("out/DATASET.md").read_text()
+
+
+@pytest.mark.parametrize(("outlines", "is_said"), [(1, True), (0, False)])
+def test_a_box_among_outlines_is_said_to_break_loaders_of_masks(inkapp, outlines, is_said):
+    write_coco({"segmentation": [], "bbox": [1, 1, 5, 5]}, *[{}] * outlines)
+    said = export(inkapp, "set", "out", name="coco")
+    assert ("among objects with outlines: 1 object" in said) is is_said
+    assert "with outlines" not in export(inkapp, "set", "boxes")
+
+
+def test_an_item_that_awaits_review_is_counted_once(inkapp):
+    write_set("set", range(2))
+    labels = json.loads(Path("set/0.json").read_text())
+    Path("set/0.json").write_text(json.dumps(labels | {"unreviewed": True}))
+    said = export(inkapp, "set", "out", name="coco")
+    assert ("Awaiting review: 1 picture" in said, "left out" in said) == (True, False)
+    assert "Left out" not in Path("out/DATASET.md").read_text()
+
+
+def test_a_yolo_picture_with_no_label_file_is_said(inkapp, split_set):
+    export(inkapp, "set", "yolo")
+    Path("yolo/labels/train/0.txt").unlink()
+    note = "No label file, and so not labelled: 1 picture. YOLO takes those for background."
+    assert note in export(inkapp, "yolo", "out")
+    assert note in inkapp("import", "project", "yolo")[1]
+
+
+def test_a_second_label_file_of_a_picture_is_counted(inkapp):
+    write_set("set/images", range(2))
+    Path("set/masks").mkdir()
+    Image.fromarray(np.eye(16, dtype=np.uint8)).save("set/masks/0.png")
+    said = export(inkapp, "set", "out", name="coco")
+    assert "second label files of a picture, since only one is used (1)" in said

@@ -226,3 +226,22 @@ def test_a_models_masks_among_the_pictures_are_suggestions_and_not_items(tmp_pat
     put(tmp_path / "found/classes.txt", "background\ncat")
     put(tmp_path / "found/inkapp-review.json", {"files": {}})
     assert sweep(tmp_path) == [(Status.NEW, ["cat"])]
+
+
+def report_on_opening(folder):
+    with open_project(folder).project as project:
+        return SidecarReader(project).bring_all()
+
+
+def test_a_yolo_picture_with_no_label_file_is_said_on_opening(folder):
+    (folder / "labels/b.txt").unlink()
+    (note,) = report_on_opening(folder).notes
+    assert note.startswith("No label file, and so not labelled: 1 picture.")
+
+
+def test_the_label_file_that_a_renamed_picture_left_is_no_problem(folder):
+    sweep(folder)
+    (picture,) = folder.glob("images/a.*")
+    picture.rename(picture.with_stem("z"))
+    report = report_on_opening(folder)
+    assert (report.problems, report.notes) == ((), ())

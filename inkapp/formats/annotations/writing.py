@@ -1,7 +1,7 @@
 """What all writers share: images of class ids, and the phrases for what is lost."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NoReturn
 
@@ -22,7 +22,7 @@ from inkapp.project.attributes import Value
 from inkapp.project.objects import PictureObject, SourceFields
 
 EMPTY_OBJECTS = "objects that cover no pixel"
-CROWDS, KEYPOINTS = "crowd regions", "keypoints"
+KEYPOINTS = "keypoints"
 OVERLAPS = "overlapping objects"
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -59,15 +59,9 @@ def score_field(each: PictureObject, given: Mapping[str, Any]) -> dict[str, Any]
     return {"score": given["score"] if given.get("score") == each.confidence else score}
 
 
-def single_objects(
-    labels: PictureLabels, classes: Classes, lost: list[str]
-) -> Iterator[PictureObject]:
-    """Yield the instances, for a format that cannot mark a crowd. Each of those adds to `lost`."""
-    for each in labels.objects:
-        if each.traits.is_crowd:
-            lost.append(CROWDS)
-        elif is_instance(each, classes):
-            yield each
+def single_objects(labels: PictureLabels, classes: Classes) -> list[PictureObject]:
+    """List the instances, for a writer that `drops_crowds`."""
+    return [o for o in labels.objects if is_instance(o, classes) and not o.traits.is_crowd]
 
 
 def name_from(format_name: str, source: SourceFields) -> str:

@@ -88,5 +88,6 @@ WRITER = Writer(
     index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS),
     geometries=(Mask, MultiPolygon, Keypoints, OutlinedKeypoints, *figure_json.FIGURES),
+    needs_outlines=True,
     name_in=_name_in,
 )

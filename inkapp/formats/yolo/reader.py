@@ -48,7 +48,8 @@ def _open(tree: Tree, layout: Layout) -> Iterator[AnnotationSet]:
         for picture, file in layout.pairs.items()
     }
     failures = {file: reading.missing(file) for file in layout.strays}
-    yield reading.gathered(kind.value, layout.folder, data.classes, readers, failures)
+    found = reading.gathered(kind.value, layout.folder, data.classes, readers, failures)
+    yield replace(found, bare={picture for picture, file in layout.pairs.items() if not file})
 
 
 def _with_keypoints(data: DataFile, layout: Layout) -> DataFile:

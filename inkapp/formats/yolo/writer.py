@@ -135,7 +135,7 @@ def _encode(row_of: _RowMaker, item: LabelledPicture, place: Place, classes: Cla
     """Trainers refuse a row with a confidence, so suggestions are told in the review file."""
     labels, lines, written, losses = item.labels, [], [], list[str]()
     is_unreviewed = awaits_review(labels)
-    for each in writing.single_objects(labels, classes, losses):
+    for each in writing.single_objects(labels, classes):
         row = row_of(each, labels.frame, classes)
         losses += row.losses if row.words else [writing.EMPTY_OBJECTS]
         if isinstance(each.shape, Keypoints) and row_of is not _pose_row:
@@ -231,6 +231,7 @@ def _writer(
         geometries=geometries,
         other_shapes=other_shapes,
         needs_val=True,
+        drops_crowds=True,
         name_in=partial(writing.name_from, YOLO),
     )
 

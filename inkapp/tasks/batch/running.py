@@ -76,11 +76,16 @@ class Report:
         parts = [counted(self.done, self.noun) + where]
         if self.fresh:
             parts.append(f"{self.fresh:,} up to date already")
-        if self.left_out:
-            parts.append(f"left out {self.left_out:,} not labelled or accepted")
+        if self.unlabelled:
+            parts.append(f"left out {self.unlabelled:,} unlabelled, skipped or flagged")
         if self.problems:
             parts.append(f"{len(self.problems):,} failed")
         return " ".join(filter(None, ["; ".join(parts) + ".", self.review_note, *self.notes]))
+
+    @property
+    def unlabelled(self) -> int:
+        """How many of those `left_out` have no labels to review, or are set aside."""
+        return self.left_out - self.unreviewed
 
     @property
     def awaiting_review(self) -> str:
@@ -110,6 +115,15 @@ def describe_losses(losses: Counter[str]) -> tuple[str, ...]:
     """Give a note for a report, if a format could not hold everything."""
     listed = "; ".join(f"{what} ({count:,})" for what, count in losses.items())
     return (f"Not carried over: {listed}.",) if losses else ()
+
+
+def describe_bare(count: int) -> tuple[str, ...]:
+    """Give a note for a report, if some pictures of a YOLO set have no label file."""
+    note = (
+        f"No label file, and so not labelled: {counted(count, 'picture')}. YOLO takes those for "
+        "background. To keep them so, accept them as empty, or give them empty label files."
+    )
+    return (note,) if count else ()
 
 
 def run_batch(

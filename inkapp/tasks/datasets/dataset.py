@@ -12,13 +12,13 @@ from typing import Any
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.archives import unzipped
-from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels, PictureLabels
+from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels, PictureLabels, bare_pictures
 from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.formats.subsets import subsets_by_folder
 from inkapp.project.class_list import ClassList, Slot
 from inkapp.project.project import PROJECT_FILE, Project
-from inkapp.tasks.batch.running import Content, Source, UnreviewedError
+from inkapp.tasks.batch.running import Content, Source, UnreviewedError, describe_bare
 from inkapp.tasks.datasets.drawings import project_drawings
 from inkapp.tasks.datasets.inputs import bad_source, distinct, labelled_sources
 from inkapp.tasks.datasets.pictures import project_pictures, set_sources, shown_classes, united
@@ -36,6 +36,7 @@ class Dataset:
         archive: The zip that `path` was unpacked from for the while, if any.
         numbering: A project's classes by their ids, with the ids that were given up.
         arrivals: The place of each of a project's items, in the order in which they were labelled.
+        notes: Sentences about how its files were read.
     """
 
     path: Path
@@ -45,6 +46,7 @@ class Dataset:
     archive: Path | None = field(default=None, kw_only=True)
     numbering: Sequence[Slot] = ()
     arrivals: Mapping[int, int] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
 
     @property
     def origin(self) -> Path:
@@ -208,7 +210,8 @@ def _of_files(path: Path, stack: ExitStack) -> Dataset:
     pictures = united(source for each in sets for source in set_sources(each, top, scratch))
     drawings = [] if sets and path.is_file() else labelled_sources(path)
     classes = ClassList.united(each.classes for each in sets)
-    return Dataset(path, drawings, pictures, classes).with_subsets()
+    notes = describe_bare(len(bare_pictures(sets)))
+    return Dataset(path, drawings, pictures, classes, notes=notes).with_subsets()
 
 
 def _gives_labels(source: Source[Any]) -> bool:

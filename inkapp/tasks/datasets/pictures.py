@@ -11,7 +11,6 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.scope import Scope
 from inkapp.formats.exchange import BACKGROUND, AnnotationSet, PictureLabels, first_labels
 from inkapp.formats.files import write_bytes
-from inkapp.formats.pictures import is_picture
 from inkapp.image.labelled import Rgb
 from inkapp.progress import silent
 from inkapp.project.class_list import ClassList
@@ -66,11 +65,8 @@ def project_pictures(project: Project) -> tuple[Pictures, ClassList]:
             source = source.reading(partial(_read_due, project, item, found))
             unread.add(source.path)
         sources.append(source)
-    listed = {source.path for source in sources}
-    renamed_stems = {PurePath(name).stem for name in project.sidecars.former_paths()}
+    listed = {source.path for source in sources} | found.left_behind(project)
     for path in dict.fromkeys(path for each in found.sets for path in each.pictures):
-        if path.stem in renamed_stems and not (is_picture(path) and path.is_file()):
-            continue  # Its labels went with the picture.
         if path not in listed and path.is_relative_to(project.folder):
             read = partial(_read_unlisted, project, found, path)
             sources.append(Source(path.relative_to(project.folder), path, read))

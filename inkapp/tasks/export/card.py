@@ -80,8 +80,8 @@ def card(
         lines.append(f"{kept}, with seed {split.seed}.")
     if subsets := [each for each in SUBSETS if census.subsets[each]]:
         lines.append(_table(("Subset", "Items"), ((s, census.subsets[s]) for s in subsets)))
-    if report.left_out:
-        lines.append(f"Left out, as not labelled or accepted: {report.left_out}.")
+    if report.unlabelled:
+        lines.append(f"Left out, as unlabelled, skipped or flagged: {report.unlabelled}.")
     if report.awaiting_review:
         lines.append(f"Awaiting review, and so left out: {report.awaiting_review}.")
     if report.problems:

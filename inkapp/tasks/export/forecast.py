@@ -21,7 +21,7 @@ class Forecast:
     Attributes:
         going: How many items go, and to which subsets.
         staying: A phrase for each reason why some stay behind.
-        notes: Sentences about the subsets.
+        notes: Sentences about the subsets, and about what may surprise.
         losses: A phrase for each thing that the format cannot hold. None until that is known.
     """
 
@@ -56,7 +56,7 @@ def _forecast(plan: Plan, report: Report, sizes: Counter[str], items: list[Item]
     set_aside = sum(each.status in SET_ASIDE for each in taken)
     reasons = {
         "awaiting review": report.unreviewed,
-        "not labelled": report.left_out - report.unreviewed - set_aside,
+        "not labelled": report.unlabelled - set_aside,
         "skipped or flagged": set_aside,
         "not ink": len(items) - len(taken),
         "unreadable": len(report.problems),

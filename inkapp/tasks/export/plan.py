@@ -44,6 +44,7 @@ class Plan:
         """`earlier` is what the last export to the same folder `dealt`."""
         writer, is_of_pictures = file_format.writer, file_format.family is Family.PICTURES
         found = survey(sources, "picture" if is_of_pictures else "drawing", stage(progress, 0, 0.8))
+        found = replace(found, report=replace(found.report, notes=dataset.notes))
         classes = class_table(dataset, found.of_pictures, found.of_ink)
         if len(classes) > writer.most_classes:
             used = {*found.of_pictures, *found.of_ink}
@@ -96,7 +97,18 @@ class Plan:
         return report, census
 
     def notes(self) -> Iterator[str]:
-        """Say what was done about subsets that the user did not ask for, or could not be done."""
+        """Say what the user did not ask for, or would otherwise learn only from a trainer."""
+        yield from self._subset_notes()
+        entries = self.survey.entries
+        boxes = sum(each.boxes for each in entries)
+        if self.format.writer.needs_outlines and boxes and any(each.outlines for each in entries):
+            yield (
+                f"Only a box, among objects with outlines: {counted(boxes, 'object')}. "
+                "Loaders of masks, such as pycocotools' annToMask, fail on those. Outline them."
+            )
+        yield from self.survey.report.notes
+
+    def _subset_notes(self) -> Iterator[str]:
         sizes, assignment, noun = self.sizes, self.assignment, self.survey.report.noun
         if assignment.new:
             yield f"Added to the existing subsets: {counted(assignment.new, noun)} that had none."
@@ -173,4 +185,5 @@ def _encode(
 ) -> tuple[Place, Encoded, Census]:
     item, place = placed
     encoded = writer.write(item.content, place, classes)
-    return place, encoded, Census.of(item, place.subset, encoded.losses)
+    written = replace(item, objects=[*filter(writer.keeps, item.objects)])
+    return place, encoded, Census.of(written, place.subset, encoded.losses)

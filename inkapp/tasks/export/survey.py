@@ -10,7 +10,7 @@ from typing import Any
 from inkapp.errors import InkappError
 from inkapp.formats.content import pixel_digest
 from inkapp.formats.exchange import InkLabels, PictureLabels
-from inkapp.geometry import Mask
+from inkapp.geometry import Box, Keypoints, Mask
 from inkapp.progress import Progress
 from inkapp.project.objects import SourceFields
 from inkapp.tasks.batch.running import Report, Source, run_batch
@@ -28,6 +28,8 @@ class Entry:
     Attributes:
         strokes: A digest of a drawing's ink. None for a picture.
         kept: Its labels, if there was room for them.
+        boxes: The number of its objects that are only a box, with or without keypoints.
+        outlines: The number of the others.
     """
 
     source: Source[Any]
@@ -37,6 +39,8 @@ class Entry:
     strokes: str | None
     kept: InkLabels | PictureLabels | None
     source_fields: SourceFields
+    boxes: int
+    outlines: int
 
     def labels(self) -> InkLabels | PictureLabels | None:
         return self.kept or self.source.read()
@@ -84,10 +88,19 @@ def survey(sources: Sequence[Source[Any]], noun: str, progress: Progress) -> Sur
             (labels.writer, _digest(labels)) if isinstance(labels, InkLabels) else (None, None)
         )
         kept = labels if held <= MOST_KEPT else None
-        entries.append(Entry(source, classes, labels.subset, writer, strokes, kept, labels.source))
+        boxes = _count_boxes(labels)
+        counts = boxes, len(labels.objects) - boxes
+        entries.append(
+            Entry(source, classes, labels.subset, writer, strokes, kept, labels.source, *counts)
+        )
 
     report = run_batch(sources, keep, "Reading labels", progress, noun, failed=failed.append)
     return Survey(entries, report, failed)
+
+
+def _count_boxes(labels: InkLabels | PictureLabels) -> int:
+    objects = labels.objects if isinstance(labels, PictureLabels) else ()
+    return sum(type(each.shape) in (Box, Keypoints) for each in objects)
 
 
 def _digest(ink: InkLabels) -> str:

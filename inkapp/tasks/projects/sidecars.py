@@ -2,19 +2,21 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from threading import RLock
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.scope import Scope
 from inkapp.formats.annotations.tree import Tree
-from inkapp.formats.exchange import AnnotationSet, PictureLabels, first_labels
+from inkapp.formats.exchange import AnnotationSet, PictureLabels, bare_pictures, first_labels
+from inkapp.formats.pictures import is_picture
 from inkapp.progress import Progress, silent
+from inkapp.project.items import Status
 from inkapp.project.project import Project
 from inkapp.project.sources import CHUNK, NO_SIDECARS
-from inkapp.tasks.batch.running import Report, counted, describe_losses
+from inkapp.tasks.batch.running import Report, counted, describe_bare, describe_losses
 from inkapp.tasks.projects.files import FEW_ITEMS
 from inkapp.tasks.projects.identity import as_held, identify
 from inkapp.tasks.projects.storing import as_sidecar
@@ -40,11 +42,19 @@ class FoundLabels:
             read for each in self._broken(picture) for read in each.pictures.values()
         )
 
-    def strays(self) -> Iterator[str]:
+    def left_behind(self, project: Project) -> set[Path]:
+        """List the missing pictures that were only renamed. Their labels went with them."""
+        stems = {PurePath(name).stem for name in project.sidecars.former_paths()}
+        named = (path for each in self.sets for path in each.pictures if path.stem in stems)
+        return {path for path in named if not (is_picture(path) and path.is_file())}
+
+    def strays(self, project: Project) -> Iterator[str]:
         """Say what is wrong with each label file that has no picture."""
+        renamed = self.left_behind(project)
         for each in self.sets:
             for path, read in each.pictures.items():
-                if self._folder in path.parents and not (path in each.embedded or path.is_file()):
+                is_known = path in each.embedded or path in renamed
+                if self._folder in path.parents and not (is_known or path.is_file()):
                     try:
                         read()
                     except InkappError as error:
@@ -111,7 +121,7 @@ class SidecarReader:
             project.sidecars.note(unlabelled, stamp)
         if stamp != NO_SIDECARS and not project.sources.exceed(0):
             self._search()  # It may explain why the folder shows no pictures.
-        return self._report(len(due))
+        return self._report(due)
 
     @cached_property
     def _scope(self) -> Scope:
@@ -151,15 +161,21 @@ class SidecarReader:
                 self._losses.update(labels.losses)
         return is_new
 
-    def _report(self, done: int) -> Report:
+    def _report(self, due: Mapping[int, str]) -> Report:
         """Also let go of what the search found, which may be large."""
         with self._lock:
             found, self._found = self._found, None
             problems, self._problems = self._problems, {}
             losses, self._losses = self._losses, Counter()
-        problems |= dict.fromkeys(found.strays() if found else ())
-        notes = (*describe_losses(losses), *_embedded(found.sets if found else ()))
-        return Report(done, 0, tuple(problems), "picture", notes=notes)
+        problems |= dict.fromkeys(found.strays(self._project) if found else ())
+        sets = found.sets if found else ()
+        notes = (*describe_losses(losses), *_embedded(sets), *self._bare(sets, due))
+        return Report(len(due), 0, tuple(problems), "picture", notes=notes)
+
+    def _bare(self, sets: Sequence[AnnotationSet], due: Mapping[int, str]) -> tuple[str, ...]:
+        project, bare = self._project, bare_pictures(sets)
+        items = (item for item, path in due.items() if bare and project.folder / path in bare)
+        return describe_bare(sum(project.item(each).status is Status.NEW for each in items))
 
 
 def _embedded(sets: Sequence[AnnotationSet]) -> Iterator[str]:
