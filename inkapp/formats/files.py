@@ -7,15 +7,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from hashlib import file_digest
 from pathlib import Path
-from typing import BinaryIO, Literal
+from random import Random
 
 from inkapp.errors import InkappError
 
 IGNORE_FILE = ".inkapp-ignore"
 """A subfolder that holds a file of this name is not searched."""
 
-_BUFFER = 2**13
-"""Unless it is given a size, `open` asks the system whether each file is a terminal."""
+_CREATE = os.O_WRONLY | os.O_CREAT | getattr(os, "O_BINARY", 0)
+_NAMES = Random()
 
 _watching: dict[object, set[Path]] = {}
 
@@ -62,11 +62,8 @@ def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
 
     Unless `durable`, it does not wait for the disk, and a power cut may leave the file empty.
     """
-    with _draft_of(path) as draft, _created(draft, "wb") as file:
-        file.write(data)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
+    with _draft_of(path) as draft:
+        _put(draft, os.O_EXCL, data, durable=durable)
 
 
 def copy_file(source: Path, path: Path) -> None:
@@ -83,8 +80,8 @@ def flush(path: Path) -> None:
 
 
 def append_bytes(path: Path, data: bytes) -> None:
-    with _naming_faults(path), _created(str(path), "ab") as file:
-        file.write(data)
+    with _naming_faults(path):
+        _put(str(path), os.O_APPEND, data)
 
 
 def remove_file(path: Path) -> None:
@@ -101,7 +98,7 @@ def check_writable(path: Path) -> None:
     if os.path.isdir(path):  # noqa: PTH112 (false, where Path raises)
         raise InkappError(f"Cannot write {path}: it is a folder. Give a file name.")
     with _naming_faults(path):
-        _created(draft := _hidden_beside(path), "wb").close()
+        _put(draft := _hidden_beside(path), os.O_EXCL, b"")
         Path(draft).unlink()
 
 
@@ -144,16 +141,27 @@ def _draft_of(path: Path) -> Iterator[str]:
 
 
 def _hidden_beside(path: Path) -> str:
-    return f"{str(path).removesuffix(path.name)}.{os.urandom(16).hex()}.part"
+    return f"{str(path).removesuffix(path.name)}.{_NAMES.getrandbits(128):032x}.part"
 
 
-def _created(path: str, mode: Literal["wb", "ab"]) -> BinaryIO:
-    """Open a file, after making its folders if they are missing."""
+def _put(path: str, mode: int, data: bytes, *, durable: bool = False) -> None:
+    """Write to a file, after making its folders if they are missing.
+
+    `open` would double the system calls, each of which hands the GIL to another thread.
+    """
     try:
-        return open(path, mode, _BUFFER)  # noqa: PTH123 (paths are slow to make)
+        file = os.open(path, _CREATE | mode, 0o666)
     except FileNotFoundError:
         Path(path).parent.mkdir(parents=True, exist_ok=True)
-        return Path(path).open(mode)
+        file = os.open(path, _CREATE | mode, 0o666)
+    try:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(file, rest) :]
+        if durable:
+            os.fsync(file)
+    finally:
+        os.close(file)
 
 
 @contextmanager

@@ -23,6 +23,9 @@ _PNG_END = b"IEND\xaeB`\x82"
 _PLAIN_LAYOUTS = {"L": False, "RGB": False, "I;16B": True, "RGB;16B": True}
 """Opaque grey and colour, and whether each has 16 bits."""
 
+_OFTEN_PLAIN = (".jpg", ".jpeg", ".png")
+"""Such a file is read whole at once, so that it is opened only once."""
+
 _LONGEST_JPEG_SIDE = 65_500
 _PROFILE_SPACE = slice(16, 20)
 _XMP_ORIENTATION = re.compile(rb'tiff:Orientation="\d"|<tiff:Orientation>\d</tiff:Orientation>')
@@ -48,9 +51,10 @@ def copy_picture(path: Path, page: int = 0, *, keep_metadata: bool = False) -> P
 
     A plain upright JPEG or PNG is not decoded. Any other copy is lossless, unless it is of a JPEG.
     """
-    with open_page(path, page) as image:
+    whole = read_bytes(path) if path.suffix.lower() in _OFTEN_PLAIN else None
+    with open_page(path, page, whole) as image:
         suffix = ".jpg" if image.format in ("JPEG", "MPO") else ".png"
-        if _is_plain(image) and orientation(image, path, data := read_bytes(path)) == 1:
+        if _is_plain(image) and orientation(image, path, data := whole or read_bytes(path)) == 1:
             bare = stripped_jpeg(data) if suffix == ".jpg" else stripped_png(data)
             is_deep = _PLAIN_LAYOUTS[stored_layout(image)]
             if not bare.endswith(JPEG_END if suffix == ".jpg" else _PNG_END):

@@ -160,7 +160,7 @@ def points_from(values: Any) -> Floats:
     if points.size % 2 or points.shape[1:] not in ((), (2,)):
         raise ValueError("coordinates must come in pairs")
     points = points.reshape(-1, 2)
-    if not (farthest := np.abs(points).max(initial=0)) <= MAX_COORDINATE:
+    if not (farthest := float(np.abs(points).max(initial=0))) <= MAX_COORDINATE:
         raise InkappError(f"a coordinate is missing or over {MAX_COORDINATE:,}. Correct it.")
     may_be_long = 2 * farthest * len(points) > MAX_OUTLINE
     is_long = may_be_long and np.abs(np.diff(points[:, 1])).sum() > MAX_OUTLINE
