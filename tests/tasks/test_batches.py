@@ -1,4 +1,7 @@
+import threading
+import time
 from contextlib import closing
+from functools import partial
 from pathlib import Path, PurePath
 
 from inkapp.tasks.batch import parallel
@@ -29,3 +32,15 @@ def test_reading_does_not_run_far_ahead_of_keeping():
             assert result == str(number)
             assert len(read) <= number + parallel.LEAST_ROUND
     assert len(read) == len(reads)
+
+
+def test_a_batch_that_turns_slow_moves_to_threads_and_keeps_its_order():
+    def read(number):
+        time.sleep(2 * parallel.WARM_UP_SECONDS if number == 3 else 0)
+        return number, threading.current_thread()
+
+    reads = [partial(read, number) for number in range(100)]
+    numbers, threads = zip(*parallel.spread(tuple, reads, holds_gil=False), strict=True)
+    assert numbers == tuple(range(100))
+    assert threads[0] is threading.current_thread()
+    assert threading.current_thread() not in threads[4:]

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 from functools import partial
 from itertools import takewhile
 from threading import Event
+from time import perf_counter
 from typing import Any
 
 from inkapp.errors import InkappError
@@ -18,6 +19,9 @@ WORTH_PROCESSES = 200
 
 LEAST_ROUND, ROUND_PER_WORKER = 64, 8
 """Tasks go out in rounds. joblib would run on ahead of a slow consumer, and fill the memory."""
+
+QUICK_SECONDS, WARM_UP_SECONDS = 0.0005, 0.05
+"""Threads lose more over the GIL than they gain on tasks this quick. The first few load modules."""
 
 CONNECTING_SECONDS = 10
 
@@ -34,7 +38,20 @@ def spread(
     """
     if _on_cluster.get() or (holds_gil and len(reads) >= WORTH_PROCESSES):
         return _in_processes(work, reads)
-    return _in_threads(partial(_attempt, work), reads)
+    return _in_this_process(partial(_attempt, work), reads)
+
+
+def _in_this_process(
+    attempt: Callable[[Any], object], reads: Sequence[Callable[[], object]]
+) -> Generator[object, None, None]:
+    """A long batch stays on this thread while its tasks are quick on average."""
+    done, spent = 0, -WARM_UP_SECONDS
+    while len(reads) - done >= LEAST_ROUND and spent < done * QUICK_SECONDS:
+        start = perf_counter()
+        result = attempt(reads[done])
+        done, spent = done + 1, spent + perf_counter() - start
+        yield result
+    yield from _in_threads(attempt, reads[done:])
 
 
 def _in_threads(
