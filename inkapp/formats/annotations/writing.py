@@ -86,6 +86,8 @@ def box_in(shape: Shape, frame: Bounds) -> Extent | None:
 def review_of(labels: PictureLabels, written: Sequence[PictureObject]) -> Review | None:
     """Describe a picture by its objects in the shapes that they will be read in."""
     accepted, partial = not awaits_review(labels), not labels.is_complete
+    if accepted and not partial:
+        return None
     return Review.of(replace(labels, objects=tuple(written), accepted=accepted, partial=partial))
 
 

@@ -90,6 +90,8 @@ def output_names(sources: Sequence[Source[Any]], suffix: str) -> list[PurePath]:
     files = defaultdict(set)
     for source, name in zip(sources, plain, strict=True):
         files[_key(name)].add(source.path)
+    if len(files) == len(plain):
+        return plain
     taken = set()
     counts: Counter[str] = Counter()
     names = []
