@@ -65,7 +65,8 @@ class Figure(Shape):
         return self.with_vertex(index, place)
 
     def moved(self, dx: float, dy: float) -> Self:
-        return replace(self, points=self.points + np.array([dx, dy]))
+        """Rounding takes off the noise of adding decimals, which exports would spell out."""
+        return replace(self, points=(self.points + np.array([dx, dy])).round(9))
 
     def transformed(self, matrix: Floats) -> Self:
         return replace(self, points=_mapped(self.points, matrix))

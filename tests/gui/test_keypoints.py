@@ -158,3 +158,9 @@ def test_a_mask_takes_keypoints_and_stays_one_object(placing):
     (posed,) = placing.stored().confirmed
     assert isinstance(posed.shape, OutlinedKeypoints)
     assert (posed.id, posed.shape.outline.equals(painted.shape)) == (painted.id, True)
+
+
+def test_what_the_pointer_places_has_two_decimals(placing):
+    placing.click((60.123456, 60.654321))
+    points = placing.stored().confirmed[0].shape.points
+    assert points.tolist() == points.round(2).tolist()

@@ -13,7 +13,7 @@ from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.picture import painting
 from inkapp.gui.picture.placing import Placing
-from inkapp.gui.picture.tools import Drag, PointerTool, has_shift
+from inkapp.gui.picture.tools import Drag, PointerTool, has_shift, position_of
 
 THINNEST = 2
 """A rotated box that is thinner than this, in screen pixels, was a slip."""
@@ -25,7 +25,7 @@ class RotatedBoxTool(PointerTool):
     hovers = True
 
     def begin(self, sample: Sample) -> Gesture:
-        draft, start = self.scene.draft, array(sample.position)
+        draft, start = self.scene.draft, position_of(sample)
         if len(draft):
             return self._step(sample, draft)
         drag = self._step(sample, start[None])
@@ -40,7 +40,7 @@ class RotatedBoxTool(PointerTool):
         return Drag(
             self,
             sample,
-            clicked=lambda: self._extend(draft, array(sample.position)),
+            clicked=lambda: self._extend(draft, position_of(sample)),
             preview=lambda end: [self._shape(draft, end)],
             dropped=lambda end: self._extend(draft, end),
             overhangs=True,

@@ -21,6 +21,13 @@ from inkapp.gui.picture.scene import PictureScene, rectangle
 TRACE_STEP = 14
 """Dragging the polygon tool leaves a vertex every so many screen pixels."""
 
+_DECIMALS = 2
+"""Of a pixel. No hand is finer, and further digits would only clutter exports."""
+
+
+def position_of(sample: Sample) -> Floats:
+    return array(sample.position).round(_DECIMALS)
+
 
 @dataclass
 class PointerTool(Tool):
@@ -32,7 +39,7 @@ class PointerTool(Tool):
 
     def place(self, sample: Sample) -> Floats:
         """Return the nearest place on the picture."""
-        return array(sample.position).clip(self.scene.frame[:2], self.scene.frame[2:])
+        return position_of(sample).clip(self.scene.frame[:2], self.scene.frame[2:])
 
     def apart(self, first: Floats, second: Floats) -> float:
         """Measure a distance on the screen."""
@@ -102,7 +109,7 @@ class Drag:
     ) -> None:
         self.clicked = clicked
         self._tool, self._preview, self._dropped = tool, preview, dropped
-        self._place = (lambda each: array(each.position)) if overhangs else tool.place
+        self._place = position_of if overhangs else tool.place
         self._start = self._place(sample)
         self._end: Floats | None = None
 
@@ -202,7 +209,7 @@ class PointTool(PointerTool):
     """The tool that places points."""
 
     def begin(self, sample: Sample) -> Gesture:
-        point = Point(array(sample.position)[None])
+        point = Point(position_of(sample)[None])
         return self.grab_handle(sample) or Drag(
             self, sample, clicked=lambda: self.edits.add_figure(point)
         )
