@@ -115,7 +115,10 @@ def test_only_accepted_pictures_of_a_project_train(inkapp):
                 project.accept(page)
         labels = item_source(project, project.items()[0]).read()
         assert np.array_equal(labels.class_ids(["background", "ball"]), disc()[1])
-    assert "on 1 picture; left out 2" in train(inkapp, "set/images")[1]
+    assert (
+        "left out 1 unlabelled, skipped or flagged. Awaiting review: 1"
+        in train(inkapp, "set/images")[1]
+    )
     assert load_model("model").model.classes[:2] == ("background", "ball")
     assert pixels_right(inkapp, "set/images") > 0.97
 

@@ -209,3 +209,14 @@ def test_a_second_label_file_of_a_picture_is_counted(inkapp):
     Image.fromarray(np.eye(16, dtype=np.uint8)).save("set/masks/0.png")
     said = export(inkapp, "set", "out", name="coco")
     assert "second label files of a picture, since only one is used (1)" in said
+
+
+def test_a_picture_that_is_moved_to_the_folder_of_another_subset_joins_it(inkapp, split_set):
+    export(inkapp, "set", "yolo")
+    inkapp("import", "project", "yolo")
+    images = Path("project/yolo/images")
+    (images / "train/0.jpg").rename(images / "val/0.jpg")
+    (images / "train/1.jpg").rename(images / "1.jpg")
+    export(inkapp, "project", "out")
+    found = {int(p.stem): p.parts[2] for p in Path("out/images").rglob("*.jpg")}
+    assert found == split_set | {0: "val"}

@@ -1,13 +1,14 @@
 """Following files that were renamed, moved or swapped, so that work stays with its content."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import find_files
 from inkapp.formats.names import fold
+from inkapp.formats.subsets import subsets_by_folder
 from inkapp.progress import Progress, silent
 from inkapp.project.project import Project
 from inkapp.project.sources import Identity, Listed
@@ -35,7 +36,9 @@ def follow_moves(
     if moves:
         if project.read_only:
             project.work_on_copy()
-        project.sources.move_all(moves)
+        with project.imports.together():
+            _change_subsets(project, paths, moves)
+            project.sources.move_all(moves)
         vacated = moves.keys() - moves.values()
         add_files(project, sorted(n for n in vacated if as_spelled(project.folder, n) == n))
     return moves
@@ -52,6 +55,17 @@ def as_spelled(folder: Path, name: str) -> str | None:
                 path /= part if part in entries else next(alike, part)
             return path.relative_to(folder).as_posix()
     return None
+
+
+def _change_subsets(project: Project, paths: Iterable[str], moves: Mapping[str, str]) -> None:
+    """A file that goes from one subset's folder to another's takes its items along."""
+    folders = {name: PurePosixPath(name).parent for name in (*paths, *moves.values())}
+    subsets = subsets_by_folder(folders.values())
+    for item in project.items():
+        if item.path and item.path in moves:
+            old, new = subsets[folders[item.path]], subsets[folders[moves[item.path]]]
+            if old and old != new:
+                project.imports.subset(item.id, new)
 
 
 def _unlisted(project: Project, paths: Collection[str]) -> list[str]:
