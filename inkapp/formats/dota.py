@@ -18,7 +18,7 @@ from inkapp.formats.annotations.tree import Tree, name_in_dataset
 from inkapp.formats.exchange import AnnotationSet, LabelledPicture, PictureLabels
 from inkapp.formats.masks.folder import IMAGES, classes_file
 from inkapp.formats.masks.legend import CLASSES
-from inkapp.formats.names import fold, pair
+from inkapp.formats.names import add_pairs, fold, pair
 from inkapp.formats.subsets import subset_named
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry import Bounds, Keypoints, Shape
@@ -68,13 +68,15 @@ def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
     read, used = partial(_read, found.folder, names, Reviews()), set[str]()
     readers: dict[Path, reading.Reader] = {}
     strays: dict[Path, reading.Reader] = {}
-    for pictures, labels in found.pairs:
+    files: dict[Path, Path | None] = {}
+    for pictures, labels in sorted(found.pairs, key=lambda each: len(each[1].name)):
         pairs, left = pair(pictures, labels, ".txt")
         strays |= {file: reading.missing(file) for file in left if file != listed}
-        for picture, file in pairs.items():
-            readers[picture] = partial(read, picture, file) if file else reading.no_labels
-            with suppress(InkappError):  # It fails again when its picture is read.
-                used.update(each.class_name for each in (_parse(file, names)[1] if file else ()))
+        add_pairs(files, pairs)
+    for picture, file in files.items():
+        readers[picture] = partial(read, picture, file) if file else reading.no_labels
+        with suppress(InkappError):  # It fails again when its picture is read.
+            used.update(each.class_name for each in (_parse(file, names)[1] if file else ()))
     every = ClassList(dict.fromkeys([*classes, *sorted(used)]), unlisted=used - {*classes})
     yield reading.gathered(DOTA, found.folder, every, readers, strays)
 

@@ -2,6 +2,8 @@
 
 import os
 import unicodedata
+from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -38,9 +40,9 @@ class Folders:
         found = next(filter(None, map(self._listing(folder)[0].get, names)), None)
         return folder / found if found else None
 
-    def picture(self, folder: Path, stem: str) -> Path | None:
-        """Return a picture with this stem and any suffix."""
-        found = self._listing(folder)[1].get(stem)
+    def picture(self, folder: Path, *stems: str) -> Path | None:
+        """Return a picture with the first of these stems that any has, and any suffix."""
+        found = next(filter(None, map(self._listing(folder)[1].get, stems)), None)
         return folder / found if found else None
 
     def has_pictures(self, folder: Path) -> bool:
@@ -71,14 +73,34 @@ def pair(
     worst_first = sorted(files, key=lambda file: -suffixes.index(file.suffix.lower()))
     by_stem = {_stem(_name(file, labels)): file for file in worst_first}
     stems = Spellings({stem: stem for stem in by_stem})
-    names = {picture: _name(picture, pictures) for picture in find_files(pictures, is_picture)}
+    listed = find_files(pictures, is_picture)
+    if pictures in labels.parents:
+        listed = [picture for picture in listed if labels not in picture.parents]
+    names = {picture: _name(picture, pictures) for picture in listed}
     taken = set(map(_stem, names.values()))
     pairs = {}
     for picture, name in names.items():
         stem = (name not in taken and stems.get(name)) or stems.get(_stem(name))
         pairs[picture] = by_stem[stem] if stem else None
+    if pictures != labels and not any(pairs.values()):
+        pairs |= _across_folders({each: _stem(name) for each, name in names.items()}, by_stem)
     used = set(pairs.values())
     return pairs, [file for file in by_stem.values() if file not in used]
+
+
+def add_pairs(pairs: dict[Path, Path | None], more: Mapping[Path, Path | None]) -> None:
+    """Add those of another folder of labels. A picture keeps the label file that it has."""
+    pairs |= {picture: pairs.get(picture) or file for picture, file in more.items()}
+
+
+def _across_folders(pictures: Mapping[Path, str], files: Mapping[str, Path]) -> dict[Path, Path]:
+    """Where only one side has subfolders, match the stems that each side has once."""
+    if any("/" in name for name in pictures.values()) and any("/" in name for name in files):
+        return {}
+    by_stem = {fold(file.stem): file for file in files.values()}
+    own, others = (Counter(fold(each.stem) for each in side) for side in (pictures, files.values()))
+    stems = ((picture, fold(picture.stem)) for picture in pictures)
+    return {picture: by_stem[stem] for picture, stem in stems if own[stem] == others[stem] == 1}
 
 
 def _is_picture_suffix(end: str) -> bool:

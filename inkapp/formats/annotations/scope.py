@@ -17,7 +17,7 @@ from inkapp.formats.annotations.tree import (
 )
 from inkapp.formats.files import walk
 from inkapp.formats.masks.folder import MASKS
-from inkapp.formats.masks.naming import masked_stem
+from inkapp.formats.masks.naming import masked_stems
 from inkapp.formats.names import fold
 
 _STAMP_DIGITS = 16
@@ -81,4 +81,4 @@ class Scope:
 
 
 def _may_be_labels(name: str) -> bool:
-    return name.lower().endswith(LABEL_SUFFIXES) or bool(masked_stem(name))
+    return name.lower().endswith(LABEL_SUFFIXES) or bool(masked_stems(name))

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from inkapp.formats.annotations import reading
-from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
+from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree, pictures_beside
 
 MEGABYTES = 64
 
 _LABELS = re.compile(
     r"(?<![a-z])(labeltxt|labels?|annotations?|annfiles|anns?|txts?)(?![a-z])", re.IGNORECASE
 )
+_NUMBERS = re.compile(rb"(?:[\d.]+[ \t]+){4}\d")
 
 
 def read_rows(file: Path) -> Iterator[tuple[int, str]]:
@@ -31,9 +32,19 @@ def folder_pairs(tree: Tree) -> dict[tuple[Path, Path], list[Path]]:
     for file in tree.files(".txt"):
         by_folder.setdefault(file.parent, []).append(file)
     pairs: dict[tuple[Path, Path], list[Path]] = {}
+    left = {}
     for folder, files in by_folder.items():
         if found := next(_pairs_for(tree, folder, files), None):
             pairs.setdefault(found, []).extend(files)
+        else:
+            left[folder] = files
+    taken = {pictures for pictures, _ in pairs}
+    for folder, files in left.items():  # Whatever its name, it may label what nothing else does.
+        pictures = tree.sole_picture_folder(folder.parent)
+        if pictures and taken.isdisjoint((pictures, *pictures.parents)):
+            own = (file for file in files if tree.picture(pictures, file.stem))
+            if any(_NUMBERS.search(reading.read_head(file, 1024)) for file in own):
+                pairs[pictures, folder] = files
     return pairs
 
 
@@ -49,7 +60,8 @@ def _pairs_for(tree: Tree, folder: Path, files: list[Path]) -> Iterator[tuple[Pa
         twins = (_LABELS.sub(name, labels.name) for name in PICTURE_FOLDERS)
         if _LABELS.match(labels.name) or not has_pictures(folder):
             others = PICTURE_FOLDERS if _LABELS.match(labels.name) else ()
-            if pictures := tree.entry(labels.parent, *twins, *others):
+            twin = tree.entry(labels.parent, *twins) or pictures_beside(labels)
+            if pictures := twin or tree.entry(labels.parent, *others):
                 yield pictures, labels
     if has_pictures(folder):
         yield folder, folder

@@ -1,15 +1,18 @@
 """A dataset's folders: which hold what, and where a name inside a label file may lead."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
+from inkapp.formats.annotations.folder_names import names_labels, pictures_name
 from inkapp.formats.files import natural_order, walk
 from inkapp.formats.masks.folder import IMAGES, MASKS
 from inkapp.formats.masks.legend import LEGENDS
-from inkapp.formats.masks.naming import masked_stem
+from inkapp.formats.masks.naming import are_named_alike, masked_stems
 from inkapp.formats.names import Folders, fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
 from inkapp.formats.subsets import subset_named
@@ -30,6 +33,8 @@ LABEL_SUFFIXES = (".json", ".txt", ".xml", ".yaml", ".yml", ".names", ".labels")
 _LABEL_FOLDERS = ("annotations", "annotation", "labels", "label", "json", "jsons", "xml", "xmls")
 _VOC_MASKS = (fold(VOC_CLASSES), fold(VOC_INSTANCES))
 _PICTURE_NAMES = frozenset(map(fold, PICTURE_FOLDERS))
+_NOTES = re.compile(r"(readme|licen[cs]e|credit|list|train|val|test)[a-z]*\.txt")
+_LOSSLESS = (".png", ".tif", ".tiff", ".bmp", ".gif")
 
 
 class Tree(Folders):
@@ -83,6 +88,21 @@ class Tree(Folders):
         parents = {parent for suffix in PICTURE_SUFFIXES for parent, _ in self._untaken[suffix]}
         return set() if self.file else set(map(Path, parents))
 
+    def sole_picture_folder(self, dataset: Path) -> Path | None:
+        """Return the folder that holds all of a dataset's pictures, unless that is a subset's."""
+        return self._sole_picture_folders.get(dataset)
+
+    @cached_property
+    def _sole_picture_folders(self) -> dict[Path, Path | None]:
+        sole: dict[Path, Path | None] = {}
+        for folder in self.pictured_folders:
+            is_subset = False
+            for each in () if mask_home(folder) else (folder, *folder.parents):
+                if each.is_relative_to(self.top):
+                    sole[each] = None if is_subset or each in sole else folder
+                    is_subset = is_subset or bool(subset_named(each.name))
+        return sole
+
     def mask_homes(self, *more: Path) -> list[Path]:
         """List the folders of masks that lie beside one of pictures. `more` may hold masks too."""
         homes = filter(None, map(mask_home, self.pictured_folders.union(more)))
@@ -91,8 +111,15 @@ class Tree(Folders):
     def masks_among_pictures(self) -> list[Path]:
         """List the files such as `a_mask.png` that lie beside their pictures."""
         files = (each for suffix in PICTURE_SUFFIXES for each in self._untaken[suffix])
-        named = (Path(parent, name) for parent, name in files if masked_stem(name))
+        named = (Path(parent, name) for parent, name in files if masked_stems(name))
         return sorted(filter(_is_beside_its_picture, named), key=natural_order)
+
+    def datasets(self, files: Iterable[Path]) -> Iterable[list[Path]]:
+        """Group label files by their datasets' folders."""
+        groups: dict[Path, list[Path]] = {}
+        for file in files:
+            groups.setdefault(self.dataset_of(file.parent), []).append(file)
+        return groups.values()
 
     @staticmethod
     def dataset_of(folder: Path) -> Path:
@@ -105,7 +132,7 @@ class Tree(Folders):
 
         A name that leads nowhere may be from another machine, so its ever shorter tails are tried.
         """
-        parts = name.replace("\\", "/").split("/")
+        parts = (unquote(name) if "://" in name else name).replace("\\", "/").split("/")
         for start in range(max(len(parts) - 32, 0), len(parts)):
             way = "/".join(parts[start:-1]) or "."
             for base in bases:
@@ -122,7 +149,11 @@ class Tree(Folders):
         folders = [labels]
         for each in filter(None, pictures):
             folders += filter(None, (self._folder(each, below), self._folder(each, ".")))
-        return list(dict.fromkeys([*folders, dataset]))
+        for each in (labels, labels.parent):
+            if each.parent.is_relative_to(self.top) and (twin := pictures_beside(each)):
+                folders.append(twin / labels.relative_to(each))
+        sole = filter(None, [self.sole_picture_folder(dataset)])
+        return list(dict.fromkeys([*folders, dataset, *sole]))
 
     def pictured(self, label_file: Path, name: str, bases: Sequence[Path]) -> Path | None:
         """Find the picture of a file that labels one: by the name in it, or else by its stem."""
@@ -166,7 +197,15 @@ def name_in_dataset(picture: Path, dataset: Path) -> str:
 
 
 def is_label_folder(name: str) -> bool:
-    return (name := fold(name)) in (*_LABEL_FOLDERS, *_MASK_FOLDERS) or name.startswith(_VOC_MASKS)
+    return names_labels(name) or fold(name).startswith(_VOC_MASKS)
+
+
+def pictures_beside(labels: Path) -> Path | None:
+    """Find the folder of pictures that is named like a folder of labels."""
+    if not names_labels(labels.name):
+        return None
+    name = pictures_name(labels.name, _listing(labels.parent).folders)
+    return labels.parent / name if name else None
 
 
 def is_voc_masks(folder: Path) -> bool:
@@ -176,7 +215,9 @@ def is_voc_masks(folder: Path) -> bool:
 def is_mask(path: Path) -> bool:
     """Tell whether a picture file is a label image of some dataset, without opening it."""
     return is_picture(path) and bool(
-        mask_home(path.absolute().parent) or _is_beside_its_picture(path)
+        mask_home(path.absolute().parent)
+        or _is_beside_its_picture(path)
+        or _is_panoptic(path.parent)
     )
 
 
@@ -187,11 +228,28 @@ def mask_home(folder: Path) -> Path | None:
         if name in _PICTURE_NAMES:
             if MASKS in beside:
                 return None
-        elif beside & _PICTURE_NAMES and (
-            name == MASKS or is_voc_masks(each) or _holds_only_masks(each, folder)
-        ):
+        elif beside & _PICTURE_NAMES and (name in _MASK_FOLDERS or is_voc_masks(each)):
+            if name == MASKS or is_voc_masks(each) or _holds_only_masks(each, folder):
+                return each
+        elif _looks_like_masks(each, folder) and _holds_only_masks(each, folder):
             return each
     return None
+
+
+def _looks_like_masks(home: Path, folder: Path) -> bool:
+    """Under less usual names, masks are lossless, and named like pictures beside or around them."""
+    own, twin = _listing(folder), pictures_beside(home)
+    is_among = fold(home.name) in _MASK_FOLDERS and REVIEW_FILE not in own.names
+    if not (own.has_lossless and (twin or is_among)):
+        return False
+    pictures = _listing((twin or home.parent) / folder.relative_to(home))
+    return are_named_alike(pictures.picture_stems, own.picture_stems)
+
+
+def _is_panoptic(folder: Path) -> bool:
+    """COCO's pictures of segment ids lie in a folder that is named like their index."""
+    name = fold(folder.name)
+    return name.startswith("panoptic") and f"{name}.json" in _listing(folder.parent).names
 
 
 def _holds_only_masks(home: Path, folder: Path) -> bool:
@@ -202,24 +260,34 @@ def _holds_only_masks(home: Path, folder: Path) -> bool:
 
 
 def _is_beside_its_picture(path: Path) -> bool:
-    stem = masked_stem(path.name)
-    return stem is not None and fold(stem) in _listing(path.parent).picture_stems
+    return any(
+        fold(stem) in _listing(path.parent).picture_stems for stem in masked_stems(path.name)
+    )
 
 
 @lru_cache(maxsize=1024)
 def _telling_folders(folder: Path) -> list[tuple[Path, str]]:
     """List the folders down to this one whose names matter, from the outside in."""
     names = ((each, fold(each.name)) for each in (*reversed(folder.parents), folder))
-    telling = (*_PICTURE_NAMES, *_MASK_FOLDERS)
-    return [(each, name) for each, name in names if name in telling or is_voc_masks(each)]
+    return [
+        (each, name) for each, name in names if name in _PICTURE_NAMES or is_label_folder(each.name)
+    ]
 
 
 class _Listing(NamedTuple):
-    """The folded names in a folder, and whether any is a label file other than a list."""
+    """What a folder holds.
+
+    Attributes:
+        names: All of them, folded.
+        has_labels: Whether any is a label file, other than a list or a note.
+        folders: The names of its subfolders, as they are spelled.
+    """
 
     names: frozenset[str] = frozenset()
     picture_stems: frozenset[str] = frozenset()
     has_labels: bool = False
+    has_lossless: bool = False
+    folders: Sequence[str] = ()
 
 
 def _listing(folder: Path) -> _Listing:
@@ -231,8 +299,12 @@ def _listing(folder: Path) -> _Listing:
 
 @lru_cache(maxsize=64)
 def _listing_at(folder: Path, changed: int) -> _Listing:
-    names = frozenset(map(fold, os.listdir(folder)))  # noqa: PTH208 (paths are slow to make)
+    entries = list(os.scandir(folder))
+    names = frozenset(fold(each.name) for each in entries)
     pictures = (name for name in names if name.endswith(tuple(PICTURE_SUFFIXES)))
-    others = names - {*LEGENDS, REVIEW_FILE}
+    others = (name for name in names - {*LEGENDS, REVIEW_FILE} if not _NOTES.fullmatch(name))
     has_labels = any(name.endswith(LABEL_SUFFIXES) and name[0] != "." for name in others)
-    return _Listing(names, frozenset(name.rpartition(".")[0] for name in pictures), has_labels)
+    stems = frozenset(name.rpartition(".")[0] for name in pictures)
+    has_lossless = any(name.endswith(_LOSSLESS) for name in names)
+    folders = [each.name for each in entries if each.is_dir()]
+    return _Listing(names, stems, has_labels, has_lossless, folders)

@@ -1,5 +1,6 @@
 """COCO's categories, read as classes and written from them."""
 
+import math
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -37,7 +38,7 @@ def class_names(categories: Sequence[Entry], used: Collection[tuple[str, str]]) 
 
     names = dict(
         identity(each)
-        for each in sorted(categories, key=lambda category: int(category["id"]))
+        for each in sorted(categories, key=_place)
         if identity(each) in used or not (is_background(each) or is_parent(each))
     )
     return dict(zip(names, reading.distinct(names.values()), strict=True))
@@ -89,6 +90,12 @@ def category(classes: ClassList, name: str, number: Any) -> tuple[Entry, Entry |
         posed |= {KEYPOINTS: list(skeleton.names), _EDGES: edges}
     stays = is_as_given or has_keypoints_apart(classes, name)
     return entry if stays else posed, {_EDGES: []} | posed
+
+
+def _place(category: Entry) -> float:
+    """Ids that are not numbers come last, in the order in which they are listed."""
+    key = id_key(category["id"])
+    return int(key) if key.removeprefix("-").isdecimal() else math.inf
 
 
 def _skeleton(category: Entry) -> Skeleton | None:

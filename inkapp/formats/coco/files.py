@@ -27,6 +27,7 @@ from inkapp.formats.review import UNREVIEWED
 from inkapp.formats.subsets import subset_named
 
 _KEY_DIGITS = 12
+_LVIS_NAME = "coco_url"
 
 
 @dataclass
@@ -39,6 +40,7 @@ class InstancesFile:
         records: By file name, the `source` of each object.
         used: The `categories.identity` of each category that an annotation has.
         keypoint_counts: By category id, the most keypoints that an annotation has.
+        has_strays: Whether any annotation is of a picture that it does not list.
         apart: The document of the file of keypoints that was joined to it, if any.
     """
 
@@ -50,6 +52,7 @@ class InstancesFile:
     used: set[tuple[str, str]] = field(default_factory=set)
     keypoint_counts: dict[str, int] = field(default_factory=dict)
     is_predicted: bool = False
+    has_strays: bool = False
     apart: Entry = field(default_factory=dict)
 
     @classmethod
@@ -63,10 +66,12 @@ class InstancesFile:
                 counts[key] = max(counts.get(key, 0), len(points) // 3)
         for image in document[IMAGES]:
             own = entries[id_key(image["id"])]
-            made.images[image["file_name"]].append(image)
-            made.records[image["file_name"]] += [{"annotation": entry} for entry in own]
+            name = image.get("file_name", image.get(_LVIS_NAME)) or image["file_name"]
+            made.images[name].append(image)
+            made.records[name] += [{"annotation": entry} for entry in own]
             if UNREVIEWED not in image and any(entry.get(SCORE) is not None for entry in own):
                 made.is_predicted = True
+        made.has_strays = bool(entries.keys() - {id_key(each["id"]) for each in document[IMAGES]})
         listed = map(categories.identity, document[CATEGORIES])
         made.used = {each for each in listed if each[0] in used}
         return made
@@ -131,9 +136,22 @@ def is_caption(entry: Entry) -> bool:
 
 
 def joined(files: Sequence[InstancesFile]) -> list[InstancesFile]:
-    """Join each file of keypoints to the file of instances that it extends, if there is one."""
+    """Join each file of keypoints to the file of instances that it extends, if there is one.
+
+    Leave out a file such as `image_info_val.json`, which only lists what others label.
+    """
     mains: list[InstancesFile] = []
+    labelled = {
+        (file.subset, name) for file in files if file.document[ANNOTATIONS] for name in file.images
+    }
     for file in sorted(files, key=lambda file: "keypoint" in file.path.name.lower()):
+        only_lists = not file.document[ANNOTATIONS] and "keypoint" not in file.path.name.lower()
+        if (
+            only_lists
+            and file.images
+            and all((file.subset, name) in labelled for name in file.images)
+        ):
+            continue
         with reading.naming(file.path):
             if main := next((each for each in mains if each.is_extended_by(file)), None):
                 main.join(file)

@@ -1,7 +1,6 @@
 """Reads COCO's instances and keypoints, true or predicted."""
 
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +9,7 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
-from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
+from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree, mask_home
 from inkapp.formats.coco import categories, label_studio
 from inkapp.formats.coco.document import (
     ANNOTATIONS,
@@ -29,13 +28,14 @@ from inkapp.formats.coco.results import are_results, as_instances
 from inkapp.formats.coco.shapes import KEYPOINTS, ROTATION, shape_of
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.review import UNREVIEWED, among_predictions
-from inkapp.formats.subsets import subsets_by_folder
+from inkapp.formats.subsets import subset_named, subsets_by_folder
 from inkapp.geometry import Bounds, RotatedBox
 from inkapp.project.class_list import ClassList
 from inkapp.project.objects import CROWD, PictureObject
 
 _LISTS = re.compile(rb'"(images|annotations|categories|licenses)"\s*:\s*\[')
 _RESULTS = re.compile(rb'\W{0,3}\s*\[\s*\{.*?"(image|category)_id"', re.DOTALL)
+_INFO = re.compile(rb'\W{0,3}\s*\{\s*"info"')
 _OWN_WORDS = re.compile(rb'"(file_name|category_id|supercategory)"')
 
 Subsets = Mapping[Path, str]
@@ -75,6 +75,8 @@ class _FileReader:
         image, listed = self.file.images[name][0], self.file.records[name]
         records = [each for each in listed if not is_caption(each["annotation"])]
         losses = ["captions"] * (len(records) < len(listed))
+        if self.file.has_strays and name == next(iter(self.file.images)):
+            losses.append("annotations of pictures that their file does not list")
         if self._is_label_studios:
             losses += ["further annotations of a picture"] * (len(self.file.images[name]) - 1)
             records = label_studio.upright_records(records, image, frame)
@@ -115,13 +117,8 @@ class _FileReader:
 def _detect(tree: Tree) -> Iterable[Subsets]:
     """Group the files by dataset."""
     folders = {file: file.parent.relative_to(tree.top) for file in tree.take(".json", _may_be_coco)}
-    subsets, datasets = (
-        subsets_by_folder(folders.values()),
-        defaultdict[Path, dict[Path, str]](dict),
-    )
-    for file, folder in folders.items():
-        datasets[tree.dataset_of(file.parent)][file] = subsets[folder]
-    return datasets.values()
+    subsets = subsets_by_folder(folders.values())
+    return ({file: subsets[folders[file]] for file in files} for files in tree.datasets(folders))
 
 
 def _open(tree: Tree, subsets: Subsets) -> Iterator[AnnotationSet]:
@@ -167,18 +164,24 @@ def _load(path: Path, listings: Collection[Path]) -> InstancesFile | None:
 
 def _may_be_coco(file: Path) -> bool:
     head = reading.read_head(file)
+    if _INFO.match(head):
+        head = reading.read_head(file, reading.MEGABYTE)
     return _has_usual_name(file) or bool(_LISTS.search(head) or _RESULTS.match(head))
 
 
 def _has_usual_name(file: Path) -> bool:
-    return file.name.lower().startswith(("instances", "person_keypoints"))
+    name = file.name.lower()
+    return name.startswith(("instances", "person_keypoints")) or name.endswith(".coco.json")
 
 
 def _contents(
     tree: Tree, file: InstancesFile, used: Collection[tuple[str, str]], subset: str
 ) -> _Contents:
     listed, apart = file.document[CATEGORIES], file.apart.get(CATEGORIES, ())
-    names, bases = categories.class_names(listed, used), _picture_folders(tree, file.listing)
+    names, bases = (
+        categories.class_names(listed, used),
+        _picture_folders(tree, file.listing, subset),
+    )
     key, header = file.header(names)
     classes = categories.class_list(names, listed, apart, file.keypoint_counts)
     classes = ClassList.united([classes, ClassList(dataset_source={COCO: {key: header}})])
@@ -197,14 +200,22 @@ def _plain_name(name: str) -> str:
     return re.sub(r"[^\w.-]", "_", name).strip(".") or "unnamed"
 
 
-def _picture_folders(tree: Tree, file: Path) -> list[Path]:
+def _picture_folders(tree: Tree, file: Path, subset: str) -> list[Path]:
     """The pictures of `instances_val.json` are first sought in `images/val` and `val`."""
     dataset = tree.dataset_of(file.parent)
     subsets = (file.stem, file.stem.partition("_")[2], file.stem.rpartition("_")[2])
     parents = filter(None, (tree.entry(dataset, *PICTURE_FOLDERS), dataset))
     own = [tree.entry(parent, *subsets) for parent in parents]
     others = [*tree.picture_folders(file.parent), tree.entry(dataset, "data")]
-    return [folder for folder in (*own, *others) if folder]
+    inside = (each for each in tree.pictured_folders if dataset in each.parents)
+    alike = [
+        each
+        for each in inside
+        if subset
+        and not mask_home(each)
+        and subset in map(subset_named, each.relative_to(dataset).parts)
+    ]
+    return [folder for folder in (*own, *others, *(alike if len(alike) == 1 else ())) if folder]
 
 
 READER = reading.SetReader(_detect, _open)

@@ -76,7 +76,7 @@ def _attributes(each: PictureObject, given: Entry) -> dict[str, Any]:
 
 
 def _name_in(source: SourceFields) -> str:
-    return source[COCO]["image"]["file_name"] if COCO in source else ""
+    return str(source[COCO]["image"].get("file_name", "")) if COCO in source else ""
 
 
 def _without(entry: Entry, *keys: str) -> dict[str, Any]:

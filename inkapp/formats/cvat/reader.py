@@ -51,11 +51,7 @@ class _File:
 
 
 def _detect(tree: Tree) -> Iterable[list[Path]]:
-    """Group the files by dataset."""
-    datasets = defaultdict(list)
-    for file in tree.take(".xml", _is_cvat):
-        datasets[tree.dataset_of(file.parent)].append(file)
-    return datasets.values()
+    return tree.datasets(tree.take(".xml", _is_cvat))
 
 
 def _is_cvat(file: Path) -> bool:

@@ -114,11 +114,7 @@ def _results(task: Entry, work: Work | None) -> list[Entry]:
 
 
 def _detect(tree: Tree) -> Iterable[list[Path]]:
-    """Group the files by dataset."""
-    datasets = defaultdict(list)
-    for file in tree.take(".json", _has_tasks):
-        datasets[tree.dataset_of(file.parent)].append(file)
-    return datasets.values()
+    return tree.datasets(tree.take(".json", _has_tasks))
 
 
 def _has_tasks(file: Path) -> bool:

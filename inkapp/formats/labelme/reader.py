@@ -14,7 +14,7 @@ from typing import Any
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
-from inkapp.formats.annotations.tree import Tree
+from inkapp.formats.annotations.tree import Tree, name_in_dataset
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.labelme.shapes import (
     CHECKED,
@@ -166,6 +166,8 @@ class _Gathering:
             data = None if picture else b64decode(document["imageData"])
             labels_in = partial(labels_of, file, document, self._skeletons)
             labels = upright_labels(labels_in, picture or file, size, data)
+        name = name_in_dataset(picture or file, self._tree.top)
+        labels = replace(labels, source={LABELME: {**labels.source[LABELME], "name": name}})
         in_doubt = self._is_predicted and document.get(CHECKED) is not True
         return among_predictions(labels) if in_doubt else labels
 

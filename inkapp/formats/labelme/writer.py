@@ -166,5 +166,6 @@ WRITER = Writer(
     _index,
     holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.UNLABELLED),
     geometries=(Mask, MultiPolygon, Keypoints, OutlinedKeypoints, *figure_json.FIGURES),
+    name_in=partial(writing.name_from, LABELME),
 )
 X_ANYLABELING = replace(WRITER, encode=partial(_encode, for_x_anylabeling=True))

@@ -15,7 +15,7 @@ import numpy as np
 
 from inkapp.arrays import Bools, Ints
 from inkapp.errors import InkappError
-from inkapp.formats.masks.legend import LABEL_MAP, Legend, is_background
+from inkapp.formats.masks.legend import LABEL_MAP, MOST_NAMES, Legend, is_background
 from inkapp.formats.masks.png import (
     MOST_CLASSES,
     UNLABELLED,
@@ -34,6 +34,7 @@ _NOISE = 32
 """How far blurring or JPEG may take a level from black or white, away from any edge."""
 _FEWEST_BLURRED = 8
 """The fewest levels in an object that is too small to stay white when it is blurred."""
+_MOST_SHADES = 32
 _MOST_FLAT = 0.25
 """The greatest share of a soft mask's greys that may lie in areas of one level."""
 
@@ -51,6 +52,8 @@ class _Survey(NamedTuple):
     is_two_tone: bool
     highest_id: int
     colours: frozenset[int]
+    shades: Sequence[int]
+    """Its grey levels, if classes were spread evenly from black to white to make them visible."""
 
 
 class Decoder:
@@ -70,6 +73,8 @@ class Decoder:
             return (_TWO_CLASSES[0], *names) if lacks_background else names
         if self._survey.is_two_tone:
             return _TWO_CLASSES
+        if shades := self._survey.shades:
+            return (_TWO_CLASSES[0], *map(str, shades[1:]))
         if self._unlisted is _VOC_IDS:
             highest = max(
                 [self._survey.highest_id, *map(_VOC_IDS.__getitem__, self._survey.colours)]
@@ -78,11 +83,15 @@ class Decoder:
         return (_TWO_CLASSES[0], *(f"#{code:06x}" for code in self._unlisted if code))
 
     def decode(self, mask: Path) -> Decoded:
-        pixels = read_pixels(mask)
+        pixels = _read(mask)
         if self._is_in_listed_colours(pixels):
             decoded = _by_colour(pixels, self._listed)
         elif pixels.levels is None:
             decoded = _by_colour(pixels, self._colours_for(mask, pixels))
+        elif self._is_in_shades(pixels.levels) and not pixels.is_lossy:
+            decoded = Decoded(np.searchsorted(self._survey.shades, pixels.levels))
+        elif len(self.classes) > VOID + 1 and not pixels.is_lossy:
+            decoded = Decoded(pixels.levels)
         elif self._is_black_and_white(pixels):
             decoded = Decoded(self._white_in(mask, pixels.levels))
         else:
@@ -91,7 +100,7 @@ class Decoder:
             listing = self._legend.path.name if self._legend else "a list of classes"
             raise InkappError(
                 f"{mask} holds the id {highest}, but the classes end at {len(self.classes) - 1}. "
-                f"Correct the mask, or add lines to {listing}."
+                f"Correct the mask, or add lines to {listing}, whose first line names id 0."
             )
         return decoded
 
@@ -104,6 +113,13 @@ class Decoder:
             return True
         is_soft = pixels.is_lossy or pixels.levels[pixels.levels != VOID].max(initial=0) > _HALF
         return bool(is_soft and code_of((VOID, VOID, VOID)) in self._listed)
+
+    def _is_in_shades(self, levels: Ints) -> bool:
+        """Listed ids, with or without unlabelled pixels, leave no doubt."""
+        greys = levels[levels != VOID].max(initial=0)
+        if self._legend and (0 < greys < len(self.classes) or not levels.any()):
+            return False
+        return len(self._survey.shades) == len(self.classes)
 
     def _is_black_and_white(self, pixels: Pixels) -> bool:
         assert pixels.levels is not None
@@ -154,21 +170,36 @@ class Decoder:
 
     @cached_property
     def _survey(self) -> _Survey:
-        is_two_tone, highest, colours = True, 0, set[int]()
+        is_two_tone, levels, colours = True, {0}, set[int]()
         for pixels in self._readable():
             if pixels.levels is None:
                 own = _main_colours(pixels)
                 colours.update(own if len(own) <= MOST_CLASSES and not pixels.is_lossy else ())
             elif not pixels.is_lossy:
-                highest = max(highest, int(pixels.levels[pixels.levels != VOID].max(initial=0)))
+                levels.update(
+                    np.flatnonzero(np.bincount(pixels.levels.clip(0, MOST_NAMES).ravel())).tolist()
+                )
             is_two_tone = is_two_tone and _is_two_tone(pixels)
-        return _Survey(is_two_tone, highest, frozenset(colours))
+        shades = sorted(levels)
+        is_even = np.abs(shades - np.linspace(0, VOID, len(shades))).max() <= 1
+        are_shades = is_even and 2 < len(shades) <= _MOST_SHADES and not (is_two_tone or colours)
+        return _Survey(
+            is_two_tone, max(levels - {VOID}), frozenset(colours), shades if are_shades else ()
+        )
 
     def _readable(self) -> Iterator[Pixels]:
         """A bad mask fails when it is decoded."""
         for mask in self._masks:
             with suppress(InkappError):
-                yield read_pixels(mask)
+                yield _read(mask)
+
+
+def _read(mask: Path) -> Pixels:
+    """A mask that is only black and transparent marks its object by opacity."""
+    pixels = read_pixels(mask)
+    if pixels.levels is not None and pixels.levels.max() == 0 and pixels.levels.min() == UNLABELLED:
+        return Pixels((pixels.levels + 1) * VOID)
+    return pixels
 
 
 def read_instances(mask: Path) -> Ints:

@@ -22,6 +22,7 @@ LEGENDS = (
 MOST_NAMES = 100_000
 _MEGABYTES = 4
 _BACKGROUND = re.compile(r"_*(background|bg)_*|0", re.IGNORECASE)
+_NUMBERED = re.compile(r"(\d+)[\s:,=]+(\S.*)")
 _ID_COLUMNS = ("pixel value", "id", "class id", "index", "value")
 _NAME_COLUMNS = ("name", "class", "class name", "class names", "label")
 
@@ -40,8 +41,11 @@ def is_background(name: str) -> bool:
 
 
 def read_classes(path: Path) -> tuple[str, ...]:
-    """Read a name a line. A blank line stands for a class that is named by its number."""
-    return tuple(line.strip() or str(number) for number, line in enumerate(_lines(path)))
+    """Read a name a line, where all lines may start with their ids. A blank one is its id."""
+    lines = [line.strip() or str(number) for number, line in enumerate(_lines(path))]
+    rows = list(filter(None, map(_NUMBERED.fullmatch, lines)))
+    names = {row[2]: None for number, row in enumerate(rows) if row[1] == str(number)}
+    return tuple(names if len(names) == len(lines) > 1 else lines)
 
 
 def read_legend(path: Path) -> Legend:

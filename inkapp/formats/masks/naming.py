@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -10,17 +11,34 @@ from inkapp.formats.names import fold, pair
 from inkapp.formats.pictures import PICTURE_SUFFIXES
 
 _MASK_WORDS = ("mask", "masks", "seg", "segmentation", "gt", "label", "labels")
-_ROLES = frozenset({*_MASK_WORDS, "image", "images", "img"})
-_MASK_NAME = re.compile(rf"(.+)[-_. ](?:{'|'.join(_MASK_WORDS)})\.(?:png|tiff?|bmp)", re.IGNORECASE)
+_PICTURE_WORDS = ("image", "images", "img", "rgb", "sat")
+_ROLES = frozenset({*_MASK_WORDS, *_PICTURE_WORDS})
+_MASK_WORD = "|".join(_MASK_WORDS)
+_MASK_NAME = re.compile(
+    rf"(?:(?P<start>.+[-_. ])(?:{_MASK_WORD})(?:[-_]\d)?|(?:{_MASK_WORD})(?P<end>[-_. ].+))"
+    r"\.(?:png|tiff?|bmp|gif)",
+    re.IGNORECASE,
+)
 """A JPEG such as `face_mask.jpg` is more likely a photograph."""
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 Pairs = dict[Path, Path | None]
 
 
-def masked_stem(name: str) -> str | None:
-    """Return the stem of the picture that a file among pictures says it is the mask of."""
-    return match[1] if (match := _MASK_NAME.fullmatch(name)) else None
+def masked_stems(name: str) -> list[str]:
+    """List the stems that a picture may have, if a file beside it is named as its mask."""
+    if not (match := _MASK_NAME.fullmatch(name)):
+        return []
+    start, end = match["start"] or "", match["end"] or ""
+    return [start[:-1] + end[1:], *(start + word + end for word in _PICTURE_WORDS)]
+
+
+@lru_cache(maxsize=64)
+def are_named_alike(pictures: frozenset[str], masks: frozenset[str]) -> bool:
+    """Tell from folded stems whether any mask's starts with the words of a picture's."""
+    known = {tuple(_telling(_WORD.findall(stem))) for stem in pictures}
+    named = (_telling(_WORD.findall(stem)) for stem in masks)
+    return any(tuple(own[: last + 1]) in known for own in named for last in range(len(own)))
 
 
 def pair_masks(pictures: Path, masks: Path) -> tuple[Pairs, list[Path]]:
@@ -47,9 +65,13 @@ def _by_key(
     dropped = _ending(words.values()) if drops_ending else 0
     found = defaultdict(list)
     for file, own in words.items():
-        if kept := [word for word in own[: len(own) - dropped] if word not in _ROLES]:
+        if kept := _telling(own[: len(own) - dropped]):
             found[fold(file.parent.relative_to(folder).as_posix()), *kept].append(file)
     return found
+
+
+def _telling(words: Iterable[str]) -> list[str]:
+    return [word for word in words if word not in _ROLES]
 
 
 def _ending(names: Iterable[list[str]]) -> int:

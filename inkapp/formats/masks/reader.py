@@ -1,8 +1,8 @@
 """Reads mask folders, and the folders of masks that a model wrote apart from their pictures."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import groupby, starmap
@@ -19,16 +19,18 @@ from inkapp.formats.annotations.tree import (
     Tree,
     is_voc_masks,
     mask_home,
+    name_in_dataset,
+    pictures_beside,
 )
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.files import find_files, walk
 from inkapp.formats.masks.folder import IMAGES, MASKS, MaskFolder, find_legend
 from inkapp.formats.masks.legend import CLASSES, read_legend
-from inkapp.formats.masks.naming import masked_stem, pair_masks
+from inkapp.formats.masks.naming import masked_stems, pair_masks
 from inkapp.formats.masks.objects import mask_labels, object_classes, review_of_mask
 from inkapp.formats.masks.pairing import Pictures
 from inkapp.formats.masks.png import has_note
-from inkapp.formats.names import fold
+from inkapp.formats.names import add_pairs, fold
 from inkapp.formats.pictures import PICTURE_SUFFIXES, is_picture
 from inkapp.formats.subsets import subset_named
 
@@ -96,22 +98,25 @@ def _open(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
 def _open_paired(tree: Tree, found: _Found) -> Iterator[AnnotationSet]:
     """Masks that share a list of classes, or have none, make one set."""
     folders: list[MaskFolder] = []
-    for home in found.homes:
-        pictures = tree.entry(home.parent, *PICTURE_FOLDERS) or home.parent / IMAGES
+    for home in sorted(found.homes, key=lambda home: (fold(home.name) != MASKS, len(home.name))):
+        pictures = pictures_beside(home) or tree.entry(home.parent, *PICTURE_FOLDERS) or home.parent
         legend = find_legend([home, home.parent, found.path], tree)
         folders.append(MaskFolder(legend, *pair_masks(pictures, home)))
     for parent, masks in groupby(sorted(found.among, key=_parent_of), _parent_of):
-        pairs = {tree.picture(parent, masked_stem(mask.name) or ""): mask for mask in masks}
         legend = find_legend([parent, found.path], tree)
-        folders.append(MaskFolder(legend, {key: mask for key, mask in pairs.items() if key}, []))
+        for mask in sorted(masks, key=lambda mask: len(mask.stem)):
+            if picture := tree.picture(parent, *masked_stems(mask.name)):
+                folders.append(MaskFolder(legend, {picture: mask}, []))
+    counts = Counter(picture for each in folders for picture, mask in each.masks.items() if mask)
+    doubled = {picture for picture, count in counts.items() if count > 1}
     united: dict[object, MaskFolder] = {}
     for each in folders:
         key = each.legend and (each.legend.names, *each.legend.colours)
         whole = united.setdefault(key, MaskFolder(each.legend, {}, []))
-        whole.masks.update(each.masks)
+        add_pairs(whole.masks, each.masks)
         whole.strays.extend(each.strays)
     for each in united.values():
-        yield _set(each, found.path, {mask: reading.missing(mask) for mask in each.strays})
+        yield _set(each, found.path, {mask: reading.missing(mask) for mask in each.strays}, doubled)
 
 
 def _open_apart(tree: Tree, path: Path) -> AnnotationSet:
@@ -136,8 +141,14 @@ def _open_apart(tree: Tree, path: Path) -> AnnotationSet:
     return replace(_set(folder, next(iter(pairs), path / CLASSES).parent, strays), masks=masks)
 
 
-def _set(folder: MaskFolder, path: Path, strays: dict[Path, reading.Reader]) -> AnnotationSet:
-    read = partial(_read, folder, Reviews())
+def _set(
+    folder: MaskFolder,
+    path: Path,
+    strays: dict[Path, reading.Reader],
+    doubled: Container[Path] = (),
+) -> AnnotationSet:
+    """`doubled` are the pictures that have further masks."""
+    read = partial(_read, folder, path, Reviews(), doubled)
     readers: dict[Path, reading.Reader] = {
         picture: partial(read, picture, mask) if mask else reading.no_labels
         for picture, mask in folder.masks.items()
@@ -145,12 +156,21 @@ def _set(folder: MaskFolder, path: Path, strays: dict[Path, reading.Reader]) -> 
     return reading.gathered("masks", path, object_classes(folder.classes), readers, strays)
 
 
-def _read(folder: MaskFolder, reviews: Reviews, picture: Path, mask: Path) -> PictureLabels:
+def _read(
+    folder: MaskFolder,
+    dataset: Path,
+    reviews: Reviews,
+    doubled: Container[Path],
+    picture: Path,
+    mask: Path,
+) -> PictureLabels:
     (ids, losses), review = folder.decoder.decode(mask), review_of_mask(mask, reviews) or Review()
+    losses += ("further masks of a picture",) * (picture in doubled)
+    source = {MASKS: {"name": name_in_dataset(picture, dataset)}}
     with reading.naming(mask):
         labels = review.applied(mask_labels(ids, folder.classes, partial=review.partial))
         return reading.upright_labels(
-            lambda _: replace(labels, losses=losses), picture, labels.frame[2:]
+            lambda _: replace(labels, losses=losses, source=source), picture, labels.frame[2:]
         )
 
 

@@ -1,6 +1,7 @@
 """Writes a mask folder: `images/<subset>/`, `masks/<subset>/` and `classes.txt`."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from inkapp.formats.annotations import writing
 from inkapp.formats.annotations.review_file import Entry, entry_for, review_files
@@ -35,4 +36,10 @@ def _index(reviews: Sequence[Entry], classes: Classes) -> dict[str, bytes]:
     return {CLASSES: classes_file(mask_table(classes))} | review_files(reviews)
 
 
-WRITER = Writer(_encode, _index, holds=(Feature.UNLABELLED,), most_classes=MOST_CLASSES - 1)
+WRITER = Writer(
+    _encode,
+    _index,
+    holds=(Feature.UNLABELLED,),
+    most_classes=MOST_CLASSES - 1,
+    name_in=partial(writing.name_from, MASKS),
+)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from inkapp.errors import InkappError
@@ -15,7 +16,7 @@ from inkapp.formats.annotations.text_labels import folder_pairs
 from inkapp.formats.annotations.tree import VOC_BOXES, Tree
 from inkapp.formats.dota import is_dota
 from inkapp.formats.masks.legend import CLASS_NAMES, CLASSES
-from inkapp.formats.names import pair
+from inkapp.formats.names import add_pairs, pair
 from inkapp.formats.subsets import subset_named
 from inkapp.formats.yolo.data_file import DATA_FILE, YAML_SUFFIXES, is_data_file, read_data_file
 from inkapp.formats.yolo.subsets import locate
@@ -23,9 +24,10 @@ from inkapp.formats.yolo.subsets import locate
 _LISTS = (
     *(DATA_FILE, CLASSES, "obj.names", "classes.names", "_darknet.labels"),
     *("labels.txt", "label_list.txt", "predefined_classes.txt", "names.txt", CLASS_NAMES),
+    *("class.txt", "class_list.txt", "classnames.txt"),
 )
 _ROW = re.compile(rb"^(?:\xef\xbb\xbf)?[ \t]*\d[\d.]*((?:[ \t]+-?[\d.][-+\d.eE]*){4,})", re.M)
-_PLAIN_ROW = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+(?:[ \t]+[01]?\.\d+){4}")
+_PLAIN_ROW = re.compile(rb"(?:\xef\xbb\xbf)?\s*\d+(?=.*\.)(?:[ \t]+(?:[01]?\.\d+|[01]\b)){4}")
 _SAMPLED_FILES = 200
 
 
@@ -67,7 +69,8 @@ def _layouts(tree: Tree, data_files: Sequence[Path]) -> list[Layout]:
     found = {key: files for key, files in folder_pairs(tree).items() if not is_dota(key[1], files)}
     lists = _Lists(tree, data_files)
     layouts: dict[Path, Layout] = {}
-    for (images, labels), files in found.items():
+    # Of `labels` and `labels_old`, the plainer name counts.
+    for (images, labels), files in sorted(found.items(), key=lambda each: len(each[0][1].name)):
         shared = lists.shared(images, labels)
         inner = {
             each: lists.within(each, images / each.relative_to(labels)) for each in _parents(files)
@@ -81,7 +84,7 @@ def _layouts(tree: Tree, data_files: Sequence[Path]) -> list[Layout]:
         _layout(layouts, usual, images).strays += filter(_has_rows, strays)
         for picture, file in pairs.items():
             own = inner.get(file.parent) if file and not shared else None
-            _layout(layouts, own or usual, images).pairs[picture] = file
+            add_pairs(_layout(layouts, own or usual, images).pairs, {picture: file})
     return [each for each in layouts.values() if each.is_yolo]
 
 
@@ -107,7 +110,12 @@ class _Lists:
             self.within(each, images) if each in (labels, images) else self._list_in(each)
             for each in (dataset, labels, images, dataset.parent)
         )
-        return next(filter(None, near), None) or next(self._pointing_to(images), None)
+        darknets = (
+            self._list_in(each / "cfg")
+            for each in (dataset, *dataset.parents[:2])
+            if each.is_relative_to(self._tree.top)
+        )
+        return next(filter(None, chain(near, self._pointing_to(images), darknets)), None)
 
     def within(self, folder: Path, pictures: Path) -> Path | None:
         """Among label files, `classes.txt` may be the labels of a picture of that name."""
