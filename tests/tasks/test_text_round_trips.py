@@ -1,4 +1,4 @@
-"""YOLO, DOTA and VOC sets leave a project as they came."""
+"""Sets with a label file for each picture leave a project as they came."""
 
 import pytest
 from toy_annotations import RING, export, labelled, thing
@@ -6,7 +6,9 @@ from toy_annotations import RING, export, labelled, thing
 from inkapp.__main__ import main
 
 
-@pytest.mark.parametrize("name", ["yolo", "yolo-boxes", "yolo-obb", "yolo-pose", "dota", "voc"])
+@pytest.mark.parametrize(
+    "name", ["yolo", "yolo-boxes", "yolo-obb", "yolo-pose", "dota", "voc", "masks", "labelme"]
+)
 def test_every_file_comes_back_under_its_name(tmp_path, monkeypatch, name):
     monkeypatch.chdir(tmp_path)
     places = {("a", "train"): "dog", ("x/b", "val"): "owl"}

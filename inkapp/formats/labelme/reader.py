@@ -20,6 +20,7 @@ from inkapp.formats.labelme.shapes import (
     CHECKED,
     ERASE,
     IGNORE,
+    LABELME,
     SCORE,
     SKELETONS,
     Entry,

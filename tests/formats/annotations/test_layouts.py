@@ -7,7 +7,6 @@ from toy_annotations import only_labels, only_set, put, put_picture
 
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.tree import is_mask
-from inkapp.formats.exchange import first_labels
 
 SIZE, BOX = (60, 40), (15, 10, 45, 30)
 ROW = "1 0.5 0.5 0.5 0.5"
@@ -160,11 +159,6 @@ def test_annotations_of_unlisted_pictures_are_counted(tmp_path):
     assert "does not list" in only_labels(tmp_path).losses[0]
 
 
-@pytest.mark.parametrize(("listed", "losses"), [("cat\ndog", 0), ("dog\ncat", 1)])
-def test_a_second_format_is_counted_if_it_has_other_objects(tmp_path, listed, losses):
-    picture = put_picture(tmp_path / "images/a b.jpg")
-    put(tmp_path / "all.json", coco())
-    put(tmp_path / "labels/a b.txt", ROW)
-    put(tmp_path / "classes.txt", listed)
-    labels = first_labels(each.pictures[picture] for each in find_annotations(tmp_path))
-    assert len(labels.losses) == losses
+def test_an_empty_file_of_a_subset_is_not_passed_over(tmp_path):
+    put(tmp_path / "train/_annotations.coco.json", "")
+    assert only_set(tmp_path).is_broken
