@@ -230,7 +230,9 @@ def test_a_models_masks_among_the_pictures_are_suggestions_and_not_items(tmp_pat
 
 def report_on_opening(folder):
     with open_project(folder).project as project:
-        return SidecarReader(project).bring_all()
+        reader = SidecarReader(project)
+        reader.bring(project.items()[-1].id)
+        return reader.bring_all()
 
 
 def test_a_yolo_picture_with_no_label_file_is_said_on_opening(folder):

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path, PurePath
 from threading import RLock
@@ -121,7 +121,7 @@ class SidecarReader:
             project.sidecars.note(unlabelled, stamp)
         if stamp != NO_SIDECARS and not project.sources.exceed(0):
             self._search()  # It may explain why the folder shows no pictures.
-        return self._report(due)
+        return self._report(len(due))
 
     @cached_property
     def _scope(self) -> Scope:
@@ -161,7 +161,7 @@ class SidecarReader:
                 self._losses.update(labels.losses)
         return is_new
 
-    def _report(self, due: Mapping[int, str]) -> Report:
+    def _report(self, done: int) -> Report:
         """Also let go of what the search found, which may be large."""
         with self._lock:
             found, self._found = self._found, None
@@ -169,13 +169,13 @@ class SidecarReader:
             losses, self._losses = self._losses, Counter()
         problems |= dict.fromkeys(found.strays(self._project) if found else ())
         sets = found.sets if found else ()
-        notes = (*describe_losses(losses), *_embedded(sets), *self._bare(sets, due))
-        return Report(len(due), 0, tuple(problems), "picture", notes=notes)
+        notes = (*describe_losses(losses), *_embedded(sets), *self._bare(sets))
+        return Report(done, 0, tuple(problems), "picture", notes=notes)
 
-    def _bare(self, sets: Sequence[AnnotationSet], due: Mapping[int, str]) -> tuple[str, ...]:
+    def _bare(self, sets: Sequence[AnnotationSet]) -> tuple[str, ...]:
         project, bare = self._project, bare_pictures(sets)
-        items = (item for item, path in due.items() if bare and project.folder / path in bare)
-        return describe_bare(sum(project.item(each).status is Status.NEW for each in items))
+        new = (each.path for each in (project.items() if bare else ()) if each.status is Status.NEW)
+        return describe_bare(sum(project.folder / path in bare for path in new if path))
 
 
 def _embedded(sets: Sequence[AnnotationSet]) -> Iterator[str]:
