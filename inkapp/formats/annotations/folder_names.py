@@ -1,7 +1,6 @@
 """Pairs a folder of labels with one of pictures by name, as `train_masks` with `train_images`."""
 
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 
 from inkapp.formats.names import fold
@@ -21,7 +20,8 @@ def names_labels(name: str) -> bool:
     return bool(_LABELS.search(_spaced(name)))
 
 
-def pictures_name(labels: str, others: Iterable[str]) -> str | None:
+@lru_cache(maxsize=1024)
+def pictures_name(labels: str, others: frozenset[str]) -> str | None:
     """Choose the one name that differs from that of some labels only in the words for roles.
 
     It must say that it holds pictures, or name a subset: `face_mask` does not label `face`.

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -88,19 +89,20 @@ class Tree(Folders):
         parents = {parent for suffix in PICTURE_SUFFIXES for parent, _ in self._untaken[suffix]}
         return set() if self.file else set(map(Path, parents))
 
-    def sole_picture_folder(self, dataset: Path) -> Path | None:
-        """Return the folder that holds all of a dataset's pictures, unless that is a subset's."""
-        return self._sole_picture_folders.get(dataset)
+    def sole_picture_folder(self, dataset: Path, subset: str = "") -> Path | None:
+        """Return the one folder with all of a subset's pictures, or of a dataset that has none."""
+        return self._sole_picture_folders.get((dataset, subset))
 
     @cached_property
-    def _sole_picture_folders(self) -> dict[Path, Path | None]:
-        sole: dict[Path, Path | None] = {}
-        for folder in self.pictured_folders:
-            is_subset = False
-            for each in () if mask_home(folder) else (folder, *folder.parents):
-                if each.is_relative_to(self.top):
-                    sole[each] = None if is_subset or each in sole else folder
-                    is_subset = is_subset or bool(subset_named(each.name))
+    def _sole_picture_folders(self) -> dict[tuple[Path, str], Path | None]:
+        sole: dict[tuple[Path, str], Path | None] = {}
+        for folder in filterfalse(mask_home, self.pictured_folders):
+            subset = ""
+            for each in (folder, *folder.parents)[: len(folder.parts) - len(self.top.parts) + 1]:
+                sole[each, subset] = None if (each, subset) in sole else folder
+                if subset:
+                    sole[each, ""] = None
+                subset = subset or subset_named(each.name)
         return sole
 
     def mask_homes(self, *more: Path) -> list[Path]:
@@ -287,7 +289,7 @@ class _Listing(NamedTuple):
     picture_stems: frozenset[str] = frozenset()
     has_labels: bool = False
     has_lossless: bool = False
-    folders: Sequence[str] = ()
+    folders: frozenset[str] = frozenset()
 
 
 def _listing(folder: Path) -> _Listing:
@@ -306,5 +308,5 @@ def _listing_at(folder: Path, changed: int) -> _Listing:
     has_labels = any(name.endswith(LABEL_SUFFIXES) and name[0] != "." for name in others)
     stems = frozenset(name.rpartition(".")[0] for name in pictures)
     has_lossless = any(name.endswith(_LOSSLESS) for name in names)
-    folders = [each.name for each in entries if each.is_dir()]
+    folders = frozenset(each.name for each in entries if each.is_dir())
     return _Listing(names, stems, has_labels, has_lossless, folders)

@@ -9,7 +9,7 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.formats.annotations import reading
 from inkapp.formats.annotations.reading import upright_labels
-from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree, mask_home
+from inkapp.formats.annotations.tree import PICTURE_FOLDERS, Tree
 from inkapp.formats.coco import categories, label_studio
 from inkapp.formats.coco.document import (
     ANNOTATIONS,
@@ -28,7 +28,7 @@ from inkapp.formats.coco.results import are_results, as_instances
 from inkapp.formats.coco.shapes import KEYPOINTS, ROTATION, shape_of
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
 from inkapp.formats.review import UNREVIEWED, among_predictions
-from inkapp.formats.subsets import subset_named, subsets_by_folder
+from inkapp.formats.subsets import subsets_by_folder
 from inkapp.geometry import Bounds, RotatedBox
 from inkapp.project.class_list import ClassList
 from inkapp.project.objects import CROWD, PictureObject
@@ -207,15 +207,8 @@ def _picture_folders(tree: Tree, file: Path, subset: str) -> list[Path]:
     parents = filter(None, (tree.entry(dataset, *PICTURE_FOLDERS), dataset))
     own = [tree.entry(parent, *subsets) for parent in parents]
     others = [*tree.picture_folders(file.parent), tree.entry(dataset, "data")]
-    inside = (each for each in tree.pictured_folders if dataset in each.parents)
-    alike = [
-        each
-        for each in inside
-        if subset
-        and not mask_home(each)
-        and subset in map(subset_named, each.relative_to(dataset).parts)
-    ]
-    return [folder for folder in (*own, *others, *(alike if len(alike) == 1 else ())) if folder]
+    others.append(tree.sole_picture_folder(dataset, subset))
+    return [folder for folder in (*own, *others) if folder]
 
 
 READER = reading.SetReader(_detect, _open)
