@@ -31,6 +31,12 @@ def noting_reads() -> Iterator[set[Path]]:
         del _watching[key]
 
 
+def note_unread(path: Path) -> None:
+    """Take back the reading of a file that turned out to hold nothing that can be used."""
+    for paths in [*_watching.values()]:
+        paths.discard(path)
+
+
 def read_bytes(path: Path) -> bytes:
     for paths in [*_watching.values()]:
         paths.add(path)

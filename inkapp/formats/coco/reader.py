@@ -27,6 +27,7 @@ from inkapp.formats.coco.files import InstancesFile, has_instances, is_caption, 
 from inkapp.formats.coco.results import are_results, as_instances
 from inkapp.formats.coco.shapes import KEYPOINTS, ROTATION, shape_of
 from inkapp.formats.exchange import AnnotationSet, PictureLabels
+from inkapp.formats.files import note_unread
 from inkapp.formats.review import UNREVIEWED, among_predictions
 from inkapp.formats.subsets import subsets_by_folder
 from inkapp.geometry import Bounds, RotatedBox
@@ -157,7 +158,11 @@ def _load(path: Path, listings: Collection[Path]) -> InstancesFile | None:
     document = load_json(path)
     if are_results(document):
         return InstancesFile.of(path, *as_instances(path, document))
-    if not has_instances(path, document) or (path in listings and not document[ANNOTATIONS]):
+    if not has_instances(path, document):
+        if path not in listings:
+            note_unread(path)
+        return None
+    if path in listings and not document[ANNOTATIONS]:
         return None
     return InstancesFile.of(path, path, document)
 

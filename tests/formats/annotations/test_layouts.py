@@ -5,6 +5,7 @@ import pytest
 from PIL import Image
 from toy_annotations import only_labels, only_set, put, put_picture
 
+from inkapp.__main__ import main
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.tree import is_mask
 
@@ -162,3 +163,17 @@ def test_annotations_of_unlisted_pictures_are_counted(tmp_path):
 def test_an_empty_file_of_a_subset_is_not_passed_over(tmp_path):
     put(tmp_path / "train/_annotations.coco.json", "")
     assert only_set(tmp_path).is_broken
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        coco() | {"annotations": [{"image_id": 1, "segments_info": []}]},
+        {"categories": {}, "items": [{"id": "a b", "annotations": [{"type": "bbox"}]}]},
+    ],
+)
+def test_json_that_only_resembles_coco_is_listed_as_not_read(tmp_path, capsys, document):
+    put_picture(tmp_path / "set/a b.jpg")
+    put(tmp_path / "set/all.json", document)
+    assert main(["import", str(tmp_path / "project"), str(tmp_path / "set")]) == 0
+    assert "Not read: 1 other file (all.json)" in capsys.readouterr().out
