@@ -79,7 +79,7 @@ def rings_of(mask: Mask) -> list[Floats] | None:
 
 def _rims(mask: Mask) -> list[Ints]:
     """Trace each part and hole, from the top down, through the rim pixels at twice the size."""
-    doubled = mask.pixels.repeat(2, axis=0).repeat(2, axis=1).view(np.uint8)
+    doubled = cv2.resize(mask.pixels.view(np.uint8), None, None, 2, 2, cv2.INTER_NEAREST)
     contours, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     return [contour[:, 0].astype(np.intp) for contour in reversed(contours)]
 
@@ -88,7 +88,13 @@ def _loops(mask: Mask) -> list[Ints]:
     """Trace the rim of each part and hole, from the top down, in the mask's own coordinates."""
     # At twice the size, each rim pixel lies beside one corner.
     corners = ((rim + 1) // 2 for rim in _rims(mask))
-    return [loop[(loop != np.roll(loop, 1, axis=0)).any(axis=1)] for loop in corners]
+    return [loop[_moves(loop)] for loop in corners]
+
+
+def _moves(loop: Ints) -> Bools:
+    """Tell which vertices differ from the one before."""
+    across, down = (loop - np.roll(loop, 1, axis=0)).T
+    return np.asarray(across | down, bool)
 
 
 def _nearest(vertices: Ints, start: int, stop: int, target: int) -> int:

@@ -5,8 +5,10 @@ above all that any imported file had, so none takes the place of something that 
 """
 
 import json
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from io import BytesIO
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -52,11 +54,25 @@ def index(records: Sequence[Record], classes: Classes) -> dict[str, bytes]:
         subsets[record.subset or _NO_SUBSET].append(record)
     dataset = _Dataset(records, classes)
     return {
-        # All ASCII, since pycocotools opens the file in the system's own encoding.
-        f"annotations/{kind}_{subset}.json": json.dumps(document, separators=(",", ":")).encode()
+        f"annotations/{kind}_{subset}.json": _serialise(document)
         for subset, own in (subsets or {_NO_SUBSET: []}).items()
         for kind, document in dataset.documents(own)
     }
+
+
+def _serialise(document: Entry) -> bytes:
+    """Write ASCII, since pycocotools opens the file in the system's own encoding.
+
+    The annotations come last and singly, so that their text is in memory only once.
+    """
+    encode = json.JSONEncoder(separators=(",", ":"), default=array.tolist).encode
+    others = {key: value for key, value in document.items() if key != ANNOTATIONS}
+    file = BytesIO()
+    file.write(encode(others | {ANNOTATIONS: []}).removesuffix("]}").encode())
+    for index, annotation in enumerate(document[ANNOTATIONS]):
+        file.write(b"," * bool(index) + encode(annotation).encode())
+    file.write(b"]}")
+    return file.getvalue()
 
 
 class _Dataset:

@@ -12,7 +12,7 @@ _MOST_DIGITS = 7
 _MOST_CHARACTERS = 10**7
 
 
-def encode(mask: Mask, frame: Bounds) -> list[int]:
+def encode(mask: Mask, frame: Bounds) -> Ints:
     """Return the plain counts of a mask in the frame: `frPyObjects` refuses compressed ones."""
     (height, width), (rows, columns) = frame.shape, mask.bounds.shape
     padded = np.zeros((columns, rows + 2), bool)
@@ -22,8 +22,7 @@ def encode(mask: Mask, frame: Bounds) -> list[int]:
     # A run that ends at the foot of one column and starts again atop the next is one run.
     joins = np.flatnonzero(changes[1:] == changes[:-1])
     changes = np.delete(changes, np.concatenate([joins, joins + 1]))
-    runs = np.diff(changes[changes < height * width], prepend=0, append=height * width)
-    return list(runs.tolist())
+    return np.diff(changes[changes < height * width], prepend=0, append=height * width)
 
 
 def decode(counts: str | Sequence[int], frame: Bounds) -> Mask:

@@ -1,12 +1,13 @@
 """The fields of an annotation that give its geometry, read and written."""
 
 import math
+from array import array
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Floats, Ints
 from inkapp.formats.annotations import figure_json, reading
 from inkapp.formats.coco import rle
 from inkapp.formats.coco.document import ATTRIBUTES, FIGURE, Entry
@@ -187,10 +188,16 @@ def _described(shape: Shape, frame: Bounds, *, is_crowd: bool) -> Fields | None:
         return {SEGMENTATION: [part.ravel().tolist() for part in parts]} | fields
     figure = figure_json.to_json(shape)
     if is_crowd or (rings := rings_of(mask)) is None:
-        runs = {"size": list(frame.shape), "counts": rle.encode(mask, frame)}
+        runs = {"size": list(frame.shape), "counts": _packed(rle.encode(mask, frame))}
         return {SEGMENTATION: runs} | fields | ({FIGURE: figure} if figure else {})
-    outlines = [ring.ravel().tolist() for ring in rings]
+    outlines = [_packed(ring) for ring in rings]
     return {SEGMENTATION: outlines} | fields | {FIGURE: figure or _MASK}
+
+
+def _packed(numbers: Ints | Floats) -> "array[int]":
+    """Every mask of an export is held until its end, and lists would take ten times the room."""
+    narrowest = np.min_scalar_type(int(numbers.max()))
+    return array(narrowest.char, numbers.astype(narrowest).tobytes())
 
 
 def _polygons(shape: Polygon | MultiPolygon | RotatedBox) -> tuple[Polygon, ...]:

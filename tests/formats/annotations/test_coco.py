@@ -57,7 +57,7 @@ def test_run_lengths_are_those_of_pycocotools(array, margin):
     array = np.pad(array, margin)
     frame = Bounds(0, 0, *array.shape[::-1])
     counts = coco_mask.encode(np.asfortranarray(array, np.uint8))["counts"].decode()
-    plain = {"size": array.shape, "counts": rle.encode(Mask.of(array), frame)}
+    plain = {"size": array.shape, "counts": rle.encode(Mask.of(array), frame).tolist()}
     assert coco_mask.frPyObjects(plain, *array.shape)["counts"].decode() == counts
     assert np.array_equal(rle.decode(counts, frame).over(frame), array)
 
@@ -115,7 +115,7 @@ def test_pixels_that_were_edited_elsewhere_win_over_our_figure(tmp_path):
     export(tmp_path, "coco", labelled(thing("cat", Circle(np.array([[9.0, 9], [9, 4]])))))
     file = tmp_path / "annotations" / "instances_default.json"
     document = json.loads(file.read_text())
-    document["annotations"][0] |= runs(rle.encode(RING, FRAME))
+    document["annotations"][0] |= runs(rle.encode(RING, FRAME).tolist())
     assert same_pixels(only_labels(put(file, document)).objects[0].shape, RING)
 
 
@@ -123,7 +123,7 @@ def test_pixels_that_were_edited_elsewhere_win_over_our_figure(tmp_path):
 def test_labels_of_the_stored_pixels_turn_with_the_picture(tmp_path, orientation):
     picture = put_picture(tmp_path / "a.jpg", orientation=orientation)
     shape = RING.without([block(2, 2, 4, 3)])
-    coco(tmp_path, runs(rle.encode(shape, FRAME)), {"bbox": [2, 2, 10, 10]})
+    coco(tmp_path, runs(rle.encode(shape, FRAME).tolist()), {"bbox": [2, 2, 10, 10]})
     with Image.open(picture) as stored:
         stored.paste(Image.fromarray(pixels(shape)))
         expected = np.asarray(ImageOps.exif_transpose(stored))[..., 0] > 0
