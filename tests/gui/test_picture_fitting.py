@@ -51,7 +51,7 @@ def test_fitting_again_spares_what_is_edited_or_locked(fitting, device):
     again = fit(fitting)
     assert (len(fitting.stored().confirmed), len(fitting.stored().suggested)) == (2, 1)
     assert [again[kind].id == first[kind].id for kind in (Line, Circle, Arc)] == [True, True, False]
-    assert np.allclose(again[Line].shape.points[0], near)
+    assert np.allclose(again[Line].shape.points[0], np.round(near, 2))
 
 
 def test_a_rejected_fit_is_not_suggested_again(fitting):
@@ -65,7 +65,7 @@ def test_a_circle_is_dragged_by_its_centre_and_classified(fitting, device):
     before = fit(fitting)[Circle].shape.points
     fitting.press("V")
     fitting.click((90, 90), device=device)
-    after = np.add(before, (10, 20))
+    after = np.add(before - before[0], (90.5, 100.5))
     fitting.drag(line(before[0], after[0]), device=device)
     fitting.press("/")
     fitting.answer("hole")
