@@ -20,13 +20,9 @@ _DECIMALS = 6
 Object = TypeVar("Object", InkObject, PictureObject)
 
 
-def is_confirmed(each: InkObject | PictureObject) -> bool:
-    return each.state is State.CONFIRMED
-
-
 def awaits_review(labels: InkLabels | PictureLabels) -> bool:
     """Tell whether an item's files must be marked. With no objects, nothing else would tell."""
-    return not (labels.accepted and all(map(is_confirmed, labels.objects)))
+    return not (labels.accepted and all(each.is_confirmed for each in labels.objects))
 
 
 def as_read(labels: Labels) -> Labels:
@@ -48,7 +44,7 @@ def among_predictions(labels: PictureLabels) -> PictureLabels:
 
 def score_of(each: InkObject | PictureObject) -> float | None:
     """Return the confidence to write. A confirmed object has none."""
-    return None if is_confirmed(each) else round(float(each.confidence), _DECIMALS)
+    return None if each.is_confirmed else round(float(each.confidence), _DECIMALS)
 
 
 def scored(each: Object, score: object) -> Object:

@@ -5,7 +5,7 @@ To add a format, give its module a reader, a writer or both, and add a line to `
 
 from enum import Enum, auto
 from functools import cache
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 
 if TYPE_CHECKING:
@@ -111,5 +111,4 @@ def _readers(*families: Family) -> tuple[Any, ...]:
 
 
 def _load(reference: str) -> object:
-    module, _, name = reference.partition(":")
-    return getattr(import_module(f"inkapp.formats.{module}"), name)
+    return resolve_name(f"inkapp.formats.{reference}")

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
 from inkapp.errors import InkappError
+from inkapp.image.labelled import Rgb
 from inkapp.models.in_use import ModelInUse
 from inkapp.progress import Progress, silent
 from inkapp.project.edits import review
@@ -22,8 +20,6 @@ from inkapp.proposers import comparison
 from inkapp.proposers.proposer import Proposal, Proposer
 from inkapp.proposers.table import PROPOSERS
 
-Pixels = NDArray[np.uint8]
-
 
 class Resources:
     """The models and pictures that proposers share. Give each thread that predicts its own.
@@ -33,7 +29,7 @@ class Resources:
         smoothness: Multiplies the cost of the boundaries that are segmented.
     """
 
-    def __init__(self, project: Project, pixels: Callable[[int], Pixels]) -> None:
+    def __init__(self, project: Project, pixels: Callable[[int], Rgb]) -> None:
         self.project, self.pixels = project, pixels
         self.smoothness = 1.0
         self.models = {role: ModelInUse(project, role) for role in ModelRole}
@@ -48,13 +44,12 @@ class Session:
         self._proposers: dict[str, Proposer[Any]] = {}
 
     @cached_property
-    def rgb(self) -> Pixels:
+    def rgb(self) -> Rgb:
         return self.resources.pixels(self.item)
 
     def proposer(self, name: str) -> Any:
         if name not in self._proposers:
-            module, _, kind = self._entries[name].location.partition(":")
-            made = getattr(import_module(f"inkapp.proposers.{module}"), kind)(self)
+            made = resolve_name(f"inkapp.proposers.{self._entries[name].location}")(self)
             self._proposers.setdefault(name, made)
         return self._proposers[name]
 

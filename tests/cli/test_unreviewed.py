@@ -11,7 +11,7 @@ import pytest
 from inkapp.formats import inkml
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import read_ink_labels
-from inkapp.formats.review import is_confirmed, scored
+from inkapp.formats.review import scored
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.project.edits import review
 from inkapp.project.objects import Origin
@@ -69,7 +69,7 @@ def test_label_writes_confidences_and_the_links_that_it_found(inkapp):
     for path in Path("ink").glob("*.inkml"):
         labels = read_ink_labels(path)
         assert not labels.accepted
-        assert not any(map(is_confirmed, labels.objects))
+        assert not any(each.is_confirmed for each in labels.objects)
         assert min(each.confidence for each in labels.objects) < 1
         assert {link.kind for link in labels.links} == {"source", "target", "describes"}
 

@@ -14,7 +14,7 @@ from inkapp.formats.annotations.review_file import Review, Reviews
 from inkapp.formats.exchange import BACKGROUND, Covering, PictureLabels
 from inkapp.formats.masks.legend import is_background
 from inkapp.formats.masks.png import UNLABELLED, mask_file, read_note
-from inkapp.formats.review import awaits_review, is_confirmed, scored
+from inkapp.formats.review import awaits_review, scored
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.project.objects import PictureObject
 
@@ -74,7 +74,7 @@ def mask_review(
     confidences = np.full(ids.shape, np.nan, np.float32)
     for each, mask in covering:
         area = confidences[mask.bounds.within(labels.frame)]
-        area[mask.pixels] = np.nan if is_confirmed(each) else each.confidence
+        area[mask.pixels] = np.nan if each.is_confirmed else each.confidence
 
     def marked(each: PictureObject) -> PictureObject:
         mask = each.shape.mask(labels.frame)

@@ -12,7 +12,7 @@ import numpy as np
 
 from inkapp.formats.annotations import reading
 from inkapp.formats.ink.parsing import parse_xml
-from inkapp.formats.review import UNREVIEWED, is_confirmed
+from inkapp.formats.review import UNREVIEWED
 from inkapp.formats.writer import UNREAD
 from inkapp.geometry import Box, Figure, Polygon, RotatedBox
 from inkapp.project.attributes import Value
@@ -53,7 +53,7 @@ class Boxes:
 
     @property
     def awaits_review(self) -> bool:
-        return self.unreviewed or not all(map(is_confirmed, self.objects))
+        return self.unreviewed or not all(each.is_confirmed for each in self.objects)
 
 
 def is_voc(head: bytes) -> bool:

@@ -10,7 +10,6 @@ from inkapp.formats.ink.files import (
     listed_ink_pages,
     parse_ink_labels,
 )
-from inkapp.formats.review import is_confirmed
 from inkapp.project.imports import is_settled
 from inkapp.project.items import SET_ASIDE, Item, Kind
 from inkapp.project.project import Project
@@ -76,7 +75,7 @@ def _as_if_opened(
     if not labels.objects:
         return None
     labels = replace(labels, objects=symbols_to_store(labels))
-    confirmed = labels.keeping(is_confirmed).drawing
+    confirmed = labels.keeping(lambda each: each.is_confirmed).drawing
     return replace(
         renamed(project, labels),
         roles={each.name: each.role for each in project.classes()},

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from inkapp.formats.exchange import InkLabels, Labels
-from inkapp.formats.review import is_confirmed
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.project.objects import InkObject
 from inkapp.tasks.batch.running import Source, UnreviewedError
@@ -26,7 +25,7 @@ def reviewed(source: Source[Labels]) -> Source[Labels]:
             return None
         if not labels.accepted:
             raise UnreviewedError(f"{source.name} awaits review. Accept it first.")
-        confirmed = labels.keeping(is_confirmed)
+        confirmed = labels.keeping(lambda each: each.is_confirmed)
         withheld = len(labels.objects) - len(confirmed.objects)
         return confirmed
 

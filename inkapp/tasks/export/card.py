@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from inkapp.formats.review import is_confirmed
 from inkapp.formats.subsets import SUBSETS
 from inkapp.formats.writer import Classes
 from inkapp.project.objects import Origin
@@ -46,7 +45,7 @@ class Census:
             Counter([subset]),
             Counter([item.accepted]),
             Counter((each.class_name, subset) for each in item.objects),
-            Counter(each.origin if is_confirmed(each) else None for each in item.objects),
+            Counter(each.origin if each.is_confirmed else None for each in item.objects),
             Counter((*item.losses, *losses)),
         )
 
