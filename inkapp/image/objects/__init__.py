@@ -1,0 +1,1 @@
+"""Finding the separate objects of a picture."""

@@ -1,0 +1,44 @@
+"""What detectors find, and what they learn from. Importing this loads no engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from inkapp.geometry import NO_PIXELS, Mask, Shape
+from inkapp.image.labelled import Rgb
+
+THRESHOLD = 0.4
+"""The least confidence that is suggested by default. F1 peaks at half of its own best value."""
+
+LEAST_THRESHOLD = 0.05
+
+
+@dataclass(frozen=True)
+class Detection:
+    """One object of a picture.
+
+    Attributes:
+        box: Its extent, as x0, y0, x1, y1.
+        confidence: The chance that it is right.
+    """
+
+    class_name: str
+    shape: Shape
+    box: tuple[float, float, float, float]
+    confidence: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class MarkedPicture:
+    """A picture with what the user has said of it.
+
+    Attributes:
+        rejected: What is not an object of that class and extent.
+        unknown: The pixels that teach nothing, such as those of a crowd.
+        is_complete: Whether it shows no objects but these.
+    """
+
+    rgb: Rgb
+    objects: Sequence[Detection]
+    rejected: Sequence[Detection] = ()
+    unknown: Mask = NO_PIXELS
+    is_complete: bool = True
