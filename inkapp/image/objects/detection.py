@@ -1,6 +1,6 @@
 """What detectors find, and what they learn from. Importing this loads no engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 
 from inkapp.geometry import NO_PIXELS, Mask, Shape
@@ -42,3 +42,15 @@ class MarkedPicture:
     rejected: Sequence[Detection] = ()
     unknown: Mask = NO_PIXELS
     is_complete: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Lazy:
+    """A marked picture that is read only when it is needed.
+
+    Attributes:
+        key: If given, it differs whenever what `read` gives would, so results may be cached by it.
+    """
+
+    read: Callable[[], MarkedPicture]
+    key: Hashable = None
