@@ -28,6 +28,7 @@ class ModelRole(StrEnum):
 
     SYMBOLS = "symbols"
     REGIONS = "regions"
+    OBJECTS = "objects"
 
 
 ROLES = {Kind.INK: (ModelRole.SYMBOLS,), Kind.IMAGE: (ModelRole.REGIONS,)}

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.models import ModelRole
+from inkapp.project.models import ROLES
 from inkapp.project.settings import Switch
 from inkapp.tasks.learning import Learner
 
@@ -29,7 +29,9 @@ class Learning(QObject):
         super().__init__(workspace)
         self.worker = Worker("learn", self)
         self._project = workspace.project
-        self._learners = [Learner(self._project, role) for role in ModelRole]
+        self._learners = [
+            Learner(self._project, each) for roles in ROLES.values() for each in roles
+        ]
         self._editions: dict[int, int | None] = {}
         self._is_due = False
         self._pause = QTimer(self, singleShot=True, interval=FIXING_PAUSE_MS)
