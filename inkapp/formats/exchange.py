@@ -122,6 +122,7 @@ class PictureLabels:
         subset: One of `subsets.SUBSETS`, or empty. A reader gives what its files say. Failing that,
             a dataset goes by the picture's folders.
         note: What its file says of it in words.
+        rejected: The suggestions that a person turned down. They teach, and are never exported.
     """
 
     frame: Bounds
@@ -135,6 +136,7 @@ class PictureLabels:
     subset: str = ""
     source: SourceFields = field(default_factory=dict)
     note: str = ""
+    rejected: tuple[PictureObject, ...] = ()
 
     @property
     def is_complete(self) -> bool:

@@ -1,11 +1,13 @@
 """What a kind of model provides, and what it is given."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, Generic, NamedTuple, NoReturn, Protocol, TypeVar
 
+from inkapp.errors import InkappError
 from inkapp.models.measures import Measures
 from inkapp.progress import Progress
+from inkapp.project.objects import PictureObject
 
 
 class Model(Protocol):
@@ -50,6 +52,24 @@ class FitOptions:
     learner: str | None = None
 
 
+@dataclass(frozen=True)
+class PredictOptions:
+    """The user's choices for a prediction. They are cheap to change, and only detectors heed them.
+
+    Attributes:
+        threshold: The least confidence to suggest. None leaves it to the kind of model.
+        fixed: The confirmed objects. They are not suggested again, and suggestions give way.
+        geometries: By class, the `Shape.name` to suggest it in, instead of the model's own.
+    """
+
+    threshold: float | None = None
+    fixed: Sequence[PictureObject] = ()
+    geometries: Mapping[str, str] = field(default_factory=dict)
+
+
+NO_OPTIONS = PredictOptions()
+
+
 class Opinion(NamedTuple):
     """The class that a model would give a stored object."""
 
@@ -58,14 +78,23 @@ class Opinion(NamedTuple):
     confidence: float
 
 
-@dataclass(frozen=True)
+def _cannot_learn(*_: object) -> NoReturn:
+    raise InkappError("This kind of model cannot be trained. Start without it.")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Estimator(Generic[M, Evidence, Labelled]):
     """The functions that make and use the models of one kind. Any thread may call them.
+
+    A kind that does not learn leaves out `fit`, `update`, `classify` and `suits`.
 
     Attributes:
         load: Reads a model file.
         rename: Renames a model's classes. Those that get the same name are merged.
-        predict: Suggests objects, each with its confidence.
+        predict: Does the slow part of a prediction, whose result may be kept for the item.
+        choose: Makes suggestions of that result, each with its confidence, and is quick. By
+            default the result is the suggestions.
+        threshold: The least confidence that `choose` suggests by default, if it has a threshold.
         fit: Trains in full. It may build on a model of other examples.
         update: Learns new examples in a second or two. The earlier ones are there to be sampled.
         score: Measures a prediction against the labels.
@@ -82,12 +111,16 @@ class Estimator(Generic[M, Evidence, Labelled]):
 
     load: Callable[[bytes], M]
     rename: Callable[[M, Mapping[str, str]], M]
-    predict: Callable[[M, Evidence, Progress], Sequence[object]]
-    fit: Callable[[M | None, Examples[Labelled], Classes, FitOptions, Progress], M]
-    update: Callable[[M | None, Examples[Labelled], Examples[Labelled], Classes, Progress], M]
-    score: Callable[[M, Labelled, Classes], Measures]
-    classify: Callable[[M, Labelled], Iterable[Opinion]]
-    suits: Callable[[M, Examples[Labelled]], bool]
+    predict: Callable[[M, Evidence, Progress], object]
+    choose: Callable[[Any, PredictOptions], Sequence[object]] = lambda found, options: found
+    threshold: float | None = None
+    fit: Callable[[M | None, Examples[Labelled], Classes, FitOptions, Progress], M] = _cannot_learn
+    update: Callable[[M | None, Examples[Labelled], Examples[Labelled], Classes, Progress], M] = (
+        _cannot_learn
+    )
+    score: Callable[[M, Labelled, Classes, PredictOptions], Measures]
+    classify: Callable[[M, Labelled], Iterable[Opinion]] = lambda model, labelled: ()
+    suits: Callable[[M, Examples[Labelled]], bool] = lambda model, examples: False
     default: Callable[[], M | None] = lambda: None
     blank: Callable[[], M | None] = lambda: None
     suggestible: Callable[[M], Classes] = lambda model: model.classes

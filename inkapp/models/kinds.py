@@ -1,12 +1,13 @@
 """The table of the kinds of model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.learning import archive
-from inkapp.models.estimator import Classes, Estimator, Model
+from inkapp.models.estimator import Estimator
 from inkapp.project.items import Kind
 from inkapp.project.models import ROLES, ModelRole
 
@@ -20,12 +21,16 @@ class ModelKind:
         role: What it does for a project, which uses one model for each role.
         medium: The kind of item that it labels.
         module: Where its `ESTIMATOR` is.
+        learns: Whether it can be trained. A project's model that cannot stays as it is.
+        detects: Tells its files from their bytes, if they are not inkapp's own archives.
     """
 
     name: str
     role: ModelRole
     medium: Kind
     module: str
+    learns: bool = True
+    detects: Callable[[bytes], bool] | None = None
 
     @property
     def estimator(self) -> Estimator[Any, Any, Any]:
@@ -36,10 +41,6 @@ class ModelKind:
     def noun(self) -> str:
         """What one of its items is called."""
         return "drawing" if self.medium is Kind.INK else "picture"
-
-    def suggestible(self, model: Model | None) -> Classes:
-        """List the classes that a model of this kind can suggest, if there is one."""
-        return self.estimator.suggestible(model) if model else ()
 
 
 KINDS = (
@@ -54,12 +55,15 @@ def kind_for(medium: Kind) -> ModelKind:
 
 
 def kind_in(role: ModelRole) -> ModelKind:
-    """Return the kind of model that a project trains for a role."""
-    return next(kind for kind in KINDS if kind.role is role)
+    """Return the kind of model that a project trains for a role. Others may serve it too."""
+    return next(kind for kind in KINDS if kind.role is role and kind.learns)
 
 
 def kind_of(data: bytes) -> ModelKind:
     """Return the kind of the model in a file."""
+    for kind in KINDS:
+        if kind.detects and kind.detects(data):
+            return kind
     name = archive.kind_of(data)
     for kind in KINDS:
         if kind.name == name:

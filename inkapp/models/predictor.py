@@ -1,13 +1,13 @@
 """A model of any kind, and its file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes
-from inkapp.models.estimator import Classes
+from inkapp.models.estimator import NO_OPTIONS, Classes, PredictOptions
 from inkapp.models.kinds import ModelKind, kind_for, kind_of
 from inkapp.models.measures import Measures
 from inkapp.progress import Progress, silent
@@ -32,11 +32,21 @@ class Predictor:
     def prepare(self, progress: Progress) -> None:
         self.kind.estimator.prepare(self.model, progress)
 
-    def predict(self, evidence: object) -> Sequence[Any]:
-        return self.kind.estimator.predict(self.model, evidence, silent)
+    @property
+    def suggestible(self) -> Classes:
+        return self.kind.estimator.suggestible(self.model)
 
-    def score(self, labelled: object, classes: Classes) -> Measures:
-        return self.kind.estimator.score(self.model, labelled, classes)
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        return type(self)(self.kind, self.kind.estimator.rename(self.model, names))
+
+    def predict(self, evidence: object, options: PredictOptions = NO_OPTIONS) -> Sequence[Any]:
+        estimator = self.kind.estimator
+        return estimator.choose(estimator.predict(self.model, evidence, silent), options)
+
+    def score(
+        self, labelled: object, classes: Classes, options: PredictOptions = NO_OPTIONS
+    ) -> Measures:
+        return self.kind.estimator.score(self.model, labelled, classes, options)
 
     def digest(self) -> bytes:
         return self.kind.estimator.digest(self.model)
@@ -67,8 +77,12 @@ def check_model_path(path: Path) -> None:
         raise InkappError(f"{path} is a folder. Give the model a file name.")
     if path.exists() and (data := read_bytes(path)):
         try:
-            Predictor.from_bytes(data)
+            kind = Predictor.from_bytes(data).kind
         except InkappError as error:
             raise InkappError(
                 f"{path} exists and is not a model, so it was kept. Choose another name."
             ) from error
+        if not kind.learns:
+            raise InkappError(
+                f"{path} is a model that inkapp did not make, so it was kept. Choose another name."
+            )

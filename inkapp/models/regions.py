@@ -12,7 +12,15 @@ from inkapp.formats.exchange import BACKGROUND, PictureLabels
 from inkapp.geometry import Mask
 from inkapp.image.labelled import VOID, LabelledPicture, Rgb
 from inkapp.image.regions.model import Labelling, RegionModel
-from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion
+from inkapp.models.estimator import (
+    Classes,
+    Estimator,
+    Example,
+    Examples,
+    FitOptions,
+    Opinion,
+    PredictOptions,
+)
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
 from inkapp.project.objects import Origin, PictureObject, State
@@ -79,7 +87,9 @@ def update(
     return fit(start, new, classes, FitOptions(), progress)
 
 
-def score(model: RegionModel, picture: PictureWithLabels, classes: Classes) -> Measures:
+def score(
+    model: RegionModel, picture: PictureWithLabels, classes: Classes, options: PredictOptions
+) -> Measures:
     """Count the labelled pixels that are given the class of the same name."""
     rgb, labels = picture
     truth = labels.class_ids(classes)
@@ -122,6 +132,7 @@ ESTIMATOR = Estimator[RegionModel, Rgb, PictureWithLabels](
     load=RegionModel.from_bytes,
     rename=rename,
     predict=predict,
+    choose=lambda regions, options: [each.copy() for each in regions],  # With ids of their own.
     fit=fit,
     update=update,
     score=score,

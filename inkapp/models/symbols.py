@@ -10,7 +10,14 @@ from inkapp.formats.exchange import InkLabels
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
-from inkapp.models.estimator import Classes, Estimator, Examples, FitOptions, Opinion
+from inkapp.models.estimator import (
+    Classes,
+    Estimator,
+    Examples,
+    FitOptions,
+    Opinion,
+    PredictOptions,
+)
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
 from inkapp.project.objects import NO_CLASS
@@ -53,7 +60,9 @@ def update(
     return training.update(start, [each.read().drawing for each in new], _Replay(earlier), progress)
 
 
-def score(model: InkModel, labels: InkLabels, classes: Classes) -> Measures:
+def score(
+    model: InkModel, labels: InkLabels, classes: Classes, options: PredictOptions
+) -> Measures:
     return measure(labels.drawing.symbols, predict(model, labels.strokes))
 
 

@@ -10,8 +10,9 @@ from contextlib import suppress
 from typing import Any
 
 from inkapp.models.estimator import Example, Examples, FitOptions, Model
-from inkapp.models.in_use import load_stored
-from inkapp.models.kinds import kind_in
+from inkapp.models.in_use import load_stored, suggestible_by
+from inkapp.models.kinds import kind_in, kind_of
+from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent
 from inkapp.project.models import Editions, Making, ModelRole, StoredModel, Superseded
 from inkapp.project.project import Project
@@ -35,6 +36,7 @@ class Learner:
     def __init__(self, project: Project, role: ModelRole) -> None:
         self.project, self.role, self.kind = project, role, kind_in(role)
         self._unusable: dict[int, int] = {}
+        self._learning_files: dict[int, bool] = {}
 
     def learn(self, progress: Progress = silent) -> bool:
         """Take one step towards a model of the items now accepted. False if there is none."""
@@ -47,6 +49,8 @@ class Learner:
         its latest forerunner that had not, or is a refit where that would lose too much.
         """
         current = self.current()  # First, so that a choice made from here on supersedes the step.
+        if not self.can_learn(current):
+            return False
         choice = self.project.models.choice(self.role)
         wanted = choice.to_learn(accepted)
         start = self.forerunner(current, {**choice.kept, **wanted})
@@ -75,6 +79,14 @@ class Learner:
     def current(self) -> StoredModel | None:
         return self.project.models.current(self.role)
 
+    def can_learn(self, stored: StoredModel | None) -> bool:
+        """Tell whether a model is of a kind that learns. One from a file may not be."""
+        if stored is None or stored.making is not Making.FILE:
+            return True
+        if stored.id not in self._learning_files:
+            self._learning_files[stored.id] = kind_of(self.project.models.data(stored.id)).learns
+        return self._learning_files[stored.id]
+
     def forerunner(self, model: StoredModel | None, allowed: Editions) -> StoredModel | None:
         """Return the latest model of a line, up to this one, that has learned only these."""
 
@@ -91,7 +103,7 @@ class Learner:
 
         return item_examples(self.project, self.kind, editions, progress)
 
-    def load(self, stored: StoredModel | None) -> Any:
+    def load(self, stored: StoredModel | None) -> Predictor | None:
         return load_stored(self.project, self.role, stored.id if stored else None)
 
     def fit(self, current: StoredModel | None, examples: ByItem, progress: Progress) -> Any:
@@ -126,7 +138,7 @@ class Learner:
     ) -> None:
         """Use a model in place of `after`, or raise `Superseded` if another has its place."""
         data, curve = model.to_bytes(), self.kind.estimator.curve(model)
-        classes = self.kind.suggestible(model)
+        classes = self.kind.estimator.suggestible(model)
         progress(1, "Storing the model")
         self.project.models.add(
             self.role, making, data, after=after, learned=learned, curve=curve, classes=classes
@@ -134,7 +146,7 @@ class Learner:
 
     def go_back(self, model: StoredModel | None, after: StoredModel | None) -> None:
         """Use an earlier model in place of `after`, or raise `Superseded` as `store` does."""
-        classes = self.kind.suggestible(self.load(model))
+        classes = suggestible_by(self.load(model))
         self.project.models.go_back(self.role, model, after=after, classes=classes)
 
     def _line(self, model: StoredModel | None) -> list[StoredModel]:
@@ -173,9 +185,9 @@ class Learner:
 
     def _start(self, stored: StoredModel | None, examples: Examples[Any]) -> Any:
         """Load a model to build on. A base is left behind if it is for other work than this."""
-        if stored and stored.making is Making.EMPTY:
+        if (stored and stored.making is Making.EMPTY) or not self.can_learn(stored):
             return None
-        model = self.load(stored)
+        model = predictor.model if (predictor := self.load(stored)) else None
         is_base = stored is None or stored.making is Making.FILE
         return (
             None if model and is_base and not self.kind.estimator.suits(model, examples) else model

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
-from inkapp.models.estimator import Model
-from inkapp.models.in_use import ModelInUse
+from inkapp.models.in_use import ModelInUse, suggestible_by
 from inkapp.models.kinds import kind_in
-from inkapp.models.predictor import check_model_path, read_model
+from inkapp.models.predictor import Predictor, check_model_path, read_model
 from inkapp.project.models import ROLES, Choice, Making, ModelRole, StoredModel
 from inkapp.project.project import Project
 from inkapp.tasks.learning import Learner, learned_by
@@ -32,13 +31,13 @@ def use_model_file(project: Project, role: ModelRole, path: Path) -> None:
         raise InkappError(
             f"Cannot use {path}: The model labels {predictor.kind.name}, not {wanted.name}."
         )
-    _start_from(project, role, Making.FILE, predictor.model)
+    _start_from(project, role, Making.FILE, predictor)
 
 
 def start_without_model(project: Project, role: ModelRole) -> None:
     """Put the model aside, and with it the classes that only it offered."""
     if blank := kind_in(role).estimator.blank():
-        _start_from(project, role, Making.EMPTY, blank)
+        _start_from(project, role, Making.EMPTY, Predictor(kind_in(role), blank))
     else:
         restore_model(project, role, None)
 
@@ -46,7 +45,7 @@ def start_without_model(project: Project, role: ModelRole) -> None:
 def restore_model(project: Project, role: ModelRole, stored: StoredModel | None) -> None:
     """Go back to one of the project's models, or with None, to the one that it began with."""
     learner = Learner(project, role)
-    classes = learner.kind.suggestible(learner.load(stored))
+    classes = suggestible_by(learner.load(stored))
     choice = Choice.between(learned_by(stored), learner.accepted())
     project.models.restore(role, stored.id if stored else None, classes, choice)
 
@@ -60,11 +59,10 @@ def remove_unused_classes(project: Project) -> int:
     return project.remove_unused_classes({each.name for each in project.classes()} - needed)
 
 
-def _start_from(project: Project, role: ModelRole, making: Making, model: Model) -> None:
-    learner = Learner(project, role)
-    choice = Choice(left_out=learner.accepted())
-    project.models.add_base(role, making, model.to_bytes(), learner.kind.suggestible(model), choice)
+def _start_from(project: Project, role: ModelRole, making: Making, predictor: Predictor) -> None:
+    choice = Choice(left_out=Learner(project, role).accepted())
+    project.models.add_base(role, making, predictor.model.to_bytes(), predictor.suggestible, choice)
 
 
 def _suggestible(project: Project, role: ModelRole) -> Sequence[str]:
-    return kind_in(role).suggestible(ModelInUse(project, role).get())
+    return suggestible_by(ModelInUse(project, role).predictor())

@@ -8,6 +8,7 @@ from typing import Any
 from inkapp.errors import InkappError
 from inkapp.models.estimator import Example, Model
 from inkapp.models.measures import Tally, pooled
+from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Kind
 from inkapp.project.models import Editions, Making, StoredModel, Superseded
@@ -33,7 +34,8 @@ class Trial:
 
     @property
     def passed(self) -> bool:
-        return self.retrained.right >= self.current.right
+        """A share of nothing is NaN, and no evidence against the retrained one."""
+        return not self.retrained.share < self.current.share
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ def _try_refitting(
     rival = _rival(learner, current, among(editions, rest), rest, stage(progress, 0, 0.1))
     if rival is None:
         return None
-    refitted = learner.fit(current, rest, stage(progress, 0.1, 0.8))
+    refitted = Predictor(learner.kind, learner.fit(current, rest, stage(progress, 0.1, 0.8)))
     before = _score(learner, rival, tests, stage(progress, 0.8, 0.9))
     return Trial(count, before, _score(learner, refitted, tests, stage(progress, 0.9, 1)))
 
@@ -134,7 +136,7 @@ def _rival(
     allowed: Editions,
     examples: ByItem,
     progress: Progress,
-) -> Any:
+) -> Predictor | None:
     """Return the model in use as it would be had it learned from none but the allowed items.
 
     If it has, that is its latest forerunner that had not, updated with those that this lacks.
@@ -144,16 +146,16 @@ def _rival(
     new = [example for item, example in examples.items() if item not in known]
     if forerunner == current or not new:
         return learner.load(forerunner)
-    return learner.update(forerunner, new, known, progress)
+    return Predictor(learner.kind, learner.update(forerunner, new, known, progress))
 
 
 def _score(
-    learner: Learner, model: Model, examples: Sequence[Example[Any]], progress: Progress
+    learner: Learner, predictor: Predictor, examples: Sequence[Example[Any]], progress: Progress
 ) -> Tally:
     classes, results = item_classes(learner.project), []
     for index, example in enumerate(examples):
         progress(index / len(examples), "Testing")
-        results.append(learner.kind.estimator.score(model, example.read(), classes))
+        results.append(predictor.score(example.read(), classes))
     return pooled(results).overall
 
 

@@ -54,7 +54,7 @@ def catch_up(learner):
 
 
 def known(learner):
-    return "".join(learner.load(learner.current()).classes)
+    return "".join(learner.load(learner.current()).model.classes)
 
 
 def accept_as(project, item, name):
@@ -168,7 +168,7 @@ def test_a_backlog_does_not_turn_a_quick_unlearning_into_a_refit(learner):
         load_page(learner.project, item)
     learner.project.skip(2)
     assert (catch_up(learner), known(learner)) == (2, "acdefghijk")
-    assert not learner.load(learner.current()).refitted
+    assert not learner.load(learner.current()).model.refitted
 
 
 def test_retraining_clears_the_only_acceptance_once_it_is_undone(learner, tmp_path):
@@ -248,7 +248,7 @@ def test_both_models_are_judged_on_what_neither_learned_and_the_refit_takes_all(
 ):
     tested = []
 
-    def score(model, labels, classes):
+    def score(model, labels, classes, options):
         tested.append((labels.objects[0].class_name, "".join(model.classes)))
         return Measures({"marks": Tally(5, 10)}, "marks")
 
@@ -260,7 +260,7 @@ def test_both_models_are_judged_on_what_neither_learned_and_the_refit_takes_all(
 
 
 def test_a_worse_refit_does_not_replace_the_model(taught, monkeypatch):
-    def score(model, labels, classes):
+    def score(model, labels, classes, options):
         return Measures({"marks": Tally(4 if model.refitted else 5, 10)}, "marks")
 
     with_estimator(monkeypatch, score=score)
@@ -276,7 +276,9 @@ def test_what_is_accepted_during_a_refit_is_not_lost(taught, write_ink):
             taught.learn()
 
     retrain(taught, accept_meanwhile)
-    assert taught.load(taught.current()) == toy_model.Memory((*"abcdefghijkz",), refitted=True)
+    assert taught.load(taught.current()).model == toy_model.Memory(
+        (*"abcdefghijkz",), refitted=True
+    )
 
 
 def test_a_cancelled_refit_keeps_the_model(taught):

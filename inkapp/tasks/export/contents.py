@@ -78,7 +78,7 @@ def prepare(
         assert source.path is not None
         copy = copy_picture(source.path, source.page, keep_metadata=keep_metadata)
         check_size(source.path, copy.frame.shape, labels)
-        labels = _conformed(labels, classes)
+        labels = _conformed(replace(labels, rejected=()), classes)
         picture = LabelledPicture(labels, copy.data, copy.suffix, copy.is_deep)
         objects = [each for each in labels.objects if is_instance(each, classes)]
         item = Exported(picture, objects, labels.accepted, labels.losses)

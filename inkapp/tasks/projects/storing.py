@@ -73,7 +73,13 @@ def picture_labels(page: PicturePage, tags: tuple[str, ...]) -> PictureLabels | 
         return None
     objects = tuple(each for each in page.shown if each.class_name not in (VOID_CLASS, NO_CLASS))
     return PictureLabels(
-        page.frame, objects, _void(page), tags, accepted=page.accepted, partial=page.partial
+        page.frame,
+        objects,
+        _void(page),
+        tags,
+        accepted=page.accepted,
+        partial=page.partial,
+        rejected=page.rejected,
     )
 
 
