@@ -6,7 +6,8 @@ from math import sqrt
 import numpy as np
 from torch.nn.functional import interpolate
 
-from inkapp.image.pretrained import inference, load_dino
+from inkapp.image.hub import inference
+from inkapp.image.pretrained import load_dino
 from inkapp.image.resizing import Pixels
 from inkapp.progress import Progress
 

@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Floats
 from inkapp.image.array_cache import Arrays, feature_cache
-from inkapp.image.pretrained import inference, load_sam
+from inkapp.image.hub import inference
+from inkapp.image.pretrained import load_sam
 from inkapp.progress import Progress, stage
 
 _SIDE = 1024
