@@ -14,7 +14,9 @@ from inkapp.formats.masks.png import UNLABELLED
 from inkapp.geometry import NO_PIXELS, Bounds, Mask
 from inkapp.ink.diagram.parts import Diagram, Link, Role
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
+from inkapp.project.class_geometry import Geometries, role_of
 from inkapp.project.class_list import ClassList
+from inkapp.project.models import ModelRole
 from inkapp.project.objects import InkObject, Origin, PictureObject, SourceFields, State
 
 BACKGROUND = "background"
@@ -169,6 +171,25 @@ class PictureLabels:
         """Leave out the other objects."""
         kept = tuple(filter(wanted, self.objects))
         return self if len(kept) == len(self.objects) else replace(self, objects=kept)
+
+    def for_role(self, role: ModelRole, geometries: Geometries) -> Self:
+        """Keep what a role learns: the classes that are its own, and any with no geometry.
+
+        To the regions, another class's mask or polygon is background, as it hides what is under it.
+        """
+
+        def is_own(each: PictureObject) -> bool:
+            geometry = geometries.get(each.class_name)
+            return geometry is None or role_of(geometry) is role
+
+        objects = (
+            each if is_own(each) else PictureObject(BACKGROUND, each.shape)
+            for each in self.objects
+            if is_own(each) or (role is ModelRole.REGIONS and each.shape.is_solid)
+        )
+        rejected = tuple(filter(is_own, self.rejected))
+        partial = not self.is_complete if role is ModelRole.REGIONS else self.partial
+        return replace(self, objects=tuple(objects), rejected=rejected, partial=partial)
 
 
 Labels = TypeVar("Labels", InkLabels, PictureLabels)

@@ -23,6 +23,7 @@ class ClassList(tuple[str, ...]):
     Attributes:
         skeletons: By class name, for the classes that have one.
         sources: Likewise.
+        geometries: Likewise, where the files state one. See `class_geometry`.
         dataset_source: Each format's value is a mapping, so that several datasets can be united.
         vacant: Names that only fill the places of classes that are gone, so that no id shifts.
         unlisted: Names that only objects have, and no table of the dataset's own.
@@ -30,6 +31,7 @@ class ClassList(tuple[str, ...]):
 
     skeletons: Mapping[str, Skeleton]
     sources: Mapping[str, SourceFields]
+    geometries: Mapping[str, str]
     dataset_source: Mapping[str, Mapping[str, Any]]
     vacant: frozenset[str]
     unlisted: frozenset[str]
@@ -40,6 +42,7 @@ class ClassList(tuple[str, ...]):
         *,
         skeletons: Mapping[str, Skeleton] | None = None,
         sources: Mapping[str, SourceFields] | None = None,
+        geometries: Mapping[str, str] | None = None,
         dataset_source: Mapping[str, Mapping[str, Any]] | None = None,
         vacant: Iterable[str] = (),
         unlisted: Iterable[str] = (),
@@ -47,7 +50,7 @@ class ClassList(tuple[str, ...]):
         made = super().__new__(cls, names)
         made.skeletons, made.sources = skeletons or {}, sources or {}
         made.dataset_source, made.vacant = dataset_source or {}, frozenset(vacant)
-        made.unlisted = frozenset(unlisted)
+        made.unlisted, made.geometries = frozenset(unlisted), geometries or {}
         return made
 
     @classmethod
@@ -63,6 +66,7 @@ class ClassList(tuple[str, ...]):
             dict.fromkeys(name for each in given for name in each),
             skeletons=_joined(pair for each in given for pair in each.skeletons.items()),
             sources=_united(pair for each in given for pair in each.sources.items()),
+            geometries=dict(pair for each in reversed(given) for pair in each.geometries.items()),
             dataset_source=_united(pair for each in given for pair in each.dataset_source.items()),
         )
 
@@ -89,11 +93,12 @@ class ClassList(tuple[str, ...]):
 
     def renamed(self, names: Mapping[str, str]) -> Self:
         """Give each class its new name. Of several that get one name, the first stands for all."""
-        skeletons, sources = self.skeletons, self.sources
+        skeletons, sources, stated = self.skeletons, self.sources, self.geometries
         return type(self)(
             dict.fromkeys(names[name] for name in self),
             skeletons=_joined((names[name], skeletons[name]) for name in self if name in skeletons),
             sources=_united((names[name], sources[name]) for name in self if name in sources),
+            geometries={names[name]: stated[name] for name in reversed(self) if name in stated},
             dataset_source=self.dataset_source,
         )
 

@@ -56,7 +56,10 @@ _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
 
 @dataclass(frozen=True)
 class ObjectClass:
-    """A class. `colour` is "#rrggbb". `aliases` are its old names, and those of any merged in."""
+    """A class. `colour` is "#rrggbb". `aliases` are its old names, and those of any merged in.
+
+    `geometry` is the one that was chosen for it, if any. `Project.geometries` has those in force.
+    """
 
     id: int
     name: str
@@ -64,6 +67,7 @@ class ObjectClass:
     aliases: tuple[str, ...]
     role: Role
     skeleton: Skeleton | None = None
+    geometry: str | None = None
 
 
 class _Index(NamedTuple):
@@ -236,7 +240,7 @@ def _list(recorder: Recorder, *class_ids: int) -> None:
 
 
 def _indexed(db: sqlite3.Connection) -> _Index:
-    query = f"""SELECT id, name, aliases, colour, role, skeleton, merged_into, listed,
+    query = f"""SELECT id, name, aliases, colour, role, skeleton, geometry, merged_into, listed,
                    listed AND merged_into IS NULL OR {_IS_LABEL} AS in_use
                FROM classes ORDER BY number IS NULL, number, id"""
     rows = {row["id"]: row for row in db.execute(query)}
@@ -261,7 +265,7 @@ def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
     role = Role(row["role"] or default_role(name))
     aliases = tuple(sorted({*names} - {name}))
     skeleton = Skeleton.decode(json.loads(row["skeleton"])) if row["skeleton"] else None
-    return ObjectClass(row["id"], name, row["colour"], aliases, role, skeleton)
+    return ObjectClass(row["id"], name, row["colour"], aliases, role, skeleton, row["geometry"])
 
 
 def _names(row: sqlite3.Row) -> list[str]:

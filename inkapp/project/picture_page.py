@@ -16,6 +16,15 @@ SEGMENT = "segment"
 The objects that it finds come first in its answer, before any that it trims to make room for them.
 """
 
+POINTED = "pointed"
+"""Stands as the proposer of an object that `SEGMENT` found from a click or a box."""
+
+DETECT = "detect"
+"""Stands as the proposer of what `PREDICT` has from the model of objects, and not of regions."""
+
+SIMILAR = "similar"
+"""The proposer of the other objects that look like the marked ones."""
+
 
 @dataclass(frozen=True)
 class Hint:

@@ -11,6 +11,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role
 from inkapp.project import classes, items, skeletons
+from inkapp.project.class_geometry import Geometries, stored_geometries
 from inkapp.project.class_list import ClassList, Slot
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.edits import review
@@ -241,6 +242,11 @@ class Project:
         with self._database.reading() as db:
             return ClassTable(db).including(offered_classes(db, kind), ())
 
+    def geometries(self, names: Iterable[str] | None = None) -> Geometries:
+        """Tell which of these classes, or of all, are regions, and the shapes of the others."""
+        with self._database.reading() as db:
+            return stored_geometries(db, names)
+
     def current_names(self, names: Iterable[str]) -> dict[str, str]:
         """Map class names to what renaming and merging have made of them."""
         with self._database.reading() as db:
@@ -263,6 +269,11 @@ class Project:
     def set_role(self, class_id: int, role: Role) -> None:
         with self._step("Set role") as recorder:
             recorder.update("classes", class_id, {"role": role})
+
+    def set_geometry(self, class_id: int, geometry: str | None) -> None:
+        """Choose what a class is learned and suggested as. With None, its labels decide."""
+        with self._step("Set geometry") as recorder:
+            recorder.update("classes", class_id, {"geometry": geometry})
 
     def set_skeleton(self, class_id: int, skeleton: Skeleton, origins: skeletons.Origins) -> None:
         with self._step("Change skeleton") as recorder:

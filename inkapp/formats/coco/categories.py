@@ -9,9 +9,15 @@ from inkapp.formats.coco.document import COCO, Entry, changes, id_key
 from inkapp.formats.coco.shapes import KEYPOINTS
 from inkapp.formats.masks import legend
 from inkapp.geometry import Skeleton
+from inkapp.project.class_geometry import REGION
 from inkapp.project.class_list import ClassList
 
 _EDGES, _PARENT = "skeleton", "supercategory"
+_STUFF_IDS = range(92, 184)
+_STUFF_PARENTS = {
+    *("building", "ceiling", "floor", "food-stuff", "furniture-stuff", "ground", "other", "plant"),
+    *("raw-material", "sky", "solid", "structural", "textile", "wall", "water", "window"),
+}
 
 
 def identity(category: Entry) -> tuple[str, str]:
@@ -63,7 +69,8 @@ def class_list(
             skeletons[name] = skeleton
         elif key in counts:
             skeletons[name] = Skeleton.numbered(counts[key])
-    return ClassList(names.values(), skeletons=skeletons, sources=sources)
+    regions = {name: REGION for key, name in names.items() if _is_stuff(own[key])}
+    return ClassList(names.values(), skeletons=skeletons, sources=sources, geometries=regions)
 
 
 def source_of(classes: ClassList, name: str) -> Entry:
@@ -90,6 +97,13 @@ def category(classes: ClassList, name: str, number: Any) -> tuple[Entry, Entry |
         posed |= {KEYPOINTS: list(skeleton.names), _EDGES: edges}
     stays = is_as_given or has_keypoints_apart(classes, name)
     return entry if stays else posed, {_EDGES: []} | posed
+
+
+def _is_stuff(category: Entry) -> bool:
+    """Panoptic files say so. COCO-Stuff's own categories are known by their ids and parents."""
+    if "isthing" in category:
+        return not category["isthing"]
+    return _place(category) in _STUFF_IDS and str(category.get(_PARENT)) in _STUFF_PARENTS
 
 
 def _place(category: Entry) -> float:

@@ -52,6 +52,9 @@ _CHALLENGE_CLASSES = (
 )
 _SAME_OBJECT_IOU = 0.5
 
+_INSTANCE = "voc instance"
+"""The source of a mask that has no box: its number, which tells it from a region."""
+
 
 @dataclass(frozen=True)
 class _Set:
@@ -243,7 +246,8 @@ def _objects(
         for number, instance in regions(np.where(ids > 0, instances, 0)):
             for class_id, part in regions(ids[instance.bounds.within(frame)] * instance.pixels):
                 numbers.append(number)
-                yield reading.imported(classes[class_id - 1], part.moved(*instance.bounds[:2]))
+                mask, source = part.moved(*instance.bounds[:2]), {_INSTANCE: number}
+                yield reading.imported(classes[class_id - 1], mask, source=source)
         yield from objects_of(np.where(instances > 0, 0, ids), classes)
 
     objects, free = list(boxes.objects), dict(enumerate(boxes.objects, 1))

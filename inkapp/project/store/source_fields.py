@@ -32,6 +32,7 @@ def class_list(db: sqlite3.Connection) -> ClassList:
         (each.name for each in table),
         skeletons={each.name: each.skeleton for each in table if each.skeleton},
         sources={each.name: json.loads(rows[each.id]) for each in table if each.id in rows},
+        geometries={each.name: each.geometry for each in table if each.geometry},
         dataset_source=dataset and json.loads(dataset["value"]),
     )
 
@@ -47,6 +48,8 @@ def write_classes(db: sqlite3.Connection, classes: ClassList) -> None:
             update_row(db, "classes", each.id, {"source": json.dumps(source)})
         if (skeleton := united.skeletons.get(each.name)) and skeleton != each.skeleton:
             set_skeleton(Recorder(db), each.id, skeleton)
+        if (geometry := united.geometries.get(each.name)) != each.geometry:
+            update_row(db, "classes", each.id, {"geometry": geometry})
     if united.dataset_source != known.dataset_source:
         query = "REPLACE INTO settings VALUES ('source', ?)"
         db.execute(query, (json.dumps(united.dataset_source),))

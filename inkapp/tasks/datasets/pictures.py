@@ -71,7 +71,8 @@ def project_pictures(project: Project) -> tuple[Pictures, ClassList]:
             read = partial(_read_unlisted, project, found, path)
             sources.append(Source(path.relative_to(project.folder), path, read))
             unread.add(path)
-    own = project.class_list().with_names(project_classes(project))
+    in_force = ClassList(geometries=project.geometries())
+    own = ClassList.united([in_force, project.class_list().with_names(project_classes(project))])
     others = ClassList.united(_classes_brought(each, unread) for each in found.sets)
     return sources, ClassList.united([own, others.renamed(project.current_names(others))])
 
