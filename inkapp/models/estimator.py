@@ -1,7 +1,7 @@
 """What a kind of model provides, and what it is given."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, NoReturn, Protocol, TypeVar
 
 from inkapp.errors import InkappError
@@ -94,7 +94,7 @@ class Estimator(Generic[M, Evidence, Labelled]):
         predict: Does the slow part of a prediction, whose result may be kept for the item.
         choose: Makes suggestions of that result, each with its confidence, and is quick. By
             default the result is the suggestions.
-        threshold: The least confidence that `choose` suggests by default, if it has a threshold.
+        threshold: The least confidence that it suggests by default, if it has a threshold.
         fit: Trains in full. It may build on a model of other examples.
         update: Learns new examples in a second or two. The earlier ones are there to be sampled.
         score: Measures a prediction against the labels.
@@ -128,3 +128,7 @@ class Estimator(Generic[M, Evidence, Labelled]):
     digest: Callable[[M], bytes] = lambda model: model.to_bytes()
     prepare: Callable[[M, Progress], None] = lambda model, progress: None
     holds_gil: bool = False
+
+    def with_defaults(self, options: PredictOptions) -> PredictOptions:
+        """Fill in what the user has left to this kind of model."""
+        return replace(options, threshold=self.threshold) if options.threshold is None else options

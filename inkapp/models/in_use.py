@@ -47,7 +47,7 @@ class ModelInUse:
         if not (last and last[0] is predictor and last[1] is evidence):
             found = estimator.predict(predictor.model, evidence, progress)
             self._last = last = predictor, evidence, found
-        return estimator.choose(last[2], options)
+        return estimator.choose(last[2], estimator.with_defaults(options))
 
 
 def load_stored(project: Project, role: ModelRole, model: int | None) -> Predictor | None:

@@ -41,12 +41,14 @@ class Predictor:
 
     def predict(self, evidence: object, options: PredictOptions = NO_OPTIONS) -> Sequence[Any]:
         estimator = self.kind.estimator
-        return estimator.choose(estimator.predict(self.model, evidence, silent), options)
+        found = estimator.predict(self.model, evidence, silent)
+        return estimator.choose(found, estimator.with_defaults(options))
 
     def score(
         self, labelled: object, classes: Classes, options: PredictOptions = NO_OPTIONS
     ) -> Measures:
-        return self.kind.estimator.score(self.model, labelled, classes, options)
+        estimator = self.kind.estimator
+        return estimator.score(self.model, labelled, classes, estimator.with_defaults(options))
 
     def digest(self) -> bytes:
         return self.kind.estimator.digest(self.model)
