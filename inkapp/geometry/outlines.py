@@ -1,11 +1,14 @@
 """From an outline to its pixels and back. Vertices are (n, 2), and whole ones are pixel corners."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.geometry.bounds import Bounds
-from inkapp.geometry.masks import Mask
+from inkapp.geometry.masks import Mask, iou
+from inkapp.geometry.simplification import LEAST_IOU, TOLERANCE, near_narrows, simplified
 
 _CROSSINGS_AT_ONCE = 2**20
 _BRIDGE_CANDIDATES = 4096
@@ -38,18 +41,40 @@ def outline_of(mask: Mask) -> Floats:
 
     Holes and separate parts are reached by bridges of no width.
     """
-    return _bridged(_loops(mask)) + mask.bounds[:2]
+    return _bridged(_loops(mask))
+
+
+def simple_outlines_of(mask: Mask) -> list[Floats]:
+    """Return a simplified outline of each part of a mask, or if it has holes, one for all."""
+    loops = _simplified(mask, _on_corners)
+    return [_bridged(loops)] if _have_holes(loops) else loops
 
 
 def inner_outline_of(mask: Mask) -> Floats:
-    """As `outline_of`, but a quarter of a pixel further in, so that each vertex is in the mask.
+    """Return one simplified outline, whose vertices are a quarter of a pixel inside the mask.
 
-    A program that drops fractions and paints the outline too then adds only the bridges.
+    A program that drops fractions and paints the outline too then adds no rim.
     """
-    return np.asarray((_bridged(_rims(mask)) + 0.5) / 2 + mask.bounds[:2])
+    return _bridged(_simplified(mask, lambda rim: (rim + 0.5) / 2))
 
 
-def _bridged(loops: list[Ints]) -> Floats:
+def _simplified(mask: Mask, placed: Callable[[Ints], Floats]) -> list[Floats]:
+    """Simplify each rim, less and less until they fill to nearly the mask.
+
+    `placed` turns the pixels of a rim into vertices.
+    """
+    narrows, exact = near_narrows(mask), []
+    for rim in _rims(mask, cv2.CHAIN_APPROX_NONE):
+        loop, (x, y) = placed(rim) + mask.bounds[:2], rim.T // 2
+        exact.append((loop[moves := _moves(loop)], narrows[y, x][moves]))
+    for share in (1, 0.75, 0.5, 0):
+        loops = [simplified(loop, pinned, share * TOLERANCE) for loop, pinned in exact]
+        if iou(mask, Mask.of(fill(_bridged(loops), mask.bounds), *mask.bounds[:2])) >= LEAST_IOU:
+            break
+    return loops
+
+
+def _bridged(loops: list[Floats]) -> Floats:
     vertices = np.concatenate(loops)
     stops = np.cumsum([len(loop) for loop in loops]).tolist()
     copies_of, following = list(range(len(vertices))), list(range(1, len(vertices) + 1))
@@ -65,38 +90,44 @@ def _bridged(loops: list[Ints]) -> Floats:
     order = [0]
     while following[order[-1]]:
         order.append(following[order[-1]])
-    outline: Floats = vertices[np.take(copies_of, order)].astype(float)
+    outline: Floats = vertices[np.take(copies_of, order)]
     return outline
 
 
 def rings_of(mask: Mask) -> list[Floats] | None:
     """Return the outline of each part of a mask, or None if it has a hole."""
     loops = _loops(mask)
-    windings = {cv2.contourArea(loop.astype(np.int32), oriented=True) > 0 for loop in loops}
-    corner = np.array(mask.bounds[:2], float)
-    return [loop + corner for loop in loops] if len(windings) == 1 else None
+    return None if _have_holes(loops) else loops
 
 
-def _rims(mask: Mask) -> list[Ints]:
+def _have_holes(loops: list[Floats]) -> bool:
+    """A hole is traced the other way round."""
+    return len({cv2.contourArea(loop.astype(np.int32), oriented=True) > 0 for loop in loops}) > 1
+
+
+def _rims(mask: Mask, chain: int) -> list[Ints]:
     """Trace each part and hole, from the top down, through the rim pixels at twice the size."""
     doubled = cv2.resize(mask.pixels.view(np.uint8), None, None, 2, 2, cv2.INTER_NEAREST)
-    contours, _ = cv2.findContours(doubled, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    contours, _ = cv2.findContours(doubled, cv2.RETR_LIST, chain)
     return [contour[:, 0].astype(np.intp) for contour in reversed(contours)]
 
 
-def _loops(mask: Mask) -> list[Ints]:
-    """Trace the rim of each part and hole, from the top down, in the mask's own coordinates."""
-    # At twice the size, each rim pixel lies beside one corner.
-    corners = ((rim + 1) // 2 for rim in _rims(mask))
+def _loops(mask: Mask) -> list[Floats]:
+    """Trace the rim of each part and hole exactly, from the top down."""
+    corners = (_on_corners(rim) + mask.bounds[:2] for rim in _rims(mask, cv2.CHAIN_APPROX_SIMPLE))
     return [loop[_moves(loop)] for loop in corners]
 
 
-def _moves(loop: Ints) -> Bools:
+def _on_corners(rim: Ints) -> Floats:
+    """At twice the size, each rim pixel lies beside one corner."""
+    return ((rim + 1) // 2).astype(float)
+
+
+def _moves(loop: Floats) -> Bools:
     """Tell which vertices differ from the one before."""
-    across, down = (loop - np.roll(loop, 1, axis=0)).T
-    return np.asarray(across | down, bool)
+    return np.asarray((loop != np.roll(loop, 1, axis=0)).any(axis=1))
 
 
-def _nearest(vertices: Ints, start: int, stop: int, target: int) -> int:
+def _nearest(vertices: Floats, start: int, stop: int, target: int) -> int:
     x, y = (vertices[start:stop] - vertices[target]).T
     return start + int((x * x + y * y).argmin())

@@ -42,11 +42,16 @@ class RotatedBox(Polygonal):
         return cls(np.array([start, end, end + depth, start + depth]))
 
     @classmethod
+    def around(cls, points: Floats) -> Self:
+        """Make the smallest that holds some (n, 2) points."""
+        origin = points.min(axis=0)  # OpenCV works in single precision.
+        centre, size, degrees = cv2.minAreaRect((points - origin).astype(np.float32))
+        return cls.about(origin + centre, np.array(size), np.radians(degrees))
+
+    @classmethod
     def from_mask(cls, mask: Mask) -> Self:
         centres = cv2.convexHull(np.argwhere(mask.pixels)[:, ::-1].astype(np.float32))[:, 0] + 0.5
-        corners = (centres[:, None] + _CORNERS).reshape(-1, 2).astype(np.float32)
-        centre, size, degrees = cv2.minAreaRect(corners)
-        return cls.about(np.add(centre, mask.bounds[:2]), np.array(size), np.radians(degrees))
+        return cls.around((centres[:, None] + _CORNERS).reshape(-1, 2) + mask.bounds[:2])
 
     @property
     def centre(self) -> Floats:

@@ -17,7 +17,6 @@ from toy_annotations import (
     labelled,
     only_labels,
     only_set,
-    same_pixels,
     thing,
 )
 
@@ -25,7 +24,8 @@ from inkapp.errors import InkappError
 from inkapp.formats.annotations.tree import is_mask
 from inkapp.formats.table import Family, writable
 from inkapp.formats.writer import Feature
-from inkapp.geometry import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble
+from inkapp.geometry import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble, iou
+from inkapp.geometry.simplification import LEAST_IOU
 from inkapp.project.objects import Origin
 
 SMALL = Bounds(0, 0, 9, 7)
@@ -47,7 +47,7 @@ AWKWARD = (
 @pytest.mark.parametrize("name", ["coco", "yolo", "labelme"])
 @settings(max_examples=30)
 @given(st.lists(st.tuples(st.sampled_from(CLASSES), MASKS), max_size=4))
-def test_overlapping_masks_come_back_exactly(name, objects):
+def test_overlapping_masks_come_back_exactly_or_from_yolo_simplified(name, objects):
     with TemporaryDirectory() as folder:
         item = labelled(*(thing(*each) for each in objects), frame=SMALL)
         assert all("ultralytics" in loss for loss in export(Path(folder), name, item))
@@ -55,7 +55,7 @@ def test_overlapping_masks_come_back_exactly(name, objects):
     assert len(labels.objects) == len(objects)
     for each, (class_name, mask) in zip(labels.objects, objects, strict=True):
         assert (each.class_name, each.origin) == (class_name, Origin.IMPORT)
-        assert same_pixels(each.shape, mask, SMALL)
+        assert iou(each.shape.mask(SMALL), mask) >= (LEAST_IOU if name == "yolo" else 1)
 
 
 @pytest.mark.parametrize(("name", "masks"), [("masks", "masks"), ("voc", "SegmentationClass")])

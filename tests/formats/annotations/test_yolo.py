@@ -11,13 +11,13 @@ from toy_annotations import (
     only_set,
     put,
     put_picture,
-    same_pixels,
     thing,
 )
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.finding import find_annotations
-from inkapp.geometry import Box, Polygon
+from inkapp.geometry import Box, Polygon, iou
+from inkapp.geometry.simplification import LEAST_IOU
 
 ROW = "1 0.5 0.5 0.2 0.5\n"
 
@@ -41,7 +41,8 @@ def test_rows_count_from_0_stay_in_the_picture_and_are_all_polygons(tmp_path):
         assert (class_id, len(values) % 2) == (number, 0)
         assert len(values) >= 6
         assert 0 <= min(values) <= max(values) <= 1
-    assert same_pixels(only_labels(tmp_path).objects[1].shape, shapes[1])
+    labels = only_labels(tmp_path)
+    assert iou(*(s.mask(labels.frame) for s in (labels.objects[1].shape, shapes[1]))) >= LEAST_IOU
 
 
 def test_a_box_is_its_centre_and_size(tmp_path):
