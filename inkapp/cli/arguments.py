@@ -62,10 +62,12 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     def add_command(name: str, summary: str) -> ArgumentParser:
         return commands.add_parser(name, help=summary, description=summary)
 
-    label = add_command("label", "label ink or pictures with a model, and write InkML or masks")
+    label = add_command("label", "label ink or pictures with a model, and write its suggestions")
     _add_inputs(label)
-    _add_output(label, "DIR", "the folder for <stem>.inkml, or for <stem>.png and classes.txt")
+    _add_output(label, "DIR", "the folder to write into")
     _add_model(label)
+    _add_format(label, "<stem>.inkml for ink, or <stem>.png and classes.txt for pictures")
+    _add_threshold(label)
 
     train = add_command("train", "train a model on labelled ink or pictures")
     train.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
@@ -87,6 +89,7 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     evaluate = add_command("evaluate", "measure a model against labelled ink or pictures")
     evaluate.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
     _add_model(evaluate)
+    _add_threshold(evaluate)
     _add_unreviewed(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
@@ -128,8 +131,9 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
 
     trace = add_command("trace", "turn pictures of sketches into labelled ink")
     _add_inputs(trace)
-    _add_output(trace, "DIR", "the folder for <stem>.inkml")
+    _add_output(trace, "DIR", "the folder to write into")
     _add_model(trace)
+    _add_format(trace, "<stem>.inkml")
 
     fit = add_command("fit", "fit an unknown number of shapes to points")
     fit.add_argument("points", type=Path, metavar="POINTS.csv", help="x, y; or x1, y1, x2, y2")
@@ -154,6 +158,31 @@ def _add_unreviewed(command: ArgumentParser) -> None:
     command.add_argument(
         "--unreviewed", action="store_true", help="add suggestions, and items that await review"
     )
+
+
+def _add_format(command: ArgumentParser, default: str) -> None:
+    command.add_argument(
+        "--format",
+        choices=writable(),
+        metavar="FORMAT",
+        help=f"one of %(choices)s; without it, {default}",
+    )
+
+
+def _add_threshold(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--threshold",
+        type=_confidence,
+        metavar="P",
+        help="for a model of objects, the least confidence to suggest, from 0 to 1",
+    )
+
+
+def _confidence(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= float(text) <= 1:
+            return float(text)
+    raise ArgumentTypeError(f"{text!r} is not a number from 0 to 1")
 
 
 def _add_seed(command: ArgumentParser, meaning: str) -> None:

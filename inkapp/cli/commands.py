@@ -1,6 +1,5 @@
 """Runs a command and prints its outcome. Each imports its own task, as the engine loads slowly."""
 
-import json
 from argparse import Namespace
 from contextlib import nullcontext
 
@@ -46,7 +45,14 @@ def _label(options: Namespace) -> Report:
     from inkapp.tasks.labelling import label
 
     with progress_bar() as progress:
-        report = label(options.inputs, options.output, load_model(options.model), progress)
+        report = label(
+            options.inputs,
+            options.output,
+            load_model(options.model),
+            progress,
+            format_name=options.format,
+            threshold=options.threshold,
+        )
     print(f"Labelled {report.summary(f' into {options.output}')}")
     return report
 
@@ -70,27 +76,22 @@ def _train(options: Namespace) -> Report:
 
 
 def _evaluate(options: Namespace) -> Report:
+    from inkapp.cli.scores import as_json, as_lines
     from inkapp.models.predictor import load_model
     from inkapp.tasks.evaluating import evaluate
 
     with progress_bar() as progress:
         measures, report = evaluate(
-            options.datasets, load_model(options.model), progress, unreviewed=options.unreviewed
+            options.datasets,
+            load_model(options.model),
+            progress,
+            unreviewed=options.unreviewed,
+            threshold=options.threshold,
         )
-    tallies = measures.tallies
     if options.json:
-        shares = {name: tally.share for name, tally in tallies.items()}
-        counts = {name: vars(tally) for name, tally in tallies.items()}
-        skipped = {
-            "left_out": report.left_out,
-            "unreviewed": report.unreviewed,
-            "failed": len(report.problems),
-        }
-        print(json.dumps({**shares, "counts": counts, **skipped}))
+        print(as_json(measures, report))
     else:
-        print(f"Evaluated {report.summary()}")
-        for name, tally in tallies.items():
-            print(f"{name:<9}{tally.share:8.2%}  {tally.right} of {tally.total}")
+        print(f"Evaluated {report.summary()}", *as_lines(measures), sep="\n")
     return report
 
 
@@ -148,7 +149,10 @@ def _trace(options: Namespace) -> Report:
     from inkapp.tasks.tracing import trace
 
     with progress_bar() as progress:
-        report = trace(options.inputs, options.output, load_model(options.model), progress)
+        predictor = load_model(options.model)
+        report = trace(
+            options.inputs, options.output, predictor, progress, format_name=options.format
+        )
     print(f"Traced {report.summary(f' into {options.output}')}")
     return report
 

@@ -39,6 +39,12 @@ class Predictor:
     def renamed(self, names: Mapping[str, str]) -> Self:
         return type(self)(self.kind, self.kind.estimator.rename(self.model, names))
 
+    def options_with(self, threshold: float | None) -> PredictOptions:
+        """Take the user's threshold, or refuse it if this kind of model has none."""
+        if threshold is not None and self.kind.estimator.threshold is None:
+            raise InkappError("Only a model of objects has a threshold. Leave out --threshold.")
+        return self.kind.estimator.with_defaults(PredictOptions(threshold))
+
     def predict(self, evidence: object, options: PredictOptions = NO_OPTIONS) -> Sequence[Any]:
         estimator = self.kind.estimator
         found = estimator.predict(self.model, evidence, silent)

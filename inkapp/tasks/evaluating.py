@@ -19,10 +19,11 @@ def evaluate(
     progress: Progress = silent,
     *,
     unreviewed: bool = False,
+    threshold: float | None = None,
 ) -> tuple[Measures, Report]:
     """Measure what the model finds, from strokes or pixels alone, against the datasets' labels."""
     kind, medium = predictor.kind, MEDIA[predictor.kind.medium]
-    results: list[Measures] = []
+    options, results = predictor.options_with(threshold), list[Measures]()
     with open_datasets(paths, unreviewed) as datasets:
         sources = medium.sources(datasets, f"Give {medium.other_model} with --model.")
         predictor.prepare(progress)
@@ -32,7 +33,7 @@ def evaluate(
             "Evaluating",
             progress,
             kind.noun,
-            partial(predictor.score, classes=dataset_classes(datasets)),
+            partial(predictor.score, classes=dataset_classes(datasets), options=options),
             kind.estimator.holds_gil,
         )
     nothing = f"There is no labelled {medium.contents} to compare with. Give a labelled dataset."

@@ -1,55 +1,107 @@
 """Labelling files of ink or pictures with a model alone."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from inkapp.errors import InkappError
 from inkapp.formats.archives import unzipped
-from inkapp.formats.exchange import PictureLabels
+from inkapp.formats.exchange import PictureLabels, mask_table
 from inkapp.formats.masks.objects import suggested_mask
+from inkapp.formats.masks.png import MOST_CLASSES
+from inkapp.formats.table import Family, format_named
 from inkapp.geometry import Bounds
 from inkapp.image.labelled import Rgb
 from inkapp.ink.strokes import Drawing
+from inkapp.models.estimator import NO_OPTIONS, PredictOptions
 from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent
 from inkapp.project.items import Kind
+from inkapp.project.models import ModelRole
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Content, Report
 from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
 from inkapp.tasks.datasets.inputs import input_pictures, input_sources
+from inkapp.tasks.export.predictions import PACKED, PredictionExport, packed
 
 
 def label(
-    inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress = silent
+    inputs: Sequence[Path],
+    folder: Path,
+    predictor: Predictor,
+    progress: Progress = silent,
+    *,
+    format_name: str | None = None,
+    threshold: float | None = None,
 ) -> Report:
-    """Write into the folder what the window would suggest for each input that the model labels."""
-    label_all = _label_ink if predictor.kind.medium is Kind.INK else _label_pictures
-    return label_all(inputs, folder, predictor, progress)
+    """Write into the folder what the window would suggest for each input that the model labels.
+
+    Without a format, that is InkML for a drawing and a mask of class ids for a picture.
+    """
+    options = predictor.options_with(threshold)
+    if predictor.kind.medium is Kind.INK:
+        conversion = _prepared(predictor, ".inkml", partial(labelled_inkml, predictor), progress)
+        job = PredictionExport(conversion, format_name, inputs) if format_name else conversion
+        with unzipped(inputs, progress) as paths:
+            return job.run(input_sources(paths), paths, folder, progress)
+    if format_name:
+        return _export_pictures(inputs, folder, predictor, options, format_name, progress)
+    return _write_masks(inputs, folder, predictor, options, progress)
 
 
 def labelled_inkml(predictor: Predictor, drawing: Drawing) -> bytes:
     return suggested_inkml(replace(drawing, symbols=tuple(predictor.predict(drawing.strokes))))
 
 
-def _label_ink(
-    inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress
+def _export_pictures(
+    inputs: Sequence[Path],
+    folder: Path,
+    predictor: Predictor,
+    options: PredictOptions,
+    format_name: str,
+    progress: Progress,
 ) -> Report:
-    conversion = _prepared(predictor, ".inkml", labelled_inkml, progress)
+    if format_named(format_name).family is not Family.PICTURES:
+        raise InkappError(
+            f"The model labels pictures, and {format_name} holds ink. Choose a format for pictures."
+        )
+    make = partial(_packed, predictor, options)
+    conversion = _prepared(predictor, PACKED, make, progress, options)
+    export = PredictionExport(conversion, format_name, inputs, predictor.suggestible)
     with unzipped(inputs, progress) as paths:
-        return conversion.run(input_sources(paths), paths, folder, progress)
+        return export.run(input_pictures(paths), paths, folder, progress)
 
 
-def _label_pictures(
-    inputs: Sequence[Path], folder: Path, predictor: Predictor, progress: Progress
+def _write_masks(
+    inputs: Sequence[Path],
+    folder: Path,
+    predictor: Predictor,
+    options: PredictOptions,
+    progress: Progress,
 ) -> Report:
-    finish = mask_lists(folder, predictor.model.classes)
-    conversion = replace(_prepared(predictor, ".png", _mask, progress), finish=finish)
+    table = _mask_classes(predictor)
+    finish, make = mask_lists(folder, table), partial(_mask, predictor, options, table)
+    conversion = replace(_prepared(predictor, ".png", make, progress, options), finish=finish)
     with unzipped(inputs, progress) as paths:
         report = conversion.run(input_pictures(paths), paths, folder, progress)
     if report.done:
         report = replace(report, notes=(*report.notes, _how_to_review(inputs, folder)))
     return report
+
+
+def _mask_classes(predictor: Predictor) -> tuple[str, ...]:
+    """A model of regions has a class for every pixel. A detector leaves a background."""
+    classes: tuple[str, ...] = predictor.model.classes
+    if predictor.kind.role is not ModelRole.OBJECTS:
+        return classes
+    if len(table := mask_table(classes)) > MOST_CLASSES:
+        raise InkappError(
+            f"Masks hold {MOST_CLASSES - 1} classes, but the model has {len(classes):,}. "
+            "Add --format coco."
+        )
+    return table
 
 
 def _how_to_review(inputs: Sequence[Path], folder: Path) -> str:
@@ -59,20 +111,31 @@ def _how_to_review(inputs: Sequence[Path], folder: Path) -> str:
     return f"To review them, open the pictures' folder and import {folder} into it."
 
 
-def _mask(predictor: Predictor, rgb: Rgb) -> bytes:
+def _predicted(predictor: Predictor, options: PredictOptions, rgb: Rgb) -> PictureLabels:
     height, width = rgb.shape[:2]
-    labels = PictureLabels(Bounds(0, 0, width, height), tuple(predictor.predict(rgb)))
-    return suggested_mask(labels, predictor.model.classes)
+    return PictureLabels(Bounds(0, 0, width, height), tuple(predictor.predict(rgb, options)))
+
+
+def _packed(predictor: Predictor, options: PredictOptions, rgb: Rgb) -> bytes:
+    return packed(_predicted(predictor, options, rgb))
+
+
+def _mask(predictor: Predictor, options: PredictOptions, table: Sequence[str], rgb: Rgb) -> bytes:
+    """Large objects go beneath small ones, so that none is hidden whole."""
+    labels = _predicted(predictor, options, rgb)
+    objects = sorted(labels.objects, key=lambda each: -math.prod(each.shape.bounds.shape))
+    return suggested_mask(replace(labels, objects=tuple(objects)), table)
 
 
 def _prepared(
     predictor: Predictor,
     suffix: str,
-    write: Callable[[Predictor, Content], bytes],
+    make: Callable[[Content], bytes],
     progress: Progress,
+    options: PredictOptions = NO_OPTIONS,
 ) -> Conversion[Content]:
     predictor.prepare(progress)
-    kind, make = predictor.kind, partial(write, predictor)
+    kind, settings = predictor.kind, predictor.digest() + repr(options.threshold).encode()
     return Conversion(
-        "label", "Labelling", kind.noun, suffix, make, predictor.digest(), kind.estimator.holds_gil
+        "label", "Labelling", kind.noun, suffix, make, settings, kind.estimator.holds_gil
     )

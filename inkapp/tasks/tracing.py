@@ -20,6 +20,7 @@ from inkapp.project.items import Kind
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Report
 from inkapp.tasks.datasets.inputs import input_pictures
+from inkapp.tasks.export.predictions import PredictionExport
 from inkapp.tasks.labelling import labelled_inkml
 
 MOST_PIXELS = 4_000_000
@@ -46,15 +47,21 @@ def trace_picture(
 
 
 def trace(
-    inputs: Sequence[Path], output: Path, predictor: Predictor, progress: Progress = silent
+    inputs: Sequence[Path],
+    output: Path,
+    predictor: Predictor,
+    progress: Progress = silent,
+    *,
+    format_name: str | None = None,
 ) -> Report:
-    """Trace each picture, label its strokes, and write them into the folder as InkML."""
+    """Trace each picture, label its strokes, and write them to the folder, by default as InkML."""
     if predictor.kind.medium is not Kind.INK:
         raise InkappError("That model labels pictures. Give an ink model, or leave out --model.")
     make = partial(_traced, predictor)
     conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, predictor.digest())
+    job = PredictionExport(conversion, format_name, inputs) if format_name else conversion
     with unzipped(inputs, progress) as paths:
-        return conversion.run(input_pictures(paths), paths, output, progress)
+        return job.run(input_pictures(paths), paths, output, progress)
 
 
 def _traced(predictor: Predictor, rgb: Rgb) -> bytes:

@@ -29,7 +29,7 @@ class ShapeRows:
 
     def write(self, db: sqlite3.Connection, shape: Shape) -> tuple[str, Row]:
         """Store any bulk data, and return the shape's kind and its other columns."""
-        kind, geometry, data = self._packed.get(shape) or _encode(shape)
+        kind, geometry, data = self._packed.get(shape) or encode_shape(shape)
         blob = insert_row(db, "blobs", {"data": data}) if data else None
         self._known[kind, geometry, blob] = shape
         return kind, {"geometry": geometry, "blob": blob}
@@ -48,7 +48,7 @@ class ShapeRows:
 
     def pack(self, shape: Shape) -> Encoded:
         """Encode a shape that has no row of its own, such as a suggestion's."""
-        encoded = self._packed[shape] = self._packed.get(shape) or _encode(shape)
+        encoded = self._packed[shape] = self._packed.get(shape) or encode_shape(shape)
         self._known[encoded] = shape
         return encoded
 
@@ -56,7 +56,7 @@ class ShapeRows:
         kind, geometry, data = encoded
         shape = self._known.get(encoded)
         if shape is None:
-            shape = self._known[encoded] = _decode(kind, geometry, data)
+            shape = self._known[encoded] = decode_shape(kind, geometry, data)
             self._packed[shape] = encoded
         return shape
 
@@ -68,16 +68,16 @@ def geometry_text(fields: object) -> str:
 
 def _read(db: sqlite3.Connection, kind: str, geometry: str, blob: int | None) -> Shape:
     if blob is None:
-        return _decode(kind, geometry, b"")
+        return decode_shape(kind, geometry, b"")
     if (patched := read_patched(db, blob, geometry)) is not None:
         return patched
-    return _decode(kind, geometry, select_row(db, "blobs", blob)["data"])
+    return decode_shape(kind, geometry, select_row(db, "blobs", blob)["data"])
 
 
-def _encode(shape: Shape) -> Encoded:
+def encode_shape(shape: Shape) -> Encoded:
     fields, data = shape.encode()
     return shape.name, geometry_text(fields), data
 
 
-def _decode(kind: str, geometry: str, data: bytes) -> Shape:
+def decode_shape(kind: str, geometry: str, data: bytes) -> Shape:
     return GEOMETRIES[kind].decode(json.loads(geometry), data)

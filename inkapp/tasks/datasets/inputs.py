@@ -41,11 +41,16 @@ def labelled_sources(path: Path) -> list[Source[InkLabels]]:
 
 def bad_source(path: Path, problem: str) -> Source[Any]:
     """Stand in for a whole folder, so that its problem is reported like a bad file's."""
+    return Source(PurePath(path.name), path, failing(problem))
+
+
+def failing(problem: str) -> Callable[[], NoReturn]:
+    """Return the `read` of a source that is known to be bad."""
 
     def fail() -> NoReturn:
         raise InkappError(problem)
 
-    return Source(PurePath(path.name), path, fail)
+    return fail
 
 
 def distinct(sources: Iterable[Source[Content]]) -> list[Source[Content]]:

@@ -35,15 +35,23 @@ class ExportFolder:
     """The folder of an export, which replaces one of the same dataset in the same format."""
 
     def __init__(
-        self, path: Path, file_format: Format, dataset: Path, sources: Iterable[Source[Any]]
+        self,
+        path: Path,
+        file_format: Format,
+        origins: Collection[Path],
+        sources: Iterable[Source[Any]],
+        command: str,
     ) -> None:
-        """Refuse a folder in which the export would spoil the dataset, or another export."""
-        if path.resolve() == dataset.resolve():
+        """Refuse a folder in which the export would spoil the dataset, or another export.
+
+        The dataset is known by its `origins`: the files and folders that the `command` was given.
+        """
+        self._origins = sorted({each.resolve() for each in origins})
+        if path.resolve() in self._origins:
             raise InkappError(f"{path} is an input, so it was kept. Choose another folder.")
-        self._dataset = dataset
         self._index = file_format.writer.index
-        self._folder = OutputFolder(path, "export", (source.path for source in sources))
-        self._recipe = _recipe(file_format.name, dataset.resolve(), path.resolve())
+        self._folder = OutputFolder(path, command, (source.path for source in sources))
+        self._recipe = _recipe(file_format.name, self._origins, path.resolve())
         self._records: list[object] = []
         self._written: set[str] = set()
         own = self._recipe, self._recipe + _INDEX
@@ -70,7 +78,7 @@ class ExportFolder:
             self._folder.write(DEALT, data, self._recipe_of(split))
 
     def writing(self) -> AbstractContextManager[None]:
-        return self._folder.writing([self._dataset])
+        return self._folder.writing(self._origins)
 
     def add(self, encoded: Encoded) -> None:
         """Write all of an item's files or none. Until one can be, an earlier export stands."""
@@ -130,7 +138,10 @@ class ExportFolder:
         return None
 
 
-def _recipe(format_name: str, dataset: Path, folder: Path) -> str:
+def _recipe(format_name: str, origins: Iterable[Path], folder: Path) -> str:
     """Name the dataset as seen from the folder, so that the two can be moved together."""
-    way = os.path.relpath(dataset, folder) if dataset.drive == folder.drive else dataset
-    return sha256(ascii((format_name, Path(way).as_posix())).encode()).hexdigest()[:16]
+    ways = (
+        os.path.relpath(each, folder) if each.drive == folder.drive else each for each in origins
+    )
+    texts = (Path(way).as_posix() for way in ways)
+    return sha256(ascii((format_name, *texts)).encode()).hexdigest()[:16]

@@ -28,16 +28,18 @@ class Export(ExportOptions):
     def of_project(self, project: Project, progress: Progress = silent) -> Report:
         """Export the project that the window has open."""
         inclusion = f'tick "{INCLUDE_UNREVIEWED}" in the Export dialog'
-        return self._run(self._dataset_of(project), progress, inclusion)
+        dataset = self._dataset_of(project)
+        return self.into(self._folder_for(dataset), dataset, progress, inclusion)
 
     def of_path(self, path: Path, progress: Progress = silent) -> Report:
         """Export a project, or a file or folder in any format that can be imported."""
         with open_datasets([path], self._takes_unreviewed) as (dataset,):
-            return self._run(dataset, progress)
+            return self.into(self._folder_for(dataset), dataset, progress)
 
     def plan(self, project: Project, progress: Progress = silent) -> Plan:
         """Work out what `of_project` would do, and write nothing."""
-        return self._prepare(self._dataset_of(project), progress)[0]
+        dataset = self._dataset_of(project)
+        return self._prepare(self._folder_for(dataset), dataset, progress)[0]
 
     @property
     def _format(self) -> Format:
@@ -53,20 +55,28 @@ class Export(ExportOptions):
     def _is_chosen(self, source: Source[Any]) -> bool:
         return self.items is None or source.item in self.items
 
+    def _folder_for(self, dataset: Dataset) -> ExportFolder:
+        sources = (*dataset.pictures, *dataset.drawings)
+        return ExportFolder(self.folder, self._format, [dataset.origin], sources, "export")
+
     def _prepare(
-        self, dataset: Dataset, progress: Progress
-    ) -> tuple[Plan, ExportFolder, Sequence[Source[Any]]]:
+        self, folder: ExportFolder, dataset: Dataset, progress: Progress
+    ) -> tuple[Plan, Sequence[Source[Any]]]:
         """Also return the sources that were not chosen."""
         sources = sources_for(dataset, self._format.family)
-        folder = ExportFolder(self.folder, self._format, dataset.origin, sources)
         chosen, earlier = [*filter(self._is_chosen, sources)], folder.dealt(self.split)
         plan = Plan.make(dataset, chosen, self._format, self.split, earlier, progress)
-        return plan, folder, [each for each in sources if not self._is_chosen(each)]
+        return plan, [each for each in sources if not self._is_chosen(each)]
 
-    def _run(
-        self, dataset: Dataset, progress: Progress, inclusion: str = Report.inclusion
+    def into(
+        self,
+        folder: ExportFolder,
+        dataset: Dataset,
+        progress: Progress,
+        inclusion: str = Report.inclusion,
     ) -> Report:
-        plan, folder, others = self._prepare(dataset, stage(progress, 0, _PLANNING))
+        """Export a dataset that is open. `inclusion` says how to add what awaits review."""
+        plan, others = self._prepare(folder, dataset, stage(progress, 0, _PLANNING))
         unwritten = set(plan.places)
 
         def keep(place: Place, encoded: Encoded) -> None:
