@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import toy_detector
+import toy_patches
 from PIL import Image
 from toy_annotations import put
-from toy_detector import write_patches
 from toy_ink import toy_drawing
+from toy_patches import write_patches
 
 from inkapp.formats import inkml
 from inkapp.formats.masks.png import read_ids
@@ -24,8 +24,8 @@ RED, GREEN = 0, 1
 @pytest.fixture(autouse=True)
 def files(inkapp, monkeypatch):
     """Leave three `photos`, and the detectors `box` and `mask`."""
-    monkeypatch.setattr(kinds, "KINDS", (*kinds.KINDS, toy_detector.KIND))
-    monkeypatch.setattr(toy_detector, "looks", [])
+    monkeypatch.setattr(kinds, "KINDS", (*kinds.KINDS, toy_patches.KIND))
+    monkeypatch.setattr(toy_patches, "looks", [])
     write_patches(Path("photos/a.png"), (RED, 10, 0.8), (GREEN, 40, 0.6), (RED, 70, 0.2))
     write_patches(Path("photos/b.png"), (RED, 30, 1))
     write_patches(Path("photos/empty.png"))
@@ -72,7 +72,7 @@ def test_a_rerun_looks_only_at_what_has_changed_and_drops_what_is_gone(inkapp):
     write_patches(Path("photos/b.png"), (GREEN, 30, 0.6))
     Path("photos/empty.png").unlink()
     assert "2 pictures into out; 1 up to date" in label(inkapp, "--format", "coco")[1]
-    assert len(toy_detector.looks) == 4
+    assert len(toy_patches.looks) == 4
     assert sorted(path.name for path in Path("out/images").iterdir()) == ["a.png", "b.png"]
     assert confidences(read_back()["b"]) == [("green", 0.6)]
 
@@ -103,7 +103,7 @@ def test_suggestions_never_replace_an_export_or_those_of_other_inputs(inkapp):
     for source, folder in ("photos/b.png", "first"), ("first", "second"):
         assert inkapp("label", source, "-o", folder, "--model", "box", "--format", "coco")[0] == 1
         assert list(read_back(folder)) == ["a"]
-    assert len(toy_detector.looks) == 1
+    assert len(toy_patches.looks) == 1
 
 
 @pytest.mark.parametrize("name", ["inkml", "jsonl", "coco"])
@@ -193,4 +193,4 @@ def test_a_mistake_is_one_line_and_costs_no_work(inkapp, command, status, cause)
     code, _, (error,) = inkapp(*command.split())
     assert code == status
     assert cause in error
-    assert not toy_detector.looks
+    assert not toy_patches.looks
