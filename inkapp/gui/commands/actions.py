@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
 
-from inkapp.gui.commands.table import SWITCHES, TOGGLES, TOOLS, Command, Sections
+from inkapp.gui.commands.table import ON_CANVAS, SWITCHES, TOGGLES, TOOLS, Command, Sections
 from inkapp.gui.theme import icon
 
 Handlers = dict[Command, Callable[[], object]]
@@ -68,9 +68,12 @@ class Actions(QObject):
         roles = QAction.MenuRole
         action.setMenuRole(roles.QuitRole if command is Command.QUIT else roles.NoRole)
         action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
+        action.setChecked(command is Command.CROSSHAIRS)
         action.setIconVisibleInMenu(False)
         action.setAutoRepeat(command not in (Command.ACCEPT, Command.ACCEPT_PARTIAL, Command.SKIP))
         action.triggered.connect(lambda: self._handlers[command]())
+        if command in ON_CANVAS:
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         if command in TOOLS:
             self._tools.addAction(action)
         return action

@@ -36,6 +36,18 @@ class Command(Enum):
     LOCK = "Lock or unlock", "L", "lock"
     SET_ATTRIBUTE = "Set attribute…", "I", "attribute"
 
+    NEXT_OBJECT = "Next object", "Tab", "next"
+    PREVIOUS_OBJECT = "Previous object", "Shift+Tab", "previous"
+    NUDGE_LEFT = "Nudge left", "Left; Shift+Left"
+    NUDGE_RIGHT = "Nudge right", "Right; Shift+Right"
+    NUDGE_UP = "Nudge up", "Up; Shift+Up"
+    NUDGE_DOWN = "Nudge down", "Down; Shift+Down"
+    TO_MASK = "Convert to mask", "Ctrl+Shift+M", "mask"
+    TO_POLYGON = "Convert to polygon", "Ctrl+Shift+P", "polygon"
+    TO_BOX = "Convert to box", "Ctrl+Shift+B", "box"
+    TO_ROTATED_BOX = "Convert to rotated box", "Ctrl+Shift+R", "rotated_box"
+    OBJECT_MENU = "Context menu", "Shift+F10; Menu", "more"
+
     PEN = "Pen", "P", "pen"
     ERASER = "Eraser", "E", "eraser"
     SELECT = "Select", "V", "select"
@@ -45,6 +57,9 @@ class Command(Enum):
     BRUSH = "Brush", "B", "brush"
     FILL = "Fill", "Shift+B", "fill"
     POLYGON = "Polygon", "O", "polygon"
+    ADD_POLYGON = "Add a polygon", "+; =", "add_polygon"
+    SUBTRACT_POLYGON = "Subtract a polygon", "-", "subtract_polygon"
+    KNIFE = "Knife", "Shift+E", "knife"
     BOX = "Box", "R", "box"
     ROTATED_BOX = "Rotated box", "Shift+R", "rotated_box"
     POINT = "Point", ".", "point"
@@ -97,6 +112,7 @@ class Command(Enum):
     FIT = "Fit to window", "Ctrl+F", "fit"
     HIDE_OVERLAYS = "Hide overlays", "T", "hide"
     OUTLINES_ONLY = "Outlines only", "Shift+O", "outline"
+    CROSSHAIRS = "Crosshairs", "Shift+H", "crosshairs"
     SHOW_GRAPH = "Show fragments and graph", "Shift+T", "graph"
     MINIMISE = "Minimise", "Ctrl+M"
 
@@ -134,8 +150,17 @@ C = Command
 _SEGMENTING = (C.ENCLOSE, C.CLICK)
 _FIGURES = (C.POLYGON, C.BOX, C.ROTATED_BOX, C.POINT, C.KEYPOINTS)
 _PLACING = (C.SKIP_POINT, C.OCCLUDE)
-TOOLS = (C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, C.LINK, *_FIGURES)
-TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_LINKS, C.SHOW_GRAPH)
+_CARVING = (C.ADD_POLYGON, C.SUBTRACT_POLYGON, C.KNIFE)
+TOOLS = (
+    *(C.SELECT, C.PEN, *_SEGMENTING, C.BRUSH, C.FILL, C.ERASER, C.CUT, C.LINK),
+    *(*_FIGURES, *_CARVING),
+)
+_STEPS = (C.NEXT_OBJECT, C.PREVIOUS_OBJECT)
+_NUDGES = (C.NUDGE_LEFT, C.NUDGE_RIGHT, C.NUDGE_UP, C.NUDGE_DOWN)
+_CONVERSIONS = (C.TO_MASK, C.TO_POLYGON, C.TO_BOX, C.TO_ROTATED_BOX)
+ON_CANVAS = (*_STEPS, *_NUDGES, C.OBJECT_MENU)
+"""Lists and sliders have their own use for these keys, which so work only on the canvas."""
+TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.CROSSHAIRS, C.SHOW_LINKS, C.SHOW_GRAPH)
 SWITCHES = (C.KEEP_SUGGESTING, C.KEEP_LEARNING, C.SHOW_MODEL)
 CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
@@ -151,6 +176,10 @@ PICTURE_ONLY = (
     C.EDIT_SKELETON,
     *PICTURE_JOBS,
     C.OUTLINES_ONLY,
+    C.CROSSHAIRS,
+    *_CARVING,
+    *_CONVERSIONS,
+    *ON_CANVAS,
 )
 CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.SET_ROLE, C.EDIT_SKELETON, C.MERGE_CLASS)
 CLASS_KEYS = "1234567890"
@@ -172,6 +201,7 @@ MENUS: dict[str, Sections] = {
         (C.GROUP, C.UNGROUP, C.DELETE),
         TRAITS,
     ),
+    "&Object": (_STEPS, _NUDGES, _CONVERSIONS, (C.OBJECT_MENU,)),
     "&Tools": (TOOLS, _PLACING, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
     "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU, CLEARING),
     "&Review": (
@@ -184,6 +214,13 @@ MENUS: dict[str, Sections] = {
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
+OBJECT_MENU: Sections = (
+    (C.CONFIRM, C.REJECT),
+    (*_CONVERSIONS, C.GROUP, C.UNGROUP),
+    TRAITS,
+    (C.COPY, C.PASTE, C.DELETE),
+)
+"""The context menu of a picture, which shows only those that apply."""
 WELCOME_MENUS = ("&File", "&Help")
 TOOLBAR: Sections = ((C.GROUP, C.UNGROUP, C.DELETE), (C.UNDO, C.REDO), (C.FIT, *TOGGLES))
 
@@ -193,6 +230,10 @@ HINTS = {
     C.CONFIRM: "Keeps it as it is: the model will not change it again",
     C.LOCK: "A locked object refuses every edit",
     C.SELECT: "Click an object, or drag around it",
+    C.ADD_POLYGON: "Adds an area to a mask or a polygon",
+    C.SUBTRACT_POLYGON: "Takes an area from a mask or a polygon",
+    C.KNIFE: "Drag across an object to make two of it",
+    C.CROSSHAIRS: "Lines through the pointer, while you draw boxes",
     C.ROTATED_BOX: "Drag along one side, then click the opposite side",
     C.KEYPOINTS: "Click the points of the class's skeleton in turn",
     C.OCCLUDE: "For the keypoint that you last placed or clicked",
@@ -224,6 +265,7 @@ GESTURES = {
     "Select with a lasso": "Drag around ink",
     "Add to or take from the selection": "Shift+click",
     "Move the selection": "Drag it",
+    "Nudge by ten pixels": "Shift+arrow",
     "Select with other tools": "Right or barrel button",
     "Exclude, when segmenting": "Right or barrel button",
     "Remove a vertex or a keypoint": "Shift+click it",

@@ -11,8 +11,9 @@ from inkapp.gui.panels.widgets import STRETCH, column, label, row
 COLUMNS = (
     ("Review", "Edit"),
     ("Tools",),
-    ("File", "Classes", "Model", "Help"),
+    ("Object", "File", "Classes"),
     ("Pen and mouse", "View"),
+    ("Model", "Help"),
 )
 
 

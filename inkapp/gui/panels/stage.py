@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolBar, QWidget
 from inkapp.gui.canvas.pointer import Pointer
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Actions
-from inkapp.gui.commands.table import TOOLBAR, TOOLS, Command
+from inkapp.gui.commands.table import ON_CANVAS, TOOLBAR, TOOLS, Command
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.panels.widgets import column, label, row
 
@@ -18,6 +18,7 @@ class Stage(QWidget):
         super().__init__()
         self.canvas = Canvas()
         Pointer(self.canvas)
+        self.canvas.addActions([actions[command] for command in ON_CANVAS])
         self.caption = label(look="muted", wrap=True)
         self.caption.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.caption.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
