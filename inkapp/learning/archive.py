@@ -21,6 +21,10 @@ MAX_BYTES = 512 * 2**20
 Arrays = Mapping[str, NDArray[Any]]
 
 
+class NotAModel(InkappError):
+    """The error for bytes that are no sound archive."""
+
+
 def pack(kind: str, header: Mapping[str, Any], arrays: Arrays) -> bytes:
     text = json.dumps({"format": FORMAT, "kind": kind, **header})
     named: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
@@ -49,7 +53,7 @@ def unpacked(data: bytes, kind: str | None = None) -> Iterator[tuple[dict[str, A
                 raise InkappError(f"The model labels {header['kind']}, not {kind}.")
             yield header, arrays
     except _DAMAGE as error:
-        raise InkappError(
+        raise NotAModel(
             "This is not an inkapp model, or it is damaged. Restore it, or train it again."
         ) from error
 

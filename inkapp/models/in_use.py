@@ -7,8 +7,10 @@ from inkapp.models.estimator import NO_OPTIONS, Classes, PredictOptions
 from inkapp.models.kinds import kind_in
 from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress
+from inkapp.project.class_list import ClassList
 from inkapp.project.models import ModelRole
 from inkapp.project.project import Project
+from inkapp.project.skeletons import followed
 
 
 class ModelInUse:
@@ -47,7 +49,14 @@ class ModelInUse:
         if not (last and last[0] is predictor and last[1] is evidence):
             found = estimator.predict(predictor.model, evidence, progress)
             self._last = last = predictor, evidence, found
-        return estimator.choose(last[2], estimator.with_defaults(options))
+        return self._posed(estimator.choose(last[2], estimator.with_defaults(options)), predictor)
+
+    def _posed(self, objects: Sequence[Any], predictor: Predictor) -> Sequence[Any]:
+        """Put any keypoints in the order of the project's skeletons."""
+        if not (own := ClassList.of(predictor.suggestible).skeletons):
+            return objects
+        known = {c.name: c.skeleton for c in self._project.classes_for(predictor.kind.medium)}
+        return [followed(o, own.get(o.class_name), known.get(o.class_name)) for o in objects]
 
 
 def load_stored(project: Project, role: ModelRole, model: int | None) -> Predictor | None:

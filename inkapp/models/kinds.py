@@ -43,9 +43,22 @@ class ModelKind:
         return "drawing" if self.medium is Kind.INK else "picture"
 
 
+def _is_onnx(data: bytes) -> bool:
+    """Its first field is the version of the format, a small number."""
+    return data.startswith(b"\x08")
+
+
 KINDS = (
     ModelKind("ink", ModelRole.SYMBOLS, Kind.INK, "inkapp.models.symbols"),
     ModelKind("pictures", ModelRole.REGIONS, Kind.IMAGE, "inkapp.models.regions"),
+    ModelKind(
+        "objects with ONNX",
+        ModelRole.OBJECTS,
+        Kind.IMAGE,
+        "inkapp.models.onnx",
+        learns=False,
+        detects=_is_onnx,
+    ),
 )
 
 

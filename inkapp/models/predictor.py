@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes
+from inkapp.learning.archive import NotAModel
 from inkapp.models.estimator import NO_OPTIONS, Classes, PredictOptions
 from inkapp.models.kinds import ModelKind, kind_for, kind_of
 from inkapp.models.measures import Measures
@@ -15,6 +16,12 @@ from inkapp.project.items import Kind
 
 BUILT_IN = {"flowchart": Kind.INK}
 """The names of the default models."""
+
+_FOREIGN = {
+    ".onnx": "This is not an ONNX model, or it is damaged. Export it again.",
+    ".pt": "inkapp does not run PyTorch's files. Export it with `yolo export format=onnx`.",
+}
+"""By its suffix, what to say of a file that is no model of any kind."""
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,9 @@ def read_model(path: Path) -> Predictor:
     try:
         return Predictor.from_bytes(data)
     except InkappError as error:
-        raise InkappError(f"Cannot use {path}: {error}") from error
+        is_foreign = isinstance(error, NotAModel) and path.suffix.lower() in _FOREIGN
+        reason = _FOREIGN[path.suffix.lower()] if is_foreign else error
+        raise InkappError(f"Cannot use {path}: {reason}") from error
 
 
 def check_model_path(path: Path) -> None:

@@ -11,8 +11,10 @@ from typing import Any, NamedTuple, Self
 
 from inkapp.errors import InkappError
 from inkapp.project import classes
+from inkapp.project.class_list import ClassList
 from inkapp.project.items import Kind
 from inkapp.project.store.database import Database, Row, delete_row, insert_row, select_row
+from inkapp.project.store.history import Recorder
 
 RECENT = 3
 MOST_SPACED = 10
@@ -164,6 +166,7 @@ class Models:
         with self._database.writing() as db:
             model = _add(db, role, {"making": making, "data": data}, classes)
             db.execute("UPDATE models SET base = id WHERE id = ?", (model,))
+            _extend_skeletons(db, ClassList.of(classes))
             _choose(db, role, choice)
 
     def restore(
@@ -299,6 +302,13 @@ def _offer(db: sqlite3.Connection, role: ModelRole, names: Sequence[str]) -> Non
     if wanted != {row["class"] for row in db.execute(query, (role,))}:
         db.execute("DELETE FROM model_classes WHERE role = ?", (role,))
         db.executemany("INSERT INTO model_classes VALUES (?, ?)", ((role, key) for key in wanted))
+
+
+def _extend_skeletons(db: sqlite3.Connection, offered: ClassList) -> None:
+    """Give classes the keypoints that a model finds, after any that they have."""
+    for name, given in offered.skeletons.items():
+        if known := classes.ClassTable(db).find(name):
+            classes.set_skeleton(Recorder(db), known.id, (known.skeleton or given) | given)
 
 
 def _require(db: sqlite3.Connection, model: int, column: str) -> Any:

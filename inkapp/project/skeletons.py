@@ -43,20 +43,19 @@ def merge(recorder: Recorder, class_id: int, into: int) -> None:
 
 
 def follow_replay(recorder: Recorder, changes: Sequence[Change], since: str) -> None:
-    """When a step changes a skeleton back or again, rearrange the objects imported `since` it.
-
-    Their points go by name, and one whose name is gone by its place, as it may have been renamed.
-    """
+    """When a step changes a skeleton back or again, rearrange the objects imported `since` it."""
     for table, class_id, old, new in changes:
         if table == "classes" and old and new and old.get("skeleton") and new.get("skeleton"):
             was, now = (Skeleton.decode(json.loads(row["skeleton"])) for row in (old, new))
-            renamed = {place for place, name in enumerate(was.names) if name not in now.names}
-            origins = [
-                place if origin is None and place in renamed else origin
-                for place, origin in enumerate(now.origins_in(was))
-            ]
             replayed = {key for name, key, *_ in changes if name == "objects"}
-            _rearrange(recorder, class_id, origins, since, replayed)
+            _rearrange(recorder, class_id, _likely_origins(was, now), since, replayed)
+
+
+def followed(each: PictureObject, was: Skeleton | None, now: Skeleton | None) -> PictureObject:
+    """Put a model's keypoints in the order of their class's skeleton, which may since be edited."""
+    if not (isinstance(each.shape, Keypoints) and was and now) or was.names == now.names:
+        return each
+    return each.but(shape=each.shape.rearranged(_likely_origins(was, now)))
 
 
 def of_class(known: Sequence[ObjectClass], name: str) -> Skeleton | None:
@@ -81,6 +80,15 @@ def conformed(each: PictureObject, given: Skeleton | None, known: Skeleton | Non
     origins = (known | (given or known)).origins_in(given or known)
     is_same = origins == [*range(len(each.shape.points))]
     return each if is_same else each.but(shape=each.shape.rearranged(origins))
+
+
+def _likely_origins(was: Skeleton, now: Skeleton) -> Origins:
+    """Points go by name, and one whose name is gone by its place, as it may have been renamed."""
+    renamed = {place for place, name in enumerate(was.names) if name not in now.names}
+    return [
+        place if origin is None and place in renamed else origin
+        for place, origin in enumerate(now.origins_in(was))
+    ]
 
 
 def _rearrange(

@@ -1,0 +1,1 @@
+"""Detectors that users bring, as ultralytics exports them to ONNX."""
