@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from inkapp.geometry import NO_PIXELS, Mask, Shape
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.geometry import NO_PIXELS, Bounds, Mask, Shape
 from inkapp.image.labelled import Rgb
 
 THRESHOLD = 0.4
@@ -43,6 +47,10 @@ class MarkedPicture:
     unknown: Mask = NO_PIXELS
     is_complete: bool = True
 
+    @property
+    def frame(self) -> Bounds:
+        return Bounds(0, 0, self.rgb.shape[1], self.rgb.shape[0])
+
 
 @dataclass(frozen=True, eq=False)
 class Lazy:
@@ -54,3 +62,12 @@ class Lazy:
 
     read: Callable[[], MarkedPicture]
     key: Hashable = None
+
+    def remembered(self) -> "Lazy":
+        """Return one that reads the picture only once."""
+        return Lazy(cache(self.read), self.key)
+
+
+def extents(found: Sequence[Detection]) -> Floats:
+    """Return the (n, 4) boxes."""
+    return np.array([each.box for each in found], float).reshape(-1, 4)

@@ -5,12 +5,18 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Bytes, Floats
 from inkapp.image import extra
 from inkapp.image.labelled import Rgb
 from inkapp.progress import Progress, silent
 
 _DIRECTIONS = 8
+_BYTE_GAINS = np.array([1, 1, 1, 2, 4, 4] + [16] * 2 * _DIRECTIONS, np.float32)
+_BYTE_OFFSETS = np.array([0, 0, 0, 128, 128, 128] + [0] * 2 * _DIRECTIONS, np.float32)
+
+
+CHANNELS = {"classic": (len(_BYTE_GAINS),) * 3, "neural": (64, 128, 256)}
+"""The depths of each engine's maps."""
 
 
 class Features(Protocol):
@@ -24,6 +30,9 @@ class Features(Protocol):
 
         Cell (i, j) is centred on the pixel (i * stride, j * stride).
         """
+
+    def compact_maps(self, rgb: Rgb) -> list[Bytes]:
+        """Return `maps` on a scale that fits a byte."""
 
 
 class Channels:
@@ -44,6 +53,10 @@ class Channels:
             finer = coarser
         return maps
 
+    def compact_maps(self, rgb: Rgb) -> list[Bytes]:
+        scaled = (each * _BYTE_GAINS + _BYTE_OFFSETS for each in self.maps(rgb))
+        return [each.clip(0, 255, out=each).astype(np.uint8) for each in scaled]
+
 
 def features_for(engine: str, progress: Progress = silent) -> Features:
     def neural() -> Features:
@@ -63,6 +76,6 @@ def _gradients(lab: Floats) -> Floats:
     lightness = np.ascontiguousarray(lab[..., 0])
     slopes = np.dstack([cv2.Sobel(lightness, -1, 1, 0), cv2.Sobel(lightness, -1, 0, 1)])
     angles = np.arange(_DIRECTIONS) * 2 * np.pi / _DIRECTIONS
-    along = slopes @ np.array([np.cos(angles), np.sin(angles)], np.float32)
+    along: Floats = slopes @ np.array([np.cos(angles), np.sin(angles)], np.float32)
     along -= np.float32(0.7) * cv2.magnitude(slopes[..., 0], slopes[..., 1])[..., None]
     return np.asarray(np.maximum(along, 0, out=along))

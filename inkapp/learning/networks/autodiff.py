@@ -4,12 +4,12 @@ The built-in networks must run and learn without the gigabyte that a deep-learni
 and need only these few layers.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Bytes, Floats
 from inkapp.compiled import kernel
 
 Weights = dict[str, Floats]
@@ -64,6 +64,15 @@ class Tape:
             value += (self.random.random(value.shape, np.float32) - 0.5) * (noise * 12**0.5)
         return Variable(value.clip(-6, 6, out=value), is_input=True)
 
+    def scaled(self, name: str, features: Bytes) -> Variable:
+        """Take in bytes, less their mean and over their spread, which the first ones set."""
+        if self.random and name not in self.weights:
+            mean, spread = features.mean(axis=0), features.std(axis=0)
+            self.weights[name] = np.array([mean, spread + 0.2 * spread.mean() + 1], np.float32)
+        (mean, spread), value = self.weights[name], np.empty(features.shape, np.float32)
+        _scale(features, mean, 1 / spread, value)
+        return Variable(value, is_input=True)
+
     def dense(self, name: str, x: Variable, width: int, gain: float = 1.0) -> Variable:
         """Apply an affine map, whose last row is the bias. `gain` scales its first values."""
         if self.random and name not in self.weights:
@@ -87,6 +96,23 @@ class Tape:
     def relu(self, x: Variable) -> Variable:
         return self.record(np.maximum(x.value, 0), lambda back: x.receive(back * (x.value > 0)))
 
+    def joined(self, parts: Sequence[Variable], rows: int) -> Variable:
+        """Lay parts side by side, each reshaped to so many rows."""
+        flat = [part.value.reshape(rows, -1) for part in parts]
+
+        def back(gradient: Floats) -> None:
+            ends = np.cumsum([each.shape[1] for each in flat[:-1]])
+            for part, own in zip(parts, np.split(gradient, ends, axis=1), strict=True):
+                part.receive(own.reshape(part.value.shape))
+
+        return self.record(np.hstack(flat), back)
+
+    def dropout(self, x: Variable, share: float) -> Variable:
+        if not (self.random and share):
+            return x
+        kept = (self.random.random(x.value.shape, np.float32) >= share) / np.float32(1 - share)
+        return self.record(x.value * kept, lambda back: x.receive(back * kept))
+
 
 def fit_scale(features: Floats) -> Floats:
     """Return the weights with which `Tape.standardised` gives these features unit variance."""
@@ -101,6 +127,13 @@ def _squashed(features: Floats) -> Floats:
     value += 1
     size += np.sqrt(value, out=value)
     return np.asarray(np.copysign(np.log(size, out=size), features, out=size))
+
+
+@kernel
+def _scale(features: Bytes, mean: Floats, gain: Floats, out: Floats) -> None:
+    for row in range(len(features)):
+        for column in range(features.shape[1]):
+            out[row, column] = (np.float32(features[row, column]) - mean[column]) * gain[column]
 
 
 class Adam:

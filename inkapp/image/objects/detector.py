@@ -1,0 +1,144 @@
+"""A detector of a user's own objects, and its file. Importing this loads Numba."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Self
+
+import numpy as np
+
+from inkapp.arrays import Floats
+from inkapp.geometry import Box, Mask, Polygon, RotatedBox
+from inkapp.image.labelled import Rgb
+from inkapp.image.objects import heads, scanning
+from inkapp.image.objects.candidates import Candidates
+from inkapp.image.objects.detection import Lazy
+from inkapp.image.objects.features import CHANNELS, features_for
+from inkapp.image.objects.pyramid import COLOUR_CHANNELS, Pyramid
+from inkapp.learning import archive
+from inkapp.learning.networks.autodiff import Tape, Weights
+from inkapp.learning.probabilities import calibrate
+from inkapp.progress import Progress, silent, stage
+
+KIND = "objects"
+SHAPES = (Box.name, RotatedBox.name, Mask.name, Polygon.name)
+
+PRIOR = np.array([1.6, -1.2])
+"""The calibration of scores that no held-out picture has tested."""
+
+FREEDOM = 0.5
+"""How far outcomes may move the calibration. Those of one picture are far from independent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    """Two heads over frozen features: one proposes boxes, and one refines and classes them.
+
+    Attributes:
+        classes: Any that share a name are one.
+        geometries: For each class, which of `SHAPES` it was taught with.
+        sizes: For each class, those of its latest objects, which set the levels of the pyramid.
+        outcomes: (n, 2). The scores of boxes in pictures that it had yet to learn, and 1 if right.
+        losses: The refiner's, through the latest training.
+    """
+
+    classes: tuple[str, ...]
+    geometries: tuple[str, ...]
+    engine: str
+    pyramid: Pyramid
+    sizes: tuple[Floats, ...]
+    proposer: Weights
+    refiner: Weights
+    outcomes: Floats
+    losses: tuple[float, ...] = ()
+
+    @staticmethod
+    def fit(
+        pictures: Sequence[Lazy],
+        engine: str = "auto",
+        progress: Progress = silent,
+        start: "Detector | None" = None,
+        *,
+        quick: bool = False,
+    ) -> "Detector":
+        """Learn from one picture or more.
+
+        Args:
+            engine: "classic", "neural", or "auto": that of `start`, or else neural where installed.
+            start: A detector to go on from.
+            quick: Whether to take no longer than an update.
+        """
+        from inkapp.image.objects.train.fitting import fit
+
+        return fit(pictures, engine, start, quick, progress)
+
+    def updated(
+        self, new: Sequence[Lazy], earlier: Sequence[Lazy], progress: Progress = silent
+    ) -> "Detector":
+        """Learn a few more pictures in a couple of seconds, going over some earlier ones too."""
+        from inkapp.image.objects.train.fitting import update
+
+        return update(self, new, earlier, progress)
+
+    def candidates(self, rgb: Rgb, progress: Progress = silent) -> Candidates:
+        features = features_for(self.engine, stage(progress, 0, 0.1))
+        scan = scanning.scan(
+            rgb, self.pyramid, features, self.proposer, self.refiner, stage(progress, 0.1, 1)
+        )
+        scores, right = self.outcomes.T
+        calibration = calibrate(scores, right > 0, PRIOR, FREEDOM)
+        return Candidates(rgb, scan, self.classes, self.geometries, calibration)
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Load the engine now, so that a batch fails once rather than for each picture."""
+        features_for(self.engine, progress)
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "classes": self.classes,
+            "geometries": self.geometries,
+            "engine": self.engine,
+            "pyramid": asdict(self.pyramid),
+            "sizes": [each.round(1).tolist() for each in self.sizes],
+        }
+        weights = archive.nest({"proposer": self.proposer, "refiner": self.refiner})
+        halves = {name: each.astype(np.float16) for name, each in weights.items()}
+        return archive.pack(KIND, header, {"outcomes": self.outcomes, **halves})
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with archive.unpacked(data, KIND) as (header, arrays):
+            proposer, refiner = (
+                {name: each.astype(np.float32) for name, each in archive.part(head, arrays).items()}
+                for head in ("proposer", "refiner")
+            )
+            detector = cls(
+                tuple(header["classes"]),
+                tuple(header["geometries"]),
+                header["engine"],
+                Pyramid(**header["pyramid"]),
+                tuple(np.array(each, float).ravel() for each in header["sizes"]),
+                proposer,
+                refiner,
+                arrays["outcomes"].astype(float).reshape(-1, 2),
+            )
+            if not detector._is_sound():
+                raise ValueError("its parts do not fit together")
+            return detector
+
+    def _is_sound(self) -> bool:
+        maps = [np.zeros((1, 1, n), np.uint8) for n in (COLOUR_CHANNELS, *CHANNELS[self.engine])]
+        notes = np.zeros((1, heads.NOTES), np.float32)
+        proposed, refined = (
+            head.run(Tape(weights), head.blank(maps, 1), notes, 0).value
+            for head, weights in ((heads.PROPOSER, self.proposer), (heads.REFINER, self.refiner))
+        )
+        numbers = self.outcomes, proposed, refined, *self.sizes
+        return (
+            all(isinstance(name, str) for name in self.classes)
+            and {*self.geometries} <= {*SHAPES}
+            and 0 < len(self.classes) == len(self.geometries) == len(self.sizes)
+            and proposed.shape == (1, heads.SIDES.stop)
+            and refined.shape == (1, heads.MASK.stop + len(self.classes))
+            and all(np.isfinite(each).all() for each in numbers)
+            and self.pyramid.is_sound()
+        )
