@@ -20,7 +20,7 @@ from inkapp.learning.probabilities import calibrated
 FAINTEST = 0.12
 """Boxes that score less have no vote."""
 
-AGREEING = 0.65
+AGREEING = 0.5
 """A chosen box is averaged with its voters that have this IoU with it."""
 
 TAKEN = 0.45

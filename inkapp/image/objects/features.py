@@ -76,6 +76,6 @@ def _gradients(lab: Floats) -> Floats:
     lightness = np.ascontiguousarray(lab[..., 0])
     slopes = np.dstack([cv2.Sobel(lightness, -1, 1, 0), cv2.Sobel(lightness, -1, 0, 1)])
     angles = np.arange(_DIRECTIONS) * 2 * np.pi / _DIRECTIONS
-    along: Floats = slopes @ np.array([np.cos(angles), np.sin(angles)], np.float32)
+    along = np.asarray(slopes, np.float32) @ np.array([np.cos(angles), np.sin(angles)], np.float32)
     along -= np.float32(0.7) * cv2.magnitude(slopes[..., 0], slopes[..., 1])[..., None]
     return np.asarray(np.maximum(along, 0, out=along))

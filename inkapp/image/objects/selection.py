@@ -13,16 +13,16 @@ from inkapp.image.objects import boxes
 from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
 
-APART, SAME = 0.25, 0.6
+APART, SAME = 0.3, 0.65
 """A box serves a vote not at all, and fully, at these likenesses."""
 
-NESTED = 0.6
+NESTED = 0.55
 """The likeness of two boxes of one class, if one lies wholly in the other."""
 
-LABEL_COST = 0.5
+LABEL_COST = 0.35
 """What a box costs, as a share of the best score among those that are like it."""
 
-DOUBT = 0.2
+DOUBT = 0.5
 """What a vote pays for each point of score that its box lacks."""
 
 _NO_EDGES = np.empty((0, 2), np.int32)
