@@ -187,9 +187,9 @@ class PictureLabels:
             for each in self.objects
             if is_own(each) or (role is ModelRole.REGIONS and each.shape.is_solid)
         )
-        rejected = tuple(filter(is_own, self.rejected))
-        partial = not self.is_complete if role is ModelRole.REGIONS else self.partial
-        return replace(self, objects=tuple(objects), rejected=rejected, partial=partial)
+        if role is ModelRole.REGIONS:
+            return replace(self, objects=tuple(objects), rejected=(), partial=not self.is_complete)
+        return replace(self, objects=tuple(objects), rejected=tuple(filter(is_own, self.rejected)))
 
 
 Labels = TypeVar("Labels", InkLabels, PictureLabels)

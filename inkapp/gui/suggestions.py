@@ -11,8 +11,9 @@ from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.workers import Worker, ignore
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.items import Kind
 from inkapp.project.page import PREDICT, Page, Request
+from inkapp.project.picture_page import PicturePage
+from inkapp.project.project import Project
 from inkapp.proposers.proposer import Proposal
 from inkapp.proposers.session import Session, with_proposal
 from inkapp.proposers.table import FIRST_ASKED, PROPOSERS
@@ -64,6 +65,7 @@ class Suggestions(QObject):
         self._remark = ""
         self._latest: Page[Any] | None = None
         self._is_busy = self._is_behind = self._is_warm = self._has_answered = False
+        self._is_adjusting = False
         self._pause = QTimer(self, singleShot=True, interval=PEN_PAUSE_MS)
         self._pause.timeout.connect(self._resume)
         self._worker.progressed.connect(self.progressed)
@@ -80,6 +82,8 @@ class Suggestions(QObject):
             return ""
         request = self.request or page.question
         assert request is not None
+        if request.proposer == PREDICT and isinstance(page, PicturePage) and page.has_work:
+            return ""  # Nothing waits for it.
         if request.proposer == PREDICT and not self._has_answered:
             return "Preparing the model, which takes longest the first time. You can carry on."
         return PROPOSERS[page.kind][request.proposer].doing
@@ -97,8 +101,7 @@ class Suggestions(QObject):
             page = self._workspace.page
             assert page is not None
             self._workspace.require_stored()
-            if page.kind is Kind.INK or page.question != Request(PREDICT):
-                page.require_answer()
+            page.require_answer()
             self._cancel()
             self.is_job = True
             self._submit(page, request)
@@ -112,6 +115,12 @@ class Suggestions(QObject):
         if page and page.question and not self._workspace.store_error:
             self._submit(page, page.question, marks=unasked)
         self.changed.emit()
+
+    def adjust(self, setting: Callable[[Project], object]) -> None:
+        """Change a setting of the models. The user asked for its effect, so that is unmarked."""
+        self._is_adjusting = True
+        self._workspace.perform_at_once(setting)
+        self._is_adjusting = False
 
     def stop(self) -> None:
         """Cancel a job, and any input that waits. An answer that is due still comes."""
@@ -165,7 +174,7 @@ class Suggestions(QObject):
         if self._is_busy or self.has_failed or self._canvas.gesture or self._pause.isActive():
             return
         if page.wants_suggestion and page.question:
-            self._submit(page, page.question)
+            self._submit(page, page.question, marks=not self._is_adjusting)
         elif not self._is_warm:
             self._warm_up(session, page)
         else:

@@ -51,6 +51,7 @@ def _is_onnx(data: bytes) -> bool:
 KINDS = (
     ModelKind("ink", ModelRole.SYMBOLS, Kind.INK, "inkapp.models.symbols"),
     ModelKind("pictures", ModelRole.REGIONS, Kind.IMAGE, "inkapp.models.regions"),
+    ModelKind("objects", ModelRole.OBJECTS, Kind.IMAGE, "inkapp.models.objects"),
     ModelKind(
         "objects with ONNX",
         ModelRole.OBJECTS,

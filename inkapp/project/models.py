@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from inkapp.errors import InkappError
-from inkapp.project import classes
+from inkapp.project import classes, settings
 from inkapp.project.class_list import ClassList
 from inkapp.project.items import Kind
 from inkapp.project.store.database import Database, Row, delete_row, insert_row, select_row
@@ -22,6 +22,10 @@ MOST_SPACED = 10
 Editions = Mapping[int, int]
 """The ids of items, each with an edition of its labels."""
 
+Basis = tuple[float | str, ...]
+"""What the models' answers depend on: the ids of those in use, then the user's settings of them."""
+
+_CHOSEN_GEOMETRIES = "SELECT group_concat(id || geometry) FROM classes WHERE geometry NOT NULL"
 _COLUMNS = "id, number, created, making, base, json_array_length(learned) AS items, learned, curve"
 
 
@@ -33,7 +37,7 @@ class ModelRole(StrEnum):
     OBJECTS = "objects"
 
 
-ROLES = {Kind.INK: (ModelRole.SYMBOLS,), Kind.IMAGE: (ModelRole.REGIONS,)}
+ROLES = {Kind.INK: (ModelRole.SYMBOLS,), Kind.IMAGE: (ModelRole.REGIONS, ModelRole.OBJECTS)}
 """The roles whose models suggest for each kind of item."""
 
 
@@ -231,8 +235,18 @@ class Models:
                 _offer(db, role, names)
 
 
-def models_in_use(db: sqlite3.Connection, kind: Kind) -> tuple[int, ...]:
-    return tuple(filter(None, (model_in_use(db, role) for role in ROLES[kind])))
+def basis_of(db: sqlite3.Connection, kind: Kind) -> Basis:
+    """It is empty while no stored model is in use for this kind of item."""
+    models = tuple(filter(None, (model_in_use(db, role) for role in ROLES[kind])))
+    if kind is Kind.INK or not models:
+        return models
+    (geometries,) = db.execute(_CHOSEN_GEOMETRIES).fetchone()
+    return (*models, *filter(None, (threshold_in_use(db), geometries)))
+
+
+def threshold_in_use(db: sqlite3.Connection) -> float | None:
+    """Return the threshold of the model of objects, if there is such a model."""
+    return settings.threshold(db) if model_in_use(db, ModelRole.OBJECTS) else None
 
 
 def offered_classes(db: sqlite3.Connection, kind: Kind) -> list[int]:

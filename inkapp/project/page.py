@@ -14,6 +14,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 from inkapp.errors import InkappError
 from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind
+from inkapp.project.models import Basis
 from inkapp.project.objects import SomeObject, State, in_state
 
 PREDICT = "predict"
@@ -48,7 +49,8 @@ class Page(ABC, Generic[SomeObject]):
         solved: Whether `proposed` was worked out for this revision.
         exact: Whether `proposed` is known to be the best answer under its model.
         outdated: Whether `proposed` came from other models than `models`.
-        models: The ids of those in use for this kind of item. A built-in one has none.
+        models: Stands for those in use for this kind of item, as they are set. A built-in one
+            adds nothing to it.
         suggesting: Whether the project's models suggest at all.
         classes: The project's, those of its models, and any others that this page cites.
         partial: Whether what is unmarked is unknown, and not background.
@@ -65,7 +67,7 @@ class Page(ABC, Generic[SomeObject]):
     solved: bool
     exact: bool
     outdated: bool
-    models: tuple[int, ...]
+    models: Basis
     suggesting: bool
     classes: tuple[ObjectClass, ...]
     correction_count: int

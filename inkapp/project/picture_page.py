@@ -19,6 +19,8 @@ The objects that it finds come first in its answer, before any that it trims to 
 POINTED = "pointed"
 """Stands as the proposer of an object that `SEGMENT` found from a click or a box."""
 
+HINTED = (SEGMENT, POINTED)
+
 DETECT = "detect"
 """Stands as the proposer of what `PREDICT` has from the model of objects, and not of regions."""
 
@@ -52,6 +54,7 @@ class PicturePage(Page[PictureObject]):
         frame: The bounds of the upright picture. Empty until it has been read.
         hints: Oldest first.
         request: What the user has asked for, until its answer is held or discarded.
+        threshold: The least confidence of a suggested object. None while no model finds objects.
         stored: The objects and rejections before any edits that are not yet saved.
     """
 
@@ -60,15 +63,21 @@ class PicturePage(Page[PictureObject]):
     frame: Bounds
     hints: tuple[Hint, ...]
     request: Request | None
+    threshold: float | None = None
     stored: tuple[PictureObject, ...] = field(compare=False, repr=False)
 
     @property
     def question(self) -> Request | None:
-        """The models label only a picture on which the user has not begun."""
+        """Once the user has begun on a picture, only a model of objects still answers."""
         if self.request or self.hints:
             return self.request or Request(SEGMENT)
-        is_open = self.suggesting and self.models and not (self.accepted or self.has_work)
-        return Request(PREDICT) if is_open else None
+        can_answer = self.threshold is not None or (self.models and not self.has_work)
+        return Request(PREDICT) if can_answer and self.suggesting and not self.accepted else None
+
+    def require_answer(self) -> None:
+        """No edit waits for the models: it goes by whatever they have shown so far."""
+        if self.request or self.hints:
+            super().require_answer()
 
     @property
     def has_work(self) -> bool:
@@ -90,8 +99,7 @@ class PicturePage(Page[PictureObject]):
 
     def hold_all(self) -> Self:
         """Keep the answer as it shows, and clear the hints and the request for the next."""
-        if self.request or self.hints:
-            self.require_answer()
+        self.require_answer()
         return replace(self, objects=self.shown, proposed=(), hints=(), request=None)
 
     def begin(self) -> Self:

@@ -1,13 +1,15 @@
 """What a project knows of how learning goes: what was accepted, and what models made of it."""
 
 import json
-from collections.abc import Iterable
+import sqlite3
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import Kind
-from inkapp.project.models import models_in_use
+from inkapp.project.models import basis_of
 from inkapp.project.store.database import Database
 
 CONTRADICTING = 0.8
@@ -81,6 +83,23 @@ class Records:
             row = db.execute(query, (item,)).fetchone()
         return row["edition"] if row else None
 
+    def classes_in(self, item: int) -> set[str]:
+        """Name the classes of an item's labels."""
+        query = "SELECT DISTINCT class FROM objects WHERE item = ? AND +state = 'confirmed'"
+        with self._database.reading() as db:
+            table = ClassTable(db)
+            return {table.name_of(key) for (key,) in db.execute(query, (item,))}
+
+    def holders(self, class_names: Collection[str]) -> dict[int, set[int]]:
+        """Map each item that has labels of these classes to the ids that those are stored under."""
+        query = """SELECT DISTINCT item, class FROM objects
+                   WHERE class IN (SELECT value FROM json_each(?)) AND state = 'confirmed'"""
+        held = defaultdict[int, set[int]](set)
+        with self._database.reading() as db:
+            for item, key in db.execute(query, (_stored_ids(db, class_names),)):
+                held[item].add(key)
+        return held
+
     def unrated(self) -> list[int]:
         """List the items to review that may lack a suggestion from the models in use."""
         query = """SELECT id FROM items LEFT JOIN answers ON item = id
@@ -90,7 +109,7 @@ class Records:
         unrated: list[int] = []
         with self._database.reading() as db:
             for kind in Kind:
-                models = models_in_use(db, kind)
+                models = basis_of(db, kind)
                 if kind is Kind.INK or models:
                     unrated += (row["id"] for row in db.execute(query, (kind, json.dumps(models))))
         return unrated
@@ -105,13 +124,18 @@ class Records:
             rows = db.execute(query, (known.id,)) if known else ()
             return {row["partial"] for row in rows} == {True}
 
-    def replace_predictions(self, kind: Kind, predictions: Iterable[Prediction]) -> None:
+    def replace_predictions(
+        self, kind: Kind, predictions: Iterable[Prediction], sparing: Collection[str] = ()
+    ) -> None:
+        """Those for the objects of the classes in `sparing` stay, as another model made them."""
+        query = """DELETE FROM predictions WHERE item IN (SELECT id FROM items WHERE kind = ?)
+                   AND (item, object) NOT IN (SELECT item, coalesce(uid, id) FROM objects
+                                              WHERE class IN (SELECT value FROM json_each(?)))"""
         with self._database.writing() as db:
-            db.execute(
-                "DELETE FROM predictions WHERE item IN (SELECT id FROM items WHERE kind = ?)",
-                (kind,),
+            db.execute(query, (kind, _stored_ids(db, sparing)))
+            db.executemany(
+                "REPLACE INTO predictions VALUES (?, ?, ?, ?)", map(astuple, predictions)
             )
-            db.executemany("INSERT INTO predictions VALUES (?, ?, ?, ?)", map(astuple, predictions))
 
     def findings(self, kind: Kind) -> list[Finding]:
         """List the predictions whose objects still exist, surest first, in today's class names."""
@@ -127,3 +151,9 @@ class Records:
             Finding(table.with_id(class_id).name, Prediction(item, key, table.name_now(name), sure))
             for item, key, name, sure, class_id in rows
         ]
+
+
+def _stored_ids(db: sqlite3.Connection, class_names: Collection[str]) -> str:
+    """List as JSON the ids of these classes, and of those that were merged into them."""
+    table, rows = ClassTable(db), db.execute("SELECT id FROM classes")
+    return json.dumps([key for (key,) in rows if table.name_of(key) in class_names])

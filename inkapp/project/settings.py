@@ -3,6 +3,7 @@
 import sqlite3
 from enum import StrEnum
 
+from inkapp.image.objects.detection import THRESHOLD
 from inkapp.project.store.database import Database
 
 
@@ -26,6 +27,16 @@ class ProjectSettings:
     def turn(self, switch: Switch, on: bool) -> None:
         with self._database.writing() as db:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (switch, on))
+
+    def set_threshold(self, least: float | None) -> None:
+        """Set the least confidence of the objects that are suggested, or with None, reset it."""
+        with self._database.writing() as db:
+            db.execute("REPLACE INTO settings VALUES ('threshold', ?)", (least,))
+
+
+def threshold(db: sqlite3.Connection) -> float:
+    row = db.execute("SELECT value FROM settings WHERE key = 'threshold' AND value").fetchone()
+    return THRESHOLD if row is None else float(row["value"])
 
 
 def author(db: sqlite3.Connection) -> str | None:

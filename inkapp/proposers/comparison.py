@@ -9,7 +9,7 @@ from typing import Any
 from inkapp.geometry import NO_PIXELS, iou
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import NO_CLASS, InkObject, Origin, PictureObject, SomeObject
-from inkapp.project.page import Page
+from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import InkSet, Pieces, ink_of, renumbered
 
@@ -35,7 +35,8 @@ def undecided(page: Page[Any], objects: Sequence[SomeObject]) -> list[SomeObject
 def follow(page: Page[Any], objects: Sequence[Any], *, mark: bool) -> Sequence[Any]:
     """Give a new answer the ids of the last one, and if told to, `mark` what has changed."""
     if isinstance(page, PicturePage):
-        return list(_follow_shapes(page, objects, mark)) if page.solved else objects
+        is_unasked = page.has_work and page.question == Request(PREDICT)
+        return list(_follow_shapes(page, objects, mark)) if page.solved or is_unasked else objects
     assert isinstance(page, InkPage)
     return list(_follow_symbols(page, objects, mark)) if page.proposed else objects
 

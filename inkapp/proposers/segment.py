@@ -17,7 +17,8 @@ from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Progress
 from inkapp.project.objects import PictureObject
 from inkapp.project.page import Request
-from inkapp.project.picture_page import SEGMENT, Hint, PicturePage
+from inkapp.project.picture_page import HINTED, SEGMENT, Hint, PicturePage
+from inkapp.proposers.hinted import in_class_geometry
 from inkapp.proposers.proposer import Proposal, Proposer
 from inkapp.proposers.revision import Labelling, segmented, spread
 
@@ -53,7 +54,9 @@ class Segment(Proposer[PicturePage]):
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
         smoothness = self.session.resources.smoothness
         segment = partial(self.segmenter().segment, smoothness=smoothness, progress=progress)
-        return Proposal(_answer(page, self.session.rgb, segment))
+        return Proposal(
+            in_class_geometry(self.session.project, page, _answer(page, self.session.rgb, segment))
+        )
 
     def warm_up(self, page: PicturePage) -> None:
         self.segmenter()
@@ -93,7 +96,7 @@ class SolveExactly(Proposer[PicturePage]):
         objects = _answer(page, self.session.rgb, segment)
         if not proofs:
             raise InkappError("These marks leave nothing to solve. Mark an object or a mistake.")
-        return Proposal(objects, exact=all(proofs))
+        return Proposal(in_class_geometry(self.session.project, page, objects), exact=all(proofs))
 
 
 def _answer(page: PicturePage, rgb: Pixels, segment: Callable[..., Pixels]) -> list[PictureObject]:
@@ -120,7 +123,7 @@ def _revisable(page: PicturePage) -> list[PictureObject]:
         for each in page.objects
         if not (each.is_confirmed or each.traits.protection)
         and isinstance(each.shape, Mask)
-        and (each.proposer != SEGMENT or any(map(each.shape.meets, hinted())))
+        and (each.proposer not in HINTED or any(map(each.shape.meets, hinted())))
     ]
 
 
@@ -173,7 +176,7 @@ def _obstacles(
         for each in page.objects
         if each.shape.is_solid
         and each is not twin
-        and (each.is_confirmed or each.proposer == SEGMENT)
+        and (each.is_confirmed or each.proposer in HINTED)
     ]
     marks = [
         hint.shape.mask(page.frame)

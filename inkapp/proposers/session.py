@@ -12,7 +12,7 @@ from inkapp.models.in_use import ModelInUse
 from inkapp.progress import Progress, silent
 from inkapp.project.edits import review
 from inkapp.project.items import Kind
-from inkapp.project.models import ROLES
+from inkapp.project.models import ModelRole
 from inkapp.project.objects import State
 from inkapp.project.page import Page, Request, SomePage
 from inkapp.project.project import Project
@@ -32,7 +32,7 @@ class Resources:
     def __init__(self, project: Project, pixels: Callable[[int], Rgb]) -> None:
         self.project, self.pixels = project, pixels
         self.smoothness = 1.0
-        self.models = {role: ModelInUse(project, role) for each in ROLES.values() for role in each}
+        self.models = {role: ModelInUse(project, role) for role in ModelRole}
 
 
 class Session:

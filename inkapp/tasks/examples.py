@@ -9,7 +9,7 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels, PictureLabels, mask_table
 from inkapp.image.labelled import Rgb
 from inkapp.models.estimator import Classes, Example
-from inkapp.models.kinds import ModelKind
+from inkapp.models.kinds import ModelKind, kind_in
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
 from inkapp.project.models import Editions
@@ -21,6 +21,7 @@ from inkapp.tasks.datasets.drawings import drawing_source
 from inkapp.tasks.datasets.inputs import distinct
 from inkapp.tasks.datasets.pictures import item_source, project_classes, with_pixels
 from inkapp.tasks.datasets.screening import classed
+from inkapp.tasks.syllabus import Syllabus
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def _pen_drawing(source: Source[InkLabels]) -> InkLabels | None:
 
 def _marked_picture(source: Source[PictureLabels]) -> tuple[Rgb, PictureLabels] | None:
     picture = with_pixels(source)
-    return picture if picture and _has_known_pixels(picture[1]) else None
+    return picture if picture and (picture[1].rejected or _has_known_pixels(picture[1])) else None
 
 
 def _has_known_pixels(labels: PictureLabels) -> bool:
@@ -102,26 +103,40 @@ def dataset_examples(
 
 
 def item_examples(
-    project: Project, kind: ModelKind, editions: Editions, progress: Progress
+    project: Project, syllabus: Syllabus, editions: Editions, progress: Progress
 ) -> tuple[dict[int, Example[Any]], Report]:
     """Take these editions of items' labels now, so that the user may go on working.
 
     An item that has changed already is left out, lest a model learn other labels than it records.
     """
-    medium, sources, keys = MEDIA[kind.medium], {}, dict[int, Hashable]()
+    kind, sources, keys = kind_in(syllabus.role), {}, dict[int, Hashable]()
     for item in map(project.item, editions):
         progress(0, "Reading")
         keys[item.id] = project.folder, item.id, item.fingerprint, editions[item.id]
-        sources[item.id] = medium.with_evidence(_remembered(medium.of_item(project, item)))
+        sources[item.id] = MEDIA[kind.medium].with_evidence(
+            _remembered(_taught(project, syllabus, item))
+        )
     readable, report = _readable(sources, kind, progress)
-    unchanged = (item for item in readable if project.records.edition(item) == editions[item])
+    unchanged = (item for item in readable if syllabus.is_current(item, editions[item]))
     return {item: _example(readable[item], keys[item]) for item in unchanged}, report
 
 
-def unread_example(project: Project, kind: ModelKind, item: int) -> Example[Any]:
+def unread_example(project: Project, syllabus: Syllabus, item: int) -> Example[Any]:
     """Stand for an item at no cost, where few of many will be read."""
-    medium = MEDIA[kind.medium]
-    return Example(lambda: _read(medium.with_evidence(medium.of_item(project, project.item(item)))))
+    medium = MEDIA[kind_in(syllabus.role).medium]
+    return Example(
+        lambda: _read(medium.with_evidence(_taught(project, syllabus, project.item(item))))
+    )
+
+
+def _taught(project: Project, syllabus: Syllabus, item: Item) -> Source[Any]:
+    """Give those of an item's labels that are a role's to learn."""
+    source = MEDIA[item.kind].of_item(project, item)
+    if item.kind is Kind.INK:
+        return source
+    return source.reading(
+        lambda: (labels := source.read()) and labels.for_role(syllabus.role, syllabus.geometries)
+    )
 
 
 def _readable(

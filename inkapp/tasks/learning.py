@@ -17,6 +17,7 @@ from inkapp.progress import Progress, silent
 from inkapp.project.models import Editions, Making, ModelRole, StoredModel, Superseded
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report
+from inkapp.tasks.syllabus import Syllabus
 
 ROUND = 8
 """The most items that one quick update learns."""
@@ -53,6 +54,8 @@ class Learner:
             return False
         choice = self.project.models.choice(self.role)
         wanted = choice.to_learn(accepted)
+        if not self.can_start(current, wanted):
+            wanted = {}
         start = self.forerunner(current, {**choice.kept, **wanted})
         known = learned_by(start)
         lost = [item for item in learned_by(current) if item in wanted and item not in known]
@@ -74,7 +77,16 @@ class Learner:
 
     def accepted(self) -> Editions:
         """List the accepted items in the order in which they were last worked on."""
-        return {each.item: each.edition for each in self.project.records.accepted(self.kind.medium)}
+        accepted = self.project.records.accepted(self.kind.medium)
+        return self.syllabus().editions({each.item: each.edition for each in accepted})
+
+    def syllabus(self) -> Syllabus:
+        return Syllabus(self.project, self.role)
+
+    def can_start(self, current: StoredModel | None, items: Editions) -> bool:
+        """Without a label of the role's, items teach only a model that came from elsewhere."""
+        is_from_elsewhere = current is not None and current.base is not None
+        return is_from_elsewhere or any(map(self.syllabus().has_labels_in, items))
 
     def current(self) -> StoredModel | None:
         return self.project.models.current(self.role)
@@ -101,7 +113,7 @@ class Learner:
         """Return the examples of those that can be read and have not changed, in the same order."""
         from inkapp.tasks.examples import item_examples
 
-        return item_examples(self.project, self.kind, editions, progress)
+        return item_examples(self.project, self.syllabus(), editions, progress)
 
     def load(self, stored: StoredModel | None) -> Predictor | None:
         return load_stored(self.project, self.role, stored.id if stored else None)
@@ -124,7 +136,8 @@ class Learner:
     ) -> Any:
         from inkapp.tasks.examples import item_classes, unread_example
 
-        replay = [unread_example(self.project, self.kind, item) for item in earlier]
+        syllabus = self.syllabus()
+        replay = [unread_example(self.project, syllabus, item) for item in earlier]
         start, classes = self._start(stored, new), item_classes(self.project)
         return self.kind.estimator.update(start, new, replay, classes, progress)
 
@@ -165,6 +178,8 @@ class Learner:
     def _next_round(self, wanted: Editions, known: Editions, progress: Progress) -> ByItem:
         """Read the latest few that are not known, so that an acceptance waits for no backlog."""
         missing = [item for item in wanted if item not in known]
+        if missing and not known:  # A first model needs something to find.
+            missing.sort(key=self.syllabus().has_labels_in)
         for stop in range(len(missing), 0, -ROUND):
             latest = among(wanted, missing[max(stop - ROUND, 0) : stop])
             if examples := self._read_quietly(latest, progress):
@@ -178,8 +193,9 @@ class Learner:
         examples, report = self.read(untried, progress)
         for problem in report.problems:
             _log.warning("Not learned from: %s", problem)
+        syllabus = self.syllabus()
         for item in untried.keys() - examples.keys():
-            if self.project.records.edition(item) == untried[item]:
+            if syllabus.is_current(item, untried[item]):
                 self._unusable[item] = untried[item]
         return examples
 

@@ -9,8 +9,10 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
 from inkapp.models.in_use import ModelInUse, suggestible_by
-from inkapp.models.kinds import kind_in
+from inkapp.models.kinds import kind_for, kind_in
 from inkapp.models.predictor import Predictor, check_model_path, read_model
+from inkapp.project.class_geometry import role_of
+from inkapp.project.items import Kind
 from inkapp.project.models import ROLES, Choice, Making, ModelRole, StoredModel
 from inkapp.project.project import Project
 from inkapp.tasks.learning import Learner, learned_by
@@ -25,17 +27,31 @@ def save_model(project: Project, role: ModelRole, path: Path) -> None:
     write_bytes(path, model.to_bytes())
 
 
-def use_model_file(project: Project, role: ModelRole, path: Path) -> None:
-    predictor, wanted = read_model(path), kind_in(role)
-    if predictor.kind.role != wanted.role:
+def use_model_file(project: Project, medium: Kind, path: Path) -> None:
+    """Use a model for a kind of item, in the role that it was made for and at its own threshold."""
+    predictor = read_model(path)
+    if (kind := predictor.kind).medium is not medium:
         raise InkappError(
-            f"Cannot use {path}: The model labels {predictor.kind.name}, not {wanted.name}."
+            f"Cannot use {path}: The model labels {kind.name}, not {kind_for(medium).name}."
         )
-    _start_from(project, role, Making.FILE, predictor)
+    if kind.role is ModelRole.OBJECTS:
+        project.settings.set_threshold(kind.estimator.threshold)
+    _start_from(project, kind.role, Making.FILE, predictor)
+
+
+def role_in_hand(project: Project, medium: Kind, class_name: str) -> ModelRole:
+    """Return the role whose model is in use for a kind of item, or of several, this class's."""
+    roles = [role for role in ROLES[medium] if project.models.current_id(role)] or ROLES[medium]
+    if len(roles) == 1:
+        return roles[0]
+    own = role_of(project.geometries([class_name]).get(class_name))
+    return own or roles[-1]
 
 
 def start_without_model(project: Project, role: ModelRole) -> None:
     """Put the model aside, and with it the classes that only it offered."""
+    if role is ModelRole.OBJECTS:
+        project.settings.set_threshold(None)
     if blank := kind_in(role).estimator.blank():
         _start_from(project, role, Making.EMPTY, Predictor(kind_in(role), blank))
     else:

@@ -1,9 +1,9 @@
 """Training a project's model in full, and testing it on items that are held out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from inkapp.errors import InkappError
 from inkapp.models.estimator import Example, Model
@@ -11,13 +11,16 @@ from inkapp.models.measures import Tally, pooled
 from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Kind
-from inkapp.project.models import Editions, Making, StoredModel, Superseded
+from inkapp.project.models import ROLES, Editions, Making, ModelRole, StoredModel, Superseded
+from inkapp.project.project import Project
 from inkapp.project.records import Prediction
 from inkapp.tasks.batch.running import BatchError, Report
 from inkapp.tasks.examples import item_classes
 from inkapp.tasks.learning import ByItem, Learner, among, learned_by
 from inkapp.tasks.projects.loading import import_labelled
 from inkapp.tasks.projects.sidecars import SidecarReader
+
+T = TypeVar("T")
 
 HELD_OUT_ONE_IN = 5
 MOST_HELD_OUT = 30
@@ -44,6 +47,17 @@ class Retraining:
 
     report: Report
     trial: Trial | None
+
+
+def for_each_role(
+    job: Callable[[Learner, Progress], T], project: Project, medium: Kind, progress: Progress
+) -> dict[ModelRole, T]:
+    """Retrain or check all the models for a kind of item."""
+    learners = _busy_learners(project, medium, stage(progress, 0, 0))
+    return {
+        each.role: job(each, stage(progress, rank / len(learners), (rank + 1) / len(learners)))
+        for rank, each in enumerate(learners)
+    }
 
 
 def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
@@ -81,26 +95,51 @@ def check(learner: Learner, progress: Progress = silent) -> Report:
             part(0.8 + 0.2 * index / len(held), "Testing")
             opinions = learner.kind.estimator.classify(model, examples[item].read())
             predictions += (Prediction(item, *each) for each in opinions)
-    learner.project.records.replace_predictions(learner.kind.medium, predictions)
+    others = learner.syllabus().others
+    learner.project.records.replace_predictions(learner.kind.medium, predictions, others)
     return report
+
+
+def _busy_learners(project: Project, medium: Kind, progress: Progress) -> list[Learner]:
+    """List those of a kind of item's roles that have something to learn or to forget.
+
+    If none has, it is the first, whose job then says so.
+    """
+    learners = [Learner(project, role) for role in ROLES[medium]]
+    if len(learners) == 1:
+        return learners
+    _bring_labels(project, medium, progress)
+    busy = [
+        each
+        for each in learners
+        if learned_by(each.current()) or any(map(each.syllabus().has_labels_in, each.accepted()))
+    ]
+    return busy or [each for each in learners if each.current()][:1] or learners[:1]
 
 
 def _gather(learner: Learner, progress: Progress) -> tuple[Editions, ByItem, Report]:
     """Read every item to learn from, among them labelled files that have not been shown."""
     reading = stage(progress, 0, 0)
-    listed = [item for item in learner.project.items() if item.kind is learner.kind.medium]
-    unread = import_labelled(learner.project, listed, reading)
-    if learner.kind.medium is Kind.IMAGE:
-        unread += SidecarReader(learner.project).bring_all(reading).problems
-    accepted = learner.accepted()
+    count, unread = _bring_labels(learner.project, learner.kind.medium, reading)
+    if not learner.can_start(learner.current(), accepted := learner.accepted()):
+        accepted = {}
     examples, report = learner.read(accepted, reading)
     problems = tuple(dict.fromkeys([*unread, *report.problems]))
-    left_out = report.left_out + len(listed) - len(accepted)
+    left_out = report.left_out + count - len(accepted)
     return (
         among(accepted, examples),
         examples,
         replace(report, left_out=left_out, problems=problems),
     )
+
+
+def _bring_labels(project: Project, medium: Kind, progress: Progress) -> tuple[int, list[str]]:
+    """Return the number of items of a kind, and why any of their files could not be read."""
+    listed = [item for item in project.items() if item.kind is medium]
+    unread = [*import_labelled(project, listed, progress)]
+    if medium is Kind.IMAGE:
+        unread += SidecarReader(project).bring_all(progress).problems
+    return len(listed), unread
 
 
 def _require_some(examples: ByItem, report: Report) -> None:

@@ -436,6 +436,9 @@ class Driver:
     def click(self, place, **how):
         self.drag([place], **how)
 
+    def reject_at(self, place):
+        self.click(place, modifiers=Qt.KeyboardModifier.ControlModifier)
+
 
 def covers(page, found, *boxes):
     """Tell whether an object's pixels are those of some boxes, give or take a twentieth."""

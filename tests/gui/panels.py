@@ -224,6 +224,14 @@ class PicturePanel(_Panel):
         """Its heading, and the percentage at which its plot ends."""
         return self._panel.proof.heading.text(), self._panel.proof.history[-1][1]
 
+    @property
+    def threshold(self):
+        """What stands beside the slider, or None if that does not show."""
+        return self._panel.threshold_value.text() if self._panel.threshold.isVisible() else None
+
+    def set_threshold(self, share):
+        self._panel.threshold.set_share(share)
+
     def set_white_level(self, share):
         self._panel.white.set_share(share)
 

@@ -244,12 +244,12 @@ def test_the_models_labelling_can_be_discarded_and_brought_back(taught):
     assert taught.settle_picture().suggested
 
 
-def draw_box(user, name):
-    """Put a box around the bar of the picture in hand."""
+def paint_bar(user, name):
+    """Paint along the bar of the picture in hand."""
     user.press("/")
     user.answer(name)
-    user.press("R")
-    user.drag(line(BAR[:2], BAR[2:]))
+    user.press("B")
+    user.drag(line((70, 180), (250, 180)))
 
 
 def region_model(user):
@@ -263,9 +263,9 @@ def is_up_to_date(user):
 
 
 @pytest.fixture
-def boxed(viewing):
-    """Picture `b`, after the model has learned a box around the bar of `a`."""
-    draw_box(viewing, "bar")
+def painted(viewing):
+    """Picture `b`, after the model has learned a stroke along the bar of `a`."""
+    paint_bar(viewing, "bar")
     accept_and_learn(viewing)
     return viewing
 
@@ -278,8 +278,8 @@ def readings(monkeypatch):
     return calls
 
 
-def test_a_run_of_fixes_is_learned_once_the_user_pauses(boxed, readings):
-    user, before = boxed, region_model(boxed)
+def test_a_run_of_fixes_is_learned_once_the_user_pauses(painted, readings):
+    user, before = painted, region_model(painted)
     user.press("A")
     user.settle_picture()
     user.press("V")
@@ -296,13 +296,13 @@ def test_a_run_of_fixes_is_learned_once_the_user_pauses(boxed, readings):
     assert region_model(user).number == before.number + 1
 
 
-def test_other_edits_cost_the_loop_and_the_panel_no_look_at_the_project(boxed, readings):
-    user = boxed
+def test_other_edits_cost_the_loop_and_the_panel_no_look_at_the_project(painted, readings):
+    user = painted
     user.press("Shift+M")
     user.wait(lambda: user.dashboard.model_count)
     user.wait_until_idle()
     readings.clear()
-    draw_box(user, "bar")
+    paint_bar(user, "bar")
     user.press("Ctrl+Z", "A")
     user.settle_picture()
     user.wait_for_learning()
@@ -310,17 +310,17 @@ def test_other_edits_cost_the_loop_and_the_panel_no_look_at_the_project(boxed, r
     assert not readings
 
 
-def test_a_fix_that_was_waiting_at_closing_is_learned_on_reopening(boxed):
-    boxed.press("A")
-    boxed.settle_picture()
-    draw_box(boxed, "bar")
-    assert not is_up_to_date(boxed)
-    reopen(boxed)
-    assert is_up_to_date(boxed)
+def test_a_fix_that_was_waiting_at_closing_is_learned_on_reopening(painted):
+    painted.press("A")
+    painted.settle_picture()
+    paint_bar(painted, "bar")
+    assert not is_up_to_date(painted)
+    reopen(painted)
+    assert is_up_to_date(painted)
 
 
-def test_learning_stays_paused_through_reopening_and_then_catches_up(boxed):
-    user = boxed
+def test_learning_stays_paused_through_reopening_and_then_catches_up(painted):
+    user = painted
     user.tick(Command.KEEP_LEARNING, False)
     user.press("Return")
     reopen(user)
@@ -333,18 +333,18 @@ def test_learning_stays_paused_through_reopening_and_then_catches_up(boxed):
     assert user.is_ticked(Command.KEEP_LEARNING)
 
 
-def test_a_model_that_was_put_aside_stays_so_until_retraining(boxed):
-    run(boxed, Command.START_EMPTY)
-    reopen(boxed)
-    assert region_model(boxed) is None
-    run(boxed, Command.RETRAIN)
-    assert is_up_to_date(boxed)
+def test_a_model_that_was_put_aside_stays_so_until_retraining(painted):
+    run(painted, Command.START_EMPTY)
+    reopen(painted)
+    assert region_model(painted) is None
+    run(painted, Command.RETRAIN)
+    assert is_up_to_date(painted)
 
 
-def test_retraining_while_paused_forgets_the_only_acceptance_once_it_is_undone(boxed):
-    boxed.tick(Command.KEEP_LEARNING, False)
-    boxed.press("Ctrl+Z")
-    boxed.settle_picture()
-    run(boxed, Command.RETRAIN)
-    assert "forgotten" in boxed.notice
-    assert region_model(boxed) is None
+def test_retraining_while_paused_forgets_the_only_acceptance_once_it_is_undone(painted):
+    painted.tick(Command.KEEP_LEARNING, False)
+    painted.press("Ctrl+Z")
+    painted.settle_picture()
+    run(painted, Command.RETRAIN)
+    assert "forgotten" in painted.notice
+    assert region_model(painted) is None

@@ -83,6 +83,8 @@ def test_dabs_may_be_accepted_as_complete(counting):
 
 def test_a_partial_picture_does_not_teach_that_coins_are_background(counting):
     counting.tick(Command.KEEP_LEARNING)
+    counting.choose(Command.SET_GEOMETRY)
+    counting.answer("a region")
     box_four_coins(counting)
     counting.press("B", "2")
     counting.drag(line((20, 68), (360, 68)))

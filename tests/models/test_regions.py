@@ -109,11 +109,10 @@ def test_label_writes_what_the_window_suggests(project, tmp_path):
 def test_a_picture_of_nothing_may_come_first(project):
     learner = Learner(project, ROLE)
     accept(project, 3)
-    assert learner.learn()
-    assert learned(project) == {"background"}
-    assert not suggested(project, 1)
+    assert not learner.learn()
     accept(project, 1, "ball")
     assert learner.learn()
+    assert learner.current().item_count == 2
     assert [each.class_name for each in suggested(project, 1)] == ["ball"]
 
 

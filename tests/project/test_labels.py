@@ -266,7 +266,7 @@ class Labelling(RuleBasedStateMachine):
         elif role is ModelRole.SYMBOLS:
             model_choice.start_without_model(self.project, role)
         else:
-            model_choice.use_model_file(self.project, role, PICTURE_MODEL)
+            model_choice.use_model_file(self.project, Kind.IMAGE, PICTURE_MODEL)
 
     @rule(on=st.booleans())
     def switch_suggesting(self, on):

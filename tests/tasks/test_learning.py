@@ -13,6 +13,7 @@ from inkapp import InkappError
 from inkapp.ink.strokes import Piece
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Cancelled, silent
+from inkapp.project.items import Kind
 from inkapp.project.models import Making, ModelRole
 from inkapp.project.objects import InkObject, State
 from inkapp.project.project import Project
@@ -214,7 +215,7 @@ def test_undoing_does_not_bring_back_a_refit_that_the_user_turned_down(learner):
 
 def test_a_chosen_file_learns_the_earlier_items_only_by_retraining(taught, tmp_path):
     (tmp_path / "x.model").write_bytes(toy_model.Memory(("x",)).to_bytes())
-    use_model_file(taught.project, ROLE, tmp_path / "x.model")
+    use_model_file(taught.project, Kind.INK, tmp_path / "x.model")
     assert (catch_up(taught), known(taught)) == (0, "x")
     retrain(taught)
     assert (catch_up(taught), known(taught)) == (0, "abcdefghijkx")

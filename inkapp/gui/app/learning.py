@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
-from inkapp.project.models import ROLES
+from inkapp.project.models import ROLES, ModelRole
 from inkapp.project.settings import Switch
 from inkapp.tasks.learning import Learner
 
@@ -29,15 +29,15 @@ class Learning(QObject):
         super().__init__(workspace)
         self.worker = Worker("learn", self)
         self._project = workspace.project
-        self._learners = [
-            Learner(self._project, each) for roles in ROLES.values() for each in roles
-        ]
+        self._learners = {role: Learner(self._project, role) for role in ModelRole}
         self._editions: dict[int, int | None] = {}
+        self._geometries = _chosen_geometries(workspace)
         self._is_due = False
         self._pause = QTimer(self, singleShot=True, interval=FIXING_PAUSE_MS)
         self._pause.timeout.connect(self.catch_up)
         self.worker.busy_changed.connect(self._step_if_due)
         workspace.item_updated.connect(self._notice)
+        workspace.changed.connect(lambda: self._notice_classes(workspace))
 
     @property
     def is_on(self) -> bool:
@@ -76,6 +76,12 @@ class Learning(QObject):
             self._pause.start()
         self.labels_changed.emit()
 
+    def _notice_classes(self, workspace: Workspace) -> None:
+        """A class that becomes a region, or stops being one, is another model's to learn."""
+        before, self._geometries = self._geometries, _chosen_geometries(workspace)
+        if before != self._geometries:
+            self.start_over()
+
     def _step_if_due(self) -> None:
         if self._is_due and not (self.worker.busy or self._pause.isActive()):
             self._is_due = False
@@ -85,12 +91,17 @@ class Learning(QObject):
         """Return the editions that the step went by, and whether any model has moved."""
         editions: dict[int, int | None] = {}
         has_moved = False
-        for learner in self._learners:
-            accepted = learner.accepted()
-            editions.update(accepted)
-            has_moved |= self.is_on and learner.follow(accepted, progress)
+        for kind, roles in ROLES.items():
+            stored = {each.item: each.edition for each in self._project.records.accepted(kind)}
+            editions.update(stored)
+            for learner in map(self._learners.__getitem__, roles if self.is_on else ()):
+                has_moved |= learner.follow(learner.syllabus().editions(stored), progress)
         return editions, has_moved
 
     def _stepped(self, outcome: tuple[dict[int, int | None], bool]) -> None:
         self._editions, has_moved = outcome
         self._is_due |= has_moved
+
+
+def _chosen_geometries(workspace: Workspace) -> dict[int, str]:
+    return {each.id: each.geometry for each in workspace.classes if each.geometry}

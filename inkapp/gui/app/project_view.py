@@ -41,10 +41,11 @@ from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
 from inkapp.project.items import Kind
 from inkapp.project.listing import Listing
-from inkapp.project.models import ROLES, ModelRole
+from inkapp.project.models import ModelRole
 from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.project.settings import Switch
+from inkapp.tasks.model_choice import role_in_hand
 
 _SWITCHES = {Command.KEEP_SUGGESTING: Switch.SUGGESTING, Command.KEEP_LEARNING: Switch.LEARNING}
 
@@ -211,7 +212,9 @@ class ProjectView(QWidget):
 
     @property
     def _role(self) -> ModelRole:
-        return ROLES[self._kind][0]
+        return role_in_hand(
+            self.workspace.project, self._kind, self.picture_editor.edits.class_name
+        )
 
     @property
     def _is_picture(self) -> bool:
@@ -226,9 +229,9 @@ class ProjectView(QWidget):
         self.right.show_page(
             self.workspace.classes, editor.listing(), describe(editor.selected_traits())
         )
-        self.right.show_class_in_hand(
-            self.picture_editor.edits.class_name if self._is_picture else None
-        )
+        in_hand = self.picture_editor.edits.class_name if self._is_picture else None
+        geometry = self._classes.geometry_name(in_hand) if in_hand else ""
+        self.right.show_class_in_hand(in_hand, geometry)
         for command, switch in _SWITCHES.items():
             self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._show_model()
@@ -240,16 +243,16 @@ class ProjectView(QWidget):
         self.handlers_changed.emit()
 
     def _show_model(self) -> None:
-        kind, busy = self._kind, self.learning.is_behind
-        model = self.workspace.project.models.current(self._role)
+        kind, role, busy = self._kind, self._role, self.learning.is_behind
+        model = self.workspace.project.models.current(role)
         is_suggesting = self._actions[Command.KEEP_SUGGESTING].isChecked()
-        name = model_name(self._role, model) if is_suggesting else "Not suggesting"
+        name = model_name(role, model) if is_suggesting else "Not suggesting"
         self.right.model.summary.setText("Learning…" if busy else name)
         self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
         self.right.offer_own_classes(
             kind is Kind.INK and not (model or self.ink_editor.scene.scatter)
         )
-        self.dashboard.refresh(self._role)
+        self.dashboard.refresh(role)
         self.dashboard.setVisible(self._actions[Command.SHOW_MODEL].isChecked())
 
     def _turn(self, command: Command, then: Callable[[], object] | None = None) -> None:

@@ -22,6 +22,7 @@ class Grip(Enum):
     TIP = auto()  # or the left button
     BARREL = auto()  # or the right button
     ERASER = auto()
+    CONTROL = auto()  # the tip, with Ctrl held
 
 
 @dataclass(frozen=True)

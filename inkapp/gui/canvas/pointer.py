@@ -104,7 +104,8 @@ class Pointer(QObject):
         elif event.button() == Qt.MouseButton.RightButton:
             self._canvas.begin_gesture(Grip.BARREL, sample)
         elif event.button() == Qt.MouseButton.LeftButton:
-            self._canvas.begin_gesture(Grip.TIP, sample)
+            has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            self._canvas.begin_gesture(Grip.CONTROL if has_control else Grip.TIP, sample)
 
     def _drag(self, event: QSinglePointEvent, sample: Sample) -> None:
         if self._pan_from is not None:

@@ -18,6 +18,7 @@ class Toolbox(QObject):
     """A set of tools, and the one in hand. `chosen` is the last that the user picked, if any.
 
     The pen's eraser end always erases. Its barrel selects, unless the tool has a use for it.
+    With Ctrl held, the tip is the tool that is given for `Command.REJECT`, if any.
     """
 
     taken = Signal()
@@ -34,7 +35,8 @@ class Toolbox(QObject):
         super().__init__(canvas)
         self.current = first
         self.chosen: Command | None = None
-        self._tools, self._canvas = tools, canvas
+        self._tools, self._canvas = dict(tools), canvas
+        self._rejecter = self._tools.pop(Command.REJECT, None)
         self._actions, self._settings = actions, settings
         for tool in tools.values():
             if isinstance(tool, SizedTool):
@@ -52,9 +54,8 @@ class Toolbox(QObject):
         self._actions[command].setChecked(True)
         tool = self._tools[command]
         barrel = tool.alternate() or self._tools[Command.SELECT]
-        self._canvas.set_tools(
-            {Grip.TIP: tool, Grip.BARREL: barrel, Grip.ERASER: self._tools[Command.ERASER]}
-        )
+        grips = {Grip.TIP: tool, Grip.BARREL: barrel, Grip.ERASER: self._tools[Command.ERASER]}
+        self._canvas.set_tools(grips | {Grip.CONTROL: self._rejecter or tool})
         self.taken.emit()
 
     def _choose(self, command: Command) -> None:

@@ -1,4 +1,4 @@
-"""Choosing, adding, renaming, recolouring and merging classes, and giving them roles."""
+"""Choosing, adding, renaming, recolouring and merging classes, and giving them roles and shapes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -7,15 +7,26 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QColorDialog
 
-from inkapp.geometry import Skeleton
+from inkapp.geometry import Box, Mask, Polygon, RotatedBox, Skeleton
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.panels.skeleton import SkeletonDialog
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import Role
+from inkapp.project.class_geometry import REGION
 from inkapp.project.classes import PALETTE, ObjectClass
 from inkapp.project.skeletons import Origins
+
+GEOMETRY_NAMES = {
+    Box.name: "boxes",
+    RotatedBox.name: "rotated boxes",
+    Mask.name: "masks",
+    Polygon.name: "polygons",
+    REGION: "a region",
+    None: "whatever is drawn",
+}
+"""What a class can be suggested as."""
 
 
 class ClassCommands:
@@ -38,6 +49,7 @@ class ClassCommands:
             handlers[Command.RENAME_CLASS] = partial(self._rename, marked)
             handlers[Command.RECOLOUR_CLASS] = partial(self._recolour, marked)
             handlers[Command.SET_ROLE] = partial(self._set_role, marked)
+            handlers[Command.SET_GEOMETRY] = partial(self._set_geometry, marked)
             if len(self._workspace.classes) > 1:
                 handlers[Command.MERGE_CLASS] = partial(self._merge, marked)
         return handlers
@@ -49,6 +61,11 @@ class ClassCommands:
             self._workspace.remarked.emit(
                 f"No class has that key. {Command.ADD_CLASS.key_name} adds a class."
             )
+
+    def geometry_name(self, class_name: str) -> str:
+        """Say what a class is suggested as, or nothing if no model learns it."""
+        geometry = self._workspace.project.geometries([class_name]).get(class_name)
+        return GEOMETRY_NAMES.get(geometry, "") if geometry else ""
 
     def edit_skeleton(self, name: str) -> None:
         """A class that does not exist yet is added when its skeleton is saved."""
@@ -111,6 +128,19 @@ class ClassCommands:
                 self._workspace.remarked.emit(f"No role is called “{name}”. Choose from the list.")
 
         self._prompt.ask(f"Role of “{marked.name}” in a diagram", set_role, choices=roles)
+
+    def _set_geometry(self, marked: ObjectClass) -> None:
+        geometries = {name: geometry for geometry, name in GEOMETRY_NAMES.items()}
+        names = sorted(geometries, key=self.geometry_name(marked.name).__ne__)
+
+        def set_geometry(name: str) -> None:
+            if name in geometries:
+                chosen = geometries[name]
+                self._workspace.perform(lambda project: project.set_geometry(marked.id, chosen))
+            else:
+                self._workspace.remarked.emit(f"A class cannot be “{name}”. Choose from the list.")
+
+        self._prompt.ask(f"Suggest “{marked.name}” as", set_geometry, choices=names)
 
     def _merge(self, marked: ObjectClass) -> None:
         others = {name: each.id for name, each in self._by_name().items() if each != marked}

@@ -3,8 +3,9 @@
 Retraining is imported on the worker, so that a project opens without the file formats.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,16 +18,14 @@ from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.widgets import ask_for_path
 from inkapp.models.kinds import kind_in
 from inkapp.progress import Progress
-from inkapp.project.models import Making, ModelRole, StoredModel
+from inkapp.project.items import Kind
+from inkapp.project.models import ROLES, Making, ModelRole, StoredModel
 from inkapp.project.project import Project
 from inkapp.tasks import model_choice
 from inkapp.tasks.batch.running import Report, counted
-from inkapp.tasks.learning import Learner
 
 if TYPE_CHECKING:
     from inkapp.tasks.retraining import Retraining
-
-DEFAULTS = {ModelRole.SYMBOLS: "Built-in flowchart", ModelRole.REGIONS: "No model"}
 
 _FROM_NOW_ON = (
     f"It learns what you accept from now on. {Command.RETRAIN.title} teaches it the rest."
@@ -35,7 +34,7 @@ _FROM_NOW_ON = (
 
 def model_name(role: ModelRole, model: StoredModel | None) -> str:
     if model is None:
-        return DEFAULTS[role]
+        return "Built-in flowchart" if role is ModelRole.SYMBOLS else "No model"
     items = counted(model.item_count, kind_in(role).noun)
     return {
         Making.UPDATED: f"Learned from {items}",
@@ -52,15 +51,17 @@ class ModelCommands:
         self._project, self._jobs, self._learning, self._parent = project, jobs, learning, parent
 
     def handlers(self, role: ModelRole) -> Handlers:
+        """Saving is of the model in this role. The rest concern every role for such items."""
         if self._jobs.worker.busy:
             return {}
-        modes = QFileDialog.FileMode
+        modes, medium = QFileDialog.FileMode, kind_in(role).medium
+        save, use = partial(self._save, role), partial(self._use, medium)
         return {
-            Command.RETRAIN: partial(self._retrain, role),
-            Command.CHECK: partial(self._check, role),
-            Command.SAVE_MODEL: partial(self._ask, "Save model", modes.AnyFile, self._save, role),
-            Command.USE_MODEL: partial(self._ask, "Use model", modes.ExistingFile, self._use, role),
-            Command.START_EMPTY: partial(self._start_empty, role),
+            Command.RETRAIN: partial(self._retrain, medium),
+            Command.CHECK: partial(self._check, medium),
+            Command.SAVE_MODEL: partial(self._ask, "Save model", modes.AnyFile, save),
+            Command.USE_MODEL: partial(self._ask, "Use model", modes.ExistingFile, use),
+            Command.START_EMPTY: partial(self._start_empty, medium),
             Command.REMOVE_UNUSED: self._remove_unused,
         }
 
@@ -68,51 +69,53 @@ class ModelCommands:
         work = partial(model_choice.restore_model, self._project, role, model)
         self._choose(work, f"Restored that model. {_FROM_NOW_ON}")
 
-    def _retrain(self, role: ModelRole) -> None:
-        def work(progress: Progress) -> "Retraining":
-            from inkapp.tasks.retraining import retrain
+    def _retrain(self, medium: Kind) -> None:
+        def work(progress: Progress) -> "dict[ModelRole, Retraining]":
+            from inkapp.tasks.retraining import for_each_role, retrain
 
-            return retrain(Learner(self._project, role), progress)
+            return for_each_role(retrain, self._project, medium, progress)
 
-        self._jobs.worker.submit(work, lambda done: self._jobs.report(_outcome(done), done.report))
+        def retrained(done: "dict[ModelRole, Retraining]") -> None:
+            named = (f"{role.title()}: " * (len(done) > 1) + _outcome(done[role]) for role in done)
+            self._jobs.report(" ".join(named), _fullest(each.report for each in done.values()))
 
-    def _check(self, role: ModelRole) -> None:
+        self._jobs.worker.submit(work, retrained)
+
+    def _check(self, medium: Kind) -> None:
         def work(progress: Progress) -> Report:
-            from inkapp.tasks.retraining import check
+            from inkapp.tasks.retraining import check, for_each_role
 
-            return check(Learner(self._project, role), progress)
+            return _fullest(for_each_role(check, self._project, medium, progress).values())
 
         def checked(report: Report) -> None:
-            suspects = sum(
-                each.is_suspect for each in self._project.records.findings(kind_in(role).medium)
-            )
+            suspects = sum(each.is_suspect for each in self._project.records.findings(medium))
             found = counted(suspects, "possible mistake")
             self._jobs.report(f"Checked {counted(report.done, report.noun)}: {found}.", report)
 
         self._jobs.worker.submit(work, checked)
 
-    def _ask(
-        self,
-        title: str,
-        mode: QFileDialog.FileMode,
-        act: Callable[[ModelRole, Path], None],
-        role: ModelRole,
-    ) -> None:
-        ask_for_path(self._parent, title, mode, partial(act, role), self._project.folder)
+    def _ask(self, title: str, mode: QFileDialog.FileMode, act: Callable[[Path], None]) -> None:
+        ask_for_path(self._parent, title, mode, act, self._project.folder)
 
     def _save(self, role: ModelRole, path: Path) -> None:
         work = partial(model_choice.save_model, self._project, role, path)
-        self._jobs.worker.submit(
-            lambda _: work(), lambda _: self._jobs.notice.tell(f"Saved the model to {path}.")
-        )
+        in_use = [*filter(self._project.models.current_id, ROLES[kind_in(role).medium])]
+        saved = f"Saved the model to {path}."
+        if len(in_use) > 1:
+            saved = f"Saved the model of {role} to {path}. For the other, take one of its classes."
+        self._jobs.worker.submit(lambda _: work(), lambda _: self._jobs.notice.tell(saved))
 
-    def _use(self, role: ModelRole, path: Path) -> None:
-        work = partial(model_choice.use_model_file, self._project, role, path)
+    def _use(self, medium: Kind, path: Path) -> None:
+        work = partial(model_choice.use_model_file, self._project, medium, path)
         self._choose(work, f"Using the model from {path}. {_FROM_NOW_ON}")
 
-    def _start_empty(self, role: ModelRole) -> None:
+    def _start_empty(self, medium: Kind) -> None:
+        def work() -> None:
+            for role in ROLES[medium]:
+                model_choice.start_without_model(self._project, role)
+
         self._choose(
-            partial(model_choice.start_without_model, self._project, role),
+            work,
             f"Put the model and its classes aside. {Command.ADD_CLASS.key_name} adds a class of "
             "your own, and each item that you accept from now on teaches a new model.",
         )
@@ -135,6 +138,11 @@ class ModelCommands:
             self._jobs.notice.tell(outcome)
 
         self._jobs.worker.submit(lambda _: work(), chosen)
+
+
+def _fullest(reports: Iterable[Report]) -> Report:
+    """The roles read the same items, so one report serves for all."""
+    return max(reports, key=attrgetter("done"))
 
 
 def _outcome(retraining: "Retraining") -> str:

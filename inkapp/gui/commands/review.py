@@ -14,7 +14,6 @@ from inkapp.gui.workspace import Workspace
 from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Status
 from inkapp.project.page import Page
-from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import counted
 
@@ -68,8 +67,7 @@ class Review:
         def accept(project: Project) -> None:
             page = self._workspace.page
             assert page is not None
-            if not isinstance(page, PicturePage) or page.has_work:
-                page.require_answer()
+            page.require_answer()
             require_seen(page.suggested, page, shown)
             project.accept(page, partial=as_partial)
 

@@ -84,6 +84,7 @@ class Command(Enum):
     ADD_CLASS = "Add class…", "N", "add"
     RENAME_CLASS = "Rename class…", "F2"
     RECOLOUR_CLASS = "Change class colour…"
+    SET_GEOMETRY = "Suggest class as…"
     EDIT_SKELETON = "Edit skeleton…", "Shift+S", "graph"
     MERGE_CLASS = "Merge class into…"
     REMOVE_UNUSED = "Remove unused classes"
@@ -102,6 +103,8 @@ class Command(Enum):
     CHECK = "Check labels", "Ctrl+K"
     KEEP_SUGGESTING = "Suggest with the model"
     KEEP_LEARNING = "Learn from each accepted item"
+    MORE_OBJECTS = "Suggest more objects", "<"
+    FEWER_OBJECTS = "Suggest fewer objects", ">"
     SHOW_MODEL = "Model panel", "Shift+M", "chart"
     START_EMPTY = "Start with no model"
     USE_MODEL = "Use a model file…"
@@ -166,6 +169,7 @@ CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
 PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
 INK_JOBS = (C.TIDY, C.TRANSCRIBE)
+_THRESHOLD = (C.MORE_OBJECTS, C.FEWER_OBJECTS)
 INK_ONLY = (C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
 PICTURE_ONLY = (
     *_SEGMENTING,
@@ -174,6 +178,8 @@ PICTURE_ONLY = (
     *_FIGURES,
     *_PLACING,
     C.EDIT_SKELETON,
+    C.SET_GEOMETRY,
+    *_THRESHOLD,
     *PICTURE_JOBS,
     C.OUTLINES_ONLY,
     C.CROSSHAIRS,
@@ -181,7 +187,14 @@ PICTURE_ONLY = (
     *_CONVERSIONS,
     *ON_CANVAS,
 )
-CLASS_MENU = (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.SET_ROLE, C.EDIT_SKELETON, C.MERGE_CLASS)
+CLASS_MENU = (
+    C.RENAME_CLASS,
+    C.RECOLOUR_CLASS,
+    C.SET_ROLE,
+    C.SET_GEOMETRY,
+    C.EDIT_SKELETON,
+    C.MERGE_CLASS,
+)
 CLASS_KEYS = "1234567890"
 """The keys of the first ten classes."""
 
@@ -210,7 +223,7 @@ MENUS: dict[str, Sections] = {
         (C.SKIP, C.FLAG, C.TAG),
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
-    "&Model": (SWITCHES, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
+    "&Model": (SWITCHES, _THRESHOLD, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
@@ -238,6 +251,7 @@ HINTS = {
     C.KEYPOINTS: "Click the points of the class's skeleton in turn",
     C.OCCLUDE: "For the keypoint that you last placed or clicked",
     C.EDIT_SKELETON: "Names the class's keypoints, and joins them",
+    C.SET_GEOMETRY: "Countable objects in some shape, or a region. Its labels stay as they are",
     C.CUT: "For a stroke that runs from one symbol into the next",
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
@@ -259,11 +273,13 @@ HINTS = {
 }
 """The second line of a tooltip, where the name alone would leave a newcomer guessing."""
 
+_CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
 GESTURES = {
     "Set the class": "1-9, 0",
     "Select a symbol, stroke, fragment": "Click, click again",
     "Select with a lasso": "Drag around ink",
     "Add to or take from the selection": "Shift+click",
+    "Reject a suggestion on a picture": f"{_CONTROL}+click it",
     "Move the selection": "Drag it",
     "Nudge by ten pixels": "Shift+arrow",
     "Select with other tools": "Right or barrel button",
@@ -272,7 +288,7 @@ GESTURES = {
     "Place an occluded keypoint": "Right or barrel button",
     "Correct a link": "Drag it with the link tool",
     "Pan": "Space+drag, wheel",
-    "Zoom": "Cmd+wheel" if sys.platform == "darwin" else "Ctrl+wheel",
+    "Zoom": f"{_CONTROL}+wheel",
 }
 """What the shortcut sheet lists beside the commands."""
 

@@ -7,6 +7,7 @@ from inkapp.errors import InkappError
 from inkapp.gui.commands.table import with_keys
 from inkapp.project.ink_page import InkPage
 from inkapp.project.page import PREDICT, Page, Request
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import InkSet, ink_of
 from inkapp.proposers.comparison import unseen
 from inkapp.tasks.batch.running import counted
@@ -19,7 +20,7 @@ def awaits_model(page: Page[Any]) -> bool:
     if isinstance(page, InkPage):
         corrected = (piece for each in page.corrections for piece in each.pieces)
         return bool(InkSet(corrected).outside(ink_of(page.proposed).outside(page.loose_ink)))
-    return not page.proposed
+    return isinstance(page, PicturePage) and not (page.proposed or page.has_work)
 
 
 def require_seen(suggestions: Iterable[Any], page: Page[Any], shown: Page[Any]) -> None:

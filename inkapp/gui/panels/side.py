@@ -75,8 +75,9 @@ class SidePanel(QWidget):
         self.attributes.setText(attributes)
         self.attributes.setVisible(bool(attributes))
 
-    def show_class_in_hand(self, name: str | None) -> None:
+    def show_class_in_hand(self, name: str | None, geometry: str) -> None:
         """Highlight the tools' class. A row that the user has marked since then stays marked."""
+        self.classes.summary.setText(geometry and f"{name}: {geometry}")
         is_new, self._in_hand = name != self._in_hand, name
         if is_new or (name is not None and self.classes.marked is None):
             rows = (row for row, each in enumerate(self.classes.entries) if each.name == name)

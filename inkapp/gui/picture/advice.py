@@ -33,7 +33,7 @@ _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
 def on_waiting(page: PicturePage, suggestions: Suggestions) -> str:
     """Say what the user is waiting for, or why it will not come, or nothing."""
     if suggestions.has_failed and page.needs_suggestion:
-        if page.has_work:
+        if page.hints or page.request:
             return with_keys("No answer was found. Another hint tries again, and {UNDO} goes back.")
         return "The model failed on this picture. You can label it by hand."
     return suggestions.doing
@@ -98,7 +98,8 @@ def _next_step(page: PicturePage, tool: Command) -> str:
         return "Mark more until it is right, then {CONFIRM} confirms it."
     if not suggested or page.hints or tool not in (*_HINTING, Command.SELECT):
         return _HOW_TO[tool]
-    if page.question == Request(PREDICT) and all(each.confidence < UNSURE for each in suggested):
+    is_untouched = page.question == Request(PREDICT) and not page.has_work
+    if is_untouched and all(each.confidence < UNSURE for each in suggested):
         return "The model is unsure here. Mark what is wrong, or {DELETE} rejects all."
     fix = "Click a suggestion to fix it" if tool is Command.SELECT else "Mark what is wrong"
     return fix + ". {MOST_DOUBTFUL} selects the least sure, {DELETE} rejects all."

@@ -24,6 +24,7 @@ from inkapp.gui.picture.placing import Placing
 from inkapp.gui.picture.point_card import PointCard
 from inkapp.gui.picture.scan_overlays import ScanOverlays
 from inkapp.gui.picture.scene import PictureScene, Preview, rectangle
+from inkapp.gui.picture.threshold import ThresholdControl
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
@@ -46,6 +47,7 @@ TOOLS = {
     Command.ROTATED_BOX: pose_tools.RotatedBoxTool,
     Command.POINT: tools.PointTool,
     Command.SELECT: tools.SelectTool,
+    Command.REJECT: tools.RejectTool,
 }
 NEURAL_TOOLS = (Command.ENCLOSE, Command.CLICK)
 CROWDED = 200
@@ -76,6 +78,7 @@ class PictureEditor(QObject):
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
         self.jobs = PictureJobs(suggestions, self.scene, self.edits, self.panel)
         self.scan_overlays = ScanOverlays(self.scene, suggestions, self.panel.scan)
+        self._threshold = ThresholdControl(suggestions, self.panel)
         self.placing = Placing(workspace, self.scene, self.edits)
         self.point_card = PointCard(actions)
         parts = canvas, self.scene, self.edits
@@ -102,6 +105,7 @@ class PictureEditor(QObject):
             **self.edits.handlers(page),
             **self.jobs.handlers(page),
             **self.toolbox.handlers(),
+            **self._threshold.handlers(),
             Command.HIDE_OVERLAYS: self._stack_layers,
             Command.OUTLINES_ONLY: self._stack_layers,
             Command.SELECT_ALL: lambda: self.scene.select(each.id for each in page.shown),
@@ -229,6 +233,7 @@ class PictureEditor(QObject):
         elif was_crowded != self._is_crowded():
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
+        self._threshold.follow(self.scene.page)
         self.placing.follow()
         self.jobs.show_progress()
         self.scan_overlays.follow()
@@ -238,7 +243,11 @@ class PictureEditor(QObject):
         if self.toolbox.chosen:
             return self.toolbox.current
         page = self.scene.page
-        return Command.SELECT if page and page.objects and not page.question else Command.PEN
+        return (
+            Command.SELECT
+            if page and page.objects and not (page.hints or page.request)
+            else Command.PEN
+        )
 
     def _set_smoothness(self) -> None:
         self._suggestions.resources.smoothness = SMOOTHNESS_SPAN ** (

@@ -1,6 +1,6 @@
 """Turning gestures and commands into edits of the picture in hand."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QObject, Signal
@@ -160,6 +160,17 @@ class PictureEdits(QObject):
     def move(self, shift: Floats) -> None:
         self._edit("Move", object_edits.move, self._scene.selection, *shift)
 
+    def reject_first(self, ids: Sequence[int]) -> None:
+        """Reject the first of these objects that is a suggestion."""
+
+        def reject(page: PicturePage) -> PicturePage:
+            suggested = {each.id for each in page.suggested}
+            if (first := next((key for key in ids if key in suggested), None)) is None:
+                raise InkappError("No suggestion is there to reject.")
+            return review.reject(page, [first])
+
+        self._edit("Reject", reject)
+
     def set_class(self, chosen: ObjectClass) -> None:
         """Give the selection a class, which the tools then have too."""
 
@@ -254,8 +265,7 @@ class _SlowEdit:
 
     def __call__(self, page: PicturePage) -> PicturePage:
         if page.revision != self._revision:
-            if page.has_work:
-                page.require_answer()
+            page.require_answer()
             self._revision, self._outcome = page.revision, NotReady()
             self._worker.cancel()
             self._worker.submit(lambda _: self._edit(page), self._finish, self._fail)

@@ -13,10 +13,11 @@ from PySide6.QtWidgets import (
 )
 
 from inkapp.gui.commands.actions import Actions
-from inkapp.gui.commands.table import Command
+from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.panels.widgets import Line, column, holder, label, row
 from inkapp.gui.picture.proof_card import ProofCard
 from inkapp.gui.picture.scan_card import ScanCard
+from inkapp.image.objects.detection import LEAST_THRESHOLD, THRESHOLD
 
 STEPS = 1000
 MORE = ((Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS), (Command.SOLVE_EXACTLY,))
@@ -25,6 +26,10 @@ _BUTTONS = {
     Command.TRACE: ("Trace", "Turn the ink into pen strokes, to label or fit shapes to"),
 }
 """The short name and the tooltip of each command that has a button."""
+_THRESHOLD_TIP = (
+    "How sure the model must be to suggest an object. "
+    "{MORE_OBJECTS} suggests more, and {FEWER_OBJECTS} fewer"
+)
 
 
 class Slider(QSlider):
@@ -57,6 +62,12 @@ class PicturePanel(QWidget):
         self.smoothness = Slider(
             "Smoothness", 0.5, "Higher gives simpler outlines, lower finer ones"
         )
+        self.threshold = Slider("Threshold", THRESHOLD, with_keys(_THRESHOLD_TIP))
+        self.threshold.setRange(
+            round(LEAST_THRESHOLD * STEPS), round((1 - LEAST_THRESHOLD) * STEPS)
+        )
+        self.threshold_value = label(look="muted")
+        self._threshold_row = holder(row(self.threshold, self.threshold_value))
         self.black = Slider("Black level", 0, "The value that is shown as black")
         self.white = Slider("White level", 1, "The value that is shown as white")
         self.engine = Line("muted")
@@ -70,6 +81,7 @@ class PicturePanel(QWidget):
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setAccessibleName("Progress of the neural engine")
         self._sliders = QFormLayout(horizontalSpacing=10, verticalSpacing=6)
+        self._sliders.addRow(label(self.threshold.accessibleName()), self._threshold_row)
         for slider in (self.opacity, self.smoothness, self.black, self.white):
             self._sliders.addRow(label(slider.accessibleName()), slider)
         self._more = QMenu(self)
@@ -85,6 +97,13 @@ class PicturePanel(QWidget):
         parts = (self._sliders, self._usual, self.proof, self.scan, self.job)
         self.setLayout(column(heading, *parts, spacing=8))
         self.offer_contrast(False)
+        self.show_threshold(None)
+
+    def show_threshold(self, threshold: float | None) -> None:
+        self._sliders.setRowVisible(self._threshold_row, threshold is not None)
+        if threshold is not None:
+            self.threshold.set_share(threshold)
+            self.threshold_value.setText(f"{threshold:.0%}")
 
     def offer_contrast(self, offered: bool) -> None:
         """Show the levels, at their ends, or hide them."""

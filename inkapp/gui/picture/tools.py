@@ -165,6 +165,14 @@ class SelectTool(PointerTool):
         return [hits[sum(after) % len(hits)]] if hits else []
 
 
+class RejectTool(PointerTool):
+    """The tool that rejects the smallest suggestion under a click."""
+
+    def begin(self, sample: Sample) -> Gesture:
+        hits = self.scene.objects_at(array(sample.position), REACH / self.canvas.view.scale)
+        return Drag(self, sample, clicked=lambda: self.edits.reject_first(hits))
+
+
 class FillTool(PointerTool):
     """The tool that paints as far as the objects around a click."""
 

@@ -13,6 +13,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Mask, Shape, free_area, union
 from inkapp.project import skeletons
 from inkapp.project.edits import review
+from inkapp.project.edits.duplicates import is_detected, is_duplicate
 from inkapp.project.objects import Origin, PictureObject, TraitsChange, new_id
 from inkapp.project.page import PREDICT
 from inkapp.project.picture_page import PicturePage
@@ -140,9 +141,15 @@ def rub_out(page: PicturePage, ids: Ids, pixels: Mask) -> PicturePage:
 def _giving_way(
     objects: Iterable[PictureObject], over: Iterable[PictureObject], page: PicturePage
 ) -> Iterator[PictureObject]:
-    """Take what is drawn by hand out of the regions that a model labelled."""
-    drawn = [o.shape.mask(page.frame) for o in over if o.is_confirmed and o.shape.is_solid]
+    """Take what is drawn by hand out of the regions that a model labelled.
+
+    A detector's suggestion stays whole, unless it has been drawn again and so goes altogether.
+    """
+    labels = [each for each in over if each.is_confirmed]
+    drawn = [each.shape.mask(page.frame) for each in labels if each.shape.is_solid]
     for each in objects:
+        if is_detected(each) and is_duplicate(each, labels, page.frame):
+            continue
         if each.proposer != PREDICT or each.origin is not Origin.MODEL or each.traits.protection:
             yield each
         elif rest := each.shape.without(drawn):

@@ -11,7 +11,7 @@ from typing import Any
 
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import Status
-from inkapp.project.models import models_in_use
+from inkapp.project.models import basis_of
 from inkapp.project.objects import Object, Origin, State, Traits
 from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.settings import Switch, is_on
@@ -120,7 +120,7 @@ def update_doubt(db: sqlite3.Connection, item: int) -> None:
 
 def page_fields(db: sqlite3.Connection, state: Row, answer: sqlite3.Row | None) -> dict[str, Any]:
     """Return the arguments of a `Page` that follow from its item's row and its answer's."""
-    models = models_in_use(db, state["kind"])
+    models = basis_of(db, state["kind"])
     return {
         "item": state["id"],
         "revision": state["revision"],
@@ -137,7 +137,7 @@ def page_fields(db: sqlite3.Connection, state: Row, answer: sqlite3.Row | None) 
 
 def is_current(db: sqlite3.Connection, page: Page[Any]) -> bool:
     """Tell whether the item, and any models that its question is for, are those of a snapshot."""
-    if page.question == Request(PREDICT) and models_in_use(db, page.kind) != page.models:
+    if page.question == Request(PREDICT) and basis_of(db, page.kind) != page.models:
         return False
     return bool(select_row(db, "items", page.item, "revision")["revision"] == page.revision)
 

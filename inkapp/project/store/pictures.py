@@ -11,6 +11,7 @@ from inkapp.geometry import Bounds, Figure
 from inkapp.project import classes
 from inkapp.project.changes import difference
 from inkapp.project.classes import ClassTable
+from inkapp.project.models import threshold_in_use
 from inkapp.project.objects import PictureObject, State, by_id, reusing
 from inkapp.project.page import Request
 from inkapp.project.picture_page import Hint, PicturePage
@@ -58,6 +59,7 @@ class PictureRows:
             rejected=rejected,
             hints=tuple(self._hint(db, table, row) for row in db.execute(_HINTS, (item,))),
             request=request and _request(table, request),
+            threshold=threshold_in_use(db),
             proposed=reusing(known.proposed if known else (), proposed),
             classes=page_classes(db, table, state, proposed),
             stored=stored,

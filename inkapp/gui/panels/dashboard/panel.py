@@ -145,6 +145,7 @@ class Dashboard(QFrame):
     def _show(self, facts: _Facts) -> None:
         old, self._facts = self._facts, facts
         self.models.show_entries([_model_entry(facts, each) for each in facts.models])
+        self.models.summary.setText("" if facts.role is ModelRole.SYMBOLS else f"of {facts.role}")
         self._offer_restoring()
         self.curve.show_values(facts.current.curve if facts.current else ())
         self.corrections.show_values(facts.corrections)

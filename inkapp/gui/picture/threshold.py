@@ -1,0 +1,43 @@
+"""The threshold of a project's detector, as the window sets it."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker
+
+from inkapp.gui.commands.actions import Handlers
+from inkapp.gui.commands.table import Command
+from inkapp.gui.picture.panel import PicturePanel
+from inkapp.gui.suggestions import Suggestions
+from inkapp.image.objects.detection import LEAST_THRESHOLD
+from inkapp.project.picture_page import PicturePage
+
+KEY_STEP = 0.05
+
+
+class ThresholdControl:
+    """The link between the slider, its keys, and the threshold that the project stores."""
+
+    def __init__(self, suggestions: Suggestions, panel: PicturePanel) -> None:
+        self._suggestions, self._panel = suggestions, panel
+        self._threshold: float | None = None
+        panel.threshold.valueChanged.connect(lambda: self._set(panel.threshold.share))
+
+    def handlers(self) -> Handlers:
+        if self._threshold is None:
+            return {}
+        return {
+            Command.MORE_OBJECTS: partial(self._set, self._threshold - KEY_STEP),
+            Command.FEWER_OBJECTS: partial(self._set, self._threshold + KEY_STEP),
+        }
+
+    def follow(self, page: PicturePage | None) -> None:
+        """While a picture loads the slider stays as it is, so that the panel does not jump."""
+        if page and page.threshold != self._threshold:
+            self._threshold = page.threshold
+            with QSignalBlocker(self._panel.threshold):
+                self._panel.show_threshold(page.threshold)
+
+    def _set(self, wanted: float) -> None:
+        threshold = round(min(max(wanted, LEAST_THRESHOLD), 1 - LEAST_THRESHOLD), 2)
+        if threshold != self._threshold:
+            self._suggestions.adjust(lambda project: project.settings.set_threshold(threshold))
