@@ -13,7 +13,7 @@ QUICK = (
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
     *("exports", "ink_journeys", "picture_journeys"),
 )
-SLOW = ("structured", "neural", "ink", "learning", "tracing", "crashes")
+SLOW = ("structured", "object_journeys", "neural", "ink", "learning", "tracing", "crashes")
 """These train models or repeat a job hundreds of times, and take most of an hour together."""
 
 SETTINGS = {
