@@ -73,6 +73,12 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     train.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)
     _add_output(train, "FILE", "the model file to write")
     train.add_argument(
+        "--task",
+        choices=["objects", "regions"],
+        help="for pictures: to find separate objects, or to give each pixel a class; by default as "
+        "the labels suggest, and regions for a mask folder or with --learner",
+    )
+    train.add_argument(
         "--from",
         dest="start",
         metavar="NAME|FILE",
@@ -81,7 +87,7 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     train.add_argument(
         "--learner",
         choices=["likelihood", "perceptron", "ssvm"],
-        help="how the structured model's weights are learned; by default, the best for the job",
+        help="for ink and regions, how the weights are learned; by default, the best for the job",
     )
     _add_engine(train, None)
     _add_unreviewed(train)

@@ -60,6 +60,7 @@ def _label(options: Namespace) -> Report:
 def _train(options: Namespace) -> Report:
     from inkapp.models.estimator import FitOptions
     from inkapp.models.predictor import load_model
+    from inkapp.project.models import ModelRole
     from inkapp.tasks.training import train_to_file
 
     with progress_bar() as progress, printed_warnings():
@@ -69,6 +70,7 @@ def _train(options: Namespace) -> Report:
             FitOptions(options.engine, options.learner),
             progress,
             start=load_model(options.start) if options.start else None,
+            role=ModelRole(options.task) if options.task else None,
             unreviewed=options.unreviewed,
         )
     print(f"Trained {options.output} on {report.summary()}")

@@ -1,4 +1,4 @@
-"""What every kind of detector shares: choosing among its candidates, and scoring them.
+"""What every kind of detector shares: its view of labels, choosing among candidates, and scoring.
 
 Importing this loads no engine.
 """
@@ -11,9 +11,9 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.formats.annotations.writing import box_in, without_keypoints
 from inkapp.formats.exchange import BACKGROUND, PictureLabels
-from inkapp.geometry import Bounds, Box, Mask, paint
+from inkapp.geometry import NO_PIXELS, Bounds, Box, Mask, paint, union
 from inkapp.image.labelled import Rgb
-from inkapp.image.objects.detection import LEAST_THRESHOLD, Detection
+from inkapp.image.objects.detection import LEAST_THRESHOLD, Detection, MarkedPicture
 from inkapp.image.objects.measures import match_boxes, match_masks, shares_in
 from inkapp.models.estimator import Classes, PredictOptions
 from inkapp.models.measures import Measures, ObjectMatches, Tally
@@ -31,9 +31,6 @@ class Candidates(Protocol):
 
 class AnyDetector(Protocol):
     """A model that finds separate objects."""
-
-    @property
-    def classes(self) -> tuple[str, ...]: ...
 
     def candidates(self, rgb: Rgb, progress: Progress) -> Candidates: ...
 
@@ -64,10 +61,27 @@ def score(
     classes: Classes,
     options: PredictOptions,
 ) -> Measures:
-    """Objects count if their class is among `classes` or the model's own."""
-    (rgb, labels), counted = picture, {*classes, *model.classes}
-    truth = labels.keeping(lambda each: each.class_name in counted)
-    return measure(truth, choose(predict(model, rgb), options))
+    rgb, labels = picture
+    return measure(labels, choose(predict(model, rgb), options))
+
+
+def single_objects(labels: PictureLabels) -> list[PictureObject]:
+    """Leave out crowds, and the patches that a partial picture marks as background."""
+    return [o for o in labels.objects if not (o.traits.is_crowd or o.class_name == BACKGROUND)]
+
+
+def marked_picture(rgb: Rgb, labels: PictureLabels) -> MarkedPicture:
+    """Give a picture as detectors learn from it. Its crowds and its void are unknown."""
+    frame = labels.frame
+    crowds = (each.shape for each in labels.objects if each.traits.is_crowd)
+    unknown = [mask for shape in (labels.void, *crowds) if (mask := shape.mask(frame))]
+    return MarkedPicture(
+        rgb,
+        detections_of(single_objects(labels), frame),
+        detections_of(labels.rejected, frame),
+        union(*unknown) if unknown else NO_PIXELS,
+        labels.is_complete,
+    )
 
 
 def suggestion_of(found: Detection) -> PictureObject:
@@ -96,10 +110,9 @@ def measure(labels: PictureLabels, predicted: Sequence[PictureObject]) -> Measur
     Returns:
         precision, recall, f1: Of boxes, at an IoU of 0.5.
     """
-    frame, objects = labels.frame, [o for o in labels.objects if o.class_name != BACKGROUND]
-    found = detections_of(predicted, frame)
-    truth = detections_of((each for each in objects if not each.traits.is_crowd), frame)
-    crowds = detections_of((each for each in objects if each.traits.is_crowd), frame)
+    frame = labels.frame
+    found, truth = detections_of(predicted, frame), detections_of(single_objects(labels), frame)
+    crowds = detections_of((each for each in labels.objects if each.traits.is_crowd), frame)
     unknown = _shares_unknown(found, labels)
     boxes = match_boxes(found, truth, crowds, unknown)
     boxed = frozenset(each.class_name for each in (*found, *truth) if isinstance(each.shape, Box))

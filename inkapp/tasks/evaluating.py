@@ -7,9 +7,11 @@ from pathlib import Path
 from inkapp.errors import InkappError
 from inkapp.models.measures import Measures, pooled
 from inkapp.models.predictor import Predictor
-from inkapp.progress import Progress, silent
+from inkapp.progress import Progress, silent, stage
+from inkapp.project.items import Kind
 from inkapp.tasks.batch.running import Report, require_some, run_batch
-from inkapp.tasks.datasets.dataset import open_datasets
+from inkapp.tasks.datasets.dataset import Dataset, open_datasets
+from inkapp.tasks.datasets.roles import ClassRoles, for_role
 from inkapp.tasks.examples import MEDIA, dataset_classes
 
 
@@ -25,7 +27,8 @@ def evaluate(
     kind, medium = predictor.kind, MEDIA[predictor.kind.medium]
     options, results = predictor.options_with(threshold), list[Measures]()
     with open_datasets(paths, unreviewed) as datasets:
-        sources = medium.sources(datasets, f"Give {medium.other_model} with --model.")
+        own = _for_model(datasets, predictor, stage(progress, 0, 0))
+        sources = medium.sources(own, f"Give {medium.other_model} with --model.")
         predictor.prepare(progress)
         report = run_batch(
             sources,
@@ -41,3 +44,14 @@ def evaluate(
     if not (measures := pooled(results)).overall.total:
         raise InkappError(nothing)
     return measures, report
+
+
+def _for_model(
+    datasets: Sequence[Dataset], predictor: Predictor, progress: Progress
+) -> Sequence[Dataset]:
+    """A model of objects is not judged on regions, nor one of regions on objects."""
+    if predictor.kind.medium is Kind.INK:
+        return datasets
+    role = predictor.kind.role
+    others = ClassRoles.of(datasets, progress).others(role, predictor.suggestible)
+    return [for_role(each, role, others) for each in datasets]

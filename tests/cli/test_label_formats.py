@@ -187,6 +187,7 @@ def test_suggestions_on_unlabelled_pixels_are_neither_right_nor_wrong(inkapp):
         ("label photos -o out --model box --threshold 50", 2, "from 0 to 1"),
         ("label photos -o out --model box --threshold nan", 2, "from 0 to 1"),
         ("train photos -o box", 1, "inkapp did not make"),
+        ("train photos -o new --from box", 1, "not train it"),
     ],
 )
 def test_a_mistake_is_one_line_and_costs_no_work(inkapp, command, status, cause):

@@ -1,0 +1,102 @@
+"""The kind of model that finds the separate objects of a picture. Importing this loads Numba."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from inkapp.errors import InkappError
+from inkapp.formats.exchange import PictureLabels
+from inkapp.image.labelled import Rgb
+from inkapp.image.objects import boxes
+from inkapp.image.objects.detection import LEAST_THRESHOLD, THRESHOLD, Lazy, MarkedPicture
+from inkapp.image.objects.detector import Detector
+from inkapp.models import detections
+from inkapp.models.detections import detections_of, marked_picture, single_objects
+from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion
+from inkapp.progress import Progress, silent
+
+SAME_OBJECT = 0.5
+"""A detection with this IoU is the model's opinion of a labelled object."""
+
+PictureWithLabels = tuple[Rgb, PictureLabels]
+
+
+def fit(
+    start: Detector | None,
+    examples: Examples[PictureWithLabels],
+    classes: Classes,
+    options: FitOptions,
+    progress: Progress,
+) -> Detector:
+    return Detector.fit(_lazily(examples), options.engine or "auto", progress, start)
+
+
+def update(
+    start: Detector | None,
+    new: Examples[PictureWithLabels],
+    earlier: Examples[PictureWithLabels],
+    classes: Classes,
+    progress: Progress,
+) -> Detector:
+    if start is None:
+        return Detector.fit(_lazily(new), progress=progress, quick=True)
+    replay = [Lazy(partial(_recalled, each), each.key) for each in earlier]
+    return start.updated(_lazily(new), replay, progress)
+
+
+def classify(model: Detector, picture: PictureWithLabels) -> Iterator[Opinion]:
+    """Give each object the class of the surest detection in its place, if there is one."""
+    rgb, labels = picture
+    found = model.candidates(rgb, silent).chosen(LEAST_THRESHOLD)
+    places = np.array([each.box for each in found], float).reshape(-1, 4)
+    for each in single_objects(labels):
+        for own in detections_of([each], labels.frame):
+            (ious,) = boxes.ious(np.array([own.box], float), places)
+            rivals = (found[index] for index in np.flatnonzero(ious >= SAME_OBJECT))
+            if best := max(rivals, key=lambda rival: rival.confidence, default=None):
+                yield Opinion(each.id, best.class_name, float(best.confidence))
+
+
+def rename(model: Detector, names: Mapping[str, str]) -> Detector:
+    return replace(model, classes=tuple(names[name] for name in model.classes))
+
+
+def suits(model: Detector, examples: Examples[PictureWithLabels]) -> bool:
+    return any(
+        each.class_name in model.classes for one in examples for each in one.read()[1].objects
+    )
+
+
+ESTIMATOR = Estimator[Detector, Rgb, PictureWithLabels](
+    load=Detector.from_bytes,
+    rename=rename,
+    predict=detections.predict,
+    choose=detections.choose,
+    threshold=THRESHOLD,
+    fit=fit,
+    update=update,
+    score=detections.score,
+    classify=classify,
+    suits=suits,
+    suggestible=lambda model: tuple(dict.fromkeys(model.classes)),
+    curve=lambda model: model.losses,
+    prepare=Detector.prepare,
+)
+
+
+def _lazily(examples: Examples[PictureWithLabels]) -> list[Lazy]:
+    return [Lazy(partial(_marked, each), each.key) for each in examples]
+
+
+def _marked(example: Example[PictureWithLabels]) -> MarkedPicture:
+    return marked_picture(*example.read())
+
+
+def _recalled(example: Example[PictureWithLabels]) -> MarkedPicture:
+    """An earlier picture that no longer reads teaches nothing, and does not stop an update."""
+    try:
+        return _marked(example)
+    except InkappError:
+        return MarkedPicture(np.zeros((1, 1, 3), np.uint8), (), is_complete=False)
