@@ -52,8 +52,8 @@ class Mistakes:
     @classmethod
     def of(cls, truth: Sequence[PictureObject], page) -> "Mistakes":
         shown = page.shown
-        is_alike = np.equal.outer(*([each.class_name for each in some] for some in (truth, shown)))
-        matches = (overlaps(truth, shown, page.frame) >= MATCH) & is_alike
+        names = (np.array([each.class_name for each in some], str) for some in (truth, shown))
+        matches = (overlaps(truth, shown, page.frame) >= MATCH) & np.equal.outer(*names)
         rows, columns = linear_sum_assignment(matches, maximize=True)
         found = matches[rows, columns]
         missed = [each for row, each in enumerate(truth) if row not in rows[found]]

@@ -13,7 +13,6 @@ from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
 from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.picture_page import PicturePage
-from inkapp.project.project import Project
 from inkapp.proposers.proposer import Proposal
 from inkapp.proposers.session import Session, with_proposal
 from inkapp.proposers.table import FIRST_ASKED, PROPOSERS
@@ -116,10 +115,10 @@ class Suggestions(QObject):
             self._submit(page, page.question, marks=unasked)
         self.changed.emit()
 
-    def adjust(self, setting: Callable[[Project], object]) -> None:
+    def adjust(self, change: Callable[[], object]) -> None:
         """Change a setting of the models. The user asked for its effect, so that is unmarked."""
         self._is_adjusting = True
-        self._workspace.perform_at_once(setting)
+        change()
         self._is_adjusting = False
 
     def stop(self) -> None:

@@ -64,9 +64,9 @@ def rename(model: Detector, names: Mapping[str, str]) -> Detector:
 
 
 def suits(model: Detector, examples: Examples[PictureWithLabels]) -> bool:
-    return any(
-        each.class_name in model.classes for one in examples for each in one.read()[1].objects
-    )
+    """Pictures that show no object speak against no model."""
+    names = {each.class_name for one in examples for each in one.read()[1].objects}
+    return not names or not names.isdisjoint(model.classes)
 
 
 ESTIMATOR = Estimator[Detector, Rgb, PictureWithLabels](

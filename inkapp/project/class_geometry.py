@@ -22,7 +22,7 @@ from inkapp.geometry import (
 from inkapp.project.classes import ClassTable
 from inkapp.project.models import ModelRole
 from inkapp.project.objects import VOID_CLASS, PictureObject
-from inkapp.project.picture_page import DETECT, POINTED, SIMILAR
+from inkapp.project.picture_page import CARRY, DETECT, POINTED, SIMILAR
 
 REGION = "region"
 """The geometry of a class that is not counted, such as sky or rust."""
@@ -44,7 +44,9 @@ _ALIKE = {
 _BOXES = (Box.name, RotatedBox.name, Keypoints.name)
 
 _VOTES = f"""SELECT shape, proposer, source != '{{}}' FROM objects
-             WHERE class = ? AND state = 'confirmed' ORDER BY id LIMIT {VOTERS}"""
+             WHERE class = ? AND state = 'confirmed' AND proposer != '{CARRY}'
+             ORDER BY id LIMIT {VOTERS}"""
+"""A carried label has no say, as it only repeats another, and often as a mask."""
 
 
 def role_of(geometry: str | None) -> ModelRole | None:
@@ -58,7 +60,8 @@ def geometries_of(labels: Iterable[PictureObject], stated: Geometries) -> dict[s
     """Give each class of some labels its geometry, unless that is `stated`."""
     votes = defaultdict[str, list[str]](list)
     for each in labels:
-        votes[each.class_name].append(_vote(each.shape.name, each.proposer, bool(each.source)))
+        if each.proposer != CARRY:
+            votes[each.class_name].append(_vote(each.shape.name, each.proposer, bool(each.source)))
     return {name: _elected(own) for name, own in votes.items()} | dict(stated)
 
 

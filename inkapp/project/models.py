@@ -142,6 +142,10 @@ class Models:
                 known = self._current[role] = _stored(row)
             return known
 
+    def has_history(self, role: ModelRole) -> bool:
+        with self._database.reading() as db:
+            return bool(db.execute("SELECT 1 FROM models WHERE role = ?", (role,)).fetchone())
+
     def history(self, role: ModelRole) -> list[StoredModel]:
         """List the models that are kept, from the latest to be made or restored."""
         query = f"SELECT {_COLUMNS} FROM models WHERE role = ? ORDER BY id DESC"

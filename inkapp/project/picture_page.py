@@ -24,6 +24,9 @@ HINTED = (SEGMENT, POINTED)
 DETECT = "detect"
 """Stands as the proposer of what `PREDICT` has from the model of objects, and not of regions."""
 
+CARRY = "carry"
+"""The proposer of an earlier picture's objects."""
+
 SIMILAR = "similar"
 """The proposer of the other objects that look like the marked ones."""
 

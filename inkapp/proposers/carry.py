@@ -9,10 +9,9 @@ from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.objects import Origin, PictureObject
 from inkapp.project.page import PREDICT, Request
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.picture_page import CARRY, PicturePage
 from inkapp.project.project import Project
 from inkapp.proposers.proposer import Proposal, Proposer, earlier
-from inkapp.proposers.table import CARRY
 
 
 class Carry(Proposer[PicturePage]):

@@ -9,7 +9,7 @@ from inkapp.models.estimator import PredictOptions
 from inkapp.progress import Progress
 from inkapp.project.class_geometry import OBJECT_GEOMETRIES, REGION, Geometries
 from inkapp.project.edits.duplicates import is_detected, is_duplicate
-from inkapp.project.models import ModelRole
+from inkapp.project.models import Basis, ModelRole
 from inkapp.project.objects import VOID_CLASS, PictureObject, State
 from inkapp.project.page import Request
 from inkapp.project.picture_page import DETECT, PicturePage
@@ -23,17 +23,17 @@ class Predict(Proposer[PicturePage]):
     that are missing, and withdraws those that are under the threshold or have been drawn again.
     """
 
-    _has_failed = False
+    _failed_with: Basis | None = None
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
-        if page.has_work and self._has_failed:  # The user has heard why, and labels by hand.
+        if page.has_work and page.models == self._failed_with:  # The user has heard why.
             return Proposal([])
         geometries = self.session.project.geometries()
         try:
             objects = self._objects(page, geometries, progress)
             regions = [] if page.has_work else self._regions(page, objects, geometries, progress)
         except InkappError:
-            self._has_failed = True
+            self._failed_with = page.models
             raise
         return Proposal([*regions, *objects])
 

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from inkapp.project.items import Kind
 from inkapp.project.page import PREDICT
-from inkapp.project.picture_page import SEGMENT
+from inkapp.project.picture_page import CARRY, SEGMENT
 
-EXACT, CLEAN, CARRY, COLOURS, FIT, TRACE = "exact", "clean", "carry", "colours", "fit", "trace"
+EXACT, CLEAN, COLOURS, FIT, TRACE = "exact", "clean", "colours", "fit", "trace"
 
 INK = "ink"
 """The class that cleaning a scan starts with."""

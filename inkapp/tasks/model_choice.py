@@ -40,12 +40,12 @@ def use_model_file(project: Project, medium: Kind, path: Path) -> None:
 
 
 def role_in_hand(project: Project, medium: Kind, class_name: str) -> ModelRole:
-    """Return the role whose model is in use for a kind of item, or of several, this class's."""
-    roles = [role for role in ROLES[medium] if project.models.current_id(role)] or ROLES[medium]
+    """Return the role that has had a model for a kind of item, or of several, this class's."""
+    roles = [*filter(project.models.has_history, ROLES[medium])] or ROLES[medium]
     if len(roles) == 1:
         return roles[0]
     own = role_of(project.geometries([class_name]).get(class_name))
-    return own or roles[-1]
+    return own or next(filter(project.models.current_id, roles), roles[0])
 
 
 def start_without_model(project: Project, role: ModelRole) -> None:

@@ -65,6 +65,7 @@ def test_a_project_of_boxes_gets_boxes_and_no_model_of_regions(counting):
     assert {each.shape.name for each in page.suggested} == {"box"}
     assert not counting.project.models.history(REGIONS)
     assert counting.picture_panel.threshold == "40%"
+    assert "+click rejects" in counting.advice
 
 
 def test_the_threshold_is_live_after_corrections_and_is_kept(detecting):
@@ -129,10 +130,12 @@ def test_a_class_changes_its_geometry_and_its_model_until_that_is_undone(detecti
     assert model(detecting, REGIONS) is None
 
 
-def test_a_click_on_a_class_of_boxes_gives_a_box(detecting):
+def test_a_hint_gives_a_box_in_a_class_of_boxes_and_the_threshold_holds_it(detecting):
     detecting.press("X")
     detecting.drag(around(20))
     assert [each.shape.name for each in settled(detecting).proposed] == ["box"]
+    detecting.picture_panel.set_threshold(0.9)
+    assert coins(settled(detecting).suggested) == [0, 1, 20]
 
 
 @pytest.mark.parametrize(("tool", "role"), [("X", OBJECTS), ("P", REGIONS)])

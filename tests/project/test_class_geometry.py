@@ -10,7 +10,7 @@ from inkapp.project.class_geometry import REGION, VOTERS, geometries_of
 from inkapp.project.edits import object_edits
 from inkapp.project.models import Making, ModelRole
 from inkapp.project.objects import PictureObject
-from inkapp.project.picture_page import DETECT, POINTED, SEGMENT
+from inkapp.project.picture_page import CARRY, DETECT, POINTED, SEGMENT
 from inkapp.project.project import Project
 
 CORNERS = np.array([[2.0, 2], [8, 8]])
@@ -44,6 +44,7 @@ def draw(project, *objects):
         ([thing(MASK, proposer=POINTED)], "mask"),
         ([thing(MASK, proposer=DETECT)], "mask"),
         ([thing(MASK, source={"coco": {"id": 1}})], "mask"),
+        ([thing(POLYGON), thing(MASK, proposer=CARRY), thing(MASK, proposer=CARRY)], "polygon"),
         ([thing(Line(CORNERS))], REGION),
         ([thing(Point(CORNERS[:1]))], "point"),
         ([thing(MASK), thing(BOX), thing(BOX)], "box"),

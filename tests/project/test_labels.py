@@ -39,12 +39,12 @@ from inkapp.project.items import Kind
 from inkapp.project.models import ModelRole
 from inkapp.project.objects import InkObject, PictureObject, Traits
 from inkapp.project.page import Request
-from inkapp.project.picture_page import Hint
+from inkapp.project.picture_page import CARRY, Hint
 from inkapp.project.pieces import InkSet
 from inkapp.project.project import Project
 from inkapp.project.settings import Switch
 from inkapp.proposers.session import Session, with_proposal
-from inkapp.proposers.table import CARRY, COLOURS, FIT
+from inkapp.proposers.table import COLOURS, FIT
 from inkapp.tasks import model_choice
 from inkapp.tasks.batch.running import UnreviewedError
 from inkapp.tasks.datasets.dataset import open_datasets, project_dataset

@@ -273,13 +273,14 @@ HINTS = {
 }
 """The second line of a tooltip, where the name alone would leave a newcomer guessing."""
 
-_CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
+CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
+
 GESTURES = {
     "Set the class": "1-9, 0",
     "Select a symbol, stroke, fragment": "Click, click again",
     "Select with a lasso": "Drag around ink",
     "Add to or take from the selection": "Shift+click",
-    "Reject a suggestion on a picture": f"{_CONTROL}+click it",
+    "Reject a suggestion on a picture": f"{CONTROL}+click it",
     "Move the selection": "Drag it",
     "Nudge by ten pixels": "Shift+arrow",
     "Select with other tools": "Right or barrel button",
@@ -288,7 +289,7 @@ GESTURES = {
     "Place an occluded keypoint": "Right or barrel button",
     "Correct a link": "Drag it with the link tool",
     "Pan": "Space+drag, wheel",
-    "Zoom": f"{_CONTROL}+wheel",
+    "Zoom": f"{CONTROL}+wheel",
 }
 """What the shortcut sheet lists beside the commands."""
 

@@ -1,9 +1,10 @@
 """What the status line says about a picture. Each line fits a window 1280 pixels wide."""
 
-from inkapp.gui.commands.table import Command, with_keys
+from inkapp.gui.commands.table import CONTROL, Command, with_keys
 from inkapp.gui.picture.placing import NO_SKELETON, Placing
 from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.suggestions import Suggestions
+from inkapp.project.edits.duplicates import is_detected
 from inkapp.project.edits.review import is_partial_by_default
 from inkapp.project.page import PREDICT, Request
 from inkapp.project.picture_page import PicturePage
@@ -96,6 +97,8 @@ def _next_step(page: PicturePage, tool: Command) -> str:
         return f"{counted(changed, 'suggestion')} changed: {{MOST_DOUBTFUL}} shows which."
     if page.hints and suggested and tool in _HINTING:
         return "Mark more until it is right, then {CONFIRM} confirms it."
+    if not page.hints and tool not in _CLASSLESS and any(map(is_detected, suggested)):
+        return f"Draw what is missed or ill-fitted. {CONTROL}+click rejects."
     if not suggested or page.hints or tool not in (*_HINTING, Command.SELECT):
         return _HOW_TO[tool]
     is_untouched = page.question == Request(PREDICT) and not page.has_work

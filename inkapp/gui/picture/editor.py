@@ -78,7 +78,7 @@ class PictureEditor(QObject):
         self.panel = PicturePanel(actions, settings.opacity(FIRST_OPACITY))
         self.jobs = PictureJobs(suggestions, self.scene, self.edits, self.panel)
         self.scan_overlays = ScanOverlays(self.scene, suggestions, self.panel.scan)
-        self._threshold = ThresholdControl(suggestions, self.panel)
+        self._threshold = ThresholdControl(workspace, suggestions, self.panel)
         self.placing = Placing(workspace, self.scene, self.edits)
         self.point_card = PointCard(actions)
         parts = canvas, self.scene, self.edits

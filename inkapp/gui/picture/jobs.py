@@ -15,9 +15,9 @@ from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.suggestions import Suggestions
 from inkapp.project.items import Kind
 from inkapp.project.page import Page, Request
-from inkapp.project.picture_page import SEGMENT, PicturePage
+from inkapp.project.picture_page import CARRY, SEGMENT, PicturePage
 from inkapp.proposers.proposer import Proposal
-from inkapp.proposers.table import CARRY, CLEAN, COLOURS, EXACT, FIT
+from inkapp.proposers.table import CLEAN, COLOURS, EXACT, FIT
 
 ASKS = {Command.MAIN_COLOURS: COLOURS, Command.FIT_SHAPES: FIT, Command.CARRY: CARRY}
 """The commands that ask a proposer once. Its argument `selection` has the selected objects' ids."""

@@ -67,6 +67,7 @@ class PicturePanel(QWidget):
             round(LEAST_THRESHOLD * STEPS), round((1 - LEAST_THRESHOLD) * STEPS)
         )
         self.threshold_value = label(look="muted")
+        self.threshold_value.setMinimumWidth(self.fontMetrics().horizontalAdvance("00%"))
         self._threshold_row = holder(row(self.threshold, self.threshold_value))
         self.black = Slider("Black level", 0, "The value that is shown as black")
         self.white = Slider("White level", 1, "The value that is shown as white")

@@ -8,6 +8,7 @@ from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.picture.panel import PicturePanel
 from inkapp.gui.suggestions import Suggestions
+from inkapp.gui.workspace import Workspace
 from inkapp.image.objects.detection import LEAST_THRESHOLD
 from inkapp.project.picture_page import PicturePage
 
@@ -17,8 +18,8 @@ KEY_STEP = 0.05
 class ThresholdControl:
     """The link between the slider, its keys, and the threshold that the project stores."""
 
-    def __init__(self, suggestions: Suggestions, panel: PicturePanel) -> None:
-        self._suggestions, self._panel = suggestions, panel
+    def __init__(self, workspace: Workspace, suggestions: Suggestions, panel: PicturePanel) -> None:
+        self._workspace, self._suggestions, self._panel = workspace, suggestions, panel
         self._threshold: float | None = None
         panel.threshold.valueChanged.connect(lambda: self._set(panel.threshold.share))
 
@@ -40,4 +41,11 @@ class ThresholdControl:
     def _set(self, wanted: float) -> None:
         threshold = round(min(max(wanted, LEAST_THRESHOLD), 1 - LEAST_THRESHOLD), 2)
         if threshold != self._threshold:
-            self._suggestions.adjust(lambda project: project.settings.set_threshold(threshold))
+            self._suggestions.adjust(partial(self._store, threshold))
+
+    def _store(self, threshold: float) -> None:
+        """The model answers only while no hints do, so what those have found is held."""
+        workspace = self._workspace
+        workspace.perform_at_once(lambda project: project.settings.set_threshold(threshold))
+        if (page := workspace.page_of(PicturePage)) and page.hints and not workspace.is_waiting:
+            workspace.edit(PicturePage, "Hold", PicturePage.begin)
