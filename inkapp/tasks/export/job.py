@@ -56,7 +56,7 @@ class Export(ExportOptions):
         return self.items is None or source.item in self.items
 
     def _folder_for(self, dataset: Dataset) -> ExportFolder:
-        sources = (*dataset.pictures, *dataset.drawings)
+        sources: list[Source[Any]] = [*dataset.pictures, *dataset.drawings]
         return ExportFolder(self.folder, self._format, [dataset.origin], sources, "export")
 
     def _prepare(
