@@ -1,6 +1,7 @@
 """A model of any kind, and its file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -79,8 +80,15 @@ def load_model(name: str) -> Predictor:
 
 def read_model(path: Path) -> Predictor:
     data = read_bytes(path)
-    try:
+    with blaming(path):
         return Predictor.from_bytes(data)
+
+
+@contextmanager
+def blaming(path: Path) -> Iterator[None]:
+    """Name a model's file in any error."""
+    try:
+        yield
     except InkappError as error:
         is_foreign = isinstance(error, NotAModel) and path.suffix.lower() in _FOREIGN
         reason = _FOREIGN[path.suffix.lower()] if is_foreign else error

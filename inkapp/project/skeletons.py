@@ -10,7 +10,7 @@ from inkapp.geometry import GEOMETRIES, Keypoints, Shape, Skeleton
 from inkapp.project import classes
 from inkapp.project.classes import ClassTable, ObjectClass
 from inkapp.project.objects import PictureObject, new_id
-from inkapp.project.store.answers import advance_revision
+from inkapp.project.store.answers import advance_revision, forget_with_shape
 from inkapp.project.store.history import Change, Recorder
 
 Origins = Sequence[int | None]
@@ -113,3 +113,4 @@ def _rearrange(
     for item in items:
         recorder.update("items", item, {"edition": new_id()})
         advance_revision(db, item)
+    forget_with_shape(db, Keypoints.name)  # A model's points are in the old order.

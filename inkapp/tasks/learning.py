@@ -85,7 +85,7 @@ class Learner:
 
     def can_start(self, current: StoredModel | None, items: Editions) -> bool:
         """Without a label of the role's, items teach only a model that came from elsewhere."""
-        is_from_elsewhere = current is not None and current.base is not None
+        is_from_elsewhere = bool(current and current.base) and self.can_learn(current)
         return is_from_elsewhere or any(map(self.syllabus().has_labels_in, items))
 
     def current(self) -> StoredModel | None:

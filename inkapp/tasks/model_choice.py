@@ -10,7 +10,8 @@ from inkapp.errors import InkappError
 from inkapp.formats.files import write_bytes
 from inkapp.models.in_use import ModelInUse, suggestible_by
 from inkapp.models.kinds import kind_for, kind_in
-from inkapp.models.predictor import Predictor, check_model_path, read_model
+from inkapp.models.predictor import Predictor, blaming, check_model_path, read_model
+from inkapp.progress import silent
 from inkapp.project.class_geometry import role_of
 from inkapp.project.items import Kind
 from inkapp.project.models import ROLES, Choice, Making, ModelRole, StoredModel
@@ -27,16 +28,23 @@ def save_model(project: Project, role: ModelRole, path: Path) -> None:
     write_bytes(path, model.to_bytes())
 
 
-def use_model_file(project: Project, medium: Kind, path: Path) -> None:
-    """Use a model for a kind of item, in the role that it was made for and at its own threshold."""
+def use_model_file(project: Project, medium: Kind, path: Path) -> bool:
+    """Use a model for a kind of item, in its own role and at its own threshold.
+
+    Tell whether it will learn.
+    """
     predictor = read_model(path)
     if (kind := predictor.kind).medium is not medium:
         raise InkappError(
             f"Cannot use {path}: The model labels {kind.name}, not {kind_for(medium).name}."
         )
+    if not kind.learns:  # Another program made it, so try it before it replaces anything.
+        with blaming(path):
+            predictor.prepare(silent)
     if kind.role is ModelRole.OBJECTS:
         project.settings.set_threshold(kind.estimator.threshold)
     _start_from(project, kind.role, Making.FILE, predictor)
+    return kind.learns
 
 
 def role_in_hand(project: Project, medium: Kind, class_name: str) -> ModelRole:
@@ -58,12 +66,18 @@ def start_without_model(project: Project, role: ModelRole) -> None:
         restore_model(project, role, None)
 
 
-def restore_model(project: Project, role: ModelRole, stored: StoredModel | None) -> None:
-    """Go back to one of the project's models, or with None, to the one that it began with."""
+def restore_model(project: Project, role: ModelRole, stored: StoredModel | None) -> bool:
+    """Go back to one of the project's models, or with None, to the one that it began with.
+
+    Tell whether it will learn.
+    """
     learner = Learner(project, role)
-    classes = suggestible_by(learner.load(stored))
+    predictor, learns = learner.load(stored), learner.can_learn(stored)
+    if predictor and learns != learner.can_learn(learner.current()):  # Their scales differ.
+        project.settings.set_threshold(predictor.kind.estimator.threshold)
     choice = Choice.between(learned_by(stored), learner.accepted())
-    project.models.restore(role, stored.id if stored else None, classes, choice)
+    project.models.restore(role, stored.id if stored else None, suggestible_by(predictor), choice)
+    return learns
 
 
 def remove_unused_classes(project: Project) -> int:

@@ -43,10 +43,23 @@ class Trial:
 
 @dataclass(frozen=True)
 class Retraining:
-    """The outcome of retraining. `trial` is None if there were too few items to hold any out."""
+    """The outcome of retraining.
+
+    Attributes:
+        trial: None if there were too few items to hold any out.
+        could_learn: Whether the model that was in use is of a kind that learns.
+    """
 
     report: Report
     trial: Trial | None
+    could_learn: bool = True
+
+    @property
+    def is_adopted(self) -> bool:
+        """A model that cannot learn gives way only to one that is shown to be better."""
+        if self.could_learn:
+            return self.trial is None or self.trial.passed
+        return self.trial is not None and self.trial.retrained.share > self.trial.current.share
 
 
 def for_each_role(
@@ -74,10 +87,13 @@ def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
         return Retraining(report, None)
     _require_some(examples, report)
     trial = _try_refitting(learner, current, editions, examples, stage(progress, 0, 0.5))
-    if trial is None or trial.passed:
+    outcome = Retraining(report, trial, learner.can_learn(current))
+    if outcome.is_adopted:
         model = learner.fit(current, examples, stage(progress, 0.5 if trial else 0, 1))
         _replace(learner, current, model, editions, progress)
-    return Retraining(report, trial)
+        if not outcome.could_learn:
+            learner.project.settings.set_threshold(None)
+    return outcome
 
 
 def check(learner: Learner, progress: Progress = silent) -> Report:

@@ -10,9 +10,11 @@ from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QMimeData, QPointF, QRectF, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QColor,
+    QDragEnterEvent,
+    QDropEvent,
     QInputDevice,
     QKeySequence,
     QMouseEvent,
@@ -376,6 +378,16 @@ class Driver:
         dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
         dialog.accept()
         self.activate()
+
+    def drop(self, path):
+        """Drag a file onto the canvas, or the welcome screen, and tell whether it was taken."""
+        data, handle = QMimeData(), self.window.windowHandle()
+        data.setUrls([QUrl.fromLocalFile(path)])
+        actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
+        for kind in (QDragEnterEvent, QDropEvent):
+            event = kind(self.window.rect().center().toPointF(), actions, data, LEFT, PLAIN)
+            QApplication.sendEvent(handle, event)
+        return event.isAccepted() and event.dropAction() == Qt.DropAction.CopyAction
 
     def choose_colour(self, colour):
         picker = self.window.findChild(QColorDialog)

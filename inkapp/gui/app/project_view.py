@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -138,6 +139,9 @@ class ProjectView(QWidget):
         if workspace.can_redo:
             handlers[Command.REDO] = workspace.redo
         return handlers | self._editor.handlers()
+
+    def use_model(self, path: Path) -> None:
+        self._models.use(self._kind, path)
 
     def finish_work(self) -> bool:
         """End any gesture that is under way, and tell whether all work is then stored."""

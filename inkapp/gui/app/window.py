@@ -10,8 +10,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QTimer
-from PySide6.QtGui import QCloseEvent
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
 from inkapp.gui.app.settings import Settings
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from inkapp.tasks.projects.opening import Opened
 
 FIRST_SIZE = (1280, 720)
+MODEL_SUFFIXES = (".onnx", ".model", ".pt")
+"""The files that may be dropped on the window. The last is taken only to say how to export it."""
 
 _Found = tuple["Opened", "Listing"]
 
@@ -56,6 +58,7 @@ class Window(QMainWindow):
         for title, menu in self._menus.items():
             self.commands.fill(menu, MENUS[title])
             menu.setToolTipsVisible(True)
+        self.setAcceptDrops(True)
         self.resize(*FIRST_SIZE)
         self.restoreGeometry(settings.layout("window"))
         model_panel = self.commands[Command.SHOW_MODEL]
@@ -96,6 +99,21 @@ class Window(QMainWindow):
         if event.isAccepted():
             self._opener.cancel()
             self._settings.save_layout("window", self.saveGeometry())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _model_in(event):
+            event.setDropAction(Qt.DropAction.CopyAction)  # After a move, its source may delete it.
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if (path := _model_in(event)) is None:
+            return
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        if self.view is None:
+            self.notice.tell("Open the folder that you want to label, then drop the model again.")
+        else:
+            self.view.use_model(path)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.PaletteChange:
@@ -202,6 +220,12 @@ class Window(QMainWindow):
             restore,
             "error",
         )
+
+
+def _model_in(event: QDropEvent) -> Path | None:
+    """Return the model file that is being dragged, if that is all."""
+    paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+    return paths[0] if len(paths) == 1 and paths[0].suffix.lower() in MODEL_SUFFIXES else None
 
 
 def _find(opener: Callable[[], "Opened"]) -> _Found | ProjectFault:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
@@ -27,9 +27,12 @@ from inkapp.tasks.batch.running import Report, counted
 if TYPE_CHECKING:
     from inkapp.tasks.retraining import Retraining
 
+T = TypeVar("T")
+
 _FROM_NOW_ON = (
     f"It learns what you accept from now on. {Command.RETRAIN.title} teaches it the rest."
 )
+_AS_IT_IS = f"It does not learn. {Command.RETRAIN.title} tries one that does against it."
 
 
 def model_name(role: ModelRole, model: StoredModel | None) -> str:
@@ -55,7 +58,7 @@ class ModelCommands:
         if self._jobs.worker.busy:
             return {}
         modes, medium = QFileDialog.FileMode, kind_in(role).medium
-        save, use = partial(self._save, role), partial(self._use, medium)
+        save, use = partial(self._save, role), partial(self.use, medium)
         return {
             Command.RETRAIN: partial(self._retrain, medium),
             Command.CHECK: partial(self._check, medium),
@@ -67,7 +70,14 @@ class ModelCommands:
 
     def restore(self, role: ModelRole, model: StoredModel | None) -> None:
         work = partial(model_choice.restore_model, self._project, role, model)
-        self._choose(work, f"Restored that model. {_FROM_NOW_ON}")
+        self._choose(work, partial(_with_prospects, "Restored that model."))
+
+    def use(self, medium: Kind, path: Path) -> None:
+        if self._jobs.worker.busy:
+            self._jobs.notice.warn("Another job is running. Try again when it is done.")
+            return
+        work = partial(model_choice.use_model_file, self._project, medium, path)
+        self._choose(work, partial(_with_prospects, f"Using the model from {path}."))
 
     def _retrain(self, medium: Kind) -> None:
         def work(progress: Progress) -> "dict[ModelRole, Retraining]":
@@ -105,20 +115,16 @@ class ModelCommands:
             saved = f"Saved the model of {role} to {path}. For the other, take one of its classes."
         self._jobs.worker.submit(lambda _: work(), lambda _: self._jobs.notice.tell(saved))
 
-    def _use(self, medium: Kind, path: Path) -> None:
-        work = partial(model_choice.use_model_file, self._project, medium, path)
-        self._choose(work, f"Using the model from {path}. {_FROM_NOW_ON}")
-
     def _start_empty(self, medium: Kind) -> None:
         def work() -> None:
             for role in ROLES[medium]:
                 model_choice.start_without_model(self._project, role)
 
-        self._choose(
-            work,
+        outcome = (
             f"Put the model and its classes aside. {Command.ADD_CLASS.key_name} adds a class of "
-            "your own, and each item that you accept from now on teaches a new model.",
+            "your own, and each item that you accept from now on teaches a new model."
         )
+        self._choose(work, lambda _: outcome)
 
     def _remove_unused(self) -> None:
         def removed(count: int) -> None:
@@ -132,12 +138,16 @@ class ModelCommands:
         work = partial(model_choice.remove_unused_classes, self._project)
         self._jobs.worker.submit(lambda _: work(), removed)
 
-    def _choose(self, work: Callable[[], None], outcome: str) -> None:
-        def chosen(_: None) -> None:
+    def _choose(self, work: Callable[[], T], outcome: Callable[[T], str]) -> None:
+        def chosen(result: T) -> None:
             self._learning.start_over()
-            self._jobs.notice.tell(outcome)
+            self._jobs.notice.tell(outcome(result))
 
         self._jobs.worker.submit(lambda _: work(), chosen)
+
+
+def _with_prospects(outcome: str, learns: bool) -> str:
+    return f"{outcome} {_FROM_NOW_ON if learns else _AS_IT_IS}"
 
 
 def _fullest(reports: Iterable[Report]) -> Report:
@@ -150,10 +160,18 @@ def _outcome(retraining: "Retraining") -> str:
     if not retraining.report.done:
         return f"No {noun} is accepted, so the model has forgotten all that it learned here."
     learned = f"Learned from {counted(retraining.report.done, noun)}."
+    if retraining.could_learn:
+        verdict = learned if retraining.is_adopted else "Kept the current model."
+    elif retraining.is_adopted:
+        verdict = f"{learned} That model replaces yours, which the model panel can restore."
+    else:
+        verdict = f"Kept your model. “{Command.START_EMPTY.title}” puts it aside, to learn anew."
+        if trial is None:
+            return f"Too few {noun}s are accepted to test a new model on. {verdict}"
     if trial is None:
-        return learned
+        return verdict
     scores = (
         f"On {counted(trial.items, f'held-out {noun}')}, retraining got "
         f"{trial.retrained.share:.1%} right, against {trial.current.share:.1%}."
     )
-    return f"{learned if trial.passed else 'Kept the current model.'} {scores}"
+    return f"{verdict} {scores}"

@@ -142,5 +142,10 @@ def is_current(db: sqlite3.Connection, page: Page[Any]) -> bool:
     return bool(select_row(db, "items", page.item, "revision")["revision"] == page.revision)
 
 
+def forget_with_shape(db: sqlite3.Connection, name: str) -> None:
+    """Drop the answers that hold a kind of shape, so that they are worked out again."""
+    db.execute("DELETE FROM answers WHERE instr(objects, ?)", (json.dumps({"shape": name})[1:-1],))
+
+
 def advance_revision(db: sqlite3.Connection, item: int) -> None:
     db.execute("UPDATE items SET revision = revision + 1 WHERE id = ?", (item,))

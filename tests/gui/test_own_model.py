@@ -1,0 +1,93 @@
+"""A user's ONNX detector suggests in the window, and stays until the user replaces it."""
+
+import pytest
+from toy_onnx import PETS, dense, onnx_file
+
+from inkapp.geometry import Skeleton
+from inkapp.gui.commands.table import Command
+from inkapp.project.models import Making, ModelRole
+
+
+@pytest.fixture
+def pets(tmp_path):
+    (path := tmp_path / "pets.onnx").write_bytes(onnx_file(PETS))
+    return path
+
+
+def drop(user, path):
+    assert user.drop(path)
+    user.wait_for_job()
+    return user.settle_picture()
+
+
+def names(page):
+    return sorted(each.class_name for each in page.suggested)
+
+
+def makings(user):
+    return [each.making for each in user.project.models.history(ModelRole.OBJECTS)]
+
+
+def test_a_dropped_model_suggests_at_its_own_threshold_and_is_kept(viewing, pets):
+    assert names(drop(viewing, pets)) == ["cat", "dog"]
+    assert "does not learn" in viewing.notice
+    pets.unlink()
+    viewing.reopen()
+    viewing.settle_picture()
+    viewing.press("D")
+    assert names(viewing.settle_picture()) == ["cat", "dog"]
+
+
+def test_it_can_be_chosen_from_the_menu_and_saved_as_it_came(viewing, pets, tmp_path):
+    for command, path in (Command.USE_MODEL, pets), (Command.SAVE_MODEL, tmp_path / "copy.onnx"):
+        viewing.choose(command)
+        viewing.choose_path(path)
+        viewing.wait_for_job()
+    assert (tmp_path / "copy.onnx").read_bytes() == pets.read_bytes()
+
+
+def test_neither_accepting_nor_untested_retraining_replaces_it(viewing, pets):
+    viewing.tick(Command.KEEP_LEARNING)
+    drop(viewing, pets)
+    viewing.press("Return")
+    viewing.wait_for_learning()
+    assert names(viewing.settle_picture()) == ["cat", "dog"]
+    viewing.choose(Command.RETRAIN)
+    viewing.wait_for_job()
+    assert "Kept your model" in viewing.notice
+    assert makings(viewing) == [Making.FILE]
+    assert not viewing.was_warned
+
+
+def test_putting_it_aside_takes_its_suggestions_away(viewing, pets):
+    drop(viewing, pets)
+    viewing.choose(Command.START_EMPTY)
+    viewing.wait_for_job()
+    assert names(viewing.settle_picture()) == []
+
+
+def test_a_model_that_does_not_work_replaces_nothing(viewing, pets, tmp_path):
+    drop(viewing, pets)
+    (bad := tmp_path / "bad.onnx").write_bytes(onnx_file(PETS, names=["cat"]))
+    assert names(drop(viewing, bad)) == ["cat", "dog"]
+    assert viewing.notice.startswith(f"Cannot use {bad}: The model's output")
+
+
+def test_poses_follow_the_skeleton_as_the_user_edits_it(viewing, tmp_path):
+    table = dense([32, 32, 20, 20, 0.9, 24, 28, 40, 36])
+    pose = {"task": "pose", "names": ["cow"], "kpt_shape": [2, 2], "kpt_names": ["head", "tail"]}
+    (path := tmp_path / "cows.onnx").write_bytes(onnx_file(table, **pose))
+    page = drop(viewing, path)
+    (cow,), head, tail = page.classes, [120, 100], [200, 140]
+    assert cow.skeleton == Skeleton(("head", "tail"))
+    assert page.suggested[0].shape.points.tolist() == [head, tail]
+    viewing.project.set_skeleton(cow.id, Skeleton(("tail", "head")), [1, 0])
+    viewing.reload()
+    viewing.press("D")
+    assert viewing.settle_picture().suggested[0].shape.points.tolist() == [tail, head]
+
+
+def test_only_a_model_is_taken_and_only_into_a_project(user, pets, album):
+    assert not user.drop(album / "a.png")
+    assert user.drop(pets)
+    assert user.notice.startswith("Open the folder")
