@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from toy_ink import toy_drawing
+from toy_onnx import PETS, onnx_file
 from toy_pictures import disc, write_mask, write_mask_folder
 
 import inkapp
@@ -52,6 +53,7 @@ def files(tmp_path_factory):
 
     scenes = write_mask_folder(home / "scenes/train")
     shutil.copytree(scenes / "images", home / "new-photos")
+    (home / "best.onnx").write_bytes(onnx_file(PETS))
     (home / "scans").mkdir()
     Image.fromarray(render(drawing, 500).rgb).save(home / "scans/a.png")
     for name in "cat.jpg", "map.tif":
