@@ -46,8 +46,8 @@ class ClassRoles:
 
         found = geometries_of(labels(), ClassList.united(o.classes for o in datasets).geometries)
         geometries = {name: REGION for each in plain for name in each.classes}
-        geometries |= {name: found[name] for name in counts}
-        roles = Counter(role_of(found[name]) for name in counts.elements())
+        geometries |= {name: found[name] for name in counts if name in found}
+        roles = Counter(role_of(found.get(name)) for name in counts.elements())
         is_counted = not folders and roles[ModelRole.OBJECTS] > roles[ModelRole.REGIONS]
         return cls(geometries, ModelRole.OBJECTS if is_counted else ModelRole.REGIONS)
 
