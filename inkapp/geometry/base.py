@@ -133,6 +133,14 @@ class Shape(ABC):
         """Return it with one of its `handles` dragged to a place."""
         raise IndexError(index)
 
+    def sides(self, shortest: float) -> dict[int, Floats]:
+        """Return the middles of the sides of at least a length that can be dragged, by number."""
+        return {}
+
+    def with_side(self, index: int, place: Floats) -> Self:
+        """Return it with one of its `sides` dragged into line with a place."""
+        raise IndexError(index)
+
     def splits(self, shortest: float) -> dict[int, Floats]:
         """Return where handles can be added, on sides of at least a length, by their new index."""
         return {}

@@ -6,7 +6,7 @@ from inkapp.geometry.base import Shape
 from inkapp.geometry.bounds import Bounds, extent_of
 from inkapp.geometry.figures import Box, Polygon
 from inkapp.geometry.masks import Mask
-from inkapp.geometry.multi_polygon import MultiPolygon
+from inkapp.geometry.multi_polygon import MultiPolygon, as_one
 from inkapp.geometry.outlines import simple_outlines_of
 from inkapp.geometry.rotated_box import RotatedBox
 
@@ -39,8 +39,7 @@ def _as_mask(shape: Shape, mask: Mask, frame: Bounds) -> Shape:
 def _as_polygon(shape: Shape, mask: Mask, frame: Bounds) -> Shape:
     if (vertices := shape.exact_polygon(frame)) is not None:
         return Polygon(vertices)
-    polygons = tuple(map(Polygon, simple_outlines_of(mask)))
-    return polygons[0] if len(polygons) == 1 else MultiPolygon(polygons)
+    return as_one(list(map(Polygon, simple_outlines_of(mask))))
 
 
 def _as_box(shape: Shape, mask: Mask, frame: Bounds) -> Shape:

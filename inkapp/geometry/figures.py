@@ -98,6 +98,12 @@ class Polygonal(Figure):
     def _cover(self, area: Bounds) -> Bools:
         return fill(self.vertices, area)
 
+    def _middles(self, shortest: float) -> dict[int, Floats]:
+        """Return the middles of the sides of at least a length, by the vertex that ends each."""
+        ends, starts = self.vertices, np.roll(self.vertices, 1, axis=0)
+        long = np.hypot(*(ends - starts).T) >= shortest
+        return {int(index): (starts[index] + ends[index]) / 2 for index in np.flatnonzero(long)}
+
 
 class Polygon(Polygonal):
     """A polygon of three or more vertices."""
@@ -106,9 +112,7 @@ class Polygon(Polygonal):
     is_solid = True
 
     def splits(self, shortest: float) -> dict[int, Floats]:
-        ends, starts = self.points, np.roll(self.points, 1, axis=0)
-        long = np.hypot(*(ends - starts).T) >= shortest
-        return {int(index): (starts[index] + ends[index]) / 2 for index in np.flatnonzero(long)}
+        return self._middles(shortest)
 
     def with_new_handle(self, index: int, place: Floats) -> Self:
         return replace(self, points=np.insert(self.points, index, place, axis=0))
@@ -148,6 +152,14 @@ class Box(Polygonal):
 
     def with_vertex(self, index: int, place: Floats) -> Self:
         return self.between(self.vertices[index - 2], place)
+
+    def sides(self, shortest: float) -> dict[int, Floats]:
+        return self._middles(shortest)
+
+    def with_side(self, index: int, place: Floats) -> Self:
+        points = self.points.copy()
+        points.flat[index] = place[index % 2]
+        return self.between(*points)
 
     def transformed(self, matrix: Floats) -> Self:
         vertices = _mapped(self.vertices, matrix)

@@ -39,6 +39,10 @@ class Mask(Shape):
     def __bool__(self) -> bool:
         return not self.bounds.is_empty
 
+    @property
+    def area(self) -> int:
+        return int(np.count_nonzero(self.pixels))
+
     def encode(self) -> tuple[dict[str, Any], bytes]:
         return {"bounds": self.bounds}, zlib.compress(np.packbits(self.pixels).tobytes(), level=1)
 

@@ -94,3 +94,8 @@ class MultiPolygon(Shape):
 
     def _with(self, number: int, polygon: Polygon) -> Self:
         return type(self)((*self.polygons[:number], polygon, *self.polygons[number + 1 :]))
+
+
+def as_one(polygons: Sequence[Polygon]) -> Polygon | MultiPolygon:
+    """Make one shape of one or more polygons."""
+    return polygons[0] if len(polygons) == 1 else MultiPolygon(tuple(polygons))

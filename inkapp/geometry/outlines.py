@@ -41,13 +41,13 @@ def outline_of(mask: Mask) -> Floats:
 
     Holes and separate parts are reached by bridges of no width.
     """
-    return _bridged(_loops(mask))
+    return bridged(_loops(mask))
 
 
 def simple_outlines_of(mask: Mask) -> list[Floats]:
     """Return a simplified outline of each part of a mask, or if it has holes, one for all."""
     loops = _simplified(mask, _on_corners)
-    return [_bridged(loops)] if _have_holes(loops) else loops
+    return [bridged(loops)] if _have_holes(loops) else loops
 
 
 def inner_outline_of(mask: Mask) -> Floats:
@@ -55,7 +55,7 @@ def inner_outline_of(mask: Mask) -> Floats:
 
     A program that drops fractions and paints the outline too then adds no rim.
     """
-    return _bridged(_simplified(mask, lambda rim: (rim + 0.5) / 2))
+    return bridged(_simplified(mask, lambda rim: (rim + 0.5) / 2))
 
 
 def _simplified(mask: Mask, placed: Callable[[Ints], Floats]) -> list[Floats]:
@@ -69,12 +69,13 @@ def _simplified(mask: Mask, placed: Callable[[Ints], Floats]) -> list[Floats]:
         exact.append((loop[moves := _moves(loop)], narrows[y, x][moves]))
     for share in (1, 0.75, 0.5, 0):
         loops = [simplified(loop, pinned, share * TOLERANCE) for loop, pinned in exact]
-        if iou(mask, Mask.of(fill(_bridged(loops), mask.bounds), *mask.bounds[:2])) >= LEAST_IOU:
+        if iou(mask, Mask.of(fill(bridged(loops), mask.bounds), *mask.bounds[:2])) >= LEAST_IOU:
             break
     return loops
 
 
-def _bridged(loops: list[Floats]) -> Floats:
+def bridged(loops: list[Floats]) -> Floats:
+    """Join loops into one outline, by bridges of no width between their nearest vertices."""
     vertices = np.concatenate(loops)
     stops = np.cumsum([len(loop) for loop in loops]).tolist()
     copies_of, following = list(range(len(vertices))), list(range(1, len(vertices) + 1))

@@ -100,6 +100,19 @@ class RotatedBox(Polygonal):
         foot, knob = self._stalk
         return self.turned(_direction(place - self.centre) - _direction(knob - foot))
 
+    def sides(self, shortest: float) -> dict[int, Floats]:
+        return self._middles(shortest)
+
+    def with_side(self, index: int, place: Floats) -> Self:
+        points, normal = self.points.copy(), _axes(self.angle)[index % 2]
+        points[[index - 1, index]] += normal * ((place - points[index]) @ normal)
+        return replace(self, points=points)
+
+    def iou(self, other: "RotatedBox") -> float:
+        ours, theirs = (each.points.astype(np.float32) for each in (self, other))
+        common, _ = cv2.intersectConvexConvex(ours, theirs)
+        return common and float(common / (self.size.prod() + other.size.prod() - common))
+
     def transformed(self, matrix: Floats) -> Self:
         image = super().transformed(matrix)
         return image.on_side(*image.points[:3])

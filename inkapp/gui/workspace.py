@@ -25,6 +25,7 @@ class _Edit(NamedTuple):
 
     label: str
     page: Page[Any]
+    run: object
 
 
 class _Input(NamedTuple):
@@ -77,6 +78,7 @@ class Workspace(QObject):
         self._stored: Page[Any] | None = None
         self._unstored: list[_Edit] = []
         self._undone: list[_Edit] = []
+        self._run: tuple[object, int, int] | None = None  # With the item and revision it left.
         self._read = partial(load, project, self.pictures)
         self.prefetcher = Prefetcher(self._read, self)
         self._loader = Worker("load", self)
@@ -158,12 +160,16 @@ class Workspace(QObject):
         change: Callable[[SomePage], SomePage],
         then: Callable[[], object] | None = None,
         preview: object = None,
+        run: object = None,
     ) -> None:
-        """Change the page as one step to undo, and `then` go on if the change applied."""
+        """Change the page as one step to undo, and `then` go on if the change applied.
+
+        Edits with an equal `run` are one step, as long as nothing comes between them.
+        """
 
         def act() -> None:
             if (page := self.page_of(kind)) is not None:
-                self._unstored.append(_Edit(label, change(page)))
+                self._unstored.append(_Edit(label, change(page), run))
                 self._undone.clear()
                 self._store()
                 if then:
@@ -274,15 +280,17 @@ class Workspace(QObject):
         self._retry.stop()
         self.store_error = ""
         while self._unstored:
-            label, page = self._unstored[0]
+            label, page, run = self._unstored[0]
+            joins = run is not None and self._run == (run, page.item, self._stored.revision)
             try:
-                self._stored = self.project.save(label, page.on_top_of(self._stored))
+                self._stored = self.project.save(label, page.on_top_of(self._stored), joins=joins)
             except InkappError as error:
                 self.store_error, self.page = str(error), self._unstored[-1].page
                 self._retry.start()
                 self.changed.emit()
                 return
             del self._unstored[0]
+            self._run = run, page.item, self._stored.revision
         self._show(self._stored)
 
     def _visit(self, step: Step | None) -> None:

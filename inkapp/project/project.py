@@ -177,12 +177,13 @@ class Project:
         with self._database.reading() as db:
             return self._pages.reread(db, page)
 
-    def save(self, label: str, page: SomePage) -> SomePage:
+    def save(self, label: str, page: SomePage, *, joins: bool = False) -> SomePage:
         """Store an edit of the item's latest page as one undo step, and return the new snapshot.
 
-        The item is then in progress, unless it is accepted or flagged.
+        The item is then in progress, unless it is accepted or flagged. An edit that `joins` becomes
+        a part of the newest step, if that is one like it.
         """
-        with self._step(label, page.item, work=True) as recorder:
+        with self._step(label, page.item, work=True, joins=joins) as recorder:
             return self._pages.reread(recorder.db, self._write_edit(recorder, page))
 
     def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
@@ -308,12 +309,13 @@ class Project:
 
     @contextmanager
     def _step(
-        self, label: str, item: int | None = None, *, work: bool = False
+        self, label: str, item: int | None = None, *, work: bool = False, joins: bool = False
     ) -> Iterator[Recorder]:
         with self._database.writing() as db:
             recorder = Recorder(db, author(db))
             yield recorder
-            recorder.add_to_history(Step(label, item, work))
+            record = recorder.join_step if joins else recorder.add_to_history
+            record(Step(label, item, work))
 
     def _replay(self, *, forwards: bool) -> Step | None:
         with self._database.writing() as db:

@@ -151,6 +151,7 @@ def counting(user, trays):
     for name in ("coin", "token"):
         user.press("N")
         user.answer(name)
+    user.press("1")
     return user
 
 

@@ -357,6 +357,21 @@ class Driver:
     def tooltip(self, command):
         return self.window.commands[command].toolTip()
 
+    @property
+    def context_menu(self):
+        """The names in the menu that is open, if one is."""
+        menu = QApplication.activePopupWidget()
+        return [each.text() for each in menu.actions() if each.text()] if menu else []
+
+    def pick(self, *names):
+        """Click an entry of the context menu, or of its submenus."""
+        for name in names:
+            menu = QApplication.activePopupWidget()
+            (action,) = (each for each in menu.actions() if each.text().split("\t")[0] == name)
+            QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
+            self.wait(lambda menu=menu: QApplication.activePopupWidget() is not menu)
+        self.activate()
+
     def take_remedy(self):
         """Click the button that the notice offers."""
         self.window.notice.remedy.click()

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from gui.driver import line
+from gui.driver import RIGHT, line
 
 from inkapp.geometry import RotatedBox
 
@@ -40,9 +40,21 @@ def test_three_clicks_do_too_and_it_shows_before_the_last(viewing, device):
 
 
 def test_a_dragged_corner_keeps_it_a_rectangle(drawn, device):
-    drawn.drag(line(CORNERS[1], (220, 100)), device=device)
+    drawn.drag(line(CORNERS[1], (220, 100)), device=device, button=RIGHT)
     (box,) = boxes(drawn)
     assert box.points.round().tolist() == [[124, 28], [220, 100], [166, 172], [70, 100]]
+
+
+def test_an_edge_handle_moves_one_side(drawn, device):
+    drawn.drag(line((165, 140), (181, 152)), device=device)
+    assert boxes(drawn)[0].points.round().tolist() == [[100, 60], [196, 132], [166, 172], [70, 100]]
+
+
+def test_a_box_begun_at_a_corner_is_a_new_one(drawn, device):
+    drawn.drag(line(CORNERS[1], (260, 180)), device=device)
+    drawn.click((230, 220), device=device)
+    first, _ = boxes(drawn)
+    assert first.points.round().tolist() == CORNERS
 
 
 def test_its_handle_turns_it_even_from_outside_the_picture(drawn, device):

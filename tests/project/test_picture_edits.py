@@ -86,7 +86,9 @@ def test_a_suggested_region_gives_way_to_paint_but_not_to_a_box(guessed):
         lambda page, key: object_edits.reshape(page, key, square(1, 1)),
         lambda page, key: object_edits.set_traits(page, [key], lambda _: Traits(locked=True)),
         lambda page, key: object_edits.paint(page, [key], "sea", square(70, 70)),
-        lambda page, key: object_edits.paint(page, (), "sky", square(20, 0)),
+        lambda page, key: object_edits.brush(
+            page, (), "sky", Scribble(np.array([[15.0, 5], [25, 5]]), 3)
+        ),
         lambda page, key: object_edits.rub_out(page, (), square(0, 0, 5)),
     ],
 )

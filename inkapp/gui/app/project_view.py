@@ -93,7 +93,10 @@ class ProjectView(QWidget):
         self._tour = DoubtTour(workspace)
         self._finder = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
         self._classes = ClassCommands(
-            workspace, self.stage.prompt, lambda chosen: self._editor.choose_class(chosen)
+            workspace,
+            self.stage.prompt,
+            lambda chosen: self._editor.choose_class(chosen),
+            lambda added: self.picture_editor.edits.take_class(added.id),
         )
         self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)

@@ -74,6 +74,10 @@ class Tool(ABC):
         """Return what the other button does, if the tool has a use for it."""
         return None
 
+    def borrowed(self) -> "Tool":
+        """Return what it does as the other button of a tool that has no `alternate`."""
+        return self
+
 
 class SizedTool(Tool):
     """A tool whose `size`, in screen pixels, the user can set within `size_range`.

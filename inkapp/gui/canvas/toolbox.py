@@ -53,7 +53,7 @@ class Toolbox(QObject):
         self.current = command
         self._actions[command].setChecked(True)
         tool = self._tools[command]
-        barrel = tool.alternate() or self._tools[Command.SELECT]
+        barrel = tool.alternate() or self._tools[Command.SELECT].borrowed()
         grips = {Grip.TIP: tool, Grip.BARREL: barrel, Grip.ERASER: self._tools[Command.ERASER]}
         self._canvas.set_tools(grips | {Grip.CONTROL: self._rejecter or tool})
         self.taken.emit()

@@ -28,6 +28,8 @@ class Canvas(QWidget):
 
     gesture_began = Signal()
     gesture_ended = Signal()
+    hovered = Signal(QPointF)  # A place of the page.
+    menu_wanted = Signal(QPointF)  # Likewise.
 
     def __init__(self) -> None:
         super().__init__()
@@ -134,6 +136,8 @@ class Canvas(QWidget):
     def hover(self, pointer: QPointF | None) -> None:
         """Note where on the screen the pointer is, or that it has left."""
         self._hover = pointer
+        if pointer is not None:
+            self.hovered.emit(self.view.to_page(pointer))
         self.refresh_hover()
 
     def refresh_hover(self) -> None:

@@ -32,15 +32,20 @@ GEOMETRY_NAMES = {
 class ClassCommands:
     """The commands about classes.
 
-    `choose` is given the class that the user picks, to apply as the editor sees fit.
+    `choose` is given the class that the user picks, to apply as the editor sees fit, and `added`
+    one that the user has just made.
     """
 
     def __init__(
-        self, workspace: Workspace, prompt: Prompt, choose: Callable[[ObjectClass], object]
+        self,
+        workspace: Workspace,
+        prompt: Prompt,
+        choose: Callable[[ObjectClass], object],
+        added: Callable[[ObjectClass], object],
     ) -> None:
         self._workspace = workspace
         self._prompt = prompt
-        self._choose = choose
+        self._choose, self._added = choose, added
 
     def handlers(self, marked: ObjectClass | None) -> Handlers:
         """`marked` is the class to change, if there is one."""
@@ -93,7 +98,11 @@ class ClassCommands:
         self._prompt.ask("Find a class, or name a new one", found, "", names, "New class")
 
     def _add(self) -> None:
-        self._prompt.ask("Name the new class", self._create)
+        def add(name: str) -> None:
+            if self._create(name):
+                self._added(self._by_name()[name])
+
+        self._prompt.ask("Name the new class", add)
 
     def _create(self, name: str) -> bool:
         """It does not wait its turn, since the selection that it is meant for may not last."""

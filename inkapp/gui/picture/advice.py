@@ -1,6 +1,7 @@
 """What the status line says about a picture. Each line fits a window 1280 pixels wide."""
 
-from inkapp.gui.commands.table import CONTROL, Command, with_keys
+from inkapp.geometry.conversion import kind_of
+from inkapp.gui.commands.table import CARVING, CONTROL, Command, with_keys
 from inkapp.gui.picture.placing import NO_SKELETON, Placing
 from inkapp.gui.picture.scene import PictureScene
 from inkapp.gui.suggestions import Suggestions
@@ -18,16 +19,19 @@ _HOW_TO = {
     Command.PEN: "Scribble on an object, and with the right button on what is not it.",
     Command.ENCLOSE: "Drag a box around an object. Then clicks add, and right-clicks exclude.",
     Command.CLICK: "Click an object, and right-click what is not it.",
-    Command.BRUSH: "Paint into the selected mask. {DESELECT} starts a new one.",
+    Command.BRUSH: "Paint over an object to add to it. Shift+drag starts a new one.",
     Command.ERASER: "Rub over a hint to take it back, or over a mask to trim it.",
     Command.FILL: "Click in a hole or a gap between objects to fill it.",
     Command.POLYGON: "Click each corner, or trace the outline.",
-    Command.BOX: "Drag a box. Drag its corners to adjust it.",
+    Command.BOX: "Drag a box. Right-drag its handles to adjust it.",
+    Command.ADD_POLYGON: "Outline what to add to a mask or a polygon.",
+    Command.SUBTRACT_POLYGON: "Outline what to take from a mask or a polygon.",
+    Command.KNIFE: "Drag right across an object to cut it in two.",
     Command.ROTATED_BOX: "Drag along one side, then click the opposite one.",
     Command.POINT: "Click to place a point. Drag it to adjust it.",
     Command.SELECT: "Click an object, or drag a box around several.",
 }
-_CLASSLESS = (Command.ERASER, Command.SELECT)
+_CLASSLESS = (Command.ERASER, Command.SELECT, *CARVING)
 _HINTING = (Command.PEN, Command.ENCLOSE, Command.CLICK)
 
 
@@ -56,7 +60,7 @@ def on_keypoints(placing: Placing) -> str:
     )
 
 
-def on_selection(scene: PictureScene, tool: Command) -> str:
+def on_selection(scene: PictureScene, tool: Command, takes_class: bool) -> str:
     """Say what can be done with the figure in hand or the selection, if there is one."""
     if len(scene.draft) and tool is Command.ROTATED_BOX:
         place = "other end of this side" if len(scene.draft) == 1 else "opposite side"
@@ -74,6 +78,16 @@ def on_selection(scene: PictureScene, tool: Command) -> str:
         return f"Selected {counted(len(scene.selection), 'object')}. " + with_keys(
             "A digit sets the class. Drag to move. {HIDE} hides, {LOCK} locks, "
             "{SET_ATTRIBUTE} sets an attribute."
+        )
+    if takes_class and scene.just_drawn:
+        (drawn,) = scene.selected
+        return f"A digit reclasses this {kind_of(drawn.shape)}. " + with_keys(
+            "Move away, or press {DESELECT}, and it chooses the class of the next. "
+            "Arrows nudge, and {ACCEPT} accepts."
+        )
+    if takes_class and tool not in _CLASSLESS:
+        return f"Selected {counted(len(scene.selection), 'object')}. " + with_keys(
+            "A digit sets the class, arrows nudge, and a right-click has more. {DESELECT} lets go."
         )
     return ""
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from math import ceil
 
 import numpy as np
@@ -22,6 +23,7 @@ from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.painting import LIGHT, SHADOW
 from inkapp.gui.picture.scene import BACKGROUND, PictureScene
+from inkapp.gui.picture.tools import has_shift
 from inkapp.gui.theme import faded
 
 
@@ -67,14 +69,15 @@ class ScribbleTool(_RoundTool):
 
 @dataclass
 class BrushTool(_RoundTool):
-    """The tool that paints masks by hand."""
+    """The tool that paints masks by hand. With Shift, a stroke is always a new one."""
 
     size: float = 10.0
 
     size_key = "Brush"
 
     def begin(self, sample: Sample) -> Gesture:
-        return _Track(self, sample, faded(self.edits.colour, 0.6), self.edits.paint)
+        paint = partial(self.edits.paint, is_new=has_shift(sample))
+        return _Track(self, sample, faded(self.edits.colour, 0.6), paint)
 
 
 @dataclass

@@ -14,7 +14,7 @@ from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.editor import ObjectListing
-from inkapp.gui.picture import advice, brushes, layers, pose_tools, tools
+from inkapp.gui.picture import advice, brushes, figure_tools, layers, pose_tools, tools
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.encoder import HOW_TO_INSTALL, Encoder
 from inkapp.gui.picture.jobs import PictureJobs
@@ -24,6 +24,7 @@ from inkapp.gui.picture.placing import Placing
 from inkapp.gui.picture.point_card import PointCard
 from inkapp.gui.picture.scan_overlays import ScanOverlays
 from inkapp.gui.picture.scene import PictureScene, Preview, rectangle
+from inkapp.gui.picture.selection import SelectionCommands
 from inkapp.gui.picture.threshold import ThresholdControl
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
@@ -42,10 +43,13 @@ TOOLS = {
     Command.BRUSH: brushes.BrushTool,
     Command.ERASER: brushes.EraserTool,
     Command.FILL: tools.FillTool,
-    Command.POLYGON: tools.PolygonTool,
-    Command.BOX: tools.BoxTool,
+    Command.POLYGON: figure_tools.PolygonTool,
+    Command.ADD_POLYGON: figure_tools.AddPolygonTool,
+    Command.SUBTRACT_POLYGON: figure_tools.SubtractPolygonTool,
+    Command.KNIFE: figure_tools.KnifeTool,
+    Command.BOX: figure_tools.BoxTool,
     Command.ROTATED_BOX: pose_tools.RotatedBoxTool,
-    Command.POINT: tools.PointTool,
+    Command.POINT: figure_tools.PointTool,
     Command.SELECT: tools.SelectTool,
     Command.REJECT: tools.RejectTool,
 }
@@ -85,6 +89,8 @@ class PictureEditor(QObject):
         made: dict[Command, Tool] = {command: tool(*parts) for command, tool in TOOLS.items()}
         made[Command.KEYPOINTS] = pose_tools.KeypointTool(*parts, self.placing)
         self.toolbox = Toolbox(made, Command.PEN, canvas, actions, settings)
+        self.selection = SelectionCommands(*parts, self.toolbox, actions)
+        self._tools = made
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._settings = actions, settings
         self._suggestions = suggestions
@@ -92,6 +98,7 @@ class PictureEditor(QObject):
         self._loaded: LoadedPicture | None = None
         self._stretcher = Worker("contrast", self)
         self._connect()
+        self._show_crosshairs()
 
     @property
     def is_placing(self) -> bool:
@@ -106,6 +113,8 @@ class PictureEditor(QObject):
             **self.jobs.handlers(page),
             **self.toolbox.handlers(),
             **self._threshold.handlers(),
+            **self.selection.handlers(),
+            Command.CROSSHAIRS: self._show_crosshairs,
             Command.HIDE_OVERLAYS: self._stack_layers,
             Command.OUTLINES_ONLY: self._stack_layers,
             Command.SELECT_ALL: lambda: self.scene.select(each.id for each in page.shown),
@@ -115,8 +124,7 @@ class PictureEditor(QObject):
         if self.is_placing:
             handlers |= self.placing.handlers()
         if len(self.scene.draft):
-            is_polygon = self.toolbox.current is Command.POLYGON
-            handlers[Command.ACCEPT] = self.edits.close_polygon if is_polygon else self.changed.emit
+            handlers[Command.ACCEPT] = self._close_draft
             handlers[Command.UNDO] = lambda: self.scene.set_draft(self.scene.draft[:-1])
         return handlers
 
@@ -126,15 +134,15 @@ class PictureEditor(QObject):
         if self.is_placing:
             return advice.on_keypoints(self.placing)
         tool, name = self.toolbox.current, self.edits.class_name
-        return advice.on_selection(self.scene, tool) or verdict or advice.on_page(page, tool, name)
+        return (
+            advice.on_selection(self.scene, tool, self.selection.takes_class)
+            or verdict
+            or advice.on_page(page, tool, name)
+        )
 
     def choose_class(self, chosen: ObjectClass) -> None:
-        """Reclass a selected suggestion, or any selection with the select tool in hand.
-
-        Otherwise turn to a new object of the class.
-        """
-        is_pointed = any(not each.is_confirmed for each in self.scene.selected)
-        if is_pointed or (self.toolbox.current is Command.SELECT and self.scene.selection):
+        """Reclass the selection if a class would be meant for it, or else turn to a new object."""
+        if self.selection.takes_class:
             self.edits.set_class(chosen)
         else:
             self.edits.take_class(chosen.id)
@@ -183,6 +191,17 @@ class PictureEditor(QObject):
         for part in (self.encoder, self.edits, self.scan_overlays, self._stretcher):
             part.close()
 
+    def _close_draft(self) -> None:
+        tool = self._tools[self.toolbox.current]
+        if isinstance(tool, figure_tools.PolygonTool) and not tool.close():
+            self._workspace.remarked.emit("A polygon needs three corners. Click the next.")
+
+    def _show_crosshairs(self) -> None:
+        for tool in self._tools.values():
+            if isinstance(tool, tools.AimedTool):
+                tool.shows_crosshairs = self._actions[Command.CROSSHAIRS].isChecked()
+        self._canvas.refresh_hover()
+
     def _choose_point(self, index: int) -> None:
         self.toolbox.take(Command.KEYPOINTS)
         self.placing.choose(index)
@@ -194,6 +213,7 @@ class PictureEditor(QObject):
         self.scene.selection_changed.connect(self.placing.follow)
         self.edits.class_taken.connect(self.placing.follow)
         self.placing.changed.connect(self.changed)
+        self.selection.changed.connect(self.changed)
         self.point_card.points.table.chosen.connect(self._choose_point)
         self.scene.selection_changed.connect(self.changed)
         self.scene.draft_changed.connect(self._canvas.refresh_hover)

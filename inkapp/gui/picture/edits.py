@@ -18,7 +18,7 @@ from inkapp.gui.workspace import Workspace
 from inkapp.project import skeletons
 from inkapp.project.classes import PALETTE, ObjectClass
 from inkapp.project.edits import hint_edits, object_edits, review
-from inkapp.project.objects import PictureObject, TraitsChange
+from inkapp.project.objects import Origin, PictureObject, TraitsChange, by_id
 from inkapp.project.page import NotReady, Request
 from inkapp.project.picture_page import Hint, PicturePage
 from inkapp.proposers.table import CLEAN, INK
@@ -101,10 +101,11 @@ class PictureEdits(QObject):
             self._scene.select(())
             self._edit(f"Hint with a {shape.name}", add, preview=Preview(shape, includes))
 
-    def paint(self, track: Scribble) -> None:
+    def paint(self, track: Scribble, is_new: bool = False) -> None:
         def paint(page: PicturePage) -> PicturePage:
-            pixels = track.mask(page.frame)
-            return object_edits.paint(page, self._scene.selection, self.class_name, pixels)
+            if is_new:
+                return object_edits.paint(page, (), self.class_name, track.mask(page.frame))
+            return object_edits.brush(page, self._scene.selection, self.class_name, track)
 
         self._make("Paint", paint, preview=Preview(track))
 
@@ -133,15 +134,30 @@ class PictureEdits(QObject):
             return object_edits.add(page, PictureObject(self.class_name, figure))
 
         if figure.mask(self._scene.frame):
-            self._make(f"Add {figure.name}", add, preview=Preview(figure))
+            self._make(f"Add {figure.name}", add, preview=Preview(figure), is_figure=True)
 
-    def close_polygon(self) -> None:
-        vertices = self._scene.draft
-        if len(vertices) < 3:
-            self._workspace.remarked.emit("A polygon needs three corners. Click the next.")
-        else:
-            self._scene.drop_draft()
-            self.add_figure(Polygon(vertices))
+    def outline(self, polygon: Polygon) -> None:
+        """Add a polygon, to the object that it touches up or else as a new one."""
+
+        def add(page: PicturePage) -> PicturePage:
+            return object_edits.outline(page, self.class_name, polygon)
+
+        if polygon.mask(self._scene.frame):
+            self._make("Add polygon", add, preview=Preview(polygon), is_figure=True)
+
+    def add_area(self, polygon: Polygon) -> None:
+        self._in_background("Add a polygon", object_edits.add_area, self._scene.selection, polygon)
+
+    def subtract_area(self, polygon: Polygon) -> None:
+        ids = self._scene.selection
+        self._in_background("Subtract a polygon", object_edits.subtract_area, ids, polygon)
+
+    def cut(self, path: Floats) -> None:
+        self._in_background("Cut", object_edits.cut, self._scene.selection, path)
+
+    def convert(self, name: str) -> None:
+        ids = self._scene.selection
+        self._in_background(f"Convert to {name}", object_edits.convert, ids, name, count=0)
 
     def clean(self, then: Callable[[], object]) -> None:
         """Begin to clean the scan, with the class of its ink in hand."""
@@ -170,6 +186,12 @@ class PictureEdits(QObject):
             return review.reject(page, [first])
 
         self._edit("Reject", reject)
+
+    def nudge(self, dx: int, dy: int) -> None:
+        """Move the selection. A run of nudges is one step to undo."""
+        ids = self._scene.selection
+        move = partial(object_edits.move, ids=ids, dx=dx, dy=dy)
+        self._workspace.edit(PicturePage, "Nudge", move, run=ids)
 
     def set_class(self, chosen: ObjectClass) -> None:
         """Give the selection a class, which the tools then have too."""
@@ -233,23 +255,32 @@ class PictureEdits(QObject):
         *arguments: object,
         count: int = 1,
         preview: Preview | None = None,
+        is_figure: bool = False,
     ) -> None:
-        """Edit, and select the last `count` objects that the edit has made or confirmed."""
+        """Edit, and select the last `count` objects that the user has thereby made or changed."""
         made: list[int] = []
 
         def make(page: PicturePage) -> PicturePage:
-            edited, old = edit(page, *arguments), {each.id: each.state for each in page.shown}
-            made[:] = [each.id for each in edited.objects if old.get(each.id) is not each.state]
+            edited, old = edit(page, *arguments), by_id(page.shown)
+            made[:] = [each.id for each in edited.objects if _is_worked(each, old.get(each.id))]
             return edited
 
         def select() -> None:
-            self._scene.select(made[-count:] or self._scene.selection)
+            if count and made:
+                self._scene.select(made[-count:], just_drawn=is_figure)
 
         self._edit(label, make, then=select, preview=preview)
 
-    def _in_background(self, label: str, edit: Edit, *arguments: object) -> None:
+    def _in_background(self, label: str, edit: Edit, *arguments: object, count: int = 1) -> None:
         slow = _SlowEdit(lambda page: edit(page, *arguments), self._worker, self._workspace.reload)
-        self._make(label, slow)
+        self._make(label, slow, count=count)
+
+
+def _is_worked(new: PictureObject, old: PictureObject | None) -> bool:
+    """A model's region that only gave way to the edit was not."""
+    if old is None or old.state is not new.state:
+        return True
+    return new.origin is Origin.USER and new.shape is not old.shape
 
 
 class _SlowEdit:

@@ -28,7 +28,7 @@ SMALLEST_BADGED = 40
 REACH = 21
 """No layer paints farther than this from a shape."""
 SHORTEST_SPLIT = 28
-"""A shorter side has no room for the handle that adds a vertex."""
+"""A shorter side has no room for a handle in its middle."""
 CRISP = 3
 """From this magnification on, pixels are shown as squares."""
 VEIL = faded("#7a1fa2", 0.6)
@@ -136,7 +136,8 @@ class HandleLayer:
             painting.paint_primitive(painter, view, area, guide, ShapeLook("#ffffff", 0))
         if shape is not None and shape.shows_handles:
             painting.paint_handles(painter, on_screen(shape.handles, view))
-            middles = np.reshape(list(split_places(shape, view).values()), (-1, 2))
+            places = [*split_places(shape, view).values(), *side_places(shape, view).values()]
+            middles = np.reshape(places, (-1, 2))
             painting.paint_handles(painter, on_screen(middles, view), painting.HANDLE - 1.2)
         if len(self.scene.draft):
             draft = on_screen(self.scene.draft, view)
@@ -157,6 +158,11 @@ def handled_shape(scene: PictureScene) -> Shape | None:
 def split_places(shape: Shape, view: View) -> dict[int, Floats]:
     """Return the places that have room on the screen for a new handle, by its index."""
     return shape.splits(SHORTEST_SPLIT / view.scale)
+
+
+def side_places(shape: Shape, view: View) -> dict[int, Floats]:
+    """Return the middles of the sides that have room on the screen for a handle, by number."""
+    return shape.sides(SHORTEST_SPLIT / view.scale)
 
 
 def _paint_levels(

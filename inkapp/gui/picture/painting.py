@@ -190,6 +190,19 @@ def paint_handles(painter: QPainter, places: Floats, size: float = HANDLE) -> No
         painter.drawEllipse(QPointF(x, y), size, size)
 
 
+def paint_crosshairs(painter: QPainter, pointer: QPointF) -> None:
+    """Paint a hairline each way through the pointer, beside a dark one for light pictures."""
+    room = painter.window()
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    for shift, colour in ((1, SHADOW), (0, faded(LIGHT, 0.85))):
+        x, y = pointer.x() + shift, pointer.y() + shift
+        painter.setPen(QPen(colour, 0))
+        painter.drawLine(QPointF(x, 0), QPointF(x, room.height()))
+        painter.drawLine(QPointF(0, y), QPointF(room.width(), y))
+    painter.restore()
+
+
 def paint_label(painter: QPainter, pointer: QPointF, text: str, is_bold: bool) -> None:
     """Paint a few words beside the pointer, on whichever side has room."""
     font, room = painter.font(), QRectF(painter.window())

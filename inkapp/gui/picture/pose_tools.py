@@ -12,6 +12,7 @@ from inkapp.gui.canvas.geometry import array
 from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.picture import painting
+from inkapp.gui.picture.figure_tools import BoxTool
 from inkapp.gui.picture.placing import Placing
 from inkapp.gui.picture.tools import Drag, PointerTool, has_shift, position_of
 
@@ -19,10 +20,8 @@ THINNEST = 2
 """A rotated box that is thinner than this, in screen pixels, was a slip."""
 
 
-class RotatedBoxTool(PointerTool):
+class RotatedBoxTool(BoxTool):
     """The tool that draws one side of a box, by a drag or two clicks, and then its depth."""
-
-    hovers = True
 
     def begin(self, sample: Sample) -> Gesture:
         draft, start = self.scene.draft, position_of(sample)
@@ -30,11 +29,13 @@ class RotatedBoxTool(PointerTool):
             return self._step(sample, draft)
         drag = self._step(sample, start[None])
         drag.clicked = lambda: self._extend(draft, start)
-        return self.grab_handle(sample) or drag
+        return self.adjust_or(sample, drag)
 
     def paint_hover(self, painter: QPainter, view: View, position: QPointF) -> None:
         if len(draft := self.scene.draft):
             self.paint_previews(painter, view, [self._shape(draft, array(position))])
+        else:
+            super().paint_hover(painter, view, position)
 
     def _step(self, sample: Sample, draft: Floats) -> Drag:
         return Drag(

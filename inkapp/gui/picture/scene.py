@@ -63,6 +63,7 @@ class PictureScene(QObject):
 
     Attributes:
         shown: The objects that are not hidden, from the bottom up.
+        just_drawn: Whether the selection is a figure that was selected only by being drawn.
         previews: The gestures that are queued.
         draft: The vertices of a polygon or a rotated box that is not yet finished.
         proved: Labels at any size, -1 where not proved, during and after an exact solve.
@@ -80,6 +81,7 @@ class PictureScene(QObject):
         self.shown: list[ShownObject] = []
         self.badges: dict[str, Badge] = {}
         self.selection: frozenset[int] = frozenset()
+        self.just_drawn = False
         self.previews: Sequence[Preview] = ()
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
@@ -122,7 +124,8 @@ class PictureScene(QObject):
         changed = [each.shape for each in {*old[head : len(old) - tail]} ^ {*between}]
         self._damage([*changed, *(shape for shape, _ in old_hints ^ self._hints)])
 
-    def select(self, ids: Iterable[int]) -> None:
+    def select(self, ids: Iterable[int], *, just_drawn: bool = False) -> None:
+        self.just_drawn = just_drawn
         old, self.selection = self.selection, frozenset(ids)
         if flipped := old ^ self.selection:
             rows = [row for row, each in enumerate(self.shown) if each.id in flipped]

@@ -1,10 +1,11 @@
-"""The tools that press and drag: select, fill, the figures, and boxes and clicks as hints."""
+"""The tools that press and drag: select, fill, and boxes and clicks as hints."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
@@ -14,12 +15,9 @@ from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.picture.edits import PictureEdits
-from inkapp.gui.picture.layers import handled_shape, split_places
-from inkapp.gui.picture.painting import ShapeLook, paint_shape
+from inkapp.gui.picture.layers import handled_shape, side_places, split_places
+from inkapp.gui.picture.painting import ShapeLook, paint_crosshairs, paint_shape
 from inkapp.gui.picture.scene import PictureScene, rectangle
-
-TRACE_STEP = 14
-"""Dragging the polygon tool leaves a vertex every so many screen pixels."""
 
 _DECIMALS = 2
 """Of a pixel. No hand is finer, and further digits would only clutter exports."""
@@ -63,32 +61,47 @@ class PointerTool(Tool):
 
         return Drag(self, sample, preview=lambda end: [box(end)], dropped=dropped)
 
-    def grab_handle(self, sample: Sample) -> "Drag | None":
-        """Begin to drag a handle of the selected shape, or a new one in the middle of a side."""
-        shape, place = handled_shape(self.scene), array(sample.position)
+    def grab_handle(self, sample: Sample, reach: float = REACH) -> "Drag | None":
+        """Begin to drag a handle of the selected shape, or the middle of one of its sides."""
+        shape, place, view = handled_shape(self.scene), array(sample.position), self.canvas.view
         if shape is None:
             return None
         nearest = int(np.hypot(*(shape.handles - place).T).argmin())
-        if self.apart(shape.handles[nearest], place) <= REACH:
+        if self.apart(shape.handles[nearest], place) <= reach:
             return self._drag_handle(sample, shape, nearest)
-        for index, middle in split_places(shape, self.canvas.view).items():
-            if self.apart(middle, place) <= REACH:
+        for index, middle in split_places(shape, view).items():
+            if self.apart(middle, place) <= reach:
                 return self._drag_handle(sample, shape.with_new_handle(index, middle), index)
+        for index, middle in side_places(shape, view).items():
+            if self.apart(middle, place) <= reach:
+                return self._reshape(sample, shape, partial(shape.with_side, index))
         return None
 
     def _drag_handle(self, sample: Sample, shape: Shape, index: int) -> "Drag":
-        def clicked() -> None:
-            if has_shift(sample) and (simpler := shape.without_handle(index)) is not None:
-                self.edits.reshape(simpler)
+        drag = self._reshape(sample, shape, partial(shape.with_handle, index))
+        if has_shift(sample) and (simpler := shape.without_handle(index)) is not None:
+            drag.clicked = lambda: self.edits.reshape(simpler)
+        return drag
 
+    def _reshape(self, sample: Sample, shape: Shape, reshaped: Callable[[Floats], Shape]) -> "Drag":
         return Drag(
             self,
             sample,
-            clicked=clicked,
-            preview=lambda end: [shape.with_handle(index, end)],
-            dropped=lambda end: self.edits.reshape(shape.with_handle(index, end)),
+            preview=lambda end: [reshaped(end)],
+            dropped=lambda end: self.edits.reshape(reshaped(end)),
             overhangs=shape.overhangs,
         )
+
+
+class AimedTool(PointerTool):
+    """A tool that shows crosshairs, to line a corner up with the far edges of an object."""
+
+    hovers = True
+    shows_crosshairs = True
+
+    def paint_hover(self, painter: QPainter, view: View, position: QPointF) -> None:
+        if self.shows_crosshairs:
+            paint_crosshairs(painter, view.to_screen(position))
 
 
 class Drag:
@@ -113,6 +126,11 @@ class Drag:
         self._start = self._place(sample)
         self._end: Floats | None = None
 
+    @property
+    def shapes(self) -> list[Shape]:
+        """What it shows now, which is nothing while it is a click."""
+        return self._preview(self._end) if self._end is not None and self._preview else []
+
     def move(self, sample: Sample) -> None:
         place = self._place(sample)
         strays = self._end is not None or self._tool.apart(self._start, place) >= WOBBLE
@@ -121,8 +139,8 @@ class Drag:
             self._tool.canvas.update()
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        if self._end is not None and self._preview:
-            self._tool.paint_previews(painter, view, self._preview(self._end))
+        if shapes := self.shapes:
+            self._tool.paint_previews(painter, view, shapes)
 
     def finish(self) -> None:
         if self._end is not None and self._dropped:
@@ -131,10 +149,24 @@ class Drag:
             self.clicked()
 
 
+@dataclass
 class SelectTool(PointerTool):
-    """The tool that selects by a click or a box, and drags the selection or its handles."""
+    """The tool that selects by a click or a box, and drags the selection or its handles.
+
+    The other button's click opens the context menu. While a different tool is in hand, it does so
+    only on the selection, so that it can still just select.
+    """
+
+    is_other_button: bool = False
+    is_borrowed: bool = False
 
     cursor = Qt.CursorShape.ArrowCursor
+
+    def alternate(self) -> Tool:
+        return replace(self, is_other_button=True)
+
+    def borrowed(self) -> Tool:
+        return replace(self, is_other_button=True, is_borrowed=True)
 
     def begin(self, sample: Sample) -> Gesture:
         if grabbed := self.grab_handle(sample):
@@ -152,8 +184,18 @@ class SelectTool(PointerTool):
             )
         else:
             drag = self.drag_box(sample, lambda box: scene.select([*kept, *self._inside(box)]))
-        drag.clicked = lambda: scene.select(kept ^ {*hits[:1]} if kept else self._next(hits))
+        drag.clicked = lambda: self._click(sample, hits, kept)
         return drag
+
+    def _click(self, sample: Sample, hits: list[int], kept: frozenset[int]) -> None:
+        scene = self.scene
+        if kept or not self.is_other_button:
+            scene.select(kept ^ {*hits[:1]} if kept else self._next(hits))
+            return
+        is_selected = not scene.selection.isdisjoint(hits[:1] if self.is_borrowed else hits)
+        scene.select(scene.selection if is_selected else hits[:1])
+        if is_selected or not self.is_borrowed:
+            self.canvas.menu_wanted.emit(sample.position)
 
     def _inside(self, box: Box) -> list[int]:
         near = self.scene.shown_within(rectangle(box.bounds))
@@ -194,7 +236,7 @@ class ClickHintTool(PointerTool):
         return replace(self, includes=False)
 
 
-class BoxHintTool(PointerTool):
+class BoxHintTool(AimedTool):
     """The tool that hints by a box around the object. Clicks then correct the result."""
 
     def begin(self, sample: Sample) -> Gesture:
@@ -204,58 +246,6 @@ class BoxHintTool(PointerTool):
 
     def alternate(self) -> Tool:
         return ClickHintTool(self.canvas, self.scene, self.edits, includes=False)
-
-
-class BoxTool(PointerTool):
-    """The tool that draws boxes."""
-
-    def begin(self, sample: Sample) -> Gesture:
-        return self.grab_handle(sample) or self.drag_box(sample, self.edits.add_figure)
-
-
-class PointTool(PointerTool):
-    """The tool that places points."""
-
-    def begin(self, sample: Sample) -> Gesture:
-        point = Point(position_of(sample)[None])
-        return self.grab_handle(sample) or Drag(
-            self, sample, clicked=lambda: self.edits.add_figure(point)
-        )
-
-
-class PolygonTool(PointerTool):
-    """The tool for polygons. A click adds a vertex, a drag many, and either end closes it."""
-
-    def begin(self, sample: Sample) -> Gesture:
-        draft, place = self.scene.draft, self.place(sample)
-        if not len(draft):
-            return self.grab_handle(sample) or _Outlining(self, sample)
-        if min(self.apart(draft[0], place), self.apart(draft[-1], place)) <= REACH:
-            return Drag(self, sample, clicked=self.edits.close_polygon)
-        return _Outlining(self, sample)
-
-
-class _Outlining:
-    """The polygon tool's gesture, which adds vertices to the draft."""
-
-    def __init__(self, tool: PolygonTool, sample: Sample) -> None:
-        self._tool = tool
-        self._last = tool.place(sample)
-        tool.scene.select(())
-        tool.scene.set_draft(np.vstack([tool.scene.draft, self._last]))
-
-    def move(self, sample: Sample) -> None:
-        scene, self._last = self._tool.scene, self._tool.place(sample)
-        if self._tool.apart(scene.draft[-1], self._last) >= TRACE_STEP:
-            scene.set_draft(np.vstack([scene.draft, self._last]))
-
-    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        """The draft outlasts the gesture, so a layer paints it."""
-
-    def finish(self) -> None:
-        draft = self._tool.scene.draft
-        if len(draft) > 3 and self._tool.apart(draft[0], self._last) <= TRACE_STEP:
-            self._tool.edits.close_polygon()
 
 
 def has_shift(sample: Sample) -> bool:

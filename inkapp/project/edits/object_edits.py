@@ -4,15 +4,18 @@ An edit confirms the suggestions that it changes, and no others. Regrouping conf
 that cannot apply raises `InkappError`, with a message fit for the status line.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain
 from operator import attrgetter
 
+from inkapp.arrays import Floats
 from inkapp.errors import InkappError
-from inkapp.geometry import Mask, Shape, free_area, union
+from inkapp.geometry import Mask, Polygon, Scribble, Shape, carving, free_area, union
+from inkapp.geometry.carving import Carvable, Convertible
+from inkapp.geometry.conversion import converted, kind_of
+from inkapp.geometry.crumbs import is_speck, without_crumbs
 from inkapp.project import skeletons
-from inkapp.project.edits import review
+from inkapp.project.edits import review, touch_ups
 from inkapp.project.edits.duplicates import is_detected, is_duplicate
 from inkapp.project.objects import Origin, PictureObject, TraitsChange, new_id
 from inkapp.project.page import PREDICT
@@ -37,6 +40,8 @@ def set_class(page: PicturePage, ids: Ids, class_name: str) -> PicturePage:
 
 
 def reshape(page: PicturePage, object_id: int, shape: Shape) -> PicturePage:
+    if isinstance(shape, Convertible) and not shape.mask(page.frame):
+        raise InkappError("That would leave nothing of the object. Delete it instead.")
     return _change(page, [object_id], lambda each: each.edit(shape=shape))
 
 
@@ -73,44 +78,97 @@ def group(page: PicturePage, ids: Ids) -> PicturePage:
 
 
 def ungroup(page: PicturePage, ids: Ids) -> PicturePage:
-    """Make an instance of each separate part of the objects. The largest keeps the id."""
+    """Make an instance of each separate part of the objects. The largest keeps the id.
+
+    Specks stay with the largest.
+    """
     page = page.hold(ids)
     largest: dict[int, PictureObject] = {}
     others: list[PictureObject] = []
     for each in _editable(page, ids):
-        if len(parts := list(each.shape.parts())) > 1:
-            main = max(parts, key=lambda part: int(part.mask(page.frame).pixels.sum()))
+        areas = {part: part.mask(page.frame).area for part in each.shape.parts()}
+        main = max(areas, key=areas.__getitem__)
+        rest = [part for part in areas if part is not main]
+        if isinstance(each.shape, Mask):
+            rest = [part for part in rest if not is_speck(areas[part], areas[main])]
+            main = each.shape.without(part.mask(page.frame) for part in rest)
+        if rest:
             largest[each.id] = replace(each, shape=main)
-            rest = (part for part in parts if part is not main)
             others += (replace(each, shape=part, id=new_id(), source={}) for part in rest)
     if not others:
         raise InkappError("This object is in one piece. Erase a line across it, then ungroup it.")
     return page.with_objects((*(largest.get(each.id, each) for each in page.objects), *others))
 
 
-def paint(page: PicturePage, ids: Ids, class_name: str, pixels: Mask) -> PicturePage:
-    """Add pixels to the selected mask, or else to a suggested one of the class that they touch.
+def convert(page: PicturePage, ids: Ids, name: str) -> PicturePage:
+    """Give another geometry, by its `Shape.name`, to those of the objects that can take it."""
+    others = {each.id for each in page.shown if each.id in ids and can_become(each.shape, name)}
+    return _change(page, others, lambda o: o.edit(shape=converted(o.shape, name, page.frame)))
 
-    With neither, they make a new mask.
-    """
-    if not pixels:
+
+def can_become(shape: Shape, name: str) -> bool:
+    """Keypoints and curves would lose what they are for."""
+    return isinstance(shape, Convertible) and kind_of(shape) != name
+
+
+def brush(page: PicturePage, ids: Ids, class_name: str, stroke: Scribble) -> PicturePage:
+    """Paint a stroke into the object that it touches up, if any."""
+    target = touch_ups.brushed(page, ids, class_name, stroke)
+    return paint(page, [target.id] if target else (), class_name, stroke.mask(page.frame))
+
+
+def outline(page: PicturePage, class_name: str, polygon: Polygon) -> PicturePage:
+    """Add a polygon to the object that it touches up, or else as a new one."""
+    target = touch_ups.outlined(page, class_name, polygon)
+    return paint(page, [target.id] if target else (), class_name, polygon)
+
+
+def paint(page: PicturePage, ids: Ids, class_name: str, area: Shape) -> PicturePage:
+    """Add an area to the selected mask or polygon. With none, it is a new object."""
+    if not area.mask(page.frame):
         raise InkappError("That is outside the picture. Paint on it.")
-    around = pixels.grown(1)
-    selected = (each for each in _editable(page, ids) if isinstance(each.shape, Mask))
-    touched = (
-        each
-        for each in page.suggested
-        if each.class_name == class_name
-        and not each.traits.protection
-        and isinstance(each.shape, Mask)
-        and each.shape.meets(around)
-    )
-    if (target := next(chain(selected, touched), None)) is None:
-        return add(page, PictureObject(class_name, pixels))
+    target = next((each for each in _editable(page, ids) if isinstance(each.shape, Carvable)), None)
+    if target is None:
+        return add(page, PictureObject(class_name, area))
     page = page.begin().hold([target.id])
-    grown = target.edit(shape=union(target.shape.mask(page.frame), pixels))
+    grown = target.edit(shape=carving.joined(target.shape, area, page.frame))
     objects = (grown if each.id == target.id else each for each in page.objects)
-    return page.with_objects(_giving_way(objects, [replace(grown, shape=pixels)], page))
+    return page.with_objects(_giving_way(objects, [replace(grown, shape=area)], page))
+
+
+def add_area(page: PicturePage, ids: Ids, area: Shape) -> PicturePage:
+    """Add an area to the selected mask or polygon, or else to the one that it overlaps most."""
+    target = _to_carve(page, ids, area)[0]
+    return paint(page, [target.id], target.class_name, area)
+
+
+def subtract_area(page: PicturePage, ids: Ids, area: Shape) -> PicturePage:
+    """Take an area from the selected masks and polygons, or else from the one it overlaps most."""
+    shapes = {each.id: each.shape for each in _to_carve(page, ids, area)}
+    rests = {key: carving.trimmed(shape, area, page.frame) for key, shape in shapes.items()}
+    if not (changed := {key: rest for key, rest in rests.items() if rest is not shapes[key]}):
+        raise InkappError("That misses the selection. Draw over its edge, or inside it.")
+    return _leave(page, changed)
+
+
+def cut(page: PicturePage, ids: Ids, path: Floats) -> PicturePage:
+    """Make an instance of each piece that a line cuts an object in. The largest keeps the id.
+
+    It cuts the selected objects, or if it severs none of those, all that may be edited.
+    """
+
+    def severed(objects: Iterable[PictureObject]) -> dict[int, list[Shape]]:
+        areas = (each for each in objects if isinstance(each.shape, Convertible))
+        made = {each.id: carving.cut(each.shape, path, page.frame) for each in areas}
+        return {key: shapes for key, shapes in made.items() if len(shapes) > 1}
+
+    editable = (each for each in page.shown if not each.traits.protection)
+    if not (pieces := severed(_editable(page, ids)) or severed(editable)):
+        raise InkappError("That cuts nothing in two. Drag right across an object.")
+    edited = _change(page, pieces, lambda each: each.edit(shape=pieces[each.id][0]))
+    firsts = (each for each in edited.objects if each.id in pieces)
+    others = [each.copy().but(shape=shape) for each in firsts for shape in pieces[each.id][1:]]
+    return replace(edited, objects=(*edited.objects, *others))
 
 
 def fill(page: PicturePage, ids: Ids, class_name: str, x: int, y: int) -> PicturePage:
@@ -122,15 +180,33 @@ def fill(page: PicturePage, ids: Ids, class_name: str, x: int, y: int) -> Pictur
     )
     if not (area := free_area(walls, page.frame, x, y)):
         raise InkappError("An object is here already. Click in a hole or a gap to fill it.")
-    return paint(page, ids, class_name, area)
+    target = touch_ups.filled(page, ids, class_name, area)
+    return paint(page, [target.id] if target else (), class_name, area)
 
 
 def rub_out(page: PicturePage, ids: Ids, pixels: Mask) -> PicturePage:
     """Take pixels from the selected masks, or with no selection, from all that may be edited."""
     chosen = _editable(page, ids) or [each for each in page.shown if not each.traits.protection]
-    rests = {o.id: rest for o in chosen if (rest := o.shape.without([pixels])) is not o.shape}
+    rests = {o.id: rest for o in chosen if (rest := _less(o.shape, [pixels])) is not o.shape}
     if not rests:
         raise InkappError("No mask that can be edited is there. Rub over a mask or a scribble.")
+    return _leave(page, rests)
+
+
+def _less(shape: Shape, others: Iterable[Mask]) -> Shape:
+    return without_crumbs(shape, others) if isinstance(shape, Mask) else shape.without(others)
+
+
+def _to_carve(page: PicturePage, ids: Ids, area: Shape) -> list[PictureObject]:
+    if selected := [each for each in _editable(page, ids) if isinstance(each.shape, Carvable)]:
+        return selected
+    if overlap := next(touch_ups.overlapped(page, area.mask(page.frame)), None):
+        return [overlap[0]]
+    raise InkappError("No mask or polygon is there. Select one first, or convert a box to one.")
+
+
+def _leave(page: PicturePage, rests: Mapping[int, Shape]) -> PicturePage:
+    """Give objects what is left of their shapes. One with nothing left is rejected."""
     page = _change(
         page.hold(rests), {*filter(rests.get, rests)}, lambda o: o.edit(shape=rests[o.id])
     )
@@ -152,7 +228,7 @@ def _giving_way(
             continue
         if each.proposer != PREDICT or each.origin is not Origin.MODEL or each.traits.protection:
             yield each
-        elif rest := each.shape.without(drawn):
+        elif rest := _less(each.shape, drawn):
             yield each if rest is each.shape else replace(each, shape=rest)
 
 
