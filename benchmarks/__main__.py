@@ -11,7 +11,7 @@ from argparse import ArgumentParser
 QUICK = (
     *("commands", "cuts", "proofs", "classic", "scenes", "shapes", "scans", "diagrams"),
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
-    *("exports", "ink_journeys", "picture_journeys"),
+    *("exports", "outlines", "ink_journeys", "picture_journeys"),
 )
 SLOW = ("structured", "object_journeys", "neural", "ink", "learning", "tracing", "crashes")
 """These train models or repeat a job hundreds of times, and take most of an hour together."""

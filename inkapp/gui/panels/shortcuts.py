@@ -9,11 +9,10 @@ from inkapp.gui.commands.table import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (
-    ("Review", "Edit"),
+    ("Review", "Edit", "Model"),
     ("Tools",),
-    ("Object", "File", "Classes"),
+    ("Object", "File", "Classes", "Help"),
     ("Pen and mouse", "View"),
-    ("Model", "Help"),
 )
 
 
@@ -48,4 +47,4 @@ class ShortcutSheet(QDialog):
 
 def _group(title: str, keys: Mapping[str, str]) -> QLayout:
     rows = (row(label(name), STRETCH, label(key, "key"), spacing=20) for name, key in keys.items())
-    return column(label(title, "heading"), *rows, spacing=5)
+    return column(label(title, "heading"), *rows, spacing=4)

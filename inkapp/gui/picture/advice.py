@@ -79,11 +79,9 @@ def on_selection(scene: PictureScene, tool: Command, takes_class: bool) -> str:
             "A digit sets the class. Drag to move. {HIDE} hides, {LOCK} locks, "
             "{SET_ATTRIBUTE} sets an attribute."
         )
-    if takes_class and scene.just_drawn:
-        (drawn,) = scene.selected
-        return f"A digit reclasses this {kind_of(drawn.shape)}. " + with_keys(
-            "Move away, or press {DESELECT}, and it chooses the class of the next. "
-            "Arrows nudge, and {ACCEPT} accepts."
+    if takes_class and scene.just_drawn and scene.page:
+        return f"A digit reclasses this {kind_of(scene.selected[0].shape)}. " + with_keys(
+            f"Move away to choose a class for the next. {_accepting(scene.page)}"
         )
     if takes_class and tool not in _CLASSLESS:
         return f"Selected {counted(len(scene.selection), 'object')}. " + with_keys(

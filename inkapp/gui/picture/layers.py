@@ -135,9 +135,9 @@ class HandleLayer:
         for guide in shape.guides() if shape else ():
             painting.paint_primitive(painter, view, area, guide, ShapeLook("#ffffff", 0))
         if shape is not None and shape.shows_handles:
-            painting.paint_handles(painter, on_screen(shape.handles, view))
-            places = [*split_places(shape, view).values(), *side_places(shape, view).values()]
-            middles = np.reshape(places, (-1, 2))
+            handles = np.vstack([shape.handles, *side_places(shape, view).values()])
+            painting.paint_handles(painter, on_screen(handles, view))
+            middles = np.reshape(list(split_places(shape, view).values()), (-1, 2))
             painting.paint_handles(painter, on_screen(middles, view), painting.HANDLE - 1.2)
         if len(self.scene.draft):
             draft = on_screen(self.scene.draft, view)
