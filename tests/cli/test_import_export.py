@@ -45,7 +45,8 @@ def test_masks_survive_each_format_and_a_project(inkapp, masks, name):
     assert inkapp("import", "project", "there")[::2] == (0, [])
     assert inkapp("export", "project", "--format", "masks", "-o", "back")[0] == 0
     for file in "0.png", "2.png":
-        assert np.array_equal(named_ids("back", file), named_ids(masks, file))
+        changed = np.mean(named_ids("back", file) != named_ids(masks, file))
+        assert changed <= (0.01 if name == "yolo" else 0)  # Its outlines are simplified.
 
 
 def test_unlabelled_pixels_stay_so_through_a_project(inkapp, masks):
@@ -108,7 +109,8 @@ def test_drawings_are_rendered_for_a_format_of_pictures(inkapp):
 
 def test_any_format_trains_and_evaluates(inkapp, masks):
     inkapp("export", masks, "--format", "coco", "-o", "coco")
-    assert inkapp("train", "coco", "--engine", "classic", "-o", "model")[0] == 0
+    words = "--task", "regions", "--engine", "classic"
+    assert inkapp("train", "coco", *words, "-o", "model")[0] == 0
     assert json.loads(inkapp("evaluate", masks, "--model", "model", "--json")[1])["pixels"] > 0.9
 
 
