@@ -242,7 +242,7 @@ class Labelling(RuleBasedStateMachine):
         if not is_real:
             answered(self.project, page)
         elif page.wants_suggestion:
-            self.session(page).answer(page, page.question, seen=True)
+            self.session(page).answer(page, page.question, seen={page.item})
 
     @rule(data=st.data(), name=st.sampled_from([FIT, COLOURS, CARRY]))
     def ask_for_suggestions(self, data, name):
