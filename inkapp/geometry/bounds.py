@@ -49,6 +49,11 @@ class Bounds(NamedTuple):
         common, own, others = (math.prod(each.shape) for each in (self & other, self, other))
         return common and common / (own + others - common)
 
+    def gap(self, other: "Bounds") -> int:
+        """Return how far another is, along the axis that parts them most, or 0 if they meet."""
+        left, top, right, bottom = self & other
+        return max(left - right, top - bottom, 0)
+
     def within(self, outer: "Bounds") -> tuple[slice, slice]:
         """Index these pixels in an array that covers `outer`, which must hold them."""
         (height, width), top, left = self.shape, self.top - outer.top, self.left - outer.left

@@ -46,6 +46,11 @@ class Hint:
         """Whether it singles out one object, as a box or a click on it does."""
         return self.class_name is not None and not isinstance(self.shape, Scribble)
 
+    def repeats(self, other: "Hint") -> bool:
+        """Tell whether both are the same box or click."""
+        is_alike = self.is_pointing and self.class_name == other.class_name
+        return is_alike and self.shape.equals(other.shape)
+
 
 @dataclass(frozen=True, kw_only=True)
 class PicturePage(Page[PictureObject]):
@@ -55,7 +60,7 @@ class PicturePage(Page[PictureObject]):
 
     Attributes:
         frame: The bounds of the upright picture. Empty until it has been read.
-        hints: Oldest first.
+        hints: Oldest first. To repeat the first asks for its next reading.
         request: What the user has asked for, until its answer is held or discarded.
         threshold: The least confidence of a suggested object. None while no model finds objects.
         stored: The objects and rejections before any edits that are not yet saved.
@@ -85,6 +90,17 @@ class PicturePage(Page[PictureObject]):
     @property
     def has_work(self) -> bool:
         return bool(self.objects or self.rejected or self.hints or self.request)
+
+    @property
+    def reading(self) -> int:
+        """How many readings of the first hint the user has passed over."""
+        return sum(hint.repeats(self.hints[0]) for hint in self.hints[1:])
+
+    @property
+    def can_read_again(self) -> bool:
+        """Whether the only hint is a box or a click, which may mean several things."""
+        is_alone = len(self.hints) == self.reading + 1 and not self.request
+        return is_alone and self.hints[0].is_pointing
 
     @cached_property
     def shown(self) -> tuple[PictureObject, ...]:

@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
+from inkapp.geometry import Shape
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import Kind
 from inkapp.project.models import basis_of
 from inkapp.project.store.database import Database
+from inkapp.project.store.shapes import ShapeRows
 
 CONTRADICTING = 0.8
 """A model that is this sure of another class casts doubt on a confirmed label."""
@@ -123,6 +125,16 @@ class Records:
             known = ClassTable(db).find(class_name)
             rows = db.execute(query, (known.id,)) if known else ()
             return {row["partial"] for row in rows} == {True}
+
+    def latest_shapes(self, class_name: str, except_item: int, count: int) -> list[Shape]:
+        """List the shapes of a class's labels in other pictures, from the newest."""
+        query = """SELECT shape, geometry, blob FROM objects
+                   WHERE class = ? AND state = 'confirmed' AND item != ? AND shape != 'ink'
+                   ORDER BY id DESC LIMIT ?"""
+        with self._database.reading() as db:
+            known = ClassTable(db).find(class_name)
+            rows = db.execute(query, (known.id, except_item, count)).fetchall() if known else []
+            return [ShapeRows().read(db, *row) for row in rows]
 
     def replace_predictions(
         self, kind: Kind, predictions: Iterable[Prediction], sparing: Collection[str] = ()

@@ -1,6 +1,6 @@
 """Revising suggested masks by hints, and how far scribbles spread over them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 import cv2
@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
-from inkapp.geometry import Mask, union
+from inkapp.geometry import NO_PIXELS, Mask, Polygon, union
+from inkapp.geometry.conversion import converted, kind_of
 from inkapp.image.resizing import Pixels
-from inkapp.models.regions import connected_regions
-from inkapp.project.objects import Origin, PictureObject, State
-from inkapp.project.picture_page import SEGMENT, PicturePage
+from inkapp.project.objects import Origin, PictureObject, State, new_id
+from inkapp.project.picture_page import DETECT, POINTED, SEGMENT, SIMILAR, PicturePage
+from inkapp.proposers import crumbs
 
 SEEDS_ACROSS = 48
 ALIKE = 30
@@ -22,6 +23,8 @@ ALIKE = 30
 MOST_SAMPLES = 128
 FLOOD = 0.6
 """An answer that surrounds this share of the seeds has ignored them, as the neural engine may."""
+
+_SINGLED_OUT = (POINTED, DETECT, SIMILAR)
 
 Scribbles = NDArray[np.int8]
 
@@ -41,32 +44,79 @@ class Labelling:
         if len(self._names) > np.iinfo(np.uint8).max:
             raise InkappError("Too many classes are suggested here. Confirm or reject some first.")
         self.ids = np.zeros(page.frame.shape, np.uint8)
+        self._masks = {each.id: each.shape.mask(page.frame) for each in objects}
         for each in objects:
-            each.shape.mask(page.frame).stamp(self.ids, self._names.index(each.class_name) + 1)
+            self._masks[each.id].stamp(self.ids, self._names.index(each.class_name) + 1)
 
-    def revised(self, ids: Pixels) -> list[PictureObject]:
+    def revised(self, ids: Pixels, scribbles: Scribbles) -> list[PictureObject]:
         """Return the objects that new classes for the pixels change, and any that they add.
 
-        Changed pixels leave their objects, and join one of their class that they touch. Those of
-        confirmed masks and polygons join none.
+        Changed pixels leave their objects, and join those of their class. Pixels of confirmed masks
+        and polygons join none.
         """
-        changed, frame = ids != self.ids, self._page.frame
-        lost = Mask.of(changed)
+        ids, frame = self._without_crumbs(ids, scribbles), self._page.frame
+        lost = Mask.of(ids != self.ids)
         labels = (each.shape for each in self._page.confirmed if each.shape.is_solid)
         won = lost.without(shape.mask(frame) for shape in labels).over(frame)
-        shapes = {each.id: each.shape.mask(frame).without([lost]) for each in self._objects}
-        added = []
+        objects = {each.id: each for each in self._objects}
+        shapes = {key: mask.without([lost]) for key, mask in self._masks.items()}
         for label in filter(None, np.unique(ids[won])):
             name = self._names[label - 1]
-            own = [each.id for each in self._objects if each.class_name == name]
-            for part in connected_regions(won & (ids == label)):
-                around = part.grown(1)
-                if key := next((key for key in own if shapes[key].meets(around)), None):
-                    shapes[key] = union(shapes[key], part)
-                else:
-                    added.append(segmented(name, part))
-        revised = (each for each in self._objects if shapes[each.id] is not each.shape)
-        return [*(replace(each, shape=shapes[each.id]) for each in revised), *added]
+            own = [each for each in self._objects if each.class_name == name]
+            pixels, strokes = Mask.of(won & (ids == label)), Mask.of(scribbles == label)
+            shapes |= _grown(own, shapes, pixels, strokes)
+            for key in [key for key in shapes if key not in objects]:
+                objects[key] = replace(segmented(name, shapes[key]), id=key)
+        return [
+            replace(each, shape=converted(shapes[key], kind_of(each.shape), frame))
+            for key, each in objects.items()
+            if shapes[key] is not self._masks.get(key)
+        ]
+
+    def _without_crumbs(self, ids: Pixels, scribbles: Scribbles) -> Pixels:
+        """Give the last crumbs of an object to the class that has taken most of it."""
+        changed, ids, frame = Mask.of(ids != self.ids), ids.copy(), self._page.frame
+        for mask in filter(changed.meets, self._masks.values()):
+            rest, area = mask.without([changed]), mask.bounds.within(frame)
+            is_marked = (scribbles[rest.bounds.within(frame)][rest.pixels] >= 0).any()
+            if not is_marked and crumbs.is_crumbs(rest, mask):
+                rest.stamp(ids, int(np.bincount(ids[area][mask.pixels]).argmax()))
+        return ids
+
+
+def _grown(
+    objects: Sequence[PictureObject], shapes: Mapping[int, Mask], pixels: Mask, strokes: Mask
+) -> dict[int, Mask]:
+    """Share out a class's new pixels. Return the masks of its objects, old and new, by their ids.
+
+    A part joins the objects that it touches into one, but for instances that no stroke lies on.
+    One that touches none starts an object if it holds a stroke, and otherwise goes with the
+    nearest that does. So a stroke never adds more than one object.
+    """
+    masks = {each.id: shapes[each.id] for each in objects}
+    apart = {o.id for o in objects if o.proposer in _SINGLED_OUT and not masks[o.id].meets(strokes)}
+    loose = []
+    for part in pixels.parts():
+        around = part.grown(1)
+        touched = [key for key, mask in masks.items() if mask.meets(around)]
+        if joined := [key for key in touched if key not in apart] or touched[:1]:
+            whole = union(part, *filter(None, map(masks.get, joined)))
+            masks |= dict.fromkeys(joined, NO_PIXELS) | {joined[0]: whole}
+        elif part.meets(strokes):
+            masks[new_id()] = part
+        else:
+            loose.append(part)
+    stroked = [key for key, mask in masks.items() if mask.meets(strokes)]
+    for part in loose if stroked else ():
+        key = min(stroked, key=lambda key: masks[key].bounds.gap(part.bounds))
+        masks[key] = union(masks[key], part)
+    return masks
+
+
+def is_revisable(each: PictureObject) -> bool:
+    """Tell whether an object is a suggested mask or polygon that hints may change."""
+    is_free = not (each.is_confirmed or each.traits.protection)
+    return is_free and kind_of(each.shape) in (Mask.name, Polygon.name)
 
 
 def segmented(class_name: str, mask: Mask) -> PictureObject:

@@ -1,7 +1,7 @@
 """Segmenting a picture from its hints. Importing this loads Numba."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -10,22 +10,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
-from inkapp.geometry import Bounds, Box, Mask, Scribble, iou
+from inkapp.geometry import Bounds, Box, Mask, Scribble, Shape
 from inkapp.image.resizing import Pixels
 from inkapp.image.segment.engine import Engine
+from inkapp.image.segment.readings import size_of
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Progress
 from inkapp.project.objects import PictureObject
 from inkapp.project.page import Request
 from inkapp.project.picture_page import HINTED, SEGMENT, Hint, PicturePage
+from inkapp.proposers.cutting_out import Cutter
 from inkapp.proposers.hinted import in_class_geometry
 from inkapp.proposers.proposer import Proposal, Proposer
-from inkapp.proposers.revision import Labelling, segmented, spread
+from inkapp.proposers.revision import Labelling, is_revisable, segmented, spread
+from inkapp.proposers.session import Session
 
 MOST_CLASSES = 127
 PROOF_SECONDS = 60
-SAME_OBJECT = 0.6
-"""A mask that is found takes the place of a held one if their IoU is more than this."""
+KNOWN_SIZES = 24
+"""How many labels of other pictures tell a class's sizes. One of this picture stands for three."""
 CLICK_RADIUS = 1 / 200
 """The share of the picture's longer side that a click covers, where it acts as a scribble."""
 
@@ -39,6 +42,11 @@ class _Prompt:
     box: tuple[int, int, int, int] | None
     clicks: list[tuple[int, int, int]] | None
 
+    @property
+    def marks(self) -> tuple[Any, Any, Any]:
+        """The segmenter's first three arguments."""
+        return self.scribbles, self.box, self.clicks
+
 
 class Segment(Proposer[PicturePage]):
     """The proposer of an object for each class that the hints name.
@@ -47,15 +55,28 @@ class Segment(Proposer[PicturePage]):
     `load_neural_engine` has been through.
     """
 
-    _segmenter: Segmenter | None = None
-    _neural: Engine | None = None
-    _in_use: Engine | None = None
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._segmenter: Segmenter | None = None
+        self._neural: Engine | None = None
+        self._in_use: Engine | None = None
+        self._sizes_elsewhere: dict[str, list[float]] = {}
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
         smoothness = self.session.resources.smoothness
         segment = partial(self.segmenter().segment, smoothness=smoothness, progress=progress)
-        return Proposal(
-            in_class_geometry(self.session.project, page, _answer(page, self.session.rgb, segment))
+        return Proposal(self.answer(page, segment), remark=self._on_reading(page))
+
+    def answer(self, page: PicturePage, segment: Callable[..., Pixels]) -> list[PictureObject]:
+        """A box or clicks cut their object out of the held masks. Other hints spread over those."""
+        if any(hint.is_pointing for hint in page.hints) or not (held := _revisable(page)):
+            return self._cut_out(page, segment)
+        prompt = _prompt([_as_scribble(hint, page.frame) for hint in page.hints], page.frame)
+        assert prompt.scribbles is not None
+        labelling = Labelling(held, prompt.names, page)
+        ids = spread(labelling.ids, prompt.scribbles, self.session.rgb, segment)
+        return in_class_geometry(
+            self.session.project, page, labelling.revised(ids, prompt.scribbles)
         )
 
     def warm_up(self, page: PicturePage) -> None:
@@ -75,6 +96,41 @@ class Segment(Proposer[PicturePage]):
             self._in_use = neural
         return self._segmenter
 
+    def _cut_out(self, page: PicturePage, segment: Callable[..., Pixels]) -> list[PictureObject]:
+        """Return the object of each class, and then the suggestions that make room for those."""
+        prompt = _prompt(page.hints, page.frame)
+        if not prompt.names:
+            return []
+        pointed = next((hint.class_name for hint in page.hints if hint.is_pointing), None)
+        sizes = self._sizes(page, pointed) if pointed else ()
+        labels = segment(*prompt.marks, sizes=sizes, reading=page.reading)
+        cutter, found = Cutter(page, segment), []
+        for label, name in enumerate(prompt.names, start=1):
+            # Bytes of 0 and 1 are a mask as they stand, which spares a copy of a large picture.
+            mask = Mask.of(labels.view(bool) if len(prompt.names) == 1 else labels == label)
+            if new := cutter.placed(segmented(name, mask)):
+                found.append(new)
+        return [*in_class_geometry(self.session.project, page, found), *cutter.revised()]
+
+    def _sizes(self, page: PicturePage, class_name: str) -> list[float]:
+        """Measure the class's labels here, and if those are few, the project's latest."""
+        shapes = [each.shape for each in page.confirmed if each.class_name == class_name]
+        if class_name not in self._sizes_elsewhere:
+            others = self.session.project.records.latest_shapes(class_name, page.item, KNOWN_SIZES)
+            self._sizes_elsewhere[class_name] = _measured(others)
+        here = _measured(shapes)
+        return here + self._sizes_elsewhere[class_name][: max(KNOWN_SIZES - 3 * len(here), 0)]
+
+    def _on_reading(self, page: PicturePage) -> str:
+        if not (page.reading and page.can_read_again):
+            return ""
+        prompt = _prompt(page.hints, page.frame)
+        sizes = self._sizes(page, prompt.names[0])
+        count = self.segmenter().count_readings(*prompt.marks, sizes=sizes)
+        if count == 1:
+            return "That is the only reading. Mark more until it is right."
+        return f"Reading {page.reading % count + 1} of {count}."
+
 
 class SolveExactly(Proposer[PicturePage]):
     """The proposer of `Segment`'s answer with a proof. The argument `watch` hears its progress."""
@@ -88,43 +144,29 @@ class SolveExactly(Proposer[PicturePage]):
             watch=request.arguments.get("watch"),
         )
 
-        def segment(*hints: Any) -> Any:
-            found = solve(*hints, time_limit=max(deadline - time.monotonic(), 1))
+        def segment(*hints: Any, **options: Any) -> Any:
+            found = solve(*hints, **options, time_limit=max(deadline - time.monotonic(), 1))
             proofs.append(found.optimal)
             return found.labels
 
-        objects = _answer(page, self.session.rgb, segment)
+        objects = self.session.proposer(SEGMENT).answer(page, segment)
         if not proofs:
             raise InkappError("These marks leave nothing to solve. Mark an object or a mistake.")
-        return Proposal(in_class_geometry(self.session.project, page, objects), exact=all(proofs))
-
-
-def _answer(page: PicturePage, rgb: Pixels, segment: Callable[..., Pixels]) -> list[PictureObject]:
-    """A box or clicks cut their object out of the held masks. Other hints spread over those."""
-    held = _revisable(page)
-    if held and not any(hint.is_pointing for hint in page.hints):
-        prompt = _prompt([_as_scribble(hint, page.frame) for hint in page.hints], page.frame)
-        assert prompt.scribbles is not None
-        labelling = Labelling(held, prompt.names, page)
-        return labelling.revised(spread(labelling.ids, prompt.scribbles, rgb, segment))
-    prompt = _prompt(page.hints, page.frame)
-    if not prompt.names:
-        return []
-    labels = segment(prompt.scribbles, prompt.box, prompt.clicks)
-    found = list(_objects(page, labels, prompt.names, held))
-    return [*found, *_trimmed(page, held, found)] if held else found
+        return Proposal(objects, exact=all(proofs))
 
 
 def _revisable(page: PicturePage) -> list[PictureObject]:
-    """List the held masks. One from earlier hints counts only if a hint reaches it."""
+    """List the held masks and polygons. One from earlier hints counts only if a hint reaches it."""
     hinted = cache(lambda: [hint.shape.mask(page.frame) for hint in page.hints])
     return [
         each
-        for each in page.objects
-        if not (each.is_confirmed or each.traits.protection)
-        and isinstance(each.shape, Mask)
-        and (each.proposer not in HINTED or any(map(each.shape.meets, hinted())))
+        for each in filter(is_revisable, page.objects)
+        if each.proposer not in HINTED or any(map(each.shape.mask(page.frame).meets, hinted()))
     ]
+
+
+def _measured(shapes: Iterable[Shape]) -> list[float]:
+    return [size_of(shape.bounds.shape) for shape in shapes if shape.dimension == 2]
 
 
 def _as_scribble(hint: Hint, frame: Bounds) -> Hint:
@@ -149,50 +191,6 @@ def _prompt(hints: Sequence[Hint], frame: Bounds) -> _Prompt:
         elif isinstance(hint.shape, Box):
             left, top, right, bottom = (round(side) for side in hint.shape.points.ravel())
             box = (left, top, right, bottom)
-        else:
-            clicks.append((hint.shape.bounds.left, hint.shape.bounds.top, label))
+        elif (click := (*hint.shape.bounds[:2], label)) not in clicks:
+            clicks.append(click)
     return _Prompt(names, scribbles, box, clicks or None)
-
-
-def _objects(
-    page: PicturePage, labels: Pixels, names: Sequence[str], held: Sequence[PictureObject]
-) -> Iterator[PictureObject]:
-    """Yield the object of each class. One that is held already keeps its id and attributes."""
-    for label, name in enumerate(names, start=1):
-        # Bytes of 0 and 1 are a mask as they stand, which spares a copy of a large picture.
-        found = Mask.of(labels.view(bool) if len(names) == 1 else labels == label)
-        twin = next((o for o in held if iou(found, o.shape.mask(page.frame)) > SAME_OBJECT), None)
-        if mask := found.without(_obstacles(page, name, found.bounds, twin)):
-            new = segmented(name, mask)
-            yield replace(new, id=twin.id, traits=twin.traits) if twin else new
-
-
-def _obstacles(
-    page: PicturePage, class_name: str, area: Bounds, twin: PictureObject | None
-) -> list[Mask]:
-    """List the labels and earlier objects, but for those that a class's scribbles or clicks hit."""
-    masks = [
-        each.shape.mask(area)
-        for each in page.objects
-        if each.shape.is_solid
-        and each is not twin
-        and (each.is_confirmed or each.proposer in HINTED)
-    ]
-    marks = [
-        hint.shape.mask(page.frame)
-        for hint in page.hints
-        if masks and hint.class_name == class_name and not isinstance(hint.shape, Box)
-    ]
-    return [mask for mask in masks if not any(map(mask.meets, marks))]
-
-
-def _trimmed(
-    page: PicturePage, held: Iterable[PictureObject], found: Sequence[PictureObject]
-) -> Iterator[PictureObject]:
-    """Yield the held masks that lose pixels to what was found, or to background scribbles."""
-    background = (h for h in page.hints if not h.class_name and isinstance(h.shape, Scribble))
-    shapes = [*(each.shape for each in found), *(hint.shape for hint in background)]
-    taken, replaced = [shape.mask(page.frame) for shape in shapes], {each.id for each in found}
-    for each in held:
-        if each.id not in replaced and (rest := each.shape.without(taken)) is not each.shape:
-            yield replace(each, shape=rest)

@@ -54,6 +54,7 @@ class Command(Enum):
     CUT = "Cut a stroke", "C", "cut"
     ENCLOSE = "Segment in a box", "X", "enclose"
     CLICK = "Segment by clicks", "K", "click"
+    NEXT_READING = "Next reading of the click", ","
     BRUSH = "Brush", "B", "brush"
     FILL = "Fill", "Shift+B", "fill"
     POLYGON = "Polygon", "O", "polygon"
@@ -167,7 +168,7 @@ TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.CROSSHAIRS, C.SHOW_LINKS, C.SHOW_
 SWITCHES = (C.KEEP_SUGGESTING, C.KEEP_LEARNING, C.SHOW_MODEL)
 CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
-PICTURE_JOBS = (C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
+PICTURE_JOBS = (C.NEXT_READING, C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
 INK_JOBS = (C.TIDY, C.TRANSCRIBE)
 _THRESHOLD = (C.MORE_OBJECTS, C.FEWER_OBJECTS)
 INK_ONLY = (C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
@@ -256,6 +257,7 @@ HINTS = {
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
     C.TRANSCRIBE: "Type what the selected handwriting says",
+    C.NEXT_READING: "Tries another mask for the click or box, such as a part or the whole",
     C.SOLVE_EXACTLY: "Finds the best labelling for your scribbles, and proves it",
     C.SET_ROLE: "Whether it is a node, a connector or text in a diagram",
     C.ACCEPT: "Confirms all that shows, and goes to the next item to review",

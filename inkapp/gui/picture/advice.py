@@ -107,6 +107,8 @@ def _next_step(page: PicturePage, tool: Command) -> str:
     suggested = page.suggested
     if changed := sum(each.changed for each in suggested):
         return f"{counted(changed, 'suggestion')} changed: {{MOST_DOUBTFUL}} shows which."
+    if page.can_read_again and suggested and tool in _HINTING:
+        return "Mark more, or {NEXT_READING} tries another reading. {CONFIRM} confirms."
     if page.hints and suggested and tool in _HINTING:
         return "Mark more until it is right, then {CONFIRM} confirms it."
     if not page.hints and tool not in _CLASSLESS and any(map(is_detected, suggested)):

@@ -64,6 +64,9 @@ class PictureEdits(QObject):
             handlers[Command.PASTE] = partial(self._paste, page, *self._copied)
         if page.hints or page.suggested or page.request or self._workspace.is_waiting:
             handlers[Command.CONFIRM] = partial(self._edit, "Confirm", hint_edits.confirm)
+        if page.can_read_again or self._workspace.is_waiting:
+            read_again = partial(self._edit, "Next reading", hint_edits.read_again)
+            handlers[Command.NEXT_READING] = read_again
         if ids := self._scene.selection:
             handlers |= {
                 Command.DELETE: partial(self._edit, "Delete", review.reject, ids),

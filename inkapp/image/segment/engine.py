@@ -71,6 +71,9 @@ class Prompt:
         scribbles: In row-major order.
         clicks: Oldest first.
         box: Holds all that is not background, apart from marks. Label 1 may then have no marks.
+        sizes: Those of other objects like the one that is meant, as `readings.size_of` gives them.
+        reading: How many likelier readings of the box or the first click to pass over. After the
+            last comes the first again.
     """
 
     labels: int
@@ -78,6 +81,8 @@ class Prompt:
     scribbles: Marks
     clicks: Marks
     box: PixelBox | None
+    sizes: tuple[float, ...] = ()
+    reading: int = 0
 
     @property
     def is_object(self) -> bool:
@@ -103,12 +108,14 @@ class Evidence:
         window: The part of the picture that `costs` covers. The rest has label 0.
         weight: What a boundary costs between two neighbours of the same colour.
         one_object: Whether to drop parts of label 1 that hold no mark or, without marks, are small.
+        readings: How many ways the engine sees to read the box or the first click.
     """
 
     costs: Floats
     window: PixelBox
     weight: float
     one_object: bool = False
+    readings: int = 1
 
 
 class Engine(Protocol):
@@ -130,6 +137,8 @@ def read_prompt(
     scribbles: ArrayLike | None,
     box: Sequence[float] | None,
     clicks: Clicks | None,
+    sizes: Sequence[float] = (),
+    reading: int = 0,
 ) -> tuple[Prompt, Ints]:
     """Return the prompt, and the class of each label. Bad arguments raise `ValueError`.
 
@@ -138,6 +147,8 @@ def read_prompt(
     drawn, clicked, bounds = _scribbles(shape, scribbles), _clicks(shape, clicks), _box(shape, box)
     if not (len(drawn) or len(clicked) or bounds):
         raise ValueError("mark something first: give scribbles, a box or clicks")
+    if not all(0 < size < np.inf for size in sizes):
+        raise ValueError("sizes must be positive numbers of pixels")
     marked = np.append(drawn.label, clicked.label)
     if marked.max(initial=0) > MOST_CLASS:
         raise ValueError(
@@ -150,7 +161,9 @@ def read_prompt(
     present[0] |= bool(bounds) or bool(len(clicked)) or present.sum() == 1
     label = np.cumsum(present) - 1
     drawn, clicked = (Marks(each.x, each.y, label[each.label]) for each in (drawn, clicked))
-    prompt = Prompt(int(present.sum()), bool(present[0]), drawn, clicked, bounds)
+    prompt = Prompt(
+        int(present.sum()), bool(present[0]), drawn, clicked, bounds, (*sizes,), reading
+    )
     return prompt, np.flatnonzero(present).astype(np.uint8)
 
 

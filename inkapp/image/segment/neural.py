@@ -6,7 +6,7 @@ which is stretched over the window that it sees. torch is imported only when an 
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import ceil, log2, prod
 
@@ -18,6 +18,7 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image import extra
 from inkapp.image.resizing import Pixels, shape_within
 from inkapp.image.segment.engine import Evidence, Marks, PixelBox, Prompt
+from inkapp.image.segment.readings import Readings, distinct, rim
 from inkapp.progress import Progress, silent
 
 Point = tuple[int, int, bool]
@@ -29,9 +30,6 @@ _BACKDROP_RIM = 0.5
 _SURE_SCORE, _SURE_STABILITY = 0.9, 0.65
 _FILLING_BOX = 0.6
 """A box over this share of the window may be taken for a request for the backdrop."""
-
-_RIM_INSET = 3
-"""Rims are looked at this many cells in, as SAM often leaves out the outermost."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +58,7 @@ class Prediction:
         """Whether a box nearly fills the window, and the mask holds its rim more than its body."""
         held = self.mask[cells.slices]
         filling = held.size > _FILLING_BOX * prod(GRID)
-        return filling and _rim(held) > max(_BACKDROP_RIM, float(held.mean()))
+        return filling and rim(held) > max(_BACKDROP_RIM, float(held.mean()))
 
     def box_score(self, cells: PixelBox) -> float:
         """Rate the mask as the object in a box: sure, wide, within it, and clear of the edge."""
@@ -69,7 +67,7 @@ class Prediction:
             return 0
         spanned = prod(span.shape) / prod(cells.shape)
         within = self.mask[cells.slices].sum() / self.mask.sum()
-        clear = 1 - _rim(self.mask)
+        clear = 1 - rim(self.mask)
         return float(self.score * self.stability * spanned**0.5 * (within * clear) ** 2)
 
 
@@ -83,19 +81,6 @@ class MarkedCells:
     def error(self, prediction: Prediction) -> float:
         """The shares of the two kinds of mark that the prediction contradicts, added up."""
         return share(~prediction.mask, self.inside) + share(prediction.mask, self.outside)
-
-
-def whole_object(candidates: Sequence[Prediction]) -> Prediction:
-    """Choose a large, crisp mask for a point that does not run along the window's edge.
-
-    SAM's own score favours parts, such as a shirt over the person, as they are easier to outline.
-    It decides only whether the whole backdrop can have been meant.
-    """
-    best = max(candidates, key=lambda each: each.score)
-    return max(
-        (each for each in candidates if each is best or _rim(each.mask) < _BACKDROP_RIM),
-        key=lambda each: each.mask.mean() * each.stability**0.5 * (1 - 0.9 * _rim(each.mask)) ** 2,
-    )
 
 
 def bounds(mask: Bools, window: PixelBox) -> PixelBox | None:
@@ -113,17 +98,14 @@ def share(mask: Bools, cells: Bools) -> float:
     return float(mask[cells].mean()) if cells.any() else 0
 
 
-def _rim(mask: Bools) -> float:
-    inner = mask[_RIM_INSET:-_RIM_INSET, _RIM_INSET:-_RIM_INSET]
-    return float(np.concatenate([inner[0], inner[-1], inner[:, 0], inner[:, -1]]).mean())
-
-
 Decode = Callable[[Sequence[Point], PixelBox | None, Floats | None, bool], tuple[Floats, Floats]]
 
 _NOTHING = -32.0
 """The logit of a class that has no marks."""
 
-_KEPT_PREDICTIONS = 128
+_UNMARKED = MarkedCells(np.zeros(GRID, bool), np.zeros(GRID, bool))
+
+_KEPT_PREDICTIONS, _KEPT_READINGS = 128, 32
 _MOST_CORRECTIONS = 8
 _MOST_OBJECTS = 4
 _TOLERANCE = 0.01
@@ -149,59 +131,89 @@ class Prompter:
             masks, scores = decode(points, box, previous.logits if previous else None, several)
             return [Prediction(*each, points, box) for each in zip(masks, scores, strict=True)]
 
-        self._predict = predict
+        @lru_cache(_KEPT_READINGS)
+        def read(point: Point) -> tuple[Readings, list[Prediction]]:
+            masks, scores = decode((point,), None, None, True)
+            readings = Readings.of(masks, scores, point[:2], window.shape)
+            pairs = zip(readings.logits, scores[readings.sources], strict=True)
+            return readings, [Prediction(*each, (point,), None) for each in pairs]
+
+        self._predict, self._read = predict, read
 
     def logits(self, prompt: Prompt, label: int) -> Floats:
         """Return one class's logits on the grid. Marks of every other class are outside it."""
-        drawn = prompt.marks.drawn(self.window, GRID)
-        marked = MarkedCells(drawn == label, (drawn >= 0) & (drawn != label))
-        scribbled = prompt.scribbles.drawn(self.window, GRID) >= 0
-        clicks = self._points(prompt.clicks, label)
-        first = next((click for click in clicks if click[2]), None)
-        if prompt.box and prompt.background and prompt.labels == 2:
-            prediction = self._from_box(prompt.box, marked)
-        elif first:
-            prediction = self._from_point(first, marked)
-        elif marked.inside.any():
-            prediction = self._from_point(self._middle(marked.inside, True), marked)
-        else:
+        readings = self.readings(prompt, label)
+        if not readings:
             return np.full(GRID, _NOTHING, np.float32)
-        for click in clicks:
+        prediction = readings[prompt.reading % len(readings)]
+        for click in self._points(prompt.clicks, label):
             if click not in prediction.points:
                 prediction = self._again(prediction, click)
+        scribbled = prompt.scribbles.drawn(self.window, GRID) >= 0
         if not scribbled.any():
             return prediction.logits
+        marked = self._marked(prompt, label)
         return self._cover(
             prediction, MarkedCells(marked.inside & scribbled, marked.outside & scribbled)
         )
 
-    def _from_point(self, point: Point, marked: MarkedCells) -> Prediction:
-        """Of the candidates that best fit all marks, take the whole object rather than a part."""
-        candidates = self._predict((point,), None, None, True)
-        least = min(map(marked.error, candidates))
-        return whole_object(
-            [each for each in candidates if marked.error(each) <= least + _TOLERANCE]
-        )
+    def readings(self, prompt: Prompt, label: int) -> list[Prediction]:
+        """List what the box, or else a class's first mark, may mean, from the likeliest.
 
-    def _from_box(self, box: PixelBox, marked: MarkedCells) -> Prediction:
+        Once the user has chosen a reading, later marks leave the order alone.
+        """
+        marked = self._marked(prompt, label)
+        judged = _UNMARKED if prompt.reading else marked
+        if prompt.box and prompt.is_object:
+            return self._from_box(prompt.box, judged, several=bool(prompt.reading))
+        first = next((click for click in self._points(prompt.clicks, label) if click[2]), None)
+        if first:
+            return self._from_point(first, judged, prompt.sizes)
+        return self._from_stroke(marked) if marked.inside.any() else []
+
+    def _marked(self, prompt: Prompt, label: int) -> MarkedCells:
+        drawn = prompt.marks.drawn(self.window, GRID)
+        return MarkedCells(drawn == label, (drawn >= 0) & (drawn != label))
+
+    def _from_stroke(self, marked: MarkedCells) -> list[Prediction]:
+        return self._from_point(self._middle(marked.inside, True), marked)
+
+    def _from_point(
+        self, point: Point, marked: MarkedCells, sizes: Sequence[float] = ()
+    ) -> list[Prediction]:
+        """Rank the readings of a point. Those that best fit all marks come first."""
+        readings, predictions = self._read(point)
+        ranked = [predictions[index] for index in readings.ranked(sizes)]
+        least = min(map(marked.error, ranked))
+        return sorted(ranked, key=lambda each: marked.error(each) > least + _TOLERANCE)
+
+    def _from_box(self, box: PixelBox, marked: MarkedCells, *, several: bool) -> list[Prediction]:
         """SAM knows only tight boxes. Given a loose one, it answers with scraps or the backdrop.
 
         So an unsure prediction competes with the objects at a few likely points of the box.
+        Any but the best are worked out only if `several` are wanted.
         """
         cells = box.drawn(self.window, GRID)
         box = PixelBox(
             *(edge - origin for edge, origin in zip(box, self.window[:2] * 2, strict=True))
         )
         prediction = self._predict((), box, None, False)[0]
-        if prediction.is_sure and not prediction.is_backdrop(cells):
-            return self._again(prediction)
+        is_settled = prediction.is_sure and not prediction.is_backdrop(cells)
+        if is_settled and not several:
+            return [self._again(prediction)]
         inside = np.zeros(GRID, bool)
         inside[cells.slices] = True
-        largest = max(self._predict((), box, None, True), key=lambda each: each.mask.sum())
+        candidates = self._predict((), box, None, True)
+        largest = max(candidates, key=lambda each: each.mask.sum())
         places = (inside, inside & ~largest.mask, inside & prediction.mask)
         seeds = [self._deepest(each) for each in places if each.any()]
-        rivals = [self._boxed(self._from_point(seed, marked)) for seed in seeds]
-        return max([self._again(prediction), *rivals], key=lambda each: each.box_score(cells))
+        rivals = [self._boxed(self._from_point(seed, marked)[0]) for seed in seeds]
+        found = [self._again(prediction), *rivals, *(candidates if several else ())]
+        contest = found[: 1 if is_settled else 1 + len(rivals)]
+        best = max(contest, key=lambda each: each.box_score(cells))
+        ranked = [best, *sorted(found, key=lambda each: -each.box_score(cells))]
+        ranked = [each for each in ranked if each is best or each.box_score(cells)]
+        return [ranked[index] for index in distinct([each.mask & inside for each in ranked])]
 
     def _boxed(self, prediction: Prediction) -> Prediction:
         """Prompt again with the mask's own bounds, so that its score compares with a box's."""
@@ -216,7 +228,7 @@ class Prompter:
             if share(logits <= 0, marked.inside) <= 5 * _TOLERANCE:
                 break
             rest = MarkedCells(marked.inside & (logits <= 0), marked.outside)
-            other = self._corrected(self._from_point(self._middle(rest.inside, True), rest), rest)
+            other = self._corrected(self._from_stroke(rest)[0], rest)
             if share(other.mask, rest.outside) >= share(other.mask, rest.inside):
                 break
             logits = np.maximum(logits, other.logits)
@@ -303,15 +315,19 @@ class NeuralEngine:
     def evidence(self, prompt: Prompt) -> Evidence:
         picture = window = self._whole.window
         logits = _logits(self._whole, prompt)
+        readings = len(self._whole.readings(prompt, 1)) if prompt.is_object else 1
         if prompt.background:
             closer = zoom_window(_extent(prompt, logits, picture), picture)
             if closer != picture:
+                if prompt.reading % readings:  # A closer view has other readings.
+                    prompt = replace(prompt, box=bounds(logits[1] > 0, picture))
+                prompt = replace(prompt, reading=0)
                 detail = _logits(self._zoomed(closer), prompt)
                 if prompt.box or not _runs_out(detail, closer, picture):
                     logits, window = detail, closer
         height, width = shape_within(window.shape, _WORKING_PIXELS)
         costs = np.stack([cv2.resize(-each, (width, height)) for each in logits], axis=2)
-        return Evidence(costs, window, _WEIGHT)
+        return Evidence(costs, window, _WEIGHT, readings=readings)
 
 
 def zoom_window(extent: PixelBox, picture: PixelBox) -> PixelBox:

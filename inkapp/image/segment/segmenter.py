@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import cv2
@@ -85,6 +85,8 @@ class Segmenter:
         box: Sequence[float] | None = None,
         clicks: Clicks | None = None,
         *,
+        sizes: Sequence[float] = (),
+        reading: int = 0,
         smoothness: float = 1.0,
         progress: Progress = silent,
     ) -> Pixels:
@@ -94,9 +96,26 @@ class Segmenter:
             scribbles: An integer class for each pixel, -1 where unmarked. Class 0 is background.
             box: (x0, y0, x1, y1), half-open, around an object that becomes class 1.
             clicks: Every (x, y, class) so far: 1 on the object, 0 off it.
+            sizes: Those of other objects of the kind, each the square root of its box's area.
+                They help to choose what the first click means.
+            reading: 0 for the likeliest reading of the box or the first click, 1 for the next,
+                and so on, round and round.
             smoothness: Multiplies the cost of boundaries.
         """
-        return self._solve(scribbles, box, clicks, smoothness, progress, "expansion").labels
+        asked = read_prompt(self._rgb.shape, scribbles, box, clicks, sizes, reading)
+        return self._solve(*asked, smoothness, progress, "expansion").labels
+
+    def count_readings(
+        self,
+        scribbles: ArrayLike | None = None,
+        box: Sequence[float] | None = None,
+        clicks: Clicks | None = None,
+        *,
+        sizes: Sequence[float] = (),
+    ) -> int:
+        """Tell how many readings `segment` goes through for these arguments."""
+        prompt, _ = read_prompt(self._rgb.shape, scribbles, box, clicks, sizes)
+        return self._engine.evidence(replace(prompt, reading=1)).readings if prompt.is_object else 1
 
     def solve_exactly(
         self,
@@ -104,13 +123,16 @@ class Segmenter:
         box: Sequence[float] | None = None,
         clicks: Clicks | None = None,
         *,
+        sizes: Sequence[float] = (),
+        reading: int = 0,
         smoothness: float = 1.0,
         progress: Progress = silent,
         watch: Watch | None = None,
         time_limit: float | None = None,
     ) -> ExactSegmentation:
         """As `segment`, but prove the optimum. `watch` sees the whole picture, reduced."""
-        return self._solve(scribbles, box, clicks, smoothness, progress, "exact", watch, time_limit)
+        asked = read_prompt(self._rgb.shape, scribbles, box, clicks, sizes, reading)
+        return self._solve(*asked, smoothness, progress, "exact", watch, time_limit)
 
     def main_colours(self, progress: Progress = silent) -> MainColours:
         """Split the picture into its few main colours."""
@@ -118,9 +140,8 @@ class Segmenter:
 
     def _solve(
         self,
-        scribbles: ArrayLike | None,
-        box: Sequence[float] | None,
-        clicks: Clicks | None,
+        prompt: Prompt,
+        classes: Ints,
         smoothness: float,
         progress: Progress,
         method: str,
@@ -130,7 +151,6 @@ class Segmenter:
         if not 0 <= smoothness <= 1000:
             raise ValueError(f"smoothness must be from 0 to 1000, not {smoothness}")
         size = self._rgb.shape[:2]
-        prompt, classes = read_prompt(size, scribbles, box, clicks)
         if prompt.labels == 1:
             return ExactSegmentation(np.zeros(size, np.uint8), True)
         evidence = self._engine.evidence(prompt)

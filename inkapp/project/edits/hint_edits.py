@@ -4,26 +4,42 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import prod
 
+from inkapp.errors import InkappError
 from inkapp.geometry import Bounds, Box
 from inkapp.project.edits import review
 from inkapp.project.page import Request
 from inkapp.project.picture_page import Hint, PicturePage
 
+SECOND_ATTEMPT = 0.8
+"""Two boxes are around the same object if their IoU is this high. With less, the masks tell."""
+
+FAR = 0.25
+"""A mark that is further from a box than this share of its longer side is on another object."""
+
 
 def add(page: PicturePage, hint: Hint) -> PicturePage:
     """Add a hint. One that is plainly about another object holds the suggestion so far.
 
-    A box that mostly overlaps the last one is a second attempt, and takes its place. While a
-    request is stored, every scribble and click is about its class, and every box about another
-    object.
+    A box that is nearly the last one is a second attempt, and takes its place. While a request is
+    stored, every scribble and click is about its class, and every box about another object.
     """
     is_box = isinstance(hint.shape, Box)
     if page.request and not is_box:
         hint = replace(hint, class_name=hint.class_name and page.request.class_name)
     elif page.request or not page.hints or _is_about_another(hint, page.hints):
         page = page.hold_all()
+    elif not is_box and any(map(hint.repeats, page.hints)):
+        return page
     kept = (each for each in page.hints if not (is_box and isinstance(each.shape, Box)))
-    return replace(page.with_objects(page.objects), hints=(*kept, hint))
+    hints = dict.fromkeys(kept) if is_box else kept  # A box has readings of its own.
+    return replace(page.with_objects(page.objects), hints=(*hints, hint))
+
+
+def read_again(page: PicturePage) -> PicturePage:
+    """Ask for the next reading of a box or a click that is the only hint."""
+    if not page.can_read_again:
+        raise InkappError("Only a single box or click has other readings.")
+    return replace(page.with_objects(page.objects), hints=(*page.hints, page.hints[0]))
 
 
 def remove(page: PicturePage, hints: Collection[Hint]) -> PicturePage:
@@ -61,17 +77,18 @@ def discard(page: PicturePage) -> PicturePage:
 
 def _is_about_another(hint: Hint, hints: Sequence[Hint]) -> bool:
     """Scribbles may be about many objects at once, but a box and clicks are about one."""
-    if not hint.is_pointing:
+    if hint.class_name is None:
         return False
-    earlier = [each for each in hints if each.class_name]
-    if not earlier or any(each.class_name != hint.class_name for each in earlier):
+    earlier, bounds = [each for each in hints if each.class_name], hint.shape.bounds
+    if hint.is_pointing and {each.class_name for each in earlier} != {hint.class_name}:
         return True
-    is_box, bounds = isinstance(hint.shape, Box), hint.shape.bounds
-    boxes = [each for each in earlier if isinstance(each.shape, Box)]
-    return is_box and not any(_mostly_meet(bounds, each.shape.bounds) for each in boxes or earlier)
+    box = next((each.shape.bounds for each in earlier if isinstance(each.shape, Box)), None)
+    if not isinstance(hint.shape, Box):
+        return box is not None and box.gap(bounds) > FAR * max(box.shape)
+    if box:
+        return box.iou(bounds) < SECOND_ATTEMPT
+    return not all(_mostly_holds(bounds, each.shape.bounds) for each in earlier)
 
 
-def _mostly_meet(first: Bounds, second: Bounds) -> bool:
-    """The loose boxes around two neighbours overlap too, but by less than half of the smaller."""
-    common, smaller = first & second, min(prod(first.shape), prod(second.shape))
-    return not common.is_empty and 2 * prod(common.shape) > smaller
+def _mostly_holds(box: Bounds, mark: Bounds) -> bool:
+    return 2 * prod((box & mark).shape) > prod(mark.shape)
