@@ -1,16 +1,27 @@
-"""The neural engine on the GrabCut photographs: `python -m benchmarks.neural`.
+"""The neural engine on GrabCut, COCO and coins: `python -m benchmarks.neural [PART...]`.
 
-The first run encodes all 50, at about 3 s each on two cores. Later runs find them in the cache.
+The first run encodes 100 photographs, at about 3 s each on two cores. Later runs find them in the
+cache.
 """
+
+import sys
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
+from benchmarks import instances
 from benchmarks.figures import seconds, show
 from benchmarks.grabcut import Photograph, iou, photographs
+from inkapp.geometry import Mask
+from inkapp.image.segment.neural import DEFAULT_MODEL
+from inkapp.image.segment.readings import mask_iou, size_of
+from inkapp.image.segment.sam import Sam
 from inkapp.image.segment.segmenter import Segmenter
+from inkapp.progress import silent
 
 MOST_CLICKS = 20
+HALVES = {"tuning half": slice(0, None, 2), "unseen half": slice(1, None, 2)}
 
 
 def next_click(mask: np.ndarray, truth: np.ndarray) -> tuple[int, int, int]:
@@ -47,15 +58,11 @@ def second_click_seconds(photograph: Photograph) -> float:
     return seconds(lambda: segmenter.segment(clicks=clicks))
 
 
-def main() -> None:
+def grabcut() -> None:
     pictures = photographs()
     figures = np.array([measure(each) for each in pictures])
-    for name, rows in (
-        ("tuning half", figures[::2]),
-        ("unseen half", figures[1::2]),
-        ("all", figures),
-    ):
-        clicks, scribbles, box = rows.mean(axis=0)
+    for name, half in (*HALVES.items(), ("all", slice(None))):
+        clicks, scribbles, box = figures[half].mean(axis=0)
         show(f"neural, clicks to 90%, {name}", clicks, "", most=1.4)
         show(f"neural, mean IoU from scribbles1, {name}", scribbles, "", least=0.95)
         show(f"neural, mean IoU from box, {name}", box, "", least=0.97)
@@ -63,5 +70,49 @@ def main() -> None:
     show("neural, a second click to its mask, median", 1000 * np.median(times), "ms")
 
 
+def one_click(picture: instances.Instances) -> Iterator[tuple[float, ...]]:
+    """Yield each object's IoU: SAM's top mask, ours, ours with sizes, and ours after one key.
+
+    The sizes are those of the picture's other objects of the class. The key is pressed only where
+    it helps.
+    """
+    segmenter, sam = Segmenter(picture.rgb, "neural"), Sam(picture.rgb, DEFAULT_MODEL, silent)
+    sizes = [size_of(Mask.of(mask).bounds.shape) for mask in picture.masks]
+    for index, truth in enumerate(picture.masks):
+        clicks = [(*instances.deepest(truth), 1)]
+        logits, scores = sam.decode(clicks, several=True)
+        alike = np.flatnonzero(np.equal(picture.classes, picture.classes[index]))
+        masks = (
+            cv2.resize(logits[scores.argmax()], truth.shape[::-1]),
+            segmenter.segment(clicks=clicks),
+            segmenter.segment(clicks=clicks, sizes=[sizes[i] for i in alike if i != index]),
+            segmenter.segment(clicks=clicks, reading=1),
+        )
+        top, ours, sized, second = (mask_iou(mask > 0, truth) for mask in masks)
+        yield top, ours, sized, max(ours, second)
+
+
+def coco() -> None:
+    for name, half in HALVES.items():
+        rows = [row for each in instances.coco(half) if each.masks for row in one_click(each)]
+        top, ours, sized, keyed = np.mean(rows, axis=0)
+        show(f"one click on COCO, {name}: SAM's top mask", top, "")
+        show(f"one click on COCO, {name}: ours", ours, "", least=round(top + 0.03, 3))
+        show(f"one click on COCO, {name}: with the class's sizes", sized, "")
+        show(f"one click on COCO, {name}: better of two readings", keyed, "")
+
+
+def coins() -> None:
+    picture, random = instances.coins(), np.random.default_rng(1)
+    trials = [(instances.anywhere(mask, random), mask) for mask in picture.masks * 10]
+    for engine in "neural", "classic":
+        segment = Segmenter(picture.rgb, engine).segment
+        ious = [mask_iou(segment(clicks=[(*place, 1)]) > 0, mask) for place, mask in trials]
+        right = 100 * np.mean(np.greater(ious, 0.8))
+        show(f"{engine}, a click anywhere on a coin gives that coin", right, "%", least=100)
+
+
 if __name__ == "__main__":
-    main()
+    for part in grabcut, coco, coins:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

@@ -146,7 +146,17 @@ def test_ungrouping_leaves_the_id_with_the_largest_part(project, picture):
     assert [each.id for each in page.confirmed[:2]] == [pair.id, whole.id]
 
 
-@pytest.mark.parametrize("hint", [Hint("coin", box(50, 50)), click("key", 5, 5)])
+@pytest.mark.parametrize(
+    "hint",
+    [
+        Hint("coin", box(50, 50)),
+        Hint("coin", box(4, 0)),
+        Hint("coin", box(2, 2, 8)),
+        click("key", 5, 5),
+        click("coin", 50, 50),
+        Hint("coin", Scribble(np.array([[50.0, 50]]), 2)),
+    ],
+)
 def test_a_hint_about_another_object_holds_the_last_unconfirmed(project, segmented, hint):
     page = project.save("Hint", hint_edits.add(segmented, hint))
     assert (page.objects, page.confirmed, page.proposed) == (segmented.proposed, (), ())
@@ -156,9 +166,9 @@ def test_a_hint_about_another_object_holds_the_last_unconfirmed(project, segment
 @pytest.mark.parametrize(
     ("hint", "count"),
     [
-        (Hint("coin", box(5, 5)), 1),
+        (Hint("coin", box(1, 1)), 1),
         (click(None, 5, 5), 2),
-        (Hint("key", Scribble(np.array([[50.0, 50]]), 2)), 2),
+        (Hint("key", Scribble(np.array([[23.0, 20]]), 2)), 2),
     ],
 )
 def test_a_hint_about_the_same_object_asks_again(segmented, hint, count):

@@ -18,7 +18,7 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image import extra
 from inkapp.image.resizing import Pixels, shape_within
 from inkapp.image.segment.engine import Evidence, Marks, PixelBox, Prompt
-from inkapp.image.segment.readings import Readings, distinct, rim
+from inkapp.image.segment.readings import Readings, distinct, rim, stability
 from inkapp.progress import Progress, silent
 
 Point = tuple[int, int, bool]
@@ -46,13 +46,8 @@ class Prediction:
         return self.logits > 0
 
     @property
-    def stability(self) -> float:
-        """Near 1 if the mask barely depends on where the logits are cut."""
-        return share(self.logits > 1, self.logits > -1)
-
-    @property
     def is_sure(self) -> bool:
-        return bool(self.score >= _SURE_SCORE and self.stability >= _SURE_STABILITY)
+        return bool(self.score >= _SURE_SCORE and stability(self.logits) >= _SURE_STABILITY)
 
     def is_backdrop(self, cells: PixelBox) -> bool:
         """Whether a box nearly fills the window, and the mask holds its rim more than its body."""
@@ -68,7 +63,7 @@ class Prediction:
         spanned = prod(span.shape) / prod(cells.shape)
         within = self.mask[cells.slices].sum() / self.mask.sum()
         clear = 1 - rim(self.mask)
-        return float(self.score * self.stability * spanned**0.5 * (within * clear) ** 2)
+        return float(self.score * stability(self.logits) * spanned**0.5 * (within * clear) ** 2)
 
 
 @dataclass(frozen=True, eq=False)

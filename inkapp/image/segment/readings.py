@@ -21,7 +21,8 @@ SIZE_SPREAD = 0.3
 ODD_SIZES = 0.15
 """How many known objects a size that is like none of theirs counts as."""
 
-SIZE_WEIGHT = 1.0
+TRUST = 2.0
+"""How much SAM's own sureness adds to the ranker's odds. It holds on unfamiliar pictures too."""
 
 _RIM_INSET = 3
 """Rims are looked at this many cells in, as SAM often leaves out the outermost."""
@@ -35,12 +36,14 @@ class Readings:
         logits: (n, h, w), on a grid that is stretched over the picture.
         sources: Which of SAM's masks each comes from.
         features: (n, features). The built-in ranker addresses the columns by position.
+        sureness: (n,) SAM's predicted IoU, times the stability of its mask.
         sizes: (n,) as `size_of` gives them, in pixels of the picture.
     """
 
     logits: Floats
     sources: list[int]
     features: Floats
+    sureness: Floats
     sizes: Floats
 
     @classmethod
@@ -68,15 +71,15 @@ class Readings:
                     ]
                 )
                 sizes.append(size_of(cv2.boundingRect(mask.view(np.uint8))[:1:-1] / scale))
-        return cls(np.array(found), sources, np.array(features, np.float32), np.array(sizes))
+        sureness = np.array([scores[source] * stability(logits[source]) for source in sources])
+        table = np.array(features, np.float32)
+        return cls(np.array(found), sources, table, sureness, np.array(sizes))
 
-    def ranked(
-        self, known_sizes: Sequence[float] = (), weights: Weights | None = None
-    ) -> list[int]:
+    def ranked(self, known_sizes: Sequence[float] = ()) -> list[int]:
         """Return the indices of the distinct readings, the likeliest first."""
-        odds = log_odds(Tape(weights or built_in_weights()), self.features).value[:, 0]
-        order = np.argsort(-odds - SIZE_WEIGHT * size_odds(self.sizes, known_sizes))
-        return order[distinct(self.logits[order] > 0)].tolist()
+        odds = log_odds(Tape(built_in_weights()), self.features).value[:, 0]
+        order = np.argsort(-(odds + TRUST * self.sureness + size_odds(self.sizes, known_sizes)))
+        return [int(order[index]) for index in distinct(self.logits[order] > 0)]
 
 
 def size_of(shape: Sequence[float] | Floats) -> float:
@@ -101,6 +104,11 @@ def distinct(masks: Sequence[Bools] | Bools) -> list[int]:
 
 def mask_iou(first: Bools, second: Bools) -> float:
     return np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1)
+
+
+def stability(logits: Floats) -> float:
+    """Return nearly 1 if a mask barely depends on where its logits are cut."""
+    return mask_iou(logits > 1, logits > -1)
 
 
 def rim(mask: Bools) -> float:
@@ -136,18 +144,18 @@ def _of_logits(logits: Floats, mask: Bools, row: int, column: int) -> list[float
     """Say how little the mask depends on where the logits are cut, and how sure its pixels are."""
     near = cv2.dilate(mask.view(np.uint8), np.ones((9, 9), np.uint8)) > 0
     stabilities = [mask_iou(near & (logits > step), near & (logits > -step)) for step in (1, 3)]
-    overall = mask_iou(logits > 1, logits > -1)
-    return [*stabilities, overall, logits[mask].mean(), logits[row, column]]
+    return [*stabilities, stability(logits), logits[mask].mean(), logits[row, column]]
 
 
 def _of_shape(mask: Bools, row: int, column: int) -> list[float]:
-    """Say how large and how compact the mask is, and how central the click."""
+    """Say how large, central and compact the mask is, and where in it the click lies."""
     area, cells = mask.sum(), np.argwhere(mask)
     depth = cv2.distanceTransform(np.pad(mask, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
     hull = cv2.contourArea(cv2.convexHull(cells.astype(np.int32)))
     outline = np.count_nonzero(mask & (depth < 1.5))
     return [
         np.log(area / mask.size) / 2 + 2,
+        np.linalg.norm(cells.mean(axis=0) / mask.shape - 0.5),
         rim(mask),
         rim(mask) > 0,
         area / max(hull, area),
@@ -164,6 +172,7 @@ def _of_nesting(mask: Bools, part: Bools, wholes: Bools, source: int) -> list[fl
     overlaps = [mask_iou(mask, other) for other in np.delete(wholes, source, axis=0)]
     return [
         part.sum() / area,
+        part.sum() < ALIKE * area,
         area / areas[source],
         min(overlaps),
         max(overlaps),
