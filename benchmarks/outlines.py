@@ -4,6 +4,7 @@ python -m benchmarks.outlines
 """
 
 import time
+from contextlib import redirect_stdout
 
 import numpy as np
 from pycocotools.coco import COCO
@@ -14,7 +15,10 @@ from inkapp.geometry.conversion import converted
 from inkapp.geometry.outlines import inner_outline_of, outline_of
 from inkapp.geometry.simplification import LEAST_IOU
 
-SETS = {"coco": "coco/annotations/instances*.json", "nuclei": "objects/nuclei/**/*val*.json"}
+SETS = {
+    "coco": "coco/annotations/instances_val2017.json",
+    "nuclei": "objects/nuclei/val/annotations.json",
+}
 FRAME = Bounds(0, 0, 10_000, 10_000)
 TRACERS = {
     "as polygons": lambda mask: converted(mask, Polygon.name, FRAME),
@@ -23,15 +27,16 @@ TRACERS = {
 
 
 def masks_in(file):
-    dataset = COCO(file)
+    with redirect_stdout(None):
+        dataset = COCO(file)
     return [
         mask for each in dataset.anns.values() if (mask := Mask.of(dataset.annToMask(each) > 0))
     ]
 
 
 def main():
-    for name, pattern in SETS.items():
-        masks = masks_in(next(DATA.glob(pattern)))
+    for name, file in SETS.items():
+        masks = masks_in(DATA / file)
         exact = np.mean([len(outline_of(mask)) for mask in masks])
         show(f"{len(masks)} masks of {name}: mean vertices, exactly", exact, "")
         for title, traced in TRACERS.items():

@@ -40,6 +40,7 @@ from inkapp.gui.panels.widgets import column
 from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
+from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind
 from inkapp.project.listing import Listing
 from inkapp.project.models import ModelRole
@@ -96,7 +97,7 @@ class ProjectView(QWidget):
             workspace,
             self.stage.prompt,
             lambda chosen: self._editor.choose_class(chosen),
-            lambda added: self.picture_editor.edits.take_class(added.id),
+            self._class_added,
         )
         self._traits = TraitCommands(workspace, self.stage.prompt)
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
@@ -281,6 +282,11 @@ class ProjectView(QWidget):
             return queue_advice(waiting, self.suggestions.doing)
         settled = verdict(self.items[page.item], page, self.items.work_remains)
         return self._editor.advice(page, settled)
+
+    def _class_added(self, added: ObjectClass) -> None:
+        """In a drawing the pen stays free, so that the model goes on recognising new ink."""
+        if self._is_picture:
+            self.picture_editor.edits.take_class(added.id)
 
     def _class_clicked(self, row: int) -> None:
         if self._editor.takes_class():
