@@ -85,7 +85,7 @@ def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
         with suppress(Superseded):
             learner.go_back(learner.forerunner(current, {}), current)
         return Retraining(report, None)
-    _require_some(examples, report)
+    _require_some(learner, examples, report)
     trial = _try_refitting(learner, current, editions, examples, stage(progress, 0, 0.5))
     outcome = Retraining(report, trial, learner.can_learn(current))
     if outcome.is_adopted:
@@ -99,7 +99,7 @@ def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
 def check(learner: Learner, progress: Progress = silent) -> Report:
     """Cross-validate, and record a prediction for each confirmed object."""
     _, examples, report = _gather(learner, progress)
-    _require_some(examples, report)
+    _require_some(learner, examples, report)
     if len(examples) < 2:
         raise InkappError(f"A check needs two accepted {report.noun}s. Accept another.")
     current, folds = learner.current(), min(FOLDS, len(examples))
@@ -158,9 +158,11 @@ def _bring_labels(project: Project, medium: Kind, progress: Progress) -> tuple[i
     return len(listed), unread
 
 
-def _require_some(examples: ByItem, report: Report) -> None:
+def _require_some(learner: Learner, examples: ByItem, report: Report) -> None:
     if not examples:
         advice = f"There is nothing to learn from. Accept a {report.noun} first."
+        if not learner.can_learn(learner.current()) and learner.accepted():
+            advice = "There is nothing to learn from, as no accepted object is a box or an outline."
         raise BatchError(report.problems or [advice])
 
 

@@ -1,10 +1,15 @@
 """A user's ONNX detector suggests in the window, and stays until the user replaces it."""
 
+import sys
+
 import pytest
+import toy_detector
+from PIL import Image
 from toy_onnx import PETS, dense, onnx_file
 
 from inkapp.geometry import Skeleton
 from inkapp.gui.commands.table import Command
+from inkapp.models import kinds
 from inkapp.project.models import Making, ModelRole
 
 
@@ -57,6 +62,41 @@ def test_neither_accepting_nor_untested_retraining_replaces_it(viewing, pets):
     assert "Kept your model" in viewing.notice
     assert makings(viewing) == [Making.FILE]
     assert not viewing.was_warned
+
+
+def test_retraining_replaces_it_only_by_a_better_model(user, pets, tmp_path, monkeypatch):
+    monkeypatch.setattr(kinds, "KINDS", (toy_detector.KIND, *kinds.KINDS))  # It scores 0.5.
+    (folder := tmp_path / "five").mkdir()
+    for shade in range(5):
+        Image.new("L", (128, 64), shade).save(folder / f"{shade}.png")
+    user.open(folder)
+    user.settle_picture()
+    drop(user, pets)
+    for _ in range(5):
+        user.press("Return")
+        user.settle_picture()
+    user.choose(Command.RETRAIN)
+    user.wait_for_job()
+    assert user.notice.startswith("Kept your model")
+
+    pets.write_bytes(onnx_file(PETS, names=["dog", "cat"]))
+    drop(user, pets)
+    user.choose(Command.RETRAIN)
+    user.wait_for_job()
+    assert "replaces yours" in user.notice
+    assert makings(user)[:2] == [Making.RETRAINED, Making.FILE]
+
+
+def test_its_project_opens_without_the_extra_and_says_so(viewing, album, pets, monkeypatch):
+    drop(viewing, pets)
+    viewing.close_project()
+    Image.new("L", (128, 64)).save(album / "c.png")
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    viewing.open(album / "c.png")
+    viewing.wait(lambda: "the extra 'onnx'" in viewing.notice)
+    viewing.choose(Command.START_EMPTY)
+    viewing.wait_for_job()
+    assert names(viewing.settle_picture()) == []
 
 
 def test_putting_it_aside_takes_its_suggestions_away(viewing, pets):

@@ -32,7 +32,7 @@ T = TypeVar("T")
 _FROM_NOW_ON = (
     f"It learns what you accept from now on. {Command.RETRAIN.title} teaches it the rest."
 )
-_AS_IT_IS = f"It does not learn. {Command.RETRAIN.title} tries one that does against it."
+_AS_IT_IS = f"It does not learn. {Command.RETRAIN.title} tests whether a learned one is better."
 
 
 def model_name(role: ModelRole, model: StoredModel | None) -> str:
