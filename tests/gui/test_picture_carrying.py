@@ -32,7 +32,7 @@ def carrying(user, tmp_path):
     user.press("O")
     for corner in ((60, 60), (140, 60), (140, 140), (60, 140), (60, 60)):
         user.click(corner)
-    user.press("/")
+    user.press("Esc", "/")
     user.answer("patch")
     user.press("R")
     user.drag(line((180, 100), (260, 180)))
