@@ -13,7 +13,16 @@ QUICK = (
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
     *("exports", "outlines", "ink_journeys", "picture_journeys"),
 )
-SLOW = ("structured", "object_journeys", "neural", "ink", "learning", "tracing", "crashes")
+SLOW = (
+    "structured",
+    "object_journeys",
+    "neural",
+    "ink",
+    "learning",
+    "tracing",
+    "similar",
+    "crashes",
+)
 """These train models or repeat a job hundreds of times, and take most of an hour together."""
 
 SETTINGS = {

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from inkapp.errors import InkappError as InkappError
     from inkapp.formats.ink.files import read_ink as read_ink
     from inkapp.geometry.shapes.fitting import fit_shapes as fit_shapes
+    from inkapp.image.objects.similar.finder import find_similar as find_similar
     from inkapp.image.segment.segmenter import Segmenter as Segmenter
     from inkapp.inference.minimise import persistent_labels as persistent_labels
     from inkapp.inference.minimise import solve_potts as solve_potts
@@ -16,6 +17,7 @@ _HOMES = {
     "InkappError": "inkapp.errors",
     "read_ink": "inkapp.formats.ink.files",
     "Segmenter": "inkapp.image.segment.segmenter",
+    "find_similar": "inkapp.image.objects.similar.finder",
     "persistent_labels": "inkapp.inference.minimise",
     "solve_potts": "inkapp.inference.minimise",
     "fit_shapes": "inkapp.geometry.shapes.fitting",

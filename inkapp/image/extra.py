@@ -9,6 +9,8 @@ from inkapp.errors import InkappError
 
 Engine = TypeVar("Engine")
 
+ENGINES = ("auto", "classic", "neural")
+
 _log = logging.getLogger(__name__)
 
 
@@ -29,6 +31,8 @@ def load(name: str, neural: Callable[[], Engine], classic: Callable[[], Engine])
 
     If "auto" fails to load it, the cause is logged as a warning and classic is used.
     """
+    if name not in ENGINES:
+        raise ValueError(f"engine must be one of {', '.join(ENGINES)}, not {name!r}")
     if name == "neural":
         require_installed()
         return neural()

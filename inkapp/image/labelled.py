@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from inkapp.arrays import Ints
 
@@ -12,6 +12,14 @@ VOID = 255
 """The id of a pixel that is not labelled."""
 
 Rgb = NDArray[np.uint8]
+
+
+def checked_rgb(given: ArrayLike) -> Rgb:
+    """Return a caller's picture as a contiguous array, or raise `ValueError`."""
+    rgb = np.ascontiguousarray(given)
+    if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
+        raise ValueError(f"rgb must be (height, width, 3) uint8, not {rgb.shape} {rgb.dtype}")
+    return rgb
 
 
 @dataclass(frozen=True, eq=False)

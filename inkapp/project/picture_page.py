@@ -113,7 +113,14 @@ class PicturePage(Page[PictureObject]):
         return tuple(objects.values())
 
     def hold(self, ids: Collection[int]) -> Self:
-        """The objects of an answer depend on each other, so one is held only with all the rest."""
+        """The objects of an answer depend on each other, so one is held only with all the rest.
+
+        Only a search for similar objects goes on, as whatever is said of one revises the others.
+        """
+        if self.class_asked_of(SIMILAR):
+            objects = by_id((*self.objects, *(o for o in self.proposed if o.id in ids)))
+            proposed = tuple(each for each in self.proposed if each.id not in ids)
+            return replace(self, objects=tuple(objects.values()), proposed=proposed, solved=False)
         return self.hold_all() if any(each.id in ids for each in self.proposed) else self.begin()
 
     def hold_all(self) -> Self:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from inkapp.project.items import Kind
 from inkapp.project.page import PREDICT
-from inkapp.project.picture_page import CARRY, SEGMENT
+from inkapp.project.picture_page import CARRY, SEGMENT, SIMILAR
 
 EXACT, CLEAN, COLOURS, FIT, TRACE = "exact", "clean", "colours", "fit", "trace"
 
@@ -38,6 +38,7 @@ PROPOSERS = {
         SEGMENT: ProposerEntry("segment:Segment", "Segmenting…"),
         EXACT: ProposerEntry("segment:SolveExactly", "Solving exactly…"),
         CLEAN: ProposerEntry("clean:Clean", "Cleaning the scan…"),
+        SIMILAR: ProposerEntry("similar:FindSimilar", "Finding the others…"),
         CARRY: ProposerEntry("carry:Carry", "Carrying labels…", "Carry labels"),
         COLOURS: ProposerEntry("colours:MainColours", "Finding the main colours…", "Main colours"),
         FIT: ProposerEntry("fit_edges:FitEdges", "Fitting lines, arcs and circles…", "Fit shapes"),

@@ -67,6 +67,7 @@ class Command(Enum):
     KEYPOINTS = "Keypoints", "Shift+K", "keypoints"
     SKIP_POINT = "Skip the next keypoint", "Q"
     OCCLUDE = "Occluded or visible", "Z"
+    FIND_SIMILAR = "Find the others", "Shift+D"
     SOLVE_EXACTLY = "Solve exactly", "Shift+X"
     MAIN_COLOURS = "Main colours", "M"
     CLEAN_SCAN = "Clean the scan", "Shift+C"
@@ -168,7 +169,15 @@ TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.CROSSHAIRS, C.SHOW_LINKS, C.SHOW_
 SWITCHES = (C.KEEP_SUGGESTING, C.KEEP_LEARNING, C.SHOW_MODEL)
 CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
-PICTURE_JOBS = (C.NEXT_READING, C.SOLVE_EXACTLY, C.MAIN_COLOURS, C.CLEAN_SCAN, C.TRACE, C.CARRY)
+PICTURE_JOBS = (
+    C.FIND_SIMILAR,
+    C.NEXT_READING,
+    C.SOLVE_EXACTLY,
+    C.MAIN_COLOURS,
+    C.CLEAN_SCAN,
+    C.TRACE,
+    C.CARRY,
+)
 INK_JOBS = (C.TIDY, C.TRANSCRIBE)
 _THRESHOLD = (C.MORE_OBJECTS, C.FEWER_OBJECTS)
 INK_ONLY = (C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
@@ -258,6 +267,7 @@ HINTS = {
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
     C.TRANSCRIBE: "Type what the selected handwriting says",
     C.NEXT_READING: "Tries another mask for the click or box, such as a part or the whole",
+    C.FIND_SIMILAR: "Suggests the objects that look like those you have marked or selected",
     C.SOLVE_EXACTLY: "Finds the best labelling for your scribbles, and proves it",
     C.SET_ROLE: "Whether it is a node, a connector or text in a diagram",
     C.ACCEPT: "Confirms all that shows, and goes to the next item to review",

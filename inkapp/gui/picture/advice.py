@@ -8,7 +8,7 @@ from inkapp.gui.suggestions import Suggestions
 from inkapp.project.edits.duplicates import is_detected
 from inkapp.project.edits.review import is_partial_by_default
 from inkapp.project.page import PREDICT, Request
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.picture_page import SIMILAR, PicturePage
 from inkapp.proposers.table import CLEAN
 from inkapp.tasks.batch.running import counted
 
@@ -107,6 +107,10 @@ def _next_step(page: PicturePage, tool: Command) -> str:
     suggested = page.suggested
     if changed := sum(each.changed for each in suggested):
         return f"{counted(changed, 'suggestion')} changed: {{MOST_DOUBTFUL}} shows which."
+    if page.class_asked_of(SIMILAR):
+        if not page.proposed:
+            return "No others were found. Mark another example."
+        return f"Found {len(page.proposed):,}. Mark a missing one, or reject a wrong one."
     if page.can_read_again and suggested and tool in _HINTING:
         return "Mark more, or {NEXT_READING} tries another reading. {CONFIRM} confirms."
     if page.hints and suggested and tool in _HINTING:

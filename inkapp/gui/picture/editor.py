@@ -119,6 +119,7 @@ class PictureEditor(QObject):
             Command.OUTLINES_ONLY: self._stack_layers,
             Command.SELECT_ALL: lambda: self.scene.select(each.id for each in page.shown),
             Command.DESELECT: self._let_go,
+            Command.FIND_SIMILAR: self._find_similar,
             Command.FIT: self._fit,
         }
         if self.is_placing:
@@ -305,6 +306,9 @@ class PictureEditor(QObject):
 
     def _fit(self) -> None:
         self._canvas.fit(rectangle(self.scene.frame))
+
+    def _find_similar(self) -> None:
+        self.edits.find_similar(is_selecting=self.toolbox.current is Command.SELECT)
 
     def _let_go(self) -> None:
         self._canvas.abandon_gesture()

@@ -17,10 +17,10 @@ from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.project import skeletons
 from inkapp.project.classes import PALETTE, ObjectClass
-from inkapp.project.edits import hint_edits, object_edits, review
+from inkapp.project.edits import hint_edits, object_edits, review, similar_edits
 from inkapp.project.objects import Origin, PictureObject, TraitsChange, by_id
 from inkapp.project.page import NotReady, Request
-from inkapp.project.picture_page import Hint, PicturePage
+from inkapp.project.picture_page import SIMILAR, Hint, PicturePage
 from inkapp.proposers.table import CLEAN, INK
 from inkapp.tasks.batch.running import counted
 
@@ -166,12 +166,22 @@ class PictureEdits(QObject):
         """Begin to clean the scan, with the class of its ink in hand."""
 
         def began() -> None:
-            ink = self._scene.page and self._scene.page.class_asked_of(CLEAN)
-            self._class_id = next((c.id for c in self._workspace.classes if c.name == ink), None)
-            self._scene.select(())
+            self._take_class_asked_of(CLEAN)
             then()
 
         self._edit(Command.CLEAN_SCAN.title, hint_edits.ask, Request(CLEAN, INK), then=began)
+
+    def find_similar(self, is_selecting: bool) -> None:
+        """Begin a search. Other tools select what they draw, which singles no object out."""
+
+        def ask(page: PicturePage) -> PicturePage:
+            selected = self._scene.selected
+            if not is_selecting and [each.is_confirmed for each in selected] == [True]:
+                return similar_edits.ask(page, (), selected[0].class_name)
+            return similar_edits.ask(page, self._scene.selection, self.class_name)
+
+        then = partial(self._take_class_asked_of, SIMILAR)
+        self._edit(Command.FIND_SIMILAR.title, ask, then=then)
 
     def reshape(self, shape: Shape, label: str = "Reshape") -> None:
         self._edit(label, object_edits.reshape, *self._scene.selection, shape)
@@ -214,6 +224,12 @@ class PictureEdits(QObject):
         classes = self._workspace.classes
         chosen = (each for each in classes if each.id == self._class_id)
         return next(chosen, classes[0] if classes else None)
+
+    def _take_class_asked_of(self, proposer: str) -> None:
+        name = self._scene.page and self._scene.page.class_asked_of(proposer)
+        self._class_id = next((c.id for c in self._workspace.classes if c.name == name), None)
+        self._scene.select(())
+        self.class_taken.emit()
 
     def _copy(self, page: PicturePage) -> None:
         self._copied = page, self._scene.selected

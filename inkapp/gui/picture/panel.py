@@ -20,7 +20,11 @@ from inkapp.gui.picture.scan_card import ScanCard
 from inkapp.image.objects.detection import LEAST_THRESHOLD, THRESHOLD
 
 STEPS = 1000
-MORE = ((Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS), (Command.SOLVE_EXACTLY,))
+MORE = (
+    (Command.FIND_SIMILAR,),
+    (Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS),
+    (Command.SOLVE_EXACTLY,),
+)
 _BUTTONS = {
     Command.CLEAN_SCAN: ("Clean scan", "Separate the ink of a page or a board from its background"),
     Command.TRACE: ("Trace", "Turn the ink into pen strokes, to label or fit shapes to"),

@@ -17,7 +17,7 @@ from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
 from inkapp.image import extra
 from inkapp.image.array_cache import Arrays, feature_cache
-from inkapp.image.labelled import VOID, LabelledPicture
+from inkapp.image.labelled import VOID, LabelledPicture, checked_rgb
 from inkapp.image.resizing import Pixels, averaged, enlarged, lab, shape_within
 from inkapp.image.superpixels import Superpixels
 from inkapp.progress import Progress, silent
@@ -164,8 +164,7 @@ class FeatureExtractor:
                 _log.warning("%s Carrying on with the classic engine.", error)
 
     def graph(self, rgb: Pixels) -> RegionGraph:
-        if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
-            raise ValueError(f"rgb must be (height, width, 3) uint8, not {rgb.shape} {rgb.dtype}")
+        rgb = checked_rgb(rgb)
         return RegionGraph(*feature_cache().fetch(self._version, rgb, lambda: self._describe(rgb)))
 
     def example(self, labelled: LabelledPicture) -> LabelledGraph:

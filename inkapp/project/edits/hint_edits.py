@@ -8,7 +8,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Bounds, Box
 from inkapp.project.edits import review
 from inkapp.project.page import Request
-from inkapp.project.picture_page import Hint, PicturePage
+from inkapp.project.picture_page import SIMILAR, Hint, PicturePage
 
 SECOND_ATTEMPT = 0.8
 """Two boxes are around the same object if their IoU is this high. With less, the masks tell."""
@@ -22,9 +22,10 @@ def add(page: PicturePage, hint: Hint) -> PicturePage:
 
     A box that is nearly the last one is a second attempt, and takes its place. While a request is
     stored, every scribble and click is about its class, and every box about another object.
+    Any hint ends a search for similar objects.
     """
     is_box = isinstance(hint.shape, Box)
-    if page.request and not is_box:
+    if page.request and not (is_box or page.class_asked_of(SIMILAR)):
         hint = replace(hint, class_name=hint.class_name and page.request.class_name)
     elif page.request or not page.hints or _is_about_another(hint, page.hints):
         page = page.hold_all()
