@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
+from inkapp.image.extra import ENGINES
 from inkapp.image.labelled import VOID, LabelledPicture
 from inkapp.image.regions.classifier import (
     DEFAULT_LEARNER,
@@ -20,7 +21,6 @@ from inkapp.image.regions.classifier import (
 )
 from inkapp.image.regions.features import FeatureExtractor, LabelledGraph, RegionGraph
 from inkapp.image.resizing import Pixels
-from inkapp.image.segment.segmenter import ENGINES
 from inkapp.learning.archive import pack, unpacked
 from inkapp.progress import Progress, silent, stage
 

@@ -12,6 +12,8 @@ from numpy.typing import ArrayLike
 from inkapp.arrays import Bools, Ints
 from inkapp.errors import InkappError
 from inkapp.image import extra
+from inkapp.image.extra import ENGINES
+from inkapp.image.labelled import checked_rgb
 from inkapp.image.resizing import Pixels, enlarged, shape_within
 from inkapp.image.segment import neural
 from inkapp.image.segment.classic import ClassicEngine
@@ -22,8 +24,6 @@ from inkapp.image.segment.refining import ThinStructures, pyramid, refine
 from inkapp.inference.minimise import minimise
 from inkapp.inference.proofs.persistency import Watch
 from inkapp.progress import Progress, silent
-
-ENGINES = ("auto", "classic", "neural")
 
 _WATCHED_PIXELS = 300_000
 _log = logging.getLogger(__name__)
@@ -65,9 +65,7 @@ class Segmenter:
     """
 
     def __init__(self, rgb: ArrayLike, engine: str = "auto", progress: Progress = silent) -> None:
-        self._rgb = rgb = np.ascontiguousarray(rgb)
-        if rgb.dtype != np.uint8 or rgb.shape[2:] != (3,) or not rgb.size:
-            raise ValueError(f"rgb must be (height, width, 3) uint8, not {rgb.shape} {rgb.dtype}")
+        self._rgb = rgb = checked_rgb(rgb)
         if engine not in ENGINES:
             raise ValueError(f"engine must be one of {', '.join(ENGINES)}, not {engine!r}")
         self._engine = _load_engine(rgb, engine, progress)

@@ -46,8 +46,8 @@ class Candidates:
 class Locator:
     """A filter for the centres of objects, and a regression that moves a box onto its object.
 
-    The filter is an exemplar LDA (Hariharan et al. 2012): the whole picture counts as background,
-    other objects and all. The regression is supervised descent (Xiong and De la Torre 2013).
+    The filter is an exemplar LDA: the whole picture counts as background,
+    other objects and all. The regression is supervised descent.
     """
 
     def __init__(self, examples: Sequence[Marked], background: Floats) -> None:
@@ -84,7 +84,8 @@ class Locator:
 
     def candidates(self, view: View, size: float) -> Candidates:
         """Start a square of some size at each peak of the filter, and let it descend."""
-        heat = cv2.GaussianBlur(view.projected(self._filter).cells[..., 0], (0, 0), 0.6)
+        response = view.projected(self._filter).cells[..., 0]
+        heat = np.asarray(cv2.GaussianBlur(response, (0, 0), 0.6), np.float32)
         is_peak = (heat >= cv2.dilate(heat, np.ones((3, 3)))) & (heat > _LEAST_HEAT)
         hottest = np.argsort(-heat[is_peak])[: np.clip(heat.size // _CELLS_A_PEAK, *_PEAKS)]
         places = view.origin + view.step * np.argwhere(is_peak)[hottest, ::-1]

@@ -13,8 +13,8 @@ from inkapp.learning.probabilities import sigmoid
 CUES = ("bias", "likeness", "margin", "heat", "unrest", "larger", "smaller", "aspect")
 
 WEIGHTS = {
-    "neural": (-5, 8, 3, 1, -5, -1, -1, -2),
-    "classic": (-5, 8, 3, 1, -5, -1, -1, -2),
+    "neural": (-13.64, 22.06, -3.53, 0.47, -7.01, 0.11, -0.98, -2.7),
+    "classic": (-12.07, 15.92, -3.35, 1.34, -4.94, -0.43, -0.75, -1.72),
 }
 """What `python -m benchmarks.similar --fit` prints."""
 

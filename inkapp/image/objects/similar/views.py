@@ -164,7 +164,7 @@ class Levels:
         """Bring the maps of half, the same and twice the stride to one grid."""
         fine, middle, coarse = self._features.maps(np.ascontiguousarray(rgb))
         rows, columns = middle.shape[:2]
-        fine = np.asarray(cv2.GaussianBlur(fine, (3, 3), 0))[::2, ::2]
+        fine = np.asarray(cv2.GaussianBlur(fine, (3, 3), 0), np.float32)[::2, ::2]
         for axis, count in enumerate((rows, columns)):
             before, after = np.arange(count) // 2, np.arange(1, count + 1) // 2
             coarse = coarse.take(before, axis) + coarse.take(after, axis, mode="clip")
