@@ -30,7 +30,7 @@ from inkapp.image.objects.boxes import ious
 from inkapp.models.detections import detections_of
 from inkapp.project.objects import PictureObject
 from inkapp.tasks.datasets.dataset import open_datasets
-from tests.gui.driver import Driver, line
+from tests.gui.driver import NONE, Driver, line
 
 SETS = ("blood", "nuclei", "cars")
 GOAL = 0.95
@@ -79,7 +79,7 @@ class Annotator:
         while f1([mistakes := Mistakes.of(truth, self.settled())]) < GOAL:
             missed, false = (
                 [each for each in some if tries[each.id] < MOST_TRIES]
-                for some in (mistakes.missed, mistakes.false)
+                for some in (mistakes.missed, [o for o in mistakes.false if not o.is_confirmed])
             )
             if missed:
                 chosen = self._first_to_draw(missed, false)
@@ -112,10 +112,12 @@ class Annotator:
         return missed[ranks.index(max(ranks))]
 
     def _draw(self, wanted: PictureObject) -> None:
+        corners = boxes([wanted], self._user.page.frame).reshape(2, 2)
+        self._user.send("move", corners[0], button=NONE)
         if wanted.class_name != self._in_hand or not self._user.page.classes:
             self._take_class(wanted.class_name)
         self.actions["drawing"] += 1
-        self._user.drag(line(*boxes([wanted], self._user.page.frame).reshape(2, 2)))
+        self._user.drag(line(*corners))
 
     def _reject(self, unwanted: PictureObject) -> None:
         """Click where no smaller suggestion would be hit instead."""
@@ -133,13 +135,13 @@ class Annotator:
 
     def _take_class(self, name: str) -> None:
         user, names = self._user, [each.name for each in self._user.page.classes]
-        if user.selected_objects:
+        if user.view.picture_editor.selection.takes_class:
             self._press("Esc", "tools and classes")
         if name in names:
             self._press(str(names.index(name) + 1), "tools and classes")
         else:
-            self._press("/", "tools and classes")
-            self.actions["tools and classes"] += len(name) + 1
+            self._press("/", "naming classes")
+            self.actions["naming classes"] += len(name) + 1
             user.answer(name)
             QApplication.processEvents()
 
