@@ -118,12 +118,14 @@ class Cutter:
         if crumbs.share_in(mask, own) < WITHIN or crumbs.is_thin(spare, outline):
             return False
         clicks = [(*crumbs.deepest(spare), 1), (*crumbs.deepest(mask), 0)]
-        found = Mask.of(self._segment(None, own.bounds, clicks) > 0).without([mask])
+        found = Mask.of(self._segment(None, tuple(own.bounds), clicks) > 0).without([mask])
         rest = crumbs.main_parts(crumbs.swept(found, mask), [])
         if not rest or own.bounds.iou(rest.bounds | mask.bounds) < SAME_OBJECT:
             return False
-        if own.bounds.iou(rest.bounds) < WITHIN:  # Or else the mask is in front of it.
+        if own.bounds.iou(rest.bounds) < WITHIN:
             self._reshape(each, rest)
+        else:  # It is behind the mask. To answer with it as it is says that it is no duplicate.
+            self._revised[each.id] = each
         return True
 
     def _reshape(self, each: PictureObject, mask: Mask) -> None:

@@ -70,14 +70,10 @@ class Segment(Proposer[PicturePage]):
     def answer(self, page: PicturePage, segment: Callable[..., Pixels]) -> list[PictureObject]:
         """A box or clicks cut their object out of the held masks. Other hints spread over those."""
         if any(hint.is_pointing for hint in page.hints) or not (held := _revisable(page)):
-            return self._cut_out(page, segment)
-        prompt = _prompt([_as_scribble(hint, page.frame) for hint in page.hints], page.frame)
-        assert prompt.scribbles is not None
-        labelling = Labelling(held, prompt.names, page)
-        ids = spread(labelling.ids, prompt.scribbles, self.session.rgb, segment)
-        return in_class_geometry(
-            self.session.project, page, labelling.revised(ids, prompt.scribbles)
-        )
+            found = self._cut_out(page, segment)
+        else:
+            found = _revised(page, held, self.session.rgb, segment)
+        return in_class_geometry(self.session.project, page, found)
 
     def warm_up(self, page: PicturePage) -> None:
         self.segmenter()
@@ -110,7 +106,7 @@ class Segment(Proposer[PicturePage]):
             mask = Mask.of(labels.view(bool) if len(prompt.names) == 1 else labels == label)
             if new := cutter.placed(segmented(name, mask)):
                 found.append(new)
-        return [*in_class_geometry(self.session.project, page, found), *cutter.revised()]
+        return [*found, *cutter.revised()]
 
     def _sizes(self, page: PicturePage, class_name: str) -> list[float]:
         """Measure the class's labels here, and if those are few, the project's latest."""
@@ -153,6 +149,16 @@ class SolveExactly(Proposer[PicturePage]):
         if not proofs:
             raise InkappError("These marks leave nothing to solve. Mark an object or a mistake.")
         return Proposal(objects, exact=all(proofs))
+
+
+def _revised(
+    page: PicturePage, held: Sequence[PictureObject], rgb: Pixels, segment: Callable[..., Pixels]
+) -> list[PictureObject]:
+    prompt = _prompt([_as_scribble(hint, page.frame) for hint in page.hints], page.frame)
+    assert prompt.scribbles is not None
+    labelling = Labelling(held, prompt.names, page)
+    ids = spread(labelling.ids, prompt.scribbles, rgb, segment)
+    return labelling.revised(ids, prompt.scribbles)
 
 
 def _revisable(page: PicturePage) -> list[PictureObject]:

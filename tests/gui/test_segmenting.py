@@ -9,6 +9,7 @@ from PIL import Image
 from inkapp.errors import InkappError
 from inkapp.gui.commands.table import Command
 from inkapp.image.segment.classic import ClassicEngine
+from inkapp.image.segment.engine import Evidence, PixelBox
 from inkapp.project.items import Status
 
 LEFT_SQUARE, RIGHT_SQUARE, BAR = (40, 40, 120, 120), (200, 40, 280, 120), (60, 160, 260, 200)
@@ -82,6 +83,40 @@ def test_clicks_include_and_exclude(viewing, device):
     page = viewing.stored()
     assert page.confirmed[0].shape.over(page.frame)[80, [80, 240]].tolist() == [True, False]
     assert not page.hints
+
+
+class Nested(ClassicEngine):
+    """An engine that reads any click as the left square, or else as its top half."""
+
+    def evidence(self, prompt):
+        costs = np.zeros((240, 320, 2), np.float32)
+        costs[..., 1] = 20
+        costs[40 : 80 if prompt.reading % 2 else 120, 40:120, 1] = -20
+        return Evidence(costs, PixelBox(0, 0, 320, 240), 0.1, readings=2)
+
+
+def test_a_key_goes_through_the_readings_of_a_click(user, album, monkeypatch):
+    def height():
+        (found,) = user.settle_picture().suggested
+        return round(found.shape.bounds.shape[0], -1)
+
+    monkeypatch.setattr("inkapp.image.segment.segmenter.ClassicEngine", Nested)
+    user.open(album)
+    user.settle_picture()
+    user.press("K")
+    for _ in range(2):
+        user.click((80.5, 60.5))
+        assert height() == 80
+    assert "another reading" in user.advice
+    assert user.advice_fits
+    user.press(",")
+    assert (height(), user.advice) == (40, "Reading 2 of 2.")
+    user.press(",")
+    assert height() == 80
+    user.press("Ctrl+Z")
+    assert height() == 40
+    user.reopen()
+    assert (height(), user.page.reading) == (40, 1)
 
 
 def test_an_answer_to_old_hints_is_dropped(viewing):

@@ -94,16 +94,18 @@ def size_odds(sizes: Floats, known: Sequence[float]) -> Floats:
 
 
 def distinct(masks: Sequence[Bools] | Bools) -> list[int]:
-    """Return the indices of the masks that are not like one which is kept before them."""
+    """Return the index of the first mask, and of each that adds something to those before it."""
     kept: list[int] = []
     for index, mask in enumerate(masks):
-        if all(mask_iou(mask, masks[earlier]) < ALIKE for earlier in kept):
+        if (mask.any() or not kept) and all(
+            mask_iou(mask, masks[earlier]) < ALIKE for earlier in kept
+        ):
             kept.append(index)
     return kept
 
 
 def mask_iou(first: Bools, second: Bools) -> float:
-    return np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1)
+    return float(np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1))
 
 
 def stability(logits: Floats) -> float:

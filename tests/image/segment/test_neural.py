@@ -7,6 +7,7 @@ import sys
 import cv2
 import numpy as np
 import pytest
+from skimage.data import coins
 
 from inkapp.errors import InkappError
 from inkapp.image.extra import is_installed
@@ -94,6 +95,17 @@ def test_a_small_object_in_a_large_picture_gets_a_closer_view(cache):
     for clicks in ([(2210, 1400, 1)], [(2210, 1400, 1), (2260, 1400, 0)]):
         assert iou(segmenter.segment(clicks=clicks) == 1, truth == 1) > 0.95
     assert len(list(cache.rglob("*.npz"))) == before + 2
+
+
+def test_a_click_on_a_coin_gives_that_coin_and_further_readings_go_round():
+    segmenter = Segmenter(np.dstack([coins()] * 3), "neural")
+    for place in (45, 55), (155, 50), (335, 45), (100, 130), (347, 186), (215, 200), (240, 260):
+        assert 1000 < segmenter.segment(clicks=[(*place, 1)]).sum() < 3500
+    clicks = [(155, 50, 1)]
+    count = segmenter.count_readings(clicks=clicks)
+    masks = [segmenter.segment(clicks=clicks, reading=n).tobytes() for n in range(count + 1)]
+    assert len(set(masks)) == count > 1
+    assert masks[0] == masks[-1]
 
 
 def test_a_damaged_model_is_named(tmp_path):
