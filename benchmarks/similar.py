@@ -10,10 +10,10 @@ common. Examples and drawn objects count neither as found nor as there to be fou
 import json
 import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +34,7 @@ from inkapp.tasks.datasets.inputs import read_rgb
 
 KINDS = ("blood", "nuclei", "cars")
 EXAMPLES, CORRECTIONS = 3, 5
-FITTED = 12
+FITTED = 18
 """The weights are fitted to so many pictures of each kind."""
 
 
@@ -60,7 +60,11 @@ class Search:
         return replace(self, examples=examples, left=np.delete(self.left, missed[:1], axis=0))
 
 
-def pictures(kind: str, split: str) -> Iterator[tuple[Path, Search]]:
+def pictures(
+    kind: str, split: str, starts: Iterable[int] = (EXAMPLES,)
+) -> Iterator[tuple[Path, Search]]:
+    """Yield searches, which take turns to begin with each of these numbers of examples."""
+    starts = cycle(starts)
     if kind == "coco":
         labels, folder = DATA / "coco/annotations/instances_val2017.json", DATA / "coco/val2017"
     else:
@@ -74,8 +78,8 @@ def pictures(kind: str, split: str) -> Iterator[tuple[Path, Search]]:
             if count > EXAMPLES and not any(each.get("iscrowd") for each in alike):
                 truth = rng.permutation([each["bbox"] for each in alike]).astype(float)
                 truth[:, 2:] += truth[:, :2]
-                search = Search(truth[:EXAMPLES], truth[:0], truth[EXAMPLES:])
-                yield folder / Path(image["file_name"]).name, search
+                examples, left = np.split(truth, [next(starts)])
+                yield folder / Path(image["file_name"]).name, Search(examples, truth[:0], left)
 
 
 def rounds(path: Path, search: Search, engine: str) -> Iterator[tuple[Counts, Floats, Bools]]:
@@ -111,7 +115,7 @@ def fit(engine: str) -> None:
     rows = [
         (cues, right, np.full(len(right), 1 / (counts.true + 10)))
         for kind in (*KINDS, "coco")
-        for each in islice(pictures(kind, "train"), FITTED)
+        for each in islice(pictures(kind, "train", (3, 1, 2)), FITTED)
         for counts, cues, right in rounds(*each, engine)
     ]
     cues, right, shares = map(np.concatenate, zip(*rows, strict=True))

@@ -59,7 +59,9 @@ def test_a_picture_is_searched_in_tiles(monkeypatch):
 def test_examples_of_far_apart_sizes_find_both():
     small = np.tile(cv2.resize(tray(1), (96, 64), interpolation=cv2.INTER_AREA), (1, 4, 1))
     truth = np.vstack([TRUTH, *(TRUTH / 4 + (96 * n, 256, 96 * n, 256) for n in range(4))])
-    found = which(found_in(np.vstack([tray(), small]), truth[[0, 1, 2, 33, 62, 100]]), truth, least=0.5)
+    found = which(
+        found_in(np.vstack([tray(), small]), truth[[0, 1, 2, 33, 62, 100]]), truth, least=0.5
+    )
     assert len({*found} & {*range(24)}) > 18
     assert len({*found} & {*range(24, 120)}) > 70
 
