@@ -86,7 +86,7 @@ class Records:
         return row["edition"] if row else None
 
     def classes_in(self, item: int) -> set[str]:
-        """Name the classes of an item's labels."""
+        """Name the classes of an item's labels. The plus keeps SQLite on the index of items."""
         query = "SELECT DISTINCT class FROM objects WHERE item = ? AND +state = 'confirmed'"
         with self._database.reading() as db:
             table = ClassTable(db)

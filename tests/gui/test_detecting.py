@@ -9,6 +9,7 @@ from toy_pictures import COINS
 
 from inkapp.errors import InkappError
 from inkapp.gui.commands.table import Command
+from inkapp.image import extra
 from inkapp.models import kinds
 from inkapp.models.in_use import ModelInUse
 from inkapp.project.models import Making, ModelRole
@@ -201,3 +202,17 @@ def test_a_model_that_fails_says_so_once_and_blocks_nothing(counting, monkeypatc
     counting.press("Return")
     assert coins(counting.stored(1).confirmed) == [0, 1]
     assert counting.stored(1).accepted
+
+
+def test_weights_that_cannot_be_downloaded_get_a_notice(counting, monkeypatch):
+    def download():
+        raise InkappError("Cannot download the weights.")
+
+    def shown(model, examples):
+        return extra.load("auto", download, lambda: toy_detector.CoinFinder(("coin",)))
+
+    monkeypatch.setattr(extra, "is_installed", lambda: True)
+    monkeypatch.setattr("inkapp.gui.picture.encoder.Encoder._encode", lambda *_: None)
+    monkeypatch.setattr(toy_detector.CoinFinder, "shown", shown)
+    assert box_and_accept(counting).suggested
+    assert counting.notice == "Cannot download the weights. Carrying on with the classic engine."

@@ -1,5 +1,8 @@
 """Keeps the models in step with the accepted items, in the background."""
 
+import logging
+from collections.abc import Callable
+
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.gui.workers import Worker
@@ -12,6 +15,21 @@ from inkapp.tasks.learning import Learner
 FIXING_PAUSE_MS = 3000
 """How long accepted labels must be left alone before a model unlearns, as fixes come in runs."""
 
+_ENGINES = logging.getLogger("inkapp.image")
+
+
+class _FirstWarnings(logging.Handler):
+    """A handler that passes on each warning the first time that it is logged."""
+
+    def __init__(self, tell: Callable[[str], object]) -> None:
+        super().__init__(logging.WARNING)
+        self._tell, self._told = tell, set[str]()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._told:
+            self._told.add(message)
+            self._tell(message)
+
 
 class Learning(QObject):
     """The loop that takes one step of learning after another, unless the project has paused it.
@@ -21,9 +39,11 @@ class Learning(QObject):
 
     Attributes:
         labels_changed: Sent when an item is accepted, fixed or taken back, even while paused.
+        warned: Sends what an engine had to do without, such as weights that it could not download.
     """
 
     labels_changed = Signal()
+    warned = Signal(str)
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
@@ -35,6 +55,8 @@ class Learning(QObject):
         self._is_due = False
         self._pause = QTimer(self, singleShot=True, interval=FIXING_PAUSE_MS)
         self._pause.timeout.connect(self.catch_up)
+        self._warnings = _FirstWarnings(self.warned.emit)
+        _ENGINES.addHandler(self._warnings)
         self.worker.busy_changed.connect(self._step_if_due)
         workspace.item_updated.connect(self._notice)
         workspace.changed.connect(lambda: self._notice_classes(workspace))
@@ -62,6 +84,7 @@ class Learning(QObject):
     def close(self) -> None:
         self._pause.stop()
         self._is_due = False
+        _ENGINES.removeHandler(self._warnings)
         self.worker.close()
 
     def _notice(self, item: int) -> None:

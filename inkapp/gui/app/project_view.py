@@ -195,6 +195,7 @@ class ProjectView(QWidget):
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.ink_editor.links):
             part.worker.failed.connect(self._notice.warn)
+        self.learning.warned.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
         self.jobs.imported.connect(self.learning.catch_up)
         self.learning.labels_changed.connect(self.dashboard.read_again)
