@@ -236,6 +236,14 @@ def _add_prompts(command: ArgumentParser) -> None:
             metavar="X,Y",
             help=f"{meaning}; may be repeated",
         )
+    prompts.add_argument(
+        "--reading",
+        type=int,
+        choices=range(1, 10),
+        default=1,
+        metavar="N",
+        help="take the Nth likeliest mask for the box or the first click, with the neural engine",
+    )
 
 
 def _shares(text: str) -> tuple[float, ...]:

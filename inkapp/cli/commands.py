@@ -130,6 +130,7 @@ def _segment(options: Namespace) -> Report:
             scribbles=options.scribbles,
             box=options.box,
             clicks=options.clicks,
+            reading=options.reading - 1,
             engine=options.engine,
             progress=progress,
         )

@@ -104,11 +104,19 @@ class Cutter:
             rest = NO_PIXELS
         elif is_alike and max(crumbs.share_in(own, mask), crumbs.share_in(mask, own)) > NIBBLE:
             rest = crumbs.swept(rest, mask)
+            if each.proposer not in HINTED and self._is_boxed_scrap(rest, mask):
+                rest = NO_PIXELS
             if rest and own.is_connected():
                 others = _instances(rest, mask)[1:]
         self._reshape(each, rest.without(others))
         for other in others:
             self._reshape(replace(each, id=new_id(), source={}), other)
+
+    def _is_boxed_scrap(self, rest: Mask, mask: Mask) -> bool:
+        """A box is around one object, so a little more of its class in there is no other."""
+        boxes = (self._mask(h.shape) for h in self._page.hints if isinstance(h.shape, Box))
+        is_small = 3 * crumbs.area(rest) < crumbs.area(mask)
+        return is_small and any(crumbs.share_in(rest, box) >= WITHIN for box in boxes)
 
     def _split(self, each: PictureObject, mask: Mask) -> bool:
         """Shrink a box to the other object in it, if it was around that and the mask."""

@@ -22,6 +22,7 @@ def segment_file(
     scribbles: Path | None = None,
     box: Sequence[int] | None = None,
     clicks: Sequence[tuple[int, int, int]] | None = None,
+    reading: int = 0,
     engine: str = "auto",
     progress: Progress = silent,
 ) -> None:
@@ -39,4 +40,5 @@ def segment_file(
         raise InkappError(f"A mask is a PNG, so {output} would be misnamed. End the name in .png.")
     write = own_file(output, "segment", [image, scribbles])
     segmenter = Segmenter(rgb, engine, progress=stage(progress, 0, _PREPARING))
-    write(mask_file(segmenter.segment(marks, box, clicks, progress=stage(progress, _PREPARING, 1))))
+    cutting = stage(progress, _PREPARING, 1)
+    write(mask_file(segmenter.segment(marks, box, clicks, reading=reading, progress=cutting)))

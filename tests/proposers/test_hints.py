@@ -150,6 +150,13 @@ def test_a_click_leaves_no_crumbs_of_the_pieces_that_it_replaces(user, name):
     assert are(user.hint(click(x, y)), coin(7))
 
 
+def test_what_a_box_holds_of_a_suggestion_is_no_second_object(user):
+    body, wing = block(100, 100, 200, 140), block(140, 70, 165, 100)
+    user.hold(union(body, wing))
+    user.use(Scripted(body))
+    assert are(user.hint(around(union(body, wing))), body)
+
+
 def test_a_scribble_joins_the_pieces_of_one_object(user):
     x, y = COINS[7]
     user.hold(*coin(7).without([block(x - 9, 0, x - 3, 256), block(x + 3, 0, x + 9, 256)]).parts())

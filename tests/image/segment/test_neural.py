@@ -95,6 +95,7 @@ def test_a_small_object_in_a_large_picture_gets_a_closer_view(cache):
     for clicks in ([(2210, 1400, 1)], [(2210, 1400, 1), (2260, 1400, 0)]):
         assert iou(segmenter.segment(clicks=clicks) == 1, truth == 1) > 0.95
     assert len(list(cache.rglob("*.npz"))) == before + 2
+    assert segmenter.segment(clicks=clicks[:1], reading=1)[1400, 2210]
 
 
 def test_a_click_on_a_coin_gives_that_coin_and_further_readings_go_round():
@@ -106,6 +107,8 @@ def test_a_click_on_a_coin_gives_that_coin_and_further_readings_go_round():
     masks = [segmenter.segment(clicks=clicks, reading=n).tobytes() for n in range(count + 1)]
     assert len(set(masks)) == count > 1
     assert masks[0] == masks[-1]
+    box = (0, 20, 190, 90)
+    assert (segmenter.segment(box=box) != segmenter.segment(box=box, reading=1)).any()
 
 
 def test_a_damaged_model_is_named(tmp_path):
