@@ -24,7 +24,6 @@ from inkapp import find_similar
 from inkapp.arrays import Bools, Floats
 from inkapp.image.extra import is_installed
 from inkapp.image.objects import boxes
-from inkapp.image.objects.detection import THRESHOLD
 from inkapp.image.objects.features import features_for
 from inkapp.image.objects.measures import Counts, Matches
 from inkapp.image.objects.similar import confidence
@@ -88,7 +87,7 @@ def rounds(path: Path, search: Search, engine: str) -> Iterator[tuple[Counts, Fl
     for _ in range(CORRECTIONS + 1):
         found, cues = finder.weigh(search.examples, search.rejected, search.examples)
         chances = confidence.chances(cues, engine)
-        order, shown = np.argsort(-chances), int((chances >= THRESHOLD).sum())
+        order, shown = np.argsort(-chances), int((chances >= confidence.THRESHOLD).sum())
         right = search.judged(found[order])
         yield Counts(int(right[:shown].sum()), shown, len(search.left)), cues[order], right
         search = search.corrected(found[order[:shown]])

@@ -1,6 +1,6 @@
 """Finding the other objects of a picture that are like the marked ones."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from inkapp.image.objects.similar.outlines import Outliner
 from inkapp.progress import Progress
 from inkapp.project.class_geometry import OBJECT_GEOMETRIES
 from inkapp.project.edits import similar_edits
-from inkapp.project.objects import Origin, PictureObject
+from inkapp.project.objects import Origin, PictureObject, id_of
 from inkapp.project.page import Request
 from inkapp.project.picture_page import PicturePage
 from inkapp.proposers.comparison import RELATED
 from inkapp.proposers.proposer import Proposal, Proposer
+from inkapp.proposers.session import Session
 
 STEADY = 0.7
 """A suggestion stays as it was shown if its new box has this IoU with the old one."""
@@ -30,7 +31,10 @@ class FindSimilar(Proposer[PicturePage]):
     What was rejected, and the labels of other classes, are examples of what not to find.
     """
 
-    _finder: Finder | None = None
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._finder: Finder | None = None
+        self._sources: dict[int, Floats] = {}  # The box that each suggestion's shape came from.
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
         if not (examples := similar_edits.examples(page, request)):
@@ -43,9 +47,11 @@ class FindSimilar(Proposer[PicturePage]):
         matches = self._finder.find(
             _boxes(page, examples), _boxes(page, unlike), _boxes(page, own), progress
         )
-        steady, moved = _followed(page, name, matches)
+        steady, moved = _followed(page, name, matches, self._sources)
         progress(0.95, "Outlining")
-        shapes = self._shapes(page, examples, _boxes(page, moved), [*own, *steady])
+        found = _boxes(page, moved)
+        shapes = self._shapes(page, examples, found, [*own, *steady])
+        self._sources.update(zip(map(id_of, moved), found, strict=True))
         pairs = zip(moved, shapes, strict=True)
         return Proposal([*steady, *(each.but(shape=shape) for each, shape in pairs if shape)])
 
@@ -70,12 +76,14 @@ class FindSimilar(Proposer[PicturePage]):
 
 
 def _followed(
-    page: PicturePage, name: str, matches: Sequence[Match]
+    page: PicturePage, name: str, matches: Sequence[Match], sources: Mapping[int, Floats]
 ) -> tuple[list[PictureObject], list[PictureObject]]:
     """Return the suggestions that still stand, and boxes for those that move or are new."""
     held = {each.id for each in page.objects}
     shown = [o for o in page.proposed if o.id not in held and similar_edits.has_extent(o, page)]
-    overlaps = boxes.ious(np.reshape([each.box for each in matches], (-1, 4)), _boxes(page, shown))
+    before = list(map(sources.get, map(id_of, shown), _boxes(page, shown)))
+    now = [each.box for each in matches]
+    overlaps = boxes.ious(np.reshape(now, (-1, 4)), np.reshape(np.array(before), (-1, 4)))
     steady, moved = [], []
     for match, row in zip(matches, overlaps, strict=True):
         box, overlap = Box(np.reshape(match.box, (2, 2))), row.max(initial=0)

@@ -44,6 +44,14 @@ def test_each_has_its_own_extent():
     assert which(found_in(rgb, truth[:3]), truth, least=0.75) == list(range(3, 24))
 
 
+def test_long_objects_are_found_lying_and_standing():
+    rgb = tray() // 8
+    truth = boxes.about(np.array(COINS, float), np.resize([(48, 10), (48, 10), (10, 48)], (24, 2)))
+    for left, top, right, bottom in truth.astype(int):
+        rgb[top:bottom, left:right] = (90, 200, 220)
+    assert which(found_in(rgb, truth[:2]), truth) == list(range(2, 24))
+
+
 def test_a_rejection_takes_its_like_with_it():
     rgb = tray()
     rgb[130:, :, 2] //= 2

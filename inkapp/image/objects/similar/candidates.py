@@ -20,6 +20,8 @@ _AXES, _WHITENING = 40, 0.35
 _GRID, _REACH = 5, 0.5
 _JITTERS, _JITTER, _BOX_RIDGE = 1000, 0.16, 3
 _STEPS, _LONGEST_STEP = 2, 0.5
+_LONG = 2
+"""The aspect beyond which a square is too far from an object to descend to it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,22 +84,31 @@ class Locator:
         grids = self._layouts[view].on_grid(found, _GRID, _REACH)
         return grids.reshape(len(found), _GRID**2 * _AXES)
 
-    def candidates(self, view: View, size: float) -> Candidates:
-        """Start a square of some size at each peak of the filter, and let it descend."""
+    def candidates(self, examples: Marked) -> Candidates:
+        """Start boxes like the examples' at each peak of the filter, and let them descend."""
+        view, starts = examples.view, _starts(examples.boxes)
         response = view.projected(self._filter).cells[..., 0]
         heat = np.asarray(cv2.GaussianBlur(response, (0, 0), 0.6), np.float32)
         is_peak = (heat >= cv2.dilate(heat, np.ones((3, 3)))) & (heat > _LEAST_HEAT)
         hottest = np.argsort(-heat[is_peak])[: np.clip(heat.size // _CELLS_A_PEAK, *_PEAKS)]
         places = view.origin + view.step * np.argwhere(is_peak)[hottest, ::-1]
-        found = boxes.about(places, np.full(2, size))
+        found = boxes.about(places[:, None], starts).reshape(-1, 4)
         for _ in range(_STEPS):
             found = _moved(found, self._step(view, found))
         unrest = np.linalg.norm(self._step(view, found), axis=1)
-        return Candidates(found, heat[is_peak][hottest], unrest)
+        return Candidates(found, heat[is_peak][hottest].repeat(len(starts)), unrest)
 
     def _step(self, view: View, found: Floats) -> Floats:
         steps = (self.layout(view, found) - self._usual) @ self._descent
         return np.asarray(steps.clip(-_LONGEST_STEP, _LONGEST_STEP))
+
+
+def _starts(examples: Floats) -> Floats:
+    """Return the sides to start from: a square, and for long objects, lying and standing too."""
+    sides = np.log(boxes.sides(examples))
+    stretch = np.ptp(sides, axis=1).mean() / 2
+    stretches = [0, stretch, -stretch] if stretch > np.log(_LONG) / 2 else [0]
+    return np.asarray(np.exp(sides.mean() + np.outer(stretches, (1, -1))))
 
 
 def _around_centres(marked: Marked, count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

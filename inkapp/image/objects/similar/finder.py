@@ -9,7 +9,6 @@ from numpy.typing import ArrayLike
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image.labelled import Rgb, checked_rgb
 from inkapp.image.objects import boxes
-from inkapp.image.objects.detection import THRESHOLD
 from inkapp.image.objects.features import Features, features_for
 from inkapp.image.objects.similar import confidence
 from inkapp.image.objects.similar.candidates import Candidates, Locator
@@ -81,7 +80,7 @@ class Finder:
         return [
             Match(tuple(found[index].tolist()), float(chances[index]))
             for index in np.argsort(-chances)
-            if chances[index] >= THRESHOLD
+            if chances[index] >= confidence.THRESHOLD
         ]
 
     def weigh(
@@ -94,9 +93,7 @@ class Finder:
         progress(0.9, "Comparing")
         marked = levels.marked(examples, progress)
         locator = Locator([*sheets.values(), *marked], levels.covariance)
-        found = Candidates.joined(
-            [locator.candidates(each.view, _typical_size(each.boxes)) for each in marked]
-        )
+        found = Candidates.joined([locator.candidates(each) for each in marked])
         found = replace(found, boxes=found.boxes.clip(0, self._limits))
         found = found[_is_open(found.boxes, taken, rejected)]
         if not len(found.boxes):
