@@ -12,8 +12,8 @@ from inkapp.image.labelled import Rgb
 from inkapp.image.objects import heads, scanning
 from inkapp.image.objects.candidates import Candidates
 from inkapp.image.objects.detection import Lazy
-from inkapp.image.objects.features import CHANNELS, features_for
-from inkapp.image.objects.pyramid import COLOUR_CHANNELS, Pyramid
+from inkapp.image.objects.pyramid import Pyramid
+from inkapp.image.objects.views import STRIDES, Backbone
 from inkapp.learning import archive
 from inkapp.learning.networks.autodiff import Tape, Weights
 from inkapp.learning.probabilities import calibrate
@@ -36,6 +36,7 @@ class Detector:
     Attributes:
         classes: Any that share a name are one.
         geometries: For each class, which of `SHAPES` it was taught with.
+        has_context: Whether its `Backbone` has.
         sizes: For each class, those of its latest objects, which set the levels of the pyramid.
         outcomes: (n, 2). The scores of boxes in pictures that it had yet to learn, and 1 if right.
         losses: The refiner's, through the latest training.
@@ -44,6 +45,7 @@ class Detector:
     classes: tuple[str, ...]
     geometries: tuple[str, ...]
     engine: str
+    has_context: bool
     pyramid: Pyramid
     sizes: tuple[Floats, ...]
     proposer: Weights
@@ -80,9 +82,9 @@ class Detector:
         return update(self, new, earlier, progress)
 
     def candidates(self, rgb: Rgb, progress: Progress = silent) -> Candidates:
-        features = features_for(self.engine, stage(progress, 0, 0.1))
+        backbone = self.backbone(stage(progress, 0, 0.1))
         scan = scanning.scan(
-            rgb, self.pyramid, features, self.proposer, self.refiner, stage(progress, 0.1, 1)
+            rgb, self.pyramid, backbone, self.proposer, self.refiner, stage(progress, 0.1, 1)
         )
         scores, right = self.outcomes.T
         calibration = calibrate(scores, right > 0, PRIOR, FREEDOM)
@@ -90,13 +92,17 @@ class Detector:
 
     def prepare(self, progress: Progress = silent) -> None:
         """Load the engine now, so that a batch fails once rather than for each picture."""
-        features_for(self.engine, progress)
+        self.backbone(progress)
+
+    def backbone(self, progress: Progress = silent) -> Backbone:
+        return Backbone(self.engine, self.has_context, progress)
 
     def to_bytes(self) -> bytes:
         header = {
             "classes": self.classes,
             "geometries": self.geometries,
             "engine": self.engine,
+            "context": self.has_context,
             "pyramid": asdict(self.pyramid),
             "sizes": [each.round(1).tolist() for each in self.sizes],
         }
@@ -115,6 +121,7 @@ class Detector:
                 tuple(header["classes"]),
                 tuple(header["geometries"]),
                 header["engine"],
+                bool(header["context"]),
                 Pyramid(**header["pyramid"]),
                 tuple(np.array(each, float).ravel() for each in header["sizes"]),
                 proposer,
@@ -126,7 +133,8 @@ class Detector:
             return detector
 
     def _is_sound(self) -> bool:
-        maps = [np.zeros((1, 1, n), np.uint8) for n in (COLOUR_CHANNELS, *CHANNELS[self.engine])]
+        depths = (self.refiner[f"scale{index}"].shape[1] for index in range(len(STRIDES)))
+        maps = [np.zeros((1, 1, depth), np.uint8) for depth in depths]
         notes = np.zeros((1, heads.NOTES), np.float32)
         proposed, refined = (
             head.run(Tape(weights), head.blank(maps, 1), notes, 0).value
@@ -135,6 +143,7 @@ class Detector:
         numbers = self.outcomes, proposed, refined, *self.sizes
         return (
             all(isinstance(name, str) for name in self.classes)
+            and (self.engine == "neural" or (self.engine, self.has_context) == ("classic", False))
             and {*self.geometries} <= {*SHAPES}
             and 0 < len(self.classes) == len(self.geometries) == len(self.sizes)
             and proposed.shape == (1, heads.SIDES.stop)

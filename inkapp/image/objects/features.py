@@ -15,10 +15,6 @@ _BYTE_GAINS = np.array([1, 1, 1, 2, 4, 4] + [16] * 2 * _DIRECTIONS, np.float32)
 _BYTE_OFFSETS = np.array([0, 0, 0, 128, 128, 128] + [0] * 2 * _DIRECTIONS, np.float32)
 
 
-CHANNELS = {"classic": (len(_BYTE_GAINS),) * 3, "neural": (64, 128, 256)}
-"""The depths of each engine's maps."""
-
-
 class Features(Protocol):
     """A describer of pictures, which is the same at every place in them."""
 

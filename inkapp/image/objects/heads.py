@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.arrays import Bytes, Floats, Ints
+from inkapp.errors import InkappError
 from inkapp.image.objects import boxes
 from inkapp.image.objects.pooling import pool
-from inkapp.image.objects.pyramid import TURNS, View
+from inkapp.image.objects.views import STRIDES, TURNS, View
 from inkapp.learning.networks.autodiff import Tape, Variable, Weights
 
-DROPOUT = 0.0
 NOTES = 3 + TURNS
 
 _SIDE_UNIT = 0.15
@@ -65,13 +65,12 @@ class Head:
     def sample(
         self,
         maps: Sequence[NDArray[Any]],
-        strides: Sequence[int],
         at: Floats,
         samples: Sequence[NDArray[Any]],
         rows: Ints,
     ) -> None:
         """Fill some rows of what `blank` gave."""
-        for reading, each, stride, out in zip(self.readings, maps, strides, samples, strict=True):
+        for reading, each, stride, out in zip(self.readings, maps, STRIDES, samples, strict=True):
             pool(each, stride, at, reading.grid, out, rows)
 
     def run(self, tape: Tape, samples: Sequence[Bytes], notes: Floats, outputs: int) -> Variable:
@@ -86,7 +85,7 @@ class Head:
 
     def top(self, tape: Tape, parts: Sequence[Variable], notes: Floats, outputs: int) -> Variable:
         """Go on from projected samples."""
-        x = tape.dropout(tape.relu(tape.joined([*parts, Variable(notes)], len(notes))), DROPOUT)
+        x = tape.relu(tape.joined([*parts, Variable(notes)], len(notes)))
         for index, width in enumerate(self.hidden):
             x = tape.relu(tape.dense(f"hidden{index}", x, width))
         return tape.dense("out", x, outputs, gain=0.1)
@@ -96,7 +95,7 @@ PROPOSER = Head(
     (Reading(4, 1.2, 4), Reading(3, 1.2, 16), Reading(3, 1.2, 24), Reading(2, 1.2, 32)), (64,)
 )
 REFINER = Head(
-    (Reading(12, 1.5, 4), Reading(7, 1.4, 16), Reading(4, 1.4, 24), Reading(2, 1.2, 32)), (128, 128)
+    (Reading(12, 1.5, 6), Reading(7, 1.4, 16), Reading(4, 1.4, 16), Reading(2, 1.2, 24)), (128, 128)
 )
 
 
@@ -108,6 +107,11 @@ class HeadOnView:
         self._maps, self._biases = [], []
         for index, each in enumerate(view.maps):
             (mean, spread), layer = weights[f"scale{index}"], weights[f"map{index}"]
+            if each.shape[2] != len(mean):
+                raise InkappError(
+                    "The model was trained on other features. "
+                    "Set INKAPP_DINO as it was then, or train the model again."
+                )
             matrix = layer[:-1] / spread[:, None]
             flat = each.reshape(-1, each.shape[2]).astype(np.float32) @ matrix
             self._maps.append(flat.reshape(*each.shape[:2], -1))
@@ -120,7 +124,7 @@ class HeadOnView:
 
     def _run(self, at: Floats) -> Floats:
         samples = self._head.blank(self._maps, len(at))
-        self._head.sample(self._maps, self._view.strides, at, samples, np.arange(len(at)))
+        self._head.sample(self._maps, at, samples, np.arange(len(at)))
         parts = []
         for each, bias in zip(samples, self._biases, strict=True):
             flat = each.reshape(len(at), -1)

@@ -11,9 +11,9 @@ from inkapp.arrays import Floats
 from inkapp.geometry import Bounds
 from inkapp.image.labelled import Rgb
 from inkapp.image.objects import boxes, heads
-from inkapp.image.objects.features import Features
 from inkapp.image.objects.heads import PROPOSER, REFINER, HeadOnView
-from inkapp.image.objects.pyramid import Pyramid, View, as_tones, exposure
+from inkapp.image.objects.pyramid import Pyramid
+from inkapp.image.objects.views import Backbone, View, Viewer
 from inkapp.learning.networks.autodiff import Weights
 from inkapp.learning.probabilities import log_softmax, sigmoid
 from inkapp.progress import Progress
@@ -70,19 +70,19 @@ class Scan:
 def scan(
     rgb: Rgb,
     pyramid: Pyramid,
-    features: Features,
+    backbone: Backbone,
     proposer: Weights,
     refiner: Weights,
     progress: Progress,
 ) -> Scan:
     """Look at every tile of every level."""
-    frame, tones = Bounds(0, 0, rgb.shape[1], rgb.shape[0]), as_tones(exposure(rgb))
+    frame, viewer = Bounds(0, 0, rgb.shape[1], rgb.shape[0]), Viewer(rgb, backbone)
     tiles = [(level, *tile) for level in pyramid.levels for tile in pyramid.tiles(frame, level)]
 
     def scan_tile(index: int) -> Scan | None:
         progress(index / len(tiles), "Looking for objects")
         level, part, area = tiles[index]
-        view = View.of(rgb, area, pyramid.zoom_at(level), level, features, tones=tones)
+        view = viewer.view(area, pyramid.zoom_at(level), level)
         found = propose(proposer, view, pyramid.size)
         own = boxes.holds(part, boxes.centres(view.outward(found.anchors)))
         return _refined(refiner, view, found.boxes[own], found.scores[own]) if own.any() else None

@@ -28,9 +28,9 @@ class Dino:
         self._model = load_dino(source, progress)
         self.version = self._model.version
 
-    def patches(self, rgb: Pixels) -> Pixels:
+    def patches(self, rgb: Pixels, count: int = _PATCHES) -> Pixels:
         """Return (rows, columns, width) features that span the picture, at half a patch apart."""
-        zoom = sqrt(_PATCHES / (rgb.shape[0] * rgb.shape[1]))
+        zoom = sqrt(count / (rgb.shape[0] * rgb.shape[1]))
         rows, columns = (min(max(1, round(size * zoom)), _LONGEST_SIDE) for size in rgb.shape[:2])
         side = self._model.network.config.patch_size
         with inference():

@@ -107,12 +107,6 @@ class Tape:
 
         return self.record(np.hstack(flat), back)
 
-    def dropout(self, x: Variable, share: float) -> Variable:
-        if not (self.random and share):
-            return x
-        kept = (self.random.random(x.value.shape, np.float32) >= share) / np.float32(1 - share)
-        return self.record(x.value * kept, lambda back: x.receive(back * kept))
-
 
 def fit_scale(features: Floats) -> Floats:
     """Return the weights with which `Tape.standardised` gives these features unit variance."""

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from math import ceil, sqrt
+from math import ceil, prod, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -37,6 +37,10 @@ class Effort(NamedTuple):
     mined: float
 
 
+SIZE, SIZE_IN_CONTEXT = 36, 56
+LARGE = 0.12
+"""Objects of this share of their pictures' sides are seen in context, and at a larger size."""
+
 UPDATE = Effort(8, 6, 8e6)
 UPDATE_PIXELS = 2.5e6
 """What an update looks at of its new pictures, in all."""
@@ -44,7 +48,7 @@ UPDATE_PIXELS = 2.5e6
 RECALLED, RECALLED_PIXELS = 2, 0.4e6
 """How many earlier pictures that are not cached an update reads again, and its pixels of each."""
 
-FIT_PIXELS, FIT_PIXELS_EACH = 50e6, (0.5e6, 4e6)
+FIT_PIXELS, FIT_PIXELS_EACH = 50e6, (0.5e6, 3e6)
 """What a fit holds at once, and the least and most of that for a picture."""
 
 FIT = Effort(5, 10, 25e6)
@@ -124,17 +128,21 @@ def _introduced(
 ) -> Detector:
     """Take in the classes of some pictures' objects, with their sizes and kinds of shape."""
     sizes, shapes = defaultdict[str, list[float]](list), defaultdict[str, Counter[str]](Counter)
+    shares = []
     for index, picture in enumerate(pictures):
         progress(index / len(pictures), "Reading")
-        objects = picture.read().objects
-        for each, size in zip(objects, boxes.sizes(extents(objects)), strict=True):
+        marked = picture.read()
+        for each, size in zip(marked.objects, boxes.sizes(extents(marked.objects)), strict=True):
+            shares.append(size / sqrt(prod(marked.frame.shape)))
             sizes[each.class_name].append(max(size, 1))
             shapes[each.class_name][_shape_of(each)] += 1
     if not (start or sizes):
         raise InkappError("There is no object to learn from. Draw one, and accept its picture.")
     if start is None:
-        pyramid = Pyramid.around(np.concatenate(list(sizes.values())))
-        start = Detector((), (), engine, pyramid, (), {}, {}, np.empty((0, 2)))
+        has_context = engine == "neural" and bool(np.median(shares) >= LARGE)
+        size = SIZE_IN_CONTEXT if has_context else SIZE
+        pyramid = Pyramid.around(np.concatenate(list(sizes.values())), size)
+        start = Detector((), (), engine, has_context, pyramid, (), {}, {}, np.empty((0, 2)))
     added = tuple(name for name in sizes if name not in start.classes)
     classes = start.classes + added
     pairs = zip(classes, start.sizes + (np.empty(0),) * len(added), strict=True)
@@ -172,12 +180,12 @@ def _lessons(
     progress: Progress,
 ) -> list[list[Lesson]]:
     """Cut the lessons of each picture, in about so many pixels."""
-    features, read = features_for(detector.engine), []
+    backbone, read = detector.backbone(stage(progress, 0, 0)), []
     for index, (picture, pixels) in enumerate(jobs):
         progress(index / len(jobs), "Looking at the pictures")
         marked = _of_classes(picture.read(), detector.classes)
         read.append(
-            lessons_of(marked, detector.classes, detector.pyramid, features, pixels, random)
+            lessons_of(marked, detector.classes, detector.pyramid, backbone, pixels, random)
         )
     return read
 

@@ -14,8 +14,8 @@ from inkapp.arrays import Bools, Bytes, Floats, Ints
 from inkapp.geometry import Bounds, Box
 from inkapp.image.objects import boxes
 from inkapp.image.objects.detection import Detection, MarkedPicture, extents
-from inkapp.image.objects.features import Features
-from inkapp.image.objects.pyramid import Pyramid, View, as_tones, exposure
+from inkapp.image.objects.pyramid import Pyramid
+from inkapp.image.objects.views import Backbone, View, Viewer
 from inkapp.threads import in_threads
 
 WINDOW = 448
@@ -81,7 +81,7 @@ def lessons_of(
     picture: MarkedPicture,
     classes: Sequence[str],
     pyramid: Pyramid,
-    features: Features,
+    backbone: Backbone,
     pixels: float,
     random: np.random.Generator,
 ) -> list[Lesson]:
@@ -92,11 +92,11 @@ def lessons_of(
     outlines = np.zeros((len(objects), OUTLINE_SIDE, OUTLINE_SIDE), np.uint8)
     for index in np.flatnonzero(outlined).tolist():
         outlines[index] = _outline(picture.objects[index])
-    curve = exposure(picture.rgb)
+    viewer = Viewer(picture.rgb, backbone)
 
-    def lesson(window: tuple[int, Bounds, Floats, int, Bytes]) -> Lesson:
+    def lesson(window: tuple[int, Bounds, Floats, int, Floats]) -> Lesson:
         level, area, zoom, turn, tones = window
-        view = View.of(picture.rgb, area, zoom, level, features, turn, tones)
+        view = viewer.view(area, zoom, level, turn, tones)
         cut, shown = _in_view(view, objects)
         wrong, shown_of_wrong = _in_view(view, rejected)
         kept = shown > 0
@@ -113,7 +113,7 @@ def lessons_of(
         )
 
     windows = _windows(picture, pyramid, pixels, random)
-    return in_threads(lesson, ((*each, _tones(curve, random)) for each in windows))
+    return in_threads(lesson, ((*each, _tones(viewer.exposure, random)) for each in windows))
 
 
 def _windows(
@@ -143,10 +143,10 @@ def _windows(
             yield level, area, zoom, TURNS[(first + count) % len(TURNS)] if count else 0
 
 
-def _tones(curve: Floats, random: np.random.Generator) -> Bytes:
+def _tones(curve: Floats, random: np.random.Generator) -> Floats:
     gamma, gain = np.exp(random.uniform(-TONE, TONE, 2))
     tones = curve[None, :, None] ** gamma * gain * np.exp(random.normal(0, TINT, 3))
-    return as_tones(1 - tones if random.random() < INVERTED else tones)
+    return np.asarray(1 - tones if random.random() < INVERTED else tones)
 
 
 def _in_view(view: View, found: Floats) -> tuple[Floats, Floats]:

@@ -22,8 +22,8 @@ BATCH = 64
 ROUND = 4096
 """So many boxes are drawn and sampled together."""
 
-PROPOSER_RATE, REFINER_RATE = 5e-3, 3e-3
-DECAY = 0.1
+PROPOSER_RATE, REFINER_RATE = 5e-3, 2e-3
+DECAY = 3.0
 PROPOSER_SHARES, REFINER_SHARES = (0.5, 0.25), (0.55, 0.4)
 """The shares of the boxes that are about objects, and about mistakes. The rest are anywhere."""
 
@@ -188,7 +188,7 @@ class Trainer:
                     at[owners == owner],
                     places[owners == owner],
                 )
-                head.sample(lesson.view.maps, lesson.view.strides, own, samples, rows)
+                head.sample(lesson.view.maps, own, samples, rows)
                 notes[rows], wanted[:, rows] = heads.notes_on(lesson.view, own), label(lesson, own)
             for start in range(0, ROUND, BATCH):
                 share, part = (done + start / ROUND) / rounds, slice(start, start + BATCH)
