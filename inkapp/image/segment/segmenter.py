@@ -19,13 +19,14 @@ from inkapp.image.segment import neural
 from inkapp.image.segment.classic import ClassicEngine
 from inkapp.image.segment.colours import MainColours, main_colours
 from inkapp.image.segment.energy import pixel_energy
-from inkapp.image.segment.engine import Clicks, Engine, PixelBox, Prompt, read_prompt
+from inkapp.image.segment.engine import Clicks, Engine, Marks, PixelBox, Prompt, read_prompt
 from inkapp.image.segment.refining import ThinStructures, pyramid, refine
 from inkapp.inference.minimise import minimise
 from inkapp.inference.proofs.persistency import Watch
 from inkapp.progress import Progress, silent
 
 _WATCHED_PIXELS = 300_000
+_CLICKS_ACROSS = 80
 _log = logging.getLogger(__name__)
 
 
@@ -145,13 +146,15 @@ class Segmenter:
         method: str,
         watch: Watch | None = None,
         time_limit: float | None = None,
+        *,
+        widened: bool = False,
     ) -> ExactSegmentation:
         if not 0 <= smoothness <= 1000:
             raise ValueError(f"smoothness must be from 0 to 1000, not {smoothness}")
         size = self._rgb.shape[:2]
         if prompt.labels == 1:
             return ExactSegmentation(np.zeros(size, np.uint8), True)
-        evidence = self._engine.evidence(prompt)
+        evidence = self._engine.evidence(_with_wide_click(prompt, size) if widened else prompt)
         window, shape = evidence.window, (len(evidence.costs), evidence.costs.shape[1])
         levels = self._pyramid(window, shape)
 
@@ -168,12 +171,23 @@ class Segmenter:
         coarse = result.labels.astype(np.uint8)
         if evidence.one_object:
             coarse = _main_parts(coarse, marks == 1)
+            if not (widened or prompt.box) and len(prompt.marks) == 1 == np.count_nonzero(coarse):
+                solving = smoothness, progress, method, watch, time_limit
+                return self._solve(prompt, classes, *solving, widened=True)
         labels = refine(coarse, levels.pictures, prompt.labels, progress)
         levels.thin.restore(labels, coarse, marks)
         labels = _as_stated(labels, window, prompt, size)
         if classes[-1] != prompt.labels - 1:
             labels = cv2.LUT(labels, np.resize(classes, 256))
         return ExactSegmentation(labels, result.optimal)
+
+
+def _with_wide_click(prompt: Prompt, size: tuple[int, ...]) -> Prompt:
+    """A click that finds nothing has hit a scratch or a speck, so mark what is around it too."""
+    offsets = np.mgrid[-1:2, -1:2].reshape(2, -1) * max(size) // _CLICKS_ACROSS
+    y = (prompt.marks.y + offsets[0]).clip(0, size[0] - 1)
+    x = (prompt.marks.x + offsets[1]).clip(0, size[1] - 1)
+    return replace(prompt, clicks=Marks(x, y, np.ones_like(x)))
 
 
 def _main_parts(mask: Pixels, marked: Bools) -> Pixels:

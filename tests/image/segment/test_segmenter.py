@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
+from skimage.data import coins
 
 from inkapp import Segmenter
 
@@ -142,3 +143,8 @@ def test_a_real_photograph_is_segmented(shared):
     )
     found = Segmenter(rgb, "classic").segment(scribbles.view(np.int8))
     assert (found == (truth == 255))[truth != 128].mean() > 0.95
+
+
+def test_a_click_on_a_scratch_finds_the_coin():
+    segmenter = Segmenter(np.dstack([coins()] * 3), "classic")
+    assert 1300 < segmenter.segment(clicks=[(105, 278, 1)]).sum() < 1600
