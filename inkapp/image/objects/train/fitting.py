@@ -48,7 +48,7 @@ UPDATE_PIXELS = 2.5e6
 RECALLED, RECALLED_PIXELS = 2, 0.4e6
 """How many earlier pictures that are not cached an update reads again, and its pixels of each."""
 
-FIT_PIXELS, FIT_PIXELS_EACH = 50e6, (0.5e6, 3e6)
+FIT_PIXELS, FIT_PIXELS_EACH = 32e6, (0.4e6, 3e6)
 """What a fit holds at once, and the least and most of that for a picture."""
 
 FIT = Effort(5, 10, 25e6)
