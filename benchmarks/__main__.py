@@ -14,6 +14,7 @@ QUICK = (
     *("exports", "outlines", "ink_journeys", "picture_journeys"),
 )
 SLOW = (
+    "objects",
     "structured",
     "object_journeys",
     "neural",

@@ -71,6 +71,13 @@ class Records:
             rows = db.execute(query, (kind,))
             return [Accepted(item, edition, n if step else None) for item, edition, n, step in rows]
 
+    def fingerprints(self) -> dict[int, str | None]:
+        """Return those of the files of the items that a model can learn from."""
+        with self._database.reading() as db:
+            return dict(
+                map(tuple, db.execute(f"SELECT id, fingerprint FROM items WHERE {_TEACHES}"))
+            )
+
     def arrivals(self) -> dict[int, int]:
         """Rank the items that arrived labelled, and then the rest as they were first accepted."""
         query = """SELECT id FROM items ORDER BY

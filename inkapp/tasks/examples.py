@@ -112,7 +112,7 @@ def item_examples(
     kind, sources, keys = kind_in(syllabus.role), {}, dict[int, Hashable]()
     for item in map(project.item, editions):
         progress(0, "Reading")
-        keys[item.id] = project.folder, item.id, item.fingerprint, editions[item.id]
+        keys[item.id] = _key(project, item.id, item.fingerprint, editions[item.id])
         sources[item.id] = MEDIA[kind.medium].with_evidence(
             _remembered(_taught(project, syllabus, item))
         )
@@ -121,12 +121,21 @@ def item_examples(
     return {item: _example(readable[item], keys[item]) for item in unchanged}, report
 
 
-def unread_example(project: Project, syllabus: Syllabus, item: int) -> Example[Any]:
-    """Stand for an item at no cost, where few of many will be read."""
-    medium = MEDIA[kind_in(syllabus.role).medium]
-    return Example(
-        lambda: _read(medium.with_evidence(_taught(project, syllabus, project.item(item))))
-    )
+def unread_examples(project: Project, syllabus: Syllabus, editions: Editions) -> list[Example[Any]]:
+    """Stand for items at no cost, where few of many will be read."""
+    medium, fingerprints = MEDIA[kind_in(syllabus.role).medium], project.records.fingerprints()
+
+    def read(item: int) -> object:
+        return _read(medium.with_evidence(_taught(project, syllabus, project.item(item))))
+
+    return [
+        Example(partial(read, item), _key(project, item, fingerprints.get(item), edition))
+        for item, edition in editions.items()
+    ]
+
+
+def _key(project: Project, item: int, fingerprint: str | None, edition: int) -> Hashable:
+    return project.folder, item, fingerprint, edition
 
 
 def _taught(project: Project, syllabus: Syllabus, item: Item) -> Source[Any]:

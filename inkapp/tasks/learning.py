@@ -131,13 +131,12 @@ class Learner:
         self,
         stored: StoredModel | None,
         new: Examples[Any],
-        earlier: Iterable[int],
+        earlier: Editions,
         progress: Progress,
     ) -> Any:
-        from inkapp.tasks.examples import item_classes, unread_example
+        from inkapp.tasks.examples import item_classes, unread_examples
 
-        syllabus = self.syllabus()
-        replay = [unread_example(self.project, syllabus, item) for item in earlier]
+        replay = unread_examples(self.project, self.syllabus(), earlier)
         start, classes = self._start(stored, new), item_classes(self.project)
         return self.kind.estimator.update(start, new, replay, classes, progress)
 

@@ -17,8 +17,8 @@ from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
 from inkapp.learning.probabilities import sigmoid
 
-SMOOTHNESS = 1.0
-COLOUR = 0.7
+SMOOTHNESS = 1.5
+COLOUR = 1.1
 """The weight of an object's own colours against its surroundings', beside that of its shape."""
 
 LARGEST = 96

@@ -16,7 +16,12 @@ from inkapp.image.objects.measures import Evaluation, match_boxes
 from inkapp.learning import archive
 from inkapp.progress import Cancelled
 
-COLOURS = {"disc": (200, 60, 50), "bar": (50, 80, 200), "dot": (40, 160, 60), "decoy": (200, 75, 40)}
+COLOURS = {
+    "disc": (200, 60, 50),
+    "bar": (50, 80, 200),
+    "dot": (40, 160, 60),
+    "decoy": (200, 75, 40),
+}
 
 
 def painted(seed, names=("disc", "bar"), size=24, cells=(3, 4)):

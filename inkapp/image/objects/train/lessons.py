@@ -28,7 +28,7 @@ ZOOM_JITTER, STRETCH = 0.3, 0.1
 """In octaves, either way."""
 
 TONE, TINT = 0.35, 0.03
-INVERTED = 0.0
+"""The spreads of the logarithms of gamma and gain, and of each channel's gain."""
 
 TURNS = (1, 6, 3, 0, 4, 2, 5, 7, 0, 1)
 """Upright and mirrored views come more often, as some things have a right way up."""
@@ -145,8 +145,7 @@ def _windows(
 
 def _tones(curve: Floats, random: np.random.Generator) -> Floats:
     gamma, gain = np.exp(random.uniform(-TONE, TONE, 2))
-    tones = curve[None, :, None] ** gamma * gain * np.exp(random.normal(0, TINT, 3))
-    return np.asarray(1 - tones if random.random() < INVERTED else tones)
+    return np.asarray(curve[None, :, None] ** gamma * gain * np.exp(random.normal(0, TINT, 3)))
 
 
 def _in_view(view: View, found: Floats) -> tuple[Floats, Floats]:
