@@ -17,7 +17,7 @@ from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
 from inkapp.learning.probabilities import sigmoid
 
-SMOOTHNESS = 1.5
+SMOOTHNESS = 3.0
 COLOUR = 1.1
 """The weight of an object's own colours against its surroundings', beside that of its shape."""
 
