@@ -51,4 +51,4 @@ class Editor(Protocol):
         """Select and reveal the object in a row of the listing."""
 
     def show_object(self, object_id: int) -> None:
-        """Select and reveal a confirmed object, if the page still has it."""
+        """Select and reveal an object, if the page still has it."""

@@ -6,6 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QLabel
 
 from inkapp.gui.commands.table import with_keys
+from inkapp.gui.dataset.views import DatasetView
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.status import StatusLine
 from inkapp.gui.workspace import Workspace
@@ -34,9 +35,12 @@ class Guide:
         self._status, self._caption, self._notice = status, caption, notice
         self._store_error = ""
 
-    def refresh(self) -> None:
+    def refresh(self, view: DatasetView | None) -> None:
+        """`view` is what is shown in the canvas's place, if anything."""
         workspace, caption = self._workspace, self._workspace.problem
-        if workspace.page is not None:
+        if view is not None:
+            self._status.advise(view.advice())
+        elif workspace.page is not None:
             self._status.advise(self._advice(workspace.page))
         elif workspace.item is None:
             caption = "There are no pictures or drawings in this folder."

@@ -27,6 +27,7 @@ from inkapp.gui.dataset.doubts import DoubtTour, ObjectFinder, Rater
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.dataset.panel import ItemsPanel
 from inkapp.gui.dataset.thumbnails import item_thumbnail
+from inkapp.gui.dataset.views import DatasetViews
 from inkapp.gui.editor import Editor
 from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
@@ -74,6 +75,7 @@ class ProjectView(QWidget):
         self.items = ItemList(project, listing, self)
         workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
         self.stage = Stage(actions)
+        self.views = DatasetViews(self.stage, actions)
         self.suggestions = suggestions = Suggestions(workspace, self.items, self.stage.canvas)
         self.ink_editor = InkEditor(workspace, suggestions, self.stage.canvas, actions, settings)
         self.picture_editor = PictureEditor(
@@ -96,7 +98,7 @@ class ProjectView(QWidget):
         self._classes = ClassCommands(
             workspace,
             self.stage.prompt,
-            lambda chosen: self._editor.choose_class(chosen),
+            lambda chosen: (self.views.current or self._editor).choose_class(chosen),
             self._class_added,
         )
         self._traits = TraitCommands(workspace, self.stage.prompt)
@@ -114,24 +116,17 @@ class ProjectView(QWidget):
         self.learning.catch_up()
 
     def handlers(self) -> Handlers:
-        workspace, canvas, marked = self.workspace, self.stage.canvas, self.right.classes.marked
+        workspace, marked = self.workspace, self.right.classes.marked
         handlers: Handlers = {
-            **self._traits.handlers(self._editor),
-            **self.review.handlers(),
             **self.jobs.handlers(),
             **self.exporting.handlers(),
-            **self.tracing.handlers(),
-            **self.diagram.handlers(),
             **self._models.handlers(self._role),
-            **self._tour.handlers(self._editor),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
             Command.SHOW_MODEL: self._toggle_dashboard,
             Command.KEEP_SUGGESTING: partial(self._turn, Command.KEEP_SUGGESTING),
             Command.KEEP_LEARNING: partial(
                 self._turn, Command.KEEP_LEARNING, self.learning.start_over
             ),
-            Command.ZOOM_IN: partial(canvas.zoom, ZOOM_STEP),
-            Command.ZOOM_OUT: partial(canvas.zoom, 1 / ZOOM_STEP),
         }
         if self._is_picture:
             name = self.picture_editor.placing.class_name
@@ -142,7 +137,21 @@ class ProjectView(QWidget):
             handlers[Command.UNDO] = workspace.undo
         if workspace.can_redo:
             handlers[Command.REDO] = workspace.redo
-        return handlers | self._editor.handlers()
+        if self.views.current is None:
+            handlers = self._page_handlers() | handlers | self._editor.handlers()
+        return handlers | self.views.handlers()
+
+    def _page_handlers(self) -> Handlers:
+        """These act on the item in hand, so they rest while the dataset view hides that."""
+        return {
+            **self._traits.handlers(self._editor),
+            **self.review.handlers(),
+            **self.tracing.handlers(),
+            **self.diagram.handlers(),
+            **self._tour.handlers(self._editor),
+            Command.ZOOM_IN: partial(self.stage.canvas.zoom, ZOOM_STEP),
+            Command.ZOOM_OUT: partial(self.stage.canvas.zoom, 1 / ZOOM_STEP),
+        }
 
     def use_model(self, path: Path) -> None:
         self._models.use(self._kind, path)
@@ -175,6 +184,7 @@ class ProjectView(QWidget):
         ):
             part.close()
         self.dashboard.shut()
+        self.views.shut()
         self.workspace.close()
         self.workspace.project.close()
 
@@ -182,8 +192,8 @@ class ProjectView(QWidget):
         layout = column(self._panes.whole, self.status, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self._panes.fill(self.left, self.stage, self.dashboard, self.right)
-        self.setFocusProxy(self.stage.canvas)
+        self._panes.fill(self.left, self.views, self.dashboard, self.right)
+        self.setFocusProxy(self.views)
 
     def _connect(self) -> None:
         self.workspace.remarked.connect(self.status.remark)
@@ -201,7 +211,10 @@ class ProjectView(QWidget):
         self.learning.labels_changed.connect(self.dashboard.read_again)
         self.jobs.worker.busy_changed.connect(self.dashboard.read_again)
         self.dashboard.restoring.connect(self._models.restore)
-        self.dashboard.visited.connect(self._finder.find)
+        self.dashboard.visited.connect(self.views.visit)
+        self.views.visited.connect(self._finder.find)
+        self.views.changed.connect(self._refresh)
+        self.left.table.chosen.connect(self.views.show_canvas)
         self.workspace.changed.connect(self._finder.arrive)
         self._thumbnails.ready.connect(self._update_item)
         self.items.modelReset.connect(self.handlers_changed)
@@ -248,7 +261,8 @@ class ProjectView(QWidget):
         self.picture_editor.show_cards()
         self.right.make_room(self._is_picture and self.picture_editor.is_placing)
         self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
-        self._guide.refresh()
+        self.right.of_page.setVisible(self.views.current is None)
+        self._guide.refresh(self.views.current)
         self.handlers_changed.emit()
 
     def _show_model(self) -> None:
@@ -290,7 +304,7 @@ class ProjectView(QWidget):
             self.picture_editor.edits.take_class(added.id)
 
     def _class_clicked(self, row: int) -> None:
-        if self._editor.takes_class():
+        if self.views.current is not None or self._editor.takes_class():
             self._classes.choose_by_rank(row)
 
     def _update_item(self, item: int) -> None:

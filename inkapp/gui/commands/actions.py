@@ -67,7 +67,7 @@ class Actions(QObject):
         # Otherwise macOS guesses from the text which entries to move to the application's menu.
         roles = QAction.MenuRole
         action.setMenuRole(roles.QuitRole if command is Command.QUIT else roles.NoRole)
-        action.setCheckable(command in TOOLS + TOGGLES + SWITCHES)
+        action.setCheckable(command in (*TOOLS, *TOGGLES, *SWITCHES, Command.DATASET))
         action.setChecked(command is Command.CROSSHAIRS)
         action.setIconVisibleInMenu(False)
         action.setAutoRepeat(command not in (Command.ACCEPT, Command.ACCEPT_PARTIAL, Command.SKIP))

@@ -112,6 +112,8 @@ class Command(Enum):
     USE_MODEL = "Use a model file…"
     SAVE_MODEL = "Save model…"
 
+    DATASET = "Dataset view", "Ctrl+D", "gallery"
+    NEXT_VIEW = "Next tab of the dataset view", "Ctrl+Tab"
     ZOOM_IN = "Zoom in", "Ctrl++; Ctrl+="
     ZOOM_OUT = "Zoom out", "Ctrl+-"
     FIT = "Fit to window", "Ctrl+F", "fit"
@@ -234,7 +236,7 @@ MENUS: dict[str, Sections] = {
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
     "&Model": (SWITCHES, _THRESHOLD, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
-    "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
+    "&View": ((C.DATASET, C.NEXT_VIEW), (C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
 OBJECT_MENU: Sections = (
@@ -245,10 +247,16 @@ OBJECT_MENU: Sections = (
 )
 """The context menu of a picture, which shows only those that apply."""
 WELCOME_MENUS = ("&File", "&Help")
-TOOLBAR: Sections = ((C.GROUP, C.UNGROUP, C.DELETE), (C.UNDO, C.REDO), (C.FIT, *TOGGLES))
+TOOLBAR: Sections = (
+    (C.DATASET,),
+    (C.GROUP, C.UNGROUP, C.DELETE),
+    (C.UNDO, C.REDO),
+    (C.FIT, *TOGGLES),
+)
 
 HINTS = {
     C.IMPORT: "Copies its drawings, pictures and labels into this project",
+    C.DATASET: "Shows the whole dataset in the canvas's place, or the canvas again",
     C.GROUP: "Makes the selection one object",
     C.CONFIRM: "Keeps it as it is: the model will not change it again",
     C.LOCK: "A locked object refuses every edit",

@@ -108,8 +108,8 @@ class ObjectFinder:
         self._workspace, self._show = workspace, show
         self._sought: tuple[int, int] | None = None
 
-    def find(self, item: int, object_id: int) -> None:
-        self._sought = item, object_id
+    def find(self, item: int, object_id: int | None) -> None:
+        self._sought = None if object_id is None else (item, object_id)
         self._workspace.open(item)
         self.arrive()
 

@@ -149,7 +149,7 @@ class InkEditor(QObject):
 
     def show_object(self, object_id: int) -> None:
         page = self._workspace.page_of(InkPage)
-        for symbol in page.confirmed if page else ():
+        for symbol in page.shown if page else ():
             if symbol.id == object_id:
                 self._show_ink(merge_pieces(symbol.pieces))
 

@@ -58,7 +58,15 @@ class Prompt(QFrame):
         self._match()
         self.move((self._over.width() - WIDTH) // 2, 16)
         self.show()
+        self.raise_()
         self.field.setFocus()
+
+    def lie_over(self, over: QWidget) -> None:
+        """Ask any further questions over another widget."""
+        self.dismiss()
+        self._over = over
+        self.setParent(over)
+        self.hide()
 
     def dismiss(self) -> None:
         if self._answer is not None:

@@ -13,7 +13,7 @@ from inkapp.gui.commands.table import CLASS_MENU, CLEARING, TRAITS, Command
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel, Entry
 from inkapp.gui.panels.model import ModelPanel
-from inkapp.gui.panels.widgets import STRETCH, column, label, row
+from inkapp.gui.panels.widgets import STRETCH, column, holder, label, row
 from inkapp.gui.workers import Worker
 from inkapp.project.classes import ObjectClass
 
@@ -38,18 +38,19 @@ class SidePanel(QWidget):
         self._counts = Counter[str]()
         self._class_rows = MOST_CLASS_ROWS
         self._in_hand: str | None = None
+        of_page = column(self.objects, self.attributes, *cards, spacing=14)
+        of_page.setStretch(0, 1)
+        for card in cards:
+            of_page.setStretchFactor(card, card.sizePolicy().verticalStretch())
+        self.of_page = holder(of_page)
         layout = column(
             column(self.classes, self._other_subject, row(self.own_classes, STRETCH)),
-            self.objects,
-            self.attributes,
-            *cards,
+            holder(column(self.of_page)),  # It keeps the room while that is hidden.
             self.model,
             margin=10,
             spacing=14,
         )
         layout.setStretch(1, 1)
-        for card in cards:
-            layout.setStretchFactor(card, card.sizePolicy().verticalStretch())
         self.setLayout(layout)
 
         self._menu = QMenu(self)
