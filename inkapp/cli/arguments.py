@@ -99,6 +99,12 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     _add_unreviewed(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
+    compare = add_command("compare", "measure how far two datasets agree on the items they share")
+    compare.add_argument("first", type=Path, metavar="A", help=_DATASET)
+    compare.add_argument("second", type=Path, metavar="B", help="another, or a model's predictions")
+    _add_unreviewed(compare)
+    compare.add_argument("--json", action="store_true", help="print one JSON object")
+
     bring = add_command("import", "add ink, pictures and their labels to a project")
     bring.add_argument("project", type=Path, metavar="PROJECT", help="its folder, which may be new")
     bring.add_argument(

@@ -17,6 +17,7 @@ def run_command(options: Namespace) -> int:
         "label": _label,
         "train": _train,
         "evaluate": _evaluate,
+        "compare": _compare,
         "import": _import,
         "export": _export,
         "segment": _segment,
@@ -95,6 +96,18 @@ def _evaluate(options: Namespace) -> Report:
     else:
         print(f"Evaluated {report.summary()}", *as_lines(measures), sep="\n")
     return report
+
+
+def _compare(options: Namespace) -> Report:
+    from inkapp.cli.comparison import as_json, as_lines
+    from inkapp.tasks.comparing.datasets import compare_paths
+
+    with progress_bar() as progress:
+        found = compare_paths(
+            options.first, options.second, progress, unreviewed=options.unreviewed
+        )
+    print(as_json(found) if options.json else "\n".join(as_lines(found)))
+    return Report(found.items, left_out=0, problems=found.problems)
 
 
 def _import(options: Namespace) -> Report:

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Iterator, Mapping
 
+from inkapp.cli.terminal import aligned, cell
 from inkapp.image.objects.measures import Evaluation
 from inkapp.models.measures import Measures
 from inkapp.tasks.batch.running import Report
@@ -50,11 +51,9 @@ def as_lines(measures: Measures) -> Iterator[str]:
         classes = ((f"  {name}", figures) for name, figures in _by_class(evaluation).items())
         named = [("all", _figures(evaluation)), *classes]
         rows = [[shapes, *_HEADINGS.values()]]
-        rows += ([name, *(_cell(figures[key]) for key in _HEADINGS)] for name, figures in named)
-        first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+        rows += ([name, *(cell(figures[key]) for key in _HEADINGS)] for name, figures in named)
         yield ""
-        for name, *cells in rows:
-            yield "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
+        yield from aligned(rows)
 
 
 def _by_class(evaluation: Evaluation) -> dict[str, Mapping[str, float | None]]:
@@ -76,9 +75,3 @@ def _figures(evaluation: Evaluation) -> dict[str, float | None]:
         **loose._asdict(),
     }
     return {key: None if math.isnan(value) else value for key, value in figures.items()}
-
-
-def _cell(figure: float | None) -> str:
-    if figure is None:
-        return "-"
-    return f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"

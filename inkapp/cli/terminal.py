@@ -1,8 +1,8 @@
-"""Progress bars and error lines, on standard error."""
+"""Progress bars and error lines, on standard error, and the layout of tables."""
 
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import TextIOWrapper
 
@@ -58,3 +58,16 @@ def print_error(message: str) -> None:
 
     message = message.encode(errors="backslashreplace").decode()  # A name may not be Unicode.
     tqdm.write(" ".join(["inkapp:", *message.splitlines()]), file=sys.stderr)
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Lay out a table, with names to the left and figures to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        yield "  ".join([name.ljust(first), *map(str.rjust, cells, widths)])
+
+
+def cell(figure: float | None) -> str:
+    if figure is None:
+        return "-"
+    return f"{figure:,}" if isinstance(figure, int) else f"{figure:.3f}"
