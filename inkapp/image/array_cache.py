@@ -36,16 +36,24 @@ class ArrayCache:
         """Return what `maker` computed from `source`, calling `compute` unless that is kept."""
         digest = hashlib.sha256(f"{maker} {source.shape} {source.dtype}".encode())
         digest.update(np.ascontiguousarray(source).data)
-        path = self.folder / f"{digest.hexdigest()}.npz"
+        if (arrays := self.get(digest.hexdigest())) is None:
+            self.put(digest.hexdigest(), arrays := compute())
+        return arrays
+
+    def get(self, key: str) -> Arrays | None:
         with suppress(OSError, EOFError, ValueError, BadZipFile):
-            return _read(path)
-        arrays = compute()
+            return _read(self._path(key))
+        return None
+
+    def put(self, key: str, arrays: Arrays) -> None:
         try:
-            self._write(path, arrays)
+            self._write(self._path(key), arrays)
             self._trim()
         except OSError as error:
             _log.warning("Cannot cache features in %s: %s", self.folder, error.strerror)
-        return arrays
+
+    def _path(self, key: str) -> Path:
+        return self.folder / f"{hashlib.sha256(os.fsencode(key)).hexdigest()}.npz"
 
     def _write(self, path: Path, arrays: Arrays) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -68,7 +76,7 @@ class ArrayCache:
 
 
 def feature_cache() -> ArrayCache:
-    """Return the cache that all pretrained models share, under INKAPP_CACHE if that is set."""
+    """Return the cache that all features share, under INKAPP_CACHE if that is set."""
     root = os.environ.get("INKAPP_CACHE") or user_cache_path("inkapp", appauthor=False)
     return ArrayCache(Path(root) / "features")
 

@@ -109,6 +109,20 @@ class Records:
                 held[item].add(key)
         return held
 
+    def stamps(self, kind: Kind) -> dict[int, str]:
+        """Give each item that shows objects a token that differs whenever those may."""
+        query = """SELECT id, json_array(fingerprint, edition, items.revision, answers.revision,
+                                         models, answers.doubt)
+                   FROM items LEFT JOIN answers ON item = id WHERE kind = ? AND listed AND (
+                       answers.doubt IS NOT NULL
+                       OR EXISTS (SELECT 1 FROM objects WHERE objects.item = items.id))"""
+        with self._database.reading() as db:
+            return dict(map(tuple, db.execute(query, (kind,))))
+
+    def class_names(self, stored_ids: Iterable[int]) -> list[str]:
+        with self._database.reading() as db:
+            return list(map(ClassTable(db).name_of, stored_ids))
+
     def unrated(self) -> list[int]:
         """List the items to review that may lack a suggestion from the models in use."""
         query = """SELECT id FROM items LEFT JOIN answers ON item = id

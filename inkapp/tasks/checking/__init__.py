@@ -1,0 +1,1 @@
+"""Looking for mistakes among a project's labels."""
