@@ -7,7 +7,7 @@ import numpy as np
 
 from inkapp.formats.files import read_bytes, read_start
 from inkapp.formats.metadata import coded_parts, stripped_jpeg
-from inkapp.formats.picture_copies import copy_picture
+from inkapp.formats.picture_copies import as_jpeg, copy_picture
 from inkapp.formats.pictures import Picture, read_picture
 from inkapp.geometry import Bounds
 
@@ -28,6 +28,14 @@ def picture_content(path: Path, page: int = 0, known: Picture | None = None) -> 
     digest = sha256(repr(values.shape).encode())
     digest.update(values.data)
     return digest.hexdigest(), Bounds(0, 0, values.shape[1], values.shape[0])
+
+
+def content_as_jpeg(path: Path, page: int = 0) -> str:
+    """Return the digest of a page as it is in an export whose format holds only JPEGs."""
+    copy = copy_picture(path, page)
+    if copy.suffix == ".jpg" or copy.is_deep:
+        return picture_content(path, page)[0]
+    return _coded_digest(stripped_jpeg(as_jpeg(copy.data)))
 
 
 def pixel_digest(path: Path, page: int = 0) -> str:

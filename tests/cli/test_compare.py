@@ -31,7 +31,7 @@ def write(name, seed, wrong=0):
 
 
 def picture(shade, *objects, **rest):
-    data = picture_file(Image.new("RGB", FRAME[2:], (shade,) * 3), ".png")
+    data = picture_file(Image.new("RGB", FRAME[2:], (50 * shade,) * 3), ".png")
     return LabelledPicture(PictureLabels(FRAME, objects, **rest), data, ".png")
 
 

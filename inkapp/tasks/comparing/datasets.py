@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from inkapp.formats.content import picture_content
+from inkapp.formats.content import content_as_jpeg, picture_content
 from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.project import Project
@@ -34,6 +34,13 @@ class _Labelled(NamedTuple):
         name, page = self.source.name.as_posix(), self.source.page
         return f"{name}, page {page + 1}" if page and self.source.path else name
 
+    @property
+    def is_jpeg(self) -> bool:
+        return self.source.name.suffix.lower() in (".jpg", ".jpeg")
+
+
+_Paired = list[tuple[_Labelled, _Labelled]]
+
 
 @dataclass(frozen=True)
 class _Side:
@@ -56,7 +63,7 @@ def compare_paths(
     with open_datasets([first, second], unreviewed=True) as (one, other):
         ours = _read(one, str(first), unreviewed, stage(progress, 0, _READING))
         theirs = _read(other, str(second), unreviewed, stage(progress, _READING, 2 * _READING))
-    return _compare(ours, theirs, stage(progress, 2 * _READING, 1))
+        return _compare(ours, theirs, stage(progress, 2 * _READING, 1))
 
 
 def compare_project(project: Project, path: Path, progress: Progress = silent) -> Comparison:
@@ -66,8 +73,8 @@ def compare_project(project: Project, path: Path, progress: Progress = silent) -
     )
     with open_datasets([path], unreviewed=True) as (other,):
         theirs = _read(other, path.name, False, stage(progress, _READING, 2 * _READING))
-    items = [each._replace(labels=renamed(project, each.labels)) for each in theirs.items]
-    return _compare(ours, replace(theirs, items=items), stage(progress, 2 * _READING, 1))
+        items = [each._replace(labels=renamed(project, each.labels)) for each in theirs.items]
+        return _compare(ours, replace(theirs, items=items), stage(progress, 2 * _READING, 1))
 
 
 def comparable(labels: Labels) -> Labels:
@@ -110,7 +117,7 @@ def _confirmed(labels: Version) -> Version:
 
 
 def _compare(ours: _Side, theirs: _Side, progress: Progress) -> Comparison:
-    paired = list(_paired(ours.items, theirs.items))
+    paired = _paired(ours.items, theirs.items, progress)
 
     def versions() -> Iterator[Versions]:
         for index, (own, other) in enumerate(paired):
@@ -129,10 +136,17 @@ def _compare(ours: _Side, theirs: _Side, progress: Progress) -> Comparison:
     )
 
 
-def _paired(
+def _paired(ours: Sequence[_Labelled], theirs: Sequence[_Labelled], progress: Progress) -> _Paired:
+    """Pair items of one content, and then pictures with the JPEGs that an export made of them."""
+    pairs, ours, theirs = _by_content(ours, theirs)
+    return pairs + _by_content(_as_in(ours, theirs, progress), _as_in(theirs, ours, progress))[0]
+
+
+def _by_content(
     ours: Sequence[_Labelled], theirs: Sequence[_Labelled]
-) -> Iterator[tuple[_Labelled, _Labelled]]:
-    """Pair items of one content. Duplicates pair by path, then by file name, then in order."""
+) -> tuple[_Paired, Sequence[_Labelled], Sequence[_Labelled]]:
+    """Also return what is left. Duplicates pair by path, then by file name, then in order."""
+    pairs: _Paired = []
     keys: list[Callable[[_Labelled], object]]
     keys = [lambda each: each.name, lambda each: each.source.name.stem, lambda _: None]
     for key in keys:
@@ -141,7 +155,24 @@ def _paired(
             free[each.content, key(each)].append(each)
         for each in ours:
             if alike := free[each.content, key(each)]:
-                yield each, alike.pop()
+                pairs.append((each, alike.pop()))
             else:
                 left.append(each)
         ours, theirs = left, [each for some in free.values() for each in reversed(some)]
+    return pairs, ours, theirs
+
+
+def _as_in(
+    items: Sequence[_Labelled], others: Sequence[_Labelled], progress: Progress
+) -> list[_Labelled]:
+    """Digest as JPEGs those pictures that are the size of a JPEG among the others."""
+    frames = {each.labels.frame for each in others if each.is_jpeg}
+
+    def encoded(each: _Labelled) -> _Labelled:
+        labels, path = each.labels, each.source.path
+        if isinstance(labels, InkLabels) or labels.frame not in frames or each.is_jpeg or not path:
+            return each
+        progress(0, "Comparing")
+        return each._replace(content=content_as_jpeg(path, each.source.page))
+
+    return list(map(encoded, items))
