@@ -110,6 +110,9 @@ class Object:
         proposer: The name of the one that suggested it, if any did.
         changed: Whether this suggestion took the place of another that the user had been shown.
         source: Lasts through edits, so a writer must not trust what it says of the geometry.
+        author: Who last edited or confirmed it, if they gave a name. Storing an edit sets it.
+        edited: When, in UTC, as "2027-01-31 09:30:00", or else when it was imported. Objects are
+            equal whoever made them, and whenever.
     """
 
     class_name: str
@@ -122,6 +125,8 @@ class Object:
     proposer: str = ""
     changed: bool = False
     source: SourceFields = field(default_factory=dict, hash=False)
+    author: str = field(default="", compare=False)
+    edited: str = field(default="", compare=False)
 
     @classmethod
     def of(cls, fields: Mapping[str, Any]) -> Self:
@@ -195,6 +200,7 @@ SomeObject = TypeVar("SomeObject", bound=Object)
 
 id_of = attrgetter("id")
 _state_of = attrgetter("state")
+signature_of = attrgetter("author", "edited")
 
 
 def in_state(objects: Sequence[SomeObject], state: State) -> tuple[SomeObject, ...]:
@@ -211,4 +217,7 @@ def reusing(old: Sequence[SomeObject], new: Sequence[SomeObject]) -> tuple[SomeO
         return tuple(new)
     known = by_id(old)
     pairs = zip(map(known.get, map(id_of, new)), new, strict=True)
-    return tuple(was if was is not None and was == each else each for was, each in pairs)
+    return tuple(
+        was if was is not None and was == each and signature_of(was) == signature_of(each) else each
+        for was, each in pairs
+    )

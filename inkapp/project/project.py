@@ -2,8 +2,8 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing
 from pathlib import Path
 from typing import Any, Self, cast
 
@@ -24,7 +24,7 @@ from inkapp.project.objects import Object, SourceFields, new_id
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
-from inkapp.project.settings import ProjectSettings, author
+from inkapp.project.settings import ProjectSettings
 from inkapp.project.sidecars import Sidecars
 from inkapp.project.sources import Sources
 from inkapp.project.store import answers, backups, history, source_fields
@@ -32,6 +32,7 @@ from inkapp.project.store.database import Database, select_row
 from inkapp.project.store.history import Recorder, Step
 from inkapp.project.store.lock import Lock
 from inkapp.project.store.pages import Pages
+from inkapp.project.store.signatures import Signature, sign_since
 
 PROJECT_FILE = "inkapp.sqlite"
 
@@ -62,6 +63,7 @@ class Project:
                 backups.guard(path)
             self._database = held.enter_context(closing(Database(path, read_only=read_only)))
             self._held = held.pop_all()
+        self._opened = Signature.now("")
         self.backups = backups.Backups(self._database)
         if not read_only:
             self._held.callback(self._back_up)
@@ -85,6 +87,20 @@ class Project:
     def work_on_copy(self) -> None:
         """Let a project that is only being read take changes, which are lost on closing it."""
         self._database.detach()
+
+    @property
+    def author(self) -> str:
+        """The name that edits sign labels with. It is empty on opening, whoever made the file."""
+        return self._database.author
+
+    @author.setter
+    def author(self, name: str) -> None:
+        self._database.author = " ".join(name.split())
+
+    def sign_earlier_work(self) -> None:
+        """Put the author's name to the labels that were made without one since opening."""
+        with self._database.writing() as db:
+            sign_since(db, self._opened._replace(author=self.author))
 
     def _back_up(self) -> None:
         try:
@@ -188,10 +204,8 @@ class Project:
 
     def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
         """Store an edit of a picture, to be undone together with accepting its tracing."""
-        with self._database.writing() as db:
-            recorder = Recorder(db, author(db))
+        with self._step(_ACCEPT, drawing, work=True, joins=True) as recorder:
             self._write_edit(recorder, page)
-            recorder.join_step(Step(_ACCEPT, drawing, work=True))
 
     def accept(self, page: SomePage, *, partial: bool | None = None) -> SomePage:
         """Confirm all that the page shows. If `partial`, whatever is unmarked stays unknown."""
@@ -307,15 +321,10 @@ class Project:
         with self._database.reading() as db:
             return history.peek(db, forwards=True)
 
-    @contextmanager
     def _step(
         self, label: str, item: int | None = None, *, work: bool = False, joins: bool = False
-    ) -> Iterator[Recorder]:
-        with self._database.writing() as db:
-            recorder = Recorder(db, author(db))
-            yield recorder
-            record = recorder.join_step if joins else recorder.add_to_history
-            record(Step(label, item, work))
+    ) -> AbstractContextManager[Recorder]:
+        return history.recording(self._database, Step(label, item, work), joins=joins)
 
     def _replay(self, *, forwards: bool) -> Step | None:
         with self._database.writing() as db:

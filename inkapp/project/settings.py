@@ -39,12 +39,6 @@ def threshold(db: sqlite3.Connection) -> float:
     return THRESHOLD if row is None else float(row["value"])
 
 
-def author(db: sqlite3.Connection) -> str | None:
-    """Return the name that the user's labels are signed with, if they gave one."""
-    row = db.execute("SELECT value FROM settings WHERE key = 'author'").fetchone()
-    return None if row is None else str(row["value"])
-
-
 def is_on(db: sqlite3.Connection, switch: Switch) -> bool:
     query = "SELECT 1 FROM settings WHERE key = ? AND NOT value"
     return db.execute(query, (switch,)).fetchone() is None

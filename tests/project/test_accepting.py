@@ -156,15 +156,15 @@ def test_an_id_lasts_through_confirming_editing_and_the_history(project, page):
 def test_a_label_records_who_last_touched_it_and_when(project, picture):
     query = "SELECT author, edited FROM objects ORDER BY id"
     start = datetime.now(UTC).replace(microsecond=0, tzinfo=None)
-    sql(project, "INSERT INTO settings VALUES ('author', 'Ann')")
+    project.author = "Ann"
     project.imports.objects(picture.item, [PictureObject("a", box(0, 0), origin=Origin.IMPORT)], ())
     page = review.suggest(project.refreshed(picture), [guessed_object("sky", square(0, 0))])
     page = project.save("Box", object_edits.add(page, PictureObject("coin", box(0, 0))))
     before = sql(project, query)
     assert [author for author, _ in before] == [None, None, "Ann"]
     assert start <= datetime.fromisoformat(before[2][1])
-    sql(project, "UPDATE settings SET value = 'Bo' WHERE key = 'author'")
-    project.accept(page)
+    project.author = "Bo"
+    assert [each.author for each in project.accept(page).objects] == ["", "Bo", "Ann"]
     assert [author for author, _ in sql(project, query)] == [None, "Bo", "Ann"]
     project.undo()
     assert sql(project, query) == before

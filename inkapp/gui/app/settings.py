@@ -21,6 +21,14 @@ class Settings:
     def flush(self) -> None:
         self._file.sync()
 
+    def author(self) -> str | None:
+        """Return the user's name: empty if they gave none, and None until they answer."""
+        name = self._file.value("author")
+        return None if name is None else str(name)
+
+    def save_author(self, name: str) -> None:
+        self._file.setValue("author", name)
+
     def layout(self, name: str) -> QByteArray:
         """Return a widget's saved state. It is empty at first, which Qt takes for no change."""
         state = self._file.value(f"layout/{name}")

@@ -36,11 +36,13 @@ class Database:
 
     Attributes:
         writes: Counts the transactions that have changed something.
+        author: The name that steps of the history sign labels with. It is not in the file.
     """
 
     def __init__(self, path: Path, *, read_only: bool = False) -> None:
         self.path = path
         self.writes = 0
+        self.author = ""
         self._read_only = read_only
         self._idle: list[sqlite3.Connection] = []
         # SQLite's own waiting polls, so a busy worker could keep the window from its turn.

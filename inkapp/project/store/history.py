@@ -2,10 +2,19 @@
 
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
-from inkapp.project.store.database import Row, delete_row, insert_row, select_row, update_row
+from inkapp.project.store.database import (
+    Database,
+    Row,
+    delete_row,
+    insert_row,
+    select_row,
+    update_row,
+)
+from inkapp.project.store.signatures import Signature
 
 Change = tuple[str, int, Row | None, Row | None]
 """A table, the id of a row, and its changed columns before and after. None is no row."""
@@ -29,11 +38,12 @@ class Recorder:
     """A writer of rows inside a transaction, which remembers how to change them back.
 
     Attributes:
-        author: Who makes the changes, if they gave a name.
+        signature: What the labels that it changes are signed with. With None, they keep the
+            author and the time that they come with, as from a file or another project.
     """
 
-    def __init__(self, db: sqlite3.Connection, author: str | None = None) -> None:
-        self.db, self.author = db, author
+    def __init__(self, db: sqlite3.Connection, signature: Signature | None = None) -> None:
+        self.db, self.signature = db, signature
         self._changes: list[Change] = []
 
     @property
@@ -72,6 +82,15 @@ class Recorder:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
             changes = json.dumps([*json.loads(row["changes"]), *self._changes])
             update_row(self.db, "steps", row["id"], {"changes": changes})
+
+
+@contextmanager
+def recording(database: Database, step: Step, *, joins: bool = False) -> Iterator[Recorder]:
+    """Make the block's changes one transaction and one step, signed by the user."""
+    with database.writing() as db:
+        recorder = Recorder(db, Signature.now(database.author))
+        yield recorder
+        (recorder.join_step if joins else recorder.add_to_history)(step)
 
 
 def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:

@@ -3,7 +3,6 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import UTC, datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -20,15 +19,21 @@ from inkapp.project.objects import (
     id_of,
     in_state,
     new_id,
+    signature_of,
 )
 from inkapp.project.store.database import Row
 from inkapp.project.store.history import Recorder
+from inkapp.project.store.signatures import Signature
 
 _LABELLING = frozenset({"state", "class", "shape", "geometry", "blob"})
 """The columns that a model learns from."""
 
+_UNSIGNED = frozenset({"hidden", "locked"})
+"""The columns that can be changed without becoming a label's author."""
+
 _SELECT = """SELECT id, coalesce(uid, id), state, class, origin, proposer, confidence, changed,
-                 hidden, locked, attributes, shape, geometry, blob, curves, segments, source
+                 hidden, locked, attributes, shape, geometry, blob, curves, segments, source,
+                 author, edited
              FROM objects"""
 
 _STATES = {each.value: each for each in State}
@@ -57,6 +62,8 @@ class ObjectRow(NamedTuple):
     curves: str
     segments: str
     source: str
+    author: str | None
+    edited: str | None
 
     def columns(self) -> Row:
         return self._asdict() | {"class": self.class_id}
@@ -96,6 +103,8 @@ def read_fields(row: ObjectRow, table: ClassTable) -> dict[str, Any]:
         "proposer": row.proposer,
         "changed": bool(row.changed),
         "source": {} if row.source == "{}" else json.loads(row.source),
+        "author": row.author or "",
+        "edited": row.edited or "",
     }
 
 
@@ -122,6 +131,8 @@ class ObjectWriter:
     def __init__(self, recorder: Recorder, table: ClassTable, item: int) -> None:
         self._recorder, self._table, self._item = recorder, table, item
         self._changes_labels = False
+        self._signatures: dict[int, Signature] = {}
+        self._arrival = Signature.now("").edited
 
     def write(
         self,
@@ -131,17 +142,18 @@ class ObjectWriter:
         geometry: Callable[[SomeObject], Row],
     ) -> None:
         """`rows` include those of the objects that have gone. One that also comes keeps its row."""
-        recorder, now = self._recorder, f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S}"
+        recorder = self._recorder
         classes.enlist(recorder, self._table, (o.class_name for o in come if o.is_confirmed))
         for each in come:
             row, values = rows.get(each.id), {**self._columns(each), **geometry(each)}
-            author = None if each.state is State.SUGGESTED else recorder.author
-            always = {"class": values["class"], "author": author, "edited": now}
+            changed = changed_columns(self._table, row.columns(), values) if row else values
+            signature = self._signatures[each.id] = self._signature(each, row, changed)
+            always = {"class": values["class"], **signature.columns()}
             if row is None:
                 self._note(_LABELLING, each.state)
                 own = {"item": self._item, "uid": each.id}
                 recorder.insert("objects", _unusual(values | always) | own)
-            elif changed := changed_columns(self._table, row.columns(), values):
+            elif changed or signature != (row.author or "", row.edited or ""):
                 self._note(changed, each.state, row.state)
                 recorder.update("objects", row.id, changed | always)
         for erased in _erased(gone, come):
@@ -163,8 +175,19 @@ class ObjectWriter:
         return tuple(kept.values())
 
     def _named(self, each: SomeObject) -> SomeObject:
-        name = self._table.name_now(each.class_name)
-        return each if name == each.class_name else each.but(class_name=name)
+        name, own = self._table.name_now(each.class_name), signature_of(each)
+        author, edited = self._signatures.get(each.id, own)
+        is_same = name == each.class_name and (author, edited) == own
+        return each if is_same else each.but(class_name=name, author=author, edited=edited)
+
+    def _signature(self, each: Object, row: ObjectRow | None, changed: Iterable[str]) -> Signature:
+        if self._recorder.signature is None:
+            return Signature(each.author, each.edited or self._arrival)
+        if each.state is State.SUGGESTED:
+            return Signature()
+        if row and _UNSIGNED.issuperset(changed):
+            return Signature(row.author or "", row.edited or "")
+        return self._recorder.signature
 
     def _note(self, columns: Iterable[str], *states: str) -> None:
         if not _LABELLING.isdisjoint(columns) and {*states} != {State.SUGGESTED}:
