@@ -20,6 +20,19 @@ def stage(progress: Progress, start: float, end: float) -> Progress:
     return lambda share, doing: progress(start + share * (end - start), doing)
 
 
+def sparingly(progress: Progress, seconds: float = 0.1) -> Progress:
+    """Return a `Progress` that passes on one report in so many seconds, for jobs of tiny steps."""
+    due = time.monotonic() + seconds
+
+    def report(share: float, doing: str) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            due = now + seconds
+            progress(share, doing)
+
+    return report
+
+
 class OutOfTime(Exception):
     """The deadline has passed."""
 

@@ -50,6 +50,8 @@ class Workspace(QObject):
         seen: The items that have been shown.
         problem: Why the item cannot be read, if so.
         store_error: Why the latest edit is not stored, if so.
+        is_reading_labels: Whether files may still hold labels that the project lacks. Until
+            `labels_read` is sent, no count of the dataset is final.
         remarked: Sends a line for the user, such as why a command did nothing.
         queued: Sent when input begins to wait for the page's suggestion.
     """
@@ -59,6 +61,7 @@ class Workspace(QObject):
     item_updated = Signal(int)
     remarked = Signal(str)
     queued = Signal()
+    labels_read = Signal()
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
@@ -72,6 +75,7 @@ class Workspace(QObject):
         self.seen: set[int] = set()
         self.problem = ""
         self.store_error = ""
+        self.is_reading_labels = True
         self._queue: deque[_Input] = deque()
         self._is_draining = False
         self._destination: int | None = None

@@ -1,12 +1,13 @@
 """What each picture has had from its sidecars: the label files that lie beside it.
 
 A *stamp* stands for the state of all of a project's sidecars. A picture is *due* to be looked up in
-them until that has gone well under today's stamp, or until the user works on it.
+them until that has gone well under today's stamp, or until the user works on it. A file of ink
+holds its own labels, so a drawing's stamp is the state of that one file.
 """
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 
@@ -67,6 +68,19 @@ class Sidecars:
         query = f"SELECT id, path {_OPEN} AND {_IS_DUE} ORDER BY id"
         with self._database.reading() as db:
             return dict(map(tuple, db.execute(query, {"stamp": stamp})))
+
+    def drawings(self) -> list[tuple[int, str, str | None]]:
+        """List each drawing that still follows its file: its id, its path and its stamp."""
+        query = f"""SELECT id, path, stamp FROM items LEFT JOIN sidecars ON sidecars.item = items.id
+                    WHERE kind = 'ink' AND listed AND path IS NOT NULL AND NOT {imports.IS_TOUCHED}
+                    ORDER BY id"""
+        with self._database.reading() as db:
+            return [(item, path, stamp) for item, path, stamp in db.execute(query)]
+
+    def stamp(self, drawings: Mapping[int, str]) -> None:
+        """Record the states in which these drawings' files were read."""
+        with self._database.writing() as db:
+            db.executemany("REPLACE INTO sidecars (item, stamp) VALUES (?, ?)", drawings.items())
 
     def is_due(self, item: int, stamp: str) -> bool:
         with self._database.reading() as db:

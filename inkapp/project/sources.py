@@ -141,6 +141,20 @@ class Sources:
             with self._database.writing() as db:
                 db.executemany(query, rows[start : start + CHUNK])
 
+    def without_subset(self) -> dict[int, str]:
+        """Map the items that are in some subfolder, and in no subset, to their paths."""
+        query = "SELECT id, path FROM items WHERE subset IS NULL AND instr(path, '/') AND listed"
+        with self._database.reading() as db:
+            return dict(map(tuple, db.execute(query)))
+
+    def fill_subsets(self, subsets: Mapping[int, str]) -> None:
+        """Give these items their subsets, unless they have one by now."""
+        query = "UPDATE items SET subset = ?2 WHERE id = ?1 AND subset IS NULL"
+        rows = [*subsets.items()]
+        for start in range(0, len(rows), CHUNK):
+            with self._database.writing() as db:
+                db.executemany(query, rows[start : start + CHUNK])
+
     def duplicates(self) -> list[list[int]]:
         """Group the items that are known to have the same content."""
         query = """SELECT json_group_array(id) FROM items WHERE content IS NOT NULL AND listed

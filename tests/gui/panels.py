@@ -43,6 +43,10 @@ class Items(_Panel):
     def count(self, status):
         return self._view.items.counts[status]
 
+    @property
+    def tally(self):
+        return self._view.left.tally.text()
+
     def click(self, row, *modifiers):
         click_row(self._view.left.table, row, *modifiers)
 

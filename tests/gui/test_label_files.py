@@ -45,11 +45,14 @@ def test_the_counts_come_right_with_no_click(user, dataset):
     assert (user.notice, user.can(Command.UNDO)) == ("", False)
 
 
-def test_labelled_ink_is_counted_with_no_click(user, folder):
+def test_labelled_ink_is_counted_however_much_unlabelled_ink_comes_first(user, folder):
+    for number in range(30):
+        (folder / f"b{number}.inkml").write_bytes((folder / "b.inkml").read_bytes())
     for name in "de":
         (folder / f"{name}.inkml").write_bytes((folder / "a.inkml").read_bytes())
-    user.open(folder)
-    user.wait(lambda: user.items.count(Status.ACCEPTED) == 3)
+    user.start_opening(folder)
+    user.wait(lambda: user.has_project and user.items.tally != "Reading labels…")
+    assert user.items.tally == f"3 of {len(user.items)} accepted"
 
 
 def test_a_zip_opens_as_a_project(user, dataset, tmp_path):
@@ -76,7 +79,7 @@ def test_predictions_are_reviewed_most_doubtful_first(user, tmp_path):
     user.wait(lambda: user.page and all(user.items[item].doubt for item in (1, 2, 3)))
     assert [each.confidence for each in user.page.suggested] == [0.9]
     user.items.sort_by_doubt()
-    assert [Path(user.items.at(row).path).stem for row in range(3)] == ["b", "c", "a"]
+    user.wait(lambda: [Path(name).stem for name in user.items.names] == ["b", "c", "a"])
     user.press("Return")
     user.export("coco", tmp_path / "out")
     assert ["score" in each for each in annotations(tmp_path / "out")] == [False]

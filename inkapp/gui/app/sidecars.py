@@ -6,10 +6,8 @@ from PySide6.QtCore import QObject
 
 from inkapp.gui.app.project_view import ProjectView
 from inkapp.gui.workers import Worker
-from inkapp.progress import Progress
-from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report
-from inkapp.tasks.projects.loading import bring_labelled
+from inkapp.tasks.projects.sweep import sweep
 
 
 class SidecarSweep(QObject):
@@ -23,12 +21,7 @@ class SidecarSweep(QObject):
         self.worker.progressed.connect(self._follow)
 
     def start(self) -> None:
-        self.worker.submit(partial(self._sweep, self._view.workspace.project), self._finish)
-
-    def _sweep(self, project: Project, progress: Progress) -> Report:
-        for item in bring_labelled(project, progress):
-            self._reader.changed.append(item)
-        return self._reader.bring_all(progress)
+        self.worker.submit(partial(sweep, self._view.workspace.project, self._reader), self._finish)
 
     def _follow(self) -> None:
         view, changed = self._view, self._reader.changed
@@ -41,9 +34,10 @@ class SidecarSweep(QObject):
     def _finish(self, report: Report) -> None:
         view = self._view
         self._follow()
+        view.workspace.is_reading_labels = False
+        view.workspace.labels_read.emit()
         if self._has_changed:
-            if view.items.by_doubt:
-                view.items.sort_again()
+            view.items.reload()
             view.suggestions.catch_up()
             view.learning.catch_up()
             view.dashboard.read_again()

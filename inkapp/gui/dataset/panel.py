@@ -40,7 +40,7 @@ class ItemsPanel(QWidget):
         self._items = items
         self._is_order_settled = False
         self._inspected: int | None = None
-        self._tally = Line("muted")
+        self.tally = Line("muted")
         self.search = Field(placeholderText="Search names, notes and tags", clearButtonEnabled=True)
         self.search.setAccessibleName("Search items")
         self.statuses = _choice("Filter by status", FILTERS)
@@ -49,7 +49,7 @@ class ItemsPanel(QWidget):
         self.table.setModel(items)
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.table.setItemDelegate(_ItemRow(items, pictures, self))
-        heading = row(label("Items", "heading"), self._tally, actions.button(Command.NEW_PAGE))
+        heading = row(label("Items", "heading"), self.tally, actions.button(Command.NEW_PAGE))
         self.setLayout(
             column(heading, self.search, row(self.statuses, self.order), self.table, margin=10)
         )
@@ -63,6 +63,7 @@ class ItemsPanel(QWidget):
         workspace.item_opened.connect(self._mark_current)
         workspace.changed.connect(self._sort_predictions)
         items.counted.connect(self._count)
+        workspace.labels_read.connect(self._count)
         self._count()
 
     def selected(self) -> frozenset[int]:
@@ -96,7 +97,9 @@ class ItemsPanel(QWidget):
 
     def _count(self) -> None:
         counts = self._items.counts
-        self._tally.setText(f"{counts[Status.ACCEPTED]:,} of {counts.total():,} accepted")
+        tally = f"{counts[Status.ACCEPTED]:,} of {counts.total():,} accepted"
+        is_final = self._items.is_whole and not self._workspace.is_reading_labels
+        self.tally.setText(tally if is_final else "Reading labels…")
 
 
 def _choice(name: str, choices: Iterable[str]) -> QComboBox:

@@ -203,7 +203,8 @@ CREATE TABLE predictions (
     PRIMARY KEY (item, object)
 );
 
--- What each picture has had from the label files beside it. It is no part of the history.
+-- What each picture has had from the label files beside it, and in what state each drawing's own
+-- file was last read. It is no part of the history.
 CREATE TABLE sidecars (
     item INTEGER PRIMARY KEY REFERENCES items,
     stamp TEXT NOT NULL,                     -- the state of all those files when it was looked up

@@ -1,6 +1,6 @@
 """Reading the sources of a project's items: ink into the store, and pixels into memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from threading import Lock
 from typing import NamedTuple
@@ -21,9 +21,6 @@ from inkapp.tasks.projects.identity import as_held, identify, is_replaced, read_
 from inkapp.tasks.projects.moves import follow_moves
 from inkapp.tasks.projects.sidecars import SidecarReader
 from inkapp.tasks.projects.storing import symbols_to_store
-
-MOST_SWEPT, MOST_MISSES = 20_000, 20
-"""The items of a project, and the unlabelled ones in a row, at which `bring_labelled` gives up."""
 
 
 class InkSource(NamedTuple):
@@ -55,31 +52,19 @@ def import_labelled(project: Project, items: Iterable[Item], progress: Progress)
     for item in items:
         progress(0, "Reading")
         try:
-            source = unread_source(project, item)
-            if source and (item.fingerprint or source.labels.objects):
-                source.store(project, item.id)
+            bring_symbols(project, item)
         except InkappError as error:
             problems.append(str(error))
     return problems
 
 
-def bring_labelled(project: Project, progress: Progress) -> Iterator[int]:
-    """Bring in the unread files of ink that hold symbols, and yield their items.
-
-    It spares a very large project, and stops where the files turn out to be unlabelled, since
-    those would be read anew at each opening.
-    """
-    if project.sources.exceed(MOST_SWEPT):
-        return
-    misses = 0
-    for item in project.items():
-        if item.kind is Kind.INK and item.path and not item.fingerprint and misses < MOST_MISSES:
-            import_labelled(project, [item], progress)  # A bad file is reported as it is opened.
-            if project.item(item.id).fingerprint:
-                misses = 0
-                yield item.id
-            else:
-                misses += 1
+def bring_symbols(project: Project, item: Item) -> bool:
+    """Store a drawing's file if it is new and holds symbols, or has changed. Tell if it was."""
+    source = unread_source(project, item)
+    if not (source and (item.fingerprint or source.labels.objects)):
+        return False
+    source.store(project, item.id)
+    return True
 
 
 def unread_source(project: Project, item: Item) -> InkSource | None:

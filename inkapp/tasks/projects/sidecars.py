@@ -1,6 +1,5 @@
 """Bringing in the labels that lie beside a project's pictures, without being asked."""
 
-import time
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
@@ -20,9 +19,6 @@ from inkapp.tasks.batch.running import Report, counted, describe_bare, describe_
 from inkapp.tasks.projects.files import FEW_ITEMS
 from inkapp.tasks.projects.identity import as_held, identify
 from inkapp.tasks.projects.storing import as_sidecar
-
-_REPORT_SECONDS = 0.1
-"""The time from one report of progress to the next."""
 
 
 class FoundLabels:
@@ -107,16 +103,14 @@ class SidecarReader:
     def bring_all(self, progress: Progress = silent) -> Report:
         """See that every item has its labels, and report on all that was read since last time."""
         project, stamp = self._project, self._current_stamp()
-        due, unlabelled, reported = project.sidecars.due(stamp), list[int](), time.monotonic()
+        due, unlabelled = project.sidecars.due(stamp), list[int]()
         for index, (item, path) in enumerate(due.items()):
             if self._take(item, project.folder / path) is None:
                 unlabelled.append(item)
             if len(unlabelled) == CHUNK:
                 project.sidecars.note(unlabelled, stamp)
                 unlabelled.clear()
-            if time.monotonic() > reported + _REPORT_SECONDS:
-                reported = time.monotonic()
-                progress(index / len(due), "Reading labels")
+            progress(index / len(due), "Reading labels")
         if unlabelled:
             project.sidecars.note(unlabelled, stamp)
         if stamp != NO_SIDECARS and not project.sources.exceed(0):
