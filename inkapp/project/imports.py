@@ -30,6 +30,7 @@ IMPORT = "import"
 """Stands as the proposer of the suggestions that a file holds."""
 
 IS_TOUCHED = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id AND work)
+    OR EXISTS (SELECT 1 FROM step_items WHERE item = items.id AND work)
     OR EXISTS (SELECT 1 FROM items AS tracings JOIN steps ON item = tracings.id
                WHERE tracings.traced_from = items.id AND work))"""
 """Whether the user has worked on an item, or on its tracing, whose steps may label it.

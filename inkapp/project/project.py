@@ -328,12 +328,10 @@ class Project:
 
     def _replay(self, *, forwards: bool) -> Step | None:
         with self._database.writing() as db:
+            changed = history.next_items(db, forwards=forwards)
             step = history.replay(db, skeletons.follow_replay, forwards=forwards)
-            if step and step.item is not None:
-                picture = select_row(db, "items", step.item, "traced_from")["traced_from"]
-                for item in filter(None, (step.item, picture)):
-                    answers.advance_revision(db, item)
-                    answers.update_doubt(db, item)
+            answers.advance_revision(db, *changed)
+            answers.update_doubt(db, *changed)
             return step
 
     def _write_edit(self, recorder: Recorder, page: SomePage) -> SomePage:

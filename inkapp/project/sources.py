@@ -26,7 +26,8 @@ _LOOK_AGAIN = f"""UPDATE sidecars SET stamp = '{NO_SIDECARS}'
 _IDENTITY = "fingerprint, content, file_state"
 _IS_READ = "(fingerprint != '' OR content IS NOT NULL)"
 # Labels in an ink file can be read again. Those imported for a picture may have no other home.
-_HOLDS_WORK = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id) OR kind = 'image'
+_HOLDS_WORK = """(EXISTS (SELECT 1 FROM steps WHERE item = items.id)
+    OR EXISTS (SELECT 1 FROM step_items WHERE item = items.id) OR kind = 'image'
     AND (status = 'accepted' OR EXISTS (SELECT 1 FROM objects WHERE item = items.id)))"""
 
 

@@ -25,7 +25,7 @@ from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.migrations import FORMAT
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
+FORMATS = [f"format-{number}" for number in range(1, FORMAT)]
 
 
 @pytest.fixture(params=FORMATS)

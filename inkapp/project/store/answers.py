@@ -104,17 +104,17 @@ def write_answer(
     )
 
 
-def update_doubt(db: sqlite3.Connection, item: int) -> None:
+def update_doubt(db: sqlite3.Connection, *items: int) -> None:
     """An old answer stands in for the next, but an accepted item may never have another."""
-    db.execute(
+    db.executemany(
         """UPDATE items SET doubt = (SELECT max(doubt) FROM (
                SELECT doubt FROM answers
-               WHERE item = :item AND (revision = items.revision OR status != 'accepted')
+               WHERE item = items.id AND (revision = items.revision OR status != 'accepted')
                UNION ALL
                SELECT 1 - min(confidence) FROM objects
-               WHERE item = :item AND state != 'confirmed' AND state = 'suggested'
-           )) WHERE id = :item""",
-        {"item": item},
+               WHERE item = items.id AND state != 'confirmed' AND state = 'suggested'
+           )) WHERE id = ?""",
+        zip(items),
     )
 
 
@@ -147,5 +147,5 @@ def forget_with_shape(db: sqlite3.Connection, name: str) -> None:
     db.execute("DELETE FROM answers WHERE instr(objects, ?)", (json.dumps({"shape": name})[1:-1],))
 
 
-def advance_revision(db: sqlite3.Connection, item: int) -> None:
-    db.execute("UPDATE items SET revision = revision + 1 WHERE id = ?", (item,))
+def advance_revision(db: sqlite3.Connection, *items: int) -> None:
+    db.executemany("UPDATE items SET revision = revision + 1 WHERE id = ?", zip(items))

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
@@ -25,8 +25,8 @@ class Step:
     """One gesture in the history.
 
     Attributes:
-        item: The item that it touched, or None for a class edit.
-        work: Whether it changed or accepted the item's page, as a tag does not.
+        item: The item that it touched, or None for an edit of classes or of many items.
+        work: Whether it changed or accepted their pages, as a tag does not.
     """
 
     label: str
@@ -40,10 +40,12 @@ class Recorder:
     Attributes:
         signature: What the labels that it changes are signed with. With None, they keep the
             author and the time that they come with, as from a file or another project.
+        pages: The items whose pages it has changed.
     """
 
     def __init__(self, db: sqlite3.Connection, signature: Signature | None = None) -> None:
         self.db, self.signature = db, signature
+        self.pages: set[int] = set()
         self._changes: list[Change] = []
 
     @property
@@ -66,12 +68,18 @@ class Recorder:
         self._changes.append((table, row_id, select_row(self.db, table, row_id), None))
         delete_row(self.db, table, row_id)
 
+    def absorb(self, other: "Recorder") -> None:
+        """Take over the changes that another has just made."""
+        self._changes += other._changes
+        self.pages |= other.pages
+
     def add_to_history(self, step: Step) -> None:
         """Make the changes, if there are any, the newest step. That forgets what was undone."""
         if self._changes:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
             changes = json.dumps(self._changes)
-            insert_row(self.db, "steps", {**asdict(step), "changes": changes})
+            step_id = insert_row(self.db, "steps", {**asdict(step), "changes": changes})
+            self._note_items(step, step_id)
 
     def join_step(self, step: Step) -> None:
         """Make the changes a part of the newest step if it is this one, or else a step like it."""
@@ -82,6 +90,34 @@ class Recorder:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
             changes = json.dumps([*json.loads(row["changes"]), *self._changes])
             update_row(self.db, "steps", row["id"], {"changes": changes})
+            self._note_items(step, row["id"])
+
+    def _note_items(self, step: Step, step_id: int) -> None:
+        if step.item is None:
+            note_items(self.db, step_id, self.pages | items_of(self._changes))
+
+
+def items_of(changes: Iterable[Change]) -> set[int]:
+    """Return the items whose own rows were changed, or for which rows came or went."""
+    rows = ({"item": key} if table == "items" else old or new for table, key, old, new in changes)
+    return {row["item"] for row in rows if row and row.get("item")}
+
+
+def note_items(db: sqlite3.Connection, step: int, items: Iterable[int]) -> None:
+    db.execute(
+        """INSERT OR IGNORE INTO step_items
+           SELECT ?1, value, (SELECT work FROM steps WHERE id = ?1) FROM json_each(?2)""",
+        (step, json.dumps(sorted(items))),
+    )
+
+
+def next_items(db: sqlite3.Connection, *, forwards: bool) -> list[int]:
+    """List the items that `replay` would change, with the picture under a step's own item."""
+    query = f"""WITH next AS (SELECT id, item FROM steps {_next(forwards)})
+                SELECT item FROM next
+                UNION ALL SELECT traced_from FROM items WHERE id = (SELECT item FROM next)
+                UNION ALL SELECT item FROM step_items WHERE step = (SELECT id FROM next)"""
+    return [item for (item,) in db.execute(query) if item]
 
 
 @contextmanager
@@ -95,7 +131,7 @@ def recording(database: Database, step: Step, *, joins: bool = False) -> Iterato
 
 def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
     """Return the step that `replay` would take."""
-    row = _next_row(db, forwards)
+    row = db.execute(f"SELECT label, item, work FROM steps {_next(forwards)}").fetchone()
     return None if row is None else _step(row)
 
 
@@ -126,10 +162,12 @@ def replay(
 
 
 def _next_row(db: sqlite3.Connection, forwards: bool) -> sqlite3.Row | None:
-    order = "ASC" if forwards else "DESC"
-    query = f"SELECT * FROM steps WHERE undone = ? ORDER BY id {order} LIMIT 1"
-    row: sqlite3.Row | None = db.execute(query, (forwards,)).fetchone()
+    row: sqlite3.Row | None = db.execute(f"SELECT * FROM steps {_next(forwards)}").fetchone()
     return row
+
+
+def _next(forwards: bool) -> str:
+    return f"WHERE undone = {int(forwards)} ORDER BY id {'ASC' if forwards else 'DESC'} LIMIT 1"
 
 
 def _step(row: sqlite3.Row) -> Step:

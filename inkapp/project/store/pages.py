@@ -49,6 +49,7 @@ class Pages:
             raise InkappError("The item changed during this edit. Open it again, then repeat it.")
         written: SomePage = self._rows[page.kind].write(recorder, page)
         if written is not page:
+            recorder.pages.add(page.item)
             recorder.update("items", page.item, {"correction_count": page.correction_count})
             answers.update_doubt(recorder.db, page.item)
         return written

@@ -1,4 +1,4 @@
--- Format 2. Columns typed JSON_TEXT hold JSON. AUTOINCREMENT keeps an id from ever being reused,
+-- Format 3. Columns typed JSON_TEXT hold JSON. AUTOINCREMENT keeps an id from ever being reused,
 -- which lets undo put a row back under its old id. A `source` holds what an imported file said that
 -- inkapp does not use, such as its own ids, by the name of the file's format.
 
@@ -173,6 +173,26 @@ CREATE TABLE answers (
     data BLOB                                -- the objects' blobs in turn, each `bytes` long
 );
 
+-- Each item's objects and answer as packed records, which a search reads in one sweep. They are
+-- worked out from the other tables, and are no part of the history.
+CREATE TABLE summaries (
+    item INTEGER PRIMARY KEY REFERENCES items,
+    authors JSON_TEXT NOT NULL,              -- all that its objects have
+    texts TEXT,                              -- a line for each object's transcription, if any has one
+    objects BLOB NOT NULL                    -- a `search.summaries.RECORD` each
+);
+
+-- The items whose summaries are out of date. Whatever changes an object advances the revision.
+CREATE TABLE unsummarised (
+    item INTEGER PRIMARY KEY REFERENCES items
+);
+CREATE TRIGGER item_changed AFTER UPDATE OF revision, status, partial, scatter ON items
+    BEGIN INSERT INTO unsummarised VALUES (new.id) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER answer_changed AFTER UPDATE OF objects ON answers
+    BEGIN INSERT INTO unsummarised VALUES (new.item) ON CONFLICT DO NOTHING; END;
+CREATE TRIGGER answer_removed AFTER DELETE ON answers
+    BEGIN INSERT INTO unsummarised VALUES (old.item) ON CONFLICT DO NOTHING; END;
+
 -- A role with no model in use has its built-in one, if there is any. Old rows are thinned out.
 CREATE TABLE models (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -236,3 +256,12 @@ CREATE TABLE steps (
 );
 CREATE INDEX steps_by_state ON steps (undone, id);
 CREATE INDEX steps_by_item ON steps (item);
+
+-- The items that were changed by a step which has no `item` of its own.
+CREATE TABLE step_items (
+    step INTEGER NOT NULL REFERENCES steps ON DELETE CASCADE,
+    item INTEGER NOT NULL REFERENCES items,
+    work INTEGER NOT NULL,                   -- that of the step, whose row may be long to read
+    PRIMARY KEY (step, item)
+) WITHOUT ROWID;
+CREATE INDEX step_items_by_item ON step_items (item, work);

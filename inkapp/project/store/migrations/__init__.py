@@ -7,11 +7,11 @@ from pathlib import Path
 
 from inkapp.errors import InkappError
 
-MIGRATIONS = ("format_1",)
+MIGRATIONS = ("format_1", "format_2")
 """Modules whose `migrate` takes a file to the next format. They are loaded only when needed.
 
-To change the format, give the last migration a copy of `schema.sql` of its own, add the next here,
-and add a fixture with `tests/fixtures/make.py`. The rows in `steps.changes` must be migrated too.
+To change the format, copy `schema.sql` to `format_<number>.sql` here, add the next migration, and
+add a fixture with `tests/fixtures/make.py`. The rows in `steps.changes` must be migrated too.
 """
 
 FORMAT = 1 + len(MIGRATIONS)
@@ -24,7 +24,7 @@ def start(db: sqlite3.Connection) -> None:
     if db.execute("SELECT 1 FROM sqlite_master").fetchone() is None:
         db.execute("PRAGMA journal_mode = WAL")
         db.executescript(
-            f"""BEGIN IMMEDIATE; {_schema()}; PRAGMA application_id = {_APPLICATION_ID};
+            f"""BEGIN IMMEDIATE; {_schema(FORMAT)}; PRAGMA application_id = {_APPLICATION_ID};
             PRAGMA user_version = {FORMAT}; COMMIT"""
         )
 
@@ -45,11 +45,12 @@ def upgrade(db: sqlite3.Connection, version: int) -> None:
     db.executescript("PRAGMA foreign_keys = OFF; PRAGMA legacy_alter_table = ON")
     with db:
         db.execute("BEGIN IMMEDIATE")
-        for name in MIGRATIONS[version - 1 :]:
-            import_module(f"{__package__}.{name}").migrate(db, _schema())
+        for reached, name in enumerate(MIGRATIONS[version - 1 :], version + 1):
+            import_module(f"{__package__}.{name}").migrate(db, _schema(reached))
         db.execute(f"PRAGMA user_version = {FORMAT}")
     db.executescript("PRAGMA foreign_keys = ON; PRAGMA legacy_alter_table = OFF")
 
 
-def _schema() -> str:
-    return files("inkapp.project.store").joinpath("schema.sql").read_text(encoding="utf-8")
+def _schema(version: int) -> str:
+    name = "schema.sql" if version == FORMAT else f"migrations/format_{version}.sql"
+    return files("inkapp.project.store").joinpath(name).read_text(encoding="utf-8")

@@ -13,7 +13,6 @@ import json
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
-from contextlib import closing
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -24,6 +23,7 @@ from inkapp.project.edits.review import are_dabs
 from inkapp.project.objects import VOID_CLASS, Origin, PictureObject, new_id
 from inkapp.project.store.database import Row, insert_row, select_row, update_row
 from inkapp.project.store.history import Change
+from inkapp.project.store.migrations.tables import count_from, replacing
 from inkapp.project.store.shapes import ShapeRows
 
 _CARRIED = "carried "
@@ -35,52 +35,16 @@ _PLACEHOLDER = "symbol"
 
 
 def migrate(db: sqlite3.Connection, schema: str) -> None:
-    replaced = _replace_tables(db, schema, left_empty={"steps", "models"})
-    rows = _MovedRows(db)
-    rows.move()
-    _copy_steps(db, rows)
-    _mark_partial(db)
-    _copy_answers(db)
-    _copy_models(db)
-    _keep_what_was_learned(db)
-    _mark_void(db)
-    _number_classes(db)
-    for table in replaced:
-        db.execute(f"DROP TABLE old_{table}")
-
-
-def _replace_tables(db: sqlite3.Connection, schema: str, left_empty: Collection[str]) -> list[str]:
-    """Make the new tables, with all that they share with the old, which stay as `old_<name>`."""
-    query = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%'"
-    with closing(sqlite3.connect(":memory:")) as new:
-        wanted = new.executescript(schema).execute(query).fetchall()
-    present = list(map(tuple, db.execute(query)))
-    counters = db.execute("SELECT seq, name FROM sqlite_sequence").fetchall()
-    replaced = [each[1] for each in present if each[0] == "table" and each not in wanted]
-    for sort, name, _ in present:
-        if sort == "index":
-            db.execute(f"DROP INDEX {name}")
-    for table in replaced:
-        db.execute(f"ALTER TABLE {table} RENAME TO old_{table}")
-    for sort, name, sql in wanted:
-        if sort == "index" or (sort, name, sql) not in present:
-            db.execute(sql)
-        if name in replaced and name not in left_empty:
-            shared = ", ".join(_columns(db, name) & _columns(db, f"old_{name}"))
-            db.execute(f"INSERT INTO {name} ({shared}) SELECT {shared} FROM old_{name}")
-    for counter, table in counters:
-        _count_from(db, table, counter)
-    return replaced
-
-
-def _columns(db: sqlite3.Connection, table: str) -> set[str]:
-    return {name for (name,) in db.execute("SELECT name FROM pragma_table_info(?)", (table,))}
-
-
-def _count_from(db: sqlite3.Connection, table: str, counter: int) -> None:
-    """Keep new rows from taking the id of one that the history may bring back."""
-    db.execute("DELETE FROM sqlite_sequence WHERE name = ?", (table,))
-    db.execute("INSERT INTO sqlite_sequence VALUES (?, ?)", (table, counter))
+    with replacing(db, schema, left_empty={"steps", "models"}):
+        rows = _MovedRows(db)
+        rows.move()
+        _copy_steps(db, rows)
+        _mark_partial(db)
+        _copy_answers(db)
+        _copy_models(db)
+        _keep_what_was_learned(db)
+        _mark_void(db)
+        _number_classes(db)
 
 
 class _MovedRows:
@@ -95,8 +59,8 @@ class _MovedRows:
         counters = Counter(dict(db.execute("SELECT name, seq FROM sqlite_sequence")))
         self._first_carried = counters["objects"]
         self._first_declined = self._first_carried + counters["corrections"]
-        _count_from(db, "objects", self._first_declined + counters["items"])
-        _count_from(db, "requests", counters["corrections"])
+        count_from(db, "objects", self._first_declined + counters["items"])
+        count_from(db, "requests", counters["corrections"])
 
     def move(self) -> None:
         db = self._db
