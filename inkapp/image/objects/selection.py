@@ -6,6 +6,7 @@ keeps the box that its neighbours agree on, and two that overlap if each has vot
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from inkapp.arrays import Bools, Floats, Ints
@@ -19,7 +20,7 @@ APART, SAME = 0.3, 0.65
 NESTED = 0.55
 """The likeness of two boxes of one class, if one lies wholly in the other."""
 
-LABEL_COST = 0.35
+LABEL_COST = 0.5
 """What a box costs, as a share of the best score among those that are like it."""
 
 DOUBT = 0.5
@@ -41,15 +42,15 @@ def select(found: Floats, scores: Floats, labels: Ints) -> Ints:
     for group in _groups(found):
         own = found[group]
         alike = likeness(own, own, np.equal.outer(labels[group], labels[group]))
-        count, parts = connected_components(alike > APART, directed=False)
-        for part in (np.flatnonzero(parts == each) for each in range(count)):
+        _, parts = connected_components(csr_array(alike > APART), directed=False)
+        for part in np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))):
             if len(part) > 1:
                 votes = _solve(alike[np.ix_(part, part)], scores[group[part]])
                 chosen[group[part]] = np.append(group[part], -1)[votes]
     return chosen
 
 
-def _groups(found: Floats, most: int = 1000) -> list[Ints]:
+def _groups(found: Floats, most: int = 300) -> list[Ints]:
     """Split boxes into sets that do not meet, by gaps in x or in y, until the sets are small."""
     waiting: list[Ints] = [np.arange(len(found))]
     groups = []
@@ -67,11 +68,27 @@ def _groups(found: Floats, most: int = 1000) -> list[Ints]:
 
 
 def _solve(alike: Floats, scores: Floats) -> Ints:
-    """The last label, which is free, takes the wasted votes."""
-    misfit = ((SAME - alike) / (SAME - APART)).clip(0, 2) + DOUBT * (1 - scores)
+    """Return the box that each votes for, or -1."""
+    labels = _distinct(alike, scores)
+    alike = alike[:, labels]
+    misfit = ((SAME - alike) / (SAME - APART)).clip(0, 2) + DOUBT * (1 - scores[labels])
     unary = scores[:, None] * np.column_stack([misfit, np.ones(len(scores))])
-    costs = LABEL_COST * (scores * (alike > (APART + SAME) / 2)).max(axis=1)
-    votes = minimise(Problem.on_graph(unary, _NO_EDGES, 0, np.append(costs, 0))).labels
-    used = np.unique(votes[votes < len(scores)])
-    votes[used] = used
-    return votes
+    costs = LABEL_COST * (scores[:, None] * (alike > (APART + SAME) / 2)).max(axis=0)
+    if len(labels) > 1:
+        votes = minimise(Problem.on_graph(unary, _NO_EDGES, 0, np.append(costs, 0))).labels
+    else:
+        votes = unary.argmin(axis=1)
+    chosen = np.append(labels, -1)[votes]
+    used = np.unique(chosen[chosen >= 0])
+    chosen[used] = used
+    return chosen
+
+
+def _distinct(alike: Floats, scores: Floats) -> Ints:
+    """List the boxes that are worth a label. A copy of a surer one would only cost a move."""
+    kept, is_copy = [], np.zeros(len(scores), bool)
+    for index in np.argsort(-scores, kind="stable"):
+        if not is_copy[index]:
+            kept.append(index)
+            is_copy |= alike[index] >= SAME
+    return np.array(kept)
