@@ -301,11 +301,17 @@ def _append(db: sqlite3.Connection, name: str) -> int:
     return insert_row(db, "classes", {"name": name, "colour": colour})
 
 
-def _checked_name(table: ClassTable, name: str) -> str:
+def printable_name(name: str) -> str:
+    """Strip a name, and refuse one that no class can have."""
     name = name.strip()
     kinds = {*map(unicodedata.category, name)}
     if kinds <= _INVISIBLE or kinds & _UNPRINTABLE:
         raise InkappError("A class needs a name of printable characters on one line. Type one.")
+    return name
+
+
+def _checked_name(table: ClassTable, name: str) -> str:
+    name = printable_name(name)
     if any(each.name == name for each in table):
         raise InkappError(f"There is already a class {name!r}. Choose another name, or merge them.")
     return name

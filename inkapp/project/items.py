@@ -24,6 +24,11 @@ class Status(StrEnum):
     SKIPPED = "skipped"
     FLAGGED = "flagged"
 
+    @property
+    def after_edit(self) -> "Status":
+        """Fixing an item leaves it accepted, and editing keeps a flag."""
+        return self if self in (Status.ACCEPTED, Status.FLAGGED) else Status.IN_PROGRESS
+
 
 TO_REVIEW = frozenset({Status.NEW, Status.IN_PROGRESS})
 SET_ASIDE = frozenset({Status.SKIPPED, Status.FLAGGED})
@@ -68,6 +73,10 @@ class Item:
     def needs_review(self) -> bool:
         return self.status in TO_REVIEW
 
+
+ITEM_NAME = """CASE WHEN path IS NULL THEN coalesce(title, 'Page ' || (page + 1))
+                    WHEN page THEN path || ', page ' || (page + 1) ELSE path END"""
+"""`Item.name` in SQL."""
 
 _SELECT = f"SELECT {', '.join(each.name for each in fields(Item))} FROM items"
 

@@ -20,15 +20,17 @@ from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.listing import Listing, read_listing
 from inkapp.project.models import Models, offered_classes
-from inkapp.project.objects import Object, SourceFields, new_id
+from inkapp.project.objects import Object, SourceFields
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
+from inkapp.project.search.bulk import BulkEdits
+from inkapp.project.search.queries import Search
 from inkapp.project.settings import ProjectSettings
 from inkapp.project.sidecars import Sidecars
 from inkapp.project.sources import Sources
 from inkapp.project.store import answers, backups, history, source_fields
-from inkapp.project.store.database import Database, select_row
+from inkapp.project.store.database import Database
 from inkapp.project.store.history import Recorder, Step
 from inkapp.project.store.lock import Lock
 from inkapp.project.store.pages import Pages
@@ -74,6 +76,8 @@ class Project:
         self._pages = Pages()
         self.imports = Imports(self._database, self._pages)
         self.sidecars = Sidecars(self._database, self._pages)
+        self.search = Search(self._database)
+        self.bulk = BulkEdits(self._database, self._pages)
 
     def __enter__(self) -> Self:
         return self
@@ -200,12 +204,12 @@ class Project:
         a part of the newest step, if that is one like it.
         """
         with self._step(label, page.item, work=True, joins=joins) as recorder:
-            return self._pages.reread(recorder.db, self._write_edit(recorder, page))
+            return self._pages.reread(recorder.db, self._pages.write_edit(recorder, page))
 
     def save_with_acceptance(self, drawing: int, page: PicturePage) -> None:
         """Store an edit of a picture, to be undone together with accepting its tracing."""
         with self._step(_ACCEPT, drawing, work=True, joins=True) as recorder:
-            self._write_edit(recorder, page)
+            self._pages.write_edit(recorder, page)
 
     def accept(self, page: SomePage, *, partial: bool | None = None) -> SomePage:
         """Confirm all that the page shows. If `partial`, whatever is unmarked stays unknown."""
@@ -214,12 +218,8 @@ class Project:
         if partial is None and not page.accepted and (problem := self.sidecars.problem(page.item)):
             raise InkappError(f"{problem} To do without its labels, accept it as complete.")
         partial = review.is_partial_by_default(page) if partial is None else partial
-        confirmed = review.confirm_all(page, partial=partial)
         with self._step(_ACCEPT, page.item, work=True) as recorder:
-            written = self._pages.write(recorder, confirmed)
-            recorder.update("items", page.item, {"status": Status.ACCEPTED, "partial": partial})
-            if partial != page.partial:
-                recorder.update("items", page.item, {"edition": new_id()})
+            written = self._pages.write_acceptance(recorder, page, partial)
             return self._pages.reread(recorder.db, written)
 
     def store_answer(
@@ -333,10 +333,3 @@ class Project:
             answers.advance_revision(db, *changed)
             answers.update_doubt(db, *changed)
             return step
-
-    def _write_edit(self, recorder: Recorder, page: SomePage) -> SomePage:
-        written = self._pages.write(recorder, page)
-        status = select_row(recorder.db, "items", page.item, "status")["status"]
-        if recorder.has_changes and status not in (Status.ACCEPTED, Status.FLAGGED):
-            recorder.update("items", page.item, {"status": Status.IN_PROGRESS})
-        return written

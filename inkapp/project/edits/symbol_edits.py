@@ -6,8 +6,9 @@ so it confirms no suggestion.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 
 from inkapp.errors import InkappError
@@ -37,14 +38,7 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
 
     Ink from several proposed symbols is left to the recogniser to group, as it may be one.
     """
-
-    def classed(symbol: InkObject) -> InkObject:
-        if symbol.class_name == class_name and symbol.is_confirmed:
-            return symbol
-        kind = _CURVES.get(class_name) if page.scatter or symbol.is_fitted else None
-        symbol = symbol.edit(class_name=class_name)
-        return curves.fitted(symbol, kind, page.strokes) if kind else symbol
-
+    classed = partial(_classed, page, class_name)
     selection = _selection(pieces)
     page = page.hold({each.id for each in page.proposed if each.pieces == selection.pieces})
     touched = selection.touched(page.objects)
@@ -61,6 +55,14 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
     if taken:
         page = _regroup(page, torn, classed(_unclassed(merge_pieces(taken))))
     return _correct(page, HasClass(loose, class_name))
+
+
+def reclass(page: InkPage, ids: Collection[int], class_name: str) -> InkPage:
+    """Give whole symbols a class, which confirms each as it is grouped."""
+    page = page.hold(ids)
+    return page.with_objects(
+        _classed(page, class_name, each) if each.id in ids else each for each in page.objects
+    )
 
 
 def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
@@ -156,6 +158,14 @@ def set_traits(page: InkPage, pieces: Iterable[Piece], change: TraitsChange) -> 
         for each in page.objects
     )
     return replace(page, objects=tuple(objects))
+
+
+def _classed(page: InkPage, class_name: str, symbol: InkObject) -> InkObject:
+    if symbol.class_name == class_name and symbol.is_confirmed:
+        return symbol
+    kind = _CURVES.get(class_name) if page.scatter or symbol.is_fitted else None
+    symbol = symbol.edit(class_name=class_name)
+    return curves.fitted(symbol, kind, page.strokes) if kind else symbol
 
 
 def _require_answer(page: InkPage, selection: InkSet) -> None:

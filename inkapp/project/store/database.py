@@ -1,9 +1,10 @@
 """The project's SQLite file, and transactions on it from any thread."""
 
+import json
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import lru_cache
 from pathlib import Path, PurePath
@@ -26,6 +27,9 @@ LONGEST_LAG_SECONDS = 10
 """They are moved this often even if there is no such pause."""
 
 Row = Mapping[str, Any]
+
+AMONG = "IN (SELECT value FROM json_each(?))"
+"""A test against a list of any length, which is given as JSON."""
 
 
 class Database:
@@ -219,6 +223,15 @@ def select_row(db: sqlite3.Connection, table: str, row_id: int, *columns: str) -
     """Return these columns of a row, or all of them."""
     row = db.execute(_selection(table, *columns), (row_id,)).fetchone()
     return dict(zip(row.keys(), row, strict=True))
+
+
+def select_rows(
+    db: sqlite3.Connection, table: str, row_ids: Iterable[int], *columns: str
+) -> list[sqlite3.Row]:
+    """Return the id and these columns of some rows."""
+    names = ", ".join(map(_quoted, ("id", *columns)))
+    query = f"SELECT {names} FROM {_quoted(table)} WHERE id {AMONG}"
+    return db.execute(query, (json.dumps([*row_ids]),)).fetchall()
 
 
 @lru_cache

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
@@ -12,6 +12,7 @@ from inkapp.project.store.database import (
     delete_row,
     insert_row,
     select_row,
+    select_rows,
     update_row,
 )
 from inkapp.project.store.signatures import Signature
@@ -63,6 +64,16 @@ class Recorder:
         if after := {column: value for column, value in values.items() if row[column] != value}:
             update_row(self.db, table, row_id, after)
             self._changes.append((table, row_id, {column: row[column] for column in after}, after))
+
+    def update_all(self, table: str, rows: Mapping[int, Row]) -> None:
+        """Do as `update` does, with one query, for rows that are given the same columns."""
+        changes: list[Change] = []
+        for old in select_rows(self.db, table, rows, *next(iter(rows.values()), ())):
+            values = rows[old["id"]].items()
+            if after := {column: value for column, value in values if old[column] != value}:
+                changes.append((table, old["id"], {column: old[column] for column in after}, after))
+        _apply(self.db, changes)
+        self._changes += changes
 
     def delete(self, table: str, row_id: int) -> None:
         self._changes.append((table, row_id, select_row(self.db, table, row_id), None))
@@ -149,6 +160,13 @@ def replay(
     changes: list[Change] = json.loads(row["changes"])
     if not forwards:
         changes = [(table, key, after, before) for table, key, before, after in reversed(changes)]
+    _apply(db, changes)
+    follow(Recorder(db), changes, row["created"])
+    update_row(db, "steps", row["id"], {"undone": not forwards})
+    return _step(row)
+
+
+def _apply(db: sqlite3.Connection, changes: Iterable[Change]) -> None:
     for table, row_id, old, new in changes:
         if new is None:
             delete_row(db, table, row_id)
@@ -156,9 +174,6 @@ def replay(
             insert_row(db, table, {**new, "id": row_id})
         else:
             update_row(db, table, row_id, new)
-    follow(Recorder(db), changes, row["created"])
-    update_row(db, "steps", row["id"], {"undone": not forwards})
-    return _step(row)
 
 
 def _next_row(db: sqlite3.Connection, forwards: bool) -> sqlite3.Row | None:

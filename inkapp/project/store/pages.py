@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Any, Protocol, cast
 
 from inkapp.errors import InkappError
-from inkapp.project.items import Kind
-from inkapp.project.objects import Object
+from inkapp.project.edits import review
+from inkapp.project.items import Kind, Status
+from inkapp.project.objects import Object, new_id
 from inkapp.project.page import Page, SomePage
 from inkapp.project.store import answers
 from inkapp.project.store.database import select_row
@@ -52,6 +53,22 @@ class Pages:
             recorder.pages.add(page.item)
             recorder.update("items", page.item, {"correction_count": page.correction_count})
             answers.update_doubt(recorder.db, page.item)
+        return written
+
+    def write_edit(self, recorder: Recorder, page: SomePage) -> SomePage:
+        """Store a page as the user's work on its item."""
+        written = self.write(recorder, page)
+        if recorder.has_changes:
+            status = Status(select_row(recorder.db, "items", page.item, "status")["status"])
+            recorder.update("items", page.item, {"status": status.after_edit})
+        return written
+
+    def write_acceptance(self, recorder: Recorder, page: SomePage, partial: bool) -> SomePage:
+        """Store a page with all that it shows confirmed, and accept its item."""
+        written = self.write(recorder, review.confirm_all(page, partial=partial))
+        recorder.update("items", page.item, {"status": Status.ACCEPTED, "partial": partial})
+        if partial != page.partial:
+            recorder.update("items", page.item, {"edition": new_id()})
         return written
 
     def write_answer(

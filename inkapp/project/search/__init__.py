@@ -1,0 +1,1 @@
+"""Finding items and objects across the whole dataset, and editing many at once."""
