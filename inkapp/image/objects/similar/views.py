@@ -12,7 +12,7 @@ from scipy.sparse import csr_array
 from inkapp.arrays import Floats, Ints
 from inkapp.image.labelled import Rgb
 from inkapp.image.objects import boxes
-from inkapp.image.objects.features import CHANNELS, Features
+from inkapp.image.objects.features import Features
 from inkapp.image.resizing import averaged
 from inkapp.progress import Progress
 
@@ -102,7 +102,8 @@ class Levels:
         cells = self._tiled(zoom, progress)
         sample = np.random.default_rng(0).permutation(cells[..., 0].size)[:_SAMPLES]
         rows = cells.reshape(-1, cells.shape[2])[sample]
-        variances = np.split(rows.var(axis=0) + 1e-4, np.cumsum(CHANNELS[features.engine])[:-1])
+        widths = [each.shape[2] for each in features.maps(np.zeros((_CROP, _CROP, 3), np.uint8))]
+        variances = np.split(rows.var(axis=0) + 1e-4, np.cumsum(widths)[:-1])
         gains = [
             weight / np.sqrt((1 - _POOLED) * own + _POOLED * own.mean())
             for own, weight in zip(variances, _WEIGHTS, strict=True)
