@@ -22,6 +22,7 @@ SLOW = (
     "learning",
     "tracing",
     "similar",
+    "checking",
     "crashes",
 )
 """These train models or repeat a job hundreds of times, and take most of an hour together."""

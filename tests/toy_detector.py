@@ -6,7 +6,7 @@ from toy_pictures import COINS, TRAY, coin
 
 from inkapp.geometry.conversion import converted
 from inkapp.learning import archive
-from inkapp.models.estimator import Estimator, Opinion
+from inkapp.models.estimator import Estimator, Opinion, Review
 from inkapp.models.kinds import ModelKind
 from inkapp.models.measures import Measures, Tally
 from inkapp.project.items import Kind
@@ -67,6 +67,6 @@ ESTIMATOR = Estimator(
     fit=lambda start, examples, *_: (start or CoinFinder()).shown(examples),
     update=lambda start, new, *_: (start or CoinFinder()).shown(new),
     score=lambda *_: Measures({"marks": Tally(5, 10)}, "marks"),
-    classify=lambda model, picture: (Opinion(o.id, o.class_name, 1) for o in picture[1].objects),
+    review=lambda _, picture: Review([Opinion(o.id, o.class_name, 1) for o in picture[1].objects]),
     suits=lambda model, examples: True,
 )

@@ -43,7 +43,6 @@ ESTIMATOR = Estimator(
     fit=fit,
     update=lambda start, new, earlier, classes, progress: start.shown(new),
     score=lambda model, labels, classes, options: Measures({"marks": Tally(5, 10)}, "marks"),
-    classify=lambda model, labels: (),
     suits=lambda model, examples: True,
     default=Memory,
 )

@@ -99,6 +99,10 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     _add_unreviewed(evaluate)
     evaluate.add_argument("--json", action="store_true", help="print one JSON object")
 
+    check = add_command("check", "list the labels that may be wrong, missing or badly grouped")
+    check.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
+    check.add_argument("--json", action="store_true", help="print one JSON object")
+
     compare = add_command("compare", "measure how far two datasets agree on the items they share")
     compare.add_argument("first", type=Path, metavar="A", help=_DATASET)
     compare.add_argument("second", type=Path, metavar="B", help="another, or a model's predictions")

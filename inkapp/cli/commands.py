@@ -17,6 +17,7 @@ def run_command(options: Namespace) -> int:
         "label": _label,
         "train": _train,
         "evaluate": _evaluate,
+        "check": _check,
         "compare": _compare,
         "import": _import,
         "export": _export,
@@ -96,6 +97,16 @@ def _evaluate(options: Namespace) -> Report:
     else:
         print(f"Evaluated {report.summary()}", *as_lines(measures), sep="\n")
     return report
+
+
+def _check(options: Namespace) -> Report:
+    from inkapp.cli.findings import as_json, as_lines
+    from inkapp.tasks.checking.datasets import check_path
+
+    with progress_bar() as progress:
+        checked = check_path(options.dataset, progress)
+    print(as_json(checked) if options.json else "\n".join(as_lines(checked)))
+    return checked.report
 
 
 def _compare(options: Namespace) -> Report:

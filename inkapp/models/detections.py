@@ -73,15 +73,19 @@ def single_objects(labels: PictureLabels) -> list[PictureObject]:
 def marked_picture(rgb: Rgb, labels: PictureLabels) -> MarkedPicture:
     """Give a picture as detectors learn from it. Its crowds and its void are unknown."""
     frame = labels.frame
-    crowds = (each.shape for each in labels.objects if each.traits.is_crowd)
-    unknown = [mask for shape in (labels.void, *crowds) if (mask := shape.mask(frame))]
     return MarkedPicture(
         rgb,
         detections_of(single_objects(labels), frame),
         detections_of(labels.rejected, frame),
-        union(*unknown) if unknown else NO_PIXELS,
+        unknown_pixels(labels),
         labels.is_complete,
     )
+
+
+def unknown_pixels(labels: PictureLabels) -> Mask:
+    crowds = (each.shape for each in labels.objects if each.traits.is_crowd)
+    unknown = [mask for shape in (labels.void, *crowds) if (mask := shape.mask(labels.frame))]
+    return union(*unknown) if unknown else NO_PIXELS
 
 
 def suggestion_of(found: Detection) -> PictureObject:

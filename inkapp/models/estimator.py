@@ -1,12 +1,13 @@
 """What a kind of model provides, and what it is given."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, NoReturn, Protocol, TypeVar
 
 from inkapp.errors import InkappError
 from inkapp.models.measures import Measures
 from inkapp.progress import Progress
+from inkapp.project.checks.findings import Finding
 from inkapp.project.objects import PictureObject
 
 
@@ -46,10 +47,15 @@ Examples = Sequence[Example[Labelled]]
 
 @dataclass(frozen=True)
 class FitOptions:
-    """The user's choices for training. None leaves a choice to the kind of model."""
+    """The choices for training. None leaves a choice to the kind of model.
+
+    Attributes:
+        is_quick: Whether a rougher model will do, in a fraction of the time.
+    """
 
     engine: str | None = None
     learner: str | None = None
+    is_quick: bool = False
 
 
 @dataclass(frozen=True)
@@ -78,6 +84,13 @@ class Opinion(NamedTuple):
     confidence: float
 
 
+class Review(NamedTuple):
+    """What a model makes of an item's labels: their classes, and where it sees other objects."""
+
+    opinions: Sequence[Opinion] = ()
+    findings: Sequence[Finding] = ()
+
+
 def _cannot_learn(*_: object) -> NoReturn:
     raise InkappError("This kind of model cannot be trained. Start without it.")
 
@@ -86,7 +99,7 @@ def _cannot_learn(*_: object) -> NoReturn:
 class Estimator(Generic[M, Evidence, Labelled]):
     """The functions that make and use the models of one kind. Any thread may call them.
 
-    A kind that does not learn leaves out `fit`, `update`, `classify` and `suits`.
+    A kind that does not learn leaves out `fit`, `update`, `review` and `suits`.
 
     Attributes:
         load: Reads a model file.
@@ -98,7 +111,7 @@ class Estimator(Generic[M, Evidence, Labelled]):
         fit: Trains in full. It may build on a model of other examples.
         update: Learns new examples in a second or two. The earlier ones are there to be sampled.
         score: Measures a prediction against the labels.
-        classify: Predicts, and gives its opinion of each labelled object.
+        review: Predicts, and sets that against the labels.
         suits: Tells whether a model from elsewhere is worth building on for some examples.
         default: Gives the model that a project starts with, if there is one.
         blank: Gives the model for a project that has put its own aside, if one is needed.
@@ -119,7 +132,7 @@ class Estimator(Generic[M, Evidence, Labelled]):
         _cannot_learn
     )
     score: Callable[[M, Labelled, Classes, PredictOptions], Measures]
-    classify: Callable[[M, Labelled], Iterable[Opinion]] = lambda model, labelled: ()
+    review: Callable[[M, Labelled], Review] = lambda model, labelled: Review()
     suits: Callable[[M, Examples[Labelled]], bool] = lambda model, examples: False
     default: Callable[[], M | None] = lambda: None
     blank: Callable[[], M | None] = lambda: None

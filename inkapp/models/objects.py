@@ -1,6 +1,6 @@
 """The kind of model that finds the separate objects of a picture. Importing this loads Numba."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,11 +10,26 @@ from inkapp.errors import InkappError
 from inkapp.formats.exchange import PictureLabels
 from inkapp.image.labelled import Rgb
 from inkapp.image.objects import boxes
-from inkapp.image.objects.detection import LEAST_THRESHOLD, THRESHOLD, Lazy, MarkedPicture
+from inkapp.image.objects.detection import (
+    LEAST_THRESHOLD,
+    THRESHOLD,
+    Detection,
+    Lazy,
+    MarkedPicture,
+    extents,
+)
 from inkapp.image.objects.detector import Detector
-from inkapp.models import detections
+from inkapp.models import detections, discrepancies
 from inkapp.models.detections import detections_of, marked_picture, single_objects
-from inkapp.models.estimator import Classes, Estimator, Example, Examples, FitOptions, Opinion
+from inkapp.models.estimator import (
+    Classes,
+    Estimator,
+    Example,
+    Examples,
+    FitOptions,
+    Opinion,
+    Review,
+)
 from inkapp.progress import Progress, silent
 
 SAME_OBJECT = 0.5
@@ -30,7 +45,9 @@ def fit(
     options: FitOptions,
     progress: Progress,
 ) -> Detector:
-    return Detector.fit(_lazily(examples), options.engine or "auto", progress, start)
+    return Detector.fit(
+        _lazily(examples), options.engine or "auto", progress, start, quick=options.is_quick
+    )
 
 
 def update(
@@ -46,17 +63,11 @@ def update(
     return start.updated(_lazily(new), replay, progress)
 
 
-def classify(model: Detector, picture: PictureWithLabels) -> Iterator[Opinion]:
-    """Give each object the class of the surest detection in its place, if there is one."""
+def review(model: Detector, picture: PictureWithLabels) -> Review:
     rgb, labels = picture
     found = model.candidates(rgb, silent).chosen(LEAST_THRESHOLD)
-    places = np.array([each.box for each in found], float).reshape(-1, 4)
-    for each in single_objects(labels):
-        for own in detections_of([each], labels.frame):
-            (ious,) = boxes.ious(np.array([own.box], float), places)
-            rivals = (found[index] for index in np.flatnonzero(ious >= SAME_OBJECT))
-            if best := max(rivals, key=lambda rival: rival.confidence, default=None):
-                yield Opinion(each.id, best.class_name, float(best.confidence))
+    findings = discrepancies.of_objects(labels, list(map(detections.suggestion_of, found)))
+    return Review(list(_opinions(labels, found)), list(findings))
 
 
 def rename(model: Detector, names: Mapping[str, str]) -> Detector:
@@ -78,12 +89,23 @@ ESTIMATOR = Estimator[Detector, Rgb, PictureWithLabels](
     fit=fit,
     update=update,
     score=detections.score,
-    classify=classify,
+    review=review,
     suits=suits,
     suggestible=lambda model: tuple(dict.fromkeys(model.classes)),
     curve=lambda model: model.losses,
     prepare=Detector.prepare,
 )
+
+
+def _opinions(labels: PictureLabels, found: Sequence[Detection]) -> Iterator[Opinion]:
+    """Give each object the class of the surest detection in its place, if there is one."""
+    places = extents(found)
+    for each in single_objects(labels):
+        for own in detections_of([each], labels.frame):
+            (ious,) = boxes.ious(extents([own]), places)
+            rivals = (found[index] for index in np.flatnonzero(ious >= SAME_OBJECT))
+            if best := max(rivals, key=lambda rival: rival.confidence, default=None):
+                yield Opinion(each.id, best.class_name, float(best.confidence))
 
 
 def _lazily(examples: Examples[PictureWithLabels]) -> list[Lazy]:

@@ -20,6 +20,7 @@ from inkapp.models.estimator import (
     FitOptions,
     Opinion,
     PredictOptions,
+    Review,
 )
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
@@ -99,7 +100,7 @@ def score(
     return Measures({"pixels": Tally(int(right.sum()), right.size)}, main="pixels")
 
 
-def classify(model: RegionModel, picture: PictureWithLabels) -> Iterator[Opinion]:
+def opinions(model: RegionModel, picture: PictureWithLabels) -> Iterator[Opinion]:
     """Give each object the commonest class of its pixels, the less surely the more they differ."""
     rgb, labels = picture
     labelling = model.predict(rgb)
@@ -136,7 +137,7 @@ ESTIMATOR = Estimator[RegionModel, Rgb, PictureWithLabels](
     fit=fit,
     update=update,
     score=score,
-    classify=classify,
+    review=lambda model, picture: Review(list(opinions(model, picture))),
     suits=suits,
     suggestible=suggestible,
     prepare=RegionModel.prepare,

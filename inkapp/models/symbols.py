@@ -1,7 +1,7 @@
 """The kind of model that groups ink into symbols and classes them. Importing this loads Numba."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import overload
 
@@ -10,6 +10,7 @@ from inkapp.formats.exchange import InkLabels
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
+from inkapp.models import discrepancies
 from inkapp.models.estimator import (
     Classes,
     Estimator,
@@ -17,6 +18,7 @@ from inkapp.models.estimator import (
     FitOptions,
     Opinion,
     PredictOptions,
+    Review,
 )
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
@@ -45,7 +47,8 @@ def fit(
     from inkapp.ink.train import training  # Slow to import, and labelling does without it.
 
     drawings = [each.read().drawing for each in examples]
-    return training.fit(drawings, progress, start, options.learner or "likelihood")
+    learner = options.learner or "likelihood"
+    return training.fit(drawings, progress, start, learner, quick=options.is_quick)
 
 
 def update(
@@ -66,12 +69,12 @@ def score(
     return measure(labels.drawing.symbols, predict(model, labels.strokes))
 
 
-def classify(model: InkModel, labels: InkLabels) -> Iterator[Opinion]:
+def review(model: InkModel, labels: InkLabels) -> Review:
     """Give each symbol the class of the predicted one that overlaps it most."""
     found = predict(model, labels.strokes)
-    for each in labels.objects:
-        if match := _best_match(each.symbol, found):
-            yield Opinion(each.id, match.class_name, match.confidence)
+    matches = ((each, _best_match(each.symbol, found)) for each in labels.objects)
+    opinions = [Opinion(o.id, match.class_name, match.confidence) for o, match in matches if match]
+    return Review(opinions, list(discrepancies.of_symbols(labels, found)))
 
 
 def rename(model: InkModel, names: Mapping[str, str]) -> InkModel:
@@ -97,7 +100,7 @@ ESTIMATOR = Estimator[InkModel, Sequence[Stroke], InkLabels](
     fit=fit,
     update=update,
     score=score,
-    classify=classify,
+    review=review,
     suits=suits,
     default=InkModel.built_in,
     blank=InkModel.prior,

@@ -46,7 +46,7 @@ def match_objects(
             [cast(PictureObject, objects[index]).shape for index in indices]
             for objects, indices in ((first, ours), (second, theirs))
         )
-        overlaps = _ious(next(shapes), next(shapes), frame)
+        overlaps = shape_ious(next(shapes), next(shapes), frame)
         pairs += ((ours[row], theirs[column]) for row, column in _assigned(overlaps))
     return sorted(pairs)
 
@@ -65,7 +65,7 @@ def _assigned(overlaps: Floats) -> Pairs:
     return [(int(row), int(column)) for row, column in best if worth[row, column]]
 
 
-def _ious(first: Sequence[Shape], second: Sequence[Shape], frame: Bounds) -> Floats:
+def shape_ious(first: Sequence[Shape], second: Sequence[Shape], frame: Bounds) -> Floats:
     """Return the (n, m) overlaps. Only shapes whose boxes meet have their pixels compared."""
     (own_boxes, ours), (other_boxes, theirs) = _covers(first, frame), _covers(second, frame)
     ious = boxes.ious(own_boxes, other_boxes)

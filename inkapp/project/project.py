@@ -11,6 +11,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role
 from inkapp.project import classes, items, skeletons
+from inkapp.project.checks.store import Checks
 from inkapp.project.class_geometry import Geometries, stored_geometries
 from inkapp.project.class_list import ClassList, Slot
 from inkapp.project.classes import ClassTable, ObjectClass
@@ -78,6 +79,7 @@ class Project:
         self.sidecars = Sidecars(self._database, self._pages)
         self.search = Search(self._database)
         self.bulk = BulkEdits(self._database, self._pages)
+        self.checks = Checks(self._database, self._pages)
 
     def __enter__(self) -> Self:
         return self

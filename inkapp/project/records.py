@@ -44,7 +44,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Finding:
+class Outcome:
     """A prediction beside the class that its object has now."""
 
     confirmed: str
@@ -157,20 +157,15 @@ class Records:
             rows = db.execute(query, (known.id, except_item, count)).fetchall() if known else []
             return [ShapeRows().read(db, *row) for row in rows]
 
-    def replace_predictions(
-        self, kind: Kind, predictions: Iterable[Prediction], sparing: Collection[str] = ()
-    ) -> None:
-        """Those for the objects of the classes in `sparing` stay, as another model made them."""
-        query = """DELETE FROM predictions WHERE item IN (SELECT id FROM items WHERE kind = ?)
-                   AND (item, object) NOT IN (SELECT item, coalesce(uid, id) FROM objects
-                                              WHERE class IN (SELECT value FROM json_each(?)))"""
+    def replace_predictions(self, kind: Kind, predictions: Iterable[Prediction]) -> None:
+        query = "DELETE FROM predictions WHERE item IN (SELECT id FROM items WHERE kind = ?)"
         with self._database.writing() as db:
-            db.execute(query, (kind, _stored_ids(db, sparing)))
+            db.execute(query, (kind,))
             db.executemany(
                 "REPLACE INTO predictions VALUES (?, ?, ?, ?)", map(astuple, predictions)
             )
 
-    def findings(self, kind: Kind) -> list[Finding]:
+    def outcomes(self, kind: Kind) -> list[Outcome]:
         """List the predictions whose objects still exist, surest first, in today's class names."""
         query = """SELECT predictions.*, class FROM predictions
                    JOIN objects ON objects.item = predictions.item
@@ -181,7 +176,7 @@ class Records:
         with self._database.reading() as db:
             table, rows = ClassTable(db), db.execute(query, (kind,)).fetchall()
         return [
-            Finding(table.with_id(class_id).name, Prediction(item, key, table.name_now(name), sure))
+            Outcome(table.with_id(class_id).name, Prediction(item, key, table.name_now(name), sure))
             for item, key, name, sure, class_id in rows
         ]
 

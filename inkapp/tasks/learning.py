@@ -118,14 +118,20 @@ class Learner:
     def load(self, stored: StoredModel | None) -> Predictor | None:
         return load_stored(self.project, self.role, stored.id if stored else None)
 
-    def fit(self, current: StoredModel | None, examples: ByItem, progress: Progress) -> Any:
+    def fit(
+        self,
+        current: StoredModel | None,
+        examples: ByItem,
+        progress: Progress,
+        options: FitOptions | None = None,
+    ) -> Any:
         """Train in full on the base of a model, taking the items in the order that `train` does."""
         from inkapp.tasks.examples import item_classes
 
         ordered = [examples[item] for item in sorted(examples)]
         base = next((each for each in self._line(current) if each.id == each.base), None)
         start, classes = self._start(base, ordered), item_classes(self.project)
-        return self.kind.estimator.fit(start, ordered, classes, FitOptions(), progress)
+        return self.kind.estimator.fit(start, ordered, classes, options or FitOptions(), progress)
 
     def update(
         self,

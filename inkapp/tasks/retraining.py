@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from inkapp.errors import InkappError
 from inkapp.models.estimator import Example, Model
 from inkapp.models.measures import Tally, pooled
 from inkapp.models.predictor import Predictor
@@ -13,7 +12,6 @@ from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Kind
 from inkapp.project.models import ROLES, Editions, Making, ModelRole, StoredModel, Superseded
 from inkapp.project.project import Project
-from inkapp.project.records import Prediction
 from inkapp.tasks.batch.running import BatchError, Report
 from inkapp.tasks.examples import item_classes
 from inkapp.tasks.learning import ByItem, Learner, among, learned_by
@@ -24,7 +22,6 @@ T = TypeVar("T")
 
 HELD_OUT_ONE_IN = 5
 MOST_HELD_OUT = 30
-FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -78,14 +75,14 @@ def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
 
     With no item accepted, a model that has learned from some gives way to its base.
     """
-    editions, examples, report = _gather(learner, progress)
+    editions, examples, report = gather(learner, progress)
     current = learner.current()
     if learned_by(current) and not (examples or report.problems):
         learner.project.models.forget_choice(learner.role)
         with suppress(Superseded):
             learner.go_back(learner.forerunner(current, {}), current)
         return Retraining(report, None)
-    _require_some(learner, examples, report)
+    require_some(learner, examples, report)
     trial = _try_refitting(learner, current, editions, examples, stage(progress, 0, 0.5))
     outcome = Retraining(report, trial, learner.can_learn(current))
     if outcome.is_adopted:
@@ -96,26 +93,6 @@ def retrain(learner: Learner, progress: Progress = silent) -> Retraining:
     return outcome
 
 
-def check(learner: Learner, progress: Progress = silent) -> Report:
-    """Cross-validate, and record a prediction for each confirmed object."""
-    _, examples, report = _gather(learner, progress)
-    _require_some(learner, examples, report)
-    if len(examples) < 2:
-        raise InkappError(f"A check needs two accepted {report.noun}s. Accept another.")
-    current, folds = learner.current(), min(FOLDS, len(examples))
-    predictions: list[Prediction] = []
-    for fold in range(folds):
-        part, held = stage(progress, fold / folds, (fold + 1) / folds), list(examples)[fold::folds]
-        model = learner.fit(current, _without(examples, held), stage(part, 0, 0.8))
-        for index, item in enumerate(held):
-            part(0.8 + 0.2 * index / len(held), "Testing")
-            opinions = learner.kind.estimator.classify(model, examples[item].read())
-            predictions += (Prediction(item, *each) for each in opinions)
-    others = learner.syllabus().others
-    learner.project.records.replace_predictions(learner.kind.medium, predictions, others)
-    return report
-
-
 def _busy_learners(project: Project, medium: Kind, progress: Progress) -> list[Learner]:
     """List those of a kind of item's roles that have something to learn or to forget.
 
@@ -124,7 +101,7 @@ def _busy_learners(project: Project, medium: Kind, progress: Progress) -> list[L
     learners = [Learner(project, role) for role in ROLES[medium]]
     if len(learners) == 1:
         return learners
-    _bring_labels(project, medium, progress)
+    bring_labels(project, medium, progress)
     busy = [
         each
         for each in learners
@@ -133,10 +110,10 @@ def _busy_learners(project: Project, medium: Kind, progress: Progress) -> list[L
     return busy or [each for each in learners if each.current()][:1] or learners[:1]
 
 
-def _gather(learner: Learner, progress: Progress) -> tuple[Editions, ByItem, Report]:
+def gather(learner: Learner, progress: Progress) -> tuple[Editions, ByItem, Report]:
     """Read every item to learn from, among them labelled files that have not been shown."""
     reading = stage(progress, 0, 0)
-    count, unread = _bring_labels(learner.project, learner.kind.medium, reading)
+    count, unread = bring_labels(learner.project, learner.kind.medium, reading)
     if not learner.can_start(learner.current(), accepted := learner.accepted()):
         accepted = {}
     examples, report = learner.read(accepted, reading)
@@ -149,7 +126,7 @@ def _gather(learner: Learner, progress: Progress) -> tuple[Editions, ByItem, Rep
     )
 
 
-def _bring_labels(project: Project, medium: Kind, progress: Progress) -> tuple[int, list[str]]:
+def bring_labels(project: Project, medium: Kind, progress: Progress) -> tuple[int, list[str]]:
     """Return the number of items of a kind, and why any of their files could not be read."""
     listed = [item for item in project.items() if item.kind is medium]
     unread = [*import_labelled(project, listed, progress)]
@@ -158,7 +135,7 @@ def _bring_labels(project: Project, medium: Kind, progress: Progress) -> tuple[i
     return len(listed), unread
 
 
-def _require_some(learner: Learner, examples: ByItem, report: Report) -> None:
+def require_some(learner: Learner, examples: ByItem, report: Report) -> None:
     if not examples:
         advice = f"There is nothing to learn from. Accept a {report.noun} first."
         if not learner.can_learn(learner.current()) and learner.accepted():

@@ -184,8 +184,8 @@ def test_a_check_covers_both_models(mixed):
     settled(mixed)
     mixed.choose(Command.CHECK)
     mixed.wait_for_job()
-    findings = mixed.project.records.findings(mixed.page.kind)
-    assert {each.confirmed for each in findings} == {"coin", "token"}
+    outcomes = mixed.project.records.outcomes(mixed.page.kind)
+    assert {each.confirmed for each in outcomes} == {"coin", "token"}
 
 
 def test_a_model_that_fails_says_so_once_and_blocks_nothing(counting, monkeypatch):

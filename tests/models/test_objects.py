@@ -33,7 +33,7 @@ def test_it_suggests_what_is_not_confirmed_in_the_geometry_asked_for(predictor):
 
 def test_its_opinion_is_of_the_object_and_not_of_its_label(predictor):
     wrong = LABELS.objects[0].but(class_name="button")
-    (opinion,) = objects.classify(predictor.model, (tray(1), PictureLabels(TRAY, (wrong,))))
+    (opinion,) = objects.review(predictor.model, (tray(1), PictureLabels(TRAY, (wrong,)))).opinions
     assert opinion[:2] == (wrong.id, "coin")
 
 

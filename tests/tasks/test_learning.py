@@ -11,16 +11,18 @@ import toy_model
 
 from inkapp import InkappError
 from inkapp.ink.strokes import Piece
+from inkapp.models.estimator import Review
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Cancelled, silent
 from inkapp.project.items import Kind
 from inkapp.project.models import Making, ModelRole
 from inkapp.project.objects import InkObject, State
 from inkapp.project.project import Project
+from inkapp.tasks.checking.cross_validation import check_labels
 from inkapp.tasks.learning import ROUND, Learner
 from inkapp.tasks.model_choice import restore_model, use_model_file
 from inkapp.tasks.projects.opening import load_page, open_project
-from inkapp.tasks.retraining import check, retrain
+from inkapp.tasks.retraining import retrain
 
 ROLE = ModelRole.SYMBOLS
 
@@ -295,11 +297,11 @@ def test_a_cancelled_refit_keeps_the_model(taught):
 def test_a_check_tests_each_item_once_with_a_model_that_has_not_seen_it(taught, monkeypatch):
     tested = []
 
-    def classify(model, labels):
+    def review(model, labels):
         tested.append(labels.objects[0].class_name)
         assert tested[-1] not in model.classes
-        return ()
+        return Review()
 
-    with_estimator(monkeypatch, classify=classify)
-    check(taught)
+    with_estimator(monkeypatch, review=review)
+    check_labels(taught.project, Kind.INK)
     assert "".join(sorted(tested)) == "abcdefghijk"

@@ -92,14 +92,14 @@ class ModelCommands:
         self._jobs.worker.submit(work, retrained)
 
     def _check(self, medium: Kind) -> None:
-        def work(progress: Progress) -> Report:
-            from inkapp.tasks.retraining import check, for_each_role
+        def work(progress: Progress) -> tuple[Report, int]:
+            from inkapp.tasks.checking.cross_validation import check_labels
 
-            return _fullest(for_each_role(check, self._project, medium, progress).values())
+            report = check_labels(self._project, medium, progress)
+            return report, len(self._project.checks.open())
 
-        def checked(report: Report) -> None:
-            suspects = sum(each.is_suspect for each in self._project.records.findings(medium))
-            found = counted(suspects, "possible mistake")
+        def checked(outcome: tuple[Report, int]) -> None:
+            report, found = outcome[0], counted(outcome[1], "possible mistake")
             self._jobs.report(f"Checked {counted(report.done, report.noun)}: {found}.", report)
 
         self._jobs.worker.submit(work, checked)

@@ -23,7 +23,7 @@ from inkapp.progress import Progress, silent, stage
 RATE, QUICK_RATE = 1.5e-3, 7e-4
 
 STEPS_A_DRAWING = 150
-FULL_EFFORT, QUICK_EFFORT = 1_500_000, 21_000
+FULL_EFFORT, ROUGH_EFFORT, QUICK_EFFORT = 1_500_000, 150_000, 21_000
 """The most work, in strokes. Each step also costs as much as `_OVERHEAD` strokes."""
 
 TRACED = 0.25
@@ -41,10 +41,13 @@ def fit(
     progress: Progress = silent,
     start: InkModel | None = None,
     learner: str = "likelihood",
+    *,
+    quick: bool = False,
 ) -> InkModel:
     """Fit the network, and fit the CRF on held-out writers.
 
     One drawing is enough. It starts from the prior, or builds on `start` without forgetting it.
+    A `quick` fit is of the network alone, with a tenth of the effort.
     """
     drawings = _labelled(drawings)
     model = _prepared(start or InkModel.prior(), drawings)
@@ -52,6 +55,9 @@ def fit(
     cuts = _fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     count = model.experience + len(drawings)
     model = replace(model, cuts=cuts, experience=count, calibration=usual_calibration(count))
+    if quick:
+        steps = min(STEPS_A_DRAWING * len(drawings), _steps(ROUGH_EFFORT, drawings))
+        return fit_network(model, _any_of(drawings), steps, rate, stage(progress, 0.03, 1))
     traced = _retraced(drawings, stage(progress, 0.03, 0.08))
     affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
     steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)

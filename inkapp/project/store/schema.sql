@@ -223,6 +223,25 @@ CREATE TABLE predictions (
     PRIMARY KEY (item, object)
 );
 
+-- The possible mistakes that the latest check found. It is no part of the history.
+CREATE TABLE findings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item INTEGER NOT NULL REFERENCES items,
+    fault TEXT NOT NULL,                     -- class, doubled, missing, split, merged, regrouped, extent
+    confidence REAL NOT NULL,
+    labels JSON_TEXT NOT NULL,               -- the lasting ids of those in question
+    digest TEXT NOT NULL,                    -- of the fault and of those labels as they were
+    opinion JSON_TEXT NOT NULL               -- [{id, class, confidence, geometry}, ...] in their place
+);
+
+-- The findings that the user has dismissed, which later checks do not repeat.
+CREATE TABLE kept_labels (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    item INTEGER NOT NULL REFERENCES items,
+    digest TEXT NOT NULL
+);
+CREATE INDEX kept_labels_by_item ON kept_labels (item, digest);
+
 -- What each picture has had from the label files beside it, and in what state each drawing's own
 -- file was last read. It is no part of the history.
 CREATE TABLE sidecars (

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
 from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.theme import colours, faded
-from inkapp.project.records import Finding
+from inkapp.project.records import Outcome
 
 LONGEST_NAME = 14
 SMALLEST_CELL, CELL_PADDING = 20, 10
@@ -35,8 +35,8 @@ class Confusion(QTableWidget):
             header.setSectionsClickable(False)
         self.currentCellChanged.connect(self._choose)
 
-    def show_findings(self, findings: Sequence[Finding], badges: Mapping[str, Badge]) -> None:
-        counts = Counter((each.confirmed, each.prediction.class_name) for each in findings)
+    def show_outcomes(self, outcomes: Sequence[Outcome], badges: Mapping[str, Badge]) -> None:
+        counts = Counter((each.confirmed, each.prediction.class_name) for each in outcomes)
         present = {name for pair in counts for name in pair}
         self.names = [name for name in badges if name in present] + sorted(present - {*badges})
         keys = [badges[name].text if name in badges else name[:2] for name in self.names]
@@ -49,7 +49,7 @@ class Confusion(QTableWidget):
         )
         widest = self.fontMetrics().horizontalAdvance(f"{max(counts.values(), default=0):,}")
         self.horizontalHeader().setMinimumSectionSize(max(SMALLEST_CELL, widest + CELL_PADDING))
-        look, totals = colours(), Counter(each.confirmed for each in findings)
+        look, totals = colours(), Counter(each.confirmed for each in outcomes)
         for (confirmed, predicted), count in counts.items():
             cell = QTableWidgetItem(f"{count:,}")
             cell.setTextAlignment(Qt.AlignmentFlag.AlignCenter)

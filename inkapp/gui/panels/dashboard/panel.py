@@ -22,7 +22,7 @@ from inkapp.gui.workers import Worker
 from inkapp.models.kinds import kind_in
 from inkapp.project.models import ModelRole, StoredModel
 from inkapp.project.project import Project
-from inkapp.project.records import Finding
+from inkapp.project.records import Outcome
 
 HEIGHT = 250
 SHARES = (14, 7, 8, 18, 9)
@@ -40,7 +40,7 @@ class _Facts:
     models: list[StoredModel | None]
     current: StoredModel | None
     corrections: list[int]
-    findings: list[Finding]
+    outcomes: list[Outcome]
     badges: dict[str, Badge]
 
     @classmethod
@@ -52,7 +52,7 @@ class _Facts:
             [*sorted(project.models.history(role), key=lambda each: -each.number), None],
             project.models.current(role),
             [count for count in counts if count is not None],
-            project.records.findings(kind),
+            project.records.outcomes(kind),
             class_badges(project.classes()),
         )
 
@@ -76,14 +76,14 @@ class Dashboard(QFrame):
         self._facts: _Facts | None = None
         self._read_for: object = None
         self._cell: tuple[str, str] | None = None
-        self._listed: list[Finding] = []
+        self._listed: list[Outcome] = []
         self._reader, self._importer = Worker("dashboard", self), Worker("plots", self)
         self.restore, self.back = QPushButton("Restore"), QPushButton("Back")
         self.models = EntriesPanel("Models", self.restore)
         self.curve = Chart("Training loss", "step", "This model has no training curve.")
         self.corrections = Chart("Corrections per item", "item", "Accept an item to see its count.")
         self.matrix = Confusion()
-        self.examples = EntriesPanel("Possible mistakes", self.back)
+        self.examples = EntriesPanel("Contradicted", self.back)
         self._unchecked = label(UNCHECKED, "muted", wrap=True)
         self._lay_out(actions)
 
@@ -149,33 +149,33 @@ class Dashboard(QFrame):
         self._offer_restoring()
         self.curve.show_values(facts.current.curve if facts.current else ())
         self.corrections.show_values(facts.corrections)
-        if old is None or (old.findings, old.badges) != (facts.findings, facts.badges):
-            self.matrix.show_findings(facts.findings, facts.badges)
-            self.matrix.setVisible(bool(facts.findings))
-            self._unchecked.setVisible(not facts.findings)
-            self._list(self._cell if facts.findings else None)
+        if old is None or (old.outcomes, old.badges) != (facts.outcomes, facts.badges):
+            self.matrix.show_outcomes(facts.outcomes, facts.badges)
+            self.matrix.setVisible(bool(facts.outcomes))
+            self._unchecked.setVisible(not facts.outcomes)
+            self._list(self._cell if facts.outcomes else None)
 
     def _list(self, cell: tuple[str, str] | None) -> None:
-        """List the examples of a cell of the matrix, or else the possible mistakes."""
+        """List the examples of a cell of the matrix, or else the labels that were contradicted."""
         assert self._facts is not None
         self._cell, badges = cell, self._facts.badges
         self._listed = [
             each
-            for each in self._facts.findings
+            for each in self._facts.outcomes
             if ((each.confirmed, each.prediction.class_name) == cell if cell else each.is_suspect)
         ]
         self.examples.show_entries([self._entry(each, badges) for each in self._listed])
-        self.examples.title.setText("Examples" if cell else "Possible mistakes")
-        self.examples.summary.setText(f"{len(self._listed):,}" if self._facts.findings else "")
+        self.examples.title.setText("Examples" if cell else "Contradicted")
+        self.examples.summary.setText(f"{len(self._listed):,}" if self._facts.outcomes else "")
         self.back.setVisible(cell is not None)
         if cell is None:
             self.matrix.setCurrentCell(-1, -1)
 
-    def _entry(self, finding: Finding, badges: dict[str, Badge]) -> Entry:
-        said = finding.prediction
+    def _entry(self, outcome: Outcome, badges: dict[str, Badge]) -> Entry:
+        said = outcome.prediction
         detail = f"{said.class_name}, {int(said.confidence * 100)}%"
         name = self._items[said.item].name
-        return Entry(badges[finding.confirmed], name, detail, finding.is_suspect)
+        return Entry(badges[outcome.confirmed], name, detail, outcome.is_suspect)
 
     def _visit(self, chosen: int) -> None:
         said = self._listed[chosen].prediction
