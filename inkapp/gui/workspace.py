@@ -1,7 +1,7 @@
 """The open project and the item in hand. Every edit goes to the store through here."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,6 +17,9 @@ from inkapp.project.store.history import Step
 from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
 
 RETRY_MS = 2000
+MOST_ANNOUNCED = 100
+"""Past so many changed items, reading the whole list on a worker is easier on the window."""
+
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
 
 
@@ -53,6 +56,7 @@ class Workspace(QObject):
         is_reading_labels: Whether files may still hold labels that the project lacks. Until
             `labels_read` is sent, no count of the dataset is final.
         remarked: Sends a line for the user, such as why a command did nothing.
+        many_updated: Sent in place of `item_updated`, when any of the items may have changed.
         queued: Sent when input begins to wait for the page's suggestion.
     """
 
@@ -62,6 +66,7 @@ class Workspace(QObject):
     remarked = Signal(str)
     queued = Signal()
     labels_read = Signal()
+    many_updated = Signal()
 
     def __init__(self, project: Project, parent: QObject) -> None:
         super().__init__(parent)
@@ -235,6 +240,16 @@ class Workspace(QObject):
             self._drain()
             self.changed.emit()
 
+    def follow_edit(self, items: Collection[int] | None) -> None:
+        """Catch up with an edit that a worker has stored, of these items or else of any."""
+        if items is None or len(items) > MOST_ANNOUNCED:
+            self.many_updated.emit()
+        else:
+            for item in items:
+                self.item_updated.emit(item)
+        self._undone.clear()
+        self.reload()
+
     def require_stored(self) -> None:
         if self.store_error:
             raise InkappError(UNSTORED)
@@ -303,6 +318,8 @@ class Workspace(QObject):
             self.open(step.item)
             if picture := self.project.item(step.item).traced_from:
                 self.item_updated.emit(picture)
+        elif step is not None and step.work:
+            self.many_updated.emit()
 
     def _loaded(self, loaded: Loaded) -> None:
         page, pixels = loaded

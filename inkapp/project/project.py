@@ -90,6 +90,11 @@ class Project:
     def close(self) -> None:
         self._held.close()
 
+    @property
+    def writes(self) -> int:
+        """How many transactions have changed something since opening. Asking costs nothing."""
+        return self._database.writes
+
     def work_on_copy(self) -> None:
         """Let a project that is only being read take changes, which are lost on closing it."""
         self._database.detach()

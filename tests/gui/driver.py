@@ -30,6 +30,7 @@ from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import PROJECT_FILE, Project
 
 from . import panels
+from .gallery import Gallery
 
 PATIENCE_MS = 180_000
 """Long enough for the engine's first compilation on a busy machine."""
@@ -74,6 +75,7 @@ class Driver:
         self._qtbot = qtbot
         self._clock = count(1000, 8)
         self.items = panels.Items(self)
+        self.gallery = Gallery(self)
         self.classes = panels.Classes(self)
         self.objects = panels.Objects(self)
         self.model_card = panels.ModelCard(self)

@@ -24,6 +24,7 @@ from inkapp.gui.commands.tracing import Tracing
 from inkapp.gui.commands.traits import TraitCommands, describe
 from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.doubts import DoubtTour, ObjectFinder, Rater
+from inkapp.gui.dataset.gallery.view import Gallery
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.dataset.panel import ItemsPanel
 from inkapp.gui.dataset.thumbnails import item_thumbnail
@@ -91,6 +92,10 @@ class ProjectView(QWidget):
             workspace, suggestions, self.ink_editor, self.stage.prompt, self.jobs.worker
         )
         self.rater = Rater(workspace, self.items)
+        self.gallery = Gallery(
+            workspace, self.items, self.rater, self.views, self.stage.prompt, actions, settings
+        )
+        self.views.add("Gallery", self.gallery)
         self.dashboard = Dashboard(project, self.items, actions)
         self._models = ModelCommands(project, self.jobs, self.learning, self)
         self._tour = DoubtTour(workspace)
@@ -162,6 +167,9 @@ class ProjectView(QWidget):
         if self.workspace.is_waiting:
             self.workspace.remarked.emit(with_keys("Input is still waiting. {UNDO} takes it back."))
             return False
+        if self.gallery.judging.worker.busy:
+            self.workspace.remarked.emit("An edit is being stored. Try again in a moment.")
+            return False
         return self.workspace.is_stored() and self.tracing.is_stored()
 
     def shut(self) -> None:
@@ -205,6 +213,10 @@ class ProjectView(QWidget):
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.ink_editor.links):
             part.worker.failed.connect(self._notice.warn)
+        for worker in self.gallery.workers:
+            worker.failed.connect(self._notice.warn)
+        for follow in (self.items.reload, self.learning.catch_up, self.dashboard.read_again):
+            self.workspace.many_updated.connect(follow)
         self.learning.warned.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
         self.jobs.imported.connect(self.learning.catch_up)

@@ -114,6 +114,12 @@ class Command(Enum):
 
     DATASET = "Dataset view", "Ctrl+D", "gallery"
     NEXT_VIEW = "Next tab of the dataset view", "Ctrl+Tab"
+    NEXT_CLASS = "Next class", "Ctrl+Down"
+    PREVIOUS_CLASS = "Previous class", "Ctrl+Up"
+    OPEN_OBJECT = "Open the object in place", "Ctrl+G"
+    LIST_AGAIN = "List the objects afresh", "F5"
+    ACCEPT_FINISHED = "Accept finished items", "Ctrl+Shift+Return; Ctrl+Shift+Enter"
+
     ZOOM_IN = "Zoom in", "Ctrl++; Ctrl+="
     ZOOM_OUT = "Zoom out", "Ctrl+-"
     FIT = "Fit to window", "Ctrl+F", "fit"
@@ -236,7 +242,12 @@ MENUS: dict[str, Sections] = {
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
     "&Model": (SWITCHES, _THRESHOLD, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
-    "&View": ((C.DATASET, C.NEXT_VIEW), (C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
+    "&Dataset": (
+        (C.DATASET, C.NEXT_VIEW),
+        (C.NEXT_CLASS, C.PREVIOUS_CLASS, C.LIST_AGAIN),
+        (C.OPEN_OBJECT, C.ACCEPT_FINISHED),
+    ),
+    "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
 OBJECT_MENU: Sections = (
@@ -257,6 +268,7 @@ TOOLBAR: Sections = (
 HINTS = {
     C.IMPORT: "Copies its drawings, pictures and labels into this project",
     C.DATASET: "Shows the whole dataset in the canvas's place, or the canvas again",
+    C.ACCEPT_FINISHED: "Accepts the items with no suggestion left, so that they are exported",
     C.GROUP: "Makes the selection one object",
     C.CONFIRM: "Keeps it as it is: the model will not change it again",
     C.LOCK: "A locked object refuses every edit",

@@ -30,7 +30,10 @@ SORT_SECONDS = 1.0
 
 
 class Rater(QObject):
-    """The background job that gives each item to review a suggestion, to sort them by doubt."""
+    """The background job that gives each item to review a suggestion.
+
+    It runs while the list is sorted by doubt, or the gallery asks. `remaining` counts its queue.
+    """
 
     def __init__(self, workspace: Workspace, items: ItemList) -> None:
         super().__init__(workspace)
@@ -39,17 +42,23 @@ class Rater(QObject):
         self._resources = resources_of(self._project, workspace.pictures)
         self._models: list[int | None] | None = None
         self._sorted_at = 0.0
+        self._is_asked = False
+        self.remaining = 0
         workspace.changed.connect(self._follow)
         items.order_changed.connect(self._follow)
+
+    def ask(self, is_asked: bool) -> None:
+        self._is_asked = is_asked
+        self._follow()
 
     def _follow(self) -> None:
         current = self._project.models.current_id
         models = None
-        if self._items.by_doubt:
+        if self._items.by_doubt or self._is_asked:
             is_on = self._project.settings.is_on(Switch.SUGGESTING)
             models = [current(role) for role in ModelRole if is_on]
         if models != self._models:
-            self._models = models
+            self._models, self.remaining = models, 0
             self.worker.cancel()
             if models is not None:
                 self.worker.submit(lambda _: deque(self._project.records.unrated()), self._queue)
@@ -58,11 +67,13 @@ class Rater(QObject):
         def rated(items: Sequence[Item]) -> None:
             for item in items:
                 self._workspace.item_updated.emit(item.id)
-            if not waiting or time.monotonic() > self._sorted_at + SORT_SECONDS:
+            is_due = not waiting or time.monotonic() > self._sorted_at + SORT_SECONDS
+            if is_due and self._items.by_doubt:
                 self._items.sort_again()
                 self._sorted_at = time.monotonic()
             self._queue(waiting)
 
+        self.remaining = len(waiting)
         if waiting:
             taken = [waiting.popleft() for _ in range(min(BATCH, len(waiting)))]
             batch = [self._items[item] for item in taken if item != self._workspace.item]

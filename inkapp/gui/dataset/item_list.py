@@ -22,6 +22,7 @@ from inkapp.gui.workers import Worker
 from inkapp.project.items import TO_REVIEW, Item, Status
 from inkapp.project.listing import WAITING, Listing
 from inkapp.project.project import Project
+from inkapp.project.search.filters import Filter
 
 Index = QModelIndex | QPersistentModelIndex
 MOST_KEPT = 2000
@@ -38,11 +39,13 @@ class ItemList(QAbstractListModel):
 
     counted = Signal()
     order_changed = Signal()
+    filter_changed = Signal()  # The gallery follows it, and reads `wanted`.
 
     def __init__(self, project: Project, listing: Listing, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker("list", self)
         self.by_doubt = False
+        self.wanted = Filter()
         self._project = project
         self._text = ""
         self._statuses: Collection[Status] = frozenset(Status)
@@ -93,6 +96,10 @@ class ItemList(QAbstractListModel):
         """List the items with one of these statuses, and this text in their name, note or tags."""
         self._text, self._statuses = text.strip().casefold(), statuses
         self._arrange(self._matching())
+        self.wanted = Filter(
+            text=text, statuses=statuses if len(statuses) < len(Status) else frozenset()
+        )
+        self.filter_changed.emit()
 
     def set_order(self, by_doubt: bool) -> None:
         """List the items as they were added, or the most doubtful of those to review first."""

@@ -12,7 +12,7 @@ COLUMNS = (
     ("Review", "Edit", "Model"),
     ("Tools",),
     ("Object", "File", "Classes", "Help"),
-    ("Pen and mouse", "View"),
+    ("Pen and mouse", "View", "Dataset"),
 )
 
 

@@ -99,10 +99,13 @@ class BulkEdits:
         with self._database.reading() as db:
             return self._finished(db, [*items])
 
-    def accept(self, items: Iterable[int]) -> tuple[int, ...]:
-        """Accept those of these items that are `finished`, as Accept would, and return them."""
+    def accept(self, items: Iterable[int], *, partial_pictures: bool = False) -> tuple[int, ...]:
+        """Accept those of these items that are `finished`, as Accept would, and return them.
+
+        With `partial_pictures`, what is unmarked on a picture stays unknown.
+        """
         with recording(self._database, Step("Accept", None, work=True)) as recorder:
-            return self._accept(recorder, self._finished(recorder.db, [*items]))
+            return self._accept(recorder, self._finished(recorder.db, [*items]), partial_pictures)
 
     def _apply(self, recorder: Recorder, objects: Found, action: Action, name: str) -> int:
         """Return how many objects were edited."""
@@ -128,11 +131,14 @@ class BulkEdits:
             if kinds[item] != InkPage.kind or _is_settled(self._pages.read(db, item))
         )
 
-    def _accept(self, recorder: Recorder, items: tuple[int, ...]) -> tuple[int, ...]:
+    def _accept(
+        self, recorder: Recorder, items: tuple[int, ...], partial_pictures: bool = False
+    ) -> tuple[int, ...]:
         for item in items:
             page: Page[Any] = self._pages.read(recorder.db, item)
+            is_unknown = partial_pictures and not isinstance(page, InkPage)
             part = Recorder(recorder.db, recorder.signature)
-            self._pages.write_acceptance(part, page, review.is_partial_by_default(page))
+            self._pages.write_acceptance(part, page, is_unknown or review.is_partial_by_default(page))
             recorder.absorb(part)
         summaries.catch_up(self._database)
         return items
