@@ -49,6 +49,7 @@ class ShapeLook:
     suggested: bool = False
     selected: bool = False
     edges: tuple[tuple[int, int], ...] = ()
+    bold: bool = False
 
     @property
     def edge(self) -> QColor:
@@ -310,7 +311,7 @@ def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow:
     if look.suggested:
         _paint_dashes(painter, np.vstack([vertices, vertices[:1]]), look)
     else:
-        painter.setPen(QPen(look.edge, 2 if look.selected or is_hollow else 0))
+        painter.setPen(QPen(look.edge, 2 if look.selected or look.bold or is_hollow else 0))
         painter.drawPolygon(outline)
 
 

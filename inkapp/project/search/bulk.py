@@ -138,7 +138,9 @@ class BulkEdits:
             page: Page[Any] = self._pages.read(recorder.db, item)
             is_unknown = partial_pictures and not isinstance(page, InkPage)
             part = Recorder(recorder.db, recorder.signature)
-            self._pages.write_acceptance(part, page, is_unknown or review.is_partial_by_default(page))
+            self._pages.write_acceptance(
+                part, page, is_unknown or review.is_partial_by_default(page)
+            )
             recorder.absorb(part)
         summaries.catch_up(self._database)
         return items

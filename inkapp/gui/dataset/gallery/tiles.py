@@ -31,9 +31,10 @@ PLACE_SHARE = 0.1
 
 INK_WIDTH = 1.8
 LINE_HEIGHT = 20
-NOTE_HEIGHT = 32
+NOTE_LINES, NOTE_LINE_HEIGHT = 3, 15
 _BADGE_HEIGHT = 15
 _TEXT_PIXELS = 12
+_LEAST_NAME_WIDTH = 56
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class TileStyle:
 
     @property
     def size(self) -> QSize:
-        return QSize(self.side, self.side + LINE_HEIGHT + NOTE_HEIGHT * self.has_notes)
+        return QSize(
+            self.side, self.side + LINE_HEIGHT + NOTE_LINES * NOTE_LINE_HEIGHT * self.has_notes
+        )
 
 
 @dataclass(frozen=True)
@@ -104,7 +107,9 @@ class InkCrops:
         if not lines:
             return
         points = np.vstack(lines)
-        view, area = _framing(points.min(0), points.max(0), self._usual_size, self._style.side)
+        low, high = points.min(axis=0), points.max(axis=0)
+        span = CONTEXT * max(*(high - low), self._usual_size)
+        view, area = _framing((low + high) / 2, span, self._style.side)
         for stroke in meeting(self._boxes, area):
             paint_track(painter, on_screen(strokes[stroke].points, view), QColor(look.faint), 1)
         for line in lines:
@@ -131,13 +136,16 @@ class PictureCrops:
         frame = Bounds(0, 0, self._rgb.shape[1], self._rgb.shape[0])
         least = max(FEWEST_PIXELS, 0 if shown.shape.dimension else PLACE_SHARE * max(frame.shape))
         low, high = shown.shape.bounds.corners
-        view, area = _framing(low, high, least, self._style.side)
+        size = frame.corners[1]
+        span = min(CONTEXT * max(*(high - low), least), max(*size, *(high - low)))
+        rim = np.minimum(span, size) / 2  # The crop keeps to the picture, as far as it can.
+        view, area = _framing(((low + high) / 2).clip(rim, size - rim), span, self._style.side)
         seen = Bounds.around(np.reshape(area.getCoords(), (2, 2))) & frame
         if not seen.is_empty:
             place = view.area_on_screen(QRectF(seen.left, seen.top, *seen.shape[::-1]))
             painter.drawImage(place, _resized(self._rgb[seen.within(frame)], place, self._style))
         edges = self._edges.get(shown.class_name, ())
-        look = ShapeLook(caption.badge.colour, 0, not shown.is_confirmed, edges=edges)
+        look = ShapeLook(caption.badge.colour, 0, not shown.is_confirmed, edges=edges, bold=True)
         paint_shape(painter, view, area, shown.shape, look)
 
     @cached_property
@@ -145,10 +153,10 @@ class PictureCrops:
         return self._pixels()
 
 
-def _framing(low: Floats, high: Floats, least: float, side: int) -> tuple[View, QRectF]:
-    """Return the view that centres an object in a crop, and the area of the page that it shows."""
-    scale = side / (CONTEXT * max(*(high - low), least))
-    x, y = side / 2 - scale * (low + high) / 2
+def _framing(centre: Floats, span: float, side: int) -> tuple[View, QRectF]:
+    """Return the view that fills a crop with a square of the page, and that square."""
+    scale = side / span
+    x, y = side / 2 - scale * centre
     view = View(float(scale), float(x), float(y))
     return view, view.area_on_page(QRectF(0, 0, side, side))
 
@@ -170,10 +178,22 @@ def _paint_caption(painter: QPainter, style: TileStyle, caption: Caption) -> Non
     caption.badge.paint(painter, QPointF(10, line.center().y() + 1), _BADGE_HEIGHT)
     line.setLeft(24)
     spare = line.width() - width(caption.detail) - 1
-    if spare >= min(width(caption.name) + 4, line.width() // 2):
+    if spare >= min(width(caption.name) + 4, _LEAST_NAME_WIDTH):
         paint_text(painter, line.adjusted(spare, 0, 0, 0), caption.detail, caption.tone)
         line.setWidth(spare - 2)
     paint_text(painter, line, caption.name, style.colours.text)
-    painter.setPen(QColor(style.colours.muted))
-    below = QRect(2, style.side + LINE_HEIGHT, style.side - 2, 2 * painter.fontMetrics().height())
-    painter.drawText(below, Qt.TextFlag.TextWordWrap, caption.note)
+    line = QRect(2, style.side + LINE_HEIGHT, style.side - 2, NOTE_LINE_HEIGHT)
+    for text in _wrapped(caption.note, lambda text: width(text) <= line.width()):
+        paint_text(painter, line, text, style.colours.muted)
+        line.translate(0, NOTE_LINE_HEIGHT)
+
+
+def _wrapped(note: str, fits: Callable[[str], bool]) -> list[str]:
+    """Break a note into lines. The last takes all that is left, and is cut short when painted."""
+    lines: list[str] = []
+    for word in note.split():
+        if lines and (len(lines) == NOTE_LINES or fits(f"{lines[-1]} {word}")):
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines
