@@ -43,11 +43,6 @@ class Checks:
             for row in rows:
                 insert_row(db, "findings", row)
 
-    def exist(self) -> bool:
-        """Tell whether any are stored, be they open or settled."""
-        with self._database.reading() as db:
-            return db.execute("SELECT 1 FROM findings").fetchone() is not None
-
     def open(self, progress: Progress = silent) -> list[OpenFinding]:
         """List them, the worst first. This reads the page of each item that has any."""
         with self._database.reading() as db:
@@ -61,29 +56,31 @@ class Checks:
             found += (OpenFinding(key, item, each) for key, each in findings if each)
         return sorted(found, key=lambda each: (-each.finding.severity, each.id))
 
-    def take_opinions(self, ids: Collection[int]) -> None:
-        """Put findings right, as one step of undo. Their items stay accepted."""
-        self._settle("Take the model's opinion", ids, take=True)
+    def take_opinions(self, ids: Collection[int]) -> list[int]:
+        """Put findings right, as one step of undo, and list their items, which stay accepted."""
+        return self._settle("Take the model's opinion", ids, take=True)
 
-    def keep_labels(self, ids: Collection[int]) -> None:
-        """Dismiss findings, as one step of undo. No later check repeats them."""
-        self._settle("Keep the label", ids, take=False)
+    def keep_labels(self, ids: Collection[int]) -> list[int]:
+        """Likewise dismiss findings. No later check repeats them."""
+        return self._settle("Keep the label", ids, take=False)
 
-    def _settle(self, label: str, ids: Collection[int], *, take: bool) -> None:
+    def _settle(self, label: str, ids: Collection[int], *, take: bool) -> list[int]:
         """One that an earlier one has settled already is passed over."""
         query = f"{_NOT_KEPT} AND findings.id IN (SELECT value FROM json_each(?)) ORDER BY item"
         with recording(self._database, Step(label, None, work=take)) as recorder:
-            db = recorder.db
+            db, items = recorder.db, set()
             for item, rows in _by_item(db.execute(query, (json.dumps([*ids]),)).fetchall()):
                 page, table = self._pages.read(db, item), ClassTable(db)
                 for row in rows:
                     if not (finding := finding_in(page, row, table)):
                         continue
+                    items.add(item)
                     if take or finding.fault is Fault.MISSING:
                         page = (take_opinion if take else reject_opinion)(page, finding)
                     else:
                         recorder.insert("kept_labels", {"item": item, "digest": row["digest"]})
                 self._pages.write(recorder, page)
+        return sorted(items)
 
 
 def _by_item(rows: Iterable[sqlite3.Row]) -> Iterator[tuple[int, Iterator[Row]]]:
