@@ -109,6 +109,13 @@ class Records:
                 held[item].add(key)
         return held
 
+    def latest_step(self) -> int | None:
+        """Return the id of the step that undo would take back."""
+        query = "SELECT max(id) FROM steps WHERE undone = 0"
+        with self._database.reading() as db:
+            step: int | None = db.execute(query).fetchone()[0]
+        return step
+
     def stamps(self, kind: Kind) -> dict[int, str]:
         """Give each item that shows objects a token that differs whenever those may."""
         query = """SELECT id, json_array(fingerprint, edition, items.revision, answers.revision,

@@ -37,7 +37,9 @@ def test_a_project_gives_its_findings_as_json(inkapp, toys):
     assert finding["opinion"] == [{"class": "ring", "strokes": [toys]}]
 
 
-@pytest.mark.parametrize(("path", "problem"), [("toys/0.inkml", "needs two"), ("no", "There is no")])
+@pytest.mark.parametrize(
+    ("path", "problem"), [("toys/0.inkml", "needs two"), ("no", "There is no")]
+)
 def test_too_little_to_check_is_refused(inkapp, toys, path, problem):
     status, _, (line,) = inkapp("check", path)
     assert status

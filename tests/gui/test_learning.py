@@ -171,6 +171,11 @@ def test_a_check_leads_to_a_wrong_label_until_it_is_fixed(user, tmp_path):
     user.settle()
     user.press("Shift+M")
     run(user, Command.CHECK)
+    user.wait(lambda: user.gallery.is_shown)
+    assert user.gallery.keys[0] == (
+        3,
+        next(o.id for o in user.project.page(3).objects if o.pieces == ring.pieces),
+    )
     panel = user.dashboard
     user.wait(lambda: panel.shows_confusion)
     mistakes = panel.example_count

@@ -97,7 +97,7 @@ class ProjectView(QWidget):
         )
         self.views.add("Gallery", self.gallery)
         self.dashboard = Dashboard(project, self.items, actions)
-        self._models = ModelCommands(project, self.jobs, self.learning, self)
+        self._models = ModelCommands(project, self.jobs, self.learning, self.gallery.findings, self)
         self._tour = DoubtTour(workspace)
         self._finder = ObjectFinder(workspace, lambda sought: self._editor.show_object(sought))
         self._classes = ClassCommands(

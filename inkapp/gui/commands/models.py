@@ -15,6 +15,7 @@ from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.app.learning import Learning
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
+from inkapp.gui.dataset.gallery.findings import Findings
 from inkapp.gui.panels.widgets import ask_for_path
 from inkapp.models.kinds import kind_in
 from inkapp.progress import Progress
@@ -50,18 +51,22 @@ def model_name(role: ModelRole, model: StoredModel | None) -> str:
 class ModelCommands:
     """The Model menu. Each command waits its turn with the other long jobs."""
 
-    def __init__(self, project: Project, jobs: Jobs, learning: Learning, parent: QWidget) -> None:
+    def __init__(
+        self, project: Project, jobs: Jobs, learning: Learning, findings: Findings, parent: QWidget
+    ) -> None:
+        self._findings = findings
         self._project, self._jobs, self._learning, self._parent = project, jobs, learning, parent
 
     def handlers(self, role: ModelRole) -> Handlers:
         """Saving is of the model in this role. The rest concern every role for such items."""
         if self._jobs.worker.busy:
-            return {}
+            return {Command.SHOW_FINDINGS: self._findings.show}
         modes, medium = QFileDialog.FileMode, kind_in(role).medium
         save, use = partial(self._save, role), partial(self.use, medium)
         return {
             Command.RETRAIN: partial(self._retrain, medium),
             Command.CHECK: partial(self._check, medium),
+            Command.SHOW_FINDINGS: self._findings.show,
             Command.SAVE_MODEL: partial(self._ask, "Save model", modes.AnyFile, save),
             Command.USE_MODEL: partial(self._ask, "Use model", modes.ExistingFile, use),
             Command.START_EMPTY: partial(self._start_empty, medium),
@@ -92,6 +97,9 @@ class ModelCommands:
         self._jobs.worker.submit(work, retrained)
 
     def _check(self, medium: Kind) -> None:
+        """The gallery does not take the canvas from a user who has gone on labelling."""
+        latest_step = self._project.records.latest_step()
+
         def work(progress: Progress) -> tuple[Report, int]:
             from inkapp.tasks.checking.cross_validation import check_labels
 
@@ -99,8 +107,15 @@ class ModelCommands:
             return report, len(self._project.checks.open())
 
         def checked(outcome: tuple[Report, int]) -> None:
-            report, found = outcome[0], counted(outcome[1], "possible mistake")
-            self._jobs.report(f"Checked {counted(report.done, report.noun)}: {found}.", report)
+            report, count = outcome
+            said = f"Checked {counted(report.done, report.noun)}: "
+            said += f"{counted(count, 'possible mistake')}."
+            is_idle = self._project.records.latest_step() == latest_step
+            if self._findings.are_shown or (count and is_idle):
+                self._findings.show()
+            elif count:
+                said += f" {Command.SHOW_FINDINGS.key_name} shows what was found."
+            self._jobs.report(said, report)
 
         self._jobs.worker.submit(work, checked)
 

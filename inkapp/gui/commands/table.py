@@ -103,6 +103,9 @@ class Command(Enum):
 
     RETRAIN = "Retrain", "Ctrl+R", "retrain"
     CHECK = "Check labels", "Ctrl+K"
+    SHOW_FINDINGS = "Show what the check found", "Ctrl+Shift+K"
+    TAKE_OPINION = "Take the model's opinion", "Shift+Y"
+    KEEP_LABEL = "Keep the label", "Shift+N"
     KEEP_SUGGESTING = "Suggest with the model"
     KEEP_LEARNING = "Learn from each accepted item"
     MORE_OBJECTS = "Suggest more objects", "<"
@@ -246,6 +249,7 @@ MENUS: dict[str, Sections] = {
         (C.DATASET, C.NEXT_VIEW),
         (C.NEXT_CLASS, C.PREVIOUS_CLASS, C.LIST_AGAIN),
         (C.OPEN_OBJECT, C.ACCEPT_FINISHED),
+        (C.SHOW_FINDINGS, C.TAKE_OPINION, C.KEEP_LABEL),
     ),
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
@@ -299,6 +303,7 @@ HINTS = {
     C.FLAG: "Sets this item aside with a note",
     C.RETRAIN: "Trains the model again on all accepted items",
     C.CHECK: "Looks for likely mistakes in the accepted items",
+    C.KEEP_LABEL: "Leaves things as they are. No later check asks again",
     C.START_EMPTY: "Puts the model and its classes aside, to label with your own",
     C.SHOW_LINKS: "What each arrow joins, and what each text belongs to",
     C.SHOW_GRAPH: "The bits of ink that the model groups, and which it compares",

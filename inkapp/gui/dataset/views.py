@@ -17,13 +17,15 @@ from inkapp.project.objects import Object
 class NotedObject(NamedTuple):
     """An object for the gallery to show, with a few words on why.
 
-    `stand_in` is drawn if the item has no object of that id, as when a label is missing.
+    `stand_in` is drawn if the item has no object of that id, as when a label is missing. `rivals`
+    are drawn with it, as what might take its place.
     """
 
     item: int
     object_id: int
     note: str = ""
     stand_in: Object | None = None
+    rivals: Sequence[Object] = ()
 
 
 class DatasetView(QWidget):

@@ -67,9 +67,12 @@ class Checks:
     def _settle(self, label: str, ids: Collection[int], *, take: bool) -> list[int]:
         """One that an earlier one has settled already is passed over."""
         query = f"{_NOT_KEPT} AND findings.id IN (SELECT value FROM json_each(?)) ORDER BY item"
-        with recording(self._database, Step(label, None, work=take)) as recorder:
+        with self._database.reading() as db:
+            chosen = db.execute(query, (json.dumps([*ids]),)).fetchall()
+        is_work = take or any(row["fault"] == Fault.MISSING for row in chosen)
+        with recording(self._database, Step(label, None, is_work)) as recorder:
             db, items = recorder.db, set()
-            for item, rows in _by_item(db.execute(query, (json.dumps([*ids]),)).fetchall()):
+            for item, rows in _by_item(chosen):
                 page, table = self._pages.read(db, item), ClassTable(db)
                 for row in rows:
                     if not (finding := finding_in(page, row, table)):

@@ -190,7 +190,7 @@ class _Cropper:
         is_alike = old and (old.caption, old.ink_revision) == (caption, self._revision)
         if old and is_alike and (stored is None or crop.claims_the_same(old)):
             return replace(crop, image=old.image)
-        paint = partial(self._painter.paint, shown, caption)
+        paint = partial(self._painter.paint, shown, noted.rivals, caption)
         return replace(crop, image=tile(self._style, paint, caption))
 
     def _caption(self, noted: NotedObject, shown: Object | None, *, is_stored: bool) -> Caption:

@@ -94,6 +94,9 @@ class Grid(QAbstractScrollArea):
         self.verticalScrollBar().setValue(first // self._columns)
         self._point_at(first)
 
+    def step_on(self) -> None:
+        self._point_at(self.current + 1)
+
     def select_all(self, selected: bool = True) -> None:
         self._select(slice(None), selected)
 

@@ -105,10 +105,10 @@ class Judging(QObject):
 
     def accept(self, items: Collection[int], *, partial_pictures: bool) -> None:
         def done(accepted: Sequence[int]) -> None:
-            self._note_step(accepted)
+            self.note_step(accepted)
             self.reported.emit(f"Accepted {counted(len(accepted), 'item')}.")
 
-        self._submit(
+        self.submit(
             lambda project: project.bulk.accept(items, partial_pictures=partial_pictures), done
         )
 
@@ -126,16 +126,16 @@ class Judging(QObject):
             return project.bulk.edit(Found(records, others.names), action, class_name)
 
         def done(outcome: Outcome) -> None:
-            self._note_step(outcome.items, start)
+            self.note_step(outcome.items, start)
             report = f"{_DONE[action]} {counted(outcome.edited, 'object')}"
             left = _left_alone(outcome, action, unseen)
             self.reported.emit(f"{report}, but not {left}." if left else f"{report}.")
 
         if len(places) > self._grid.capacity:
             self.reported.emit("Storing…")
-        return self._submit(work, done)
+        return self.submit(work, done)
 
-    def _note_step(self, items: Sequence[int], start: int | None = None) -> None:
+    def note_step(self, items: Sequence[int], start: int | None = None) -> None:
         if items:
             self._starts.append(start)
             self.judged.update(items)
@@ -153,21 +153,21 @@ class Judging(QObject):
         if self._workspace.is_waiting or self._workspace.store_error:
             self._workspace.undo()
         else:
-            self._submit(Project.undo, done)
+            self.submit(Project.undo, done)
 
     def _redo(self) -> None:
         def done(step: object) -> None:
             self._starts += [None] if step else []
             self._replayed("Redone.", step)
 
-        self._submit(Project.redo, done)
+        self.submit(Project.redo, done)
 
     def _replayed(self, report: str, step: object) -> None:
         if step:
             self._workspace.follow_edit(None)
             self.reported.emit(report)
 
-    def _submit(self, work: Callable[[Project], T], done: Callable[[T], object]) -> bool:
+    def submit(self, work: Callable[[Project], T], done: Callable[[T], object]) -> bool:
         if is_free := self._workspace.is_stored():
             self.worker.submit(lambda _: work(self._workspace.project), done)
         return is_free

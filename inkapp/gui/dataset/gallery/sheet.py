@@ -10,10 +10,11 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
-from inkapp.gui.dataset.gallery.contents import Contents
+from inkapp.gui.dataset.gallery.contents import Contents, Listed
 from inkapp.gui.dataset.gallery.crops import Crop, Crops, Key
 from inkapp.gui.dataset.gallery.grid import Grid
 from inkapp.gui.dataset.gallery.tiles import TileStyle
+from inkapp.gui.dataset.views import NotedObject
 from inkapp.gui.theme import colours
 from inkapp.project.project import Project
 
@@ -93,6 +94,12 @@ class Sheet(QObject):
             self._on_screen.clear()
             self.crops.restyle(style)
             self.grid.resize_tiles(style.size)
+
+    def annotate(self, objects: Sequence[NotedObject]) -> None:
+        """Give the objects of a list that was sent new notes, each in its place."""
+        self.contents.listed = Listed.of(objects)
+        self._follow()
+        self.crops.outdate()
 
     def catch_up(self) -> None:
         """Show whatever has been stored since the last call."""

@@ -1,8 +1,10 @@
 """Painting an object as a tile: its crop, over a caption. Any thread may do this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import cycle
+from operator import or_
 
 import cv2
 import numpy as np
@@ -29,7 +31,7 @@ FEWEST_PIXELS = 24
 PLACE_SHARE = 0.1
 """A point has no size, so its crop shows this share of the picture's longer side."""
 
-INK_WIDTH = 1.8
+INK_WIDTH, HALO_WIDTH = 1.8, 7
 LINE_HEIGHT = 20
 NOTE_LINES, NOTE_LINE_HEIGHT = 3, 15
 _BADGE_HEIGHT = 15
@@ -97,23 +99,34 @@ class InkCrops:
     def __init__(self, page: InkPage, style: TileStyle) -> None:
         self._page, self._style = page, style
 
-    def paint(self, symbol: InkObject, caption: Caption, painter: QPainter) -> None:
+    def paint(
+        self, symbol: InkObject, rivals: Sequence[InkObject], caption: Caption, painter: QPainter
+    ) -> None:
+        """Each rival is a halo of its own colour."""
         strokes, look = self._page.strokes, self._style.colours
-        lines = [
-            strokes[stroke].points[start : stop + 1]
-            for stroke, start, stop in symbol.pieces
-            if stroke < len(strokes) and start < len(strokes[stroke].points)
-        ]  # The ink of a symbol that is gone may have been erased since.
+        lines, *halos = map(self._lines, (symbol, *rivals))
         if not lines:
             return
-        points = np.vstack(lines)
+        points = np.vstack([line for each in (lines, *halos) for line in each])
         low, high = points.min(axis=0), points.max(axis=0)
         span = CONTEXT * max(*(high - low), self._usual_size)
         view, area = _framing((low + high) / 2, span, self._style.side)
+        for halo, colour in zip(halos, cycle((look.warning, look.accent, look.good))):
+            for line in halo:
+                paint_track(painter, on_screen(line, view), faded(colour, 0.45), HALO_WIDTH)
         for stroke in meeting(self._boxes, area):
             paint_track(painter, on_screen(strokes[stroke].points, view), QColor(look.faint), 1)
         for line in lines:
             paint_track(painter, on_screen(line, view), QColor(look.text), INK_WIDTH)
+
+    def _lines(self, symbol: InkObject) -> list[Floats]:
+        """The ink of a symbol that is gone may have been erased since."""
+        strokes = self._page.strokes
+        return [
+            strokes[stroke].points[start : stop + 1]
+            for stroke, start, stop in symbol.pieces
+            if stroke < len(strokes) and start < len(strokes[stroke].points)
+        ]
 
     @cached_property
     def _boxes(self) -> Floats:
@@ -132,10 +145,16 @@ class PictureCrops:
         self._style, self._pixels = style, pixels
         self._edges = {each.name: each.skeleton.edges for each in page.classes if each.skeleton}
 
-    def paint(self, shown: PictureObject, caption: Caption, painter: QPainter) -> None:
+    def paint(
+        self,
+        shown: PictureObject,
+        rivals: Sequence[PictureObject],
+        caption: Caption,
+        painter: QPainter,
+    ) -> None:
         frame = Bounds(0, 0, self._rgb.shape[1], self._rgb.shape[0])
         least = max(FEWEST_PIXELS, 0 if shown.shape.dimension else PLACE_SHARE * max(frame.shape))
-        low, high = shown.shape.bounds.corners
+        low, high = reduce(or_, (each.shape.bounds for each in (shown, *rivals))).corners
         size = frame.corners[1]
         span = min(CONTEXT * max(*(high - low), least), max(*size, *(high - low)))
         rim = np.minimum(span, size) / 2  # The crop keeps to the picture, as far as it can.
@@ -147,6 +166,10 @@ class PictureCrops:
         edges = self._edges.get(shown.class_name, ())
         look = ShapeLook(caption.badge.colour, 0, not shown.is_confirmed, edges=edges, bold=True)
         paint_shape(painter, view, area, shown.shape, look)
+        for each in rivals:
+            paint_shape(
+                painter, view, area, each.shape, ShapeLook(self._style.colours.warning, 0, True)
+            )
 
     @cached_property
     def _rgb(self) -> Rgb:

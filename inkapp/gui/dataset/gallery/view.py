@@ -13,6 +13,7 @@ from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.dataset.doubts import Rater
 from inkapp.gui.dataset.gallery.contents import Sort
+from inkapp.gui.dataset.gallery.findings import ADVICE, Findings
 from inkapp.gui.dataset.gallery.finished import FinishedItems
 from inkapp.gui.dataset.gallery.judging import Judging
 from inkapp.gui.dataset.gallery.sheet import Sheet
@@ -63,6 +64,7 @@ class Gallery(DatasetView):
         self.sheet = Sheet(workspace.project, side, self)
         self.judging = Judging(workspace, self.sheet)
         self.finished = FinishedItems(workspace.project, self.judging, prompt)
+        self.findings = Findings(workspace.project, self.sheet, self.judging, views)
         self._grid, self._contents = self.sheet.grid, self.sheet.contents
         self._listed: tuple[Filter, Sort] | None = None
         self._report = self._doing = ""
@@ -86,8 +88,10 @@ class Gallery(DatasetView):
             with_keys("Confirms the suggestions that show and are not selected ({ACCEPT})"),
         )
         self.confirm.setDefault(True)
-        self.accept = _button("", Command.ACCEPT_FINISHED.tooltip)
-        self.accept.clicked.connect(actions[Command.ACCEPT_FINISHED].trigger)
+        self.accept = _command_button(actions, Command.ACCEPT_FINISHED)
+        self.keep, self.take = (
+            _command_button(actions, each) for each in (Command.KEEP_LABEL, Command.TAKE_OPINION)
+        )
         self._choices = holder(row(self.classes, self.states, self.sort, STRETCH))
         self._heading = holder(row(self.title, self.back))
         self._lay_out()
@@ -99,6 +103,7 @@ class Gallery(DatasetView):
             Command.LIST_AGAIN: self._list_again,
             **self.judging.handlers(),
             **self.finished.handlers(),
+            **self.findings.handlers(),
         }
         for command in (Command.SMALLER, Command.ZOOM_OUT):
             handlers[command] = lambda: sides.setValue(sides.value() - 1)
@@ -116,6 +121,8 @@ class Gallery(DatasetView):
         grid = self._grid
         if not grid.count:
             advice = "{DATASET} goes back to the canvas."
+        elif self.findings.are_shown:
+            advice = ADVICE if self.findings else "All are settled. {DESELECT} shows all objects."
         elif selected := int(grid.selected.sum()):
             advice = f"{selected:,} selected. "
             advice += "A class's key or {FIND_CLASS} reclasses, and {DELETE} deletes."
@@ -139,7 +146,12 @@ class Gallery(DatasetView):
 
     @property
     def workers(self) -> tuple[Worker, ...]:
-        return self._contents.worker, self.judging.worker, self.finished.worker
+        return (
+            self._contents.worker,
+            self.judging.worker,
+            self.finished.worker,
+            self.findings.worker,
+        )
 
     def showEvent(self, event: QShowEvent) -> None:
         self._timer.start()
@@ -164,7 +176,7 @@ class Gallery(DatasetView):
         top = row(self._choices, self._heading, self.sides, margin=8, spacing=12)
         top.setStretch(0, 1)
         top.setStretch(1, 1)
-        foot = row(self.tally, self.accept, self.confirm, margin=8)
+        foot = row(self.tally, self.accept, self.confirm, self.keep, self.take, margin=8)
         layout = column(top, self._grid, foot, spacing=0)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -200,6 +212,7 @@ class Gallery(DatasetView):
         self.sheet.catch_up()
         if not self._contents.is_pending:
             self.finished.catch_up()
+            self.findings.catch_up()
             self._rater.ask(not self._contents.title and self.states.currentText() != "Labels")
         self._refresh()
 
@@ -215,7 +228,9 @@ class Gallery(DatasetView):
             self._contents.search(*choices)
 
     def _list_again(self) -> None:
-        if not self._contents.title:
+        if self.findings.are_shown:
+            self.findings.show()
+        elif not self._contents.title:
             self._leave_list()
 
     def _leave_list(self) -> None:
@@ -277,6 +292,10 @@ class Gallery(DatasetView):
         self.confirm.setEnabled(bool(unmarked) or not is_last)
         self.accept.setText(f"Accept {counted(len(self.finished), 'finished item')}")
         self.accept.setVisible(bool(self.finished))
+        self.confirm.setVisible(not self.findings.are_shown)
+        for button in (self.keep, self.take):
+            button.setVisible(self.findings.are_shown and grid.count > 0)
+            button.setEnabled(bool(self.findings))
         self.changed.emit()
 
     def _counts(self) -> Iterable[str]:
@@ -284,6 +303,8 @@ class Gallery(DatasetView):
         if grid.count:
             shown = grid.screenful
             yield f"{shown.start + 1:,} to {shown.stop:,} of {counted(grid.count, 'object')}"
+        if grid.count and self.findings.are_shown:
+            yield f"{len(self.findings):,} open"
         if grid.set_aside:
             yield f"{len(grid.set_aside):,} set aside"
         if self._workspace.is_reading_labels:
@@ -294,6 +315,8 @@ class Gallery(DatasetView):
     def _why_empty(self) -> str:
         if self._contents.is_pending:
             return self._doing or "Looking…"
+        if self.findings.are_shown:
+            return with_keys("No finding is open. {CHECK} checks the accepted items.")
         if self._contents.title:
             return "This list is empty."
         if self._rater.remaining or self._workspace.is_reading_labels:
@@ -309,6 +332,12 @@ def _choice(name: str, choices: Iterable[str]) -> QComboBox:
     box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     box.addItems(list(choices))
     return box
+
+
+def _command_button(actions: Actions, command: Command) -> QPushButton:
+    button = _button(command.title, command.tooltip)
+    button.clicked.connect(actions[command].trigger)
+    return button
 
 
 def _button(text: str, tip: str) -> QPushButton:
