@@ -3,7 +3,7 @@
 python -m benchmarks.gallery [FOLDER]
 
 A folder that is given keeps the project, and spares building it again. A stall is the longest turn
-of the main thread's loop by the wall clock, with the workers running.
+of the main thread's loop, with the workers running: by the wall clock, and by that thread's own.
 """
 
 import sys
@@ -14,10 +14,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import numpy as np
+
 from benchmarks.dataset import build
 from benchmarks.figures import seconds, show
 from benchmarks.journeys import open_window
-from benchmarks.window_clocks import pause, resident_megabytes, rest, timed, wait
+from benchmarks.window_clocks import felt, pause, resident_megabytes, rest, wait
 from inkapp.gui.dataset.gallery.contents import Sort
 from inkapp.gui.dataset.gallery.sheet import GLANCE_SECONDS
 from inkapp.project.project import PROJECT_FILE
@@ -26,52 +28,75 @@ ROWS, PAGES, JUMPS, SCREENFULS = 300, 50, 100, 10
 FRAME_SECONDS = 1 / 60
 
 
-def until(condition: Callable[[], object], action: Callable[[], object]) -> float:
-    """Act, go on until a condition holds, and return the longest stall in milliseconds."""
-    stall = timed(action)
-    while not condition():
-        time.sleep(0.002)
-        stall = max(stall, timed(lambda: None))
-    return stall
+class Stalls:
+    """A loop of the main thread that notes how long each of its turns takes."""
 
+    def __init__(self) -> None:
+        self._turns: list[tuple[float, float]] = []
 
-def for_a_frame(action: Callable[[], object]) -> float:
-    end = time.perf_counter() + FRAME_SECONDS
-    return until(lambda: time.perf_counter() > end, action)
+    def until(self, condition: Callable[[], object], action: Callable[[], object]) -> None:
+        self._turn(action)
+        while not condition():
+            time.sleep(0.002)
+            self._turn(lambda: None)
+
+    def for_a_frame(self, action: Callable[[], object]) -> None:
+        end = time.perf_counter() + FRAME_SECONDS
+        self.until(lambda: time.perf_counter() > end, action)
+
+    def show(self, name: str) -> None:
+        wall, own = np.max(self._turns, axis=0)
+        show(f"Longest stall, {name}", wall, "ms", most=50)
+        show("  on the main thread's clock", own, "ms")
+        self.forget()
+
+    def forget(self) -> None:
+        self._turns.clear()
+
+    def _turn(self, action: Callable[[], object]) -> None:
+        start = time.perf_counter()
+        own = felt(action)
+        self._turns.append((1000 * (time.perf_counter() - start), own))
 
 
 def measure(user) -> None:
-    gallery = user.view.gallery
+    gallery, stalls = user.view.gallery, Stalls()
     sheet, bar = gallery.sheet, gallery.sheet.grid.verticalScrollBar()
-    drawn = partial(until, lambda: sheet.grid.count and sheet.is_drawn)
-    show("First screen", seconds(lambda: drawn(lambda: user.press("Ctrl+D"))), "s", most=1)
+    drawn = partial(stalls.until, lambda: sheet.grid.count and sheet.is_drawn)
+
+    def press(key: str, times: int = 1) -> None:
+        for _ in range(times):
+            drawn(partial(user.press, key))
+
+    start = time.process_time()
+    show("First screen", seconds(partial(press, "Ctrl+D")), "s", most=1)
+    show("  on the clocks of all threads", time.process_time() - start, "s")
     for sort in (Sort.LARGEST, Sort.CLASS, Sort.DOUBT):
         choose = partial(gallery.sort.setCurrentText, sort)
         show(f"  {sort.lower()}", seconds(partial(drawn, choose)), "s", most=1)
+    stalls.forget()
 
-    def turn_pages() -> float:
-        return max(drawn(lambda: user.press("PgDown")) for _ in range(PAGES))
-
-    stall = max(for_a_frame(lambda: bar.setValue(bar.value() + 1)) for _ in range(ROWS))
-    show("Longest stall, scrolling a row each frame", stall, "ms", most=50)
-    show("  turning pages", turn_pages(), "ms", most=50)
-    before, places = resident_megabytes(), range(0, bar.maximum(), bar.maximum() // JUMPS)
-    stall = max(for_a_frame(partial(bar.setValue, place)) for place in places)
-    show("  dragging the scroll bar to the end", stall, "ms", most=50)
-    drawn(lambda: user.press("Home"))
-    turn_pages()
+    for row in range(ROWS):
+        stalls.for_a_frame(partial(bar.setValue, row))
+    stalls.show("scrolling a row each frame")
+    press("PgDown", PAGES)
+    stalls.show("turning pages")
+    before = resident_megabytes()
+    for row in range(0, bar.maximum(), bar.maximum() // JUMPS):
+        stalls.for_a_frame(partial(bar.setValue, row))
+    stalls.show("dragging the scroll bar to the end")
+    press("PgUp", PAGES)
     show(f"Memory gained over that and {PAGES} more pages", resident_megabytes() - before, "MB")
 
-    drawn(lambda: user.press("F5"))
-    stalls, waits = [], []
+    press("F5")
+    stalls.forget()
+    waits = []
     for _ in range(SCREENFULS):
         pause(2 * GLANCE_SECONDS)
-        start = time.perf_counter()
-        stalls.append(drawn(lambda: user.press("Return")))
-        waits.append(time.perf_counter() - start)
-        stalls.append(until(lambda: not gallery.judging.worker.busy, lambda: None))
+        waits.append(seconds(partial(press, "Return")))
+        stalls.until(lambda: not gallery.judging.worker.busy, lambda: None)
     show(f"Confirming {sheet.grid.capacity}, until the next are drawn", 1000 * max(waits), "ms")
-    show("  longest stall", max(stalls), "ms", most=50)
+    stalls.show("confirming")
     user.press(*["Ctrl+Z"] * SCREENFULS)
     wait(lambda: not gallery.judging.worker.busy)
 

@@ -48,7 +48,8 @@ class Grid(QAbstractScrollArea):
         self, size: QSize, image: Callable[[int], QImage | None], tip: Callable[[int], str]
     ) -> None:
         """`image` is called as a tile is painted, and `tip` as it is pointed at."""
-        super().__init__(frameShape=QFrame.Shape.NoFrame)
+        super().__init__()
+        self.setFrameShape(QFrame.Shape.NoFrame)
         self.setAccessibleName("Objects of the dataset")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)

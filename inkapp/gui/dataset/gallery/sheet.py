@@ -158,7 +158,7 @@ class Sheet(QObject):
         crop = self.crops.get(self.contents.listed.key(place))
         if place in self.grid.screenful:
             self._note(place, crop)
-        return crop and crop.image
+        return crop.image if crop else None
 
     def _note(self, place: int, crop: Crop | None) -> None:
         """A suggestion that changes on the screen is set aside, as the user judged another."""

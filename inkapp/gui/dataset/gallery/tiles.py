@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
+from typing import Any, reduce
 from itertools import cycle
 from operator import or_
 
@@ -22,7 +23,7 @@ from inkapp.gui.theme import Colours, faded
 from inkapp.image.labelled import Rgb
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import InkObject, PictureObject
-from inkapp.project.picture_page import PicturePage
+from inkapp.project.page import Page
 
 CONTEXT = 1.35
 """The side of a crop, as a multiple of its object's longer side."""
@@ -141,7 +142,7 @@ class InkCrops:
 class PictureCrops:
     """The painter of a picture's objects, each outlined. `pixels` is called only if need be."""
 
-    def __init__(self, page: PicturePage, style: TileStyle, pixels: Callable[[], Rgb]) -> None:
+    def __init__(self, page: Page[Any], style: TileStyle, pixels: Callable[[], Rgb]) -> None:
         self._style, self._pixels = style, pixels
         self._edges = {each.name: each.skeleton.edges for each in page.classes if each.skeleton}
 
@@ -158,8 +159,9 @@ class PictureCrops:
         size = frame.corners[1]
         span = min(CONTEXT * max(*(high - low), least), max(*size, *(high - low)))
         rim = np.minimum(span, size) / 2  # The crop keeps to the picture, as far as it can.
-        view, area = _framing(((low + high) / 2).clip(rim, size - rim), span, self._style.side)
-        seen = Bounds.around(np.reshape(area.getCoords(), (2, 2))) & frame
+        centre = ((low + high) / 2).clip(rim, size - rim)
+        view, area = _framing(centre, span, self._style.side)
+        seen = Bounds.around(centre[None], span / 2) & frame
         if not seen.is_empty:
             place = view.area_on_screen(QRectF(seen.left, seen.top, *seen.shape[::-1]))
             painter.drawImage(place, _resized(self._rgb[seen.within(frame)], place, self._style))

@@ -68,12 +68,15 @@ class Gallery(DatasetView):
         self._grid, self._contents = self.sheet.grid, self.sheet.contents
         self._listed: tuple[Filter, Sort] | None = None
         self._report = self._doing = ""
+        self._offered: object = None
         self._timer = QTimer(self, interval=LOOK_MS)
 
         self.classes = _choice("Class of the objects", [ALL_CLASSES])
         self.states = _choice("Labels or suggestions", STATES)
         self.sort = _choice("Order of the objects", Sort)
-        self.sides = QSlider(Qt.Orientation.Horizontal, maximum=len(SIDES) - 1, pageStep=1)
+        self.sides = QSlider(Qt.Orientation.Horizontal)
+        self.sides.setRange(0, len(SIDES) - 1)
+        self.sides.setPageStep(1)
         self.sides.setValue(SIDES.index(side))
         self.sides.setAccessibleName("Size of the crops")
         self.sides.setToolTip(with_keys("Size of the crops ({SMALLER} and {LARGER})"))
@@ -141,8 +144,9 @@ class Gallery(DatasetView):
 
     def shut(self) -> None:
         self._timer.stop()
-        for part in (self.sheet.crops, *self.workers):
-            part.close()
+        self.sheet.crops.close()
+        for worker in self.workers:
+            worker.close()
 
     @property
     def workers(self) -> tuple[Worker, ...]:
@@ -296,7 +300,10 @@ class Gallery(DatasetView):
         for button in (self.keep, self.take):
             button.setVisible(self.findings.are_shown and grid.count > 0)
             button.setEnabled(bool(self.findings))
-        self.changed.emit()
+        offered = self.advice(), title, bool(self.finished), self.judging.worker.busy
+        if offered != self._offered:  # Otherwise the whole window would follow each scroll.
+            self._offered = offered
+            self.changed.emit()
 
     def _counts(self) -> Iterable[str]:
         grid = self._grid
