@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, reduce
+from functools import cached_property, reduce
 from itertools import cycle
 from operator import or_
+from typing import Any
 
 import cv2
 import numpy as np
