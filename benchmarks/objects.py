@@ -12,8 +12,8 @@ from inkapp.geometry import Mask, iou
 from inkapp.image.extra import is_installed
 from inkapp.image.objects import boxes
 from inkapp.image.objects.detection import LEAST_THRESHOLD, THRESHOLD, Lazy, extents
-from inkapp.image.objects.detector import Detector
 from inkapp.image.objects.measures import Evaluation, match_boxes
+from inkapp.image.objects.train import fitting
 from inkapp.models.detections import marked_picture
 from inkapp.tasks.datasets.dataset import open_datasets
 from inkapp.tasks.datasets.inputs import read_rgb
@@ -34,9 +34,11 @@ def timed(times, job, *arguments):
 
 
 def one_by_one(pictures, engine, times):
-    detector = Detector.fit(pictures[:1], engine, quick=True)
+    detector = fitting.fit(pictures[:1], engine, quick=True)
     for count in range(1, len(pictures)):
-        detector = timed(times, detector.updated, pictures[count : count + 1], pictures[:count])
+        detector = timed(
+            times, fitting.update, detector, pictures[count : count + 1], pictures[:count]
+        )
     return detector
 
 
@@ -82,7 +84,7 @@ def run(data, engine, count, stepwise):
         if stepwise:
             detector = one_by_one(pictures, engine, learning)
         else:
-            detector = timed(learning, Detector.fit, pictures, engine)
+            detector = timed(learning, fitting.fit, pictures, engine)
         shown, every, masks = test(detector, val, finding)
         f1s.append(shown.counts().f1)
         tight.append(shown.counts(0.75).f1)
@@ -104,7 +106,7 @@ def main():
     data = {kind: (read(kind, "train"), read(kind, "val")) for kind in TARGETS}
     first = data["nuclei"][0][0]
     for engine in ("classic", "neural")[: 1 + is_installed()]:
-        warm = Detector.fit([Lazy(lambda: first)], engine, quick=True)
+        warm = fitting.fit([Lazy(lambda: first)], engine, quick=True)
         test(warm, [first], [])
         for count, stepwise in ((10, False), (10, True), (2, False)):
             run(data, engine, count, stepwise)

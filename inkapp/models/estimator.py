@@ -1,6 +1,6 @@
 """What a kind of model provides, and what it is given."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, NoReturn, Protocol, TypeVar
 
@@ -36,10 +36,12 @@ class Example(Generic[Labelled]):
 
     Attributes:
         key: If given, it differs whenever what `read` gives would, so results may be cached by it.
+        classes: Some that it is known to hold, so that a rare class can be gone over again.
     """
 
     read: Callable[[], Labelled]
     key: Hashable = None
+    classes: Collection[str] = ()
 
 
 Examples = Sequence[Example[Labelled]]

@@ -19,6 +19,7 @@ from inkapp.image.objects.detection import (
     extents,
 )
 from inkapp.image.objects.detector import Detector
+from inkapp.image.objects.train import fitting
 from inkapp.models import detections, discrepancies
 from inkapp.models.detections import detections_of, marked_picture, single_objects
 from inkapp.models.estimator import (
@@ -45,7 +46,7 @@ def fit(
     options: FitOptions,
     progress: Progress,
 ) -> Detector:
-    return Detector.fit(
+    return fitting.fit(
         _lazily(examples), options.engine or "auto", progress, start, quick=options.is_quick
     )
 
@@ -58,9 +59,9 @@ def update(
     progress: Progress,
 ) -> Detector:
     if start is None:
-        return Detector.fit(_lazily(new), progress=progress, quick=True)
-    replay = [Lazy(partial(_recalled, each), each.key) for each in earlier]
-    return start.updated(_lazily(new), replay, progress)
+        return fitting.fit(_lazily(new), progress=progress, quick=True)
+    replay = [Lazy(partial(_recalled, each), each.key, each.classes) for each in earlier]
+    return fitting.update(start, _lazily(new), replay, progress)
 
 
 def review(model: Detector, picture: PictureWithLabels) -> Review:

@@ -116,6 +116,18 @@ class Records:
             step: int | None = db.execute(query).fetchone()[0]
         return step
 
+    def latest_holders(self, most: int) -> dict[int, set[str]]:
+        """Map the items that hold the latest labels of each class to the names of those classes."""
+        query = """SELECT DISTINCT item FROM objects WHERE class = ? AND state = 'confirmed'
+                   ORDER BY id DESC LIMIT ?"""
+        held = defaultdict[int, set[str]](set)
+        with self._database.reading() as db:
+            table = ClassTable(db)
+            for (key,) in db.execute("SELECT id FROM classes").fetchall():
+                for (item,) in db.execute(query, (key, most)):
+                    held[item].add(table.name_of(key))
+        return held
+
     def stamps(self, kind: Kind) -> dict[int, str]:
         """Give each item that shows objects a token that differs whenever those may."""
         query = """SELECT id, json_array(fingerprint, edition, items.revision, answers.revision,

@@ -23,6 +23,9 @@ from inkapp.tasks.datasets.pictures import item_source, project_classes, with_pi
 from inkapp.tasks.datasets.screening import classed
 from inkapp.tasks.syllabus import Syllabus
 
+HOLDERS = 8
+"""How many unread examples of each class say that they hold it."""
+
 
 @dataclass(frozen=True)
 class Medium:
@@ -125,11 +128,17 @@ def unread_examples(project: Project, syllabus: Syllabus, editions: Editions) ->
     """Stand for items at no cost, where few of many will be read."""
     medium, fingerprints = MEDIA[kind_in(syllabus.role).medium], project.records.fingerprints()
 
+    held = project.records.latest_holders(HOLDERS)
+
     def read(item: int) -> object:
         return _read(medium.with_evidence(_taught(project, syllabus, project.item(item))))
 
     return [
-        Example(partial(read, item), _key(project, item, fingerprints.get(item), edition))
+        Example(
+            partial(read, item),
+            _key(project, item, fingerprints.get(item), edition),
+            held.get(item, ()),
+        )
         for item, edition in editions.items()
     ]
 

@@ -1,6 +1,6 @@
 """What detectors find, and what they learn from. Importing this loads no engine."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -58,14 +58,16 @@ class Lazy:
 
     Attributes:
         key: If given, it differs whenever what `read` gives would, so results may be cached by it.
+        classes: Some that it is known to hold.
     """
 
     read: Callable[[], MarkedPicture]
     key: Hashable = None
+    classes: Collection[str] = ()
 
     def remembered(self) -> "Lazy":
         """Return one that reads the picture only once."""
-        return Lazy(cache(self.read), self.key)
+        return Lazy(cache(self.read), self.key, self.classes)
 
 
 def extents(found: Sequence[Detection]) -> Floats:

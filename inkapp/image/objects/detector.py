@@ -1,6 +1,5 @@
 """A detector of a user's own objects, and its file. Importing this loads Numba."""
 
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Self
 
@@ -11,7 +10,6 @@ from inkapp.geometry import Box, Mask, Polygon, RotatedBox
 from inkapp.image.labelled import Rgb
 from inkapp.image.objects import heads, scanning
 from inkapp.image.objects.candidates import Candidates
-from inkapp.image.objects.detection import Lazy
 from inkapp.image.objects.pyramid import Pyramid
 from inkapp.image.objects.views import STRIDES, Backbone
 from inkapp.learning import archive
@@ -39,6 +37,7 @@ class Detector:
         has_context: Whether its `Backbone` has.
         sizes: For each class, those of its latest objects, which set the levels of the pyramid.
         outcomes: (n, 2). The scores of boxes in pictures that it had yet to learn, and 1 if right.
+        pictures: How many it has learned from.
         losses: The refiner's, through the latest training.
     """
 
@@ -51,35 +50,8 @@ class Detector:
     proposer: Weights
     refiner: Weights
     outcomes: Floats
+    pictures: int = 0
     losses: tuple[float, ...] = ()
-
-    @staticmethod
-    def fit(
-        pictures: Sequence[Lazy],
-        engine: str = "auto",
-        progress: Progress = silent,
-        start: "Detector | None" = None,
-        *,
-        quick: bool = False,
-    ) -> "Detector":
-        """Learn from one picture or more.
-
-        Args:
-            engine: "classic", "neural", or "auto": that of `start`, or else neural where installed.
-            start: A detector to go on from.
-            quick: Whether to take no longer than an update.
-        """
-        from inkapp.image.objects.train.fitting import fit
-
-        return fit(pictures, engine, start, quick, progress)
-
-    def updated(
-        self, new: Sequence[Lazy], earlier: Sequence[Lazy], progress: Progress = silent
-    ) -> "Detector":
-        """Learn a few more pictures in a couple of seconds, going over some earlier ones too."""
-        from inkapp.image.objects.train.fitting import update
-
-        return update(self, new, earlier, progress)
 
     def candidates(self, rgb: Rgb, progress: Progress = silent) -> Candidates:
         backbone = self.backbone(stage(progress, 0, 0.1))
@@ -102,6 +74,7 @@ class Detector:
             "classes": self.classes,
             "geometries": self.geometries,
             "engine": self.engine,
+            "pictures": self.pictures,
             "context": self.has_context,
             "pyramid": asdict(self.pyramid),
             "sizes": [each.round(1).tolist() for each in self.sizes],
@@ -127,6 +100,7 @@ class Detector:
                 proposer,
                 refiner,
                 arrays["outcomes"].astype(float).reshape(-1, 2),
+                max(int(header["pictures"]), 0),
             )
             if not detector._is_sound():
                 raise ValueError("its parts do not fit together")

@@ -30,7 +30,7 @@ MOST_A_VIEW = 1 / 12
 """The share of the anchors that may be refined."""
 
 PASSES = 2
-PROPOSERS_SAY = 0.3
+PROPOSERS_SAY = 0.35
 """The weight of the proposer in the geometric mean of the two heads' scores."""
 
 

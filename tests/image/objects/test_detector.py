@@ -1,6 +1,7 @@
 """The learned detector, on painted pictures of discs and bars."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from inkapp.image.objects import boxes
 from inkapp.image.objects.detection import LEAST_THRESHOLD, Detection, Lazy, MarkedPicture, extents
 from inkapp.image.objects.detector import Detector
 from inkapp.image.objects.measures import Evaluation, match_boxes
+from inkapp.image.objects.train import fitting
 from inkapp.learning import archive
 from inkapp.progress import Cancelled
 
@@ -48,7 +50,7 @@ def lazily(*pictures):
 
 
 def learn(*pictures, engine="classic"):
-    return Detector.fit(lazily(*pictures), engine, quick=True)
+    return fitting.fit(lazily(*pictures), engine, quick=True)
 
 
 def f1(detector, *pictures):
@@ -136,23 +138,33 @@ def test_a_higher_threshold_only_takes_objects_away(detector):
 
 
 def test_an_update_adds_a_class_and_keeps_those_of_pictures_that_it_recalls(detector):
-    updated = detector.updated(lazily(painted(3, ["dot"])), lazily(painted(0)))
+    updated = fitting.update(detector, lazily(painted(3, ["dot"])), lazily(painted(0)))
     assert updated.classes == (*detector.classes, "dot")
     assert f1(updated, painted(4, ["disc", "bar", "dot"])) > 0.9
+
+
+def test_an_update_reads_again_the_one_picture_of_a_rare_class(detector):
+    bars = Lazy(lambda: painted(0), classes=["bar"])
+    earlier = [*lazily(*[painted(1, ["disc"])] * 40), bars]
+    for _ in range(2):
+        detector = fitting.update(detector, lazily(painted(3, ["disc"])), earlier)
+    assert f1(detector, painted(4)) > 0.9
 
 
 def test_an_update_first_tests_itself_on_the_new_picture(detector):
     picture = painted(3)
     half = replace(picture, objects=picture.objects[:6])
-    scores, right = detector.updated(lazily(half), ()).outcomes.T
+    scores, right = fitting.update(detector, lazily(half), ()).outcomes.T
     assert (right[scores > 0.5] == 1).sum() == (right[scores > 0.5] == 0).sum() == 6
 
 
 def test_what_a_partial_picture_leaves_unmarked_is_not_background(detector):
     picture = painted(3)
     unmarked = replace(picture, objects=only(picture, "disc"))
-    as_partial = detector.updated(lazily(replace(unmarked, is_complete=False)), lazily(painted(0)))
-    as_complete = detector.updated(lazily(unmarked), ())
+    as_partial = fitting.update(
+        detector, lazily(replace(unmarked, is_complete=False)), lazily(painted(0))
+    )
+    as_complete = fitting.update(detector, lazily(unmarked), ())
     assert f1(as_partial, picture) > 0.9
     found = as_complete.candidates(picture.rgb).chosen()
     assert {each.class_name for each in found} == {"disc"}
@@ -169,8 +181,8 @@ def test_rejections_on_a_partial_picture_are_learned():
     silent = MarkedPicture(picture.rgb, only(picture, "disc"), is_complete=False)
     telling = replace(silent, rejected=only(picture, "decoy"))
     earlier = lazily(painted(0, ["disc"]))
-    assert decoys_found(detector.updated(lazily(telling), earlier)) == 0
-    assert decoys_found(detector.updated(lazily(silent), earlier)) > 0
+    assert decoys_found(fitting.update(detector, lazily(telling), earlier)) == 0
+    assert decoys_found(fitting.update(detector, lazily(silent), earlier)) > 0
 
 
 def test_unknown_pixels_are_not_background():
@@ -190,7 +202,7 @@ def test_partial_pictures_alone_teach_something():
 
 
 def test_a_fit_is_calibrated_on_pictures_that_it_holds_out():
-    detector = Detector.fit(lazily(*map(painted, range(4))), "classic")
+    detector = fitting.fit(lazily(*map(painted, range(4))), "classic")
     assert detector.outcomes[:, 1].sum() >= 10
     assert f1(detector, painted(9)) > 0.95
 
@@ -208,6 +220,12 @@ def test_a_stored_detector_finds_the_same(detector):
         for own in (detector, Detector.from_bytes(detector.to_bytes()))
     )
     assert before == after
+
+
+def test_a_released_detector_still_finds_its_objects():
+    """It learned `painted(0)`. A change to the features or the heads must keep it working."""
+    stored = Path(__file__).parents[2] / "fixtures" / "detector-1" / "classic.model"
+    assert f1(Detector.from_bytes(stored.read_bytes()), painted(1), painted(2)) > 0.95
 
 
 @pytest.mark.parametrize(
@@ -238,5 +256,5 @@ def test_a_cancelled_update_leaves_the_detector_alone(detector):
 
     before = {name: each.copy() for name, each in detector.refiner.items()}
     with pytest.raises(Cancelled):
-        detector.updated(lazily(painted(3)), (), cancel)
+        fitting.update(detector, lazily(painted(3)), (), cancel)
     assert all(np.array_equal(detector.refiner[name], before[name]) for name in before)

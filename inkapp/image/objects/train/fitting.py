@@ -4,9 +4,10 @@ A detector is tested on a picture before it learns from it. Those outcomes calib
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 from math import ceil, prod, sqrt
 from typing import NamedTuple
 
@@ -20,12 +21,13 @@ from inkapp.image.objects import boxes
 from inkapp.image.objects.detection import Detection, Lazy, MarkedPicture, extents
 from inkapp.image.objects.detector import SHAPES, Detector
 from inkapp.image.objects.features import features_for
+from inkapp.image.objects.heads import CLASSES
 from inkapp.image.objects.measures import match_boxes
 from inkapp.image.objects.pyramid import Pyramid
 from inkapp.image.objects.train.lesson_cache import LESSONS
 from inkapp.image.objects.train.lessons import Lesson, lessons_of
 from inkapp.image.objects.train.trainer import Trainer
-from inkapp.progress import Progress, stage
+from inkapp.progress import Progress, silent, stage
 from inkapp.threads import in_threads
 
 
@@ -45,8 +47,13 @@ UPDATE = Effort(8, 6, 8e6)
 UPDATE_PIXELS = 2.5e6
 """What an update looks at of its new pictures, in all."""
 
-RECALLED, RECALLED_PIXELS = 2, 0.4e6
+RECALLED, RECALLED_PIXELS = 3, 0.35e6
 """How many earlier pictures that are not cached an update reads again, and its pixels of each."""
+
+MOST_RECALLED, HELD_A_CLASS = 6, 3
+"""It reads more, up to this many, while some class has fewer pictures than that in the cache."""
+
+FAIR_SAMPLE, NEW_CLASS_COVERAGE = 30, 0.8
 
 FIT_PIXELS, FIT_PIXELS_EACH = 32e6, (0.4e6, 3e6)
 """What a fit holds at once, and the least and most of that for a picture."""
@@ -59,8 +66,20 @@ KEPT_OUTCOMES, OUTCOMES_A_PICTURE, KEPT_SIZES = 400, 60, 100
 
 
 def fit(
-    pictures: Sequence[Lazy], engine: str, start: Detector | None, quick: bool, progress: Progress
+    pictures: Sequence[Lazy],
+    engine: str = "auto",
+    progress: Progress = silent,
+    start: Detector | None = None,
+    *,
+    quick: bool = False,
 ) -> Detector:
+    """Learn from one picture or more.
+
+    Args:
+        engine: "classic", "neural", or "auto": that of `start`, or else neural where installed.
+        start: A detector of other pictures, to go on from.
+        quick: Whether to take no longer than an update.
+    """
     if start and engine not in ("auto", start.engine):
         raise InkappError(
             f"The model to start from is {start.engine}, not {engine}. Train with its engine."
@@ -80,8 +99,9 @@ def fit(
 
 
 def update(
-    start: Detector, new: Sequence[Lazy], earlier: Sequence[Lazy], progress: Progress
+    start: Detector, new: Sequence[Lazy], earlier: Sequence[Lazy], progress: Progress = silent
 ) -> Detector:
+    """Learn a few more pictures in a couple of seconds, going over some earlier ones too."""
     new = [each.remembered() for each in new]
     tested = _tested(start, new[-1:], stage(progress, 0, 0.1))
     detector = _introduced(tested, start.engine, new, stage(progress, 0.1, 0.1))
@@ -92,16 +112,34 @@ def _updated(
     detector: Detector, new: Sequence[Lazy], earlier: Sequence[Lazy], progress: Progress
 ) -> Detector:
     random = np.random.default_rng(len(earlier))
-    cached = [LESSONS.get(_key(detector, each), detector.classes) for each in earlier]
+    cached = LESSONS.get([_key(detector, each) for each in earlier], detector.classes)
     missing = [each for each, lessons in zip(earlier, cached, strict=True) if not lessons]
-    recalled = [missing[n] for n in random.permutation(len(missing))[:RECALLED]]
+    held = Counter(
+        detector.classes[n] for own in cached for n in {*chain(*(e.labels for e in own))}
+    )
+    recalled = _recalled([missing[n] for n in random.permutation(len(missing))], held)
     jobs = [(each, UPDATE_PIXELS / len(new)) for each in new]
     jobs += ((each, RECALLED_PIXELS) for each in recalled)
     read = _lessons(detector, jobs, random, stage(progress, 0, 0.3))
-    for (picture, _), lessons in zip(jobs, read, strict=True):
-        if picture.key is not None and lessons:
-            LESSONS.put(_key(detector, picture), detector.classes, lessons)
-    return _trained(detector, [*read, *cached], UPDATE, random, stage(progress, 0.3, 1))
+    detector = replace(detector, pictures=detector.pictures + len(new))
+    return _trained(
+        detector, [*read, *filter(None, cached)], UPDATE, random, stage(progress, 0.3, 1)
+    )
+
+
+def _recalled(pictures: Sequence[Lazy], held: Counter[str]) -> list[Lazy]:
+    """Choose pictures to read again: those of the classes that fewest are `held` of, then any."""
+    telling, chosen = [each for each in pictures if each.classes], list[Lazy]()
+
+    def need(picture: Lazy) -> int:
+        return sum(max(HELD_A_CLASS - held[name], 0) ** 2 for name in picture.classes)
+
+    while telling and len(chosen) < MOST_RECALLED and need(best := max(telling, key=need)):
+        telling.remove(best)
+        chosen.append(best)
+        held.update(best.classes)
+    others = (each for each in pictures if each not in chosen)
+    return [*chosen, *islice(others, max(RECALLED - len(chosen), 0))]
 
 
 def _fitted(
@@ -118,6 +156,7 @@ def _fitted(
     growth = max(sqrt(len(pictures) / 10), 0.7)
     effort = Effort(round(FIT.proposer * growth), round(FIT.refiner * growth), FIT.mined)
     held = min(len(pictures) // HELD_OUT_ONE_IN, MOST_TESTED)
+    detector = replace(detector, pictures=detector.pictures + len(pictures))
     detector = _trained(detector, read[held:], effort, random, stage(progress, 0.3, 0.6))
     detector = _tested(detector, pictures[:held], stage(progress, 0.6, 0.65))
     return _trained(detector, read, effort, random, stage(progress, 0.65, 1))
@@ -169,7 +208,7 @@ def _thinned(sizes: Floats) -> Floats:
     return np.quantile(sizes, np.linspace(0, 1, KEPT_SIZES)) if len(sizes) > KEPT_SIZES else sizes
 
 
-def _key(detector: Detector, picture: Lazy) -> object:
+def _key(detector: Detector, picture: Lazy) -> Hashable:
     return picture.key, detector.engine, detector.pyramid.size, detector.pyramid.zoom
 
 
@@ -187,6 +226,8 @@ def _lessons(
         read.append(
             lessons_of(marked, detector.classes, detector.pyramid, backbone, pixels, random)
         )
+        if picture.key is not None:
+            LESSONS.put(_key(detector, picture), detector.classes, read[-1])
     return read
 
 
@@ -202,8 +243,9 @@ def _trained(
     random: np.random.Generator,
     progress: Progress,
 ) -> Detector:
+    lessons = [each for own in pictures for each in own]
     trainer = Trainer(
-        [each for own in pictures for each in own], detector.pyramid, len(detector.classes)
+        lessons, detector.pyramid, len(detector.classes), _coverage(detector, len(pictures))
     )
     proposer, refiner = (
         {name: each.copy() for name, each in weights.items()}
@@ -221,6 +263,15 @@ def _trained(
     )
     _, losses = in_threads(lambda job: job(), jobs)
     return replace(detector, proposer=proposer, refiner=refiner, losses=tuple(losses))
+
+
+def _coverage(detector: Detector, pictures: int) -> float:
+    """Tell how well so many pictures stand for all that it knows. A new class cannot wait."""
+    if not detector.refiner:
+        return 1
+    has_new_class = detector.refiner["out"][:, CLASSES].shape[1] < len(detector.classes)
+    share = pictures / min(detector.pictures, FAIR_SAMPLE)
+    return min(max(share, NEW_CLASS_COVERAGE * has_new_class), 1)
 
 
 def _tested(detector: Detector, pictures: Sequence[Lazy], progress: Progress) -> Detector:

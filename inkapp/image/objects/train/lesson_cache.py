@@ -1,10 +1,9 @@
 """The lessons of pictures that were learned lately, so that an update can go over them again."""
 
+from collections import Counter
 from collections.abc import Hashable, Sequence
 from threading import Lock
 from typing import NamedTuple
-
-import numpy as np
 
 from inkapp.image.objects.train.lessons import Lesson
 
@@ -12,34 +11,51 @@ MOST_BYTES = 400 * 2**20
 
 
 class _Entry(NamedTuple):
-    """The lessons of one picture, and the names that their labels stood for."""
+    """A lesson, its picture's key, and the names that its labels stood for."""
 
-    lessons: Sequence[Lesson]
+    lesson: Lesson
+    key: Hashable
     names: dict[int, str]
 
 
 class LessonCache:
-    """A first-in, first-out cache, so that in time every picture of a large project has a turn."""
+    """A cache that thins out every picture's lessons before it drops a picture's last.
+
+    A lesson is worth more the fewer its picture has, the rarer its classes, and the newer it is.
+    """
 
     def __init__(self) -> None:
-        self._entries: dict[Hashable, _Entry] = {}
+        self._entries: list[_Entry] = []
         self._lock = Lock()
 
-    def get(self, key: Hashable, classes: Sequence[str]) -> Sequence[Lesson]:
-        """Return nothing unless their labels still mean the same classes."""
-        entry = self._entries.get(key)
-        is_valid = entry and entry.names.items() <= dict(enumerate(classes)).items()
-        return entry.lessons if entry and is_valid else ()
+    def get(self, keys: Sequence[Hashable], classes: Sequence[str]) -> list[list[Lesson]]:
+        """Return the lessons of each picture, where their labels still mean the same classes."""
+        meanings, found = dict(enumerate(classes)).items(), dict[Hashable, list[Lesson]]()
+        for each in self._entries:
+            if each.names.items() <= meanings:
+                found.setdefault(each.key, []).append(each.lesson)
+        return [found.get(key, []) for key in keys]
 
     def put(self, key: Hashable, classes: Sequence[str], lessons: Sequence[Lesson]) -> None:
-        labels = np.unique(np.concatenate([each.labels for each in lessons])).tolist()
+        new = [_Entry(each, key, {n: classes[n] for n in each.labels.tolist()}) for each in lessons]
         with self._lock:
-            self._entries.pop(key, None)
-            self._entries[key] = _Entry(lessons, {label: classes[label] for label in labels})
-            sizes = {k: sum(each.nbytes for each in e.lessons) for k, e in self._entries.items()}
-            while sum(sizes.values()) > MOST_BYTES:
-                oldest = next(iter(sizes))
-                del sizes[oldest], self._entries[oldest]
+            entries = [*(each for each in self._entries if each.key != key), *new]
+            excess = sum(each.lesson.nbytes for each in entries) - MOST_BYTES
+            while excess > 0:
+                excess -= entries.pop(_least_worth(entries)).lesson.nbytes
+            self._entries = entries
+
+
+def _least_worth(entries: Sequence[_Entry]) -> int:
+    pictures = Counter(each.key for each in entries)
+    classes = Counter(name for each in entries for name in each.names.values())
+
+    def worth(index: int) -> float:
+        _, key, names = entries[index]
+        rarity = max((1 / classes[name] for name in names.values()), default=0)
+        return (1 / pictures[key] + 4 * rarity) * (2 + index / len(entries))
+
+    return min(range(len(entries)), key=worth)
 
 
 LESSONS = LessonCache()

@@ -119,15 +119,22 @@ def lessons_of(
 def _windows(
     picture: MarkedPicture, pyramid: Pyramid, pixels: float, random: np.random.Generator
 ) -> Iterator[tuple[int, Bounds, Floats, int]]:
-    """Yield the level, area, zoom and turn of each view. Each goes to the least seen mark."""
+    """Yield the level, area, zoom and turn of each view. Each goes to the least seen mark.
+
+    Of those that are seen as little, a rare class comes first.
+    """
     frame, marks = picture.frame, extents([*picture.objects, *picture.rejected])
+    names = [each.class_name for each in (*picture.objects, *picture.rejected)]
+    _, labels, counts = np.unique(np.array(names, str), return_inverse=True, return_counts=True)
+    commonness = counts[labels] / counts.max(initial=1)
     homes = pyramid.levels_of(boxes.sizes(marks))
     shares, spare = np.sqrt([np.sum(homes == level) + 1 for level in pyramid.levels]), 0.0
     # Coarse levels are small, and leave what they cannot use to the finer ones.
     for level, share in zip(pyramid.levels[::-1], shares[::-1] / shares.sum(), strict=True):
         spare += share * pixels
         places = boxes.centres(marks[homes == level])
-        visits, first = random.random(len(places)), random.integers(len(TURNS))
+        visits = (random.random(len(marks)) * commonness)[homes == level]
+        first = random.integers(len(TURNS))
         for count in range(MOST_VIEWS):
             if count and spare <= 0:
                 break

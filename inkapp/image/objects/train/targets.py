@@ -17,7 +17,7 @@ REACH = 0.7
 CORE, RIM = 0.14, 0.38
 """An anchor's score falls from 1 to 0 between these distances from a centre, in object sides."""
 
-POOR, GOOD = 0.35, 0.75
+POOR, GOOD = 0.4, 0.68
 """A box's score rises from 0 to 1 between these IoUs."""
 
 SIDES_WEIGHT, CLASS_WEIGHT, MASK_WEIGHT = 0.5, 0.5, 3.0

@@ -24,6 +24,7 @@ ROUND = 4096
 
 PROPOSER_RATE, REFINER_RATE = 5e-3, 2e-3
 DECAY = 3.0
+LEAST_PACE = 0.1
 PROPOSER_SHARES, REFINER_SHARES = (0.5, 0.25), (0.55, 0.4)
 """The shares of the boxes that are about objects, and about mistakes. The rest are anywhere."""
 
@@ -68,10 +69,17 @@ class Trainer:
 
     What a partial picture leaves unmarked is never a mistake. Only if no picture is complete do
     places taken at random there stand for the background, as few of them fall on an object.
+
+    Args:
+        coverage: From 0 to 1, how well the lessons stand for all that the heads know. The less it
+            is, the more gently the weights change, as nothing would teach them the rest again.
     """
 
-    def __init__(self, lessons: Sequence[Lesson], pyramid: Pyramid, classes: int) -> None:
+    def __init__(
+        self, lessons: Sequence[Lesson], pyramid: Pyramid, classes: int, coverage: float
+    ) -> None:
         self._lessons, self._pyramid, self._classes = lessons, pyramid, classes
+        self._decay, self._pace = DECAY * coverage**2, max(coverage**2, LEAST_PACE)
         self._anchor = np.array([pyramid.size, pyramid.size])
         owned = [targets.own_objects(each, pyramid) for each in lessons]
         labels = [each.labels[own] for each, own in zip(lessons, owned, strict=True)]
@@ -174,7 +182,7 @@ class Trainer:
         progress: Progress,
     ) -> list[float]:
         """Return the mean squared error of the scores in each round."""
-        adam, samples = Adam(weights, DECAY), head.blank(self._lessons[0].view.maps, ROUND)
+        adam, samples = Adam(weights, self._decay), head.blank(self._lessons[0].view.maps, ROUND)
         notes = np.empty((ROUND, heads.NOTES), np.float32)
         width = label(self._lessons[0], np.empty((0, 4))).values.shape[1]
         wanted = np.empty((2, ROUND, width), np.float32)
@@ -198,7 +206,7 @@ class Trainer:
                 slopes = targets.gradient(outputs.value, Targets(*wanted[:, part]))
                 errors[done] += np.square(slopes[:, heads.SCORE]).sum() / ROUND
                 outputs.receive(slopes / BATCH)
-                adam.step(tape.gradients(), rate * one_cycle(share))
+                adam.step(tape.gradients(), self._pace * rate * one_cycle(share))
         return [float(each) for each in errors]
 
 
