@@ -17,8 +17,10 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.figures import seconds, show
+from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.project.items import Status
-from inkapp.project.objects import Origin, State
+from inkapp.project.objects import InkObject, Origin, State
+from inkapp.project.pieces import whole_strokes
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.search.actions import Action
 from inkapp.project.search.filters import Filter, Order
@@ -125,6 +127,22 @@ def edit(project):
         show("  then a search", seconds(project.search.objects), "s", most=0.3)
 
 
+def edit_answers(folder):
+    """A suggestion that is only in its item's answer is edited by way of the page."""
+    rows = np.c_[np.arange(20.0), np.zeros(20)]
+    strokes = tuple(Stroke(rows + 30 * place) for place in range(PER_ITEM))
+    guess = partial(InkObject, "line", state=State.SUGGESTED, origin=Origin.MODEL)
+    with Project(folder) as project:
+        project.add_files(f"{number}.inkml" for number in range(EDITED // PER_ITEM))
+        for item in project.items():
+            project.imports.drawing(item.id, Drawing(strokes, ()), item.name, ())
+            answer = [guess((piece,)) for piece in whole_strokes(strokes)]
+            project.store_answer(project.page(item.id), answer)
+        edit = partial(project.bulk.edit, project.search.objects(), Action.RECLASS, "dash")
+        show(f"Reclassing {EDITED:,} symbols of 1,000 stored answers", seconds(edit), "s", most=2)
+        show("  undoing it", seconds(project.undo), "s", most=2)
+
+
 def main():
     with TemporaryDirectory() as scratch:
         folder = Path(sys.argv[1] if sys.argv[1:] else scratch)
@@ -133,6 +151,8 @@ def main():
         with Project(folder) as project:
             search(project)
             edit(project)
+    with TemporaryDirectory() as scratch:
+        edit_answers(Path(scratch))
 
 
 if __name__ == "__main__":

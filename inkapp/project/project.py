@@ -339,4 +339,6 @@ class Project:
             step = history.replay(db, skeletons.follow_replay, forwards=forwards)
             answers.advance_revision(db, *changed)
             answers.update_doubt(db, *changed)
+            if step and step.item is None:
+                self.search.catch_up(changed)
             return step

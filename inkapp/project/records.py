@@ -19,6 +19,17 @@ CONTRADICTING = 0.8
 
 _TEACHES = "status = 'accepted' AND listed AND NOT scatter"
 
+_LAST_STEP = """max(
+    (SELECT coalesce(max(id), 0) FROM steps WHERE item = items.id AND NOT undone),
+    (SELECT coalesce(max(step), 0) FROM step_items WHERE item = items.id AND work
+     AND step NOT IN (SELECT id FROM steps WHERE undone = 1)))"""
+
+_ACCEPTANCES = """SELECT item, id FROM steps WHERE label = 'Accept' AND item IS NOT NULL
+    UNION ALL SELECT json_extract(value, '$[1]'), steps.id FROM steps, json_each(changes)
+    WHERE item IS NULL AND instr(changes, '"accepted"') AND json_extract(value, '$[0]') = 'items'
+    AND json_extract(value, '$[3].status') = 'accepted'"""
+"""Each item with each step that accepted it, alone or among many."""
+
 
 class Accepted(NamedTuple):
     """An accepted item.
@@ -64,8 +75,7 @@ class Records:
 
     def accepted(self, kind: Kind) -> list[Accepted]:
         """List the accepted items that a model can learn from, as they were last worked on."""
-        query = f"""SELECT id, edition, correction_count,
-                           (SELECT max(id) FROM steps WHERE item = items.id AND NOT undone) AS step
+        query = f"""SELECT id, edition, correction_count, {_LAST_STEP} AS step
                     FROM items WHERE kind = ? AND {_TEACHES} ORDER BY step, id"""
         with self._database.reading() as db:
             rows = db.execute(query, (kind,))
@@ -80,8 +90,9 @@ class Records:
 
     def arrivals(self) -> dict[int, int]:
         """Rank the items that arrived labelled, and then the rest as they were first accepted."""
-        query = """SELECT id FROM items ORDER BY
-                   (SELECT min(id) FROM steps WHERE item = items.id AND label = 'Accept'), id"""
+        query = f"""SELECT items.id FROM items LEFT JOIN
+                    (SELECT item, min(id) AS step FROM ({_ACCEPTANCES}) GROUP BY item)
+                    ON item = items.id ORDER BY step, items.id"""
         with self._database.reading() as db:
             return {item: place for place, (item,) in enumerate(db.execute(query))}
 

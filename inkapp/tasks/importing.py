@@ -109,6 +109,7 @@ def _import(project: Project, groups: Sequence[Pictures], progress: Progress) ->
         targets = {s: (a, items[a][0]) for s in sources if (a := found.get(s.path)) and a in items}
         problems += _label_pictures(project, merger, targets, stage(progress, 0.6, 1))
     pages = {item.id: item for some in items.values() for item in some}
+    project.search.catch_up(pages)
     fresh = (some[0].path in before and some[0].id not in merger.changed for some in items.values())
     notes = (_tally(project, pages), *describe_losses(merger.losses), *_duplicates(project))
     return Report(len(items), 0, tuple(problems), "file", sum(fresh), notes)

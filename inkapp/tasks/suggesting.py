@@ -32,3 +32,4 @@ def suggest_ahead(
     if page.wants_suggestion and page.question == Request(PREDICT):
         seen = seen if listed.status is Status.NEW else {item}
         session.answer(page, page.question, progress, seen=seen)
+        project.search.catch_up([item])

@@ -25,7 +25,7 @@ from inkapp import InkappError
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.project.edits import object_edits, symbol_edits
 from inkapp.project.ink_page import FixedLink
-from inkapp.project.items import Status
+from inkapp.project.items import Kind, Status
 from inkapp.project.objects import PictureObject, State, Traits
 from inkapp.project.picture_page import Hint
 from inkapp.project.project import Project
@@ -92,6 +92,18 @@ def test_a_stored_answer_is_edited_a_part_at_a_time(project, page):
     assert not page.accepted
 
 
+@pytest.mark.parametrize("action", Action)
+def test_undo_brings_back_what_only_an_answer_held(project, page, picture, action):
+    answered(project, page)
+    answered(project, project.save("Hint", replace(picture, hints=(Hint("cow", box(0, 0)),))))
+    shown = project.search.objects(SUGGESTIONS)
+    assert project.bulk.edit(shown, action, "goat", accept=True).edited == 3
+    assert not project.search.objects(SUGGESTIONS)
+    assert not any(project.refreshed(each).suggested for each in (page, picture))
+    project.undo()
+    assert [*project.search.objects(SUGGESTIONS)] == [*shown]
+
+
 def test_a_suggestion_that_an_edit_had_to_hold_has_not_changed(project, picture):
     hints = tuple(Hint("cow", box(x, 0)) for x in (0, 50))
     answered(project, project.save("Hint", replace(picture, hints=hints)))
@@ -116,8 +128,22 @@ def test_items_with_no_suggestion_left_are_accepted_in_the_same_step(project):
 
 
 def test_a_drawing_with_ink_in_no_symbol_is_not_finished(project, page):
-    outcome = project.bulk.edit(project.search.objects(), Action.RECLASS, "disc", accept=True)
+    project.store_answer(page, [guessed_symbol("line", C)])
+    outcome = project.bulk.edit(project.search.objects(), Action.CONFIRM, accept=True)
     assert (outcome.edited, outcome.accepted) == (1, ())
+
+
+def test_reclassing_a_label_does_not_finish_a_picture_that_was_begun_by_hand(project):
+    add_picture(project, "a.png", label())
+    assert not project.bulk.edit(project.search.objects(), Action.RECLASS, "ox").finished
+
+
+def test_items_accepted_together_come_after_those_accepted_before(project):
+    pages = [add_picture(project, name, guess()) for name in ("a.png", "b.png")]
+    project.accept(pages[1])
+    project.bulk.edit(project.search.objects(), Action.CONFIRM, accept=True)
+    assert project.records.arrivals() == {2: 0, 1: 1}
+    assert [each.item for each in project.records.accepted(Kind.IMAGE)] == [2, 1]
 
 
 def test_deleting_a_symbol_takes_its_links_and_leaves_its_ink(project, page):

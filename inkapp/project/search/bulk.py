@@ -18,6 +18,7 @@ from inkapp.project.search import summaries
 from inkapp.project.search.actions import Action, edit_page, edit_rows
 from inkapp.project.search.found import Found
 from inkapp.project.search.queries import objects_of
+from inkapp.project.store.answers import keeping_entries
 from inkapp.project.store.database import Database
 from inkapp.project.store.history import Recorder, Step, recording
 from inkapp.project.store.pages import Pages
@@ -44,7 +45,7 @@ class Outcome:
         protected: How many were left alone as they are locked or hidden.
         refused: How many could not take the edit, such as a label that was to be rejected.
         items: Those that were changed.
-        finished: Those of them that are not accepted, and have no suggestion left.
+        finished: Those of them whose last suggestion it settled, and that are not accepted.
         accepted: Those of them that this edit accepted.
     """
 
@@ -81,8 +82,9 @@ class BulkEdits:
             free = able if action is Action.CONFIRM else able[~able.records["protected"]]
             edited = self._apply(recorder, free, action, name)
             items = sorted(recorder.pages)
-            summaries.catch_up(self._database)
-            finished = self._finished(db, items)
+            summaries.catch_up(self._database, items)
+            reviewed = {*free.items[free.in_states([State.SUGGESTED])].tolist()}
+            finished = self._finished(db, reviewed.intersection(items))
             accepted = self._accept(recorder, finished) if accept else ()
         return Outcome(
             edited=edited,
@@ -116,7 +118,8 @@ class BulkEdits:
         edited = sum(len(chosen[item]) for item in plain)
         for item in sorted(chosen.keys() - plain):
             page, count = edit_page(self._pages.read(recorder.db, item), chosen[item], action, name)
-            self._pages.write_edit(part := Recorder(recorder.db, recorder.signature), page)
+            with keeping_entries(recorder.db, item):
+                self._pages.write_edit(part := Recorder(recorder.db, recorder.signature), page)
             recorder.absorb(part)
             edited += count
         return edited
@@ -142,7 +145,7 @@ class BulkEdits:
                 part, page, is_unknown or review.is_partial_by_default(page)
             )
             recorder.absorb(part)
-        summaries.catch_up(self._database)
+        summaries.catch_up(self._database, items)
         return items
 
 

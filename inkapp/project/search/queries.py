@@ -89,13 +89,13 @@ class Search:
         with self._database.reading() as db:
             return [subset for (subset,) in db.execute(query)]
 
-    def catch_up(self) -> None:
-        """Store what a search would have to work out, unless the file takes no changes just now."""
-        with self._database.reading() as db:
-            is_behind = summaries.out_of_date(db, 1)
-        if is_behind:
-            with suppress(InkappError):
-                summaries.catch_up(self._database)
+    def catch_up(self, items: Iterable[int] | None = None) -> None:
+        """Store what a search would have to work out of these items, or of all.
+
+        A file that takes no changes, as on a full disk, can still be searched.
+        """
+        with suppress(InkappError):
+            summaries.catch_up(self._database, items)
 
     @contextmanager
     def _sweep(self) -> Iterator["_Sweep"]:
@@ -158,10 +158,8 @@ class _Sweep:
 
 def objects_of(db: sqlite3.Connection, items: Collection[int]) -> Found:
     """Return what these items show, and their rejections."""
-    among = (json.dumps([*items]),)
-    stale = db.execute(f"SELECT item FROM unsummarised WHERE item {AMONG}", among)
-    fresh = summaries.summarise(db, [item for (item,) in stale])
-    stored = db.execute(f"SELECT objects {_CURRENT} AND item {AMONG}", among)
+    fresh = summaries.summarise(db, summaries.out_of_date(db, items))
+    stored = db.execute(f"SELECT objects {_CURRENT} AND item {AMONG}", (json.dumps([*items]),))
     records = _joined((data for (data,) in stored), fresh)
     return Found(records, _names(db))[_showing(db, records)]
 

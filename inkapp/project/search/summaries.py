@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from struct import Struct
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -31,7 +31,7 @@ from inkapp.project.store.database import AMONG, Database, Row
 from inkapp.project.store.shapes import geometry_text
 
 _BATCH = 250
-"""Items to a transaction, so that an edit never waits long for its turn."""
+"""Items to a query and a transaction, which bounds the memory and the wait of an edit."""
 
 _PACK = Struct("<qiiffIIBB?B").pack
 _STATE_CODES = {each.value: code for code, each in enumerate(STATES)}
@@ -41,7 +41,7 @@ _OBJECTS = f"""SELECT item, coalesce(uid, id), state, coalesce(class, 0), origin
                    coalesce(author, ''), hidden OR locked, attributes, shape, geometry, blob,
                    curves != '[]' AND segments = '[]', 0
                FROM objects WHERE item {AMONG} ORDER BY item, id"""
-_ANSWERS = f"""SELECT item, kind, objects, data FROM answers JOIN items ON id = item
+_ANSWERS = f"""SELECT item, kind, proposer, objects, data FROM answers JOIN items ON id = item
                WHERE item {AMONG} AND objects != ''
                AND CASE kind WHEN '{Kind.INK}' THEN NOT (scatter OR partial)
                ELSE proposer = coalesce(
@@ -88,19 +88,29 @@ class _Stored(NamedTuple):
     needs: int
 
 
-def catch_up(database: Database) -> None:
-    """Store the summaries that are out of date."""
-    while True:
+def catch_up(database: Database, items: Iterable[int] | None = None) -> None:
+    """Store the summaries of these items, or of all, that are out of date.
+
+    They are worked out before taking the turn to write, which an edit may be waiting for.
+    """
+    with database.reading() as db:
+        stale = out_of_date(db, items)
+    for start in range(0, len(stale), _BATCH):
+        batch, writes = stale[start : start + _BATCH], database.writes
+        with database.reading() as db:
+            fresh = summarise(db, batch := out_of_date(db, batch))
         with database.writing() as db:
-            items = out_of_date(db, _BATCH)
-            db.executemany("REPLACE INTO summaries VALUES (?, ?, ?, ?)", summarise(db, items))
-            db.execute(f"DELETE FROM unsummarised WHERE item {AMONG}", (json.dumps(items),))
-        if len(items) < _BATCH:
-            return
+            fresh = fresh if database.writes == writes else summarise(db, batch)
+            db.executemany("REPLACE INTO summaries VALUES (?, ?, ?, ?)", fresh)
+            db.execute(f"DELETE FROM unsummarised WHERE item {AMONG}", (json.dumps(batch),))
 
 
-def out_of_date(db: sqlite3.Connection, most: int = -1) -> list[int]:
-    return [item for (item,) in db.execute("SELECT item FROM unsummarised LIMIT ?", (most,))]
+def out_of_date(db: sqlite3.Connection, items: Iterable[int] | None = None) -> list[int]:
+    """List those of these items, or of all, whose summaries are."""
+    among, values = ("", ()) if items is None else (f"WHERE item {AMONG}", (json.dumps([*items]),))
+    row = db.execute(f"SELECT json_group_array(item) FROM unsummarised {among}", values).fetchone()
+    stale: list[int] = json.loads(row[0])
+    return stale
 
 
 def summarise(db: sqlite3.Connection, items: Sequence[int]) -> list[Summary]:
@@ -119,8 +129,10 @@ def _summaries(db: sqlite3.Connection, items: Sequence[int]) -> Iterator[Summary
     for each in map(_Stored._make, cursor.execute(_OBJECTS, among)):
         objects[each.item][each.id] = each
     for answer in db.execute(_ANSWERS, among):
-        add = _add_symbols if answer["kind"] == Kind.INK else _add_shapes
-        add(db, answer, objects[answer["item"]])
+        if answer["kind"] == Kind.INK:
+            _add_symbols(db, answer, objects[answer["item"]])
+        else:
+            _add_shapes(answer, objects[answer["item"]])
     earlier = cursor.execute(f"SELECT objects FROM summaries WHERE item {AMONG}", among)
     records = np.frombuffer(b"".join(data for (data,) in earlier), RECORD)
     keys = zip(*(records[field].tolist() for field in ("item", "id", "geometry")), strict=True)
@@ -130,15 +142,15 @@ def _summaries(db: sqlite3.Connection, items: Sequence[int]) -> Iterator[Summary
 
 
 def _summary(
-    ruler: Ruler, item: int, objects: Iterable[_Stored], sizes: Mapping[Any, float]
+    ruler: Ruler, item: int, objects: Iterable[_Stored], sizes: Mapping[tuple[int, ...], float]
 ) -> Summary:
     records, texts, authors = [], [], dict[str, int]()
-    for (
-        _, key, state, class_id, origin, sure, author, protected, attributes, shape, geometry, blob,
-        _, needs,
-    ) in objects:  # fmt: skip
-        # A suggestion gets a new blob when it is held, and is still the same.
-        checksum = crc32(geometry.encode(), blob if blob and state != "suggested" else 0)  # type: ignore[arg-type]
+    for each in objects:
+        _, key, state, class_id, origin, sure, author, protected, attributes = each[:9]
+        shape, geometry, blob, _, needs = each[9:]
+        # A suggestion gets a blob when it is held, and is still the same.
+        pixels = blob if isinstance(blob, int) and state != State.SUGGESTED else 0
+        checksum = crc32(geometry.encode(), pixels)
         if (size := sizes.get((item, key, checksum))) is None:
             size = ruler.size(shape, geometry, blob)
         if (signed := authors.get(author)) is None:
@@ -159,11 +171,11 @@ def _transcription(attributes: str) -> str:
     return folded(as_text(json.loads(attributes).get(TRANSCRIPTION, "")))
 
 
-def _add_shapes(db: sqlite3.Connection, answer: sqlite3.Row, objects: dict[int, _Stored]) -> None:
+def _add_shapes(answer: sqlite3.Row, objects: dict[int, _Stored]) -> None:
     """Add what `PicturePage.shown` does. An answer may revise a held suggestion, or empty it."""
     item, start = answer["item"], 0
     needs = Needs.DETECTOR if objects else Needs.ANY_OF_PICTURES
-    if db.execute("SELECT proposer FROM answers WHERE item = ?", (item,)).fetchone()[0] != PREDICT:
+    if answer["proposer"] != PREDICT:
         needs = Needs.NOTHING
     for entry in read_entries(answer["objects"].splitlines()):
         data = answer["data"][start : (start := start + entry["bytes"])]

@@ -5,7 +5,8 @@ Each object is an *entry*: a line of JSON.
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from operator import attrgetter
 from typing import Any
 
@@ -102,6 +103,24 @@ def write_answer(
            revision = (SELECT revision FROM items WHERE id = item AND ?) WHERE item = ?""",
         ("\n".join(lines), data, least and float(least), solved, item),
     )
+
+
+@contextmanager
+def keeping_entries(db: sqlite3.Connection, item: int) -> Iterator[None]:
+    """Leave in an answer the objects that the block gives rows to, so that undo shows them again.
+
+    A page hides an entry that has a row. Only an open page is answered anew after an undo.
+    """
+    answer = answer_row(db, item)
+    yield
+    if answer is not None:
+        db.execute(
+            """INSERT OR IGNORE INTO answers (item, proposer, models, exact, objects)
+               VALUES (:item, :proposer, :models, :exact, '')""",
+            dict(answer),
+        )
+        query = "UPDATE answers SET objects = :objects, data = :data WHERE item = :item"
+        db.execute(query, dict(answer))
 
 
 def update_doubt(db: sqlite3.Connection, *items: int) -> None:

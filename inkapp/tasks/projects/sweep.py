@@ -24,6 +24,7 @@ def sweep(project: Project, reader: SidecarReader, progress: Progress = silent) 
     problems = _sweep_drawings(project, reader, stage(progress, 0, 0.5))
     report = reader.bring_all(stage(progress, 0.5, 1))
     _note_subsets(project)
+    project.search.catch_up()
     return replace(report, problems=(*problems, *report.problems))
 
 
