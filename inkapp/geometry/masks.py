@@ -73,6 +73,10 @@ class Mask(Shape):
         common = self.bounds & other.bounds
         return not common.is_empty and bool((self.over(common) & other.over(common)).any())
 
+    def share_in(self, other: "Mask") -> float:
+        """Return the share of its pixels that another holds."""
+        return 1 - self.without([other]).area / max(self.area, 1)
+
     def without(self, others: Iterable["Mask"]) -> "Mask":
         meeting = [other for other in others if self.meets(other)]
         if not meeting:

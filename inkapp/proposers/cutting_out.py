@@ -7,12 +7,11 @@ keeps clear of labels and of what earlier hints found.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from inkapp.geometry import NO_PIXELS, Box, Mask, RotatedBox, Scribble, Shape, iou
+from inkapp.geometry import NO_PIXELS, Box, Mask, RotatedBox, Scribble, Shape, crumbs, iou
 from inkapp.geometry.conversion import converted, kind_of
 from inkapp.image.resizing import Pixels
 from inkapp.project.objects import PictureObject, new_id
 from inkapp.project.picture_page import HINTED, PicturePage
-from inkapp.proposers import crumbs
 from inkapp.proposers.revision import is_revisable
 
 SAME_OBJECT = 0.6
@@ -91,7 +90,7 @@ class Cutter:
         if not (each.shape.is_solid and (each.is_confirmed or each.proposer in HINTED)):
             return False
         own = self._mask(each.shape)
-        is_split = is_revisable(each) and crumbs.share_in(mask, own) >= WITHIN
+        is_split = is_revisable(each) and mask.share_in(own) >= WITHIN
         return not (is_split or any(map(own.meets, marks)))
 
     def _cut(self, each: PictureObject, mask: Mask, is_alike: bool) -> None:
@@ -102,7 +101,7 @@ class Cutter:
         others: list[Mask] = []
         if crumbs.is_crumbs(rest, own) and crumbs.is_thin(rest, mask):
             rest = NO_PIXELS
-        elif is_alike and max(crumbs.share_in(own, mask), crumbs.share_in(mask, own)) > NIBBLE:
+        elif is_alike and max(own.share_in(mask), mask.share_in(own)) > NIBBLE:
             rest = crumbs.swept(rest, mask)
             if each.proposer not in HINTED and self._is_boxed_scrap(rest, mask):
                 rest = NO_PIXELS
@@ -115,15 +114,15 @@ class Cutter:
     def _is_boxed_scrap(self, rest: Mask, mask: Mask) -> bool:
         """A box is around one object, so a little more of its class in there is no other."""
         boxes = (self._mask(h.shape) for h in self._page.hints if isinstance(h.shape, Box))
-        is_small = 3 * crumbs.area(rest) < crumbs.area(mask)
-        return is_small and any(crumbs.share_in(rest, box) >= WITHIN for box in boxes)
+        is_small = 3 * rest.area < mask.area
+        return is_small and any(rest.share_in(box) >= WITHIN for box in boxes)
 
     def _split(self, each: PictureObject, mask: Mask) -> bool:
         """Shrink a box to the other object in it, if it was around that and the mask."""
         own = self._mask(each.shape)
         outline = self._enclosing(mask, each.shape)
         spare = own.without([outline])
-        if crumbs.share_in(mask, own) < WITHIN or crumbs.is_thin(spare, outline):
+        if mask.share_in(own) < WITHIN or crumbs.is_thin(spare, outline):
             return False
         clicks = [(*crumbs.deepest(spare), 1), (*crumbs.deepest(mask), 0)]
         found = Mask.of(self._segment(None, tuple(own.bounds), clicks) > 0).without([mask])
@@ -159,5 +158,5 @@ def _is_suggested_box(each: PictureObject) -> bool:
 
 def _instances(rest: Mask, like: Mask) -> list[Mask]:
     """List the parts that are about as large as an object, from the largest."""
-    parts = sorted(rest.parts(), key=crumbs.area, reverse=True)
-    return [part for part in parts if 2 * crumbs.area(part) >= crumbs.area(like)]
+    parts = sorted(rest.parts(), key=lambda part: part.area, reverse=True)
+    return [part for part in parts if 2 * part.area >= like.area]

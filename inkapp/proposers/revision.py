@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
-from inkapp.geometry import NO_PIXELS, Mask, Polygon, union
+from inkapp.geometry import NO_PIXELS, Mask, Polygon, crumbs, union
 from inkapp.geometry.conversion import converted, kind_of
 from inkapp.image.resizing import Pixels
 from inkapp.project.objects import Origin, PictureObject, State, new_id
 from inkapp.project.picture_page import DETECT, POINTED, SEGMENT, SIMILAR, PicturePage
-from inkapp.proposers import crumbs
 
 SEEDS_ACROSS = 48
 ALIKE = 30
