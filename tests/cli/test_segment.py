@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from toy_engine import Nested
 from toy_pictures import write_mask
 
 from inkapp.formats.masks.png import read_ids
@@ -32,6 +33,14 @@ def test_each_prompt_finds_the_object(segment, words, class_id):
     assert np.array_equal(read_ids(Path("mask.png")), TRUTH * class_id)
 
 
+@pytest.mark.parametrize(("reading", "height"), [("1", 80), ("2", 40), ("3", 80)])
+def test_readings_count_from_one_and_go_round(segment, monkeypatch, reading, height):
+    monkeypatch.setattr("inkapp.image.segment.segmenter.ClassicEngine", Nested)
+    Image.new("RGB", (320, 240)).save("a.png")
+    segment("--click", "80,60", "--reading", reading)
+    assert round(read_ids(Path("mask.png")).any(axis=1).sum(), -1) == height
+
+
 def test_every_click_holds(segment):
     segment("--click", "35,30", "--exclude", "22,17", "--click", "70,50")
     assert read_ids(Path("mask.png"))[[30, 17, 50], [35, 22, 70]].tolist() == [1, 0, 1]
@@ -43,6 +52,7 @@ def test_every_click_holds(segment):
         ([], 2, "give --scribbles, --box or --click"),
         (["--exclude", "1,1"], 2, "give --scribbles, --box or --click"),
         (["--box", "1,2,3"], 2, "not 4 whole numbers"),
+        (["--click", "35,30", "--reading", "0"], 2, "--reading"),
         (["--click", "80,5"], 1, "80 x 60 pixels"),
         (["--box", "90,0,99,9"], 1, "80 x 60 pixels"),
         (["--scribbles", "small.png"], 1, "80 x 60 pixels"),

@@ -5,11 +5,11 @@ import threading
 import numpy as np
 from gui.driver import RIGHT, covers, line
 from PIL import Image
+from toy_engine import Nested
 
 from inkapp.errors import InkappError
 from inkapp.gui.commands.table import Command
 from inkapp.image.segment.classic import ClassicEngine
-from inkapp.image.segment.engine import Evidence, PixelBox
 from inkapp.project.items import Status
 
 LEFT_SQUARE, RIGHT_SQUARE, BAR = (40, 40, 120, 120), (200, 40, 280, 120), (60, 160, 260, 200)
@@ -83,16 +83,6 @@ def test_clicks_include_and_exclude(viewing, device):
     page = viewing.stored()
     assert page.confirmed[0].shape.over(page.frame)[80, [80, 240]].tolist() == [True, False]
     assert not page.hints
-
-
-class Nested(ClassicEngine):
-    """An engine that reads any click as the left square, or else as its top half."""
-
-    def evidence(self, prompt):
-        costs = np.zeros((240, 320, 2), np.float32)
-        costs[..., 1] = 20
-        costs[40 : 80 if prompt.reading % 2 else 120, 40:120, 1] = -20
-        return Evidence(costs, PixelBox(0, 0, 320, 240), 0.1, readings=2)
 
 
 def test_a_key_goes_through_the_readings_of_a_click(user, album, monkeypatch):
