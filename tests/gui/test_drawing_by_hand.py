@@ -38,6 +38,13 @@ def test_a_box_begun_at_the_last_ones_handle_is_a_new_box(boxing, device, second
     assert boxes(boxing) == [[40, 40, 120, 120], second]
 
 
+def test_a_small_box_at_a_large_ones_handle_is_new_with_shift_or_if_its_size_is_usual(boxing):
+    boxing.drag(line((120, 120), (130, 130)), modifiers=SHIFT)
+    boxing.drag(line((200, 40), (280, 120)))
+    boxing.drag(line((280, 120), (291, 129)))
+    assert boxes(boxing)[1:] == [[120, 120, 130, 130], [200, 40, 280, 120], [280, 120, 291, 129]]
+
+
 def test_a_polygon_begun_at_the_last_ones_corner_is_a_new_polygon(viewing, device):
     viewing.press("O")
     outline(viewing, 40, 40, 120, 120, device=device)

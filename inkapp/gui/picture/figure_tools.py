@@ -23,6 +23,8 @@ ON_HANDLE = 4
 """A drawing tool grabs a handle only from this near, since the next object often begins by one."""
 LEAST_KEPT = 2 / 3
 """A drag from a box's handle adjusts it while that keeps this IoU, and otherwise draws the next."""
+LIKE_SIZE = 1.5
+"""It draws the next anyway if it spans another object's width and height to within this factor."""
 
 
 class BoxTool(AimedTool):
@@ -34,23 +36,31 @@ class BoxTool(AimedTool):
     def adjust_or(self, sample: Sample, drawing: Drag) -> Gesture:
         """Nothing else begins at the handle that turns a box, so that one always turns it."""
         box, adjusting = handled_shape(self.scene), self.grab_handle(sample, ON_HANDLE)
-        if adjusting is None or not isinstance(box, Box | RotatedBox):
+        if adjusting is None or has_shift(sample) or not isinstance(box, Box | RotatedBox):
             return drawing
         if (
             isinstance(box, RotatedBox)
             and self.apart(box.handles[-1], array(sample.position)) <= ON_HANDLE
         ):
             return adjusting
-        return _AdjustingOrDrawing(box, adjusting, drawing)
+        page, name = self.scene.page, self.edits.class_name
+        others = (o for o in page.shown if o.id not in self.scene.selection) if page else ()
+        sizes = [each.shape.bounds.shape for each in others if each.class_name == name]
+        return _AdjustingOrDrawing(box, adjusting, drawing, np.reshape(sizes, (-1, 2)))
 
 
 @dataclass
 class _AdjustingOrDrawing:
-    """A drag from a box's handle, which shows and does whichever of two things it looks like."""
+    """A drag from a box's handle, which shows and does whichever of two things it looks like.
+
+    Attributes:
+        sizes: The heights and widths of the other objects of the class in hand.
+    """
 
     box: Box | RotatedBox
     adjusting: Drag
     drawing: Drag
+    sizes: Floats
 
     def move(self, sample: Sample) -> None:
         self.adjusting.move(sample)
@@ -63,7 +73,14 @@ class _AdjustingOrDrawing:
         self._meant().finish()
 
     def _meant(self) -> Drag:
-        return self.adjusting if any(map(self._is_alike, self.adjusting.shapes)) else self.drawing
+        is_new = any(map(self._is_usual, self.drawing.shapes))
+        is_kept = any(map(self._is_alike, self.adjusting.shapes))
+        return self.adjusting if is_kept and not is_new else self.drawing
+
+    def _is_usual(self, shape: Shape) -> bool:
+        size = np.array(shape.bounds.shape)
+        is_near = np.maximum(size, self.sizes) <= LIKE_SIZE * np.minimum(size, self.sizes)
+        return bool(is_near.all(axis=1).any())
 
     def _is_alike(self, shape: Shape) -> bool:
         return RotatedBox(self.box.vertices).iou(RotatedBox(shape.handles[:4])) >= LEAST_KEPT
