@@ -26,7 +26,7 @@ from inkapp.image.extra import is_installed
 from inkapp.image.objects import boxes
 from inkapp.image.objects.features import features_for
 from inkapp.image.objects.measures import Counts, Matches
-from inkapp.image.objects.similar import confidence
+from inkapp.image.objects.similar import THRESHOLD, confidence
 from inkapp.image.objects.similar.finder import Finder
 from inkapp.learning.probabilities import sigmoid
 from inkapp.tasks.datasets.inputs import read_rgb
@@ -87,7 +87,7 @@ def rounds(path: Path, search: Search, engine: str) -> Iterator[tuple[Counts, Fl
     for _ in range(CORRECTIONS + 1):
         found, cues = finder.weigh(search.examples, search.rejected, search.examples)
         chances = confidence.chances(cues, engine)
-        order, shown = np.argsort(-chances), int((chances >= confidence.THRESHOLD).sum())
+        order, shown = np.argsort(-chances), int((chances >= THRESHOLD).sum())
         right = search.judged(found[order])
         yield Counts(int(right[:shown].sum()), shown, len(search.left)), cues[order], right
         search = search.corrected(found[order[:shown]])

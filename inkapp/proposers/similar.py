@@ -45,7 +45,11 @@ class FindSimilar(Proposer[PicturePage]):
         unlike += (each for each in page.rejected if each.class_name == name)
         self._finder = self._finder or Finder(self.session.rgb, features_for("auto", progress))
         matches = self._finder.find(
-            _boxes(page, examples), _boxes(page, unlike), _boxes(page, own), progress
+            _boxes(page, examples),
+            _boxes(page, unlike),
+            _boxes(page, own),
+            progress,
+            request.arguments["threshold"],
         )
         steady, moved = _followed(page, name, matches, self._sources)
         progress(0.95, "Outlining")

@@ -99,3 +99,29 @@ def test_a_search_needs_an_example(counting):
     counting.press("Shift+D")
     assert "no example of “coin”" in counting.advice + counting.notice
     assert counting.stored().request is None
+
+
+def test_a_search_has_a_threshold_of_its_own(counting):
+    mark(counting, 0, 2)
+    found, panel = search(counting).suggested, counting.picture_panel
+    assert panel.threshold == "30%"
+    panel.set_threshold(0.85)
+    counting.press(">", ">")
+    surest = counting.settle_picture().suggested
+    assert {each.id for each in surest} == {each.id for each in found if each.confidence >= 0.95}
+    assert len(surest) < len(found)
+    counting.reopen()
+    counting.settle_picture()
+    assert counting.picture_panel.threshold == "95%"
+    counting.press("Ctrl+Z")
+    assert coins_of(counting.settle_picture().suggested) == coins_of(found)
+    assert counting.picture_panel.threshold == "30%"
+
+
+def test_a_search_that_is_opened_again_has_its_class_in_hand(counting):
+    counting.press("2")
+    mark(counting, 0, 2)
+    search(counting)
+    counting.reopen()
+    counting.settle_picture()
+    assert {each.class_name for each in mark(counting, 16).confirmed} == {"token"}

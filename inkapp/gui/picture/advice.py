@@ -109,7 +109,7 @@ def _next_step(page: PicturePage, tool: Command) -> str:
         return f"{counted(changed, 'suggestion')} changed: {{MOST_DOUBTFUL}} shows which."
     if page.class_asked_of(SIMILAR):
         if not page.proposed:
-            return "No others were found. Mark another example."
+            return "No others were found. Mark another, or press {MORE_OBJECTS}."
         return f"Found {len(page.proposed):,}. Mark a missing one, or reject a wrong one."
     if page.can_read_again and suggested and tool in _HINTING:
         return "Mark more, or {NEXT_READING} tries another reading. {CONFIRM} confirms."

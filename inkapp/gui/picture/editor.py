@@ -251,6 +251,7 @@ class PictureEditor(QObject):
                 self._fit()
                 with QSignalBlocker(self):  # The window is about to follow the page in any case.
                     self.toolbox.take(self._first_tool())
+                    self.edits.join_search()
         elif was_crowded != self._is_crowded():
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))

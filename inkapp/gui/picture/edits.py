@@ -180,8 +180,12 @@ class PictureEdits(QObject):
                 return similar_edits.ask(page, (), selected[0].class_name)
             return similar_edits.ask(page, self._scene.selection, self.class_name)
 
-        then = partial(self._take_class_asked_of, SIMILAR)
-        self._edit(Command.FIND_SIMILAR.title, ask, then=then)
+        self._edit(Command.FIND_SIMILAR.title, ask, then=self.join_search)
+
+    def join_search(self) -> None:
+        """Take the class that the page's search is for, so that what is drawn is an example."""
+        if self._scene.page and self._scene.page.class_asked_of(SIMILAR):
+            self._take_class_asked_of(SIMILAR)
 
     def reshape(self, shape: Shape, label: str = "Reshape") -> None:
         self._edit(label, object_edits.reshape, *self._scene.selection, shape)

@@ -31,7 +31,7 @@ _BUTTONS = {
 }
 """The short name and the tooltip of each command that has a button."""
 _THRESHOLD_TIP = (
-    "How sure the model must be to suggest an object. "
+    "How sure inkapp must be to suggest an object. "
     "{MORE_OBJECTS} suggests more, and {FEWER_OBJECTS} fewer"
 )
 

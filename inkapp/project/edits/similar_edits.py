@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from inkapp.errors import InkappError
+from inkapp.image.objects.similar import THRESHOLD
 from inkapp.project.edits import hint_edits
 from inkapp.project.objects import PictureObject
 from inkapp.project.page import Request
@@ -21,7 +22,8 @@ def ask(page: PicturePage, ids: Collection[int], class_name: str) -> PicturePage
         raise InkappError("The examples are of several classes. Select objects of one.")
     page = page.hold_all()
     passed = [o.id for o in page.objects if chosen and o.class_name == name and o.id not in ids]
-    request = Request(SIMILAR, name, {"chosen": [each.id for each in chosen], "passed": passed})
+    arguments = {"chosen": [each.id for each in chosen], "passed": passed, "threshold": THRESHOLD}
+    request = Request(SIMILAR, name, arguments)
     if not examples(page, request):
         raise InkappError(
             f"There is no example of “{name}” to go by. "
@@ -29,6 +31,14 @@ def ask(page: PicturePage, ids: Collection[int], class_name: str) -> PicturePage
         )
     kept = (each for each in page.objects if each.id in ids or not _is_outdated(each, name))
     return hint_edits.ask(replace(page, objects=tuple(kept)), request)
+
+
+def set_threshold(page: PicturePage, least: float) -> PicturePage:
+    """Set the least confidence of what the search suggests."""
+    if page.request is None or page.request.proposer != SIMILAR:
+        raise InkappError("The search has ended, so it has no threshold.")
+    request = replace(page.request, arguments={**page.request.arguments, "threshold": least})
+    return replace(page, request=request, solved=False)
 
 
 def examples(page: PicturePage, request: Request) -> list[PictureObject]:

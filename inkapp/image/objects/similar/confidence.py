@@ -10,9 +10,6 @@ from inkapp.image.objects import boxes
 from inkapp.image.objects.similar.candidates import Candidates
 from inkapp.learning.probabilities import sigmoid
 
-THRESHOLD = 0.3
-"""The least chance that is suggested. F1 peaks at half of its own best value."""
-
 CUES = ("bias", "fewness", "likeness", "heat", "unrest", "smallness", "aspect")
 
 WEIGHTS = {

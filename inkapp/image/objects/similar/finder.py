@@ -10,7 +10,7 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image.labelled import Rgb, checked_rgb
 from inkapp.image.objects import boxes
 from inkapp.image.objects.features import Features, features_for
-from inkapp.image.objects.similar import confidence
+from inkapp.image.objects.similar import THRESHOLD, confidence
 from inkapp.image.objects.similar.candidates import Candidates, Locator
 from inkapp.image.objects.similar.likeness import likeness
 from inkapp.image.objects.similar.views import Levels, View, nearest, zoom_for
@@ -68,19 +68,25 @@ class Finder:
         self._levels: Levels | None = None
 
     def find(
-        self, examples: Floats, rejected: Floats, taken: Floats, progress: Progress = silent
+        self,
+        examples: Floats,
+        rejected: Floats,
+        taken: Floats,
+        progress: Progress = silent,
+        threshold: float = THRESHOLD,
     ) -> list[Match]:
         """Return the other objects, surest first. Boxes are (n, 4), oldest first.
 
         Args:
             taken: The objects that are not to be found again, such as the examples.
+            threshold: The least confidence.
         """
         found, cues = self.weigh(examples, rejected, taken, progress)
         chances = confidence.chances(cues, self._features.engine)
         return [
             Match(tuple(found[index].tolist()), float(chances[index]))
             for index in np.argsort(-chances)
-            if chances[index] >= confidence.THRESHOLD
+            if chances[index] >= threshold
         ]
 
     def weigh(
