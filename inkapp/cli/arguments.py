@@ -2,7 +2,7 @@
 
 import math
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
@@ -135,6 +135,8 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         help="leave GPS position, author and the like in the pictures",
     )
 
+    _add_team_commands(add_command)
+
     segment = add_command("segment", "cut a picture into classes from scribbles, a box or clicks")
     segment.add_argument("image", type=Path, metavar="IMAGE", help="JPEG, PNG, TIFF, WebP or BMP")
     _add_prompts(segment)
@@ -164,6 +166,45 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         )
     parser.set_defaults(scheduler=None)
     return parser, commands.choices
+
+
+def _add_team_commands(add_command: Callable[[str, str], ArgumentParser]) -> None:
+    out = add_command("hand-out", "share items among people, as one file each")
+    back = add_command("hand-back", "write a project as one file, for its owner to merge")
+    merge = add_command("merge", "take in the work in colleagues' files or copies of a project")
+    for command in out, back, merge:
+        command.add_argument("project", type=Path, metavar="PROJECT", help="its folder")
+    out.add_argument("people", nargs="+", metavar="NAME", help="each gets NAME.inkapp")
+    _add_output(out, "DIR", "the folder to write into")
+    out.add_argument(
+        "--items",
+        nargs="+",
+        metavar="PATTERN",
+        help="items by name or folder, such as 'cats/*.jpg'; by default, those still to review",
+    )
+    out.add_argument(
+        "--overlap",
+        type=_percentage,
+        default=0,
+        metavar="PERCENT",
+        help="the share of the items that go to two people",
+    )
+    _add_output(back, "FILE.inkapp", "the file to write")
+    merge.add_argument(
+        "others",
+        nargs="+",
+        type=Path,
+        metavar="OTHER",
+        help="a .inkapp file, or a project's folder",
+    )
+    merge.add_argument("--keep", choices=["mine", "theirs"], help="settle every conflict this way")
+
+
+def _percentage(text: str) -> float:
+    with suppress(ValueError):
+        if 0 <= (share := float(text.removesuffix("%"))) <= 100:
+            return share
+    raise ArgumentTypeError(f"{text!r} is not a percentage from 0 to 100")
 
 
 def _add_inputs(command: ArgumentParser) -> None:

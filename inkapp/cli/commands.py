@@ -3,6 +3,7 @@
 from argparse import Namespace
 from contextlib import nullcontext
 
+from inkapp.cli import teams
 from inkapp.cli.terminal import escape_unprintable, print_error, printed_warnings, progress_bar
 from inkapp.errors import InkappError
 from inkapp.tasks.batch.parallel import on_cluster
@@ -21,6 +22,9 @@ def run_command(options: Namespace) -> int:
         "compare": _compare,
         "import": _import,
         "export": _export,
+        "hand-out": teams.hand_out,
+        "hand-back": teams.hand_back,
+        "merge": teams.merge,
         "segment": _segment,
         "denoise": _denoise,
         "trace": _trace,

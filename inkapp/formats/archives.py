@@ -20,6 +20,9 @@ MOST_BYTES = 64 << 30
 MOST_GROWTH, ANY_GROWTH_BYTES = 100, 256 << 20
 """Past the second, a zip may unpack to at most the first times its own size."""
 
+PROJECT_SUFFIX = ".inkapp"
+"""That of a zip which holds a project and its sources, for a colleague."""
+
 ORIGIN_FILE = ".inkapp-zip"
 """In a folder that was unpacked to stay, this holds the zip's SHA-256."""
 
@@ -28,7 +31,7 @@ _BY_HAND = "Unzip it yourself, and give its folder."
 
 
 def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+    return path.suffix.lower() in (".zip", PROJECT_SUFFIX) and path.is_file()
 
 
 @contextmanager
@@ -86,10 +89,16 @@ def _is_content(member: ZipInfo) -> bool:
     return not (is_folder or is_link or member.filename.startswith("__MACOSX/"))
 
 
+def stays_inside(text: str) -> bool:
+    """Tell whether a path from someone else's file leads to a place below, on any system."""
+    name = PurePosixPath(text.replace("\\", "/"))
+    has_drive = any(PureWindowsPath(part).drive for part in name.parts)
+    return not (name.is_absolute() or has_drive or any(not p.strip(". ") for p in name.parts))
+
+
 def _checked_name(member: ZipInfo) -> PurePosixPath:
     name = PurePosixPath(member.filename.replace("\\", "/"))
-    has_drive = any(PureWindowsPath(part).drive for part in name.parts)
-    if name.is_absolute() or has_drive or any(not part.strip(". ") for part in name.parts):
+    if not stays_inside(member.filename):
         raise _RefusalError(f"{member.filename!r} would lie outside its folder. Get another copy.")
     return name
 

@@ -68,13 +68,13 @@ def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
 
     Unless `durable`, it does not wait for the disk, and a power cut may leave the file empty.
     """
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         _put(draft, os.O_EXCL, data, durable=durable)
 
 
 def copy_file(source: Path, path: Path) -> None:
     """Do as `write_bytes` does, but leave it to `flush` to wait for the disk."""
-    with _draft_of(path) as draft:
+    with draft_of(path) as draft:
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, draft)
 
@@ -133,7 +133,7 @@ def natural_order(path: Path) -> tuple[list[str | int], Path]:
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[str]:
+def draft_of(path: Path) -> Iterator[str]:
     """Lend a hidden name beside `path`. If the block succeeds, that file takes its place."""
     draft = _hidden_beside(path)
     with _naming_faults(path):

@@ -5,7 +5,6 @@ from collections.abc import Hashable, Sequence
 from typing import cast
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Bounds, Box, Keypoints, Mask, Shape, iou
@@ -60,6 +59,8 @@ def _must_share(each: object) -> Hashable:
 
 def _assigned(overlaps: Floats) -> Pairs:
     """One more pair is worth more than all the overlaps together."""
+    from scipy.optimize import linear_sum_assignment  # The window starts without it.
+
     worth = np.where(overlaps >= LEAST_IOU, len(overlaps) + overlaps, 0)
     best = zip(*linear_sum_assignment(worth, maximize=True), strict=True)
     return [(int(row), int(column)) for row, column in best if worth[row, column]]

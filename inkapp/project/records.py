@@ -17,7 +17,7 @@ from inkapp.project.store.shapes import ShapeRows
 CONTRADICTING = 0.8
 """A model that is this sure of another class casts doubt on a confirmed label."""
 
-_TEACHES = "status = 'accepted' AND listed AND NOT scatter"
+_TEACHES = "status = 'accepted' AND NOT conflicts AND listed AND NOT scatter"
 
 _LAST_STEP = """max(
     (SELECT coalesce(max(id), 0) FROM steps WHERE item = items.id AND NOT undone),

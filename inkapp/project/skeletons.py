@@ -48,14 +48,14 @@ def follow_replay(recorder: Recorder, changes: Sequence[Change], since: str) -> 
         if table == "classes" and old and new and old.get("skeleton") and new.get("skeleton"):
             was, now = (Skeleton.decode(json.loads(row["skeleton"])) for row in (old, new))
             replayed = {key for name, key, *_ in changes if name == "objects"}
-            _rearrange(recorder, class_id, _likely_origins(was, now), since, replayed)
+            _rearrange(recorder, class_id, likely_origins(was, now), since, replayed)
 
 
 def followed(each: PictureObject, was: Skeleton | None, now: Skeleton | None) -> PictureObject:
     """Put a model's keypoints in the order of their class's skeleton, which may since be edited."""
     if not (isinstance(each.shape, Keypoints) and was and now) or was.names == now.names:
         return each
-    return each.but(shape=each.shape.rearranged(_likely_origins(was, now)))
+    return each.but(shape=each.shape.rearranged(likely_origins(was, now)))
 
 
 def of_class(known: Sequence[ObjectClass], name: str) -> Skeleton | None:
@@ -82,7 +82,7 @@ def conformed(each: PictureObject, given: Skeleton | None, known: Skeleton | Non
     return each if is_same else each.but(shape=each.shape.rearranged(origins))
 
 
-def _likely_origins(was: Skeleton, now: Skeleton) -> Origins:
+def likely_origins(was: Skeleton, now: Skeleton) -> Origins:
     """Points go by name, and one whose name is gone by its place, as it may have been renamed."""
     renamed = {place for place, name in enumerate(was.names) if name not in now.names}
     return [

@@ -149,7 +149,7 @@ def page_fields(db: sqlite3.Connection, state: Row, answer: sqlite3.Row | None) 
         "models": models,
         "suggesting": is_on(db, Switch.SUGGESTING),
         "correction_count": state["correction_count"],
-        "accepted": state["status"] == Status.ACCEPTED,
+        "accepted": state["status"] == Status.ACCEPTED and not state["conflicts"],
         "partial": bool(state["partial"]),
     }
 

@@ -15,6 +15,7 @@ CREATE TABLE items (
     kind TEXT NOT NULL DEFAULT 'ink',        -- ink, image
     status TEXT NOT NULL DEFAULT 'new',      -- new, in progress, accepted, skipped, flagged
     partial INTEGER NOT NULL DEFAULT 0,      -- 1 if what is unmarked is unknown, not background
+    conflicts INTEGER NOT NULL DEFAULT 0,    -- left by merges; with any, it does not count as accepted
     subset TEXT,                             -- train, val, test
     note TEXT NOT NULL DEFAULT '',
     tags JSON_TEXT NOT NULL DEFAULT '[]',
@@ -37,6 +38,7 @@ CREATE TABLE items (
 );
 CREATE INDEX items_by_status ON items (status, id) WHERE listed;
 CREATE INDEX items_by_picture ON items (traced_from) WHERE traced_from IS NOT NULL;
+CREATE INDEX items_in_conflict ON items (id) WHERE conflicts > 0;
 CREATE INDEX items_by_content ON items (content) WHERE content IS NOT NULL;
 
 -- Rows are never deleted.
@@ -254,13 +256,11 @@ CREATE TABLE sidecars (
 );
 CREATE INDEX sidecars_by_picture ON sidecars (picture) WHERE picture IS NOT NULL;
 
--- What a merge with another copy of the project last saw of an item.
+-- What merges know of an item, both versions of each conflict included. See `project.merging`.
 CREATE TABLE merges (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    item INTEGER NOT NULL REFERENCES items,
-    peer TEXT NOT NULL,                      -- names the other copy
-    seen JSON_TEXT NOT NULL,                 -- the state that both sides then had
-    conflict JSON_TEXT                       -- the other side's version, until it is settled
+    item INTEGER REFERENCES items,           -- NULL for the classes
+    ledger INTEGER NOT NULL REFERENCES blobs -- a `Ledger`, as MessagePack in zlib
 );
 CREATE INDEX merges_by_item ON merges (item);
 

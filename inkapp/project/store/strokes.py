@@ -73,7 +73,8 @@ class StrokeRows:
         found = {stroke_id: self._known.get(stroke_id) for stroke_id in ids}
         missing = [stroke_id for stroke_id, stroke in found.items() if stroke is None]
         for row in db.execute(_SAMPLES, (json.dumps(missing),)):
-            found[row["id"]] = self._known.setdefault(row["id"], _load(row))
+            stroke = decode_stroke(row["channels"], row["data"])
+            found[row["id"]] = self._known.setdefault(row["id"], stroke)
         return StrokeIds(tuple(filter(None, found.values())), ids, positions)
 
     def write(
@@ -119,9 +120,9 @@ class StrokeRows:
         return stroke_id
 
 
-def _load(row: sqlite3.Row) -> Stroke:
-    properties = json.loads(row["channels"])
-    samples = np.frombuffer(row["data"], _SAMPLE_TYPE).reshape(-1, 2 + len(properties))
+def decode_stroke(channel_text: str, data: bytes) -> Stroke:
+    properties = json.loads(channel_text)
+    samples = np.frombuffer(data, _SAMPLE_TYPE).reshape(-1, 2 + len(properties))
     channels = {
         name: Channel(samples[:, column], properties[name])
         for column, name in enumerate(properties, start=2)

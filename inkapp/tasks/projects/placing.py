@@ -210,7 +210,7 @@ class Placer:
 
     def _free_name(self, arrival: Arrival, wanted: PurePath) -> str:
         """A file that no item lists serves if it is the same, as after an interrupted import."""
-        for name in _numbered(wanted):
+        for name in numbered(wanted):
             if fold(name) not in self._taken:
                 if not (self._home / name).exists():
                     self._copies[name] = arrival
@@ -236,7 +236,7 @@ def _paired(arrivals: Sequence[Arrival], places: Sequence[Place]) -> dict[Arriva
     return pairs
 
 
-def _numbered(name: PurePath) -> Iterator[str]:
+def numbered(name: PurePath) -> Iterator[str]:
     yield name.as_posix()
     for number in count(2):
         yield name.with_stem(f"{name.stem}-{number}").as_posix()

@@ -12,7 +12,7 @@ from inkapp.project.store.migrations.tables import replacing
 
 
 def migrate(db: sqlite3.Connection, schema: str) -> None:
-    with replacing(db, schema):
+    with replacing(db, schema, left_empty=["merges"]):
         db.execute(
             """INSERT OR IGNORE INTO unsummarised
                SELECT id FROM items WHERE id NOT IN (SELECT item FROM summaries)"""

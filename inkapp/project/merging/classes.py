@@ -1,0 +1,139 @@
+"""Merging classes. Where two people changed one differently, the user's own change stays."""
+
+import json
+import sqlite3
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from inkapp.project.classes import ClassTable
+from inkapp.project.merging.facts import NO_DETAILS, Fact, Facts, Topic
+from inkapp.project.merging.ledger import Entry, Ledger
+from inkapp.project.merging.past import CLASSES, Past, Snapshot, ledger_of, read_rows, store_ledger
+from inkapp.project.store.database import Row, insert_row
+from inkapp.project.store.history import Recorder
+
+_BLANK: Row = {
+    **dict.fromkeys(("name", "colour", "role", "number", "key", "kept_key")),
+    **dict.fromkeys(("position", "geometry", "skeleton", "merged_into")),
+    "listed": 0,
+    "hidden": 0,
+    "number_fixed": 0,
+    "source": "{}",
+}
+_UNIQUE = ("number", "key", "kept_key")
+
+
+class ClassKeys:
+    """The names that classes have in facts: the one that each first had, which no edit changes."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.table, seen = ClassTable(db), Counter[str]()
+        self.ids: dict[str, int] = {}
+        for row in db.execute("SELECT id, name, aliases FROM classes ORDER BY id"):
+            first = [*json.loads(row["aliases"]), row["name"]][0]
+            self.ids[first + "\n" * seen[first]] = row["id"]
+            seen[first] += 1
+        self._keys = {class_id: key for key, class_id in self.ids.items()}
+        self._skeletons = {
+            key: json.dumps(skeleton.encode())
+            for key, class_id in self.ids.items()
+            if (skeleton := self.table.with_id(class_id).skeleton)
+        }
+
+    def key_of(self, class_id: int | None) -> str:
+        return "" if class_id is None else self._keys[class_id]
+
+    def name_of(self, key: str) -> str:
+        """Return what the class is called now, after any merging."""
+        return self.table.name_of(self.ids.get(key))
+
+    def skeleton_of(self, key: str) -> str:
+        return self._skeletons.get(key, "")
+
+    @property
+    def skeletons(self) -> Mapping[str, str]:
+        return self._skeletons
+
+
+def class_ledger(db: sqlite3.Connection, past: Past) -> Ledger:
+    keys = ClassKeys(db)
+    return ledger_of(db, past.snapshots(CLASSES), lambda snapshot, _: _facts(keys, snapshot))
+
+
+def merge_classes(recorder: Recorder, ledger: Ledger, theirs: Ledger) -> None:
+    """Give the project, whose `ledger` this is, what another has done to its classes."""
+    if not ledger.join(theirs):
+        return
+    db, held = recorder.db, defaultdict[str, list[tuple[str, Entry, Fact]]](list)
+    for fact_id, entry in ledger.entries.items():
+        if entry.holds and entry.fact:
+            held[entry.fact.subject].append((fact_id, entry, entry.fact))
+    wanted = defaultdict[str, dict[str, list[Any]]](dict)
+    for subject, rivals in held.items():
+        rivals.sort(key=lambda each: (not each[1].is_own, each[0]))
+        key, field = json.loads(subject)
+        wanted[key][field] = [json.loads(str(fact.value)) for *_, fact in rivals]
+    known = ClassKeys(db).ids
+    for key in sorted(wanted.keys() - known, key=lambda k: (wanted[k].get("number", [0]), k)):
+        insert_row(db, "classes", {"name": key.rstrip("\n"), "colour": wanted[key]["colour"][0]})
+    keys, rows = ClassKeys(db), read_rows(db, CLASSES)
+    new = {keys.ids[k]: _row(k, said, keys, rows["classes"]) for k, said in wanted.items()}
+    _untangle(new, rows["classes"])
+    for class_id, row in new.items():
+        recorder.update("classes", class_id, row)
+    ledger.shown = {}
+    for fact in _facts(keys, Snapshot(0, read_rows(db, CLASSES))):
+        ledger.show(fact, NO_DETAILS, tuple(each[0] for each in held.get(fact.subject, ())))
+    store_ledger(recorder, CLASSES, rows, ledger)
+
+
+def _facts(keys: ClassKeys, snapshot: Snapshot) -> Facts:
+    def said(row: Row) -> Iterator[tuple[str, object]]:
+        values = {**row, "merged_into": keys.key_of(row["merged_into"]) or None}
+        yield from ((name, values[name]) for name, blank in _BLANK.items() if values[name] != blank)
+        yield from ((f"alias {name}", name) for name in json.loads(row["aliases"]))
+        yield from ((f"attribute {p[0]}", p) for p in json.loads(row["attributes"]).items())
+
+    return {
+        Fact(Topic.CLASS, json.dumps([keys.key_of(key), field]), json.dumps(value)): NO_DETAILS
+        for key, row in snapshot.rows["classes"].items()
+        for field, value in said(row)
+    }
+
+
+def _row(
+    key: str, said: Mapping[str, list[Any]], keys: ClassKeys, rows: Mapping[int, Row]
+) -> dict[str, Any]:
+    """A name that loses becomes an alias, so that files which use it still find the class."""
+    old = rows[keys.ids[key]]
+    row = {name: said.get(name, [blank])[0] for name, blank in _BLANK.items()}
+    row |= {name: row[name] or old[name] for name in ("name", "colour")}
+    row["merged_into"] = keys.ids.get(row["merged_into"])
+    aliases = {values[0] for field, values in said.items() if field.startswith("alias ")}
+    aliases.update(said.get("name", [])[1:])
+    if aliases != {*json.loads(old["aliases"])}:
+        first = key.rstrip("\n")
+        row["aliases"] = json.dumps([first, *sorted(aliases - {first})] if aliases else [])
+    attributes = dict(values[0] for field, values in said.items() if field.startswith("attribute "))
+    if attributes != json.loads(old["attributes"]):
+        row["attributes"] = json.dumps(attributes)
+    return row
+
+
+def _untangle(new: Mapping[int, dict[str, Any]], old: Mapping[int, Row]) -> None:
+    """Let no two classes share a number or a key, and none be merged into itself in the end."""
+    for column in _UNIQUE:
+        taken = {row[column] for key, row in new.items() if row[column] == old[key][column]}
+        last = max((row["number"] or 0 for row in new.values()), default=0)
+        for key, row in new.items():
+            if row[column] not in (None, old[key][column]) and row[column] in taken:
+                last += 1
+                row[column] = last if column == "number" else None
+            taken.add(row[column])
+    for key in sorted(new, key=lambda key: new[key]["merged_into"] == old[key]["merged_into"]):
+        chain = [key]
+        while (into := new.get(chain[-1], old[chain[-1]])["merged_into"]) and into not in chain:
+            chain.append(into)
+        if into == key:
+            new[key]["merged_into"] = None

@@ -1,0 +1,199 @@
+"""Merging another project into this one, and copying a part of this one into a new one."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from inkapp.project.merging import past
+from inkapp.project.merging.classes import ClassKeys, class_ledger, merge_classes
+from inkapp.project.merging.conflicts import Side, settle_items
+from inkapp.project.merging.excerpts import write_excerpt, write_whole
+from inkapp.project.merging.facts import Topic
+from inkapp.project.merging.past import Marks, Past
+from inkapp.project.merging.tracking import Tracked
+from inkapp.project.store.database import Database, Row, insert_row, select_row, update_row
+from inkapp.project.store.history import Recorder, Step
+
+_STEP = Step("Merge", None, work=True)
+
+_AWAITED = 2
+"""The `removed` of an item that a merge has yet to bring, or has brought and was undone."""
+
+_OF_FILE = ("page", "kind", "width", "height", "fingerprint", "content", "scatter", "source")
+
+
+class _Party:
+    """One of two projects, inside a transaction."""
+
+    def __init__(self, db: sqlite3.Connection, marks: Marks, wanted: set[str]) -> None:
+        self.db, self.past = db, Past.of(db, marks, wanted)
+
+    @cached_property
+    def keys(self) -> ClassKeys:
+        return ClassKeys(self.db)
+
+    def tracked(self, item: int) -> Tracked:
+        return Tracked(self.db, self.keys, self.past.snapshots(item))
+
+    def strokes(self, item: int) -> set[str]:
+        facts = (entry.fact for entry in self.tracked(item).ledger.entries.values())
+        return {fact.subject for fact in facts if fact and fact.topic is Topic.INK}
+
+
+class Merge:
+    """The merge of one project into another, which has taken its classes already."""
+
+    def __init__(self, recorder: Recorder, theirs: sqlite3.Connection) -> None:
+        db, self._recorder = recorder.db, recorder
+        own, other = past.marks_of(db), past.marks_of(theirs)
+        marks = past.known_marks(db) | past.known_marks(theirs) | past.fork_of(own, other)
+        past.note_marks(db, marks | past.latest_mark(theirs))
+        self._mine, self._theirs = _Party(db, own, marks), _Party(theirs, other, marks)
+        self._earlier_keys = ClassKeys(db)
+        ledgers = (class_ledger(side.db, side.past) for side in (self._mine, self._theirs))
+        merge_classes(recorder, *ledgers)
+        self._keys = ClassKeys(db)
+        self._has_same_keys = self._theirs.keys.ids.items() <= self._keys.ids.items()
+
+    def take(self, item: int, theirs: int) -> bool:
+        """Merge their item into this one, and tell whether that changed it."""
+        own, other = self._mine.past.snapshots(item), self._theirs.past.snapshots(theirs)
+        if self._has_same_keys and own == other and not self.moves_keypoints:
+            return False
+        mine = Tracked(self._mine.db, self._earlier_keys, own)
+        given = Tracked(self._theirs.db, self._theirs.keys, other)
+        is_news = mine.ledger.join(given.ledger)
+        if not (is_news or self.moves_keypoints or mine.state["removed"] == _AWAITED):
+            return False
+        mine.blobs.copy_from(given.blobs)
+        mine.keys = self._keys
+        if given.state["correction_count"] > mine.state["correction_count"]:
+            count = {"correction_count": given.state["correction_count"]}
+            self._recorder.update("items", item, count)
+        return mine.store(self._recorder, mine.resolve())
+
+    @cached_property
+    def moves_keypoints(self) -> bool:
+        """Whether a skeleton has changed, which items that they lack must follow too."""
+        return not self._earlier_keys.skeletons.items() <= self._keys.skeletons.items()
+
+    def conform(self, item: int) -> bool:
+        """Fit the keypoints of an item that they lack to the skeletons as they are now."""
+        mine = Tracked(self._mine.db, self._earlier_keys, self._mine.past.snapshots(item))
+        mine.keys = self._keys
+        resolution = mine.resolve()
+        return resolution.facts.keys() != mine.page.facts.keys() and mine.store(
+            self._recorder, resolution
+        )
+
+    def add(self, theirs: Row, path: str | None, picture: int | None) -> int:
+        """Make an empty item like one of theirs, to be filled by `take`. It shows only then."""
+        db = self._mine.db
+        row = {name: theirs[name] for name in _OF_FILE} | {"path": path, "traced_from": picture}
+        if path is None and picture is None:
+            query = """SELECT coalesce(max(page) + 1, 0) FROM items
+                       WHERE path IS NULL AND traced_from IS NULL AND (listed OR removed)"""
+            (row["page"],) = db.execute(query).fetchone()
+        return insert_row(db, "items", row | {"listed": False, "removed": _AWAITED})
+
+    def pair_drawn(self, mine: Sequence[int], theirs: Sequence[int]) -> dict[int, int]:
+        """Map their drawn pages to those here that have had a stroke in common with them.
+
+        A page with none is the one of the same id, if that has never been drawn on.
+        """
+        own, other = {i: self._mine.strokes(i) for i in mine}, dict[int, set[str]]()
+        holders: dict[str, set[int]] = {}
+        for item, strokes in own.items():
+            for stroke in strokes:
+                holders.setdefault(stroke, set()).add(item)
+        likely = []
+        for item in theirs:
+            strokes = other[item] = self._theirs.strokes(item)
+            for each in {holder for s in strokes for holder in holders.get(s, ())}:
+                likely.append((-len(strokes & own[each]), item != each, item, each))
+            if item in own and not (own[item] and strokes):
+                likely.append((0, False, item, item))
+        pairs: dict[int, int] = {}
+        for *_, item, each in sorted(likely):
+            if item not in pairs and own.pop(each, None) is not None:
+                pairs[item] = each
+        return pairs
+
+
+class Merges:
+    """The exchange of work between a project and others."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def items(self) -> list[Row]:
+        """Return the rows of the items that another project may have, removed ones included."""
+        with self._database.reading() as db:
+            return [
+                *map(dict, db.execute("SELECT * FROM items WHERE listed OR removed ORDER BY id"))
+            ]
+
+    def item(self, item: int) -> Row:
+        with self._database.reading() as db:
+            return select_row(db, "items", item)
+
+    def paths(self) -> set[str]:
+        """Return those of all items, even ones that are no longer listed."""
+        with self._database.reading() as db:
+            return {path for (path,) in db.execute("SELECT path FROM items WHERE path NOT NULL")}
+
+    def note(self, item: int, found: Row) -> None:
+        """Store what another project has found out about the same file."""
+        with self._database.writing() as db:
+            update_row(db, "items", item, found)
+
+    def is_sound(self) -> bool:
+        with self._database.reading() as db:
+            is_whole = db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+            return is_whole and db.execute("PRAGMA foreign_key_check").fetchone() is None
+
+    @contextmanager
+    def merging(self) -> Iterator["Merging"]:
+        """Make all the merges of the block one transaction, and one step of undo."""
+        with self._database.writing() as db:
+            yield Merging(db)
+            past.note_marks(db, past.latest_mark(db))
+
+    def write_excerpt(self, path: Path, files: Mapping[int, Row]) -> None:
+        """Start a project file with the classes, the models in use, and only these items.
+
+        Each item is mapped to the columns that differ there, such as the name of its file.
+        """
+        with self._database.reading() as db:
+            side = _Party(db, past.marks_of(db), past.known_marks(db))
+            items = ((side.tracked(item), columns) for item, columns in files.items())
+            write_excerpt(db, path, class_ledger(db, side.past), items)
+
+    def write_whole(self, path: Path) -> None:
+        """Copy the project's file, without its models and what they suggest."""
+        with self._database.reading() as db:
+            write_whole(db, path)
+
+
+class Merging:
+    """A step of the history that is being made of merges."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._db, self._has_begun = db, False
+
+    @contextmanager
+    def of(self, other: Merges) -> Iterator[Merge]:
+        recorder = Recorder(self._db)
+        with other._database.reading() as theirs:
+            yield Merge(recorder, theirs)
+        self._record(recorder)
+
+    def settle_all(self, items: Iterable[int], keep: Side) -> None:
+        settle_items(recorder := Recorder(self._db), items, keep)
+        self._record(recorder)
+
+    def _record(self, recorder: Recorder) -> None:
+        (recorder.join_step if self._has_begun else recorder.add_to_history)(_STEP)
+        self._has_begun |= recorder.has_changes

@@ -1,0 +1,61 @@
+"""One item with its ledger brought up to date, which is what every operation here starts from."""
+
+import sqlite3
+from collections.abc import Iterable, Sequence
+
+from inkapp.geometry import Bounds
+from inkapp.project.merging import past
+from inkapp.project.merging.agreement import Judge
+from inkapp.project.merging.blobs import Blobs
+from inkapp.project.merging.classes import ClassKeys
+from inkapp.project.merging.facts import Facts
+from inkapp.project.merging.ledger import Ledger
+from inkapp.project.merging.options import Option
+from inkapp.project.merging.past import Snapshot
+from inkapp.project.merging.reading import read_page
+from inkapp.project.merging.resolving import Resolution, resolve
+from inkapp.project.merging.writing import PageWriter
+from inkapp.project.store.history import Recorder
+
+
+class Tracked:
+    """An item, as its last snapshot has it, and the ledger that all of them make.
+
+    Attributes:
+        state: The item's own row.
+    """
+
+    def __init__(
+        self, db: sqlite3.Connection, keys: ClassKeys, snapshots: Sequence[Snapshot]
+    ) -> None:
+        self._db, self.keys, self.rows = db, keys, snapshots[-1].rows
+        (self.state,) = self.rows["items"].values()
+        self.ledger = past.ledger_of(db, snapshots, self._read)
+        self.blobs = Blobs(db, self.ledger)
+
+    @classmethod
+    def since_merge(cls, db: sqlite3.Connection, keys: ClassKeys, item: int) -> "Tracked":
+        """Go by the stored ledger and the page alone, which spares reading the history."""
+        (step,) = db.execute("SELECT coalesce(max(id), 0) FROM steps").fetchone()
+        return cls(db, keys, [Snapshot(step, past.read_rows(db, item))])
+
+    def resolve(self) -> Resolution:
+        frame = Bounds(0, 0, self.state["width"] or 0, self.state["height"] or 0)
+        return resolve(self.ledger, Judge(self.ledger, self.blobs, self.keys, frame), self.keys)
+
+    def store(self, recorder: Recorder, resolution: Resolution) -> bool:
+        """Write the page and the ledger. Tell whether that changed the page or its conflicts."""
+        writer = PageWriter(recorder, self.keys, self.blobs, self.rows, self.page)
+        self.ledger.subjects |= writer.write(resolution.facts, len(resolution.disputes))
+        self._show(resolution.shown)
+        past.store_ledger(recorder, self.state["id"], self.rows, self.ledger)
+        return writer.has_changes
+
+    def _show(self, options: Iterable[Option]) -> None:
+        self.ledger.shown = {}
+        for fact, details, covered, _ in options:
+            self.ledger.show(fact, details, covered)
+
+    def _read(self, snapshot: Snapshot, ledger: Ledger) -> Facts:
+        self.page = read_page(self._db, self.keys, snapshot, ledger)
+        return self.page.facts

@@ -1,0 +1,138 @@
+"""Three people make random edits, and their work is merged in different orders."""
+
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from toy_teams import box, copy_of, drawn, edit, label, pictures, state, stroke, whole
+
+from inkapp import InkappError
+from inkapp.ink.strokes import Piece
+from inkapp.project.edits import object_edits, review, stroke_edits, symbol_edits
+from inkapp.project.objects import Origin, PictureObject, State
+from inkapp.tasks.projects.opening import open_project
+from inkapp.tasks.teams.conflicts import Side, conflicted_items, settle_all
+from inkapp.tasks.teams.handing_out import hand_out
+from inkapp.tasks.teams.merging import merge
+
+PICTURE, DRAWING = 1, 2
+
+EDITS = st.lists(st.tuples(st.integers(0, 11), st.integers(0, 7), st.integers(0, 2)), max_size=5)
+
+
+def edit_picture(project, kind, place, choice):
+    page, name, shape = project.any_page(PICTURE), "abc"[choice], box(4 * place, 0)
+    ids = [each.id for each in page.objects[place % max(len(page.objects), 1) :][:1]]
+    guess = PictureObject(name, shape, state=State.SUGGESTED, origin=Origin.MODEL, confidence=0.5)
+    return [
+        lambda: object_edits.add(page, PictureObject(name, shape)),
+        lambda: object_edits.set_class(page, ids, name),
+        lambda: object_edits.move(page, ids, place, choice),
+        lambda: page.with_objects(each for each in page.objects if each.id not in ids),
+        lambda: object_edits.set_traits(page, ids, lambda t: t.with_attribute(name, place % 2)),
+        lambda: object_edits.paint(page, ids, name, shape.mask(page.frame)),
+        lambda: review.suggest(page, [guess]),
+        lambda: (review.reject if choice else review.confirm)(page, ids),
+    ][kind]()
+
+
+def edit_drawing(project, kind, place, choice):
+    page = project.any_page(DRAWING)
+    if kind == 0 or not page.strokes:
+        return stroke_edits.add_stroke(page, stroke(4 + place))
+    index = place % len(page.strokes)
+    size, first = len(page.strokes[index].points), len(page.strokes[0].points)
+    all_of, part = [Piece(index, 0, size)], [Piece(index, min(3 * choice, size - 1), size)]
+    return [
+        lambda: stroke_edits.erase(page, part),
+        lambda: stroke_edits.move(page, part, 0.1, 1 + choice),
+        lambda: symbol_edits.set_class(page, all_of, "abc"[choice]),
+        lambda: symbol_edits.set_class(page, part, "a"),
+        lambda: symbol_edits.set_class(page, [*all_of, Piece(0, 0, first)], "b"),
+        lambda: symbol_edits.set_traits(page, all_of, lambda t: t.with_attribute("n", choice)),
+        lambda: page.with_objects(page.objects[1:]),
+    ][kind - 1]()
+
+
+def work(project, item, edits):
+    for kind, place, choice in edits:
+        with suppress(InkappError):
+            if kind == 8:
+                project.set_tags(item, "xy"[:choice])
+            elif kind == 9:
+                project.flag(item, "pq"[:choice])
+            elif kind == 10:
+                project.accept(project.any_page(item), partial=bool(choice))
+            elif kind == 11:
+                project.rename_class(project.classes()[0].id, "def"[choice])
+            else:
+                change = edit_picture if item == PICTURE else edit_drawing
+                project.save("Edit", change(project, kind, place, choice))
+
+
+def team(stack, item, edits, by_file):
+    """Return an owner and two colleagues, each of whom has made some edits."""
+    folder = Path(stack.enter_context(TemporaryDirectory()))
+    owner = stack.enter_context(pictures(folder / "owner", 1))
+    for x in 0, 30:
+        label(owner, PICTURE, "a", box(x, 0))
+    edit(owner, drawn(owner, 0, 1, 2), symbol_edits.set_class, whole(1, 2), "a")
+    people = [owner]
+    for name, own in zip(("Ann", "Bo"), edits[1:], strict=True):
+        if by_file:
+            (path,) = hand_out(owner, folder, [name], items=[PICTURE, DRAWING])
+        other = open_project(path).project if by_file else copy_of(owner, name)
+        people.append(stack.enter_context(other))
+        other.author = name
+        work(other, item, own)
+    work(owner, item, edits[0])
+    return people
+
+
+def lawful(test):
+    drawn_edits = given(edits=st.tuples(EDITS, EDITS, EDITS), by_file=st.booleans())
+    quick = settings(max_examples=15, deadline=None)
+    return pytest.mark.parametrize("item", [PICTURE, DRAWING])(quick(drawn_edits(test)))
+
+
+@lawful
+def test_order_and_repetition_do_not_matter_and_undo_takes_it_back(item, edits, by_file):
+    with ExitStack() as stack:
+        owner, ann, bo = team(stack, item, edits, by_file)
+        twin, before = stack.enter_context(copy_of(owner, "twin")), state(owner)
+        last = owner.next_undo()
+        merge(owner, [ann.folder, bo.folder])
+        after = state(owner)
+        for other in bo, ann:
+            merge(twin, [other.folder])
+        assert state(twin) == after
+        again = merge(owner, [bo.folder, ann.folder])
+        assert (again.changed, again.added, state(owner)) == ((), (), after)
+        if owner.next_undo() != last:
+            owner.undo()
+            assert (state(owner), owner.next_undo()) == (before, last)
+            owner.redo()
+        assert state(owner) == after
+
+
+@lawful
+def test_what_is_settled_stays_so_for_everyone(item, edits, by_file):
+    with ExitStack() as stack:
+        owner, ann, bo = team(stack, item, edits, by_file)
+        merge(owner, [ann.folder, bo.folder])
+        settle_all(owner, [item], Side.MINE if by_file else Side.THEIRS)
+        settled = state(owner)
+        merge(owner, [ann.folder, bo.folder])
+        assert (state(owner), conflicted_items(owner)) == (settled, [])
+        assert not merge(ann, [owner.folder]).conflicts
+
+
+@lawful
+def test_one_sides_work_is_taken_whole(item, edits, by_file):
+    with ExitStack() as stack:
+        owner, ann, _ = team(stack, item, ([], edits[0] + edits[1], []), by_file)
+        merge(owner, [ann.folder])
+        assert state(owner) == state(ann)
