@@ -11,6 +11,7 @@ from inkapp.ink.strokes import Piece, Stroke, merge_pieces
 from inkapp.project.edits import object_edits, stroke_edits
 from inkapp.project.items import Kind
 from inkapp.project.objects import PictureObject
+from inkapp.project.settings import Switch
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import open_project
 from inkapp.tasks.teams.conflicts import conflicted_items, conflicts_of
@@ -25,6 +26,7 @@ def write_pictures(folder, count, first=0):
 def pictures(folder, count=2):
     write_pictures(folder, count)
     project = open_project(folder).project
+    project.settings.turn(Switch.SUGGESTING, False)
     for item in project.items():
         load_picture(project, item.id)
     return project

@@ -116,16 +116,16 @@ class Ledger(Struct, array_like=True):
 
     def join(self, other: "Ledger") -> bool:
         """Take in what another knows, and tell whether any of that was news."""
-        opposed, is_news = self._opposed(other), False
+        opposed, is_news = {each: self.entries[each] for each in self._opposed(other)}, False
         for fact_id, theirs in other.entries.items():
             mine = self.entries.get(fact_id)
             joined = _joined(mine, theirs) if mine else replace(theirs, is_own=False)
             if joined is not mine:
                 self.entries[fact_id] = joined
                 is_news = is_news or not mine or mine.length != joined.length or joined.holds
-        for fact_id in opposed:
-            entry = self.entries[fact_id]
-            self.entries[fact_id] = replace(entry, length=entry.length | 1)
+        for fact_id, mine in opposed.items():
+            entry, is_own = self.entries[fact_id], mine.holds and mine.is_own
+            self.entries[fact_id] = replace(entry, length=entry.length | 1, is_own=is_own)
         return self._add_company(other.company) or is_news
 
     def for_colleague(self) -> "Ledger":

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from hashlib import sha256
-from itertools import pairwise
+from itertools import islice
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -110,25 +110,27 @@ def items_named(project: Project, patterns: Sequence[str]) -> list[int]:
 
 
 def deal(families: Sequence[list[int]], people: int, overlap: float) -> list[list[list[int]]]:
-    """Give each person a run of neighbours, and the overlap, spread evenly, to a second one too.
+    """Give the overlap, which is spread evenly, to two people each, and the rest in runs.
 
-    The shares differ in size by one at most, where the overlap allows that.
+    The shares differ in size by one at most.
     """
-    count = len(families)
-    bounds = [count * person // people for person in range(people + 1)]
-    shares = [[*families[start:stop]] for start, stop in pairwise(bounds)]
-    owners = [person for person, share in enumerate(shares) for _ in share]
+    count, shares = len(families), [list[list[int]]() for _ in range(people)]
     doubled = max(round(overlap * count), overlap > 0) if people > 1 and count else 0
-    places = [count * (2 * n + 1) // (2 * doubled) for n in range(doubled)]
-    waiting, partners = Counter(owners[place] for place in places), Counter[frozenset[int]]()
-    for place in places:
-        waiting[owner := owners[place]] -= 1
-        second = min(
-            (person for person in range(people) if person != owner),
-            key=lambda p: (len(shares[p]), -waiting[p], partners[frozenset((p, owner))]),
-        )
-        partners[frozenset((second, owner))] += 1
-        shares[second].append(families[place])
+    places, met = {count * n // doubled for n in range(doubled)}, Counter[frozenset[int]]()
+
+    def lightest(partner: int) -> int:
+        others = (person for person in range(people) if person != partner)
+        return min(others, key=lambda p: (len(shares[p]), met[frozenset((p, partner))]))
+
+    for place in sorted(places):
+        pair = (first := lightest(-1)), lightest(first)
+        met[frozenset(pair)] += 1
+        for person in pair:
+            shares[person].append(families[place])
+    rest = (family for place, family in enumerate(families) if place not in places)
+    size, larger = divmod(count + doubled, people)
+    for rank, share in enumerate(sorted(shares, key=len, reverse=True)):
+        share += islice(rest, size + (rank < larger) - len(share))
     return shares
 
 

@@ -12,7 +12,7 @@ from toy_teams import box, copy_of, drawn, edit, label, pictures, state, stroke,
 from inkapp import InkappError
 from inkapp.ink.strokes import Piece
 from inkapp.project.edits import object_edits, review, stroke_edits, symbol_edits
-from inkapp.project.objects import Origin, PictureObject, State
+from inkapp.project.objects import PictureObject, State
 from inkapp.tasks.projects.opening import open_project
 from inkapp.tasks.teams.conflicts import Side, conflicted_items, settle_all
 from inkapp.tasks.teams.handing_out import hand_out
@@ -26,7 +26,7 @@ EDITS = st.lists(st.tuples(st.integers(0, 11), st.integers(0, 7), st.integers(0,
 def edit_picture(project, kind, place, choice):
     page, name, shape = project.any_page(PICTURE), "abc"[choice], box(4 * place, 0)
     ids = [each.id for each in page.objects[place % max(len(page.objects), 1) :][:1]]
-    guess = PictureObject(name, shape, state=State.SUGGESTED, origin=Origin.MODEL, confidence=0.5)
+    guess = PictureObject(name, shape, state=State.SUGGESTED, proposer="detect", confidence=0.5)
     return [
         lambda: object_edits.add(page, PictureObject(name, shape)),
         lambda: object_edits.set_class(page, ids, name),

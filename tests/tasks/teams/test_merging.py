@@ -25,7 +25,7 @@ from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece
 from inkapp.project.edits import diagram_edits, object_edits, review, stroke_edits, symbol_edits
 from inkapp.project.items import Kind, Status
-from inkapp.project.objects import Origin, PictureObject, State
+from inkapp.project.objects import PictureObject, State
 from inkapp.project.project import PROJECT_FILE
 from inkapp.tasks.batch.running import UnreviewedError
 from inkapp.tasks.datasets.dataset import project_dataset
@@ -200,7 +200,7 @@ def test_suggestions_never_conflict_nor_become_labels(mine, share):
     label(mine, 1, "cat", box(10, 10))
     mine.accept(mine.any_page(1), partial=False)
     guesses = [
-        PictureObject("dog", box(x, x), state=State.SUGGESTED, origin=Origin.MODEL, confidence=0.5)
+        PictureObject("dog", box(x, x), state=State.SUGGESTED, proposer="detect", confidence=0.5)
         for x in (10, 40, 70)
     ]
     edit(theirs, 1, review.suggest, guesses)
