@@ -45,12 +45,16 @@ class Judge:
         guesses = [o for o in options if o.fact.value and o.label.state == State.SUGGESTED]
         if not (said := [each for each in options if each not in guesses]):
             return [guesses[0].covering(guesses)]
-        labels = [each for each in said if each.fact.value]
+        labels = [each for each in said if each.fact.value and each.label.is_confirmed]
+        refusals = [each for each in said if each.fact.value and not each.label.is_confirmed]
         base = self._common_ancestor(labels) if len(labels) > 1 else None
         if base:
             labels = self._blended(labels, base)
         distinct = self._folded(labels, SAME_CORRECTION if base else LEAST_IOU)
-        first, *rest = sorted([*distinct, *(o for o in said if not o.fact.value)], key=preference)
+        if removals := [*refusals, *(each for each in said if not each.fact.value)]:
+            is_own = any(each.is_own for each in removals)
+            distinct.append(removals[0].covering(removals)._replace(is_own=is_own))
+        first, *rest = sorted(distinct, key=preference)
         return [first.covering(guesses), *rest]
 
     def contest(self, options: Sequence[Option]) -> tuple[list[Option], list[Dispute]]:
