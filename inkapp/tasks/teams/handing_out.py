@@ -185,7 +185,7 @@ def _alone(project: Project, item: Item) -> tuple[str, bytes] | None:
     path = project.folder / str(item.path)
     if item.kind is Kind.IMAGE:
         copy = copy_picture(path, item.page) if listed_pages(path) > 1 else None
-        return copy and (copy.suffix, copy.data)
+        return (copy.suffix, copy.data) if copy else None
     if listed_ink_pages(path) == 1 and not find_mismatch(project, project.item(item.id)):
         return None
     return ".inkml", inkml.serialise(Drawing(project.page(item.id).strokes, ()))

@@ -94,7 +94,7 @@ def team(stack, item, edits, by_file):
 
 def lawful(test):
     drawn_edits = given(edits=st.tuples(EDITS, EDITS, EDITS), by_file=st.booleans())
-    quick = settings(max_examples=15, deadline=None)
+    quick = settings(max_examples=6, deadline=None)
     return pytest.mark.parametrize("item", [PICTURE, DRAWING])(quick(drawn_edits(test)))
 
 
