@@ -81,7 +81,8 @@ class Sources:
         query = """INSERT INTO items (path, kind, page)
                    SELECT json_extract(value, '$[0]'), json_extract(value, '$[1]'),
                           json_extract(value, '$[2]') FROM json_each(?) WHERE true
-                   ON CONFLICT (path, page) DO UPDATE SET listed = 1 WHERE NOT listed"""
+                   ON CONFLICT (path, page) DO UPDATE SET listed = 1
+                   WHERE NOT (listed OR removed)"""
         for rows in _batches(files):
             with self._database.writing() as db:
                 db.execute(query, (json.dumps(rows),))
@@ -96,7 +97,8 @@ class Sources:
             return db.execute("SELECT 1 FROM settings WHERE key = 'scanned'").fetchone() is not None
 
     def paths(self) -> set[str]:
-        query = "SELECT DISTINCT path FROM items WHERE path IS NOT NULL AND listed"
+        """Those of removed items count, as their files are not new."""
+        query = "SELECT DISTINCT path FROM items WHERE path IS NOT NULL AND (listed OR removed)"
         with self._database.reading() as db:
             return {path for (path,) in db.execute(query)}
 
@@ -108,7 +110,7 @@ class Sources:
 
     def reach(self, path: str) -> bool:
         """Tell whether this file is listed, or any file in this folder. "0" sorts next to "/"."""
-        query = """SELECT 1 FROM items WHERE listed
+        query = """SELECT 1 FROM items WHERE (listed OR removed)
                    AND (path = :path OR path > :path || '/' AND path < :path || '0')"""
         with self._database.reading() as db:
             return db.execute(query, {"path": path}).fetchone() is not None
@@ -122,7 +124,7 @@ class Sources:
     def first_read_pages(self) -> list[Listed]:
         """Stand for each file that has been read by the first of its pages that has."""
         query = f"""SELECT id, path, min(page), {_IDENTITY} FROM items
-                    WHERE path IS NOT NULL AND listed AND {_IS_READ} GROUP BY path"""
+                    WHERE path IS NOT NULL AND (listed OR removed) AND {_IS_READ} GROUP BY path"""
         with self._database.reading() as db:
             rows = db.execute(query)
             return [Listed(item, path, page, Identity(*rest)) for item, path, page, *rest in rows]
@@ -185,7 +187,7 @@ class Sources:
         remember = f"""INSERT INTO sidecars (item, stamp, picture)
                        SELECT id, '{NO_SIDECARS}', path FROM items WHERE path = ? AND kind = 'image'
                        ON CONFLICT DO UPDATE SET picture = coalesce(picture, excluded.picture)"""
-        rename = "UPDATE items SET path = ?, listed = 1 WHERE path = ?"
+        rename = "UPDATE items SET path = ?, listed = NOT removed WHERE path = ?"
         with self._database.writing() as db:
             db.executemany(remember, ((old,) for old in moves))
             db.executemany(rename, ((f"/{old}", old) for old in moves))  # No relative path is so.
@@ -199,7 +201,7 @@ class Sources:
 
     def drop(self, paths: Sequence[str]) -> list[str]:
         """Stop listing files that are gone, and return those that stay for what they hold."""
-        holding = f"""SELECT DISTINCT path FROM items WHERE path IN ({_GIVEN})
+        holding = f"""SELECT DISTINCT path FROM items WHERE path IN ({_GIVEN}) AND NOT removed
                       AND ({_HOLDS_WORK} OR kind = 'ink' AND fingerprint IS NOT NULL)"""
         kept: list[str] = []
         for start in range(0, len(paths), CHUNK):

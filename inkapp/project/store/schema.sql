@@ -31,8 +31,11 @@ CREATE TABLE items (
     correction_count INTEGER NOT NULL DEFAULT 0,
     scatter INTEGER NOT NULL DEFAULT 0,      -- 1 if the file holds only points, and no ink
     traced_from INTEGER REFERENCES items,    -- the picture under a drawing that was traced from it
-    title TEXT,                              -- the name of such a drawing
-    listed INTEGER NOT NULL DEFAULT 1,       -- 0 if it holds no work and its file is gone or taken
+    title TEXT,                              -- its name, in place of its file's
+    listed INTEGER NOT NULL DEFAULT 1,       -- 0 if removed, or without both work and a file
+    removed INTEGER NOT NULL DEFAULT 0,      -- 1 if the user took it out of the dataset
+    subset_chosen INTEGER NOT NULL DEFAULT 0, -- 1 if the user set it, which no file overrules
+    writer_chosen INTEGER NOT NULL DEFAULT 0,
     source JSON_TEXT NOT NULL DEFAULT '{}',
     UNIQUE (path, page)
 );
@@ -50,8 +53,11 @@ CREATE TABLE classes (
     role TEXT,                               -- node, connector, text; NULL goes by the name
     listed INTEGER NOT NULL DEFAULT 0,       -- 0 while it is only suggested, and once removed
     number INTEGER,                          -- its place in exports, given when it is listed
+    number_fixed INTEGER NOT NULL DEFAULT 0, -- 1 if vacancies are to keep it at that very id
+    position INTEGER,                        -- sorts the list of classes; NULL means `id`
     merged_into INTEGER REFERENCES classes,
-    key TEXT,                                -- NULL takes the next free one
+    key TEXT,                                -- the digit that the user fixed for it
+    kept_key TEXT,                           -- or else the one it had when others came or went
     hidden INTEGER NOT NULL DEFAULT 0,
     geometry TEXT,                           -- a shape, or "region"; NULL goes by its objects
     skeleton JSON_TEXT,                      -- {names: [...], edges: [[from, to], ...]}
