@@ -1,21 +1,23 @@
 """Where labels and a prediction differ in what the objects are, and not in their classes."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from inkapp.arrays import Bools, Floats, Ints
+from inkapp.arrays import Ints
 from inkapp.formats.exchange import InkLabels, PictureLabels
+from inkapp.geometry.carving import Convertible
 from inkapp.image.objects import boxes
 from inkapp.image.objects.detection import extents
 from inkapp.image.objects.measures import shares_in
-from inkapp.ink.strokes import Symbol
+from inkapp.ink.strokes import Piece, Symbol, merge_pieces
 from inkapp.models.detections import detections_of, single_objects, unknown_pixels
 from inkapp.project.checks.findings import Fault, Finding
 from inkapp.project.objects import InkObject, Object, PictureObject
-from inkapp.project.pieces import ink_of, point_count
+from inkapp.project.pieces import InkSet, ink_of, point_count
 
 SURE = 0.5
 """A less confident object is not set against the labels."""
@@ -38,18 +40,34 @@ def of_symbols(labels: InkLabels, predicted: Sequence[Symbol]) -> Iterator[Findi
         for each in predicted
         if (pieces := labelled.inside(each.pieces) if labels.partial else each.pieces)
     ]
-    common = _common_points(known, found)
-    own, others = (np.array([point_count(o.pieces) for o in some]) for some in (known, found))
-    agrees = common >= SAME_INK * (own[:, None] + others - common)
-    is_rival = common >= SHARED_INK * np.minimum.outer(own, others)
-    for rows, columns in _disputes(agrees, is_rival):
-        ours = sorted((known[n] for n in rows), key=lambda each: -point_count(each.pieces))
-        taken = ink_of(each for n, each in enumerate(known) if n not in rows)
-        trimmed = (found[n].but(pieces=taken.outside(found[n].pieces)) for n in columns)
-        theirs = sorted(trimmed, key=lambda each: -point_count(each.pieces))
-        finding = _finding(ours, theirs)
-        if theirs[-1].pieces and (finding.confidence >= SURE or not ours):
+    shared = common_points(known, found)
+    pairs, common = np.array([*shared], int).reshape(-1, 2), np.array([*shared.values()])
+    own = np.array([_size(known[row]) for row, _ in shared])
+    others = np.array([_size(found[column]) for _, column in shared])
+    agreeing = pairs[common >= SAME_INK * (own + others - common)]
+    rivals = pairs[common >= SHARED_INK * np.minimum(own, others)]
+    for rows, columns in _disputes((len(known), len(found)), agreeing, rivals):
+        ours = sorted((known[n] for n in rows), key=_size, reverse=True)
+        theirs = (_kept_to(found[n], ink_of(ours), labelled) for n in columns)
+        finding = _finding(ours, opinion := sorted(theirs, key=_size, reverse=True))
+        if opinion[-1].pieces and (finding.confidence >= SURE or not ours):
             yield finding
+
+
+def common_points(
+    first: Sequence[Symbol | InkObject], second: Sequence[Symbol | InkObject]
+) -> Counter[tuple[int, int]]:
+    """Count the points that symbols share, for each pair of indices that shares any."""
+    by_stroke = defaultdict[int, list[tuple[int, Piece]]](list)
+    for column, each in enumerate(second):
+        for piece in each.pieces:
+            by_stroke[piece.stroke].append((column, piece))
+    common = Counter[tuple[int, int]]()
+    for row, each in enumerate(first):
+        for piece in each.pieces:
+            for column, other in by_stroke[piece.stroke]:
+                common[row, column] += piece.overlap(other)
+    return +common
 
 
 def of_objects(labels: PictureLabels, predicted: Sequence[PictureObject]) -> Iterator[Finding]:
@@ -62,7 +80,11 @@ def of_objects(labels: PictureLabels, predicted: Sequence[PictureObject]) -> Ite
     names = (np.array([each.class_name for each in some], str) for some in (known, found))
     smaller = np.minimum.outer(boxes.areas(own), boxes.areas(others))
     is_rival = np.equal.outer(*names) & (common >= SHARED_BOX * smaller)
-    for rows, columns in _disputes(ious >= SAME_BOX, is_rival):
+    for rows, columns in _disputes(
+        ious.shape, np.argwhere(ious >= SAME_BOX), np.argwhere(is_rival)
+    ):
+        if not all(isinstance(known[n].shape, Convertible) for n in rows):
+            continue  # A detection has no keypoints to put in their place.
         rows = rows[np.argsort(-boxes.areas(own[rows]))]
         finding = _finding([known[n] for n in rows], [found[n] for n in columns])
         best = ious[:, columns].max(initial=0)
@@ -76,16 +98,18 @@ def of_objects(labels: PictureLabels, predicted: Sequence[PictureObject]) -> Ite
                 yield finding
 
 
-def _disputes(agrees: Bools, is_rival: Bools) -> Iterator[tuple[Ints, Ints]]:
-    """Group the labels (rows) and predictions (columns) that agree with none, by their rivalries.
+def _disputes(counts: tuple[int, ...], agreeing: Ints, rivals: Ints) -> Iterator[tuple[Ints, Ints]]:
+    """Group the labels and the predictions that agree with none, by their rivalries.
 
-    Every group has a prediction.
+    Both relations are (n, 2) pairs of a label's index and a prediction's. Every group has a
+    prediction.
     """
-    rows, columns = np.flatnonzero(~agrees.any(axis=1)), np.flatnonzero(~agrees.any(axis=0))
-    first, second = np.nonzero(is_rival[np.ix_(rows, columns)])
-    count = len(rows) + len(columns)
-    graph = sparse.csr_array((np.ones(len(first)), (first, len(rows) + second)), (count, count))
-    of_rows, of_columns = np.split(connected_components(graph, directed=False)[1], [len(rows)])
+    rows, columns = (np.setdiff1d(np.arange(counts[side]), agreeing[:, side]) for side in (0, 1))
+    first, second = rivals[np.isin(rivals[:, 0], rows) & np.isin(rivals[:, 1], columns)].T
+    total = sum(counts)
+    graph = sparse.csr_array((np.ones(len(first)), (first, counts[0] + second)), (total, total))
+    groups = connected_components(graph, directed=False)[1]
+    of_rows, of_columns = groups[rows], groups[counts[0] + columns]
     for group in np.unique(of_columns):
         yield rows[of_rows == group], columns[of_columns == group]
 
@@ -103,17 +127,14 @@ def _finding(labels: Sequence[Object], opinion: Sequence[Object]) -> Finding:
     return Finding(fault, confidence, tuple(labels), tuple(opinion))
 
 
-def _common_points(first: Sequence[InkObject], second: Sequence[InkObject]) -> Floats:
-    by_stroke: dict[int, list[tuple[int, InkObject]]] = {}
-    for column, each in enumerate(second):
-        for stroke in {piece.stroke for piece in each.pieces}:
-            by_stroke.setdefault(stroke, []).append((column, each))
-    common = np.zeros((len(first), len(second)))
-    for row, each in enumerate(first):
-        for piece in each.pieces:
-            for column, other in by_stroke.get(piece.stroke, ()):
-                common[row, column] += sum(map(piece.overlap, other.pieces))
-    return common
+def _size(symbol: InkObject) -> int:
+    return point_count(symbol.pieces)
+
+
+def _kept_to(symbol: InkObject, disputed: InkSet, labelled: InkSet) -> InkObject:
+    """Leave out the ink of labels that are not in dispute."""
+    pieces = *disputed.inside(symbol.pieces), *labelled.outside(symbol.pieces)
+    return symbol.but(pieces=merge_pieces(pieces))
 
 
 def _is_unknown(each: PictureObject, labels: PictureLabels) -> bool:

@@ -72,8 +72,9 @@ def score(
 def review(model: InkModel, labels: InkLabels) -> Review:
     """Give each symbol the class of the predicted one that overlaps it most."""
     found = predict(model, labels.strokes)
-    matches = ((each, _best_match(each.symbol, found)) for each in labels.objects)
-    opinions = [Opinion(o.id, match.class_name, match.confidence) for o, match in matches if match]
+    pairs = discrepancies.common_points(labels.objects, found).most_common()
+    matches = {labels.objects[row].id: found[column] for (row, column), _ in reversed(pairs)}
+    opinions = [Opinion(key, each.class_name, each.confidence) for key, each in matches.items()]
     return Review(opinions, list(discrepancies.of_symbols(labels, found)))
 
 
@@ -155,13 +156,6 @@ def _owners(pieces: Iterable[Piece], predicted: Sequence[Symbol]) -> dict[Piece,
             if count >= _ENOUGH * (piece.stop - piece.start):
                 owners[piece] = index
     return owners
-
-
-def _best_match(symbol: Symbol, others: Sequence[Symbol]) -> Symbol | None:
-    def overlap(other: Symbol) -> int:
-        return sum(own.overlap(piece) for own in symbol.pieces for piece in other.pieces)
-
-    return max(others, key=overlap, default=None)
 
 
 class _Replay(Sequence[Drawing]):

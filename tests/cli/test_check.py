@@ -26,7 +26,7 @@ def test_a_folder_is_checked_and_left_as_it_is(inkapp, toys, tmp_path):
     status, out, _ = inkapp("check", "toys")
     summary, line = out.splitlines()
     assert (status, summary) == (0, "Checked 3 drawings: 1 possible mistake.")
-    assert line.endswith(f"2.inkml: box, strokes {toys}: Looks like ring")
+    assert line.endswith(f"2.inkml: box, strokes {toys}: Looks like “ring”")
     assert len(list((tmp_path / "toys").iterdir())) == 3
 
 

@@ -13,7 +13,7 @@ from inkapp.project.items import Status
 
 DRAWINGS = [toy_drawing(seed) for seed in range(3)]
 TRUTH = {each.strokes[0].points[0].round().tobytes(): each.symbols for each in DRAWINGS}
-NOTES = ["Looks like ring", "Holds cross + cross"]
+NOTES = ["Looks like “ring”", "Holds 2 of “cross”"]
 
 
 def of_class(name):

@@ -144,7 +144,7 @@ def test_findings_outlast_reopening_renaming_and_other_edits(drawn):
     drawn.close()
     with Project(drawn.folder) as project:
         (again,) = project.checks.open()
-        assert (again.id, again.finding.reason) == (found.id, "Holds x + x")
+        assert (again.id, again.finding.reason) == (found.id, "Holds 2 of “x”")
 
 
 def test_a_class_that_no_other_item_has_is_not_accused(drawn):

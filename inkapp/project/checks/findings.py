@@ -1,5 +1,6 @@
 """Findings: labels that may be wrong, each with what would put it right."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Any, cast
@@ -7,7 +8,7 @@ from typing import Any, cast
 from inkapp.project.edits import object_edits, symbol_edits
 from inkapp.project.edits.duplicates import is_duplicate
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import Object, Origin, State
+from inkapp.project.objects import InkObject, Object, Origin, State
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import ink_of
@@ -60,7 +61,8 @@ class Finding:
     @property
     def reason(self) -> str:
         """Say what is wrong, in words that follow the class of its `subject`."""
-        names = " + ".join(each.class_name for each in self.opinion)
+        counts = Counter(f"“{each.class_name}”" for each in self.opinion)
+        names = ", ".join(f"{n} of {name}" if n > 1 else name for name, n in counts.items())
         match self.fault:
             case Fault.CLASS:
                 return f"Looks like {names}"
@@ -103,6 +105,11 @@ def take_opinion(page: SomePage, finding: Finding) -> SomePage:
         return cast(SomePage, _reclassed(page, finding.labels[0], finding.opinion[0].class_name))
     if finding.fault is Fault.DOUBLED:
         return page.with_objects(each for each in page.objects if each.id != finding.subject.id)
+    if finding.fault is Fault.SPLIT and isinstance(page, InkPage):  # Its texts and links join too.
+        (whole,) = cast(tuple[InkObject], finding.opinion)
+        return cast(
+            SomePage, _reclassed(symbol_edits.group(page, whole.pieces), whole, whole.class_name)
+        )
     taken = [each.confirm() for each in finding.opinion]
     if finding.labels:
         main = finding.subject

@@ -35,6 +35,9 @@ MOST_TAUGHT = {Kind.INK: 300, Kind.IMAGE: 40}
 LEAST_DOUBT = 0.5
 DOUBLED_IOU = 0.7
 
+_GROUPING = (Fault.SPLIT, Fault.MERGED, Fault.REGROUPED)
+"""A label that seems to have such a fault is bound to look odd, so its class is not judged."""
+
 
 class Look(NamedTuple):
     """An object's unlikeness to its class, and the class that it is most like."""
@@ -43,14 +46,28 @@ class Look(NamedTuple):
     likest: str
 
 
+class _Trained(NamedTuple):
+    """A fold's model, and how many of the items that taught it have each class.
+
+    With no class to learn there is no model.
+    """
+
+    model: Any
+    support: Counter[str]
+
+
 @dataclass
 class _Check:
-    """One run of a check, which gathers what each role's models make of the items."""
+    """One run of a check, which gathers what each role's models make of the items.
+
+    Attributes:
+        worst: The severity and the row of the worst finding of each subject, by its item and id.
+    """
 
     project: Project
     kind: Kind
     predictions: list[Prediction] = field(default_factory=list)
-    rows: list[Row] = field(default_factory=list)
+    worst: dict[tuple[int, int], tuple[float, Row]] = field(default_factory=dict)
     looks: dict[int, dict[int, Look]] = field(default_factory=lambda: defaultdict(dict))
 
     def cross_validate(self, learner: Learner, progress: Progress) -> Report:
@@ -71,7 +88,7 @@ class _Check:
             model = learner.fit(current, lessons, stage(part, 0, 0.7), quick) if support else None
             for index, item in enumerate(held):
                 part(0.7 + 0.3 * index / len(held), "Testing")
-                self._test(learner, model, item, editions[item], support, others)
+                self._test(learner, _Trained(model, support), item, editions[item])
         return report
 
     def _look_at(self, items: Mapping[int, object], progress: Progress) -> None:
@@ -80,17 +97,9 @@ class _Check:
                 for item, key, *look in zip(*map(np.ndarray.tolist, compared), strict=True):
                     self.looks[item][key] = Look(*look)
 
-    def _test(
-        self,
-        learner: Learner,
-        model: Any,
-        item: int,
-        edition: int,
-        support: Counter[str],
-        others: set[str],
-    ) -> None:
+    def _test(self, learner: Learner, trained: _Trained, item: int, edition: int) -> None:
         """An item that has been edited meanwhile is passed over."""
-        page = self.project.any_page(item)
+        (model, support), page = trained, self.project.any_page(item)
         example = learner.read({item: edition}, silent)[0].get(item)
         if example is None or self.project.refreshed(page).revision != page.revision:
             return
@@ -101,7 +110,6 @@ class _Check:
         known = by_id([each for each in page.confirmed if support[each.class_name]])
         opinions = {each.object: each for each in review.opinions if each.object in known}
         self.predictions += (Prediction(item, *each) for each in opinions.values())
-        doubles = [each for each in _doubles(page) if each.subject.class_name not in others]
         disputes = [
             each
             for each in review.findings
@@ -110,14 +118,14 @@ class _Check:
         ]
         parts = {one.id for each in disputes if each.fault in _GROUPING for one in each.labels}
         classes = (
-            _wrong_class(each, opinions.get(key), self.looks[item].get(key), support, key in parts)
+            _wrong_class(each, opinions.get(key), self.looks[item].get(key), support)
             for key, each in known.items()
+            if key not in parts
         )
-        found = _one_for_each_label([*doubles, *disputes, *filter(None, classes)])
-        self.rows += (row_of(page, each) for each in found)
-
-
-_GROUPING = (Fault.SPLIT, Fault.MERGED, Fault.REGROUPED)
+        for finding in (*_doubles(page), *disputes, *filter(None, classes)):
+            subject = item, finding.subject.id
+            if subject not in self.worst or finding.severity > self.worst[subject][0]:
+                self.worst[subject] = finding.severity, row_of(page, finding)
 
 
 def check_labels(project: Project, kind: Kind, progress: Progress = silent) -> Report:
@@ -127,12 +135,12 @@ def check_labels(project: Project, kind: Kind, progress: Progress = silent) -> R
     progress(1, "Storing the findings")
     with project.imports.together():
         project.records.replace_predictions(kind, check.predictions)
-        project.checks.replace(kind, check.rows)
+        project.checks.replace(kind, (row for _, row in check.worst.values()))
     return max(reports.values(), key=lambda each: each.done)
 
 
 def _wrong_class(
-    label: Object, opinion: Opinion | None, look: Look | None, support: Counter[str], is_part: bool
+    label: Object, opinion: Opinion | None, look: Look | None, support: Counter[str]
 ) -> Finding | None:
     """Average the two witnesses. A model counts for less where it has seen little of the class."""
     unlikeness, likest = look or Look(0.5, label.class_name)
@@ -144,7 +152,7 @@ def _wrong_class(
         if likest == label.class_name or doubt >= unlikeness:
             likest = opinion.class_name
     confidence = (doubt + unlikeness) / 2
-    if likest == label.class_name or confidence <= LEAST_DOUBT or is_part:
+    if likest == label.class_name or confidence <= LEAST_DOUBT:
         return None
     other = suggested(label.but(class_name=likest, confidence=confidence))
     return Finding(Fault.CLASS, confidence, (label,), (other,))
@@ -160,12 +168,3 @@ def _doubles(page: Page[Any]) -> Iterator[Finding]:
         if labels[later].class_name == labels[earlier].class_name:
             pair = labels[later], labels[earlier]
             yield Finding(Fault.DOUBLED, float(ious[later, earlier]), pair)
-
-
-def _one_for_each_label(findings: list[Finding]) -> Iterator[Finding]:
-    """Keep the worst finding of each subject."""
-    seen = set()
-    for each in sorted(findings, key=lambda each: -each.severity):
-        if each.subject.id not in seen:
-            seen.add(each.subject.id)
-            yield each
