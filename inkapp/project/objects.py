@@ -138,7 +138,9 @@ class Object:
     def but(self, **changes: Any) -> Self:
         """Do as `dataclasses.replace` does, fast enough for every object of a large page."""
         own, names = vars(self), self.__dataclass_fields__
-        return self.of({name: own[name] for name in own if name in names} | changes)
+        if not own.keys() <= names.keys():  # It has cached something.
+            own = {name: own[name] for name in own if name in names}
+        return self.of(own | changes)
 
     @property
     def is_confirmed(self) -> bool:

@@ -128,6 +128,12 @@ def test_a_project_that_is_only_read_is_searched_as_it_is_now(farm):
         assert reader.search.objects(Filter(text="wiese")).ids.tolist() == [3]
 
 
+def test_what_a_summary_cannot_hold_stops_no_search(project):
+    says = Traits(attributes=(("text", "half \ud83d"),))
+    add_picture(project, "a.png", PictureObject("sign", box(0, 0, 1e60), traits=says))
+    assert len(project.search.objects(Filter(text="half"))) == 1
+
+
 def test_an_answer_is_found_while_it_would_show(project, page):
     answer = [guessed_symbol("line", C), guessed_symbol("line", D._replace(stop=4))]
     project.store_answer(page, answer)

@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -90,6 +91,15 @@ def test_it_takes_new_edits_all_along_its_history(kept):
             for _ in range(7):
                 project.undo()
         assert_is_sound(project.folder)
+
+
+@every_project
+def test_a_search_finds_what_it_shows_all_along_its_history(kept):
+    with Project(kept / "project") as project:
+        for _ in chain([None], iter(project.undo, None)):
+            pages = (project.any_page(item.id) for item in project.items())
+            shown = [(page.item, each.id) for page in pages for each in page.shown]
+            assert [*project.search.objects()] == shown
 
 
 def test_its_model_loads(kept):

@@ -34,6 +34,7 @@ _BATCH = 250
 """Items to a query and a transaction, which bounds the memory and the wait of an edit."""
 
 _PACK = Struct("<qiiffIIBB?B").pack
+_LARGEST = float(np.finfo(RECORD["size"]).max)
 _STATE_CODES = {each.value: code for code, each in enumerate(STATES)}
 _ORIGIN_CODES = {each.value: code for code, each in enumerate(ORIGINS)}
 
@@ -152,7 +153,7 @@ def _summary(
         pixels = blob if isinstance(blob, int) and state != State.SUGGESTED else 0
         checksum = crc32(geometry.encode(), pixels)
         if (size := sizes.get((item, key, checksum))) is None:
-            size = ruler.size(shape, geometry, blob)
+            size = min(ruler.size(shape, geometry, blob), _LARGEST)
         if (signed := authors.get(author)) is None:
             signed = authors[author] = author_code(author)
         review = _STATE_CODES[state], _ORIGIN_CODES[origin], protected, needs
@@ -163,8 +164,8 @@ def _summary(
 
 
 def folded(text: str) -> str:
-    """Spell text as it is searched: on one line, and in no letter case."""
-    return " ".join(text.split()).casefold()
+    """Spell text as it is searched: on one line, in no letter case, and fit for SQLite."""
+    return " ".join(text.split()).casefold().encode(errors="replace").decode()
 
 
 def _transcription(attributes: str) -> str:
