@@ -109,6 +109,16 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     _add_unreviewed(compare)
     compare.add_argument("--json", action="store_true", help="print one JSON object")
 
+    stats = add_command("stats", "count a dataset's items and objects, and list its duplicates")
+    stats.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
+    stats.add_argument("--json", action="store_true", help="print one JSON object")
+    stats.add_argument(
+        "--no-duplicates",
+        dest="duplicates",
+        action="store_false",
+        help="do not look for duplicates, which at first reads every picture",
+    )
+
     bring = add_command("import", "add ink, pictures and their labels to a project")
     bring.add_argument("project", type=Path, metavar="PROJECT", help="its folder, which may be new")
     bring.add_argument(

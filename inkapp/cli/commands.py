@@ -20,6 +20,7 @@ def run_command(options: Namespace) -> int:
         "evaluate": _evaluate,
         "check": _check,
         "compare": _compare,
+        "stats": _stats,
         "import": _import,
         "export": _export,
         "hand-out": teams.hand_out,
@@ -123,6 +124,16 @@ def _compare(options: Namespace) -> Report:
         )
     print(as_json(found) if options.json else "\n".join(as_lines(found)))
     return Report(found.items, left_out=0, problems=found.problems)
+
+
+def _stats(options: Namespace) -> Report:
+    from inkapp.cli.statistics import as_json, as_lines
+    from inkapp.tasks.statistics.datasets import overview
+
+    with progress_bar() as progress:
+        found = overview(options.dataset, progress, duplicates=options.duplicates)
+    print(as_json(found) if options.json else "\n".join(as_lines(found)))
+    return Report(found.statistics.census.items.total(), left_out=0, problems=found.problems)
 
 
 def _import(options: Namespace) -> Report:

@@ -20,7 +20,7 @@ def picture_content(path: Path, page: int = 0, known: Picture | None = None) -> 
     A JPEG stands for the coded picture that an export would hold. So most are never decoded, and
     one that an export has to turn is still known when it comes back.
     """
-    if _is_jpeg(path):
+    if is_jpeg(path):
         copy = copy_picture(path, page)
         return _coded_digest(copy.data), copy.frame
     picture = known or read_picture(path, page)
@@ -40,12 +40,12 @@ def content_as_jpeg(path: Path, page: int = 0) -> str:
 
 def pixel_digest(path: Path, page: int = 0) -> str:
     """Digest a page as `picture_content` does, except that a JPEG is never turned."""
-    if _is_jpeg(path):
+    if is_jpeg(path):
         return _coded_digest(stripped_jpeg(read_bytes(path)))
     return picture_content(path, page)[0]
 
 
-def _is_jpeg(path: Path) -> bool:
+def is_jpeg(path: Path) -> bool:
     return read_start(path, len(_JPEG_START)) == _JPEG_START
 
 

@@ -76,9 +76,14 @@ class ArrayCache:
 
 
 def feature_cache() -> ArrayCache:
-    """Return the cache that all features share, under INKAPP_CACHE if that is set."""
+    """Return the cache that all pretrained models share."""
+    return user_cache("features")
+
+
+def user_cache(name: str) -> ArrayCache:
+    """Return one of the user's caches, which are under INKAPP_CACHE if that is set."""
     root = os.environ.get("INKAPP_CACHE") or user_cache_path("inkapp", appauthor=False)
-    return ArrayCache(Path(root) / "features")
+    return ArrayCache(Path(root) / name)
 
 
 def _read(path: Path) -> Arrays:

@@ -67,7 +67,7 @@ class Item:
     def name(self) -> str:
         if self.path is None:
             return self.title or f"Page {self.page + 1}"
-        return f"{self.path}, page {self.page + 1}" if self.page else self.path
+        return page_name(self.path, self.page)
 
     @property
     def needs_review(self) -> bool:
@@ -77,6 +77,11 @@ class Item:
 ITEM_NAME = """CASE WHEN path IS NULL THEN coalesce(title, 'Page ' || (page + 1))
                     WHEN page THEN path || ', page ' || (page + 1) ELSE path END"""
 """`Item.name` in SQL."""
+
+
+def page_name(path: str, page: int) -> str:
+    return f"{path}, page {page + 1}" if page else path
+
 
 _SELECT = f"SELECT {', '.join(each.name for each in fields(Item))} FROM items"
 

@@ -7,9 +7,13 @@ from collections.abc import Collection, Iterable
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
+import numpy as np
+
+from inkapp.arrays import Ints
 from inkapp.geometry import Shape
 from inkapp.project.classes import ClassTable
-from inkapp.project.items import Kind
+from inkapp.project.imports import IS_TOUCHED
+from inkapp.project.items import Kind, Status
 from inkapp.project.models import basis_of
 from inkapp.project.store.database import Database
 from inkapp.project.store.shapes import ShapeRows
@@ -42,6 +46,22 @@ class Accepted(NamedTuple):
     item: int
     edition: int
     corrections: int | None
+
+
+class Corrected(NamedTuple):
+    """The corrections that an accepted item took, and the local day of the last work on it."""
+
+    day: str
+    corrections: int
+
+
+class ItemGroup(NamedTuple):
+    """The ids of all the items of one kind, subset and status. "" is no subset."""
+
+    kind: Kind
+    subset: str
+    status: Status
+    items: Ints
 
 
 @dataclass(frozen=True)
@@ -80,6 +100,36 @@ class Records:
         with self._database.reading() as db:
             rows = db.execute(query, (kind,))
             return [Accepted(item, edition, n if step else None) for item, edition, n, step in rows]
+
+    def corrections(self, *kinds: Kind) -> list[Corrected]:
+        """List the accepted items that did not arrive labelled, as they were last worked on."""
+        query = f"""SELECT date(created, 'localtime'), correction_count FROM (
+                        SELECT item, max(id) AS step, created FROM (
+                            SELECT item, id, created FROM steps WHERE work AND NOT undone
+                            UNION ALL SELECT step_items.item, id, created FROM step_items
+                            JOIN steps ON id = step WHERE step_items.work AND NOT undone
+                        ) GROUP BY item
+                    ) CROSS JOIN items ON id = item
+                    WHERE kind IN (SELECT value FROM json_each(?)) AND {_TEACHES}
+                    ORDER BY step, id"""
+        with self._database.reading() as db:
+            return [*map(Corrected._make, db.execute(query, (json.dumps(kinds),)))]
+
+    def item_groups(self) -> list[ItemGroup]:
+        query = """SELECT kind, coalesce(subset, ''), status, group_concat(id) FROM items
+                   WHERE listed GROUP BY kind, subset, status"""
+        with self._database.reading() as db:
+            return [
+                ItemGroup(Kind(kind), subset, Status(status), np.fromstring(ids, int, sep=","))
+                for kind, subset, status, ids in db.execute(query)
+            ]
+
+    def edited_drawings(self) -> dict[int, int]:
+        """Map the drawings whose ink may be in no file, or differ from it, to their revisions."""
+        query = f"""SELECT id, revision FROM items
+                    WHERE kind = 'ink' AND listed AND (path IS NULL OR {IS_TOUCHED})"""
+        with self._database.reading() as db:
+            return dict(map(tuple, db.execute(query)))
 
     def fingerprints(self) -> dict[int, str | None]:
         """Return those of the files of the items that a model can learn from."""

@@ -31,6 +31,7 @@ from inkapp.project.project import PROJECT_FILE, Project
 
 from . import panels
 from .gallery import Gallery
+from .statistics import Statistics
 
 PATIENCE_MS = 180_000
 """Long enough for the engine's first compilation on a busy machine."""
@@ -80,6 +81,7 @@ class Driver:
         self.objects = panels.Objects(self)
         self.model_card = panels.ModelCard(self)
         self.dashboard = panels.Dashboard(self)
+        self.statistics = Statistics(self)
         self.tidy_card = panels.TidyCard(self)
         self.picture_panel = panels.PicturePanel(self)
         self.scan_card = panels.ScanCard(self)

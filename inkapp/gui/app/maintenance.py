@@ -53,7 +53,8 @@ class Maintenance(QObject):
         self._timer.timeout.connect(self._take_turn)
         self._unscanned, self._checked = opened.changes is None, False
 
-        for worker in (self.worker, self.source_checks, self.sweep.worker, view.items.worker):
+        workers = self.worker, self.source_checks, self.sweep.worker, view.items.worker
+        for worker in (*workers, *view.statistics.workers):
             worker.failed.connect(notice.warn)
         self._workspace.item_opened.connect(self._leave_source)
         self._workspace.changed.connect(self._check_source)

@@ -27,6 +27,7 @@ from inkapp.gui.dataset.doubts import DoubtTour, ObjectFinder, Rater
 from inkapp.gui.dataset.gallery.view import Gallery
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.dataset.panel import ItemsPanel
+from inkapp.gui.dataset.statistics.view import StatisticsView
 from inkapp.gui.dataset.thumbnails import item_thumbnail
 from inkapp.gui.dataset.views import DatasetViews
 from inkapp.gui.editor import Editor
@@ -112,6 +113,8 @@ class ProjectView(QWidget):
         self.exporting = Exporting(workspace, self.left, self.jobs, settings, self)
         cards = self.picture_editor.point_card, self.picture_editor.panel, self.diagram.card
         self.right = SidePanel(actions, self.jobs.worker, *cards)
+        self.statistics = StatisticsView(workspace, self.views, self._thumbnails)
+        self.views.add("Statistics", self.statistics)
         self.status = StatusLine()
         self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
         self._panes = Panes(settings, self)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.commands.actions import Actions
@@ -124,14 +124,7 @@ class _ItemRow(QStyledItemDelegate):
         paint_ground(painter, option)
         inner = option.rect.adjusted(PADDING, PADDING, -PADDING, -PADDING)
         frame = QRect(inner.topLeft(), thumbnails.SIZE)
-        painter.setPen(QColor(look.line))
-        painter.setBrush(QColor(look.paper))
-        painter.drawRoundedRect(QRectF(frame).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
-        picture = self._pictures.get(item.id)
-        if picture is not None and picture.isNull():
-            painter.drawPixmap(frame.adjusted(21, 14, -21, -14), glyph("close", look.danger))
-        elif picture is not None:
-            painter.drawImage(frame, picture)
+        thumbnails.paint_thumbnail(painter, frame.topLeft(), self._pictures.get(item.id))
 
         line = inner.adjusted(frame.width() + 9, 3, 0, -inner.height() // 2)
         paint_text(painter, line, item.name, look.text, Qt.TextElideMode.ElideMiddle)

@@ -6,11 +6,12 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from inkapp.formats.pictures import read_thumbnail
 from inkapp.gui.ink.painting import paint_line
+from inkapp.gui.theme import colours, glyph
 from inkapp.gui.workers import Worker
 from inkapp.ink.strokes import Stroke
 from inkapp.project.items import Kind
@@ -87,6 +88,18 @@ class Thumbnails(QObject):
             self._pictures.popitem(last=False)
         self.ready.emit(item)
         self._draw_next()
+
+
+def paint_thumbnail(painter: QPainter, corner: QPoint, picture: QImage | None) -> None:
+    """Frame an item's picture, which may still be on its way, or null if it failed."""
+    frame, look = QRect(corner, SIZE), colours()
+    painter.setPen(QColor(look.line))
+    painter.setBrush(QColor(look.paper))
+    painter.drawRoundedRect(QRectF(frame).adjusted(0.5, 0.5, -0.5, -0.5), 4, 4)
+    if picture is not None and picture.isNull():
+        painter.drawPixmap(frame.adjusted(21, 14, -21, -14), glyph("close", look.danger))
+    elif picture is not None:
+        painter.drawImage(frame, picture)
 
 
 GREY = "#7d8694"

@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.geometry import Box, Mask, Polygon
+from inkapp.geometry import Box, Mask, Polygon, Shape
 from inkapp.project.store.shapes import ShapeRows, decode_shape
 from inkapp.project.store.strokes import StrokeRows
 
@@ -29,15 +29,25 @@ class Ruler:
             left, top, right, bottom = msgspec.json.decode(geometry)["bounds"]
             return float(max(right - left, bottom - top))
         if isinstance(blob, bytes):
-            return max(decode_shape(shape, geometry, blob).bounds.shape)
-        return max(ShapeRows().read(self._db, shape, geometry, blob).bounds.shape)
+            return shape_size(decode_shape(shape, geometry, blob))
+        return shape_size(ShapeRows().read(self._db, shape, geometry, blob))
 
     def _ink_size(self, pieces: Iterable[Sequence[int]]) -> float:
         if self._points is None:
             read = StrokeRows().read(self._db, self._item)
             self._points = {k: each.points for k, each in zip(read.ids, read.strokes, strict=True)}
-        points = np.concatenate([self._points[key][start:stop] for key, start, stop in pieces])
-        return float((points.max(axis=0) - points.min(axis=0)).max())
+        return ink_size([self._points[key][start:stop] for key, start, stop in pieces])
+
+
+def shape_size(shape: Shape) -> float:
+    if isinstance(shape, Box | Polygon):
+        return _longer_side(shape.points.tolist())
+    return max(shape.bounds.shape)
+
+
+def ink_size(pieces: Sequence[Floats]) -> float:
+    points = np.concatenate(pieces)
+    return float((points.max(axis=0) - points.min(axis=0)).max())
 
 
 def _longer_side(points: Iterable[Sequence[float]]) -> float:

@@ -39,6 +39,18 @@ def labelled_sources(path: Path) -> list[Source[InkLabels]]:
     return _ink_sources(path, _read_labelled)
 
 
+def unlabelled_pictures(path: Path) -> list[Source[Any]]:
+    """List each page of the pictures of a file or folder, as if none had labels."""
+    files = _named_files(
+        path, lambda f: is_picture(f) and not is_mask(f), lambda f: not is_picture(f)
+    )
+    return [
+        Source(name, file, lambda: None, page)
+        for name, file in files
+        for page in range(listed_pages(file))
+    ]
+
+
 def bad_source(path: Path, problem: str) -> Source[Any]:
     """Stand in for a whole folder, so that its problem is reported like a bad file's."""
     return Source(PurePath(path.name), path, failing(problem))

@@ -14,10 +14,10 @@ from inkapp.progress import Progress, stage
 from inkapp.tasks.batch.conversion import output_names
 from inkapp.tasks.batch.running import Report, Source, counted, describe_losses, run_batch
 from inkapp.tasks.datasets.dataset import Dataset
-from inkapp.tasks.export.card import Census
 from inkapp.tasks.export.contents import Exported, class_table, prepare
 from inkapp.tasks.export.splits import Assignment, Member, Split, assign
 from inkapp.tasks.export.survey import Entry, Survey, survey
+from inkapp.tasks.statistics.census import Census
 
 
 @dataclass(frozen=True)
@@ -186,4 +186,5 @@ def _encode(
     item, place = placed
     encoded = writer.write(item.content, place, classes)
     written = replace(item, objects=[*filter(writer.keeps, item.objects)])
-    return place, encoded, Census.of(written, place.subset, encoded.losses)
+    losses = (*written.losses, *encoded.losses)
+    return place, encoded, Census.of_item(written.objects, place.subset, written.accepted, losses)

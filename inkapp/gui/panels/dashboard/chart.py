@@ -1,8 +1,10 @@
 """A titled line chart of one series."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -11,6 +13,8 @@ from inkapp.gui.panels.widgets import Line, column, label
 from inkapp.gui.theme import colours, faded
 
 MOST_DOTS = 40
+MOST_POINTS = 300
+"""A longer series is drawn as the means of its runs."""
 
 
 class Chart(QWidget):
@@ -44,7 +48,10 @@ class Chart(QWidget):
         self._empty.setVisible(not values)
         self.plot.setVisible(bool(values))
         if values:
-            accent, count, top = colours().accent, len(values), max(values) or 1
+            accent, count = colours().accent, len(values)
+            starts = np.arange(0, count, math.ceil(count / MOST_POINTS))
+            means = np.add.reduceat(values, starts) / np.diff(starts, append=count)
+            top = means.max() or 1
             ends = {1: "1", count: f"{self._unit} {count:,}"}
             follow_theme(self.plot)
             self.plot.getAxis("left").setTicks([[(0, "0"), (top, f"{top:.3g}")]])
@@ -52,8 +59,8 @@ class Chart(QWidget):
             self.plot.setXRange(1 - 0.06 * count, 1.2 * count, padding=0)
             self.plot.setYRange(0, top, padding=0.1)
             self._curve.setData(
-                range(1, count + 1),
-                list(values),
+                starts + 1,
+                means,
                 pen={"color": accent, "width": 2},
                 fillBrush=faded(accent, 0.15),
                 symbol="o" if count <= MOST_DOTS else None,
@@ -64,3 +71,7 @@ class Chart(QWidget):
         if event.type() == QEvent.Type.PaletteChange:
             self.show_values(self.values)
         super().changeEvent(event)
+
+
+def corrections_chart() -> Chart:
+    return Chart("Corrections per item", "item", "Accept an item to see its count.")

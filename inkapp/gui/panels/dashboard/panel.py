@@ -12,7 +12,7 @@ from inkapp.gui.commands.actions import Actions
 from inkapp.gui.commands.models import model_name
 from inkapp.gui.commands.table import Command
 from inkapp.gui.dataset.item_list import ItemList
-from inkapp.gui.panels.dashboard.chart import Chart
+from inkapp.gui.panels.dashboard.chart import Chart, corrections_chart
 from inkapp.gui.panels.dashboard.confusion import Confusion
 from inkapp.gui.panels.entries import EntriesPanel, Entry
 from inkapp.gui.panels.plots import import_pyqtgraph
@@ -46,12 +46,11 @@ class _Facts:
     @classmethod
     def read(cls, project: Project, role: ModelRole) -> "_Facts":
         kind = kind_in(role).medium
-        counts = (each.corrections for each in project.records.accepted(kind))
         return cls(
             role,
             [*sorted(project.models.history(role), key=lambda each: -each.number), None],
             project.models.current(role),
-            [count for count in counts if count is not None],
+            [each.corrections for each in project.records.corrections(kind)],
             project.records.outcomes(kind),
             class_badges(project.classes()),
         )
@@ -81,7 +80,7 @@ class Dashboard(QFrame):
         self.restore, self.back = QPushButton("Restore"), QPushButton("Back")
         self.models = EntriesPanel("Models", self.restore)
         self.curve = Chart("Training loss", "step", "This model has no training curve.")
-        self.corrections = Chart("Corrections per item", "item", "Accept an item to see its count.")
+        self.corrections = corrections_chart()
         self.matrix = Confusion()
         self.examples = EntriesPanel("Contradicted", self.back)
         self._unchecked = label(UNCHECKED, "muted", wrap=True)
