@@ -39,7 +39,8 @@ class Statistics:
         """Return what the heading says of them, and the names in the list."""
         listed = self._tab.duplicates
         self._user.wait(lambda: not listed.summary.text().startswith("looking"))
-        return listed.summary.text(), [member.name for _, member in listed.rows]
+        rows = range(listed.table.model().rowCount())
+        return listed.summary.text(), [listed.at(row)[1].name for row in rows]
 
     def click_duplicate(self, row):
         click_row(self._tab.duplicates.table, row)

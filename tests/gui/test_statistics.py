@@ -37,3 +37,12 @@ def test_a_duplicate_leads_to_its_item(counted):
     )
     user.statistics.click_duplicate(2)
     assert (user.item_name, user.statistics.is_shown) == ("val/c.inkml", False)
+
+
+def test_a_class_leads_to_its_objects(counted):
+    user = counted
+    user.statistics.sort("Fewest first")
+    user.statistics.click_class(0)
+    assert not user.statistics.is_shown
+    user.gallery.settle()
+    assert user.gallery.names == ["process", "process"]

@@ -229,6 +229,7 @@ class ProjectView(QWidget):
         self.dashboard.visited.connect(self.views.visit)
         self.views.visited.connect(self._finder.find)
         self.views.changed.connect(self._refresh)
+        self.statistics.class_chosen.connect(self.gallery.show_class)
         self.left.table.chosen.connect(self.views.show_canvas)
         self.workspace.changed.connect(self._finder.arrive)
         self._thumbnails.ready.connect(self._update_item)

@@ -142,6 +142,15 @@ class Gallery(DatasetView):
     def choose_class(self, chosen: ObjectClass) -> None:
         self.judging.edit(Action.RECLASS, chosen.name)
 
+    def show_class(self, name: str) -> None:
+        """Come into view, with the objects of one class."""
+        self._listed = None
+        self._views.show_view(self)
+        self.states.setCurrentIndex(0)
+        if self.classes.findText(name) < 0:  # Only suggestions have it.
+            self.classes.addItem(name)
+        self.classes.setCurrentText(name)
+
     def shut(self) -> None:
         self._timer.stop()
         self.sheet.crops.close()

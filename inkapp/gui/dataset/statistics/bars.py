@@ -1,14 +1,14 @@
 """A chart of stacked bars as a list, so that it reads the same with three rows or a thousand."""
 
 from collections.abc import Mapping, Sequence
-from html import escape
 from typing import NamedTuple
 
-from PySide6.QtCore import QRect, QRectF, QStringListModel, Qt
+from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.dataset.item_list import Index
+from inkapp.gui.dataset.statistics.rows import SpokenRows
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
@@ -40,42 +40,30 @@ class BarChart(QWidget):
         self.series: Mapping[str, str] = {}
         self.longest = self.name_width = self.figure_width = 1
         self._most_rows = most_rows
-        self._texts = _Texts(self)
+        self._texts = SpokenRows(lambda place: self.bars[place].spoken, self)
         self._legend = _Legend(self)
         self.summary = Line("muted")
         self.table = Table(title, ROW_HEIGHT)
-        self.table.setEditTriggers(Table.EditTrigger.NoEditTriggers)
         self.table.setModel(self._texts)
         self.table.setItemDelegate(_BarRow(self))
         heading = row(label(title, "heading"), self.summary, *controls)
         self.setLayout(column(heading, self._legend, self.table, spacing=4))
 
     def show_bars(self, bars: Sequence[Bar], series: Mapping[str, str]) -> None:
-        """`series` has their colours in order. The list stays scrolled as it was."""
+        """`series` has their colours in order."""
         if (bars, series) == (self.bars, self.series):
             return
         self.bars, self.series, width = bars, series, self.fontMetrics().horizontalAdvance
         self.longest = max((sum(each.parts.values()) for each in bars), default=0) or 1
         self.name_width = max((width(each.name) for each in bars), default=0) + 2
         self.figure_width = max(map(width, {each.figure for each in bars}), default=0) + 2
-        scrolled = self.table.verticalScrollBar().value()
-        self._texts.setStringList([each.spoken for each in bars])
-        self.table.verticalScrollBar().setValue(scrolled)
+        self._texts.follow(len(bars))
         self._legend.setVisible(any(series))
         self._legend.update()
         if self._most_rows:
             self.table.setFixedHeight(ROW_HEIGHT * min(len(bars), self._most_rows))
         else:
             self.table.setMaximumHeight(ROW_HEIGHT * len(bars))
-
-
-class _Texts(QStringListModel):
-    """What a screen reader reads of each row, which is also its tooltip."""
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
-        is_tip = role == Qt.ItemDataRole.ToolTipRole
-        text = super().data(index, Qt.ItemDataRole.DisplayRole if is_tip else role)
-        return f"<nobr>{escape(text)}</nobr>" if is_tip else text
 
 
 class _Legend(QWidget):

@@ -1,13 +1,16 @@
 """The list of items that are copies of each other."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
-from PySide6.QtCore import QStringListModel, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.item_list import Index
+from inkapp.gui.dataset.statistics.rows import SpokenRows
 from inkapp.gui.dataset.thumbnails import Thumbnails
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
@@ -25,11 +28,11 @@ class DuplicateList(QWidget):
 
     def __init__(self, pictures: Thumbnails) -> None:
         super().__init__()
-        self.rows: list[tuple[Duplicates, Member]] = []
+        self._groups: Sequence[Duplicates] = ()
+        self._starts = [0]
         self.summary = Line("muted")
-        self._texts = QStringListModel(self)  # What a screen reader reads.
+        self._texts = SpokenRows(self._speak, self)
         self.table = Table("Duplicates", thumbnails.SIZE.height() + 2 * PADDING)
-        self.table.setEditTriggers(Table.EditTrigger.NoEditTriggers)
         self.table.setModel(self._texts)
         self.table.setItemDelegate(_MemberRow(self, pictures))
         self.setLayout(column(row(label("Duplicates", "heading"), self.summary), self.table))
@@ -38,12 +41,20 @@ class DuplicateList(QWidget):
 
     def show_groups(self, groups: Sequence[Duplicates]) -> None:
         self.summary.setText(wording.duplicates_summary(groups))
-        if (rows := [(group, each) for group in groups for each in group.members]) != self.rows:
-            self.rows = rows
-            self._texts.setStringList([f"{each.name}, {wording.likeness(g)}" for g, each in rows])
+        self._groups = groups
+        self._starts = [0, *accumulate(len(each.members) for each in groups)]
+        self._texts.follow(self._starts[-1])
+
+    def at(self, place: int) -> tuple[Duplicates, Member]:
+        number = bisect_right(self._starts, place) - 1
+        return self._groups[number], self._groups[number].members[place - self._starts[number]]
+
+    def _speak(self, place: int) -> str:
+        group, member = self.at(place)
+        return f"{member.name}: {_detail(group, member)}"
 
     def visit(self, place: int) -> None:
-        self.visited.emit(self.rows[place][1].item)
+        self.visited.emit(self.at(place)[1].item)
 
 
 class _MemberRow(QStyledItemDelegate):
@@ -54,7 +65,7 @@ class _MemberRow(QStyledItemDelegate):
         self._listed, self._pictures = listed, pictures
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        (group, member), look = self._listed.rows[index.row()], colours()
+        (group, member), look = self._listed.at(index.row()), colours()
         assert member.item is not None
         painter.save()
         if member is group.members[0]:
@@ -65,7 +76,10 @@ class _MemberRow(QStyledItemDelegate):
         thumbnails.paint_thumbnail(painter, inner.topLeft(), self._pictures.get(member.item))
         line = inner.adjusted(thumbnails.SIZE.width() + 9, 3, 0, -inner.height() // 2)
         paint_text(painter, line, member.name, look.text, Qt.TextElideMode.ElideMiddle)
-        detail = " · ".join(filter(None, [wording.likeness(group), member.subset]))
         colour = look.warning if group.leaks else look.muted
-        paint_text(painter, line.translated(0, line.height()), detail, colour)
+        paint_text(painter, line.translated(0, line.height()), _detail(group, member), colour)
         painter.restore()
+
+
+def _detail(group: Duplicates, member: Member) -> str:
+    return " · ".join(filter(None, [wording.likeness(group), member.subset]))
