@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from fixtures.contents import state
 from hypothesis import given, settings
@@ -22,6 +23,7 @@ from project.toy_pages import (
 )
 
 from inkapp import InkappError
+from inkapp.geometry import Keypoints, Skeleton
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.project.edits import object_edits, symbol_edits
 from inkapp.project.ink_page import FixedLink
@@ -72,6 +74,15 @@ def test_what_is_locked_or_has_changed_is_left_alone_and_counted(project):
     outcome = project.bulk.edit(shown, Action.RECLASS, "goat")
     assert (outcome.edited, outcome.outdated, outcome.protected) == (1, 2, 1)
     assert names(project.refreshed(page).objects) == ["ox", "dog", "ox", "goat", "goat"]
+
+
+def test_keypoints_that_a_class_has_no_place_for_are_refused_with_the_reason(project):
+    pose = PictureObject("person", Keypoints.of(np.array([[5.0, 5, 2]])))
+    add_picture(project, "a.png", pose, label())
+    project.set_skeleton(project.classes()[0].id, Skeleton(("nose",)), [0])
+    outcome = project.bulk.edit(project.search.objects(), Action.RECLASS, "goat")
+    assert (outcome.edited, outcome.refused) == (1, 1)
+    assert "no point “nose”" in outcome.reason
 
 
 def test_an_edit_that_changes_nothing_is_no_step(project):

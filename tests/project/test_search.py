@@ -22,6 +22,7 @@ from project.toy_pages import (
 
 from inkapp.project.edits import object_edits, review
 from inkapp.project.items import Kind, Status
+from inkapp.project.models import Making, ModelRole
 from inkapp.project.objects import Origin, PictureObject, State, Traits
 from inkapp.project.project import Project
 from inkapp.project.search.filters import Filter, Order
@@ -140,6 +141,16 @@ def test_an_answer_is_found_while_it_would_show(project, page):
     assert project.search.objects().sizes.tolist() == [9, 9, 3]
     project.settings.turn(Switch.SUGGESTING, False)
     assert project.search.objects().count_by_class() == {"box": 1}
+
+
+@pytest.mark.parametrize("role", [ModelRole.REGIONS, ModelRole.OBJECTS])
+def test_a_pictures_answer_is_found_while_a_model_is_in_use(project, picture, role):
+    project.models.add_base(role, Making.FILE, b"model")
+    project.store_answer(project.refreshed(picture), [guessed_object("cow", square(0, 0))])
+    assert project.search.items(Filter(text="cow")).tolist() == [picture.item]
+    project.models.restore(role, None)
+    assert not project.refreshed(picture).shown
+    assert not project.search.objects()
 
 
 def test_a_size_follows_an_edit_and_its_undo(farm):

@@ -76,16 +76,18 @@ class Action(StrEnum):
 
 def edit_page(
     page: Page[Any], ids: Collection[int], action: Action, class_name: str
-) -> tuple[Page[Any], int]:
-    """Edit those of the objects that can take it, as one correction. Also count them."""
+) -> tuple[Page[Any], list[str]]:
+    """Edit the objects as one correction. Also give the reason of each that cannot take it."""
     with suppress(InkappError):
-        return _edited(page, ids, action, class_name), len(ids)
-    edited, count = page, 0
+        return _edited(page, ids, action, class_name), []
+    edited, reasons = page, []
     for key in ids:
-        with suppress(InkappError):
-            edited, count = _edited(edited, {key}, action, class_name), count + 1
+        try:
+            edited = _edited(edited, {key}, action, class_name)
+        except InkappError as error:
+            reasons.append(str(error))
     corrections = min(edited.correction_count, page.correction_count + 1)
-    return replace(edited, correction_count=corrections), count
+    return replace(edited, correction_count=corrections), reasons
 
 
 def _edited(page: Any, ids: Collection[int], action: Action, class_name: str) -> Any:

@@ -27,7 +27,7 @@ _SHOWN = ["geometry", "state", "origin", "confidence"]
 """With its class, these tell whether an object is still what the user was shown."""
 
 _IN_REVIEW = """SELECT id, kind FROM items WHERE id IN (SELECT value FROM json_each(?))
-                AND status IN ('new', 'in progress') AND traced_from IS NULL
+                AND status IN ('new', 'in progress') AND listed AND traced_from IS NULL
                 AND NOT EXISTS (SELECT 1 FROM sidecars WHERE item = items.id AND problem != '')
                 AND NOT EXISTS (SELECT 1 FROM requests WHERE item = items.id)
                 AND (kind = 'ink' OR NOT EXISTS (SELECT 1 FROM corrections WHERE item = items.id))
@@ -44,6 +44,7 @@ class Outcome:
         outdated: How many were left alone as they had changed, or gone, since they were found.
         protected: How many were left alone as they are locked or hidden.
         refused: How many could not take the edit, such as a label that was to be rejected.
+        reason: Why the first of those that a page refused could not, if there is any.
         items: Those that were changed.
         finished: Those of them whose last suggestion it settled, and that are not accepted.
         accepted: Those of them that this edit accepted.
@@ -56,6 +57,7 @@ class Outcome:
     items: tuple[int, ...] = ()
     finished: tuple[int, ...] = ()
     accepted: tuple[int, ...] = ()
+    reason: str = ""
 
 
 class BulkEdits:
@@ -80,17 +82,18 @@ class BulkEdits:
             needed = same[~action.is_done(same, name)]
             able = needed[action.applies_to(needed)]
             free = able if action is Action.CONFIRM else able[~able.records["protected"]]
-            edited = self._apply(recorder, free, action, name)
+            reasons = self._apply(recorder, free, action, name)
             items = sorted(recorder.pages)
             summaries.catch_up(self._database, items)
             reviewed = {*free.items[free.in_states([State.SUGGESTED])].tolist()}
             finished = self._finished(db, reviewed.intersection(items))
             accepted = self._accept(recorder, finished) if accept else ()
         return Outcome(
-            edited=edited,
+            edited=len(free) - len(reasons),
             outdated=len(objects) - len(same),
             protected=len(able) - len(free),
-            refused=len(needed) - len(able) + len(free) - edited,
+            refused=len(needed) - len(able) + len(reasons),
+            reason=next(iter(reasons), ""),
             items=tuple(items),
             finished=() if accept else finished,
             accepted=accepted,
@@ -109,20 +112,19 @@ class BulkEdits:
         with recording(self._database, Step("Accept", None, work=True)) as recorder:
             return self._accept(recorder, self._finished(recorder.db, [*items]), partial_pictures)
 
-    def _apply(self, recorder: Recorder, objects: Found, action: Action, name: str) -> int:
-        """Return how many objects were edited."""
+    def _apply(self, recorder: Recorder, objects: Found, action: Action, name: str) -> list[str]:
+        """Return the reason of each object that could not be edited."""
         chosen = defaultdict[int, set[int]](set)
         for item, key in objects:
             chosen[item].add(key)
-        plain = edit_rows(recorder, chosen, action, name)
-        edited = sum(len(chosen[item]) for item in plain)
+        plain, reasons = edit_rows(recorder, chosen, action, name), []
         for item in sorted(chosen.keys() - plain):
-            page, count = edit_page(self._pages.read(recorder.db, item), chosen[item], action, name)
+            page, own = edit_page(self._pages.read(recorder.db, item), chosen[item], action, name)
             with keeping_entries(recorder.db, item):
                 self._pages.write_edit(part := Recorder(recorder.db, recorder.signature), page)
             recorder.absorb(part)
-            edited += count
-        return edited
+            reasons += own
+        return reasons
 
     def _finished(self, db: sqlite3.Connection, items: Collection[int]) -> tuple[int, ...]:
         kinds = dict(map(tuple, db.execute(_IN_REVIEW, (json.dumps([*items]),))))

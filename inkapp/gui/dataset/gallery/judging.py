@@ -129,7 +129,8 @@ class Judging(QObject):
             self.note_step(outcome.items, start)
             report = f"{_DONE[action]} {counted(outcome.edited, 'object')}"
             left = _left_alone(outcome, action, unseen)
-            self.reported.emit(f"{report}, but not {left}." if left else f"{report}.")
+            report = f"{report}, but not {left}." if left else f"{report}."
+            self.reported.emit(f"{report} {outcome.reason}".strip())
 
         if len(places) > self._grid.capacity:
             self.reported.emit("Storing…")
