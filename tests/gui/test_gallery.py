@@ -120,6 +120,30 @@ def test_a_suggestion_that_changes_on_the_screen_is_not_confirmed(user, gallery,
     assert confirmed(user)[0] == 2
 
 
+def test_nor_is_one_that_changes_after_it_has_scrolled_away(user, gallery):
+    gallery.press("Space", "End")
+    page = user.project.picture_page(1)
+    other = page.objects[0].but(class_name="dog")
+    user.project.save("Suggest", page.with_objects([other, *page.objects[1:]]))
+    gallery.press("Shift+Return")
+    assert confirmed(user) == []
+    assert "1 changed meanwhile" in user.advice
+
+
+def test_a_click_on_a_class_reclasses_only_a_selection(user, gallery):
+    user.classes.click(1)
+    gallery.press("Space")
+    assert confirmed(user) == []
+    user.classes.click(1)
+    gallery.settle()
+    assert confirmed(user) == [1]
+
+
+def test_a_new_page_joins_this_project_and_brings_the_canvas_back(user, gallery):
+    user.press("Ctrl+N")
+    assert (gallery.is_shown, len(user.items)) == (False, PICTURES + 1)
+
+
 def test_many_are_reclassed_as_one_step(user, gallery):
     gallery.press("Ctrl+A", "2")
     assert {(o.class_name, o.state) for o in stored(user).values()} == {("dog", State.CONFIRMED)}

@@ -30,7 +30,7 @@ from inkapp.gui.dataset.panel import ItemsPanel
 from inkapp.gui.dataset.statistics.view import StatisticsView
 from inkapp.gui.dataset.thumbnails import item_thumbnail
 from inkapp.gui.dataset.views import DatasetViews
-from inkapp.gui.editor import Editor
+from inkapp.gui.editor import Editor, ObjectListing
 from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.panels.dashboard.panel import Dashboard
@@ -147,7 +147,11 @@ class ProjectView(QWidget):
             handlers[Command.REDO] = workspace.redo
         if self.views.current is None:
             handlers = self._page_handlers() | handlers | self._editor.handlers()
-        return handlers | self.views.handlers()
+        return handlers | self.views.handlers() | {Command.NEW_PAGE: self._add_page}
+
+    def _add_page(self) -> None:
+        self.views.show_canvas()
+        self.review.add_page()
 
     def _page_handlers(self) -> Handlers:
         """These act on the item in hand, so they rest while the dataset view hides that."""
@@ -264,9 +268,8 @@ class ProjectView(QWidget):
 
     def _refresh(self) -> None:
         editor = self._editor
-        self.right.show_page(
-            self.workspace.classes, editor.listing(), describe(editor.selected_traits())
-        )
+        listing = editor.listing() if self.views.current is None else ObjectListing("", [], None)
+        self.right.show_page(self.workspace.classes, listing, describe(editor.selected_traits()))
         in_hand = self.picture_editor.edits.class_name if self._is_picture else None
         geometry = self._classes.geometry_name(in_hand) if in_hand else ""
         self.right.show_class_in_hand(in_hand, geometry)
@@ -320,7 +323,7 @@ class ProjectView(QWidget):
             self.picture_editor.edits.take_class(added.id)
 
     def _class_clicked(self, row: int) -> None:
-        if self.views.current is not None or self._editor.takes_class():
+        if (self.views.current or self._editor).takes_class():
             self._classes.choose_by_rank(row)
 
     def _update_item(self, item: int) -> None:

@@ -39,7 +39,7 @@ class Review:
 
     def handlers(self) -> Handlers:
         item, page = self._workspace.item, self._workspace.page
-        handlers: Handlers = {Command.NEW_PAGE: self.add_page}
+        handlers: Handlers = {}
         if item is None:
             return handlers
         handlers[Command.SKIP] = partial(self._settle, item, lambda project: project.skip(item))

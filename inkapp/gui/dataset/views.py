@@ -47,6 +47,10 @@ class DatasetView(QWidget):
     def choose_class(self, chosen: ObjectClass) -> None:
         """Take a class that the user has picked by its key or its name."""
 
+    def takes_class(self) -> bool:
+        """Tell whether a click on a class should choose it, and not only mark it."""
+        return False
+
     def shut(self) -> None:
         """Stop its workers."""
 

@@ -7,9 +7,11 @@ from functools import partial
 from threading import Lock
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
+from inkapp.arrays import Ints
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.dataset.gallery.tiles import Caption, InkCrops, PictureCrops, TileStyle, tile
 from inkapp.gui.dataset.views import NotedObject
@@ -57,10 +59,12 @@ class Crop:
 
     def claims_the_same(self, other: "Crop") -> bool:
         """Tell whether both show one class and geometry, however sure of them."""
-        if not (self.found and other.found):
-            return False
-        geometry, others = (each.records["geometry"][0] for each in (self.found, other.found))
-        return bool(geometry == others) and self.caption.name == other.caption.name
+        return bool(self.found and other.found and claims(self.found) == claims(other.found))
+
+
+def claims(found: Found) -> Ints:
+    """Return a number for each object, which changes with its class or its geometry."""
+    return found.records["class"].astype(np.int64) << 32 | found.records["geometry"]
 
 
 class Crops(QObject):

@@ -1,6 +1,7 @@
 """The gallery's edits: reclassing, confirming, rejecting and deleting, and accepting items."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
@@ -9,6 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
+from inkapp.gui.dataset.gallery.crops import claims
 from inkapp.gui.dataset.gallery.sheet import Sheet
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
@@ -17,6 +19,7 @@ from inkapp.project.project import Project
 from inkapp.project.search.actions import Action
 from inkapp.project.search.bulk import Outcome
 from inkapp.project.search.found import Found
+from inkapp.project.store.history import Step
 from inkapp.tasks.batch.running import counted
 
 T = TypeVar("T")
@@ -115,15 +118,25 @@ class Judging(QObject):
     def _edit(
         self, places: list[int], action: Action, class_name: str = NO_CLASS, unseen: int = 0
     ) -> bool:
-        """An object whose crop is at hand is edited only if it is still as that shows it."""
+        """An object whose crop is at hand is edited only if it is still as that shows it.
+
+        Any other is confirmed only if it still claims what it did on the screen.
+        """
         listed, start = self._sheet.contents.listed, self._grid.screenful.start
         near = self._sheet.near(places)
         drawn = [crop.found for place in near if (crop := self._sheet.crop(place)) and crop.found]
 
+        drawn_as = self._sheet.drawn_as[places]
+
         def work(project: Project) -> Outcome:
             others = project.search.find(map(listed.key, set(places).difference(near)))
-            records = np.concatenate([each.records for each in (others, *drawn)])
-            return project.bulk.edit(Found(records, others.names), action, class_name)
+            objects = Found(np.concatenate([o.records for o in (others, *drawn)]), others.names)
+            is_due = np.ones(len(objects), bool)
+            if action is Action.CONFIRM:
+                seen = dict(zip(map(listed.key, places), drawn_as, strict=True))
+                is_due = claims(objects) == [seen[key] for key in objects]
+            outcome = project.bulk.edit(objects[is_due], action, class_name)
+            return replace(outcome, outdated=outcome.outdated + int((~is_due).sum()))
 
         def done(outcome: Outcome) -> None:
             self.note_step(outcome.items, start)
@@ -145,11 +158,11 @@ class Judging(QObject):
     def _undo(self) -> None:
         """Go back to the screenful of the step, so that the user sees what changed."""
 
-        def done(step: object) -> None:
+        def done(step: Step | None) -> None:
             start = self._starts.pop() if step and self._starts else None
             if start is not None and start != self._grid.screenful.start:
                 self._grid.scroll_to(start)
-            self._replayed("Undone.", step)
+            self._replayed("Undone", step)
 
         if self._workspace.is_waiting or self._workspace.store_error:
             self._workspace.undo()
@@ -157,16 +170,16 @@ class Judging(QObject):
             self.submit(Project.undo, done)
 
     def _redo(self) -> None:
-        def done(step: object) -> None:
+        def done(step: Step | None) -> None:
             self._starts += [None] if step else []
-            self._replayed("Redone.", step)
+            self._replayed("Redone", step)
 
         self.submit(Project.redo, done)
 
-    def _replayed(self, report: str, step: object) -> None:
+    def _replayed(self, report: str, step: Step | None) -> None:
         if step:
             self._workspace.follow_edit(None)
-            self.reported.emit(report)
+            self.reported.emit(f"{report}: {step.label}.")
 
     def submit(self, work: Callable[[Project], T], done: Callable[[T], object]) -> bool:
         if is_free := self._workspace.is_stored():

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from inkapp.gui.dataset.gallery.contents import Contents, Listed
-from inkapp.gui.dataset.gallery.crops import Crop, Crops, Key
+from inkapp.gui.dataset.gallery.crops import Crop, Crops, Key, claims
 from inkapp.gui.dataset.gallery.grid import Grid
 from inkapp.gui.dataset.gallery.tiles import TileStyle
 from inkapp.gui.dataset.views import NotedObject
@@ -29,6 +29,7 @@ class Sheet(QObject):
 
     Attributes:
         was_drawn: A flag for each object whose crop has been on the screen.
+        drawn_as: What each such crop claimed, or 0.
         changed: Sent when the screenful, or what it shows, is different.
     """
 
@@ -40,7 +41,7 @@ class Sheet(QObject):
         self.contents = Contents(project, self._reached, self)
         self.crops = Crops(project, style, self)
         self.grid = Grid(style.size, self._show, self._describe)
-        self.was_drawn = np.zeros(0, bool)
+        self.was_drawn, self.drawn_as = np.zeros(0, bool), np.zeros(0, np.int64)
         self._project, self._writes = project, project.writes
         self._furthest = 0
         self._on_screen: dict[int, tuple[Crop, float]] = {}
@@ -125,16 +126,21 @@ class Sheet(QObject):
         return max(self._furthest + self.grid.capacity, int(selected.max(initial=0)) + 1)
 
     def _start_over(self) -> None:
-        self._furthest, self.was_drawn = 0, np.zeros(len(self.contents.listed), bool)
+        self._furthest = 0
+        self._forget_drawn(0)
         self._on_screen.clear()
         self.crops.want([])
         self.grid.reset(len(self.contents.listed))
         self.restyle()
 
     def _extend(self, kept: int) -> None:
-        count = len(self.contents.listed)
-        self.was_drawn = np.append(self.was_drawn[:kept], np.zeros(count - kept, bool))
-        self.grid.replace_tail(kept, count)
+        self._forget_drawn(kept)
+        self.grid.replace_tail(kept, len(self.contents.listed))
+
+    def _forget_drawn(self, kept: int) -> None:
+        rest = 0, len(self.contents.listed) - kept
+        self.was_drawn = np.pad(self.was_drawn[:kept], rest)
+        self.drawn_as = np.pad(self.drawn_as[:kept], rest)
 
     def _follow(self) -> None:
         screenful, kept, listed = self.grid.screenful, self._kept, self.contents.listed
@@ -169,6 +175,7 @@ class Sheet(QObject):
             self.grid.set_aside.add(place)
             self.grid.repaint_tiles([place])
         self._on_screen[place], self.was_drawn[place] = (crop, since), True
+        self.drawn_as[place] = claims(crop.found)[0] if crop.found else 0
 
     def _describe(self, place: int) -> str:
         name = self._project.item(self.contents.listed[place].item).name

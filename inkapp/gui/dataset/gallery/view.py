@@ -151,6 +151,9 @@ class Gallery(DatasetView):
             self.classes.addItem(name)
         self.classes.setCurrentText(name)
 
+    def takes_class(self) -> bool:
+        return bool(self._grid.selected.any())
+
     def shut(self) -> None:
         self._timer.stop()
         self.sheet.crops.close()
