@@ -104,7 +104,7 @@ def _opinions(labels: PictureLabels, found: Sequence[Detection]) -> Iterator[Opi
     for each in single_objects(labels):
         for own in detections_of([each], labels.frame):
             (ious,) = boxes.ious(extents([own]), places)
-            rivals = (found[index] for index in np.flatnonzero(ious >= SAME_OBJECT))
+            rivals = (found[index] for index in np.flatnonzero(ious >= SAME_OBJECT).tolist())
             if best := max(rivals, key=lambda rival: rival.confidence, default=None):
                 yield Opinion(each.id, best.class_name, float(best.confidence))
 
