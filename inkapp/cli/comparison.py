@@ -38,8 +38,8 @@ def as_lines(comparison: Comparison) -> Iterator[str]:
     if not comparison.items:
         yield f"No ink or picture is labelled in both {first} and {second}."
     else:
-        items = counted(comparison.items, "item")
-        yield f"Compared {items} of {first} (A) and {second} (B); {len(differences):,} differ."
+        items = f"{counted(comparison.items, 'item')} of {first} (A) and {second} (B)"
+        yield f"Compared {items}, {len(differences):,} with differences."
     yield from comparison.notes
     if comparison.classes:
         classes = [(f"  {name}", counts) for name, counts in comparison.classes.items()]

@@ -44,6 +44,7 @@ class Item:
         fingerprint: The SHA-256 of the source when it was read. None until then.
         doubt: 1 - the lowest confidence among its suggestions. None if it has none.
         partial: Whether it was accepted with what is unmarked left unknown.
+        conflicts: How many a merge has left. With any, it does not count as accepted.
         traced_from: The picture that this drawing was traced from, which gave it its `title`.
         subset: Train, val or test, if its labels' file said so.
     """
@@ -59,6 +60,7 @@ class Item:
     doubt: float | None
     correction_count: int
     partial: bool = False
+    conflicts: int = 0
     traced_from: int | None = None
     title: str | None = None
     subset: str | None = None

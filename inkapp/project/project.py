@@ -22,6 +22,7 @@ from inkapp.project.items import Item, Kind, Status
 from inkapp.project.listing import Listing, read_listing
 from inkapp.project.merging.conflicts import Conflicts
 from inkapp.project.merging.merges import Merges
+from inkapp.project.merging.opinions import Opinions
 from inkapp.project.models import Models, offered_classes
 from inkapp.project.objects import Object, SourceFields
 from inkapp.project.page import Page, SomePage
@@ -79,6 +80,7 @@ class Project:
         self._pages = Pages()
         self.imports = Imports(self._database, self._pages)
         self.merges, self.conflicts = Merges(self._database), Conflicts(self._database)
+        self.opinions = Opinions(self._database)
         self.sidecars = Sidecars(self._database, self._pages)
         self.search = Search(self._database)
         self.bulk = BulkEdits(self._database, self._pages)

@@ -32,6 +32,7 @@ from inkapp.project.project import PROJECT_FILE, Project
 from . import panels
 from .gallery import Gallery
 from .statistics import Statistics
+from .team import Team
 
 PATIENCE_MS = 180_000
 """Long enough for the engine's first compilation on a busy machine."""
@@ -86,6 +87,7 @@ class Driver:
         self.picture_panel = panels.PicturePanel(self)
         self.scan_card = panels.ScanCard(self)
         self.skeleton = panels.Keypoints(self)
+        self.team = Team(self)
 
     @property
     def view(self):
@@ -398,10 +400,10 @@ class Driver:
         dialog.accept()
         self.activate()
 
-    def drop(self, path):
-        """Drag a file onto the canvas, or the welcome screen, and tell whether it was taken."""
+    def drop(self, *paths):
+        """Drag files onto the canvas, or the welcome screen, and tell whether it was taken."""
         data, handle = QMimeData(), self.window.windowHandle()
-        data.setUrls([QUrl.fromLocalFile(path)])
+        data.setUrls([QUrl.fromLocalFile(each) for each in paths])
         actions = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction
         for kind in (QDragEnterEvent, QDropEvent):
             event = kind(self.window.rect().center().toPointF(), actions, data, LEFT, PLAIN)

@@ -61,6 +61,13 @@ class Items(_Panel):
         self._user.answer(text)
 
     @property
+    def in_conflict(self):
+        """The names of the rows that say so."""
+        items = self._view.items
+        rows = (items.data(items.index(row)).rpartition(", ") for row in range(len(self)))
+        return [name for name, _, state in rows if state == "in conflict"]
+
+    @property
     def names(self):
         return [self.at(row).name for row in range(len(self))]
 

@@ -4,6 +4,7 @@ The file formats are imported on the worker, so that a project opens without the
 """
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.widgets import ask_for_path
-from inkapp.gui.workers import Worker
+from inkapp.gui.workers import T, Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
 from inkapp.tasks.batch.running import Report
@@ -25,7 +26,7 @@ _log = logging.getLogger(__name__)
 class Jobs(QObject):
     """The long jobs, which run one at a time while labelling goes on.
 
-    `imported` follows any attempt to import.
+    `imported` follows any attempt to import or merge.
     """
 
     imported = Signal()
@@ -50,6 +51,11 @@ class Jobs(QObject):
             Command.IMPORT_FILE: partial(ask, modes.ExistingFile, self._import),
         }
 
+    def bring_in(self, work: Callable[[Progress], T], done: Callable[[T], object]) -> None:
+        """Start a job that may add items and change the labels of any."""
+        self._is_importing = True
+        self.worker.submit(work, done)
+
     def report(self, outcome: str, report: Report) -> None:
         for problem in report.problems:
             _log.error("%s", problem)
@@ -65,8 +71,7 @@ class Jobs(QObject):
 
             return import_into(self._project, [path], progress)
 
-        self._is_importing = True
-        self.worker.submit(work, lambda done: self.report(f"Imported {done.summary()}", done))
+        self.bring_in(work, lambda done: self.report(f"Imported {done.summary()}", done))
 
     def _after_import(self, busy: bool) -> None:
         if self._is_importing and not busy:

@@ -42,6 +42,7 @@ from inkapp.gui.panels.status import StatusLine
 from inkapp.gui.panels.widgets import column
 from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.suggestions import Suggestions
+from inkapp.gui.teams.commands import TeamCommands
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind
@@ -116,6 +117,9 @@ class ProjectView(QWidget):
         self.statistics = StatisticsView(workspace, self.views, self._thumbnails)
         self.views.add("Statistics", self.statistics)
         self.status = StatusLine()
+        self.team = TeamCommands(
+            workspace, self.views, self.left, self.jobs, self.stage.prompt, actions
+        )
         self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
         self._panes = Panes(settings, self)
         self._lay_out()
@@ -128,6 +132,7 @@ class ProjectView(QWidget):
         handlers: Handlers = {
             **self.jobs.handlers(),
             **self.exporting.handlers(),
+            **self.team.handlers(),
             **self._models.handlers(self._role),
             **self._classes.handlers(None if marked is None else workspace.classes[marked]),
             Command.SHOW_MODEL: self._toggle_dashboard,
@@ -314,6 +319,8 @@ class ProjectView(QWidget):
     def _advice(self, page: Page[Any]) -> str:
         if waiting := len(self.workspace.previews):
             return queue_advice(waiting, self.suggestions.doing)
+        if self.items[page.item].conflicts:
+            return with_keys("This item is in conflict. {CONFLICTS} shows both versions.")
         settled = verdict(self.items[page.item], page, self.items.work_remains)
         return self._editor.advice(page, settled)
 

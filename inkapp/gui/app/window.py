@@ -14,6 +14,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QStackedWidget
 
+from inkapp.formats.archives import PROJECT_SUFFIX
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import MENUS, WELCOME_MENUS, Command
@@ -101,16 +102,19 @@ class Window(QMainWindow):
             self._settings.save_layout("window", self.saveGeometry())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _model_in(event):
+        if _model_in(event) or _handouts_in(event):
             event.setDropAction(Qt.DropAction.CopyAction)  # After a move, its source may delete it.
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if (path := _model_in(event)) is None:
+        path, handouts = _model_in(event), _handouts_in(event)
+        if not (path or handouts):
             return
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        if self.view is None:
+        if path is None:
+            self._take_handouts(handouts)
+        elif self.view is None:
             self.notice.tell("Open the folder that you want to label, then drop the model again.")
         else:
             self.view.use_model(path)
@@ -119,6 +123,16 @@ class Window(QMainWindow):
         if event.type() == QEvent.Type.PaletteChange:
             self.commands.recolour()
         super().changeEvent(event)
+
+    def _take_handouts(self, paths: list[Path]) -> None:
+        if self.view is not None:
+            self.view.team.take(paths, self.open)
+        elif len(paths) == 1:
+            self.open(paths[0])
+        else:
+            self.notice.tell(
+                "Open the project that they are to be merged into, then drop them again."
+            )
 
     def _bind(self) -> None:
         modes = QFileDialog.FileMode
@@ -222,9 +236,19 @@ class Window(QMainWindow):
         )
 
 
+def _dragged(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+
+
+def _handouts_in(event: QDropEvent) -> list[Path]:
+    """Return the handouts that are being dragged, if they are all."""
+    paths = _dragged(event)
+    return paths if all(each.suffix.lower() == PROJECT_SUFFIX for each in paths) else []
+
+
 def _model_in(event: QDropEvent) -> Path | None:
     """Return the model file that is being dragged, if that is all."""
-    paths = [Path(url.toLocalFile()) for url in event.mimeData().urls()]
+    paths = _dragged(event)
     return paths[0] if len(paths) == 1 and paths[0].suffix.lower() in MODEL_SUFFIXES else None
 
 

@@ -18,11 +18,13 @@ class View:
     y: float = 0.0
 
     @classmethod
-    def fitting(cls, area: QRectF, screen: QSizeF, enlarge: bool) -> "View":
+    def fitting(
+        cls, area: QRectF, screen: QSizeF, enlarge: bool, margin: int = FIT_MARGIN
+    ) -> "View":
         """Return the view that centres `area`, as large as it fits. A mere dot is not enlarged."""
         share = max(
-            area.width() / max(screen.width() - 2 * FIT_MARGIN, 1),
-            area.height() / max(screen.height() - 2 * FIT_MARGIN, 1),
+            area.width() / max(screen.width() - 2 * margin, 1),
+            area.height() / max(screen.height() - 2 * margin, 1),
         )
         scale = 1 / share if share > (0 if enlarge else 1) else 1.0
         centre = area.center() * scale

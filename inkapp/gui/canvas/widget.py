@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from inkapp.gui.canvas.parts import Gesture, Grip, Layer, Sample, Tool
-from inkapp.gui.canvas.view import View
+from inkapp.gui.canvas.view import FIT_MARGIN, View
 
 ZOOM_RANGE = (1 / 32, 256)
 """The least and greatest magnification, relative to the fitted page."""
@@ -31,8 +31,9 @@ class Canvas(QWidget):
     hovered = Signal(QPointF)  # A place of the page.
     menu_wanted = Signal(QPointF)  # Likewise.
 
-    def __init__(self) -> None:
+    def __init__(self, margin: int = FIT_MARGIN) -> None:
         super().__init__()
+        self._margin = margin
         self.setAccessibleName("Canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
@@ -113,7 +114,8 @@ class Canvas(QWidget):
 
     def fit(self, area: QRectF | None, enlarge: bool = True) -> None:
         """Keep `area` fitted until the user pans, zooms or draws. None gives natural size."""
-        self.view = View() if area is None else View.fitting(area, QSizeF(self.size()), enlarge)
+        screen = QSizeF(self.size())
+        self.view = View() if area is None else View.fitting(area, screen, enlarge, self._margin)
         self._fitted = None if area is None else (area, enlarge)
         self._fitted_scale = self.view.scale
         self.invalidate()

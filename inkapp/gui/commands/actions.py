@@ -6,10 +6,21 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
 from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
 
-from inkapp.gui.commands.table import ON_CANVAS, SWITCHES, TOGGLES, TOOLS, Command, Sections
+from inkapp.gui.commands.table import (
+    ON_CANVAS,
+    SETTLING,
+    SWITCHES,
+    TOGGLES,
+    TOOLS,
+    Command,
+    Sections,
+)
 from inkapp.gui.theme import icon
 
 Handlers = dict[Command, Callable[[], object]]
+
+_MOVING_ON = (Command.ACCEPT, Command.ACCEPT_PARTIAL, Command.SKIP, *SETTLING)
+"""A held key would decide on what the user has yet to see."""
 
 
 class Actions(QObject):
@@ -70,7 +81,7 @@ class Actions(QObject):
         action.setCheckable(command in (*TOOLS, *TOGGLES, *SWITCHES, Command.DATASET))
         action.setChecked(command is Command.CROSSHAIRS)
         action.setIconVisibleInMenu(False)
-        action.setAutoRepeat(command not in (Command.ACCEPT, Command.ACCEPT_PARTIAL, Command.SKIP))
+        action.setAutoRepeat(command not in _MOVING_ON)
         action.triggered.connect(lambda: self._handlers[command]())
         if command in ON_CANVAS:
             action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)

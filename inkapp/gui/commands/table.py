@@ -115,6 +115,20 @@ class Command(Enum):
     USE_MODEL = "Use a model file…"
     SAVE_MODEL = "Save model…"
 
+    HAND_OUT = "Hand out…"
+    SEND_BACK = "Send back…"
+    MERGE = "Merge…"
+    CONFLICTS = "Conflicts", "Ctrl+J"
+    KEEP_MINE = "Keep mine", "Ctrl+Left"
+    KEEP_THEIRS = "Keep theirs", "Ctrl+Right"
+    KEEP_ALL_MINE = "Keep mine in the item", "Ctrl+Shift+Left"
+    KEEP_ALL_THEIRS = "Keep theirs in the item", "Ctrl+Shift+Right"
+    OPEN_ITEM = "Edit the item"
+    COMPARE_FOLDER = "Compare with a folder…"
+    COMPARE_FILE = "Compare with a file…"
+    COMPARE_PEOPLE = "Compare two people…"
+    COMPARE_MODEL = "Compare with the model"
+
     DATASET = "Dataset view", "Ctrl+D", "gallery"
     NEXT_VIEW = "Next tab of the dataset view", "Ctrl+Tab"
     NEXT_CLASS = "Next class", "Ctrl+Down"
@@ -208,6 +222,8 @@ PICTURE_ONLY = (
     *_CONVERSIONS,
     *ON_CANVAS,
 )
+SETTLING = (C.KEEP_MINE, C.KEEP_THEIRS, C.KEEP_ALL_MINE, C.KEEP_ALL_THEIRS)
+COMPARISONS = (C.COMPARE_FOLDER, C.COMPARE_FILE, C.COMPARE_PEOPLE, C.COMPARE_MODEL)
 CLASS_MENU = (
     C.RENAME_CLASS,
     C.RECOLOUR_CLASS,
@@ -251,6 +267,12 @@ MENUS: dict[str, Sections] = {
         (C.OPEN_OBJECT, C.ACCEPT_FINISHED),
         (C.SHOW_FINDINGS, C.TAKE_OPINION, C.KEEP_LABEL),
     ),
+    "Te&am": (
+        (C.HAND_OUT, C.SEND_BACK, C.MERGE),
+        (C.CONFLICTS, *SETTLING),
+        COMPARISONS,
+        (C.OPEN_ITEM,),
+    ),
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
     "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
 }
@@ -273,6 +295,9 @@ HINTS = {
     C.IMPORT: "Copies its drawings, pictures and labels into this project",
     C.DATASET: "Shows the whole dataset in the canvas's place, or the canvas again",
     C.ACCEPT_FINISHED: "Accepts the items with no suggestion left, so that they are exported",
+    C.HAND_OUT: "Deals items among people, as one file each",
+    C.SEND_BACK: "Writes this project as one file, for a colleague to merge",
+    C.MERGE: "Takes in the work that has come back, or that of a copy of this project",
     C.GROUP: "Makes the selection one object",
     C.CONFIRM: "Keeps it as it is: the model will not change it again",
     C.LOCK: "A locked object refuses every edit",

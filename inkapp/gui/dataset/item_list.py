@@ -141,7 +141,7 @@ class ItemList(QAbstractListModel):
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         item = self.at(index.row())
-        return f"{item.name}, {item.status}"
+        return f"{item.name}, {'in conflict' if item.conflicts else item.status}"
 
     def _adopt(self, listing: Listing) -> None:
         self._kept.clear()

@@ -133,10 +133,14 @@ class _ItemRow(QStyledItemDelegate):
             item.status, look.muted
         )
         icon = glyph(item.status.name.lower(), colour)
+        if item.conflicts:
+            colour, icon = look.danger, glyph("flagged", look.danger)
         painter.drawPixmap(QRect(line.left(), line.center().y() - 6, 14, 14), icon)
         note = item.note if item.status is Status.FLAGGED else ""
         if self._items.by_doubt and item.needs_review and item.doubt is not None:
             note = sureness(1 - item.doubt)
+        if item.conflicts:
+            note = "In conflict"
         words = [note or item.status.capitalize(), *["partial"] * item.partial, *item.tags]
         description = item.note if item.status is Status.NEW else ""
         state = " · ".join(filter(None, [*words, description]))

@@ -10,7 +10,7 @@ from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (
     ("Review", "Edit", "Model"),
-    ("Tools",),
+    ("Tools", "Team"),
     ("Object", "File", "Classes", "Help"),
     ("Pen and mouse", "View", "Dataset"),
 )

@@ -50,6 +50,17 @@ def ask_for_path(
     dialog.open()
 
 
+def ask_for_paths(
+    parent: QWidget, title: str, pattern: str, chosen: Callable[[list[Path]], object]
+) -> None:
+    """Do as `ask_for_path` does, for one or more files that match a name filter."""
+    dialog = QFileDialog(parent, title, filter=pattern)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+    dialog.filesSelected.connect(lambda names: chosen(list(map(Path, names))))
+    dialog.finished.connect(dialog.deleteLater)
+    dialog.open()
+
+
 def restyle(target: QLabel, text: str, look: str) -> None:
     """Change a label's text, and the style sheet rule that it follows."""
     target.setText(text)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
-from inkapp.geometry import Shape
+from inkapp.geometry import Bounds, Shape
 from inkapp.geometry.drawing import Area, Dot
 from inkapp.gui.canvas.geometry import (
     on_screen,
@@ -41,7 +41,7 @@ class PixelLayer:
     scene: PictureScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        _paint_levels(painter, view, area, self.scene, self.scene.levels)
+        paint_levels(painter, view, area, self.scene.frame, self.scene.levels)
 
 
 @dataclass
@@ -54,7 +54,7 @@ class OverlayLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for overlay in self.scene.overlays:
             painter.setOpacity(1 if overlay.opaque else self.opacity**0.25)
-            _paint_levels(painter, view, area, self.scene, overlay.levels, overlay.colours)
+            paint_levels(painter, view, area, self.scene.frame, overlay.levels, overlay.colours)
 
 
 @dataclass
@@ -165,16 +165,16 @@ def side_places(shape: Shape, view: View) -> dict[int, Floats]:
     return shape.sides(SHORTEST_SPLIT / view.scale)
 
 
-def _paint_levels(
+def paint_levels(
     painter: QPainter,
     view: View,
     area: QRectF,
-    scene: PictureScene,
+    frame: Bounds,
     levels: Levels,
     colours: list[int] | None = None,
 ) -> None:
     """Paint from the smallest copy that has the detail for the screen."""
     scale = view.scale * painter.device().devicePixelRatioF()
     level = levels[min(max(int(-log2(scale)), 0), len(levels) - 1)]
-    if patch := painting.sample(painter, view, area, level, scene.frame, smooth=scale < CRISP):
+    if patch := painting.sample(painter, view, area, level, frame, smooth=scale < CRISP):
         patch.paint(painter, colours)

@@ -8,6 +8,7 @@ from typing import Any
 
 from inkapp.errors import InkappError
 from inkapp.ink.strokes import Piece, Stroke
+from inkapp.project.merging.blobs import Blobs
 from inkapp.project.merging.classes import ClassKeys
 from inkapp.project.merging.facts import Details, Fact, Facts, Ink, Label, Range, Topic
 from inkapp.project.merging.ink import Layout, in_order
@@ -158,10 +159,6 @@ def _objects(
     tracked: Tracked, options: Sequence[Option], facts: Facts, layout: Layout
 ) -> Iterator[Object]:
     """Strokes stand as one symbol with no class, and a link as its ends."""
-
-    def pieces(ranges: Iterable[Range]) -> tuple[Piece, ...]:
-        return tuple(Piece(*each) for each in layout.geometry(ranges))
-
     said = [each.fact for each in options]
     ink = [
         (f.subject, p.start, p.stop)
@@ -170,18 +167,27 @@ def _objects(
         for p in f.value.parts
     ]
     if ink:
-        yield InkObject(NO_CLASS, pieces(ink))
+        yield InkObject(NO_CLASS, _pieces(ink, layout))
     subjects = {f.subject for f in said if f.topic is Topic.OBJECT}
     subjects.update(
         s for f in said if f.topic is Topic.LINK for s in (f.subject.split()[0], str(f.value))
     )
     for fact, details in facts.items():
         if isinstance(label := fact.value, Label) and fact.subject in subjects:
-            name, fields = tracked.keys.name_of(label.class_key), _fields(label, details)
-            if label.shape == "ink":
-                yield InkObject(name, pieces(label.ranges), **fields)
-            else:
-                yield PictureObject(name, tracked.blobs.shape(label), **fields)
+            yield as_object(label, details, tracked.keys, tracked.blobs, layout)
+
+
+def as_object(
+    label: Label, details: Details, keys: ClassKeys, blobs: Blobs, layout: Layout
+) -> Object:
+    name, fields = keys.name_of(label.class_key), _fields(label, details)
+    if label.shape == "ink":
+        return InkObject(name, _pieces(label.ranges, layout), **fields)
+    return PictureObject(name, blobs.shape(label), **fields)
+
+
+def _pieces(ranges: Iterable[Range], layout: Layout) -> tuple[Piece, ...]:
+    return tuple(Piece(*each) for each in layout.geometry(ranges))
 
 
 def _fields(label: Label, details: Details) -> dict[str, Any]:

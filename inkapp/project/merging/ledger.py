@@ -7,13 +7,16 @@ commutative and associative, which is why merges can be repeated and made in any
 
 import zlib
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from inkapp.project.items import Status
 from inkapp.project.merging.facts import NO_DETAILS, Details, Fact, Facts, Ink, Label, Topic
+
+_ACCEPTED = Fact(Topic.STATUS, "", Status.ACCEPTED.value)
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -36,6 +39,13 @@ class Entry(Struct, frozen=True, array_like=True, gc=False):
         return self.length % 2 == 1
 
 
+class Opinion(Struct, frozen=True, array_like=True, gc=False, order=True):
+    """The ids of the ink and the labels of an accepted page, and when the last was `edited`."""
+
+    edited: str
+    facts: tuple[str, ...]
+
+
 class Ledger(Struct, array_like=True):
     """The facts of one item, or of the classes, by their ids.
 
@@ -45,6 +55,7 @@ class Ledger(Struct, array_like=True):
         subjects: Those of the page's objects, by their lasting ids.
         blobs: The row of each digest in this project, with its geometry or its channels.
         checkpoints: The steps of this project's history after which the item has been looked at.
+        opinions: The page as each person left it, to compare them by. No merge goes by these.
     """
 
     entries: dict[str, Entry] = {}
@@ -53,6 +64,7 @@ class Ledger(Struct, array_like=True):
     subjects: dict[int, str] = {}
     blobs: dict[str, tuple[int, str]] = {}
     checkpoints: set[int] = set()
+    opinions: dict[str, Opinion] = {}
 
     def encode(self) -> bytes:
         return zlib.compress(msgspec.msgpack.encode(self), 1)
@@ -77,6 +89,7 @@ class Ledger(Struct, array_like=True):
         now = {fact.id: fact for fact in facts}
         if now.keys() == self.shown.keys():
             return
+        self._note_opinion(now, facts)
         gone = defaultdict[tuple[Topic, str], list[str]](list)
         for fact_id in [each for each in self.shown if each not in now]:
             if fact := self.entries[fact_id].fact:
@@ -126,7 +139,7 @@ class Ledger(Struct, array_like=True):
         for fact_id, mine in opposed.items():
             entry, is_own = self.entries[fact_id], mine.holds and mine.is_own
             self.entries[fact_id] = replace(entry, length=entry.length | 1, is_own=is_own)
-        return self._add_company(other.company) or is_news
+        return self._add_company(other.company) | self._add_opinions(other.opinions) or is_news
 
     def for_colleague(self) -> "Ledger":
         """Keep what the page shows, and of all else only the lengths."""
@@ -143,6 +156,24 @@ class Ledger(Struct, array_like=True):
             if fact_id in shown or not entry.holds
         }
         return Ledger(entries, {*self.company}, {**self.shown}, {**self.subjects})
+
+    def _note_opinion(self, now: Mapping[str, Fact], facts: Facts) -> None:
+        """An accepted page is the opinion of whoever made its latest label."""
+        labels = {i: facts[f] for i, f in now.items() if getattr(f.value, "is_confirmed", False)}
+        if not (labels and _ACCEPTED in facts):
+            return
+        latest = max(labels, key=lambda each: (labels[each].edited, each not in self.shown))
+        edited, author = labels[latest].edited, labels[latest].author
+        known = self.opinions.get(author)
+        if author and (known is None or latest not in self.shown or edited > known.edited):
+            ink = (each for each, fact in now.items() if fact.topic is Topic.INK)
+            self.opinions[author] = Opinion(edited, (*ink, *labels))
+
+    def _add_opinions(self, others: Mapping[str, Opinion]) -> bool:
+        own = self.opinions
+        later = {who: each for who, each in others.items() if who not in own or each > own[who]}
+        own |= later
+        return bool(later)
 
     def _note_deletion(self, ids: Collection[str]) -> None:
         """Leave a mark for labels and ink, against which another's edit is a conflict."""

@@ -54,8 +54,11 @@ class Rehearsal:
 def _forecast(plan: Plan, report: Report, sizes: Counter[str], items: list[Item]) -> Forecast:
     taken = [e for e in items if e.kind is Kind.INK or plan.format.family is Family.PICTURES]
     set_aside = sum(each.status in SET_ASIDE for each in taken)
+    disputed = sum(bool(each.conflicts) and each.status not in SET_ASIDE for each in taken)
+    withheld = min(disputed, report.unreviewed)
     reasons = {
-        "awaiting review": report.unreviewed,
+        "in conflict": withheld,
+        "awaiting review": report.unreviewed - withheld,
         "not labelled": report.unlabelled - set_aside,
         "skipped or flagged": set_aside,
         "not ink": len(items) - len(taken),
@@ -66,4 +69,7 @@ def _forecast(plan: Plan, report: Report, sizes: Counter[str], items: list[Item]
         staying.append(f"{counted(report.withheld, 'suggestion')} on accepted items")
     subsets = ", ".join(f"{sizes[name]:,} {name}" for name in SUBSETS if sizes[name])
     going = counted(report.done, report.noun) + (subsets and f": {subsets}")
-    return Forecast(report.done, going, tuple(staying), tuple(plan.notes()))
+    notes = [*plan.notes()]
+    if disputed and not withheld:
+        notes.append(f"In conflict, and exported as they show: {counted(disputed, 'item')}.")
+    return Forecast(report.done, going, tuple(staying), tuple(notes))

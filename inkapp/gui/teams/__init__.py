@@ -1,0 +1,1 @@
+"""Teams in the window: handing out, merging, conflicts and comparisons."""
