@@ -9,10 +9,10 @@ from inkapp.gui.commands.table import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (
-    ("Review", "Edit", "Model"),
-    ("Tools", "Team"),
-    ("Object", "File", "Classes", "Help"),
-    ("Pen and mouse", "View", "Dataset"),
+    ("Review", "Edit", "Classes", "Team"),
+    ("Tools", "Help"),
+    ("Object", "File", "Dataset"),
+    ("Pen and mouse", "View", "Model"),
 )
 
 
@@ -39,12 +39,12 @@ class ShortcutSheet(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         groups = key_groups()
         columns = (
-            column(*(_group(title, groups[title]) for title in titles), STRETCH, spacing=18)
+            column(*(_group(title, groups[title]) for title in titles), STRETCH, spacing=12)
             for titles in COLUMNS
         )
-        self.setLayout(row(*columns, margin=24, spacing=32))
+        self.setLayout(row(*columns, margin=16, spacing=24))
 
 
 def _group(title: str, keys: Mapping[str, str]) -> QLayout:
     rows = (row(label(name), STRETCH, label(key, "key"), spacing=20) for name, key in keys.items())
-    return column(label(title, "heading"), *rows, spacing=4)
+    return column(label(title, "heading"), *rows, spacing=2)
