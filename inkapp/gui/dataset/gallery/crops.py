@@ -64,7 +64,8 @@ class Crop:
 
 def claims(found: Found) -> Ints:
     """Return a number for each object, which changes with its class or its geometry."""
-    return found.records["class"].astype(np.int64) << 32 | found.records["geometry"]
+    claimed: Ints = found.records["class"].astype(np.int64) << 32 | found.records["geometry"]
+    return claimed
 
 
 class Crops(QObject):
