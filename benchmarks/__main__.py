@@ -11,7 +11,7 @@ from argparse import ArgumentParser
 QUICK = (
     *("commands", "cuts", "proofs", "classic", "scenes", "shapes", "scans", "diagrams"),
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
-    *("gallery", "exports", "outlines", "dataset", "ink_journeys", "picture_journeys"),
+    *("gallery", "exports", "outlines", "dataset", "stats", "ink_journeys", "picture_journeys"),
 )
 SLOW = (
     "objects",

@@ -36,16 +36,10 @@ _ACCEPTANCES = """SELECT item, id FROM steps WHERE label = 'Accept' AND item IS 
 
 
 class Accepted(NamedTuple):
-    """An accepted item.
-
-    Attributes:
-        edition: Differs whenever its labels do. Undo brings the old one back.
-        corrections: None for an item that arrived labelled.
-    """
+    """An accepted item. `edition` differs whenever its labels do. Undo brings the old one back."""
 
     item: int
     edition: int
-    corrections: int | None
 
 
 class Corrected(NamedTuple):
@@ -95,11 +89,10 @@ class Records:
 
     def accepted(self, kind: Kind) -> list[Accepted]:
         """List the accepted items that a model can learn from, as they were last worked on."""
-        query = f"""SELECT id, edition, correction_count, {_LAST_STEP} AS step
-                    FROM items WHERE kind = ? AND {_TEACHES} ORDER BY step, id"""
+        query = f"""SELECT id, edition FROM items
+                    WHERE kind = ? AND {_TEACHES} ORDER BY {_LAST_STEP}, id"""
         with self._database.reading() as db:
-            rows = db.execute(query, (kind,))
-            return [Accepted(item, edition, n if step else None) for item, edition, n, step in rows]
+            return [*map(Accepted._make, db.execute(query, (kind,)))]
 
     def corrections(self, *kinds: Kind) -> list[Corrected]:
         """List the accepted items that did not arrive labelled, as they were last worked on."""

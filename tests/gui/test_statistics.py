@@ -21,8 +21,7 @@ def counted(user, folder, tmp_path, monkeypatch):
 
 def test_the_figures_follow_the_project(counted):
     user = counted
-    user.wait(lambda: user.statistics.headline.endswith("2 classes and 0 suggestions"))
-    assert user.statistics.headline.startswith("3 items, with 4 labels")
+    user.wait(lambda: user.statistics.headline == "3 items, with 4 labels of 2 classes")
     assert user.statistics.classes == ["arrow: 1 train, 1 val", "process: 1 train, 1 val"]
     arrow, process = user.project.classes()
     user.project.merge_class(arrow.id, process.id)

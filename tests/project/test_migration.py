@@ -95,7 +95,7 @@ def test_an_edition_stands_for_one_set_of_labels_through_the_history(folder):
         labels = {}
         while project.undo():
             now = state(project)
-            for item, edition, _ in (a for kind in Kind for a in project.records.accepted(kind)):
+            for item, edition in (a for kind in Kind for a in project.records.accepted(kind)):
                 held = now[project.item(item).name]["labels"]
                 geometry = [each[1:] for each in held]
                 assert labels.setdefault((item, edition), geometry) == geometry

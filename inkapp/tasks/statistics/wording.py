@@ -12,10 +12,11 @@ SIZE_UNITS = {Kind.IMAGE: "pixels", Kind.INK: "units of ink"}
 
 
 def headline(census: Census) -> str:
-    classes = len({name for name, _ in census.labels})
+    classes, waiting = len({name for name, _ in census.labels}), census.suggestions.total()
     labels = f"{counted(census.labels.total(), 'label')} of {counted(classes, 'class')}"
-    suggestions = counted(census.suggestions.total(), "suggestion")
-    return f"{counted(census.items.total(), 'item')}, with {labels} and {suggestions}"
+    suggestions = f" and {counted(waiting, 'suggestion')}" * bool(waiting)
+    items = counted(census.items.total(), "item")
+    return f"{items}, with {labels if classes else 'no labels'}{suggestions}"
 
 
 def size(value: float) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QLayout, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.dataset.item_list import Index
 from inkapp.gui.dataset.statistics.rows import SpokenRows
@@ -47,7 +47,9 @@ class BarChart(QWidget):
         self.table.setModel(self._texts)
         self.table.setItemDelegate(_BarRow(self))
         heading = row(label(title, "heading"), self.summary, *controls)
-        self.setLayout(column(heading, self._legend, self.table, spacing=4))
+        layout = column(heading, self._legend, self.table, spacing=4)
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetMaximumSize)
+        self.setLayout(layout)
 
     def show_bars(self, bars: Sequence[Bar], series: Mapping[str, str]) -> None:
         """`series` has their colours in order."""

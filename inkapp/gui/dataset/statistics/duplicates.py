@@ -6,7 +6,7 @@ from itertools import accumulate
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.item_list import Index
@@ -19,6 +19,7 @@ from inkapp.tasks.statistics import wording
 from inkapp.tasks.statistics.groups import Duplicates, Member
 
 PADDING = 5
+_POLICIES = QSizePolicy.Policy
 
 
 class DuplicateList(QWidget):
@@ -38,12 +39,16 @@ class DuplicateList(QWidget):
         self.setLayout(column(row(label("Duplicates", "heading"), self.summary), self.table))
         self.table.clicked.connect(lambda index: self.visit(index.row()))
         pictures.ready.connect(lambda _: self.table.viewport().update())
+        self.show_groups(())
+        self.summary.setText("looking…")
 
     def show_groups(self, groups: Sequence[Duplicates]) -> None:
         self.summary.setText(wording.duplicates_summary(groups))
         self._groups = groups
         self._starts = [0, *accumulate(len(each.members) for each in groups)]
         self._texts.follow(self._starts[-1])
+        self.table.setVisible(bool(groups))
+        self.setSizePolicy(_POLICIES.Preferred, _POLICIES.Preferred if groups else _POLICIES.Fixed)
 
     def at(self, place: int) -> tuple[Duplicates, Member]:
         number = bisect_right(self._starts, place) - 1

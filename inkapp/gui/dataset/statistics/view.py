@@ -15,7 +15,7 @@ from inkapp.gui.dataset.statistics.duplicates import DuplicateList
 from inkapp.gui.dataset.thumbnails import Thumbnails
 from inkapp.gui.dataset.views import DatasetView, DatasetViews
 from inkapp.gui.panels.plots import import_pyqtgraph
-from inkapp.gui.panels.widgets import Line, column, row
+from inkapp.gui.panels.widgets import STRETCH, Line, column, row
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
@@ -59,9 +59,8 @@ class StatisticsView(DatasetView):
         self._has_plots = False
         self._timer = QTimer(self, interval=LOOK_MS)
         self.headline.setText("Counting…")
-        self.duplicates.summary.setText("looking…")
 
-        left = column(self.charts.classes, self.duplicates, spacing=16)
+        left = column(self.charts.classes, self.duplicates, STRETCH, spacing=16)
         left.setStretch(0, 3)
         left.setStretch(1, 2)
         halves = row(left, self.charts.others, spacing=24)
