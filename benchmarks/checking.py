@@ -1,6 +1,7 @@
-"""How soon spoiled labels are shown: `python -m benchmarks.checking [unlikeness|check] [NAME...]`.
+"""How soon spoiled labels are shown: `python -m benchmarks.checking [METHOD...] [DATASET...]`.
 
-The settings were chosen on `train`, and on every other file of `maths` and `coco`.
+A method is `unlikeness`, `check` or `faults`. SEEDS in the environment sets the runs of `check`.
+The settings were checked on `train`, and on every other file of `maths` and `coco`.
 """
 
 import os
