@@ -19,8 +19,9 @@ from benchmarks.figures import show
 from benchmarks.journeys import LOOKING_SECONDS, Stalls, Step, made, open_window
 from benchmarks.window_clocks import pause, rest
 from inkapp.formats import inkml
-from inkapp.gui.commands.table import CLASS_KEYS, Command
+from inkapp.gui.commands.table import Command
 from inkapp.ink.strokes import Drawing, Piece, Symbol
+from inkapp.project.organising.keys import class_keys
 from inkapp.project.pieces import whole_strokes
 from tests.gui.driver import RIGHT, SHIFT, Driver
 
@@ -117,7 +118,7 @@ def correct(user: Driver, truth: tuple[Symbol, ...], step: Step) -> int:
             press(user, "G")
             user.settle()
         names = [each.name for each in user.page.classes]
-        keys = dict(zip(names, CLASS_KEYS, strict=False))
+        keys = {each.name: key for key, each in class_keys(user.page.classes).items()}
         if symbol.class_name in keys and not is_shown(user, symbol):
             press(user, keys[symbol.class_name])
         elif symbol.class_name not in keys:

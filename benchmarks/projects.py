@@ -61,8 +61,8 @@ def watch(folder: Path, home: Path) -> None:
         actions = {
             "Jump to the end": view.left.table.scrollToBottom,
             "Sort by doubt": lambda: view.left.order.setCurrentIndex(1),
-            "Search": lambda: view.left.search.setText("77"),
-            "Filter by status": lambda: view.left.statuses.setCurrentText("To review"),
+            "Search": lambda: view.left.filter.search.setText("77"),
+            "Filter by status": lambda: view.left.filter.statuses.setCurrentText("To review"),
         }
         for name, action in actions.items():
             show(name, 1000 * seconds(action), "ms", most=50)

@@ -124,6 +124,9 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     bring.add_argument(
         "sources", nargs="+", type=Path, metavar="SOURCE", help="a file or folder, in any format"
     )
+    bring.add_argument(
+        "--classes", action="store_true", help="the sources are projects: take only their classes"
+    )
 
     export = add_command("export", "write the accepted items of a dataset in some format")
     export.add_argument("dataset", type=Path, metavar="DATASET", help=_DATASET)
@@ -143,6 +146,9 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         "--keep-metadata",
         action="store_true",
         help="leave GPS position, author and the like in the pictures",
+    )
+    export.add_argument(
+        "--authors", action="store_true", help="say who made each label and when, as attributes"
     )
 
     _add_team_commands(add_command)

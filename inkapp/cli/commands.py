@@ -140,7 +140,9 @@ def _import(options: Namespace) -> Report:
     from inkapp.tasks.importing import import_to_folder
 
     with progress_bar() as progress:
-        report = import_to_folder(options.project, options.sources, progress)
+        report = import_to_folder(
+            options.project, options.sources, progress, only_classes=options.classes
+        )
     print(f"Imported {report.summary(f' into {options.project}')}")
     return report
 
@@ -151,7 +153,12 @@ def _export(options: Namespace) -> Report:
 
     split = options.split and Split(options.split, options.seed, options.by_item)
     export = Export(
-        options.format, options.output, split, options.unreviewed, options.keep_metadata
+        options.format,
+        options.output,
+        split,
+        options.unreviewed,
+        options.keep_metadata,
+        authors=options.authors,
     )
     with progress_bar() as progress:
         report = export.of_path(options.dataset, progress)

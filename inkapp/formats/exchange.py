@@ -125,6 +125,7 @@ class PictureLabels:
             a dataset goes by the picture's folders.
         note: What its file says of it in words.
         rejected: The suggestions that a person turned down. They teach, and are never exported.
+        writer: Who drew or photographed it, if the user said so.
     """
 
     frame: Bounds
@@ -139,6 +140,7 @@ class PictureLabels:
     source: SourceFields = field(default_factory=dict)
     note: str = ""
     rejected: tuple[PictureObject, ...] = ()
+    writer: str | None = None
 
     @property
     def is_complete(self) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.panels.entries import Entry
 from inkapp.project.classes import ObjectClass
-from inkapp.project.objects import Traits, TraitsChange
+from inkapp.project.objects import Object, Traits, TraitsChange
 
 PASTE_SHIFT = 16
 """A copy lands this many screen pixels off its original. On another item it keeps its place."""
@@ -35,6 +35,8 @@ class Editor(Protocol):
 
     def takes_class(self) -> bool:
         """Tell whether a click on a class should choose it, and not only mark it."""
+
+    def selected_objects(self) -> Sequence[Object]: ...
 
     def selected_traits(self) -> list[Traits]:
         """List the traits of each selected object."""

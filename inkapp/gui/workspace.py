@@ -131,6 +131,14 @@ class Workspace(QObject):
         else:
             self._loader.submit(lambda _: self._read(item), self._loaded, self._failed)
 
+    def leave(self) -> None:
+        """Have no item in hand, as when the last one is removed."""
+        if not self._queue and self.is_stored():
+            self._loader.cancel()
+            self.item, self.picture, self.underlay, self.problem = None, None, None, ""
+            self.item_opened.emit()
+            self._show(None)
+
     def reopen(self) -> None:
         """Read the item in hand afresh, as when its missing file is back."""
         if self.item is not None and not self._queue and self.is_stored():
@@ -318,7 +326,7 @@ class Workspace(QObject):
             self.open(step.item)
             if picture := self.project.item(step.item).traced_from:
                 self.item_updated.emit(picture)
-        elif step is not None and step.work:
+        elif step is not None:
             self.many_updated.emit()
 
     def _loaded(self, loaded: Loaded) -> None:

@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple, Self
 
 from inkapp.geometry import Skeleton
+from inkapp.project.attributes import Attribute
 from inkapp.project.objects import SourceFields
 
 
@@ -24,6 +25,8 @@ class ClassList(tuple[str, ...]):
         skeletons: By class name, for the classes that have one.
         sources: Likewise.
         geometries: Likewise, where the files state one. See `class_geometry`.
+        attributes: Likewise, for the classes that define any.
+        fixed: Names whose places are ids that the user fixed, in spite of any in their `sources`.
         dataset_source: Each format's value is a mapping, so that several datasets can be united.
         vacant: Names that only fill the places of classes that are gone, so that no id shifts.
         unlisted: Names that only objects have, and no table of the dataset's own.
@@ -33,6 +36,8 @@ class ClassList(tuple[str, ...]):
     sources: Mapping[str, SourceFields]
     geometries: Mapping[str, str]
     dataset_source: Mapping[str, Mapping[str, Any]]
+    attributes: Mapping[str, Sequence[Attribute]]
+    fixed: frozenset[str]
     vacant: frozenset[str]
     unlisted: frozenset[str]
 
@@ -44,6 +49,8 @@ class ClassList(tuple[str, ...]):
         sources: Mapping[str, SourceFields] | None = None,
         geometries: Mapping[str, str] | None = None,
         dataset_source: Mapping[str, Mapping[str, Any]] | None = None,
+        attributes: Mapping[str, Sequence[Attribute]] | None = None,
+        fixed: Iterable[str] = (),
         vacant: Iterable[str] = (),
         unlisted: Iterable[str] = (),
     ) -> Self:
@@ -51,6 +58,7 @@ class ClassList(tuple[str, ...]):
         made.skeletons, made.sources = skeletons or {}, sources or {}
         made.dataset_source, made.vacant = dataset_source or {}, frozenset(vacant)
         made.unlisted, made.geometries = frozenset(unlisted), geometries or {}
+        made.attributes, made.fixed = attributes or {}, frozenset(fixed)
         return made
 
     @classmethod
@@ -67,6 +75,8 @@ class ClassList(tuple[str, ...]):
             skeletons=_joined(pair for each in given for pair in each.skeletons.items()),
             sources=_united(pair for each in given for pair in each.sources.items()),
             geometries=dict(pair for each in reversed(given) for pair in each.geometries.items()),
+            attributes=dict(pair for each in reversed(given) for pair in each.attributes.items()),
+            fixed=(name for each in given for name in each.fixed),
             dataset_source=_united(pair for each in given for pair in each.dataset_source.items()),
         )
 
@@ -99,6 +109,9 @@ class ClassList(tuple[str, ...]):
             skeletons=_joined((names[name], skeletons[name]) for name in self if name in skeletons),
             sources=_united((names[name], sources[name]) for name in self if name in sources),
             geometries={names[name]: stated[name] for name in reversed(self) if name in stated},
+            attributes={
+                names[n]: self.attributes[n] for n in reversed(self) if n in self.attributes
+            },
             dataset_source=self.dataset_source,
         )
 

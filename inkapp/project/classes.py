@@ -15,12 +15,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role, default_role
+from inkapp.project.attributes import Attribute, decode_attributes, encode_attributes
 from inkapp.project.class_list import Slot, Vacancy
 from inkapp.project.objects import NO_CLASS, VOID_CLASS
 from inkapp.project.store.database import insert_row, select_row
@@ -58,7 +59,12 @@ _UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
 class ObjectClass:
     """A class. `colour` is "#rrggbb". `aliases` are its old names, and those of any merged in.
 
-    `geometry` is the one that was chosen for it, if any. `Project.geometries` has those in force.
+    Attributes:
+        geometry: The one that was chosen for it, if any. `Project.geometries` has those in force.
+        position: Sorts the list of classes.
+        key: The one that the user fixed. See `organising.keys` for this and `kept_key`.
+        fixed_id: Its id in exports, if the user fixed that.
+        hidden: Whether its labels are kept off the canvas.
     """
 
     id: int
@@ -68,6 +74,12 @@ class ObjectClass:
     role: Role
     skeleton: Skeleton | None = None
     geometry: str | None = None
+    position: int = 0
+    key: str | None = None
+    kept_key: str | None = None
+    fixed_id: int | None = None
+    hidden: bool = False
+    attributes: tuple[Attribute, ...] = ()
 
 
 class _Index(NamedTuple):
@@ -77,7 +89,7 @@ class _Index(NamedTuple):
     by_name: Mapping[str, ObjectClass]
     in_use: Mapping[int, ObjectClass]
     listed: Collection[int]
-    oldest_first: tuple[ObjectClass, ...]
+    in_order: tuple[ObjectClass, ...]
 
 
 _IS_LABEL = "EXISTS (SELECT 1 FROM objects WHERE class = classes.id AND state = 'confirmed')"
@@ -100,7 +112,7 @@ class ClassTable:
             if len(_indexes) >= _MOST_INDEXES:
                 _indexes.clear()
             index = _indexes[edition] = _indexed(db)
-        self._by_id, self._by_name, self._in_use, self._listed, self._oldest_first = index
+        self._by_id, self._by_name, self._in_use, self._listed, self._in_order = index
 
     def __iter__(self) -> Iterator[ObjectClass]:
         return iter(self._in_use.values())
@@ -110,16 +122,22 @@ class ClassTable:
         return known.id in self._listed
 
     def including(self, ids: Iterable[int], names: Iterable[str]) -> tuple[ObjectClass, ...]:
-        """List the dataset's classes and these others, oldest first so that keys stay put."""
-        others = (*map(self.with_id, ids), *filter(None, map(self.find, names)))
-        if all(each.id in self._in_use for each in others):
-            return self._oldest_first
-        by_id = {**self._in_use, **{each.id: each for each in others}}
-        return tuple(by_id[class_id] for class_id in sorted(by_id))
+        """List the dataset's classes and those with these ids in the user's order.
+
+        Any others with these names come last, so that they take no class's key.
+        """
+        first = {each.id: each for each in map(self.with_id, ids) if each.id not in self._in_use}
+        named = filter(None, map(self.find, names))
+        last = {
+            each.id: each for each in named if each.id not in self._in_use and each.id not in first
+        }
+        if not (first or last):
+            return self._in_order
+        return (*_ordered([*self._in_order, *first.values()]), *_ordered(last.values()))
 
     def still_has(self, classes: Sequence[ObjectClass]) -> bool:
         """Tell whether none of these classes has been changed."""
-        return classes is self._oldest_first or [self._by_id[c.id] for c in classes] == [*classes]
+        return classes is self._in_order or [self._by_id[c.id] for c in classes] == [*classes]
 
     def with_id(self, class_id: int) -> ObjectClass:
         """Return the class with this id, or the one that it was merged into."""
@@ -142,16 +160,24 @@ class ClassTable:
 
 def numbering(db: sqlite3.Connection) -> list[Slot]:
     """List the dataset's classes in order, with the numbers that are no longer used."""
-    in_use = {each.id: each.name for each in ClassTable(db)}
-    query = "SELECT id, name, number, source FROM classes ORDER BY number IS NULL, number, id"
-    slots: list[Slot] = []
-    for number, sharing in groupby(db.execute(query), itemgetter("number")):
+    return [slot for slot, _ in places(db)]
+
+
+def places(db: sqlite3.Connection) -> list[tuple[Slot, list[sqlite3.Row]]]:
+    """List what has each id of an export, and its rows. Vacancies keep a fixed id in its place."""
+    in_use = {each.id for each in ClassTable(db)}
+    query = """SELECT id, name, number, number_fixed, source FROM classes WHERE name != ?
+               ORDER BY number IS NULL, number, id"""
+    found: list[tuple[Slot, list[sqlite3.Row]]] = []
+    for number, sharing in groupby(db.execute(query, (VOID_CLASS,)), itemgetter("number")):
         rows = [*sharing]
-        if names := [in_use[row["id"]] for row in rows if row["id"] in in_use]:
-            slots += names
-        elif number and rows[0]["name"] != VOID_CLASS:
-            slots.append(Vacancy(json.loads(rows[0]["source"])))
-    return slots
+        if number and any(row["number_fixed"] for row in rows):
+            found += [(Vacancy({}), [])] * (number - 1 - len(found))
+        if used := [row for row in rows if row["id"] in in_use]:
+            found += ((row["name"], [row]) for row in used)
+        elif number:
+            found.append((Vacancy(json.loads(rows[0]["source"])), rows))
+    return found
 
 
 def knowing(db: sqlite3.Connection, names: Iterable[str]) -> ClassTable:
@@ -214,6 +240,10 @@ def merge(recorder: Recorder, class_id: int, into: int) -> None:
     if table.is_listed(source):
         enlist(recorder, table, [target.name])
     recorder.update("classes", source.id, {"merged_into": target.id})
+    own = {each.name for each in target.attributes}
+    if gained := [each for each in source.attributes if each.name not in own]:
+        both = encode_attributes([*target.attributes, *gained])
+        recorder.update("classes", target.id, {"attributes": both})
 
 
 def remove_unused(recorder: Recorder, names: Iterable[str]) -> int:
@@ -241,6 +271,8 @@ def _list(recorder: Recorder, *class_ids: int) -> None:
 
 def _indexed(db: sqlite3.Connection) -> _Index:
     query = f"""SELECT id, name, aliases, colour, role, skeleton, geometry, merged_into, listed,
+                   coalesce(position, id) AS position, key, kept_key, hidden, attributes,
+                   iif(number_fixed, number, NULL) AS fixed_id,
                    listed AND merged_into IS NULL OR {_IS_LABEL} AS in_use
                FROM classes ORDER BY number IS NULL, number, id"""
     rows = {row["id"]: row for row in db.execute(query)}
@@ -256,8 +288,12 @@ def _indexed(db: sqlite3.Connection) -> _Index:
         {name: classes[meanings[owner]] for name, owner in owners.items()},
         {key: classes[key] for key in rows if key in in_use},
         {key for key, row in rows.items() if row["listed"]},
-        tuple(classes[key] for key in sorted(in_use)),
+        _ordered(classes[key] for key in in_use),
     )
+
+
+def _ordered(classes: Iterable[ObjectClass]) -> tuple[ObjectClass, ...]:
+    return tuple(sorted(classes, key=attrgetter("position", "id")))
 
 
 def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
@@ -265,7 +301,9 @@ def _class(row: sqlite3.Row, names: Iterable[str]) -> ObjectClass:
     role = Role(row["role"] or default_role(name))
     aliases = tuple(sorted({*names} - {name}))
     skeleton = Skeleton.decode(json.loads(row["skeleton"])) if row["skeleton"] else None
-    return ObjectClass(row["id"], name, row["colour"], aliases, role, skeleton, row["geometry"])
+    rest = {key: row[key] for key in ("geometry", "position", "key", "kept_key", "fixed_id")}
+    rest |= {"hidden": bool(row["hidden"]), "attributes": decode_attributes(row["attributes"])}
+    return ObjectClass(row["id"], name, row["colour"], aliases, role, skeleton, **rest)
 
 
 def _names(row: sqlite3.Row) -> list[str]:

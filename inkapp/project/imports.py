@@ -17,6 +17,7 @@ from inkapp.project.classes import ClassTable
 from inkapp.project.ink_page import FixedLink, InkPage
 from inkapp.project.items import SET_ASIDE, Status
 from inkapp.project.objects import InkObject, PictureObject, SomeObject, SourceFields, new_id
+from inkapp.project.organising.authors import signed_by_attributes
 from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.pieces import is_fully_labelled, is_scatter
@@ -100,7 +101,9 @@ class Imports:
             scatter = is_scatter(drawing)
             note_fingerprint(db, item, fingerprint)
             content = ink_content(drawing.strokes)
-            found = {"writer": drawing.writer, "content": content, "scatter": scatter}
+            found = {"content": content, "scatter": scatter}
+            query = "UPDATE items SET writer = ? WHERE id = ? AND NOT writer_chosen"
+            db.execute(query, (drawing.writer, item))
             update_row(db, "items", item, found | {"source": json.dumps(source or {})})
             store(db, self._pages, replace(page, accepted=accepted, partial=partial), tags)
 
@@ -240,7 +243,7 @@ def note_picture(db: sqlite3.Connection, item: int, frame: Bounds, fingerprint: 
 
 def note_subset(db: sqlite3.Connection, item: int, subset: str) -> None:
     if subset:
-        update_row(db, "items", item, {"subset": subset})
+        db.execute("UPDATE items SET subset = ? WHERE id = ? AND NOT subset_chosen", (subset, item))
 
 
 def is_touched(db: sqlite3.Connection, item: int) -> bool:
@@ -248,7 +251,7 @@ def is_touched(db: sqlite3.Connection, item: int) -> bool:
 
 
 def _imported(each: SomeObject, **changes: Any) -> SomeObject:
-    return each.but(proposer="" if each.is_confirmed else IMPORT, **changes)
+    return signed_by_attributes(each).but(proposer="" if each.is_confirmed else IMPORT, **changes)
 
 
 def _has_keypoints(each: PictureObject) -> bool:

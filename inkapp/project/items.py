@@ -4,6 +4,7 @@ import json
 import sqlite3
 from dataclasses import dataclass, fields
 from enum import StrEnum
+from pathlib import PurePath
 
 from inkapp.project.store.database import insert_row
 
@@ -46,7 +47,10 @@ class Item:
         partial: Whether it was accepted with what is unmarked left unknown.
         conflicts: How many a merge has left. With any, it does not count as accepted.
         traced_from: The picture that this drawing was traced from, which gave it its `title`.
-        subset: Train, val or test, if its labels' file said so.
+        title: The name that it has instead of its file's.
+        subset: Train, val or test, if its labels' file or the user said so.
+        subset_chosen: Whether the user did, which no file overrules. Likewise `writer_chosen`.
+        removed: Whether the user has taken it out of the dataset.
     """
 
     id: int
@@ -64,19 +68,31 @@ class Item:
     traced_from: int | None = None
     title: str | None = None
     subset: str | None = None
+    writer: str | None = None
+    subset_chosen: bool = False
+    writer_chosen: bool = False
+    removed: bool = False
 
     @property
     def name(self) -> str:
-        if self.path is None:
+        if self.title or self.path is None:
             return self.title or f"Page {self.page + 1}"
         return page_name(self.path, self.page)
 
     @property
+    def export_name(self) -> PurePath:
+        """A title takes the place of the file's stem. The folder stays, as it may name a subset."""
+        if self.path is None:
+            return PurePath(self.name.replace(".", " ").replace(",", ""))
+        path = PurePath(self.path)
+        return path.with_stem(self.title.removesuffix(path.suffix)) if self.title else path
+
+    @property
     def needs_review(self) -> bool:
-        return self.status in TO_REVIEW
+        return self.status in TO_REVIEW and not self.removed
 
 
-ITEM_NAME = """CASE WHEN path IS NULL THEN coalesce(title, 'Page ' || (page + 1))
+ITEM_NAME = """CASE WHEN path IS NULL OR title NOT NULL THEN coalesce(title, 'Page ' || (page + 1))
                     WHEN page THEN path || ', page ' || (page + 1) ELSE path END"""
 """`Item.name` in SQL."""
 
@@ -92,8 +108,9 @@ def read_item(db: sqlite3.Connection, item: int) -> Item:
     return _item(db.execute(f"{_SELECT} WHERE id = ?", (item,)).fetchone())
 
 
-def read_items(db: sqlite3.Connection) -> tuple[Item, ...]:
-    return tuple(map(_item, db.execute(f"{_SELECT} WHERE listed ORDER BY id")))
+def read_items(db: sqlite3.Connection, *, with_removed: bool = False) -> tuple[Item, ...]:
+    query = f"{_SELECT} WHERE listed OR removed AND ? ORDER BY id"
+    return tuple(map(_item, db.execute(query, (with_removed,))))
 
 
 def first_to_review(db: sqlite3.Connection) -> int | None:
@@ -105,7 +122,8 @@ def first_to_review(db: sqlite3.Connection) -> int | None:
 
 
 def add_page(db: sqlite3.Connection) -> int:
-    query = "SELECT count(*) FROM items WHERE path IS NULL AND traced_from IS NULL AND listed"
+    query = """SELECT count(*) FROM items
+               WHERE path IS NULL AND traced_from IS NULL AND (listed OR removed)"""
     (count,) = db.execute(query).fetchone()
     return insert_row(db, "items", {"page": count})
 
@@ -116,8 +134,11 @@ def tracing_of(db: sqlite3.Connection, picture: int) -> int | None:
 
 
 def add_tracing(db: sqlite3.Connection, picture: int) -> int:
-    source = read_item(db, picture)
-    return insert_row(db, "items", {"traced_from": picture, "title": f"{source.name}, traced"})
+    return insert_row(db, "items", {"traced_from": picture, "title": tracing_title(db, picture)})
+
+
+def tracing_title(db: sqlite3.Connection, picture: int) -> str:
+    return f"{read_item(db, picture).name}, traced"
 
 
 def _item(row: sqlite3.Row) -> Item:
@@ -125,4 +146,4 @@ def _item(row: sqlite3.Row) -> Item:
     key, path, page, kind, status, note, tags, fingerprint, doubt, count, partial, *rest = row
     tags = () if tags == "[]" else tuple(json.loads(tags))
     review = Status(status), note, tags, fingerprint, doubt, count, bool(partial)
-    return Item(key, path, page, Kind(kind), *review, *rest)
+    return Item(key, path, page, Kind(kind), *review, *rest[:-3], *map(bool, rest[-3:]))

@@ -1,4 +1,4 @@
-"""Just enough of many items to count, filter and sort them."""
+"""Just enough of many items to count and sort them."""
 
 import json
 import sqlite3
@@ -15,15 +15,10 @@ _CHUNK = 5000
 """Items to a query. Each column comes as one JSON array, which is parsed in a millisecond or so."""
 
 _COLUMNS = f"""
-    SELECT json_group_array(id), json_group_array(status),
-        json_group_array(coalesce(doubt, 0) + {WAITING} * (status IN ('new', 'in progress'))),
+    SELECT json_group_array(id), json_group_array(iif(removed, NULL, status)),
         json_group_array(
-            CASE WHEN path IS NULL THEN coalesce(title, 'Page ' || (page + 1))
-                 WHEN page THEN path || ', page ' || (page + 1) ELSE path END
-            || char(10) || note
-            || CASE tags WHEN '[]' THEN ''
-               ELSE (SELECT group_concat(char(10) || value, '') FROM json_each(tags)) END)
-    FROM (SELECT * FROM items WHERE id BETWEEN ? AND ? AND listed ORDER BY id)"""
+            coalesce(doubt, 0) + {WAITING} * (listed AND status IN ('new', 'in progress')))
+    FROM (SELECT * FROM items WHERE id BETWEEN ? AND ? AND (listed OR removed) ORDER BY id)"""
 
 
 @dataclass(frozen=True)
@@ -34,37 +29,31 @@ class Listing:
     visit.
 
     Attributes:
+        statuses: None for an item that was removed, which is not among the `counts`.
         places: Where each id is in the columns.
         urgencies: What `urgency` makes of each item.
-        texts: Likewise, `searchable`.
         is_whole: False if it has only the items near one.
     """
 
     is_whole: bool
     ids: list[int] = field(default_factory=list)
-    statuses: list[Status] = field(default_factory=list)
+    statuses: list[Status | None] = field(default_factory=list)
     urgencies: "array[float]" = field(default_factory=lambda: array("d"))
-    texts: list[str] = field(default_factory=list)
     places: dict[int, int] = field(default_factory=dict)
     counts: Counter[Status] = field(default_factory=Counter)
 
     def put(self, item: Item) -> None:
         """Add a new item at the end, or bring a known one up to date."""
         place = self.places.setdefault(item.id, len(self.ids))
-        if place < len(self.ids):
-            self.counts[self.statuses[place]] -= 1
-        self.counts[item.status] += 1
         at = slice(place, place + 1)
-        self.ids[at], self.statuses[at] = [item.id], [item.status]
-        self.urgencies[at], self.texts[at] = array("d", [urgency(item)]), [searchable(item)]
+        self.counts.subtract(filter(None, self.statuses[at]))
+        self.ids[at], self.statuses[at] = [item.id], [None if item.removed else item.status]
+        self.counts.update(filter(None, self.statuses[at]))
+        self.urgencies[at] = array("d", [urgency(item)])
 
 
 def urgency(item: Item) -> float:
     return (item.doubt or 0) + WAITING * item.needs_review
-
-
-def searchable(item: Item) -> str:
-    return "\n".join((item.name, item.note, *item.tags)).casefold()
 
 
 def read_listing(db: sqlite3.Connection, near: int | None) -> Listing:
@@ -75,11 +64,10 @@ def read_listing(db: sqlite3.Connection, near: int | None) -> Listing:
     named = {status.value: status for status in Status}
     for start in starts:
         row = db.execute(_COLUMNS, (start, start + _CHUNK - 1)).fetchone()
-        ids, statuses, urgencies, texts = map(json.loads, row)
+        ids, statuses, urgencies = map(json.loads, row)
         listing.places.update((item, place) for place, item in enumerate(ids, len(listing.ids)))
         listing.ids.extend(ids)
-        listing.statuses.extend(map(named.__getitem__, statuses))
-        listing.counts.update(listing.statuses[len(listing.texts) :])
+        listing.statuses.extend(map(named.get, statuses))
+        listing.counts.update(filter(None, listing.statuses[len(listing.urgencies) :]))
         listing.urgencies.extend(urgencies)
-        listing.texts.extend(map(str.casefold, texts))
     return listing

@@ -13,6 +13,7 @@ from inkapp.errors import InkappError
 from inkapp.project import classes, settings
 from inkapp.project.class_list import ClassList
 from inkapp.project.items import Kind
+from inkapp.project.organising.keys import keys_kept
 from inkapp.project.store.database import Database, Row, delete_row, insert_row, select_row
 from inkapp.project.store.history import Recorder
 
@@ -259,6 +260,11 @@ def offered_classes(db: sqlite3.Connection, kind: Kind) -> list[int]:
     return [row["class"] for role in ROLES[kind] for row in db.execute(query, (role,))]
 
 
+def shown_classes(db: sqlite3.Connection, kind: Kind) -> tuple[classes.ObjectClass, ...]:
+    """List the dataset's classes and those that the models for a kind of item can suggest."""
+    return classes.ClassTable(db).including(offered_classes(db, kind), ())
+
+
 def model_in_use(db: sqlite3.Connection, role: ModelRole) -> int | None:
     row = db.execute("SELECT id FROM models WHERE role = ? AND in_use", (role,)).fetchone()
     return row["id"] if row else None
@@ -318,8 +324,10 @@ def _offer(db: sqlite3.Connection, role: ModelRole, names: Sequence[str]) -> Non
     wanted = set(map(classes.knowing(db, names).id_of, names))
     query = "SELECT class FROM model_classes WHERE role = ?"
     if wanted != {row["class"] for row in db.execute(query, (role,))}:
-        db.execute("DELETE FROM model_classes WHERE role = ?", (role,))
-        db.executemany("INSERT INTO model_classes VALUES (?, ?)", ((role, key) for key in wanted))
+        (kind,) = (kind for kind, roles in ROLES.items() if role in roles)
+        with keys_kept(Recorder(db), lambda: shown_classes(db, kind)):
+            db.execute("DELETE FROM model_classes WHERE role = ?", (role,))
+            db.executemany("INSERT INTO model_classes VALUES (?, ?)", ((role, c) for c in wanted))
 
 
 def _extend_skeletons(db: sqlite3.Connection, offered: ClassList) -> None:

@@ -60,11 +60,17 @@ class Origin(StrEnum):
 
 @dataclass(frozen=True)
 class Traits:
-    """The settings that any object has. `attributes` are names and values, sorted by name."""
+    """The settings that any object has.
+
+    Attributes:
+        attributes: Names and values, sorted by name.
+        veiled: Whether it is a label of a hidden class. That is the class's, and not stored here.
+    """
 
     hidden: bool = False
     locked: bool = False
     attributes: tuple[tuple[str, Value], ...] = ()
+    veiled: bool = False
 
     def with_attribute(self, name: str, value: Value) -> "Traits":
         """Set an attribute, or with no value, remove it."""
@@ -82,14 +88,18 @@ class Traits:
         return dict(self.attributes).get(CROWD) in (True, "true", "1")
 
     @property
+    def is_invisible(self) -> bool:
+        return self.hidden or self.veiled
+
+    @property
     def protection(self) -> str:
         """Why edits must leave the object alone, in a word, or nothing."""
-        return "hidden" if self.hidden else "locked" if self.locked else ""
+        return "hidden" if self.is_invisible else "locked" if self.locked else ""
 
     def require_editable(self) -> None:
         if self.protection:
-            remedy = "Show" if self.hidden else "Unlock"
-            raise InkappError(f"That would change a {self.protection} object. {remedy} it first.")
+            remedy = "Show its class" if self.veiled else "Show it" if self.hidden else "Unlock it"
+            raise InkappError(f"That would change a {self.protection} object. {remedy} first.")
 
 
 TraitsChange = Callable[[Traits], Traits]

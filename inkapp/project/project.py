@@ -23,8 +23,11 @@ from inkapp.project.listing import Listing, read_listing
 from inkapp.project.merging.conflicts import Conflicts
 from inkapp.project.merging.merges import Merges
 from inkapp.project.merging.opinions import Opinions
-from inkapp.project.models import Models, offered_classes
+from inkapp.project.models import Models, shown_classes
 from inkapp.project.objects import Object, SourceFields
+from inkapp.project.organising.class_edits import ClassEdits
+from inkapp.project.organising.item_edits import ItemEdits
+from inkapp.project.organising.keys import keys_kept
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
@@ -77,6 +80,8 @@ class Project:
         self.models = Models(self._database)
         self.records = Records(self._database)
         self.settings = ProjectSettings(self._database)
+        self.item_edits = ItemEdits(self._database)
+        self.class_edits = ClassEdits(self._database)
         self._pages = Pages()
         self.imports = Imports(self._database, self._pages)
         self.merges, self.conflicts = Merges(self._database), Conflicts(self._database)
@@ -126,10 +131,10 @@ class Project:
 
     # Items
 
-    def items(self) -> tuple[Item, ...]:
+    def items(self, *, with_removed: bool = False) -> tuple[Item, ...]:
         """Return every item, in the order in which they were added."""
         with self._database.reading() as db:
-            return items.read_items(db)
+            return items.read_items(db, with_removed=with_removed)
 
     def listing(self, near: int | None = None) -> Listing:
         """Outline every item, or in a time that does not grow with the project, those near one."""
@@ -267,7 +272,7 @@ class Project:
     def classes_for(self, kind: Kind) -> tuple[ObjectClass, ...]:
         """List the dataset's classes and those that the models for a kind of item can suggest."""
         with self._database.reading() as db:
-            return ClassTable(db).including(offered_classes(db, kind), ())
+            return shown_classes(db, kind)
 
     def geometries(self, names: Iterable[str] | None = None) -> Geometries:
         """Tell which of these classes, or of all, are regions, and the shapes of the others."""
@@ -306,8 +311,12 @@ class Project:
         with self._step("Change skeleton") as recorder:
             skeletons.change(recorder, class_id, skeleton, origins)
 
-    def merge_class(self, class_id: int, into: int) -> None:
-        with self._step("Merge classes") as recorder:
+    def merge_class(self, class_id: int, into: int, kind: Kind = Kind.INK) -> None:
+        """The other classes keep the keys that they have on this kind of item."""
+        with (
+            self._step("Merge classes") as recorder,
+            keys_kept(recorder, lambda: self.classes_for(kind)),
+        ):
             skeletons.merge(recorder, class_id, into)
             classes.merge(recorder, class_id, into)
 

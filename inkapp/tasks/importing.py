@@ -21,6 +21,7 @@ from inkapp.formats.pictures import is_picture
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.store.database import Row
 from inkapp.tasks.batch.running import (
     MOST_NAMED,
     Report,
@@ -47,14 +48,30 @@ _NOTHING = "There is nothing to import."
 _NOUNS = {Kind.IMAGE: "picture", Kind.INK: "drawing"}
 
 
-def import_to_folder(folder: Path, paths: Sequence[Path], progress: Progress = silent) -> Report:
+def import_to_folder(
+    folder: Path, paths: Sequence[Path], progress: Progress = silent, *, only_classes: bool = False
+) -> Report:
     """Import into a folder's project, and start one there if need be."""
     folder = folder.parent if folder.name == PROJECT_FILE else folder
     if missing := [path for path in paths if not path.exists()]:
         raise InkappError(f"There is no {missing[0]}. Check the path.")
+    definitions = [classes_of(path) for path in paths if only_classes]
     check_writable(folder / PROJECT_FILE)
     with Project(folder) as project:
+        if only_classes:
+            return Report(sum(map(project.class_edits.adopt, definitions)), 0, (), "class")
         return import_into(project, paths, progress)
+
+
+def classes_of(path: Path) -> list[Row]:
+    """Read the classes of a project, given its folder or its file, for another to adopt."""
+    folder = path.parent if path.name == PROJECT_FILE else path
+    if not (folder / PROJECT_FILE).is_file():
+        raise InkappError(f"{path} is no project. Choose a folder that holds {PROJECT_FILE}.")
+    with Project(folder, read_only=True) as other:
+        if definitions := other.class_edits.definitions():
+            return definitions
+    raise InkappError(f"The project {folder} has no classes yet. Choose another.")
 
 
 def import_into(project: Project, paths: Sequence[Path], progress: Progress = silent) -> Report:
@@ -111,7 +128,12 @@ def _import(project: Project, groups: Sequence[Pictures], progress: Progress) ->
     pages = {item.id: item for some in items.values() for item in some}
     project.search.catch_up(pages)
     fresh = (some[0].path in before and some[0].id not in merger.changed for some in items.values())
-    notes = (_tally(project, pages), *describe_losses(merger.losses), *_duplicates(project))
+    notes = (
+        _tally(project, pages),
+        *describe_losses(merger.losses),
+        *_duplicates(project),
+        *_removed(pages),
+    )
     return Report(len(items), 0, tuple(problems), "file", sum(fresh), notes)
 
 
@@ -164,6 +186,11 @@ def _tally(project: Project, items: Mapping[int, Item]) -> str:
     pages = " and ".join(counted(count, noun) for noun, count in kinds.items())
     labels = f"{counted(objects, 'object')} of {counted(classes, 'class')}"
     return f"That is {pages}, with {labels if objects else 'no objects'}."
+
+
+def _removed(items: Mapping[int, Item]) -> Iterator[str]:
+    if names := [each.name for each in items.values() if each.removed]:
+        yield f"Removed earlier, and not brought back: {listed_names(names)}."
 
 
 def _duplicates(project: Project) -> Iterator[str]:

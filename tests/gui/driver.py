@@ -378,6 +378,19 @@ class Driver:
             self.wait(lambda menu=menu: QApplication.activePopupWidget() is not menu)
         self.activate()
 
+    @property
+    def is_asked_for_name(self):
+        return self.view.author.isVisible()
+
+    def give_name(self, name):
+        """Answer the question under the list, or with no name, dismiss it."""
+        if name:
+            QTest.mouseClick(self.view.author.field, LEFT)
+            self.view.author.field.setFocus()
+            self.answer(name)
+        else:
+            self.view.author.decline.click()
+
     def take_remedy(self):
         """Click the button that the notice offers."""
         self.window.notice.remedy.click()

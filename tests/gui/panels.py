@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QPushButton
 
+from inkapp.gui.panels.attributes import AttributesDialog
 from inkapp.gui.panels.skeleton import SkeletonDialog
 from inkapp.gui.picture.scan_card import ScanView
 
@@ -51,14 +52,46 @@ class Items(_Panel):
         click_row(self._view.left.table, row, *modifiers)
 
     def show_only(self, choice):
-        self._view.left.statuses.setCurrentText(choice)
+        self._view.left.filter.statuses.setCurrentText(choice)
+        self.settle()
 
     def search(self, text):
-        self._view.left.search.setText(text)
+        self._view.left.filter.search.setText(text)
+        self.settle()
 
     def type_search(self, text):
-        self._view.left.search.setFocus()
+        self._view.left.filter.search.setFocus()
         self._user.answer(text)
+        self.settle()
+
+    def settle(self):
+        """Wait for edits of items, and for the list to follow them and its filter."""
+        view = self._view
+        self._user.wait(lambda: not (view.item_edits.worker.busy or view.items.worker.busy))
+
+    def filter_by(self, facet, value):
+        """Tick or untick a value in the filter's menu."""
+        self._view.left.filter.button.click()
+        self._user.wait(lambda: self._user.context_menu)
+        self._user.pick(facet, value)
+        self.settle()
+
+    @property
+    def conditions(self):
+        lines = self._view.left.filter.conditions.values()
+        return [each.line.text() for each in lines if each.isVisible()]
+
+    @property
+    def selected(self):
+        return [self[item].name for item in self._view.left.selected_in_order()]
+
+    def thumbnail_colours(self, row):
+        """The colours that a row's small picture has on the screen."""
+        table = self._view.left.table
+        area = table.visualRect(table.model().index(row, 0)).adjusted(8, 8, 0, -8)
+        area.setWidth(56)
+        image = table.viewport().grab(area).toImage()
+        return {image.pixel(x, y) for x in range(image.width()) for y in range(image.height())}
 
     @property
     def in_conflict(self):
@@ -110,6 +143,20 @@ class Classes(_Panel):
     def click(self, row):
         click_row(self._view.right.classes.table, row)
 
+    def define_attributes(self, *rows):
+        """Fill the open dialog with names, types and choices, save it, and return its note."""
+        (dialog,) = (e for e in self._user.window.findChildren(AttributesDialog) if e.isVisible())
+        for place, (name, kind, choices) in enumerate(rows):
+            if place == len(dialog.rows):
+                dialog.add.click()
+            dialog.rows[place].name.setText(name)
+            dialog.rows[place].type.setCurrentText(kind)
+            dialog.rows[place].choices.setText(choices)
+        dialog.accept()
+        if not dialog.isVisible():
+            self._user.activate()
+        return dialog.note.text() if dialog.isVisible() else ""
+
     def use_own(self):
         self._view.right.own_classes.click()
         self._user.wait_for_job()
@@ -132,6 +179,14 @@ class Objects(_Panel):
     def attributes(self):
         """The text that gives the selected object's attributes."""
         return self._view.right.attributes.text()
+
+    @property
+    def author(self):
+        return self._view.right.author.text()
+
+    def field(self, name):
+        """The checkbox, menu or text box of an attribute that the selection's class defines."""
+        return {each.name: field for each, field in self._view.right.fields.fields.items()}[name]
 
     def click(self, row):
         click_row(self._view.right.objects.table, row)

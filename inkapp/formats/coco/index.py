@@ -84,6 +84,10 @@ class _Dataset:
         self._new_images = self._free(IMAGES, (record.image["id"] for record in records))
         self._new_annotations = self._free(ANNOTATIONS, (entry["id"] for entry in entries))
         given = [categories.source_of(classes, n).get("category", {}).get("id") for n in classes]
+        if any(each is not None for each in given):  # Or else every id is the class's place.
+            fixed = {name: n for n, name in enumerate(classes, 1) if name in classes.fixed}
+            spared = (None if each in fixed.values() else each for each in given)
+            given = [*map(fixed.get, classes, spared)]
         numbers = _distinct(given, self._free(CATEGORIES, given))
         pairs = zip(classes, numbers, strict=True)
         self._numbers = {name: number for name, number in pairs if name not in classes.vacant}

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from html import escape, unescape
 from math import cos, inf, sin, tau
 from operator import itemgetter
@@ -12,7 +12,7 @@ from inkapp.formats.annotations.reading import class_name_of
 from inkapp.formats.cvat import shapes
 from inkapp.formats.cvat.document import NAME, Node, child, from_node, set_texts, to_node
 from inkapp.geometry import Skeleton
-from inkapp.project.attributes import Value, as_text, from_text
+from inkapp.project.attributes import Attribute, AttributeType, Value, as_text, from_text
 from inkapp.project.class_list import ClassList
 
 Types = Mapping[tuple[str, str], str]
@@ -24,6 +24,11 @@ _Placed = tuple[float, Element]
 """A label and its place among those of its file, which is infinite for a new one."""
 
 _CHOICES = ("select", "radio")
+_EXAMPLES: Mapping[AttributeType, Value] = {
+    AttributeType.FLAG: False,
+    AttributeType.INTEGER: 0,
+    AttributeType.NUMBER: 0.0,
+}
 _LABEL_TYPES = {"box": "rectangle"}
 
 
@@ -57,6 +62,7 @@ def read_classes(root: Element) -> ClassList:
             name: _read_skeleton((*points[name],), own.get(name)) for name in names if points[name]
         },
         sources={name: {NAME: nodes[name]} for name in names if name in nodes},
+        attributes={name: (*_read_attributes(own[name]),) for name in names if name in own},
         dataset_source={
             NAME: {
                 "tags": {name: nodes[name] for name in nodes if name not in names},
@@ -97,6 +103,7 @@ def write_labels(classes: ClassList, uses: Uses, kinds: Mapping[str, set[str]]) 
         nodes = classes.sources.get(name, {}).get(NAME) or tags.get(name) or [{"tag": "label"}]
         label, used = set_texts(from_node(nodes[0]), name=name), kinds.get(name, set())
         _declare_type(label, used, is_new="place" not in nodes[0])
+        _define_attributes(label, classes.attributes.get(name, ()), uses.get(name, {}))
         _declare_attributes(label, uses.get(name, {}))
         labels.append((nodes[0].get("place", inf), label))
         skeleton = classes.skeletons.get(name)
@@ -140,14 +147,49 @@ def _declare_type(label: Element, used: set[str], *, is_new: bool) -> None:
         set_texts(label, type="tag" if wanted == {"tag"} else "any")
 
 
+def _read_attributes(label: Element) -> Iterator[Attribute]:
+    """Take the checkboxes and menus. The values of other attributes tell their own types."""
+    declared = {each.findtext("name", ""): each for each in label.iterfind("attributes/attribute")}
+    for name, each in declared.items():
+        if name and name.isprintable() and "=" not in name and (defined := _definition(each)):
+            yield defined
+
+
+def _definition(declared: Element) -> Attribute | None:
+    name, kind = declared.findtext("name", ""), declared.findtext("input_type")
+    choices = tuple(filter(None, declared.findtext("values", "").splitlines()))
+    if kind in _CHOICES and choices:
+        return Attribute(name, AttributeType.CHOICE, choices)
+    return Attribute(name) if kind == "checkbox" else None
+
+
+def _define_attributes(
+    label: Element, defined: Iterable[Attribute], uses: Mapping[str, Collection[Value]]
+) -> None:
+    """Declare what the class defines, whether or not any object has it."""
+    for each in defined:
+        if _definition(declared := _declared(label, each.name)) == each:
+            continue
+        if each.type is AttributeType.CHOICE:
+            values = "\n".join(each.choices)
+            set_texts(declared, input_type="select", default_value=each.choices[0], values=values)
+        else:
+            examples = [_EXAMPLES.get(each.type, ""), *uses.get(each.name, ())]
+            set_texts(declared, **_declaration(examples))
+
+
+def _declared(label: Element, name: str) -> Element:
+    """Return the declaration of an attribute, after adding it if need be."""
+    for each in label.iterfind("attributes/attribute"):
+        if each.findtext("name") == name:
+            return each
+    return set_texts(SubElement(child(label, "attributes"), "attribute"), name=name, mutable=False)
+
+
 def _declare_attributes(label: Element, uses: Mapping[str, Collection[Value]]) -> None:
     """CVAT drops an attribute that is not declared, and refuses a value that does not fit."""
-    known = {each.findtext("name"): each for each in label.iterfind("attributes/attribute")}
     for name, values in uses.items():
-        declared = known.get(name)
-        if declared is None:
-            declared = SubElement(child(label, "attributes"), "attribute")
-            set_texts(declared, name=name, mutable=False)
+        declared = _declared(label, name)
         kind, needed = declared.findtext("input_type"), _declaration(values)
         if kind in _CHOICES:
             choices = dict.fromkeys(declared.findtext("values", "").splitlines())

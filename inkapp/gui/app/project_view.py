@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QWidget
 
+from inkapp.gui.app.author import AuthorQuestion
 from inkapp.gui.app.exporting import Exporting
 from inkapp.gui.app.guide import Guide, queue_advice
 from inkapp.gui.app.jobs import Jobs
@@ -16,12 +17,14 @@ from inkapp.gui.app.learning import Learning
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.canvas.pointer import ZOOM_STEP
 from inkapp.gui.commands.actions import Actions, Handlers
+from inkapp.gui.commands.class_edits import ClassEditCommands
 from inkapp.gui.commands.classes import ClassCommands
+from inkapp.gui.commands.items import ItemCommands
 from inkapp.gui.commands.models import ModelCommands, model_name
 from inkapp.gui.commands.review import Review, verdict
-from inkapp.gui.commands.table import CLASS_KEYS, INK_ONLY, PICTURE_ONLY, Command, with_keys
+from inkapp.gui.commands.table import INK_ONLY, PICTURE_ONLY, Command, with_keys
 from inkapp.gui.commands.tracing import Tracing
-from inkapp.gui.commands.traits import TraitCommands, describe
+from inkapp.gui.commands.traits import TraitCommands, set_value
 from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.doubts import DoubtTour, ObjectFinder, Rater
 from inkapp.gui.dataset.gallery.view import Gallery
@@ -30,7 +33,7 @@ from inkapp.gui.dataset.panel import ItemsPanel
 from inkapp.gui.dataset.statistics.view import StatisticsView
 from inkapp.gui.dataset.thumbnails import item_thumbnail
 from inkapp.gui.dataset.views import DatasetViews
-from inkapp.gui.editor import Editor, ObjectListing
+from inkapp.gui.editor import Editor
 from inkapp.gui.ink.diagram_commands import DiagramCommands
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.panels.dashboard.panel import Dashboard
@@ -48,6 +51,7 @@ from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind
 from inkapp.project.listing import Listing
 from inkapp.project.models import ModelRole
+from inkapp.project.organising.keys import KEYS
 from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.project.settings import Switch
@@ -116,6 +120,10 @@ class ProjectView(QWidget):
         self.right = SidePanel(actions, self.jobs.worker, *cards)
         self.statistics = StatisticsView(workspace, self.views, self._thumbnails)
         self.views.add("Statistics", self.statistics)
+        prompt, mark = self.stage.prompt, self.right.classes.table.mark
+        self._class_edits = ClassEditCommands(workspace, self.jobs, prompt, mark)
+        self.item_edits = ItemCommands(workspace, self.items, self.left, prompt, notice.tell)
+        self.author = AuthorQuestion(workspace, settings, prompt)
         self.status = StatusLine()
         self.team = TeamCommands(
             workspace, self.views, self.left, self.jobs, self.stage.prompt, actions
@@ -134,7 +142,12 @@ class ProjectView(QWidget):
             **self.exporting.handlers(),
             **self.team.handlers(),
             **self._models.handlers(self._role),
-            **self._classes.handlers(None if marked is None else workspace.classes[marked]),
+            **self._classes.handlers(
+                None if marked is None else workspace.classes[marked], self._kind
+            ),
+            **self._class_edits.handlers(marked, self._kind),
+            **self.item_edits.handlers(),
+            **self.author.handlers(),
             Command.SHOW_MODEL: self._toggle_dashboard,
             Command.KEEP_SUGGESTING: partial(self._turn, Command.KEEP_SUGGESTING),
             Command.KEEP_LEARNING: partial(
@@ -192,6 +205,8 @@ class ProjectView(QWidget):
             self.jobs.worker,
             self.exporting.worker,
             self.rater.worker,
+            self.item_edits.worker,
+            self.left.filter.worker,
             self.tracing.worker,
             self.ink_editor.links.worker,
         )
@@ -212,6 +227,7 @@ class ProjectView(QWidget):
         layout = column(self._panes.whole, self.status, spacing=0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
+        self.left.add_footer(self.author)
         self._panes.fill(self.left, self.views, self.dashboard, self.right)
         self.setFocusProxy(self.views)
 
@@ -221,7 +237,6 @@ class ProjectView(QWidget):
         self.workspace.item_opened.connect(self.stage.prompt.dismiss)
         for source in (self.workspace, self.suggestions, self.ink_editor, self.picture_editor):
             source.changed.connect(self._refresh)
-        self.ink_editor.scene.strokes_changed.connect(self._outdate_thumbnail)
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.ink_editor.links):
             part.worker.failed.connect(self._notice.warn)
@@ -241,16 +256,20 @@ class ProjectView(QWidget):
         self.statistics.class_chosen.connect(self.gallery.show_class)
         self.left.table.chosen.connect(self.views.show_canvas)
         self.workspace.changed.connect(self._finder.arrive)
-        self._thumbnails.ready.connect(self._update_item)
+        self._thumbnails.follow(self.workspace)
         self.items.modelReset.connect(self.handlers_changed)
         self.items.modelReset.connect(self._look_ahead)
-        self.left.search.left.connect(self.setFocus)
+        self.items.filter_changed.connect(self.handlers_changed)
+        for field in (self.left.filter.search, self.right.fields, self.author):
+            field.left.connect(self.setFocus)
+        self.right.fields.chosen.connect(lambda name, value: set_value(self._editor, name, value))
+        self.right.fields.refused.connect(self.workspace.remarked)
         self.right.class_marked.connect(self.handlers_changed)
         self.right.classes.table.chosen.connect(self._class_clicked)
         self.right.objects.table.chosen.connect(lambda row: self._editor.go_to(row))
-        for rank, key in enumerate(CLASS_KEYS):
+        for key in KEYS:
             shortcut = QShortcut(key, self, context=Qt.ShortcutContext.WindowShortcut)
-            shortcut.activated.connect(partial(self._classes.choose_by_rank, rank))
+            shortcut.activated.connect(partial(self._classes.choose_by_key, key))
 
     @property
     def _kind(self) -> Kind:
@@ -272,9 +291,8 @@ class ProjectView(QWidget):
         return self.picture_editor if self._is_picture else self.ink_editor
 
     def _refresh(self) -> None:
-        editor = self._editor
-        listing = editor.listing() if self.views.current is None else ObjectListing("", [], None)
-        self.right.show_page(self.workspace.classes, listing, describe(editor.selected_traits()))
+        editor = self._editor if self.views.current is None else None
+        self.right.show_page(self.workspace.classes, editor)
         in_hand = self.picture_editor.edits.class_name if self._is_picture else None
         geometry = self._classes.geometry_name(in_hand) if in_hand else ""
         self.right.show_class_in_hand(in_hand, geometry)
@@ -331,7 +349,7 @@ class ProjectView(QWidget):
 
     def _class_clicked(self, row: int) -> None:
         if (self.views.current or self._editor).takes_class():
-            self._classes.choose_by_rank(row)
+            self._classes.choose_by_row(row)
 
     def _update_item(self, item: int) -> None:
         self.items.put(self.workspace.project.item(item))
@@ -341,7 +359,3 @@ class ProjectView(QWidget):
         if (page := self.workspace.page) is not None:
             after, before = (self.items.neighbour(page.item, forwards=way) for way in (True, False))
             self.workspace.prefetcher.want([after, self.items.next_to_review(page.item), before])
-
-    def _outdate_thumbnail(self) -> None:
-        if self.workspace.page is not None:
-            self._thumbnails.outdate(self.workspace.page.item)

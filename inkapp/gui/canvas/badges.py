@@ -7,10 +7,10 @@ from functools import cache
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
-from inkapp.gui.commands.table import CLASS_KEYS
 from inkapp.gui.theme import colours, legible, text_on
 from inkapp.project.classes import ObjectClass
 from inkapp.project.objects import Object
+from inkapp.project.organising.keys import class_keys
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,8 @@ class Badge:
 
 def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
     """Return each class's badge by its name. It shows the class's key, or else its initials."""
-    return {
-        each.name: Badge(CLASS_KEYS[rank] if rank < len(CLASS_KEYS) else each.name[:2], each.colour)
-        for rank, each in enumerate(classes)
-    }
+    keys = {each.id: key for key, each in class_keys(classes).items()}
+    return {each.name: Badge(keys.get(each.id, each.name[:2]), each.colour) for each in classes}
 
 
 _NO_CLASS = Badge("?", "#888888")

@@ -16,6 +16,8 @@ from inkapp.gui.workspace import Workspace
 from inkapp.ink.diagram.parts import Role
 from inkapp.project.class_geometry import REGION
 from inkapp.project.classes import PALETTE, ObjectClass
+from inkapp.project.items import Kind
+from inkapp.project.organising.keys import class_keys
 from inkapp.project.skeletons import Origins
 
 GEOMETRY_NAMES = {
@@ -47,7 +49,7 @@ class ClassCommands:
         self._prompt = prompt
         self._choose, self._added = choose, added
 
-    def handlers(self, marked: ObjectClass | None) -> Handlers:
+    def handlers(self, marked: ObjectClass | None, kind: Kind) -> Handlers:
         """`marked` is the class to change, if there is one."""
         handlers: Handlers = {Command.FIND_CLASS: self._find, Command.ADD_CLASS: self._add}
         if marked is not None:
@@ -56,12 +58,15 @@ class ClassCommands:
             handlers[Command.SET_ROLE] = partial(self._set_role, marked)
             handlers[Command.SET_GEOMETRY] = partial(self._set_geometry, marked)
             if len(self._workspace.classes) > 1:
-                handlers[Command.MERGE_CLASS] = partial(self._merge, marked)
+                handlers[Command.MERGE_CLASS] = partial(self._merge, marked, kind)
         return handlers
 
-    def choose_by_rank(self, rank: int) -> None:
-        if rank < len(self._workspace.classes):
-            self._choose(self._workspace.classes[rank])
+    def choose_by_row(self, row: int) -> None:
+        self._choose(self._workspace.classes[row])
+
+    def choose_by_key(self, key: str) -> None:
+        if chosen := class_keys(self._workspace.classes).get(key):
+            self._choose(chosen)
         else:
             self._workspace.remarked.emit(
                 f"No class has that key. {Command.ADD_CLASS.key_name} adds a class."
@@ -151,13 +156,13 @@ class ClassCommands:
 
         self._prompt.ask(f"Suggest “{marked.name}” as", set_geometry, choices=names)
 
-    def _merge(self, marked: ObjectClass) -> None:
+    def _merge(self, marked: ObjectClass, kind: Kind) -> None:
         others = {name: each.id for name, each in self._by_name().items() if each != marked}
 
         def merge(name: str) -> None:
             if name in others:
                 self._workspace.perform(
-                    lambda project: project.merge_class(marked.id, others[name])
+                    lambda project: project.merge_class(marked.id, others[name], kind)
                 )
             else:
                 self._workspace.remarked.emit(

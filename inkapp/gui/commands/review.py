@@ -1,4 +1,4 @@
-"""Going through the items: previous, next, accept, skip, flag and tag."""
+"""Going through the items: previous, next, accept, skip and flag."""
 
 from collections.abc import Callable
 from functools import partial
@@ -44,7 +44,6 @@ class Review:
             return handlers
         handlers[Command.SKIP] = partial(self._settle, item, lambda project: project.skip(item))
         handlers[Command.FLAG] = partial(self._flag, item)
-        handlers[Command.TAG] = partial(self._tag, item)
         if page is not None and not (isinstance(page, InkPage) and not page.strokes):
             handlers |= {key: partial(self._accept, page, way) for key, way in _PARTIAL.items()}
         for command in (Command.PREVIOUS, Command.NEXT):
@@ -93,15 +92,6 @@ class Review:
             "Flag this item with a note",
             lambda note: self._settle(item, lambda project: project.flag(item, note)),
             self._items[item].note,
-        )
-
-    def _tag(self, item: int) -> None:
-        def tag(text: str) -> None:
-            tags = [each.strip() for each in text.split(",") if each.strip()]
-            self._workspace.perform(lambda project: project.set_tags(item, tags))
-
-        self._prompt.ask(
-            "Tag this item, with commas between", tag, ", ".join(self._items[item].tags)
         )
 
     def _settle(self, item: int, settle: Callable[[Project], object]) -> None:

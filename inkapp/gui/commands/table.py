@@ -35,6 +35,7 @@ class Command(Enum):
     HIDE = "Hide or show", "H", "hide"
     LOCK = "Lock or unlock", "L", "lock"
     SET_ATTRIBUTE = "Set attribute…", "I", "attribute"
+    SET_AUTHOR = "Your name…"
 
     NEXT_OBJECT = "Next object", "Tab", "next"
     PREVIOUS_OBJECT = "Previous object", "Shift+Tab", "previous"
@@ -89,6 +90,14 @@ class Command(Enum):
     SET_GEOMETRY = "Suggest class as…"
     EDIT_SKELETON = "Edit skeleton…", "Shift+S", "graph"
     MERGE_CLASS = "Merge class into…"
+    DEFINE_ATTRIBUTES = "Define attributes…"
+    SET_KEY = "Fix class key…"
+    SET_ID = "Fix class id…"
+    CLASS_UP = "Move class up", "Alt+Up"
+    CLASS_DOWN = "Move class down", "Alt+Down"
+    HIDE_CLASS = "Hide or show class"
+    DELETE_CLASS = "Delete class and its objects"
+    TAKE_CLASSES = "Take classes from a project…"
     REMOVE_UNUSED = "Remove unused classes"
 
     PREVIOUS = "Previous item", "A", "previous"
@@ -100,6 +109,12 @@ class Command(Enum):
     SKIP = "Skip", "S", "skipped"
     FLAG = "Flag…", "F", "flagged"
     TAG = "Tag…", "Ctrl+T", "tag"
+    SELECT_ITEMS = "Select all listed items", "Ctrl+Shift+A"
+    RENAME_ITEMS = "Rename…", "Shift+F2"
+    SET_WRITER = "Set writer…"
+    SET_SUBSET = "Set subset…"
+    REMOVE_ITEMS = "Remove from the project", "Ctrl+Del"
+    RESTORE_ITEMS = "Bring back"
 
     RETRAIN = "Retrain", "Ctrl+R", "retrain"
     CHECK = "Check labels", "Ctrl+K"
@@ -224,18 +239,21 @@ PICTURE_ONLY = (
 )
 SETTLING = (C.KEEP_MINE, C.KEEP_THEIRS, C.KEEP_ALL_MINE, C.KEEP_ALL_THEIRS)
 COMPARISONS = (C.COMPARE_FOLDER, C.COMPARE_FILE, C.COMPARE_PEOPLE, C.COMPARE_MODEL)
-CLASS_MENU = (
-    C.RENAME_CLASS,
-    C.RECOLOUR_CLASS,
-    C.SET_ROLE,
-    C.SET_GEOMETRY,
-    C.EDIT_SKELETON,
-    C.MERGE_CLASS,
-)
-CLASS_KEYS = "1234567890"
-"""The keys of the first ten classes."""
 
 Sections = tuple[tuple[Command, ...], ...]
+
+CLASS_MENU: Sections = (
+    (C.RENAME_CLASS, C.RECOLOUR_CLASS, C.SET_KEY, C.SET_ID),
+    (C.DEFINE_ATTRIBUTES, C.SET_ROLE, C.SET_GEOMETRY, C.EDIT_SKELETON),
+    (C.CLASS_UP, C.CLASS_DOWN, C.HIDE_CLASS),
+    (C.MERGE_CLASS, C.DELETE_CLASS),
+    CLEARING,
+)
+ITEM_MENU: Sections = (
+    (C.SELECT_ITEMS,),
+    (C.RENAME_ITEMS, C.TAG, C.SET_WRITER, C.SET_SUBSET),
+    (C.REMOVE_ITEMS, C.RESTORE_ITEMS),
+)
 
 MENUS: dict[str, Sections] = {
     "&File": (
@@ -250,14 +268,16 @@ MENUS: dict[str, Sections] = {
         (C.SELECT_ALL, C.DESELECT),
         (C.GROUP, C.UNGROUP, C.DELETE),
         TRAITS,
+        (C.SET_AUTHOR,),
     ),
     "&Object": (_STEPS, _NUDGES, _CONVERSIONS, (C.OBJECT_MENU,)),
     "&Tools": (TOOLS, _PLACING, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
-    "&Classes": ((C.FIND_CLASS, C.ADD_CLASS), CLASS_MENU, CLEARING),
+    "&Classes": ((C.FIND_CLASS, C.ADD_CLASS, C.TAKE_CLASSES), *CLASS_MENU),
+    "&Items": ITEM_MENU,
     "&Review": (
         (C.ACCEPT, C.ACCEPT_PARTIAL, C.ACCEPT_COMPLETE),
         (C.CONFIRM, C.REJECT),
-        (C.SKIP, C.FLAG, C.TAG),
+        (C.SKIP, C.FLAG),
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
     "&Model": (SWITCHES, _THRESHOLD, (C.RETRAIN, C.CHECK), (C.USE_MODEL, C.SAVE_MODEL)),
@@ -326,6 +346,9 @@ HINTS = {
     C.KEEP_SUGGESTING: "Turn this off to label by hand alone",
     C.SKIP: "Leaves this item out of training and exports",
     C.FLAG: "Sets this item aside with a note",
+    C.RENAME_ITEMS: "For the list and exports. The file keeps its name",
+    C.REMOVE_ITEMS: "Out of the list, exports and learning. The file stays",
+    C.HIDE_CLASS: "Keeps its labels off the canvas. They are still exported",
     C.RETRAIN: "Trains the model again on all accepted items",
     C.CHECK: "Looks for likely mistakes in the accepted items",
     C.KEEP_LABEL: "Leaves things as they are. No later check asks again",

@@ -1,13 +1,14 @@
 """Hiding, locking and describing the selected objects, of a drawing or a picture."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.editor import Editor
+from inkapp.gui.panels.attributes import shared_attributes
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workspace import Workspace
 from inkapp.project.attributes import Value, as_text, from_text
@@ -44,15 +45,22 @@ class TraitCommands:
     def _set_attribute(self, editor: Editor, text: str) -> None:
         name, _, value = (part.strip() for part in text.partition("="))
         known = any(name in dict(each.attributes) for each in editor.selected_traits())
-        if name and (value or known):
+        shared = shared_attributes(self._workspace.classes, editor.selected_objects())
+        if defined := next((each for each in shared if each.name == name), None):
+            self._workspace.attempt(lambda: set_value(editor, name, defined.parse(value)))
+        elif name and (value or known):
             editor.set_traits("Set attribute", partial(_with_typed, name, value))
         else:
             self._workspace.remarked.emit("An attribute needs a name and a value: “pose = seated”.")
 
 
-def describe(selected: Sequence[Traits]) -> str:
+def set_value(editor: Editor, name: str, value: Value) -> None:
+    editor.set_traits("Set attribute", lambda traits: traits.with_attribute(name, value))
+
+
+def describe(selected: Sequence[Traits], omitted: Collection[str]) -> str:
     """List the attributes that all the selected objects share, one to a line."""
-    pairs = selected[0].attributes if selected else ()
+    pairs = [pair for pair in selected[0].attributes if pair[0] not in omitted] if selected else ()
     shared = (pair for pair in pairs if all(pair in each.attributes for each in selected))
     return "\n".join(f"{name} = {_shown(name, value)}" for name, value in shared)
 

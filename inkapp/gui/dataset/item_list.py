@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import repeat
-from operator import contains
+from operator import is_not
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,11 +22,14 @@ from inkapp.gui.workers import Worker
 from inkapp.project.items import TO_REVIEW, Item, Status
 from inkapp.project.listing import WAITING, Listing
 from inkapp.project.project import Project
-from inkapp.project.search.filters import Filter
+from inkapp.project.search.filters import EVERYTHING, Filter
 
 Index = QModelIndex | QPersistentModelIndex
 MOST_KEPT = 2000
 _ROOT = QModelIndex()
+
+_Found = tuple[Listing | None, NDArray[np.int64] | None]
+"""A new listing if one was due, and the ids that pass the filter if there is one."""
 
 
 class ItemList(QAbstractListModel):
@@ -35,23 +38,25 @@ class ItemList(QAbstractListModel):
     An item that stops matching the filter stays listed, so rows never jump under the user.
 
     An item is read in full only when it is asked for. Elsewhere it is its place in the listing.
+
+    Attributes:
+        wanted: The filter, which the gallery shares. The rows follow when a worker has searched.
     """
 
     counted = Signal()
     order_changed = Signal()
-    filter_changed = Signal()  # The gallery follows it, and reads `wanted`.
+    filter_changed = Signal()
 
     def __init__(self, project: Project, listing: Listing, parent: QObject) -> None:
         super().__init__(parent)
         self.worker = Worker("list", self)
         self.by_doubt = False
-        self.wanted = Filter()
         self._project = project
-        self._text = ""
-        self._statuses: Collection[Status] = frozenset(Status)
+        self.wanted = EVERYTHING
+        self._is_stale = False
         self._kept: dict[int, Item] = {}
         self._newer: set[int] = set()  # What was put since the listing began to be read.
-        self._adopt(listing)
+        self._adopt((listing, None))
 
     def __getitem__(self, item: int) -> Item:
         if item not in self._kept:
@@ -73,8 +78,14 @@ class ItemList(QAbstractListModel):
     def at(self, row: int) -> Item:
         return self[self._id_at(row)]
 
-    def ids(self, rows: Iterable[int]) -> frozenset[int]:
-        return frozenset(map(self._id_at, rows))
+    def ids(self, rows: Iterable[int]) -> list[int]:
+        return [*map(self._listing.ids.__getitem__, map(self._rows.__getitem__, rows))]
+
+    def spans_of(self, items: Collection[int]) -> list[list[int]]:
+        """Give the first row, and the one after the last, of each run of these items."""
+        is_among = np.isin(np.array(self._listing.ids)[np.array(self._rows)], [*items])
+        edges = np.flatnonzero(np.diff(is_among, prepend=False, append=False))
+        return [each.tolist() for each in edges.reshape(-1, 2)]
 
     def row_of(self, item: int) -> int | None:
         row = self._before(item)
@@ -92,13 +103,9 @@ class ItemList(QAbstractListModel):
         rows = (earlier, later) if self.by_doubt else (later, earlier)
         return next((self._id_at(row) for row in rows if row >= 0), None)
 
-    def filter(self, text: str, statuses: Collection[Status]) -> None:
-        """List the items with one of these statuses, and this text in their name, note or tags."""
-        self._text, self._statuses = text.strip().casefold(), statuses
-        self._arrange(self._matching())
-        self.wanted = Filter(
-            text=text, statuses=statuses if len(statuses) < len(Status) else frozenset()
-        )
+    def filter(self, wanted: Filter) -> None:
+        self.wanted = wanted
+        self._search()
         self.filter_changed.emit()
 
     def set_order(self, by_doubt: bool) -> None:
@@ -113,9 +120,9 @@ class ItemList(QAbstractListModel):
 
     def reload(self) -> None:
         """Catch up, in the background, with items that were added or changed in bulk."""
-        self.worker.cancel()
+        self._is_stale = True
         self._newer.clear()
-        self.worker.submit(lambda _: self._project.listing(), self._adopt)
+        self._search()
 
     def put(self, item: Item) -> None:
         """Add a new item, or bring a known one up to date."""
@@ -143,24 +150,34 @@ class ItemList(QAbstractListModel):
         item = self.at(index.row())
         return f"{item.name}, {'in conflict' if item.conflicts else item.status}"
 
-    def _adopt(self, listing: Listing) -> None:
-        self._kept.clear()
-        last = listing.ids[-1] if listing.ids else 0
-        for item in sorted(self._newer):
-            if item in listing.places or item > last:
-                listing.put(self[item])
-        self._listing = listing
-        self._rank_all()
-        self._arrange(self._matching())
+    def _search(self) -> None:
+        project, wanted, is_stale = self._project, self.wanted, self._is_stale
+
+        def search(_: object) -> _Found:
+            listing = project.listing() if is_stale else None
+            return listing, None if wanted == EVERYTHING else project.search.items(wanted)
+
+        self.worker.cancel()
+        self.worker.submit(search, self._adopt)
+
+    def _adopt(self, found: _Found) -> None:
+        listing, passing = found
+        if listing is not None:
+            self._is_stale = False
+            self._kept.clear()
+            last = listing.ids[-1] if listing.ids else 0
+            for item in sorted(self._newer):
+                if item in listing.places or item > last:
+                    listing.put(self[item])
+        self._arrange(self._matching(listing or self._listing, passing), listing)
         self.counted.emit()
 
-    def _matching(self) -> NDArray[np.intp]:
-        listing, passes = self._listing, np.ones(len(self._listing.ids), bool)
-        if len(self._statuses) < len(Status):
-            passes &= np.frombuffer(bytes(map(self._statuses.__contains__, listing.statuses)), bool)
-        if self._text:
-            passes &= np.frombuffer(bytes(map(contains, listing.texts, repeat(self._text))), bool)
-        return np.flatnonzero(passes)
+    @staticmethod
+    def _matching(listing: Listing, passing: NDArray[np.int64] | None) -> NDArray[np.intp]:
+        if passing is not None:
+            return np.flatnonzero(np.isin(listing.ids, passing))
+        is_kept = bytes(map(is_not, listing.statuses, repeat(None)))
+        return np.flatnonzero(np.frombuffer(is_kept, bool))
 
     def _rank_all(self) -> None:
         ranks = np.arange(len(self._listing.ids), dtype=np.int64)
@@ -168,10 +185,14 @@ class ItemList(QAbstractListModel):
             ranks[np.argsort(-np.array(self._listing.urgencies), kind="stable")] = ranks.copy()
         self._ranks = array("q", ranks.tobytes())
 
-    def _arrange(self, places: NDArray[np.intp]) -> None:
+    def _arrange(self, places: NDArray[np.intp], listing: Listing | None = None) -> None:
+        """Make these places the rows, in a new listing if there is one."""
+        self.beginResetModel()
+        if listing is not None:
+            self._listing = listing
+            self._rank_all()
         rows = places[np.argsort(np.array(self._ranks)[places])]
         urgencies = np.array(self._listing.urgencies)
-        self.beginResetModel()
         # The place of each row. Their ranks ascend, so bisection finds a row.
         self._rows = array("q", rows.astype(np.int64).tobytes())
         self._waiting = bytearray((urgencies[rows] >= WAITING).tobytes())

@@ -1,30 +1,23 @@
 """The list of items, with its filter."""
 
-from collections.abc import Iterable
-
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QRect, Qt
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.commands.actions import Actions
-from inkapp.gui.commands.table import Command
+from inkapp.gui.commands.table import ITEM_MENU, Command
 from inkapp.gui.dataset import thumbnails
+from inkapp.gui.dataset.filter_bar import FilterBar
 from inkapp.gui.dataset.item_list import Index, ItemList
 from inkapp.gui.dataset.thumbnails import Thumbnails
 from inkapp.gui.panels.entries import is_imported_prediction, sureness
 from inkapp.gui.panels.rows import Table, paint_ground, paint_text
-from inkapp.gui.panels.widgets import Field, Line, column, label, row
+from inkapp.gui.panels.widgets import Line, choice, column, label, row
 from inkapp.gui.theme import colours, glyph
 from inkapp.gui.workspace import Workspace
 from inkapp.project.items import Status
+from inkapp.project.search.filters import EVERYTHING
 
-FILTERS = {
-    "All items": frozenset(Status),
-    "To review": {Status.NEW, Status.IN_PROGRESS},
-    "Accepted": {Status.ACCEPTED},
-    "Skipped": {Status.SKIPPED},
-    "Flagged": {Status.FLAGGED},
-}
 IN_ORDER, BY_DOUBT = "In order", "By doubt"
 PADDING = 6
 
@@ -38,26 +31,31 @@ class ItemsPanel(QWidget):
         super().__init__()
         self._workspace = workspace
         self._items = items
-        self._is_order_settled = False
+        self._is_order_settled = self._has_left = False
         self._inspected: int | None = None
         self.tally = Line("muted")
-        self.search = Field(placeholderText="Search names, notes and tags", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search items")
-        self.statuses = _choice("Filter by status", FILTERS)
-        self.order = _choice("Order of the items", (IN_ORDER, BY_DOUBT))
+        self._selection: list[int] = []
+        self.order = choice("Order of the items", (IN_ORDER, BY_DOUBT))
+        self.filter = FilterBar(workspace.project, self.order)
+        self.passing = Line("muted")
+        self._menu = QMenu(self)
+        actions.fill(self._menu, ITEM_MENU)
         self.table = Table("Items", thumbnails.SIZE.height() + 2 * PADDING)
         self.table.setModel(items)
         self.table.setSelectionMode(Table.SelectionMode.ExtendedSelection)
         self.table.setItemDelegate(_ItemRow(items, pictures, self))
         heading = row(label("Items", "heading"), self.tally, actions.button(Command.NEW_PAGE))
-        self.setLayout(
-            column(heading, self.search, row(self.statuses, self.order), self.table, margin=10)
-        )
+        self.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._column = column(heading, self.filter, self.table, self.passing, margin=10)
+        self.setLayout(self._column)
 
-        self.search.textChanged.connect(self._filter)
-        self.statuses.currentTextChanged.connect(self._filter)
+        self.filter.changed.connect(items.filter)
+        self.table.customContextMenuRequested.connect(self._offer_menu)
+        self.table.selectionModel().selectionChanged.connect(self._count_rows)
+        pictures.ready.connect(self.table.viewport().update)
         self.order.currentTextChanged.connect(self._sort)
-        items.modelReset.connect(self._mark_current)
+        items.modelAboutToBeReset.connect(self._remember_selection)
+        items.modelReset.connect(self._follow_rows)
         items.modelReset.connect(pictures.forget_failures)
         self.table.chosen.connect(self._choose)
         workspace.item_opened.connect(self._mark_current)
@@ -65,15 +63,60 @@ class ItemsPanel(QWidget):
         items.counted.connect(self._count)
         workspace.labels_read.connect(self._count)
         self._count()
+        self._count_rows()
+
+    def add_footer(self, footer: QWidget) -> None:
+        self._column.addWidget(footer)
 
     def selected(self) -> frozenset[int]:
-        return self._items.ids(self.table.selected_rows())
+        return frozenset(self.selected_in_order())
+
+    def selected_in_order(self) -> list[int]:
+        return self._items.ids(sorted(self.table.selected_rows()))
 
     def listed(self) -> frozenset[int]:
-        return self._items.ids(range(self._items.rowCount()))
+        return frozenset(self._items.ids(range(self._items.rowCount())))
 
-    def _filter(self) -> None:
-        self._items.filter(self.search.text(), FILTERS[self.statuses.currentText()])
+    def _offer_menu(self, place: QPoint) -> None:
+        if self.table.indexAt(place).isValid():
+            self._menu.popup(self.table.viewport().mapToGlobal(place))
+
+    def _remember_selection(self) -> None:
+        rows = self.table.selected_rows()
+        self._selection = self._items.ids(rows) if len(rows) > 1 else []
+
+    def _follow_rows(self) -> None:
+        """A selection of several outlasts a new arrangement. A removed item is let go of."""
+        self._mark_current()
+        if self._selection and (spans := self._items.spans_of(self._selection)):
+            selection, index = QItemSelection(), self._items.index
+            for start, stop in spans:
+                selection.select(index(start), index(stop - 1))
+            flag = QItemSelectionModel.SelectionFlag.ClearAndSelect
+            self.table.selectionModel().select(selection, flag)
+        self._count_rows()
+        if not self._items.wanted.removed:
+            self._leave_removed()
+
+    def _leave_removed(self) -> None:
+        item = self._workspace.item
+        if item is None:
+            if self._items.rowCount() and self._has_left:
+                self._workspace.open(self._items.at(0).id)
+        elif self._items[item].removed:
+            others = (self._items.neighbour(item, forwards=way) for way in (True, False))
+            if other := next(filter(None, others), None):
+                self._workspace.open(other)
+            else:
+                self._has_left = True
+                self._workspace.leave()
+
+    def _count_rows(self) -> None:
+        spans = self.table.selectionModel().selection().toList()
+        selected, listed = sum(each.height() for each in spans), self._items.rowCount()
+        parts = [f"{listed:,} found"] if self._items.wanted != EVERYTHING else []
+        self.passing.setText(" · ".join(parts + [f"{selected:,} selected"] * (selected > 1)))
+        self.passing.setVisible(bool(self.passing.text()))
 
     def _sort(self, order: str) -> None:
         self._is_order_settled = True
@@ -100,14 +143,6 @@ class ItemsPanel(QWidget):
         tally = f"{counts[Status.ACCEPTED]:,} of {counts.total():,} accepted"
         is_final = self._items.is_whole and not self._workspace.is_reading_labels
         self.tally.setText(tally if is_final else "Reading labels…")
-
-
-def _choice(name: str, choices: Iterable[str]) -> QComboBox:
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    box.addItems(list(choices))
-    return box
 
 
 class _ItemRow(QStyledItemDelegate):
@@ -141,7 +176,8 @@ class _ItemRow(QStyledItemDelegate):
             note = sureness(1 - item.doubt)
         if item.conflicts:
             note = "In conflict"
-        words = [note or item.status.capitalize(), *["partial"] * item.partial, *item.tags]
+        words = [note or item.status.capitalize(), *["partial"] * item.partial]
+        words += filter(None, [item.subset, *item.tags])
         description = item.note if item.status is Status.NEW else ""
         state = " · ".join(filter(None, [*words, description]))
         paint_text(painter, line.adjusted(18, 0, 0, 0), state, colour)

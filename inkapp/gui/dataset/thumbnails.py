@@ -1,8 +1,9 @@
 """Small pictures of items, made on a worker as their rows come into view."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
+from functools import lru_cache, partial
+from operator import ne
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,20 @@ from PySide6.QtCore import QObject, QPoint, QRect, QRectF, QSize, Qt, QTimer, Si
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from inkapp.formats.pictures import read_thumbnail
+from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.painting import paint_line
+from inkapp.gui.picture.painting import ShapeLook, paint_shape
 from inkapp.gui.theme import colours, glyph
 from inkapp.gui.workers import Worker
-from inkapp.ink.strokes import Stroke
+from inkapp.gui.workspace import Workspace
+from inkapp.project.classes import ObjectClass
+from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Kind
+from inkapp.project.objects import SomeObject
+from inkapp.project.page import Page
+from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
+from inkapp.tasks.projects.identity import file_state
 from inkapp.tasks.projects.opening import load_page
 
 PAUSE_MS = 1000
@@ -29,13 +38,16 @@ class Thumbnails(QObject):
     """A cache of the items' small pictures.
 
     `draw` makes an item's picture, on the worker. One that fails leaves a null picture.
+    `ready` is sent when the rows in view should ask for theirs again.
     """
 
-    ready = Signal(int)
+    ready = Signal()
 
     def __init__(self, draw: Callable[[int], QImage], parent: QObject) -> None:
         super().__init__(parent)
         self._outdated: set[int] = set()
+        self._due: set[int] = set()
+        self._classes: tuple[ObjectClass, ...] = ()
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._pause.timeout.connect(self._renew_outdated)
         self._draw = draw
@@ -44,24 +56,48 @@ class Thumbnails(QObject):
         self._drawing: int | None = None
         self._worker = Worker("thumbnails", self)
 
+    def follow(self, workspace: Workspace) -> None:
+        """Keep up with edits of items, and of how classes look."""
+
+        def compare_classes() -> None:
+            if (classes := workspace.classes) is not self._classes:
+                looks = (
+                    [(c.id, c.colour, c.hidden) for c in each] for each in (classes, self._classes)
+                )
+                if ne(*looks):
+                    self.outdate_all()
+                self._classes = classes
+
+        workspace.item_updated.connect(self.outdate)
+        workspace.many_updated.connect(self.outdate_all)
+        workspace.labels_read.connect(self.outdate_all)
+        workspace.changed.connect(compare_classes)
+
     def get(self, item: int) -> QImage | None:
         """Return the item's picture, or ask for it and return None."""
         if item in self._pictures:
             self._pictures.move_to_end(item)
-        elif item != self._drawing:
-            self.renew(item)
+        if item != self._drawing and (item in self._due or item not in self._pictures):
+            self._renew(item)
         return self._pictures.get(item)
 
     def outdate(self, item: int) -> None:
         """Draw an item again, once its edits pause: that takes a whole page to draw."""
-        self._outdated.add(item)
-        self._pause.start()
+        if item in self._pictures or item == self._drawing:
+            self._outdated.add(item)
+            self._pause.start()
+
+    def outdate_all(self) -> None:
+        for item in [*self._pictures, *filter(None, [self._drawing])]:
+            self.outdate(item)
 
     def _renew_outdated(self) -> None:
-        while self._outdated:
-            self.renew(self._outdated.pop())
+        """Only those that are asked for are drawn again."""
+        self._due |= self._outdated
+        self._outdated.clear()
+        self.ready.emit()
 
-    def renew(self, item: int) -> None:
+    def _renew(self, item: int) -> None:
         """Draw the item's picture next. The old one serves until then."""
         self._waiting = [*(other for other in self._waiting[-MOST_WAITING:] if other != item), item]
         self._draw_next()
@@ -79,6 +115,7 @@ class Thumbnails(QObject):
     def _draw_next(self) -> None:
         if self._drawing is None and self._waiting:
             item = self._drawing = self._waiting.pop()
+            self._due.discard(item)
             keep = partial(self._keep, item)
             self._worker.submit(lambda _: self._draw(item), keep, lambda _: keep(QImage()))
 
@@ -86,7 +123,7 @@ class Thumbnails(QObject):
         self._pictures[item], self._drawing = picture, None
         if len(self._pictures) > MOST_KEPT:
             self._pictures.popitem(last=False)
-        self.ready.emit(item)
+        self.ready.emit()
         self._draw_next()
 
 
@@ -105,39 +142,74 @@ def paint_thumbnail(painter: QPainter, corner: QPoint, picture: QImage | None) -
 GREY = "#7d8694"
 """Reads on light and on dark paper, so a change of theme needs no new pictures."""
 MARGIN = 0.08
-
-
-def thumbnail(strokes: Sequence[Stroke], size: QSize) -> QImage:
-    """Paint the strokes on a clear ground. Any thread may call this."""
-    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
-    image.fill(Qt.GlobalColor.transparent)
-    if not strokes:
-        return image
-    points = np.concatenate([stroke.points for stroke in strokes])
-    frame = np.array([size.width(), size.height()])
-    centre = (points.min(axis=0) + points.max(axis=0)) / 2
-    scale = (1 - 2 * MARGIN) / ((np.ptp(points, axis=0) / frame).max() or 1)
-    with QPainter(image) as painter:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for stroke in strokes:
-            paint_line(painter, (stroke.points - centre) * scale + frame / 2, QColor(GREY), 1)
-    return image
-
-
-def picture_thumbnail(path: Path, page: int, size: QSize) -> QImage:
-    """Fill `size` with the middle of the picture. Any thread may call this."""
-    rgb = read_thumbnail(path, page, 2 * size.width())
-    height, width = rgb.shape[:2]
-    image = QImage(rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
-    middle = size.scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
-    left, top = (width - middle.width()) // 2, (height - middle.height()) // 2
-    image = image.copy(left, top, middle.width(), middle.height())
-    return image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+OPACITY = 0.45
+MOST_SHAPES = 300
+"""More would only be a blur."""
 
 
 def item_thumbnail(project: Project, item: int) -> QImage:
-    """Read the item's source if need be. Any thread may call this."""
+    """Draw an item with its labels and suggestions, after reading its source if need be.
+
+    Any thread may call this.
+    """
     listed, size = project.item(item), SIZE * 2  # For dense displays.
     if listed.kind is Kind.IMAGE and listed.path:
-        return picture_thumbnail(project.folder / listed.path, listed.page, size)
-    return thumbnail(load_page(project, item).strokes, size)
+        path = project.folder / listed.path
+        image = _middle(path, listed.page, file_state(path), size.width(), size.height()).copy()
+        _paint_objects(image, project.picture_page(item))
+        return image
+    return _drawing(load_page(project, item), size)
+
+
+def _drawing(page: InkPage, size: QSize) -> QImage:
+    """Paint the strokes on a clear ground, and each symbol in its class's colour."""
+    image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    if not page.strokes:
+        return image
+    points = np.concatenate([stroke.points for stroke in page.strokes])
+    frame = np.array([size.width(), size.height()])
+    centre = (points.min(axis=0) + points.max(axis=0)) / 2
+    scale = (1 - 2 * MARGIN) / ((np.ptp(points, axis=0) / frame).max() or 1)
+    lines = [(stroke.points - centre) * scale + frame / 2 for stroke in page.strokes]
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for line in lines:
+            paint_line(painter, line, QColor(GREY), 1)
+        for each, colour in _coloured(page):
+            for stroke, start, stop in each.pieces:
+                width = 2 if each.is_confirmed else 1
+                paint_line(painter, lines[stroke][start : stop + 1], QColor(colour), width)
+    return image
+
+
+@lru_cache(32)
+def _middle(path: Path, page: int, _state: str | None, *size: int) -> QImage:
+    """Fill `size` with the middle of the picture. It is kept, so that an edit decodes nothing."""
+    wanted, rgb = QSize(*size), read_thumbnail(path, page, 2 * size[0])
+    height, width = rgb.shape[:2]
+    image = QImage(rgb.tobytes(), width, height, 3 * width, QImage.Format.Format_RGB888).copy()
+    middle = wanted.scaled(image.size(), Qt.AspectRatioMode.KeepAspectRatio).expandedTo(QSize(1, 1))
+    left, top = (width - middle.width()) // 2, (height - middle.height()) // 2
+    image = image.copy(left, top, middle.width(), middle.height())
+    return image.scaled(wanted, mode=Qt.TransformationMode.SmoothTransformation)
+
+
+def _paint_objects(image: QImage, page: PicturePage) -> None:
+    if page.frame.is_empty:
+        return
+    height, width = page.frame.shape
+    scale = max(image.width() / width, image.height() / height)
+    view = View(scale, (image.width() - scale * width) / 2, (image.height() - scale * height) / 2)
+    area = view.area_on_page(QRectF(image.rect()))
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for each, colour in _coloured(page)[:MOST_SHAPES]:
+            look = ShapeLook(colour, OPACITY if each.is_confirmed else 0, not each.is_confirmed)
+            paint_shape(painter, view, area, each.shape, look)
+
+
+def _coloured(page: Page[SomeObject]) -> list[tuple[SomeObject, str]]:
+    colours = {each.name: each.colour for each in page.classes}
+    shown = (each for each in page.shown if not each.traits.is_invisible)
+    return [(each, colours[each.class_name]) for each in shown if each.class_name in colours]

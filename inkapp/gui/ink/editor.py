@@ -28,7 +28,7 @@ from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.classes import ObjectClass
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import Traits, TraitsChange
+from inkapp.project.objects import Object, Traits, TraitsChange
 from inkapp.project.pieces import Pieces, whole_strokes
 
 CROWDED = 600
@@ -130,9 +130,11 @@ class InkEditor(QObject):
     def takes_class(self) -> bool:
         return bool(self.scene.selection)
 
+    def selected_objects(self) -> Sequence[Object]:
+        return self.scene.symbols_holding(self.scene.selection)
+
     def selected_traits(self) -> list[Traits]:
-        symbols = self.scene.symbols_holding(self.scene.selection)
-        traits = [each.traits for each in symbols]
+        traits = [each.traits for each in self.selected_objects()]
         return (traits or [Traits()]) if self.scene.selection else []
 
     def set_traits(self, label: str, change: TraitsChange) -> None:

@@ -79,7 +79,7 @@ def find_links(page: InkPage) -> list[ShownLink]:
 
     for (index, kind), other in sorted(structure.links.items()):
         symbol = symbols[index]
-        if symbol.traits.hidden:
+        if symbol.traits.is_invisible:
             continue
         if kind is LinkKind.DESCRIBES:
             handle, anchor = _bridge(points(index), None if other is None else points(other))

@@ -81,7 +81,7 @@ def looks_of(
             page.role_of(symbol),
             symbol.is_confirmed,
             is_doubtful(symbol),
-            symbol.traits.hidden,
+            symbol.traits.is_invisible,
             symbol.traits.transcription,
             symbol.curves,
         )

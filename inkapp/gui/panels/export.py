@@ -112,6 +112,7 @@ class ExportDialog(QDialog):
         self._details = holder(row(self.together, STRETCH, label("Seed"), self.seed))
         self.unreviewed = QCheckBox(INCLUDE_UNREVIEWED)
         self.keep_metadata = QCheckBox("Keep GPS position, author and other metadata in pictures")
+        self.authors = QCheckBox("Say who made each label, and when")
         self.forecast = ForecastCard()
         self._pause = QTimer(self, singleShot=True, interval=PAUSE_MS)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
@@ -136,6 +137,7 @@ class ExportDialog(QDialog):
             self.seed.valueChanged,
             self.together.toggled,
             self.unreviewed.toggled,
+            self.authors.toggled,
         ):
             changed.connect(self._reconsider)
 
@@ -156,6 +158,7 @@ class ExportDialog(QDialog):
         self._holdings = holdings
         self.unreviewed.setChecked(False)
         self.keep_metadata.setChecked(False)
+        self.authors.setChecked(False)
         self._suit_format()
         self.formats.setFocus()
         self.open()
@@ -170,6 +173,7 @@ class ExportDialog(QDialog):
             self.unreviewed.isChecked(),
             self.keep_metadata.isChecked(),
             self._holdings.scopes()[self.items.currentData()][1],
+            self.authors.isChecked() and not self._is_diagram,
         )
 
     def _make_form(self) -> QFormLayout:
@@ -182,6 +186,7 @@ class ExportDialog(QDialog):
             ("", self._details),
             ("Folder", self.folder),
             ("", self.keep_metadata),
+            ("", self.authors),
         ):
             field.setAccessibleName(name)
             form.addRow(label(name), row(field, self.browse) if field is self.folder else field)
@@ -210,7 +215,7 @@ class ExportDialog(QDialog):
         return () if self._is_diagram else SPLITS[self.splits.currentText()]
 
     def _offer_details(self) -> None:
-        for of_datasets in self.unreviewed, self.splits:
+        for of_datasets in self.unreviewed, self.splits, self.authors:
             self._form.setRowVisible(of_datasets, not self._is_diagram)
         self._form.setRowVisible(self._details, bool(self._shares()))
         has_pictures = self._holdings is not None and Kind.IMAGE in self._holdings.kinds

@@ -9,10 +9,10 @@ from inkapp.gui.commands.table import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (
-    ("Review", "Edit", "Classes", "Team"),
+    ("Review", "Edit", "Classes", "Items"),
     ("Tools", "Help"),
-    ("Object", "File", "Dataset"),
-    ("Pen and mouse", "View", "Model"),
+    ("Object", "File", "Model", "Team"),
+    ("Pen and mouse", "View", "Dataset"),
 )
 
 

@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from inkapp.gui.canvas.badges import class_badges
 from inkapp.gui.commands.actions import Actions
-from inkapp.gui.commands.table import CLASS_MENU, CLEARING, TRAITS, Command
-from inkapp.gui.editor import ObjectListing
+from inkapp.gui.commands.table import CLASS_MENU, TRAITS, Command
+from inkapp.gui.commands.traits import describe
+from inkapp.gui.editor import Editor, ObjectListing
+from inkapp.gui.panels.attributes import AttributeForm, authorship
 from inkapp.gui.panels.entries import ROW_HEIGHT, EntriesPanel, Entry
 from inkapp.gui.panels.model import ModelPanel
-from inkapp.gui.panels.widgets import STRETCH, column, holder, label, row
+from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
 from inkapp.gui.workers import Worker
 from inkapp.project.classes import ObjectClass
 
@@ -34,11 +36,16 @@ class SidePanel(QWidget):
         self.objects = EntriesPanel("Objects", *map(actions.button, TRAITS))
         self.attributes = label(look="muted", wrap=True)
         self.attributes.setAccessibleName("Attributes of the selection")
+        self.fields = AttributeForm()
+        self.author = Line("muted")
+        self.author.setAccessibleName("Author of the selection")
         self.model = ModelPanel(actions, jobs)
         self._counts = Counter[str]()
         self._class_rows = MOST_CLASS_ROWS
         self._in_hand: str | None = None
-        of_page = column(self.objects, self.attributes, *cards, spacing=14)
+        of_page = column(
+            self.objects, column(self.fields, self.attributes, self.author), *cards, spacing=14
+        )
         of_page.setStretch(0, 1)
         for card in cards:
             of_page.setStretchFactor(card, card.sizePolicy().verticalStretch())
@@ -54,27 +61,36 @@ class SidePanel(QWidget):
         self.setLayout(layout)
 
         self._menu = QMenu(self)
-        actions.fill(self._menu, (CLASS_MENU, CLEARING))
+        actions.fill(self._menu, CLASS_MENU)
         self.classes.table.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.classes.table.customContextMenuRequested.connect(self._offer_menu)
         self.classes.table.selectionModel().currentChanged.connect(self.class_marked)
         self.classes.table.model().modelReset.connect(self._fit_classes)
         self._fit_classes()
 
-    def show_page(
-        self, classes: Sequence[ObjectClass], listing: ObjectListing, attributes: str
-    ) -> None:
+    def show_page(self, classes: Sequence[ObjectClass], editor: Editor | None) -> None:
+        """There is no editor while the dataset view hides the page."""
+        listing = editor.listing() if editor else ObjectListing("", [], None)
+        selected = editor.selected_objects() if editor else ()
         if listing.entries is not self.objects.entries:
             self._counts = Counter(map(attrgetter("name"), listing.entries))
         counts, badges = self._counts, class_badges(classes)
         self.classes.show_entries(
-            [Entry(badge, name, str(counts[name] or "")) for name, badge in badges.items()]
+            [
+                Entry(badges[c.name], c.name, "hidden" if c.hidden else str(counts[c.name] or ""))
+                for c in classes
+            ]
         )
         self.objects.show_entries(listing.entries)
         self.objects.summary.setText(listing.summary if counts else "")
         self.objects.table.mark(listing.marked)
-        self.attributes.setText(attributes)
-        self.attributes.setVisible(bool(attributes))
+        self.fields.show_objects(classes, selected)
+        others = describe(
+            [each.traits for each in selected], {each.name for each in self.fields.fields}
+        )
+        for line, text in (self.attributes, others), (self.author, authorship(selected)):
+            line.setText(text)
+            line.setVisible(bool(text))
 
     def show_class_in_hand(self, name: str | None, geometry: str) -> None:
         """Highlight the tools' class. A row that the user has marked since then stays marked."""

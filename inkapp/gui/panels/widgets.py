@@ -1,12 +1,13 @@
 """Small widgets and layouts that several panels share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFileDialog,
     QHBoxLayout,
     QLabel,
@@ -14,9 +15,12 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListView,
     QSizePolicy,
+    QToolButton,
     QVBoxLayout,
     QWidget,
 )
+
+from inkapp.gui.theme import icon
 
 STRETCH = None
 """Stands for empty space among the parts of a row or column."""
@@ -31,6 +35,26 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
     result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     result.setObjectName(look)
     return result
+
+
+def choice(name: str, choices: Iterable[str]) -> QComboBox:
+    """Make a menu. A click on it leaves the keys alone."""
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    box.addItems(list(choices))
+    return box
+
+
+def icon_button(name: str, purpose: str, look: str = "") -> QToolButton:
+    """Make a button that is no command's. A click on it leaves the keys alone."""
+    button = QToolButton()
+    button.setIcon(icon(name))
+    button.setToolTip(purpose)
+    button.setAccessibleName(purpose)
+    button.setObjectName(look)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    return button
 
 
 def ask_for_path(

@@ -30,7 +30,7 @@ from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
-from inkapp.project.objects import Traits, TraitsChange
+from inkapp.project.objects import Object, Traits, TraitsChange
 from inkapp.project.page import Request
 from inkapp.project.picture_page import SEGMENT, PicturePage
 from inkapp.proposers.table import CLEAN
@@ -150,6 +150,9 @@ class PictureEditor(QObject):
 
     def takes_class(self) -> bool:
         return True
+
+    def selected_objects(self) -> Sequence[Object]:
+        return self.scene.selected
 
     def selected_traits(self) -> list[Traits]:
         return [each.traits for each in self.scene.selected]

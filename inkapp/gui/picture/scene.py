@@ -183,4 +183,4 @@ class PictureScene(QObject):
 def _visible(page: PicturePage) -> list[PictureObject]:
     """The ink of a scan that is being cleaned shows as an overlay instead."""
     ink = {each.id for each in page.proposed} if page.class_asked_of(CLEAN) else ()
-    return [each for each in page.shown if not (each.traits.hidden or each.id in ink)]
+    return [each for each in page.shown if not (each.traits.is_invisible or each.id in ink)]

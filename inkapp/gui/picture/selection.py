@@ -10,10 +10,11 @@ from inkapp.geometry import Box, Mask, Polygon, RotatedBox
 from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Actions, Handlers
-from inkapp.gui.commands.table import CLASS_KEYS, OBJECT_MENU, Command
+from inkapp.gui.commands.table import OBJECT_MENU, Command
 from inkapp.gui.picture.edits import PictureEdits
 from inkapp.gui.picture.scene import PictureScene, rectangle
 from inkapp.project.edits.object_edits import can_become
+from inkapp.project.organising.keys import class_keys
 
 LONG_NUDGE = 10
 NEAR = 24
@@ -134,7 +135,7 @@ class SelectionCommands(QObject):
     def _class_menu(self, parent: QMenu) -> QMenu:
         menu, names = QMenu("Class", parent), {each.class_name for each in self._scene.selected}
         classes = self._scene.page.classes if self._scene.page else ()
-        for key, each in zip(CLASS_KEYS, classes, strict=False):
+        for key, each in class_keys(classes).items():
             action = menu.addAction(f"{each.name.replace('&', '&&')}\t{key}")
             action.setCheckable(True)
             action.setChecked(names == {each.name})

@@ -176,7 +176,7 @@ def fill(page: PicturePage, ids: Ids, class_name: str, x: int, y: int) -> Pictur
     walls = (
         each.shape.mask(page.frame)
         for each in page.shown
-        if each.shape.is_solid and not each.traits.hidden
+        if each.shape.is_solid and not each.traits.is_invisible
     )
     if not (area := free_area(walls, page.frame, x, y)):
         raise InkappError("An object is here already. Click in a hole or a gap to fill it.")

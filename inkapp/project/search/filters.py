@@ -24,6 +24,7 @@ class Filter:
         authors: "" is no author.
         states: Without any, labels and suggestions pass, and rejections do not.
         confidence: The least and the most.
+        removed: Whether to search the items that were removed, instead of the dataset's.
     """
 
     text: str = ""
@@ -35,6 +36,7 @@ class Filter:
     origins: Collection[Origin] = frozenset()
     states: Collection[State] = frozenset()
     confidence: tuple[float, float] = ANY_CONFIDENCE
+    removed: bool = False
 
     @property
     def is_about_objects(self) -> bool:

@@ -191,7 +191,8 @@ def _items(db: sqlite3.Connection, wanted: Filter) -> Ids:
         f"tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value {AMONG})": wanted.tags,
     }
     asked = {sql: json.dumps([*values]) for sql, values in conditions.items() if values}
-    query = f"SELECT json_group_array(id) FROM items WHERE {' AND '.join(['listed', *asked])}"
+    scope = "removed" if wanted.removed else "listed"
+    query = f"SELECT json_group_array(id) FROM items WHERE {' AND '.join([scope, *asked])}"
     (ids,) = db.execute(query, [*asked.values()]).fetchone()
     return np.sort(np.array(json.loads(ids), np.int64))
 
@@ -200,7 +201,7 @@ def _named(db: sqlite3.Connection, text: str) -> Ids:
     """Return the items with this text in their name, note or tags. SQLite folds only ASCII."""
     if not (text := text.strip().casefold()):
         return np.zeros(0, np.int64)
-    query = f"SELECT json_group_array(id), json_group_array({_WORDS}) FROM items WHERE listed"
+    query = f"SELECT json_group_array(id), json_group_array({_WORDS}) FROM items"
     ids, words = map(json.loads, db.execute(query).fetchone())
     has_it = map(contains, map(str.casefold, words), repeat(text))
     return np.fromiter(compress(ids, has_it), np.int64)

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -90,9 +91,10 @@ def _selected(db: sqlite3.Connection, condition: str, *values: object) -> dict[i
 def read_fields(row: ObjectRow, table: ClassTable) -> dict[str, Any]:
     """Return the fields of an `Object`."""
     traits = _PLAIN
-    if row.hidden or row.locked or row.attributes != "{}":
+    veiled = row.state == State.CONFIRMED and table.with_id(row.class_id or 0).hidden
+    if row.hidden or row.locked or veiled or row.attributes != "{}":
         attributes = tuple(json.loads(row.attributes).items())
-        traits = Traits(bool(row.hidden), bool(row.locked), attributes)
+        traits = Traits(bool(row.hidden), bool(row.locked), attributes, veiled)
     return {
         "class_name": table.name_of(row.class_id),
         "id": row.uid,
@@ -113,9 +115,9 @@ def page_classes(
 ) -> tuple[ObjectClass, ...]:
     """List the dataset's classes, which include those of labels, and any others that may show."""
     query = "SELECT DISTINCT class FROM objects WHERE item = ? AND state != 'confirmed'"
-    cited = (key for (key,) in db.execute(query, (item["id"],)) if key)
-    names = {*map(attrgetter("class_name"), proposed)}
-    return table.including((*offered_classes(db, item["kind"]), *cited), names)
+    cited = (table.name_of(key) for (key,) in db.execute(query, (item["id"],)))
+    names = {*cited, *map(attrgetter("class_name"), proposed)}
+    return table.including(offered_classes(db, item["kind"]), names)
 
 
 def parted(objects: Sequence[SomeObject]) -> tuple[tuple[SomeObject, ...], tuple[SomeObject, ...]]:
@@ -177,6 +179,9 @@ class ObjectWriter:
     def _named(self, each: SomeObject) -> SomeObject:
         name, own = self._table.name_now(each.class_name), signature_of(each)
         author, edited = self._signatures.get(each.id, own)
+        known = self._table.find(name) if each.is_confirmed else None
+        if (veiled := bool(known and known.hidden)) != each.traits.veiled:
+            each = each.but(traits=replace(each.traits, veiled=veiled))
         is_same = name == each.class_name and (author, edited) == own
         return each if is_same else each.but(class_name=name, author=author, edited=edited)
 

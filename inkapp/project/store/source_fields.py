@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+from inkapp.project.attributes import encode_attributes
 from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable, set_skeleton
 from inkapp.project.objects import SourceFields
@@ -33,6 +34,8 @@ def class_list(db: sqlite3.Connection) -> ClassList:
         skeletons={each.name: each.skeleton for each in table if each.skeleton},
         sources={each.name: json.loads(rows[each.id]) for each in table if each.id in rows},
         geometries={each.name: each.geometry for each in table if each.geometry},
+        attributes={each.name: each.attributes for each in table if each.attributes},
+        fixed=(each.name for each in table if each.fixed_id),
         dataset_source=dataset and json.loads(dataset["value"]),
     )
 
@@ -50,6 +53,8 @@ def write_classes(db: sqlite3.Connection, classes: ClassList) -> None:
             set_skeleton(Recorder(db), each.id, skeleton)
         if (geometry := united.geometries.get(each.name)) != each.geometry:
             update_row(db, "classes", each.id, {"geometry": geometry})
+        if not each.attributes and (defined := united.attributes.get(each.name)):
+            update_row(db, "classes", each.id, {"attributes": encode_attributes(defined)})
     if united.dataset_source != known.dataset_source:
         query = "REPLACE INTO settings VALUES ('source', ?)"
         db.execute(query, (json.dumps(united.dataset_source),))

@@ -17,6 +17,7 @@ from inkapp.formats.files import find_files
 from inkapp.formats.masks.folder import MaskFolder, is_mask_folder
 from inkapp.formats.subsets import subsets_by_folder
 from inkapp.project.class_list import ClassList, Slot
+from inkapp.project.items import Item
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError, describe_bare
 from inkapp.tasks.datasets.drawings import project_drawings
@@ -116,7 +117,15 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
     drawings = project_drawings(project)
     classes = ClassList.united([classes, shown])
     numbering, arrivals = project.class_numbering(), project.records.arrivals()
-    return Dataset(project.folder, drawings, pictures, classes, numbering, arrivals).with_subsets()
+    dataset = Dataset(
+        project.folder, drawings, pictures, classes, numbering, arrivals
+    ).with_subsets()
+    chosen = {each.id: each for each in project.items() if each.subset_chosen or each.writer_chosen}
+    return replace(
+        dataset,
+        drawings=_as_chosen(dataset.drawings, chosen),
+        pictures=_as_chosen(dataset.pictures, chosen),
+    )
 
 
 def drawings_of(datasets: Sequence[Dataset], advice: str) -> list[Source[InkLabels]]:
@@ -200,6 +209,23 @@ def _in_subsets(sources: Sequence[Source[Labels]]) -> list[Source[Labels]]:
     return [
         each.reading(partial(read, each, subsets[folder])) if subsets[folder] else each
         for each, folder in zip(sources, folders, strict=True)
+    ]
+
+
+def _as_chosen(
+    sources: Sequence[Source[Labels]], items: Mapping[int, Item]
+) -> list[Source[Labels]]:
+    """Put the subsets and writers that the user chose in place of those of files and folders."""
+
+    def read(source: Source[Labels], item: Item) -> Labels | None:
+        labels = source.read()
+        if labels and item.subset_chosen:
+            labels = replace(labels, subset=item.subset or "")
+        return replace(labels, writer=item.writer) if labels and item.writer_chosen else labels
+
+    return [
+        each.reading(partial(read, each, item)) if (item := items.get(each.item or 0)) else each
+        for each in sources
     ]
 
 

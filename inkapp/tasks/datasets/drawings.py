@@ -24,7 +24,7 @@ from inkapp.tasks.projects.storing import ink_labels, renamed, symbols_to_store
 def project_drawings(project: Project) -> list[Source[InkLabels]]:
     """List a project's drawings as they stand. A file not yet opened counts as it would then."""
     items = project.items()
-    known = {item.path for item in items}
+    known = project.sources.paths()
     unlisted = [name for name in source_paths(project.folder) if name not in known]
     return [_item_source(project, item) for item in items if item.kind is Kind.INK] + [
         Source(
@@ -45,7 +45,7 @@ def drawing_source(project: Project, item: Item) -> Source[InkLabels]:
 
 def _item_source(project: Project, item: Item) -> Source[InkLabels]:
     return Source(
-        PurePath(item.path or item.name.replace(".", " ").replace(",", "")),
+        item.export_name,
         project.folder / item.path if item.path else None,
         partial(_read_item, project, item),
         item.page,

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePath
+from pathlib import Path
 from uuid import uuid4
 
 from inkapp.errors import InkappError
@@ -65,7 +65,9 @@ def project_pictures(project: Project) -> tuple[Pictures, ClassList]:
             source = source.reading(partial(_read_due, project, item, found))
             unread.add(source.path)
         sources.append(source)
-    listed = {source.path for source in sources} | found.left_behind(project)
+    listed = {project.folder / name for name in project.sources.paths()} | found.left_behind(
+        project
+    )
     for path in dict.fromkeys(path for each in found.sets for path in each.pictures):
         if path not in listed and path.is_relative_to(project.folder):
             read = partial(_read_unlisted, project, found, path)
@@ -122,7 +124,7 @@ def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
 def _item_source(project: Project, item: Item) -> Source[PictureLabels]:
     assert item.path is not None
     read = partial(_read_item, project, item.id)
-    return Source(PurePath(item.path), project.folder / item.path, read, item.page, item=item.id)
+    return Source(item.export_name, project.folder / item.path, read, item.page, item=item.id)
 
 
 def _read_item(project: Project, item: int) -> PictureLabels | None:

@@ -18,7 +18,8 @@ from inkapp.geometry import NO_PIXELS, union
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.rendering import render
 from inkapp.project.class_list import Vacancy
-from inkapp.project.objects import InkObject, PictureObject
+from inkapp.project.objects import InkObject, PictureObject, SomeObject
+from inkapp.project.organising.authors import signed_by_attributes, with_signature_as_attributes
 from inkapp.project.skeletons import conformed
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, nothing_in
@@ -47,6 +48,28 @@ def sources_for(dataset: Dataset, family: Family) -> Sequence[Source[Any]]:
     pictures = (replace(each, name=_plain_name(each.name)) for each in dataset.pictures)
     sources: list[Source[Any]] = [*pictures, *dataset.drawings]
     return distinct(sources) or [nothing_in(dataset)]
+
+
+def with_attributes(source: Source[Any], classes: Classes, *, authors: bool) -> Source[Any]:
+    """Give attributes the types that their classes define. Authors go only if they are wanted."""
+
+    def converted(each: SomeObject) -> SomeObject:
+        each = signed_by_attributes(each)
+        traits, values = each.traits, dict(each.traits.attributes)
+        for defined in classes.attributes.get(each.class_name, ()) if values else ():
+            if (
+                defined.name in values
+                and (value := defined.typed(values[defined.name])) is not None
+            ):
+                traits = traits.with_attribute(defined.name, value)
+        each = each if traits is each.traits else each.but(traits=traits)
+        return with_signature_as_attributes(each) if authors else each
+
+    def read() -> InkLabels | PictureLabels | None:
+        labels = source.read()
+        return labels and replace(labels, objects=tuple(map(converted, labels.objects)))
+
+    return source.reading(read)
 
 
 def class_table(dataset: Dataset, of_pictures: Collection[str], of_ink: Collection[str]) -> Classes:

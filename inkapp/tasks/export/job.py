@@ -13,7 +13,7 @@ from inkapp.tasks.batch.running import Report, Source, require_some
 from inkapp.tasks.datasets.dataset import Dataset, open_datasets, project_dataset
 from inkapp.tasks.export import INCLUDE_UNREVIEWED
 from inkapp.tasks.export.card import card
-from inkapp.tasks.export.contents import sources_for
+from inkapp.tasks.export.contents import sources_for, with_attributes
 from inkapp.tasks.export.folder import ExportFolder
 from inkapp.tasks.export.options import ExportOptions
 from inkapp.tasks.export.plan import Plan
@@ -64,7 +64,8 @@ class Export(ExportOptions):
     ) -> tuple[Plan, Sequence[Source[Any]]]:
         """Also return the sources that were not chosen."""
         sources = sources_for(dataset, self._format.family)
-        chosen, earlier = [*filter(self._is_chosen, sources)], folder.dealt(self.split)
+        wanted, earlier = filter(self._is_chosen, sources), folder.dealt(self.split)
+        chosen = [with_attributes(each, dataset.classes, authors=self.authors) for each in wanted]
         plan = Plan.make(dataset, chosen, self._format, self.split, earlier, progress)
         return plan, [each for each in sources if not self._is_chosen(each)]
 

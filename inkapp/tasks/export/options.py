@@ -16,6 +16,7 @@ class ExportOptions:
             has them.
         keep_metadata: Whether pictures keep their GPS position, their author and the like.
         items: The ids of those of a project's items to export. None stands for all.
+        authors: Whether labels say who made them and when.
     """
 
     format_name: str
@@ -24,3 +25,4 @@ class ExportOptions:
     unreviewed: bool = False
     keep_metadata: bool = False
     items: frozenset[int] | None = None
+    authors: bool = False

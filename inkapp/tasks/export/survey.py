@@ -84,9 +84,7 @@ def survey(sources: Sequence[Source[Any]], noun: str, progress: Progress) -> Sur
         nonlocal held
         held += _weight(labels)
         classes = frozenset(each.class_name for each in labels.objects)
-        writer, strokes = (
-            (labels.writer, _digest(labels)) if isinstance(labels, InkLabels) else (None, None)
-        )
+        writer, strokes = labels.writer, _digest(labels) if isinstance(labels, InkLabels) else None
         kept = labels if held <= MOST_KEPT else None
         boxes = _count_boxes(labels)
         counts = boxes, len(labels.objects) - boxes

@@ -96,7 +96,7 @@ class Placer:
         self._project, self._home = project, project.folder.resolve()
         self._places = defaultdict[Contents, list[Place]](list)
         self._lost: set[str] = set()
-        items = [each for each in project.items() if each.path]
+        items = [each for each in project.items(with_removed=True) if each.path]
         self._taken = {fold(each.path) for each in items if each.path}
         kinds = {each.kind for each in arrivals if not each.is_in(self._home)}
         self._list([each for each in items if each.kind in kinds], progress)
@@ -148,7 +148,8 @@ class Placer:
         }
         names = dict.fromkeys(place.name for place in places.values() if place.name in own)
         project.sources.add([(name, own[name].kind, len(own[name].pages)) for name in names])
-        listed = {Place(each.path, each.page): each for each in project.items() if each.path}
+        items = project.items(with_removed=True)
+        listed = {Place(each.path, each.page): each for each in items if each.path}
         project.sources.identify(
             {
                 each.id: pages[each.page]._replace(file_state=self._states.get(each.path))

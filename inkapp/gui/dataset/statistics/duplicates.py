@@ -38,7 +38,7 @@ class DuplicateList(QWidget):
         self.table.setItemDelegate(_MemberRow(self, pictures))
         self.setLayout(column(row(label("Duplicates", "heading"), self.summary), self.table))
         self.table.clicked.connect(lambda index: self.visit(index.row()))
-        pictures.ready.connect(lambda _: self.table.viewport().update())
+        pictures.ready.connect(self.table.viewport().update)
         self.show_groups(())
         self.summary.setText("looking…")
 

@@ -12,13 +12,12 @@
 import json
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import Any
 
 from inkapp.geometry import Bounds
-from inkapp.project.classes import ClassTable
 from inkapp.project.edits.review import are_dabs
 from inkapp.project.objects import VOID_CLASS, Origin, PictureObject, new_id
 from inkapp.project.store.database import Row, insert_row, select_row, update_row
@@ -156,9 +155,9 @@ def _mark_partial(db: sqlite3.Connection) -> None:
     """Make each picture partial for just as long as its history has it accepted with dabs."""
     query = """SELECT id, width, height FROM items WHERE kind = 'image'
                AND EXISTS (SELECT 1 FROM steps WHERE item = items.id AND label = 'Accept')"""
-    table = ClassTable(db)
+    names = _class_names(db)
     for item, width, height in db.execute(query).fetchall():
-        is_dabbed = partial(_is_dabbed, db, table, Bounds(0, 0, width or 0, height or 0))
+        is_dabbed = partial(_is_dabbed, db, names, Bounds(0, 0, width or 0, height or 0))
         was, flips = False, []
         for step, status, objects in _statuses(db, item):
             if (now := status == "accepted" and is_dabbed(objects)) != was:
@@ -200,7 +199,7 @@ def _statuses(db: sqlite3.Connection, picture: int) -> Iterator[tuple[Row, str, 
 
 
 def _is_dabbed(
-    db: sqlite3.Connection, table: ClassTable, frame: Bounds, rows: Iterable[Row]
+    db: sqlite3.Connection, names: Mapping[int, str], frame: Bounds, rows: Iterable[Row]
 ) -> bool:
     labels = [row for row in rows if row.get("state") != "rejected"]
     if any((row["origin"], row["shape"]) != (Origin.USER, "mask") for row in labels):
@@ -208,7 +207,7 @@ def _is_dabbed(
     shapes = ShapeRows()
     masks = [
         PictureObject(
-            table.name_of(row["class"]), shapes.read(db, "mask", row["geometry"], row["blob"])
+            names.get(row["class"], ""), shapes.read(db, "mask", row["geometry"], row["blob"])
         )
         for row in labels
     ]
@@ -276,10 +275,25 @@ def _number_classes(db: sqlite3.Connection) -> None:
                AND json_extract(value, '$[1]') = classes.id)""",
         (_PLACEHOLDER,),
     )
-    in_use, number = {each.id for each in ClassTable(db)}, 0
-    for (class_id,) in db.execute("SELECT id FROM classes ORDER BY id").fetchall():
-        number += class_id in in_use
-        update_row(db, "classes", class_id, {"number": number})
+    query = """SELECT id FROM classes WHERE listed AND merged_into IS NULL
+               UNION SELECT class FROM objects WHERE state = 'confirmed'"""
+    names, number = _class_names(db), 0
+    unnumbered = {names[class_id] for (class_id,) in db.execute(query)}
+    for row in db.execute("SELECT id, name, merged_into FROM classes ORDER BY id").fetchall():
+        if row["merged_into"] is None and row["name"] in unnumbered:
+            unnumbered.remove(row["name"])
+            number += 1
+        update_row(db, "classes", row["id"], {"number": number})
+
+
+def _class_names(db: sqlite3.Connection) -> dict[int, str]:
+    """Give each class's id its name, or that of the class which it was merged into."""
+    query = """WITH RECURSIVE named (id, name) AS (
+                   SELECT id, name FROM classes WHERE merged_into IS NULL
+                   UNION SELECT classes.id, named.name FROM classes
+                   JOIN named ON merged_into = named.id)
+               SELECT id, name FROM named"""
+    return dict(map(tuple, db.execute(query)))
 
 
 def _keep_what_was_learned(db: sqlite3.Connection) -> None:
