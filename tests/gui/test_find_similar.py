@@ -125,3 +125,17 @@ def test_a_search_that_is_opened_again_has_its_class_in_hand(counting):
     counting.reopen()
     counting.settle_picture()
     assert {each.class_name for each in mark(counting, 16).confirmed} == {"token"}
+
+
+def test_a_click_is_advised_on_although_a_revision_left_marks(counting):
+    mark(counting, 0, 2)
+    search(counting)
+    counting.picture_panel.set_threshold(0.95)
+    counting.settle_picture()
+    counting.picture_panel.set_threshold(0.3)
+    counting.settle_picture()
+    assert "changed" in counting.advice
+    counting.press("K")
+    counting.click(COINS[0])
+    counting.settle_picture()
+    assert "changed" not in counting.advice

@@ -105,14 +105,15 @@ def on_page(page: PicturePage, tool: Command, class_name: str) -> str:
 
 def _next_step(page: PicturePage, tool: Command) -> str:
     suggested = page.suggested
-    if changed := sum(each.changed for each in suggested):
+    in_hand = page.proposed if page.hints else suggested
+    if changed := sum(each.changed for each in in_hand):
         return f"{counted(changed, 'suggestion')} changed: {{MOST_DOUBTFUL}} shows which."
     if page.class_asked_of(SIMILAR):
         if not page.proposed:
             return "No others were found. Mark another, or press {MORE_OBJECTS}."
         return f"Found {len(page.proposed):,}. Mark a missing one, or reject a wrong one."
     if page.can_read_again and suggested and tool in _HINTING:
-        return "Mark more, or {NEXT_READING} tries another reading. {CONFIRM} confirms."
+        return "Mark more, or press “{NEXT_READING}” for another reading. {CONFIRM} confirms."
     if page.hints and suggested and tool in _HINTING:
         return "Mark more until it is right, then {CONFIRM} confirms it."
     if not page.hints and tool not in _CLASSLESS and any(map(is_detected, suggested)):
