@@ -10,6 +10,7 @@ from toy_pictures import COINS
 from inkapp.errors import InkappError
 from inkapp.gui.commands.table import Command
 from inkapp.image import extra
+from inkapp.image.segment.classic import ClassicEngine
 from inkapp.models import kinds
 from inkapp.models.in_use import ModelInUse
 from inkapp.project.models import Making, ModelRole
@@ -94,6 +95,20 @@ def test_drawing_an_object_again_takes_the_place_of_its_suggestion_alone(detecti
     objects = detecting.stored(2).objects
     assert coins(objects) == [*range(15)]
     assert len(before & {each.id for each in objects}) == 14
+
+
+def test_pictures_are_not_encoded_beside_a_detector_until_hints_are_wanted(detecting, monkeypatch):
+    encoded = []
+    monkeypatch.setattr(extra, "is_installed", lambda: True)
+    monkeypatch.setattr(
+        "inkapp.image.segment.neural.NeuralEngine",
+        lambda rgb, progress: encoded.append(rgb) or ClassicEngine(rgb),
+    )
+    detecting.press("A")
+    settled(detecting)
+    assert not encoded
+    detecting.press("K")
+    detecting.wait(lambda: encoded)
 
 
 def test_undo_brings_a_rejected_object_back(detecting):

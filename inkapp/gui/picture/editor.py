@@ -230,6 +230,7 @@ class PictureEditor(QObject):
         self.scan_overlays.failed.connect(self._suggestions.failed)
         self.encoder.changed.connect(self._show_engine)
         self.toolbox.taken.connect(self._show_engine)
+        self.toolbox.taken.connect(self._wake_encoder)
         panel.opacity.valueChanged.connect(self._set_opacity)
         panel.smoothness.valueChanged.connect(self._set_smoothness)
         panel.black.valueChanged.connect(self._set_contrast)
@@ -259,6 +260,7 @@ class PictureEditor(QObject):
             self._stack_layers()
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
         self._threshold.follow(self.scene.page)
+        self._wake_encoder()
         self.placing.follow()
         self.jobs.show_progress()
         self.scan_overlays.follow()
@@ -281,12 +283,17 @@ class PictureEditor(QObject):
         if self.scene.page and self.scene.page.question == Request(SEGMENT):
             self._suggestions.ask_again()
 
+    def _wake_encoder(self) -> None:
+        if self.toolbox.current in NEURAL_TOOLS or (self.scene.page and self.scene.page.hints):
+            self.encoder.wake()
+
     def _show_engine(self) -> None:
         """The neural engine is advertised only beside the tools that gain most from it."""
         encoder = self.encoder
         is_idle = encoder.state == HOW_TO_INSTALL and self.toolbox.current not in NEURAL_TOOLS
         name = "Neural engine" if encoder.is_ready else "Classic engine"
-        self.panel.show_engine(name, "" if is_idle else encoder.state, encoder.share)
+        note = "" if is_idle else encoder.state
+        self.panel.show_engine("" if encoder.is_resting else name, note, encoder.share)
 
     def _stack_layers(self) -> None:
         scene, pixels = self.scene, layers.PixelLayer(self.scene)

@@ -12,7 +12,7 @@ from inkapp.image import extra
 from inkapp.progress import Progress
 from inkapp.project.items import Kind
 from inkapp.project.page import Request
-from inkapp.project.picture_page import SEGMENT
+from inkapp.project.picture_page import SEGMENT, PicturePage
 from inkapp.proposers.session import Session
 
 HOW_TO_INSTALL = 'For sharper masks from one click:\npip install "inkapp[neural]"'
@@ -22,13 +22,16 @@ class Encoder(QObject):
     """The background job that encodes pictures, and how far it is with the one in hand.
 
     `state` says why the classic engine answers, if it does, and `share` how far the neural one is.
+
+    Encoding would slow a detector's learning and suggesting. So while one is in use, the encoder
+    `is_resting` until it is woken for the first hint.
     """
 
     changed = Signal()
 
     def __init__(self, workspace: Workspace, items: ItemList, suggestions: Suggestions) -> None:
         super().__init__(workspace)
-        self.is_ready = False
+        self.is_ready = self.is_resting = self._is_wanted = False
         self.state = ""
         self.share: float | None = None
         self._workspace, self._items, self._suggestions = workspace, items, suggestions
@@ -39,12 +42,21 @@ class Encoder(QObject):
     def close(self) -> None:
         self._worker.close()
 
+    def wake(self) -> None:
+        self._is_wanted = True
+        if self.is_resting:
+            self._start()
+
     def _start(self) -> None:
         """Turn to the item in hand. An encoding under way goes on: it may be the download."""
         self.is_ready, session = False, self._suggestions.session
+        page = self._workspace.page_of(PicturePage)
+        self.is_resting = bool(page and page.threshold and not self._is_wanted)
         if session is None or self._workspace.picture is None:
             return
-        if extra.is_installed():
+        if self.is_resting:
+            self._report("")
+        elif extra.is_installed():
             self._report("Preparing the neural engine…", 0)
             encode = partial(self._encode, session, session)
             self._worker.submit(encode, lambda _: self._adopt(session), self._fail)
