@@ -1,4 +1,4 @@
-"""What opening a project of format 1 does to its file, and what it costs."""
+"""What opening a project of an older format does to its file, and what it costs."""
 
 import json
 import os
@@ -16,8 +16,9 @@ from fixtures.contents import state
 
 from inkapp.__main__ import main
 from inkapp.project.items import Kind
-from inkapp.project.objects import VOID_CLASS
+from inkapp.project.objects import VOID_CLASS, Origin
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.search.filters import Filter
 from inkapp.project.store import backups, migrations
 from inkapp.project.store.faults import Damaged, InUse
 from inkapp.project.store.lock import Lock
@@ -208,3 +209,29 @@ def test_the_work_grows_with_the_project_and_the_memory_hardly_at_all(folder):
     _, (work, memory), (more_work, more_memory) = map(cost, (0, 300, 1200))
     assert more_work < 4.2 * work
     assert more_memory - memory < 900 * 200
+
+
+@pytest.fixture
+def format_2(tmp_path):
+    return shutil.copytree(FORMAT_1.with_name("format-2") / "project", tmp_path / "project")
+
+
+def test_format_2_is_searched_without_being_changed(format_2):
+    before = files(format_2)
+    with Project(format_2, read_only=True) as project:
+        assert project.search.items(Filter(text="BALL")).tolist() == [2]
+    assert files(format_2) == before
+
+
+def test_an_old_step_of_many_items_is_undone_in_their_summaries_too(format_2):
+    """Changing a skeleton was such a step."""
+    changes = [
+        ["objects", 1, {"origin": "tracing"}, {"origin": "model"}],
+        ["items", 1, {"edition": 1}, {"edition": 2}],
+    ]
+    edit(format_2, f"INSERT INTO steps (label, changes) VALUES ('Old', '{json.dumps(changes)}')")
+    with Project(format_2) as project:
+        traced = Filter(origins={Origin.TRACING})
+        assert not project.search.objects(traced)
+        project.undo()
+        assert len(project.search.objects(traced)) == 1
