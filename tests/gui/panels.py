@@ -153,9 +153,10 @@ class Classes(_Panel):
             dialog.rows[place].type.setCurrentText(kind)
             dialog.rows[place].choices.setText(choices)
         dialog.accept()
-        if not dialog.isVisible():
-            self._user.activate()
-        return dialog.note.text() if dialog.isVisible() else ""
+        if dialog.isVisible():
+            return dialog.note.text()
+        self._user.activate()
+        return ""
 
     def use_own(self):
         self._view.right.own_classes.click()
