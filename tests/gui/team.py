@@ -30,8 +30,8 @@ class Team(_Panel):
         self._user.wait_for_job()
         return sorted(folder.glob("*"))
 
-    def send_back(self, path):
-        self._run(Command.SEND_BACK, path)
+    def hand_back(self, path):
+        self._run(Command.HAND_BACK, path)
         return path
 
     def merge(self, *paths):

@@ -90,7 +90,7 @@ def come_back(colleague, work, handout, *classes):
     person.wait(lambda: person.has_project)
     person.project.author = handout.stem
     work.label_all(person, *classes)
-    returned = person.team.send_back(work.folder.with_name(handout.name))
+    returned = person.team.hand_back(work.folder.with_name(handout.name))
     assert person.close()
     return returned
 
@@ -123,7 +123,7 @@ def test_three_people_label_merge_settle_and_export_a_split(user, colleague, wor
     user.team.merge(*files)
     assert len(user.items) == 6
     assert "4 in conflict" in user.notice
-    assert user.team.shows_conflicts
+    assert (user.team.shows_conflicts, user.items.tally) == (True, "4 of 6 in conflict")
     user.ask_to_export()
     going, staying, _ = user.export_forecast()
     assert (going[0], staying) == ("2", "4 in conflict")
@@ -184,6 +184,7 @@ def test_dropped_files_are_merged_and_one_alone_asks_first(user, returned):
     user.press("Return")
     user.wait_for_job()
     assert "0 in conflict" in user.notice
+    assert not user.team.shows_conflicts
     user.drop(*returned)
     user.wait_for_job()
     assert "2 in conflict" in user.notice

@@ -131,7 +131,7 @@ class Command(Enum):
     SAVE_MODEL = "Save model…"
 
     HAND_OUT = "Hand out…"
-    SEND_BACK = "Send back…"
+    HAND_BACK = "Hand back…"
     MERGE = "Merge…"
     CONFLICTS = "Conflicts", "Ctrl+J"
     KEEP_MINE = "Keep mine", "Ctrl+Left"
@@ -288,7 +288,7 @@ MENUS: dict[str, Sections] = {
         (C.SHOW_FINDINGS, C.TAKE_OPINION, C.KEEP_LABEL),
     ),
     "Te&am": (
-        (C.HAND_OUT, C.SEND_BACK, C.MERGE),
+        (C.HAND_OUT, C.HAND_BACK, C.MERGE),
         (C.CONFLICTS, *SETTLING),
         COMPARISONS,
         (C.OPEN_ITEM,),
@@ -316,7 +316,7 @@ HINTS = {
     C.DATASET: "Shows the whole dataset in the canvas's place, or the canvas again",
     C.ACCEPT_FINISHED: "Accepts the items with no suggestion left, so that they are exported",
     C.HAND_OUT: "Deals items among people, as one file each",
-    C.SEND_BACK: "Writes this project as one file, for a colleague to merge",
+    C.HAND_BACK: "Writes this project as one file, for a colleague to merge",
     C.MERGE: "Takes in the work that has come back, or that of a copy of this project",
     C.GROUP: "Makes the selection one object",
     C.CONFIRM: "Keeps it as it is: the model will not change it again",

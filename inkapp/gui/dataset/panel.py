@@ -141,6 +141,8 @@ class ItemsPanel(QWidget):
     def _count(self) -> None:
         counts = self._items.counts
         tally = f"{counts[Status.ACCEPTED]:,} of {counts.total():,} accepted"
+        if disputed := len(self._workspace.project.conflicts.items()):
+            tally = f"{disputed:,} of {counts.total():,} in conflict"
         is_final = self._items.is_whole and not self._workspace.is_reading_labels
         self.tally.setText(tally if is_final else "Reading labels…")
 

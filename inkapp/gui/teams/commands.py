@@ -1,4 +1,4 @@
-"""The Team menu: handing out, sending back, merging and comparing, each as a job.
+"""The Team menu: handing out, handing back, merging and comparing, each as a job.
 
 The file formats are imported on the worker, so that a project opens without them.
 """
@@ -57,6 +57,7 @@ class TeamCommands:
         for title, view in (("Compare", self.comparison), ("Conflicts", self.conflicts)):
             views.add(title, view)
             view.visited.connect(views.visit)
+        jobs.imported.connect(self._end_merge)
 
     @cached_property
     def dialog(self) -> HandOutDialog:
@@ -72,7 +73,7 @@ class TeamCommands:
         ask = partial(ask_for_path, parent, "Compare with", chosen=self._compare_with)
         return handlers | {
             Command.HAND_OUT: self._ask_who,
-            Command.SEND_BACK: self._ask_where,
+            Command.HAND_BACK: self._ask_where,
             Command.MERGE: partial(ask_for_paths, parent, "Merge", _MERGEABLE, self.merge),
             Command.COMPARE_FOLDER: partial(ask, modes.Directory),
             Command.COMPARE_FILE: partial(ask, modes.ExistingFile),
@@ -103,15 +104,21 @@ class TeamCommands:
             return merge(self._project, others, progress)
 
         def done(merged: "Merged") -> None:
-            if merged.conflicts:
-                self._views.show_view(self.conflicts)
             outcome = f"Merged {listed_names([each.name for each in others])}. {merged.summary}"
             if merged.changed or merged.added:
                 outcome += with_keys(" {UNDO} takes it all back.")
             self._jobs.report(outcome, Report(len(others), 0, merged.problems))
 
         if self._workspace.is_stored():
+            # An edit on the canvas would have to wait for the merge, and then be out of date.
+            self.conflicts.set_merging(True)
+            self._views.show_view(self.conflicts)
             self._jobs.bring_in(work, done)
+
+    def _end_merge(self) -> None:
+        self.conflicts.set_merging(False)
+        if self._views.current is self.conflicts and not self.conflicts.items:
+            self._views.show_canvas()
 
     def _ask_who(self) -> None:
         selected, listed = sorted(self._items.selected()), sorted(self._items.listed())
@@ -149,9 +156,9 @@ class TeamCommands:
     def _ask_where(self) -> None:
         folder = self._project.folder
         start = folder.parent / f"{folder.name}-done{PROJECT_SUFFIX}"
-        ask_for_path(self._views, "Send back", QFileDialog.FileMode.AnyFile, self._send_back, start)
+        ask_for_path(self._views, "Hand back", QFileDialog.FileMode.AnyFile, self._hand_back, start)
 
-    def _send_back(self, chosen: Path) -> None:
+    def _hand_back(self, chosen: Path) -> None:
         path = chosen.with_name(chosen.name.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX)
         notice = self._jobs.notice
 

@@ -40,6 +40,7 @@ class ConflictQueue(DatasetView):
         self.items: list[int] = []
         self.conflict: Conflict | None = None
         self._conflicts: list[Conflict] = []
+        self._is_merging = False
         self._place = 0, 0  # An item, and the number of one of its conflicts.
         self.title, self.tally = Line("heading"), label(look="muted")
         buttons = [
@@ -71,14 +72,21 @@ class ConflictQueue(DatasetView):
 
     def advice(self) -> str:
         if self.conflict is None:
-            return with_keys("Nothing to settle. {DATASET} goes back to the canvas.")
+            return with_keys("{DATASET} goes back to the canvas.")
         return with_keys(
             "{KEEP_MINE} keeps mine and {KEEP_THEIRS} theirs, or with Shift for the whole item. "
             "{NEXT} leaves it for later."
         )
 
+    def set_merging(self, is_merging: bool) -> None:
+        """Offer no conflict while a merge may change it."""
+        self._is_merging = is_merging
+        if is_merging:
+            self._say("Merging…")
+        self.catch_up()
+
     def catch_up(self) -> None:
-        if not self.isVisible():
+        if self._is_merging or not self.isVisible():
             return
         if (items := self._project.conflicts.items()) != self.items:
             if restored := set(items).difference(self.items):
@@ -96,7 +104,7 @@ class ConflictQueue(DatasetView):
 
     def _follow_item(self) -> None:
         item = self._workspace.item
-        if self.isVisible() and item in self.items and item != self._place[0]:
+        if self.conflict and self.isVisible() and item in self.items and item != self._place[0]:
             self._go_to(item, 0)
 
     def _keep(self, side: Side) -> None:
@@ -119,11 +127,7 @@ class ConflictQueue(DatasetView):
     def _go_to(self, item: int, number: int) -> None:
         """Go on to the next item in conflict, round the end, if this one is not."""
         if not self.items:
-            self.conflict = None
-            self.title.clear()
-            self.tally.clear()
-            self.versions.say(_NONE)
-            self.changed.emit()
+            self._say(_NONE)
             return
         found = self.items[bisect_left(self.items, item) % len(self.items)]
         self._conflicts = conflicts = self._project.conflicts.of(found)
@@ -134,6 +138,13 @@ class ConflictQueue(DatasetView):
         self.tally.setText(f"Conflict {number + 1:,} of {len(conflicts):,} here · {left} left")
         if old is None or _identity(old) != _identity(self.conflict):
             self._show(self.conflict)
+        self.changed.emit()
+
+    def _say(self, caption: str) -> None:
+        self.conflict = None
+        self.title.clear()
+        self.tally.clear()
+        self.versions.say(caption)
         self.changed.emit()
 
     def _show(self, conflict: Conflict) -> None:
