@@ -88,7 +88,6 @@ def come_back(colleague, work, handout, *classes):
     person = colleague(handout.stem)
     assert person.drop(handout)
     person.wait(lambda: person.has_project)
-    person.project.author = handout.stem
     work.label_all(person, *classes)
     returned = person.team.hand_back(work.folder.with_name(handout.name))
     assert person.close()
