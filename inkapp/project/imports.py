@@ -179,19 +179,12 @@ def merged(
         mask = each.shape.mask(page.frame)
         return each.class_name, mask.bounds, hash(mask.pixels.tobytes())
 
-    theirs = ClassList.of(given).skeletons
-
-    def adopted(each: PictureObject) -> PictureObject:
-        known, own = table.find(each.class_name), theirs.get(each.class_name)
-        each = skeletons.conformed(each, own, known.skeleton if known else None)
-        return _imported(each, class_name=table.name_now(each.class_name))
-
     present = defaultdict[object, deque[PictureObject]](deque)
     for each in page.objects:
         if each.id not in (superseded or ()):
             present[key(each)].append(each)
     own = []
-    for each in map(adopted, objects):
+    for each in adopted(table, objects, given):
         twins = present and present[key(each)]
         twin = twins.popleft() if twins else None
         if twin and each.is_confirmed and _has_keypoints(each) and not _has_keypoints(twin):
@@ -212,6 +205,20 @@ def merged(
         accepted=reviewed,
         partial=partial and not is_complete,
     ), ids
+
+
+def adopted(
+    table: ClassTable, objects: Iterable[SomeObject], given: Sequence[str]
+) -> list[SomeObject]:
+    """Give a file's objects the project's class names and skeletons. `given` are the file's."""
+    theirs = ClassList.of(given).skeletons
+
+    def own(each: Any) -> Any:
+        if isinstance(each, PictureObject) and (known := table.find(each.class_name)):
+            each = skeletons.conformed(each, theirs.get(each.class_name), known.skeleton)
+        return _imported(each, class_name=table.name_now(each.class_name))
+
+    return [*map(own, objects)]
 
 
 def store(db: sqlite3.Connection, pages: Pages, page: Page[Any], tags: Iterable[str]) -> None:

@@ -87,6 +87,13 @@ class Sources:
             with self._database.writing() as db:
                 db.execute(query, (json.dumps(rows),))
 
+    def leave_out(self, items: Sequence[int]) -> None:
+        """Stop listing the pages of a new file that other items show already."""
+        query = f"UPDATE items SET listed = 0, removed = 1 WHERE id IN ({_GIVEN})"
+        if items:
+            with self._database.writing() as db:
+                db.execute(query, (json.dumps(items),))
+
     def note_scan(self) -> None:
         with self._database.writing() as db:
             db.execute("INSERT OR IGNORE INTO settings VALUES ('scanned', 1)")

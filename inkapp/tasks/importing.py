@@ -36,7 +36,6 @@ from inkapp.tasks.batch.running import (
 from inkapp.tasks.datasets.inputs import bad_source, distinct
 from inkapp.tasks.datasets.pictures import Pictures, check_size, set_sources
 from inkapp.tasks.projects.files import is_source
-from inkapp.tasks.projects.identity import read_source
 from inkapp.tasks.projects.loading import import_labelled
 from inkapp.tasks.projects.merging import Merger
 from inkapp.tasks.projects.moves import follow_moves
@@ -93,7 +92,7 @@ def _import_paths(project: Project, paths: Sequence[Path], progress: Progress) -
         files = [each for path, sources in lists.items() if not path.is_dir() for each in sources]
         report = _import(project, [*folders, files], progress)
     notes = (
-        f"The work in the project {path} was not carried over: export it, and import that."
+        f"The work in the project {path} was not carried over: merge it."
         for path in paths
         if (path / PROJECT_FILE).is_file()
         and not path.samefile(project.folder)
@@ -127,9 +126,13 @@ def _import(project: Project, groups: Sequence[Pictures], progress: Progress) ->
         problems += _label_pictures(project, merger, targets, stage(progress, 0.6, 1))
     pages = {item.id: item for some in items.values() for item in some}
     project.search.catch_up(pages)
-    fresh = (some[0].path in before and some[0].id not in merger.changed for some in items.values())
+    fresh = (
+        all((not i.path or i.path in before) and i.id not in merger.changed for i in some)
+        for some in items.values()
+    )
     notes = (
         _tally(project, pages),
+        *_corrected(project, merger.corrected),
         *describe_losses(merger.losses),
         *_duplicates(project),
         *_removed(pages),
@@ -154,8 +157,9 @@ def _label_drawings(
     problems = import_labelled(project, chain.from_iterable(drawings.values()), progress)
     for arrival, pages in drawings.items():
         try:
-            if read_source(project.folder / str(pages[0].path))[1] != arrival.pages[0].fingerprint:
-                for page, item in enumerate(pages):
+            for page, item in enumerate(pages):
+                stored = project.item(item.id)
+                if (stored.fingerprint, stored.page) != (arrival.pages[0].fingerprint, page):
                     merger.drawing(item, arrival, page)
         except InkappError as error:
             problems.append(str(error))
@@ -191,6 +195,13 @@ def _tally(project: Project, items: Mapping[int, Item]) -> str:
 def _removed(items: Mapping[int, Item]) -> Iterator[str]:
     if names := [each.name for each in items.values() if each.removed]:
         yield f"Removed earlier, and not brought back: {listed_names(names)}."
+
+
+def _corrected(project: Project, items: Collection[int]) -> Iterator[str]:
+    if items:
+        yield f"Corrected {counted(len(items), 'item')}, which Undo takes back."
+    if conflicts := {*items}.intersection(project.conflicts.items()):
+        yield f"In conflict with your own changes: {counted(len(conflicts), 'item')}."
 
 
 def _duplicates(project: Project) -> Iterator[str]:

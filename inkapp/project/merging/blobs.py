@@ -6,12 +6,22 @@ from collections.abc import Iterable
 
 from inkapp.geometry import Shape
 from inkapp.ink.strokes import Stroke
-from inkapp.project.merging.facts import Label, digest
+from inkapp.project.merging.facts import DIGITS, Label, digest
 from inkapp.project.merging.ledger import Ledger
+from inkapp.project.sources import ink_content
 from inkapp.project.store.database import insert_row
 from inkapp.project.store.patches import read_patched
-from inkapp.project.store.shapes import decode_shape
+from inkapp.project.store.shapes import decode_shape, geometry_text
 from inkapp.project.store.strokes import decode_stroke
+
+
+def stroke_digest(stroke: Stroke) -> str:
+    return ink_content([stroke])[:DIGITS]
+
+
+def _mask_digest(geometry: str, data: bytes) -> str:
+    """Go by the pixels, as versions of zlib pack them differently."""
+    return digest(geometry.encode() + zlib.decompress(data))
 
 
 class Blobs:
@@ -22,20 +32,25 @@ class Blobs:
         self._digests = {place: name for name, place in self._rows.items()}
 
     def of_mask(self, blob: int | None, geometry: str) -> str:
-        """Name a shape's row by its pixels, as versions of zlib pack them differently."""
+        """Name the row of a shape, if it has one."""
         if blob is None:
             return ""
         if (name := self._digests.get(place := (blob, geometry))) is None:
-            name = digest(geometry.encode() + zlib.decompress(self._read(*place)))
+            name = _mask_digest(geometry, self._read(*place))
             self._rows[name] = place
         return name
 
+    def of_shape(self, shape: Shape) -> tuple[str, str, str]:
+        """Store any bulk data that is new, and return the shape's kind, geometry and digest."""
+        fields, data = shape.encode()
+        geometry = geometry_text(fields)
+        if (name := _mask_digest(geometry, data) if data else "") and name not in self._rows:
+            self._rows[name] = insert_row(self._db, "blobs", {"data": data}), geometry
+        return shape.name, geometry, name
+
     def of_stroke(self, blob: int, channels: str) -> str:
-        """Name a stroke's row by its points, to the precision that every format of ink keeps."""
         if (name := self._digests.get(place := (blob, channels))) is None:
-            name = digest(
-                decode_stroke(channels, self._read(*place)).points.astype("<f4").tobytes()
-            )
+            name = stroke_digest(decode_stroke(channels, self._read(*place)))
             self._rows[name] = place
         return name
 

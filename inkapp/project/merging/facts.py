@@ -8,6 +8,9 @@ from msgspec import Struct
 
 from inkapp.project.objects import State
 
+DIGITS = 20
+"""Of a digest. It need only be unique within an item."""
+
 Range = tuple[str, int, int]
 """Some ink: a stroke's subject, and a start and a stop among the points that it was drawn with."""
 
@@ -124,7 +127,7 @@ _RANGES = msgspec.json.Decoder(list[Range])
 
 
 def digest(data: bytes) -> str:
-    return blake2b(data, digest_size=10).hexdigest()
+    return blake2b(data, digest_size=DIGITS // 2).hexdigest()
 
 
 def as_json(value: object) -> str:

@@ -12,6 +12,7 @@ from inkapp.project.merging.conflicts import Side, settle_items
 from inkapp.project.merging.excerpts import write_excerpt, write_whole
 from inkapp.project.merging.facts import Topic
 from inkapp.project.merging.past import Marks, Past
+from inkapp.project.merging.revisions import Revision, revise
 from inkapp.project.merging.tracking import Tracked
 from inkapp.project.store.database import Database, Row, insert_row, select_row, update_row
 from inkapp.project.store.history import Recorder, Step
@@ -160,6 +161,17 @@ class Merges:
         with self._database.writing() as db:
             yield Merging(db)
             past.note_marks(db, past.latest_mark(db))
+
+    def revise(self, revisions: Mapping[int, Revision]) -> set[int]:
+        """Merge label files into their items, as one step of undo, if they correct earlier ones.
+
+        Return those items. One that the user has not worked on still counts as such.
+        """
+        with self._database.writing() as db:
+            history, recorder = Past.of(db, past.marks_of(db), past.known_marks(db)), Recorder(db)
+            revised = {i for i, each in revisions.items() if revise(recorder, history, i, each)}
+            recorder.add_to_history(Step("Import corrections", None))
+            return revised
 
     def write_excerpt(self, path: Path, files: Mapping[int, Row]) -> None:
         """Start a project file with the classes, the models in use, and only these items.

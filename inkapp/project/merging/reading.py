@@ -24,6 +24,7 @@ from inkapp.project.merging.ink import Layout, read_ink, unused_name
 from inkapp.project.merging.ledger import Ledger
 from inkapp.project.merging.past import Rows, Snapshot
 from inkapp.project.store.database import Row
+from inkapp.project.store.shapes import geometry_text
 
 _LEAST_RANDOM_ID = 2**32
 """The first format numbered its objects, so copies of it gave one id to different ones."""
@@ -58,7 +59,9 @@ def read_page(
         label, uid = _label(row, keys, layout, blobs), row["uid"] or row["id"]
         if (subject := ledger.subjects.get(uid)) is None or subject in objects:
             is_imported = not snapshot.step
-            subject = ledger.subjects[uid] = unused_name(_subject(uid, label, is_imported), objects)
+            subject = ledger.subjects[uid] = unused_name(
+                subject_of(uid, label, is_imported), objects
+            )
         objects[subject] = row
         facts[Fact(Topic.OBJECT, subject, label)] = _details(row, uid, keys)
     subjects = {row["id"]: subject for subject, row in objects.items()}
@@ -85,7 +88,7 @@ def _item_facts(item: Row) -> Iterator[Fact]:
         yield from (Fact(Topic.TAG, tag, "") for tag in json.loads(item["tags"]))
 
 
-def _subject(uid: int, label: Label, is_imported: bool) -> str:
+def subject_of(uid: int, label: Label, is_imported: bool) -> str:
     """Each project gives its own ids to the objects of one file, so those go by their geometry."""
     if uid >= _LEAST_RANDOM_ID and not is_imported:
         return f"{uid:x}"
@@ -97,7 +100,7 @@ def _label(row: Row, keys: ClassKeys, layout: Layout, blobs: Blobs) -> Label:
     if row["shape"] == "ink":
         geometry = as_json(layout.ranges(json.loads(geometry)))
     elif " " in geometry:
-        geometry = as_json(json.loads(geometry))
+        geometry = geometry_text(json.loads(geometry))
     if segments != "[]":
         segments = json.dumps([s | {"ink": layout.ranges(s["ink"])} for s in json.loads(segments)])
     return Label(

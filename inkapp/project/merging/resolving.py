@@ -18,6 +18,7 @@ from inkapp.project.merging.ink import Layout, has_points, in_order, joined
 from inkapp.project.merging.ledger import Ledger
 from inkapp.project.merging.options import Dispute, Option, disputes_among, preference
 from inkapp.project.objects import State
+from inkapp.project.store.shapes import geometry_text
 
 Versions = Mapping[str, list[Option]]
 """Those of each subject, the preferred one first."""
@@ -122,7 +123,7 @@ def _conformed(option: Option, keys: ClassKeys) -> Option:
     origins = skeletons.likely_origins(*(Skeleton.decode(json.loads(s)) for s in (was, now)))
     fields = json.loads(label.geometry)
     points = Keypoints.of(np.reshape(fields["points"], (-1, 3))).rearranged(origins)
-    label = replace(label, geometry=as_json(fields | {"points": points.rows.tolist()}))
+    label = replace(label, geometry=geometry_text(fields | {"points": points.rows.tolist()}))
     return option.saying(label)._replace(details=replace(option.details, skeleton=now))
 
 

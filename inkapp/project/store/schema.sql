@@ -266,7 +266,8 @@ CREATE INDEX sidecars_by_picture ON sidecars (picture) WHERE picture IS NOT NULL
 CREATE TABLE merges (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     item INTEGER REFERENCES items,           -- NULL for the classes
-    ledger INTEGER NOT NULL REFERENCES blobs -- a `Ledger`, as MessagePack in zlib
+    ledger INTEGER NOT NULL REFERENCES blobs, -- a `Ledger`, as MessagePack in zlib
+    imported INTEGER REFERENCES blobs        -- that of its label file, once that was corrected
 );
 CREATE INDEX merges_by_item ON merges (item);
 

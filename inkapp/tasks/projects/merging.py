@@ -9,12 +9,13 @@ from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.ink.strokes import merge_pieces
 from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Status
+from inkapp.project.merging.revisions import Revision
 from inkapp.project.project import Project
 from inkapp.tasks.projects.identity import is_replaced, read_source
 from inkapp.tasks.projects.loading import InkSource
 from inkapp.tasks.projects.placing import Arrival
 from inkapp.tasks.projects.sidecars import SidecarReader
-from inkapp.tasks.projects.storing import as_sidecar, objects_to_store
+from inkapp.tasks.projects.storing import as_sidecar, objects_to_store, symbols_to_store
 
 _PER_TRANSACTION = 50
 """Pictures that are stored together. An edit in the window may have to wait for that many."""
@@ -30,13 +31,17 @@ class Merger:
 
     Attributes:
         changed: The items that have gained any.
+        corrected: Those of them for which a file took the place of an earlier one.
         losses: Counts what was not carried over, by a phrase for it.
     """
 
     def __init__(self, project: Project) -> None:
         self.changed, self.losses = set[int](), Counter[str]()
+        self.corrected = set[int]()
         self._project, self._sidecars = project, SidecarReader(project)
         self._waiting: list[_Waiting] = []
+        self._later: list[_Waiting] = []
+        self._drawings: dict[int, InkLabels] = {}
         self._class_lists: dict[tuple[int, bool], object] = {}
 
     def picture(self, item: Item, labels: PictureLabels, *, is_beside: bool) -> None:
@@ -52,20 +57,22 @@ class Merger:
                 raise InkappError(
                     f"{item.path} has changed since it was labelled. Put the original back."
                 )
-        self._waiting.append(_Waiting(item.id, labels))
+        is_labelled = project.imports.is_touched(item.id) or project.imports.tally([item.id])[0]
+        (self._later if labels.accepted and is_labelled else self._waiting).append(
+            _Waiting(item.id, labels)
+        )
         if len(self._waiting) >= _PER_TRANSACTION:
-            self.flush()
+            self._store_waiting()
 
     def drawing(self, item: Item, arrival: Arrival, page: int) -> None:
         """Give a drawing the symbols that another file has for the same ink."""
-        assert item.path is not None
         project = self._project
         labels = parse_ink_labels(read_source(arrival.path)[0], arrival.path, page)
         stored = project.page(item.id)
         if not labels.objects or _symbols(labels) == _symbols(stored):
             return
-        if project.imports.is_touched(item.id):
-            self.losses["labels of drawings that you have worked on"] += 1
+        if item.path is None or project.imports.is_touched(item.id):
+            self._drawings[item.id] = labels
         elif stored.accepted and not labels.accepted:
             self.losses["suggestions for drawings that are accepted"] += 1
         else:
@@ -74,6 +81,26 @@ class Merger:
             self.changed.add(item.id)
 
     def flush(self) -> None:
+        """Items that had labels come last, so that all their corrections are one step of undo."""
+        self._store_waiting()
+        revisions = {
+            item: Revision(symbols_to_store(labels), strokes=labels.strokes, links=labels.links)
+            for item, labels in self._drawings.items()
+            if labels.accepted
+        }
+        for item, each in self._later:
+            if not self._project.imports.is_touched(item):
+                self._list_classes(each)
+            revisions[item] = Revision(objects_to_store(each), each.classes)
+        self.corrected = self._project.merges.revise(revisions) if revisions else set()
+        self.changed |= self.corrected
+        for _ in self._drawings.keys() - self.corrected:
+            self.losses["labels of drawings that you have worked on"] += 1
+        for start in range(0, len(self._later), _PER_TRANSACTION):
+            self._waiting = self._later[start : start + _PER_TRANSACTION]
+            self._store_waiting()
+
+    def _store_waiting(self) -> None:
         with self._project.imports.together():
             for item, labels in self._waiting:
                 self._store(item, labels)
@@ -83,22 +110,26 @@ class Merger:
         imports = self._project.imports
         imports.subset(item, labels.subset)
         if imports.is_touched(item):
-            self.losses["labels of pictures that you have worked on"] += 1
+            if item not in self.corrected:
+                self.losses["labels of pictures that you have worked on"] += 1
             return
         if not labels.accepted and self._project.item(item).status is Status.ACCEPTED:
             self.losses["suggestions for pictures that are accepted"] += 1
             return
         imports.frame(item, labels.frame)
-        # A set's pictures share one list of classes.
-        if (key := (id(labels.classes), labels.accepted)) not in self._class_lists:
-            self._class_lists[key] = labels.classes
-            imports.classes(labels.classes.brought(accepted=labels.accepted))
+        self._list_classes(labels)
         objects, tags = objects_to_store(labels), labels.tags
         if imports.objects(
             item, objects, tags, labels.classes, reviewed=labels.accepted, partial=labels.partial
         ):
             self._note_change(item, labels)
         imports.source_fields(item, labels.source, labels.note)
+
+    def _list_classes(self, labels: PictureLabels) -> None:
+        """A set's pictures share one list of them."""
+        if (key := (id(labels.classes), labels.accepted)) not in self._class_lists:
+            self._class_lists[key] = labels.classes
+            self._project.imports.classes(labels.classes.brought(accepted=labels.accepted))
 
     def _note_change(self, item: int, labels: PictureLabels) -> None:
         if item not in self.changed:
@@ -107,5 +138,7 @@ class Merger:
 
 
 def _symbols(drawing: InkLabels | InkPage) -> object:
-    symbols = ((o.class_name, merge_pieces(o.pieces), o.is_confirmed) for o in drawing.objects)
-    return Counter(symbols)
+    return Counter(
+        (o.class_name, merge_pieces(o.pieces), o.is_confirmed, o.traits.attributes)
+        for o in drawing.objects
+    )

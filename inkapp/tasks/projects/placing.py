@@ -19,7 +19,7 @@ from inkapp.geometry import Bounds
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project
-from inkapp.project.sources import Identity
+from inkapp.project.sources import Identity, ink_content
 from inkapp.tasks.batch.running import Source, run_batch
 from inkapp.tasks.projects.files import check_name, is_gone
 from inkapp.tasks.projects.identity import as_held, file_state, identify, identify_with_frame
@@ -95,11 +95,20 @@ class Placer:
         self._states: dict[str, str | None] = {}
         self._project, self._home = project, project.folder.resolve()
         self._places = defaultdict[Contents, list[Place]](list)
+        self._holders = defaultdict[str | None, list[Item]](list)
+        self._landings: dict[Arrival, dict[int, Item]] = {}
         self._lost: set[str] = set()
         items = [each for each in project.items(with_removed=True) if each.path]
         self._taken = {fold(each.path) for each in items if each.path}
         kinds = {each.kind for each in arrivals if not each.is_in(self._home)}
         self._list([each for each in items if each.kind in kinds], progress)
+        for each in project.items() if Kind.INK in kinds else ():
+            is_drawn_on = each.kind is Kind.INK and (
+                not each.path or project.imports.is_touched(each.id)
+            )
+            if is_drawn_on and (strokes := project.page(each.id).strokes):
+                holders = self._holders[ink_content(strokes)]
+                holders += [each] * (each not in holders)
 
     def place(self, source: Iterable[Arrival]) -> None:
         """Place the files of one source. Duplicates among them never share an item."""
@@ -112,12 +121,33 @@ class Placer:
                 twins[each.contents].append(each)
         for contents, some in twins.items():
             places |= _paired(some, self._places[contents])
+        claimed = {
+            Place(name, first + page)
+            for each in arrivals
+            if each in places
+            for name, first in [places[each]]
+            for page in range(len(each.pages))
+        }
+        landed = set[int]()
         for each in arrivals:
             if each not in places:
+                if len(self._land(each, claimed, landed)) == len(each.pages):
+                    continue
                 places[each] = Place(self._free_name(each, each.name))
                 self._places[each.contents].append(places[each])
             elif not each.is_in(self._home):
                 places[each] = self._restored(each, places[each])
+
+    def _land(self, arrival: Arrival, claimed: set[Place], landed: set[int]) -> dict[int, Item]:
+        """Find items for single pages: those of other files, and drawings as they are now."""
+        found = self._landings[arrival] = {}
+        for page, content in enumerate(arrival.contents):
+            for item in sorted(self._holders.get(content, ()), key=lambda each: each.removed):
+                if item.id not in landed and Place(item.path or "", item.page) not in claimed:
+                    landed.add(item.id)
+                    found[page] = item
+                    break
+        return found
 
     def copy(self, progress: Progress) -> tuple[str, ...]:
         """Copy in the files that the project lacks, and return what went wrong."""
@@ -159,10 +189,17 @@ class Placer:
                 and not (each.fingerprint and project.sources.holds_work(each.id))
             }
         )
-        return {
+        items = {
             arrival: [listed[Place(name, first + page)] for page in range(len(arrival.pages))]
             for arrival, (name, first) in places.items()
         }
+        for arrival, found in self._landings.items():
+            if arrival in items:
+                project.sources.leave_out([items[arrival][page].id for page in found])
+                items[arrival] = [found.get(page, item) for page, item in enumerate(items[arrival])]
+            elif len(found) == len(arrival.pages):
+                items[arrival] = [*found.values()]
+        return items
 
     def _write(self, name: str) -> str:
         copy_file(self._copies[name].path, path := self._home / name)
@@ -182,7 +219,13 @@ class Placer:
         files = defaultdict[str, list[str | None]](list)
         for each in sorted(items, key=lambda each: each.page):
             files[each.path or ""].append(found[each.id].content if each.id in found else None)
+            if each.id in found:
+                self._holders[found[each.id].content].append(each)
+        # Such a file's pages land one by one, on listed items where there are any.
+        thinned = {each.path for each in items if each.removed and len(files[each.path or ""]) > 1}
         for name, contents in files.items():
+            if name in thinned:
+                continue
             self._places[tuple(contents)].append(Place(name))
             for page, content in enumerate(contents if len(contents) > 1 else ()):
                 self._places[content,].append(Place(name, page))
