@@ -19,6 +19,9 @@ CHUNK = 1000
 NO_SIDECARS = ""
 """The stamp of a project that has no sidecars, under which no new picture is due."""
 
+LEFT_OUT = 2
+"""The `removed` of an item that a merge or an import has left out, where the user's act is 1."""
+
 _GIVEN = "SELECT value FROM json_each(?)"
 # A picture that comes back, or that has moved, may pair with a sidecar that had none.
 _LOOK_AGAIN = f"""UPDATE sidecars SET stamp = '{NO_SIDECARS}'
@@ -89,7 +92,7 @@ class Sources:
 
     def leave_out(self, items: Sequence[int]) -> None:
         """Stop listing the pages of a new file that other items show already."""
-        query = f"UPDATE items SET listed = 0, removed = 1 WHERE id IN ({_GIVEN})"
+        query = f"UPDATE items SET listed = 0, removed = {LEFT_OUT} WHERE id IN ({_GIVEN})"
         if items:
             with self._database.writing() as db:
                 db.execute(query, (json.dumps(items),))

@@ -37,6 +37,7 @@ class Judge:
     def __init__(self, ledger: Ledger, blobs: Blobs, keys: ClassKeys, frame: Bounds) -> None:
         self._ledger, self._keys, self._frame = ledger, keys, frame
         self._shape = cache(blobs.shape)
+        self._ious: dict[tuple[Label, Label], float] = {}
 
     def versions(self, options: Sequence[Option]) -> list[Option]:
         """Reduce the versions of one object to those that really differ, the preferred first."""
@@ -162,11 +163,14 @@ class Judge:
                 own.points, other.points, rtol=0, atol=reach, equal_nan=True
             ):
                 return False
-        return bool(shape_ious([own], [other], self._frame)[0, 0] >= least)
+        iou = self._ious.get((first, second)) or shape_ious([own], [other], self._frame)[0, 0]
+        return bool(iou >= least)
 
     def _overlapping(self, options: Sequence[Option]) -> Iterator[list[Option]]:
         """Group objects that no one person had side by side, the likeliest pairs first."""
-        company = self._ledger.company
+        company, subjects = self._ledger.company, {each.fact.subject for each in options}
+        if any(map(subjects.issubset, company)):
+            return ([each] for each in options)
         pages = [{page for page in company if each.fact.subject in page} for each in options]
         strangers = {
             (a, b) for a, b in combinations(range(len(options)), 2) if pages[a].isdisjoint(pages[b])
@@ -189,6 +193,7 @@ class Judge:
         for row, column in np.argwhere(np.triu(ious, 1) >= SAME_OBJECT).tolist():
             pair, iou = (places[row], places[column]), float(ious[row, column])
             first, second = (options[place].label for place in pair)
+            self._ious[first, second] = iou
             differ = self._keys.name_of(first.class_key) != self._keys.name_of(second.class_key)
             states = {first.state, second.state}
             if State.REJECTED in states:  # It stands beside any label, and only drops its like.

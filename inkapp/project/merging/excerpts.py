@@ -18,7 +18,7 @@ from inkapp.project.merging.tracking import Tracked
 from inkapp.project.merging.writing import PageWriter
 from inkapp.project.models import Making
 from inkapp.project.settings import Switch
-from inkapp.project.store.database import Database, Row, insert_row
+from inkapp.project.store.database import Database, Row, insert_row, select_row
 from inkapp.project.store.history import Recorder
 
 _OF_ITEM = (
@@ -47,7 +47,8 @@ def write_excerpt(
         past.store_ledger(Recorder(new), CLASSES, rows, classes.for_colleague())
         keys = ClassKeys(new)
         for tracked, columns in items:
-            _write_item(new, keys, tracked, columns)
+            own = select_row(db, "items", tracked.state["id"], *_OF_ITEM)
+            _write_item(new, keys, tracked, {**own, **columns})
 
 
 def write_whole(db: sqlite3.Connection, path: Path) -> None:
@@ -61,7 +62,7 @@ def write_whole(db: sqlite3.Connection, path: Path) -> None:
 
 def _write_item(db: sqlite3.Connection, keys: ClassKeys, tracked: Tracked, columns: Row) -> None:
     """What imported files said of it stays behind, as that may name the owner's paths."""
-    item = insert_row(db, "items", {**{name: tracked.state[name] for name in _OF_ITEM}, **columns})
+    item = insert_row(db, "items", columns)
     ledger, rows = tracked.ledger.for_colleague(), past.read_rows(db, item)
     blobs = Blobs(db, ledger)
     for value in (each.fact.value for each in ledger.entries.values() if each.fact):

@@ -1,11 +1,13 @@
 """Merging another project into this one, and copying a part of this one into a new one."""
 
 import sqlite3
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
+from inkapp.geometry import GEOMETRIES
+from inkapp.project.items import Kind, Status
 from inkapp.project.merging import past
 from inkapp.project.merging.classes import ClassKeys, class_ledger, merge_classes
 from inkapp.project.merging.conflicts import Side, settle_items
@@ -14,15 +16,25 @@ from inkapp.project.merging.facts import Topic
 from inkapp.project.merging.past import Marks, Past
 from inkapp.project.merging.revisions import Revision, revise
 from inkapp.project.merging.tracking import Tracked
+from inkapp.project.objects import Origin, State
+from inkapp.project.sources import LEFT_OUT
 from inkapp.project.store.database import Database, Row, insert_row, select_row, update_row
 from inkapp.project.store.history import Recorder, Step
 
 _STEP = Step("Merge", None, work=True)
 
-_AWAITED = 2
-"""The `removed` of an item that a merge has yet to bring, or has brought and was undone."""
-
 _OF_FILE = ("page", "kind", "width", "height", "fingerprint", "content", "scatter", "source")
+
+_NAMED: tuple[tuple[str, str, Collection[str]], ...] = (
+    ("items", "kind", [*Kind]),
+    ("items", "status", [*Status]),
+    ("objects", "state", [*State]),
+    ("objects", "origin", [*Origin]),
+)
+
+
+def _are_known(db: sqlite3.Connection, table: str, column: str, names: Collection[str]) -> bool:
+    return all(name in names for (name,) in db.execute(f"SELECT DISTINCT {column} FROM {table}"))
 
 
 class _Party:
@@ -61,12 +73,13 @@ class Merge:
     def take(self, item: int, theirs: int) -> bool:
         """Merge their item into this one, and tell whether that changed it."""
         own, other = self._mine.past.snapshots(item), self._theirs.past.snapshots(theirs)
-        if self._has_same_keys and own == other and not self.moves_keypoints:
+        is_behind = self._has_same_keys and own[: len(other)] == other
+        if is_behind and not self.moves_keypoints:
             return False
         mine = Tracked(self._mine.db, self._earlier_keys, own)
         given = Tracked(self._theirs.db, self._theirs.keys, other)
         is_news = mine.ledger.join(given.ledger)
-        if not (is_news or self.moves_keypoints or mine.state["removed"] == _AWAITED):
+        if not (is_news or self.moves_keypoints or mine.state["removed"] == LEFT_OUT):
             return False
         mine.blobs.copy_from(given.blobs)
         mine.keys = self._keys
@@ -95,26 +108,26 @@ class Merge:
         row = {name: theirs[name] for name in _OF_FILE} | {"path": path, "traced_from": picture}
         if path is None and picture is None:
             query = """SELECT coalesce(max(page) + 1, 0) FROM items
-                       WHERE path IS NULL AND traced_from IS NULL AND (listed OR removed)"""
+                       WHERE path IS NULL AND traced_from IS NULL AND (listed OR removed = 1)"""
             (row["page"],) = db.execute(query).fetchone()
-        return insert_row(db, "items", row | {"listed": False, "removed": _AWAITED})
+        return insert_row(db, "items", row | {"listed": False, "removed": LEFT_OUT})
 
     def pair_drawn(self, mine: Sequence[int], theirs: Sequence[int]) -> dict[int, int]:
         """Map their drawn pages to those here that have had a stroke in common with them.
 
-        A page with none is the one of the same id, if that has never been drawn on.
+        A page with none is the one of the same id, if that has never been drawn on here.
         """
-        own, other = {i: self._mine.strokes(i) for i in mine}, dict[int, set[str]]()
+        own = {item: self._mine.strokes(item) for item in mine}
         holders: dict[str, set[int]] = {}
         for item, strokes in own.items():
             for stroke in strokes:
                 holders.setdefault(stroke, set()).add(item)
         likely = []
         for item in theirs:
-            strokes = other[item] = self._theirs.strokes(item)
+            strokes = self._theirs.strokes(item)
             for each in {holder for s in strokes for holder in holders.get(s, ())}:
                 likely.append((-len(strokes & own[each]), item != each, item, each))
-            if item in own and not (own[item] and strokes):
+            if item in own and not own[item]:
                 likely.append((0, False, item, item))
         pairs: dict[int, int] = {}
         for *_, item, each in sorted(likely):
@@ -152,8 +165,12 @@ class Merges:
 
     def is_sound(self) -> bool:
         with self._database.reading() as db:
-            is_whole = db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
-            return is_whole and db.execute("PRAGMA foreign_key_check").fetchone() is None
+            return (
+                db.execute("PRAGMA quick_check(1)").fetchone()[0] == "ok"
+                and db.execute("PRAGMA foreign_key_check").fetchone() is None
+                and all(_are_known(db, *each) for each in _NAMED)
+                and _are_known(db, "objects", "shape", ["ink", *GEOMETRIES])
+            )
 
     @contextmanager
     def merging(self) -> Iterator["Merging"]:

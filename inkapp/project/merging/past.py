@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from inkapp.project.merging.facts import Facts, digest
+from inkapp.project.merging.facts import COLUMNS, FIELDS, Facts, digest
 from inkapp.project.merging.ledger import Ledger
 from inkapp.project.store.database import Row, insert_row, select_row
 from inkapp.project.store.history import Recorder
@@ -22,6 +22,9 @@ CLASSES = None
 """Stands in the place of an item for the project's classes."""
 
 _OF_ITEM = ("strokes", "objects", "links", "corrections", "merges")
+_ITEM_COLUMNS = ", ".join(
+    ("id", *FIELDS, *COLUMNS, "tags", "conflicts", "correction_count", "width", "height")
+)
 
 
 class _Change(NamedTuple):
@@ -130,7 +133,7 @@ def read_rows(db: sqlite3.Connection, item: int | None) -> Rows:
         merges = rows("SELECT * FROM merges WHERE item IS NULL")
         return {"classes": rows("SELECT * FROM classes"), "merges": merges}
     own = {table: rows(f"SELECT * FROM {table} WHERE item = ?", item) for table in _OF_ITEM}
-    return own | {"items": rows("SELECT * FROM items WHERE id = ?", item)}
+    return own | {"items": rows(f"SELECT {_ITEM_COLUMNS} FROM items WHERE id = ?", item)}
 
 
 def stored_ledger(db: sqlite3.Connection, blob: int | None) -> Ledger:

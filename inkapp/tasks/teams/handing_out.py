@@ -24,11 +24,9 @@ from inkapp.project.items import Item, Kind
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.database import Row
 from inkapp.tasks.projects.files import find_mismatch, is_gone
-from inkapp.tasks.projects.moves import follow_moves
 from inkapp.tasks.projects.opening import load_page
 from inkapp.tasks.projects.placing import numbered
-from inkapp.tasks.projects.sidecars import SidecarReader
-from inkapp.tasks.projects.sweep import sweep
+from inkapp.tasks.teams.pairing import read_sources
 
 SUFFIX = PROJECT_SUFFIX
 """That of a handout. `open_project` unpacks one into a folder beside it, and opens that."""
@@ -53,8 +51,7 @@ def hand_out(
     if not 0 <= overlap <= 1:
         raise InkappError("The overlap is a share of the items. Give one from 0 to 1.")
     paths, progress = _paths_for(folder, people), sparingly(progress)
-    follow_moves(project)
-    sweep(project, SidecarReader(project), stage(progress, 0, 0.1))
+    read_sources(project, stage(progress, 0, 0.1))
     listed = {each.id: each for each in project.items()}
     if items is None:
         items = [each.id for each in listed.values() if each.needs_review]
@@ -81,8 +78,7 @@ def hand_back(project: Project, path: Path, progress: Progress = silent) -> int:
     """Write the whole project as one file for a colleague to merge, and count its items."""
     if path.suffix.lower() != SUFFIX:
         raise InkappError(f"The name of {path.name} must end in {SUFFIX}. Add that.")
-    follow_moves(project)
-    sweep(project, SidecarReader(project), stage(progress := sparingly(progress), 0, 0.1))
+    read_sources(project, stage(progress := sparingly(progress), 0, 0.1))
     names = sorted(name for name in project.sources.paths() if not is_gone(project, name))
     with _packing(path) as (archive, database):
         for index, name in enumerate(names):

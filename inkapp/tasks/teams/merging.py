@@ -18,15 +18,13 @@ from inkapp.project.items import Kind
 from inkapp.project.merging.conflicts import Side
 from inkapp.project.merging.merges import Merge
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.sources import LEFT_OUT
 from inkapp.project.store.database import Row
 from inkapp.project.store.faults import Damaged
 from inkapp.tasks.projects.identity import is_replaced
-from inkapp.tasks.projects.moves import follow_moves
 from inkapp.tasks.projects.opening import load_page
 from inkapp.tasks.projects.placing import numbered
-from inkapp.tasks.projects.sidecars import SidecarReader
-from inkapp.tasks.projects.sweep import sweep
-from inkapp.tasks.teams.pairing import Files, pair_files
+from inkapp.tasks.teams.pairing import Files, drawn, pair_exported, pair_files, read_sources
 
 
 @dataclass(frozen=True)
@@ -65,9 +63,7 @@ def merge(
     progress = sparingly(progress)
     with ExitStack() as stack:
         opened = [stack.enter_context(_opened(project, path, progress)) for path in others]
-        for each in (project, *opened):
-            follow_moves(each)
-            sweep(each, SidecarReader(each), stage(progress, 0, 0.1))
+        read_sources(project, stage(progress, 0, 0.1))
         merger = _Merger(project)
         with merger.copies, project.merges.merging() as merging:
             for index, (path, other) in enumerate(zip(others, opened, strict=True)):
@@ -105,6 +101,8 @@ def _opened(project: Project, path: Path, progress: Progress) -> Iterator[Projec
             raise InkappError(str(error).replace(str(folder / PROJECT_FILE), str(path))) from error
         if not is_sound:
             raise _damaged(path)
+        with _blaming(path):
+            read_sources(other, stage(progress, 0, 0))
         yield other
 
 
@@ -113,7 +111,7 @@ def _blaming(path: Path) -> Iterator[None]:
     """SQLite's own checks do not reach inside a column."""
     try:
         yield
-    except (LookupError, TypeError, ValueError, msgspec.MsgspecError, zlib.error) as error:
+    except (Damaged, LookupError, TypeError, ValueError, msgspec.MsgspecError, zlib.error) as error:
         raise _damaged(path) from error
 
 
@@ -135,8 +133,10 @@ class _Merger:
 
     def take(self, merge: Merge, other: Project, progress: Progress) -> None:
         own, given = self._project.merges.items(), other.merges.items()
+        given = [row for row in given if row["removed"] != LEFT_OUT]
         files = Files(self._project, own, progress), Files(other, given, progress)
-        pairs = pair_files(*files) | merge.pair_drawn(_drawn(own), _drawn(given))
+        pairs = pair_files(*files) | merge.pair_drawn(drawn(own), drawn(given))
+        pairs |= pair_exported(*files, pairs)
         mine, names = {row["id"]: row for row in own}, dict[str, str]()
         taken = {fold(path) for path in self._project.merges.paths()}
         # A tracing comes after its picture, as it was made later.
@@ -147,14 +147,14 @@ class _Merger:
             try:
                 if item:
                     is_due = self._prepare(mine[item], other, row)
-                elif is_due := not row["removed"] and bool(picture or not row["traced_from"]):
+                elif is_due := _is_worth_adding(other, row, picture):
                     row, path = self._bring(other, row, names, taken)
                     item = merge.add(row, path, picture)
             except InkappError as error:
                 self.problems.append(f"Left out {other.item(row['id']).name}. {error}")
                 continue
             if item and is_due and merge.take(item, row["id"]):
-                is_new = item not in mine or mine[item]["removed"] > 1
+                is_new = item not in mine or mine[item]["removed"] == LEFT_OUT
                 (self.added if is_new else self.changed).add(item)
             if item:
                 pairs[row["id"]] = item
@@ -214,8 +214,10 @@ class _Merger:
         return name
 
 
-def _drawn(rows: Sequence[Row]) -> list[int]:
-    return [row["id"] for row in rows if not (row["path"] or row["traced_from"])]
+def _is_worth_adding(other: Project, row: Row, picture: int | None) -> bool:
+    if row["removed"] or (row["traced_from"] and not picture):
+        return False
+    return bool(row["path"] or other.page(row["id"]).strokes)
 
 
 def _is_unread(row: Row) -> bool:

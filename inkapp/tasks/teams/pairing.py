@@ -1,16 +1,21 @@
 """Finding the items of two projects that show the same pixels or ink."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Container, Hashable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import digest_of
 from inkapp.progress import Progress
+from inkapp.project.items import Kind
 from inkapp.project.project import Project
+from inkapp.project.sources import ink_content
 from inkapp.project.store.database import Row
 from inkapp.tasks.projects.identity import identify
+from inkapp.tasks.projects.moves import follow_moves
+from inkapp.tasks.projects.sidecars import SidecarReader
+from inkapp.tasks.projects.sweep import sweep
 
 
 class Files:
@@ -18,6 +23,7 @@ class Files:
 
     def __init__(self, project: Project, rows: Sequence[Row], progress: Progress) -> None:
         self.rows = [row for row in rows if row["path"]]
+        self._project, self._drawn = project, drawn(rows)
         self._folder, self._progress = project.folder, progress
         self._contents: dict[int, str | None] = {}
         self._fingerprints: dict[str, str | None] = {}
@@ -38,6 +44,20 @@ class Files:
                     self._contents[row["id"]] = found.content
         return row["content"] or self._contents[row["id"]]
 
+    def pages(self, taken: Container[int]) -> dict[str, int]:
+        """Map the ink of the pages that were drawn here to them, but for those that are taken."""
+        inks = ((self._project.page(i).strokes, i) for i in self._drawn if i not in taken)
+        return {ink_content(strokes): item for strokes, item in inks if strokes}
+
+    def holding(self, pages: dict[str, int], taken: Container[int]) -> dict[int, int]:
+        """Map files that hold the ink of another project's pages to those."""
+        free = (row for row in self.rows if row["kind"] == Kind.INK and row["id"] not in taken)
+        return {
+            row["id"]: pages.pop(content)
+            for row in free
+            if pages and (content := self.content(row)) and content in pages
+        }
+
 
 _Key = Callable[[Files, Row], tuple[Hashable, ...]]
 
@@ -53,6 +73,23 @@ _KEYS: tuple[_Key, ...] = (
 """The quick and the sure come first, so that duplicates keep apart and few files are decoded."""
 
 _BY_PATH = 3
+
+
+def drawn(rows: Sequence[Row]) -> list[int]:
+    return [row["id"] for row in rows if not (row["path"] or row["traced_from"])]
+
+
+def pair_exported(mine: Files, theirs: Files, pairs: Mapping[int, int]) -> dict[int, int]:
+    """Pair the pages that one side drew with the files that the other has of them."""
+    taken = set(pairs.values())
+    mine_to_theirs = mine.holding(theirs.pages(pairs), taken)
+    return theirs.holding(mine.pages(taken), pairs) | {b: a for a, b in mine_to_theirs.items()}
+
+
+def read_sources(project: Project, progress: Progress) -> None:
+    """Bring a project up to date with its files, as showing it in the window would."""
+    follow_moves(project)
+    sweep(project, SidecarReader(project), progress)
 
 
 def pair_files(mine: Files, theirs: Files) -> dict[int, int]:

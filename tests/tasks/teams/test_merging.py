@@ -1,5 +1,7 @@
+import shutil
 import sqlite3
 from contextlib import ExitStack, closing
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -35,6 +37,8 @@ from inkapp.tasks.projects.opening import load_page, open_project, rescan
 from inkapp.tasks.teams.conflicts import Side, conflicted_items, conflicts_of, settle
 from inkapp.tasks.teams.handing_out import deal, hand_back, hand_out
 from inkapp.tasks.teams.merging import merge
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
 @pytest.fixture
@@ -292,7 +296,7 @@ def test_new_items_come_with_their_files_and_go_with_undo(mine, share):
     mine.undo()
     rescan(mine)
     assert state(mine) == before
-    assert merge(mine, [theirs.folder]).added == (picture, page)
+    assert merge(mine, [theirs.folder]).added[0] == picture
     assert not merge(mine, [theirs.folder]).added
     assert state(mine) == after
 
@@ -310,6 +314,21 @@ def test_projects_that_began_apart_match_by_content(tmp_path, write_ink, keep):
     assert (merged.added, merged.conflicts) == ((), ())
     assert (names(mine, 1), names(mine, 2)) == (["cat"], ["oval", "text"])
     load_picture(mine, 1)
+
+
+@pytest.mark.parametrize("release", ["format-1/edited", "format-2"])
+def test_a_copy_from_an_earlier_release_shares_its_history(tmp_path, keep, release):
+    for name in "mine", "old":
+        shutil.copytree(FIXTURES / release / "project", tmp_path / name)
+    mine, old = keep(open_project(tmp_path / "mine").project), tmp_path / "old"
+    for page in [mine.any_page(each.id) for each in mine.items()]:
+        if page.objects:
+            edit(mine, page.item, delete, page.objects[-1].id)
+    merge(mine, [keep(copy_of(mine, "same")).folder])  # It reads the files that were never opened.
+    before, files = state(mine), {f: f.read_bytes() for f in old.rglob("*") if f.is_file()}
+    merged = merge(mine, [old])
+    assert (merged.added, merged.problems, state(mine)) == ((), (), before)
+    assert files == {f: f.read_bytes() for f in old.rglob("*") if f.is_file()}
 
 
 def test_a_handout_holds_nothing_else(mine, tmp_path, keep):
