@@ -1,6 +1,6 @@
 """The record of every fact that an item has had, which is what two projects merge.
 
-It is a causal-length set (Yu and Rostad, 2020): a fact's length counts the times that it came or
+It is a causal-length set: a fact's length counts the times that it came or
 went, so it holds while that is odd. Joining takes the greater length of each. That is idempotent,
 commutative and associative, which is why merges can be repeated and made in any order.
 """
