@@ -21,6 +21,8 @@ Marks = dict[str, int]
 CLASSES = None
 """Stands in the place of an item for the project's classes."""
 
+_STEPS = """SELECT id, coalesce(token, id || created || changes) AS identity
+            FROM steps WHERE undone = 0"""
 _OF_ITEM = ("strokes", "objects", "links", "corrections", "merges")
 _ITEM_COLUMNS = ", ".join(
     ("id", *FIELDS, *COLUMNS, "tags", "conflicts", "correction_count", "width", "height")
@@ -46,17 +48,16 @@ class Snapshot(NamedTuple):
 
 
 def _mark(step: sqlite3.Row) -> str:
-    return digest(f"{step['id']} {step['created']} {step['changes']}".encode())
+    return digest(str(step["identity"]).encode())
 
 
 def marks_of(db: sqlite3.Connection) -> Marks:
-    steps = db.execute("SELECT id, created, changes FROM steps WHERE NOT undone ORDER BY id")
+    steps = db.execute(f"{_STEPS} ORDER BY id")
     return {_mark(step): step["id"] for step in steps}
 
 
 def latest_mark(db: sqlite3.Connection) -> set[str]:
-    query = "SELECT id, created, changes FROM steps WHERE undone = 0 ORDER BY id DESC LIMIT 1"
-    return set(map(_mark, db.execute(query)))
+    return set(map(_mark, db.execute(f"{_STEPS} ORDER BY id DESC LIMIT 1")))
 
 
 def known_marks(db: sqlite3.Connection) -> set[str]:

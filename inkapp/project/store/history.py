@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
+from inkapp.project.objects import new_id
 from inkapp.project.store.database import (
     Database,
     Row,
@@ -88,8 +89,8 @@ class Recorder:
         """Make the changes, if there are any, the newest step. That forgets what was undone."""
         if self._changes:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
-            changes = json.dumps(self._changes)
-            step_id = insert_row(self.db, "steps", {**asdict(step), "changes": changes})
+            row = {**asdict(step), "token": new_id(), "changes": json.dumps(self._changes)}
+            step_id = insert_row(self.db, "steps", row)
             self._note_items(step, step_id)
 
     def join_step(self, step: Step) -> None:
@@ -100,7 +101,7 @@ class Recorder:
         elif self._changes:
             self.db.execute("DELETE FROM steps WHERE undone = 1")
             changes = json.dumps([*json.loads(row["changes"]), *self._changes])
-            update_row(self.db, "steps", row["id"], {"changes": changes})
+            update_row(self.db, "steps", row["id"], {"token": new_id(), "changes": changes})
             self._note_items(step, row["id"])
 
     def _note_items(self, step: Step, step_id: int) -> None:

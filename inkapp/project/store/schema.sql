@@ -278,6 +278,7 @@ CREATE TABLE steps (
     created TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP,
     undone INTEGER NOT NULL DEFAULT 0,
     work INTEGER NOT NULL DEFAULT 0,         -- 1 if it changed or accepted the page, unlike a tag
+    token INTEGER,                           -- random, to know it in a copy; NULL before format 3
     changes JSON_TEXT NOT NULL               -- [[table, row id, before, after], ...]
 );
 CREATE INDEX steps_by_state ON steps (undone, id);
