@@ -41,6 +41,7 @@ class ConflictQueue(DatasetView):
         self.conflict: Conflict | None = None
         self._conflicts: list[Conflict] = []
         self._is_merging = False
+        self._painted: object = None  # While that stays the same, so do the user's pan and zoom.
         self._place = 0, 0  # An item, and the number of one of its conflicts.
         self.title, self.tally = Line("heading"), label(look="muted")
         buttons = [
@@ -132,34 +133,30 @@ class ConflictQueue(DatasetView):
         found = self.items[bisect_left(self.items, item) % len(self.items)]
         self._conflicts = conflicts = self._project.conflicts.of(found)
         number = number % len(conflicts) if found == item else 0
-        old, self.conflict, self._place = self.conflict, conflicts[number], (found, number)
+        self.conflict, self._place = conflicts[number], (found, number)
         self.title.setText(self._project.item(found).name)
         left = counted(len(self.items), "item")
         self.tally.setText(f"Conflict {number + 1:,} of {len(conflicts):,} here · {left} left")
-        if old is None or _identity(old) != _identity(self.conflict):
-            self._show(self.conflict)
+        page = self._project.any_page(found)
+        if (wanted := (found, self.conflict.key, page.revision, page.classes)) != self._painted:
+            self._painted = wanted
+            self._show(self.conflict, page)
         self.changed.emit()
 
     def _say(self, caption: str) -> None:
-        self.conflict = None
+        self.conflict = self._painted = None
         self.title.clear()
         self.tally.clear()
         self.versions.say(caption)
         self.changed.emit()
 
-    def _show(self, conflict: Conflict) -> None:
+    def _show(self, conflict: Conflict, page: Page[Any]) -> None:
         versions = {"Mine": conflict.mine, "Theirs": conflict.theirs}
         for pane, (whose, version) in zip(self.versions.panes, versions.items(), strict=True):
             title = f"{whose}, by {version.author}" if version.author else whose
             pane.name(title, f"{conflict.topic.capitalize()}: {version.text}")
-        renditions = list(_renditions(self._project.any_page(conflict.item), conflict))
+        renditions = list(_renditions(page, conflict))
         self.versions.show_versions(conflict.item, renditions, closely=True)
-
-
-def _identity(conflict: Conflict) -> object:
-    """Shapes and strokes compare by identity, so a conflict that is read again differs."""
-    sides = conflict.mine, conflict.theirs
-    return conflict.item, conflict.key, [(each.text, each.author) for each in sides]
 
 
 def _renditions(page: Page[Any], conflict: Conflict) -> Iterator[Rendition]:
