@@ -25,13 +25,14 @@ from inkapp.project.objects import NO_CLASS, Origin, State, new_id
 from inkapp.project.page import Page
 from inkapp.project.search.found import Found
 from inkapp.project.store import answers
+from inkapp.project.store.database import AMONG
 from inkapp.project.store.history import Recorder
 
 _CONFIRMED = {"state": State.CONFIRMED, "confidence": 1.0, "changed": 0}
 
 _POSES = ", ".join(f"'{name}'" for name, kind in GEOMETRIES.items() if issubclass(kind, Keypoints))
-_PLAIN_ITEMS = """SELECT id, status, correction_count FROM items
-    WHERE id IN (SELECT value FROM json_each(?)) AND NOT scatter
+_PLAIN_ITEMS = f"""SELECT id, status, edition, correction_count FROM items
+    WHERE id {AMONG} AND NOT scatter
     AND NOT EXISTS (SELECT 1 FROM answers WHERE item = items.id AND objects != '')
     AND NOT EXISTS (SELECT 1 FROM corrections WHERE item = items.id)
     AND NOT EXISTS (SELECT 1 FROM requests WHERE item = items.id)"""
@@ -113,7 +114,10 @@ def edit_rows(
             items.pop(row["item"], None)
         rows = [row for row in rows if row["item"] in items]
     if rows:
-        (_remove if action.removes else _confirm)(recorder, rows, class_name)
+        if action.removes:
+            _remove(recorder, rows)
+        else:
+            _confirm(recorder, rows, class_name)
         # A suggestion that goes without being remembered changes nothing that a model learns from.
         relabelled = {row["item"] for row in rows if not (action.removes and _is_mere(row))}
         _note_edit(recorder, items, relabelled, is_correction=action is not Action.CONFIRM)
@@ -132,7 +136,7 @@ def _confirm(recorder: Recorder, rows: Sequence[Row], class_name: str) -> None:
     recorder.update_all("objects", {row["id"]: values for row in rows})
 
 
-def _remove(recorder: Recorder, rows: Sequence[Row], _: str) -> None:
+def _remove(recorder: Recorder, rows: Sequence[Row]) -> None:
     assert recorder.signature is not None
     for (link,) in recorder.db.execute(_LINKS, (json.dumps([r["id"] for r in rows]),)).fetchall():
         recorder.delete("links", link)
@@ -154,9 +158,9 @@ def _note_edit(
     *,
     is_correction: bool,
 ) -> None:
-    recorder.update_all("items", {item: {"edition": new_id()} for item in relabelled})
     progress = {
         item: {
+            "edition": new_id() if item in relabelled else row["edition"],
             "status": Status(row["status"]).after_edit,
             "correction_count": row["correction_count"] + is_correction,
         }

@@ -19,14 +19,14 @@ from inkapp.project.search.actions import Action, edit_page, edit_rows
 from inkapp.project.search.found import Found
 from inkapp.project.search.queries import objects_of
 from inkapp.project.store.answers import keeping_entries
-from inkapp.project.store.database import Database
+from inkapp.project.store.database import AMONG, Database
 from inkapp.project.store.history import Recorder, Step, recording
 from inkapp.project.store.pages import Pages
 
 _SHOWN = ["geometry", "state", "origin", "confidence"]
 """With its class, these tell whether an object is still what the user was shown."""
 
-_IN_REVIEW = """SELECT id, kind FROM items WHERE id IN (SELECT value FROM json_each(?))
+_IN_REVIEW = f"""SELECT id, kind FROM items WHERE id {AMONG}
                 AND status IN ('new', 'in progress') AND listed AND traced_from IS NULL
                 AND NOT EXISTS (SELECT 1 FROM sidecars WHERE item = items.id AND problem != '')
                 AND NOT EXISTS (SELECT 1 FROM requests WHERE item = items.id)
