@@ -82,7 +82,7 @@ class Encoder(QObject):
             self._worker.submit(partial(self._encode, session, ahead), ignore, ignore)
 
     def _advance(self, share: float, doing: str) -> None:
-        if not self.is_ready:
+        if not (self.is_ready or self.is_resting):
             self._report(f"{doing}…", share)
 
     def _fail(self, reason: str) -> None:
