@@ -65,8 +65,13 @@ def watch(folder: Path, home: Path) -> None:
             "Filter by status": lambda: view.left.filter.statuses.setCurrentText("To review"),
         }
         for name, action in actions.items():
+            asked = time.perf_counter()
             show(name, 1000 * seconds(action), "ms", most=50)
             yield
+            if view.items.worker.busy:
+                while view.items.worker.busy:
+                    yield
+                show(f"{name}, until it is listed", time.perf_counter() - asked, "s", most=0.3)
         window.close()
 
     class Watched(app.Window):

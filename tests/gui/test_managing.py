@@ -138,6 +138,14 @@ def test_attributes_are_checkboxes_and_menus(herding):
     assert herding.objects.field("pose").currentText() == "Not set"
 
 
+def test_many_attributes_do_not_enlarge_the_window(herding):
+    size = herding.window.size()
+    herding.choose(Command.DEFINE_ATTRIBUTES)
+    herding.classes.define_attributes(*((f"field {n}", "Text", "") for n in range(20)))
+    herding.wait(herding.objects.field("field 0").isVisible)
+    assert herding.window.minimumSizeHint().height() <= size.height()
+
+
 def test_classes_are_moved_keyed_hidden_and_deleted(herding):
     herding.press("Esc")
     herding.classes.click(1)

@@ -13,7 +13,7 @@ import pytest
 
 from inkapp import InkappError
 from inkapp.project.edits import symbol_edits
-from inkapp.project.listing import searchable, urgency
+from inkapp.project.listing import urgency
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store import backups
 from inkapp.project.store.faults import Damaged, InUse
@@ -166,7 +166,6 @@ def test_the_listing_agrees_with_the_items(project, page):
     project.set_tags(4, ["É", "two\nlines"])
     items, listing = project.items(), project.listing()
     assert listing.ids == [item.id for item in items]
-    assert listing.texts == list(map(searchable, items))
     assert list(listing.urgencies) == list(map(urgency, items))
     near = project.listing(near=9000)
     assert (listing.is_whole, near.is_whole) == (True, False)

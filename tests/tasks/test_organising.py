@@ -141,6 +141,18 @@ def test_authors_leave_only_if_wanted_and_come_back_as_authors(farm, export, tmp
 # Items
 
 
+@pytest.mark.parametrize("format_name", ["coco", "cvat", "labelme", "voc", "yolo", "label-studio"])
+def test_a_title_replaces_the_name_that_a_label_file_gave(farm, export, tmp_path, format_name):
+    (tmp_path / "other").mkdir()
+    with Project(tmp_path / "other") as other:
+        import_into(other, [export(farm, format_name)])
+        (first,) = (each for each in other.items() if each.export_name.stem == "a")
+        other.item_edits.rename([first.id], "field")
+        files = [path for path in export(other, format_name).rglob("*.*") if path.is_file()]
+    assert {path.stem for path in files} & {"a", "field"} == {"field"}
+    assert not any(f"a{first.export_name.suffix}".encode() in path.read_bytes() for path in files)
+
+
 def test_exports_use_titles_and_the_files_keep_their_names(farm, export):
     farm.item_edits.rename([3, 1], "field")
     assert [each.name for each in farm.items()] == ["field-2", "b.png", "field-1"]

@@ -47,7 +47,7 @@ class ClassCommands:
     ) -> None:
         self._workspace = workspace
         self._prompt = prompt
-        self._choose, self._added = choose, added
+        self._apply, self._added = choose, added
 
     def handlers(self, marked: ObjectClass | None, kind: Kind) -> Handlers:
         """`marked` is the class to change, if there is one."""
@@ -90,6 +90,11 @@ class ClassCommands:
         others = {each.name: each.skeleton for each in self._workspace.classes if each.skeleton}
         own = others.pop(name, Skeleton(()))
         SkeletonDialog(self._prompt.parentWidget(), name, own, others, save).open()
+
+    def _choose(self, chosen: ObjectClass) -> None:
+        self._apply(chosen)
+        if chosen.hidden:
+            self._workspace.remarked.emit(f"“{chosen.name}” is hidden, so its labels do not show.")
 
     def _by_name(self) -> dict[str, ObjectClass]:
         return {each.name: each for each in self._workspace.classes}

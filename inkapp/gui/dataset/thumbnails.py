@@ -143,6 +143,8 @@ GREY = "#7d8694"
 """Reads on light and on dark paper, so a change of theme needs no new pictures."""
 MARGIN = 0.08
 OPACITY = 0.45
+MARKS = 0.5
+"""The size of dots and dashes, as a share of that on the canvas."""
 MOST_SHAPES = 300
 """More would only be a blur."""
 
@@ -199,11 +201,13 @@ def _paint_objects(image: QImage, page: PicturePage) -> None:
     if page.frame.is_empty:
         return
     height, width = page.frame.shape
-    scale = max(image.width() / width, image.height() / height)
-    view = View(scale, (image.width() - scale * width) / 2, (image.height() - scale * height) / 2)
-    area = view.area_on_page(QRectF(image.rect()))
+    size = image.size() / MARKS
+    scale = max(size.width() / width, size.height() / height)
+    view = View(scale, (size.width() - scale * width) / 2, (size.height() - scale * height) / 2)
+    area = view.area_on_page(QRectF(0, 0, size.width(), size.height()))
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.scale(MARKS, MARKS)
         for each, colour in _coloured(page)[:MOST_SHAPES]:
             look = ShapeLook(colour, OPACITY if each.is_confirmed else 0, not each.is_confirmed)
             paint_shape(painter, view, area, each.shape, look)

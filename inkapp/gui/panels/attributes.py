@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLayout,
     QLineEdit,
     QPushButton,
+    QScrollArea,
     QWidget,
 )
 
@@ -40,9 +41,11 @@ TYPE_NAMES = {
     AttributeType.NUMBER: "Number",
 }
 NOT_SET, SEVERAL = "Not set", "Several"
+MOST_HEIGHT = 125
+"""More fields than fit in this are scrolled, so that a selection never enlarges the window."""
 
 
-class AttributeForm(QWidget):
+class AttributeForm(QScrollArea):
     """A field for each attribute that the classes of all the selected objects define.
 
     Attributes:
@@ -56,11 +59,16 @@ class AttributeForm(QWidget):
     left = Signal()
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(self.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.fields: dict[Attribute, QCheckBox | QComboBox | Field] = {}
         self._shown: object = None
-        self._form = QFormLayout(self, horizontalSpacing=10, verticalSpacing=5)
+        self._form = QFormLayout(horizontalSpacing=10, verticalSpacing=5)
+        self._form.setLabelAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         self._form.setContentsMargins(0, 0, 0, 0)
+        self.setWidget(holder(self._form))
         self.hide()
 
     def show_objects(self, classes: Sequence[ObjectClass], selected: Sequence[Object]) -> None:
@@ -88,6 +96,8 @@ class AttributeForm(QWidget):
                 self._form.addRow(field)
             else:
                 self._form.addRow(label(each.name), field)
+            field.show()
+        self.setFixedHeight(min(self._form.sizeHint().height(), MOST_HEIGHT))
 
     def _field(self, attribute: Attribute) -> QCheckBox | QComboBox | Field:
         """A click on a checkbox or a menu leaves the keys with the canvas."""

@@ -19,7 +19,7 @@ from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
 from inkapp.gui.workers import Worker
 from inkapp.project.classes import ObjectClass
 
-MOST_CLASS_ROWS, FEW_CLASS_ROWS = 10, 4
+MOST_CLASS_ROWS, SOME_CLASS_ROWS, FEW_CLASS_ROWS = 10, 5, 4
 
 
 class SidePanel(QWidget):
@@ -42,6 +42,7 @@ class SidePanel(QWidget):
         self.model = ModelPanel(actions, jobs)
         self._counts = Counter[str]()
         self._class_rows = MOST_CLASS_ROWS
+        self._has_attributes = False
         self._in_hand: str | None = None
         of_page = column(
             self.objects, column(self.fields, self.attributes, self.author), *cards, spacing=14
@@ -84,6 +85,7 @@ class SidePanel(QWidget):
         self.objects.show_entries(listing.entries)
         self.objects.summary.setText(listing.summary if counts else "")
         self.objects.table.mark(listing.marked)
+        self._has_attributes = any(each.attributes for each in classes)
         self.fields.show_objects(classes, selected)
         others = describe(
             [each.traits for each in selected], {each.name for each in self.fields.fields}
@@ -105,8 +107,9 @@ class SidePanel(QWidget):
         self.own_classes.setVisible(offered)
 
     def make_room(self, is_needed: bool) -> None:
-        """Shorten the list of classes, for a card that is a list too."""
-        self._class_rows = FEW_CLASS_ROWS if is_needed else MOST_CLASS_ROWS
+        """Shorten the list of classes, for a card that is a list too, or else for attributes."""
+        usual = SOME_CLASS_ROWS if self._has_attributes else MOST_CLASS_ROWS
+        self._class_rows = FEW_CLASS_ROWS if is_needed else usual
         self._fit_classes()
 
     def _fit_classes(self) -> None:

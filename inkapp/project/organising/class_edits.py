@@ -189,7 +189,10 @@ def _delete_citing(recorder: Recorder, class_ids: Sequence[int]) -> int:
         ).fetchall():
             recorder.delete(table, row)
             items.add(item)
+    remaining = "SELECT id FROM corrections WHERE item = ? ORDER BY position"
     for item in items:
+        for position, (row,) in enumerate(db.execute(remaining, (item,)).fetchall()):
+            recorder.update("corrections", row, {"position": position})
         recorder.update("items", item, {"edition": new_id()})
         db.execute("DELETE FROM answers WHERE item = ?", (item,))
         answers.advance_revision(db, item)
