@@ -88,6 +88,11 @@ class Item:
         return path.with_stem(self.title.removesuffix(path.suffix)) if self.title else path
 
     @property
+    def is_set_aside(self) -> bool:
+        """One in conflict awaits review, whichever status it shows meanwhile."""
+        return self.status in SET_ASIDE and not self.conflicts
+
+    @property
     def needs_review(self) -> bool:
         return self.status in TO_REVIEW and not self.removed
 

@@ -11,7 +11,7 @@ from inkapp.formats.ink.files import (
     parse_ink_labels,
 )
 from inkapp.project.imports import is_settled
-from inkapp.project.items import SET_ASIDE, Item, Kind
+from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.screening import reviewed
@@ -54,7 +54,7 @@ def _item_source(project: Project, item: Item) -> Source[InkLabels]:
 
 
 def _read_item(project: Project, item: Item) -> InkLabels | None:
-    if item.status in SET_ASIDE:
+    if item.is_set_aside:
         return None
     if source := unread_source(project, item):
         return _as_if_opened(project, source.labels, item.tags)

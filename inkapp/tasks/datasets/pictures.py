@@ -14,7 +14,7 @@ from inkapp.formats.files import write_bytes
 from inkapp.image.labelled import Rgb
 from inkapp.progress import silent
 from inkapp.project.class_list import ClassList
-from inkapp.project.items import SET_ASIDE, Item, Kind
+from inkapp.project.items import Item, Kind
 from inkapp.project.objects import VOID_CLASS
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source, run_batch
@@ -129,7 +129,7 @@ def _item_source(project: Project, item: Item) -> Source[PictureLabels]:
 
 def _read_item(project: Project, item: int) -> PictureLabels | None:
     listed = project.item(item)
-    if listed.status in SET_ASIDE:
+    if listed.is_set_aside:
         return None
     labels = picture_labels(project.picture_page(item), listed.tags)
     if labels and is_replaced(project, listed):
@@ -144,7 +144,7 @@ def _read_item(project: Project, item: int) -> PictureLabels | None:
 def _read_due(project: Project, item: Item, found: FoundLabels) -> PictureLabels | None:
     assert item.path is not None
     path = project.folder / item.path
-    labels = None if item.status in SET_ASIDE else _read_own(project, found, path)
+    labels = None if item.is_set_aside else _read_own(project, found, path)
     other = identify(path) if labels and is_replaced(project, item) else None
     if not (labels and (page := project.sidecars.preview(item.id, as_sidecar(labels), other))):
         stored = _read_item(project, item.id)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from inkapp.formats.subsets import SUBSETS
 from inkapp.formats.table import Family
 from inkapp.progress import Progress
-from inkapp.project.items import SET_ASIDE, Item, Kind
+from inkapp.project.items import Item, Kind
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Report, counted
 from inkapp.tasks.export.job import Export
@@ -53,8 +53,8 @@ class Rehearsal:
 
 def _forecast(plan: Plan, report: Report, sizes: Counter[str], items: list[Item]) -> Forecast:
     taken = [e for e in items if e.kind is Kind.INK or plan.format.family is Family.PICTURES]
-    set_aside = sum(each.status in SET_ASIDE for each in taken)
-    disputed = sum(bool(each.conflicts) and each.status not in SET_ASIDE for each in taken)
+    set_aside = sum(each.is_set_aside for each in taken)
+    disputed = sum(bool(each.conflicts) for each in taken)
     withheld = min(disputed, report.unreviewed)
     reasons = {
         "in conflict": withheld,

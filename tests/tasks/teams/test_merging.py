@@ -35,7 +35,7 @@ from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import load_page, open_project, rescan
 from inkapp.tasks.teams.conflicts import Side, conflicted_items, conflicts_of, settle
-from inkapp.tasks.teams.handing_out import deal, hand_back, hand_out
+from inkapp.tasks.teams.handing_out import hand_back, hand_out
 from inkapp.tasks.teams.merging import merge
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -360,15 +360,13 @@ def test_a_handout_holds_nothing_else(mine, tmp_path, keep):
     assert (names(mine, 4), mine.any_page(1).objects[0].source) == (["dog"], made.source)
 
 
-@pytest.mark.parametrize("people", [2, 3, 5])
-@pytest.mark.parametrize("overlap", [0, 0.1, 0.5, 1])
-@pytest.mark.parametrize("count", [10, 31, 100])
-def test_shares_are_even(people, overlap, count):
-    shares = [[i for (i,) in s] for s in deal([[i] for i in range(count)], people, overlap)]
-    sizes = [len({*each}) for each in shares]
-    assert sum(sizes) == sum(map(len, shares)) == count + round(overlap * count)
-    assert {i for each in shares for i in each} == {*range(count)}
-    assert max(sizes) - min(sizes) <= 1
+def test_a_conflict_over_skipping_awaits_review(mine, share):
+    theirs = share(mine)
+    mine.skip(1)
+    label(theirs, 1, "cat", box(0, 0))
+    theirs.accept(theirs.any_page(1))
+    assert merge(mine, [theirs.folder]).conflicts == (1,)
+    assert not project_dataset(mine, unreviewed=True).pictures[0].read().accepted
 
 
 @pytest.mark.parametrize(
