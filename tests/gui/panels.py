@@ -189,6 +189,11 @@ class Objects(_Panel):
         """The checkbox, menu or text box of an attribute that the selection's class defines."""
         return {each.name: field for each, field in self._view.right.fields.fields.items()}[name]
 
+    @property
+    def shows_marked_row(self):
+        table = self._view.right.objects.table
+        return table.viewport().rect().contains(table.visualRect(table.currentIndex()).center())
+
     def click(self, row):
         click_row(self._view.right.objects.table, row)
 

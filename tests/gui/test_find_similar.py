@@ -139,3 +139,15 @@ def test_a_click_is_advised_on_although_a_revision_left_marks(counting):
     counting.click(COINS[0])
     counting.settle_picture()
     assert "changed" not in counting.advice
+
+
+def test_the_selected_row_stays_in_view_as_the_list_grows(counting):
+    mark(counting, 0, 2)
+    search(counting)
+    counting.picture_panel.set_threshold(0.95)
+    counting.settle_picture()
+    counting.press("V")
+    counting.click(COINS[0])
+    counting.picture_panel.set_threshold(0.05)
+    counting.settle_picture()
+    assert counting.objects.shows_marked_row

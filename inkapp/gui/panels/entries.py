@@ -104,6 +104,7 @@ class EntriesPanel(QWidget):
         if entries is not old and entries != old:
             marked = self.marked if len(entries) == len(old) else None
             self._texts.setStringList(list(map(attrgetter("spoken"), entries)))
+            self.table.updateGeometries()  # Or it could not yet scroll to the new rows.
             self.table.mark(marked)
 
 
