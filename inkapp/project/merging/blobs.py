@@ -29,6 +29,7 @@ class Blobs:
 
     def __init__(self, db: sqlite3.Connection, ledger: Ledger) -> None:
         self._db, self._rows = db, ledger.blobs
+        self._strokes: dict[str, Stroke] = {}
         self._digests = {place: name for name, place in self._rows.items()}
 
     def of_mask(self, blob: int | None, geometry: str) -> str:
@@ -50,8 +51,8 @@ class Blobs:
 
     def of_stroke(self, blob: int, channels: str) -> str:
         if (name := self._digests.get(place := (blob, channels))) is None:
-            name = stroke_digest(decode_stroke(channels, self._read(*place)))
-            self._rows[name] = place
+            name = stroke_digest(stroke := decode_stroke(channels, self._read(*place)))
+            self._rows[name], self._strokes[name] = place, stroke
         return name
 
     def place(self, name: str) -> tuple[int, str]:
@@ -60,7 +61,7 @@ class Blobs:
 
     def stroke(self, name: str) -> Stroke:
         blob, channels = self._rows[name]
-        return decode_stroke(channels, self._read(blob, channels))
+        return self._strokes.get(name) or decode_stroke(channels, self._read(blob, channels))
 
     def shape(self, label: Label) -> Shape:
         data = self._read(*self._rows[label.blob]) if label.blob else b""

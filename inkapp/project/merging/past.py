@@ -115,7 +115,8 @@ class Past:
             if before is None:
                 rows[table].pop(key, None)
             else:
-                rows[table][key] = {**rows[table].get(key, {"id": key}), **before}
+                row = rows[table].get(key)
+                rows[table][key] = {k: before.get(k, v) for k, v in row.items()} if row else before
         return [Snapshot(0, rows), *reversed(found)]
 
     def _has_checkpoint(self, start: int, stop: int) -> bool:

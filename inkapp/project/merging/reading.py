@@ -45,12 +45,22 @@ class Reading(NamedTuple):
 
 
 def read_page(
-    db: sqlite3.Connection, keys: ClassKeys, snapshot: Snapshot, ledger: Ledger
+    db: sqlite3.Connection,
+    keys: ClassKeys,
+    snapshot: Snapshot,
+    ledger: Ledger,
+    same_ink: Reading | None = None,
 ) -> Reading:
-    """Read rows as a later state of what the ledger shows. It gains their subjects and blobs."""
+    """Read rows as a later state of what the ledger shows. It gains their subjects and blobs.
+
+    `same_ink` is a reading of the same strokes for this ledger, which spares reading them again.
+    """
     rows, blobs = snapshot.rows, Blobs(db, ledger)
     facts, layout = Facts(), _NO_INK
-    if rows["strokes"]:
+    if same_ink:
+        facts = {fact: each for fact, each in same_ink.facts.items() if fact.topic is Topic.INK}
+        layout = same_ink.layout
+    elif rows["strokes"]:
         facts, layout = read_ink(rows["strokes"].values(), ledger.shown_facts(), blobs)
     (item,) = rows["items"].values()
     facts |= dict.fromkeys(_item_facts(item), NO_DETAILS)

@@ -12,7 +12,7 @@ from inkapp.project.merging.facts import Facts
 from inkapp.project.merging.ledger import Ledger
 from inkapp.project.merging.options import Option
 from inkapp.project.merging.past import Snapshot
-from inkapp.project.merging.reading import read_page
+from inkapp.project.merging.reading import Reading, read_page
 from inkapp.project.merging.resolving import Resolution, resolve
 from inkapp.project.merging.writing import PageWriter
 from inkapp.project.store.history import Recorder
@@ -23,13 +23,17 @@ class Tracked:
 
     Attributes:
         state: The item's own row.
+        page: The reading of its last snapshot.
     """
+
+    page: Reading
 
     def __init__(
         self, db: sqlite3.Connection, keys: ClassKeys, snapshots: Sequence[Snapshot]
     ) -> None:
         self._db, self.keys, self.rows = db, keys, snapshots[-1].rows
         (self.state,) = self.rows["items"].values()
+        self._last: tuple[Ledger | None, object] = None, None
         self.ledger = past.ledger_of(db, snapshots, self._read)
         self.blobs = Blobs(db, self.ledger)
 
@@ -57,5 +61,9 @@ class Tracked:
             self.ledger.show(fact, details, covered)
 
     def _read(self, snapshot: Snapshot, ledger: Ledger) -> Facts:
-        self.page = read_page(self._db, self.keys, snapshot, ledger)
+        strokes, (last_ledger, last_strokes) = snapshot.rows["strokes"], self._last
+        is_same = strokes and ledger is last_ledger and strokes == last_strokes
+        same_ink = self.page if is_same else None
+        self.page = read_page(self._db, self.keys, snapshot, ledger, same_ink)
+        self._last = ledger, strokes
         return self.page.facts
