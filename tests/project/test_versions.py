@@ -26,7 +26,7 @@ from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.migrations import FORMAT
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-FORMATS = [f"format-{number}" for number in range(1, FORMAT)]
+FORMATS = [f"format-{number}" for number in range(1, FORMAT + 1)]
 
 
 @pytest.fixture(params=FORMATS)
@@ -98,8 +98,9 @@ def test_a_search_finds_what_it_shows_all_along_its_history(kept):
     with Project(kept / "project") as project:
         for _ in chain([None], iter(project.undo, None)):
             pages = (project.any_page(item.id) for item in project.items())
-            shown = [(page.item, each.id) for page in pages for each in page.shown]
-            assert [*project.search.objects()] == shown
+            shown = [((p.item, o.id), o.class_name, o.state) for p in pages for o in p.shown]
+            found = project.search.objects()
+            assert [(k, found.class_name(n), found.state(n)) for n, k in enumerate(found)] == shown
 
 
 def test_its_model_loads(kept):
