@@ -10,7 +10,7 @@ from functools import cache
 from itertools import count, pairwise
 
 import numpy as np
-from PySide6.QtCore import QEvent, QMimeData, QPointF, QRectF, Qt, QTimer, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QTimer, QUrl
 from PySide6.QtGui import (
     QColor,
     QDragEnterEvent,
@@ -59,6 +59,11 @@ def _device(name):
     return QPointingDevice(name, number, *_KINDS[name], QInputDevice.Capability.Position, 1, 3)
 
 
+@cache
+def _touch_screen():
+    return QTest.createTouchDevice()
+
+
 def line(*corners):
     """Return points along a path, ten to a side."""
     sides = [np.linspace(start, end, 10, endpoint=False) for start, end in pairwise(corners)]
@@ -76,6 +81,7 @@ class Driver:
         self.window = window
         self._qtbot = qtbot
         self._clock = count(1000, 8)
+        self._pen_buttons, self._fingers = {}, {}
         self.items = panels.Items(self)
         self.gallery = Gallery(self)
         self.classes = panels.Classes(self)
@@ -468,6 +474,36 @@ class Driver:
             event = QTabletEvent(pen_type, _device(device), *where, *pose, modifiers, *buttons)
         else:
             event = QMouseEvent(mouse_type, *where, *buttons, modifiers, _device(device))
+        return self._deliver(event)
+
+    def report(self, place, buttons, pressure, device="pen"):
+        """Send the pen's state as a platform does, and make an event of it as Qt does."""
+        before, now = self._pen_buttons.get(device, 0), buttons.value
+        self._pen_buttons[device], changed = now, before ^ now
+        phase = "move" if not changed else "press" if now > before else "release"
+        at = self.canvas.view.to_screen(QPointF(*place))
+        pose = (at, self.canvas.mapToGlobal(at), pressure, 0, 0, 0, 0, 0, PLAIN)
+        lowest = Qt.MouseButton(changed & -changed)
+        self._deliver(QTabletEvent(_EVENTS[phase][1], _device(device), *pose, lowest, buttons))
+
+    def touch(self, *pixels):
+        """Have fingers at these places of the screen, through Qt's own delivery. None is lifted."""
+        down = {n: QPoint(*each) for n, each in enumerate(pixels) if each is not None}
+        frame = QTest.touchEvent(self.canvas, _touch_screen(), False)
+        for finger, at in (self._fingers | down).items():
+            was_down = frame.move if finger in down else frame.release
+            (was_down if finger in self._fingers else frame.press)(finger, at, self.canvas)
+        self._fingers = down
+        frame.commit()
+
+    def place_at(self, pixel):
+        return self.canvas.view.to_page(QPointF(*pixel)).toTuple()
+
+    @property
+    def is_in_gesture(self):
+        return self.canvas.gesture is not None
+
+    def _deliver(self, event):
         event.setTimestamp(next(self._clock))
         QApplication.sendEvent(self.canvas, event)
         QApplication.processEvents()

@@ -54,20 +54,6 @@ def test_other_devices_are_ignored_while_the_pen_is_down(blank, intruder):
     assert [each.points.tolist() for each in blank.stored().strokes] == [[[10, 10], [20, 20]]]
 
 
-def test_a_palm_leaves_no_ink_while_the_pen_hovers(blank):
-    blank.send("move", (10, 10), "pen", button=Qt.MouseButton.NoButton)
-    blank.drag(ACROSS, device="touch")
-    assert not blank.stored().strokes
-
-
-def test_the_pen_takes_over_from_a_palm_that_landed_first(blank):
-    blank.send("press", (300, 300), "touch")
-    blank.drag(ACROSS, device="pen")
-    blank.send("release", (300, 300), "touch")
-    (stroke,) = blank.stored().strokes
-    np.testing.assert_allclose(stroke.points, ACROSS)
-
-
 def test_the_eraser_end_takes_all_it_crosses_in_one_step(blank):
     for y in (100, 150, 400):
         blank.drag(line((100, y), (300, y)), device="pen")

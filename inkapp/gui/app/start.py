@@ -9,12 +9,12 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from platformdirs import user_data_path
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.app.window import Window
+from inkapp.gui.canvas.stylus import keep_every_sample
 from inkapp.gui.theme import apply_theme, colours, glyph
 from inkapp.gui.workers import all_finish, explain
 
@@ -53,8 +53,7 @@ def run(path: Path | None) -> int:
     """Show the window, on a folder or file if one is given, and return the exit status."""
     favour_the_window()
     app = QApplication(["inkapp"])
-    # Compression, which xcb turns on as it starts, would thin out the samples of a quick stroke.
-    app.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+    keep_every_sample()
     app.setStyle("Fusion")
     apply_theme(app, app.styleHints().colorScheme())
     app.setWindowIcon(QIcon(glyph("app", colours().accent)))

@@ -1,4 +1,4 @@
-"""Turns pen, mouse, wheel and touchpad events into gestures, pans and zooms."""
+"""Turns pen, mouse, touch, wheel and touchpad events into gestures, pans and zooms."""
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt
 from PySide6.QtGui import (
@@ -9,47 +9,60 @@ from PySide6.QtGui import (
     QPointingDevice,
     QSinglePointEvent,
     QTabletEvent,
+    QTouchEvent,
     QWheelEvent,
 )
 
-from inkapp.gui.canvas.parts import Grip, Sample
+from inkapp.gui.canvas.drag import CanvasDrag, Device
+from inkapp.gui.canvas.parts import Grip
+from inkapp.gui.canvas.stylus import Stylus
+from inkapp.gui.canvas.touch import Fingers
 from inkapp.gui.canvas.widget import Canvas
 
 ZOOM_STEP = 1.25
 WHEEL_NOTCH = 120
-PALM_MS = 500
-"""A touch this soon after the pen was last seen, hovering or down, is the writing hand."""
 
 _PRESSES = (QEvent.Type.TabletPress, QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick)
-_RELEASES = (QEvent.Type.TabletRelease, QEvent.Type.MouseButtonRelease)
+_MOUSE_GRIPS = {
+    Qt.MouseButton.LeftButton: Grip.TIP,
+    Qt.MouseButton.RightButton: Grip.BARREL,
+    Qt.MouseButton.MiddleButton: None,
+}
+_ECHOING = (QInputDevice.DeviceType.Stylus, QInputDevice.DeviceType.TouchScreen)
+"""Some platforms send mouse events for these too, beside their own."""
 
 
 class Pointer(QObject):
-    """A canvas's event filter. The device and button that begin a drag own it until release.
+    """A canvas's event filter. The device that begins a drag owns it, unless the pen lands.
 
-    That keeps out the mouse events which some platforms send beside the pen's, a palm that lands
-    in mid-stroke, and a barrel button pressed while the tip is down.
+    A touch while the pen is near is the writing hand.
     """
 
     def __init__(self, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._canvas = canvas
-        self._owner: tuple[bool, Qt.MouseButton] | None = None  # is it the pen; which button
-        self._pan_from: QPointF | None = None
-        self._space_held = False
-        self._pen_seen: int | None = None
+        self._drag = CanvasDrag(canvas)
+        self._stylus = Stylus(self._drag)
+        self._fingers = Fingers(canvas, self._drag)
+        self._mouse_button = Qt.MouseButton.NoButton
         canvas.setTabletTracking(True)
         canvas.setMouseTracking(True)
+        canvas.setAttribute(Qt.WidgetAttribute.WA_AcceptTouchEvents)
         canvas.installEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         match event:
+            case QTabletEvent() if event.pointerType() == QPointingDevice.PointerType.Cursor:
+                self._mouse(event)  # A tablet's puck.
             case QTabletEvent():
-                self._pen_seen = event.timestamp()
-                self._point(event, event.pressure())
+                self._canvas.hover(event.position())
+                self._fingers.ignore()
+                self._stylus.follow(event)
             case QMouseEvent():
-                if not self._is_stray(event):
-                    self._point(event, None)
+                if event.deviceType() not in _ECHOING:
+                    self._mouse(event)
+            case QTouchEvent() if event.deviceType() == QInputDevice.DeviceType.TouchScreen:
+                self._fingers.follow(event, is_palm=self._stylus.is_near)
             case QWheelEvent():
                 self._wheel(event)
             case QNativeGestureEvent() if (
@@ -62,61 +75,27 @@ class Pointer(QObject):
             case _:
                 if event.type() == QEvent.Type.FocusOut:  # The releases will go elsewhere.
                     self._hold_space(False)
-                    self._release()
+                    self._drag.end()
+                    self._fingers.ignore()
                 elif event.type() == QEvent.Type.Leave:
                     self._canvas.hover(None)
                 return False
-        event.accept()  # An ignored pen event would come again as a mouse event.
+        event.accept()  # An ignored pen or touch event would come again as a mouse event.
         return True
 
-    def _is_stray(self, event: QMouseEvent) -> bool:
-        """Tell whether a mouse event is really the palm, or an echo of the pen."""
-        if event.deviceType() == QInputDevice.DeviceType.TouchScreen and event.type() in _PRESSES:
-            return self._pen_seen is not None and event.timestamp() - self._pen_seen < PALM_MS
-        return event.deviceType() == QInputDevice.DeviceType.Stylus
-
-    def _point(self, event: QSinglePointEvent, pressure: float | None) -> None:
-        is_pen = pressure is not None
-        position = self._canvas.view.to_page(event.position())
-        sample = Sample(position, pressure, event.timestamp(), event.modifiers())
+    def _mouse(self, event: QSinglePointEvent) -> None:
+        """A drag lasts while its button is down. A second press of that means a lost release."""
+        drag, button, is_press = self._drag, event.button(), event.type() in _PRESSES
         self._canvas.hover(event.position())
-        if self._owner is None:
-            if event.type() in _PRESSES:
-                self._press(event, sample)
-                self._owner = (is_pen, event.button())
-        elif self._owner[0] != is_pen:
-            if is_pen and event.type() in _PRESSES:  # The palm landed first: the pen takes over.
-                self._canvas.abandon_gesture()
-                self._release()
-                self._point(event, pressure)
-        elif event.type() in _RELEASES:
-            if event.button() == self._owner[1]:
-                self._release()
-        elif event.type() not in _PRESSES:
-            self._drag(event, sample)
-
-    def _press(self, event: QSinglePointEvent, sample: Sample) -> None:
-        self._canvas.setFocus()
-        if self._space_held or event.button() == Qt.MouseButton.MiddleButton:
-            self._pan_from = event.position()
-        elif event.pointerType() == QPointingDevice.PointerType.Eraser:
-            self._canvas.begin_gesture(Grip.ERASER, sample)
-        elif event.button() == Qt.MouseButton.RightButton:
-            self._canvas.begin_gesture(Grip.BARREL, sample)
-        elif event.button() == Qt.MouseButton.LeftButton:
-            has_control = event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            self._canvas.begin_gesture(Grip.CONTROL if has_control else Grip.TIP, sample)
-
-    def _drag(self, event: QSinglePointEvent, sample: Sample) -> None:
-        if self._pan_from is not None:
-            self._canvas.pan(event.position() - self._pan_from)
-            self._pan_from = event.position()
-        elif self._canvas.gesture is not None:
-            self._canvas.gesture.move(sample)
-
-    def _release(self) -> None:
-        self._owner = self._pan_from = None
-        self._canvas.end_gesture()
+        if drag.owner is Device.MOUSE:
+            if self._mouse_button not in event.buttons() or button == self._mouse_button:
+                drag.end()
+            elif button == Qt.MouseButton.NoButton:
+                drag.move(drag.sample(event, event.position()))
+        is_free = drag.owner is None and not self._stylus.is_pressed
+        if is_press and is_free and button in _MOUSE_GRIPS:
+            self._mouse_button = button
+            drag.begin(Device.MOUSE, _MOUSE_GRIPS[button], drag.sample(event, event.position()))
 
     def _wheel(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
@@ -125,7 +104,7 @@ class Pointer(QObject):
             self._canvas.pan(QPointF(event.angleDelta()) / 2)
 
     def _hold_space(self, held: bool) -> None:
-        self._space_held = held
+        self._drag.is_space_held = held
         if held:
             self._canvas.setCursor(Qt.CursorShape.OpenHandCursor)
         else:
