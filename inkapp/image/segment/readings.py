@@ -63,7 +63,7 @@ class Readings:
                 sources.append(source)
                 features.append(
                     [
-                        *(source == np.arange(len(wholes))),
+                        *(source == other for other in range(len(wholes))),
                         *_of_scores(scores, source),
                         *_of_logits(logits[source], mask, row, column),
                         *_of_shape(mask, row, column),
@@ -105,7 +105,7 @@ def distinct(masks: Sequence[Bools] | Bools) -> list[int]:
 
 
 def mask_iou(first: Bools, second: Bools) -> float:
-    return float(np.count_nonzero(first & second) / max(np.count_nonzero(first | second), 1))
+    return int(np.count_nonzero(first & second)) / max(int(np.count_nonzero(first | second)), 1)
 
 
 def stability(logits: Floats) -> float:
@@ -157,7 +157,7 @@ def _of_shape(mask: Bools, row: int, column: int) -> list[float]:
     outline = np.count_nonzero(mask & (depth < 1.5))
     return [
         np.log(area / mask.size) / 2 + 2,
-        np.linalg.norm(cells.mean(axis=0) / mask.shape - 0.5),
+        float(np.linalg.norm(cells.mean(axis=0) / mask.shape - 0.5)),
         rim(mask),
         rim(mask) > 0,
         area / max(hull, area),
