@@ -20,6 +20,7 @@ SLOW = (
     "object_journeys",
     "neural",
     "ink",
+    "ink_actions",
     "learning",
     "tracing",
     "similar",

@@ -35,4 +35,12 @@ class Apart:
         return tuple(piece for side in self.sides for piece in side)
 
 
-Correction = HasClass | Together | Apart
+@dataclass(frozen=True)
+class NotLike:
+    """The constraint that a class does not spread to this ink. The model may still suggest it."""
+
+    pieces: tuple[Piece, ...]
+    class_name: str
+
+
+Correction = HasClass | Together | Apart | NotLike

@@ -49,11 +49,15 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Symbol:
-    """Ink that forms one thing. `confidence` is 1 unless a model suggested it."""
+    """Ink that forms one thing. `confidence` is 1 unless a model suggested it.
+
+    A suggestion `is_lookalike` if it has its class from a similar symbol that the user classed.
+    """
 
     class_name: str
     pieces: tuple[Piece, ...]
     confidence: float = 1.0
+    is_lookalike: bool = False
 
 
 @dataclass(frozen=True)
@@ -63,6 +67,11 @@ class Drawing:
     strokes: tuple[Stroke, ...]
     symbols: tuple[Symbol, ...] = ()
     writer: str | None = None
+
+
+def overlaps(ink: Sequence[Piece], other: Sequence[Piece]) -> bool:
+    """Tell whether any point is in both."""
+    return any(own.overlap(piece) for own in ink for piece in other)
 
 
 def merge_pieces(pieces: Sequence[Piece]) -> tuple[Piece, ...]:

@@ -19,6 +19,9 @@ from inkapp.project.pieces import InkSet, Pieces, ink_of
 from inkapp.project.store.objects import ObjectRow
 from inkapp.project.store.strokes import StrokeIds
 
+LOOKALIKE = "lookalike"
+"""The `proposer` of a symbol whose class spread to it from one that the user classed."""
+
 
 class FixedLink(NamedTuple):
     """A `Link` that the user made. It names symbols by id, so edits cannot shift it."""
@@ -118,6 +121,10 @@ class InkPage(Page[InkObject]):
         """Take back the rejections that strike out this ink."""
         fits = (each for each in self.rejected if each.is_fitted)
         return replace(self, rejected=(*fits, *without(self.struck_out, ink)))
+
+    @cached_property
+    def lookalikes(self) -> tuple[InkObject, ...]:
+        return tuple(each for each in self.proposed if each.proposer == LOOKALIKE)
 
     @property
     def struck_out(self) -> tuple[InkObject, ...]:

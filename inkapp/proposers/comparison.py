@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from inkapp.geometry import NO_PIXELS, iou
-from inkapp.project.ink_page import InkPage
+from inkapp.ink.corrections import NotLike
+from inkapp.project.ink_page import LOOKALIKE, InkPage
 from inkapp.project.objects import NO_CLASS, InkObject, Origin, PictureObject, SomeObject
 from inkapp.project.page import PREDICT, Page, Request
 from inkapp.project.picture_page import PicturePage
@@ -18,6 +19,8 @@ UNCHANGED = 0.97
 
 SAME = 0.9
 """Two objects of a picture look alike if their intersection over union is at least this."""
+
+_grounds = attrgetter("confidence", "origin", "proposer")
 
 RELATED = 0.5
 """With more than this, one is a revision of the other."""
@@ -67,9 +70,13 @@ def _follow_symbols(page: InkPage, symbols: Iterable[InkObject], mark: bool) -> 
     by_ink = {each.pieces: each for each in page.proposed}
     classed = cache(lambda: ink_of(each for each in page.proposed if each.class_name))
     corrected = cache(lambda: _corrected(page))
+    refusals = (each for each in page.corrections if isinstance(each, NotLike))
+    refused = cache(lambda: InkSet(piece for each in refusals for piece in each.pieces))
 
     def has_changed(symbol: InkObject, old: InkObject | None) -> bool:
         if symbol.class_name == NO_CLASS or classed().outside(symbol.pieces):
+            return False
+        if old and old.proposer == LOOKALIKE and refused().inside(old.pieces):
             return False
         if old:  # No correction of its grouping has done this.
             return not (symbol.is_classed_by_user or old.is_classed_by_user)
@@ -79,7 +86,7 @@ def _follow_symbols(page: InkPage, symbols: Iterable[InkObject], mark: bool) -> 
         old = by_ink.get(each.pieces)
         if old is None or old.class_name != each.class_name:
             yield replace(each, changed=True) if mark and has_changed(each, old) else each
-        elif (old.confidence, old.origin) == (each.confidence, each.origin):
+        elif _grounds(old) == _grounds(each):
             yield old
         else:
             yield replace(each, id=old.id, changed=old.changed and not each.is_classed_by_user)

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from inkapp.ink.corrections import HasClass
+from inkapp.ink.corrections import HasClass, NotLike
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.progress import Progress
-from inkapp.project.ink_page import InkPage, without
+from inkapp.project.ink_page import LOOKALIKE, InkPage, without
 from inkapp.project.models import ModelRole
 from inkapp.project.objects import NO_CLASS, InkObject, Origin, State
 from inkapp.project.page import PREDICT, Request
@@ -30,7 +30,7 @@ class Recognise(Proposer[InkPage]):
 
     def propose(self, page: InkPage, request: Request, progress: Progress) -> Proposal:
         """It is never cancelled: what it has worked out of a large page serves the next edit."""
-        given = [_as_given(each) for each in page.objects]
+        given = [as_given(each) for each in page.objects]
         found = self._current().predict(page.strokes, page.corrections, given)
         symbols = without(tuple(_suggestions(found.symbols, page)), ink_of(page.struck_out))
         return Proposal(symbols, exact=found.exact, detail=found)
@@ -46,26 +46,34 @@ class Recognise(Proposer[InkPage]):
         return self._recogniser
 
 
-def _as_given(each: InkObject) -> Symbol:
-    return each.symbol if each.class_name else Symbol(UNCLASSED, each.pieces)
+def as_given(each: InkObject) -> Symbol:
+    """Only a class that is the user's has a confidence of 1, and spreads."""
+    is_users = each.is_confirmed or each.is_classed_by_user
+    return Symbol(each.class_name or UNCLASSED, each.pieces, 1.0 if is_users else 0.0)
+
+
+def as_suggestion(symbol: Symbol) -> InkObject:
+    is_classed = symbol.class_name != UNCLASSED
+    return InkObject(
+        symbol.class_name if is_classed else NO_CLASS,
+        symbol.pieces,
+        state=State.SUGGESTED,
+        origin=Origin.MODEL,
+        confidence=min(float(symbol.confidence), _SUREST) if is_classed else 0.0,
+        proposer=LOOKALIKE if symbol.is_lookalike else PREDICT,
+    )
 
 
 def _suggestions(symbols: Iterable[Symbol], page: InkPage) -> Iterator[InkObject]:
     """A symbol is the user's if they classed or grouped any of it, or set some of it apart."""
-    corrected = InkSet(piece for each in page.corrections for piece in each.pieces)
-    classed = InkSet(p for c in page.corrections if isinstance(c, HasClass) for p in c.pieces)
+    said = [each for each in page.corrections if not isinstance(each, NotLike)]
+    corrected = InkSet(piece for each in said for piece in each.pieces)
+    classed = InkSet(piece for each in said if isinstance(each, HasClass) for piece in each.pieces)
     for symbol in symbols:
-        name, confidence = symbol.class_name, min(float(symbol.confidence), _SUREST)
-        is_corrected = bool(corrected.inside(symbol.pieces))
-        if is_corrected and classed.inside(symbol.pieces):
-            confidence = 1.0
-        elif name == UNCLASSED:
-            name, confidence = NO_CLASS, 0.0
-        yield InkObject(
-            name,
-            symbol.pieces,
-            state=State.SUGGESTED,
-            origin=Origin.USER if is_corrected else Origin.MODEL,
-            confidence=confidence,
-            proposer=PREDICT,
-        )
+        suggestion = as_suggestion(symbol)
+        if not corrected.inside(symbol.pieces):
+            yield suggestion
+        elif classed.inside(symbol.pieces):
+            yield suggestion.but(class_name=symbol.class_name, origin=Origin.USER, confidence=1.0)
+        else:
+            yield suggestion.but(origin=Origin.USER)

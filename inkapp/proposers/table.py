@@ -8,6 +8,8 @@ from inkapp.project.picture_page import CARRY, SEGMENT, SIMILAR
 
 EXACT, CLEAN, COLOURS, FIT, TRACE = "exact", "clean", "colours", "fit", "trace"
 
+READING = "reading"
+
 INK = "ink"
 """The class that cleaning a scan starts with."""
 
@@ -31,6 +33,7 @@ class ProposerEntry:
 PROPOSERS = {
     Kind.INK: {
         PREDICT: ProposerEntry("recognise:Recognise", "Looking at the ink…"),
+        READING: ProposerEntry("read_again:ReadAgain", "Reading it again…", "Next reading"),
         FIT: ProposerEntry("fit_ink:FitInk", "Fitting lines, arcs and circles…", "Fit shapes"),
     },
     Kind.IMAGE: {

@@ -30,7 +30,7 @@ def test_shift_click_adds_and_takes_away(labelled):
     assert labelled.selection == (BOX, SHAFT, HEAD)
     labelled.click(ON_BOX, modifiers=SHIFT)
     assert labelled.selection == (SHAFT, HEAD)
-    labelled.click((100, 50))
+    labelled.click((300, 100))
     assert not labelled.selection
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
 from inkapp.gui.theme import colours, legible, text_on
 from inkapp.project.classes import ObjectClass
+from inkapp.project.ink_page import LOOKALIKE
 from inkapp.project.objects import Object
 from inkapp.project.organising.keys import class_keys
 
@@ -25,15 +26,17 @@ class Badge:
     filled: bool = True
     flagged: bool = False
 
-    def paint(self, painter: QPainter, centre: QPointF, height: int) -> None:
-        painter.save()
-        font = painter.font()
-        font.setPixelSize(round(height * 0.68))
-        font.setWeight(QFont.Weight.DemiBold)
-        painter.setFont(font)
-        width = painter.fontMetrics().horizontalAdvance(self.text) + height / 2
+    def box(self, font: QFont, centre: QPointF, height: int) -> QRectF:
+        """Return the area that it covers."""
+        width = QFontMetrics(_font(font, height)).horizontalAdvance(self.text) + height / 2
         box = QRectF(0, 0, max(width, height), height)
         box.moveCenter(centre)
+        return box
+
+    def paint(self, painter: QPainter, centre: QPointF, height: int) -> None:
+        painter.save()
+        painter.setFont(_font(painter.font(), height))
+        box = self.box(painter.font(), centre, height)
         colour = legible(self.colour)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour, 1))
@@ -46,6 +49,13 @@ class Badge:
             painter.setBrush(QColor(colours().danger))
             painter.drawEllipse(box.topRight() + QPointF(-1, 1), 4, 4)
         painter.restore()
+
+
+def _font(base: QFont, height: int) -> QFont:
+    font = QFont(base)
+    font.setPixelSize(round(height * 0.68))
+    font.setWeight(QFont.Weight.DemiBold)
+    return font
 
 
 def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
@@ -63,4 +73,5 @@ def badge_of(badges: Mapping[str, Badge], shown: Object) -> Badge:
     badge = badges.get(shown.class_name, _NO_CLASS)
     if shown.is_confirmed:
         return badge
-    return _shared(badge.text, badge.colour, shown.is_classed_by_user, shown.changed)
+    text = f"≈{badge.text}" if shown.proposer == LOOKALIKE else badge.text
+    return _shared(text, badge.colour, shown.is_classed_by_user, shown.changed)

@@ -29,6 +29,7 @@ class Command(Enum):
     UNGROUP = "Ungroup", "Shift+G", "ungroup"
     CONFIRM = "Confirm selection", "Shift+Return; Shift+Enter"
     REJECT = "Reject suggestion", "Shift+Del"
+    TAKE_BACK_SPREAD = "Take back the spread", "Shift+Z"
     DELETE = "Delete", "Del; Backspace", "delete"
     COPY = "Copy", "Ctrl+C"
     PASTE = "Paste", "Ctrl+V"
@@ -55,7 +56,7 @@ class Command(Enum):
     CUT = "Cut a stroke", "C", "cut"
     ENCLOSE = "Segment in a box", "X", "enclose"
     CLICK = "Segment by clicks", "K", "click"
-    NEXT_READING = "Next reading of the click", ","
+    NEXT_READING = "Next reading", ","
     BRUSH = "Brush", "B", "brush"
     FILL = "Fill", "Shift+B", "fill"
     POLYGON = "Polygon", "O", "polygon"
@@ -211,7 +212,6 @@ CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
 PICTURE_JOBS = (
     C.FIND_SIMILAR,
-    C.NEXT_READING,
     C.SOLVE_EXACTLY,
     C.MAIN_COLOURS,
     C.CLEAN_SCAN,
@@ -220,7 +220,7 @@ PICTURE_JOBS = (
 )
 INK_JOBS = (C.TIDY, C.TRANSCRIBE)
 _THRESHOLD = (C.MORE_OBJECTS, C.FEWER_OBJECTS)
-INK_ONLY = (C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
+INK_ONLY = (C.TAKE_BACK_SPREAD, C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
 PICTURE_ONLY = (
     *_SEGMENTING,
     C.BRUSH,
@@ -235,7 +235,8 @@ PICTURE_ONLY = (
     C.CROSSHAIRS,
     *CARVING,
     *_CONVERSIONS,
-    *ON_CANVAS,
+    *_NUDGES,
+    C.OBJECT_MENU,
 )
 SETTLING = (C.KEEP_MINE, C.KEEP_THEIRS, C.KEEP_ALL_MINE, C.KEEP_ALL_THEIRS)
 COMPARISONS = (C.COMPARE_FOLDER, C.COMPARE_FILE, C.COMPARE_PEOPLE, C.COMPARE_MODEL)
@@ -276,7 +277,7 @@ MENUS: dict[str, Sections] = {
     "&Items": ITEM_MENU,
     "&Review": (
         (C.ACCEPT, C.ACCEPT_PARTIAL, C.ACCEPT_COMPLETE),
-        (C.CONFIRM, C.REJECT),
+        (C.CONFIRM, C.REJECT, C.NEXT_READING, C.TAKE_BACK_SPREAD),
         (C.SKIP, C.FLAG),
         (C.MOST_DOUBTFUL, C.PREVIOUS, C.NEXT),
     ),
@@ -335,7 +336,8 @@ HINTS = {
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
     C.TRANSCRIBE: "Type what the selected handwriting says",
-    C.NEXT_READING: "Tries another mask for the click or box, such as a part or the whole",
+    C.NEXT_READING: "Tries another class or grouping of the ink, or another mask for the click",
+    C.TAKE_BACK_SPREAD: "Takes the class that you gave from the symbols that only look like it",
     C.FIND_SIMILAR: "Suggests the objects that look like those you have marked or selected",
     C.SOLVE_EXACTLY: "Finds the best labelling for your scribbles, and proves it",
     C.SET_ROLE: "Whether it is a node, a connector or text in a diagram",

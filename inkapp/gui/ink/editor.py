@@ -1,9 +1,11 @@
 """Puts a drawing's layers and tools on the canvas, and answers the commands about drawings."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.canvas.parts import WOBBLE, Layer, Tool
@@ -18,6 +20,8 @@ from inkapp.gui.ink.fragments import Fragments
 from inkapp.gui.ink.links import ShownLinks
 from inkapp.gui.ink.listing import SymbolList
 from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.second_thoughts import SecondThoughts
+from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.ink.tools.eraser import Eraser
 from inkapp.gui.ink.tools.knife import Knife
 from inkapp.gui.ink.tools.linker import Linker
@@ -25,7 +29,7 @@ from inkapp.gui.ink.tools.pen import Pen
 from inkapp.gui.ink.tools.selector import Selector
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workspace import Workspace
-from inkapp.ink.strokes import Stroke, merge_pieces
+from inkapp.ink.strokes import Stroke, merge_pieces, overlaps
 from inkapp.project.classes import ObjectClass
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import Object, Traits, TraitsChange
@@ -57,13 +61,15 @@ class InkEditor(QObject):
         self._pen_class: int | None = None
         self._shown_item: int | None = None
         self._links_are_stacked = False
+        self._badges: layers.BadgeLayer | None = None
         self._list = SymbolList(self.scene)
         self.edits = InkEdits(workspace, self.scene, canvas)
+        self._second_thoughts = SecondThoughts(workspace, suggestions, self.scene)
         self._pen = Pen(canvas, self._draw)
         tools: dict[Command, Tool] = {
             Command.PEN: self._pen,
             Command.ERASER: Eraser(canvas, self.scene, self.edits.erase),
-            Command.SELECT: Selector(canvas, self.scene, self.edits.move),
+            Command.SELECT: Selector(canvas, self.scene, self.edits.move, self._badged),
             Command.CUT: Knife(canvas, self.scene, self.edits.cut),
             Command.LINK: Linker(canvas, self.scene, self.links, self.edits.link),
         }
@@ -97,6 +103,8 @@ class InkEditor(QObject):
             return {}
         return {
             **self.edits.handlers(),
+            **self._second_thoughts.handlers(),
+            **self._step_handlers(),
             **self._toolbox.handlers(),
             Command.HIDE_OVERLAYS: self._toggle,
             Command.SHOW_GRAPH: self._toggle,
@@ -113,11 +121,13 @@ class InkEditor(QObject):
                 "The model failed on this page. An edit makes it try again. "
                 f"To label by hand, turn off Model > {Command.KEEP_SUGGESTING.title}."
             )
-        return wording.advice(self.scene, self.tool, self.pen_class, page, verdict, delay)
+        spread = wording.spread_advice(self._second_thoughts.latest_spread())
+        return spread or wording.advice(self.scene, self.tool, self.pen_class, page, verdict, delay)
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Give a class to the selection, or else to the pen. Choosing it again frees the pen."""
         if self.scene.selection:
+            self._second_thoughts.begin_spread()
             self.edits.set_class(chosen.name)
         elif self.tool is Command.PEN:
             self._pen_class = None if self._pen_class == chosen.id else chosen.id
@@ -154,6 +164,28 @@ class InkEditor(QObject):
         for symbol in page.shown if page else ():
             if symbol.id == object_id:
                 self._show_ink(merge_pieces(symbol.pieces))
+
+    def _step_handlers(self) -> Handlers:
+        """With no selection Shift+Tab moves the focus, so that keys can still leave the canvas."""
+        handlers: Handlers = {}
+        if self.scene.symbols.shown:
+            handlers[Command.NEXT_OBJECT] = partial(self._step, 1)
+            if self.scene.selection:
+                handlers[Command.PREVIOUS_OBJECT] = partial(self._step, -1)
+        return handlers
+
+    def _step(self, way: int) -> None:
+        """Go round the symbols in the order of drawing, which correcting them leaves alone."""
+        inks = sorted(each.ink for each in self.scene.symbols.shown)
+        first = self.scene.selection[:1]
+        here = next((row for row, ink in enumerate(inks) if overlaps(ink, first)), None)
+        if here is None:
+            here = bisect_left(inks, first) - (way > 0)
+        self._show_ink(inks[(here + way) % len(inks)])
+
+    def _badged(self, point: QPointF) -> ShownSymbol | None:
+        badges, canvas = self._badges, self._canvas
+        return badges.symbol_at(canvas.view, canvas.font(), point) if badges else None
 
     def _show_ink(self, pieces: Pieces) -> None:
         self.scene.select(pieces)
@@ -200,6 +232,7 @@ class InkEditor(QObject):
 
     def _stack_layers(self) -> None:
         scene, width = self.scene, self._ink_width()
+        self._badges = None
         overlays = not self._actions[Command.HIDE_OVERLAYS].isChecked()
         stack: list[Layer] = (
             [diagram_layers.DotLayer(scene, coloured=overlays)]
@@ -214,7 +247,8 @@ class InkEditor(QObject):
                 stack += [diagram_layers.LinkLayer(self.links)]
             else:
                 outlines = [] if scene.scatter else [layers.OutlineLayer(scene)]
-                stack = [*outlines, *stack, layers.BadgeLayer(scene)]
+                self._badges = layers.BadgeLayer(scene)
+                stack = [*outlines, *stack, self._badges]
             stack += [diagram_layers.CaptionLayer(scene)]
         stack += [layers.StrokeLayer(scene.queued, width)]
         self._links_are_stacked = self.shows_links

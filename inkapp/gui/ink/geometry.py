@@ -26,6 +26,16 @@ def inside(points: Floats, loop: Floats) -> Bools:
     return odd
 
 
+def surrounded(point: Floats, lines: Iterable[Floats]) -> float:
+    """Return the share of the directions from a point in which one of these polylines lies."""
+    directions = np.linspace(0, 2 * np.pi, 72, endpoint=False)
+    blocked = np.zeros(len(directions), bool)
+    for line in lines:
+        bearings = np.unwrap(np.arctan2(*(line - point).T[::-1]))
+        blocked |= (directions - bearings.min()) % (2 * np.pi) <= np.ptp(bearings)
+    return float(blocked.mean())
+
+
 def approach(points: Floats, target: Floats) -> tuple[float, int]:
     """Return a polyline's distance from `target`, and its vertex nearest to the closest place."""
     steps = np.diff(points, axis=0, append=points[-1:])

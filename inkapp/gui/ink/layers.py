@@ -1,11 +1,11 @@
 """The layers of a drawing, from the bottom up: outlines, selection, ink, graph and badges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.canvas.geometry import (
@@ -16,7 +16,7 @@ from inkapp.gui.canvas.geometry import (
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.painting import paint_band, paint_piece
 from inkapp.gui.ink.scene import InkScene
-from inkapp.gui.ink.symbols import DIRECTIONS, UP_LEFT
+from inkapp.gui.ink.symbols import DIRECTIONS, UP_LEFT, ShownSymbol
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece, Stroke
 
@@ -135,6 +135,9 @@ class GraphLayer:
         return view.to_screen(QPointF(*points[int(share * len(points))]))
 
 
+_PlacedBadge = tuple[ShownSymbol, Badge, QPointF, int]
+
+
 @dataclass
 class BadgeLayer:
     """The badges of symbols. A doubtful symbol's is a question, above the rest."""
@@ -142,9 +145,22 @@ class BadgeLayer:
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        looks = self.scene.looks_within(view.padded(area, REACH))
+        for _, badge, place, height in self._placed(view, area):
+            badge.paint(painter, place, height)
+
+    def symbol_at(self, view: View, font: QFont, point: QPointF) -> ShownSymbol | None:
+        """Find the symbol whose badge is uppermost at a point of the page."""
+        for symbol, badge, place, height in reversed([*self._placed(view, QRectF(point, point))]):
+            if badge.box(font, place, height).contains(view.to_screen(point)):
+                return symbol
+        return None
+
+    def _placed(self, view: View, area: QRectF) -> Iterator[_PlacedBadge]:
+        """Yield the badges near an area, from the bottom up, with their centres and heights."""
+        symbols = self.scene.symbols.within(view.padded(area, REACH))
         near = view.area_on_screen(view.padded(area, BADGE_HEIGHT + 4))
-        for look in sorted(looks, key=lambda look: look.doubtful):
+        for symbol in sorted(symbols, key=lambda each: each.look.doubtful):
+            look = symbol.look
             left, top, right, bottom = look.box
             width, height = right - left, bottom - top
             if height > 1.5 * width:  # The ends of an upright line lie in what it connects.
@@ -152,10 +168,10 @@ class BadgeLayer:
             else:
                 corner = view.to_screen(QPointF(*look.hull[UP_LEFT]))
                 place = corner + QPointF(*DIRECTIONS[UP_LEFT]) * BADGE_GAP
-            if not near.contains(place):
+            if look.hidden or not near.contains(place):
                 continue
             if look.doubtful:
                 question = Badge(f"{look.badge.text}?", colours().text, flagged=look.badge.flagged)
-                question.paint(painter, place, BADGE_HEIGHT + 2)
+                yield symbol, question, place, BADGE_HEIGHT + 2
             elif max(width, height) * view.scale >= SMALLEST_BADGED:
-                look.badge.paint(painter, place, BADGE_HEIGHT)
+                yield symbol, look.badge, place, BADGE_HEIGHT

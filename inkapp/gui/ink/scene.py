@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from PySide6.QtCore import QObject, QRectF, Signal
+from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 
-from inkapp.gui.canvas.geometry import bounds
-from inkapp.gui.ink.geometry import Hit, StrokeIndex
+from inkapp.gui.canvas.geometry import array, bounds
+from inkapp.gui.ink.geometry import Hit, StrokeIndex, surrounded
 from inkapp.gui.ink.symbols import ShownSymbol, SymbolIndex, SymbolLook
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
@@ -15,6 +15,9 @@ from inkapp.project.changes import difference
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import InkObject
 from inkapp.project.pieces import InkSet, Pieces, stroke_of
+
+CLOSED = 0.85
+"""A shape that was drawn by hand has gaps, so it need only surround this share of a point."""
 
 
 class InkScene(QObject):
@@ -110,6 +113,25 @@ class InkScene(QObject):
             return [self.whole(stroke)]
         start, stop = (bisect_left(self._fragments, n, key=stroke_of) for n in (number, number + 1))
         return [fragment._replace(stroke=stroke) for fragment in self._fragments[start:stop]]
+
+    def parts(self, stroke: int) -> list[Piece]:
+        """Return a stroke's fragments, divided further wherever a cut has ended a symbol."""
+        fragments = self.fragments(stroke)
+        return [part for run, _ in self.runs(stroke) for part in InkSet([run]).inside(fragments)]
+
+    def surrounding(self, point: QPointF) -> ShownSymbol | None:
+        """Find the smallest symbol that is a closed shape around a point."""
+
+        def is_around(symbol: ShownSymbol) -> bool:
+            lines = (piece.points(self.strokes) for piece in symbol.ink)
+            return not symbol.look.hidden and surrounded(array(point), lines) >= CLOSED
+
+        def area(symbol: ShownSymbol) -> float:
+            left, top, right, bottom = symbol.look.box
+            return (right - left) * (bottom - top)
+
+        around = filter(is_around, self.symbols.within(QRectF(point, point)))
+        return min(around, key=area, default=None)
 
     def lacks_fragments(self) -> bool:
         if self.scatter or not self.strokes:

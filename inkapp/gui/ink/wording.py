@@ -1,11 +1,13 @@
 """What the status line says about a drawing."""
 
+from collections.abc import Sequence
+
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.panels.entries import is_doubtful
 from inkapp.project.classes import ObjectClass
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import NO_CLASS
+from inkapp.project.objects import NO_CLASS, InkObject
 from inkapp.tasks.batch.running import counted
 
 
@@ -42,6 +44,14 @@ def advice(
     return delay or verdict or _review_advice(tool, page)
 
 
+def spread_advice(lookalikes: Sequence[InkObject]) -> str:
+    """Say where the class that was just given has spread, if anywhere."""
+    if not lookalikes:
+        return ""
+    spread = f"“{lookalikes[0].class_name}” spread to {counted(len(lookalikes), 'lookalike')} (≈). "
+    return spread + with_keys("{TAKE_BACK_SPREAD} takes that back.")
+
+
 def _selection_advice(scene: InkScene) -> str:
     symbols, selection = scene.symbols_holding(scene.selection), scene.selection
     suggested = sum(not each.is_confirmed and each.class_name != NO_CLASS for each in symbols)
@@ -57,6 +67,7 @@ def _selection_advice(scene: InkScene) -> str:
     strokes = counted(len({piece.stroke for piece in selection}), "stroke")
     return f"Selected ink in {strokes}. " + with_keys(
         "A digit sets its class, {GROUP} groups, {UNGROUP} ungroups. "
+        + "“{NEXT_READING}” reads it again. " * bool(suggested)
         + judging
         + "Click again for a stroke, then a fragment."
     )

@@ -16,6 +16,7 @@ from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
 from inkapp.ink.recognise.recognition import DOUBTFUL
 from inkapp.project.imports import IMPORT
+from inkapp.project.ink_page import LOOKALIKE
 from inkapp.project.objects import NO_CLASS, Object
 
 ROW_HEIGHT = 26
@@ -49,7 +50,9 @@ def suggested_entry(badge: Badge, shown: Object) -> Entry:
     if shown.class_name == NO_CLASS:
         return Entry(badge, "No class", "only grouped")
     detail = "classed by you" if shown.is_classed_by_user else "suggested"
-    if shown.changed:
+    if shown.proposer == LOOKALIKE:
+        detail = "lookalike"
+    elif shown.changed:
         detail = "changed"
     elif is_doubtful(shown) or is_imported_prediction(shown):
         detail = sureness(shown.confidence)

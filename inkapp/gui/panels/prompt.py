@@ -91,15 +91,16 @@ class Prompt(QFrame):
         return True
 
     def _match(self) -> None:
-        """List the choices that hold the text, the likeliest first."""
+        """List the choices that hold the text in either case, the likeliest first."""
         typed = self.field.text().strip()
         text = typed.casefold()
         matches = [choice for choice in self._choices if text in choice.casefold()]
-        matches.sort(key=lambda choice: (choice.casefold() != text, choice.casefold().find(text)))
+        matches.sort(key=lambda choice: _rank(choice, typed))
         self._answers = matches.copy()
-        if self._novelty and typed and text not in map(str.casefold, matches):
+        if self._novelty and typed and typed not in matches:
             # "or" is more likely a new name than a search for "xor", so it goes ahead of that.
-            place = sum(choice.casefold().startswith(text) for choice in matches)
+            # Nor is "X" a search for "x", or for "xor".
+            place = sum(choice.startswith(typed) for choice in matches)
             self._answers.insert(place, typed)
             matches.insert(place, f"{self._novelty} “{typed}”")
         self._matches.setStringList(matches)
@@ -116,3 +117,9 @@ class Prompt(QFrame):
         self.dismiss()
         if answer is not None:
             answer(text)
+
+
+def _rank(choice: str, typed: str) -> tuple[bool, bool, bool, int]:
+    """Sort the text itself first, then what starts with it as typed, then in another case."""
+    folded, text = choice.casefold(), typed.casefold()
+    return choice != typed, not choice.startswith(typed), folded != text, folded.find(text)

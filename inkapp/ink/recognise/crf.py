@@ -23,11 +23,9 @@ class CrfFeatures:
         allowed: (n, classes) the classes that survive pruning.
         edges: The graph's pairs, most likely joined first.
         group: (n,) the likely group of each node.
-        embeddings: (n, width) the network's last state of each node.
     """
 
-    def __init__(self, graph: InkGraph, rounds: Sequence[Scores], embeddings: Floats) -> None:
-        self.embeddings = embeddings
+    def __init__(self, graph: InkGraph, rounds: Sequence[Scores]) -> None:
         last = rounds[-1]
         self._pairs = graph.pairs
         self.group = group = likely_groups(graph, last)

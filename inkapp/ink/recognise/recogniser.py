@@ -4,7 +4,6 @@ A class that the user gave to some ink also spreads to ink that looks like it.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.inference.partitions.constrained import (
     Constraints,
     Solution,
-    prune_labels,
     solve_partition,
 )
 from inkapp.ink.corrections import Correction, HasClass
@@ -21,14 +19,14 @@ from inkapp.ink.graph.features import (
     corner_features,
     corners,
     geometric_features,
-    pooled_mean,
     pooled_min,
 )
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.recognise.constraints import UserInput, clamp, constrain, piece_boundaries
-from inkapp.ink.recognise.crf import CrfFeatures
+from inkapp.ink.recognise.crf import LEAST_CHANCE, CrfFeatures
 from inkapp.ink.recognise.large_pages import LargePage
+from inkapp.ink.recognise.lookalikes import Lookalikes
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import (
     BLOCKS,
@@ -42,8 +40,7 @@ from inkapp.ink.recognise.network import (
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.networks.autodiff import Tape
-from inkapp.learning.networks.graph_layers import normalised
-from inkapp.learning.probabilities import calibrated, log_softmax
+from inkapp.learning.probabilities import calibrated
 from inkapp.progress import Progress, silent
 
 
@@ -63,6 +60,7 @@ class EncodedPage:
             whole_strokes = InkGraph.of(self.ink, at[:0])
             model = model.suited_to(whole_strokes, geometric_features(whole_strokes))
         self.model = model
+        self.lookalikes = Lookalikes(strokes, model.classes)
         self._plausible = at[:0]
         if model.cuts and len(at):
             self._plausible = at[model.cuts.scores(corner_features(self.ink, at)) > PLAUSIBLE]
@@ -84,45 +82,21 @@ class EncodedPage:
         for _ in BLOCKS[1:]:
             last = next_round(self._tape, self.graph, last, context_of(self.graph, rounds[-1]))
             rounds.append(self._scores(last, constraints))
-        return CrfFeatures(self.graph, rounds, normalised(self._tape, last.nodes).value)
+        return CrfFeatures(self.graph, rounds)
+
+    def class_chances(self, solution: Solution, classes: Sequence[str]) -> dict[str, Floats]:
+        """Return each class's marginals. Pruned classes have none, so the network ranks those."""
+        chances = dict(zip(classes, solution.labels.T, strict=True))
+        shares = np.exp(self._first.scores.classes) * LEAST_CHANCE
+        for name, share in zip(self.model.outputs, shares.T, strict=True):
+            chances[name] = np.maximum(chances[name], share)
+        return chances
 
     def _scores(self, scored: Round, constraints: Constraints) -> Scores:
         """Add up the outputs of merged classes, and make sure of what the user said."""
         scores, model = scored.scores, self.model
         shares = np.exp(scores.classes) @ np.equal.outer(model.outputs, model.classes)
         return clamp(self.graph, Scores(np.log(shares + 1e-12), scores.joins), constraints)
-
-
-class SimilarityThreshold(NamedTuple):
-    """A soft threshold on the similarity of two symbols' embeddings.
-
-    At this `cosine`, the user's class weighs as much as all the model's.
-    """
-
-    cosine: float
-    softness: float
-
-
-CLOSE, LOOSE = SimilarityThreshold(0.9, 0.03), SimilarityThreshold(0.3, 0.1)
-"""A trained model knows better than a vague similarity. One with no classes does not."""
-
-
-def lookalike_scores(
-    embeddings: Floats, group: Ints, stated: Ints, classes: int, needed: SimilarityThreshold
-) -> Floats:
-    """Return (n, classes) log weights, from the most similar symbol that was given each class.
-
-    Args:
-        embeddings: (n, width) the network's last state of each node.
-        group: (n,) each node's likely symbol.
-        stated: (n,) the class that the user gave each node, or -1.
-    """
-    whole = pooled_mean(embeddings, group, np.ones(len(group)), group.max() + 1)
-    whole = whole / (np.linalg.norm(whole, axis=1, keepdims=True) + 1e-9)
-    cosines = np.full((len(whole), classes), -np.inf)
-    for label in np.unique(stated[stated >= 0]):
-        cosines[:, label] = (whole @ whole[np.unique(group[stated == label])].T).max(axis=1)
-    return np.asarray((cosines[group] - needed.cosine) / needed.softness)
 
 
 MOST_AT_ONCE = 400
@@ -164,13 +138,15 @@ class Recogniser:
         constraints = constrain(page.graph, corrections, confirmed, classes)
         solution = _solve(page, constraints, len(classes))
         nodes = page.ink.pieces(page.graph.starts)
+        symbols = _suggestions(solution, constraints, tuple(nodes), classes, page.model)
         return Recognition(
-            symbols=_suggestions(solution, constraints, tuple(nodes), classes, page.model),
+            symbols=page.lookalikes.spread(symbols, given),
             exact=solution.exact,
             fragments=page.fragments,
             nodes=nodes,
             edges=solution.edges,
             joined=solution.joined,
+            class_chances=page.class_chances(solution, classes),
         )
 
 
@@ -179,8 +155,6 @@ def _solve(page: EncodedPage, constraints: Constraints, classes: int) -> Solutio
     unseen = (0, 0), (0, classes - len(page.model.classes))
     unary = np.pad(features.unary @ weights.unary, unseen, constant_values=-SURE)
     allowed = np.pad(features.allowed, unseen)
-    needed = LOOSE if page.model.only_groups else CLOSE
-    _follow_lookalikes(features, constraints, needed, unary, allowed)
     _offer_stated_classes(features, constraints, unary, allowed)
     return solve_partition(
         unary,
@@ -189,23 +163,6 @@ def _solve(page: EncodedPage, constraints: Constraints, classes: int) -> Solutio
         lambda edges: features.pairwise(edges) @ weights.pairwise,
         constraints,
     )
-
-
-def _follow_lookalikes(
-    features: CrfFeatures,
-    constraints: Constraints,
-    needed: SimilarityThreshold,
-    unary: Floats,
-    allowed: Bools,
-) -> None:
-    """Mix the classes of similar ink on this page, as the user gave them, into the model's."""
-    stated = constraints.label[constraints.unit]
-    if (stated >= 0).any():
-        alike = lookalike_scores(
-            features.embeddings, features.group, stated, unary.shape[1], needed
-        )
-        unary[:] = np.logaddexp(log_softmax(unary), alike)
-        allowed[:] = prune_labels(unary, allowed | (alike > unary.max(axis=1, keepdims=True) - 3))
 
 
 def _offer_stated_classes(

@@ -1,7 +1,7 @@
 """What the recogniser answers. Importing this loads no compiled code."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from inkapp.arrays import Floats, Ints
 from inkapp.ink.strokes import Piece, Symbol
@@ -25,6 +25,7 @@ class Recognition:
         nodes: The graph's nodes: runs of fragments with no plausible cut between them.
         edges: (m, 2) indices into `nodes`.
         joined: (m,) the probability that an edge's two ends are in one symbol.
+        class_chances: For each class, its probability at each node. A tiled page has none.
     """
 
     symbols: tuple[Symbol, ...]
@@ -33,3 +34,4 @@ class Recognition:
     nodes: Sequence[Piece]
     edges: Ints
     joined: Floats
+    class_chances: Mapping[str, Floats] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from itertools import groupby
 
 from inkapp.errors import InkappError
 from inkapp.geometry.curve import CurveKind
-from inkapp.ink.corrections import Apart, Correction, HasClass, Together
+from inkapp.ink.corrections import Apart, Correction, HasClass, NotLike, Together
 from inkapp.ink.strokes import Piece, merge_pieces
 from inkapp.project import curves
 from inkapp.project.edits import review
@@ -34,13 +34,22 @@ _CURVES = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKin
 
 
 def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPage:
-    """Give the ink a class. A symbol that is selected whole, and alone if proposed, is confirmed.
+    """Give the ink a class. One symbol, or a part of one, becomes a label of exactly that ink.
 
-    Ink from several proposed symbols is left to the recogniser to group, as it may be one.
+    Ink from several proposed symbols is parted from the rest of them, and left to the recogniser
+    to group, as it may be one symbol or many.
     """
     classed = partial(_classed, page, class_name)
     selection = _selection(pieces)
-    page = page.hold({each.id for each in page.proposed if each.pieces == selection.pieces})
+    holders = selection.touched(page.shown)
+    if len(holders) == 1 and not ink_of(holders).outside(selection.pieces):
+        (holder,) = holders
+        if not selection.outside(holder.pieces):
+            page = page.hold({holder.id})
+        elif not (page.scatter or holder.is_fitted):
+            part = classed(_unclassed(selection.pieces))
+            return _correct(_regroup(page, selection.touched(page.objects), part))
+    left_behind = selection.outside(ink_of(selection.touched(page.proposed)).pieces)
     touched = selection.touched(page.objects)
     whole = {each.id: classed(each) for each in touched if not selection.outside(each.pieces)}
     torn = [
@@ -54,7 +63,7 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
         taken, loose = (*taken, *loose), ()
     if taken:
         page = _regroup(page, torn, classed(_unclassed(merge_pieces(taken))))
-    return _correct(page, HasClass(loose, class_name))
+    return _correct(page, HasClass(loose, class_name), Apart((loose, left_behind)))
 
 
 def reclass(page: InkPage, ids: Collection[int], class_name: str) -> InkPage:
@@ -63,6 +72,13 @@ def reclass(page: InkPage, ids: Collection[int], class_name: str) -> InkPage:
     return page.with_objects(
         _classed(page, class_name, each) if each.id in ids else each for each in page.objects
     )
+
+
+def take_back_spread(page: InkPage, lookalikes: Collection[InkObject]) -> InkPage:
+    """Keep from these symbols the class that has spread to them."""
+    if not lookalikes:
+        raise InkappError("No class has spread to or from this ink. Select a symbol marked ≈.")
+    return _correct(page, *(NotLike(each.pieces, each.class_name) for each in lookalikes))
 
 
 def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:

@@ -7,7 +7,7 @@ from dataclasses import fields, replace
 from itertools import filterfalse, zip_longest
 from operator import attrgetter
 
-from inkapp.ink.corrections import Apart, Correction, HasClass, Together
+from inkapp.ink.corrections import Apart, Correction, HasClass, NotLike, Together
 from inkapp.project import classes
 from inkapp.project.changes import common_ends, difference
 from inkapp.project.classes import ClassTable
@@ -30,7 +30,8 @@ from inkapp.project.store.objects import (
 from inkapp.project.store.strokes import StrokeIds, StrokeRows
 
 _CORRECTIONS = "SELECT * FROM corrections WHERE item = ? AND position >= ? ORDER BY position"
-_KINDS = {HasClass: "class", Together: "together", Apart: "apart"}
+_KINDS = {HasClass: "class", Together: "together", Apart: "apart", NotLike: "unlike"}
+_Named = HasClass | NotLike
 
 
 class DrawingRows:
@@ -167,8 +168,9 @@ def _symbol(row: ObjectRow, ids: StrokeIds, table: ClassTable) -> InkObject:
 
 def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correction:
     sides = tuple(map(ids.pieces, json.loads(row["geometry"])))
-    if row["kind"] == "class":
-        return HasClass(sides[0], table.name_of(row["class"]))
+    if row["class"] is not None:
+        kind = HasClass if row["kind"] == "class" else NotLike
+        return kind(sides[0], table.name_of(row["class"]))
     return Together(sides[0]) if row["kind"] == "together" else Apart(sides)
 
 
@@ -235,7 +237,7 @@ def _write_corrections(recorder: Recorder, page: InkPage, ids: StrokeIds) -> tup
     fresh = page.corrections[start:]
     if not (stored := db.execute(_CORRECTIONS, (page.item, start)).fetchall()) and not fresh:
         return page.corrections
-    names = [each.class_name for each in fresh if isinstance(each, HasClass)]
+    names = [each.class_name for each in fresh if isinstance(each, _Named)]
     table = classes.knowing(db, names)
     classes.enlist(recorder, table, names)
     for position, (row, correction) in enumerate(zip_longest(stored, fresh), start):
@@ -247,14 +249,12 @@ def _write_corrections(recorder: Recorder, page: InkPage, ids: StrokeIds) -> tup
             "item": page.item,
             "position": position,
             "kind": _KINDS[type(correction)],
-            "class": table.id_of(correction.class_name)
-            if isinstance(correction, HasClass)
-            else None,
+            "class": table.id_of(correction.class_name) if isinstance(correction, _Named) else None,
             "geometry": json.dumps([ids.geometry(side) for side in sides]),
         }
         write_row(recorder, table, "corrections", row, values)
     named = (
-        replace(c, class_name=table.name_now(c.class_name)) if isinstance(c, HasClass) else c
+        replace(c, class_name=table.name_now(c.class_name)) if isinstance(c, _Named) else c
         for c in fresh
     )
     return (*page.corrections[:start], *named)

@@ -59,7 +59,7 @@ def test_degenerate_ink_is_all_labelled(points):
     assert all(0 <= symbol.confidence <= 1 for symbol in symbols)
 
 
-def test_a_class_given_to_part_of_a_symbol_spreads_to_the_rest_and_to_its_like(toy_model):
+def test_a_class_given_to_some_ink_spreads_to_its_symbol_and_to_the_like(toy_model):
     cross = next(symbol for symbol in PAGE.symbols if symbol.class_name == "cross")
     said = [HasClass(cross.pieces[:1], "never seen")]
     symbols = Recogniser(toy_model).predict(PAGE.strokes, said).symbols

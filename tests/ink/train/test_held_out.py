@@ -44,7 +44,7 @@ def page(seed, nodes=12):
         )
         for skill in (4.0, 0.5)
     ]
-    return CrfFeatures(graph, rounds, np.zeros((len(graph), 1))), Partition(labels, parts)
+    return CrfFeatures(graph, rounds), Partition(labels, parts)
 
 
 def mistakes(pages, weights):

@@ -20,8 +20,12 @@ from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.ink.geometry import Hit, inside
 from inkapp.gui.ink.painting import paint_band
 from inkapp.gui.ink.scene import InkScene
+from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.theme import colours, faded
-from inkapp.project.pieces import InkSet
+from inkapp.project.pieces import InkSet, Pieces
+
+ON_INK = 2
+"""Within this many pixels of a stroke, a click is meant for it even if a badge lies there."""
 
 ENCLOSED = 0.6
 """The share of a fragment's points that a lasso must hold to take it."""
@@ -29,11 +33,15 @@ ENCLOSED = 0.6
 
 @dataclass
 class Selector(Tool):
-    """The select tool. `moved` takes how far the selection was dragged, in the page's units."""
+    """The select tool. `moved` takes how far the selection was dragged, in the page's units.
+
+    `badged` finds the symbol whose badge shows at a point.
+    """
 
     canvas: Canvas
     scene: InkScene
     moved: Callable[[QPointF], object]
+    badged: Callable[[QPointF], ShownSymbol | None]
 
     cursor = Qt.CursorShape.ArrowCursor
 
@@ -73,18 +81,27 @@ class _Press:
     def finish(self) -> None:
         if self._drag is not None:
             self._drag.finish()
-        elif self._hit is not None:
-            self._click(self._hit)
+        elif levels := self._levels():
+            self._click(levels)
         elif not self._extends:
             self._tool.scene.select(())
 
-    def _click(self, hit: Hit) -> None:
+    def _levels(self) -> list[Pieces]:
+        """A click is on ink, or else on a badge, near ink, or inside a shape, in that order."""
+        tool, hit = self._tool, self._hit
+        is_on_ink = hit and hit.distance * tool.canvas.view.scale <= ON_INK
+        symbol = None if is_on_ink else tool.badged(self._start)
+        if hit and not symbol:
+            return tool.scene.levels(hit)
+        symbol = symbol or tool.scene.surrounding(self._start)
+        return [symbol.ink] if symbol else []
+
+    def _click(self, levels: list[Pieces]) -> None:
         scene = self._tool.scene
-        levels = scene.levels(hit)
         if not self._extends:
             level = levels.index(scene.selection) + 1 if scene.selection in levels else 0
             scene.select(levels[level % len(levels)])
-        elif self._is_selected(hit):
+        elif InkSet(levels[-1]).inside(scene.selection):
             scene.select(InkSet(levels[0]).outside(scene.selection))
         else:
             scene.select((*scene.selection, *levels[0]))
@@ -94,7 +111,7 @@ class _Press:
 
 
 class _Lasso:
-    """A loop that selects the fragments within it."""
+    """A loop that selects the fragments within it, and the pieces that cuts have made of them."""
 
     def __init__(self, tool: Selector, start: QPointF, extends: bool) -> None:
         self._scene = tool.scene
@@ -112,10 +129,10 @@ class _Lasso:
     def finish(self) -> None:
         scene = self._scene
         caught = [
-            fragment
+            part
             for stroke in scene.index.within(bounds(self._loop))
-            for fragment in scene.fragments(stroke)
-            if inside(fragment.points(scene.strokes), self._loop).mean() >= ENCLOSED
+            for part in scene.parts(stroke)
+            if inside(part.points(scene.strokes), self._loop).mean() >= ENCLOSED
         ]
         scene.select((*self._kept, *caught))
 
