@@ -141,7 +141,7 @@ class User:
             self._press("G", "keys that group or ungroup")
 
     def _set_class(self, symbol: Symbol) -> None:
-        before, names = self.wrong(), [each.name for each in self._driver.page.classes]
+        before, names = self.wrong(), [each.name for each in self._driver.view.workspace.classes]
         if key := dict(zip(names, DIGITS, strict=False)).get(symbol.class_name):
             self._press(key, "digits")
         else:

@@ -47,7 +47,7 @@ class Recognise(Proposer[InkPage]):
 
 
 def as_given(each: InkObject) -> Symbol:
-    """Only a class that is the user's has a confidence of 1, and spreads."""
+    """Only a class that is the user's has any confidence, and so spreads."""
     is_users = each.is_confirmed or each.is_classed_by_user
     return Symbol(each.class_name or UNCLASSED, each.pieces, 1.0 if is_users else 0.0)
 

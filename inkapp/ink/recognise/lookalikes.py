@@ -35,11 +35,14 @@ class Lookalikes:
         self._shapes: dict[tuple[Piece, ...], Floats] = {}
 
     def spread(self, symbols: Sequence[Symbol], given: UserInput) -> tuple[Symbol, ...]:
-        """Give each suggestion the class of the most similar symbol that the user has classed."""
+        """Give each suggestion the class of the most similar symbol that the user has classed.
+
+        A given symbol with no confidence only holds its ink, and lends no class.
+        """
         stated = [p for c in given.corrections if isinstance(c, HasClass) for p in c.pieces]
         is_stated = [overlaps(each.pieces, stated) for each in symbols]
         examples = [
-            *(each for each in given.confirmed if each.confidence == 1),
+            *(each for each in given.confirmed if each.confidence),
             *(each for each, is_own in zip(symbols, is_stated, strict=True) if is_own),
         ]
         if not examples or all(is_stated):
