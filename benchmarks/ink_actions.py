@@ -65,6 +65,7 @@ def main(count: int | None = None) -> None:
             left += user.label()
             spent = user.actions.total() - before
             show(f"drawing {rank + 1}: {errors[-1]} of {len(drawing.symbols)} wrong", spent, "")
+        rest()
         driver.window.close()
     for gesture, times in user.actions.most_common():
         show(f"homework: {gesture}", times, "")

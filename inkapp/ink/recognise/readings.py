@@ -71,7 +71,7 @@ def _other_classes(found: Recognition, best: Reading) -> Iterator[Option]:
     own = _owners(found, best) >= 0
     border = found.edges[own[found.edges].sum(axis=1) == 1]
     around = tuple(found.nodes[node] for node in np.unique(border[~own[border]]))
-    grouping = (*(Together(each.pieces) for each in best), Apart((ink, around)))
+    grouping: list[Correction] = [*(Together(each.pieces) for each in best), Apart((ink, around))]
     chances = {name: float(each[own].mean()) for name, each in found.class_chances.items()}
     names = [n for n in chances if n != UNCLASSED and {n} != {each.class_name for each in best}]
     for name in sorted(names, key=chances.__getitem__, reverse=True)[:MOST_CLASSES]:
