@@ -36,7 +36,7 @@ def as_json(measures: Measures, report: Report) -> str:
         fields["counts"] = {name: vars(tally) for name, tally in measures.tallies.items()}
     skipped = {
         "left_out": report.left_out,
-        "unreviewed": report.unreviewed,
+        "unreviewed": report.unreviewed + report.disputed,
         "failed": len(report.problems),
     }
     return json.dumps(fields | skipped)

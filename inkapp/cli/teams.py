@@ -40,8 +40,8 @@ def hand_back(options: Namespace) -> Report:
 
 
 def merge(options: Namespace) -> Report:
+    from inkapp.project.merging.conflicts import Side
     from inkapp.tasks.teams import merging
-    from inkapp.tasks.teams.conflicts import Side
 
     with _opened(options.project) as project, progress_bar() as progress:
         keep = options.keep and Side(options.keep)

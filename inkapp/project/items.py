@@ -97,6 +97,9 @@ class Item:
         return self.status in TO_REVIEW and not self.removed
 
 
+STANDING = "iif(conflicts AND status = 'accepted', 'in progress', status)"
+"""The status by which an item is filtered and counted, as one in conflict is not done."""
+
 ITEM_NAME = """CASE WHEN path IS NULL OR title NOT NULL THEN coalesce(title, 'Page ' || (page + 1))
                     WHEN page THEN path || ', page ' || (page + 1) ELSE path END"""
 """`Item.name` in SQL."""

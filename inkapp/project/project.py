@@ -1,6 +1,5 @@
 """A folder of source files, and the one SQLite file that keeps the work done on them."""
 
-import json
 import logging
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing
@@ -181,10 +180,6 @@ class Project:
     def tracing_of(self, picture: int) -> int | None:
         with self._database.reading() as db:
             return items.tracing_of(db, picture)
-
-    def set_tags(self, item: int, tags: Iterable[str]) -> None:
-        with self._step("Tag", item) as recorder:
-            recorder.update("items", item, {"tags": json.dumps(sorted(set(tags)))})
 
     def skip(self, item: int) -> None:
         with self._step("Skip", item) as recorder:

@@ -13,7 +13,7 @@ from inkapp.arrays import Ints
 from inkapp.geometry import Shape
 from inkapp.project.classes import ClassTable
 from inkapp.project.imports import IS_TOUCHED
-from inkapp.project.items import Kind, Status
+from inkapp.project.items import STANDING, Kind, Status
 from inkapp.project.models import basis_of
 from inkapp.project.store.database import Database
 from inkapp.project.store.shapes import ShapeRows
@@ -109,8 +109,8 @@ class Records:
             return [*map(Corrected._make, db.execute(query, (json.dumps(kinds),)))]
 
     def item_groups(self) -> list[ItemGroup]:
-        query = """SELECT kind, coalesce(subset, ''), status, group_concat(id) FROM items
-                   WHERE listed GROUP BY kind, subset, status"""
+        query = f"""SELECT kind, coalesce(subset, ''), {STANDING} AS standing, group_concat(id)
+                    FROM items WHERE listed GROUP BY kind, subset, standing"""
         with self._database.reading() as db:
             return [
                 ItemGroup(Kind(kind), subset, Status(status), np.fromstring(ids, int, sep=","))

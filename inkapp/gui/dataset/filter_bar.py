@@ -16,13 +16,14 @@ from inkapp.project.objects import Origin
 from inkapp.project.project import Project
 from inkapp.project.search.filters import ANY_CONFIDENCE, EVERYTHING, Filter
 
-REMOVED = "Removed"
+IN_CONFLICT, REMOVED = "In conflict", "Removed"
 STATUSES: Mapping[str, Collection[Status]] = {
     "All items": frozenset(),
     "To review": TO_REVIEW,
     "Accepted": {Status.ACCEPTED},
     "Skipped": {Status.SKIPPED},
     "Flagged": {Status.FLAGGED},
+    IN_CONFLICT: frozenset(),
     REMOVED: frozenset(),
 }
 FACETS = {
@@ -79,12 +80,13 @@ class FilterBar(QWidget):
         self.setLayout(column(row(self.search, self.button), row(self.statuses, order), lines))
 
         self.search.textChanged.connect(lambda text: self._set(text=text))
-        self.statuses.currentTextChanged.connect(
-            lambda name: self._set(statuses=STATUSES[name], removed=name == REMOVED)
-        )
+        self.statuses.currentTextChanged.connect(self._choose_status)
         self.button.clicked.connect(self._read_choices)
         for facet, condition in self.conditions.items():
             condition.clear.clicked.connect(partial(self._clear, facet))
+
+    def _choose_status(self, name: str) -> None:
+        self._set(statuses=STATUSES[name], in_conflict=name == IN_CONFLICT, removed=name == REMOVED)
 
     def _read_choices(self) -> None:
         self._show_conditions()

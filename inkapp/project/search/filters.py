@@ -24,6 +24,7 @@ class Filter:
         authors: "" is no author.
         states: Without any, labels and suggestions pass, and rejections do not.
         confidence: The least and the most.
+        in_conflict: Whether to keep only the items in conflict.
         removed: Whether to search the items that were removed, instead of the dataset's.
     """
 
@@ -36,6 +37,7 @@ class Filter:
     origins: Collection[Origin] = frozenset()
     states: Collection[State] = frozenset()
     confidence: tuple[float, float] = ANY_CONFIDENCE
+    in_conflict: bool = False
     removed: bool = False
 
     @property

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
 from inkapp.project.classes import ClassTable
-from inkapp.project.items import ITEM_NAME, Kind
+from inkapp.project.items import ITEM_NAME, STANDING, Kind
 from inkapp.project.models import basis_of, threshold_in_use
 from inkapp.project.objects import NO_CLASS, State
 from inkapp.project.search import summaries
@@ -186,13 +186,13 @@ def _showing(db: sqlite3.Connection, records: Records) -> Flags:
 def _items(db: sqlite3.Connection, wanted: Filter) -> Ids:
     """Return the items that pass the conditions on their status, subset and tags."""
     conditions = {
-        f"status {AMONG}": wanted.statuses,
+        f"{STANDING} {AMONG}": wanted.statuses,
         f"coalesce(subset, '') {AMONG}": wanted.subsets,
         f"tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value {AMONG})": wanted.tags,
     }
     asked = {sql: json.dumps([*values]) for sql, values in conditions.items() if values}
-    scope = "removed" if wanted.removed else "listed"
-    query = f"SELECT json_group_array(id) FROM items WHERE {' AND '.join([scope, *asked])}"
+    scope = ["removed" if wanted.removed else "listed", *["conflicts > 0"] * wanted.in_conflict]
+    query = f"SELECT json_group_array(id) FROM items WHERE {' AND '.join([*scope, *asked])}"
     (ids,) = db.execute(query, [*asked.values()]).fetchone()
     return np.sort(np.array(json.loads(ids), np.int64))
 

@@ -28,6 +28,7 @@ class Source(Generic[Content]):
         page: Of its file, from 0.
         withheld: Once it is read, counts the suggestions that were left out of it.
         item: Its id, if it is in a project.
+        in_conflict: Whether a merge has left versions of it to choose between.
     """
 
     name: PurePath
@@ -36,9 +37,12 @@ class Source(Generic[Content]):
     page: int = 0
     withheld: Callable[[], int] = int
     item: int | None = None
+    in_conflict: bool = False
 
     def reading(self, read: Callable[[], Other | None]) -> "Source[Other]":
-        return Source(self.name, self.path, read, self.page, self.withheld, self.item)
+        return Source(
+            self.name, self.path, read, self.page, self.withheld, self.item, self.in_conflict
+        )
 
 
 class UnreviewedError(InkappError):
@@ -57,8 +61,9 @@ class Report:
         fresh: How many of those that were `done` needed no work, being up to date.
         notes: One line for each kind of thing that a format could not hold.
         unreviewed: How many of those `left_out` have labels that await review.
+        disputed: How many others of those `left_out` are in conflict.
         withheld: The number of suggestions that were left out of accepted sources.
-        inclusion: How the user can have both included.
+        inclusion: How the user can have all of those included.
     """
 
     done: int
@@ -68,6 +73,7 @@ class Report:
     fresh: int = 0
     notes: tuple[str, ...] = ()
     unreviewed: int = 0
+    disputed: int = 0
     withheld: int = 0
     inclusion: str = "add --unreviewed"
 
@@ -85,7 +91,7 @@ class Report:
     @property
     def unlabelled(self) -> int:
         """How many of those `left_out` have no labels to review, or are set aside."""
-        return self.left_out - self.unreviewed
+        return self.left_out - self.unreviewed - self.disputed
 
     @property
     def awaiting_review(self) -> str:
@@ -96,9 +102,13 @@ class Report:
 
     @property
     def review_note(self) -> str:
-        them = "it" if self.unreviewed + self.withheld == 1 else "them"
-        left_out = self.awaiting_review
-        return left_out and f"Awaiting review: {left_out}. To include {them}, {self.inclusion}."
+        them = "it" if self.unreviewed + self.disputed + self.withheld == 1 else "them"
+        reasons = {
+            "In conflict": self.disputed and counted(self.disputed, self.noun),
+            "Awaiting review": self.awaiting_review,
+        }
+        left_out = " ".join(f"{reason}: {what}." for reason, what in reasons.items() if what)
+        return left_out and f"{left_out} To include {them}, {self.inclusion}."
 
 
 def counted(count: int, noun: str) -> str:
@@ -141,7 +151,7 @@ def run_batch(
     A source that fails is reported and handed to `failed`, and the batch goes on. `work` may be
     sent to another process.
     """
-    done = left_out = unreviewed = withheld = 0
+    done = left_out = unreviewed = disputed = withheld = 0
     problems = []
     reads = [source.read for source in sources]
     with closing(spread(work, reads, holds_gil=holds_gil)) as results:
@@ -159,11 +169,20 @@ def run_batch(
                     withheld += source.withheld()
             except UnreviewedError:
                 left_out += 1
-                unreviewed += 1
+                unreviewed += not source.in_conflict
+                disputed += source.in_conflict
             except InkappError as error:
                 problems.append(_naming(source, str(error)))
                 failed(source)
-    return Report(done, left_out, tuple(problems), noun, unreviewed=unreviewed, withheld=withheld)
+    return Report(
+        done,
+        left_out,
+        tuple(problems),
+        noun,
+        unreviewed=unreviewed,
+        disputed=disputed,
+        withheld=withheld,
+    )
 
 
 def _naming(source: Source[Any], problem: str) -> str:
@@ -174,7 +193,7 @@ def require_some(report: Report, otherwise: str) -> None:
     """Raise if a batch found nothing to use: with its problems as the cause, if it had any."""
     if report.done:
         return
-    if report.unreviewed:
+    if report.unreviewed or report.disputed:
         raise BatchError((f"{otherwise} {report.review_note}", *report.problems))
     raise BatchError(report.problems or (otherwise,))
 

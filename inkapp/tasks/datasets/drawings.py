@@ -50,6 +50,7 @@ def _item_source(project: Project, item: Item) -> Source[InkLabels]:
         partial(_read_item, project, item),
         item.page,
         item=item.id,
+        in_conflict=bool(item.conflicts),
     )
 
 

@@ -124,7 +124,14 @@ def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
 def _item_source(project: Project, item: Item) -> Source[PictureLabels]:
     assert item.path is not None
     read = partial(_read_item, project, item.id)
-    return Source(item.export_name, project.folder / item.path, read, item.page, item=item.id)
+    return Source(
+        item.export_name,
+        project.folder / item.path,
+        read,
+        item.page,
+        item=item.id,
+        in_conflict=bool(item.conflicts),
+    )
 
 
 def _read_item(project: Project, item: int) -> PictureLabels | None:

@@ -21,6 +21,8 @@ def reviewed(source: Source[Labels]) -> Source[Labels]:
 
     def read() -> Labels | None:
         nonlocal withheld
+        if source.in_conflict:
+            raise UnreviewedError(f"{source.name} is in conflict. Settle that first.")
         if (labels := source.read()) is None:
             return None
         if not labels.accepted:

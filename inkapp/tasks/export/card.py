@@ -39,6 +39,8 @@ def card(
         lines.append(_table(("Subset", "Items"), ((s, census.subsets[s]) for s in subsets)))
     if report.unlabelled:
         lines.append(f"Left out, as unlabelled, skipped or flagged: {report.unlabelled}.")
+    if report.disputed:
+        lines.append(f"In conflict, and so left out: {report.disputed}.")
     if report.awaiting_review:
         lines.append(f"Awaiting review, and so left out: {report.awaiting_review}.")
     if report.problems:

@@ -55,10 +55,9 @@ def _forecast(plan: Plan, report: Report, sizes: Counter[str], items: list[Item]
     taken = [e for e in items if e.kind is Kind.INK or plan.format.family is Family.PICTURES]
     set_aside = sum(each.is_set_aside for each in taken)
     disputed = sum(bool(each.conflicts) for each in taken)
-    withheld = min(disputed, report.unreviewed)
     reasons = {
-        "in conflict": withheld,
-        "awaiting review": report.unreviewed - withheld,
+        "in conflict": report.disputed,
+        "awaiting review": report.unreviewed,
         "not labelled": report.unlabelled - set_aside,
         "skipped or flagged": set_aside,
         "not ink": len(items) - len(taken),
@@ -70,6 +69,6 @@ def _forecast(plan: Plan, report: Report, sizes: Counter[str], items: list[Item]
     subsets = ", ".join(f"{sizes[name]:,} {name}" for name in SUBSETS if sizes[name])
     going = counted(report.done, report.noun) + (subsets and f": {subsets}")
     notes = [*plan.notes()]
-    if disputed and not withheld:
+    if disputed and not report.disputed:
         notes.append(f"In conflict, and exported as they show: {counted(disputed, 'item')}.")
     return Forecast(report.done, going, tuple(staying), tuple(notes))

@@ -91,6 +91,7 @@ class Plan:
             second,
             left_out=first.left_out + second.left_out,
             unreviewed=first.unreviewed + second.unreviewed,
+            disputed=first.disputed,
             problems=first.problems + second.problems,
             notes=(*describe_losses(census.losses), *self.notes()),
         )
