@@ -20,6 +20,7 @@ RETRY_MS = 2000
 MOST_ANNOUNCED = 100
 """Past so many changed items, reading the whole list on a worker is easier on the window."""
 
+MERGING = "A merge is running. Wait for it, or cancel it."
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
 
 
@@ -52,6 +53,7 @@ class Workspace(QObject):
         underlay: The picture that the page was traced from, if any and if it can be read.
         seen: The items that have been shown.
         problem: Why the item cannot be read, if so.
+        is_merging: While it is, edits are refused, as they would wait and then be out of date.
         store_error: Why the latest edit is not stored, if so.
         is_reading_labels: Whether files may still hold labels that the project lacks. Until
             `labels_read` is sent, no count of the dataset is final.
@@ -79,6 +81,7 @@ class Workspace(QObject):
         self.classes = project.classes()
         self.seen: set[int] = set()
         self.problem = ""
+        self.is_merging = False
         self.store_error = ""
         self.is_reading_labels = True
         self._queue: deque[_Input] = deque()
@@ -154,6 +157,9 @@ class Workspace(QObject):
 
         If it raises `InkappError`, the user is told. What an input leads to keeps its turn.
         """
+        if self.is_merging:
+            self.remarked.emit(MERGING)
+            return
         if self._is_draining:
             self._queue.appendleft(_Input(act, preview))
             return
@@ -259,6 +265,8 @@ class Workspace(QObject):
         self.reload()
 
     def require_stored(self) -> None:
+        if self.is_merging:
+            raise InkappError(MERGING)
         if self.store_error:
             raise InkappError(UNSTORED)
 

@@ -114,6 +114,13 @@ def test_removed_items_leave_the_list_and_can_be_brought_back(viewing):
     assert items.names == ["a.png", "b.png"]
 
 
+def test_removing_all_that_was_found_opens_another_item(viewing):
+    viewing.items.search("a.png")
+    viewing.choose(Command.REMOVE_ITEMS)
+    viewing.items.settle()
+    assert (viewing.items.names, viewing.item_name) == ([], "b.png")
+
+
 def test_attributes_are_checkboxes_and_menus(herding):
     herding.choose(Command.DEFINE_ATTRIBUTES)
     assert "no choices" in herding.classes.define_attributes(("pose", "Menu", ""))

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Event
 
 import numpy as np
 import pytest
@@ -17,6 +18,7 @@ from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.project.items import Status
 from inkapp.tasks.comparing.datasets import compare_paths
 from inkapp.tasks.datasets.dataset import open_datasets
+from inkapp.tasks.teams.merging import merge
 
 LEFTS = (20, 180)
 """Where each item has a square."""
@@ -187,6 +189,26 @@ def test_dropped_files_are_merged_and_one_alone_asks_first(user, returned):
     user.drop(*returned)
     user.wait_for_job()
     assert "2 in conflict" in user.notice
+    for status, count in ("Accepted", 0), ("In conflict", 2):
+        user.items.show_only(status)
+        assert len(user.items.names) == count
+
+
+def test_an_edit_during_a_merge_is_refused_at_once(user, returned, monkeypatch):
+    def slowly(*arguments):
+        release.wait(60)
+        return merge(*arguments)
+
+    release = Event()
+    monkeypatch.setattr("inkapp.tasks.teams.merging.merge", slowly)
+    user.drop(*returned)
+    user.press("Ctrl+D")
+    user.choose(Command.SKIP)
+    release.set()
+    user.wait_for_job()
+    with user.store() as project:
+        assert [each.status for each in project.items()] == [Status.ACCEPTED] * 2
+        assert [*map(len, classes_in(project))] == [2, 2]
 
 
 def test_a_project_is_compared_with_a_handout(user, returned):

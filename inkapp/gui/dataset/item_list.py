@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterable
-from itertools import repeat
+from itertools import compress, repeat
 from operator import is_not
 
 import numpy as np
@@ -95,6 +95,10 @@ class ItemList(QAbstractListModel):
         """Return the listed item after or before this one, which need not be listed itself."""
         row = self._after(item) if forwards else self._before(item) - 1
         return self._id_at(row) if 0 <= row < len(self._rows) else None
+
+    def first_kept(self) -> int | None:
+        """Return the first item that is not removed, whatever the filter."""
+        return next(compress(self._listing.ids, self._listing.statuses), None)
 
     def next_to_review(self, item: int) -> int | None:
         """Return another listed item to review: the most doubtful, or the next round from this."""

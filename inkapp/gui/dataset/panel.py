@@ -1,5 +1,7 @@
 """The list of items, with its filter."""
 
+import re
+
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -105,7 +107,7 @@ class ItemsPanel(QWidget):
                 self._workspace.open(self._items.at(0).id)
         elif self._items[item].removed:
             others = (self._items.neighbour(item, forwards=way) for way in (True, False))
-            if other := next(filter(None, others), None):
+            if other := next(filter(None, others), None) or self._items.first_kept():
                 self._workspace.open(other)
             else:
                 self._has_left = True
@@ -164,7 +166,9 @@ class _ItemRow(QStyledItemDelegate):
         thumbnails.paint_thumbnail(painter, frame.topLeft(), self._pictures.get(item.id))
 
         line = inner.adjusted(frame.width() + 9, 3, 0, -inner.height() // 2)
-        paint_text(painter, line, item.name, look.text, Qt.TextElideMode.ElideMiddle)
+        is_long = painter.fontMetrics().horizontalAdvance(item.name) > line.width()
+        name = re.sub(".*/", "…/", item.name) if is_long else item.name
+        paint_text(painter, line, name, look.text, Qt.TextElideMode.ElideMiddle)
         line.translate(0, line.height())
         colour = {Status.ACCEPTED: look.good, Status.FLAGGED: look.warning}.get(
             item.status, look.muted

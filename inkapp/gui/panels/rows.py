@@ -1,7 +1,7 @@
 """A list whose rows paint themselves, and what such rows have in common."""
 
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from inkapp.gui.theme import colours
@@ -48,6 +48,14 @@ class Table(QTableView):
         super().keyPressEvent(event)
         if self.currentIndex() != before:
             self._choose(self.currentIndex())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A highlighted row that was in view stays so."""
+        marked = self.currentIndex()
+        was_shown = 0 <= self.visualRect(marked).center().y() < event.oldSize().height()
+        super().resizeEvent(event)
+        if marked.isValid() and was_shown:
+            self.scrollTo(marked)
 
     def sizeHint(self) -> QSize:
         return QSize(200, 100)

@@ -110,12 +110,13 @@ class TeamCommands:
             self._jobs.report(outcome, Report(len(others), 0, merged.problems))
 
         if self._workspace.is_stored():
-            # An edit on the canvas would have to wait for the merge, and then be out of date.
+            self._workspace.is_merging = True
             self.conflicts.set_merging(True)
             self._views.show_view(self.conflicts)
             self._jobs.bring_in(work, done)
 
     def _end_merge(self) -> None:
+        self._workspace.is_merging = False
         self.conflicts.set_merging(False)
         if self._views.current is self.conflicts and not self.conflicts.items:
             self._views.show_canvas()
