@@ -14,7 +14,6 @@ from inkapp.project.objects import PictureObject
 from inkapp.project.settings import Switch
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import open_project
-from inkapp.tasks.teams.conflicts import conflicted_items, conflicts_of
 
 
 def write_pictures(folder, count, first=0):
@@ -95,9 +94,9 @@ def state(project):
     conflicts = {
         project.item(item).name: [
             (each.topic, [(v.text, said(v.objects, v.strokes)) for v in (each.mine, each.theirs)])
-            for each in conflicts_of(project, item)
+            for each in project.conflicts.of(item)
         ]
-        for item in conflicted_items(project)
+        for item in project.conflicts.items()
     }
     pages = {each.name: page_state(project, each) for each in project.items()}
     return pages, conflicts, sorted(each.name for each in project.classes())

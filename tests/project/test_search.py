@@ -50,7 +50,7 @@ def farm(project):
     project.author = "Bo"
     sign = PictureObject("sign", square(0, 0, 10), id=3, traits=says)
     add_picture(project, "Ärmel.png", PictureObject("cow", box(0, 0, 50), id=2), sign)
-    project.set_tags(2, ["Nacht-Ü"])
+    project.item_edits.tag([2], ["Nacht-Ü"])
     guesses = [
         guessed_object("Sheep", box(0, 0, 20), "stub", id=4, confidence=0.3),
         guessed_object("cow", box(0, 0, 5), "stub", id=5),

@@ -136,7 +136,7 @@ def test_an_edit_that_changes_no_label_teaches_nothing(taught):
     project, page = taught.project, taught.project.page(10)
     locked = (replace(each, traits=replace(each.traits, locked=True)) for each in page.objects)
     project.save("Lock", page.with_objects(locked))
-    project.set_tags(10, ["hard"])
+    project.item_edits.tag([10], ["hard"])
     assert not taught.learn()
 
 

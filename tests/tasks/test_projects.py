@@ -136,7 +136,7 @@ def test_transcriptions_links_and_tags_come_in_with_the_ink(tmp_path, write_ink)
         page = replace(page, objects=(node, text))
         page = diagram_edits.link(page, text.pieces, {LinkKind.DESCRIBES: node.pieces})
         page = project.accept(project.save("Link", page))
-        project.set_tags(1, ["tea"])
+        project.item_edits.tag([1], ["tea"])
         Export("jsonl", tmp_path / "out").of_project(project)
     with open_project(next((tmp_path / "out").rglob("*.jsonl"))).project as project:
         copy = load_page(project, 1)

@@ -131,7 +131,7 @@ def test_predictions_written_over_labels_leave_those_alone(folder):
 @pytest.mark.parametrize(
     ("act", "status"),
     [
-        (lambda project: project.set_tags(1, ["dark"]), Status.ACCEPTED),
+        (lambda project: project.item_edits.tag([1], ["dark"]), Status.ACCEPTED),
         (lambda project: project.skip(1), Status.SKIPPED),
         (lambda project: project.flag(1, "blurred"), Status.FLAGGED),
     ],

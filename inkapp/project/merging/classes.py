@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from inkapp.project.classes import ClassTable
+from inkapp.project.classes import PALETTE, ClassTable
 from inkapp.project.merging.facts import NO_DETAILS, Fact, Facts, Topic
 from inkapp.project.merging.ledger import Entry, Ledger
 from inkapp.project.merging.past import CLASSES, Past, Snapshot, ledger_of, read_rows, store_ledger
@@ -86,6 +86,7 @@ def merge_classes(recorder: Recorder, ledger: Ledger, theirs: Ledger) -> None:
     for fact in _facts(keys, Snapshot(0, read_rows(db, CLASSES))):
         ledger.show(fact, NO_DETAILS, tuple(each[0] for each in held.get(fact.subject, ())))
     store_ledger(recorder, CLASSES, rows, ledger)
+    _tell_apart(recorder, {*keys.ids.values()} - {*known.values()})
 
 
 def _facts(keys: ClassKeys, snapshot: Snapshot) -> Facts:
@@ -137,3 +138,17 @@ def _untangle(new: Mapping[int, dict[str, Any]], old: Mapping[int, Row]) -> None
             chain.append(into)
         if into == key:
             new[key]["merged_into"] = None
+
+
+def _tell_apart(recorder: Recorder, added: set[int]) -> None:
+    """Everyone's next class gets the same colour, so an added one may need a free one.
+
+    The ledger takes that for the user's own edit, and so it lasts.
+    """
+    colours = dict(map(tuple, recorder.db.execute("SELECT id, colour FROM classes")))
+    taken = {colour for key, colour in colours.items() if key not in added}
+    free = (colour for colour in PALETTE if colour not in colours.values())
+    for key in sorted(added):
+        if colours[key] in taken and colours[key] in PALETTE:
+            recorder.update("classes", key, {"colour": next(free, colours[key])})
+        taken.add(colours[key])

@@ -141,6 +141,28 @@ class Ledger(Struct, array_like=True):
             self.entries[fact_id] = replace(entry, length=entry.length | 1, is_own=is_own)
         return self._add_company(other.company) | self._add_opinions(other.opinions) or is_news
 
+    def overtake(self, shared: "Ledger") -> None:
+        """Come after an earlier state of this ledger, of which the history may have no trace.
+
+        An undo, or a source file that is read again, takes work back without a step. Colleagues
+        have had that work, so what holds now must be the longer.
+        """
+        gone = defaultdict[tuple[Topic, str], list[str]](list)
+        for fact_id, told in shared.entries.items():
+            entry = self.entries.get(fact_id) or replace(told, length=0)
+            if entry.length < told.length:
+                length = told.length + (entry.holds != told.holds)
+                self.entries[fact_id] = replace(entry, length=length)
+                if told.fact and told.holds and not entry.holds:
+                    gone[told.fact.key].append(fact_id)
+        for fact_id in self.shown if gone else ():
+            entry = self.entries[fact_id]
+            if entry.fact and (ids := gone.pop(entry.fact.key, None)):
+                parents = tuple(dict.fromkeys((*ids, *entry.parents)))
+                self.entries[fact_id] = replace(entry, parents=parents)
+        for ids in gone.values():
+            self._note_deletion(ids)
+
     def for_colleague(self) -> "Ledger":
         """Keep what the page shows, and of all else only the lengths."""
         shown = {each for covered in self.shown.values() for each in covered}.union(self.shown)

@@ -42,6 +42,7 @@ class _Party:
 
     def __init__(self, db: sqlite3.Connection, marks: Marks, wanted: set[str]) -> None:
         self.db, self.past = db, Past.of(db, marks, wanted)
+        self.told: list[tuple[str, bytes]] = []
 
     @cached_property
     def keys(self) -> ClassKeys:
@@ -49,6 +50,12 @@ class _Party:
 
     def tracked(self, item: int) -> Tracked:
         return Tracked(self.db, self.keys, self.past.snapshots(item))
+
+    def share(self, item: int) -> Tracked:
+        snapshots = self.past.snapshots(item)
+        tracked = Tracked(self.db, self.keys, snapshots)
+        self.told.append(past.shared_row(item, snapshots, tracked.ledger))
+        return tracked
 
     def strokes(self, item: int) -> set[str]:
         facts = (entry.fact for entry in self.tracked(item).ledger.entries.values())
@@ -74,7 +81,8 @@ class Merge:
         """Merge their item into this one, and tell whether that changed it."""
         own, other = self._mine.past.snapshots(item), self._theirs.past.snapshots(theirs)
         is_behind = self._has_same_keys and own[: len(other)] == other
-        if is_behind and not self.moves_keypoints:
+        is_told = past.shared_ledger(self._theirs.db, theirs, other).entries
+        if is_behind and not (is_told or self.moves_keypoints):
             return False
         mine = Tracked(self._mine.db, self._earlier_keys, own)
         given = Tracked(self._theirs.db, self._theirs.keys, other)
@@ -195,15 +203,26 @@ class Merges:
 
         Each item is mapped to the columns that differ there, such as the name of its file.
         """
-        with self._database.reading() as db:
-            side = _Party(db, past.marks_of(db), past.known_marks(db))
-            items = ((side.tracked(item), columns) for item, columns in files.items())
-            write_excerpt(db, path, class_ledger(db, side.past), items)
+        with self._sharing() as side:
+            items = ((side.share(item), columns) for item, columns in files.items())
+            write_excerpt(side.db, path, class_ledger(side.db, side.past), items)
 
     def write_whole(self, path: Path) -> None:
         """Copy the project's file, without its models and what they suggest."""
+        with self._sharing() as side:
+            for item in side.past.items():
+                side.share(item)
+            write_whole(side.db, path)
+
+    @contextmanager
+    def _sharing(self) -> Iterator[_Party]:
+        """Lend one state of the project, and remember what of it has changed hands."""
         with self._database.reading() as db:
-            write_whole(db, path)
+            mark = past.latest_mark(db)
+            yield (side := _Party(db, past.marks_of(db), past.known_marks(db)))
+        with self._database.writing() as db:
+            past.note_marks(db, mark)
+            db.executemany("REPLACE INTO settings VALUES (?, ?)", side.told)
 
 
 class Merging:

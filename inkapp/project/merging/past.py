@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+import msgspec
+
 from inkapp.project.merging.facts import COLUMNS, FIELDS, Facts, digest
 from inkapp.project.merging.ledger import Ledger
 from inkapp.project.store.database import Row, insert_row, select_row
@@ -100,6 +102,10 @@ class Past:
         steps = db.execute("SELECT id, changes FROM steps WHERE NOT undone ORDER BY id")
         return cls(db, steps, (step for mark, step in marks.items() if mark in wanted))
 
+    def items(self) -> list[int]:
+        """List those that the history has changed."""
+        return [item for item in self._changes if item is not CLASSES]
+
     def snapshots(self, item: int | None) -> list[Snapshot]:
         """List the rows at first, at each checkpoint, before each merge, and now."""
         rows, changes = read_rows(self._db, item), self._changes.get(item, [])
@@ -148,6 +154,25 @@ def store_ledger(recorder: Recorder, item: int | None, rows: Rows, ledger: Ledge
         recorder.update("merges", next(iter(rows["merges"])), {"ledger": blob})
     else:
         recorder.insert("merges", {"item": item, "ledger": blob})
+
+
+def shared_row(item: int, snapshots: Sequence[Snapshot], ledger: Ledger) -> tuple[str, bytes]:
+    """Give the setting that keeps, outside the history, what colleagues are told of an item."""
+    told = snapshots[-1].ledger_blob, ledger.for_colleague().encode()
+    return f"shared {item}", msgspec.msgpack.encode(told)
+
+
+def shared_ledger(db: sqlite3.Connection, item: int, snapshots: Sequence[Snapshot]) -> Ledger:
+    """Return what colleagues were last told, unless that came of a merge that has been undone.
+
+    Undoing a merge says nothing against the work that it brought.
+    """
+    row = db.execute("SELECT value FROM settings WHERE key = ?", (f"shared {item}",)).fetchone()
+    if row:
+        merged, data = msgspec.msgpack.decode(row["value"])
+        if any(each.ledger_blob == merged for each in snapshots):
+            return Ledger.decode(data)
+    return Ledger()
 
 
 def ledger_of(

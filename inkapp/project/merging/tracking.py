@@ -35,6 +35,7 @@ class Tracked:
         (self.state,) = self.rows["items"].values()
         self._last: tuple[Ledger | None, object] = None, None
         self.ledger = past.ledger_of(db, snapshots, self._read)
+        self.ledger.overtake(past.shared_ledger(db, self.state["id"], snapshots))
         self.blobs = Blobs(db, self.ledger)
 
     @classmethod

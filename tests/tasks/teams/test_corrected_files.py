@@ -22,7 +22,6 @@ from inkapp.project.settings import Switch
 from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
 from inkapp.tasks.projects.opening import load_page, open_project
-from inkapp.tasks.teams.conflicts import conflicts_of
 
 
 def labelme(folder, **places):
@@ -76,7 +75,7 @@ def test_a_correction_of_what_the_user_changed_too_is_a_conflict(tmp_path, write
         edit(mine, 1, stroke_edits.move, whole(1), 5, 5)
         import_into(mine, [write_ink("fixed/a.inkml", "text", "arrow", "box")])
         assert (len(mine.items()), names(mine, 1)) == (1, ["arrow", "box", "oval"])
-        assert [(c.mine.text, c.theirs.text) for c in conflicts_of(mine, 1)] == [("oval", "text")]
+        assert [(c.mine.text, c.theirs.text) for c in mine.conflicts.of(1)] == [("oval", "text")]
 
 
 @pytest.mark.parametrize("extra", [0, 1])
@@ -114,6 +113,8 @@ def test_the_commands(tmp_path, capsys):
         assert inkapp("hand-back", tmp_path / name, "-o", tmp_path / f"{name}-done.inkapp")[0] == 0
     files = sorted(tmp_path.glob("*-done.inkapp"))
     assert "In conflict: 0.png" in inkapp("merge", mine, *files)[1]
+    said = inkapp("export", mine, "--format", "coco", "-o", tmp_path / "out")[1]
+    assert ("In conflict: 1 picture." in said, "Awaiting" in said) == (True, False)
     assert "0 in conflict" in inkapp("merge", mine, *files, "--keep", "theirs")[1]
     files[0].write_bytes(files[0].read_bytes()[:500])
     assert "damaged" in inkapp("merge", mine, files[0])[1]

@@ -12,9 +12,9 @@ from toy_teams import box, copy_of, drawn, edit, label, pictures, state, stroke,
 from inkapp import InkappError
 from inkapp.ink.strokes import Piece
 from inkapp.project.edits import object_edits, review, stroke_edits, symbol_edits
+from inkapp.project.merging.conflicts import Side
 from inkapp.project.objects import PictureObject, State
 from inkapp.tasks.projects.opening import open_project
-from inkapp.tasks.teams.conflicts import Side, conflicted_items, settle_all
 from inkapp.tasks.teams.handing_out import hand_out
 from inkapp.tasks.teams.merging import merge
 
@@ -61,7 +61,7 @@ def work(project, item, edits):
     for kind, place, choice in edits:
         with suppress(InkappError):
             if kind == 8:
-                project.set_tags(item, "xy"[:choice])
+                project.item_edits.tag([item], "xy"[:choice], "xy")
             elif kind == 9:
                 project.flag(item, "pq"[:choice])
             elif kind == 10:
@@ -123,11 +123,25 @@ def test_what_is_settled_stays_so_for_everyone(item, edits, by_file):
     with ExitStack() as stack:
         owner, ann, bo = team(stack, item, edits, by_file)
         merge(owner, [ann.folder, bo.folder])
-        settle_all(owner, [item], Side.MINE if by_file else Side.THEIRS)
+        owner.conflicts.settle_all([item], Side.MINE if by_file else Side.THEIRS)
         settled = state(owner)
         merge(owner, [ann.folder, bo.folder])
-        assert (state(owner), conflicted_items(owner)) == (settled, [])
+        assert (state(owner), owner.conflicts.items()) == (settled, [])
         assert not merge(ann, [owner.folder]).conflicts
+
+
+@pytest.mark.parametrize("item", [PICTURE, DRAWING])
+@settings(max_examples=6, deadline=None)
+@given(edits=EDITS, steps=st.integers(1, 5))
+def test_work_that_is_undone_after_it_was_shared_stays_undone(item, edits, steps):
+    with ExitStack() as stack:
+        owner, *_ = team(stack, item, (edits,) * 3, by_file=False)
+        (path,) = hand_out(owner, owner.folder.parent, ["Cy"], items=[item])
+        for _ in range(steps):
+            owner.undo()
+        pages, *_ = state(owner)
+        assert not merge(owner, [path]).conflicts
+        assert state(owner)[0] == pages
 
 
 @lawful

@@ -25,8 +25,10 @@ from inkapp import InkappError
 from inkapp.geometry import Keypoints, Skeleton
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece
+from inkapp.progress import silent
 from inkapp.project.edits import diagram_edits, object_edits, review, stroke_edits, symbol_edits
 from inkapp.project.items import Kind, Status
+from inkapp.project.merging.conflicts import Side
 from inkapp.project.objects import PictureObject, State
 from inkapp.project.project import PROJECT_FILE
 from inkapp.tasks.batch.running import UnreviewedError
@@ -34,9 +36,9 @@ from inkapp.tasks.datasets.dataset import project_dataset
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import load_page, open_project, rescan
-from inkapp.tasks.teams.conflicts import Side, conflicted_items, conflicts_of, settle
 from inkapp.tasks.teams.handing_out import hand_back, hand_out
 from inkapp.tasks.teams.merging import merge
+from inkapp.tasks.teams.pairing import read_sources
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
@@ -87,8 +89,8 @@ def test_what_only_one_side_changed_is_taken(mine, share):
     edit(mine, 1, delete, kept)
     label(theirs, 1, "fox", box(0, 60).mask(mine.picture_page(1).frame))
     theirs.accept(theirs.any_page(1), partial=True)
-    theirs.set_tags(1, ["night"])
-    mine.set_tags(1, ["rain"])
+    theirs.item_edits.tag([1], ["night"])
+    mine.item_edits.tag([1], ["rain"])
     theirs.flag(2, "blurred")
     before, other = state(mine), state(theirs)
 
@@ -116,7 +118,7 @@ def test_labels_that_agree_are_one_and_stay_deleted(mine, share):
     edit(mine, 1, delete, own)
     label(theirs, 1, "dog", box(60, 60))
     merge(mine, [theirs.folder])
-    assert (names(mine, 1), conflicted_items(mine)) == (["dog"], [])
+    assert (names(mine, 1), mine.conflicts.items()) == (["dog"], [])
 
 
 def test_one_persons_overlapping_objects_stay_apart(mine, share):
@@ -134,7 +136,7 @@ def test_a_conflict_is_no_truth_until_it_is_settled_for_good(mine, share, side, 
         label(project, 1, name, box(10, 10))
         project.accept(project.any_page(1), partial=False)
     assert merge(mine, [theirs.folder]).conflicts == (1,)
-    (conflict,) = conflicts_of(mine, 1)
+    (conflict,) = mine.conflicts.of(1)
     assert [(v.text, v.author) for v in (conflict.mine, conflict.theirs)] == [
         ("cat", "Me"),
         ("dog", "Ann"),
@@ -145,7 +147,7 @@ def test_a_conflict_is_no_truth_until_it_is_settled_for_good(mine, share, side, 
     with pytest.raises(UnreviewedError):
         reviewed(source).read()
 
-    settle(mine, conflict, side)
+    mine.conflicts.settle(conflict, side)
     label(theirs, 1, "fox", box(60, 60))
     assert not merge(mine, [theirs.folder]).conflicts
     assert not merge(theirs, [mine.folder]).conflicts
@@ -160,9 +162,9 @@ def test_a_conflict_that_two_people_settle_differently_loses_neither_version(min
     merge(mine, [theirs.folder])
     merge(theirs, [mine.folder])
     for project in mine, theirs:
-        settle(project, *conflicts_of(project, 1), Side.MINE)
+        project.conflicts.settle(*project.conflicts.of(1), Side.MINE)
     merge(mine, [theirs.folder])
-    assert [(c.mine.text, c.theirs.text) for c in conflicts_of(mine, 1)] == [("cat", "dog")]
+    assert [(c.mine.text, c.theirs.text) for c in mine.conflicts.of(1)] == [("cat", "dog")]
 
 
 def test_an_edit_of_what_another_deleted_is_a_conflict(mine, share):
@@ -171,9 +173,9 @@ def test_an_edit_of_what_another_deleted_is_a_conflict(mine, share):
     edit(mine, 1, delete, cat)
     edit(theirs, 1, object_edits.move, [cat], 5, 5)
     merge(mine, [theirs.folder])
-    (conflict,) = conflicts_of(mine, 1)
+    (conflict,) = mine.conflicts.of(1)
     assert (conflict.mine.text, conflict.theirs.text, names(mine, 1)) == ("deleted", "cat", [])
-    settle(mine, conflict, Side.THEIRS)
+    mine.conflicts.settle(conflict, Side.THEIRS)
     assert mine.any_page(1).objects[0].shape.equals(box(15, 15))
 
 
@@ -183,18 +185,18 @@ def test_deleting_my_version_leaves_theirs_to_be_settled(mine, share):
     label(theirs, 1, "dog", box(10, 10))
     merge(mine, [theirs.folder])
     edit(mine, 1, delete, cat)
-    settle(mine, *conflicts_of(mine, 1), Side.THEIRS)
-    assert (names(mine, 1), conflicted_items(mine)) == (["dog"], [])
+    mine.conflicts.settle(*mine.conflicts.of(1), Side.THEIRS)
+    assert (names(mine, 1), mine.conflicts.items()) == (["dog"], [])
 
 
 def test_a_colleague_may_go_on_working_between_merges(mine, share):
     theirs = share(mine)
     cat, dog = label(theirs, 1, "cat", box(0, 0)), label(theirs, 1, "dog", box(50, 50))
-    theirs.set_tags(1, ["check"])
+    theirs.item_edits.tag([1], ["check"])
     merge(mine, [theirs.folder])
     edit(theirs, 1, delete, dog)
     edit(theirs, 1, object_edits.set_class, [cat], "fox")
-    theirs.set_tags(1, [])
+    theirs.item_edits.tag([1], [], ["check"])
     assert not merge(mine, [theirs.folder]).conflicts
     assert (names(mine, 1), mine.item(1).tags) == (["fox"], ())
 
@@ -271,9 +273,9 @@ def test_labelling_ink_that_another_erased_is_a_conflict(mine, share, side, stro
     edit(theirs, item, stroke_edits.erase, whole(0))
     edit(mine, item, symbol_edits.set_class, whole(0), "box")
     merge(mine, [theirs.folder])
-    (conflict,) = conflicts_of(mine, item)
+    (conflict,) = mine.conflicts.of(item)
     assert (len(conflict.mine.strokes), len(conflict.theirs.strokes)) == (2, 1)
-    settle(mine, conflict, side)
+    mine.conflicts.settle(conflict, side)
     assert not merge(mine, [theirs.folder]).conflicts
     assert (len(mine.page(item).strokes), names(mine, item)) == (strokes, ["box"][: strokes - 1])
 
@@ -336,9 +338,9 @@ def test_a_handout_holds_nothing_else(mine, tmp_path, keep):
     frames[0].save(mine.folder / "pages.tif", save_all=True, append_images=frames[1:])
     rescan(mine)
     mine.flag(2, "secret of another item")
-    mine.set_tags(1, ["secret that was taken back"])
+    mine.item_edits.tag([1], ["secret that was taken back"])
     merge(mine, [keep(copy_of(mine, "copy")).folder])
-    mine.set_tags(1, [])
+    mine.item_edits.tag([1], [], ["secret that was taken back"])
     made = PictureObject("cat", box(0, 0), source={"labelme": str(mine.folder / "secret")})
     edit(mine, 1, object_edits.add, made)
     (path,) = hand_out(mine, tmp_path, ["Ann"], items=[1, 4])
@@ -396,3 +398,83 @@ def test_a_bad_file_changes_nothing(mine, tmp_path, harm, message):
         merge(mine, [tmp_path / "good", tmp_path / "bad"])
     assert state(mine) == before
     assert not (mine.folder / "5.png").exists()
+
+
+def handed_out(project, keep, name="Ann"):
+    (path,) = hand_out(project, project.folder.parent, [name], items=[1])
+    return keep(open_project(path).project)
+
+
+def test_a_label_undone_after_handing_out_counts_as_deleted(mine, keep):
+    kept, _, edited = (label(mine, 1, "cat", box(x, 0)) for x in (0, 30, 60))
+    theirs = handed_out(mine, keep)
+    mine.undo()
+    mine.undo()
+    edit(theirs, 1, object_edits.set_class, [kept, edited], "dog")
+    assert merge(mine, [theirs.folder]).conflicts == (1,)
+    (conflict,) = mine.conflicts.of(1)
+    mine.conflicts.settle(conflict, Side.MINE)
+    assert names(mine, 1) == ["dog"]
+
+
+def test_a_second_hand_back_takes_back_what_was_undone(mine, share, tmp_path):
+    label(mine, 1, "cat", box(0, 0))
+    theirs = share(mine)
+    label(theirs, 1, "dog", box(50, 50))
+    hand_back(theirs, first := tmp_path / "first.inkapp")
+    merge(mine, [first])
+    theirs.undo()
+    hand_back(theirs, second := tmp_path / "second.inkapp")
+    merge(mine, [second, first])
+    assert names(mine, 1) == ["cat"]
+
+
+def test_a_merge_that_was_passed_on_and_undone_can_be_made_again(mine, keep):
+    theirs = handed_out(mine, keep)
+    label(theirs, 1, "dog", box(50, 50))
+    merge(mine, [theirs.folder])
+    handed_out(mine, keep, "Bo")
+    mine.undo()
+    merge(mine, [theirs.folder])
+    assert names(mine, 1) == ["dog"]
+
+
+def test_ink_moved_between_two_handouts_is_still_the_same_ink(mine, keep):
+    item, people = drawn(mine, 0, 1), []
+    for name in "Ann", "Bo":
+        (path,) = hand_out(mine, mine.folder.parent, [name], items=[item])
+        people.append(keep(open_project(path).project))
+        edit(mine, item, stroke_edits.move, whole(0), 3, 3)
+    edit(people[0], item, symbol_edits.set_class, whole(0), "a")
+    edit(people[1], item, stroke_edits.erase, whole(1))
+    assert not merge(mine, [each.folder for each in people]).conflicts
+    assert (len(mine.page(item).strokes), names(mine, item)) == (1, ["a"])
+
+
+def test_labels_that_a_sidecar_dropped_after_handing_out_stay_away(tmp_path, keep):
+    def opened(*lines):
+        (folder / "0.txt").write_text("\n".join(lines))
+        project = open_project(folder).project
+        read_sources(project, silent)
+        return project
+
+    write_pictures(folder := tmp_path / "mine", 1)
+    (folder / "classes.txt").write_text("cat\ndog\nfox")
+    cat, dog = "0 0.2 0.2 0.2 0.2", "1 0.7 0.7 0.2 0.2"
+    with opened(dog, cat) as mine:
+        theirs = handed_out(mine, keep)
+    assert names(theirs, 1) == ["cat", "dog"]
+    edit(theirs, 1, object_edits.set_class, [theirs.any_page(1).objects[1].id], "fox")
+    with opened(cat) as mine:
+        assert names(mine, 1) == ["cat"]
+        assert not merge(mine, [theirs.folder]).conflicts
+        assert names(mine, 1) == ["fox"]
+
+
+def test_classes_that_different_people_add_get_different_colours(mine, share):
+    people = mine, share(mine), share(mine, "Bo")
+    for project, name in zip(people, ("cat", "dog", "fox"), strict=True):
+        label(project, 1, name, box(0, 0))
+    for _ in range(2):
+        merge(mine, [each.folder for each in people[1:]])
+        assert len({each.colour for each in mine.classes()}) == 3
