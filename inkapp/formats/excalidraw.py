@@ -9,13 +9,15 @@ import numpy as np
 
 from inkapp.errors import InkappError
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.brushes import brush, number
 from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import as_utf8, parse_json
 from inkapp.formats.ink.source import InkFile
-from inkapp.ink.strokes import Channel, Drawing, Stroke
+from inkapp.ink.strokes import Brush, Channel, Drawing, Stroke
 
 _TYPE = re.compile(rb'"type"\s*:\s*"excalidraw')
-_FREEHAND = ("freedraw", "draw")
+_FREEHAND = {"freedraw": 3, "draw": 1}
+"""The types of ink, and about how many times its `strokeWidth` each is drawn."""
 _NOTHING = msgspec.Raw(b"[]")
 _Point = Annotated[list[float | None], msgspec.Meta(min_length=2)]
 """JavaScript writes NaN as null. Some scripts add a third value."""
@@ -32,6 +34,9 @@ class _Element(msgspec.Struct, rename="camel"):
     points: msgspec.Raw = _NOTHING
     pressures: msgspec.Raw = _NOTHING
     simulate_pressure: bool | None = False
+    stroke_color: object = None
+    stroke_width: object = None
+    opacity: object = None
 
 
 class _LibraryItem(msgspec.Struct):
@@ -81,7 +86,12 @@ def _stroke(element: _Element) -> Stroke | None:
     pressures = np.array(parse_json(element.pressures, list[float | None]), float)
     measured = len(pressures) == len(points) and not element.simulate_pressure
     channels = {"F": Channel(pressures, {"min": "0", "max": "1"})} if measured else {}
-    return Stroke(points + np.array([element.x, element.y], float), channels)
+    return Stroke(points + np.array([element.x, element.y], float), channels, _brush(element))
+
+
+def _brush(element: _Element) -> Brush | None:
+    width = number(str(element.stroke_width)) * _FREEHAND[element.type]
+    return brush(width, str(element.stroke_color), number(str(element.opacity)) / 100)
 
 
 _SCENE, _LIBRARY = ".excalidraw", ".excalidrawlib"

@@ -12,13 +12,14 @@ from msgspec.json import encode
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.brushes import brush
 from inkapp.formats.ink.lines import line_reader
 from inkapp.formats.ink.parsing import parse_json
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, awaits_review, score_of, scored
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
-from inkapp.ink.strokes import Channel, Piece, Stroke
+from inkapp.ink.strokes import Brush, Channel, Piece, Stroke
 from inkapp.project.attributes import Value
 from inkapp.project.objects import InkObject, Origin, Traits
 
@@ -37,6 +38,7 @@ class _Stroke(Struct):
 
     points: Raw
     channels: dict[str, _Channel] = {}
+    brush: Brush | UnsetType = UNSET
 
 
 class _Curve(Struct):
@@ -139,7 +141,7 @@ def _stroke_record(stroke: Stroke) -> _Stroke:
         name: _Channel(each.values.tolist(), dict(each.properties))
         for name, each in stroke.channels.items()
     }
-    return _Stroke(Raw(encode(stroke.points.tolist())), channels)
+    return _Stroke(Raw(encode(stroke.points.tolist())), channels, stroke.brush or UNSET)
 
 
 def _symbol_record(each: InkObject) -> _Symbol:
@@ -163,7 +165,10 @@ def _stroke(record: _Stroke) -> Stroke:
         name: Channel(np.array(each.values, float), each.properties)
         for name, each in record.channels.items()
     }
-    return Stroke(points, channels)
+    if (given := record.brush) is UNSET:
+        return Stroke(points, channels)
+    pen = brush(given.width, given.colour or "", given.opacity, given.swell)
+    return Stroke(points, channels, pen)
 
 
 def _symbol(record: _Symbol, strokes: tuple[Stroke, ...]) -> InkObject:

@@ -7,10 +7,11 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.brushes import brush
 from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.ink.source import InkFile
-from inkapp.ink.strokes import Channel, Drawing, Stroke
+from inkapp.ink.strokes import Brush, Channel, Drawing, Stroke, Swell
 
 
 def _detect(head: bytes) -> bool:
@@ -40,10 +41,19 @@ def _stroke(element: Element, number: int) -> Stroke:
             f"stroke {number} is not pairs of numbers with widths. Correct or remove it."
         ) from error
     # The pen's nominal width comes first. With pressure, that of each segment follows.
+    pen = _brush(element, float(widths[0]) if len(widths) else None)
     if len(widths) < 2 or not (widths[0] > 0 and np.isfinite(widths / widths[0]).all()):
-        return Stroke(points)
+        return Stroke(points, brush=pen)
     segments = np.minimum(np.arange(1, len(points) + 1), len(widths) - 1)
-    return Stroke(points, {"F": Channel(widths[segments] / widths[0])})
+    return Stroke(points, {"F": Channel(widths[segments] / widths[0])}, pen)
+
+
+def _brush(element: Element, width: float | None) -> Brush | None:
+    """A highlighter and whiteout let the ink show through, whatever their colour says."""
+    colour = element.get("color", "")
+    if element.get("tool") not in ("highlighter", "eraser"):
+        return brush(width, colour, swell=Swell.IN_PROPORTION)
+    return brush(width, colour[:7] if colour.startswith("#") else colour, 0.5, Swell.NOT)
 
 
 def _numbers(text: str) -> Floats:

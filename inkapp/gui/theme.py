@@ -106,10 +106,13 @@ def _legible(name: str, dark: bool) -> QColor:
     return QColor.fromHslF(colour.hslHueF(), max(saturation, 0), lightness)
 
 
+def luma(colour: QColor) -> float:
+    return 0.299 * colour.redF() + 0.587 * colour.greenF() + 0.114 * colour.blueF()
+
+
 def text_on(colour: QColor) -> QColor:
     """Return whichever of dark and light text reads better on a colour."""
-    luma = 0.299 * colour.redF() + 0.587 * colour.greenF() + 0.114 * colour.blueF()
-    return QColor(LIGHT.text if luma > 0.52 else LIGHT.paper)
+    return QColor(LIGHT.text if luma(colour) > 0.52 else LIGHT.paper)
 
 
 def faded(colour: QColor | str, opacity: float) -> QColor:

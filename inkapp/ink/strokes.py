@@ -1,7 +1,8 @@
 """Ink as plain data: strokes, pieces of them, symbols and drawings."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
 from typing import NamedTuple
 
 from inkapp.arrays import Floats
@@ -18,6 +19,30 @@ class Channel:
     properties: Mapping[str, str] = field(default_factory=dict)
 
 
+class Swell(StrEnum):
+    """How a brush's width follows the channel `F`."""
+
+    NOT = "not"
+    GENTLY = "gently"
+    IN_PROPORTION = "in proportion"
+
+
+@dataclass(frozen=True)
+class Brush:
+    """How a stroke's file drew it. It is only ever shown: no model or digest sees it.
+
+    `width` is in the unit of the points, and `colour` is `#rrggbb`. Either may be unknown.
+    """
+
+    width: float | None = None
+    colour: str | None = None
+    opacity: float = 1.0
+    swell: Swell = Swell.GENTLY
+
+    def scaled(self, factor: float) -> "Brush":
+        return replace(self, width=self.width * factor if self.width else None)
+
+
 @dataclass(frozen=True, eq=False)
 class Stroke:
     """The samples from pen down to pen up. Strokes are never changed, and compare by identity.
@@ -28,6 +53,7 @@ class Stroke:
 
     points: Floats
     channels: Mapping[str, Channel] = field(default_factory=dict)
+    brush: Brush | None = None
 
 
 class Piece(NamedTuple):

@@ -103,4 +103,4 @@ def _renumbered(symbol: Symbol, first: int) -> Symbol:
 def _lowered(stroke: Stroke, down: float) -> Stroke:
     """The recorded X and Y would no longer say where the stroke is."""
     channels = {name: each for name, each in stroke.channels.items() if name not in ("X", "Y")}
-    return Stroke(stroke.points + np.array([0, down]), channels)
+    return Stroke(stroke.points + np.array([0, down]), channels, stroke.brush)

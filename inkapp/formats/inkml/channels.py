@@ -17,7 +17,7 @@ ATTRIBUTES = ("type", "default", "min", "max", "orientation", "respectTo", "unit
 UNITS_SUFFIX = " units"
 """Added to the name of a <channelProperty>, this names the property that holds its units."""
 
-_MILLIMETRES = {
+MILLIMETRES = {
     "m": 1000.0,
     "cm": 10.0,
     "mm": 1.0,
@@ -49,9 +49,9 @@ class ChannelFormat:
         except ValueError:
             return None
         if not 0 < resolution < math.inf:
-            return _MILLIMETRES.get(units)
+            return MILLIMETRES.get(units)
         per = self.properties.get("resolution" + UNITS_SUFFIX, units).removeprefix("1/")
-        return _MILLIMETRES[per] / resolution if per in _MILLIMETRES else None
+        return MILLIMETRES[per] / resolution if per in MILLIMETRES else None
 
 
 TraceFormat = tuple[ChannelFormat, ...]

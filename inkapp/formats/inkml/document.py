@@ -51,6 +51,33 @@ class Document:
         own = context.find(tag)
         return self.target(context, f"{tag}Ref", tag) if own is None else own
 
+    def traces_with(self, tag: str) -> Iterator[tuple[Element, Element | None]]:
+        """Yield each trace with that part of its context, such as its brush."""
+        return self._traces_with(tag, self.root, None)
+
+    def _traces_with(
+        self, tag: str, parent: Element, current: Element | None
+    ) -> Iterator[tuple[Element, Element | None]]:
+        """A context holds for the siblings after it."""
+        for child in parent:
+            if child.tag == "trace":
+                yield child, self._inherited(child, tag, current)
+            elif child.tag in ("traceGroup", "definitions"):
+                yield from self._traces_with(tag, child, self._inherited(child, tag, current))
+            elif child.tag == "context" and parent.tag != "definitions":
+                current = self._inherited(child, tag, current)
+
+    def _inherited(self, element: Element, tag: str, current: Element | None) -> Element | None:
+        """One that cites a context starts afresh from that, rather than from the current one."""
+        seen = set()
+        while (own := self.part(element, tag)) is None and element not in seen:
+            if (context := self.target(element, "contextRef", "context")) is None:
+                return None if "contextRef" in element.attrib else current
+            self.spend(1)
+            seen.add(element)
+            element, current = context, None
+        return own
+
     def target(self, element: Element, reference: str, *tags: str) -> Element | None:
         return self.named(element.get(reference), *tags)
 

@@ -17,6 +17,7 @@ from inkapp.formats.ink import limits
 from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.ink.source import InkFile
+from inkapp.formats.inkml.brushes import with_brushes
 from inkapp.formats.inkml.channels import DEFAULT_FORMAT, Formats, TraceFormat, read_format
 from inkapp.formats.inkml.document import FOREIGN, GROUPS, Document, annotations
 from inkapp.formats.inkml.flowchart import Flowchart
@@ -53,7 +54,7 @@ def _read(file: InkFile) -> Pages:
 
 def _labels(document: Document, file: InkFile) -> InkLabels:
     """Read the strokes in document order, and as much else as is wanted."""
-    strokes = on_canvas(document, _read_strokes(document))
+    strokes = on_canvas(document, with_brushes(document, _read_strokes(document)))
     page = read_page(document, tuple(strokes.values()))
     if not file.wants_labels:
         return page

@@ -1,12 +1,12 @@
 """Canvas transforms: where a context puts its traces on the page."""
 
-from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
+from inkapp.formats.ink.brushes import magnification
 from inkapp.formats.inkml.document import Document
 from inkapp.ink.strokes import Stroke
 
@@ -19,35 +19,12 @@ def on_canvas(document: Document, strokes: dict[Element, Stroke]) -> dict[Elemen
         return strokes
     placed = dict(strokes)
     matrices: dict[Element, Floats] = {}
-    for trace, transform in _transforms(document, document.root, None):
+    for trace, transform in document.traces_with("canvasTransform"):
         if transform is not None and trace in strokes:
             if transform not in matrices:
                 matrices[transform] = _matrix(document, transform)
             placed[trace] = _moved(strokes[trace], matrices[transform])
     return placed
-
-
-def _transforms(
-    document: Document, parent: Element, current: Element | None
-) -> Iterator[tuple[Element, Element | None]]:
-    """Yield each trace with its transform. A context holds for the siblings after it."""
-    for child in parent:
-        if child.tag == "trace":
-            yield child, _transform_of(document, child, current)
-        elif child.tag in ("traceGroup", "definitions"):
-            yield from _transforms(document, child, _transform_of(document, child, current))
-        elif child.tag == "context" and parent.tag != "definitions":
-            current = _transform_of(document, child, current)
-
-
-def _transform_of(document: Document, element: Element, current: Element | None) -> Element | None:
-    """One that cites a context starts afresh from that, rather than from the current one."""
-    while (own := document.part(element, "canvasTransform")) is None:
-        if (context := document.target(element, "contextRef", "context")) is None:
-            return None if "contextRef" in element.attrib else current
-        document.spend(1)
-        element, current = context, None
-    return own
 
 
 def _matrix(document: Document, transform: Element) -> Floats:
@@ -73,4 +50,5 @@ def _moved(stroke: Stroke, matrix: Floats) -> Stroke:
     channels = dict(stroke.channels)
     axes = [channels.pop(name).values for name in "XY" if name in channels]
     recorded = np.column_stack(axes) if axes else stroke.points
-    return Stroke(recorded @ matrix[:, :2].T + matrix[:, 2], channels)
+    brush = stroke.brush and stroke.brush.scaled(magnification(matrix))
+    return Stroke(recorded @ matrix[:, :2].T + matrix[:, 2], channels, brush)

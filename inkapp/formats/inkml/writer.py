@@ -1,5 +1,6 @@
 """From a drawing to InkML."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
@@ -7,14 +8,15 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 import numpy as np
 
 from inkapp.formats.exchange import InkLabels
+from inkapp.formats.inkml.brushes import declaration, unit_of
 from inkapp.formats.inkml.channels import ATTRIBUTES, UNITS_SUFFIX
 from inkapp.formats.inkml.document import NAMESPACE
-from inkapp.formats.inkml.markup import Node, attribute_list, checked
+from inkapp.formats.inkml.markup import Node, attribute_list, checked, descendants, id_in
 from inkapp.formats.inkml.outline import Outline
-from inkapp.formats.inkml.source import FORMAT
+from inkapp.formats.inkml.source import FORMAT, fresh_ids
 from inkapp.formats.inkml.values import encode
 from inkapp.formats.writer import Classes, Encoded, Feature, Place, Writer
-from inkapp.ink.strokes import Channel, Drawing, Stroke
+from inkapp.ink.strokes import Brush, Channel, Drawing, Stroke
 
 _Layout = tuple[tuple[str, tuple[tuple[str, str], ...]], ...]
 """The name and properties of each of a trace's channels, in a form that can key a dict."""
@@ -46,13 +48,30 @@ def _document(strokes: Sequence[Stroke], outline: Outline) -> bytes:
     indent(header)
     lines = [checked(tostring(each, "unicode")).rstrip() for each in header]
     lines += _lines(outline.notes)
+    brushes, attributes = _brushes(strokes, outline, unit_of(strokes) if recorded else None)
+    lines += _lines([Node("definitions", children=brushes)] if brushes else [])
     for layout, run in groupby(range(len(traces)), layouts.__getitem__):
         indices, reference = list(run), references[layout]
         for index, text in zip(indices, _texts([traces[n] for n in indices]), strict=True):
-            lines.append(f"<trace{attribute_list(outline.traces[index])}{reference}>{text}</trace>")
+            lines.append(f"<trace{attribute_list(attributes[index])}{reference}>{text}</trace>")
     lines += _lines(outline.groups)
     body = "\n  ".join([f'<ink xmlns="{NAMESPACE}"{attribute_list(outline.attributes)}>', *lines])
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n</ink>\n'.encode()
+
+
+def _brushes(
+    strokes: Sequence[Stroke], outline: Outline, unit: float | None
+) -> tuple[list[Node], list[dict[str, str]]]:
+    """Declare the brushes that the source's own do not cover. Return the traces' attributes too."""
+    fresh = fresh_ids("brush", {id_in(each.attributes) for each in descendants(outline.notes)})
+    names = defaultdict[Brush, str](lambda: next(fresh))
+    attributes = [
+        {**own, "brushRef": f"#{names[stroke.brush]}"}
+        if stroke.brush and "brushRef" not in own
+        else own
+        for stroke, own in zip(strokes, outline.traces, strict=True)
+    ]
+    return [declaration(name, each, unit) for each, name in names.items()], attributes
 
 
 def _channels(stroke: Stroke, recorded: bool) -> dict[str, Channel]:

@@ -10,12 +10,22 @@ import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.formats.ink import limits
+from inkapp.formats.ink.brushes import brush, magnification, number
 from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.ink.source import InkFile
 from inkapp.formats.svg.paths import subpaths
-from inkapp.formats.svg.shapes import SHAPES, Size, affine, length, path_data, transform, view
-from inkapp.ink.strokes import Drawing, Stroke
+from inkapp.formats.svg.shapes import (
+    SHAPES,
+    Size,
+    affine,
+    length,
+    line_width,
+    path_data,
+    transform,
+    view,
+)
+from inkapp.ink.strokes import Brush, Drawing, Stroke
 
 _Style = Mapping[str, str]
 
@@ -53,9 +63,9 @@ def _drawing(root: Element) -> Drawing:
     document = _Document(root)
     document.weigh(root, 1)
     strokes, points = [], 0
-    for line in document.lines(root, np.eye(3), _INHERITED, document.size):
-        strokes.append(Stroke(line))
-        points += len(line)
+    for stroke in document.strokes(root, np.eye(3), _INHERITED, document.size):
+        strokes.append(stroke)
+        points += len(stroke.points)
         limits.check_page(len(strokes), points)
     return Drawing(tuple(strokes))
 
@@ -104,9 +114,9 @@ class _Document:
             self._weights[element] = own
         return self._weights[element]
 
-    def lines(
+    def strokes(
         self, element: Element, matrix: Floats, outer: _Style, size: Size, depth: int = 1
-    ) -> Iterator[Floats]:
+    ) -> Iterator[Stroke]:
         """The element must have been weighed. `size` is what percentages are of."""
         limits.check_depth(depth)
         style = self._style(element, outer)
@@ -122,9 +132,9 @@ class _Document:
             fitted, size = view(element, size)
             matrix = matrix @ affine(1, 0, 0, 1, x, y) @ fitted
         for child in self._drawn[element]:
-            yield from self.lines(child, matrix, style, size, depth + 1)
+            yield from self.strokes(child, matrix, style, size, depth + 1)
 
-    def _ink(self, shape: Element, matrix: Floats, style: _Style, size: Size) -> Iterator[Floats]:
+    def _ink(self, shape: Element, matrix: Floats, style: _Style, size: Size) -> Iterator[Stroke]:
         """Many apps draw pressure as a filled outline. A box, white or a pattern is the paper."""
         is_stroked = _shows(style, "stroke") and not _is_zero(style["stroke-width"])
         is_paper = shape.tag == "rect" or style["fill"] in _WHITE or style["fill"] in self._patterns
@@ -137,7 +147,8 @@ class _Document:
         first = list(islice(lines, 2))
         # With a second outline, it may be the ring that a pen leaves around a large box.
         if is_stroked or len(first) != 1 or not _is_sheet(first[0], self.size):
-            yield from chain(first, lines)
+            pen = _brush(style, "stroke" if is_stroked else "fill", matrix, size)
+            yield from (Stroke(line, brush=pen) for line in chain(first, lines))
 
     def _children(self, element: Element) -> list[Element]:
         """Definitions, clips, masks and markers draw nothing where they stand."""
@@ -160,7 +171,22 @@ class _Document:
         own |= _declarations(element.get("style", ""))
         plain = {name: "".join(value[:80].lower().split()) for name, value in own.items()}
         inherited = {name: outer[name] for name in _INHERITED}
-        return inherited | {name: value for name, value in plain.items() if value != "inherit"}
+        style = inherited | {name: value for name, value in plain.items() if value != "inherit"}
+        if "opacity" in outer:  # A group's applies to all that is in it.
+            style["opacity"] = str(_share(outer, "opacity") * _share(style, "opacity"))
+        return style
+
+
+def _brush(style: _Style, paint: str, matrix: Floats, size: Size) -> Brush | None:
+    """The outline of a fill has no width of its own."""
+    width = line_width(style["stroke-width"], size) if paint == "stroke" else None
+    opacity = _share(style, "opacity") * _share(style, f"{paint}-opacity")
+    return brush(width and width * magnification(matrix), style[paint], opacity)
+
+
+def _share(style: _Style, name: str) -> float:
+    value = number(style.get(name, "1"))
+    return value if 0 <= value <= 1 else 1
 
 
 def _shows(style: _Style, paint: str) -> bool:

@@ -63,6 +63,13 @@ def length(element: Element, name: str, viewport: Size, default: float = 0) -> f
     return float(found[1]) * units[found[2]]
 
 
+def line_width(text: str, viewport: Size) -> float | None:
+    """Return a `stroke-width` in user units, or None if it is no length."""
+    units = _PIXELS | {"%": math.hypot(*viewport) / math.sqrt(2) / 100}
+    found = _LENGTH.fullmatch(text)
+    return float(found[1]) * units[found[2]] if found and found[2] in units else None
+
+
 def transform(text: str) -> Floats:
     """Return the 3 by 3 matrix of a list of transforms."""
     matrix = np.eye(3)

@@ -51,7 +51,7 @@ def on_screen(points: Floats, view: View) -> Floats:
 def paint_track(painter: QPainter, points: Floats, colour: QColor, width: float) -> None:
     """Paint (n, 2) screen points as a line of even width, or a dot."""
     painter.setPen(round_pen(colour, width))
-    if (points == points[0]).all():
+    if points[0, 0] == points[-1, 0] and (points == points[0]).all():  # The first test is quicker.
         painter.drawPoint(QPointF(*points[0]))
     else:
         painter.drawPolyline(polygon(points))

@@ -12,11 +12,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from inkapp.formats.pictures import read_thumbnail
 from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, mixed, shown_width
 from inkapp.gui.ink.painting import paint_line
 from inkapp.gui.picture.painting import ShapeLook, paint_shape
-from inkapp.gui.theme import colours, glyph
+from inkapp.gui.theme import colours, faded, glyph
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
+from inkapp.ink.strokes import Brush
 from inkapp.project.classes import ObjectClass
 from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Kind
@@ -164,7 +166,10 @@ def item_thumbnail(project: Project, item: int) -> QImage:
 
 
 def _drawing(page: InkPage, size: QSize) -> QImage:
-    """Paint the strokes on a clear ground, and each symbol in its class's colour."""
+    """Paint the strokes on a clear ground, and each symbol in its class's colour.
+
+    Ink with a colour of its own keeps that until it is labelled.
+    """
     image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     if not page.strokes:
@@ -176,13 +181,21 @@ def _drawing(page: InkPage, size: QSize) -> QImage:
     lines = [(stroke.points - centre) * scale + frame / 2 for stroke in page.strokes]
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for line in lines:
-            paint_line(painter, line, QColor(GREY), 1)
+        for stroke, line in zip(page.strokes, lines, strict=True):
+            width = shown_width(stroke, scale, HAIRLINE)
+            paint_line(painter, line, _on_any_paper(stroke.brush), width)
         for each, colour in _coloured(page):
-            for stroke, start, stop in each.pieces:
-                width = 2 if each.is_confirmed else 1
-                paint_line(painter, lines[stroke][start : stop + 1], QColor(colour), width)
+            for index, start, stop in each.pieces:
+                brush, width = page.strokes[index].brush, 2 if each.is_confirmed else 1
+                if each.is_confirmed or not (brush and has_hue(brush)):
+                    paint_line(painter, lines[index][start : stop + 1], QColor(colour), width)
     return image
+
+
+@lru_cache(256)
+def _on_any_paper(brush: Brush | None) -> QColor:
+    colour = QColor(brush.colour if brush and brush.colour and has_hue(brush) else GREY)
+    return faded(colour, OPACITY) if is_highlighter(brush) else mixed(colour, QColor(GREY), 0.25)
 
 
 @lru_cache(32)

@@ -70,7 +70,7 @@ class DotLayer:
         def paint_dots(strokes: Sequence[int], colour: QColor, size: float) -> None:
             if strokes:
                 painter.setPen(round_pen(colour, size))
-                painter.drawPoints(polygon(on_screen(scene.index.corners(strokes), view)))
+                painter.drawPoints(polygon(on_screen(scene.index.middles(strokes), view)))
 
         selected = {*map(stroke_of, scene.selection)}
         paint_dots([each for each in showing if each in selected], QColor(theme.selection), HALO)

@@ -239,6 +239,8 @@ class InkEditor(QObject):
             if scene.scatter
             else [layers.SelectionLayer(scene, width), layers.InkLayer(scene, width, overlays)]
         )
+        if overlays and not scene.scatter:
+            stack.insert(0, layers.HaloLayer(scene, width))
         if overlays and self._actions[Command.SHOW_GRAPH].isChecked():
             stack += [layers.GraphLayer(scene)]
         elif overlays:
@@ -265,7 +267,8 @@ class InkEditor(QObject):
     def _paint_on_top(self, stroke: int) -> None:
         """A new stroke hides nothing, so the ink around it need not be painted again."""
         area = self.scene.bounds((self.scene.whole(stroke),))
-        if self.scene.scatter or self._actions[Command.SHOW_GRAPH].isChecked():
+        is_plain = not (self.scene.scatter or self.scene.strokes[stroke].brush)
+        if not is_plain or self._actions[Command.SHOW_GRAPH].isChecked():
             self._repaint(area)
         else:
             layer = layers.StrokeLayer([self.scene.strokes[stroke]], self._ink_width())

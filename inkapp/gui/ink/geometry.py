@@ -12,6 +12,7 @@ from inkapp.gui.canvas.geometry import (
     bounds,
     meeting,
 )
+from inkapp.gui.ink.brushes import ink_radius
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.changes import common_ends
 from inkapp.project.objects import InkObject
@@ -59,7 +60,10 @@ class Hit(NamedTuple):
 
 
 class StrokeIndex:
-    """A page's strokes with their bounding boxes, of which an `earlier` index lends what it can."""
+    """A page's strokes with their bounding boxes, of which an `earlier` index lends what it can.
+
+    `has_brushes` is false only if none of them has one.
+    """
 
     def __init__(
         self, strokes: Sequence[Stroke] = (), earlier: "StrokeIndex | None" = None
@@ -67,9 +71,10 @@ class StrokeIndex:
         self.strokes = strokes
         old, boxes = (earlier.strokes, earlier._boxes) if earlier else ((), np.empty((0, 4)))
         head, tail = common_ends(old, strokes)
-        between = [stroke.points for stroke in strokes[head : len(strokes) - tail]]
-        points = np.concatenate([np.empty((0, 2)), *between])
-        found = _enclosing(points, points, [*map(len, between)])
+        between = strokes[head : len(strokes) - tail]
+        had_brushes = earlier is not None and earlier.has_brushes and head + tail > 0
+        self.has_brushes: bool = had_brushes or any(stroke.brush for stroke in between)
+        found = ink_boxes(between)
         self._boxes: Floats = np.vstack([boxes[:head], found, boxes[len(old) - tail :]])
 
     def boxes_of(self, symbols: Sequence[InkObject]) -> Floats:
@@ -82,9 +87,10 @@ class StrokeIndex:
         boxes = self._boxes if strokes is None else self._boxes[list(strokes)]
         return bounds(boxes.reshape(-1, 2)) if len(boxes) else None
 
-    def corners(self, strokes: Sequence[int]) -> Floats:
-        """Return the top left corner of each stroke's box, which for a dot is its place."""
-        return self._boxes[list(strokes), :2]
+    def middles(self, strokes: Sequence[int]) -> Floats:
+        """Return the middle of each stroke's box, which for a dot is its place."""
+        middles: Floats = self._boxes[list(strokes)].reshape(-1, 2, 2).mean(axis=1)
+        return middles
 
     def within(self, area: QRectF) -> list[int]:
         """List the strokes whose boxes meet an area, in drawing order."""
@@ -97,13 +103,23 @@ class StrokeIndex:
             Hit(*approach(self.strokes[index].points, array(point)), index)
             for index in self.within(QRectF(point - corner, point + corner))
         )
-        return sorted(hit for hit in hits if hit.distance <= reach)
+        return sorted(
+            hit for hit in hits if hit.distance <= reach + ink_radius(self.strokes[hit.stroke])
+        )
 
     def along(self, start: QPointF, end: QPointF, reach: float) -> list[Hit]:
         """List the hits along a line, since a quick pointer jumps over strokes between samples."""
         steps = int(QLineF(start, end).length() / reach) + 1
         places = (start + (end - start) * ((step + 1) / steps) for step in range(steps))
         return [hit for place in places for hit in self.near(place, reach)]
+
+
+def ink_boxes(strokes: Sequence[Stroke]) -> Floats:
+    """Return the (n, 4) left, top, right and bottom of the strokes, with their brushes' width."""
+    lines = [stroke.points for stroke in strokes]
+    points = np.concatenate([np.empty((0, 2)), *lines])
+    margins = np.outer([*map(ink_radius, strokes)], (-1, -1, 1, 1))
+    return _enclosing(points, points, [*map(len, lines)]) + margins
 
 
 def _enclosing(lows: Floats, highs: Floats, counts: Sequence[int]) -> Floats:

@@ -1,4 +1,4 @@
-"""The layers of a drawing, from the bottom up: outlines, selection, ink, graph and badges."""
+"""The layers of a drawing, from the bottom: outlines, halos, selection, ink, graph and badges."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,15 +14,19 @@ from inkapp.gui.canvas.geometry import (
     round_pen,
 )
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.painting import paint_band, paint_piece
+from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, mixed, shown_width
+from inkapp.gui.ink.painting import own_colour, paint_halo, paint_piece
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import DIRECTIONS, UP_LEFT, ShownSymbol
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece, Stroke
 
+HALO_STRENGTH = 0.34
+
 # Lengths are in screen pixels.
 OUTLINE_GAP = 6
 HALO = 8
+CLASS_HALO = 6
 BADGE_GAP = 11
 BADGE_HEIGHT = 14
 SMALLEST_BADGED = 18
@@ -56,6 +60,30 @@ class OutlineLayer:
 
 
 @dataclass
+class HaloLayer:
+    """A band of its class's colour under ink that keeps a colour of its own."""
+
+    scene: InkScene
+    width: float
+
+    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        if not self.scene.index.has_brushes:
+            return
+        strokes, paper = self.scene.strokes, QColor(colours().paper)
+        tint = cache(lambda colour: mixed(paper, legible(colour), HALO_STRENGTH))
+        for index in _in_layers(self.scene, view.padded(area, self.width + HALO)):
+            stroke = strokes[index]
+            if not stroke.brush or shown_width(stroke, view.scale, self.width) <= HAIRLINE:
+                continue
+            for piece, look in self.scene.runs(index):
+                if look and not (look.hidden or look.curves):
+                    colour = tint(look.badge.colour)
+                    paint_halo(painter, view, stroke, piece, colour, self.width, CLASS_HALO)
+                    if is_highlighter(stroke.brush):  # The halo would show through it.
+                        paint_halo(painter, view, stroke, piece, paper, self.width, 0)
+
+
+@dataclass
 class SelectionLayer:
     """A band under the selected ink."""
 
@@ -64,16 +92,18 @@ class SelectionLayer:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         showing = set(self.scene.index.within(view.padded(area, self.width + HALO)))
-        pieces = (piece for piece in self.scene.selection if piece.stroke in showing)
         colour = QColor(colours().selection)
-        paint_band(painter, view, self.scene.strokes, pieces, colour, self.width + HALO)
+        for piece in (piece for piece in self.scene.selection if piece.stroke in showing):
+            stroke = self.scene.strokes[piece.stroke]
+            paint_halo(painter, view, stroke, piece, colour, self.width, HALO)
 
 
 @dataclass
 class InkLayer:
-    """The strokes: in their class's colour if `coloured` and in a symbol, or else in that of text.
+    """The strokes, each in its own colour or else that of text.
 
-    A hidden symbol leaves only a faint trace, and so does ink that has curves in its place.
+    If `coloured`, a symbol's ink has its class's colour where that hides none of its own. A hidden
+    symbol leaves only a faint trace, and so does ink that has curves in its place.
     """
 
     scene: InkScene
@@ -81,15 +111,30 @@ class InkLayer:
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        plain, class_colour = QColor(colours().text), cache(legible)
-        for index in self.scene.index.within(view.padded(area, self.width + 1)):
+        theme, class_colour = colours(), cache(legible)
+        for index in _in_layers(self.scene, view.padded(area, self.width + 2)):
+            stroke = self.scene.strokes[index]
+            keeps_colour = stroke.brush is not None and (
+                has_hue(stroke.brush) or shown_width(stroke, view.scale, self.width) > HAIRLINE
+            )
             for piece, look in self.scene.runs(index):
-                colour = class_colour(look.badge.colour) if look and self.coloured else plain
-                if look and look.hidden and self.coloured:
-                    colour = QColor(colours().line)
-                elif look and look.curves and self.coloured:
-                    colour = QColor(colours().faint)
-                paint_piece(painter, view, self.scene.strokes[index], piece, colour, self.width)
+                if not (look and self.coloured):
+                    colour = own_colour(stroke, theme)
+                elif look.hidden or look.curves:
+                    colour = QColor(theme.line if look.hidden else theme.faint)
+                elif keeps_colour:
+                    colour = own_colour(stroke, theme)
+                else:
+                    colour = class_colour(look.badge.colour)
+                paint_piece(painter, view, stroke, piece, colour, self.width)
+
+
+def _in_layers(scene: InkScene, area: QRectF) -> list[int]:
+    """List the strokes in an area in drawing order, except that highlighters lie under the rest."""
+    strokes, found = scene.strokes, scene.index.within(area)
+    if scene.index.has_brushes:
+        found.sort(key=lambda index: not is_highlighter(strokes[index].brush))
+    return found
 
 
 @dataclass
@@ -102,7 +147,7 @@ class StrokeLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for stroke in self.strokes:
             whole = Piece(0, 0, len(stroke.points))
-            paint_piece(painter, view, stroke, whole, QColor(colours().text), self.width)
+            paint_piece(painter, view, stroke, whole, own_colour(stroke, colours()), self.width)
 
 
 @dataclass

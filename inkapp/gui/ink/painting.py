@@ -12,13 +12,13 @@ from inkapp.gui.canvas.geometry import (
     paint_track,
 )
 from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.brushes import HAIRLINE, gently, shown_colour, shown_width, swelling
+from inkapp.gui.theme import Colours
 from inkapp.ink.strokes import Piece, Stroke
 
-PRESSURE = "F"
-LIGHTEST, HEAVIEST = 0.45, 1.55
-"""The width of ink with no pressure and with full pressure, relative to a mouse's."""
-WIDTH_STEP = 0.4
-"""Widths are rounded to this many pixels, so that a stroke takes a few calls to paint."""
+WIDTH_STEP, STEPS_IN_WIDTH = 0.4, 16
+"""Widths are rounded to these pixels, or this part of a broad line, to take few calls to paint."""
+FINEST = 0.75
 
 
 def paint_line(
@@ -27,20 +27,23 @@ def paint_line(
     """Paint (n, 2) screen points as a line, which swells with (n,) pressures from 0 to 1."""
     if pressure is None:
         paint_track(painter, points, colour, width)
-        return
-    steps = np.ceil(width * (LIGHTEST + (HEAVIEST - LIGHTEST) * pressure) / WIDTH_STEP)
-    for start, stop in pairwise([0, *(np.flatnonzero(np.diff(steps)) + 1), len(points)]):
-        paint_line(painter, points[start : stop + 1], colour, steps[start] * WIDTH_STEP)
+    else:
+        _paint_swelling(painter, points, colour, width, gently(pressure))
 
 
 def paint_piece(
     painter: QPainter, view: View, stroke: Stroke, piece: Piece, colour: QColor, width: float
 ) -> None:
-    """Paint a piece as ink, up to the start of the next so that no gap shows between them."""
-    span = slice(piece.start, piece.stop + 1)
-    pressure = _pressure(stroke) if width > 1 else None
+    """Paint a piece as ink, up to the start of the next so that no gap shows between them.
+
+    `width` is that of ink with none of its own.
+    """
+    span, width = slice(piece.start, piece.stop + 1), shown_width(stroke, view.scale, width)
     points = on_screen(stroke.points[span], view)
-    paint_line(painter, points, colour, width, None if pressure is None else pressure[span])
+    if width <= HAIRLINE or (shares := swelling(stroke)) is None:
+        paint_track(painter, points, colour, width)
+    else:
+        _paint_swelling(painter, points, colour, width, shares[span])
 
 
 def paint_band(
@@ -56,12 +59,32 @@ def paint_band(
         paint_line(painter, on_screen(piece.points(strokes), view), colour, width)
 
 
-def _pressure(stroke: Stroke) -> Floats | None:
-    """Scale the recorded pressure to 0-1, by its stated maximum or else by the stroke's own."""
-    channel = stroke.channels.get(PRESSURE)
-    if channel is None or not np.isfinite(channel.values).all():
-        return None
-    stated = channel.properties.get("max", "")
-    full = max(channel.values.max(), int(stated) if stated.isdecimal() else 1)
-    scaled: Floats = (channel.values / full).clip(0, 1)
-    return scaled
+def paint_halo(
+    painter: QPainter,
+    view: View,
+    stroke: Stroke,
+    piece: Piece,
+    colour: QColor,
+    width: float,
+    margin: float,
+) -> None:
+    """Paint a band that is `margin` wider than `paint_piece` would paint."""
+    span, width = slice(piece.start, piece.stop), shown_width(stroke, view.scale, width)
+    points = on_screen(stroke.points[span], view)
+    if width <= margin or (shares := swelling(stroke)) is None:
+        paint_track(painter, points, colour, width + margin)
+    else:
+        _paint_swelling(painter, points, colour, width, shares[span] + margin / width)
+
+
+def own_colour(stroke: Stroke, look: Colours) -> QColor:
+    return shown_colour(stroke.brush, look) if stroke.brush else QColor(look.text)
+
+
+def _paint_swelling(
+    painter: QPainter, points: Floats, colour: QColor, width: float, shares: Floats
+) -> None:
+    step = max(WIDTH_STEP, width / STEPS_IN_WIDTH)
+    steps = np.ceil(np.maximum(width * shares, FINEST) / step)
+    for start, stop in pairwise([0, *(np.flatnonzero(np.diff(steps)) + 1), len(points)]):
+        paint_track(painter, points[start : stop + 1], colour, steps[start] * step)

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 
 from inkapp.gui.canvas.geometry import array, bounds
-from inkapp.gui.ink.geometry import Hit, StrokeIndex, surrounded
+from inkapp.gui.ink.geometry import Hit, StrokeIndex, ink_boxes, surrounded
 from inkapp.gui.ink.symbols import ShownSymbol, SymbolIndex, SymbolLook
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
@@ -66,8 +66,8 @@ class InkScene(QObject):
         elif come and not (gone or changed) and come == [strokes[-1]]:
             self.stroke_added.emit(len(strokes) - 1)
         elif gone or come or changed:
-            corners = np.reshape([each.box for each in changed], (-1, 2))
-            self.damaged.emit(bounds(np.vstack([corners, *(s.points for s in (*gone, *come))])))
+            boxes = np.vstack([ink_boxes([*gone, *come]), *(each.box for each in changed)])
+            self.damaged.emit(bounds(boxes.reshape(-1, 2)))
 
     def show_queued(self, strokes: Sequence[Stroke]) -> None:
         """Show the strokes that wait their turn to join the page. `queued` stays the same list."""

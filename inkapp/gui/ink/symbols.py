@@ -12,6 +12,7 @@ from inkapp.arrays import Floats
 from inkapp.geometry.curve import Curve
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
 from inkapp.gui.canvas.geometry import meeting
+from inkapp.gui.ink.brushes import ink_radius
 from inkapp.gui.ink.geometry import StrokeIndex
 from inkapp.gui.panels.entries import (
     Entry,
@@ -56,7 +57,8 @@ class SymbolLook:
     def hull(self) -> Floats:
         """The farthest point in each of `DIRECTIONS`. Pushed out along them, they round off."""
         points = np.concatenate([stroke.points[start:stop] for stroke, start, stop in self.ink])
-        farthest: Floats = points[(points @ DIRECTIONS.T).argmax(axis=0)]
+        radius = max(ink_radius(stroke) for stroke, _, _ in self.ink)
+        farthest: Floats = points[(points @ DIRECTIONS.T).argmax(axis=0)] + radius * DIRECTIONS
         return farthest
 
     @cached_property

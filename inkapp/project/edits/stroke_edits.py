@@ -46,7 +46,7 @@ def paste(page: InkPage, copied: InkPage, shift: float) -> InkPage:
 def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
     # Channels X and Y are the coordinates as the source recorded them, which no longer hold.
     channels = {name: each for name, each in stroke.channels.items() if name not in ("X", "Y")}
-    return Stroke(stroke.points + (dx, dy), channels)  # noqa: RUF005 (an array sum)
+    return Stroke(stroke.points + (dx, dy), channels, stroke.brush)  # noqa: RUF005 (an array sum)
 
 
 def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
@@ -104,4 +104,4 @@ def _slice(stroke: Stroke, part: Piece) -> Stroke:
         name: Channel(channel.values[span], channel.properties)
         for name, channel in stroke.channels.items()
     }
-    return Stroke(stroke.points[span], channels)
+    return Stroke(stroke.points[span], channels, stroke.brush)

@@ -2,16 +2,17 @@
 
 import json
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, compress, repeat
 from operator import ne
 from weakref import WeakValueDictionary
 
 import numpy as np
+from msgspec import convert
 
-from inkapp.ink.strokes import Channel, Piece, Stroke
+from inkapp.ink.strokes import Brush, Channel, Piece, Stroke
 from inkapp.project.changes import common_ends
 from inkapp.project.pieces import Pieces
 from inkapp.project.store.database import insert_row
@@ -19,6 +20,8 @@ from inkapp.project.store.history import Recorder
 
 Geometry = list[list[int]]
 """Stored ink: [stroke id, start, stop] for each piece."""
+
+_Properties = Mapping[str, Mapping[str, str]]
 
 _SAMPLE_TYPE = np.dtype("<f8")
 _SAMPLES = """SELECT strokes.id, channels, data FROM strokes JOIN blobs ON blobs.id = samples
@@ -108,26 +111,38 @@ class StrokeRows:
     def _insert(self, recorder: Recorder, item: int, stroke: Stroke, position: float) -> int:
         columns = [stroke.points, *(channel.values for channel in stroke.channels.values())]
         data = np.column_stack(columns).astype(_SAMPLE_TYPE).tobytes()
-        properties = {name: dict(channel.properties) for name, channel in stroke.channels.items()}
         row = {
             "item": item,
             "position": position,
             "samples": insert_row(recorder.db, "blobs", {"data": data}),
-            "channels": json.dumps(properties),
+            "channels": _channel_text(stroke),
         }
         stroke_id = recorder.insert("strokes", row)
         self._known[stroke_id] = stroke
         return stroke_id
 
 
+def _channel_text(stroke: Stroke) -> str:
+    """Give the channels' properties by name. A stroke with a brush has a pair: those, and that."""
+    properties = {name: dict(channel.properties) for name, channel in stroke.channels.items()}
+    return json.dumps([properties, vars(stroke.brush)] if stroke.brush else properties)
+
+
+@lru_cache(maxsize=256)
+def _parsed(channel_text: str) -> tuple[_Properties, Brush | None]:
+    """Most strokes of a page have the same text."""
+    stored = json.loads(channel_text)
+    return (stored, None) if isinstance(stored, dict) else (stored[0], convert(stored[1], Brush))
+
+
 def decode_stroke(channel_text: str, data: bytes) -> Stroke:
-    properties = json.loads(channel_text)
+    properties, brush = _parsed(channel_text)
     samples = np.frombuffer(data, _SAMPLE_TYPE).reshape(-1, 2 + len(properties))
     channels = {
         name: Channel(samples[:, column], properties[name])
         for column, name in enumerate(properties, start=2)
     }
-    return Stroke(samples[:, :2].copy(), channels)
+    return Stroke(samples[:, :2].copy(), channels, brush)
 
 
 def _spaced(

@@ -17,10 +17,14 @@ from inkapp.geometry import Bounds
 from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.canvas.geometry import meeting, on_screen, paint_track
 from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.brushes import is_highlighter
+from inkapp.gui.ink.geometry import ink_boxes
+from inkapp.gui.ink.painting import own_colour, paint_piece
 from inkapp.gui.panels.rows import paint_text
 from inkapp.gui.picture.painting import ShapeLook, paint_shape
 from inkapp.gui.theme import Colours, faded
 from inkapp.image.labelled import Rgb
+from inkapp.ink.strokes import Piece
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import InkObject, PictureObject
 from inkapp.project.page import Page
@@ -106,7 +110,7 @@ class InkCrops:
         """Each rival is a halo of its own colour."""
         strokes, look = self._page.strokes, self._style.colours
         lines, *halos = map(self._lines, (symbol, *rivals))
-        if not lines:
+        if not (pieces := self._pieces(symbol)):
             return
         points = np.vstack([line for each in (lines, *halos) for line in each])
         low, high = points.min(axis=0), points.max(axis=0)
@@ -115,23 +119,30 @@ class InkCrops:
         for halo, colour in zip(halos, cycle((look.warning, look.accent, look.good))):
             for line in halo:
                 paint_track(painter, on_screen(line, view), faded(colour, 0.45), HALO_WIDTH)
-        for stroke in meeting(self._boxes, area):
-            paint_track(painter, on_screen(strokes[stroke].points, view), QColor(look.faint), 1)
-        for line in lines:
-            paint_track(painter, on_screen(line, view), QColor(look.text), INK_WIDTH)
+        for index in meeting(self._boxes, area):
+            paint_track(painter, on_screen(strokes[index].points, view), QColor(look.faint), 1)
+        for piece in sorted(
+            pieces, key=lambda each: not is_highlighter(strokes[each.stroke].brush)
+        ):
+            stroke = strokes[piece.stroke]
+            paint_piece(painter, view, stroke, piece, own_colour(stroke, look), INK_WIDTH)
 
     def _lines(self, symbol: InkObject) -> list[Floats]:
+        strokes = self._page.strokes
+        return [strokes[s].points[start : stop + 1] for s, start, stop in self._pieces(symbol)]
+
+    def _pieces(self, symbol: InkObject) -> list[Piece]:
         """The ink of a symbol that is gone may have been erased since."""
         strokes = self._page.strokes
         return [
-            strokes[stroke].points[start : stop + 1]
-            for stroke, start, stop in symbol.pieces
-            if stroke < len(strokes) and start < len(strokes[stroke].points)
+            each
+            for each in symbol.pieces
+            if each.stroke < len(strokes) and each.start < len(strokes[each.stroke].points)
         ]
 
     @cached_property
     def _boxes(self) -> Floats:
-        return np.array([(*s.points.min(0), *s.points.max(0)) for s in self._page.strokes])
+        return ink_boxes(self._page.strokes)
 
     @cached_property
     def _usual_size(self) -> float:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from inkapp.gui.canvas.parts import Gesture, Sample, SizedTool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.ink.painting import paint_band
+from inkapp.gui.ink.painting import paint_halo
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.theme import colours, faded
 from inkapp.ink.strokes import Piece
@@ -56,8 +56,9 @@ class _Rubbing:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         scene, size = self._eraser.scene, self._eraser.size
         showing = set(scene.index.within(view.padded(area, VEIL_WIDTH)))
-        veiled = (piece for piece in self._touched if piece.stroke in showing)
-        paint_band(painter, view, scene.strokes, veiled, faded(colours().paper, 0.8), VEIL_WIDTH)
+        veil = faded(colours().paper, 0.8)
+        for piece in (piece for piece in self._touched if piece.stroke in showing):
+            paint_halo(painter, view, scene.strokes[piece.stroke], piece, veil, 2, VEIL_WIDTH - 2)
         painter.setPen(QPen(QColor(colours().muted), 1))
         painter.drawEllipse(view.to_screen(self._last), size, size)
 

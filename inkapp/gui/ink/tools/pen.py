@@ -15,7 +15,8 @@ from inkapp.gui.canvas.geometry import (
 from inkapp.gui.canvas.parts import Gesture, Sample, SizedTool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.ink.painting import PRESSURE, paint_line
+from inkapp.gui.ink.brushes import PRESSURE
+from inkapp.gui.ink.painting import paint_line
 from inkapp.gui.theme import colours
 from inkapp.ink.strokes import Channel, Stroke
 
