@@ -205,32 +205,49 @@ def test_the_palm_does_nothing_until_it_has_lifted(blank, clock):
     assert blank.zoom == pytest.approx(2)
 
 
-def test_whatever_the_hands_do_the_ink_is_what_the_bare_tip_began(blank, pen):
-    """No gesture stays open, hovering never inks, and no stroke is dropped."""
-    blank.tick(Command.KEEP_SUGGESTING, False)
-    rng, wanted = random.Random(0), []
-    touches = barrel = is_inking = has_palm = False
+def fidget(user, pen, seed):
+    """Do anything with both hands, and return each contact: was the barrel held, and its places.
+
+    A gesture must be open just while the pen touches.
+    """
+    rng, contacts = random.Random(seed), []
+    touches = barrel = has_palm = False
     pen.hover((0, 0))
-    for step in range(160):
-        place = [20.0 + 3 * step, float(rng.randrange(20, 400))]
-        was_touching, act = touches, rng.choice(["tip", "tip", "barrel", "palm", "echo", "move"])
+    for step in range(120):
+        place = [20.0 + 2 * step, float(rng.randrange(20, 220))]
+        act = rng.choice(["tip", "tip", "barrel", "palm", "echo", "move"])
         touches ^= act == "tip"
         barrel ^= act == "barrel"
         (pen.touch if touches else pen.hover)(place, barrel=barrel)
-        if touches and not was_touching and (is_inking := not barrel):
-            wanted.append([])
-        if touches and is_inking:
-            wanted[-1].append(place)
+        if touches and act == "tip":
+            contacts.append((barrel, []))
+        if touches:
+            contacts[-1][1].append(place)
         if act == "palm":
             has_palm = not has_palm
-            blank.touch(*[(300, 300)] * has_palm)
+            user.touch(*[(300, 300)] * has_palm)
         elif act == "echo":
-            blank.click(place, device="mouse" if touches else "touch")
-        assert blank.is_in_gesture == touches
-        blank.select(())  # Or the barrel might drag a stroke away.
+            user.click(place, device="mouse" if touches else "touch")
+        assert user.is_in_gesture == touches
+        user.select(())  # Or the barrel might drag a stroke away.
     pen.hover((0, 0))
-    blank.touch()
-    assert ink(blank) == wanted
+    user.touch()
+    return contacts
+
+
+def test_whatever_the_hands_do_the_ink_is_what_the_bare_tip_began(blank, pen):
+    blank.tick(Command.KEEP_SUGGESTING, False)
+    contacts = fidget(blank, pen, seed=0)
+    assert ink(blank) == [places for barrel, places in contacts if not barrel]
+
+
+def test_whatever_the_hands_do_each_contact_is_one_scribble(viewing, pen):
+    viewing.press("N")
+    viewing.answer("square")
+    viewing.choose(Command.PEN)
+    contacts = fidget(viewing, pen, seed=1)
+    scribbles = [each.shape.points.round(3).tolist() for each in viewing.settle_picture().hints]
+    assert scribbles == [places for _, places in contacts]
 
 
 def test_appkit_is_told_not_to_coalesce(qapp, monkeypatch):
