@@ -56,7 +56,7 @@ def test_ink_matches_by_content_and_the_worst_items_come_first(inkapp):
     assert names == [("2.inkml", "deep/7.inkml"), ("1.inkml", "deep/8.inkml")]
     _, out, _ = inkapp("compare", "ann", "bob")
     assert "Compared 3 items of ann (A) and bob (B), 2 with differences." in out
-    assert "Labelled only in bob: 1 item." in out
+    assert "bob alone has labels for 1 item." in out
 
 
 @pytest.mark.usefixtures("two_people")

@@ -117,6 +117,7 @@ class VersionLayer:
             width = painter.fontMetrics().horizontalAdvance(_name(each)) + BADGE_HEIGHT
             room = QRectF(0, 0, width, BADGE_HEIGHT * 1.5)
             room.moveCenter(view.to_screen(shown.apex(each)) + BADGE_LIFT)
+            room.moveLeft(max(0, min(room.left(), painter.window().width() - width)))
             if not any(map(room.intersects, taken)):
                 taken.append(room)
                 yield each, room.center()

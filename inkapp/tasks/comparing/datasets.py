@@ -125,7 +125,7 @@ def _compare(ours: _Side, theirs: _Side, progress: Progress) -> Comparison:
             yield Versions((own.name, other.name), own.labels, other.labels, own.source.item)
 
     alone = (
-        f"Labelled only in {side.title}: {counted(count, 'item')}."
+        f"{side.title} alone has labels for {counted(count, 'item')}."
         for side in (ours, theirs)
         if (count := len(side.items) - len(paired))
     )
