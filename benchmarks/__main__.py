@@ -13,6 +13,7 @@ QUICK = (
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
     *("gallery", "exports", "outlines", "dataset", "stats", "ink_journeys", "picture_journeys"),
     "merging",
+    "handwriting",
 )
 SLOW = (
     "objects",

@@ -68,6 +68,11 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     _add_model(label)
     _add_format(label, "<stem>.inkml for ink, or <stem>.png and classes.txt for pictures")
     _add_threshold(label)
+    label.add_argument(
+        "--notes",
+        choices=("words", "lines"),
+        help="take the ink for handwriting, and group it into words or lines",
+    )
 
     train = add_command("train", "train a model on labelled ink or pictures")
     train.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)

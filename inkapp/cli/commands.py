@@ -59,6 +59,7 @@ def _label(options: Namespace) -> Report:
             progress,
             format_name=options.format,
             threshold=options.threshold,
+            notes=options.notes,
         )
     print(f"Labelled {report.summary(f' into {options.output}')}")
     return report

@@ -7,6 +7,7 @@ from inkapp.project.page import PREDICT
 from inkapp.project.picture_page import CARRY, SEGMENT, SIMILAR
 
 EXACT, CLEAN, COLOURS, FIT, TRACE = "exact", "clean", "colours", "fit", "trace"
+WORDS, LINES = "words", "lines"
 
 READING = "reading"
 
@@ -35,6 +36,8 @@ PROPOSERS = {
         PREDICT: ProposerEntry("recognise:Recognise", "Looking at the ink…"),
         READING: ProposerEntry("read_again:ReadAgain", "Reading it again…", "Next reading"),
         FIT: ProposerEntry("fit_ink:FitInk", "Fitting lines, arcs and circles…", "Fit shapes"),
+        WORDS: ProposerEntry("handwriting:GroupWriting", "Finding words…", "Group into words"),
+        LINES: ProposerEntry("handwriting:GroupWriting", "Finding lines…", "Group into lines"),
     },
     Kind.IMAGE: {
         PREDICT: ProposerEntry("predict:Predict", "Looking at the picture…"),

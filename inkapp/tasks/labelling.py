@@ -14,6 +14,8 @@ from inkapp.formats.masks.png import MOST_CLASSES
 from inkapp.formats.table import Family, format_named
 from inkapp.geometry import Bounds
 from inkapp.image.labelled import Rgb
+from inkapp.ink.diagram.parts import Role, default_role
+from inkapp.ink.handwriting.style import NoteStyle, Unit
 from inkapp.ink.strokes import Drawing
 from inkapp.models.estimator import NO_OPTIONS, PredictOptions
 from inkapp.models.predictor import Predictor
@@ -35,11 +37,15 @@ def label(
     *,
     format_name: str | None = None,
     threshold: float | None = None,
+    notes: str | None = None,
 ) -> Report:
     """Write into the folder what the window would suggest for each input that the model labels.
 
     Without a format, that is InkML for a drawing and a mask of class ids for a picture.
+    `notes` says that the ink is handwriting, to be grouped into "words" or "lines".
     """
+    if notes:
+        predictor = _for_notes(predictor, Unit(notes))
     options = predictor.options_with(threshold)
     if predictor.kind.medium is Kind.INK:
         conversion = _prepared(predictor, ".inkml", partial(labelled_inkml, predictor), progress)
@@ -53,6 +59,15 @@ def label(
 
 def labelled_inkml(predictor: Predictor, drawing: Drawing) -> bytes:
     return suggested_inkml(replace(drawing, symbols=tuple(predictor.predict(drawing.strokes))))
+
+
+def _for_notes(predictor: Predictor, unit: Unit) -> Predictor:
+    model = predictor.model
+    if predictor.kind.medium is not Kind.INK:
+        raise InkappError("The model labels pictures, and notes are ink. Leave out --notes.")
+    texts = (name for name in model.classes if default_role(name) is Role.TEXT)
+    style = NoteStyle(unit, model.notes.class_name if model.notes else next(texts, "text"), True)
+    return replace(predictor, model=replace(model, notes=style))
 
 
 def _export_pictures(

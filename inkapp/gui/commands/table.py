@@ -79,6 +79,8 @@ class Command(Enum):
     TIDY = "Tidy", "Y"
     LINK = "Link", "J", "link"
     TRANSCRIBE = "Transcribe…", "W"
+    INTO_WORDS = "Group into words", "Shift+W"
+    INTO_LINES = "Group into lines", "Shift+L"
     SHOW_LINKS = "Show links", "Shift+J", "links"
     SET_ROLE = "Set class role…"
     SMALLER = "Smaller tool", "["
@@ -218,7 +220,7 @@ PICTURE_JOBS = (
     C.TRACE,
     C.CARRY,
 )
-INK_JOBS = (C.TIDY, C.TRANSCRIBE)
+INK_JOBS = (C.TIDY, C.TRANSCRIBE, C.INTO_WORDS, C.INTO_LINES)
 _THRESHOLD = (C.MORE_OBJECTS, C.FEWER_OBJECTS)
 INK_ONLY = (C.TAKE_BACK_SPREAD, C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
 PICTURE_ONLY = (
@@ -335,6 +337,8 @@ HINTS = {
     C.CUT: "For a stroke that runs from one symbol into the next",
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
+    C.INTO_WORDS: "Suggests a symbol for each word of the selected handwriting, or of the page",
+    C.INTO_LINES: "Suggests a symbol for each line of the selected handwriting, or of the page",
     C.TRANSCRIBE: "Type what the selected handwriting says",
     C.NEXT_READING: "Tries another class or grouping of the ink, or another mask for the click",
     C.TAKE_BACK_SPREAD: "Takes the class that you gave from the symbols that only look like it",

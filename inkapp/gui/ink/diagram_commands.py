@@ -1,4 +1,4 @@
-"""Tidying, fitting shapes and transcribing: the commands that make a diagram of a drawing."""
+"""Tidying, fitting shapes, and grouping and transcribing the handwriting of a drawing."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -20,8 +20,10 @@ from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import TRANSCRIPTION, InkObject, Traits
 from inkapp.project.page import Request
 from inkapp.project.pieces import InkSet, Pieces
-from inkapp.proposers.table import FIT
+from inkapp.proposers.table import FIT, LINES, WORDS
 from inkapp.tasks.batch.running import counted
+
+_GROUPINGS = {Command.INTO_WORDS: WORDS, Command.INTO_LINES: LINES}
 
 
 class DiagramCommands:
@@ -48,7 +50,9 @@ class DiagramCommands:
         if page is None or not page.strokes:
             return handlers
         attempt = self._workspace.attempt
-        handlers[Command.FIT_SHAPES] = partial(attempt, partial(self._fit, page, selection))
+        handlers[Command.FIT_SHAPES] = partial(attempt, partial(self._ask, FIT, page, selection))
+        for command, proposer in () if page.scatter else _GROUPINGS.items():
+            handlers[command] = partial(attempt, partial(self._ask, proposer, page, selection))
         if not (self._worker.busy or page.scatter):
             handlers[Command.TIDY] = partial(attempt, partial(self._tidy, page, selection))
         if selection:
@@ -84,10 +88,10 @@ class DiagramCommands:
         symbols = diagram_edits.untidy_symbols(page, find_again(selection, asked, page))
         self._worker.submit(partial(_tidied, page, symbols), apply)
 
-    def _fit(self, asked: InkPage, selection: Pieces) -> None:
+    def _ask(self, proposer: str, asked: InkPage, selection: Pieces) -> None:
         page = self._workspace.page_of(InkPage) or asked
         arguments = {"selection": find_again(selection, asked, page)}
-        self._suggestions.run(Request(FIT, arguments=arguments))
+        self._suggestions.run(Request(proposer, arguments=arguments))
 
     def _transcribe(self, page: InkPage, selection: Pieces) -> None:
         ink = InkSet(selection)

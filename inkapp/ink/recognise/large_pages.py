@@ -175,7 +175,7 @@ class LargePage:
     def _solve(self, stale: Bools, solve: Solver, progress: Progress) -> None:
         """Read each stale tile with its margin, and with any ink that corrections join to it."""
         together = [each for each in self.given.corrections if isinstance(each, Together)]
-        tie = components(len(stale), _links(together))
+        tie = components(len(stale), stroke_links(together))
         loose = np.bincount(tie)[tie] <= MARGIN
         total = np.count_nonzero(stale)
         for tile in tiles(self.boxes, stale):
@@ -187,9 +187,11 @@ class LargePage:
             found = solve(tuple(self.strokes[each] for each in numbers), self.given.about(numbers))
 
             # The seam moves out into the margin until it parts no symbol, old or new.
-            older = np.vstack([_links(self.found.symbols_at(numbers)), _links(together)])
+            older = np.vstack(
+                [stroke_links(self.found.symbols_at(numbers)), stroke_links(together)]
+            )
             older = np.searchsorted(read, older[np.isin(older, read).all(axis=1)])
-            linked = components(len(read), np.vstack([older, _links(found.symbols)]))
+            linked = components(len(read), np.vstack([older, stroke_links(found.symbols)]))
             taken = read[_with_tied(np.searchsorted(read, core), linked)]
             self.found.add_tile(found, read, taken)
             stale[taken] = False
@@ -203,7 +205,7 @@ def _kept(old: Sequence[Stroke], new: Sequence[Stroke]) -> Renumbering:
     return dict(zip(kept.tolist(), places[kept].tolist(), strict=True))
 
 
-def _links(groups: Iterable[Correction | Symbol]) -> Ints:
+def stroke_links(groups: Iterable[Correction | Symbol]) -> Ints:
     """Return (k, 2) pairs of strokes that connect the ink of each group."""
     links = [(a.stroke, b.stroke) for each in groups for a, b in pairwise(each.pieces)]
     return np.array(links, np.int64).reshape(-1, 2)

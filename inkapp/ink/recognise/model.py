@@ -12,6 +12,7 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.ink.graph.features import Features
 from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.handwriting.style import NoteStyle, Unit
 from inkapp.ink.recognise.crf import CrfWeights
 from inkapp.ink.recognise.network import BLOCKS, first_round, is_class_layer
 from inkapp.ink.recognise.recognition import UNCLASSED
@@ -35,6 +36,7 @@ class InkModel:
         experience: How many drawings it has learned from.
         curve: The training loss over time.
         earlier: A model of another kind of drawing, on top of which this one was trained.
+        notes: How it labels pages of handwriting, or None to leave those to the network.
     """
 
     outputs: tuple[str, ...]
@@ -46,16 +48,17 @@ class InkModel:
     experience: int
     curve: tuple[float, ...]
     earlier: "InkModel | None" = None
+    notes: NoteStyle | None = None
 
     @staticmethod
     def built_in() -> "InkModel":
         """Return the `flowchart` model."""
-        return _shipped("flowchart.model")
+        return _shipped("flowchart.model", "text")
 
     @staticmethod
     def prior() -> "InkModel":
         """Return the class-free model from which others start. It groups many kinds of ink."""
-        return _shipped("prior.model")
+        return _shipped("prior.model", UNCLASSED)
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -74,7 +77,10 @@ class InkModel:
     def renamed(self, names: Mapping[str, str]) -> "InkModel":
         """Rename classes. Those that get the same name are merged."""
         outputs = tuple(names.get(name, name) for name in self.outputs)
-        return replace(self, outputs=outputs, earlier=self.earlier and self.earlier.renamed(names))
+        earlier, notes = self.earlier and self.earlier.renamed(names), self.notes
+        if notes and notes.class_name in names:
+            notes = notes._replace(class_name=names[notes.class_name])
+        return replace(self, outputs=outputs, earlier=earlier, notes=notes)
 
     def look_of(self, features: Features) -> Floats:
         """Sum up a page in a vector that tells kinds of drawing apart."""
@@ -122,7 +128,7 @@ class InkModel:
             "page": {"calibration": self.calibration, "look": self.look},
             "earlier": earlier_arrays,
         }
-        return header | {"earlier": earlier_header}, archive.nest(parts)
+        return header | {"earlier": earlier_header, "notes": self.notes}, archive.nest(parts)
 
     def _check_against(self, other: "InkModel") -> None:
         """The kernels check no bounds, and a model may come from any file."""
@@ -154,10 +160,15 @@ def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
         experience=int(header["experience"]),
         curve=tuple(map(float, header["curve"])),
         earlier=header["earlier"] and _read(header["earlier"], archive.part("earlier", arrays)),
+        notes=_read_style(*header["notes"]) if header.get("notes") else None,
     )
 
 
+def _read_style(unit: str, class_name: object, everywhere: object) -> NoteStyle:
+    return NoteStyle(Unit(unit), str(class_name), bool(everywhere))
+
+
 @cache
-def _shipped(name: str) -> InkModel:
+def _shipped(name: str, text_class: str) -> InkModel:
     with archive.unpacked((files("inkapp.resources") / name).read_bytes(), KIND) as stored:
-        return _read(*stored)
+        return replace(_read(*stored), notes=NoteStyle(Unit.WORDS, text_class))

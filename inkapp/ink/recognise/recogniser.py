@@ -4,6 +4,7 @@ A class that the user gave to some ink also spreads to ink that looks like it.
 """
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -37,6 +38,7 @@ from inkapp.ink.recognise.network import (
     first_round,
     next_round,
 )
+from inkapp.ink.recognise.note_pages import NotePage
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.networks.autodiff import Tape
@@ -110,6 +112,7 @@ class Recogniser:
         self.model = model
         self._page: EncodedPage | None = None
         self._large = LargePage()
+        self._notes: NotePage | None = None
 
     def predict(
         self,
@@ -121,11 +124,21 @@ class Recogniser:
         """Find the most probable symbols of the ink that is not in a confirmed symbol."""
         if not strokes:
             return Recognition((), True, (), (), np.empty((0, 2), np.int64), np.empty(0))
-        given = UserInput(tuple(corrections), tuple(confirmed))
+        page, given = tuple(strokes), UserInput(tuple(corrections), tuple(confirmed))
+        if self.model.notes is None:
+            return self._by_network(page, given, progress)
+        solve = partial(self._by_network, progress=progress)
+        if self._notes is None or self._notes.strokes != page:
+            self._notes = NotePage(page, self.model.notes, solve)
+        return self._notes.recognise(given, solve)
+
+    def _by_network(
+        self, strokes: tuple[Stroke, ...], given: UserInput, progress: Progress
+    ) -> Recognition:
         if len(strokes) <= MOST_AT_ONCE:
             self._large = LargePage()
-            return self._at_once(tuple(strokes), given)
-        self._large = self._large.edited(tuple(strokes), given, self._at_once, progress)
+            return self._at_once(strokes, given)
+        self._large = self._large.edited(strokes, given, self._at_once, progress)
         return self._large.found.recognition()
 
     def _at_once(self, strokes: tuple[Stroke, ...], given: UserInput) -> Recognition:

@@ -12,6 +12,7 @@ from inkapp.ink.graph.features import corner_features, corners, geometric_featur
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts
+from inkapp.ink.handwriting.notes import style_of
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.ink.train.augmentation import MOST_STROKES, retrace, vary
@@ -108,12 +109,12 @@ def _prepared(start: InkModel, drawings: Sequence[Drawing]) -> InkModel:
     The prior then takes its place, as a network that is fitted to one kind learns another badly.
     """
     if start.knows(drawings):
-        return with_classes_of(start, drawings)
+        return with_classes_of(replace(start, notes=style_of(drawings, start.notes)), drawings)
     base, earlier = (start, None) if start.only_groups else (InkModel.prior(), start)
     graphs = (InkGraph.of(Polylines.of(d.strokes), np.empty(0, np.int64)) for d in drawings[:50])
     look = np.mean([base.look_of(geometric_features(graph)) for graph in graphs], axis=0)
     fresh = replace(base, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
-    return with_classes_of(fresh, drawings, keep=False)
+    return with_classes_of(replace(fresh, notes=style_of(drawings, None)), drawings, keep=False)
 
 
 def _plasticity(model: InkModel, at_hand: int) -> float:
