@@ -15,8 +15,11 @@ from inkapp.ink.handwriting.words import Group, find_words, grouped
 from inkapp.ink.strokes import Drawing, Stroke
 
 _FEWEST_STROKES, _SAMPLE = 20, 300
-_FLOW = 0.35
-"""On a page of notes, at least this share of the ink follows on from the stroke before it."""
+_FLOW, _LARGE_FLOW, _LARGE_PAGE = 0.35, 0.5, 600
+"""On a page of notes, at least this share of the ink follows on from the stroke before it.
+
+A large page must show more, or each edit of a large diagram would pay for a search of it all.
+"""
 
 _LINE_PITCH = 4.0
 """Lines that are nearer than this many letter heights are in one paragraph."""
@@ -50,7 +53,8 @@ def find_notes(strokes: Sequence[Stroke]) -> list[list[Group]]:
 
     Beside a paragraph, other writing that stands by itself counts too, as headings do.
     """
-    if len(strokes) < _FEWEST_STROKES or _flow(strokes) < _FLOW:
+    least_flow = _LARGE_FLOW if len(strokes) > _LARGE_PAGE else _FLOW
+    if len(strokes) < _FEWEST_STROKES or _flow(strokes) < least_flow:
         return []
     ink = LevelInk.of(strokes)
     # A long line is no label of a drawing, though it may be underlined or boxed.
