@@ -4,6 +4,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
+
+from inkapp.arrays import Bools, Floats
+
 DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
@@ -15,6 +19,11 @@ def seconds(job: Callable[[], object], repeats: int = 1) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def calibration_error(said: Floats, right: Bools) -> float:
+    """Return the mean gap between confidence and the share that is right, over ten bins."""
+    return float(abs(np.bincount((10 * said).astype(int), said - right)).sum() / len(said))
 
 
 def show(

@@ -7,7 +7,7 @@ import time
 
 import numpy as np
 
-from benchmarks.figures import DATA, show
+from benchmarks.figures import DATA, calibration_error, show
 from inkapp.geometry import Mask, iou
 from inkapp.image.extra import is_installed
 from inkapp.image.objects import boxes
@@ -52,12 +52,11 @@ def mask_ious(found, truth):
     return [iou(a.shape, b.shape) for a, b in pairs if isinstance(b.shape, Mask)]
 
 
-def calibration_error(evaluation):
-    """The mean gap between confidence and the share that is right, over ten bins."""
+def miscalibration(evaluation):
     matches = evaluation.classes.values()
     said = np.concatenate([each.confidences for each in matches])
     right = np.concatenate([each.right[0] for each in matches])
-    return abs(np.bincount((10 * said).astype(int), said - right)).sum() / len(said)
+    return calibration_error(said, right)
 
 
 def test(detector, pictures, times):
@@ -88,7 +87,7 @@ def run(data, engine, count, stepwise):
         shown, every, masks = test(detector, val, finding)
         f1s.append(shown.counts().f1)
         tight.append(shown.counts(0.75).f1)
-        errors.append(calibration_error(every))
+        errors.append(miscalibration(every))
         show(f"{name}: F1 on {kind}", f1s[-1], "", least=TARGETS[kind] if is_main else None)
         if masks:
             show(f"{name}: mask IoU on {kind}", np.mean(masks), "", least=0.82 if is_main else None)

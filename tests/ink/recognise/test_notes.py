@@ -39,6 +39,13 @@ def test_a_page_of_notes_gets_confident_words(degrees):
     assert grouping(predict(page.strokes, model=InkModel.prior())) == grouping(page.symbols)
 
 
+def test_two_lines_are_notes_only_to_a_model_that_knows_text():
+    page, prior = toy_notes(rows=2)["words"], InkModel.prior()
+    knowing, plain = prior.renamed({"symbol": "text"}), replace(prior, notes=None)
+    assert named(predict(page.strokes, model=knowing)) == named(page.symbols)
+    assert predict(page.strokes, model=prior) == predict(page.strokes, model=plain)
+
+
 def test_a_drawing_beside_notes_is_recognised_as_if_alone():
     chart = inkapp.read_ink("datasets/sample/1-make-tea.inkml").strokes
     below = tuple(Stroke(each.points + 5000) for each in toy_notes(rows=9)["words"].strokes)
@@ -77,6 +84,8 @@ def test_any_other_grouping_of_notes_is_left_to_the_network():
     usual, strokes = NoteStyle(Unit.WORDS, "text"), WORDS.strokes
     letters = tuple(Symbol("text", whole(strokes, each)) for each in range(len(strokes)))
     assert style_of([Drawing(strokes, letters)], usual) is None
+    paragraph = Symbol("text", whole(strokes, *range(len(strokes))))
+    assert style_of([Drawing(strokes, (paragraph,))], usual) is None
     assert style_of([toy_drawing(0)], usual) == usual
 
 
