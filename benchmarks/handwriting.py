@@ -33,12 +33,12 @@ def measure(name: str, pages: Sequence[NotePage], notes: NoteStyle | None) -> No
 
 
 def measure_real_page() -> None:
-    """It has 25 lines and 141 words and dashes, but no labels. The settings were chosen on it."""
+    """It has 24 lines and 141 words and dashes, but no labels. The settings were chosen on it."""
     strokes = inkapp.read_ink(DATA / "ink-files" / "svg" / "The_Zen_of_Python.svg").strokes
     model = InkModel.built_in()
     found = Recogniser(model).predict(strokes).symbols
     taken = seconds(lambda: Recogniser(model).predict(strokes), repeats=3)
-    show("The Zen of Python: lines, of 25", len(find_notes(strokes)), "")
+    show("The Zen of Python: lines, of 24", len(find_notes(strokes)), "")
     show("The Zen of Python: suggestions, for 141 words", len(found), "")
     show("The Zen of Python: doubtful", sum(each.confidence < DOUBTFUL for each in found), "")
     show(f"The Zen of Python: {len(strokes)} strokes", 1000 * taken, "ms")

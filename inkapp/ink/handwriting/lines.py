@@ -23,7 +23,7 @@ _MARK = 0.4
 _LARGE, _LONG = 3.5, 5.5
 """A stroke is drawing if it is large both ways, long from top to bottom, or a long rule."""
 
-_WIDEST_GAP, _WIDEST_STEP = (2.5, 5.0), (0.7, 1.1)
+_WIDEST_GAP, _WIDEST_STEP = (2.5, 6.5), (0.7, 1.1)
 """Along and across a line: between any two strokes, and two that were written in turn."""
 
 _STRETCH = 3.0

@@ -17,6 +17,7 @@ from inkapp.ink.handwriting.style import NoteStyle
 from inkapp.ink.handwriting.words import Group, grouped
 from inkapp.ink.recognise.constraints import UserInput, constrain, piece_boundaries
 from inkapp.ink.recognise.large_pages import Solver, StitchedRecognition, stroke_links
+from inkapp.ink.recognise.lookalikes import Lookalikes
 from inkapp.ink.recognise.recognition import UNCLASSED, Recognition
 from inkapp.ink.strokes import Stroke, Symbol, merge_pieces
 
@@ -93,6 +94,8 @@ def _corrected(
     )
     edges = _chained(members)
     fragments = ink.pieces(np.union1d(ink.first[:-1], corners(ink)))
+    if class_name == UNCLASSED:  # Words look too much alike to overrule a class.
+        symbols = Lookalikes(strokes, ()).spread(symbols, given)
     return Recognition(symbols, True, fragments, nodes, edges, sure[edges[:, 0]])
 
 
