@@ -24,7 +24,7 @@ from benchmarks.journeys import made, open_window
 from benchmarks.window_clocks import rest
 from inkapp.arrays import Floats
 from inkapp.formats import inkml
-from inkapp.ink.strokes import Drawing, Piece, Symbol
+from inkapp.ink.strokes import Drawing, Piece, Symbol, merge_pieces
 from inkapp.project.pieces import InkSet, point_count
 from tests.gui.driver import PLAIN, SHIFT, Driver
 
@@ -32,7 +32,10 @@ ENOUGH = 0.8
 """The share of a true piece's points that a symbol must have to hold it, as in the measures."""
 
 TRIES = 3
-"""A correction can spoil a symbol that was right, so the user comes back to it this often."""
+"""A correction can spoil a symbol that was right, so the user comes back to it this often.
+
+It gives up on ink that it cannot select, such as half of a line that was drawn twice.
+"""
 
 STOPS = 5
 LASSO_GAP = 3
@@ -118,7 +121,10 @@ class User:
         while wrong := [each for each in self.wrong() if tries[each] < TRIES]:
             symbol = min(wrong, key=tries.__getitem__)
             tries[symbol] += 1
-            self._correct(symbol)
+            if self._select(symbol):
+                self._correct(symbol)
+            else:
+                tries[symbol] = TRIES
         left, item = len(self.wrong()), self._driver.page.item
         self._press("Return", "keys that accept")
         if self._driver.page.item == item and "no class" in self._driver.advice:
@@ -127,8 +133,6 @@ class User:
 
     def _correct(self, symbol: Symbol) -> None:
         """Say first what looks wrong, and then the other thing only if it still is."""
-        if not self._select(symbol):
-            return
         holders = InkSet(self._driver.selection).touched(self._shown())
         steps = [self._set_class, self._group]
         if len(holders) > 1 and all(each.class_name == symbol.class_name for each in holders):
@@ -182,7 +186,7 @@ class User:
         shown = [piece for each in self._shown() for piece in each.pieces]
         ends = [
             self._drawing.strokes[piece.stroke].points[end]
-            for piece in symbol.pieces
+            for piece in merge_pieces(symbol.pieces)
             for end in piece[1:]
             if any(each.overlap(Piece(piece.stroke, end - 2, end + 2)) == 4 for each in shown)
         ]

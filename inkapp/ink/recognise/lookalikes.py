@@ -16,15 +16,13 @@ from inkapp.ink.recognise.constraints import UserInput
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.strokes import Piece, Stroke, Symbol, overlaps
 
-EVEN, SOFTNESS = 0.7, 0.13
-"""Two symbols of a page at this distance share a class half of the time, and each `SOFTNESS`
-nearer multiplies the odds by e."""
+NEAR, SOFTNESS = 0.48, 0.1
+"""Symbols of a page that are this far apart share a class about half of the time, and each
+`SOFTNESS` nearer multiplies the odds by e."""
 
-OVER_NOTHING, OVER_A_GUESS = 0.3, 0.85
-"""The chance that a spread needs where the model has no class, or lacks the one that spreads.
-
-Otherwise it needs more than the model's own confidence, too.
-"""
+WIDENING, FARTHEST, SIZE_RATIO = 0.08, 0.9, 2
+"""Where the model has no class, a spread reaches this much farther for each further class that the
+user has named, as fewer kinds are left to be mistaken for it. The two must be of a size."""
 
 
 class Lookalikes:
@@ -49,10 +47,15 @@ class Lookalikes:
             return tuple(symbols)
         shapes, refusals = self._describe(examples), _refusals(given)
 
+        widest = min(NEAR + WIDENING * (len({e.class_name for e in examples}) - 1), FARTHEST)
+
         def follow(symbol: Symbol, shape: Floats) -> Symbol:
             distances = np.linalg.norm(shapes - shape, axis=1)
-            name = examples[distances.argmin()].class_name
-            chance = float(1 / (1 + np.exp((distances.min() - EVEN) / SOFTNESS)))
+            example = examples[distances.argmin()]
+            name, reach = example.class_name, NEAR
+            if symbol.class_name == UNCLASSED and self._are_of_a_size(symbol, example):
+                reach = widest
+            chance = float(1 / (1 + np.exp((distances.min() - reach) / SOFTNESS)))
             if name == symbol.class_name or chance <= self._needed(symbol, name):
                 return symbol
             if overlaps(symbol.pieces, refusals.get(name, ())):
@@ -63,9 +66,13 @@ class Lookalikes:
         return tuple(each if is_own else follow(each, shape) for each, shape, is_own in described)
 
     def _needed(self, symbol: Symbol, name: str) -> float:
-        if symbol.class_name == UNCLASSED:
-            return OVER_NOTHING
-        return max(OVER_A_GUESS, symbol.confidence if name in self._known else 0)
+        """The model's confidence counts only against a class that it could have chosen."""
+        return max(0.5, symbol.confidence if name in self._known else 0)
+
+    def _are_of_a_size(self, *symbols: Symbol) -> bool:
+        inks = (np.vstack([piece.points(self._strokes) for piece in s.pieces]) for s in symbols)
+        sizes = [np.hypot(*np.ptp(points, axis=0)) for points in inks]
+        return bool(max(sizes) <= SIZE_RATIO * min(sizes))
 
     def _describe(self, symbols: Sequence[Symbol]) -> Floats:
         if new := [each.pieces for each in symbols if each.pieces not in self._shapes]:

@@ -160,3 +160,20 @@ def test_with_no_model_naming_one_symbol_names_those_that_look_like_it():
     firsts = list({each.class_name: each for each in true}.values())
     found = Recogniser(InkModel.prior()).predict(strokes, (), firsts).symbols
     assert len(named(found) & named(true)) >= 0.6 * (len(true) - len(firsts))
+
+
+@pytest.mark.parametrize("model", [InkModel.prior, InkModel.built_in])
+def test_the_class_of_a_loop_does_not_spread_to_the_rings_around_it(model):
+    def arc(x, y, radius, start, stop):
+        angles = np.linspace(start, stop, 50)
+        return Stroke(np.column_stack([x + radius * np.cos(angles), y + radius * np.sin(angles)]))
+
+    states = [arc(x, 200, 40, -1.5, 4.9) for x in (100, 300, 500)]
+    strokes = [
+        *states,
+        arc(300, 135, 30, 2.1, 7.3),
+        Stroke(line([(318, 146), (315, 161), (330, 160)])),
+    ]
+    loop = Symbol("loop", whole(strokes, 3, 4))
+    found = Recogniser(model()).predict(strokes, (), [loop]).symbols
+    assert "loop" not in {each.class_name for each in found}
