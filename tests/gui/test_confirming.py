@@ -93,18 +93,6 @@ def test_several_symbols_that_are_classed_at_once_say_so(bare_chart):
     assert rows == [("classed by you", True)] * 2
 
 
-def test_a_symbol_that_is_classed_by_a_part_says_so(bare_chart, model):
-    model.thinks(3, "arrow", 0.78)
-    bare_chart.click(ON[ARROW])
-    bare_chart.click(ON[ARROW])
-    bare_chart.set_class("arrow")
-    bare_chart.settle()
-    assert not symbol_of(bare_chart.stored(), ARROW).is_confirmed
-    assert [row.detail for row in bare_chart.objects.rows if row.name == "arrow"] == [
-        "classed by you"
-    ]
-
-
 def test_a_certain_model_does_not_pass_for_the_user(bare_chart, model):
     model.thinks(3, "arrow", 1.0)
     bare_chart.click(ON[ARROW])

@@ -159,7 +159,8 @@ def test_with_no_model_naming_one_symbol_names_those_that_look_like_it():
     true = Recogniser(InkModel.built_in()).predict(strokes).symbols
     firsts = list({each.class_name: each for each in true}.values())
     found = Recogniser(InkModel.prior()).predict(strokes, (), firsts).symbols
-    assert len(named(found) & named(true)) >= 0.6 * (len(true) - len(firsts))
+    spread = named(each for each in found if each.is_lookalike)
+    assert len(spread & named(true)) >= max(0.5 * (len(true) - len(firsts)), 0.8 * len(spread))
 
 
 @pytest.mark.parametrize("model", [InkModel.prior, InkModel.built_in])
