@@ -31,7 +31,7 @@ _JOTTING = 4
 _WORD, _SENTENCE, _PARAGRAPH = 2.5, 16, 36
 """Least lengths, in letter heights."""
 
-_CLIMB, _FLAT, _IN_TURN = 0.9, 0.28, 0.86
+_CLIMB, _FLAT, _IN_TURN = 0.9, 0.26, 0.91
 """Of writing: the least rise and fall of the pen and the most flat strokes, for its length, and
 the least share of strokes that follow one of their own line."""
 
@@ -147,10 +147,11 @@ def _is_writing(ink: LevelInk, lines: Sequence[Ints]) -> bool:
     strokes = np.concatenate(lines)
     span = sum(np.ptp(ink.samples[each, :, 0]) for each in lines)
     width, height = ink.extents[strokes].T
+    is_flat = (width > 3 * height) & (ink.lengths[strokes] < 1.4 * width)  # A cursive word winds.
     in_turn = sum(np.count_nonzero(np.diff(each) == 1) + 1 for each in lines)
     return bool(
         np.abs(np.diff(ink.samples[strokes, :, 1])).sum() > _CLIMB * span
-        and width[width > 3 * height].sum() < _FLAT * span
+        and width[is_flat].sum() < _FLAT * span
         and in_turn > _IN_TURN * len(strokes)
         and max(_length(ink, each) for each in lines) > _WORD
     )

@@ -39,6 +39,13 @@ def test_a_page_of_notes_gets_confident_words(degrees):
     assert grouping(predict(page.strokes, model=InkModel.prior())) == grouping(page.symbols)
 
 
+def test_a_cursive_word_is_not_taken_for_a_wire():
+    page = toy_notes(rows=6)["words"]
+    letters = ([piece.points(page.strokes) for piece in each.pieces[:-1]] for each in page.symbols)
+    strokes = [Stroke(np.concatenate(each) * (2, 1)) for each in letters]
+    assert [len(line) for line in find_notes(strokes)] == [4] * 6
+
+
 def test_two_lines_are_notes_only_to_a_model_that_knows_text():
     page, prior = toy_notes(rows=2)["words"], InkModel.prior()
     knowing, plain = prior.renamed({"symbol": "text"}), replace(prior, notes=None)
