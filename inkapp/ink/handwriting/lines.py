@@ -84,6 +84,15 @@ class LevelInk:
         is_rule = (width > _LONG) & (self.lengths < 1.15 * self.extents.sum(axis=1))
         return np.asarray((np.minimum(width, height) > _LARGE) | (height > _LONG) | is_rule)
 
+    @cached_property
+    def is_letter(self) -> Bools:
+        return np.asarray(~self.is_drawing & (self.extents[:, 1] >= _MARK * self.letter))
+
+    @cached_property
+    def turns(self) -> Ints:
+        """(n,) the place of each letter in the order of writing."""
+        return np.cumsum(self.is_letter)
+
     def gaps(self, a: Ints, b: Ints) -> Floats:
         """Return how far apart strokes are along x, or 0 where they overlap."""
         left, _, right, _ = self.boxes.T
@@ -107,8 +116,7 @@ class LevelInk:
 
 def find_lines(ink: LevelInk) -> list[Ints]:
     """Return the strokes of each line, from the top down. Drawing and stray marks are in none."""
-    is_letter = ~ink.is_drawing & (ink.extents[:, 1] >= _MARK * ink.letter)
-    chains = _chains(ink, np.flatnonzero(is_letter))
+    chains = _chains(ink, np.flatnonzero(ink.is_letter))
     lines = [each for each in chains if np.ptp(ink.samples[each, :, 0]) > ink.letter[each[0]]]
     owner = _owners(ink, lines)
     for chain in chains:  # One that no line has claimed is a word such as "I".
@@ -153,7 +161,7 @@ def _pairs(ink: LevelInk, letters: Ints) -> tuple[Ints, Ints, Ints]:
     a, b = np.repeat(letters, ink.near.shape[1]), ink.near[letters].ravel()
     near = np.sort(np.column_stack([a, b])[np.isin(b, letters) & (a != b)], axis=1)
     a, b = np.unique(np.vstack([near, np.column_stack([letters[:-1], letters[1:]])]), axis=0).T
-    return a, b, (np.searchsorted(letters, b) - np.searchsorted(letters, a) == 1).astype(np.int64)
+    return a, b, (ink.turns[b] - ink.turns[a] == 1).astype(np.int64)
 
 
 def _owners(ink: LevelInk, lines: Sequence[list[int]]) -> Ints:

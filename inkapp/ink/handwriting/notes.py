@@ -31,9 +31,9 @@ _JOTTING = 4
 _WORD, _SENTENCE, _PARAGRAPH = 2.5, 16, 36
 """Least lengths, in letter heights."""
 
-_CLIMB, _FLAT, _IN_TURN = 0.9, 0.26, 0.91
+_CLIMB, _FLAT, _BREAKS = 0.9, 0.28, 0.06
 """Of writing: the least rise and fall of the pen and the most flat strokes, for its length, and
-the least share of strokes that follow one of their own line."""
+the most of its letters that the pen comes back to their line for."""
 
 _CLEARANCE = 2.5
 """Writing within this many letter heights of a drawing is part of it."""
@@ -148,11 +148,12 @@ def _is_writing(ink: LevelInk, lines: Sequence[Ints]) -> bool:
     span = sum(np.ptp(ink.samples[each, :, 0]) for each in lines)
     width, height = ink.extents[strokes].T
     is_flat = (width > 3 * height) & (ink.lengths[strokes] < 1.4 * width)  # A cursive word winds.
-    in_turn = sum(np.count_nonzero(np.diff(each) == 1) + 1 for each in lines)
+    letters = [each[ink.is_letter[each]] for each in lines]  # Dots and bars may come at any time.
+    breaks = sum(np.count_nonzero(np.diff(ink.turns[each]) > 1) for each in letters)
     return bool(
         np.abs(np.diff(ink.samples[strokes, :, 1])).sum() > _CLIMB * span
         and width[is_flat].sum() < _FLAT * span
-        and in_turn > _IN_TURN * len(strokes)
+        and breaks < _BREAKS * sum(map(len, letters))
         and max(_length(ink, each) for each in lines) > _WORD
     )
 
