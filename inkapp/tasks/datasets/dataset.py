@@ -37,6 +37,7 @@ class Dataset:
         archive: The zip that `path` was unpacked from for the while, if any.
         numbering: A project's classes by their ids, with the ids that were given up.
         arrivals: The place of each of a project's items, in the order in which they were labelled.
+        copies: The groups of a project's items that are known to have the same content.
         notes: Sentences about how its files were read.
     """
 
@@ -47,6 +48,7 @@ class Dataset:
     archive: Path | None = field(default=None, kw_only=True)
     numbering: Sequence[Slot] = ()
     arrivals: Mapping[int, int] = field(default_factory=dict)
+    copies: Sequence[Sequence[int]] = field(default=(), kw_only=True)
     notes: tuple[str, ...] = ()
 
     @property
@@ -125,6 +127,7 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
         dataset,
         drawings=_as_chosen(dataset.drawings, chosen),
         pictures=_as_chosen(dataset.pictures, chosen),
+        copies=project.sources.duplicates(),
     )
 
 

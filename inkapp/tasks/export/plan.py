@@ -12,7 +12,14 @@ from inkapp.formats.table import Family, Format
 from inkapp.formats.writer import Classes, Encoded, Place, Writer
 from inkapp.progress import Progress, stage
 from inkapp.tasks.batch.conversion import output_names
-from inkapp.tasks.batch.running import Report, Source, counted, describe_losses, run_batch
+from inkapp.tasks.batch.running import (
+    Report,
+    Source,
+    counted,
+    describe_losses,
+    listed_names,
+    run_batch,
+)
 from inkapp.tasks.datasets.dataset import Dataset
 from inkapp.tasks.export.contents import Exported, class_table, prepare
 from inkapp.tasks.export.splits import Assignment, Member, Split, assign
@@ -44,7 +51,6 @@ class Plan:
         """`earlier` is what the last export to the same folder `dealt`."""
         writer, is_of_pictures = file_format.writer, file_format.family is Family.PICTURES
         found = survey(sources, "picture" if is_of_pictures else "drawing", stage(progress, 0, 0.8))
-        found = replace(found, report=replace(found.report, notes=dataset.notes))
         classes = class_table(dataset, found.of_pictures, found.of_ink)
         if len(classes) > writer.most_classes:
             used = {*found.of_pictures, *found.of_ink}
@@ -52,6 +58,8 @@ class Plan:
         members = _members(sources, found.entries, dataset.arrivals)
         digests = partial(_digests, found.entries, stage(progress, 0.8, 1))
         assignment = assign(members, digests, split, earlier, needs_val=writer.needs_val)
+        notes = *dataset.notes, *_leaks(dataset.copies, found.entries, assignment.subsets)
+        found = replace(found, report=replace(found.report, notes=notes))
         suffix = ".png" if is_of_pictures else ".inkml"
         places = _places(found.entries, members, assignment.subsets, writer, suffix)
         classes = classes if is_of_pictures else Classes()
@@ -138,6 +146,21 @@ def _members(
         return Member(name, source.page, entry.classes, entry.writer, entry.subset, arrival)
 
     return [*map(member, entries)]
+
+
+def _leaks(
+    copies: Sequence[Sequence[int]], entries: Sequence[Entry], subsets: Sequence[str]
+) -> Iterator[str]:
+    """Warn of equal items that came in different subsets. A split would keep them together."""
+    placed = {e.source.item: (e.source.name, s) for e, s in zip(entries, subsets, strict=True)}
+    groups = ([placed[item] for item in group if item in placed] for group in copies)
+    leaks = [
+        " = ".join(name.as_posix() for name, _ in group)
+        for group in groups
+        if len({subset for _, subset in group}) > 1
+    ]
+    if leaks:
+        yield f"Equal, yet in different subsets: {listed_names(leaks)}. Remove the copies."
 
 
 def _digests(entries: Sequence[Entry], progress: Progress) -> list[str]:

@@ -21,6 +21,7 @@ from inkapp.project.edits import object_edits, stroke_edits, symbol_edits
 from inkapp.project.settings import Switch
 from inkapp.tasks.export.job import Export
 from inkapp.tasks.importing import import_into
+from inkapp.tasks.projects.loading import load_picture
 from inkapp.tasks.projects.opening import load_page, open_project
 
 
@@ -118,3 +119,17 @@ def test_the_commands(tmp_path, capsys):
     assert "0 in conflict" in inkapp("merge", mine, *files, "--keep", "theirs")[1]
     files[0].write_bytes(files[0].read_bytes()[:500])
     assert "damaged" in inkapp("merge", mine, files[0])[1]
+
+
+def test_an_export_warns_of_equal_items_in_different_subsets(tmp_path, capsys):
+    for subset in "train", "val":
+        write_pictures(tmp_path / "mine" / subset, 1)
+    with open_project(tmp_path / "mine").project as mine:
+        for item in 1, 2:
+            load_picture(mine, item)
+            label(mine, item, "cat", box(0, 0))
+            mine.accept(mine.any_page(item))
+    for name, split in ("kept", []), ("split", ["--split", "50,50"]):
+        words = ["export", str(mine.folder), "--format", "coco", "-o", str(tmp_path / name)]
+        assert run_command(parse_arguments(words + split)) == 0
+        assert ("train/0.png = val/0.png" in capsys.readouterr().out) == (not split)
