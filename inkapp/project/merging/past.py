@@ -102,9 +102,11 @@ class Past:
         steps = db.execute("SELECT id, changes FROM steps WHERE NOT undone ORDER BY id")
         return cls(db, steps, (step for mark, step in marks.items() if mark in wanted))
 
-    def items(self) -> list[int]:
-        """List those that the history has changed."""
-        return [item for item in self._changes if item is not CLASSES]
+    def items(self) -> set[int]:
+        """Return those that the history has changed, or that were shared before it was undone."""
+        shared = self._db.execute("SELECT key FROM settings WHERE key GLOB 'shared *'")
+        changed = {item for item in self._changes if item is not CLASSES}
+        return changed | {int(key.split()[1]) for (key,) in shared}
 
     def snapshots(self, item: int | None) -> list[Snapshot]:
         """List the rows at first, at each checkpoint, before each merge, and now."""
@@ -158,7 +160,7 @@ def store_ledger(recorder: Recorder, item: int | None, rows: Rows, ledger: Ledge
 
 def shared_row(item: int, snapshots: Sequence[Snapshot], ledger: Ledger) -> tuple[str, bytes]:
     """Give the setting that keeps, outside the history, what colleagues are told of an item."""
-    told = snapshots[-1].ledger_blob, ledger.for_colleague().encode()
+    told = snapshots[-1].ledger_blob, Ledger(ledger.entries).encode()
     return f"shared {item}", msgspec.msgpack.encode(told)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from toy_teams import box, copy_of, drawn, edit, label, pictures, state, stroke, whole
 
@@ -15,7 +15,7 @@ from inkapp.project.edits import object_edits, review, stroke_edits, symbol_edit
 from inkapp.project.merging.conflicts import Side
 from inkapp.project.objects import PictureObject, State
 from inkapp.tasks.projects.opening import open_project
-from inkapp.tasks.teams.handing_out import hand_out
+from inkapp.tasks.teams.handing_out import hand_back, hand_out
 from inkapp.tasks.teams.merging import merge
 
 PICTURE, DRAWING = 1, 2
@@ -142,6 +142,25 @@ def test_work_that_is_undone_after_it_was_shared_stays_undone(item, edits, steps
         pages, *_ = state(owner)
         assert not merge(owner, [path]).conflicts
         assert state(owner)[0] == pages
+
+
+@pytest.mark.parametrize("item", [PICTURE, DRAWING])
+@settings(max_examples=4, deadline=None)
+@given(edits=st.tuples(EDITS, EDITS, EDITS))
+@example(edits=([(4, 6, 0)], [], [(3, 0, 0)]))
+@example(edits=([(7, 7, 1)], [(4, 1, 1)], []))
+def test_rounds_of_handing_back_and_undoing_leave_no_conflict(item, edits):
+    with ExitStack() as stack:
+        owner, ann, _ = team(stack, item, ([], [], []), by_file=True)
+        files = []
+        for own in edits:
+            if len(files) == 1:
+                ann.undo()
+                ann.undo()
+            work(ann, item, own)
+            files.append(owner.folder.with_name(f"{len(files)}.inkapp"))
+            hand_back(ann, files[-1])
+            assert not merge(owner, files[-1:]).conflicts
 
 
 @lawful
