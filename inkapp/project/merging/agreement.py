@@ -118,11 +118,11 @@ class Judge:
             new = own | {n: value for n, value in changes.items() if own.get(n) == old.get(n)}
             attributes = {n[1:]: json.loads(v) for n, v in new.items() if n[0] == "." and v}
             is_reclassed = new["class"] != own["class"]
+            (shape, geometry, blob), (curves, segments) = new["shape"], new["curves"]
             label = Label(
                 new["state"],
                 classes[new["class"]] if is_reclassed else option.label.class_key,
-                *new["shape"],
-                *new["curves"],
+                *(shape, geometry, blob, curves, segments),
                 attributes=json.dumps(attributes, sort_keys=True),
                 hidden=new["hidden"],
                 locked=new["locked"],

@@ -61,8 +61,8 @@ def revise(recorder: Recorder, history: Past, item: int, revision: Revision) -> 
     db, snapshots = recorder.db, history.snapshots(item)
     table = classes.knowing(db, [each.class_name for each in revision.objects])
     objects = adopted(table, revision.objects, revision.classes)
-    keys, row = ClassKeys(db), next(iter(snapshots[-1].rows["merges"].values()), None)
-    mine, file = Tracked(db, keys, snapshots), past.stored_ledger(db, row and row["imported"])
+    keys, row = ClassKeys(db), next(iter(snapshots[-1].rows["merges"].values()), dict[str, int]())
+    mine, file = Tracked(db, keys, snapshots), past.stored_ledger(db, row.get("imported"))
     if not file.entries:
         first = Tracked(db, keys, snapshots[:1]).page.facts if snapshots[1:] else mine.page.facts
         file.advance({f: d for f, d in first.items() if f.topic is Topic.LINK or _is_label(f)})
