@@ -31,5 +31,5 @@ def prior_without(kind: str) -> InkModel:
     version = crc32(InkModel.prior().network["arcs"].tobytes())
     path = Path(gettempdir()) / f"inkapp-prior-{version:x}-without-{kind}.model"
     if not path.exists():
-        path.write_bytes(train_prior(RELATED[kind], STEPS // 2).to_bytes())
+        path.write_bytes(train_prior(RELATED[kind], STEPS // 3).to_bytes())
     return InkModel.from_bytes(path.read_bytes())

@@ -10,79 +10,105 @@ import numpy as np
 import inkapp
 from benchmarks.drawings import evaluate, prior_without, read
 from benchmarks.figures import DATA, seconds, show
-from inkapp.inference.partitions.constrained import Constraints, solve_partition
-from inkapp.inference.partitions.junction_tree import SAME_LABEL
+from benchmarks.learning import corrections
 from inkapp.ink.corrections import HasClass
-from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_joins, true_partition
+from inkapp.ink.recognise.constraints import constrain, piece_boundaries
 from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.network import BLOCKS
 from inkapp.ink.recognise.recogniser import EncodedPage, Recogniser
-from inkapp.ink.strokes import Drawing, merge_pieces
+from inkapp.ink.strokes import Drawing, Symbol, merge_pieces
 from inkapp.ink.train.training import fit
-from inkapp.models.measures import pooled
+from inkapp.learning.learners import LEARNERS
+from inkapp.learning.probabilities import calibrated, sigmoid
+from inkapp.models.measures import Measures, pooled
+from inkapp.models.symbols import measure
 
-LABELS_ONLY = np.where(np.arange(3) == SAME_LABEL, -1e6, 0)
-"""With neighbours of one class always joined, the model is a CRF over labels alone."""
+
+def thresholded(model: InkModel, strokes, confirmed=()) -> list[Symbol]:
+    """Join the pairs that the network finds likely, and give each group its mean class."""
+    page = EncodedPage(model, strokes)
+    page.cut_at(piece_boundaries(page.ink, confirmed))
+    classes = list(dict.fromkeys([*model.classes, *(each.class_name for each in confirmed)]))
+    constraints = constrain(page.graph, (), confirmed, classes)
+    features, nodes = page.crf_features(constraints), page.ink.pieces(page.graph.starts)
+    logs, group, pairs = features.unary[..., -1], features.group, page.graph.pairs
+    joins = features.pairwise(pairs)[:, len(BLOCKS) - 1]
+    agreed = sigmoid(np.where(np.equal(*group[pairs.T]), joins, -joins))
+    symbols = []
+    for each in np.unique(group[~constraints.closed[constraints.unit]]):
+        own = np.flatnonzero(group == each)
+        label = logs[own].mean(axis=0).argmax()
+        chance = min(
+            np.exp(logs[own, label]).min(), agreed[(group[pairs] == each).any(1)].min(initial=1)
+        )
+        confidence = calibrated(np.array([chance]), model.calibration)[0]
+        symbols.append(Symbol(classes[label], merge_pieces([nodes[n] for n in own]), confidence))
+    return symbols
 
 
-def paper_errors(model: InkModel, drawings: Sequence[Drawing], edges: bool, offset) -> list[float]:
-    """Return the labelling error over fragments, and the grouping error over edges."""
-    labelling, grouping = [], []
+def outcomes(drawings: Sequence[Drawing], predict) -> tuple[Measures, float]:
+    """Return the measures, and the calibration error over ten bins."""
+    results, rows = [], []
     for drawing in drawings:
-        page = EncodedPage(model, drawing.strokes)
-        page.cut_at(np.empty(0, int))
-        graph, free = page.graph, Constraints.none(len(page.graph))
-        features = page.crf_features(free)
-
-        def score(pairs, features=features):
-            scores = features.pairwise(pairs) @ model.weights.pairwise
-            if np.any(offset):
-                scores[:, 0] = np.logaddexp(scores[:, 0], scores[:, SAME_LABEL])
-            return scores + offset
-
-        unary, kept = features.unary @ model.weights.unary, features.edges[: None if edges else 0]
-        best = solve_partition(unary, features.allowed, kept, score, free).best
-        owners = point_owners(page.ink, drawing.symbols)
-        truth = true_partition(graph, owners, drawing.symbols, model.classes)
-        starts = [page.ink.span(fragment)[0] for fragment in page.fragments]
-        node = np.searchsorted(graph.starts, starts, side="right") - 1
-        labelling.append((best.labels != truth.labels)[node[truth.labels[node] != UNKNOWN]])
-        joins = true_joins(graph, truth)
-        grouping.append((true_joins(graph, best) != joins)[joins != UNKNOWN])
-    return [100 * np.concatenate(errors).mean() for errors in (labelling, grouping)]
-
-
-def report(kind: str, symbols: float, diagrams: float | None = None) -> InkModel:
-    model, val = fit(read(f"{kind}/train")), read(f"{kind}/val")
-    result, recognise = evaluate(model, val), Recogniser(model).predict
-    show(f"{kind} val: strokes", 100 * result["strokes"].share, "%")
-    show(f"{kind} val: symbols", 100 * result["symbols"].share, "%", least=symbols)
-    show(f"{kind} val: diagrams", 100 * result["diagrams"].share, "%", least=diagrams)
-    outcomes = []
-    for drawing in val:
         true = {(symbol.class_name, merge_pieces(symbol.pieces)) for symbol in drawing.symbols}
-        found = recognise(drawing.strokes).symbols
-        outcomes += [(each.confidence, (each.class_name, each.pieces) in true) for each in found]
-    confidence, right = np.transpose(outcomes)
+        found = predict(drawing.strokes)
+        results.append(measure(drawing.symbols, found))
+        rows += [(each.confidence, (each.class_name, each.pieces) in true) for each in found]
+    confidence, right = np.transpose(rows)
     excess = np.bincount((confidence * 10).astype(int), confidence - right)
-    show(f"{kind} val: calibration error", 100 * np.abs(excess).sum() / len(right), "%")
-    return model
+    return pooled(results), np.abs(excess).sum() / len(right)
+
+
+def report(name: str, model: InkModel, val: Sequence[Drawing], symbols, diagrams=None, error=None):
+    """Measure the partition model, and beside it the same network with a threshold."""
+    recogniser = Recogniser(model)
+    rivals = {
+        "": lambda strokes, given=(): recogniser.predict(strokes, (), given).symbols,
+        ", threshold": partial(thresholded, model),
+    }
+    for rival, predict in rivals.items():
+        targets = (None,) * 3 if rival else (symbols, diagrams, error)
+        result, miscalibration = outcomes(val, predict)
+        fixes = sum(corrections(each, partial(predict, each.strokes)) for each in val)
+        show(f"{name}{rival}: strokes", 100 * result["strokes"].share, "%")
+        show(f"{name}{rival}: symbols", 100 * result["symbols"].share, "%", least=targets[0])
+        show(f"{name}{rival}: diagrams", 100 * result["diagrams"].share, "%", least=targets[1])
+        show(f"{name}{rival}: calibration error", 100 * miscalibration, "%", most=targets[2])
+        show(f"{name}{rival}: symbols fixed in 100", 100 * fixes / result["symbols"].total, "")
 
 
 def flowcharts() -> None:
-    model, val = report("flowcharts", 98.5, 78), read("flowcharts/val")
-    show("labelling error, unary terms only", paper_errors(model, val, False, 0)[0], "%")
-    for name, offset in ("label-only CRF", LABELS_ONLY), ("joint", 0):
-        labelling, grouping = paper_errors(model, val, True, offset)
-        show(f"labelling error, {name}", labelling, "%")
-        show(f"grouping error, {name}", grouping, "%")
+    report("flowcharts", fit(read("flowcharts/train")), read("flowcharts/val"), 98.5, 78)
 
 
 def circuits() -> None:
-    report("circuits", 93)
+    report("circuits", fit(read("circuits/train")), read("circuits/val"), 97, 65)
 
 
 def homework() -> None:
-    report("homework", 80)
+    report("homework", fit(read("homework/train")), read("homework/val"), 88, error=4)
+
+
+def formulas() -> None:
+    maths, val = read("maths"), read("formulas/val")
+    report("formulas, after maths", fit(maths), val, 88)
+    report("formulas, after both", fit(maths + read("formulas/train")), val, 92)
+
+
+def learners() -> None:
+    """Half of the writers of `train` teach, and the rest test, from a prior that saw neither."""
+    prior = prior_without("circuits")
+    for learner in (*LEARNERS, None):
+        results = []
+        for kind in "circuits", "homework":
+            drawings = read(f"{kind}/train")
+            first = sorted({each.writer for each in drawings})[::2]
+            halves = [
+                [d for d in drawings if (d.writer in first) == side] for side in (True, False)
+            ]
+            for train, test in halves, halves[::-1]:
+                results.append(evaluate(fit(train, start=prior, learner=learner, quick=True), test))
+        show(f"{learner or 'no partition'}: symbols", 100 * pooled(results)["symbols"].share, "%")
 
 
 def unseen_charts() -> None:
@@ -95,7 +121,7 @@ def unseen_charts() -> None:
         results.append(evaluate(model, [drawing for chart, drawing in pages if chart == fold]))
     total = pooled(results)
     show("flowcharts, unseen charts: strokes", 100 * total["strokes"].share, "%")
-    show("flowcharts, unseen charts: symbols", 100 * total["symbols"].share, "%")
+    show("flowcharts, unseen charts: symbols", 100 * total["symbols"].share, "%", least=97.5)
 
 
 def speed() -> None:
@@ -106,7 +132,7 @@ def speed() -> None:
         solve = partial(Recogniser(model).predict, drawing.strokes)
         corrections = [HasClass(solve().symbols[0].pieces, "arrow")]
         again.append(seconds(partial(solve, corrections), 3))
-    show("labelling 90 to 110 strokes, warm, median", 1e3 * np.median(first), "ms", most=50)
+    show("labelling 90 to 110 strokes, warm, median", 1e3 * np.median(first), "ms", most=15)
     show("re-solving them after a correction, median", 1e3 * np.median(again), "ms", most=16)
 
 
@@ -118,6 +144,6 @@ def training() -> None:
 
 
 if __name__ == "__main__":
-    for part in speed, training, flowcharts, circuits, homework, unseen_charts:
+    for part in speed, training, flowcharts, circuits, homework, formulas, learners, unseen_charts:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -13,9 +13,18 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Symbol, merge_pieces
 from inkapp.ink.train.training import fit, update
+from inkapp.models.measures import pooled
 from inkapp.project.pieces import ink_of
 
 Suggest = Callable[[Sequence[Symbol]], Sequence[Symbol]]
+
+
+def three_drawings() -> None:
+    for kind in "flowcharts", "circuits":
+        train, val, prior = read(f"{kind}/train"), read(f"{kind}/val"), prior_without(kind)
+        draws = (train[first :: len(train) // 3][:3] for first in (0, 7, 14))
+        result = pooled(evaluate(fit(each, start=prior), val) for each in draws)
+        show(f"{kind} val after 3 drawings: symbols", 100 * result["symbols"].share, "%")
 
 
 def ten_drawings() -> None:
@@ -84,6 +93,6 @@ def forgetting() -> None:
 
 
 if __name__ == "__main__":
-    for part in ten_drawings, simulated_user, forgetting:
+    for part in three_drawings, ten_drawings, simulated_user, forgetting:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

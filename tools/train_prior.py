@@ -25,8 +25,14 @@ from inkapp.ink.train.sgd import TrainingPage, fit_network, with_classes_of
 from inkapp.learning.probabilities import UNCALIBRATED
 from inkapp.progress import silent
 
-SHARES = {"flowcharts/train": 3, "circuits/train": 2, "homework/train": 2, "maths": 1.5}
-STEPS = 14_000
+SHARES = {
+    "flowcharts/train": 3,
+    "circuits/train": 2,
+    "homework/train": 2,
+    "maths": 0.7,
+    "formulas/train": 2.8,
+}
+STEPS = 48_000
 RATE = 2e-3
 
 
@@ -49,7 +55,7 @@ def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
         (), {}, CrfWeights.trusting(len(BLOCKS)), UNCALIBRATED, None, np.empty(0), 0, ()
     )
     model, random = with_classes_of(blank, everything), np.random.default_rng(0)
-    examples = [TrainingPage.varied(drawing, model.outputs, random) for drawing in everything[::4]]
+    examples = [TrainingPage.varied(drawing, model.outputs, random) for drawing in everything[::8]]
     scales = input_scales([e.features for e in examples], [e.context(random) for e in examples])
     own = {name: np.strings.startswith(model.outputs, name) for name in kinds}
     shares = np.array([SHARES[name] for name in kinds])
@@ -58,7 +64,9 @@ def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
         name = random.choice(list(kinds), p=shares / shares.sum())
         return kinds[name][random.integers(len(kinds[name]))], own[name]
 
-    model = fit_network(replace(model, network=scales), choose, steps, RATE, silent)
+    model = fit_network(
+        replace(model, network=model.network | scales), choose, steps, RATE, "likelihood", silent
+    )
     look = np.zeros_like(model.look_of(examples[0].features))
     return replace(
         model, outputs=(UNCLASSED,), network=with_classes(model.network, [], 1), look=look

@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
 
-FORMAT = 1
+FORMAT = 2
+"""The latest. A file has the earliest format that can hold it, so that older releases read it."""
 
 MAX_BYTES = 512 * 2**20
 """The most that a model's arrays may hold once unpacked."""
@@ -25,8 +26,8 @@ class NotAModel(InkappError):
     """The error for bytes that are no sound archive."""
 
 
-def pack(kind: str, header: Mapping[str, Any], arrays: Arrays) -> bytes:
-    text = json.dumps({"format": FORMAT, "kind": kind, **header})
+def pack(kind: str, header: Mapping[str, Any], arrays: Arrays, version: int = 1) -> bytes:
+    text = json.dumps({"format": version, "kind": kind, **header})
     named: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
     buffer = io.BytesIO()
     np.savez_compressed(buffer, allow_pickle=False, **named)

@@ -1,8 +1,4 @@
-"""Boosted trees as plain arrays.
-
-LightGBM grows them (see `boosting`). Holding them as arrays keeps its slow import, and its parser,
-away from everything that only predicts.
-"""
+"""Boosted trees as plain arrays, with which ink models of format 1 score corners."""
 
 from dataclasses import dataclass
 
@@ -43,12 +39,6 @@ class Forest:
             and ((children > inner[:, None]) & (children < nodes)).all()
         ):
             raise ValueError("the forest's nodes do not form trees")
-
-    @classmethod
-    def constant(cls, score: float) -> "Forest":
-        """Return the forest that gives every row this score."""
-        root, leaf = np.zeros(1, np.int32), np.full(1, -1, np.int32)
-        return cls(root, leaf, np.array([score]), np.zeros((1, 2), np.int32))
 
     def scores(self, features: Floats) -> Floats:
         """Map (n, features) to (n,) logits."""

@@ -47,7 +47,7 @@ def fit(
     from inkapp.ink.train import training  # Slow to import, and labelling does without it.
 
     drawings = [each.read().drawing for each in examples]
-    learner = options.learner or "likelihood"
+    learner = options.learner or training.LEARNER
     return training.fit(drawings, progress, start, learner, quick=options.is_quick)
 
 

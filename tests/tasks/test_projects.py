@@ -118,8 +118,8 @@ def test_a_blank_page_is_reused_until_it_is_drawn_on():
 @pytest.mark.parametrize(
     ("modules", "slow"),
     [
-        ("inkapp.tasks.projects.opening", {"numba", "scipy", "lightgbm", "PySide6"}),
-        ("inkapp.tasks.learning, inkapp.tasks.model_choice", {"numba", "scipy", "lightgbm"}),
+        ("inkapp.tasks.projects.opening", {"numba", "scipy", "PySide6"}),
+        ("inkapp.tasks.learning, inkapp.tasks.model_choice", {"numba", "scipy"}),
         ("inkapp.__main__", {"numpy", "tqdm", "PySide6"}),
     ],
 )

@@ -12,6 +12,7 @@ from inkapp.inference.partitions.junction_tree import (
     SAME_PART,
     JunctionTree,
     Partition,
+    Ties,
 )
 from inkapp.inference.partitions.triangulation import triangulate
 
@@ -63,10 +64,10 @@ class Solution:
     exact: bool
 
 
-def prune_labels(scores: Floats, wanted: Bools) -> Bools:
-    """Keep, of each row's wanted labels, the `MAX_LABELS` with the highest scores."""
+def prune_labels(scores: Floats, wanted: Bools, most: int = MAX_LABELS) -> Bools:
+    """Keep, of each row's wanted labels, the `most` with the highest scores."""
     ranks = np.argsort(np.where(wanted, -scores, np.inf), axis=1, kind="stable").argsort(axis=1)
-    return wanted & (ranks < MAX_LABELS)
+    return wanted & (ranks < most)
 
 
 def solve_partition(
@@ -75,6 +76,7 @@ def solve_partition(
     edges: Ints,
     score_edges: Callable[[Ints], Floats],
     constraints: Constraints,
+    ties: Ties | None = None,
 ) -> Solution:
     """Contract each unit to a node, take out the closed ones, triangulate and pass messages.
 
@@ -86,6 +88,7 @@ def solve_partition(
         score_edges: Gives finite (k, 3) scores, by case, for any (k, 2) pairs with the lower
             node first.
         constraints: These come before edges in the competition for room in the cliques.
+        ties: With a strength for each of `edges`.
     """
     unit, closed, count = constraints.unit, constraints.closed, len(constraints.label)
     unit_unary = sum_rows(unary, unit, count)
@@ -101,18 +104,25 @@ def solve_partition(
     graph = triangulate(count, np.concatenate([apart, open_ends]), required=len(apart))
     tree = JunctionTree(graph, unit_allowed)
 
-    edges = _scored_edges(edges, tree.edges, constraints)
+    offered, edges = edges, _scored_edges(edges, tree.edges, constraints)
     scores, ends = score_edges(edges), unit[edges]
+    table, strengths = ties or Ties.none(len(offered))
+    strengths = np.append(strengths, 0)[find_pairs(offered, edges)]
     row = find_pairs(tree.edges, ends)
     pairwise = sum_rows(scores[row >= 0], row[row >= 0], len(tree.edges))
+    tied = Ties(
+        table, np.bincount(row[row >= 0], strengths[row >= 0], len(tree.edges)).astype(float)
+    )
     forbidden = find_pairs(tree.edges, apart)
     pairwise[forbidden[forbidden >= 0], SAME_PART] = -np.inf
     inside = ends[:, 0] == ends[:, 1]
     clamped = (row < 0) & ~inside
-    unit_unary += _clamped_scores(ends[clamped], scores[clamped], constraints, unary.shape[1])
+    unit_unary += _clamped_scores(
+        ends[clamped], scores[clamped], Ties(table, strengths[clamped]), constraints, unary.shape[1]
+    )
 
-    best = tree.most_probable(unit_unary, pairwise)
-    marginals = tree.marginals(unit_unary, pairwise)
+    best = tree.most_probable(unit_unary, pairwise, tied)
+    marginals = tree.marginals(unit_unary, pairwise, tied)
     exact = bool(graph.kept[: len(apart)].all())
     parts = best.parts if exact else _separate(best.parts, open_ends, apart)
     joined = inside.astype(float)
@@ -160,12 +170,18 @@ def _scored_edges(edges: Ints, unit_edges: Ints, constraints: Constraints) -> In
     return np.sort(np.concatenate([kept, fill]), axis=1)
 
 
-def _clamped_scores(ends: Ints, scores: Floats, constraints: Constraints, labels: int) -> Floats:
+def _clamped_scores(
+    ends: Ints, scores: Floats, ties: Ties, constraints: Constraints, labels: int
+) -> Floats:
     """Turn each edge to a closed unit into unary scores for its other end."""
     first_closed = constraints.closed[ends[:, 0]]
     anchor, other = np.where(first_closed[:, None], ends, ends[:, ::-1]).T
     agrees = np.arange(labels) == constraints.label[anchor, None]
     by_label = np.where(agrees, scores[:, SAME_LABEL, None], scores[:, OTHER_LABEL, None])
+    by_label += (
+        ties.strengths[:, None]
+        * ties.table[np.ix_(ties.rows(constraints.label[anchor]), ties.rows(np.arange(labels)))]
+    )
     return sum_rows(by_label, other, len(constraints.label))
 
 

@@ -1,8 +1,8 @@
 """Exact inference over the labelled partitions of a triangulated graph (Cowans & Szummer 2005).
 
 A labelled partition splits the nodes into connected parts and gives each part a label. Its score
-is the sum of `unary[node, label]` and `pairwise[edge, case]`, and its probability is proportional
-to the exponential of that. A score of -inf forbids a choice.
+is the sum of `unary[node, label]`, `pairwise[edge, case]` and any `Ties`, and its probability is
+proportional to the exponential of that. A score of -inf forbids a choice.
 
 The tree has one clique for each node: the node, then its later neighbours. Those neighbours are
 the separator, and the first of them owns the parent clique. A state of a clique is a labelled
@@ -16,12 +16,31 @@ from typing import NamedTuple
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
-from inkapp.compiled import tight_kernel
+from inkapp.compiled import inlined, tight_kernel
 from inkapp.inference.graphs import components
 from inkapp.inference.partitions.triangulation import ChordalGraph
 
 SAME_PART, SAME_LABEL, OTHER_LABEL = 0, 1, 2
 """The cases of an edge: within a part, between parts of one label, between labels."""
+
+
+class Ties(NamedTuple):
+    """Terms for pairs of labels: an edge between two parts scores its strength times their entry.
+
+    Attributes:
+        table: Symmetric. Any labels beyond it share its last row.
+        strengths: (m,) for each edge.
+    """
+
+    table: Floats
+    strengths: Floats
+
+    @classmethod
+    def none(cls, edges: int) -> "Ties":
+        return cls(np.zeros((1, 1)), np.zeros(edges))
+
+    def rows(self, labels: Ints) -> Ints:
+        return np.minimum(labels, len(self.table) - 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +56,24 @@ class Partition:
         apart = np.where(self.labels[a] == self.labels[b], SAME_LABEL, OTHER_LABEL)
         return np.where(self.parts[a] == self.parts[b], SAME_PART, apart)
 
+    def tied(self, edges: Ints, ties: Ties) -> Floats:
+        """Return the gradient of its score in the table of some ties."""
+        counts, apart = np.zeros(ties.table.shape), self.cases(edges) != SAME_PART
+        np.add.at(counts, tuple(ties.rows(self.labels[edges[apart].T])), ties.strengths[apart])
+        return (counts + counts.T) / 2
+
 
 @dataclass(frozen=True, eq=False)
 class Marginals:
-    """The log normaliser, and the probabilities of (n, labels) labels and (m, 3) edge cases."""
+    """The log normaliser, and the probabilities of (n, labels) labels and (m, 3) edge cases.
+
+    `tied` is the expectation of `Partition.tied`.
+    """
 
     log_z: float
     labels: Floats
     cases: Floats
+    tied: Floats
 
 
 class _States(NamedTuple):
@@ -55,6 +84,7 @@ class _States(NamedTuple):
     parent: Ints  # (n,) each clique's parent, or -1
     label: Ints  # the label of the clique's own node
     case: Ints  # (states, width) the cases of that node's edges
+    other: Ints  # (states, width) the labels at their other ends
     message: Ints  # the entry of the clique's message that the state projects to
     first_projection: Ints  # (n + 1,) where each clique's run of `projection` starts
     projection: Ints  # the same entry, for each state of the clique's parent
@@ -74,29 +104,39 @@ class JunctionTree:
         self._rank = np.argsort(graph.order)
         self._states = _list_states(graph.later, allowed[graph.order])
 
-    def most_probable(self, unary: Floats, pairwise: Floats) -> Partition:
+    def most_probable(self, unary: Floats, pairwise: Floats, ties: Ties | None = None) -> Partition:
         states = self._states
-        belief, _ = self._collected(unary, pairwise, maximise=True)
+        belief, _ = self._collected(unary, pairwise, _or_none(ties, pairwise), maximise=True)
         chosen = np.full(len(unary), -1)
         _decode(states, belief, chosen)
         has_edge = np.arange(states.case.shape[1]) < np.diff(states.first_edge)[:, None]
         joined = self.edges[states.case[chosen][has_edge] == SAME_PART]
         return Partition(states.label[chosen][self._rank], components(len(unary), joined))
 
-    def marginals(self, unary: Floats, pairwise: Floats) -> Marginals:
-        states = self._states
-        belief, messages = self._collected(unary, pairwise, maximise=False)
+    def marginals(self, unary: Floats, pairwise: Floats, ties: Ties | None = None) -> Marginals:
+        states, ties = self._states, _or_none(ties, pairwise)
+        belief, messages = self._collected(unary, pairwise, ties, maximise=False)
         labels, cases = np.zeros(unary.shape), np.zeros(pairwise.shape)
         probability, separator = np.zeros_like(belief), np.zeros_like(messages)
         _distribute(states, belief, messages, probability, separator, labels, cases)
+        tied = np.zeros(ties.table.shape)
+        _expect_ties(states, probability, ties.strengths, tied)
         roots = states.message[states.first[:-1][states.parent < 0]]
-        return Marginals(float(messages[roots].sum()), labels[self._rank], cases)
+        return Marginals(
+            float(messages[roots].sum()), labels[self._rank], cases, (tied + tied.T) / 2
+        )
 
-    def _collected(self, unary: Floats, pairwise: Floats, maximise: bool) -> tuple[Floats, Floats]:
+    def _collected(
+        self, unary: Floats, pairwise: Floats, ties: Ties, maximise: bool
+    ) -> tuple[Floats, Floats]:
         states = self._states
         belief, messages = np.zeros(len(states.label)), np.full(states.message_size, -np.inf)
-        _collect(states, unary[self._order], pairwise, maximise, belief, messages)
+        _collect(states, unary[self._order], pairwise, *ties, maximise, belief, messages)
         return belief, messages
+
+
+def _or_none(ties: Ties | None, pairwise: Floats) -> Ties:
+    return ties or Ties.none(len(pairwise))
 
 
 def _list_states(later: Ints, allowed: Bools) -> _States:
@@ -133,6 +173,7 @@ def _list_states(later: Ints, allowed: Bools) -> _States:
         parent=parent,
         label=labels[:, 0].astype(np.int64),
         case=np.where(leaders[:, 1:] == 0, SAME_PART, apart).astype(np.int8),
+        other=np.ascontiguousarray(labels[:, 1:]),
         message=message,
         first_projection=first_projection,
         projection=projection,
@@ -218,11 +259,19 @@ def _project(
                     filled += 1
 
 
+@inlined
+def _tie(states: _States, state: int, slot: int, table: Floats) -> tuple[int, int]:
+    last = len(table) - 1
+    return min(states.label[state], last), min(np.int64(states.other[state, slot]), last)
+
+
 @tight_kernel
 def _collect(
     states: _States,
     unary: Floats,
     pairwise: Floats,
+    table: Floats,
+    strengths: Floats,
     maximise: bool,
     belief: Floats,
     messages: Floats,
@@ -233,7 +282,10 @@ def _collect(
         for state in range(states.first[clique], states.first[clique + 1]):
             score = belief[state] + unary[clique, states.label[state]]
             for slot in range(states.first_edge[clique + 1] - first_edge):
-                score += pairwise[first_edge + slot, states.case[state, slot]]
+                edge, case = first_edge + slot, states.case[state, slot]
+                score += pairwise[edge, case]
+                if case != SAME_PART:
+                    score += strengths[edge] * table[_tie(states, state, slot, table)]
             belief[state] = score
             entry = states.message[state]
             high, low = max(messages[entry], score), min(messages[entry], score)
@@ -272,6 +324,17 @@ def _distribute(
                 labels[clique, states.label[state]] += probability[state]
                 for slot in range(states.first_edge[clique + 1] - first_edge):
                     cases[first_edge + slot, states.case[state, slot]] += probability[state]
+
+
+@tight_kernel
+def _expect_ties(states: _States, probability: Floats, strengths: Floats, tied: Floats) -> None:
+    for clique in range(len(states.parent)):
+        first_edge = states.first_edge[clique]
+        for state in range(states.first[clique], states.first[clique + 1]):
+            for slot in range(states.first_edge[clique + 1] - first_edge):
+                if states.case[state, slot] != SAME_PART:
+                    weight = probability[state] * strengths[first_edge + slot]
+                    tied[_tie(states, state, slot, tied)] += weight
 
 
 @tight_kernel

@@ -151,9 +151,6 @@ def _arc_features(graph: InkGraph, nearest: Floats) -> Floats:
     )
 
 
-PLAUSIBLE = -2.5
-"""A corner with a higher logit of being a cut separates two nodes of the graph."""
-
 _REACH = 0.6
 
 

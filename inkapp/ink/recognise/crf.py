@@ -14,6 +14,9 @@ from inkapp.ink.recognise.network import SURE, Scores, likely_groups
 LEAST_CHANCE = 1e-3
 """A class that is less likely than this for a node, and for its likely group, is pruned."""
 
+TOUCHING = 0.2
+"""The gap over which a tie fades, in typical stroke sizes."""
+
 
 class CrfFeatures:
     """The CRF's features for one page, which are the network's scores in each round.
@@ -23,6 +26,7 @@ class CrfFeatures:
         allowed: (n, classes) the classes that survive pruning.
         edges: The graph's pairs, most likely joined first.
         group: (n,) the likely group of each node.
+        contacts: (m,) for each of those, from 1 where the ink touches to 0 where it is far apart.
     """
 
     def __init__(self, graph: InkGraph, rounds: Sequence[Scores]) -> None:
@@ -31,7 +35,11 @@ class CrfFeatures:
         self.group = group = likely_groups(graph, last)
         self._joins = np.column_stack([scores.joins for scores in rounds]).clip(-SURE, SURE)
         self.unary = np.stack([scores.classes for scores in rounds], axis=2).clip(-SURE)
-        self.edges = graph.pairs[np.argsort(-last.joins, kind="stable")]
+        order = np.argsort(-last.joins, kind="stable")
+        self.edges, self.contacts = (
+            graph.pairs[order],
+            np.exp(-graph.arcs.distance[order] / TOUCHING),
+        )
         chances = np.exp(last.classes)
         shared = pooled_mean(last.classes, group, np.ones(len(graph)), len(graph))[group]
         wanted = (chances >= LEAST_CHANCE) | (shared == shared.max(axis=1, keepdims=True))
@@ -51,7 +59,8 @@ class CrfFeatures:
 class CrfWeights:
     """The CRF's weights.
 
-    `unary` is (features,), and `pairwise` is (features, 3) by the case of the edge.
+    `unary` is (features,), and `pairwise` is (features, 3) by the case of the edge. A network
+    that is trained through the CRF is `trusting`. Models of format 1 have weights of their own.
     """
 
     unary: Floats
@@ -59,7 +68,7 @@ class CrfWeights:
 
     @classmethod
     def trusting(cls, rounds: int) -> "CrfWeights":
-        """Return the weights that take the last round at its word: the mean of the prior."""
+        """Return the weights that take the last round at its word."""
         unary, pairwise = np.zeros(rounds), np.zeros((rounds + 3, 3))
         unary[-1] = 1
         pairwise[rounds - 1, 0], pairwise[-2, 0], pairwise[-1, 0] = 1, 2, -SURE
@@ -68,7 +77,3 @@ class CrfWeights:
     @property
     def vector(self) -> Floats:
         return np.concatenate([self.unary, self.pairwise.ravel()])
-
-    def from_vector(self, vector: Floats) -> "CrfWeights":
-        """Return weights of this shape."""
-        return CrfWeights(vector[: len(self.unary)], vector[len(self.unary) :].reshape(-1, 3))

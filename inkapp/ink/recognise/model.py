@@ -12,16 +12,27 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.ink.graph.features import Features
 from inkapp.ink.graph.neighbours import InkGraph
+from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.handwriting.style import NoteStyle, Unit
 from inkapp.ink.recognise.crf import CrfWeights
-from inkapp.ink.recognise.network import BLOCKS, first_round, is_class_layer
+from inkapp.ink.recognise.cuts import CornerNetwork, Cuts, plausible_cuts
+from inkapp.ink.recognise.network import (
+    ARC_WIDTH,
+    BLOCKS,
+    MOST_TIED,
+    NODE_WIDTH,
+    SURE,
+    TIES,
+    first_round,
+    is_class_layer,
+)
 from inkapp.ink.recognise.recognition import UNCLASSED
-from inkapp.ink.strokes import Drawing
+from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.learning import archive
 from inkapp.learning.forest import Forest
 from inkapp.learning.networks import autodiff
 
-KIND = "ink"
+KIND, FORMAT = "ink", 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +54,7 @@ class InkModel:
     network: autodiff.Weights
     weights: CrfWeights
     calibration: Floats
-    cuts: Forest | None
+    cuts: Cuts | None
     look: Floats
     experience: int
     curve: tuple[float, ...]
@@ -63,6 +74,12 @@ class InkModel:
     @cached_property
     def classes(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(self.outputs))
+
+    @cached_property
+    def ties(self) -> Floats:
+        """The weights of `classes` whose symbols touch, and a last row of 0 for any others."""
+        firsts = np.minimum([*map(self.outputs.index, self.classes[:MOST_TIED])], MOST_TIED - 1)
+        return np.pad(self.network[TIES][np.ix_(firsts, firsts)].astype(float), (0, 1))
 
     @property
     def only_groups(self) -> bool:
@@ -109,7 +126,7 @@ class InkModel:
             return model
 
     def to_bytes(self) -> bytes:
-        return archive.pack(KIND, *self._written())
+        return archive.pack(KIND, *self._written(), FORMAT)
 
     def digest(self) -> bytes:
         """Tell models apart, without the cost of compressing them."""
@@ -124,7 +141,8 @@ class InkModel:
         parts = {
             "network": {name: each.astype(np.float16) for name, each in self.network.items()},
             "weights": vars(self.weights),
-            "cuts": vars(self.cuts) if self.cuts else {},
+            "cuts": vars(self.cuts) if isinstance(self.cuts, Forest) else {},
+            "corners": self.cuts.weights if isinstance(self.cuts, CornerNetwork) else {},
             "page": {"calibration": self.calibration, "look": self.look},
             "earlier": earlier_arrays,
         }
@@ -135,8 +153,15 @@ class InkModel:
         wanted = {
             name: (len(each), len(self.outputs)) if is_class_layer(name) else each.shape
             for name, each in other.network.items()
-        }
-        numbers = [*self.network.values(), self.weights.vector, self.calibration, self.look]
+        } | {TIES: (min(len(self.outputs), MOST_TIED),) * 2}
+        corners = self.cuts.weights.values() if isinstance(self.cuts, CornerNetwork) else ()
+        numbers = [
+            *self.network.values(),
+            *corners,
+            self.weights.vector,
+            self.calibration,
+            self.look,
+        ]
         if not (
             wanted == {name: each.shape for name, each in self.network.items()}
             and self.weights.vector.shape == CrfWeights.trusting(len(BLOCKS)).vector.shape
@@ -144,18 +169,36 @@ class InkModel:
             and all(np.isfinite(each).all() for each in numbers)
         ):
             raise ValueError("the model's parts do not match")
+        if self.cuts:
+            bent = Polylines.of([Stroke(np.array([[0, 0], [1, 0], [1, 1.0]]))])
+            plausible_cuts(self.cuts, bent, np.ones(1, np.int64))
         if self.earlier:
             self.earlier._check_against(other)
 
 
+def _idle_parts(outputs: int) -> autodiff.Weights:
+    """Return the weights that format 1 lacks, such that they change no answer until trained."""
+    hidden = np.random.default_rng(0).normal(0, 0.06, (3 * NODE_WIDTH + 1, ARC_WIDTH))
+    out = np.zeros((ARC_WIDTH + 1, 2))
+    out[-1, 1] = 2 * SURE
+    return {
+        "candidates.in": hidden,
+        "candidates.out": out,
+        TIES: np.zeros((min(outputs, MOST_TIED),) * 2),
+    }
+
+
 def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
-    cuts, network = archive.part("cuts", arrays), archive.part("network", arrays)
+    trees, corners, network = (
+        archive.part(name, arrays) for name in ("cuts", "corners", "network")
+    )
+    network = _idle_parts(len(header["outputs"])) | network
     return InkModel(
         outputs=tuple(map(str, header["outputs"])),
         network={name: each.astype(np.float32, "C") for name, each in network.items()},
         weights=CrfWeights(**archive.part("weights", arrays)),
         calibration=arrays["page/calibration"],
-        cuts=Forest(**cuts) if cuts else None,
+        cuts=CornerNetwork(corners) if corners else Forest(**trees) if trees else None,
         look=arrays["page/look"],
         experience=int(header["experience"]),
         curve=tuple(map(float, header["curve"])),

@@ -6,7 +6,7 @@ the context's columns by position.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -39,6 +39,8 @@ from inkapp.learning.probabilities import log_softmax
 
 SURE = 10.0
 """The logit, or negated log probability, of what the user stated. Scores stay just below it."""
+
+JOIN_LIMIT = 0.99 * SURE
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,16 +102,28 @@ BLOCKS = (2, 2, 1)
 NODE_WIDTH, ARC_WIDTH = 96, 48
 NOISE = 0.2
 
+TIES, MOST_TIED = "ties", 256
+"""The symmetric weights of pairs of classes whose symbols touch, and how many classes have any."""
+
+_SHARED_OUT = 0.25
+"""How much of a candidate symbol's score each of its arcs carries."""
+
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """The network's state after a round, and its logits for classes and for each arc."""
+    """The network's state after a round, and its logits for classes and for each arc.
+
+    Attributes:
+        candidates: In the last round, (groups, 2) for the symbols of its context: the score that
+            the arcs carry, and the logit that the symbol is exactly right.
+    """
 
     index: int
     nodes: Variable
     arcs: Variable
     classes: Variable
     joins: Variable
+    candidates: Variable | None = None
 
     @property
     def join_logits(self) -> Floats:
@@ -118,9 +132,8 @@ class Round:
 
     @property
     def scores(self) -> Scores:
-        limit = 0.99 * SURE
         classes = log_softmax(self.classes.value.astype(np.float64))
-        return Scores(classes, self.join_logits.astype(np.float64).clip(-limit, limit))
+        return Scores(classes, self.join_logits.astype(np.float64).clip(-JOIN_LIMIT, JOIN_LIMIT))
 
 
 def first_round(tape: Tape, graph: InkGraph, features: Features, classes: int) -> Round:
@@ -136,9 +149,34 @@ def next_round(tape: Tape, graph: InkGraph, last: Round, context: Context) -> Ro
     whole = _mlp(tape, f"{index}.whole", whole)
     nodes = add(tape, last.nodes, gather(tape, whole, context.group))
     links = tape.dense(f"{index}.links", tape.standardised("links.scale", context.arcs), ARC_WIDTH)
-    return _finish(
-        tape, graph, index, nodes, add(tape, last.arcs, links), last.classes.value.shape[1]
+    classes = last.classes.value.shape[1]
+    scored = _finish(tape, graph, index, nodes, add(tape, last.arcs, links), classes)
+    return (
+        _with_candidates(tape, graph, scored, context, whole)
+        if index == len(BLOCKS) - 1
+        else scored
     )
+
+
+def _with_candidates(
+    tape: Tape, graph: InkGraph, scored: Round, context: Context, whole: Variable
+) -> Round:
+    """Score each symbol of the context as a whole.
+
+    A junction tree has no room for a term over a large symbol. So the score is shared out among
+    the pairs that would make it: for joining those inside it, and for cutting those that leave it.
+    """
+    members = pooled(tape, normalised(tape, scored.nodes), context.group, len(context.groups), 0.2)
+    hidden = tape.dense("candidates.in", concatenate(tape, whole, members), ARC_WIDTH)
+    candidates = tape.dense("candidates.out", tape.relu(hidden), 2, gain=0.1)
+    own, other = context.group[graph.arcs.node], context.group[graph.arcs.other]
+    shares = np.outer(np.where(own == other, _SHARED_OUT, -_SHARED_OUT), [1, 0]).astype(np.float32)
+    of_arcs = gather(tape, candidates, own)
+    carried = tape.record(
+        (of_arcs.value * shares).sum(axis=1, keepdims=True),
+        lambda back: of_arcs.receive(back * shares),
+    )
+    return replace(scored, joins=add(tape, scored.joins, carried), candidates=candidates)
 
 
 def input_scales(features: Sequence[Features], contexts: Sequence[Context]) -> Weights:
@@ -158,7 +196,11 @@ def with_classes(weights: Weights, kept: Sequence[int], added: int) -> Weights:
     for name in filter(is_class_layer, weights):
         new = np.zeros((len(weights[name]), added), np.float32)
         changed[name] = np.ascontiguousarray(np.hstack([weights[name][:, kept], new]))
-    return changed
+    ties = weights.get(TIES, np.zeros((0, 0), np.float32))
+    rows = np.minimum(kept[:MOST_TIED], MOST_TIED - 1).astype(int)
+    return changed | {
+        TIES: np.pad(ties[np.ix_(rows, rows)], (0, min(added, MOST_TIED - len(rows))))
+    }
 
 
 def is_class_layer(name: str) -> bool:

@@ -5,6 +5,7 @@ A class that the user gave to some ink also spreads to ink that looks like it.
 
 from collections.abc import Sequence
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,9 @@ from inkapp.inference.partitions.constrained import (
     Solution,
     solve_partition,
 )
+from inkapp.inference.partitions.junction_tree import Ties
 from inkapp.ink.corrections import Correction, HasClass
 from inkapp.ink.graph.features import (
-    PLAUSIBLE,
-    corner_features,
     corners,
     geometric_features,
     pooled_min,
@@ -26,6 +26,7 @@ from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.recognise.constraints import UserInput, clamp, constrain, piece_boundaries
 from inkapp.ink.recognise.crf import LEAST_CHANCE, CrfFeatures
+from inkapp.ink.recognise.cuts import plausible_cuts
 from inkapp.ink.recognise.large_pages import LargePage
 from inkapp.ink.recognise.lookalikes import Lookalikes
 from inkapp.ink.recognise.model import InkModel
@@ -42,8 +43,24 @@ from inkapp.ink.recognise.note_pages import NotePage
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.networks.autodiff import Tape
-from inkapp.learning.probabilities import calibrated
+from inkapp.learning.probabilities import calibrated, sigmoid
 from inkapp.progress import Progress, silent
+
+
+class Candidates(NamedTuple):
+    """The symbols that the network judged whole: each node's, and the chance that each is right."""
+
+    group: Ints
+    chances: Floats
+
+    def of_parts(self, parts: Ints) -> Floats:
+        """Return the chance of each part that is one of them, and 1 for any other."""
+        pairs = np.unique(np.column_stack([parts, self.group]), axis=0)
+        part, group = pairs.T
+        is_same = (np.bincount(part)[part] == 1) & (np.bincount(group)[group] == 1)
+        chances = np.ones(len(parts))
+        chances[part[is_same]] = self.chances[group[is_same]]
+        return chances
 
 
 class EncodedPage:
@@ -51,6 +68,7 @@ class EncodedPage:
 
     Attributes:
         model: The one given, or the earlier model within it that knows this kind of drawing.
+        candidates: Those of the latest `crf_features`.
     """
 
     def __init__(self, model: InkModel, strokes: tuple[Stroke, ...]) -> None:
@@ -63,9 +81,7 @@ class EncodedPage:
             model = model.suited_to(whole_strokes, geometric_features(whole_strokes))
         self.model = model
         self.lookalikes = Lookalikes(strokes, model.classes)
-        self._plausible = at[:0]
-        if model.cuts and len(at):
-            self._plausible = at[model.cuts.scores(corner_features(self.ink, at)) > PLAUSIBLE]
+        self._plausible = plausible_cuts(model.cuts, self.ink, at)
         self._tape = Tape(model.network)
         self._cuts: Ints | None = None
 
@@ -82,8 +98,11 @@ class EncodedPage:
         last = self._first
         rounds = [self._scores(last, constraints)]
         for _ in BLOCKS[1:]:
-            last = next_round(self._tape, self.graph, last, context_of(self.graph, rounds[-1]))
+            context = context_of(self.graph, rounds[-1])
+            last = next_round(self._tape, self.graph, last, context)
             rounds.append(self._scores(last, constraints))
+        assert last.candidates
+        self.candidates = Candidates(context.group, sigmoid(last.candidates.value[:, 1]))
         return CrfFeatures(self.graph, rounds)
 
     def class_chances(self, solution: Solution, classes: Sequence[str]) -> dict[str, Floats]:
@@ -151,7 +170,7 @@ class Recogniser:
         constraints = constrain(page.graph, corrections, confirmed, classes)
         solution = _solve(page, constraints, len(classes))
         nodes = page.ink.pieces(page.graph.starts)
-        symbols = _suggestions(solution, constraints, tuple(nodes), classes, page.model)
+        symbols = _suggestions(solution, constraints, tuple(nodes), classes, page)
         return Recognition(
             symbols=page.lookalikes.spread(symbols, given),
             exact=solution.exact,
@@ -175,6 +194,7 @@ def _solve(page: EncodedPage, constraints: Constraints, classes: int) -> Solutio
         features.edges,
         lambda edges: features.pairwise(edges) @ weights.pairwise,
         constraints,
+        Ties(page.model.ties, features.contacts),
     )
 
 
@@ -194,10 +214,11 @@ def _suggestions(
     constraints: Constraints,
     nodes: Sequence[Piece],
     classes: Sequence[str],
-    model: InkModel,
+    page: EncodedPage,
 ) -> tuple[Symbol, ...]:
     best = solution.best
-    confidence = calibrated(_confidence(solution), model.calibration).tolist()
+    chances = _confidence(solution) * np.sqrt(page.candidates.of_parts(best.parts))
+    confidence = calibrated(chances, page.model.calibration).tolist()
     members: dict[int, list[int]] = {}
     for node in np.flatnonzero(~constraints.closed[constraints.unit]).tolist():
         members.setdefault(int(best.parts[node]), []).append(node)

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkapp.arrays import Bools, Floats
 from inkapp.inference.partitions.junction_tree import Partition
-from inkapp.ink.graph.features import Features, corners, geometric_features
+from inkapp.ink.graph.features import Features, corners, geometric_features, pooled_max, pooled_min
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts, true_joins, true_partition
@@ -15,6 +15,7 @@ from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import (
     BLOCKS,
     SURE,
+    TIES,
     Context,
     Round,
     Scores,
@@ -26,6 +27,7 @@ from inkapp.ink.recognise.network import (
 )
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.train.augmentation import mirror, vary
+from inkapp.ink.train.structured_loss import partition_gradient
 from inkapp.learning.networks.autodiff import Adam, Tape, one_cycle
 from inkapp.learning.probabilities import log_softmax, sigmoid
 from inkapp.progress import Progress
@@ -33,8 +35,11 @@ from inkapp.progress import Progress
 ZOOM = 0.25
 """The deviation of the log of the typical stroke size, which depends on what a page holds."""
 
-MIRRORED = np.array([0.12, 0.15, 0.06])
+MIRRORED = np.array([0.15, 0.2, 0.15])
 LOGIT_NOISE = 1.0
+
+STRUCTURED, INDEPENDENT, CANDIDATES = 0.4, 0.6, 0.3
+"""The weights of the last round's losses. What the tree prunes learns only from the second."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,9 +67,11 @@ class TrainingPage:
             true_partition(graph, owner, drawing.symbols, classes),
         )
 
-    def backpropagate(self, tape: Tape, active: Bools) -> float:
-        """Run the network, hand it the gradient of its loss, and return the last round's loss.
+    def backpropagate(self, tape: Tape, active: Bools, learner: str | None) -> tuple[float, Floats]:
+        """Run the network, and hand it the gradient of its loss.
 
+        Return the last round's cross-entropy, and the gradient in the ties. With no `learner`, the
+        partition model has no part in the loss.
         Only the `active` classes compete, so that several kinds of drawing can share a network.
         """
         assert tape.random
@@ -78,7 +85,10 @@ class TrainingPage:
             guess = np.where(stated, SURE * (2 * joins - 1), guess.clip(-1, 1))
             context = context_of(self.graph, Scores(last.classes.value, guess))
             last = next_round(tape, self.graph, last, context)
-        return self._cross_entropy(last, active, 1.0)
+        self._judge_candidates(last, context)
+        weight = INDEPENDENT if learner else 1.0
+        loss, ties = self._cross_entropy(last, active, weight) / weight, tape.weights[TIES]
+        return loss, self._through_partition(last, active, ties, learner) if learner else 0 * ties
 
     def context(self, random: np.random.Generator) -> Context:
         """Return the context of the true symbols, with a few pairs wrong."""
@@ -86,15 +96,38 @@ class TrainingPage:
         guess = right * random.choice([1, SURE, -1], len(right), p=[0.8, 0.19, 0.01])
         return context_of(self.graph, Scores(np.empty(0), guess))
 
+    def _through_partition(self, last: Round, active: Bools, ties: Floats, learner: str) -> Floats:
+        logs = log_softmax(np.where(active, last.classes.value, -1e4).astype(float))
+        scores = Scores(logs, last.scores.joins)
+        gradient = partition_gradient(self.graph, scores, ties.astype(float), self.truth, learner)
+        weight = STRUCTURED / (self._shares().sum() + 10)
+        last.classes.receive((weight * gradient.classes).astype(np.float32))
+        last.joins.receive(np.tile(weight * gradient.joins, 2).astype(np.float32)[:, None])
+        return (weight * gradient.ties).astype(np.float32)
+
+    def _judge_candidates(self, last: Round, context: Context) -> None:
+        """Teach whether each symbol of the context is a true one, with no more and no less ink."""
+        assert last.candidates
+        parts, group, count = self.truth.parts, context.group, len(context.groups)
+        part = pooled_max(parts, group, count, UNKNOWN).astype(int)
+        is_pure = pooled_min(parts, group, count, np.inf) == part
+        is_right = is_pure & (np.bincount(group) == np.bincount(parts + 1)[part + 1])
+        errors = (sigmoid(last.candidates.value[:, 1]) - is_right) * (part != UNKNOWN)
+        last.candidates.receive(np.outer(errors, [0, CANDIDATES / (count + 10)]).astype(np.float32))
+
+    def _shares(self) -> Floats:
+        """The nodes of a large symbol count for less each."""
+        labels, parts = self.truth.labels, self.truth.parts
+        return np.asarray((labels != UNKNOWN) / np.sqrt(np.bincount(parts + 1)[parts + 1]))
+
     def _stated(self, random: np.random.Generator) -> Bools:
         """Choose the pairs that touch the symbols which a user has corrected so far."""
         corrected = random.random(self.truth.parts.max() + 2) < random.choice([0, 0, 0.15])
         return np.asarray(corrected[self.truth.parts[self.graph.pairs]].any(axis=1))
 
     def _cross_entropy(self, scored: Round, active: Bools, weight: float) -> float:
-        """Cross-entropy, in which the nodes of a large symbol count for less each."""
-        labels, parts = self.truth.labels, self.truth.parts
-        share = (labels != UNKNOWN) / np.sqrt(np.bincount(parts + 1)[parts + 1])
+        """The loss of each node's class and each pair's join, taken by itself."""
+        labels, share = self.truth.labels, self._shares()
         share *= weight / (share.sum() + 10)
         logs = log_softmax(np.where(active, scored.classes.value, np.float32(-1e4)))
         error, rows = np.exp(logs), np.arange(len(labels))
@@ -131,13 +164,18 @@ def with_classes_of(model: InkModel, drawings: Iterable[Drawing], keep: bool = T
 
 
 def fit_network(
-    model: InkModel, sample: PageSampler, steps: int, rate: float, progress: Progress
+    model: InkModel,
+    sample: PageSampler,
+    steps: int,
+    rate: float,
+    learner: str | None,
+    progress: Progress,
 ) -> InkModel:
     """Return the model after one cycle of the learning rate. The same call gives the same model."""
     random = np.random.default_rng([model.experience, len(model.curve)])
     network = {name: each.copy() for name, each in model.network.items()}
     adam = Adam(network, DECAY)
-    boosts = dict.fromkeys(filter(is_class_layer, network), CLASS_RATE / rate)
+    boosts = dict.fromkeys([TIES, *filter(is_class_layer, network)], CLASS_RATE / rate)
     # Of the outputs of a merged class, the first learns and the others keep what they know.
     firsts = np.array([model.outputs.index(name) == at for at, name in enumerate(model.outputs)])
     losses = []
@@ -145,8 +183,9 @@ def fit_network(
         progress(step / steps, "Learning")
         drawing, active = sample(random)
         tape, page = Tape(network, random), TrainingPage.varied(drawing, model.outputs, random)
-        losses.append(page.backpropagate(tape, firsts if active is None else active))
-        adam.step(tape.gradients(), rate * one_cycle(step / steps), boosts)
+        loss, ties = page.backpropagate(tape, firsts if active is None else active, learner)
+        losses.append(loss)
+        adam.step(tape.gradients() | {TIES: ties}, rate * one_cycle(step / steps), boosts)
     points = np.array_split(losses, max(1, steps // _STEPS_A_POINT))
     curve = (*model.curve, *(round(float(each.mean()), 4) for each in points))
     # Files hold half precision, and a model should answer alike before and after it is saved.

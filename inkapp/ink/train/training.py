@@ -2,25 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import cycle, islice
 
 import numpy as np
 
-from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
-from inkapp.ink.graph.features import corner_features, corners, geometric_features
+from inkapp.ink.graph.features import geometric_features
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
-from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts
 from inkapp.ink.handwriting.notes import style_of
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.strokes import Drawing, merge_pieces
-from inkapp.ink.train.augmentation import MOST_STROKES, retrace, vary
-from inkapp.ink.train.held_out import calibrate_on, fit_crf, hold_out, usual_calibration
+from inkapp.ink.strokes import Drawing
+from inkapp.ink.train.augmentation import MOST_STROKES, retrace
+from inkapp.ink.train.calibration import calibrate_on, usual_calibration
+from inkapp.ink.train.cuts import fit_cuts
 from inkapp.ink.train.sgd import PageSampler, fit_network, with_classes_of
-from inkapp.learning.forest import Forest
 from inkapp.progress import Progress, silent, stage
 
+LEARNER = "likelihood"
 RATE, QUICK_RATE = 1.5e-3, 7e-4
 
 STEPS_A_DRAWING = 150
@@ -33,42 +31,35 @@ TRACED = 0.25
 _FEWEST_TO_TRACE, _MOST_TRACED = 30, 300
 _STEPS_A_TRACING = 2
 _OVERHEAD = 100
-_FEWEST_TO_HOLD_OUT = 5
-_CUT_PAGES = 300
 
 
 def fit(
     drawings: Sequence[Drawing],
     progress: Progress = silent,
     start: InkModel | None = None,
-    learner: str = "likelihood",
+    learner: str | None = LEARNER,
     *,
     quick: bool = False,
 ) -> InkModel:
-    """Fit the network, and fit the CRF on held-out writers.
+    """Train the network through the partition model, or with no `learner`, apart from it.
 
     One drawing is enough. It starts from the prior, or builds on `start` without forgetting it.
-    A `quick` fit is of the network alone, with a tenth of the effort.
+    A `quick` fit takes a tenth of the effort.
     """
     drawings = _labelled(drawings)
     model = _prepared(start or InkModel.prior(), drawings)
     rate = RATE * _plasticity(model, len(drawings))
-    cuts = _fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
+    cuts = fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     count = model.experience + len(drawings)
     model = replace(model, cuts=cuts, experience=count, calibration=usual_calibration(count))
     if quick:
         steps = min(STEPS_A_DRAWING * len(drawings), _steps(ROUGH_EFFORT, drawings))
-        return fit_network(model, _any_of(drawings), steps, rate, stage(progress, 0.03, 1))
+        return fit_network(model, _any_of(drawings), steps, rate, learner, stage(progress, 0.03, 1))
     traced = _retraced(drawings, stage(progress, 0.03, 0.08))
     affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
     steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
-    if len(drawings) < _FEWEST_TO_HOLD_OUT:
-        return fit_network(model, _any_of(drawings), steps, rate, stage(progress, 0.08, 1))
-    most, held = hold_out(drawings)
-    model = fit_network(model, _mixed(most, traced), steps // 3, rate, stage(progress, 0.08, 0.38))
-    model = fit_crf(model, held, learner, stage(progress, 0.38, 0.4))
     return fit_network(
-        model, _mixed(drawings, traced), steps - steps // 3, rate, stage(progress, 0.4, 1)
+        model, _mixed(drawings, traced), steps, rate, learner, stage(progress, 0.08, 1)
     )
 
 
@@ -93,7 +84,7 @@ def update(
     rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
     model = replace(model, experience=model.experience + len(new))
     pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
-    return fit_network(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, progress)
+    return fit_network(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, LEARNER, progress)
 
 
 def _labelled(drawings: Sequence[Drawing]) -> list[Drawing]:
@@ -150,30 +141,3 @@ def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> Pa
     if not pages:
         return _any_of(drawings)
     return lambda random: _any_of(pages if random.random() < TRACED else drawings)(random)
-
-
-def _fit_cuts(drawings: Sequence[Drawing], progress: Progress) -> Forest | None:
-    """Grow the trees that score corners, if any stroke serves two symbols."""
-    if not any(map(_shares_a_stroke, drawings)):
-        return None
-    from inkapp.learning.boosting import grow_forest  # LightGBM is slow to import
-
-    random = np.random.default_rng(0)
-    features: list[Floats] = []
-    targets: list[Ints] = []
-    for drawing in islice(cycle(drawings), max(_CUT_PAGES, len(drawings))):
-        varied = vary(drawing, random)
-        ink = Polylines.of(varied.strokes)
-        if len(at := corners(ink)):
-            owner = point_owners(ink, varied.symbols)
-            is_cut = np.isin(at, true_cuts(ink, owner, at))
-            features.append(corner_features(ink, at))
-            targets.append(np.where(owner[at] == UNKNOWN, UNKNOWN, is_cut))
-    if not features:
-        return None
-    return grow_forest(np.vstack(features), np.concatenate(targets), progress)
-
-
-def _shares_a_stroke(drawing: Drawing) -> bool:
-    strokes = [piece.stroke for symbol in drawing.symbols for piece in merge_pieces(symbol.pieces)]
-    return len(set(strokes)) < len(strokes)

@@ -11,7 +11,7 @@ from scipy.special import logsumexp, softmax
 
 from inkapp.inference.graphs import components
 from inkapp.inference.partitions.constrained import Constraints, solve_partition
-from inkapp.inference.partitions.junction_tree import SAME_PART, JunctionTree, Partition
+from inkapp.inference.partitions.junction_tree import SAME_PART, JunctionTree, Partition, Ties
 from inkapp.inference.partitions.triangulation import REQUIRED_WIDTH, WIDTH, triangulate
 
 seeds = st.integers(0, 2**32 - 1)
@@ -161,3 +161,28 @@ def test_a_clique_of_aparts_too_wide_for_the_tree_is_marked_inexact(count, exact
     solution = solve_partition(unary, unary == 0, pairs, always_join, constraints)
     assert solution.exact == exact
     assert len(set(solution.best.parts)) == count
+
+
+@given(seeds, st.integers(1, 5), st.integers(1, 3))
+def test_ties_between_labels_match_enumeration_under_constraints(seed, count, rows):
+    rng = np.random.default_rng(seed)
+    edges, allowed = random_pairs(rng, count, 1)[:5], np.ones((count, 3), bool)
+    constraints = random_constraints(rng, count, 3, 0)
+    unary, table = rng.normal(size=(count, 3)), rng.normal(size=(rows, rows))
+    ties = Ties(table + table.T, rng.random(len(edges)))
+    found = solve_partition(
+        unary, allowed, edges, lambda at: np.zeros((len(at), 3)), constraints, ties
+    )
+
+    def total(each):
+        apart = each.cases(edges) != SAME_PART
+        tied = ties.table[tuple(np.minimum(each.labels[edges], rows - 1).T)] * ties.strengths
+        return unary[range(count), each.labels].sum() + tied[apart].sum()
+
+    units = np.column_stack(
+        [np.unique(constraints.unit, return_index=True)[1][constraints.unit], range(count)]
+    )
+    every = labelled_partitions(allowed, np.concatenate([edges, units]))
+    assert total(found.best) == pytest.approx(
+        max(total(p) for p in every if satisfies(p, constraints))
+    )

@@ -2,6 +2,7 @@ import io
 import json
 from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,11 +14,10 @@ from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.ink.train import training
 from inkapp.ink.train.augmentation import retrace
-from inkapp.ink.train.held_out import fit_crf, hold_out
 from inkapp.ink.train.training import fit, update
 from inkapp.learning.learners import LEARNERS
 from inkapp.models.symbols import measure
-from inkapp.progress import Cancelled, silent
+from inkapp.progress import Cancelled
 
 CHART = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml")
 
@@ -76,6 +76,16 @@ def test_a_stroke_that_serves_two_symbols_is_cut():
     assert measure(page.symbols, recognised(model, page))["symbols"].share == 1
 
 
+def test_a_model_of_format_1_with_trees_labels_as_it_did_and_goes_on_learning():
+    stored = Path(__file__).parents[2] / "fixtures" / "format-1" / "trees.model"
+    model, page = InkModel.from_bytes(stored.read_bytes()), boxes_on_wires(9)
+    for each in model, InkModel.from_bytes(model.to_bytes()):
+        found = recognised(each, page)
+        assert named(found) == named(page.symbols)
+        assert [s.confidence for s in found[:2]] == pytest.approx([0.951, 0.8246], abs=1e-3)
+    assert named(recognised(update(model, [boxes_on_wires(3)]), page)) == named(page.symbols)
+
+
 def test_a_quick_update_learns_from_one_drawing_and_then_a_new_class():
     known = {name: SHAPES[name] for name in ("ring", "cross")}
     first, second, page = toy_drawing(1, shapes=known), toy_drawing(2), toy_drawing(3)
@@ -112,18 +122,18 @@ def test_the_prior_groups_ink_without_classes():
     assert measure(classed, recognised(InkModel.prior(), CHART))["symbols"].share > 0.8
 
 
-@pytest.mark.parametrize("learner", LEARNERS)
-def test_each_learner_weighs_held_out_drawings(toy_model, learner):
-    page = toy_drawing(60)
-    model = fit_crf(toy_model, [toy_drawing(seed) for seed in (5, 6)], learner, silent)
-    assert named(recognised(model, page)) == named(page.symbols)
+def test_each_learner_trains_another_network_that_is_right():
+    drawing, page = toy_drawing(5), toy_drawing(60)
+    models = [fit([drawing], learner=learner) for learner in LEARNERS]
+    assert len({model.digest() for model in models}) == len(LEARNERS)
+    for model in models:
+        assert named(recognised(model, page)) == named(page.symbols)
 
 
-def test_whole_writers_are_held_out():
-    drawings = [replace(toy_drawing(0), writer=f"writer {index // 3}") for index in range(40)]
-    most, held = hold_out(drawings)
-    assert 3 <= len(held) <= 8
-    assert not {each.writer for each in most} & {each.writer for each in held}
+def test_classes_whose_symbols_touch_come_to_be_tied():
+    model = fit([boxes_on_wires(0)], quick=True)
+    box, wire = map(model.classes.index, ("box", "wire"))
+    assert model.ties[box, wire] == model.ties[wire, box] > model.ties[box, box]
 
 
 def test_a_saved_model_gives_the_same_answers(toy_model):
