@@ -9,7 +9,7 @@ import numpy as np
 
 import inkapp
 from benchmarks.drawings import evaluate, prior_without, read
-from benchmarks.figures import DATA, seconds, show
+from benchmarks.figures import DATA, calibration_error, seconds, show
 from benchmarks.learning import corrections
 from inkapp.ink.corrections import HasClass
 from inkapp.ink.recognise.constraints import constrain, piece_boundaries
@@ -55,8 +55,7 @@ def outcomes(drawings: Sequence[Drawing], predict) -> tuple[Measures, float]:
         results.append(measure(drawing.symbols, found))
         rows += [(each.confidence, (each.class_name, each.pieces) in true) for each in found]
     confidence, right = np.transpose(rows)
-    excess = np.bincount((confidence * 10).astype(int), confidence - right)
-    return pooled(results), np.abs(excess).sum() / len(right)
+    return pooled(results), calibration_error(confidence, right)
 
 
 def report(name: str, model: InkModel, val: Sequence[Drawing], symbols, diagrams=None, error=None):

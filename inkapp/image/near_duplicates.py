@@ -81,7 +81,7 @@ def _cosines(span: Floats) -> Floats:
     """Integrate each cosine over each pixel, as if this span were the whole side."""
     edges = np.clip((np.linspace(0, 1, SIDE + 1) - span[0]) / (span[1] - span[0]), 0, 1)
     integrals = edges * np.sinc(np.arange(_FREQUENCIES)[:, None] * edges)
-    return np.diff(integrals).astype(np.float32)
+    return np.asarray(np.diff(integrals), np.float32)
 
 
 def _candidates(row: int, others: Ints, distances: Floats) -> dict[int, Floats]:

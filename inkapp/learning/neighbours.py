@@ -5,8 +5,8 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 
-_KD_TREES = {"algorithm": 1, "trees": 4}
-_SEARCH = {"checks": 48}
+_KD_TREES: dict[str, bool | int | float | str] = {"algorithm": 1, "trees": 4}
+_SEARCH: dict[str, bool | int | float | str] = {"checks": 48}
 
 
 class NeighbourIndex:

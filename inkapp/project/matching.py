@@ -73,7 +73,8 @@ def shape_ious(first: Sequence[Shape], second: Sequence[Shape], frame: Bounds) -
     for row, column in np.argwhere(ious).tolist():
         if (own := ours[row]) and (other := theirs[column]):
             ious[row, column] = iou(own, other)
-    for row in np.flatnonzero(boxes.areas(own_boxes) == 0):  # It still agrees with its own copy.
+    # A shape with no area still agrees with its own copy.
+    for row in np.flatnonzero(boxes.areas(own_boxes) == 0).tolist():
         ious[row] = [first[row].equals(each) for each in second]
     return ious
 

@@ -52,7 +52,7 @@ def _view(shape: Shape, frame: Bounds) -> Bounds:
 
 
 def _inside(mask: Mask, area: Bounds) -> Floats:
-    return _resized(mask.over(area).view(np.uint8) * np.uint8(255), SIDE) / 255
+    return np.asarray(_resized(mask.over(area).view(np.uint8) * np.uint8(255), SIDE) / 255)
 
 
 def _resized(image: np.ndarray, side: int) -> np.ndarray:
@@ -61,8 +61,8 @@ def _resized(image: np.ndarray, side: int) -> np.ndarray:
 
 def _edges(lightness: Floats) -> Floats:
     """Return a histogram of oriented gradients, and how strong they are in all."""
-    slopes = [cv2.Sobel(lightness, -1, *axis) for axis in ((1, 0), (0, 1))]
-    strength, angle = cv2.cartToPolar(*slopes)
+    across, down = cv2.Sobel(lightness, -1, 1, 0), cv2.Sobel(lightness, -1, 0, 1)
+    strength, angle = cv2.cartToPolar(across, down)
     turned = angle[..., None] - np.arange(ORIENTATIONS, dtype=np.float32) * np.pi / ORIENTATIONS
     tuned = strength[..., None] * np.square(np.square(np.square(np.cos(turned))))
     cells = tuned.reshape(CELLS, SIDE // CELLS, CELLS, SIDE // CELLS, -1).sum(axis=(1, 3))

@@ -6,11 +6,10 @@ keeps the box that its neighbours agree on, and two that overlap if each has vot
 """
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image.objects import boxes
+from inkapp.inference.graphs import components
 from inkapp.inference.minimise import minimise
 from inkapp.inference.problems import Problem
 
@@ -42,7 +41,7 @@ def select(found: Floats, scores: Floats, labels: Ints) -> Ints:
     for group in _groups(found):
         own = found[group]
         alike = likeness(own, own, np.equal.outer(labels[group], labels[group]))
-        _, parts = connected_components(csr_array(alike > APART), directed=False)
+        parts = components(len(group), np.argwhere(alike > APART))
         for part in np.split(np.argsort(parts, kind="stable"), np.cumsum(np.bincount(parts))):
             if len(part) > 1:
                 votes = _solve(alike[np.ix_(part, part)], scores[group[part]])

@@ -262,7 +262,7 @@ def _project(
 @inlined
 def _tie(states: _States, state: int, slot: int, table: Floats) -> tuple[int, int]:
     last = len(table) - 1
-    return min(states.label[state], last), min(np.int64(states.other[state, slot]), last)
+    return min(states.label[state], last), min(int(states.other[state, slot]), last)
 
 
 @tight_kernel

@@ -53,7 +53,7 @@ class LevelInk:
         samples = ink.resample(start, stop)
         centres = samples.mean(axis=1)
         ranks = np.arange(min(_NEIGHBOURS, len(strokes))) + 1
-        given = cls(samples, stop - start, KDTree(centres).query(centres, ranks)[1])
+        given = cls(samples, stop - start, np.asarray(KDTree(centres).query(centres, ranks)[1]))
         cos, sin = given._direction()
         return cls(samples @ [[cos, -sin], [sin, cos]], given.lengths, given.near)
 
@@ -75,7 +75,7 @@ class LevelInk:
         """(n,) the height of the letters around each stroke."""
         heights = self.extents[:, 1]
         around = np.quantile(heights[self.near[:, : _NEIGHBOURS * 2 // 3]], 0.65, axis=1)
-        usual = max(np.quantile(heights, 0.65), 0.1)
+        usual = max(float(np.quantile(heights, 0.65)), 0.1)
         return np.asarray(around.clip(usual / 1.7, usual * 2.5))
 
     @cached_property

@@ -73,7 +73,10 @@ def _gaps(ink: LevelInk, line: Ints) -> _Gaps:
     widths = (np.take_along_axis(left, orders, axis=1)[:, 1:] - reached[:, :-1]).clip(0) / letter
     best = widths.sum(axis=1).argmax()
     order = orders[best]
-    return _Gaps(line[order], _attached(widths[best], is_mark[order], ~is_core.any(axis=1)[order]))
+    return _Gaps(
+        line[order],
+        _attached(widths[best], is_mark[order], ~np.asarray(is_core.any(axis=1))[order]),
+    )
 
 
 def _attached(widths: Floats, is_small: Bools, is_aside: Bools) -> Floats:

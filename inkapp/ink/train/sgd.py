@@ -103,14 +103,14 @@ class TrainingPage:
         weight = STRUCTURED / (self._shares().sum() + 10)
         last.classes.receive((weight * gradient.classes).astype(np.float32))
         last.joins.receive(np.tile(weight * gradient.joins, 2).astype(np.float32)[:, None])
-        return (weight * gradient.ties).astype(np.float32)
+        return np.asarray(weight * gradient.ties, np.float32)
 
     def _judge_candidates(self, last: Round, context: Context) -> None:
         """Teach whether each symbol of the context is a true one, with no more and no less ink."""
         assert last.candidates
         parts, group, count = self.truth.parts, context.group, len(context.groups)
-        part = pooled_max(parts, group, count, UNKNOWN).astype(int)
-        is_pure = pooled_min(parts, group, count, np.inf) == part
+        part = pooled_max(parts.astype(float), group, count, UNKNOWN).astype(int)
+        is_pure = pooled_min(parts.astype(float), group, count, np.inf) == part
         is_right = is_pure & (np.bincount(group) == np.bincount(parts + 1)[part + 1])
         errors = (sigmoid(last.candidates.value[:, 1]) - is_right) * (part != UNKNOWN)
         last.candidates.receive(np.outer(errors, [0, CANDIDATES / (count + 10)]).astype(np.float32))

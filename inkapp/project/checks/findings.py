@@ -83,7 +83,7 @@ class Finding:
         """Tell whether the opinion is open: the user has neither labelled it nor turned it down."""
         opinion: Any = self.opinion
         if self.fault is Fault.CLASS:
-            return self.labels[0].class_name != opinion[0].class_name
+            return bool(self.labels[0].class_name != opinion[0].class_name)
         if self.fault is Fault.MISSING and page.partial:
             return False
         if isinstance(page, InkPage):
@@ -121,7 +121,7 @@ def reject_opinion(page: SomePage, finding: Finding) -> SomePage:
     """Remember that what seemed to be missing is no object."""
     if isinstance(page, InkPage):
         page = page.release(ink_of(cast(Any, finding.opinion)))
-    rejected = (each.but(state=State.REJECTED) for each in finding.opinion)
+    rejected: list[Any] = [each.but(state=State.REJECTED) for each in finding.opinion]
     return replace(page, rejected=(*page.rejected, *rejected))
 
 

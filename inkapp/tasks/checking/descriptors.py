@@ -51,7 +51,8 @@ def described(
     project: Project, stamps: Mapping[int, str], progress: Progress
 ) -> dict[int, Described]:
     """Describe items of one kind. Those that have no objects, or cannot be read, are left out."""
-    cache, shards, found = feature_cache(), defaultdict[int, list[int]](list), {}
+    cache, shards = feature_cache(), defaultdict[int, list[int]](list)
+    found: dict[int, Described] = {}
     for item in stamps:
         shards[item // SHARD].append(item)
     done = 0
@@ -85,7 +86,8 @@ def _describe(project: Project, item: int, stamp: str, old: Described | None) ->
         return None
     class_ids = {each.name: each.id for each in page.classes}
     rows = ((each.id, class_ids[each.class_name], each.is_confirmed) for each in objects)
-    return Described(stamp, digest, *map(np.array, zip(*rows, strict=True)), vectors)
+    ids, classes, confirmed = map(np.array, zip(*rows, strict=True))
+    return Described(stamp, digest, ids, classes, confirmed, vectors)
 
 
 def _evidence(project: Project, page: Page[Any], objects: Sequence[Any]) -> Iterator[bytes]:

@@ -178,8 +178,8 @@ class Placer:
         }
         names = dict.fromkeys(place.name for place in places.values() if place.name in own)
         project.sources.add([(name, own[name].kind, len(own[name].pages)) for name in names])
-        items = project.items(with_removed=True)
-        listed = {Place(each.path, each.page): each for each in items if each.path}
+        every = project.items(with_removed=True)
+        listed = {Place(each.path, each.page): each for each in every if each.path}
         project.sources.identify(
             {
                 each.id: pages[each.page]._replace(file_state=self._states.get(each.path))

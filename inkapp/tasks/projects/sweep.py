@@ -59,5 +59,5 @@ def _note_subsets(project: Project) -> None:
     subsets = subsets_by_folder(folders.values())
     named = {name: subset for name, folder in folders.items() if (subset := subsets[folder])}
     project.sources.fill_subsets(
-        {item: subset for item, path in bare.items() if (subset := named.get(dirname(path)))}
+        {item: own for item, path in bare.items() if (own := named.get(dirname(path)))}
     )
