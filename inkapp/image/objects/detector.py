@@ -20,8 +20,11 @@ from inkapp.progress import Progress, silent, stage
 KIND = "objects"
 SHAPES = (Box.name, RotatedBox.name, Mask.name, Polygon.name)
 
-PRIOR = np.array([1.6, -1.2])
+PRIOR = np.array([1.6, -1.05])
 """The calibration of scores that no held-out picture has tested."""
+
+NOVICE = 1.5
+"""A detector of n pictures is too sure by about this many nats, over n + 1."""
 
 FREEDOM = 0.5
 """How far outcomes may move the calibration. Those of one picture are far from independent."""
@@ -59,7 +62,8 @@ class Detector:
             rgb, self.pyramid, backbone, self.proposer, self.refiner, stage(progress, 0.1, 1)
         )
         scores, right = self.outcomes.T
-        calibration = calibrate(scores, right > 0, PRIOR, FREEDOM)
+        prior = PRIOR - np.array([0, NOVICE / (self.pictures + 1)])
+        calibration = calibrate(scores, right > 0, prior, FREEDOM)
         return Candidates(rgb, scan, self.classes, self.geometries, calibration)
 
     def prepare(self, progress: Progress = silent) -> None:

@@ -108,9 +108,6 @@ class Found:
     def count_by_class(self) -> Counter[str]:
         return _counted(self.records["class"], self.names)
 
-    def count_by_state(self) -> Counter[State]:
-        return _counted(self.records["state"], STATES)
-
     def count_by_origin(self) -> Counter[Origin]:
         return _counted(self.records["origin"], ORIGINS)
 
