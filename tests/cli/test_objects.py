@@ -11,7 +11,6 @@ from toy_pictures import write_mask_folder
 
 from inkapp.formats.exchange import BACKGROUND
 from inkapp.geometry import Box
-from inkapp.image.objects.detector import Detector
 from inkapp.models.predictor import load_model
 from inkapp.project.objects import State
 from inkapp.tasks.projects.loading import load_picture
@@ -46,11 +45,11 @@ class Taught(Exception):
 def taught(inkapp, monkeypatch):
     """Run `train` as far as the detector, and give what that would learn from."""
 
-    def fit(pictures, *_):
+    def fit(pictures, *_, **__):
         raise Taught([each.read() for each in pictures])
 
     def run(*words):
-        monkeypatch.setattr(Detector, "fit", fit)
+        monkeypatch.setattr("inkapp.image.objects.train.fitting.fit", fit)
         with pytest.raises(Taught) as stop:
             inkapp("train", *words, "-o", "model")
         return stop.value.args[0]
@@ -72,7 +71,7 @@ def write_project(*objects, rejected=(), partial=False):
         project.accept(project.save("Draw", page), partial=partial)
 
 
-def test_a_detector_is_trained_labels_and_is_evaluated(inkapp):
+def test_a_detector_is_trained_labels_and_is_evaluated(inkapp, caplog):
     result = inkapp("train", "masks", "--task", "objects", "-o", "model")
     assert result == (0, "Trained model on 3 pictures.\n", [])
     scores = json.loads(inkapp("evaluate", "masks", "--model", "model", "--json")[1])
@@ -80,6 +79,8 @@ def test_a_detector_is_trained_labels_and_is_evaluated(inkapp):
     assert inkapp("label", "masks", "-o", "out", "--model", "model", "--format", "coco")[0] == 0
     (index,) = Path("out/annotations").iterdir()
     assert len(json.loads(index.read_text())["annotations"]) == scores["found"]
+    assert inkapp("evaluate", "boxes", "--model", "model")[0] == 0
+    assert "are none of the dataset's" in caplog.text
     for words, cause in (
         (["--task", "regions"], "Leave out --task or --from"),
         (["--learner", "ssvm"], "Leave out --learner"),

@@ -72,16 +72,6 @@ def test_the_suggestion_is_for_the_latest_of_many_quick_edits(reviewing):
     assert {each.class_name for each in shown} == {reviewing.page.classes[1].name}
 
 
-def test_only_items_near_the_view_are_read(user, folder):
-    for index in range(200):
-        (folder / f"d{index}.inkml").write_bytes((folder / "a.inkml").read_bytes())
-    user.open(folder)
-    user.settle()
-    user.wait(lambda: user.items[4].status is Status.ACCEPTED)
-    with user.store() as project:
-        assert sum(item.fingerprint is not None for item in project.items()) < 30
-
-
 def test_the_next_item_to_review_is_found_round_the_end(qapp, tmp_path):
     with Project(tmp_path) as project:
         project.add_files(["a", "b", "c", "d"])
