@@ -49,7 +49,9 @@ class Tape:
 
     def gradients(self) -> Weights:
         """Pass back what the outputs have received, and return the gradient of each weight."""
-        for output, back in reversed(self._steps):
+        # A step refers to its tape. Left there, it would hold its arrays until a collection.
+        while self._steps:
+            output, back = self._steps.pop()
             if output.gradient is not None:
                 back(output.gradient)
         return self._gradients

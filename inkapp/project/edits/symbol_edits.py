@@ -231,7 +231,7 @@ def _regroup(page: InkPage, touched: Iterable[InkObject], *symbols: InkObject) -
     sources: defaultdict[int, list[InkObject]] = defaultdict(list)
     for old in touched:
         shares = [point_count(InkSet(old.pieces).inside(each.pieces)) for each in symbols]
-        if max(shares) > point_count(ink.outside(old.pieces)):
+        if max(shares, default=0) > point_count(ink.outside(old.pieces)):
             sources[shares.index(max(shares))].append(old)
     successors: dict[int, int] = {}
     new = list(symbols)

@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
@@ -46,3 +48,13 @@ def test_adam_fits_a_curve():
         output.receive(output.value - wanted)
         adam.step(tape.gradients(), 0.02)
     assert np.abs(output.value - wanted).mean() < 0.05
+
+
+def test_a_tape_is_freed_without_a_collection():
+    tape = Tape({}, np.random.default_rng(0))
+    output = tape.dense("layer", Variable(np.ones((2, 3), np.float32)), 1)
+    output.receive(np.ones((2, 1), np.float32))
+    tape.gradients()
+    reference = weakref.ref(tape)
+    del tape
+    assert reference() is None
