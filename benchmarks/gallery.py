@@ -116,6 +116,7 @@ def main() -> None:
         rest()
         measure(user)
         user.close()
+        rest()
 
 
 if __name__ == "__main__":

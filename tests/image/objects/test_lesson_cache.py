@@ -29,6 +29,15 @@ def test_a_rare_class_outlasts_newer_pictures():
     assert list(map(bool, cache.get([0, 1, 29], CLASSES))) == [True, False, True]
 
 
+def test_pictures_that_are_no_longer_asked_for_go_first():
+    cache = LessonCache()
+    for key in range(12):
+        cache.put(key, CLASSES, lessons(1, 1))
+    cache.get([3], CLASSES)
+    cache.put("new", CLASSES, lessons(0, 11))
+    assert list(map(len, cache.get([3, "new"], CLASSES))) == [1, 11]
+
+
 def test_lessons_are_not_used_once_their_labels_mean_other_classes():
     cache = LessonCache()
     cache.put(0, CLASSES, lessons(0, 1))

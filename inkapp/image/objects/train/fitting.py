@@ -54,6 +54,7 @@ MOST_RECALLED, HELD_A_CLASS = 6, 3
 """It reads more, up to this many, while some class has fewer pictures than that in the cache."""
 
 FAIR_SAMPLE, NEW_CLASS_COVERAGE = 30, 0.8
+"""So many pictures stand for any number. With a new class, the coverage is at least the second."""
 
 FIT_PIXELS, FIT_PIXELS_EACH = 32e6, (0.4e6, 3e6)
 """What a fit holds at once, and the least and most of that for a picture."""
