@@ -239,10 +239,10 @@ class Project:
     ) -> SomePage | None:
         """Make these suggestions the answer to the page's question, and return the new snapshot.
 
-        Return None, and store nothing, if the item or its models have changed since `page`.
+        Return None, and store nothing, if the item, its models or a skeleton has changed since.
         """
         with self._database.writing() as db:
-            if not answers.is_current(db, page):
+            if not answers.is_current(db, page) or skeletons.have_changed(db, page.classes):
                 return None
             self._pages.write_answer(db, page, objects, exact=exact)
         return self.refreshed(page)

@@ -1,6 +1,7 @@
 """Changing a class's skeleton, so that every keypoint of its objects keeps its meaning."""
 
 import json
+import sqlite3
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -56,6 +57,12 @@ def followed(each: PictureObject, was: Skeleton | None, now: Skeleton | None) ->
     if not (isinstance(each.shape, Keypoints) and was and now) or was.names == now.names:
         return each
     return each.but(shape=each.shape.rearranged(likely_origins(was, now)))
+
+
+def have_changed(db: sqlite3.Connection, known: Sequence[ObjectClass]) -> bool:
+    """Tell whether any skeleton of these classes is no longer as they have it."""
+    posed = [each for each in known if each.skeleton]
+    return any(ClassTable(db).with_id(each.id).skeleton != each.skeleton for each in posed)
 
 
 def of_class(known: Sequence[ObjectClass], name: str) -> Skeleton | None:

@@ -1,7 +1,7 @@
 import numpy as np
 
 from inkapp.geometry import Keypoints, Skeleton
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import PictureObject, State
 
 
 def test_points_imported_after_a_change_of_skeleton_follow_its_undo_and_redo(project):
@@ -25,3 +25,15 @@ def test_points_imported_after_a_change_of_skeleton_follow_its_undo_and_redo(pro
     assert places(1) == places(2) == {"beak": 1, "tail": 2, "foot": 3}
     project.redo()
     assert places(1) == places(2) == {"beak": 1, "tail": 2, "claw": 3}
+
+
+def test_an_answer_that_was_worked_out_for_an_earlier_skeleton_is_not_stored(project):
+    project.add_files(["a.png"], {"a.png": 1})
+    project.imports.picture(1, 32, 32, "fingerprint")
+    bird = project.add_class("bird").id
+    project.set_skeleton(bird, Skeleton(("beak", "tail")), [None] * 2)
+    page, points = project.picture_page(1), Keypoints.of(np.array([[1, 5, 2], [9, 5, 2.0]]))
+    found = [PictureObject("bird", points, state=State.SUGGESTED)]
+    assert project.store_answer(page, found)
+    project.set_skeleton(bird, Skeleton(("tail", "beak")), [1, 0])
+    assert project.store_answer(page, found) is None
