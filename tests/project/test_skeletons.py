@@ -1,7 +1,9 @@
 import numpy as np
 
 from inkapp.geometry import Keypoints, Skeleton
+from inkapp.project.edits import hint_edits
 from inkapp.project.objects import PictureObject, State
+from inkapp.project.page import Request
 
 
 def test_points_imported_after_a_change_of_skeleton_follow_its_undo_and_redo(project):
@@ -32,7 +34,8 @@ def test_an_answer_that_was_worked_out_for_an_earlier_skeleton_is_not_stored(pro
     project.imports.picture(1, 32, 32, "fingerprint")
     bird = project.add_class("bird").id
     project.set_skeleton(bird, Skeleton(("beak", "tail")), [None] * 2)
-    page, points = project.picture_page(1), Keypoints.of(np.array([[1, 5, 2], [9, 5, 2.0]]))
+    page = project.save("Ask", hint_edits.ask(project.picture_page(1), Request("poses")))
+    points = Keypoints.of(np.array([[1, 5, 2], [9, 5, 2.0]]))
     found = [PictureObject("bird", points, state=State.SUGGESTED)]
     assert project.store_answer(page, found)
     project.set_skeleton(bird, Skeleton(("tail", "beak")), [1, 0])
