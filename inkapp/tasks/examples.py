@@ -127,7 +127,6 @@ def item_examples(
 def unread_examples(project: Project, syllabus: Syllabus, editions: Editions) -> list[Example[Any]]:
     """Stand for items at no cost, where few of many will be read."""
     medium, fingerprints = MEDIA[kind_in(syllabus.role).medium], project.records.fingerprints()
-
     held = project.records.latest_holders(HOLDERS)
 
     def read(item: int) -> object:

@@ -15,7 +15,7 @@ import numpy as np
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.geometry import Bounds, Mask
 from inkapp.image.objects import boxes
-from inkapp.image.objects.detection import Detection
+from inkapp.image.objects.detection import Detection, extents
 
 IOUS = np.linspace(0.5, 0.95, 10)
 """The least overlaps at which objects are matched."""
@@ -156,10 +156,7 @@ def match_boxes(
     `unknown` is the share of each detection that lies on unlabelled pixels. Those are as a crowd of
     every class.
     """
-    ours, theirs, crowded = (
-        np.array([each.box for each in some], float).reshape(-1, 4)
-        for some in (found, truth, crowds)
-    )
+    ours, theirs, crowded = map(extents, (found, truth, crowds))
     inside = boxes.intersections(ours[:, None], crowded[None])
     shares = inside / np.maximum(boxes.areas(ours), np.finfo(float).tiny)[:, None]
     return _by_class(found, truth, crowds, boxes.ious(ours, theirs), shares, unknown)

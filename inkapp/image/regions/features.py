@@ -4,7 +4,6 @@ A region's features are scaled so that the Euclidean distance between two says h
 regions are, with about 1 between unrelated ones. Stored models address the columns by position.
 """
 
-import logging
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from threading import Lock
@@ -14,7 +13,6 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from inkapp.arrays import Floats, Ints
-from inkapp.errors import InkappError
 from inkapp.image import extra
 from inkapp.image.array_cache import Arrays, feature_cache
 from inkapp.image.labelled import VOID, LabelledPicture, checked_rgb
@@ -115,8 +113,6 @@ _WORKING_PIXELS = 80_000
 _REGIONS = 600
 _KEPT_EXAMPLES = 300
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True, eq=False)
 class RegionGraph:
@@ -155,13 +151,7 @@ class FeatureExtractor:
     def __init__(self, engine: str, progress: Progress = silent) -> None:
         self.engine, self._version = "classic", _VERSION
         self._patches: Callable[[Pixels], Pixels] | None = None
-        if engine == "neural":
-            self._load_network(progress)
-        elif engine == "auto" and extra.is_installed():
-            try:
-                self._load_network(progress)
-            except InkappError as error:
-                _log.warning("%s Carrying on with the classic engine.", error)
+        extra.load(engine, lambda: self._load_network(progress), lambda: None)
 
     def graph(self, rgb: Pixels) -> RegionGraph:
         rgb = checked_rgb(rgb)
@@ -184,7 +174,6 @@ class FeatureExtractor:
         return example
 
     def _load_network(self, progress: Progress) -> None:
-        extra.require_installed()
         progress(0, "Starting the neural engine")
         from inkapp.image.regions.dino import Dino
 

@@ -1,6 +1,5 @@
 """Segmenting a picture from scribbles, a box or clicks."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkapp.arrays import Bools, Ints
-from inkapp.errors import InkappError
 from inkapp.image import extra
 from inkapp.image.extra import ENGINES
 from inkapp.image.labelled import checked_rgb
@@ -27,7 +25,6 @@ from inkapp.progress import Progress, silent
 
 _WATCHED_PIXELS = 300_000
 _CLICKS_ACROSS = 80
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,11 +208,7 @@ def _as_stated(labels: Pixels, window: PixelBox, prompt: Prompt, size: tuple[int
 
 
 def _load_engine(rgb: Pixels, name: str, progress: Progress) -> Engine:
-    if name == "neural":
-        return neural.NeuralEngine(rgb, progress)
-    if name == "auto" and extra.is_installed():
-        try:
-            return neural.NeuralEngine(rgb, progress)
-        except InkappError as error:
-            _log.warning("%s Carrying on with the classic engine.", error)
-    return ClassicEngine(rgb)
+    def classic() -> Engine:
+        return ClassicEngine(rgb)
+
+    return extra.load(name, lambda: neural.NeuralEngine(rgb, progress), classic)
