@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 from inkapp.arrays import Floats
 
+PAPER = "(paper)"
+"""The class of traced strokes that nobody drew, such as rules. It is learned, but never written."""
+
 
 @dataclass(frozen=True, eq=False)
 class Channel:
