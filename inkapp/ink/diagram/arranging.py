@@ -25,7 +25,7 @@ from inkapp.ink.diagram.layout import (
 )
 from inkapp.ink.diagram.links import MOST_POINTS, STEP, find_structure
 from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape, fit_figures
-from inkapp.ink.diagram.parts import Diagram, LinkKind, Role, joined
+from inkapp.ink.diagram.parts import ENDS_ON, Diagram, LinkKind, Role, joined
 from inkapp.ink.diagram.routes import attached, axis_of, centred, sides, simplified, tidy_route
 from inkapp.ink.diagram.samples import middle_of, resample, runs_of
 from inkapp.ink.diagram.shafts import LONGEST_BARB, find_shaft
@@ -98,7 +98,7 @@ class _Arranger:
         return list(zip(self._ends(symbol), sides(route), strict=True))
 
     def _figures(self) -> dict[int, NodeFigure]:
-        nodes = [s for s in range(len(self._ink)) if self._diagram.role_of(s) == Role.NODE]
+        nodes = [s for s in range(len(self._ink)) if self._diagram.role_of(s) in ENDS_ON]
         found = fit_figures(
             {s: self._ink[s] for s in nodes if s not in self._fitted}, self._classes
         )

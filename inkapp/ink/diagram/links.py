@@ -13,7 +13,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats
-from inkapp.ink.diagram.parts import Diagram, Link, LinkKind, Role
+from inkapp.ink.diagram.containers import Containers
+from inkapp.ink.diagram.parts import ENDS_ON, Diagram, Link, LinkKind, Role
 from inkapp.ink.diagram.samples import InkIndex, middle_of, resample, runs_of, size_of
 from inkapp.ink.diagram.shafts import Shaft, find_shaft
 from inkapp.ink.strokes import Drawing
@@ -27,6 +28,8 @@ _JUNCTION_REACH = 0.15
 _AHEAD = 0.03
 _NODE_HANDICAP = 2.0
 """Text beside both a node and a connector usually describes the connector."""
+_CONTAINER_HANDICAP = 0.1
+"""A connector that stops short of a node may well stop on the line of a lane."""
 MOST_POINTS = 300
 
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -36,7 +39,7 @@ _DIRECTIONS = np.array([np.cos(_ANGLES), np.sin(_ANGLES)])
 class End(NamedTuple):
     """Where a connector ends.
 
-    The node nearest a connector's end, and the connector that it runs into instead, if any.
+    The node or container nearest the end, and the connector that it runs into instead, if any.
     """
 
     node: int | None
@@ -54,6 +57,7 @@ class InkStructure:
     shafts: Mapping[int, Shaft]
     ends: Mapping[int, tuple[End, End]]
     described: Mapping[int, int | None]
+    parents: Mapping[int, int]
 
 
 @lru_cache(maxsize=2)
@@ -70,12 +74,16 @@ def ink_structure(drawing: Drawing, roles: tuple[Role, ...]) -> InkStructure:
     nodes = InkIndex(outlines)
     shafts = _shafts(runs[Role.CONNECTOR], nodes, unit)
     lines = InkIndex({symbol: shaft.points for symbol, shaft in shafts.items()})
-    ends = _ends(shafts, nodes, lines, unit)
+    frames = {
+        s: resample(r, STEP * unit, 10 * MOST_POINTS)[0] for s, r in runs[Role.CONTAINER].items()
+    }
+    ends = _ends(shafts, nodes, InkIndex(frames), lines, unit)
+    containers = Containers(frames)
     described = _enclosing(ink[Role.TEXT], outlines)
     for symbol, points in ink[Role.TEXT].items():
         if symbol not in described:
-            described[symbol] = _beside(points, nodes, lines, unit)
-    return InkStructure(unit, shafts, ends, described)
+            described[symbol] = _beside(points, nodes, lines, containers, unit)
+    return InkStructure(unit, shafts, ends, described, containers.parents(outlines | frames))
 
 
 def _shafts(runs: Mapping[int, list[Floats]], nodes: InkIndex, unit: float) -> dict[int, Shaft]:
@@ -91,10 +99,13 @@ def _shafts(runs: Mapping[int, list[Floats]], nodes: InkIndex, unit: float) -> d
 
 
 def _ends(
-    shafts: Mapping[int, Shaft], nodes: InkIndex, lines: InkIndex, unit: float
+    shafts: Mapping[int, Shaft], nodes: InkIndex, frames: InkIndex, lines: InkIndex, unit: float
 ) -> dict[int, tuple[End, End]]:
     places = np.reshape([shaft.beyond(_AHEAD * unit) for shaft in shafts.values()], (-1, 2))
     gaps, near = nodes.nearest(places, _END_REACH * unit)
+    to_frames, framing = frames.nearest(places, _END_REACH * unit)
+    to_frames += _CONTAINER_HANDICAP * unit
+    gaps, near = np.minimum(gaps, to_frames), np.where(to_frames < gaps, framing, near)
     distances, others = lines.nearest(places, _JUNCTION_REACH * unit, count=24)
     joins = (others >= 0) & (others != np.repeat([*shafts], 2)[:, None]) & (distances < gaps)
     ends = [
@@ -124,9 +135,11 @@ def _enclosing(
     return found
 
 
-def _beside(text: Floats, nodes: InkIndex, lines: InkIndex, unit: float) -> int | None:
+def _beside(
+    text: Floats, nodes: InkIndex, lines: InkIndex, containers: Containers, unit: float
+) -> int | None:
     places = text[:: max(1, len(text) // 16)]
-    candidates = []
+    candidates = containers.headed_by(text, _TEXT_REACH * unit)
     for index, handicap in ((lines, 1.0), (nodes, _NODE_HANDICAP)):
         distances, symbols = index.nearest(places, _TEXT_REACH * unit)
         if (symbol := int(symbols.flat[distances.argmin()])) >= 0:
@@ -147,11 +160,13 @@ class Structure:
         unit: The size of a typical node.
         links: The other end of each link, by its symbol and kind.
         shafts: By connector, from its source to its target.
+        parents: The innermost container of each node or container that is in one.
     """
 
     unit: float
     links: _Links
     shafts: Mapping[int, Shaft]
+    parents: Mapping[int, int]
 
 
 def find_links(diagram: Diagram) -> tuple[Link, ...]:
@@ -170,14 +185,15 @@ def find_structure(diagram: Diagram) -> Structure:
     turned = {symbol for symbol in seen.shafts if _is_turned(symbol, drawn, fixed)}
     ends = {s: (b, a) if s in turned else (a, b) for s, (a, b) in seen.ends.items()}
     shafts = {s: shaft.turned() if s in turned else shaft for s, shaft in seen.shafts.items()}
-    return Structure(seen.unit, {**_texts(seen), **fixed, **_follow(ends, fixed)}, shafts)
+    links = {**_texts(seen), **fixed, **_follow(ends, fixed)}
+    return Structure(seen.unit, links, shafts, seen.parents)
 
 
 def _fits(link: Link, roles: tuple[Role, ...]) -> bool:
     other = Role.NODE if link.other is None else roles[link.other]
     if link.kind == LinkKind.DESCRIBES:
         return roles[link.symbol] == Role.TEXT and other != Role.TEXT
-    return roles[link.symbol] == Role.CONNECTOR and other == Role.NODE
+    return roles[link.symbol] == Role.CONNECTOR and other in ENDS_ON
 
 
 def _texts(seen: InkStructure) -> _Links:

@@ -95,11 +95,17 @@ class Role(StrEnum):
     NODE = "node"
     CONNECTOR = "connector"
     TEXT = "text"
+    CONTAINER = "container"
 
+
+ENDS_ON = (Role.NODE, Role.CONTAINER)
+"""The roles of what a connector may join."""
 
 _ROLES = {
     **dict.fromkeys(("arrow", "wire", "line", "edge", "link", "connector"), Role.CONNECTOR),
+    **dict.fromkeys(("flow", "association"), Role.CONNECTOR),
     **dict.fromkeys(("text", "label", "note"), Role.TEXT),
+    **dict.fromkeys(("pool", "lane", "swimlane", "group", "cluster", "container"), Role.CONTAINER),
 }
 
 
@@ -113,7 +119,7 @@ def default_role(class_name: str) -> Role:
 class LinkKind(StrEnum):
     """A kind of relation between two symbols.
 
-    A connector has a `SOURCE` and a `TARGET`, and a text `DESCRIBES` a node or connector.
+    A connector has a `SOURCE` and a `TARGET`, and a text `DESCRIBES` any other symbol.
     """
 
     SOURCE = "source"

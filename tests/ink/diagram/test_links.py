@@ -83,6 +83,21 @@ def test_text_belongs_to_the_smallest_node_around_it():
     assert [others(sketch.diagram(), text) for text in (6, heading)] == [[0], [frame]]
 
 
+def test_containers_hold_nodes_and_take_ends_and_headings():
+    sketch = chart()
+    pool, lane = (sketch.node(0, 150, name=n, zoom=z) for n, z in (("Pool", 9), ("lane", 7)))
+    outside = sketch.node(0, 700)
+    message = sketch.arrow((0, 668), (0, 424))
+    headings = sketch.text(-510, 150), sketch.text(-390, 150)
+    diagram = sketch.diagram()
+    found = [others(diagram, symbol) for symbol in (3, 6, 7, message, *headings)]
+    assert found == [[0, 1], [0], [3], [outside, pool], [pool], [lane]]
+    structure = find_structure(diagram)
+    assert structure.parents == {0: lane, 1: lane, 2: lane, lane: pool}
+    assert structure.unit == pytest.approx(135, abs=3)
+    assert others(replace(diagram, links=(Link(3, TARGET, lane),)), 3) == [0, lane]
+
+
 @pytest.mark.parametrize(
     ("fixed", "expected", "is_turned"),
     [

@@ -17,7 +17,7 @@ from inkapp.gui.ink.links import ShownLink, ShownLinks
 from inkapp.gui.ink.painting import paint_band
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.theme import colours, faded
-from inkapp.ink.diagram.parts import LinkKind, Role
+from inkapp.ink.diagram.parts import ENDS_ON, LinkKind, Role
 from inkapp.project.pieces import Pieces
 
 Relink = Callable[[Pieces, Mapping[LinkKind, Pieces | None]], object]
@@ -69,7 +69,7 @@ class Linker(Tool):
         around = [
             ink
             for ink, look in looks.items()
-            if look.role is not Role.CONNECTOR and inside(array(place)[None], look.hull)[0]
+            if look.role in (Role.NODE, Role.TEXT) and inside(array(place)[None], look.hull)[0]
         ]
         return min(around, key=lambda ink: np.ptp(looks[ink].hull, axis=0).prod(), default=None)
 
@@ -92,9 +92,7 @@ class _Drag:
             return
         tool, self._end = self._tool, sample.position
         self._strayed |= QLineF(self._start, self._end).length() * tool.canvas.view.scale >= WOBBLE
-        roles = (
-            [Role.NODE, Role.CONNECTOR] if self._link.kind is LinkKind.DESCRIBES else [Role.NODE]
-        )
+        roles = [*ENDS_ON, Role.CONNECTOR] if self._link.kind is LinkKind.DESCRIBES else ENDS_ON
         self._other = tool.symbol_at(self._end, *roles)
         tool.canvas.update()
 
