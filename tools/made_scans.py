@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from numpy.random import Generator
 from scipy.interpolate import CubicSpline
 
 from inkapp.arrays import Bools, Floats
@@ -14,21 +15,19 @@ PENS = np.array(
 )
 """The share of red, green and blue that black, brown, blue, red and green inks take."""
 
-random = np.random.default_rng(0)
-
 
 def blurred(picture: Floats, sigma: float) -> Floats:
     return cv2.GaussianBlur(picture, (0, 0), sigma)
 
 
-def clouds(shape: tuple[int, ...], size: float) -> Floats:
+def clouds(shape: tuple[int, ...], size: float, random: Generator) -> Floats:
     """Return smooth noise of about unit variance, with features of this size."""
     cells = [int(side / size) + 2 for side in shape[:2]]
     noise = random.standard_normal(cells, np.float32)
     return cv2.resize(noise, shape[1::-1], interpolation=cv2.INTER_CUBIC)
 
 
-def pen_marks(width: float, count: int) -> Floats:
+def pen_marks(width: float, count: int, random: Generator) -> Floats:
     """Return the coverage of some scrawls, lines, boxes and words."""
     canvas = np.zeros((FINER * SIDE, FINER * SIDE), np.uint8)
     for kind in random.integers(5, size=count):
@@ -53,19 +52,19 @@ def pen_marks(width: float, count: int) -> Floats:
     return cv2.resize(canvas, (SIDE, SIDE), interpolation=cv2.INTER_AREA) / np.float32(255)
 
 
-def stained(light: Floats) -> Floats:
+def stained(light: Floats, random: Generator) -> Floats:
     """Add stains, shadows and uneven lighting, each by chance."""
     shape = light.shape
-    shade = np.exp(random.uniform(0, 0.15) * clouds(shape, 200))
+    shade = np.exp(random.uniform(0, 0.15) * clouds(shape, 200, random))
     for size in random.uniform(25, 90), 250:
         if random.random() < 0.4:
-            rim = clouds(shape, size) + random.uniform(0, 0.06) * clouds(shape, 8)
+            rim = clouds(shape, size, random) + random.uniform(0, 0.06) * clouds(shape, 8, random)
             inside = ((rim - random.uniform(0, 1.3)) * random.uniform(1, 5) ** 2).clip(0, 1)
             shade *= 1 - random.uniform(0.1, 0.35 if size < 100 else 0.7) * inside
     return light * shade[..., None] ** random.uniform(0.85, 1.15, 3).astype(np.float32)
 
 
-def photographed(light: Floats, noise: float) -> Pixels:
+def sensed(light: Floats, noise: float, random: Generator) -> Pixels:
     grain = blurred(random.standard_normal(light.shape[:2], np.float32), random.uniform(0.2, 0.7))
     rgb = (255 * (light + noise / grain.std() * grain[..., None])).clip(0, 255).astype(np.uint8)
     if random.random() < 0.4:
@@ -74,22 +73,24 @@ def photographed(light: Floats, noise: float) -> Pixels:
     return rgb
 
 
-def made_page() -> tuple[Pixels, Bools]:
+def made_page(random: Generator) -> tuple[Pixels, Bools]:
     """Return a sketch or a blank page, perhaps ruled, perhaps with writing on its back."""
     width, blur = np.exp(random.uniform(0, 2.2)), 0.3 + 1.8 * random.random() ** 2
     strength = random.uniform(0.3, 0.95)
     light, ink = np.ones((SIDE, SIDE, 3), np.float32), np.zeros((SIDE, SIDE), bool)
     for pen in range(random.choice(4, p=[0.08, 0.42, 0.3, 0.2])):
         marks = blurred(
-            pen_marks(width * random.uniform(0.5, 1) ** pen, random.integers(2, 9)), blur
+            pen_marks(width * random.uniform(0.5, 1) ** pen, random.integers(2, 9), random), blur
         )
         ink |= marks > np.maximum(0.36 * cv2.dilate(marks, np.ones((5, 5))), 0.1)
-        flow = (1 + random.uniform(0, 0.25) * clouds(ink.shape, random.uniform(3, 40))).clip(0.4, 1)
+        flow = (
+            1 + random.uniform(0, 0.25) * clouds(ink.shape, random.uniform(3, 40), random)
+        ).clip(0.4, 1)
         taken = marks * flow * strength * (random.uniform(0.55, 1) if pen else 1)
         light *= 1 - taken[..., None] * random.choice(PENS)
     seen = 1 - light.mean(axis=2).min() if ink.any() else 0.15
     if random.random() < 0.35:
-        back = blurred(pen_marks(1.3 * width, 12), blur + random.uniform(0.8, 2.5))
+        back = blurred(pen_marks(1.3 * width, 12, random), blur + random.uniform(0.8, 2.5))
         light *= 1 - random.uniform(0.1, 0.5) * seen * back[..., None]
     if random.random() < 0.2:
         rules, gap = np.zeros(ink.shape, np.float32), random.integers(16, 60)
@@ -98,14 +99,14 @@ def made_page() -> tuple[Pixels, Bools]:
         turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), random.normal(0, 3), 1.1)
         rules = blurred(cv2.warpAffine(rules, turn, ink.shape), blur)
         light *= 1 - random.uniform(0.1, 0.4) * seen * rules[..., None]
-    light *= np.exp(random.uniform(0, 0.04) * seen * clouds(ink.shape, random.uniform(2, 8)))[
-        ..., None
-    ]
-    light = stained(light * random.uniform(0.55, 1))
-    return photographed(light, random.random() ** 2 * min(0.05, 0.12 * seen + 0.01)), ink
+    light *= np.exp(
+        random.uniform(0, 0.04) * seen * clouds(ink.shape, random.uniform(2, 8), random)
+    )[..., None]
+    light = stained(light * random.uniform(0.55, 1), random)
+    return sensed(light, random.random() ** 2 * min(0.05, 0.12 * seen + 0.01), random), ink
 
 
-def damaged(rgb: Pixels, ink: Bools, back: Bools) -> tuple[Pixels, Bools]:
+def damaged(rgb: Pixels, ink: Bools, back: Bools, random: Generator) -> tuple[Pixels, Bools]:
     """Rescale part of a real page. By chance blur, fade or stain it, or let ink bleed through."""
     zoom = np.exp(
         random.uniform(-0.55, 0.5) if random.random() < 0.85 else random.uniform(0.5, 1.2)
@@ -124,7 +125,7 @@ def damaged(rgb: Pixels, ink: Bools, back: Bools) -> tuple[Pixels, Bools]:
     light **= random.uniform(0.6, 1.5)
     seen = 1 - light[ink].mean() / light[~ink].mean()
     if random.random() < 0.5:
-        fading = random.uniform(0.3, 0.7) * clouds(ink.shape, 80).clip(0, 1)[..., None]
+        fading = random.uniform(0.3, 0.7) * clouds(ink.shape, 80, random).clip(0, 1)[..., None]
         paper = cv2.blur(cv2.morphologyEx(light, cv2.MORPH_CLOSE, np.ones((21, 21))), (21, 21))
         light += fading * (paper - light)
     if random.random() < 0.5:
@@ -132,8 +133,10 @@ def damaged(rgb: Pixels, ink: Bools, back: Bools) -> tuple[Pixels, Bools]:
         behind = blurred(
             behind[: size[1], : size[0]].astype(np.float32), blur + random.uniform(1, 2.5)
         )
-        behind *= (1 + 0.25 * clouds(ink.shape, 30) + 0.15 * clouds(ink.shape, 4)).clip(0)
+        behind *= (
+            1 + 0.25 * clouds(ink.shape, 30, random) + 0.15 * clouds(ink.shape, 4, random)
+        ).clip(0)
         light *= 1 - random.uniform(0.2, 0.7) * seen * behind[..., None]
     if random.random() < 0.5:
-        light = stained(light)
-    return photographed(light, 0.04 * seen * random.random() ** 2), ink
+        light = stained(light, random)
+    return sensed(light, 0.04 * seen * random.random() ** 2, random), ink

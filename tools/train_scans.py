@@ -18,7 +18,9 @@ from inkapp.arrays import Bools, Floats
 from inkapp.image.resizing import Pixels
 from inkapp.image.scans.evidence import CUES, cues, darkness, ink_strength
 from inkapp.learning import archive
-from tools.made_scans import damaged, made_page, random
+from tools.made_scans import damaged, made_page
+
+random = np.random.default_rng(0)
 
 STEPS = 9000
 CROP = 80
@@ -98,10 +100,10 @@ def train() -> Network:
         for index in random.integers(len(tuning), size=DAMAGED_COPIES * len(tuning))
     ]
     worn = [
-        example(*damaged(*page, back))
+        example(*damaged(*page, back, random))
         for page, back in zip(tuning * DAMAGED_COPIES, backs, strict=True)
     ]
-    made = [example(*made_page()) for _ in range(MADE_PAGES)]
+    made = [example(*made_page(random)) for _ in range(MADE_PAGES)]
     torch.manual_seed(0)
     network = Network().to(memory_format=torch.channels_last)
     nn.init.constant_(network.out.bias, -2.5)
