@@ -24,6 +24,7 @@ SLOW = (
     "ink_actions",
     "learning",
     "tracing",
+    "words",
     "similar",
     "checking",
     "crashes",
@@ -31,6 +32,7 @@ SLOW = (
 """These train models or repeat a job hundreds of times, and take most of an hour together."""
 
 SETTINGS = {
+    "INKAPP_READER": "off",
     "OPENBLAS_NUM_THREADS": "1",
     "QT_QPA_PLATFORM": "offscreen",
     "QT_LOGGING_RULES": "default.warning=false",

@@ -73,6 +73,11 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
         choices=("words", "lines"),
         help="take the ink for handwriting, and group it into words or lines",
     )
+    label.add_argument(
+        "--words",
+        action="store_true",
+        help="also read each text of a drawing, or each object of a picture",
+    )
 
     train = add_command("train", "train a model on labelled ink or pictures")
     train.add_argument("datasets", nargs="+", type=Path, metavar="DATASET", help=_DATASET)

@@ -60,6 +60,7 @@ def _label(options: Namespace) -> Report:
             format_name=options.format,
             threshold=options.threshold,
             notes=options.notes,
+            words=options.words,
         )
     print(f"Labelled {report.summary(f' into {options.output}')}")
     return report

@@ -12,7 +12,13 @@ from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
 from inkapp.geometry import Mask, Shape
 from inkapp.ink.diagram.parts import Role, default_role
 from inkapp.project.class_list import ClassList
-from inkapp.project.objects import TRANSCRIPTION, InkObject, PictureObject, SourceFields
+from inkapp.project.objects import (
+    READING_CONFIDENCE,
+    TRANSCRIPTION,
+    InkObject,
+    PictureObject,
+    SourceFields,
+)
 
 Item = TypeVar("Item", bound=InkLabels | LabelledPicture)
 
@@ -135,7 +141,9 @@ def _ink_features(labels: InkLabels) -> Iterator[Feature]:
     defaults = {name: default_role(name) for name in {each.class_name for each in labels.objects}}
     for each in labels.objects:
         role = labels.roles.get(each.class_name) or defaults[each.class_name]
-        if any(name != TRANSCRIPTION for name, _ in each.traits.attributes):
+        if any(
+            name not in (TRANSCRIPTION, READING_CONFIDENCE) for name, _ in each.traits.attributes
+        ):
             yield Feature.ATTRIBUTES
         if each.curves:
             yield Feature.CURVES

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import StringIO
 from pathlib import Path
-from typing import Any
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
-from tqdm import tqdm
 
 from inkapp.errors import InkappError
-from inkapp.progress import Cancelled, Progress, silent
+from inkapp.image.downloads import cause, download
+from inkapp.progress import Progress
 
 CONFIG, WEIGHTS = "config.json", "model.safetensors"
 IMAGENET_MEAN = (0.485, 0.456, 0.406)
@@ -20,7 +17,7 @@ IMAGENET_DEVIATION = (0.229, 0.224, 0.225)
 
 def folder_of(source: str, progress: Progress) -> Path:
     """Return the folder of a model, which `source` is or names on the Hugging Face hub."""
-    return Path(source) if Path(source).is_dir() else _download(source, progress)
+    return Path(source) if Path(source).is_dir() else download(source, (CONFIG, WEIGHTS), progress)
 
 
 def device() -> torch.device:
@@ -34,7 +31,7 @@ def loading(folder: Path) -> Iterator[None]:
         yield
     except Exception as error:  # Those of safetensors, transformers and torch share no other base.
         raise InkappError(
-            f"Cannot load the model in {folder}: {_cause(error)}. "
+            f"Cannot load the model in {folder}: {cause(error)}. "
             f"Replace its {CONFIG} and {WEIGHTS}, or choose another model."
         ) from error
 
@@ -50,48 +47,3 @@ def inference() -> Iterator[None]:
             "The GPU has too little free memory for the neural engine. "
             "Close other programs, or use the classic engine."
         ) from error
-
-
-def _download(name: str, progress: Progress) -> Path:
-    """Return the model's folder in the hub's cache. If it is complete, the network is not used."""
-    try:
-        config, weights = (try_to_load_from_cache(name, file) for file in (CONFIG, WEIGHTS))
-        if not (isinstance(config, str) and isinstance(weights, str)):
-            doing = f"Downloading {name}"
-            progress(0, doing)
-            hf_hub_download(name, CONFIG, tqdm_class=_reporting_bar(silent, doing))
-            weights = hf_hub_download(name, WEIGHTS, tqdm_class=_reporting_bar(progress, doing))
-    except Cancelled:
-        raise
-    except Exception as error:  # The errors of the hub's several transports share no other base.
-        raise InkappError(
-            f"Cannot download {name}: {_cause(error)}. "
-            "Check the name and the connection, or give a folder that holds the model."
-        ) from error
-    return Path(weights).parent
-
-
-def _reporting_bar(progress: Progress, doing: str) -> Any:
-    """Return a tqdm class that draws nothing and reports to `progress`."""
-    furthest = 0.0  # The hub may run two bars for one file: received, and written.
-
-    class Bar(tqdm):  # type: ignore[type-arg]
-        """A progress bar that reports to a callback and prints nothing."""
-
-        def __init__(self, total: int | None = None, initial: int = 0, **_: object) -> None:
-            super().__init__(total=total, initial=initial, file=StringIO())
-
-        def update(self, n: float = 1) -> None:
-            nonlocal furthest
-            super().update(n)
-            furthest = max(furthest, self.n / self.total if self.total else 0)
-            progress(furthest, doing)
-
-    return Bar
-
-
-def _cause(error: BaseException) -> str:
-    """Return the first line of the error that started it, as wrappers give only general advice."""
-    while error.__cause__:
-        error = error.__cause__
-    return (str(error).strip() or type(error).__name__).splitlines()[0].rstrip(".")

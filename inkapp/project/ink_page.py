@@ -201,8 +201,8 @@ def _changing(
     ink: InkSet,
     change: Callable[[InkObject], tuple[InkObject, ...]],
 ) -> tuple[InkObject, ...]:
-    """Replace each symbol that holds any of this ink by what `change` makes of it."""
-    if not (changed := {id(each): change(each) for each in ink.touched(symbols)}):
+    """Replace each symbol that holds any of this ink by what `change` makes of it, unread."""
+    if not (changed := {id(each): change(each.without_reading()) for each in ink.touched(symbols)}):
         return symbols
     return tuple(chain.from_iterable(map(changed.get, map(id, symbols), zip(symbols))))
 

@@ -14,7 +14,7 @@ from inkapp.geometry import Shape
 from inkapp.geometry.curve import Curve
 from inkapp.ink.diagram.parts import Segment
 from inkapp.ink.strokes import Piece, Symbol
-from inkapp.project.attributes import Value, as_text
+from inkapp.project.attributes import Value, as_text, from_text
 
 SourceFields = Mapping[str, Any]
 """What a file said that inkapp does not use, such as its own ids, by the name of its format.
@@ -27,6 +27,12 @@ CROWD = "iscrowd"
 
 TRANSCRIPTION = "text"
 """The attribute that holds what a symbol says."""
+
+READING_CONFIDENCE = "text_confidence"
+"""The attribute that marks a transcription as a reading: a model's, which nobody has confirmed.
+
+As an attribute it goes wherever the words go, in any format and whatever the object's own state.
+"""
 
 NO_CLASS = ""
 """The class name of ink that is only grouped. Such a suggestion cannot be confirmed."""
@@ -73,14 +79,37 @@ class Traits:
     veiled: bool = False
 
     def with_attribute(self, name: str, value: Value) -> "Traits":
-        """Set an attribute, or with no value, remove it."""
+        """Set an attribute, or with no value, remove it. Words that are changed are the user's."""
         attributes = dict(self.attributes) | {name: value}
+        if name == TRANSCRIPTION and as_text(value) != self.transcription:
+            attributes.pop(READING_CONFIDENCE, None)
         kept = (pair for pair in attributes.items() if pair[1] != "")
         return replace(self, attributes=tuple(sorted(kept)))
 
     @property
     def transcription(self) -> str:
         return as_text(dict(self.attributes).get(TRANSCRIPTION, ""))
+
+    @property
+    def reading_confidence(self) -> float | None:
+        """None unless the reader has been here, and nobody has confirmed what it found."""
+        if (value := dict(self.attributes).get(READING_CONFIDENCE)) is None:
+            return None
+        number = from_text(as_text(value))
+        return 0.0 if isinstance(number, str) else float(min(max(number, 0), 1))
+
+    @property
+    def has_reading(self) -> bool:
+        return self.reading_confidence is not None and bool(self.transcription)
+
+    def with_reading(self, text: str, confidence: float) -> "Traits":
+        """Suggest some words. With none, note that there are none to suggest."""
+        traits = self.with_attribute(TRANSCRIPTION, text)
+        return traits.with_attribute(READING_CONFIDENCE, round(confidence, 3))
+
+    def with_transcription(self, text: str) -> "Traits":
+        """Confirm some words."""
+        return self.with_attribute(TRANSCRIPTION, text).with_attribute(READING_CONFIDENCE, "")
 
     @property
     def is_crowd(self) -> bool:
@@ -167,6 +196,16 @@ class Object:
         if self.class_name == NO_CLASS:
             raise InkappError("This symbol has no class yet. Give it one first.")
         return self.but(state=State.CONFIRMED, confidence=1.0, changed=False)
+
+    def confirm_reading(self) -> Self:
+        if self.traits.reading_confidence is None:
+            return self
+        return self.but(traits=self.traits.with_transcription(self.traits.transcription))
+
+    def without_reading(self) -> Self:
+        if self.traits.reading_confidence is None:
+            return self
+        return self.but(traits=self.traits.with_transcription(""))
 
     def edit(self, **changes: Any) -> Self:
         """Change it as the user's own work, which confirms it."""

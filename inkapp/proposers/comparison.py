@@ -89,7 +89,8 @@ def _follow_symbols(page: InkPage, symbols: Iterable[InkObject], mark: bool) -> 
         elif _grounds(old) == _grounds(each):
             yield old
         else:
-            yield replace(each, id=old.id, changed=old.changed and not each.is_classed_by_user)
+            changed = old.changed and not each.is_classed_by_user
+            yield replace(each, id=old.id, traits=old.traits, changed=changed)
 
 
 def _corrected(page: InkPage) -> InkSet:

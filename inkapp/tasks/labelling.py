@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from inkapp.errors import InkappError
+from inkapp.formats import inkml
 from inkapp.formats.archives import unzipped
 from inkapp.formats.exchange import PictureLabels, mask_table
 from inkapp.formats.masks.objects import suggested_mask
@@ -24,9 +25,10 @@ from inkapp.project.items import Kind
 from inkapp.project.models import ModelRole
 from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Content, Report
-from inkapp.tasks.batch.suggestions import mask_lists, suggested_inkml
+from inkapp.tasks.batch.suggestions import mask_lists, suggested_ink
 from inkapp.tasks.datasets.inputs import input_pictures, input_sources
 from inkapp.tasks.export.predictions import PACKED, PredictionExport, packed
+from inkapp.tasks.reading import prepare_reader, with_ink_read, with_picture_read
 
 
 def label(
@@ -38,27 +40,39 @@ def label(
     format_name: str | None = None,
     threshold: float | None = None,
     notes: str | None = None,
+    words: bool = False,
 ) -> Report:
     """Write into the folder what the window would suggest for each input that the model labels.
 
     Without a format, that is InkML for a drawing and a mask of class ids for a picture.
     `notes` says that the ink is handwriting, to be grouped into "words" or "lines".
+    With `words`, each text of a drawing is read, and each object of a picture.
     """
     if notes:
         predictor = _for_notes(predictor, Unit(notes))
     options = predictor.options_with(threshold)
     if predictor.kind.medium is Kind.INK:
-        conversion = _prepared(predictor, ".inkml", partial(labelled_inkml, predictor), progress)
+        make = partial(labelled_inkml, predictor, words=words)
+        conversion = _prepared(predictor, ".inkml", make, progress, words=words)
         job = PredictionExport(conversion, format_name, inputs) if format_name else conversion
         with unzipped(inputs, progress) as paths:
             return job.run(input_sources(paths), paths, folder, progress)
     if format_name:
-        return _export_pictures(inputs, folder, predictor, options, format_name, progress)
+        return _export_pictures(inputs, folder, predictor, options, format_name, words, progress)
+    if words:
+        raise InkappError("Masks cannot hold words. Add --format coco, or leave out --words.")
     return _write_masks(inputs, folder, predictor, options, progress)
 
 
-def labelled_inkml(predictor: Predictor, drawing: Drawing) -> bytes:
-    return suggested_inkml(replace(drawing, symbols=tuple(predictor.predict(drawing.strokes))))
+def labelled_inkml(
+    predictor: Predictor, drawing: Drawing, photograph: Rgb | None = None, *, words: bool = False
+) -> bytes:
+    """`words` are read from the `photograph`, if the drawing was traced from one."""
+    labels = suggested_ink(replace(drawing, symbols=tuple(predictor.predict(drawing.strokes))))
+    if words:
+        notes = predictor.model.notes
+        labels = with_ink_read(labels, photograph, [notes.class_name] if notes else [])
+    return inkml.serialise_labels(labels)
 
 
 def _for_notes(predictor: Predictor, unit: Unit) -> Predictor:
@@ -76,14 +90,15 @@ def _export_pictures(
     predictor: Predictor,
     options: PredictOptions,
     format_name: str,
+    words: bool,
     progress: Progress,
 ) -> Report:
     if format_named(format_name).family is not Family.PICTURES:
         raise InkappError(
             f"The model labels pictures, and {format_name} holds ink. Choose a format for pictures."
         )
-    make = partial(_packed, predictor, options)
-    conversion = _prepared(predictor, PACKED, make, progress, options)
+    make = partial(_packed, predictor, options, words)
+    conversion = _prepared(predictor, PACKED, make, progress, options, words=words)
     export = PredictionExport(conversion, format_name, inputs, predictor.suggestible)
     with unzipped(inputs, progress) as paths:
         return export.run(input_pictures(paths), paths, folder, progress)
@@ -131,8 +146,9 @@ def _predicted(predictor: Predictor, options: PredictOptions, rgb: Rgb) -> Pictu
     return PictureLabels(Bounds(0, 0, width, height), tuple(predictor.predict(rgb, options)))
 
 
-def _packed(predictor: Predictor, options: PredictOptions, rgb: Rgb) -> bytes:
-    return packed(_predicted(predictor, options, rgb))
+def _packed(predictor: Predictor, options: PredictOptions, words: bool, rgb: Rgb) -> bytes:
+    labels = _predicted(predictor, options, rgb)
+    return packed(with_picture_read(labels, rgb) if words else labels)
 
 
 def _mask(predictor: Predictor, options: PredictOptions, table: Sequence[str], rgb: Rgb) -> bytes:
@@ -148,9 +164,12 @@ def _prepared(
     make: Callable[[Content], bytes],
     progress: Progress,
     options: PredictOptions = NO_OPTIONS,
+    *,
+    words: bool = False,
 ) -> Conversion[Content]:
     predictor.prepare(progress)
     kind, settings = predictor.kind, predictor.digest() + repr(options.threshold).encode()
+    settings += prepare_reader(progress) if words else b""
     return Conversion(
         "label", "Labelling", kind.noun, suffix, make, settings, kind.estimator.holds_gil
     )

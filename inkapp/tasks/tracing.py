@@ -1,6 +1,7 @@
 """Tracing photographs and scans of sketches into strokes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +23,7 @@ from inkapp.tasks.batch.running import Report
 from inkapp.tasks.datasets.inputs import input_pictures
 from inkapp.tasks.export.predictions import PredictionExport
 from inkapp.tasks.labelling import labelled_inkml
+from inkapp.tasks.reading import reader_if_any
 
 MOST_PIXELS = 4_000_000
 """A larger picture is reduced to this. A fine pen on a full page is then still two pixels wide."""
@@ -57,14 +59,16 @@ def trace(
     """Trace each picture, label its strokes, and write them to the folder, by default as InkML."""
     if predictor.kind.medium is not Kind.INK:
         raise InkappError("That model labels pictures. Give an ink model, or leave out --model.")
-    make = partial(_traced, predictor)
-    conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, predictor.digest())
+    reader, notes = reader_if_any(progress)
+    make, settings = partial(_traced, predictor, bool(reader)), predictor.digest() + reader
+    conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, settings)
     job = PredictionExport(conversion, format_name, inputs) if format_name else conversion
     with unzipped(inputs, progress) as paths:
-        return job.run(input_pictures(paths), paths, output, progress)
+        report = job.run(input_pictures(paths), paths, output, progress)
+    return replace(report, notes=(*report.notes, *notes))
 
 
-def _traced(predictor: Predictor, rgb: Rgb) -> bytes:
+def _traced(predictor: Predictor, words: bool, rgb: Rgb) -> bytes:
     if not (strokes := trace_picture(rgb)):
         raise InkappError("It shows no ink. Try a sharper or brighter picture.")
-    return labelled_inkml(predictor, Drawing(strokes))
+    return labelled_inkml(predictor, Drawing(strokes), rgb, words=words)

@@ -50,7 +50,7 @@ def reject(page: SomePage, ids: Collection[int]) -> SomePage:
 
 
 def confirm_all(page: SomePage, *, partial: bool = False) -> SomePage:
-    """Confirm all that shows. On a `partial` page, ink with no class may stay unlabelled."""
+    """Confirm all that shows, with its words. If `partial`, ink may stay without a class."""
     if isinstance(page, PicturePage):
         page = page.hold_all()
     else:
@@ -61,7 +61,8 @@ def confirm_all(page: SomePage, *, partial: bool = False) -> SomePage:
             f"Symbols with no class: {len(unclassed):,}. Give each one, or accept as partial."
         )
     page = confirm(page, {each.id for each in page.suggested} - unclassed)
-    return replace(page, objects=page.confirmed, proposed=())
+    labels = tuple(each.confirm_reading() for each in page.confirmed)
+    return replace(page, objects=labels, proposed=())
 
 
 def is_partial_by_default(page: Page[Any]) -> bool:

@@ -18,7 +18,13 @@ def add_stroke(page: InkPage, stroke: Stroke) -> InkPage:
 
 
 def erase(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
-    return _replace_ink(page, InkSet(pieces), None)
+    """What was read from the ink goes with it."""
+    ink = InkSet(pieces)
+    unread = {each.id: each.without_reading() for each in ink.touched(page.shown)}
+    objects, proposed = (
+        tuple(unread.get(each.id, each) for each in some) for some in (page.objects, page.proposed)
+    )
+    return _replace_ink(replace(page, objects=objects, proposed=proposed), ink, None)
 
 
 def move(page: InkPage, pieces: Iterable[Piece], dx: float, dy: float) -> InkPage:

@@ -250,6 +250,7 @@ def _regroup(page: InkPage, touched: Iterable[InkObject], *symbols: InkObject) -
 
 def _merged(ranked: Sequence[InkObject]) -> Traits:
     """Where they disagree, the last wins. Transcriptions are joined in the order of drawing."""
+    ranked = [each.without_reading() for each in ranked]
     attributes = dict(pair for each in ranked for pair in each.traits.attributes)
     texts = (each.traits.transcription for each in sorted(ranked, key=lambda s: min(s.pieces)))
     traits = Traits(attributes=tuple(attributes.items()))

@@ -15,7 +15,7 @@ from inkapp.progress import Progress
 from inkapp.tasks.batch.ledger import OutputFolder
 from inkapp.tasks.batch.running import Content, Report, Source, run_batch
 
-_REVISION = b"2"
+_REVISION = b"3"
 """Goes up when outputs change within a version, so that those written before are made again."""
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 from inkapp.errors import InkappError
-from inkapp.formats import inkml
 from inkapp.formats.annotations.reading import text_of
 from inkapp.formats.annotations.review_file import PictureName, read_reviews, review_files
 from inkapp.formats.annotations.tree import REVIEW_FILE
@@ -22,10 +21,10 @@ from inkapp.tasks.batch.conversion import Output
 from inkapp.tasks.batch.ledger import OutputFolder
 
 
-def suggested_inkml(drawing: Drawing) -> bytes:
-    """Encode a drawing's symbols as suggestions, with the links that are found between them."""
+def suggested_ink(drawing: Drawing) -> InkLabels:
+    """Take a drawing's symbols as suggestions, with the links that are found between them."""
     links = (link for link in find_links(Diagram(drawing)) if link.other is not None)
-    return inkml.serialise_labels(InkLabels.suggested(drawing, links))
+    return InkLabels.suggested(drawing, links)
 
 
 def mask_lists(

@@ -29,7 +29,10 @@ def reviewed(source: Source[Labels]) -> Source[Labels]:
             raise UnreviewedError(f"{source.name} awaits review. Accept it first.")
         confirmed = labels.keeping(lambda each: each.is_confirmed)
         withheld = len(labels.objects) - len(confirmed.objects)
-        return confirmed
+        if all(each.traits.reading_confidence is None for each in confirmed.objects):
+            return confirmed
+        withheld += sum(each.traits.has_reading for each in confirmed.objects)
+        return replace(confirmed, objects=tuple(o.without_reading() for o in confirmed.objects))
 
     return replace(source, read=read, withheld=lambda: withheld)
 

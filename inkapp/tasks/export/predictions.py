@@ -18,8 +18,9 @@ from inkapp.formats.ink.files import read_ink_labels
 from inkapp.formats.table import format_named
 from inkapp.geometry import Bounds
 from inkapp.progress import Progress, stage
+from inkapp.project.attributes import Value
 from inkapp.project.class_list import ClassList
-from inkapp.project.objects import Origin, PictureObject, State
+from inkapp.project.objects import Origin, PictureObject, State, Traits
 from inkapp.project.store.shapes import Encoded, decode_shape, encode_shape
 from inkapp.tasks.batch.conversion import Conversion, Output
 from inkapp.tasks.batch.running import Report, Source
@@ -38,15 +39,17 @@ _PREDICTING = 0.9
 
 
 class _Packed(NamedTuple):
-    """A picture's frame, and each suggestion's class, confidence and shape."""
+    """A picture's frame, each suggestion's class, confidence and shape, and their attributes."""
 
     frame: Bounds
     objects: list[tuple[str, float, Encoded]]
+    attributes: Sequence[tuple[tuple[str, Value], ...]]
 
 
 def packed(labels: PictureLabels) -> bytes:
     objects = [(o.class_name, float(o.confidence), encode_shape(o.shape)) for o in labels.objects]
-    return msgspec.msgpack.encode(_Packed(labels.frame, objects))
+    attributes = [each.traits.attributes for each in labels.objects]
+    return msgspec.msgpack.encode(_Packed(labels.frame, objects, attributes))
 
 
 @dataclass(frozen=True)
@@ -104,15 +107,16 @@ class PredictionExport:
 
 
 def _read_packed(path: Path) -> PictureLabels:
-    frame, objects = msgspec.msgpack.decode(read_bytes(path), type=_Packed)
+    frame, objects, attributes = msgspec.msgpack.decode(read_bytes(path), type=_Packed)
     suggestions = (
         PictureObject(
             name,
             decode_shape(*shape),
             origin=Origin.MODEL,
+            traits=Traits(attributes=own),
             confidence=confidence,
             state=State.SUGGESTED,
         )
-        for name, confidence, shape in objects
+        for (name, confidence, shape), own in zip(objects, attributes, strict=True)
     )
     return PictureLabels(frame, tuple(suggestions), accepted=False)

@@ -27,10 +27,11 @@ from inkapp.geometry.conversion import converted
 from inkapp.image.labelled import Rgb
 from inkapp.image.objects.boxes import paired_ious
 from inkapp.image.objects.detection import Detection
+from inkapp.image.objects.onnx import EXPORT_AGAIN
 from inkapp.image.objects.onnx.heads import MISMATCH, MOST_OVERLAP, Rows
 from inkapp.image.objects.onnx.letterbox import Letterbox
 from inkapp.image.objects.onnx.metadata import Metadata, Task
-from inkapp.image.objects.onnx.network import Network
+from inkapp.image.onnx_network import Network
 from inkapp.progress import Progress, silent
 
 THRESHOLD = 0.25
@@ -61,7 +62,7 @@ class OnnxDetector:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        network = Network(data)
+        network = Network(data, EXPORT_AGAIN)
         metadata = Metadata.read(network.metadata, network.shape)
         return cls(network, metadata, metadata.names)
 

@@ -19,8 +19,8 @@ import numpy as np
 from inkapp.arrays import Floats, Ints
 from inkapp.errors import InkappError
 from inkapp.image.objects.boxes import about, centres, paired_ious, sides
+from inkapp.image.objects.onnx import EXPORT_AGAIN
 from inkapp.image.objects.onnx.metadata import Metadata, Task
-from inkapp.image.objects.onnx.network import EXPORT_AGAIN
 
 MOST_OVERLAP, MOST_OBJECTS = 0.7, 300
 """These are ultralytics' defaults, so that a model finds here what it finds there."""

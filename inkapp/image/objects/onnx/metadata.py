@@ -11,7 +11,7 @@ from typing import Any, Self, TypeVar
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
-from inkapp.image.objects.onnx.network import EXPORT_AGAIN
+from inkapp.image.objects.onnx import EXPORT_AGAIN
 
 MOST_INPUTS = 2**27
 """The most numbers in a batch, which is ten colour pictures of 2,048 pixels a side."""

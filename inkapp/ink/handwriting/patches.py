@@ -1,0 +1,72 @@
+"""The pixels to read a drawing's texts from: those of its photograph, or else rendered ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from inkapp.arrays import Bools, Floats
+from inkapp.geometry import Bounds
+from inkapp.image.labelled import Rgb
+from inkapp.image.words.patches import MOST_PIXELS, Patch
+from inkapp.ink.rendering import render
+from inkapp.ink.strokes import Drawing, Piece, Stroke
+
+LETTER_PIXELS, PEN_PIXELS = 45, 2
+"""The size of a typical stroke when pen ink is rendered, and the width of the pen."""
+
+REACH = 0.15
+"""Traced ink lies within this of its stroke, as a share of a typical stroke's size."""
+
+STRAY_SHARE = 0.5
+"""A stroke with more of its points in a text's box is left there, as it may well be a letter."""
+
+
+def text_patches(
+    strokes: Sequence[Stroke], texts: Sequence[Sequence[Piece]], photograph: Rgb | None = None
+) -> list[Patch]:
+    """Give a patch for the ink of each text. Traced strokes are in their `photograph`'s pixels."""
+    inks = [[piece.points(strokes) for piece in pieces] for pieces in texts]
+    if photograph is None or not inks:
+        return [_rendered(ink) for ink in inks]
+    boxes = np.array([[*each.points.min(axis=0), *each.points.max(axis=0)] for each in strokes])
+    patches = []
+    for pieces, ink in zip(texts, inks, strict=True):
+        points, reach = np.vstack(ink), max(REACH * _typical_size(ink), 2)
+        low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
+        patch, matrix = Patch.cut(photograph, (low + high) / 2, high - low)
+        around = (high - low).min()
+        is_near = ((boxes[:, :2] < high + around) & (boxes[:, 2:] > low - around)).all(axis=1)
+        is_near[[piece.stroke for piece in pieces]] = False
+        near = (strokes[index].points for index in np.flatnonzero(is_near).tolist())
+        others = [
+            each for each in near if ((each > low) & (each < high)).all(axis=1).mean() < STRAY_SHARE
+        ]
+        foreign = _covered(others, patch, matrix, reach) & ~_covered(ink, patch, matrix, reach / 2)
+        patches.append(replace(patch, foreign=foreign))
+    return patches
+
+
+def _rendered(ink: Sequence[Floats]) -> Patch:
+    extent = np.ptp(np.vstack(ink), axis=0)
+    zoom = LETTER_PIXELS / (_typical_size(ink) or 1)
+    zoom = min(zoom, np.sqrt(MOST_PIXELS / (extent.prod() or 1)), 4000 / (extent.max() or 1))
+    side = round(extent.max() * zoom) + 4 * PEN_PIXELS
+    rgb = render(Drawing(tuple(map(Stroke, ink))), side, PEN_PIXELS).rgb
+    margin, (height, width) = LETTER_PIXELS // 2, rgb.shape[:2]
+    padded = np.pad(rgb, [(margin, margin), (margin, margin), (0, 0)], constant_values=255)
+    return Patch(padded, Bounds(margin, margin, margin + width, margin + height))
+
+
+def _typical_size(ink: Sequence[Floats]) -> float:
+    """Joined-up words are long, so the shorter side counts most. Dots and bars count little."""
+    sides = np.sort([np.ptp(points, axis=0) for points in ink], axis=1)
+    return float(np.quantile(np.minimum(sides[:, 1], 2 * sides[:, 0] + sides[:, 1] / 4), 0.7))
+
+
+def _covered(lines: Sequence[Floats], patch: Patch, matrix: Floats, reach: float) -> Bools:
+    canvas = np.zeros(patch.rgb.shape[:2], np.uint8)
+    moved = [np.floor(each @ matrix[:, :2].T + matrix[:, 2]).astype(np.int32) for each in lines]
+    cv2.polylines(canvas, moved, False, 1, max(round(2 * reach * matrix[0, 0]), 1))
+    return canvas > 0
