@@ -16,8 +16,11 @@ from inkapp.ink.diagram.parts import Diagram, Link, Role
 from inkapp.ink.strokes import Drawing, Stroke, Symbol
 from inkapp.project.class_geometry import Geometries, role_of
 from inkapp.project.class_list import ClassList
+from inkapp.project.curves import follow
+from inkapp.project.edits.stroke_edits import split_off
 from inkapp.project.models import ModelRole
 from inkapp.project.objects import InkObject, Origin, PictureObject, SourceFields, State
+from inkapp.project.pieces import ink_of
 
 BACKGROUND = "background"
 """The class of the pixels of a complete picture that no object covers."""
@@ -109,6 +112,17 @@ class InkLabels:
             if symbol in numbers and (other is None or other in numbers)
         )
         return replace(self, objects=tuple(self.objects[n] for n in kept), links=tuple(links))
+
+    def without_paper(self) -> Self:
+        """Leave out the ink that is taken for paper, and its symbols."""
+        paper = ink_of(each for each in self.objects if each.is_paper)
+        if not paper.pieces:
+            return self
+        kept = self.keeping(lambda each: bool(paper.outside(each.pieces)))
+        strokes, renumber = split_off(self.strokes, paper, None)
+        return replace(
+            kept, strokes=strokes, objects=follow(kept.objects, paper, None, renumber, strokes)
+        )
 
 
 @dataclass(frozen=True)

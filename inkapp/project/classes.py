@@ -4,7 +4,7 @@ A class is never deleted, and merging one only points it at another. So an id ke
 and no edit here has to visit the objects of a class.
 
 A class that is merely suggested gets a row too, for its id and its colour. It is *listed*, and so
-part of the dataset, only by a step of the history or by an import.
+part of the dataset, only by a step of the history or by an import. `PAPER` never is, nor is it shown.
 """
 
 import json
@@ -21,6 +21,7 @@ from typing import NamedTuple
 from inkapp.errors import InkappError
 from inkapp.geometry import Skeleton
 from inkapp.ink.diagram.parts import Role, default_role
+from inkapp.ink.strokes import PAPER
 from inkapp.project.attributes import Attribute, decode_attributes, encode_attributes
 from inkapp.project.class_list import Slot, Vacancy
 from inkapp.project.objects import NO_CLASS, VOID_CLASS
@@ -126,11 +127,12 @@ class ClassTable:
 
         Any others with these names come last, so that they take no class's key.
         """
-        first = {each.id: each for each in map(self.with_id, ids) if each.id not in self._in_use}
-        named = filter(None, map(self.find, names))
-        last = {
-            each.id: each for each in named if each.id not in self._in_use and each.id not in first
-        }
+
+        def further(classes: Iterable[ObjectClass]) -> dict[int, ObjectClass]:
+            return {c.id: c for c in classes if c.id not in self._in_use and c.name != PAPER}
+
+        first = further(map(self.with_id, ids))
+        last = further(c for c in filter(None, map(self.find, names)) if c.id not in first)
         if not (first or last):
             return self._in_order
         return (*_ordered([*self._in_order, *first.values()]), *_ordered(last.values()))
@@ -191,7 +193,7 @@ def knowing(db: sqlite3.Connection, names: Iterable[str]) -> ClassTable:
 
 def enlist(recorder: Recorder, table: ClassTable, names: Iterable[str]) -> None:
     """Make classes that the table knows part of the dataset, if they are not."""
-    known = filter(None, map(table.find, dict.fromkeys(names)))
+    known = filter(None, (table.find(name) for name in dict.fromkeys(names) if name != PAPER))
     if new := dict.fromkeys(each.id for each in known if not table.is_listed(each)):
         _list(recorder, *new)
 
@@ -282,7 +284,7 @@ def _indexed(db: sqlite3.Connection) -> _Index:
     for key, row in rows.items():
         names[meanings[key]] += _names(row)
     classes = {key: _class(rows[key], own) for key, own in names.items()}
-    in_use = {meanings[key] for key, row in rows.items() if row["in_use"]}
+    in_use = {meanings[key] for key, row in rows.items() if row["in_use"] and row["name"] != PAPER}
     return _Index(
         {key: classes[meaning] for key, meaning in meanings.items()},
         {name: classes[meanings[owner]] for name, owner in owners.items()},
@@ -350,6 +352,8 @@ def printable_name(name: str) -> str:
 
 def _checked_name(table: ClassTable, name: str) -> str:
     name = printable_name(name)
+    if name == PAPER:
+        raise InkappError(f"{PAPER} marks traced lines that nobody drew. Choose another name.")
     if any(each.name == name for each in table):
         raise InkappError(f"There is already a class {name!r}. Choose another name, or merge them.")
     return name

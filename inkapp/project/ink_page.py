@@ -15,7 +15,7 @@ from inkapp.project.curves import follow
 from inkapp.project.items import Kind
 from inkapp.project.objects import InkObject
 from inkapp.project.page import PREDICT, Page, Request
-from inkapp.project.pieces import InkSet, Pieces, ink_of
+from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
 from inkapp.project.store.objects import ObjectRow
 from inkapp.project.store.strokes import StrokeIds
 
@@ -61,6 +61,7 @@ class InkPage(Page[InkObject]):
         strokes: An unchanged stroke is the same object in each snapshot, so caches can key on it.
         corrections: Oldest first. They speak only of loose ink.
         scatter: Whether the strokes are a file's points, which no model labels.
+        traced_from: The picture that it is the tracing of, if any.
     """
 
     kind = Kind.INK
@@ -70,6 +71,7 @@ class InkPage(Page[InkObject]):
     links: tuple[FixedLink, ...]
     writer: str | None
     scatter: bool
+    traced_from: int | None = None
     stored: StoredInk = field(compare=False, repr=False)
 
     @property
@@ -121,6 +123,21 @@ class InkPage(Page[InkObject]):
         """Take back the rejections that strike out this ink."""
         fits = (each for each in self.rejected if each.is_fitted)
         return replace(self, rejected=(*fits, *without(self.struck_out, ink)))
+
+    @cached_property
+    def symbols(self) -> tuple[InkObject, ...]:
+        """Those that are `shown`, without the paper."""
+        return tuple(each for each in self.shown if not each.is_paper)
+
+    @cached_property
+    def paper(self) -> InkSet:
+        """The ink that is taken for paper, by the user or by the model."""
+        return ink_of(each for each in self.shown if each.is_paper)
+
+    @cached_property
+    def drawn_ink(self) -> Pieces:
+        """All the ink that is not paper."""
+        return self.paper.outside(whole_strokes(self.strokes))
 
     @cached_property
     def lookalikes(self) -> tuple[InkObject, ...]:

@@ -13,7 +13,7 @@ from inkapp.errors import InkappError
 from inkapp.geometry import Shape
 from inkapp.geometry.curve import Curve
 from inkapp.ink.diagram.parts import Segment
-from inkapp.ink.strokes import Piece, Symbol
+from inkapp.ink.strokes import PAPER, Piece, Symbol
 from inkapp.project.attributes import Value, as_text, from_text
 
 SourceFields = Mapping[str, Any]
@@ -39,6 +39,9 @@ NO_CLASS = ""
 
 VOID_CLASS = "(unlabelled)"
 """Objects of this class mark the pixels that are neither a class nor background."""
+
+NOT_OBJECTS = (NO_CLASS, VOID_CLASS, PAPER)
+"""The stand-in classes, whose objects are neither counted nor compared."""
 
 _ID_BITS = 53
 """JSON readers hold a whole number of this size exactly."""
@@ -184,6 +187,10 @@ class Object:
     @property
     def is_confirmed(self) -> bool:
         return self.state is State.CONFIRMED
+
+    @property
+    def is_paper(self) -> bool:
+        return self.class_name == PAPER
 
     @property
     def is_classed_by_user(self) -> bool:

@@ -55,6 +55,7 @@ class FitInk(Proposer[InkPage]):
 def _ink_to_fit(page: InkPage, selection: Pieces) -> Pieces:
     """Spare locked and hidden symbols. With no selection, spare labels and writing too."""
     spared = [each for each in page.confirmed if each.traits.protection or not selection]
+    spared += (each for each in page.shown if each.is_paper)
     if not selection:
         spared += (each for each in page.suggested if page.role_of(each) is Role.TEXT)
     ink = ink_of(spared).outside(selection or whole_strokes(page.strokes))

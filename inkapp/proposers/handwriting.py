@@ -26,7 +26,7 @@ class GroupWriting(Proposer[InkPage]):
 
     def propose(self, page: InkPage, request: Request, progress: Progress) -> Proposal:
         unit, selection = Unit(request.proposer), request.arguments["selection"]
-        settled = ink_of((*page.confirmed, *page.struck_out))
+        settled = InkSet((*ink_of((*page.confirmed, *page.struck_out)).pieces, *page.paper.pieces))
         if not (ink := settled.outside(selection or whole_strokes(page.strokes))):
             raise InkappError("All this ink is confirmed or rejected. Select some suggestions.")
         lines = [] if selection else find_notes(_strokes(page, ink))

@@ -29,6 +29,6 @@ class TracedLabels(Proposer[PicturePage]):
         objects = [
             PictureObject(symbol.class_name, mask, origin=Origin.TRACING)
             for symbol, mask in zip(tracing.confirmed, masks, strict=True)
-            if mask and all(iou(label, mask) <= RELATED for label in labels)
+            if mask and not symbol.is_paper and all(iou(label, mask) <= RELATED for label in labels)
         ]
         return Proposal(objects, earlier(page, TRACE, PREDICT))

@@ -107,8 +107,8 @@ def verdict(item: Item, page: Page[Any], work_remains: bool) -> str:
     if item.status is Status.FLAGGED:
         flag = f"Flagged: “{item.note}”. " if item.note else "Flagged. "
         return flag + with_keys("{ACCEPT} accepts it as it is shown.")
-    if item.status is Status.ACCEPTED and page.suggested:
-        return f"Accepted, but for {counted(len(page.suggested), 'suggestion')}. " + with_keys(
+    if item.status is Status.ACCEPTED and (left := sum(not o.is_paper for o in page.suggested)):
+        return f"Accepted, but for {counted(left, 'suggestion')}. " + with_keys(
             "Exports leave out what is not confirmed: {ACCEPT} confirms all."
         )
     is_accepted = item.status is Status.ACCEPTED

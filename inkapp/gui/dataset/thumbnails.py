@@ -228,5 +228,5 @@ def _paint_objects(image: QImage, page: PicturePage) -> None:
 
 def _coloured(page: Page[SomeObject]) -> list[tuple[SomeObject, str]]:
     colours = {each.name: each.colour for each in page.classes}
-    shown = (each for each in page.shown if not each.traits.is_invisible)
+    shown = (each for each in page.shown if not (each.traits.is_invisible or each.is_paper))
     return [(each, colours[each.class_name]) for each in shown if each.class_name in colours]

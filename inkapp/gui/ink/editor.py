@@ -33,7 +33,7 @@ from inkapp.ink.strokes import Stroke, merge_pieces, overlaps
 from inkapp.project.classes import ObjectClass
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import Object, Traits, TraitsChange
-from inkapp.project.pieces import Pieces, whole_strokes
+from inkapp.project.pieces import Pieces
 
 CROWDED = 600
 """A page with more strokes has hairline ink, which Qt paints many times faster, in tiles."""
@@ -99,7 +99,7 @@ class InkEditor(QObject):
         return next((each for each in self._workspace.classes if each.id == self._pen_class), None)
 
     def handlers(self) -> Handlers:
-        if self._workspace.page_of(InkPage) is None:
+        if (page := self._workspace.page_of(InkPage)) is None:
             return {}
         return {
             **self.edits.handlers(),
@@ -109,7 +109,7 @@ class InkEditor(QObject):
             Command.HIDE_OVERLAYS: self._toggle,
             Command.SHOW_GRAPH: self._toggle,
             Command.SHOW_LINKS: self._toggle,
-            Command.SELECT_ALL: lambda: self.scene.select(whole_strokes(self.scene.strokes)),
+            Command.SELECT_ALL: lambda: self.scene.select(page.drawn_ink),
             Command.DESELECT: self._let_go,
             Command.FIT: self._fit,
         }
@@ -176,7 +176,9 @@ class InkEditor(QObject):
 
     def _step(self, way: int) -> None:
         """Go round the symbols in the order of drawing, which correcting them leaves alone."""
-        inks = sorted(each.ink for each in self.scene.symbols.shown)
+        inks = sorted(each.ink for each in self.scene.symbols.listed())
+        if not inks:
+            return
         first = self.scene.selection[:1]
         here = next((row for row, ink in enumerate(inks) if overlaps(ink, first)), None)
         if here is None:

@@ -27,7 +27,7 @@ Edit = Callable[[InkPage, Pieces], InkPage]
 ON_INK: dict[Command, Edit] = {
     Command.GROUP: symbol_edits.group,
     Command.UNGROUP: symbol_edits.ungroup,
-    Command.DELETE: stroke_edits.erase,
+    Command.DELETE: stroke_edits.rub_out,
 }
 VERDICTS: dict[Command, Edit] = {
     Command.CONFIRM: symbol_edits.confirm,
@@ -68,7 +68,7 @@ class InkEdits:
         self._workspace.edit(InkPage, "Draw", drawn, preview=stroke)
 
     def erase(self, pieces: Pieces) -> None:
-        self._change("Erase", pieces, stroke_edits.erase)
+        self._change("Erase", pieces, stroke_edits.rub_out)
 
     def cut(self, stroke: int, point: int) -> None:
         at = (Piece(stroke, point, point + 1),)

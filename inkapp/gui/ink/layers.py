@@ -22,6 +22,7 @@ from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece, Stroke
 
 HALO_STRENGTH = 0.34
+PAPER_STRENGTH = 0.2
 
 # Lengths are in screen pixels.
 OUTLINE_GAP = 6
@@ -103,7 +104,7 @@ class InkLayer:
     """The strokes, each in its own colour or else that of text.
 
     If `coloured`, a symbol's ink has its class's colour where that hides none of its own. A hidden
-    symbol leaves only a faint trace, and so does ink that has curves in its place.
+    symbol leaves only a faint trace, and so do paper and ink that has curves in its place.
     """
 
     scene: InkScene
@@ -118,7 +119,9 @@ class InkLayer:
                 has_hue(stroke.brush) or shown_width(stroke, view.scale, self.width) > HAIRLINE
             )
             for piece, look in self.scene.runs(index):
-                if not (look and self.coloured):
+                if look and look.is_paper:
+                    colour = faded(theme.muted, PAPER_STRENGTH)
+                elif not (look and self.coloured):
                     colour = own_colour(stroke, theme)
                 elif look.hidden or look.curves:
                     colour = QColor(theme.line if look.hidden else theme.faint)

@@ -69,7 +69,7 @@ def find_links(page: InkPage) -> list[ShownLink]:
     """Leave out the links of hidden symbols."""
     from inkapp.ink.diagram.links import find_structure
 
-    diagram, symbols = page.diagram_of(page.shown), page.shown
+    diagram, symbols = page.diagram_of(page.symbols), page.symbols
     structure, links = find_structure(diagram), []
 
     depth = DEPTH * structure.unit

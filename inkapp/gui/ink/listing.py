@@ -26,7 +26,8 @@ class SymbolList:
             self._listed = symbols.shown
             self._sort()
         owners = symbols.owners.get(selection[0].stroke, ()) if selection else ()
-        marked = next((self.rows.index(each) for each in owners if each.ink == selection), None)
+        chosen = (each for each in owners if each.ink == selection and not each.look.is_paper)
+        marked = next(map(self.rows.index, chosen), None)
         return replace(self._listing, marked=marked)
 
     def doubts(self) -> list[int]:
@@ -35,6 +36,6 @@ class SymbolList:
         return sorted(suggested, key=lambda row: doubt_order(symbols[row]))
 
     def _sort(self) -> None:
-        rows = self.rows = sorted(self._listed, key=attrgetter("rank"))
+        rows = self.rows = sorted(self._scene.symbols.listed(), key=attrgetter("rank"))
         entries = list(map(attrgetter("entry"), rows))
         self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None)

@@ -48,6 +48,7 @@ class SymbolLook:
     hidden: bool = False
     transcription: str = ""
     curves: tuple[Curve, ...] = ()
+    is_paper: bool = False
 
     @property
     def reaches_far(self) -> bool:
@@ -83,9 +84,10 @@ def looks_of(
             page.role_of(symbol),
             symbol.is_confirmed,
             is_doubtful(symbol),
-            symbol.traits.is_invisible,
+            symbol.traits.is_invisible or symbol.is_paper,
             symbol.traits.transcription,
             symbol.curves,
+            symbol.is_paper,
         )
 
     looks = list(map(look_of, symbols))
@@ -143,6 +145,10 @@ class SymbolIndex:
 
     def within(self, area: QRectF) -> Iterator[ShownSymbol]:
         return (self.shown[index] for index in meeting(self._boxes, area))
+
+    def listed(self) -> list[ShownSymbol]:
+        """List those that are not paper."""
+        return [each for each in self.shown if not each.look.is_paper]
 
     def far_reaching(self) -> list[SymbolLook]:
         """List the looks with curves or a transcription, which may show far from their ink."""

@@ -34,7 +34,12 @@ def advice(
     if tool is Command.CUT:
         return "Click a stroke where one symbol ends and the next begins."
     if tool is Command.ERASER:
-        return with_keys("Rub over strokes to erase them. {SMALLER} and {LARGER} set the size.")
+        aim = (
+            "to erase them"
+            if page.traced_from is None
+            else "that nobody drew, to mark them as paper"
+        )
+        return f"Rub over strokes {aim}. " + with_keys("{SMALLER} and {LARGER} set the size.")
     if tool is Command.PEN and pen_class:
         return f"Drawing “{pen_class.name}”. " + with_keys(
             "{DESELECT} lets the model choose again."
@@ -59,6 +64,10 @@ def _selection_advice(scene: InkScene) -> str:
     if scene.scatter:
         return f"Selected {counted(len(selection), 'point')}. " + with_keys(
             judging + "{GROUP} makes them one shape, {UNGROUP} takes them out of theirs."
+        )
+    if symbols and all(each.is_paper for each in symbols):
+        return with_keys(
+            "Selected paper. If it was drawn, a digit or {FIND_CLASS} gives it a class."
         )
     if any(each.segments for each in symbols):
         return with_keys(
@@ -90,11 +99,12 @@ def _review_advice(tool: Command, page: InkPage) -> str:
             "{MOST_DOUBTFUL} selects the next, and a digit or {FIND_CLASS} gives it a class. "
             "{ACCEPT_PARTIAL} accepts without them."
         )
-    if page.is_manual and not page.suggested:
+    suggested = [each for each in page.suggested if not each.is_paper]
+    if page.is_manual and not suggested:
         return with_keys("Select ink and give it a class, then press {ACCEPT} to accept.")
-    if changed := sum(each.changed for each in page.suggested):
+    if changed := sum(each.changed for each in suggested):
         text = f"{counted(changed, 'suggestion')} changed: check with {key}. {text}"
-    elif doubtful := sum(map(is_doubtful, page.suggested)):
+    elif doubtful := sum(map(is_doubtful, suggested)):
         text = f"Check {counted(doubtful, 'doubtful symbol')} with {key}. {text}"
     if page.proposed and not page.exact:
         text += " Your corrections hold, but the rest is approximate."

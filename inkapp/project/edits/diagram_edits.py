@@ -28,7 +28,7 @@ def link(page: InkPage, symbol: Pieces, others: Mapping[LinkKind, Pieces | None]
 def untidy_symbols(page: InkPage, selection: Pieces) -> list[Pieces]:
     """List what tidying would change. That is text only if nothing but text is selected."""
     page.require_answer()
-    symbols = InkSet(selection).touched(page.shown) if selection else page.shown
+    symbols = InkSet(selection).touched(page.symbols) if selection else page.symbols
     drawn = [each for each in symbols if page.role_of(each) is not Role.TEXT]
     chosen = [
         each.pieces

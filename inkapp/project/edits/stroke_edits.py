@@ -3,14 +3,18 @@
 Symbols, curves and corrections follow their ink. Erasing or moving part of a stroke splits it.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from inkapp.ink.strokes import Channel, Piece, Stroke
+from inkapp.ink.strokes import PAPER, Channel, Piece, Stroke
 from inkapp.project import curves
 from inkapp.project.curves import Shift
 from inkapp.project.ink_page import InkPage, map_corrections, map_symbols
-from inkapp.project.pieces import InkSet, Pieces, whole_strokes
+from inkapp.project.objects import InkObject
+from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
+
+_TIME = "T"
+"""The channel that a pen records, and that traced strokes lack."""
 
 
 def add_stroke(page: InkPage, stroke: Stroke) -> InkPage:
@@ -27,12 +31,26 @@ def erase(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
     return _replace_ink(replace(page, objects=objects, proposed=proposed), ink, None)
 
 
+def rub_out(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
+    """Erase ink, except that what was traced is marked as paper, for the model to learn from."""
+    if page.traced_from is None:
+        return erase(page, pieces)
+    chosen = InkSet(pieces).pieces
+    penned = [piece for piece in chosen if _TIME in page.strokes[piece.stroke].channels]
+    marked = ink_of(each for each in page.confirmed if each.is_paper)
+    if traced := marked.outside(InkSet(penned).outside(chosen)):
+        page = page.add([InkObject(PAPER, (piece,)) for piece in traced])
+        page = page.with_objects(page.objects)
+    return erase(page, penned) if penned else page
+
+
 def move(page: InkPage, pieces: Iterable[Piece], dx: float, dy: float) -> InkPage:
     return _replace_ink(page, InkSet(pieces), (dx, dy))
 
 
 def excerpt(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
-    """Return a page of only this ink and its symbols, for `paste`."""
+    """Return a page of only this ink and its symbols, for `paste`. Paper comes as loose ink."""
+    page = replace(page, objects=tuple(each for each in page.objects if not each.is_paper))
     return erase(page, InkSet(pieces).outside(whole_strokes(page.strokes)))
 
 
@@ -55,14 +73,19 @@ def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
     return Stroke(stroke.points + (dx, dy), channels, stroke.brush)  # noqa: RUF005 (an array sum)
 
 
-def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
-    """Split strokes where the chosen ink starts and stops, then move or drop the chosen parts."""
+def split_off(
+    old: Sequence[Stroke], chosen: InkSet, shift: Shift | None
+) -> tuple[tuple[Stroke, ...], Callable[[Pieces], Pieces]]:
+    """Split strokes where the chosen ink starts and stops, then move or drop the chosen parts.
+
+    Return the new strokes, and a function that finds old ink among them.
+    """
     split = {piece.stroke for piece in chosen.pieces}
-    first = min(split, default=len(page.strokes))
-    strokes = list(page.strokes[:first])
+    first = min(split, default=len(old))
+    strokes = list(old[:first])
     numbers: dict[int, int] = {}
     parts: dict[int, list[tuple[Piece, int]]] = {index: [] for index in split}
-    for index, stroke in enumerate(page.strokes[first:], first):
+    for index, stroke in enumerate(old[first:], first):
         if index not in split:
             numbers[index] = len(strokes)
             strokes.append(stroke)
@@ -88,12 +111,17 @@ def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
                 followed.append(piece if stroke < first else Piece(numbers[stroke], start, stop))
         return tuple(followed)
 
+    return tuple(strokes), follow
+
+
+def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
+    strokes, follow = split_off(page.strokes, chosen, shift)
     # A rejected fit that has lost its curve would strike out its ink.
     fits = {each.id for each in page.rejected if each.is_fitted}
     rejected = curves.follow(page.rejected, chosen, shift, follow, strokes)
     return replace(
         page,
-        strokes=tuple(strokes),
+        strokes=strokes,
         objects=curves.follow(page.objects, chosen, shift, follow, strokes),
         rejected=tuple(each for each in rejected if each.is_fitted == (each.id in fits)),
         corrections=map_corrections(page.corrections, follow),

@@ -39,8 +39,10 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
     Ink from several proposed symbols is parted from the rest of them, and left to the recogniser
     to group, as it may be one symbol or many.
     """
-    classed = partial(_classed, page, class_name)
     selection = _selection(pieces)
+    if len(selection.touched(page.shown)) > 1:
+        page = _brought_back(page, selection)
+    classed = partial(_classed, page, class_name)
     holders = selection.touched(page.shown)
     if len(holders) == 1 and not ink_of(holders).outside(selection.pieces):
         (holder,) = holders
@@ -84,6 +86,7 @@ def take_back_spread(page: InkPage, lookalikes: Collection[InkObject]) -> InkPag
 def group(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
     """Make the ink one symbol, like the object that it is an edit of, if there is any."""
     selection = _selection(pieces)
+    page = _brought_back(page, selection)
     touched = selection.touched(page.objects)
     if any(each.pieces == selection.pieces for each in touched):
         raise InkappError("This is one symbol already. Select more ink to group with it.")
@@ -174,6 +177,11 @@ def set_traits(page: InkPage, pieces: Iterable[Piece], change: TraitsChange) -> 
         for each in page.objects
     )
     return replace(page, objects=tuple(objects))
+
+
+def _brought_back(page: InkPage, selection: InkSet) -> InkPage:
+    """Leave loose any of this ink that is paper, whose grouping means nothing."""
+    return page.release(InkSet(page.paper.inside(selection.pieces)))
 
 
 def _classed(page: InkPage, class_name: str, symbol: InkObject) -> InkObject:

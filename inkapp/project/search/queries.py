@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
+from inkapp.ink.strokes import PAPER
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import ITEM_NAME, STANDING, Kind
 from inkapp.project.models import basis_of, threshold_in_use
@@ -180,7 +181,8 @@ def _showing(db: sqlite3.Connection, records: Records) -> Flags:
         met += [Needs.RECOGNISER]
         met += [Needs.ANY_OF_PICTURES] if basis_of(db, Kind.IMAGE) else []
         met += [Needs.DETECTOR] if threshold_in_use(db) is not None else []
-    return flagged(records["needs"], met)
+    showing, paper = flagged(records["needs"], met), ClassTable(db).find(PAPER)
+    return showing & (records["class"] != paper.id) if paper else showing
 
 
 def _items(db: sqlite3.Connection, wanted: Filter) -> Ids:

@@ -7,7 +7,6 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from operator import attrgetter
 from typing import Any
 
 from inkapp.project.classes import ClassTable
@@ -97,7 +96,7 @@ def write_answer(
     solved: bool,
 ) -> None:
     """Replace the objects of an item's answer. If `solved`, they are for its present revision."""
-    least = min(map(attrgetter("confidence"), objects), default=None)
+    least = min((each.confidence for each in objects if not each.is_paper), default=None)
     db.execute(
         """UPDATE answers SET objects = ?, data = ?, doubt = 1 - ?,
            revision = (SELECT revision FROM items WHERE id = item AND ?) WHERE item = ?""",

@@ -58,6 +58,7 @@ class DrawingRows:
             writer=state["writer"],
             links=diagrams.read_links(db, item),
             scatter=bool(state["scatter"]),
+            traced_from=state["traced_from"],
             stored=stored,
             **answers.page_fields(db, state, answer),
         )

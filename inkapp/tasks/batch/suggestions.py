@@ -23,6 +23,7 @@ from inkapp.tasks.batch.ledger import OutputFolder
 
 def suggested_ink(drawing: Drawing) -> InkLabels:
     """Take a drawing's symbols as suggestions, with the links that are found between them."""
+    drawing = InkLabels.suggested(drawing).without_paper().drawing
     links = (link for link in find_links(Diagram(drawing)) if link.other is not None)
     return InkLabels.suggested(drawing, links)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import BACKGROUND, InkLabels
+from inkapp.ink.strokes import PAPER
 from inkapp.models.estimator import FitOptions, Opinion, Review
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.checks.findings import Fault, Finding, suggested
@@ -83,7 +84,7 @@ class _Check:
             part = stage(stage(progress, 0.1, 1), rank / len(folds), (rank + 1) / len(folds))
             rest = {item: holdings[item] for other in folds if other is not held for item in other}
             taught = sample(rest, MOST_TAUGHT[self.kind])
-            support = Counter(name for item in taught for name in holdings[item])
+            support = Counter(name for item in taught for name in holdings[item] - {PAPER})
             lessons, quick = {item: examples[item] for item in taught}, FitOptions(is_quick=True)
             model = learner.fit(current, lessons, stage(part, 0, 0.7), quick) if support else None
             for index, item in enumerate(held):
@@ -108,7 +109,9 @@ class _Check:
             labelled = replace(labelled, partial=page.partial)
         review = learner.kind.estimator.review(model, labelled) if model else Review()
         known = by_id([each for each in page.confirmed if support[each.class_name]])
-        opinions = {each.object: each for each in review.opinions if each.object in known}
+        opinions = {
+            o.object: o for o in review.opinions if o.object in known and o.class_name != PAPER
+        }
         self.predictions += (Prediction(item, *each) for each in opinions.values())
         disputes = [
             each

@@ -16,7 +16,7 @@ from inkapp.image.objects.appearance import describe_objects
 from inkapp.ink.appearance import describe_symbols
 from inkapp.progress import Progress
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import NO_CLASS, VOID_CLASS
+from inkapp.project.objects import NOT_OBJECTS
 from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.project.store.shapes import encode_shape
@@ -76,7 +76,7 @@ def described(
 
 def _describe(project: Project, item: int, stamp: str, old: Described | None) -> Described | None:
     page = project.any_page(item)
-    if not (objects := [o for o in page.shown if o.class_name not in (NO_CLASS, VOID_CLASS)]):
+    if not (objects := [o for o in page.shown if o.class_name not in NOT_OBJECTS]):
         return None
     digest = sha256(b"".join(_evidence(project, page, objects))).hexdigest()[:16]
     try:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from inkapp.formats.content import content_as_jpeg, picture_content
 from inkapp.formats.exchange import BACKGROUND, InkLabels, Labels
+from inkapp.ink.strokes import PAPER
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.project import Project
 from inkapp.project.sources import ink_content
@@ -78,8 +79,8 @@ def compare_project(project: Project, path: Path, progress: Progress = silent) -
 
 
 def comparable(labels: Labels) -> Labels:
-    """Leave out what marks no object: ink that is only grouped, and a partial picture's ground."""
-    marks = NOT_CLASSES | ({BACKGROUND} if labels.partial else set())
+    """Leave out what marks no object: paper, ink with no class, and a partial picture's ground."""
+    marks = NOT_CLASSES | {PAPER} | ({BACKGROUND} if labels.partial else set())
     return labels.keeping(lambda each: each.class_name not in marks)
 
 

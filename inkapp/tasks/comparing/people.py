@@ -7,6 +7,7 @@ from typing import cast
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels, PictureLabels
+from inkapp.ink.strokes import PAPER
 from inkapp.progress import Progress, silent
 from inkapp.project.merging.opinions import OwnVersion, People
 from inkapp.project.objects import VOID_CLASS, InkObject, PictureObject
@@ -51,7 +52,7 @@ def compare_people(
 
 
 def _as_labels(own: OwnVersion) -> Version:
-    objects = tuple(each for each in own.objects if each.class_name != VOID_CLASS)
+    objects = tuple(each for each in own.objects if each.class_name not in (VOID_CLASS, PAPER))
     if own.strokes:
         return InkLabels(own.strokes, cast(tuple[InkObject, ...], objects))
     return PictureLabels(own.frame, cast(tuple[PictureObject, ...], objects))

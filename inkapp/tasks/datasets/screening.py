@@ -28,7 +28,7 @@ def reviewed(source: Source[Labels]) -> Source[Labels]:
         if not labels.accepted:
             raise UnreviewedError(f"{source.name} awaits review. Accept it first.")
         confirmed = labels.keeping(lambda each: each.is_confirmed)
-        withheld = len(labels.objects) - len(confirmed.objects)
+        withheld = sum(not (each.is_confirmed or each.is_paper) for each in labels.objects)
         if all(each.traits.reading_confidence is None for each in confirmed.objects):
             return confirmed
         withheld += sum(each.traits.has_reading for each in confirmed.objects)

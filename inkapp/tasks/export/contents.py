@@ -44,9 +44,9 @@ class Exported:
 def sources_for(dataset: Dataset, family: Family) -> Sequence[Source[Any]]:
     """List what a format can take. One for pictures takes drawings too."""
     if family is not Family.PICTURES:
-        return drawings_of([dataset], "Choose a format for pictures.")
+        return [*map(_without_paper, drawings_of([dataset], "Choose a format for pictures."))]
     pictures = (replace(each, name=_plain_name(each.name)) for each in dataset.pictures)
-    sources: list[Source[Any]] = [*pictures, *dataset.drawings]
+    sources: list[Source[Any]] = [*pictures, *map(_without_paper, dataset.drawings)]
     return distinct(sources) or [nothing_in(dataset)]
 
 
@@ -108,6 +108,15 @@ def prepare(
     if not all(name in classes for name in {each.class_name for each in item.objects}):
         raise InkappError("It gained a class during the export. Export again.")
     return item
+
+
+def _without_paper(source: Source[InkLabels]) -> Source[InkLabels]:
+    def read() -> InkLabels | None:
+        labels = source.read()
+        drawn = labels and labels.without_paper()
+        return drawn if drawn and drawn.strokes else None
+
+    return source.reading(read)
 
 
 def _conformed(labels: PictureLabels, classes: Classes) -> PictureLabels:

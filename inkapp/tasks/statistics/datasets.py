@@ -13,6 +13,7 @@ from inkapp.formats.subsets import subsets_by_folder
 from inkapp.progress import Progress, stage
 from inkapp.project.imports import is_settled
 from inkapp.project.items import Kind, page_name
+from inkapp.project.objects import NOT_OBJECTS
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.search.sizes import ink_size, shape_size
 from inkapp.tasks.batch.running import (
@@ -34,7 +35,7 @@ from inkapp.tasks.statistics.duplicates import (
     project_duplicates,
 )
 from inkapp.tasks.statistics.groups import Duplicates, Member
-from inkapp.tasks.statistics.projects import NOT_OBJECTS, Statistics, project_statistics
+from inkapp.tasks.statistics.projects import Statistics, project_statistics
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,11 @@ import numpy as np
 
 from inkapp.arrays import Bools, Ints
 from inkapp.project.items import Kind
-from inkapp.project.objects import NO_CLASS, VOID_CLASS, State
+from inkapp.project.objects import NOT_OBJECTS, State
 from inkapp.project.project import Project
 from inkapp.project.records import Corrected, ItemGroup
 from inkapp.project.search.found import Found, author_code
 from inkapp.tasks.statistics.census import Census, ClassCount
-
-NOT_OBJECTS = (NO_CLASS, VOID_CLASS)
-"""The stand-in classes of ink that is only grouped, and of pixels that are marked as unknown."""
 
 
 @dataclass(frozen=True)

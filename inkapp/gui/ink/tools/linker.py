@@ -60,7 +60,7 @@ class Linker(Tool):
         scene = self.scene
         looks = {
             each.symbol.pieces: each.look
-            for each in scene.symbols.shown
+            for each in scene.symbols.listed()
             if each.look.role in roles and not each.look.hidden
         }
         for hit in scene.index.near(place, self.reach):

@@ -22,7 +22,7 @@ from inkapp.gui.ink.painting import paint_band
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.theme import colours, faded
-from inkapp.project.pieces import InkSet, Pieces
+from inkapp.project.pieces import InkSet, Pieces, ink_of
 
 ON_INK = 2
 """Within this many pixels of a stroke, a click is meant for it even if a badge lies there."""
@@ -111,7 +111,10 @@ class _Press:
 
 
 class _Lasso:
-    """A loop that selects the fragments within it, and the pieces that cuts have made of them."""
+    """A loop that selects the fragments within it, and the pieces that cuts have made of them.
+
+    It takes paper only if it holds nothing else, or adds to a selection.
+    """
 
     def __init__(self, tool: Selector, start: QPointF, extends: bool) -> None:
         self._scene = tool.scene
@@ -134,7 +137,9 @@ class _Lasso:
             for part in scene.parts(stroke)
             if inside(part.points(scene.strokes), self._loop).mean() >= ENCLOSED
         ]
-        scene.select((*self._kept, *caught))
+        paper = ink_of(each for each in scene.symbols_holding(tuple(caught)) if each.is_paper)
+        drawn = () if self._kept else paper.outside(caught)
+        scene.select((*self._kept, *(drawn or caught)))
 
 
 class _Move:
