@@ -27,7 +27,9 @@ def load(project: Project, pictures: PictureCache, item: int) -> Loaded:
     listed = project.item(item)
     if listed.traced_from is not None:
         with suppress(InkappError):  # The ink is still worth having without its photograph.
-            return Loaded(project.page(item), pictures.get(listed.traced_from))
+            photograph = pictures.get(listed.traced_from)
+            return Loaded(load_page(project, item), photograph)
+        return Loaded(project.page(item), None)
     if listed.kind is Kind.INK:
         return Loaded(load_page(project, item), None)
     picture = pictures.get(item)

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -114,6 +115,19 @@ class Workspace(QObject):
     @property
     def can_redo(self) -> bool:
         return bool(self._undone or self.project.next_redo())
+
+    def turn_to(self, entry: int) -> None:
+        """Open a row of the list on the side that suits, unless it is in hand."""
+        if self.item is None or self.project.tracings.other_side(self.item) != entry:
+            self.open(self.side_to_open(entry))
+
+    def side_to_open(self, entry: int) -> int:
+        """On starting, the item that was last worked on tells whether the user is tracing."""
+        tracings, step = self.project.tracings, None if self.item else self.project.next_undo()
+        if not self.is_merging:
+            with suppress(InkappError):  # The store may have no room for a new tracing.
+                return tracings.side_to_open(entry, step.item if step else self.item)
+        return tracings.front(entry)
 
     def open(self, item: int) -> None:
         """Turn to an item: at once if it was prefetched, or else when a worker has read it."""
@@ -331,9 +345,13 @@ class Workspace(QObject):
     def _visit(self, step: Step | None) -> None:
         """Go to where a step was undone or redone, so that the user sees what changed."""
         if step is not None and step.item is not None:
-            self.open(step.item)
-            if picture := self.project.item(step.item).traced_from:
-                self.item_updated.emit(picture)
+            other = self.project.tracings.other_side(step.item)
+            if step.work or self.project.item(step.item).traced_from:
+                self.open(step.item)
+            elif other is None or other != self.item:
+                self.open(self.project.tracings.front(step.item))
+            if other:
+                self.item_updated.emit(other)
         elif step is not None:
             self.many_updated.emit()
 

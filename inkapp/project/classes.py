@@ -4,7 +4,7 @@ A class is never deleted, and merging one only points it at another. So an id ke
 and no edit here has to visit the objects of a class.
 
 A class that is merely suggested gets a row too, for its id and its colour. It is *listed*, and so
-part of the dataset, only by a step of the history or by an import. `PAPER` never is, nor is it shown.
+part of the dataset, only by a step of the history or by an import. `PAPER` never is.
 """
 
 import json

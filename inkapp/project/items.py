@@ -121,32 +121,11 @@ def read_items(db: sqlite3.Connection, *, with_removed: bool = False) -> tuple[I
     return tuple(map(_item, db.execute(query, (with_removed,))))
 
 
-def first_to_review(db: sqlite3.Connection) -> int | None:
-    """Return the first item that needs review, or else the first of all."""
-    first = "SELECT min(id) FROM items WHERE status = ? AND listed"
-    firsts = {status: db.execute(first, (status,)).fetchone()[0] for status in Status}
-    waiting = [firsts[status] for status in TO_REVIEW if firsts[status]]
-    return min(waiting or filter(None, firsts.values()), default=None)
-
-
 def add_page(db: sqlite3.Connection) -> int:
     query = """SELECT count(*) FROM items
                WHERE path IS NULL AND traced_from IS NULL AND (listed OR removed)"""
     (count,) = db.execute(query).fetchone()
     return insert_row(db, "items", {"page": count})
-
-
-def tracing_of(db: sqlite3.Connection, picture: int) -> int | None:
-    row = db.execute("SELECT id FROM items WHERE traced_from = ?", (picture,)).fetchone()
-    return row and int(row["id"])
-
-
-def add_tracing(db: sqlite3.Connection, picture: int) -> int:
-    return insert_row(db, "items", {"traced_from": picture, "title": tracing_title(db, picture)})
-
-
-def tracing_title(db: sqlite3.Connection, picture: int) -> str:
-    return f"{read_item(db, picture).name}, traced"
 
 
 def _item(row: sqlite3.Row) -> Item:

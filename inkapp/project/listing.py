@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from inkapp.project.items import Item, Status
+from inkapp.project.organising.tracings import IS_ENTRY, in_front
 
 WAITING = 2.0
 """Added to the doubt, which is at most 1, of an item that needs review."""
@@ -14,16 +15,17 @@ WAITING = 2.0
 _CHUNK = 5000
 """Items to a query. Each column comes as one JSON array, which is parsed in a millisecond or so."""
 
+_URGENCY = f"coalesce(doubt, 0) + {WAITING} * (listed AND status IN ('new', 'in progress'))"
 _COLUMNS = f"""
-    SELECT json_group_array(id), json_group_array(iif(removed, NULL, status)),
-        json_group_array(
-            coalesce(doubt, 0) + {WAITING} * (listed AND status IN ('new', 'in progress')))
-    FROM (SELECT * FROM items WHERE id BETWEEN ? AND ? AND (listed OR removed) ORDER BY id)"""
+    SELECT json_group_array(id), json_group_array(iif(removed, NULL, {in_front("status")})),
+        json_group_array({in_front(_URGENCY)})
+    FROM (SELECT * FROM items WHERE id BETWEEN ? AND ? AND (listed OR removed) AND {IS_ENTRY}
+          ORDER BY id) AS items"""
 
 
 @dataclass(frozen=True)
 class Listing:
-    """An outline of many items, as columns in the order in which the items were added.
+    """An outline of many entries, as columns in the order in which the items were added.
 
     An object for each item would give the garbage collector, which stops every thread, too much to
     visit.

@@ -27,6 +27,7 @@ from inkapp.project.objects import Object, SourceFields
 from inkapp.project.organising.class_edits import ClassEdits
 from inkapp.project.organising.item_edits import ItemEdits
 from inkapp.project.organising.keys import keys_kept
+from inkapp.project.organising.tracings import Tracings, bring_to_front, reviewed_with
 from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
@@ -36,7 +37,7 @@ from inkapp.project.settings import ProjectSettings
 from inkapp.project.sidecars import Sidecars
 from inkapp.project.sources import Sources
 from inkapp.project.store import answers, backups, history, source_fields
-from inkapp.project.store.database import Database
+from inkapp.project.store.database import Database, Row
 from inkapp.project.store.history import Recorder, Step
 from inkapp.project.store.lock import Lock
 from inkapp.project.store.pages import Pages
@@ -80,6 +81,7 @@ class Project:
         self.records = Records(self._database)
         self.settings = ProjectSettings(self._database)
         self.item_edits = ItemEdits(self._database)
+        self.tracings = Tracings(self._database)
         self.class_edits = ClassEdits(self._database)
         self._pages = Pages()
         self.imports = Imports(self._database, self._pages)
@@ -131,18 +133,14 @@ class Project:
     # Items
 
     def items(self, *, with_removed: bool = False) -> tuple[Item, ...]:
-        """Return every item, in the order in which they were added."""
+        """Return every item, in the order in which they were added. See also `tracings`."""
         with self._database.reading() as db:
             return items.read_items(db, with_removed=with_removed)
 
     def listing(self, near: int | None = None) -> Listing:
-        """Outline every item, or in a time that does not grow with the project, those near one."""
+        """Outline every entry, or in a time that does not grow with the project, those near one."""
         with self._database.reading() as db:
             return read_listing(db, near)
-
-    def first_to_review(self) -> int | None:
-        with self._database.reading() as db:
-            return items.first_to_review(db)
 
     def item(self, item: int) -> Item:
         with self._database.reading() as db:
@@ -172,22 +170,16 @@ class Project:
             item = items.add_page(db)
         return self.item(item)
 
-    def add_tracing(self, picture: int) -> int:
-        """Add a blank drawing that lies over a picture."""
-        with self._database.writing() as db:
-            return items.add_tracing(db, picture)
-
-    def tracing_of(self, picture: int) -> int | None:
-        with self._database.reading() as db:
-            return items.tracing_of(db, picture)
-
     def skip(self, item: int) -> None:
-        with self._step("Skip", item) as recorder:
-            recorder.update("items", item, {"status": Status.SKIPPED})
+        self._set_aside("Skip", item, {"status": Status.SKIPPED})
 
     def flag(self, item: int, note: str) -> None:
-        with self._step("Flag", item) as recorder:
-            recorder.update("items", item, {"status": Status.FLAGGED, "note": note})
+        self._set_aside("Flag", item, {"status": Status.FLAGGED, "note": note})
+
+    def _set_aside(self, label: str, item: int, values: Row) -> None:
+        with self._step(label, item) as recorder:
+            for side in reviewed_with(recorder.db, item):
+                recorder.update("items", side, values)
 
     # Pages
 
@@ -232,6 +224,7 @@ class Project:
         partial = review.is_partial_by_default(page) if partial is None else partial
         with self._step(_ACCEPT, page.item, work=True) as recorder:
             written = self._pages.write_acceptance(recorder, page, partial)
+            bring_to_front(recorder, page.item)
             return self._pages.reread(recorder.db, written)
 
     def store_answer(

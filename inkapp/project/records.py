@@ -15,6 +15,7 @@ from inkapp.project.classes import ClassTable
 from inkapp.project.imports import IS_TOUCHED
 from inkapp.project.items import STANDING, Kind, Status
 from inkapp.project.models import basis_of
+from inkapp.project.organising.tracings import IS_ENTRY, in_front
 from inkapp.project.store.database import Database
 from inkapp.project.store.shapes import ShapeRows
 
@@ -50,7 +51,7 @@ class Corrected(NamedTuple):
 
 
 class ItemGroup(NamedTuple):
-    """The ids of all the items of one kind, subset and status. "" is no subset."""
+    """The ids of all the entries of one kind, subset and status. "" is no subset."""
 
     kind: Kind
     subset: str
@@ -109,8 +110,9 @@ class Records:
             return [*map(Corrected._make, db.execute(query, (json.dumps(kinds),)))]
 
     def item_groups(self) -> list[ItemGroup]:
-        query = f"""SELECT kind, coalesce(subset, ''), {STANDING} AS standing, group_concat(id)
-                    FROM items WHERE listed GROUP BY kind, subset, standing"""
+        query = f"""SELECT {in_front("kind")} AS sort, coalesce(subset, ''),
+                        {in_front(STANDING)} AS standing, group_concat(id)
+                    FROM items WHERE listed AND {IS_ENTRY} GROUP BY sort, subset, standing"""
         with self._database.reading() as db:
             return [
                 ItemGroup(Kind(kind), subset, Status(status), np.fromstring(ids, int, sep=","))

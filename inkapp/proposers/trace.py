@@ -1,12 +1,20 @@
 """Giving a picture the labels of the drawing that was traced from it."""
 
+from importlib.metadata import version
+
+import numpy as np
+
 from inkapp.geometry import Mask, iou
+from inkapp.image.array_cache import Arrays, user_cache
+from inkapp.image.labelled import Rgb
 from inkapp.image.scans import Scan
+from inkapp.ink.strokes import PAPER, Drawing
 from inkapp.ink.tracing.labels import symbol_masks
-from inkapp.progress import Progress
+from inkapp.progress import Progress, silent
 from inkapp.project.objects import Origin, PictureObject
 from inkapp.project.page import PREDICT, Request
 from inkapp.project.picture_page import PicturePage
+from inkapp.project.project import Project
 from inkapp.proposers.clean import cleaned_ink
 from inkapp.proposers.comparison import RELATED
 from inkapp.proposers.proposer import Proposal, Proposer, earlier
@@ -14,21 +22,38 @@ from inkapp.proposers.table import TRACE
 
 
 class TracedLabels(Proposer[PicturePage]):
-    """The proposer of a mask for each confirmed symbol of a picture's tracing.
-
-    A symbol that a confirmed mask stands for already, in whatever class, gets no second one.
-    """
+    """The proposer of a mask for each confirmed symbol of a picture's tracing."""
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
         project = self.session.project
         tracing = project.page(request.arguments["tracing"])
-        if (ink := cleaned_ink(project, page)) is None:
-            ink = Scan(self.session.rgb, progress).ink()
-        masks = symbol_masks(ink, tracing.drawing)
-        labels = [each.shape for each in page.confirmed if isinstance(each.shape, Mask)]
+        masks = traced_masks(project, page, self.session.rgb, tracing.drawing, progress)
         objects = [
-            PictureObject(symbol.class_name, mask, origin=Origin.TRACING)
-            for symbol, mask in zip(tracing.confirmed, masks, strict=True)
-            if mask and not symbol.is_paper and all(iou(label, mask) <= RELATED for label in labels)
+            PictureObject(tracing.confirmed[symbol].class_name, mask, origin=Origin.TRACING)
+            for symbol, mask in masks.items()
         ]
         return Proposal(objects, earlier(page, TRACE, PREDICT))
+
+
+def traced_masks(
+    project: Project, page: PicturePage, rgb: Rgb, tracing: Drawing, progress: Progress = silent
+) -> dict[int, Mask]:
+    """Map the symbols of a picture's tracing to their pixels.
+
+    Paper has none. Nor has a symbol whose mask the user has confirmed, in any class, or rejected.
+    """
+
+    def find_ink() -> Arrays:
+        return [np.packbits(Scan(rgb, progress).ink(), axis=1)]
+
+    if (ink := cleaned_ink(project, page)) is None:
+        (packed,) = user_cache("ink").fetch(version("inkapp"), rgb, find_ink)
+        ink = np.unpackbits(packed, axis=1, count=rgb.shape[1]).view(bool)
+    decided = [o.shape for o in (*page.confirmed, *page.rejected) if isinstance(o.shape, Mask)]
+    return {
+        symbol: mask
+        for symbol, mask in enumerate(symbol_masks(ink, tracing))
+        if mask
+        and tracing.symbols[symbol].class_name != PAPER
+        and all(iou(other, mask) <= RELATED for other in decided)
+    }

@@ -96,7 +96,7 @@ def test_a_project_that_has_read_nothing_is_counted_as_its_files_are(stats, pets
 def test_work_in_a_project_is_counted(stats, pets, inkapp):
     inkapp("import", pets, pets)
     with Project(pets) as project:
-        page = project.picture_page(project.first_to_review())
+        page = project.picture_page(project.tracings.first_to_review())
         project.accept(
             project.save("Class", object_edits.set_class(page, [page.shown[0].id], "owl"))
         )

@@ -266,9 +266,9 @@ class Driver:
             pause.timeout.emit()
         self.wait(lambda: not learning.worker.busy)
 
-    def wait_for_traced_picture(self):
-        """Wait until an accepted tracing's labels are on its picture, and that is shown."""
-        self.wait(lambda: not self.view.tracing.worker.busy and self.picture)
+    def wait_for_masks(self):
+        """Wait until an accepted tracing's labels are on its picture."""
+        self.wait(lambda: not self.view.tracing.worker.busy)
 
     def wait_until_idle(self):
         """Wait for all work in the background, including the neighbouring items' pages."""

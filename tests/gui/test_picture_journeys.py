@@ -65,15 +65,15 @@ def test_clean_a_blackboard_trace_it_and_fit_shapes(user, tmp_path):
     user.scan_card.trace()
     user.wait(lambda: user.underlay)
     user.wait_for_job()
-    user.wait(lambda: Command.FIT_SHAPES.key_name in user.advice)
+    user.wait(lambda: Command.TRACE.key_name in user.advice)
     assert np.concatenate([each.points for each in user.page.strokes])[:, 1].max() < 255
 
     user.press("Ctrl+A", "Shift+F")
     user.wait_for_job()
     assert Counter(each.class_name for each in user.stored().suggested) == {"line": 4, "circle": 1}
     user.press("Return")
-    user.wait_for_traced_picture()
-    picture = user.settle_picture()
+    user.wait_for_masks()
+    picture = user.stored(user.page.traced_from)
     assert Counter(each.class_name for each in picture.shown) == {"ink": 1, "line": 4, "circle": 1}
     assert not any(each.shape.over(picture.frame)[360, 600] for each in picture.shown)
     user.press("Ctrl+Z")

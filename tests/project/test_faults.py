@@ -160,7 +160,7 @@ def test_starting_afresh_puts_the_old_backup_aside(project, page):
 
 def test_the_listing_agrees_with_the_items(project, page):
     project.add_files(["Straße.tif"], {"Straße.tif": 12_000})
-    project.add_tracing(2)
+    project.tracings.made_for(2)
     project.add_page()
     project.flag(3, 'a "note"')
     project.item_edits.tag([4], ["É", "two\nlines"])

@@ -150,7 +150,7 @@ def test_a_tracing_adds_no_class_until_a_label_has_it(project):
     import_picture(project, labelled(CAT), classes=("cat",))
     put_picture(project.folder / "sketch.png")
     project.add_files(["sketch.png"], {"sketch.png": 1})
-    page = replace(project.page(project.add_tracing(2)), strokes=STROKES)
+    page = replace(project.page(project.tracings.made_for(2)), strokes=STROKES)
     page = project.save("Trace", page)
     page = project.store_answer(page, [symbol("arrow", 0, 0.9), symbol("process", 1, 0.9)])
 

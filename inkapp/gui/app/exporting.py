@@ -56,9 +56,10 @@ class Exporting:
         selected, listed = self._items.selected(), self._items.listed()
 
         def survey(_: Progress) -> Holdings:
-            items = self._project.items()
-            kinds = frozenset(each.kind for each in items)
-            return Holdings(self._project.item(item), kinds, len(items), selected, listed)
+            project, tracings = self._project, self._project.tracings
+            kinds, count = frozenset(e.kind for e in project.items()), len(tracings.entries())
+            entry = tracings.entry(item).id
+            return Holdings(project.item(item), entry, kinds, count, selected, listed)
 
         self._jobs.worker.submit(survey, self.dialog.ask)
 

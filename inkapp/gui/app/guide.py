@@ -47,6 +47,8 @@ class Guide:
             self._status.advise(with_keys("{NEW_PAGE} starts a blank page, and {IMPORT} imports."))
         elif workspace.problem:
             self._status.advise(with_keys("This item cannot be read. {SKIP} skips it."))
+        elif workspace.project.item(workspace.item).traced_from:
+            self._status.advise("Tracing…")
         self._caption.setText(caption)
         self._caption.setVisible(bool(caption))
         self._status.show_stored(not workspace.store_error)

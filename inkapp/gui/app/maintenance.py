@@ -124,13 +124,13 @@ class Maintenance(QObject):
         self._view.items.reload()
         if self._missing is not None:
             self._workspace.reopen()
-        elif self._workspace.item is None and (first := self._project.first_to_review()):
-            self._workspace.open(first)
+        elif self._workspace.item is None and (first := self._project.tracings.first_to_review()):
+            self._workspace.turn_to(first)
 
     def _report(self, changes: Changes) -> None:
         first = self._project.sources.first_item(changes.missing[0]) if changes.missing else None
         if first is not None:
-            self._notice.offer(changes.summary, "Show", partial(self._workspace.open, first))
+            self._notice.offer(changes.summary, "Show", partial(self._workspace.turn_to, first))
         elif changes.summary:
             self._notice.tell(changes.summary)
 

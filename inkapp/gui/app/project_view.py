@@ -90,10 +90,8 @@ class ProjectView(QWidget):
         )
         self.learning = Learning(workspace)
         self.jobs = Jobs(workspace, notice, self)
-        self.tracing = Tracing(workspace, self.jobs.worker)
-        self.review = Review(
-            workspace, self.items, suggestions, self.stage.prompt, self.tracing.label_picture
-        )
+        self.tracing = Tracing(workspace, self.jobs.worker, self.stage.canvas)
+        self.review = Review(workspace, self.items, suggestions, self.stage.prompt, self.tracing)
         self.diagram = DiagramCommands(
             workspace, suggestions, self.ink_editor, self.stage.prompt, self.jobs.worker
         )
@@ -302,7 +300,8 @@ class ProjectView(QWidget):
         self.diagram.refresh_card()
         self.picture_editor.show_cards()
         self.right.make_room(self._is_picture and self.picture_editor.is_placing)
-        self._actions.put_away(INK_ONLY if self._is_picture else PICTURE_ONLY)
+        foreign = {*(INK_ONLY if self._is_picture else PICTURE_ONLY)}
+        self._actions.put_away(foreign - self.tracing.handlers().keys())
         self.right.of_page.setVisible(self.views.current is None)
         self._guide.refresh(self.views.current)
         self.handlers_changed.emit()
@@ -358,4 +357,6 @@ class ProjectView(QWidget):
         """Prefetch what D, Enter and A would open."""
         if (page := self.workspace.page) is not None:
             after, before = (self.items.neighbour(page.item, forwards=way) for way in (True, False))
-            self.workspace.prefetcher.want([after, self.items.next_to_review(page.item), before])
+            entries = filter(None, (after, self.items.next_to_review(page.item), before))
+            wanted = [*map(self.workspace.side_to_open, entries)]
+            self.workspace.prefetcher.want(wanted)

@@ -215,7 +215,7 @@ class Window(QMainWindow):
         view.setFocus()
         self.setWindowTitle(f"{folder.name} - inkapp")
         if opened.item is not None:
-            view.workspace.open(opened.item)
+            view.workspace.turn_to(opened.item)
         self._bind()
 
     def _offer_backup(self, file: Path) -> None:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QRegion, QResizeEvent
@@ -18,6 +18,13 @@ SETTLE_MS = 90
 TILE = 96
 FRAME_SECONDS = 0.006
 """That redrawing goes tile by tile, and lets events in after each such time."""
+
+
+class Framing(NamedTuple):
+    """What a canvas shows of its page, and the arguments of `fit` while those still hold."""
+
+    view: View
+    fitted: tuple[QRectF, bool] | None
 
 
 class Canvas(QWidget):
@@ -118,6 +125,15 @@ class Canvas(QWidget):
         self.view = View() if area is None else View.fitting(area, screen, enlarge, self._margin)
         self._fitted = None if area is None else (area, enlarge)
         self._fitted_scale = self.view.scale
+        self.invalidate()
+
+    @property
+    def framing(self) -> Framing:
+        return Framing(self.view, self._fitted)
+
+    @framing.setter
+    def framing(self, framing: Framing) -> None:
+        self.view, self._fitted = framing
         self.invalidate()
 
     def reveal(self, area: QRectF) -> None:

@@ -53,11 +53,13 @@ class ItemCommands:
         return handlers | {Command.SELECT_ITEMS: self._panel.table.selectAll}
 
     def _on_selection(self, act: Callable[[Sequence[int]], object]) -> None:
-        in_hand = [] if self._workspace.item is None else [self._workspace.item]
+        in_hand = (
+            [] if self._workspace.item is None else [self._items.entry(self._workspace.item).id]
+        )
         act(self._panel.selected_in_order() or in_hand)
 
     def _rename(self, items: Sequence[int]) -> None:
-        first = self._items[items[0]]
+        first = self._items.entry(items[0])
         question = "Rename this item" if len(items) == 1 else f"Name and number {_these(items)}"
         name = (first.title or first.export_name.stem) if len(items) == 1 else ""
         self._prompt.ask(question, partial(self._apply, self._edits.rename, items), name)
@@ -71,7 +73,7 @@ class ItemCommands:
         self._prompt.ask(f"Tag {_these(items)}, with commas between", tag, ", ".join(common))
 
     def _set_writer(self, items: Sequence[int]) -> None:
-        writer = self._items[items[0]].writer if len(items) == 1 else None
+        writer = self._items.entry(items[0]).writer if len(items) == 1 else None
         answer = partial(self._apply, self._edits.set_writer, items)
         self._prompt.ask(f"Writer of {_these(items)}", answer, writer or "")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
+from inkapp.gui.commands.tracing import Tracing
 from inkapp.gui.commands.unseen import awaits_model, require_seen
 from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.panels.prompt import Prompt
@@ -23,7 +24,7 @@ _PARTIAL = {Command.ACCEPT: None, Command.ACCEPT_PARTIAL: True, Command.ACCEPT_C
 class Review:
     """The commands of review. They keep to the items that the list shows.
 
-    `accepted` is told of each item that the user accepts.
+    `tracing` has a say in accepting either side of a traced picture.
     """
 
     def __init__(
@@ -32,10 +33,10 @@ class Review:
         items: ItemList,
         suggestions: Suggestions,
         prompt: Prompt,
-        accepted: Callable[[Item], object],
+        tracing: Tracing,
     ) -> None:
         self._workspace, self._items, self._suggestions = workspace, items, suggestions
-        self._prompt, self._accepted = prompt, accepted
+        self._prompt, self._tracing = prompt, tracing
 
     def handlers(self) -> Handlers:
         item, page = self._workspace.item, self._workspace.page
@@ -49,7 +50,7 @@ class Review:
         for command in (Command.PREVIOUS, Command.NEXT):
             other = self._items.neighbour(item, forwards=command is Command.NEXT)
             if other is not None:
-                handlers[command] = partial(self._workspace.open, other)
+                handlers[command] = partial(self._workspace.turn_to, other)
         return handlers
 
     def add_page(self) -> None:
@@ -71,12 +72,14 @@ class Review:
             project.accept(page, partial=as_partial)
 
         def go_on() -> None:
-            self._accepted(self._items[shown.item])
+            self._tracing.label_picture(self._items[shown.item])
             self._go_on(shown.item)
             if as_partial is None and self._items[shown.item].partial and not shown.partial:
                 self._workspace.remarked.emit("Accepted as partial, as it has only brush strokes.")
 
-        if awaits_model(shown) and not self._suggestions.has_failed:
+        if as_partial is None and self._tracing.holds_labels_of(shown):
+            self._tracing.show_labels(shown.item)
+        elif awaits_model(shown) and not self._suggestions.has_failed:
             self._workspace.remarked.emit(
                 with_keys("The model has yet to answer. Look at that, then press {ACCEPT}.")
             )
@@ -91,7 +94,7 @@ class Review:
         self._prompt.ask(
             "Flag this item with a note",
             lambda note: self._settle(item, lambda project: project.flag(item, note)),
-            self._items[item].note,
+            self._items.entry(item).note,
         )
 
     def _settle(self, item: int, settle: Callable[[Project], object]) -> None:
@@ -99,7 +102,7 @@ class Review:
 
     def _go_on(self, item: int) -> None:
         if (following := self._items.next_to_review(item)) is not None:
-            self._workspace.open(following)
+            self._workspace.turn_to(following)
 
 
 def verdict(item: Item, page: Page[Any], work_remains: bool) -> str:

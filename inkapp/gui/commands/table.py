@@ -73,7 +73,7 @@ class Command(Enum):
     SOLVE_EXACTLY = "Solve exactly", "Shift+X"
     MAIN_COLOURS = "Main colours", "M"
     CLEAN_SCAN = "Clean the scan", "Shift+C"
-    TRACE = "Trace into a drawing", "Shift+P"
+    TRACE = "Trace, or flip to the picture", "Shift+P"
     CARRY = "Carry labels from the previous picture", "Shift+A"
     FIT_SHAPES = "Fit lines, arcs and circles", "Shift+F"
     TIDY = "Tidy", "Y"
@@ -336,6 +336,7 @@ HINTS = {
     C.SET_GEOMETRY: "Countable objects in some shape, or a region. Its labels stay as they are",
     C.CUT: "For a stroke that runs from one symbol into the next",
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
+    C.TRACE: "Follows a sketch's lines into ink, then flips between the ink and the picture",
     C.TIDY: "Redraws symbols with straight lines and smooth curves",
     C.INTO_WORDS: "Suggests a symbol for each word of the selected handwriting, or of the page",
     C.INTO_LINES: "Suggests a symbol for each line of the selected handwriting, or of the page",

@@ -3,19 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Qt
 
+from inkapp.gui.canvas.widget import Canvas, Framing
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Stroke
 from inkapp.progress import Progress
+from inkapp.project.edits import stroke_edits
 from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Kind
-from inkapp.project.page import Request
+from inkapp.project.page import Page, Request
 from inkapp.project.picture_page import PicturePage
+from inkapp.project.pieces import whole_strokes
 from inkapp.project.project import Project
 from inkapp.proposers.proposer import Proposal
 from inkapp.proposers.session import Session, with_proposal
@@ -23,24 +27,46 @@ from inkapp.proposers.table import TRACE
 from inkapp.tasks.batch.running import counted
 from inkapp.tasks.suggesting import resources_of
 
-NEXT = "{FIT_SHAPES} fits lines, arcs and circles, {TIDY} tidies a diagram, and {ACCEPT} accepts."
-AGAIN = "This was traced before. To trace it afresh, delete all its ink and go back to the picture."
+NEXT = "{TRACE} flips to the picture, {DELETE} marks ink as paper, and {ACCEPT} accepts."
+NO_INK = "This picture shows no ink. Try a sharper or brighter one."
 
 
 class Tracing(QObject):
-    """The command to trace, which is one of the long `jobs`. Labels go back on `worker`."""
+    """The command to trace, which is one of the long `jobs`, and then to flip between the sides.
 
-    def __init__(self, workspace: Workspace, jobs: Worker) -> None:
+    Labels go back to the picture on `worker`.
+    """
+
+    def __init__(self, workspace: Workspace, jobs: Worker, canvas: Canvas) -> None:
         super().__init__(workspace)
         self.worker = Worker("masks", self)
-        self._workspace, self._jobs = workspace, jobs
+        self._workspace, self._jobs, self._canvas = workspace, jobs, canvas
+        self._tracings = workspace.project.tracings
         self._news: tuple[int, str] | None = None
+        self._framing: tuple[int, Framing] | None = None
+        workspace.changed.connect(self._keep_framing)
+        workspace.changed.connect(self._leave_blank, Qt.ConnectionType.QueuedConnection)
         workspace.changed.connect(self._tell_news, Qt.ConnectionType.QueuedConnection)
 
     def handlers(self) -> Handlers:
+        tracing = self._workspace.page_of(InkPage)
+        if tracing and tracing.traced_from:
+            return {Command.TRACE: partial(self._flip, tracing.traced_from)}
         if self._workspace.picture is None or self._jobs.busy:
             return {}
         return {Command.TRACE: partial(self._workspace.attempt, self._trace)}
+
+    def holds_labels_of(self, page: Page[Any]) -> bool:
+        """Tell whether this is a bare picture, which the user has turned to from its tracing."""
+        if page.kind is Kind.INK or page.shown or not (tracing := self._tracings.of(page.item)):
+            return False
+        return tracing in self._workspace.seen and bool(
+            self._workspace.project.page(tracing).symbols
+        )
+
+    def show_labels(self, picture: int) -> None:
+        news = "The labels are on the tracing, and {ACCEPT} accepts them."
+        self._flip(self._tracings.made_for(picture), news)
 
     def label_picture(self, accepted: Item) -> None:
         """If the item was traced from a picture, suggest there a mask for each of its symbols."""
@@ -70,8 +96,9 @@ class Tracing(QObject):
         if picture.request:
             picture.require_answer()
         rgb = loaded.picture.rgb
-        if (known := project.tracing_of(picture.item)) and project.page(known).strokes:
-            self._open(known, AGAIN)
+        known = self._tracings.other_side(picture.item)
+        if known and project.page(known).drawn_ink:
+            self._flip(known)
         else:
             self._jobs.submit(trace, partial(self._store_strokes, picture.item))
 
@@ -79,22 +106,40 @@ class Tracing(QObject):
         workspace = self._workspace
 
         def store(project: Project) -> None:
-            page = project.page(project.tracing_of(picture) or project.add_tracing(picture))
-            project.save("Trace", replace(page, strokes=(*page.strokes, *strokes), solved=False))
+            page = project.page(self._tracings.made_for(picture))
+            if project.item(page.item).removed and not project.item(picture).removed:
+                project.item_edits.restore([page.item])
+                workspace.many_updated.emit()
+            blank = stroke_edits.erase(page, whole_strokes(page.strokes))
+            project.save("Trace", replace(blank, strokes=tuple(strokes)))
             workspace.item_updated.emit(page.item)
             if workspace.item == picture:
-                self._open(page.item, f"Traced {counted(len(strokes), 'stroke')}. {NEXT}")
+                self._flip(page.item, f"Traced {counted(len(strokes), 'stroke')}. {NEXT}")
             else:
-                workspace.remarked.emit(f"Added “{project.item(page.item).name}” to the list.")
+                workspace.remarked.emit(f"Traced {project.item(picture).name}.")
 
         if strokes:
             workspace.perform(store)
         else:
-            workspace.remarked.emit("This picture shows no ink. Try a sharper or brighter one.")
+            workspace.remarked.emit(NO_INK)
 
-    def _open(self, drawing: int, news: str) -> None:
-        self._news = drawing, with_keys(news)
-        self._workspace.open(drawing)
+    def _flip(self, side: int, news: str = "") -> None:
+        self._news = (side, with_keys(news)) if news else None
+        self._framing = side, self._canvas.framing
+        self._workspace.open(side)
+
+    def _keep_framing(self) -> None:
+        """The editors have fitted the page by now, as they were connected first."""
+        if self._framing and (page := self._workspace.page) and not self._workspace.is_waiting:
+            (side, framing), self._framing = self._framing, None
+            if page.item == side:
+                self._canvas.framing = framing
+
+    def _leave_blank(self) -> None:
+        """Tracing was undone, or found no ink."""
+        page = self._workspace.page_of(InkPage)
+        if page and not page.strokes and (picture := self._tracings.other_side(page.item)):
+            self._flip(picture)
 
     def _tell_news(self) -> None:
         """Wait for the drawing's suggestion, whose advice would replace an earlier remark."""
@@ -125,7 +170,5 @@ class Tracing(QObject):
             elif proposal.objects:
                 project.save_with_acceptance(tracing.item, with_proposal(now, proposal))
                 self._workspace.item_updated.emit(picture.item)
-                masks, name = counted(len(proposal.objects), "mask"), project.item(now.item).name
-                self._workspace.remarked.emit(f"The tracing has suggested {masks} on {name}.")
 
         self._workspace.perform(store)

@@ -19,7 +19,7 @@ from PySide6.QtCore import (
 )
 
 from inkapp.gui.workers import Worker
-from inkapp.project.items import TO_REVIEW, Item, Status
+from inkapp.project.items import TO_REVIEW, Item, Kind, Status
 from inkapp.project.listing import WAITING, Listing
 from inkapp.project.project import Project
 from inkapp.project.search.filters import EVERYTHING, Filter
@@ -38,6 +38,7 @@ class ItemList(QAbstractListModel):
     An item that stops matching the filter stays listed, so rows never jump under the user.
 
     An item is read in full only when it is asked for. Elsewhere it is its place in the listing.
+    The rows are entries, and a tracing stands for that of its picture.
 
     Attributes:
         wanted: The filter, which the gallery shares. The rows follow when a worker has searched.
@@ -55,6 +56,7 @@ class ItemList(QAbstractListModel):
         self.wanted = EVERYTHING
         self._is_stale = False
         self._kept: dict[int, Item] = {}
+        self._entries: dict[int, Item] = {}
         self._newer: set[int] = set()  # What was put since the listing began to be read.
         self._adopt((listing, None))
 
@@ -76,7 +78,15 @@ class ItemList(QAbstractListModel):
         return any(self.counts[status] for status in TO_REVIEW) or not self.is_whole
 
     def at(self, row: int) -> Item:
-        return self[self._id_at(row)]
+        return self.entry(self._id_at(row))
+
+    def entry(self, item: int) -> Item:
+        own = self[item]
+        if own.kind is Kind.INK and not own.traced_from:
+            return own
+        if item not in self._entries:
+            self._entries[item] = self._project.tracings.entry(item)
+        return self._entries[item]
 
     def ids(self, rows: Iterable[int]) -> list[int]:
         return [*map(self._listing.ids.__getitem__, map(self._rows.__getitem__, rows))]
@@ -89,7 +99,8 @@ class ItemList(QAbstractListModel):
 
     def row_of(self, item: int) -> int | None:
         row = self._before(item)
-        return row if row < len(self._rows) and self._id_at(row) == item else None
+        is_there = row < len(self._rows) and self._rows[row] == self._place(item)
+        return row if is_there else None
 
     def neighbour(self, item: int, *, forwards: bool) -> int | None:
         """Return the listed item after or before this one, which need not be listed itself."""
@@ -130,9 +141,13 @@ class ItemList(QAbstractListModel):
 
     def put(self, item: Item) -> None:
         """Add a new item, or bring a known one up to date."""
+        self._keep(item)
+        self._entries.clear()
+        if item.traced_from:
+            self._kept.pop(item.traced_from, None)
+        item = self.entry(item.id)
         is_new = item.id not in self._listing.places
         self._listing.put(item)
-        self._keep(item)
         self._newer.add(item.id)
         if is_new:
             self.beginInsertRows(_ROOT, len(self._rows), len(self._rows))
@@ -169,10 +184,11 @@ class ItemList(QAbstractListModel):
         if listing is not None:
             self._is_stale = False
             self._kept.clear()
+            self._entries.clear()
             last = listing.ids[-1] if listing.ids else 0
             for item in sorted(self._newer):
                 if item in listing.places or item > last:
-                    listing.put(self[item])
+                    listing.put(self.entry(item))
         self._arrange(self._matching(listing or self._listing, passing), listing)
         self.counted.emit()
 
@@ -205,13 +221,18 @@ class ItemList(QAbstractListModel):
     def _keep(self, item: Item) -> None:
         if len(self._kept) >= MOST_KEPT:
             self._kept.clear()
+            self._entries.clear()
         self._kept[item.id] = item
 
     def _id_at(self, row: int) -> int:
         return self._listing.ids[self._rows[row]]
 
+    def _place(self, item: int) -> int | None:
+        places = self._listing.places
+        return places[item] if item in places else places.get(self.entry(item).id)
+
     def _rank(self, item: int) -> int:
-        place = self._listing.places.get(item)
+        place = self._place(item)
         return -1 if place is None else self._ranks[place]
 
     def _before(self, item: int) -> int:

@@ -104,11 +104,11 @@ class ItemsPanel(QWidget):
         item = self._workspace.item
         if item is None:
             if self._items.rowCount() and self._has_left:
-                self._workspace.open(self._items.at(0).id)
+                self._workspace.turn_to(self._items.at(0).id)
         elif self._items[item].removed:
             others = (self._items.neighbour(item, forwards=way) for way in (True, False))
             if other := next(filter(None, others), None) or self._items.first_kept():
-                self._workspace.open(other)
+                self._workspace.turn_to(other)
             else:
                 self._has_left = True
                 self._workspace.leave()
@@ -133,7 +133,7 @@ class ItemsPanel(QWidget):
                 self.order.setCurrentText(BY_DOUBT)
 
     def _choose(self, chosen: int) -> None:
-        self._workspace.open(self._items.at(chosen).id)
+        self._workspace.turn_to(self._items.at(chosen).id)
         self._mark_current()
 
     def _mark_current(self) -> None:

@@ -47,11 +47,13 @@ class Holdings:
     """The item in hand, and what else the project has to export.
 
     Attributes:
+        entry: The id of its row in the list.
         selected: The ids of the rows that are selected in the list.
         listed: Those of the rows that pass its filter.
     """
 
     item: Item
+    entry: int
     kinds: frozenset[Kind]
     count: int
     selected: frozenset[int]
@@ -62,7 +64,7 @@ class Holdings:
         scopes: dict[str, tuple[str, frozenset[int] | None]]
         scopes = {"": (f"All items ({self.count:,})", None)}
         if self.count > 1:
-            scopes["-item"] = "This item", frozenset({self.item.id})
+            scopes["-item"] = "This item", frozenset({self.entry})
         if len(self.selected) > 1:
             scopes["-selection"] = f"Selected items ({len(self.selected):,})", self.selected
         if 0 < len(self.listed) < self.count:

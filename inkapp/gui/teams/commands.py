@@ -125,7 +125,7 @@ class TeamCommands:
         selected, listed = sorted(self._items.selected()), sorted(self._items.listed())
 
         def survey(_: Progress) -> _Scopes:
-            items = self._project.items()
+            items = self._project.tracings.entries()
             scopes: _Scopes = {
                 "Selected items": selected if len(selected) > 1 else (),
                 "Items that pass the filter": listed if len(listed) < len(items) else (),

@@ -1,11 +1,13 @@
 """Renaming, removing and describing items. Their files are never touched."""
 
 import json
+import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from inkapp.errors import InkappError
-from inkapp.project.items import read_item, tracing_title
+from inkapp.project.items import read_item
+from inkapp.project.organising.tracings import ENTRY, TRACED, other_side, pictures_by_tracing
 from inkapp.project.store.database import Database, Row, select_row
 from inkapp.project.store.history import Recorder, Step, recording
 
@@ -14,7 +16,7 @@ _NOT_IN_NAMES = '/\\:*?"<>|'
 
 
 class ItemEdits:
-    """The edits of whole items. Each method is one step of undo, however many items it is given."""
+    """The edits of whole entries. Each method is one step of undo, however many it is given."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -29,8 +31,11 @@ class ItemEdits:
             for number, item in enumerate(items, 1):
                 own = f"{title}-{number:0{digits}}" if title and len(items) > 1 else title
                 if not own and (picture := read_item(recorder.db, item).traced_from):
-                    own = tracing_title(recorder.db, picture)
+                    own = read_item(recorder.db, picture).name + TRACED
                 recorder.update("items", item, {"title": own or None})
+                renamed = read_item(recorder.db, item)
+                if not renamed.traced_from and (tracing := other_side(recorder.db, item)):
+                    recorder.update("items", tracing, {"title": renamed.name + TRACED})
 
     def remove(self, items: Collection[int]) -> None:
         """Take items out of the list, exports and learning. Their work is kept."""
@@ -43,7 +48,7 @@ class ItemEdits:
         """Add and take away some tags, and leave the items' others."""
         added, taken = {*added}, {*taken}
         with self._step("Tag", items) as recorder:
-            for item in items:
+            for item in _sides(recorder.db, items):
                 tags = json.loads(select_row(recorder.db, "items", item, "tags")["tags"])
                 recorder.update(
                     "items", item, {"tags": json.dumps(sorted({*tags} - taken | added))}
@@ -59,15 +64,18 @@ class ItemEdits:
         self._set("Set subset", items, {"subset": subset or None, "subset_chosen": True})
 
     def common_tags(self, items: Collection[int]) -> list[str]:
-        query = """SELECT tag.value FROM items, json_each(tags) AS tag
-                   WHERE items.id IN (SELECT value FROM json_each(?))
-                   GROUP BY tag.value HAVING count(*) = ? ORDER BY tag.value"""
+        query = f"""SELECT tag.value FROM (
+                        SELECT {ENTRY} AS entry, tags FROM items
+                        WHERE id IN (SELECT value FROM json_each(?))
+                    ), json_each(tags) AS tag
+                    GROUP BY tag.value HAVING count(DISTINCT entry) = ? ORDER BY tag.value"""
         with self._database.reading() as db:
-            return [tag for (tag,) in db.execute(query, (json.dumps([*items]), len(items)))]
+            sides = json.dumps(_sides(db, items))
+            return [tag for (tag,) in db.execute(query, (sides, len(items)))]
 
     def _set(self, label: str, items: Collection[int], values: Row, *, opens: bool = True) -> None:
         with self._step(label, items if opens else ()) as recorder:
-            for item in items:
+            for item in _sides(recorder.db, items):
                 recorder.update("items", item, values)
 
     @contextmanager
@@ -76,6 +84,12 @@ class ItemEdits:
         item = next(iter(items)) if len(items) == 1 else None
         with recording(self._database, Step(label, item)) as recorder:
             yield recorder
+
+
+def _sides(db: sqlite3.Connection, items: Collection[int]) -> list[int]:
+    """Add the tracings of these pictures."""
+    chosen, pictures = {*items}, pictures_by_tracing(db)
+    return [*items, *(tracing for tracing, picture in pictures.items() if picture in chosen)]
 
 
 def _checked_title(title: str) -> str:

@@ -13,6 +13,7 @@ from inkapp.project.classes import ClassTable, printable_name
 from inkapp.project.edits import review
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import NO_CLASS, State
+from inkapp.project.organising.tracings import in_front
 from inkapp.project.page import Page
 from inkapp.project.search import summaries
 from inkapp.project.search.actions import Action, edit_page, edit_rows
@@ -27,12 +28,12 @@ _SHOWN = ["geometry", "state", "origin", "confidence"]
 """With its class, these tell whether an object is still what the user was shown."""
 
 _IN_REVIEW = f"""SELECT id, kind FROM items WHERE id {AMONG}
-                AND status IN ('new', 'in progress') AND listed AND traced_from IS NULL
+                AND status IN ('new', 'in progress') AND listed AND id = {in_front("id")}
                 AND NOT EXISTS (SELECT 1 FROM sidecars WHERE item = items.id AND problem != '')
                 AND NOT EXISTS (SELECT 1 FROM requests WHERE item = items.id)
                 AND (kind = 'ink' OR NOT EXISTS (SELECT 1 FROM corrections WHERE item = items.id))
                 AND (kind = 'ink' OR width IS NOT NULL)"""
-"""A tracing is left out, as accepting it labels its picture too."""
+"""A picture is left out while its tracing is in front."""
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ from inkapp.ink.strokes import PAPER
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import ITEM_NAME, STANDING, Kind
 from inkapp.project.models import basis_of, threshold_in_use
-from inkapp.project.objects import NO_CLASS, State
+from inkapp.project.objects import NO_CLASS, Origin, State
+from inkapp.project.organising.tracings import ENTRY, IS_ENTRY, in_front, pictures_by_tracing
 from inkapp.project.search import summaries
 from inkapp.project.search.filters import ANY_CONFIDENCE, EVERYTHING, Filter, Order
-from inkapp.project.search.found import RECORD, Found, Records, flagged
+from inkapp.project.search.found import ORIGINS, RECORD, STATES, Found, Records, flagged
 from inkapp.project.search.summaries import Needs, Summary, folded
 from inkapp.project.settings import Switch, is_on
 from inkapp.project.store.database import AMONG, Database
@@ -45,20 +46,22 @@ class Search:
         self._database = database
 
     def items(self, wanted: Filter = EVERYTHING) -> Ids:
-        """Return the ids of the items that pass, in the order in which they were added."""
+        """Return the ids of the entries that pass, in the order in which they were added."""
         if not (wanted.is_about_objects or folded(wanted.text)):
             with self._database.reading() as db:
                 return _items(db, wanted)
         with self._sweep() as sweep:
             items, named = _items(sweep.db, wanted), _named(sweep.db, wanted.text)
             holders = sweep.found.items[sweep.passing(wanted, named)]
+            tracings, pictures = _pairs(sweep.db)
         passing = holders if wanted.is_about_objects else np.concatenate([holders, named])
-        return items[flagged(items, passing)]
+        return items[flagged(items, np.append(passing, pictures[flagged(tracings, passing)]))]
 
     def objects(self, wanted: Filter = EVERYTHING, order: Order = Order.STORED) -> Found:
         with self._sweep() as sweep:
             found, passing = sweep.found, sweep.passing(wanted, _named(sweep.db, wanted.text))
-            passing &= found.of_items(_items(sweep.db, wanted))
+            items, (tracings, pictures) = _items(sweep.db, wanted), _pairs(sweep.db)
+            passing &= found.of_items(np.append(items, tracings[flagged(pictures, items)]))
         if order is Order.STORED:
             return found if passing.all() else found[passing]
         places = np.flatnonzero(passing)
@@ -176,27 +179,38 @@ def _names(db: sqlite3.Connection) -> dict[int, str]:
 
 
 def _showing(db: sqlite3.Connection, records: Records) -> Flags:
+    """Paper is left out, and so are the masks that only stand for a tracing's symbols."""
     met = [Needs.NOTHING]
     if is_on(db, Switch.SUGGESTING):
         met += [Needs.RECOGNISER]
         met += [Needs.ANY_OF_PICTURES] if basis_of(db, Kind.IMAGE) else []
         met += [Needs.DETECTOR] if threshold_in_use(db) is not None else []
     showing, paper = flagged(records["needs"], met), ClassTable(db).find(PAPER)
+    is_mask = records["origin"] == ORIGINS.index(Origin.TRACING)
+    showing &= ~(is_mask & (records["state"] == STATES.index(State.SUGGESTED)))
     return showing & (records["class"] != paper.id) if paper else showing
 
 
 def _items(db: sqlite3.Connection, wanted: Filter) -> Ids:
-    """Return the items that pass the conditions on their status, subset and tags."""
+    """Return the entries that pass the conditions on their status, subset and tags."""
+    on_any_side = f"id IN (SELECT {ENTRY} FROM items WHERE {{}})".format
+    is_tagged = f"tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value {AMONG})"
     conditions = {
-        f"{STANDING} {AMONG}": wanted.statuses,
+        f"{in_front(STANDING)} {AMONG}": wanted.statuses,
         f"coalesce(subset, '') {AMONG}": wanted.subsets,
-        f"tags != '[]' AND EXISTS (SELECT 1 FROM json_each(tags) WHERE value {AMONG})": wanted.tags,
+        on_any_side(is_tagged): wanted.tags,
     }
     asked = {sql: json.dumps([*values]) for sql, values in conditions.items() if values}
-    scope = ["removed" if wanted.removed else "listed", *["conflicts > 0"] * wanted.in_conflict]
+    scope = ["removed" if wanted.removed else "listed", IS_ENTRY]
+    scope += [on_any_side("conflicts > 0")] * wanted.in_conflict
     query = f"SELECT json_group_array(id) FROM items WHERE {' AND '.join([*scope, *asked])}"
     (ids,) = db.execute(query, [*asked.values()]).fetchone()
     return np.sort(np.array(json.loads(ids), np.int64))
+
+
+def _pairs(db: sqlite3.Connection) -> Ids:
+    """Return (2, n): the tracings that are no entries, and their pictures."""
+    return np.array([*pictures_by_tracing(db).items()], np.int64).reshape(-1, 2).T
 
 
 def _named(db: sqlite3.Connection, text: str) -> Ids:

@@ -22,6 +22,7 @@ from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.tasks.batch.running import Content, Source, UnreviewedError, describe_bare
 from inkapp.tasks.datasets.drawings import project_drawings
 from inkapp.tasks.datasets.inputs import bad_source, distinct, labelled_sources
+from inkapp.tasks.datasets.photographs import PageOfFile, Photograph, project_photographs
 from inkapp.tasks.datasets.pictures import project_pictures, set_sources, shown_classes, united
 from inkapp.tasks.datasets.screening import reviewed
 from inkapp.tasks.projects.locating import project_around, real_place
@@ -38,6 +39,7 @@ class Dataset:
         numbering: A project's classes by their ids, with the ids that were given up.
         arrivals: The place of each of a project's items, in the order in which they were labelled.
         copies: The groups of a project's items that are known to have the same content.
+        photographs: The pictures that have tracings, whose sources have the same path and page.
         notes: Sentences about how its files were read.
     """
 
@@ -49,6 +51,7 @@ class Dataset:
     numbering: Sequence[Slot] = ()
     arrivals: Mapping[int, int] = field(default_factory=dict)
     copies: Sequence[Sequence[int]] = field(default=(), kw_only=True)
+    photographs: Mapping[PageOfFile, Photograph] = field(default_factory=dict, kw_only=True)
     notes: tuple[str, ...] = ()
 
     @property
@@ -123,11 +126,14 @@ def project_dataset(project: Project, unreviewed: bool) -> Dataset:
         project.folder, drawings, pictures, classes, numbering, arrivals
     ).with_subsets()
     chosen = {each.id: each for each in project.items() if each.subset_chosen or each.writer_chosen}
+    photographs = project_photographs(project)
+    chosen |= {each.tracing: each.item for each in photographs.values() if each.item.id in chosen}
     return replace(
         dataset,
         drawings=_as_chosen(dataset.drawings, chosen),
         pictures=_as_chosen(dataset.pictures, chosen),
         copies=project.sources.duplicates(),
+        photographs=photographs,
     )
 
 
@@ -179,6 +185,7 @@ def _open(path: Path, stack: ExitStack, unreviewed: bool) -> Dataset:
             _superseded(dataset.drawings, inner.drawings, place),
             _superseded(dataset.pictures, inner.pictures, place),
             ClassList.united([dataset.classes, inner.classes]),
+            photographs={**dataset.photographs, **inner.photographs},
         )
     return dataset
 

@@ -11,7 +11,7 @@ from inkapp.formats.ink.files import (
     parse_ink_labels,
 )
 from inkapp.project.imports import is_settled
-from inkapp.project.items import Item, Kind
+from inkapp.project.items import Item, Kind, Status
 from inkapp.project.project import Project
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.screening import reviewed
@@ -23,10 +23,10 @@ from inkapp.tasks.projects.storing import ink_labels, renamed, symbols_to_store
 
 def project_drawings(project: Project) -> list[Source[InkLabels]]:
     """List a project's drawings as they stand. A file not yet opened counts as it would then."""
-    items = project.items()
+    items = _drawings(project)
     known = project.sources.paths()
     unlisted = [name for name in source_paths(project.folder) if name not in known]
-    return [_item_source(project, item) for item in items if item.kind is Kind.INK] + [
+    return [_item_source(project, item) for item in items] + [
         Source(
             PurePath(name),
             project.folder / name,
@@ -43,12 +43,22 @@ def drawing_source(project: Project, item: Item) -> Source[InkLabels]:
     return reviewed(_item_source(project, item))
 
 
+def _drawings(project: Project) -> list[Item]:
+    """Leave out the tracings that nobody has worked on, once their pictures are."""
+    items = project.items()
+    new = {None, *(each.id for each in items if each.status is Status.NEW)}
+    return [e for e in items if e.kind is Kind.INK and (e.id not in new or e.traced_from in new)]
+
+
 def _item_source(project: Project, item: Item) -> Source[InkLabels]:
+    """A tracing goes by the name and the file of its picture, and has what is said of that."""
+    entry = project.tracings.entry(item.id) if item.traced_from else item
+    described = replace(item, tags=entry.tags, subset=entry.subset, writer=entry.writer)
     return Source(
-        item.export_name,
-        project.folder / item.path if item.path else None,
-        partial(_read_item, project, item),
-        item.page,
+        entry.export_name,
+        project.folder / entry.path if entry.path else None,
+        partial(_read_item, project, described),
+        entry.page,
         item=item.id,
         in_conflict=bool(item.conflicts),
     )
@@ -61,7 +71,9 @@ def _read_item(project: Project, item: Item) -> InkLabels | None:
         return _as_if_opened(project, source.labels, item.tags)
     labels = ink_labels(project.page(item.id), item.tags)
     fields = project.source_fields(item.id)
-    return labels and replace(labels, subset=item.subset or "", source=fields)
+    return labels and replace(
+        labels, subset=item.subset or "", writer=labels.writer or item.writer, source=fields
+    )
 
 
 def _read_file(project: Project, name: str, page: int) -> InkLabels | None:

@@ -114,6 +114,14 @@ def check_size(path: Path, shape: tuple[int, ...], labels: PictureLabels) -> Non
         )
 
 
+def require_original(project: Project, item: Item) -> None:
+    if is_replaced(project, item):
+        raise InkappError(
+            f"{item.path} has changed since it was labelled. Put the original back, or open it "
+            "in the window and choose Keep the labels."
+        )
+
+
 def _pixels_for(source: Source[PictureLabels], labels: PictureLabels) -> Rgb:
     assert source.path is not None
     rgb = read_rgb(source.path, source.page)
@@ -139,11 +147,8 @@ def _read_item(project: Project, item: int) -> PictureLabels | None:
     if listed.is_set_aside:
         return None
     labels = picture_labels(project.picture_page(item), listed.tags)
-    if labels and is_replaced(project, listed):
-        raise InkappError(
-            f"{listed.path} has changed since it was labelled. Put the original back, or open it "
-            "in the window and choose Keep the labels."
-        )
+    if labels:
+        require_original(project, listed)
     fields = project.source_fields(item)
     return labels and replace(labels, subset=listed.subset or "", source=fields)
 

@@ -24,6 +24,7 @@ from inkapp.project.skeletons import conformed
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, nothing_in
 from inkapp.tasks.datasets.inputs import distinct
+from inkapp.tasks.datasets.photographs import Photograph, mask_object
 from inkapp.tasks.datasets.pictures import check_size
 from inkapp.tasks.datasets.screening import NOT_CLASSES, classed, has_class
 
@@ -42,11 +43,18 @@ class Exported:
 
 
 def sources_for(dataset: Dataset, family: Family) -> Sequence[Source[Any]]:
-    """List what a format can take. One for pictures takes drawings too."""
+    """List what a format can take. One for pictures takes drawings too, and tracings as masks."""
     if family is not Family.PICTURES:
         return [*map(_without_paper, drawings_of([dataset], "Choose a format for pictures."))]
-    pictures = (replace(each, name=_plain_name(each.name)) for each in dataset.pictures)
-    sources: list[Source[Any]] = [*pictures, *map(_without_paper, dataset.drawings)]
+    drawings, traced = [], {}
+    for each in dataset.drawings:
+        if (photograph := dataset.photographs.get((each.path, each.page))) is None:
+            drawings.append(_without_paper(each))
+        elif photograph.is_labelled_by_tracing:
+            traced[each.path, each.page] = _on_photograph(each, photograph)
+    pictures = (traced.get((each.path, each.page), each) for each in dataset.pictures)
+    named = (replace(each, name=_plain_name(each.name)) for each in pictures)
+    sources: list[Source[Any]] = [*named, *drawings]
     return distinct(sources) or [nothing_in(dataset)]
 
 
@@ -110,6 +118,10 @@ def prepare(
     return item
 
 
+def _on_photograph(source: Source[InkLabels], photograph: Photograph) -> Source[PictureLabels]:
+    return source.reading(lambda: photograph.labelled(ink) if (ink := source.read()) else None)
+
+
 def _without_paper(source: Source[InkLabels]) -> Source[InkLabels]:
     def read() -> InkLabels | None:
         labels = source.read()
@@ -141,18 +153,7 @@ def _rendered(ink: InkLabels) -> Exported:
     rendering, file = render(ink.drawing), BytesIO()
     Image.fromarray(rendering.rgb[..., 0]).save(file, "PNG")
     pairs = list(zip(ink.objects, rendering.masks, strict=True))
-    objects = tuple(
-        PictureObject(
-            each.class_name,
-            mask,
-            origin=each.origin,
-            traits=each.traits,
-            confidence=each.confidence,
-            state=each.state,
-        )
-        for each, mask in pairs
-        if has_class(each)
-    )
+    objects = tuple(mask_object(each, mask) for each, mask in pairs if has_class(each))
     unclassed = [mask for each, mask in pairs if not has_class(each)]
     void = union(*unclassed) if unclassed else NO_PIXELS
     labels = PictureLabels(

@@ -41,7 +41,12 @@ class Rehearsal:
 
     def __init__(self, options: ExportOptions, project: Project, progress: Progress) -> None:
         self._plan = plan = Export(**vars(options)).plan(project, progress)
-        self._items = [e for e in project.items() if options.items is None or e.id in options.items]
+        traced = {*project.tracings.pictures().values()}
+        self._items = [
+            replace(each, kind=Kind.INK) if each.id in traced else each
+            for each in project.tracings.entries()
+            if options.items is None or each.id in options.items
+        ]
         self.counts = _forecast(plan, plan.survey.report, plan.sizes, self._items)
 
     def run(self, progress: Progress) -> Forecast:

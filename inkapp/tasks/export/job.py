@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -52,8 +53,11 @@ class Export(ExportOptions):
     def _dataset_of(self, project: Project) -> Dataset:
         return project_dataset(project, self.unreviewed).screened(self._takes_unreviewed)
 
-    def _is_chosen(self, source: Source[Any]) -> bool:
-        return self.items is None or source.item in self.items
+    def _is_chosen(self, dataset: Dataset, source: Source[Any]) -> bool:
+        photograph = dataset.photographs.get((source.path, source.page))
+        return (
+            self.items is None or (photograph.item.id if photograph else source.item) in self.items
+        )
 
     def _folder_for(self, dataset: Dataset) -> ExportFolder:
         sources: list[Source[Any]] = [*dataset.pictures, *dataset.drawings]
@@ -64,10 +68,11 @@ class Export(ExportOptions):
     ) -> tuple[Plan, Sequence[Source[Any]]]:
         """Also return the sources that were not chosen."""
         sources = sources_for(dataset, self._format.family)
-        wanted, earlier = filter(self._is_chosen, sources), folder.dealt(self.split)
+        is_chosen = partial(self._is_chosen, dataset)
+        wanted, earlier = filter(is_chosen, sources), folder.dealt(self.split)
         chosen = [with_attributes(each, dataset.classes, authors=self.authors) for each in wanted]
         plan = Plan.make(dataset, chosen, self._format, self.split, earlier, progress)
-        return plan, [each for each in sources if not self._is_chosen(each)]
+        return plan, [each for each in sources if not is_chosen(each)]
 
     def into(
         self,

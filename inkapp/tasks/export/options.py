@@ -15,7 +15,7 @@ class ExportOptions:
         unreviewed: Whether to add suggestions, and the items that await review. A diagram always
             has them.
         keep_metadata: Whether pictures keep their GPS position, their author and the like.
-        items: The ids of those of a project's items to export. None stands for all.
+        items: The ids of those of a project's entries to export. None stands for all.
         authors: Whether labels say who made them and when.
     """
 

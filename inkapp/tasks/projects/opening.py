@@ -24,6 +24,7 @@ from inkapp.tasks.projects.files import (
 from inkapp.tasks.projects.loading import unread_source
 from inkapp.tasks.projects.locating import locate
 from inkapp.tasks.projects.moves import as_spelled, follow_moves
+from inkapp.tasks.projects.tracings import trace_if_due
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,10 @@ def open_project(path: Path, *, hurry: bool = False) -> Opened:
             changes = _add_file(project, name)
             opened = Opened(project, project.sources.first_item(name), changes)
         elif hurry and project.sources.exceed(FEW_ITEMS):
-            opened = Opened(project, project.first_to_review(), None)
+            opened = Opened(project, project.tracings.first_to_review(), None)
         else:
             changes = rescan(project)
-            opened = Opened(project, project.first_to_review(), changes)
+            opened = Opened(project, project.tracings.first_to_review(), changes)
         on_failure.pop_all()
     return opened
 
@@ -134,7 +135,10 @@ def data_folder() -> Path:
 
 def load_page(project: Project, item: int) -> InkPage:
     """Return the item's page, first reading its source if that is new or has changed."""
-    if source := unread_source(project, project.item(item)):
+    listed = project.item(item)
+    if listed.traced_from:
+        trace_if_due(project, item)
+    elif source := unread_source(project, listed):
         source.store(project, item)
     return project.page(item)
 

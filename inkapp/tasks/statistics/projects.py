@@ -37,10 +37,12 @@ def project_statistics(project: Project) -> Statistics:
     """Count the objects that the gallery shows. Labels that are still in their files are not."""
     groups, objects = project.records.item_groups(), project.search.objects()
     census = Census()
-    group_of = np.full(1 + objects.items.max(initial=0), len(groups))
+    pictures = project.tracings.pictures()
+    group_of = np.full(1 + max([objects.items.max(initial=0), *pictures]), len(groups))
     for number, group in enumerate(groups):
         census.items[group.subset, group.status] += len(group.items)
         group_of[group.items[group.items < len(group_of)]] = number
+    group_of[[*pictures]] = group_of[[*pictures.values()]]
     places = group_of.take(objects.items)
     counted = ~objects.of_classes(NOT_OBJECTS) & (places < len(groups))
     is_label = counted & objects.in_states([State.CONFIRMED])

@@ -54,7 +54,7 @@ def hand_out(
     read_sources(project, stage(progress, 0, 0.1))
     listed = {each.id: each for each in project.items()}
     if items is None:
-        items = [each.id for each in listed.values() if each.needs_review]
+        items = [each.id for each in project.tracings.entries() if each.needs_review]
         if not items:
             raise InkappError("No item is left to review. Choose the items to hand out.")
     families = _families(listed, items)
@@ -85,7 +85,7 @@ def hand_back(project: Project, path: Path, progress: Progress = silent) -> int:
             progress(0.1 + 0.9 * index / len(names), "Packing")
             archive.write(project.folder / name, name)
         project.merges.write_whole(database)
-    return len(project.items())
+    return len(project.tracings.entries())
 
 
 def items_named(project: Project, patterns: Sequence[str]) -> list[int]:

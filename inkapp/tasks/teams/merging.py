@@ -143,7 +143,7 @@ class _Merger:
         for index, row in enumerate(given):
             progress(index / len(given), "Merging")
             picture = pairs.get(row["traced_from"])
-            item = pairs.get(row["id"]) or (picture and self._project.tracing_of(picture))
+            item = pairs.get(row["id"]) or (picture and self._project.tracings.of(picture))
             try:
                 if item:
                     is_due = self._prepare(mine[item], other, row)

@@ -22,11 +22,11 @@ def test_the_model_in_use_goes_along_without_what_it_learned_from(tmp_path):
 
 def test_tracings_stay_with_their_pictures(tmp_path):
     with pictures(tmp_path / "mine") as mine:
-        edit(mine, traced := mine.add_tracing(1), stroke_edits.add_stroke, stroke(1))
+        edit(mine, traced := mine.tracings.made_for(1), stroke_edits.add_stroke, stroke(1))
         ((path, items),) = hand_out(mine, tmp_path, ["Ann"], items=[traced, 2]).items()
         assert items == [1, 2, traced]
         with open_project(path).project as theirs:
-            for item in traced, theirs.add_tracing(2):
+            for item in traced, theirs.tracings.made_for(2):
                 edit(theirs, item, stroke_edits.add_stroke, stroke(2))
-            assert merge(mine, [theirs.folder]).added == (mine.tracing_of(2),)
+            assert merge(mine, [theirs.folder]).added == (mine.tracings.of(2),)
             assert state(mine) == state(theirs)
