@@ -164,7 +164,7 @@ def test_the_listing_agrees_with_the_items(project, page):
     project.add_page()
     project.flag(3, 'a "note"')
     project.item_edits.tag([4], ["É", "two\nlines"])
-    items, listing = project.items(), project.listing()
+    items, listing = project.tracings.entries(), project.listing()
     assert listing.ids == [item.id for item in items]
     assert list(listing.urgencies) == list(map(urgency, items))
     near = project.listing(near=9000)
