@@ -98,7 +98,8 @@ class InkLabels:
         numbered = list(enumerate(self.objects))
         texts = {n: text for n, each in numbered if (text := each.traits.transcription)}
         curves = {n: each.curves for n, each in numbered if each.curves}
-        return Diagram(self.drawing, self.roles, self.links, texts, curves)
+        segments = {n: each.segments for n, each in numbered if each.segments}
+        return Diagram(self.drawing, self.roles, self.links, texts, curves, segments)
 
     def keeping(self, wanted: Callable[[InkObject], bool]) -> Self:
         """Leave out the other objects, and their links. Their ink stays."""

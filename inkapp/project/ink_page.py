@@ -185,6 +185,7 @@ class InkPage(Page[InkObject]):
             tuple(links),
             {index: text for index, text in texts.items() if text},
             {index: each.curves for index, each in numbered.items() if each.curves},
+            {index: each.segments for index, each in numbered.items() if each.segments},
         )
 
     @property

@@ -128,6 +128,24 @@ def test_mermaid(diagram):
     assert re.sub(r"#(\d+);", lambda code: chr(int(code[1])), label) == SHOWN
 
 
+def test_containers_nest():
+    sketch = chart()
+    sketch.node(0, 150, name="pool", zoom=9)
+    sketch.node(0, 150, name="lane", zoom=7)
+    heading = sketch.text(-510, 150)
+    diagram = sketch.diagram(transcriptions={heading: "end"})
+    lines = [line.strip() for line in drawn("mermaid", diagram).decode().splitlines()]
+    nesting = [line for line in lines if line.startswith(("subgraph", "end", "s1{"))]
+    assert nesting == ['subgraph s8["end"]', 'subgraph s9["lane"]', 's1{"decision"}', "end", "end"]
+    cells = {
+        e.get("id"): e[0] for e in ElementTree.fromstring(drawn("drawio", diagram)).iter("object")
+    }
+    assert [cells[name].get("parent") for name in ("s0", "s9", "s8")] == ["s9", "s8", "1"]
+    assert re.match("swimlane;.*horizontal=0", cells["s8"].get("style"))
+    graph = nx.read_graphml(BytesIO(drawn("graphml", diagram)))
+    assert graph.nodes["9"].items() >= {"role": "container", "parent": 8}.items()
+
+
 def test_graphml(diagram):
     graph = nx.read_graphml(BytesIO(drawn("graphml", diagram)), force_multigraph=True)
     assert set(graph.edges) == {("0", "1", 3), ("1", "2", 4), ("2", "0", 5), ("0", "8-target", 8)}

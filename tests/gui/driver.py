@@ -196,6 +196,13 @@ class Driver:
         index = {each.pieces: number for number, each in enumerate(self.page.shown)}
         return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in links.found}
 
+    def shown_tidy(self):
+        """Return the parts of the clean diagram that the canvas shows, by their keys."""
+        tidied = self.view.ink_editor.tidied
+        self.wait(lambda: not tidied.worker.busy)
+        shown = tidied.found.parts.values() if tidied.found else ()
+        return {part.key: part for parts in shown for part in parts}
+
     def look(self):
         return self.canvas.grab().toImage()
 

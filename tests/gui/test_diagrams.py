@@ -6,6 +6,7 @@ from gui.chart import ARROW, HEAD, LEFT, LOWER, NOWHERE, RIGHT, TAIL, TEXT, WORD
 from gui.driver import line
 
 from inkapp.gui.commands.table import Command
+from inkapp.ink.diagram.arranging import lay_out
 from inkapp.ink.diagram.parts import Form, Link, LinkKind, Role
 
 SOURCE, TARGET, DESCRIBES = LinkKind
@@ -114,6 +115,17 @@ def test_tidying_keeps_the_ink_and_spares_text(chart):
     assert chart.page.strokes == ink
     chart.press("Ctrl+Z")
     assert not diagram(chart).curves
+
+
+def test_tidy_shows_the_diagram_that_is_exported_with_or_without_it(chart):
+    before, plain = lay_out(diagram(chart)), chart.colour_at((30, 20))
+    tidy(chart)
+    shown = chart.shown_tidy()
+    for part in (*before.parts(), *lay_out(diagram(chart)).parts()):
+        assert np.array_equal(shown[part.key].lines(), part.lines())
+    assert chart.colour_at((30, 20)) != plain
+    chart.press("Ctrl+Z")
+    assert not chart.shown_tidy()
 
 
 def test_the_card_offers_another_form_and_the_ink(chart, device):

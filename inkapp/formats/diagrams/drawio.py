@@ -12,6 +12,7 @@ import numpy as np
 from inkapp.arrays import Floats
 from inkapp.formats.diagrams.markup import (
     FILL_COLOUR,
+    FRAME_COLOUR,
     INK_COLOUR,
     LINE_WIDTH,
     PEN_WIDTH,
@@ -21,20 +22,13 @@ from inkapp.formats.diagrams.markup import (
     xml_document,
 )
 from inkapp.formats.diagrams.writing import diagram_writer
-from inkapp.ink.diagram.layout import FONT_SIZE, Connector, Layout, Node, Note
-from inkapp.ink.diagram.node_shapes import ROUNDING, NodeFigure, NodeShape
+from inkapp.ink.diagram.layout import Connector, Container, Layout, Node, Part, name_of
+from inkapp.ink.diagram.node_shapes import RING, WAVE, NodeFigure, NodeShape
 from inkapp.ink.diagram.samples import point_along
 
 _LAYER = "1"
 _LINE = f"strokeColor={INK_COLOUR};strokeWidth={LINE_WIDTH};"
-_TEXT = f"html=1;fontSize={FONT_SIZE};fontColor={INK_COLOUR};"
-_SHAPES = {
-    NodeShape.RECTANGLE: "rounded=0;",
-    NodeShape.ROUNDED: f"rounded=1;arcSize={number(100 * ROUNDING)};",
-    NodeShape.DIAMOND: "rhombus;",
-    NodeShape.ELLIPSE: "ellipse;",
-    NodeShape.PARALLELOGRAM: "shape=parallelogram;perimeter=parallelogramPerimeter;fixedSize=1;",
-}
+_TEXT = f"html=1;fontColor={INK_COLOUR};"
 
 
 def _draw(layout: Layout) -> bytes:
@@ -44,7 +38,7 @@ def _draw(layout: Layout) -> bytes:
     SubElement(root, "mxCell", id="0")
     SubElement(root, "mxCell", {"id": _LAYER, "parent": "0"})
     for node in layout.nodes.values():
-        _add_node(root, node)
+        _add_node(root, node, layout.nodes)
     for connector in layout.connectors:
         _add_connector(root, connector, layout.nodes)
     for note in layout.notes:
@@ -54,12 +48,16 @@ def _draw(layout: Layout) -> bytes:
     return xml_document(file)
 
 
-def _add_cell(root: Element, part: Node | Connector | Note, style: str, **kind: str) -> Element:
+def _add_cell(root: Element, part: Part, style: str, **kind: str) -> Element:
     """Add a cell, with its class as data. The label is HTML, which the XML escapes again."""
-    label = html.escape(part.label.text).replace("\n", "<br>")
-    data = {"id": f"s{part.symbol}", "label": label, "class": printable(part.class_name)}
-    wrapper = SubElement(root, "object", data)
-    return SubElement(wrapper, "mxCell", {"style": style + _TEXT, "parent": _LAYER, **kind})
+    block = part.label.block
+    is_wrapped = "whiteSpace=wrap" in style
+    label = "<br>".join(map(html.escape, block.text.splitlines() if is_wrapped else block.rows))
+    data = {"id": part.name, "label": label, "class": printable(part.class_name)}
+    style += f"{_TEXT}fontSize={block.font_size};"
+    return SubElement(
+        SubElement(root, "object", data), "mxCell", {"style": style, "parent": _LAYER, **kind}
+    )
 
 
 def _add_box(cell: Element, corner: Floats, size: Floats) -> Element:
@@ -71,27 +69,68 @@ def _add_point(parent: Element, purpose: str, point: Floats) -> None:
     SubElement(parent, "mxPoint", {**numbers("x y", point), "as": purpose})
 
 
-def _add_node(root: Element, node: Node) -> None:
-    figure, name = node.figure, f"s{node.symbol}"
-    style = _stencil(figure) if figure.shape is NodeShape.OUTLINE else _SHAPES[figure.shape]
-    if figure.slant:
-        style += f"size={number(abs(figure.slant))};flipH={int(figure.slant < 0)};"
-    style += f"whiteSpace=wrap;fillColor={FILL_COLOUR};{_LINE}"
-    _add_box(_add_cell(root, node, style, vertex="1"), figure.corner, figure.size)
-    _add_ink(root, f"{name}-ink", node.label.ink, name, figure.corner)
+def _add_node(root: Element, node: Node, nodes: Mapping[int, Node]) -> None:
+    """A node is a child of its container, and is placed from that one's corner."""
+    figure, parent = node.figure, _LAYER
+    origin: Floats = np.zeros(2)
+    if node.parent is not None:
+        parent, origin = name_of(node.parent), nodes[node.parent].figure.corner
+    if isinstance(node, Container):
+        style = (
+            f"swimlane;startSize={number(node.header)};horizontal={int(not node.label.is_turned)};"
+        )
+        style += "whiteSpace=wrap;collapsible=0;fontStyle=0;fillColor=none;"
+        style += f"strokeColor={FRAME_COLOUR};strokeWidth={LINE_WIDTH};"
+    else:
+        style = (
+            f"{_shape(figure)}fillColor={INK_COLOUR if node.is_junction else FILL_COLOUR};{_LINE}"
+        )
+        style += "whiteSpace=wrap;" * node.is_label_centred
+    cell = _add_cell(root, node, style, vertex="1", parent=parent)
+    geometry = _add_box(cell, figure.corner - origin, figure.size)
+    if node.label.text and not (node.is_label_centred or isinstance(node, Container)):
+        _add_point(geometry, "offset", node.label.centre - figure.centre)
+    marks = () if figure.shape is NodeShape.OUTLINE else figure.marks()
+    _add_ink(root, f"{node.name}-ink", [*node.label.ink, *marks], node.name, figure.corner)
+
+
+def _shape(figure: NodeFigure) -> str:
+    match figure.shape:
+        case NodeShape.RECTANGLE:
+            return "rounded=0;"
+        case NodeShape.ROUNDED:
+            return f"rounded=1;arcSize={number(100 * figure.rounding)};"
+        case NodeShape.DIAMOND:
+            return "rhombus;"
+        case NodeShape.ELLIPSE | NodeShape.DOT:
+            return "ellipse;"
+        case NodeShape.DOUBLE_CIRCLE:
+            return f"ellipse;shape=doubleEllipse;margin={number(RING)};"
+        case NodeShape.PARALLELOGRAM:
+            style = "shape=parallelogram;perimeter=parallelogramPerimeter;fixedSize=1;"
+            return f"{style}size={number(abs(figure.slant))};flipH={int(figure.slant < 0)};"
+        case NodeShape.CYLINDER:
+            return f"shape=cylinder3;boundedLbl=1;size={number(figure.lid)};"
+        case NodeShape.DOCUMENT:
+            return f"shape=document;boundedLbl=1;size={number(2.5 * WAVE)};"
+        case NodeShape.SHEET:
+            return f"shape=note;size={number(figure.fold)};"
+        case NodeShape.OUTLINE:
+            return _stencil(figure)
 
 
 def _add_connector(root: Element, connector: Connector, nodes: Mapping[int, Node]) -> None:
-    route, name = connector.route, f"s{connector.symbol}"
+    route, name = connector.route, connector.name
     start, end = ("block" if has_head else "none" for has_head in connector.heads)
     style = f"startArrow={start};endArrow={end};rounded=0;{_LINE}"
+    style += f"endSize=7;startSize=7;dashed={int(connector.is_dashed)};labelBackgroundColor=none;"
     ends = {}
     for kind, side, node, point in (
         ("source", "exit", connector.source, route[0]),
         ("target", "entry", connector.target, route[-1]),
     ):
         if node is not None:
-            ends[kind] = f"s{node}"
+            ends[kind] = name_of(node)
             style += _port(side, nodes[node].figure, point)
     cell = _add_cell(root, connector, style, edge="1", **ends)
     geometry = SubElement(cell, "mxGeometry", {"relative": "1", "as": "geometry"})
@@ -115,15 +154,13 @@ def _port(side: str, figure: NodeFigure, point: Floats) -> str:
     return f"{side}X={1 - x if figure.slant < 0 else x:z.4f};{side}Y={y:z.4f};{side}Perimeter=0;"
 
 
-def _add_note(root: Element, note: Note) -> None:
+def _add_note(root: Element, note: Part) -> None:
     label = note.label
     if label.text:
-        cell = _add_cell(
-            root, note, "text;whiteSpace=wrap;align=center;verticalAlign=middle;", vertex="1"
-        )
-        size = label.size() + FONT_SIZE
+        cell = _add_cell(root, note, "text;align=center;verticalAlign=middle;", vertex="1")
+        size = label.size + label.block.font_size
         _add_box(cell, label.centre - size / 2, size)
-    _add_ink(root, f"s{note.symbol}-ink", label.ink, _LAYER, np.zeros(2))
+    _add_ink(root, f"{note.name}-ink", label.ink, _LAYER, np.zeros(2))
 
 
 def _add_ink(

@@ -8,11 +8,19 @@ from zlib import crc32
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.formats.diagrams.markup import FILL_COLOUR, INK_COLOUR, LINE_WIDTH, PEN_WIDTH, printable
+from inkapp.formats.diagrams.markup import (
+    FILL_COLOUR,
+    FRAME_COLOUR,
+    INK_COLOUR,
+    LINE_WIDTH,
+    PEN_WIDTH,
+    printable,
+)
 from inkapp.formats.diagrams.writing import diagram_writer
-from inkapp.ink.diagram.layout import FONT_SIZE, LINE_HEIGHT, Connector, Layout, Node, Note
-from inkapp.ink.diagram.node_shapes import ROUNDING, NodeShape
+from inkapp.ink.diagram.layout import Connector, Container, Layout, Node, Part, name_of
+from inkapp.ink.diagram.node_shapes import NodeShape
 from inkapp.ink.diagram.samples import resample
+from inkapp.ink.diagram.typesetting import LINE_HEIGHT
 
 _Element = dict[str, Any]
 
@@ -21,6 +29,8 @@ _TYPES = {
     NodeShape.ROUNDED: "rectangle",
     NodeShape.DIAMOND: "diamond",
     NodeShape.ELLIPSE: "ellipse",
+    NodeShape.DOUBLE_CIRCLE: "ellipse",
+    NodeShape.DOT: "ellipse",
 }
 _HELVETICA = 2
 _ADAPTIVE_RADIUS = 3
@@ -38,15 +48,13 @@ def _draw(layout: Layout) -> bytes:
         owner["customData"] = {"class": printable(part.class_name)}
         if any(each.get("containerId") is None for each in rest):
             for each in own:
-                each["groupIds"] = [f"g{part.symbol}"]
-        owners[part.symbol] = owner
+                each["groupIds"] = [f"g{part.key}"]
+        owners[part.key] = owner
         elements += own
     for connector in layout.connectors:
         for node in dict.fromkeys((connector.source, connector.target)):
             if node is not None:
-                owners[node]["boundElements"].append(
-                    {"id": f"s{connector.symbol}", "type": "arrow"}
-                )
+                owners[node]["boundElements"].append({"id": connector.name, "type": "arrow"})
     scene = {
         "type": "excalidraw",
         "version": 2,
@@ -58,20 +66,22 @@ def _draw(layout: Layout) -> bytes:
     return (json.dumps(scene, ensure_ascii=False, separators=(",", ":")) + "\n").encode()
 
 
-def _elements(part: Node | Connector | Note) -> Iterator[_Element]:
-    """Yield the element that stands for the part, then what is drawn with it."""
-    name = f"s{part.symbol}"
-    if isinstance(part, Note):
-        if part.label.text:
-            yield _text(name, part, None)
-    else:
+def _elements(part: Part) -> Iterator[_Element]:
+    """Yield the element that stands for the part, then what is drawn with it.
+
+    Bound text is always put in its owner's middle, so text beside its owner is only grouped.
+    """
+    name = part.name
+    if isinstance(part, Node | Connector):
         owner, lines = _node(name, part) if isinstance(part, Node) else _arrow(name, part)
-        if part.label.text:
-            owner["boundElements"].append({"id": f"{name}-text", "type": "text"})
         yield owner
         yield from lines
         if part.label.text:
-            yield _text(f"{name}-text", part, name)
+            is_bound = isinstance(part, Node) and part.is_label_centred
+            owner["boundElements"] += [{"id": f"{name}-text", "type": "text"}] * is_bound
+            yield _text(f"{name}-text", part, name if is_bound else None)
+    elif part.label.text:
+        yield _text(name, part, None)
     yield from _ink(f"{name}-ink", part.label.ink)
 
 
@@ -109,24 +119,32 @@ def _line(kind: str, name: str, points: Floats, **own: Any) -> _Element:
 
 def _node(name: str, node: Node) -> tuple[_Element, list[_Element]]:
     figure = node.figure
+    if isinstance(node, Container):
+        box = _element("rectangle", name, figure.corner, figure.size, strokeColor=FRAME_COLOUR)
+        return box, _lines(name, node.rule(), strokeColor=FRAME_COLOUR)
+    inner = _lines(name, [*figure.details(), *figure.marks()])
     if kind := _TYPES.get(figure.shape):
-        element = _element(kind, name, figure.corner, figure.size, backgroundColor=FILL_COLOUR)
-        if figure.shape is NodeShape.ROUNDED:
-            radius = round(float(ROUNDING * figure.size.min()), 2)
-            element["roundness"] = {"type": _ADAPTIVE_RADIUS, "value": radius}
-        return element, []
+        fill = INK_COLOUR if node.is_junction else FILL_COLOUR
+        element = _element(kind, name, figure.corner, figure.size, backgroundColor=fill)
+        if figure.radius:
+            element["roundness"] = {"type": _ADAPTIVE_RADIUS, "value": round(figure.radius, 2)}
+        return element, inner
     # Neither arrows nor labels can be bound to a line, so an unseen box takes them.
     box = _element("rectangle", name, figure.corner, figure.size, strokeColor="transparent")
-    fill = FILL_COLOUR if figure.shape is NodeShape.PARALLELOGRAM else "transparent"
-    return box, _lines(name, figure.lines(), backgroundColor=fill)
+    if node.is_filled:
+        inner.insert(
+            0, _line("line", f"{name}-border", figure.border(), backgroundColor=FILL_COLOUR)
+        )
+    return box, inner
 
 
 def _arrow(name: str, connector: Connector) -> tuple[_Element, list[_Element]]:
-    arrow = _line("arrow", name, connector.route, elbowed=False)
+    style = "dashed" if connector.is_dashed else "solid"
+    arrow = _line("arrow", name, connector.route, elbowed=False, strokeStyle=style)
     nodes = (connector.source, connector.target)
     for end, node, has_head in zip(("start", "end"), nodes, connector.heads, strict=True):
-        binding = {"elementId": f"s{node}", "focus": 0, "gap": 1}
-        arrow[f"{end}Binding"] = None if node is None else binding
+        binding = None if node is None else {"elementId": name_of(node), "focus": 0, "gap": 1}
+        arrow[f"{end}Binding"] = binding
         arrow[f"{end}Arrowhead"] = "triangle" if has_head else None
     return arrow, _lines(name, connector.branches)
 
@@ -135,16 +153,17 @@ def _lines(name: str, lines: Sequence[Floats], **own: Any) -> list[_Element]:
     return [_line("line", f"{name}-line{n}", points, **own) for n, points in enumerate(lines)]
 
 
-def _text(name: str, part: Node | Connector | Note, container: str | None) -> _Element:
-    label = part.label
+def _text(name: str, part: Part, container: str | None) -> _Element:
+    label, block = part.label, part.label.block
     return _element(
         "text",
         name,
-        label.centre - label.size() / 2,
-        label.size(),
-        text="\n".join(label.rows()),
-        originalText=label.text,
-        fontSize=FONT_SIZE,
+        label.centre - block.size / 2,
+        block.size,
+        angle=1.5 * np.pi if label.is_turned else 0,
+        text="\n".join(block.rows),
+        originalText=label.text if container else "\n".join(block.rows),
+        fontSize=block.font_size,
         fontFamily=_HELVETICA,
         lineHeight=LINE_HEIGHT,
         textAlign="center",

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element, indent, tostring
 
 INK_COLOUR = "#1f2933"
 FILL_COLOUR = "#f3f6fa"
+FRAME_COLOUR = "#7b8794"
 LINE_WIDTH = 1.5
 PEN_WIDTH = 1.2
 

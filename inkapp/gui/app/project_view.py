@@ -207,6 +207,7 @@ class ProjectView(QWidget):
             self.left.filter.worker,
             self.tracing.worker,
             self.ink_editor.links.worker,
+            self.ink_editor.tidied.worker,
         )
         for part in (
             self.suggestions,

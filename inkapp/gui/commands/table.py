@@ -337,7 +337,7 @@ HINTS = {
     C.CUT: "For a stroke that runs from one symbol into the next",
     C.LINK: "Corrects what an arrow joins, or what a text belongs to",
     C.TRACE: "Follows a sketch's lines into ink, then flips between the ink and the picture",
-    C.TIDY: "Redraws symbols with straight lines and smooth curves",
+    C.TIDY: "Shows the clean diagram that an export writes",
     C.INTO_WORDS: "Suggests a symbol for each word of the selected handwriting, or of the page",
     C.INTO_LINES: "Suggests a symbol for each line of the selected handwriting, or of the page",
     C.TRANSCRIBE: "Type what the selected handwriting says",

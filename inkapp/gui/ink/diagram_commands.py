@@ -126,10 +126,12 @@ class DiagramCommands:
 def _tidied(
     page: InkPage, symbols: list[Pieces], progress: Progress
 ) -> dict[Pieces, tuple[Segment, ...]]:
-    from inkapp.ink.diagram.tidy import tidy
+    from inkapp.ink.diagram.arranging import segments_of
 
+    indices = {each.pieces: index for index, each in enumerate(page.symbols)}
+    found = segments_of(page.diagram_of(page.symbols), [indices[each] for each in symbols])
     segments = {}
     for index, pieces in enumerate(symbols):
         progress(index / len(symbols), "Tidying")
-        segments[pieces] = tidy(page.strokes, pieces)
+        segments[pieces] = next(found)
     return segments

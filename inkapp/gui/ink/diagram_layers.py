@@ -89,7 +89,7 @@ class DotLayer:
 
 @dataclass
 class CurveLayer:
-    """The curves of tidied symbols and fitted shapes: solid if confirmed, dashed if suggested."""
+    """The curves of fitted shapes: solid if confirmed, dashed if suggested."""
 
     scene: InkScene
     width: float
@@ -116,7 +116,7 @@ class CaptionLayer:
         painter.setFont(font)
         metrics = painter.fontMetrics()
         for look in self.scene.symbols.far_reaching():
-            if not look.transcription:
+            if not look.transcription or look.ink in self.scene.redrawn:
                 continue
             text = metrics.elidedText(
                 look.transcription, Qt.TextElideMode.ElideRight, CAPTION_WIDTH

@@ -22,6 +22,7 @@ from inkapp.gui.ink.listing import SymbolList
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.second_thoughts import SecondThoughts
 from inkapp.gui.ink.symbols import ShownSymbol
+from inkapp.gui.ink.tidied import ShownTidy
 from inkapp.gui.ink.tools.eraser import Eraser
 from inkapp.gui.ink.tools.knife import Knife
 from inkapp.gui.ink.tools.linker import Linker
@@ -55,6 +56,7 @@ class InkEditor(QObject):
         super().__init__(canvas)
         self.scene = InkScene(self)
         self.links = ShownLinks(self)
+        self.tidied = ShownTidy(self.scene)
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._suggestions = actions, suggestions
         Fragments(workspace, suggestions, self.scene, canvas, actions[Command.SHOW_GRAPH])
@@ -81,6 +83,7 @@ class InkEditor(QObject):
         self.scene.stroke_added.connect(self._paint_on_top)
         self.scene.all_damaged.connect(canvas.invalidate)
         self.links.changed.connect(canvas.invalidate)
+        self.tidied.changed.connect(canvas.invalidate)
         self.scene.selection_changed.connect(self.changed)
         workspace.changed.connect(self._follow)
 
@@ -198,6 +201,7 @@ class InkEditor(QObject):
         if self._canvas.gesture and page is not None and page.strokes != self.scene.strokes:
             self._canvas.abandon_gesture()  # It may hold indices of the old strokes.
         self.scene.show(page)
+        self.tidied.follow(page)
         self.scene.show_queued([s for s in self._workspace.previews if isinstance(s, Stroke)])
         self._find_links()
         item, shown = page.item if page else None, self._shown_item
@@ -247,6 +251,7 @@ class InkEditor(QObject):
             stack += [layers.GraphLayer(scene)]
         elif overlays:
             stack += [diagram_layers.CurveLayer(scene, 1.5 if scene.scatter else self._pen.size)]
+            stack += [self.tidied]
             if self.shows_links:
                 stack += [diagram_layers.LinkLayer(self.links)]
             else:

@@ -40,14 +40,14 @@ REACH = BADGE_GAP + 2 * BADGE_HEIGHT
 class OutlineLayer:
     """The outlines of symbols: solid and tinted if confirmed, and dashed if suggested.
 
-    A symbol with curves has those instead.
+    A symbol that is fitted or tidied has its clean lines instead.
     """
 
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for look in self.scene.looks_within(view.padded(area, OUTLINE_GAP + 2)):
-            if look.curves:
+            if self.scene.is_redrawn(look):
                 continue
             colour = legible(look.badge.colour)
             pen = QPen(faded(colour, 0.45 if look.confirmed else 0.7), 1)
@@ -77,7 +77,7 @@ class HaloLayer:
             if not stroke.brush or shown_width(stroke, view.scale, self.width) <= HAIRLINE:
                 continue
             for piece, look in self.scene.runs(index):
-                if look and not (look.hidden or look.curves):
+                if look and not (look.hidden or self.scene.is_redrawn(look)):
                     colour = tint(look.badge.colour)
                     paint_halo(painter, view, stroke, piece, colour, self.width, CLASS_HALO)
                     if is_highlighter(stroke.brush):  # The halo would show through it.
@@ -123,7 +123,7 @@ class InkLayer:
                     colour = faded(theme.muted, PAPER_STRENGTH)
                 elif not (look and self.coloured):
                     colour = own_colour(stroke, theme)
-                elif look.hidden or look.curves:
+                elif look.hidden or self.scene.is_redrawn(look):
                     colour = QColor(theme.line if look.hidden else theme.faint)
                 elif keeps_colour:
                     colour = own_colour(stroke, theme)

@@ -51,7 +51,7 @@ class ShownLinks(QObject):
     def follow(self, page: InkPage | None) -> None:
         """Find the links of this page, or with None, forget them."""
         old, self._page = self._page, page
-        if _links_depend_on(page) == _links_depend_on(old):
+        if links_depend_on(page) == links_depend_on(old):
             return
         self.worker.cancel()
         if page is None or old is None or page.strokes != old.strokes:
@@ -109,7 +109,7 @@ def _nearest(points: Floats, place: Floats) -> Floats:
     return np.asarray(points[np.hypot(*(points - place).T).argmin()])
 
 
-def _links_depend_on(page: InkPage | None) -> object:
+def links_depend_on(page: InkPage | None) -> object:
     if page is None:
         return None
     return page.item, page.revision, page.strokes, page.proposed, page.classes

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 
 from inkapp.gui.canvas.geometry import array, bounds
 from inkapp.gui.ink.geometry import Hit, StrokeIndex, ink_boxes, surrounded
-from inkapp.gui.ink.symbols import ShownSymbol, SymbolIndex, SymbolLook
+from inkapp.gui.ink.symbols import ShownSymbol, SymbolIndex, SymbolInk, SymbolLook
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
 from inkapp.project.changes import difference
@@ -37,6 +37,7 @@ class InkScene(QObject):
         super().__init__(parent)
         self.index = StrokeIndex()
         self.symbols = SymbolIndex()
+        self.redrawn: frozenset[SymbolInk] = frozenset()
         self.selection: Pieces = ()
         self.queued: list[Stroke] = []
         self.scatter = False
@@ -142,6 +143,10 @@ class InkScene(QObject):
     def learn_fragments(self, strokes: Sequence[Stroke], fragments: Sequence[Piece]) -> None:
         """Take the fragments of all these strokes, in order."""
         self._fragmented, self._fragments, self._renumbered = strokes, fragments, None
+
+    def is_redrawn(self, look: SymbolLook) -> bool:
+        """Tell whether clean lines or set text show in place of a symbol's ink."""
+        return bool(look.curves or (self.redrawn and look.ink in self.redrawn))
 
     def owner(self, hit: Hit) -> InkObject | None:
         owners = (owner for piece, owner in self._owned(hit.stroke) if piece.overlap(hit.point))

@@ -32,15 +32,22 @@ _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 UP_LEFT = len(DIRECTIONS) * 5 // 8
 
+SymbolInk = tuple[tuple[Stroke, int, int], ...]
+"""Strokes and not their indices, which shift whenever an earlier stroke is erased."""
+
+
+def strokes_of(page: InkPage, symbol: InkObject) -> SymbolInk:
+    return tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces)
+
 
 @dataclass(frozen=True)
 class SymbolLook:
     """The appearance of a symbol. Equal looks need no repainting.
 
-    `ink` holds strokes and not their indices, which shift whenever an earlier stroke is erased.
+    `curves` are those of a fitted shape.
     """
 
-    ink: tuple[tuple[Stroke, int, int], ...]
+    ink: SymbolInk
     badge: Badge
     role: Role
     confirmed: bool
@@ -79,14 +86,14 @@ def looks_of(
 
     def look_of(symbol: InkObject) -> SymbolLook:
         return SymbolLook(
-            tuple((page.strokes[stroke], start, stop) for stroke, start, stop in symbol.pieces),
+            strokes_of(page, symbol),
             badge_of(badges, symbol),
             page.role_of(symbol),
             symbol.is_confirmed,
             is_doubtful(symbol),
             symbol.traits.is_invisible or symbol.is_paper,
             symbol.traits.transcription,
-            symbol.curves,
+            symbol.curves if symbol.is_fitted else (),
             symbol.is_paper,
         )
 

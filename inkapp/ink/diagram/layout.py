@@ -1,21 +1,26 @@
-"""A tidy diagram as plain data, in pixels from the top left. Every export draws this."""
+"""The clean diagram as plain data, in pixels from the top left. Tidy and every export draw this."""
 
-import textwrap
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
 from inkapp.arrays import Floats
-from inkapp.ink.diagram.node_shapes import NodeFigure
+from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
+from inkapp.ink.diagram.samples import point_along, travelled
+from inkapp.ink.diagram.typesetting import LINE_HEIGHT, Block
 
 NODE_SIZE = 150.0
 """The diagonal of a typical node."""
 MARGIN = 20.0
 
-FONT_SIZE = 14
-LINE_HEIGHT = 1.25
-LETTER_WIDTH = 0.56 * FONT_SIZE
+DASHES = (6, 5)
+"""The lengths of a dash and a gap."""
+_HEAD = np.array([-1, -11 + 4j, -11 - 4j])
+"""A head that points right, with its outline's tip at 0."""
+_BASELINE = 0.35
+"""How far below the middle of a row its letters stand, in font sizes."""
 
 
 def moved(lines: Iterable[Floats], shift: Floats) -> tuple[Floats, ...]:
@@ -24,108 +29,196 @@ def moved(lines: Iterable[Floats], shift: Floats) -> tuple[Floats, ...]:
 
 @dataclass(frozen=True, eq=False)
 class Label:
-    """A caption: the transcribed text, centred on `centre`, and the rest as ink."""
+    """A caption: the transcribed text, centred on `centre`, and the rest as ink.
+
+    Attributes:
+        texts: The symbols that it stands for.
+        is_turned: Whether the text reads upwards.
+    """
 
     centre: Floats
-    text: str = ""
+    block: Block = field(default_factory=Block)
     ink: tuple[Floats, ...] = ()
-    columns: int = 40
+    texts: tuple[int, ...] = ()
+    is_turned: bool = False
+
+    @property
+    def text(self) -> str:
+        return self.block.text
+
+    @property
+    def size(self) -> Floats:
+        """The width and height of the text on the page."""
+        return self.block.size[::-1] if self.is_turned else self.block.size
 
     def moved(self, shift: Floats) -> "Label":
         return replace(self, centre=self.centre + shift, ink=moved(self.ink, shift))
 
-    def rows(self) -> list[str]:
-        """Wrap the text, for formats that do not."""
-        wrapper = textwrap.TextWrapper(self.columns, break_long_words=False)
-        return [row for line in self.text.splitlines() for row in wrapper.wrap(line) or [""]]
-
-    def size(self) -> Floats:
-        """Estimate the width and height of the rows."""
-        rows = self.rows()
-        width = LETTER_WIDTH * max(map(len, rows), default=0)
-        return np.array([width, LINE_HEIGHT * FONT_SIZE * len(rows)])
+    def baselines(self) -> list[tuple[str, float]]:
+        """Return each row, and how far below the centre it stands before the text is turned."""
+        rows, size = self.block.rows, self.block.font_size
+        return [
+            (row, size * ((index - (len(rows) - 1) / 2) * LINE_HEIGHT + _BASELINE))
+            for index, row in enumerate(rows)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
-class Node:
-    """A node of the layout: a symbol's figure and its label."""
+class Part:
+    """A part of the layout. By itself, it is a text that describes nothing.
 
+    `key` is the `symbol`, except for the further parts of a net, which are numbered after the last.
+    """
+
+    key: int
     symbol: int
     class_name: str
-    figure: NodeFigure
     label: Label
 
-    def moved(self, shift: Floats) -> "Node":
+    @property
+    def name(self) -> str:
+        return name_of(self.key)
+
+    def moved(self, shift: Floats) -> Self:
+        return replace(self, label=self.label.moved(shift))
+
+    def lines(self) -> list[Floats]:
+        """Return the polylines that draw it, without its label."""
+        return []
+
+
+def name_of(key: int) -> str:
+    return f"s{key}"
+
+
+@dataclass(frozen=True, eq=False)
+class Node(Part):
+    """A figure and its label, in the container `parent` if any."""
+
+    figure: NodeFigure
+    parent: int | None = None
+
+    @property
+    def is_junction(self) -> bool:
+        return self.figure.shape is NodeShape.DOT
+
+    @property
+    def is_filled(self) -> bool:
+        return self.figure.shape is not NodeShape.OUTLINE
+
+    @property
+    def is_label_centred(self) -> bool:
+        return bool(np.allclose(self.label.centre, self.figure.centre))
+
+    def moved(self, shift: Floats) -> Self:
         figure = replace(self.figure, centre=self.figure.centre + shift)
         return replace(self, figure=figure, label=self.label.moved(shift))
 
+    def lines(self) -> list[Floats]:
+        return self.figure.lines()
+
 
 @dataclass(frozen=True, eq=False)
-class Connector:
+class Container(Node):
+    """A pool, lane or group.
+
+    Its heading is in a strip `header` wide: at the left if the label is turned, or else at the top.
+    """
+
+    header: float = 0.0
+
+    @property
+    def is_filled(self) -> bool:
+        return False
+
+    def rule(self) -> list[Floats]:
+        """Return the line between the heading and the rest, if there is a heading."""
+        axis = int(not self.label.is_turned)
+        line = self.figure.corner + np.outer([0, 1], self.figure.size)
+        line[:, axis] = self.figure.corner[axis] + self.header
+        return [line] if self.header else []
+
+    def lines(self) -> list[Floats]:
+        return [*self.figure.lines(), *self.rule()]
+
+
+@dataclass(frozen=True, eq=False)
+class Connector(Part):
     """An edge of the layout: a route from the border of `source` to that of `target`.
 
-    Each of those is a symbol, or None.
+    Each of those is the key of a node, or None.
 
     Attributes:
         heads: Whether there is one at the source, and at the target.
-        branches: Polylines that are neither on the route nor in a head, such as a wire's forks.
+        branches: Ink that is neither on the route nor in a head, and that leads to no node.
     """
 
-    symbol: int
-    class_name: str
     source: int | None
     target: int | None
     route: Floats
     heads: tuple[bool, bool]
-    branches: tuple[Floats, ...]
-    label: Label
+    is_dashed: bool = False
+    branches: tuple[Floats, ...] = ()
 
-    def moved(self, shift: Floats) -> "Connector":
+    def moved(self, shift: Floats) -> Self:
         route, branches = self.route + shift, moved(self.branches, shift)
         return replace(self, route=route, branches=branches, label=self.label.moved(shift))
 
+    def lines(self) -> list[Floats]:
+        return [self.route, *self.branches]
 
-@dataclass(frozen=True, eq=False)
-class Note:
-    """A text that describes nothing."""
-
-    symbol: int
-    class_name: str
-    label: Label
+    def arrowheads(self) -> list[Floats]:
+        """Return a triangle for each head."""
+        triangles = []
+        for route, has_head in zip((self.route, self.route[::-1]), self.heads, strict=True):
+            if has_head:
+                neck = point_along(route, 9 / max(travelled(route)[-1], 9))
+                tip = complex(*route[0])
+                head = tip + _HEAD * np.exp(1j * np.angle(tip - complex(*neck)))
+                triangles.append(np.column_stack([head.real, head.imag]))
+        return triangles
 
 
 @dataclass(frozen=True, eq=False)
 class Layout:
-    """A tidy diagram, ready to draw.
+    """A clean diagram, ready to draw.
 
-    `nodes` is by symbol, each before those inside it. `ink` is what is in no symbol.
+    Attributes:
+        nodes: By key, with the containers, each before those inside it.
+        ink: What is in no symbol.
+        origin: Where the top left lies in the drawing.
+        scale: The pixels to one unit of the drawing.
     """
 
     size: Floats
     nodes: dict[int, Node]
     connectors: tuple[Connector, ...]
-    notes: tuple[Note, ...]
+    notes: tuple[Part, ...]
     ink: tuple[Floats, ...]
+    origin: Floats
+    scale: float
 
     def framed(self) -> "Layout":
         """Move and size the page so that it holds everything, with a margin."""
         labels = [part.label for part in self.parts()]
         lines = [
             *self.ink,
-            *(node.figure.border() for node in self.nodes.values()),
-            *(line for each in self.connectors for line in (each.route, *each.branches)),
+            *(line for part in self.parts() for line in part.lines()),
             *(line for label in labels for line in label.ink),
-            *(label.centre + np.outer([-0.5, 0.5], label.size()) for label in labels),
+            *(each.centre + np.outer([-0.5, 0.5], each.size) for each in labels if each.text),
         ]
         points = np.concatenate(lines or [np.zeros((1, 2))])
         shift = MARGIN - points.min(axis=0)
         return Layout(
             np.ceil(np.ptp(points, axis=0) + 2 * MARGIN),
-            {symbol: node.moved(shift) for symbol, node in self.nodes.items()},
+            {key: node.moved(shift) for key, node in self.nodes.items()},
             tuple(connector.moved(shift) for connector in self.connectors),
-            tuple(replace(note, label=note.label.moved(shift)) for note in self.notes),
+            tuple(note.moved(shift) for note in self.notes),
             moved(self.ink, shift),
+            self.origin - shift / self.scale,
+            self.scale,
         )
 
-    def parts(self) -> list[Node | Connector | Note]:
+    def parts(self) -> list[Part]:
+        """List them from the bottom up."""
         return [*self.nodes.values(), *self.connectors, *self.notes]

@@ -45,6 +45,15 @@ class Segment:
     def curve(self) -> Curve:
         return self.curves[self.form]
 
+    @property
+    def is_overruled(self) -> bool:
+        """Whether the user chose another form than the likeliest."""
+        return self.form is not likeliest(self.shares)
+
+
+def likeliest(shares: Mapping[Form, float]) -> Form:
+    return max(Form, key=shares.__getitem__)
+
 
 def joined(segments: Sequence[Segment]) -> tuple[Curve, ...]:
     """Return the curves of one symbol's segments, with nearby ends moved onto each other.
@@ -144,6 +153,7 @@ class Diagram:
         links: Those that the user fixed.
         transcriptions: By symbol.
         curves: By symbol, what the user fitted or tidied it to.
+        segments: By symbol, what its curves were chosen from if it was tidied.
     """
 
     drawing: Drawing
@@ -151,6 +161,7 @@ class Diagram:
     links: tuple[Link, ...] = ()
     transcriptions: Mapping[int, str] = field(default_factory=dict)
     curves: Mapping[int, tuple[Curve, ...]] = field(default_factory=dict)
+    segments: Mapping[int, tuple[Segment, ...]] = field(default_factory=dict)
 
     def role_of(self, symbol: int) -> Role:
         name = self.drawing.symbols[symbol].class_name

@@ -1,43 +1,139 @@
-"""A connector's tidy route, and how it meets its nodes. Lengths are in the layout's pixels."""
+"""A connector's clean route, and how it meets its nodes. Lengths are in the layout's pixels."""
 
-import cv2
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+
 import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Floats, Ints
 from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
-from inkapp.ink.diagram.parts import Form, joined
-from inkapp.ink.diagram.samples import size_of, travelled
-from inkapp.ink.diagram.tidy import tidy
-from inkapp.ink.strokes import Piece, Stroke
+from inkapp.ink.diagram.parts import Form, likeliest
+from inkapp.ink.diagram.samples import (
+    nearest_on,
+    resample,
+    simplified,
+    size_of,
+    smoothed,
+    travelled,
+)
+from inkapp.ink.diagram.tidy import breaks_of, form_shares
 
 _LEAST_LEG = 14.0
 _HEAD = 28.0
 _WANDER = 0.07
-"""A route is made of level and upright legs if it strays less than this share of its size."""
-_MOST_SLOPE = 0.32
+"""A route may be level and upright legs if it strays less than this share of its size."""
+_TREMOR = 3.0
+_LEAST_TILT_WEIGHT = 1 / 3
+_LONG_LEG = 800.0
+"""A shorter leg's tilt counts for less, since bringing its nodes into line takes that up."""
 _SIDE_PLAY = 0.35
-_PLAY = {NodeShape.DIAMOND: 0.0, NodeShape.ELLIPSE: 0.1}
+_PLAY = {NodeShape.DIAMOND: 0.0, NodeShape.ELLIPSE: 0.1, NodeShape.DOUBLE_CIRCLE: 0.1}
 """How far from the middle of a side a straight connector may end, as a share of the side."""
 _EXACT = 1e-6
+_LEAST_GAP = 1.2
+_LEAST_GAPS = 3
+_GAP_SHARE = 0.12
 
 
-def simplified(line: Floats, tolerance: float = 0.2) -> Floats:
-    """Drop the points that lie within `tolerance` of the line without them."""
-    kept = cv2.approxPolyDP((line - line[0]).astype(np.float32), tolerance, closed=False)
-    return np.vstack([line[0], kept[1:-1, 0] + line[0], line[-1]])
+@dataclass(frozen=True, eq=False)
+class Leg:
+    """A stretch of a shaft between two corners, with each form's posterior share, and its form."""
+
+    path: Floats
+    shares: Mapping[Form, float]
+    form: Form
+
+    @classmethod
+    def judged(cls, path: Floats) -> "Leg":
+        weight = np.clip(size_of(path) / _LONG_LEG, _LEAST_TILT_WEIGHT, 1)
+        shares = form_shares(path @ np.array([1, 1j]), _TREMOR, weight)
+        return cls(path, shares, likeliest(shares))
 
 
-def tidy_route(shaft: Floats, heads: tuple[bool, bool]) -> Floats:
-    """Return right-angled legs if those describe the shaft, or else its tidied segments."""
+def legs_of(shaft: Floats, heads: tuple[bool, bool]) -> list[Leg]:
+    """Cut a shaft at right angles if all those legs are judged level, and else at its corners."""
     for has_head in heads[::-1]:
         shaft = (_past_head(shaft) if has_head else shaft)[::-1]
-    corners = simplified(shaft, max(_LEAST_LEG / 2, _WANDER * size_of(shaft)))
-    spans = np.abs(np.diff(corners, axis=0))
-    if (spans.min(axis=1) <= np.maximum(_MOST_SLOPE * spans.max(axis=1), _LEAST_LEG)).all():
-        return _squared(corners)
-    segments = tidy([Stroke(shaft)], [Piece(0, 0, len(shaft))])
-    route = simplified(np.concatenate([curve.outline() for curve in joined(segments)]))
-    return _squared(route) if all(each.form is Form.LEVEL for each in segments) else route
+    shaft = resample([shaft], 2, 400)[0] if size_of(shaft) > 2 else shaft[[0, -1]]
+    legs = [Leg.judged(shaft[a : b + 1]) for a, b in pairwise(_right_angles(shaft))]
+    if all(leg.form is Form.LEVEL for leg in legs):
+        return legs
+    breaks = breaks_of(shaft @ np.array([1, 1j]), max(size_of(shaft), 10 * _LEAST_LEG))
+    return [Leg.judged(shaft[a : b + 1]) for a, b in pairwise(breaks)]
+
+
+def nearest_leg(legs: Sequence[Leg], ink: Floats) -> int:
+    return int(np.argmin([cdist(ink, leg.path).min(axis=1).mean() for leg in legs]))
+
+
+def overruled(legs: Sequence[Leg], choices: Iterable[tuple[Floats, Form]]) -> list[Leg]:
+    """Give each form that the user chose for some ink to the leg nearest that ink."""
+    forms = {nearest_leg(legs, ink): form for ink, form in choices}
+    return [replace(leg, form=forms.get(index, leg.form)) for index, leg in enumerate(legs)]
+
+
+def route_of(legs: Sequence[Leg]) -> Floats:
+    """Draw each leg in its form. Curved ones that follow each other make one smooth curve."""
+    corners = np.array([legs[0].path[0], *(leg.path[-1] for leg in legs)])
+    level = np.flatnonzero([leg.form is Form.LEVEL for leg in legs])
+    corners = squared(corners, np.column_stack([level, level + 1]))
+    lines = []
+    for is_curved, run in groupby(range(len(legs)), lambda n: legs[n].form is Form.CURVED):
+        indices = list(run)
+        line = corners[indices[0] : indices[-1] + 2]
+        if is_curved:
+            line = smoothed(np.vstack([legs[n].path for n in indices]), line[[0, -1]])
+        lines.append(line)
+    return simplified(np.vstack(lines))
+
+
+def squared(points: Floats, legs: Ints) -> Floats:
+    """Move points as little as makes each of these pairs level or upright, whichever is nearer."""
+    spans = np.abs(points[legs[:, 0]] - points[legs[:, 1]])
+    result = points.copy()
+    for axis in range(2):
+        pairs = legs[spans.argmax(axis=1) != axis]
+        ties = coo_array((np.ones(len(pairs)), tuple(pairs.T)), shape=(len(points),) * 2)
+        groups = connected_components(ties, directed=False)[1]
+        result[:, axis] = (np.bincount(groups, points[:, axis]) / np.bincount(groups))[groups]
+    return result
+
+
+def meeting(routes: Sequence[Floats], ends: Sequence[tuple[int, int]]) -> list[Floats]:
+    """Make routes meet where their ends have the same number. Square legs stay square."""
+    points = np.vstack(routes)
+    stops = np.cumsum([len(route) for route in routes])
+    places = np.arange(len(points))
+    first: dict[int, int] = {}
+    for route, stop, pair in zip(routes, stops.tolist(), ends, strict=True):
+        for index, end in zip((stop - len(route), stop - 1), pair, strict=True):
+            places[index] = first.setdefault(end, index)
+    starts = np.setdiff1d(np.arange(len(points)), stops - 1)
+    spans = np.abs(points[starts + 1] - points[starts])
+    square = starts[(spans.min(axis=1) < _EXACT) & (spans.max(axis=1) > _LEAST_LEG / 2)]
+    legs = places[np.column_stack([square, square + 1])]
+    return np.split(squared(points, legs)[places], stops[:-1])
+
+
+def gaps_in(shaft: Floats, ink: Sequence[Floats]) -> tuple[int, float]:
+    """Return the number of gaps in the ink along a shaft, and their share of its length."""
+    line = resample([shaft], _LEAST_GAP / 2, 4000)[0]
+    is_bare = np.asarray(KDTree(resample(ink, _LEAST_GAP / 2, 8000)[0]).query(line)[0]) > _LEAST_GAP
+    return int((is_bare[1:] & ~is_bare[:-1]).sum()), float(is_bare.mean())
+
+
+def find_dashed(gaps: Mapping[int, tuple[int, float]], classes: Sequence[str]) -> set[int]:
+    """A connector too short to tell needs only one gap, if most of its class are dashed."""
+    plain = {s for s, (count, share) in gaps.items() if count >= _LEAST_GAPS and share > _GAP_SHARE}
+    votes = dict.fromkeys(classes, 0)
+    for symbol in gaps:
+        votes[classes[symbol]] += 1 if symbol in plain else -1
+    return plain | {s for s, (count, _) in gaps.items() if count and votes[classes[s]] >= 0}
 
 
 def axis_of(route: Floats) -> int | None:
@@ -70,6 +166,28 @@ def attached(route: Floats, source: NodeFigure | None, target: NodeFigure | None
     return route
 
 
+def touching(route: Floats, source: NodeFigure | None, target: NodeFigure | None) -> Floats:
+    """Bring a route's ends to its figures' own lines, close to where they were drawn: at pins."""
+    for figure in (target, source):
+        route = (_touching(route, figure) if figure else route)[::-1]
+    return route
+
+
+def _touching(route: Floats, figure: NodeFigure) -> Floats:
+    lines = figure.lines() if figure.shape is NodeShape.OUTLINE else [figure.border()]
+    before, last = route[-2:]
+    hits = np.vstack([_crossings(before, last, line) for line in lines])
+    nearest = np.array([nearest_on(line, last) for line in lines])
+    gaps, misses = np.hypot(*(nearest - last).T), np.hypot(*(hits - last).T)
+    if len(hits) and misses.min() < 2 * gaps.min() + _LEAST_LEG:
+        return np.vstack([route[:-1], hits[misses.argmin()]])
+    if gaps.min() < _LEAST_LEG and (axis := axis_of(route[-2:])) is not None:
+        end = nearest[gaps.argmin()]
+        route = route.copy()
+        route[-1, axis] = end[axis]
+    return np.vstack([route, nearest[gaps.argmin()]])
+
+
 def _facing(leg: Floats, figure: NodeFigure | None) -> NodeFigure | None:
     """Return the figure if it is a standard shape, and the leg is aimed at one of its sides."""
     axis = axis_of(leg)
@@ -84,9 +202,9 @@ def _between(leg: Floats, across: int, source: NodeFigure, target: NodeFigure) -
     middles = np.array([source.centre[across], target.centre[across]])
     play = [_PLAY.get(each.shape, _SIDE_PLAY) * each.size[across] for each in (source, target)]
     low, high = (middles - play).max(), (middles + play).min()
-    if low <= high:
+    if low <= high + _LEAST_LEG / 2:
         route = leg.copy()
-        route[:, across] = np.clip(middles[np.argmin(play)], low, high)
+        route[:, across] = np.clip(middles[np.argmin(play)], *sorted((low, high)))
     else:
         route = np.array([leg[0], leg.mean(axis=0), leg.mean(axis=0), leg[1]])
         route[:, across] = middles.repeat(2)
@@ -101,21 +219,17 @@ def _past_head(shaft: Floats) -> Floats:
     return np.vstack([shaft[: neck + 1], np.linspace(shaft[neck], shaft[-1], 5)[1:]])
 
 
-def _squared(corners: Floats) -> Floats:
-    """Make each leg level or upright, merging those that go on in the same direction."""
-    axes = np.abs(np.diff(corners, axis=0)).argmax(axis=1)
-    steps = np.diff(corners, axis=0)[np.arange(len(axes)), axes]
-    if ((axes[1:] == axes[:-1]) & (steps[1:] * steps[:-1] < 0)).any():
-        return corners  # A hairpin has no room for the leg between.
-    turns = np.flatnonzero(np.diff(axes, prepend=-1))
-    route = corners[[*turns, -1]]
-    for leg, axis in enumerate(axes[turns]):
-        route[leg : leg + 2, 1 - axis] = route[leg : leg + 2, 1 - axis].mean()
-    return route
+def _right_angles(shaft: Floats) -> list[int]:
+    """List the ends of a shaft, and where it turns from one of the four directions to another."""
+    corners = simplified(shaft, max(_LEAST_LEG / 2, _WANDER * size_of(shaft)))
+    steps = np.diff(corners, axis=0)
+    directions = np.hstack([steps, -steps]).argmax(axis=1)
+    turns = corners[1:-1][np.diff(directions) != 0]
+    return sorted({0, *cdist(turns, shaft).argmin(axis=1).tolist(), len(shaft) - 1})
 
 
 def _ending_on(route: Floats, figure: NodeFigure) -> Floats:
-    while len(route) > 2 and figure.holds(route[-2]) and not figure.holds(route[-3]):
+    while len(route) > 2 and figure.holds(route[-2]) and not all(map(figure.holds, route[:-2])):
         route = route[:-1]
     before, last = route[-2:]
     border = figure.border()
@@ -135,7 +249,7 @@ def _ending_on(route: Floats, figure: NodeFigure) -> Floats:
 
 
 def _crossings(start: Floats, through: Floats, polygon: Floats) -> Floats:
-    """Return where a ray crosses a closed polygon, nearest first."""
+    """Return where a ray crosses a polyline, nearest first."""
     way = through - start
     sides = (polygon - start) @ np.array([-way[1], way[0]])
     sides[np.abs(sides) < _EXACT] = 0

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+import cv2
 import numpy as np
+from scipy.interpolate import BSpline
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats, Ints
@@ -52,6 +54,35 @@ def resample(runs: Sequence[Floats], step: float, most: int) -> tuple[Floats, In
     place = np.arange(len(run)) - np.searchsorted(run, run)
     wanted = start[run] + place * (lengths / np.maximum(steps, 1))[run]
     return np.column_stack([np.interp(wanted, along, axis) for axis in points.T]), run
+
+
+def nearest_on(line: Floats, place: Floats) -> Floats:
+    """Return the point of a polyline that is nearest to a place."""
+    steps = np.diff(line, axis=0, append=line[-1:])
+    shares = ((place - line) * steps).sum(axis=1) / np.maximum((steps**2).sum(axis=1), 1e-12)
+    feet = line + np.clip(shares, 0, 1)[:, None] * steps
+    return np.asarray(feet[np.hypot(*(feet - place).T).argmin()])
+
+
+def simplified(line: Floats, tolerance: float = 0.2) -> Floats:
+    """Drop the points that lie within `tolerance` of the line without them."""
+    rough = np.ascontiguousarray(line - line[0], np.float32)
+    kept = cv2.approxPolyDP(rough, tolerance, closed=False)[1:-1]
+    # OpenCV's single precision would tilt a level line, so the points are looked up again.
+    index = {point: n for n, point in enumerate(rough.view(np.int64).ravel().tolist())}
+    return line[[0, *map(index.__getitem__, kept.view(np.int64).ravel().tolist()), -1]]
+
+
+def smoothed(line: Floats, ends: Floats) -> Floats:
+    """Fit a cubic spline that has more freedom the more a line winds, and move it to these ends."""
+    shares, along = np.linspace(0, 1, 65), travelled(line)
+    even = np.column_stack([np.interp(shares * along[-1], along, axis) for axis in line.T])
+    headings = np.unwrap(np.angle(np.diff(even[::8], axis=0) @ np.array([1, 1j])))
+    spans = 1 + int(np.abs(np.diff(headings)).sum() / (np.pi / 2))
+    knots = np.pad(np.linspace(0, 1, spans + 1), 3, mode="edge")
+    basis = BSpline.design_matrix(shares, knots, 3).toarray()
+    curve = basis @ np.linalg.lstsq(basis, even)[0]
+    return np.asarray(curve + np.linspace(ends[0] - curve[0], ends[1] - curve[-1], len(shares)))
 
 
 class InkIndex:

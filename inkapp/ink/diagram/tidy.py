@@ -8,7 +8,7 @@ import numpy as np
 from inkapp.arrays import Complexes, Floats
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.inference.sampling.reversible_jump import model_shares
-from inkapp.ink.diagram.parts import Form, Segment
+from inkapp.ink.diagram.parts import Form, Segment, likeliest
 from inkapp.ink.graph.fragments import find_corners
 from inkapp.ink.strokes import Piece, Stroke, merge_pieces
 
@@ -43,14 +43,14 @@ def tidy(strokes: Sequence[Stroke], pieces: Sequence[Piece]) -> tuple[Segment, .
     for piece in pieces:
         path = piece.points(strokes) @ np.array([1, 1j])
         size = min(whole, 2 * _size(piece.points(strokes)))  # A long arrow keeps its small head.
-        for start, stop in pairwise(_breaks(path, size)):
+        for start, stop in pairwise(breaks_of(path, size)):
             end = stop + 1 if stop + 1 == len(path) else stop
             part = Piece(piece.stroke, piece.start + start, piece.start + end)
             segments.append(_judge(part, path[start : stop + 1], whole))
     return tuple(segments)
 
 
-def _breaks(path: Complexes, size: float) -> list[int]:
+def breaks_of(path: Complexes, size: float) -> list[int]:
     """List the ends and corners of a path of complex points, and where a long curve is divided."""
     points, last = np.column_stack([path.real, path.imag]), len(path) - 1
     found = find_corners(points, np.array([0, len(path)]), np.array([TOLERANCE * size]))
@@ -74,12 +74,22 @@ def _is_one_segment(path: Complexes, tolerance: float) -> bool:
     return bool(is_simple and misfit < 0.6 * tolerance)
 
 
+def form_shares(path: Complexes, tremor: float, tilt_weight: float = 1) -> dict[Form, float]:
+    """Return each form's posterior share. `tremor` is the noise that even a short path has."""
+    _, half, across = _own_frame(path)
+    noise = np.hypot(WOBBLE, tremor / abs(half)) if half else WOBBLE
+    # Adding the chord's tilt makes the constant model a line along the page's nearer axis.
+    shares = model_shares(_BASIS, across + tilt_weight * _tilt(half) * _ALONG, noise, SPREADS)
+    return dict(zip(Form, shares.tolist(), strict=True))
+
+
+def _tilt(chord: complex) -> float:
+    return float((np.angle(chord) + np.pi / 4) % (np.pi / 2) - np.pi / 4)
+
+
 def _judge(piece: Piece, path: Complexes, size: float) -> Segment:
     middle, half, across = _own_frame(path)
-    tilt = (np.angle(half) + np.pi / 4) % (np.pi / 2) - np.pi / 4
-    noise = np.hypot(WOBBLE, TREMOR * size / abs(half)) if half else WOBBLE
-    # Adding the chord's tilt makes the constant model a line along the page's nearer axis.
-    shares = model_shares(_BASIS, across + tilt * _ALONG, noise, SPREADS)
+    tilt, shares = _tilt(half), form_shares(path, TREMOR * size)
     offset, slope, _ = _coefficients(across)
     centre, ends = middle + 1j * half * offset, np.array([-1, 1])
     axis = np.round(np.exp(1j * (np.angle(half) - tilt)))
@@ -89,8 +99,7 @@ def _judge(piece: Piece, path: Complexes, size: float) -> Segment:
         Form.SLANTED: _curve(CurveKind.LINE, centre + ends * half * (1 + 1j * slope)),
         Form.CURVED: _curve(CurveKind.BEND, middle + half * np.array([-1, 2j * bulge, 1])),
     }
-    by_form = dict(zip(Form, shares.tolist(), strict=True))
-    return Segment(piece, by_form, curves, max(by_form, key=by_form.__getitem__))
+    return Segment(piece, shares, curves, likeliest(shares))
 
 
 def _own_frame(path: Complexes) -> tuple[complex, complex, Floats]:

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -5,9 +7,9 @@ from toy_diagrams import OUTLINES, Sketch, chart
 
 import inkapp
 from inkapp.geometry.curve import Curve, CurveKind
-from inkapp.ink.diagram.arranging import lay_out
+from inkapp.ink.diagram.arranging import lay_out, segments_of
 from inkapp.ink.diagram.graph import diagram_graph
-from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
+from inkapp.ink.diagram.parts import Diagram, Form, Link, LinkKind, joined
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 
 
@@ -75,12 +77,94 @@ def test_the_users_curves_are_what_is_drawn():
 
 def test_forks_and_ink_in_no_symbol_are_kept():
     sketch = chart()
-    sketch.symbol("wire", [(300, 0), (700, 0)], [(500, 0), (500, 120)])
+    sketch.symbol("line", [(300, 0), (700, 0)], [(500, 0), (500, 120)])
     stroke, _, stop = sketch.stroke([(300, 300), (400, 300)])
     sketch.symbols.append(Symbol("text", (Piece(stroke, 8, stop - 8),)))
     layout = lay_out(sketch.diagram())
     assert [len(each.branches) for each in layout.connectors] == [0, 0, 0, 1]
     assert len(layout.ink) == 2
+
+
+def tidied(diagram, overrule=None):
+    """`overrule` is a symbol, the index of its segment and a form."""
+    segments = dict(enumerate(map(list, segments_of(diagram, range(6)))))
+    if overrule:
+        symbol, index, form = overrule
+        segments[symbol][index] = replace(segments[symbol][index], form=form)
+    curves = {symbol: joined(each) for symbol, each in segments.items()}
+    return replace(diagram, curves=curves, segments=segments)
+
+
+def test_tidying_changes_nothing_even_once_a_file_has_dropped_the_segments():
+    diagram = chart().diagram()
+    for other in (tidied(diagram), replace(tidied(diagram), segments={})):
+        for plain, part in zip(lay_out(diagram).parts(), lay_out(other).parts(), strict=True):
+            assert np.array_equal(plain.lines(), part.lines())
+
+
+def test_a_form_that_the_user_chose_is_drawn():
+    diagram = chart().diagram()
+    route = lay_out(tidied(diagram, (5, 1, Form.SLANTED))).connectors[2].route
+    assert abs(route[1, 0] - route[2, 0]) > 1
+    assert lay_out(tidied(diagram, (0, 0, Form.CURVED))).nodes[0].figure.shape == "outline"
+
+
+def ring(radius, start=0, stop=2, squash=1, at=(0, 0)):
+    turn = np.pi * np.linspace(start, stop, 40)
+    return radius * np.column_stack([np.cos(turn), squash * np.sin(turn)]) + at
+
+
+WAVY = [(x, 34 - 8 * np.sin(np.pi * x / 60)) for x in range(60, -61, -5)]
+FIGURES = {
+    ("double circle", 0): [ring(50), ring(38, at=(2, 0))],
+    ("ellipse", 0): [ring(50, stop=2.6)],
+    ("diamond", 2): [OUTLINES["diamond"], [(-15, -10), (15, 10)], [(15, -10), (-15, 10)]],
+    ("cylinder", 0): [
+        ring(40, squash=0.3, at=(0, -40)),
+        [(40, -40), *ring(40, 0, 1, 0.3, (0, 40)), (-40, -40)],
+    ],
+    ("document", 0): [[(-60, -40), (60, -40), *WAVY, (-60, -40)]],
+    ("sheet", 0): [
+        [(-40, -50), (15, -50), (40, -25), (40, 50), (-40, 50), (-40, -50)],
+        [(15, -50), (15, -25), (40, -25)],
+    ],
+    ("outline", 1): [[(-40, 40), (-40, -40), *ring(40, -0.5, 0.5), (-40, 40)]],
+}
+
+
+@pytest.mark.parametrize(("shape", "marks"), FIGURES)
+def test_shapes_with_lines_inside(shape, marks):
+    sketch = Sketch()
+    sketch.symbol("thing", *FIGURES[shape, marks])
+    figure = lay_out(sketch.diagram()).nodes[0].figure
+    assert (figure.shape, len(figure.strokes)) == (shape, marks)
+
+
+@pytest.mark.parametrize("shape", ["rectangle", "rounded", "diamond", "ellipse", "parallelogram"])
+def test_a_traced_shape_is_many_strokes_in_no_order(shape):
+    sketch = Sketch()
+    points = sketch.strokes[sketch.stroke(OUTLINES[shape]).stroke].points
+    bits = np.array_split(points, 9)
+    sketch.symbol("thing", *(bits[4 * n % 9][:: (-1) ** n] for n in range(9)))
+    assert lay_out(sketch.diagram()).nodes[0].figure.shape == shape
+
+
+def test_dashes_make_a_dashed_connector():
+    sketch = chart()
+    sketch.node(-350, 0)
+    sketch.symbol("line", *([(x, 0), (x + 14, 0)] for x in range(-286, -70, 26)))
+    connectors = lay_out(sketch.diagram()).connectors
+    assert [each.is_dashed for each in connectors] == [False, False, False, True]
+    assert (len(connectors[3].route), connectors[3].heads) == (2, (False, False))
+
+
+def test_words_fit_their_node_and_keep_off_their_connector():
+    words = "compute the discriminant of the equation and keep it for later"
+    layout = lay_out(chart().diagram(transcriptions={6: words, 7: "a rather long answer"}))
+    node, arrow = layout.nodes[0], layout.connectors[0]
+    assert " ".join(node.label.block.rows) == words
+    assert (node.label.size < node.figure.size).all()
+    assert 0 < arrow.label.centre[0] - arrow.label.size[0] / 2 - arrow.route[0, 0] < 10
 
 
 def test_graph():
