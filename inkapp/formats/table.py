@@ -53,6 +53,8 @@ FORMATS = (
     Format("drawio", "draw.io", _DIAGRAM, writes="diagrams.drawio:WRITER"),
     Format("excalidraw", "Excalidraw", _DIAGRAM, "excalidraw:READER", "diagrams.excalidraw:WRITER"),
     Format("svg", "SVG", _DIAGRAM, "svg.reader:READER", "diagrams.svg:WRITER"),
+    Format("png", "PNG", _DIAGRAM, writes="diagrams.printing:PNG"),
+    Format("pdf", "PDF", _DIAGRAM, writes="diagrams.printing:PDF"),
     Format("mermaid", "Mermaid", _DIAGRAM, writes="diagrams.mermaid:WRITER"),
     Format("graphml", "GraphML", _DIAGRAM, writes="diagrams.graphml:WRITER"),
     Format("labelme", "labelme", _PICTURES, "labelme.reader:READER", "labelme.writer:WRITER"),

@@ -5,14 +5,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from inkapp.arrays import Floats
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.geometry.shapes.refitting import curve_through
-from inkapp.ink.diagram.parts import Segment, joined
+from inkapp.ink.diagram.parts import Form, Segment, joined
 from inkapp.ink.strokes import Stroke
 from inkapp.project.objects import InkObject
 from inkapp.project.pieces import InkSet, Pieces
 
 Shift = tuple[float, float]
+
+_MOST_TILT = 0.1
+"""A level segment becomes slanted if it is bent to a steeper slope than this."""
 
 
 def follow(
@@ -50,6 +54,23 @@ def fitted(symbol: InkObject, kind: CurveKind, strokes: Sequence[Stroke]) -> Ink
     """Give a symbol the curve of this kind that is nearest to all its ink, if there is one."""
     curve = curve_through(kind, np.concatenate([each.points(strokes) for each in symbol.pieces]))
     return replace(symbol, curves=(curve,) if curve else (), segments=())
+
+
+def warped(
+    symbol: InkObject, place: Callable[[Floats], Floats], strokes: Sequence[Stroke]
+) -> InkObject:
+    """Bring a symbol's curves along with its ink, each point of which has gone to a new `place`."""
+
+    def follow(segment: Segment) -> Segment:
+        curves = {form: replace(c, points=place(c.points)) for form, c in segment.curves.items()}
+        short, long = np.sort(np.ptp(curves[segment.form].points, axis=0))
+        is_tilted = segment.form is Form.LEVEL and short > _MOST_TILT * long
+        return replace(segment, curves=curves, form=Form.SLANTED if is_tilted else segment.form)
+
+    if symbol.is_fitted:
+        return fitted(symbol, symbol.curves[0].kind, strokes)
+    segments = tuple(map(follow, symbol.segments))
+    return symbol.but(segments=segments, curves=joined(segments))
 
 
 def _segments(

@@ -454,6 +454,17 @@ class Driver:
         dialog.folder.setText(str(folder))
         self.confirm_export()
 
+    def preview_page(self, format_name):
+        """Open Export this page, and return its dialog once that shows the page."""
+        export = self.view.page_export
+        self.press("Ctrl+Shift+E")
+        export.dialog.formats.setCurrentIndex(export.dialog.formats.findData(format_name))
+        self.wait_for_page_export()
+        return export.dialog
+
+    def wait_for_page_export(self):
+        self.wait(lambda: not self.view.page_export.worker.busy)
+
     def export_forecast(self):
         """What the dialog says goes, stays behind and is lost, once it knows."""
         card = self.view.exporting.dialog.forecast

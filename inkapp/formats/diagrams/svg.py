@@ -21,7 +21,7 @@ from inkapp.ink.diagram.layout import DASHES, Connector, Container, Label, Layou
 from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
 
 
-def _draw(layout: Layout) -> bytes:
+def draw(layout: Layout) -> bytes:
     size = numbers("width height", layout.size)
     view = f"0 0 {size['width']} {size['height']}"
     root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "viewBox": view, **size})
@@ -91,4 +91,4 @@ def _add_lines(group: Element, lines: Sequence[Floats], width: float, **style: s
         SubElement(group, "path", {"d": path, "stroke-width": number(width), **style})
 
 
-WRITER = diagram_writer(".svg", _draw, holds_ink=True)
+WRITER = diagram_writer(".svg", draw, holds_ink=True)

@@ -14,6 +14,7 @@ from inkapp.gui.app.exporting import Exporting
 from inkapp.gui.app.guide import Guide, queue_advice
 from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.app.learning import Learning
+from inkapp.gui.app.page_export import PageExport
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.canvas.pointer import ZOOM_STEP
 from inkapp.gui.commands.actions import Actions, Handlers
@@ -114,6 +115,7 @@ class ProjectView(QWidget):
         self._thumbnails = thumbnails.Thumbnails(partial(item_thumbnail, project), self)
         self.left = ItemsPanel(workspace, self.items, self._thumbnails, actions)
         self.exporting = Exporting(workspace, self.left, self.jobs, settings, self)
+        self.page_export = PageExport(workspace, settings, notice, self)
         cards = self.picture_editor.point_card, self.picture_editor.panel, self.diagram.card
         self.right = SidePanel(actions, self.jobs.worker, *cards)
         self.statistics = StatisticsView(workspace, self.views, self._thumbnails)
@@ -176,6 +178,7 @@ class ProjectView(QWidget):
             **self.review.handlers(),
             **self.tracing.handlers(),
             **self.diagram.handlers(),
+            **self.page_export.handlers(),
             **self._tour.handlers(self._editor),
             Command.ZOOM_IN: partial(self.stage.canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(self.stage.canvas.zoom, 1 / ZOOM_STEP),
@@ -202,6 +205,7 @@ class ProjectView(QWidget):
             self.items.worker,
             self.jobs.worker,
             self.exporting.worker,
+            self.page_export.worker,
             self.rater.worker,
             self.item_edits.worker,
             self.left.filter.worker,

@@ -18,6 +18,8 @@ class Command(Enum):
     IMPORT_FILE = "Import a file…"
     RELINK = "Find the missing file…"
     EXPORT = "Export…", "Ctrl+E", "export"
+    EXPORT_PAGE = "Export this page…", "Ctrl+Shift+E"
+    COPY_PAGE = "Copy this page", "Ctrl+Shift+C"
     CLOSE_PROJECT = "Close project", "Ctrl+W"
     QUIT = "Quit", "Ctrl+Q"
 
@@ -261,13 +263,13 @@ ITEM_MENU: Sections = (
 MENUS: dict[str, Sections] = {
     "&File": (
         (C.NEW_PAGE, C.OPEN_FOLDER, C.OPEN_FILE, C.OPEN_SAMPLE),
-        (C.IMPORT, C.IMPORT_FILE, C.EXPORT),
+        (C.IMPORT, C.IMPORT_FILE, C.EXPORT, C.EXPORT_PAGE),
         (C.RELINK,),
         (C.CLOSE_PROJECT, C.QUIT),
     ),
     "&Edit": (
         (C.UNDO, C.REDO),
-        (C.COPY, C.PASTE),
+        (C.COPY, C.COPY_PAGE, C.PASTE),
         (C.SELECT_ALL, C.DESELECT),
         (C.GROUP, C.UNGROUP, C.DELETE),
         TRAITS,

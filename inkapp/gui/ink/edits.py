@@ -1,7 +1,6 @@
 """Turns gestures and commands into edits of the page in hand."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPointF
@@ -18,7 +17,7 @@ from inkapp.ink.diagram.parts import Form, LinkKind
 from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.edits import diagram_edits, stroke_edits, symbol_edits
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import NO_CLASS, InkObject, TraitsChange
+from inkapp.project.objects import TraitsChange
 from inkapp.project.pieces import InkSet, Pieces, renumbered, whole_strokes
 
 Edit = Callable[[InkPage, Pieces], InkPage]
@@ -91,11 +90,14 @@ class InkEdits:
         landed: list[Piece] = []
 
         def moved(page: InkPage, ink: Pieces) -> InkPage:
-            # Symbols follow their ink, so a stand-in symbol finds where the selection goes.
-            stand_in = replace(page, objects=(), proposed=(InkObject(NO_CLASS, ink),))
-            landed[:] = stroke_edits.move(stand_in, ink, 0, 0).proposed[0].pieces
-            return stroke_edits.move(page, ink, shift.x(), shift.y())
+            from inkapp.project.edits import moving
 
+            edited, landed[:] = moving.move(page, ink, shift.x(), shift.y())
+            if len(edited.confirmed) > len(page.confirmed):
+                require_seen(InkSet(ink).touched(page.suggested), page, shown)
+            return edited
+
+        shown = self._page
         self._change("Move", self._scene.selection, moved, lambda: self._scene.select(landed))
 
     def set_traits(self, label: str, pieces: Pieces, change: TraitsChange) -> None:

@@ -161,12 +161,14 @@ class Structure:
         links: The other end of each link, by its symbol and kind.
         shafts: By connector, from its source to its target.
         parents: The innermost container of each node or container that is in one.
+        ends: By connector, where the ink of its source and of its target stops.
     """
 
     unit: float
     links: _Links
     shafts: Mapping[int, Shaft]
     parents: Mapping[int, int]
+    ends: Mapping[int, tuple[End, End]]
 
 
 def find_links(diagram: Diagram) -> tuple[Link, ...]:
@@ -186,7 +188,7 @@ def find_structure(diagram: Diagram) -> Structure:
     ends = {s: (b, a) if s in turned else (a, b) for s, (a, b) in seen.ends.items()}
     shafts = {s: shaft.turned() if s in turned else shaft for s, shaft in seen.shafts.items()}
     links = {**_texts(seen), **fixed, **_follow(ends, fixed)}
-    return Structure(seen.unit, links, shafts, seen.parents)
+    return Structure(seen.unit, links, shafts, seen.parents, ends)
 
 
 def _fits(link: Link, roles: tuple[Role, ...]) -> bool:

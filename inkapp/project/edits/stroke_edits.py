@@ -6,11 +6,12 @@ Symbols, curves and corrections follow their ink. Erasing or moving part of a st
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from inkapp.arrays import Floats
 from inkapp.ink.strokes import PAPER, Channel, Piece, Stroke
 from inkapp.project import curves
 from inkapp.project.curves import Shift
 from inkapp.project.ink_page import InkPage, map_corrections, map_symbols
-from inkapp.project.objects import InkObject
+from inkapp.project.objects import InkObject, by_id
 from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
 
 _TIME = "T"
@@ -46,6 +47,17 @@ def rub_out(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
 
 def move(page: InkPage, pieces: Iterable[Piece], dx: float, dy: float) -> InkPage:
     return _replace_ink(page, InkSet(pieces), (dx, dy))
+
+
+def warp(page: InkPage, symbol_id: int, place: Callable[[Floats], Floats]) -> InkPage:
+    """Give each point of one of the page's `objects` a new place. Its curves follow."""
+    page = move(page, by_id(page.objects)[symbol_id].pieces, 0, 0)  # Now it has whole strokes.
+    symbol, strokes = by_id(page.objects)[symbol_id], [*page.strokes]
+    for index in {piece.stroke for piece in symbol.pieces}:
+        strokes[index] = replace(strokes[index], points=place(strokes[index].points))
+    warped = curves.warped(symbol, place, strokes)
+    objects = tuple(warped if each is symbol else each for each in page.objects)
+    return replace(page, strokes=tuple(strokes), objects=objects)
 
 
 def excerpt(page: InkPage, pieces: Iterable[Piece]) -> InkPage:

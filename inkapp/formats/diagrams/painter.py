@@ -1,0 +1,58 @@
+"""The program that turns SVG on its input into "png" or "pdf" on its output, with no display."""
+
+import math
+import sys
+
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
+from PySide6.QtGui import QGuiApplication, QImage, QImageWriter, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgRenderer
+
+DOTS_PER_INCH = 96
+"""Of the SVG's pixels."""
+
+SHARPNESS = 2
+"""A PNG has this many pixels to one of the SVG, within `MOST_PIXELS` and `LONGEST_SIDE`."""
+MOST_PIXELS = 32_000_000
+LONGEST_SIDE = 16_384
+
+_POINTS_PER_INCH = 72
+_INCHES_PER_METRE = 1 / 0.0254
+
+
+def _png(drawing: QSvgRenderer, size: QSizeF, file: QBuffer) -> None:
+    sides = size.width(), size.height()
+    scale = min(SHARPNESS, math.sqrt(MOST_PIXELS / math.prod(sides)), LONGEST_SIDE / max(sides))
+    image = QImage(*(math.ceil(side * scale) for side in sides), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        drawing.render(painter)
+    density = round(scale * DOTS_PER_INCH * _INCHES_PER_METRE)
+    image.setDotsPerMeterX(density)
+    image.setDotsPerMeterY(density)
+    QImageWriter(file, b"png").write(image)
+
+
+def _pdf(drawing: QSvgRenderer, size: QSizeF, file: QBuffer) -> None:
+    document, points = QPdfWriter(file), size * _POINTS_PER_INCH / DOTS_PER_INCH
+    exactly = QPageSize.SizeMatchPolicy.ExactMatch
+    document.setPageSize(QPageSize(points, QPageSize.Unit.Point, matchPolicy=exactly))
+    document.setPageMargins(QMarginsF())
+    document.setResolution(DOTS_PER_INCH)
+    with QPainter(document) as painter:
+        drawing.render(painter)
+
+
+def main(kind: str) -> None:
+    # Elsewhere the usual platform needs no display, and only that one finds the system's fonts.
+    platform = [] if sys.platform in ("win32", "darwin") else ["-platform", "offscreen"]
+    QGuiApplication(["inkapp", *platform])
+    drawing, file = QSvgRenderer(sys.stdin.buffer.read()), QBuffer()
+    if not drawing.isValid():
+        sys.exit("the SVG is not valid")
+    file.open(QBuffer.OpenModeFlag.WriteOnly)
+    {"png": _png, "pdf": _pdf}[kind](drawing, drawing.viewBoxF().size(), file)
+    sys.stdout.buffer.write(file.data().data())
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
