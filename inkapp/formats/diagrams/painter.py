@@ -25,7 +25,8 @@ def _png(svg: bytes) -> bytes:
     drawing, file = _open(svg)
     sides = drawing.viewBoxF().width(), drawing.viewBoxF().height()
     scale = min(SHARPNESS, math.sqrt(MOST_PIXELS / math.prod(sides)), LONGEST_SIDE / max(sides))
-    image = QImage(*(math.ceil(side * scale) for side in sides), QImage.Format.Format_RGB32)
+    width, height = (math.ceil(side * scale) for side in sides)
+    image = QImage(width, height, QImage.Format.Format_RGB32)
     image.fill(Qt.GlobalColor.white)
     with QPainter(image) as painter:
         drawing.render(painter)

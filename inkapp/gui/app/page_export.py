@@ -98,8 +98,8 @@ class PageExport:
 
     def _ask_where(self, format_name: str) -> None:
         def ask(document: "Document") -> None:
-            places = self._settings.choice(_FOLDER, ""), user_documents_path(), Path.home()
-            start = Path(next(filter(os.path.isdir, places), "")) / document.name
+            last = self._settings.choice(_FOLDER, str(user_documents_path()))
+            start = (Path(last) if os.path.isdir(last) else Path.home()) / document.name  # noqa: PTH112 (never raises)
             save = partial(self._save, document)
             ask_for_path(self._parent, "Save as", QFileDialog.FileMode.AnyFile, save, start)
 

@@ -49,7 +49,7 @@ from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.teams.commands import TeamCommands
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
-from inkapp.project.items import Kind
+from inkapp.project.items import Kind, Status
 from inkapp.project.listing import Listing
 from inkapp.project.models import ModelRole
 from inkapp.project.organising.keys import KEYS
@@ -343,6 +343,11 @@ class ProjectView(QWidget):
             return queue_advice(waiting, self.suggestions.doing)
         if self.items[page.item].conflicts:
             return with_keys("This item is in conflict. {CONFLICTS} shows both versions.")
+        is_bare = page.kind is Kind.IMAGE and not (page.accepted or page.confirmed)
+        if is_bare and self.items.entry(page.item).status is Status.ACCEPTED:
+            return with_keys(
+                "Accepted, with these masks from its tracing. {TRACE} flips back to that."
+            )
         settled = verdict(self.items[page.item], page, self.items.work_remains)
         return self._editor.advice(page, settled)
 

@@ -26,7 +26,6 @@ Edit = Callable[[InkPage, Pieces], InkPage]
 ON_INK: dict[Command, Edit] = {
     Command.GROUP: symbol_edits.group,
     Command.UNGROUP: symbol_edits.ungroup,
-    Command.DELETE: stroke_edits.rub_out,
 }
 VERDICTS: dict[Command, Edit] = {
     Command.CONFIRM: symbol_edits.confirm,
@@ -48,6 +47,7 @@ class InkEdits:
         handlers: Handlers = {}
         if selection := self._scene.selection:
             handlers[Command.COPY] = self._copy
+            handlers[Command.DELETE] = partial(self.erase, selection, Command.DELETE.title)
             for command, edit in ON_INK.items():
                 handlers[command] = partial(self._change, command.title, selection, edit)
             for command, edit in VERDICTS.items():
@@ -66,8 +66,9 @@ class InkEdits:
 
         self._workspace.edit(InkPage, "Draw", drawn, preview=stroke)
 
-    def erase(self, pieces: Pieces) -> None:
-        self._change("Erase", pieces, stroke_edits.rub_out)
+    def erase(self, pieces: Pieces, label: str = "Erase") -> None:
+        """Ink that becomes paper stays on the page, so it has to be let go of."""
+        self._change(label, pieces, stroke_edits.rub_out, lambda: self._scene.select(()))
 
     def cut(self, stroke: int, point: int) -> None:
         at = (Piece(stroke, point, point + 1),)

@@ -169,7 +169,7 @@ def _elastic(points: Floats, tree: SpanningTree, pins: Mapping[int, Floats], rig
     index = KDTree(points)
 
     def warp(places: Floats) -> Floats:
-        distances, nearest = index.query(places, [1, 2])
+        distances, nearest = map(np.asarray, index.query(places, [1, 2]))
         weights = (distances[:, ::-1] + _STIFF * rigid)[..., None]
         return np.asarray(places + (weights * shifts[nearest]).sum(axis=1) / weights.sum(axis=1))
 
