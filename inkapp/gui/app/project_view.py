@@ -345,9 +345,7 @@ class ProjectView(QWidget):
             return with_keys("This item is in conflict. {CONFLICTS} shows both versions.")
         is_bare = page.kind is Kind.IMAGE and not (page.accepted or page.confirmed)
         if is_bare and self.items.entry(page.item).status is Status.ACCEPTED:
-            return with_keys(
-                "Accepted, with these masks from its tracing. {TRACE} flips back to that."
-            )
+            return with_keys("Accepted, with masks from its tracing. {TRACE} flips to that.")
         settled = verdict(self.items[page.item], page, self.items.work_remains)
         return self._editor.advice(page, settled)
 

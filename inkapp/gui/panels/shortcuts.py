@@ -9,9 +9,9 @@ from inkapp.gui.commands.table import GESTURES, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
 
 COLUMNS = (
-    ("Review", "Edit", "Classes", "Items"),
+    ("Review", "Edit", "File"),
     ("Tools", "Help"),
-    ("Object", "File", "Model", "Team"),
+    ("Object", "Classes", "Items", "Model", "Team"),
     ("Pen and mouse", "View", "Dataset"),
 )
 
