@@ -4,6 +4,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from inkapp.arrays import Bools
 from inkapp.geometry import Mask, iou
 from inkapp.image.array_cache import Arrays, user_cache
 from inkapp.image.labelled import Rgb
@@ -42,13 +43,8 @@ def traced_masks(
 
     Paper has none. Nor has a symbol whose mask the user has confirmed, in any class, or rejected.
     """
-
-    def find_ink() -> Arrays:
-        return [np.packbits(Scan(rgb, progress).ink(), axis=1)]
-
     if (ink := cleaned_ink(project, page)) is None:
-        (packed,) = user_cache("ink").fetch(version("inkapp"), rgb, find_ink)
-        ink = np.unpackbits(packed, axis=1, count=rgb.shape[1]).view(bool)
+        ink = ink_of_photograph(rgb, progress)
     decided = [o.shape for o in (*page.confirmed, *page.rejected) if isinstance(o.shape, Mask)]
     return {
         symbol: mask
@@ -57,3 +53,13 @@ def traced_masks(
         and tracing.symbols[symbol].class_name != PAPER
         and all(iou(other, mask) <= RELATED for other in decided)
     }
+
+
+def ink_of_photograph(rgb: Rgb, progress: Progress = silent) -> Bools:
+    """It is kept on disk, since every export of pictures asks again."""
+
+    def find() -> Arrays:
+        return [np.packbits(Scan(rgb, progress).ink(), axis=1)]
+
+    (packed,) = user_cache("ink").fetch(version("inkapp"), rgb, find)
+    return np.unpackbits(packed, axis=1, count=rgb.shape[1]).view(bool)

@@ -62,7 +62,11 @@ def trace(
     reader, notes = reader_if_any(progress)
     make, settings = partial(_traced, predictor, bool(reader)), predictor.digest() + reader
     conversion = Conversion("trace", "Tracing", "picture", ".inkml", make, settings)
-    job = PredictionExport(conversion, format_name, inputs) if format_name else conversion
+    job = (
+        PredictionExport(conversion, format_name, inputs, is_tracing=True)
+        if format_name
+        else conversion
+    )
     with unzipped(inputs, progress) as paths:
         report = job.run(input_pictures(paths), paths, output, progress)
     return replace(report, notes=(*report.notes, *notes))

@@ -1,6 +1,7 @@
 """A photograph and its tracing as one item of the window, and the paper among the traced ink."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from inkapp.ink.strokes import PAPER
 from inkapp.project.items import Status
 from inkapp.proposers.trace import TracedLabels
 from inkapp.tasks.datasets.drawings import drawing_source
+from inkapp.tasks.export.job import Export
 from inkapp.tasks.statistics.projects import project_statistics
 
 PICTURE = 1
@@ -178,6 +180,12 @@ def test_exports_give_the_tracing_or_the_masked_photograph(traced, tmp_path):
     assert [(each["width"], each["height"]) for each in coco["images"]] == [(360, 200)]
     assert len(coco["annotations"]) == len(symbols)
     assert boxes["ring"] == pytest.approx([230, 50, 91, 91], abs=2)
+
+
+def test_an_unreviewed_tracing_gives_its_masks_only_if_asked(traced, tmp_path):
+    export = Export("coco", tmp_path / "exports", unreviewed=True)
+    assert export.of_project(traced.project).done == 1
+    assert not replace(export, unreviewed=False).plan(traced.project).survey.entries
 
 
 def test_the_eraser_marks_paper_which_teaches_and_is_never_written(traced, tmp_path):

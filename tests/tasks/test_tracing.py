@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 from dataclasses import replace
 from importlib.resources import files
@@ -40,6 +41,19 @@ def test_a_shaded_picture_is_labelled_as_its_pen_ink_is_and_bad_ones_are_reporte
         for a, b in zip(found, truth.owners, strict=True)
     )
     assert right[True] > 0.9 * right.total()
+
+
+def test_a_format_of_pictures_gets_the_photograph_and_its_masks(tmp_path):
+    drawn = render(CHART, 800).rgb
+    photograph = np.pad(drawn, ((200, 0), (300, 0), (0, 0)), constant_values=255)
+    Image.fromarray(photograph).save(path := tmp_path / "chart.png")
+
+    tracing.trace([path], tmp_path / "out", load_model("flowchart"), format_name="coco")
+
+    coco = json.loads(next((tmp_path / "out").rglob("instances*.json")).read_text())
+    assert [(each["height"], each["width"]) for each in coco["images"]] == [photograph.shape[:2]]
+    corner = np.min([each["bbox"][:2] for each in coco["annotations"]], axis=0)
+    assert np.allclose(corner, np.argwhere(photograph[..., 0] < 128).min(axis=0)[::-1], atol=2)
 
 
 def test_a_reduced_picture_gives_strokes_in_its_own_pixels(monkeypatch):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -46,15 +47,21 @@ class LabelledPoints:
         return np.asarray(np.append(self.owners, UNKNOWN)[nearest])
 
 
-def symbol_masks(ink: Bools, drawing: Drawing) -> list[Mask]:
+def symbol_masks(ink: Bools, drawing: Drawing, reach: float = np.inf) -> list[Mask]:
     """Return a mask for each symbol: the ink pixels whose nearest traced point is the symbol's."""
     if not drawing.symbols:
         return []
     pixels = np.argwhere(ink)[:, ::-1]
-    owners = LabelledPoints.of(drawing).owners_near(pixels + 0.5)
+    owners = LabelledPoints.of(drawing).owners_near(pixels + 0.5, reach)
     order = np.argsort(owners, kind="stable")
     starts = np.searchsorted(owners[order], np.arange(len(drawing.symbols)))
     return [_mask_of(own) for own in np.split(pixels[order], starts)[1:]]
+
+
+def thickest(ink: Bools) -> float:
+    """Return the width of the thicker lines, which is as far as a line's own pixels lie from it."""
+    depths = cv2.distanceTransform(np.pad(ink, 1).view(np.uint8), cv2.DIST_L2, 3)[1:-1, 1:-1]
+    return 2 * float(np.quantile(depths[ink], 0.9)) + 1 if ink.any() else 1
 
 
 def labelled_like(strokes: Sequence[Stroke], original: Drawing) -> Drawing:

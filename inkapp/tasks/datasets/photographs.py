@@ -1,12 +1,13 @@
-"""The photographs under a project's tracings, as a format of pictures takes them."""
+"""The photographs under tracings, as a format of pictures takes them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from inkapp.formats.exchange import InkLabels, PictureLabels
 from inkapp.geometry import NO_PIXELS, Bounds, Mask, union
 from inkapp.project.items import Item, Status
-from inkapp.project.objects import VOID_CLASS, InkObject, PictureObject
+from inkapp.project.objects import VOID_CLASS, PictureObject
 from inkapp.project.project import Project
 from inkapp.tasks.datasets.inputs import read_rgb
 from inkapp.tasks.datasets.pictures import require_original
@@ -41,31 +42,48 @@ class Photograph:
         require_original(project, item)
         page, rgb = project.picture_page(item.id), read_rgb(project.folder / item.path, item.page)
         masks = traced_masks(project, page, rgb, ink.drawing)
-        pairs = [(ink.objects[symbol], mask) for symbol, mask in masks.items()]
-        objects = (mask_object(each, mask) for each, mask in pairs if has_class(each))
-        unclassed = [mask for each, mask in pairs if not has_class(each)]
-        return PictureLabels(
-            Bounds(0, 0, *rgb.shape[1::-1]),
-            (*(each for each in page.confirmed if each.class_name != VOID_CLASS), *objects),
-            union(*unclassed) if unclassed else NO_PIXELS,
-            ink.tags,
-            accepted=ink.accepted,
-            partial=ink.partial,
-            subset=ink.subset,
-            source=project.source_fields(item.id),
-            writer=ink.writer,
+        labels = as_masks(ink, Bounds(0, 0, *rgb.shape[1::-1]), masks)
+        own = (each for each in page.confirmed if each.class_name != VOID_CLASS)
+        return replace(
+            labels, objects=(*own, *labels.objects), source=project.source_fields(item.id)
         )
 
 
-def mask_object(symbol: InkObject, mask: Mask) -> PictureObject:
-    """Make an object of a picture that has a symbol's class, attributes and review."""
-    return PictureObject(
-        symbol.class_name,
-        mask,
-        origin=symbol.origin,
-        traits=symbol.traits,
-        confidence=symbol.confidence,
-        state=symbol.state,
+def masked_photograph(path: Path, page: int, ink: InkLabels) -> PictureLabels:
+    """Label a picture by a tracing that has lost its paper, so some ink is no symbol's."""
+    from inkapp.ink.tracing.labels import symbol_masks, thickest
+    from inkapp.proposers.trace import ink_of_photograph
+
+    pixels = ink_of_photograph(read_rgb(path, page))
+    masks = enumerate(symbol_masks(pixels, ink.drawing, reach=thickest(pixels)))
+    return as_masks(ink, Bounds(0, 0, *pixels.shape[::-1]), {n: mask for n, mask in masks if mask})
+
+
+def as_masks(ink: InkLabels, frame: Bounds, masks: Mapping[int, Mask]) -> PictureLabels:
+    """Put masks in place of symbols. The pixels of one with no class are unlabelled."""
+    pairs = [(ink.objects[symbol], mask) for symbol, mask in masks.items()]
+    objects = tuple(
+        PictureObject(
+            each.class_name,
+            mask,
+            origin=each.origin,
+            traits=each.traits,
+            confidence=each.confidence,
+            state=each.state,
+        )
+        for each, mask in pairs
+        if has_class(each)
+    )
+    unclassed = [mask for each, mask in pairs if not has_class(each)]
+    return PictureLabels(
+        frame,
+        objects,
+        union(*unclassed) if unclassed else NO_PIXELS,
+        ink.tags,
+        accepted=ink.accepted,
+        partial=ink.partial,
+        subset=ink.subset,
+        writer=ink.writer,
     )
 
 

@@ -10,11 +10,10 @@ from PIL import Image
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.writing import is_instance
-from inkapp.formats.exchange import InkLabels, LabelledPicture, PictureLabels
+from inkapp.formats.exchange import BACKGROUND, InkLabels, LabelledPicture, PictureLabels
 from inkapp.formats.picture_copies import copy_picture
 from inkapp.formats.table import Family
 from inkapp.formats.writer import Classes
-from inkapp.geometry import NO_PIXELS, union
 from inkapp.ink.recognise.recognition import UNCLASSED
 from inkapp.ink.rendering import render
 from inkapp.project.class_list import Vacancy
@@ -24,9 +23,9 @@ from inkapp.project.skeletons import conformed
 from inkapp.tasks.batch.running import Source
 from inkapp.tasks.datasets.dataset import Dataset, drawings_of, nothing_in
 from inkapp.tasks.datasets.inputs import distinct
-from inkapp.tasks.datasets.photographs import Photograph, mask_object
+from inkapp.tasks.datasets.photographs import Photograph, as_masks
 from inkapp.tasks.datasets.pictures import check_size
-from inkapp.tasks.datasets.screening import NOT_CLASSES, classed, has_class
+from inkapp.tasks.datasets.screening import NOT_CLASSES, classed
 
 _NO_CLASS = "symbols with no class"
 _PICTURE_FOLDERS = ("images", "jpegimages")
@@ -85,7 +84,7 @@ def class_table(dataset: Dataset, of_pictures: Collection[str], of_ink: Collecti
     listed = dict.fromkeys(dataset.classes)
     if UNCLASSED not in of_pictures:  # Only among pictures can it be a class of the user's own.
         listed.pop(UNCLASSED, None)
-    listed |= dict.fromkeys(sorted({*of_ink} - NOT_CLASSES))
+    listed |= dict.fromkeys(sorted({*of_ink} - NOT_CLASSES | {*of_pictures} - {BACKGROUND}))
     slots = [each for each in dataset.numbering if isinstance(each, Vacancy) or each in listed]
     numbered = {each for each in slots if isinstance(each, str)}
     return dataset.classes.with_slots([*slots, *(name for name in listed if name not in numbered)])
@@ -152,12 +151,7 @@ def _rendered(ink: InkLabels) -> Exported:
     """The pixels of a symbol with no class are unlabelled, not background."""
     rendering, file = render(ink.drawing), BytesIO()
     Image.fromarray(rendering.rgb[..., 0]).save(file, "PNG")
-    pairs = list(zip(ink.objects, rendering.masks, strict=True))
-    objects = tuple(mask_object(each, mask) for each, mask in pairs if has_class(each))
-    unclassed = [mask for each, mask in pairs if not has_class(each)]
-    void = union(*unclassed) if unclassed else NO_PIXELS
-    labels = PictureLabels(
-        rendering.frame, objects, void, ink.tags, accepted=ink.accepted, partial=ink.partial
-    )
+    labels = as_masks(ink, rendering.frame, dict(enumerate(rendering.masks)))
     picture = LabelledPicture(labels, file.getvalue(), ".png")
-    return Exported(picture, objects, ink.accepted, [_NO_CLASS] * len(unclassed))
+    losses = [_NO_CLASS] * (len(ink.objects) - len(labels.objects))
+    return Exported(picture, labels.objects, ink.accepted, losses)

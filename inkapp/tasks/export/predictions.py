@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from inkapp.formats.exchange import PictureLabels
+from inkapp.formats.exchange import InkLabels, PictureLabels
 from inkapp.formats.files import read_bytes
 from inkapp.formats.ink.files import read_ink_labels
-from inkapp.formats.table import format_named
+from inkapp.formats.table import Family, format_named
 from inkapp.geometry import Bounds
 from inkapp.progress import Progress, stage
 from inkapp.project.attributes import Value
@@ -26,6 +26,7 @@ from inkapp.tasks.batch.conversion import Conversion, Output
 from inkapp.tasks.batch.running import Report, Source
 from inkapp.tasks.datasets.dataset import Dataset
 from inkapp.tasks.datasets.inputs import failing
+from inkapp.tasks.datasets.photographs import masked_photograph
 from inkapp.tasks.export.folder import ExportFolder
 from inkapp.tasks.export.job import Export
 
@@ -60,12 +61,14 @@ class PredictionExport:
         conversion: Makes InkML of each source, or its `packed` suggestions.
         inputs: As the user gave them. A folder takes the export of only one list of inputs.
         classes: Those that the model can suggest in pictures.
+        is_tracing: Whether the ink lies on the sources, which a format of pictures then gets.
     """
 
     conversion: Conversion[Any]
     format_name: str
     inputs: Sequence[Path]
     classes: Iterable[str] = ()
+    is_tracing: bool = False
 
     def run(
         self,
@@ -101,9 +104,17 @@ class PredictionExport:
             each.reading(partial(read, files[each]) if each in files else failing(next(reasons)))
             for each in sources
         ]
+        if self.is_tracing and format_named(self.format_name).family is Family.PICTURES:
+            predicted, is_ink = [each.reading(partial(_masked, each)) for each in predicted], False
         drawings, pictures = (predicted, []) if is_ink else ([], predicted)
         classes = ClassList.of(self.classes)
         return Dataset(self.inputs[0], drawings, pictures, classes).with_subsets()
+
+
+def _masked(tracing: Source[InkLabels]) -> PictureLabels | None:
+    assert tracing.path is not None
+    ink = tracing.read()
+    return masked_photograph(tracing.path, tracing.page, ink) if ink else None
 
 
 def _read_packed(path: Path) -> PictureLabels:
