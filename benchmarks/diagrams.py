@@ -1,7 +1,9 @@
-"""Links of the public flowcharts, given their true symbols."""
+"""Links and clean layouts of the public flowcharts and circuits, given their true symbols."""
 
 import sys
+from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -9,11 +11,20 @@ import numpy as np
 
 import inkapp
 from benchmarks.figures import DATA, seconds, show
+from inkapp.ink.diagram.arranging import lay_out
 from inkapp.ink.diagram.links import find_links, ink_structure
 from inkapp.ink.diagram.parts import Diagram, Link, LinkKind
 from inkapp.ink.strokes import Drawing, Stroke
 
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+SHAPES = {
+    "process": ("rectangle", "rounded"),
+    "data": ("parallelogram",),
+    "decision": ("diamond",),
+    "terminator": ("ellipse", "rounded"),
+    "connection": ("ellipse",),
+}
+INPUTS = {"not": (1,), **dict.fromkeys(("and", "nand", "or", "nor", "xor"), (2, 3, 4))}
 
 
 def read(path: Path) -> tuple[Drawing, list[list[Link]], list[Link]]:
@@ -62,6 +73,36 @@ def milliseconds(drawing: Drawing) -> float:
     return 1000 * seconds(lambda: (ink_structure.cache_clear(), find_links(Diagram(drawing))), 3)
 
 
+def layouts(drawings: list[Drawing], split: str) -> None:
+    charts = [lay_out(Diagram(each)) for each in drawings]
+    nodes = [node for each in charts for node in each.nodes.values() if node.class_name in SHAPES]
+    shapes = [node.figure.shape in SHAPES[node.class_name] for node in nodes]
+    heads = [sum(arrow.heads) == 1 for each in charts for arrow in each.connectors]
+    show(f"{split}: nodes with their class's shape", 100 * np.mean(shapes), "%")
+    show(f"{split}: arrows with one head", 100 * np.mean(heads), "%")
+    times = [seconds(partial(lay_out, Diagram(each)), 1) for each in drawings[::5]]
+    show("layout of a page, median", 1000 * np.median(times), "ms")
+
+
+def circuits(split: str) -> None:
+    """The files give no connections, but a gate that is wired rightly has one output and inputs."""
+    pins, outlines, headless = [], [], []
+    for path in sorted((DATA / "circuits" / split).glob("*.inkml")):
+        layout = lay_out(Diagram(inkapp.read_ink(path)))
+        outputs = Counter(each.source for each in layout.connectors)
+        inputs = Counter(each.target for each in layout.connectors)
+        headless += [not any(each.heads) for each in layout.connectors]
+        for key, gate in layout.nodes.items():
+            if gate.class_name in INPUTS:
+                pins.append(outputs[key] == 1 and inputs[key] in INPUTS[gate.class_name])
+                outlines.append(gate.figure.shape == "outline")
+    show(
+        f"{split}: gates with one output and a possible number of inputs", 100 * np.mean(pins), "%"
+    )
+    show(f"{split}: gates that keep their outline", 100 * np.mean(outlines), "%")
+    show(f"{split}: wires with no head", 100 * np.mean(headless), "%")
+
+
 def main(split: str = "val") -> None:
     charts = [read(path) for path in sorted((DATA / "flowcharts" / split).glob("*.inkml"))]
     for name, change in ((split, lambda d: d), (f"{split} drawn backwards", reversed_in_time)):
@@ -75,6 +116,8 @@ def main(split: str = "val") -> None:
     show("links of a page, median", np.median([milliseconds(d) for d, _, _ in charts]), "ms")
     for copies in (1, 10, 100):
         show(f"links of {copies} charts on a page", milliseconds(tiled(charts[0][0], copies)), "ms")
+    layouts([drawing for drawing, _, _ in charts], split)
+    circuits(split)
 
 
 if __name__ == "__main__":

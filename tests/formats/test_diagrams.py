@@ -142,6 +142,10 @@ def test_containers_nest():
     }
     assert [cells[name].get("parent") for name in ("s0", "s9", "s8")] == ["s9", "s8", "1"]
     assert re.match("swimlane;.*horizontal=0", cells["s8"].get("style"))
+    elements = {each["id"]: each for each in json.loads(drawn("excalidraw", diagram))["elements"]}
+    assert elements["s8"].items() >= {"type": "frame", "name": "end"}.items()
+    assert elements["s0"]["frameId"] == elements["s9"]["frameId"] == "s8"
+    assert [*elements].index("s2-border") < [*elements].index("s2")
     graph = nx.read_graphml(BytesIO(drawn("graphml", diagram)))
     assert graph.nodes["9"].items() >= {"role": "container", "parent": 8}.items()
 

@@ -110,7 +110,9 @@ def _shape(figure: NodeFigure) -> str:
             style = "shape=parallelogram;perimeter=parallelogramPerimeter;fixedSize=1;"
             return f"{style}size={number(abs(figure.slant))};flipH={int(figure.slant < 0)};"
         case NodeShape.CYLINDER:
-            return f"shape=cylinder3;boundedLbl=1;size={number(figure.lid)};"
+            return (
+                f"shape=cylinder;boundedLbl=1;size={number(4 / 3 * figure.lid / figure.size[1])};"
+            )
         case NodeShape.DOCUMENT:
             return f"shape=document;boundedLbl=1;size={number(2.5 * WAVE)};"
         case NodeShape.SHEET:

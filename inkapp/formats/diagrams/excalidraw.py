@@ -32,6 +32,7 @@ _TYPES = {
     NodeShape.DOUBLE_CIRCLE: "ellipse",
     NodeShape.DOT: "ellipse",
 }
+_UNSEEN = "transparent"
 _HELVETICA = 2
 _ADAPTIVE_RADIUS = 3
 _FREEDRAW_GAIN = 4.25
@@ -42,15 +43,21 @@ _FREEDRAW_STEP = 1.0
 
 def _draw(layout: Layout) -> bytes:
     elements: list[_Element] = []
-    owners = {}
+    frames, owners = [], {}
     for part in layout.parts():
-        owner, *rest = own = list(_elements(part))
-        owner["customData"] = {"class": printable(part.class_name)}
-        if any(each.get("containerId") is None for each in rest):
+        if isinstance(part, Container) and part.parent is None:
+            owners[part.key] = _frame(part)
+            frames.append(owners[part.key])
+            elements += _ink(f"{part.name}-ink", part.label.ink)
+        else:
+            own = list(_elements(part))
+            owners[part.key] = next((each for each in own if each["id"] == part.name), own[0])
+            is_group = sum(each.get("containerId") is None for each in own) > 1
+            frame = _frame_around(part, layout)
             for each in own:
-                each["groupIds"] = [f"g{part.key}"]
-        owners[part.key] = owner
-        elements += own
+                each |= {"groupIds": [f"g{part.key}"] * is_group, "frameId": frame}
+            elements += own
+        owners[part.key]["customData"] = {"class": printable(part.class_name)}
     for connector in layout.connectors:
         for node in dict.fromkeys((connector.source, connector.target)):
             if node is not None:
@@ -59,23 +66,40 @@ def _draw(layout: Layout) -> bytes:
         "type": "excalidraw",
         "version": 2,
         "source": "inkapp",
-        "elements": [*elements, *_ink("ink", layout.ink)],
+        "elements": [*elements, *frames, *_ink("ink", layout.ink)],
         "appState": {"viewBackgroundColor": "#ffffff"},
         "files": {},
     }
     return (json.dumps(scene, ensure_ascii=False, separators=(",", ":")) + "\n").encode()
 
 
+def _frame(container: Container) -> _Element:
+    """Frames do not nest, so only the outermost containers are frames."""
+    figure, title = container.figure, container.label.text or printable(container.class_name)
+    return _element("frame", container.name, figure.corner, figure.size) | {"name": title}
+
+
+def _frame_around(part: Part, layout: Layout) -> str | None:
+    """A frame clips what is in it, so it takes only the nodes that lie wholly within."""
+    if not isinstance(part, Node) or part.parent is None:
+        return None
+    frame = part
+    while frame.parent is not None:
+        frame = layout.nodes[frame.parent]
+    is_within = np.abs(part.extent() - frame.figure.centre) <= frame.figure.size / 2 + 1
+    return frame.name if is_within.all() else None
+
+
 def _elements(part: Part) -> Iterator[_Element]:
-    """Yield the element that stands for the part, then what is drawn with it.
+    """Yield the elements of a part, from the bottom up.
 
     Bound text is always put in its owner's middle, so text beside its owner is only grouped.
     """
     name = part.name
     if isinstance(part, Node | Connector):
         owner, lines = _node(name, part) if isinstance(part, Node) else _arrow(name, part)
-        yield owner
-        yield from lines
+        # Excalidraw lifts bound text to just above its owner, where a filled line would hide it.
+        yield from [*lines, owner] if owner["strokeColor"] == _UNSEEN else [owner, *lines]
         if part.label.text:
             is_bound = isinstance(part, Node) and part.is_label_centred
             owner["boundElements"] += [{"id": f"{name}-text", "type": "text"}] * is_bound
@@ -130,7 +154,7 @@ def _node(name: str, node: Node) -> tuple[_Element, list[_Element]]:
             element["roundness"] = {"type": _ADAPTIVE_RADIUS, "value": round(figure.radius, 2)}
         return element, inner
     # Neither arrows nor labels can be bound to a line, so an unseen box takes them.
-    box = _element("rectangle", name, figure.corner, figure.size, strokeColor="transparent")
+    box = _element("rectangle", name, figure.corner, figure.size, strokeColor=_UNSEEN)
     if node.is_filled:
         inner.insert(
             0, _line("line", f"{name}-border", figure.border(), backgroundColor=FILL_COLOUR)

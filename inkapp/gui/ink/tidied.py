@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
+from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
 from inkapp.gui.canvas.geometry import polygon, round_pen
 from inkapp.gui.canvas.view import View
@@ -75,9 +75,10 @@ class ShownTidy(QObject):
             return
         layout, paper = self.found.layout, QColor(colours().paper)
         looks = {each.look.ink: each.look for each in self._scene.symbols.shown}
-        painter.translate(view.to_screen(QPointF(*layout.origin)))
-        painter.scale(view.scale / layout.scale, view.scale / layout.scale)
-        width = max(1.5, 1.5 * layout.scale / view.scale)
+        to_page = QTransform(*(layout.to_drawing / layout.to_drawing[2, 2]).T.ravel().tolist())
+        to_screen = to_page * QTransform(view.scale, 0, 0, view.scale, view.x, view.y)
+        painter.setTransform(to_screen, combine=True)
+        width = max(1.5, 1.5 / to_screen.map(QLineF(0, 0, 1, 0)).length())
         for ink, parts in self.found.parts.items():
             if (look := looks.get(ink)) and not look.hidden:
                 colour = legible(look.badge.colour)

@@ -30,6 +30,8 @@ from inkapp.ink.diagram.links import MOST_POINTS, Structure, find_structure
 from inkapp.ink.diagram.nets import FixedEnd, Net, find_nets, is_wire
 from inkapp.ink.diagram.node_shapes import NodeFigure, NodeShape
 from inkapp.ink.diagram.parts import Diagram, LinkKind, Role, Segment, joined
+from inkapp.ink.diagram.perspective import projected, squaring
+from inkapp.ink.diagram.pins import with_bubbles
 from inkapp.ink.diagram.routes import Leg
 from inkapp.ink.diagram.samples import middle_of, nearest_on, resample, runs_of, simplified, size_of
 from inkapp.ink.diagram.shafts import LONGEST_BARB
@@ -65,8 +67,7 @@ class _Arranger:
     def __init__(self, diagram: Diagram) -> None:
         self._diagram, drawing = diagram, diagram.drawing
         self._structure = find_structure(diagram)
-        self._origin = drawing.strokes[0].points[0] if drawing.strokes else np.zeros(2)
-        self._scale = NODE_SIZE / _unit(diagram, self._structure)
+        self._view = _view(diagram, self._structure)
         self._classes = [symbol.class_name for symbol in drawing.symbols]
         self._fitted = {
             symbol: self._pixels(curves[0].outline())
@@ -89,14 +90,13 @@ class _Arranger:
         wired = {symbol for net in self._nets for symbol in net.symbols}
         lines = {symbol: self._route(symbol) for symbol in self._shafts if symbol not in wired}
         figures = self._aligned(lines)
-        frames = boxed(self._playing(Role.CONTAINER))
-        nodes = [
-            *(self._container(s, frames[s]) for s in _largest_first(frames)),
-            *(self._node(s, figures[s]) for s in _largest_first(figures)),
-        ]
+        containers = self._containers()
+        frames = {symbol: each.figure for symbol, each in containers.items()}
+        largest_first = sorted(figures, key=lambda symbol: -figures[symbol].size.prod())
+        nodes = [*containers.values(), *(self._node(s, figures[s]) for s in largest_first)]
         ports = Counter(port for s, route in lines.items() for port in self._ports(s, route))
         connectors = [self._connector(s, lines[s], figures, frames, ports) for s in lines]
-        wiring = [part for net in self._nets for part in self._net(net, figures)]
+        wiring = [part for net in self._nets for part in self._net(net)]
         return Layout(
             np.zeros(2),
             {each.key: each for each in (*nodes, *wiring) if isinstance(each, Node)},
@@ -105,8 +105,7 @@ class _Arranger:
                 Part(s, s, self._classes[s], self._label(s, [s])) for s in sorted(self._texts[None])
             ),
             tuple(simplified(self._pixels(line)) for line in _unclaimed(self._diagram.drawing)),
-            self._origin,
-            self._scale,
+            np.linalg.inv(self._view),
         )
 
     def as_laid_out(self, symbol: int, segments: Sequence[Segment]) -> tuple[Segment, ...]:
@@ -123,7 +122,7 @@ class _Arranger:
         )
 
     def _pixels(self, line: Floats) -> Floats:
-        return (line - self._origin) * self._scale
+        return projected(line, self._view)
 
     def _ink_of(self, segment: Segment) -> Floats:
         return self._pixels(segment.piece.points(self._diagram.drawing.strokes))
@@ -146,9 +145,15 @@ class _Arranger:
                 figures[symbol] = NodeFigure.around(self._ink[symbol])
         return figures
 
+    @cached_property
+    def _pinned(self) -> dict[int, NodeFigure]:
+        """The figures that wires may end on."""
+        return with_bubbles(self._drawn)
+
     def _aligned(self, lines: Mapping[int, Floats]) -> dict[int, NodeFigure]:
         """The nodes of a net stay put, since it matters which of their pins each wire reaches."""
         pinned = {node for net in self._nets for node in net.terminals.values()}
+        pinned |= self._drawn.keys() - self._pinned if pinned else set()
         free = {symbol: each for symbol, each in self._drawn.items() if symbol not in pinned}
         joins = [
             (source, target, axis)
@@ -165,11 +170,20 @@ class _Arranger:
             symbol, symbol, self._classes[symbol], label, labels.bared(figure, label), parent
         )
 
-    def _container(self, symbol: int, figure: NodeFigure) -> Container:
-        name, parent = self._classes[symbol], self._structure.parents.get(symbol)
-        return labels.with_heading(
-            Container(symbol, symbol, name, self._label(symbol), figure, parent)
-        )
+    def _containers(self) -> dict[int, Container]:
+        """Each comes before those inside it."""
+        found: dict[int, Container] = {}
+        boxes, parents = boxed(self._playing(Role.CONTAINER)), self._structure.parents
+
+        def depth(symbol: int) -> int:
+            return 1 + depth(parents[symbol]) if symbol in parents else 0
+
+        for symbol in sorted(boxes, key=depth):
+            box, parent, name = boxes[symbol], parents.get(symbol), self._classes[symbol]
+            box = box if parent is None else labels.beside_heading(box, found[parent])
+            container = Container(symbol, symbol, name, self._label(symbol), box, parent)
+            found[symbol] = labels.with_heading(container)
+        return found
 
     def _label(self, symbol: int, texts: Sequence[int] | None = None) -> Label:
         said, texts = self._diagram.transcriptions, self._texts[symbol] if texts is None else texts
@@ -210,7 +224,10 @@ class _Arranger:
         moves = [figures[end].centre - self._drawn[end].centre for end in figures.keys() & ends]
         shift = np.mean(moves, axis=0) if moves else np.zeros(2)
         route: Floats = drawn + shift
-        if symbol not in self._fitted:
+        is_free = not (symbol in self._fitted or self._overruled(symbol))
+        if is_free and source == target and first and not routes.is_square_loop(route):
+            route = routes.loop(self._shafts[symbol] + shift, first)
+        elif symbol not in self._fitted:
             # Connectors that share a side stay apart on it.
             is_alone = [ports[port] == 1 for port in self._ports(symbol, drawn)]
             route = routes.centred(
@@ -255,9 +272,10 @@ class _Arranger:
             if symbol in ink and kind in _ENDS and links[symbol, kind] == other
             if other is None or other in self._drawn
         ]
-        return find_nets(ink, wires, self._drawn, fixed)
+        texts = [run for runs in self._playing(Role.TEXT).values() for run in runs]
+        return find_nets(ink, wires, self._pinned, texts, fixed) if ink else []
 
-    def _net(self, net: Net, figures: Mapping[int, NodeFigure]) -> Iterator[Node | Connector]:
+    def _net(self, net: Net) -> Iterator[Node | Connector]:
         """Yield a net's junctions, and its branches without their keys and labels."""
         cut = [routes.legs_of(each.points, each.heads) for each in net.branches]
         legs = iter(self._chosen([leg for each in cut for leg in each], net.symbols))
@@ -270,7 +288,9 @@ class _Arranger:
                 keys[end] = key = next(self._spare_keys)
                 dot = NodeFigure(NodeShape.DOT, route[-1], _DOT)
                 yield Node(key, symbol, name, Label(route[-1]), dot)
-            line = routes.touching(route, *_at((keys[start], keys[end]), figures))
+            line = routes.touching(
+                route, *_at((keys[start], keys[end]), self._drawn | self._pinned)
+            )
             look = branch.heads, symbol in self._dashed
             yield Connector(
                 symbol, symbol, name, Label(line[0]), keys[start], keys[end], line, *look
@@ -298,23 +318,27 @@ class _Arranger:
             )
 
 
+def _view(diagram: Diagram, structure: Structure) -> Floats:
+    """Return the homography from the drawing to pixels."""
+    drawing, unit = diagram.drawing, _unit(diagram, structure)
+    page = np.concatenate([stroke.points for stroke in drawing.strokes] or [np.zeros((1, 2))])
+    drawn = (s for s in range(len(drawing.symbols)) if diagram.role_of(s) is not Role.TEXT)
+    runs = (run for symbol in drawn for run in runs_of(drawing, symbol))
+    return np.asarray(np.diag([NODE_SIZE, NODE_SIZE, unit]) @ squaring(runs, page, unit))
+
+
 def _unit(diagram: Diagram, structure: Structure) -> float:
-    """Return the size of a typical node, or of one with words in it if that is larger."""
-    sizes = []
-    for (text, kind), node in structure.links.items():
-        if kind is LinkKind.DESCRIBES and node is not None and diagram.role_of(node) is Role.NODE:
-            own, words = (np.concatenate(runs_of(diagram.drawing, each)) for each in (node, text))
-            if (np.abs(middle_of(words) - middle_of(own)) < np.ptp(own, axis=0) / 2).all():
-                sizes.append(size_of(own))
-    return max(structure.unit, float(np.median(sizes or [0])))
+    """Return the size of a typical node, where small ones, such as bubbles, count for little."""
+    nodes = (s for s in range(len(diagram.drawing.symbols)) if diagram.role_of(s) is Role.NODE)
+    sizes = [size_of(np.concatenate(runs_of(diagram.drawing, symbol))) for symbol in nodes]
+    if not any(sizes):
+        return structure.unit
+    weights = np.minimum(sizes, 4 * structure.unit)
+    return float(np.quantile(sizes, 0.5, weights=weights, method="inverted_cdf"))
 
 
 def _at(ends: Sequence[int | None], figures: Mapping[int, NodeFigure]) -> list[NodeFigure | None]:
     return [None if end is None else figures.get(end) for end in ends]
-
-
-def _largest_first(figures: Mapping[int, NodeFigure]) -> list[int]:
-    return sorted(figures, key=lambda symbol: -figures[symbol].size.prod())
 
 
 def _forks(ink: Sequence[Floats], shaft: Floats, heads: tuple[bool, bool]) -> Iterator[Floats]:

@@ -15,7 +15,10 @@ from inkapp.ink.diagram.typesetting import FONT_SIZE, set_free, set_within
 
 _SMALL_FONT = FONT_SIZE - 2
 """For what stands beside a connector or a node."""
+_SMALLEST_INK = 0.7
+"""Handwriting shrinks to fit its node, but to no less than this."""
 _PADDING = 5.0
+_WIDEST_HEADER = 80.0
 _TAPERS = {NodeShape.DIAMOND: 1.15, NodeShape.ELLIPSE: 2.2, NodeShape.DOUBLE_CIRCLE: 2.2}
 _BOX_TAPER = 12
 
@@ -56,12 +59,14 @@ def of_node(label: Label, drawn: NodeFigure, figure: NodeFigure) -> Label:
     label = label.moved(figure.centre - drawn.centre)
     if not is_inside and label.texts:
         return _clear_of(label, figure)
+    taper, room = _TAPERS.get(figure.shape, _BOX_TAPER), _room(figure)
     if label.ink and not label.text:
         extent = np.ptp(np.concatenate(label.ink), axis=0)
         if (extent > figure.size / 4).any() and not figure.strokes:
-            return label.moved(figure.centre - label.centre)
-    taper = _TAPERS.get(figure.shape, _BOX_TAPER)
-    return replace(label, centre=figure.centre, block=set_within(label.text, _room(figure), taper))
+            zoom = np.clip(1 / np.linalg.norm(extent / room, taper), _SMALLEST_INK, 1)
+            ink = tuple(figure.centre + zoom * (line - label.centre) for line in label.ink)
+            label = replace(label, ink=ink)
+    return replace(label, centre=figure.centre, block=set_within(label.text, room, taper))
 
 
 def bared(figure: NodeFigure, label: Label) -> NodeFigure:
@@ -76,7 +81,7 @@ def bared(figure: NodeFigure, label: Label) -> NodeFigure:
 def _room(figure: NodeFigure) -> Floats:
     taken = {
         NodeShape.DOUBLE_CIRCLE: (2 * RING, 2 * RING),
-        NodeShape.CYLINDER: (0, 3 * figure.lid),
+        NodeShape.CYLINDER: (0, 4 * figure.lid),
         NodeShape.DOCUMENT: (0, 3 * WAVE * figure.size[1]),
     }.get(figure.shape, (1.4 * abs(figure.slant) + figure.radius / 2, 0))
     return np.asarray(np.maximum(figure.size - taken - (2 * _PADDING, _PADDING), 1))
@@ -109,6 +114,16 @@ def with_heading(container: Container) -> Container:
     centre[axis] = figure.corner[axis] + header / 2
     heading = replace(label, centre=centre, block=block, is_turned=axis == 0)
     return replace(container, label=heading, header=float(header))
+
+
+def beside_heading(figure: NodeFigure, parent: Container) -> NodeFigure:
+    """Bring a lane's end to its pool's heading, if it is under that or near."""
+    axis = int(not parent.label.is_turned)
+    step = np.zeros(2)
+    step[axis] = parent.figure.corner[axis] + parent.header - figure.corner[axis]
+    if not (parent.header and -_WIDEST_HEADER < step[axis] < figure.size[axis]):
+        return figure
+    return replace(figure, centre=figure.centre + step / 2, size=figure.size - step)
 
 
 def of_connector(label: Label, drawn: Floats, route: Floats) -> Label:

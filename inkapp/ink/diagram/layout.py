@@ -86,6 +86,12 @@ class Part:
         """Return the polylines that draw it, without its label."""
         return []
 
+    def extent(self) -> Floats:
+        """Return the points of its lines and ink, and two corners of its text."""
+        label = self.label
+        corners = label.centre + np.outer([-0.5, 0.5], label.size)
+        return np.concatenate([*self.lines(), *label.ink, *[corners] * bool(label.text)])
+
 
 def name_of(key: int) -> str:
     return f"s{key}"
@@ -186,8 +192,7 @@ class Layout:
     Attributes:
         nodes: By key, with the containers, each before those inside it.
         ink: What is in no symbol.
-        origin: Where the top left lies in the drawing.
-        scale: The pixels to one unit of the drawing.
+        to_drawing: The homography from these pixels back to the drawing.
     """
 
     size: Floats
@@ -195,18 +200,11 @@ class Layout:
     connectors: tuple[Connector, ...]
     notes: tuple[Part, ...]
     ink: tuple[Floats, ...]
-    origin: Floats
-    scale: float
+    to_drawing: Floats
 
     def framed(self) -> "Layout":
         """Move and size the page so that it holds everything, with a margin."""
-        labels = [part.label for part in self.parts()]
-        lines = [
-            *self.ink,
-            *(line for part in self.parts() for line in part.lines()),
-            *(line for label in labels for line in label.ink),
-            *(each.centre + np.outer([-0.5, 0.5], each.size) for each in labels if each.text),
-        ]
+        lines = [*self.ink, *(part.extent() for part in self.parts())]
         points = np.concatenate(lines or [np.zeros((1, 2))])
         shift = MARGIN - points.min(axis=0)
         return Layout(
@@ -215,8 +213,7 @@ class Layout:
             tuple(connector.moved(shift) for connector in self.connectors),
             tuple(note.moved(shift) for note in self.notes),
             moved(self.ink, shift),
-            self.origin - shift / self.scale,
-            self.scale,
+            self.to_drawing @ np.array([[1, 0, -shift[0]], [0, 1, -shift[1]], [0, 0, 1]]),
         )
 
     def parts(self) -> list[Part]:

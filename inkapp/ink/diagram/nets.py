@@ -17,6 +17,7 @@ from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats
 from inkapp.ink.diagram.node_shapes import NodeFigure
+from inkapp.ink.diagram.pins import Pin, rate_outputs
 from inkapp.ink.diagram.samples import InkIndex, resample
 from inkapp.ink.diagram.shafts import SpanningTree
 
@@ -26,7 +27,7 @@ _LONGEST_JUMP = 50.0
 """Parts of one wire that are further apart than this are not drawn joined."""
 _SHORTEST_BRANCH = 40.0
 _SHORTEST_PIN = 16.0
-"""A branch that leads to a node may be this short."""
+"""A branch that leads to a node or a text may be this short."""
 _NODE_REACH = 55.0
 _TOUCH = 14.0
 _ONE_JUNCTION = 16.0
@@ -78,12 +79,11 @@ def find_nets(
     ink: Mapping[int, Sequence[Floats]],
     wires: Collection[int],
     figures: Mapping[int, NodeFigure],
+    texts: Sequence[Floats],
     fixed: Sequence[FixedEnd],
 ) -> list[Net]:
     """Find the nets among some connectors: those of `wires`, and any that joins three nodes."""
-    if not ink:
-        return []
-    nets = _Wiring(ink, wires, figures, fixed).nets()
+    nets = _Wiring(ink, wires, figures, texts, fixed).nets()
     return [
         net
         for net in nets
@@ -99,6 +99,7 @@ class _Wiring:
         ink: Mapping[int, Sequence[Floats]],
         wires: Collection[int],
         figures: Mapping[int, NodeFigure],
+        texts: Sequence[Floats],
         fixed: Sequence[FixedEnd],
     ) -> None:
         self._figures = figures
@@ -116,6 +117,8 @@ class _Wiring:
         lines = {s: resample(each.lines(), _STEP, _MOST_POINTS)[0] for s, each in figures.items()}
         gaps, nodes = InkIndex(lines).nearest(self._points, _NODE_REACH)
         self._gaps, self._nearest = gaps[:, 0], nodes[:, 0]
+        words = InkIndex(dict(enumerate(texts)))
+        self._from_texts = words.nearest(self._points, 2 * _NODE_REACH)[0][:, 0]
         self._prune()
         self._fixed = {
             leaf: node for symbol, place, node in fixed for leaf in self._leaf_near(symbol, place)
@@ -123,9 +126,20 @@ class _Wiring:
         self._join()
 
     def nets(self) -> Iterator[Net]:
+        terminals = {leaf: self._node_at(leaf) for leaf in self._leaves()}
+        pins = {
+            leaf: Pin(node, self._points[leaf], -self._aim(leaf))
+            for leaf, node in terminals.items()
+            if node is not None
+        }
+        outputs = dict(zip(pins, rate_outputs([*pins.values()], self._figures), strict=True))
+
+        def drive(leaf: int) -> tuple[bool, int, float]:
+            return leaf not in self._headed, outputs.get(leaf, 0), -self._from_texts[leaf]
+
         for tree in nx.connected_components(self._forest):
-            if len(tree) > 1:
-                yield self._net(tree)
+            if own := {leaf: terminals[leaf] for leaf in sorted(tree & terminals.keys())}:
+                yield self._net(tree, own, max(own, key=drive))
 
     def _leaves(self) -> list[int]:
         return [vertex for vertex in self._forest if len(self._forest[vertex]) == 1]
@@ -157,8 +171,10 @@ class _Wiring:
                     self._headed.update(spur[-1:] if barbs else ())
 
     def _is_spur(self, chain: list[int]) -> bool:
-        approach = self._gaps[chain[-1]] - self._gaps[chain[0]]
-        is_pin = self._gaps[chain[0]] < _TOUCH and approach > _SHORTEST_PIN / 2
+        is_pin = any(
+            gaps[chain[0]] < min(reach, gaps[chain[-1]] - _SHORTEST_PIN / 2)
+            for gaps, reach in ((self._gaps, _TOUCH), (self._from_texts, _NODE_REACH))
+        )
         least = _SHORTEST_PIN if is_pin else _SHORTEST_BRANCH
         return len(self._forest[chain[-1]]) > 2 and self._span(chain) < least
 
@@ -213,14 +229,12 @@ class _Wiring:
             if is_stub:
                 return None
         approach = self._gaps[behind] - self._gaps[leaf]
-        is_on = self._gaps[leaf] < _TOUCH or approach > 0.4 * self._span([leaf, behind])
+        is_on = self._gaps[leaf] < 1.5 * _TOUCH or approach > 0.25 * self._span([leaf, behind])
         is_within = node >= 0 and self._figures[node].holds(self._points[leaf])
         return node if node >= 0 and (is_on or is_within) else None
 
-    def _net(self, tree: set[int]) -> Net:
-        leaves = sorted(vertex for vertex in tree if len(self._forest[vertex]) == 1)
-        terminals = {leaf: self._node_at(leaf) for leaf in leaves}
-        driver = max(leaves, key=lambda leaf: self._drive(leaf, terminals[leaf]))
+    def _net(self, tree: set[int], terminals: Mapping[int, int | None], driver: int) -> Net:
+        headed = self._headed & terminals.keys()
         branches, waiting = [], [(driver, self._from_leaf(driver))]
         while waiting:
             start, chain = waiting.pop()
@@ -233,16 +247,8 @@ class _Wiring:
                 end = start
             else:
                 symbol = Counter(self._owners[chain].tolist()).most_common(1)[0][0]
-                heads = chain[0] in self._headed & {*leaves}, end in self._headed & {*leaves}
+                heads = chain[0] in headed, end in headed
                 branches.append(Branch(symbol, (start, end), self._points[chain], heads))
             onward = (each for each in self._forest[chain[-1]] if each != chain[-2])
             waiting += [(end, self._chain(chain[-1], each)) for each in onward]
         return Net(tuple(branches), terminals, frozenset(self._owners[[*tree]].tolist()))
-
-    def _drive(self, leaf: int, node: int | None) -> tuple[bool, float, float]:
-        """Rank a leaf as the source: one with no head, then a node's right side, then leftmost."""
-        x, side = self._points[leaf, 0], 0.0
-        if node is not None:
-            figure = self._figures[node]
-            side = (x - figure.centre[0]) / figure.size[0] - self._aim(leaf)[0]
-        return leaf not in self._headed, round(side), -x

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import compress, groupby, pairwise, starmap
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -21,7 +21,7 @@ from inkapp.ink.diagram.samples import (
     smoothed,
     travelled,
 )
-from inkapp.ink.diagram.tidy import breaks_of, form_shares
+from inkapp.ink.diagram.tidy import SHARP, breaks_of, form_shares
 
 _LEAST_LEG = 14.0
 _HEAD = 28.0
@@ -35,9 +35,9 @@ _SIDE_PLAY = 0.35
 _PLAY = {NodeShape.DIAMOND: 0.0, NodeShape.ELLIPSE: 0.1, NodeShape.DOUBLE_CIRCLE: 0.1}
 """How far from the middle of a side a straight connector may end, as a share of the side."""
 _EXACT = 1e-6
-_LEAST_GAP = 1.2
+_LEAST_GAP = 2.4
 _LEAST_GAPS = 3
-_GAP_SHARE = 0.12
+_GAP_SHARE = 0.18
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,21 @@ def legs_of(shaft: Floats, heads: tuple[bool, bool]) -> list[Leg]:
     if all(leg.form is Form.LEVEL for leg in legs):
         return legs
     breaks = breaks_of(shaft @ np.array([1, 1j]), max(size_of(shaft), 10 * _LEAST_LEG))
-    return [Leg.judged(shaft[a : b + 1]) for a, b in pairwise(breaks)]
+    legs = [Leg.judged(shaft[a : b + 1]) for a, b in pairwise(breaks)]
+    corners = compress(breaks[1:], starmap(_is_corner, pairwise(legs)))
+    return [Leg.judged(shaft[a : b + 1]) for a, b in pairwise([0, *corners, breaks[-1]])]
+
+
+def _is_corner(first: Leg, second: Leg) -> bool:
+    """A gentle turn is part of a curve, unless it is between two long straight legs."""
+    before, after = (
+        np.diff(each[[0, -1]], axis=0)[0] @ (1, 1j) for each in (first.path[-6:], second.path[:6])
+    )
+    is_straight = all(
+        leg.form is not Form.CURVED and size_of(leg.path) > 4 * _LEAST_LEG
+        for leg in (first, second)
+    )
+    return is_straight or bool(abs(np.angle(after * np.conj(before))) > SHARP)
 
 
 def nearest_leg(legs: Sequence[Leg], ink: Floats) -> int:
@@ -122,9 +136,11 @@ def meeting(routes: Sequence[Floats], ends: Sequence[tuple[int, int]]) -> list[F
 
 def gaps_in(shaft: Floats, ink: Sequence[Floats]) -> tuple[int, float]:
     """Return the number of gaps in the ink along a shaft, and their share of its length."""
-    line = resample([shaft], _LEAST_GAP / 2, 4000)[0]
-    is_bare = np.asarray(KDTree(resample(ink, _LEAST_GAP / 2, 8000)[0]).query(line)[0]) > _LEAST_GAP
-    return int((is_bare[1:] & ~is_bare[:-1]).sum()), float(is_bare.mean())
+    steps = np.diff(travelled(shaft))
+    tree = KDTree(resample(ink, _LEAST_GAP / 4, 20_000)[0])
+    from_ink = np.asarray(tree.query((shaft[1:] + shaft[:-1]) / 2)[0])
+    gaps = steps[(steps > _LEAST_GAP) & (from_ink > 0.35 * steps)]
+    return len(gaps), float(gaps.sum() / (steps.sum() or 1))
 
 
 def find_dashed(gaps: Mapping[int, tuple[int, float]], classes: Sequence[str]) -> set[int]:
@@ -157,6 +173,29 @@ def centred(route: Floats, source: NodeFigure | None, target: NodeFigure | None)
         if figure and (axis := axis_of(leg)) is not None:
             leg[:, 1 - axis] = figure.centre[1 - axis]
     return route
+
+
+def is_square_loop(route: Floats) -> bool:
+    is_square = all(axis_of(route[n : n + 2]) is not None for n in range(len(route) - 1))
+    return is_square and len(route) > 3 and np.ptp(route, axis=0).min() > 2 * _LEAST_LEG
+
+
+def loop(shaft: Floats, figure: NodeFigure) -> Floats:
+    """Draw an even loop from a figure to itself, on the side and of the size that a shaft has."""
+    path = (shaft - figure.centre) @ np.array([1, 1j])
+    eighths = np.round(np.angle(path.mean()) / (np.pi / 4))
+    way = np.exp(1j * eighths * np.pi / 4)
+    hits = _crossings(
+        figure.centre, figure.centre + np.array([way.real, way.imag]), figure.border()
+    )
+    edge = np.hypot(*hits[-1] - figure.centre) if len(hits) else 0
+    reach = max((path / way).real.max() - edge, 1.5 * _HEAD)
+    side = np.copysign(1, ((path[0] - path[-1]) / way).imag)
+    start, pull = edge - 4 + side * _LEAST_LEG * 1j, (1.4 + side * 0.7j) * reach
+    share = np.linspace(0, 1, 41)
+    bezier = np.array([(1 - share) ** 3, 3 * share * (1 - share) ** 2])
+    line = way * ([start, start + pull] @ bezier + np.conj([start, start + pull]) @ bezier[:, ::-1])
+    return np.asarray(figure.centre + np.column_stack([line.real, line.imag]))
 
 
 def attached(route: Floats, source: NodeFigure | None, target: NodeFigure | None) -> Floats:

@@ -88,6 +88,8 @@ _PEN_ORDER = 0.02
 """Evidence of a head where the pen ended: less than the smallest head gives."""
 _LEAST_HEAD = 0.03
 _SECOND_HEAD = 0.6
+_SHORTEST_TWO_WAY = 0.4
+"""On a shorter shaft, the barbs of one head reach the other end."""
 
 _AIM = 6
 """An end's direction is taken over this many points."""
@@ -145,6 +147,7 @@ def find_shaft(points: Floats, run: Ints, gaps: Floats, unit: float) -> Shaft:
     if evidence[0] - evidence[1] > (_PEN_ORDER if onward else -_PEN_ORDER):
         path, evidence = path[::-1], evidence[::-1]
     is_head = evidence > max(_LEAST_HEAD, _SECOND_HEAD * evidence.max())
+    is_head[0] &= along[-1] > _SHORTEST_TWO_WAY or not is_head[1]
     line = points[path if len(path) > 1 else path.repeat(2)]
     return Shaft(line, (bool(is_head.all()), bool(is_head.any())))
 

@@ -40,9 +40,9 @@ _SECTORS = 36
 _RING_GAP = 0.07
 """The least gap between two rings, as a share of the radius."""
 
-_HALF = np.linspace(-np.pi / 2, np.pi / 2, 15)
-_GATE = np.vstack([[[-1, 1], [-1, -1]], np.column_stack([np.cos(_HALF), np.sin(_HALF)])]) / 2
-"""An AND gate, which is no standard shape but is near enough to several."""
+_GATE = np.r_[-1 + 1j, -1 - 1j, np.exp(1j * np.pi * np.linspace(-0.5, 0.5, 15))] / 2
+_GATES = np.outer([1, 1j, -1, -1j], _GATE)
+"""An AND gate facing each way, which is no standard shape but is near enough to several."""
 
 _CANDIDATES = (
     (NodeShape.RECTANGLE, 0.0, 0.0),
@@ -177,7 +177,9 @@ class _NodeInk:
             lean = -np.sign(np.prod(rim - rim.mean(axis=0), axis=1).sum())
             guess = replace(guess, slant=lean * 0.4 * size.min())
         elif shape is NodeShape.OUTLINE:
-            guess = replace(guess, strokes=(_GATE * size,))
+            gates = [np.column_stack([each.real, each.imag]) * size for each in _GATES]
+            gate = min(gates, key=lambda each: cdist(each[:2], rim).min(axis=1).sum())
+            guess = replace(guess, strokes=(gate,))
         return _fit(guess, rim[:: max(1, len(rim) // _POINTS)])
 
 

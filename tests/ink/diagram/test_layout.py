@@ -9,7 +9,9 @@ import inkapp
 from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.arranging import lay_out, segments_of
 from inkapp.ink.diagram.graph import diagram_graph
+from inkapp.ink.diagram.links import find_structure
 from inkapp.ink.diagram.parts import Diagram, Form, Link, LinkKind, joined
+from inkapp.ink.diagram.perspective import projected
 from inkapp.ink.strokes import Piece, Stroke, Symbol
 
 
@@ -165,6 +167,32 @@ def test_words_fit_their_node_and_keep_off_their_connector():
     assert " ".join(node.label.block.rows) == words
     assert (node.label.size < node.figure.size).all()
     assert 0 < arrow.label.centre[0] - arrow.label.size[0] / 2 - arrow.route[0, 0] < 10
+
+
+def test_a_loop_is_round_and_on_its_own_side():
+    sketch = Sketch()
+    sketch.symbol("state", ring(45))
+    sketch.arrow(*ring(24, 0.75, 2.25, at=(0, -62)))
+    layout = lay_out(sketch.diagram())
+    (loop,) = layout.connectors
+    assert (loop.source, loop.target, len(loop.route) > 10) == (0, 0, True)
+    assert loop.route[:, 1].min() < layout.nodes[0].figure.corner[1] - 30
+    tail, tip = find_structure(sketch.diagram()).shafts[1].ends[:, 0]
+    assert (loop.route[0, 0] < loop.route[-1, 0]) == (tail < tip)
+    assert_attached(layout)
+
+
+def test_a_photograph_at_an_angle_is_seen_square_on():
+    sketch = Sketch()
+    for column, row in np.ndindex(4, 3):
+        sketch.node(300 * column, 200 * row)
+    view = np.array([[1, -0.1, 0], [0.12, 1, 0], [1e-4, 2e-4, 1]])
+    sketch.strokes = [Stroke(projected(stroke.points, view)) for stroke in sketch.strokes]
+    layout = lay_out(sketch.diagram())
+    centres = np.array([layout.nodes[n].figure.centre for n in range(12)])
+    assert [len(set(axis.round(3))) for axis in centres.T] == [4, 3]
+    back = projected(centres[-1:], layout.to_drawing)
+    assert back == pytest.approx(projected(np.array([[900, 400]]), view), abs=5)
 
 
 def test_graph():

@@ -51,6 +51,15 @@ def test_wires_that_cross_are_not_joined():
     assert reached(sketch.diagram()) == {(0, 3)}
 
 
+def test_a_wire_reaches_a_gate_through_its_bubble():
+    sketch = Sketch()
+    sketch.node(0, 0, "outline", "buffer")
+    sketch.node(66, 0, "ellipse", "bubble", zoom=0.12)
+    sketch.node(300, 0, "outline", "buffer")
+    sketch.symbol("wire", [(75, 0), (238, 0)])
+    assert reached(sketch.diagram()) == {(0, 2)}
+
+
 def test_a_forked_arrow_keeps_both_heads():
     sketch = gates()
     heads = ([(224, y - 9), (238, y), (224, y + 9)] for y in (-100, 100))
