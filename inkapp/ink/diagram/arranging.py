@@ -281,7 +281,7 @@ class _Arranger:
         legs = iter(self._chosen([leg for each in cut for leg in each], net.symbols))
         lines = [routes.route_of([next(legs) for _ in each]) for each in cut]
         lines = routes.meeting(lines, [each.ends for each in net.branches])
-        keys = dict(net.terminals)
+        keys, figures = dict(net.terminals), self._drawn | self._pinned
         for branch, route in zip(net.branches, lines, strict=True):
             symbol, name, (start, end) = branch.symbol, self._classes[branch.symbol], branch.ends
             if end not in keys:
@@ -289,7 +289,7 @@ class _Arranger:
                 dot = NodeFigure(NodeShape.DOT, route[-1], _DOT)
                 yield Node(key, symbol, name, Label(route[-1]), dot)
             line = routes.touching(
-                route, *_at((keys[start], keys[end]), self._drawn | self._pinned)
+                route, *_at((keys[start], keys[end]), figures)
             )
             look = branch.heads, symbol in self._dashed
             yield Connector(

@@ -128,7 +128,7 @@ class _Wiring:
     def nets(self) -> Iterator[Net]:
         terminals = {leaf: self._node_at(leaf) for leaf in self._leaves()}
         pins = {
-            leaf: Pin(node, self._points[leaf], -self._aim(leaf))
+            leaf: Pin(node, self._points[leaf], -self._aim(leaf, 3 * _AIM))
             for leaf, node in terminals.items()
             if node is not None
         }
@@ -181,7 +181,7 @@ class _Wiring:
     def _barbs(self, fork: int) -> list[int]:
         """Return the points of two short lines that lean back on either side of a third."""
         *short, stem = sorted((self._chain(fork, each) for each in self._forest[fork]), key=len)
-        path = self._points @ np.array([1, 1j])
+        path = self._points.view(complex)[:, 0]
         back = np.exp(1j * np.angle(path[stem[min(2 * _AIM, len(stem) - 1)]] - path[fork]))
         tips = {
             each[-1]: (path[each[-1]] - path[fork]) / back
@@ -214,8 +214,8 @@ class _Wiring:
                 sets.union(leaf, other)
         self._prune()
 
-    def _aim(self, leaf: int) -> Floats:
-        way = self._points[leaf] - self._points[self._from_leaf(leaf)[: _AIM + 1][-1]]
+    def _aim(self, leaf: int, points: int = _AIM) -> Floats:
+        way = self._points[leaf] - self._points[self._from_leaf(leaf)[: points + 1][-1]]
         return np.asarray(way / (np.hypot(*way) or 1))
 
     def _node_at(self, leaf: int) -> int | None:
