@@ -124,7 +124,7 @@ class InkLayer:
                 elif not (look and self.coloured):
                     colour = own_colour(stroke, theme)
                 elif look.hidden or self.scene.is_redrawn(look):
-                    colour = QColor(theme.line if look.hidden else theme.faint)
+                    colour = QColor(theme.faint if look.curves and not look.hidden else theme.line)
                 elif keeps_colour:
                     colour = own_colour(stroke, theme)
                 else:
@@ -221,5 +221,7 @@ class BadgeLayer:
             if look.doubtful:
                 question = Badge(f"{look.badge.text}?", colours().text, flagged=look.badge.flagged)
                 yield symbol, question, place, BADGE_HEIGHT + 2
+            elif look.ink in self.scene.redrawn:
+                continue  # It would lie across the clean diagram, whose colours tell the class.
             elif max(width, height) * view.scale >= SMALLEST_BADGED:
                 yield symbol, look.badge, place, BADGE_HEIGHT

@@ -148,7 +148,9 @@ class _Arranger:
     @cached_property
     def _pinned(self) -> dict[int, NodeFigure]:
         """The figures that wires may end on."""
-        return with_bubbles(self._drawn)
+        return with_bubbles(
+            self._drawn, {link.other for link in self._diagram.links if link.kind in _ENDS}
+        )
 
     def _aligned(self, lines: Mapping[int, Floats]) -> dict[int, NodeFigure]:
         """The nodes of a net stay put, since it matters which of their pins each wire reaches."""
@@ -288,9 +290,7 @@ class _Arranger:
                 keys[end] = key = next(self._spare_keys)
                 dot = NodeFigure(NodeShape.DOT, route[-1], _DOT)
                 yield Node(key, symbol, name, Label(route[-1]), dot)
-            line = routes.touching(
-                route, *_at((keys[start], keys[end]), figures)
-            )
+            line = routes.touching(route, *_at((keys[start], keys[end]), figures))
             look = branch.heads, symbol in self._dashed
             yield Connector(
                 symbol, symbol, name, Label(line[0]), keys[start], keys[end], line, *look

@@ -14,28 +14,29 @@ _TOP_HANDICAP = 3.0
 
 
 class Containers:
-    """The boxes of a diagram's containers, from the smallest."""
+    """The boxes of a diagram's containers, from the smallest.
 
-    def __init__(self, ink: Mapping[int, Floats]) -> None:
+    `parents` has the innermost container of each node or container that is in one.
+    """
+
+    def __init__(self, ink: Mapping[int, Floats], nodes: Mapping[int, Floats]) -> None:
         self._symbols = sorted(ink, key=lambda symbol: np.ptp(ink[symbol], axis=0).prod())
         self._low = np.reshape([ink[each].min(axis=0) for each in self._symbols], (-1, 2))
         self._high = np.reshape([ink[each].max(axis=0) for each in self._symbols], (-1, 2))
-
-    def parents(self, ink: Mapping[int, Floats]) -> dict[int, int]:
-        """Return the innermost container of each of these symbols that is in one."""
+        self.parents: dict[int, int] = {}
         ranks = {symbol: rank for rank, symbol in enumerate(self._symbols)}
-        found = {}
-        for symbol, points in ink.items() if ranks else ():
+        for symbol, points in {**nodes, **ink}.items() if ink else ():
             slack = _OVERHANG * np.ptp(points, axis=0)
             around = self._around(points.min(axis=0) + slack, points.max(axis=0) - slack)
             if larger := [rank for rank in around if rank > ranks.get(symbol, -1)]:
-                found[symbol] = self._symbols[larger[0]]
-        return found
+                self.parents[symbol] = self._symbols[larger[0]]
 
     def headed_by(self, text: Floats, reach: float) -> list[tuple[float, int]]:
         """List the container that a text may be the heading of, if any, after its distance."""
         middle = middle_of(text)
         for rank in self._around(middle, middle)[:1]:
+            if self._symbols[rank] not in self.parents.values():
+                return [(0, self._symbols[rank])]
             left, top = np.maximum(text.min(axis=0) - self._low[rank], 0)
             if min(left, top) < reach:
                 return [(min(left, _TOP_HANDICAP * top), self._symbols[rank])]

@@ -105,7 +105,7 @@ def with_heading(container: Container) -> Container:
     if not label.text:
         return container
     from_left, from_top = label.centre - figure.corner
-    axis = int(not label.texts or from_top < from_left)
+    axis = int(not label.texts or from_top < from_left or from_left > 2 * _WIDEST_HEADER)
     length = figure.size[1 - axis] - 2 * _PADDING
     room = np.array([max(length, 1), 3 * FONT_SIZE])
     block = set_within(" ".join(label.text.split()), room, _BOX_TAPER)

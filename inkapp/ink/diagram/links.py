@@ -78,12 +78,12 @@ def ink_structure(drawing: Drawing, roles: tuple[Role, ...]) -> InkStructure:
         s: resample(r, STEP * unit, 10 * MOST_POINTS)[0] for s, r in runs[Role.CONTAINER].items()
     }
     ends = _ends(shafts, nodes, InkIndex(frames), lines, unit)
-    containers = Containers(frames)
+    containers = Containers(frames, outlines)
     described = _enclosing(ink[Role.TEXT], outlines)
     for symbol, points in ink[Role.TEXT].items():
         if symbol not in described:
             described[symbol] = _beside(points, nodes, lines, containers, unit)
-    return InkStructure(unit, shafts, ends, described, containers.parents(outlines | frames))
+    return InkStructure(unit, shafts, ends, described, containers.parents)
 
 
 def _shafts(runs: Mapping[int, list[Floats]], nodes: InkIndex, unit: float) -> dict[int, Shaft]:

@@ -1,7 +1,7 @@
 """Where wires meet gates, and which of those pins are outputs. Lengths are in pixels."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -26,14 +26,18 @@ class Pin(NamedTuple):
     outwards: Floats
 
 
-def with_bubbles(figures: Mapping[int, NodeFigure]) -> dict[int, NodeFigure]:
+def with_bubbles(
+    figures: Mapping[int, NodeFigure], spared: Container[int | None]
+) -> dict[int, NodeFigure]:
     """Make each small figure that touches a gate a part of it, since wires reach the gate by it."""
     gates = {s: each for s, each in figures.items() if each.shape is NodeShape.OUTLINE}
     sizes = {symbol: np.hypot(*each.size) for symbol, each in figures.items()}
     large = (s for s in gates if sizes[s] > _LARGEST_BUBBLE)
     index = InkIndex({s: resample(gates[s].lines(), _STEP, _MOST_POINTS)[0] for s in large})
     found = dict(figures)
-    for symbol in (each for each in figures if sizes[each] <= _LARGEST_BUBBLE):
+    for symbol in (
+        each for each in figures if sizes[each] <= _LARGEST_BUBBLE and each not in spared
+    ):
         bubble = figures[symbol]
         gate = int(index.nearest(bubble.centre[None], sizes[symbol] / 2 + _TOUCH)[1][0, 0])
         if gate >= 0:

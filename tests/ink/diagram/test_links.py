@@ -98,6 +98,12 @@ def test_containers_hold_nodes_and_take_ends_and_headings():
     assert others(replace(diagram, links=(Link(3, TARGET, lane),)), 3) == [0, lane]
 
 
+def test_any_text_in_an_empty_pool_names_it():
+    sketch = chart()
+    pool, name = sketch.node(900, 0, name="pool", zoom=6), sketch.text(900, 0)
+    assert others(sketch.diagram(), name) == [pool]
+
+
 @pytest.mark.parametrize(
     ("fixed", "expected", "is_turned"),
     [
