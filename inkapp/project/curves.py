@@ -64,8 +64,12 @@ def warped(
     def follow(segment: Segment) -> Segment:
         curves = {form: replace(c, points=place(c.points)) for form, c in segment.curves.items()}
         short, long = np.sort(np.ptp(curves[segment.form].points, axis=0))
-        is_tilted = segment.form is Form.LEVEL and short > _MOST_TILT * long
-        return replace(segment, curves=curves, form=Form.SLANTED if is_tilted else segment.form)
+        if segment.form is not Form.LEVEL or segment.is_overruled or short <= _MOST_TILT * long:
+            return replace(segment, curves=curves)
+        # The shares follow too, or the new form would pass for the user's choice.
+        level, slanted = segment.shares[Form.LEVEL], segment.shares[Form.SLANTED]
+        shares = {**segment.shares, Form.LEVEL: slanted, Form.SLANTED: level}
+        return replace(segment, curves=curves, shares=shares, form=Form.SLANTED)
 
     if symbol.is_fitted:
         return fitted(symbol, symbol.curves[0].kind, strokes)

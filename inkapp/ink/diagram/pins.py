@@ -58,7 +58,9 @@ def rate_outputs(pins: Sequence[Pin], figures: Mapping[int, NodeFigure]) -> list
     sure = (pin.outwards for pin, rating in zip(pins, ratings, strict=True) if rating == 2)
     flow = sum(sure, np.array([0.5, 0]))
     flow /= np.hypot(*flow) or 1
-    return [each or round(pin.outwards @ flow) for pin, each in zip(pins, ratings, strict=True)]
+    return [
+        each or round(float(pin.outwards @ flow)) for pin, each in zip(pins, ratings, strict=True)
+    ]
 
 
 def _rate(pin: Pin, pins: Sequence[Pin], figure: NodeFigure) -> int:
