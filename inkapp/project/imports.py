@@ -16,6 +16,7 @@ from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable
 from inkapp.project.ink_page import FixedLink, InkPage
 from inkapp.project.items import SET_ASIDE, Status
+from inkapp.project.merging.tracking import before_reading
 from inkapp.project.objects import InkObject, PictureObject, SomeObject, SourceFields, new_id
 from inkapp.project.organising.authors import signed_by_attributes
 from inkapp.project.page import Page
@@ -224,6 +225,8 @@ def adopted(
 def store(db: sqlite3.Connection, pages: Pages, page: Page[Any], tags: Iterable[str]) -> None:
     """Store a page with its acceptance. An item that the user has set aside stays so."""
     state = select_row(db, "items", page.item)
+    if state["revision"]:
+        before_reading(db, page.item, {each.id for each in page.confirmed})
     db.execute("DELETE FROM answers WHERE item = ?", (page.item,))
     pages.write(Recorder(db), page)
     values = {

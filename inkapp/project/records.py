@@ -17,6 +17,7 @@ from inkapp.project.items import STANDING, Kind, Status
 from inkapp.project.models import basis_of
 from inkapp.project.organising.tracings import IS_ENTRY, in_front
 from inkapp.project.store.database import Database
+from inkapp.project.store.history import ABANDONED
 from inkapp.project.store.shapes import ShapeRows
 
 CONTRADICTING = 0.8
@@ -29,10 +30,10 @@ _LAST_STEP = """max(
     (SELECT coalesce(max(step), 0) FROM step_items WHERE item = items.id AND work
      AND step NOT IN (SELECT id FROM steps WHERE undone = 1)))"""
 
-_ACCEPTANCES = """SELECT item, id FROM steps WHERE label = 'Accept' AND item IS NOT NULL
+_ACCEPTANCES = f"""SELECT item, id FROM steps WHERE label = 'Accept' AND item IS NOT NULL
     UNION ALL SELECT json_extract(value, '$[1]'), steps.id FROM steps, json_each(changes)
-    WHERE item IS NULL AND instr(changes, '"accepted"') AND json_extract(value, '$[0]') = 'items'
-    AND json_extract(value, '$[3].status') = 'accepted'"""
+    WHERE item IS NULL AND undone < {ABANDONED} AND instr(changes, '"accepted"')
+    AND json_extract(value, '$[0]') = 'items' AND json_extract(value, '$[3].status') = 'accepted'"""
 """Each item with each step that accepted it, alone or among many."""
 
 

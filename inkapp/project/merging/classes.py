@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from inkapp.project.classes import PALETTE, ClassTable
@@ -59,6 +59,12 @@ class ClassKeys:
 def class_ledger(db: sqlite3.Connection, past: Past) -> Ledger:
     keys = ClassKeys(db)
     return ledger_of(db, past.snapshots(CLASSES), lambda snapshot, _: _facts(keys, snapshot))
+
+
+def settings_of(ledger: Ledger, classes: Container[str]) -> set[tuple[Topic, str]]:
+    """Return the keys of a ledger's facts about the classes of these keys."""
+    facts = (entry.fact for entry in ledger.entries.values() if entry.fact)
+    return {fact.key for fact in facts if json.loads(fact.subject)[0] in classes}
 
 
 def merge_classes(recorder: Recorder, ledger: Ledger, theirs: Ledger) -> None:

@@ -13,6 +13,7 @@ from inkapp.project.merging.classes import ClassKeys
 from inkapp.project.merging.facts import Details, Fact, Facts, Ink, Label, Range, Topic
 from inkapp.project.merging.ink import Layout, in_order
 from inkapp.project.merging.options import Dispute, Option
+from inkapp.project.merging.past import SETTLING
 from inkapp.project.merging.resolving import Resolution, settle
 from inkapp.project.merging.tracking import Tracked
 from inkapp.project.objects import (
@@ -26,8 +27,6 @@ from inkapp.project.objects import (
 )
 from inkapp.project.store.database import Database
 from inkapp.project.store.history import Recorder, Step
-
-_SETTLE = "Settle conflict"
 
 
 class Side(StrEnum):
@@ -97,12 +96,12 @@ class Conflicts:
                 raise InkappError("That conflict has changed meanwhile. Look at it again.")
             _decide(tracked, disputes[conflict.key], keep)
             tracked.store(recorder := Recorder(db), tracked.resolve())
-            recorder.add_to_history(Step(_SETTLE, conflict.item, work=True))
+            recorder.add_to_history(Step(SETTLING, conflict.item, work=True))
 
     def settle_all(self, items: Iterable[int], keep: Side) -> None:
         with self._database.writing() as db:
             settle_items(recorder := Recorder(db), items, keep)
-            recorder.add_to_history(Step(f"{_SETTLE}s", None, work=True))
+            recorder.add_to_history(Step(f"{SETTLING}s", None, work=True))
 
 
 def settle_items(recorder: Recorder, items: Iterable[int], keep: Side) -> None:

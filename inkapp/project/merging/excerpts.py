@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from inkapp.project.merging import past
+from inkapp.project.merging import journal, past
 from inkapp.project.merging.blobs import Blobs
 from inkapp.project.merging.classes import ClassKeys
 from inkapp.project.merging.facts import Ink, Label
@@ -42,7 +42,7 @@ def write_excerpt(
         for key, role, data in db.execute("SELECT id, role, data FROM models WHERE in_use"):
             model = {"id": key, "base": key, "role": role, "data": data, "making": Making.FILE}
             insert_row(new, "models", model | {"number": 1, "in_use": True})
-        past.note_marks(new, past.known_marks(db) | past.latest_mark(db))
+        journal.note_marks(new, journal.known_marks(db) | journal.latest_mark(db))
         rows = past.read_rows(new, CLASSES)
         past.store_ledger(Recorder(new), CLASSES, rows, classes.for_colleague())
         keys = ClassKeys(new)

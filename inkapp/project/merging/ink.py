@@ -74,8 +74,13 @@ def in_order(facts: Facts) -> list[Placed]:
     return [Placed(subject, part) for _, subject, ink in ordered for part in ink.parts]
 
 
-def read_ink(rows: Collection[Row], before: Facts, blobs: Blobs) -> tuple[Facts, Layout]:
-    """Give each stroke the subject of the one that it was `before`, or else a new one."""
+def read_ink(
+    rows: Collection[Row], before: Facts, former: Facts, blobs: Blobs
+) -> tuple[Facts, Layout]:
+    """Give each stroke the subject of the one that it was `before`, or else a new one.
+
+    Undo may also have brought back one of the `former` facts, which no longer held.
+    """
     ordered = sorted(rows, key=lambda row: (row["position"], row["id"]))
     samples = {row["id"]: blobs.of_stroke(row["samples"], row["channels"]) for row in ordered}
     unclaimed = defaultdict[str, list[Placed]](list)
@@ -84,6 +89,11 @@ def read_ink(rows: Collection[Row], before: Facts, blobs: Blobs) -> tuple[Facts,
     placed = {key: unclaimed[name].pop() for key, name in samples.items() if unclaimed.get(name)}
     orders = {f.subject: d for f, d in before.items() if f.topic is Topic.INK}
     vanished = {each for some in unclaimed.values() for each in some}
+    restored = _restored(samples, placed, former)
+    placed |= restored
+    back = {each.subject for each in restored.values()}
+    orders = {f.subject: d for f, d in former.items() if f.subject in back} | orders
+    vanished = {each for each in vanished if not _overlaps(each, restored.values())}
     remains = _Remains([each for each in in_order(before) if each in vanished], blobs)
     new: list[Row] = []
     for row in (row for row in ordered if row["id"] not in placed):
@@ -106,6 +116,34 @@ def read_ink(rows: Collection[Row], before: Facts, blobs: Blobs) -> tuple[Facts,
         for subject, some in parts.items()
     }
     return facts, Layout({key: placed[key] for key in samples})
+
+
+def _restored(
+    samples: Mapping[int, str], placed: Mapping[int, Placed], former: Facts
+) -> dict[int, Placed]:
+    """Place the other strokes that are just as a part once was, if that is not on the page."""
+    known, taken = defaultdict[str, list[Placed]](list), defaultdict[str, list[Placed]](list)
+    inks = ((f.subject, f.value) for f in former if isinstance(f.value, Ink))
+    for each in sorted({Placed(s, part) for s, ink in inks for part in ink.parts}, key=_span):
+        known[each.part.samples].append(each)
+    for each in placed.values() if known else ():
+        taken[each.subject].append(each)
+    found = {}
+    for key, name in samples.items():
+        free = (each for each in known.get(name, ()) if not _overlaps(each, taken[each.subject]))
+        if key not in placed and (first := next(free, None)):
+            found[key] = first
+            taken[first.subject].append(first)
+    return found
+
+
+def _span(each: Placed) -> Range:
+    return each.subject, each.part.start, each.part.stop
+
+
+def _overlaps(each: Placed, others: Iterable[Placed]) -> bool:
+    subject, start, stop = _span(each)
+    return any(s == subject and a < stop and start < b for s, a, b in map(_span, others))
 
 
 def unused_name(name: str, taken: Container[str]) -> str:

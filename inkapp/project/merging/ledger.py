@@ -77,6 +77,11 @@ class Ledger(Struct, array_like=True):
         entries = map(self.entries.__getitem__, self.shown)
         return {each.fact: each.details for each in entries if each.fact}
 
+    def former(self, topic: Topic) -> Facts:
+        """Return the facts of a topic that no longer hold."""
+        gone = (each for each in self.entries.values() if not each.holds)
+        return {each.fact: each.details for each in gone if each.fact and each.fact.topic is topic}
+
     def ancestors(self, fact_id: str) -> Iterator[str]:
         """Yield the facts that one descends from, nearest first."""
         found = [*self.entries[fact_id].parents]
@@ -144,12 +149,12 @@ class Ledger(Struct, array_like=True):
     def overtake(self, shared: "Ledger") -> None:
         """Come after an earlier state of this ledger, of which the history may have no trace.
 
-        An undo, or a source file that is read again, takes work back without a step. Colleagues
-        have had that work, so what holds now must be the longer.
+        Undoing a merge, or reading a source file again, takes work back with no change to count.
+        Colleagues have had that work, so what holds now must be the longer.
         """
         gone = defaultdict[tuple[Topic, str], list[str]](list)
         for fact_id, told in shared.entries.items():
-            entry = self.entries.get(fact_id) or replace(told, length=0)
+            entry = self.entries.setdefault(fact_id, replace(told, length=0))
             if entry.length < told.length:
                 length = told.length + (entry.holds != told.holds)
                 self.entries[fact_id] = replace(entry, length=length)
@@ -162,6 +167,20 @@ class Ledger(Struct, array_like=True):
                 self.entries[fact_id] = replace(entry, parents=parents)
         for ids in gone.values():
             self._note_deletion(ids)
+
+    def lacks(self, other: "Ledger") -> set[tuple[Topic, str]]:
+        """Return the keys of the facts of which another knows more."""
+        return {
+            theirs.fact.key
+            for fact_id, theirs in other.entries.items()
+            if theirs.fact and theirs.length > getattr(self.entries.get(fact_id), "length", 0)
+        }
+
+    def without(self, keys: Collection[tuple[Topic, str]]) -> "Ledger":
+        """Keep only what is known of the other things."""
+        known = {i: e for i, e in self.entries.items() if e.fact and e.fact.key not in keys}
+        lines = {i: tuple(filter(known.__contains__, e.parents)) for i, e in known.items()}
+        return Ledger({i: replace(e, parents=lines[i]) for i, e in known.items()}, blobs=self.blobs)
 
     def for_colleague(self) -> "Ledger":
         """Keep what the page shows, and of all else only the lengths."""

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from inkapp.geometry import GEOMETRIES
 from inkapp.project.items import Kind, Status
-from inkapp.project.merging import past
-from inkapp.project.merging.classes import ClassKeys, class_ledger, merge_classes
+from inkapp.project.merging import journal, past
+from inkapp.project.merging.classes import ClassKeys, class_ledger, merge_classes, settings_of
 from inkapp.project.merging.conflicts import Side, settle_items
 from inkapp.project.merging.excerpts import write_excerpt, write_whole
 from inkapp.project.merging.facts import Topic
-from inkapp.project.merging.past import Marks, Past
+from inkapp.project.merging.journal import Marks
+from inkapp.project.merging.past import Past
 from inkapp.project.merging.revisions import Revision, revise
 from inkapp.project.merging.tracking import Tracked
 from inkapp.project.objects import Origin, State
@@ -41,7 +42,7 @@ class _Party:
     """One of two projects, inside a transaction."""
 
     def __init__(self, db: sqlite3.Connection, marks: Marks, wanted: set[str]) -> None:
-        self.db, self.past = db, Past.of(db, marks, wanted)
+        self.db, self.past = db, Past(db, marks, wanted)
         self.told: list[tuple[str, bytes]] = []
 
     @cached_property
@@ -63,23 +64,33 @@ class _Party:
 
 
 class Merge:
-    """The merge of one project into another, which has taken its classes already."""
+    """The merge of one project into another, which has taken its classes already.
+
+    Attributes:
+        passed: The marks of the other's events, but for its last and those that are known here.
+    """
 
     def __init__(self, recorder: Recorder, theirs: sqlite3.Connection) -> None:
         db, self._recorder = recorder.db, recorder
-        own, other = past.marks_of(db), past.marks_of(theirs)
-        marks = past.known_marks(db) | past.known_marks(theirs) | past.fork_of(own, other)
-        past.note_marks(db, marks | past.latest_mark(theirs))
+        own, other = journal.marks_of(db), journal.marks_of(theirs)
+        marks = journal.known_marks(db) | journal.known_marks(theirs) | journal.fork_of(own, other)
+        journal.note_marks(db, marks | journal.latest_mark(theirs))
         self._mine, self._theirs = _Party(db, own, marks), _Party(theirs, other, marks)
+        self.passed = [mark for mark in [*other][:-1] if mark not in own]
+        self._is_outdated = bool(journal.latest_mark(theirs) & journal.passed_marks(db))
         self._earlier_keys = ClassKeys(db)
-        ledgers = (class_ledger(side.db, side.past) for side in (self._mine, self._theirs))
-        merge_classes(recorder, *ledgers)
+        ledger, given = (class_ledger(side.db, side.past) for side in (self._mine, self._theirs))
+        if self._is_outdated:
+            given = given.without(settings_of(given, self._earlier_keys.ids))
+        merge_classes(recorder, ledger, given)
         self._keys = ClassKeys(db)
         self._has_same_keys = self._theirs.keys.ids.items() <= self._keys.ids.items()
 
     def take(self, item: int, theirs: int) -> bool:
         """Merge their item into this one, and tell whether that changed it."""
         own, other = self._mine.past.snapshots(item), self._theirs.past.snapshots(theirs)
+        if self._is_outdated and other[1:] and self._is_here(item):
+            return self.moves_keypoints and self.conform(item)
         is_behind = self._has_same_keys and own[: len(other)] == other
         is_told = past.shared_ledger(self._theirs.db, theirs, other).entries
         if is_behind and not (is_told or self.moves_keypoints):
@@ -95,6 +106,9 @@ class Merge:
             count = {"correction_count": given.state["correction_count"]}
             self._recorder.update("items", item, count)
         return mine.store(self._recorder, mine.resolve())
+
+    def _is_here(self, item: int) -> bool:
+        return bool(select_row(self._mine.db, "items", item, "removed")["removed"] != LEFT_OUT)
 
     @cached_property
     def moves_keypoints(self) -> bool:
@@ -185,7 +199,7 @@ class Merges:
         """Make all the merges of the block one transaction, and one step of undo."""
         with self._database.writing() as db:
             yield Merging(db)
-            past.note_marks(db, past.latest_mark(db))
+            journal.note_marks(db, journal.latest_mark(db))
 
     def revise(self, revisions: Mapping[int, Revision]) -> set[int]:
         """Merge label files into their items, as one step of undo, if they correct earlier ones.
@@ -193,7 +207,8 @@ class Merges:
         Return those items. One that the user has not worked on still counts as such.
         """
         with self._database.writing() as db:
-            history, recorder = Past.of(db, past.marks_of(db), past.known_marks(db)), Recorder(db)
+            history = Past(db, journal.marks_of(db), journal.known_marks(db))
+            recorder = Recorder(db)
             revised = {i for i, each in revisions.items() if revise(recorder, history, i, each)}
             recorder.add_to_history(Step("Import corrections", None))
             return revised
@@ -218,10 +233,10 @@ class Merges:
     def _sharing(self) -> Iterator[_Party]:
         """Lend one state of the project, and remember what of it has changed hands."""
         with self._database.reading() as db:
-            mark = past.latest_mark(db)
-            yield (side := _Party(db, past.marks_of(db), past.known_marks(db)))
+            mark = journal.latest_mark(db)
+            yield (side := _Party(db, journal.marks_of(db), journal.known_marks(db)))
         with self._database.writing() as db:
-            past.note_marks(db, mark)
+            journal.note_marks(db, mark)
             db.executemany("REPLACE INTO settings VALUES (?, ?)", side.told)
 
 
@@ -235,8 +250,9 @@ class Merging:
     def of(self, other: Merges) -> Iterator[Merge]:
         recorder = Recorder(self._db)
         with other._database.reading() as theirs:
-            yield Merge(recorder, theirs)
+            yield (merge := Merge(recorder, theirs))
         self._record(recorder)
+        journal.note_passed(self._db, merge.passed)
 
     def settle_all(self, items: Iterable[int], keep: Side) -> None:
         settle_items(recorder := Recorder(self._db), items, keep)

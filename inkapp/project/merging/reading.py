@@ -61,7 +61,8 @@ def read_page(
         facts = {fact: each for fact, each in same_ink.facts.items() if fact.topic is Topic.INK}
         layout = same_ink.layout
     elif rows["strokes"]:
-        facts, layout = read_ink(rows["strokes"].values(), ledger.shown_facts(), blobs)
+        strokes = rows["strokes"].values()
+        facts, layout = read_ink(strokes, ledger.shown_facts(), ledger.former(Topic.INK), blobs)
     (item,) = rows["items"].values()
     facts |= dict.fromkeys(_item_facts(item), NO_DETAILS)
     objects: dict[str, Row] = {}

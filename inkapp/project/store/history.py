@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
@@ -20,6 +20,12 @@ from inkapp.project.store.signatures import Signature
 
 Change = tuple[str, int, Row | None, Row | None]
 """A table, the id of a row, and its changed columns before and after. None is no row."""
+
+ABANDONED, REPLAY = 2, 3
+"""The further values of `steps.undone`, for rows that only merges read.
+
+An abandoned step was undone, and can no longer be redone. A replay records an undo or a redo.
+"""
 
 
 @dataclass(frozen=True)
@@ -86,20 +92,22 @@ class Recorder:
         self.pages |= other.pages
 
     def add_to_history(self, step: Step) -> None:
-        """Make the changes, if there are any, the newest step. That forgets what was undone."""
+        """Make the changes, if there are any, the newest step. That abandons what was undone."""
         if self._changes:
-            self.db.execute("DELETE FROM steps WHERE undone = 1")
+            _abandon_undone(self.db)
             row = {**asdict(step), "token": new_id(), "changes": json.dumps(self._changes)}
             step_id = insert_row(self.db, "steps", row)
             self._note_items(step, step_id)
 
     def join_step(self, step: Step) -> None:
-        """Make the changes a part of the newest step if it is this one, or else a step like it."""
-        row = _next_row(self.db, forwards=False)
-        if row is None or _step(row) != step:
+        """Make the changes a part of the newest step if it is this one, or else a step like it.
+
+        An undo or a redo ends a step.
+        """
+        row = self.db.execute("SELECT * FROM steps ORDER BY id DESC LIMIT 1").fetchone()
+        if row is None or row["undone"] or _step(row) != step:
             self.add_to_history(step)
         elif self._changes:
-            self.db.execute("DELETE FROM steps WHERE undone = 1")
             changes = json.dumps([*json.loads(row["changes"]), *self._changes])
             update_row(self.db, "steps", row["id"], {"token": new_id(), "changes": changes})
             self._note_items(step, row["id"])
@@ -107,6 +115,15 @@ class Recorder:
     def _note_items(self, step: Step, step_id: int) -> None:
         if step.item is None:
             note_items(self.db, step_id, self.pages | items_of(self._changes))
+
+
+def _abandon_undone(db: sqlite3.Connection) -> None:
+    db.execute("DELETE FROM step_items WHERE step IN (SELECT id FROM steps WHERE undone = 1)")
+    db.execute(f"UPDATE steps SET undone = {ABANDONED}, item = NULL WHERE undone = 1")
+
+
+def inverse(changes: Sequence[Change]) -> list[Change]:
+    return [(table, key, after, before) for table, key, before, after in reversed(changes)]
 
 
 def items_of(changes: Iterable[Change]) -> set[int]:
@@ -160,10 +177,13 @@ def replay(
         return None
     changes: list[Change] = json.loads(row["changes"])
     if not forwards:
-        changes = [(table, key, after, before) for table, key, before, after in reversed(changes)]
+        changes = inverse(changes)
     _apply(db, changes)
     follow(Recorder(db), changes, row["created"])
-    update_row(db, "steps", row["id"], {"undone": not forwards})
+    turn: list[Change] = [("steps", row["id"], {"undone": forwards}, {"undone": not forwards})]
+    _apply(db, turn)
+    record = {"label": "", "undone": REPLAY, "token": new_id(), "changes": json.dumps(turn)}
+    insert_row(db, "steps", record)
     return _step(row)
 
 

@@ -163,6 +163,39 @@ def test_rounds_of_handing_back_and_undoing_leave_no_conflict(item, edits):
             assert not merge(owner, files[-1:]).conflicts
 
 
+def check_versions(item, rounds, order, by_file):
+    """Each round is some edits, a number of steps to undo and to redo, and whether to copy."""
+    with ExitStack() as stack:
+        owner, ann, _ = team(stack, item, ([], [], []), by_file)
+        versions = []
+        for edits, undone, redone, is_copy in rounds:
+            work(ann, item, edits)
+            for step in [ann.undo] * undone + [ann.redo] * redone:
+                step()
+            if is_copy:
+                versions.append(stack.enter_context(copy_of(ann, f"v{len(versions)}")).folder)
+            else:
+                versions.append(owner.folder.with_name(f"{len(versions)}.inkapp"))
+                hand_back(ann, versions[-1])
+        wanted = state(ann)[:2]
+        for place in order:
+            assert not merge(owner, [versions[place]]).conflicts
+            assert not merge(ann, [versions[place]]).conflicts
+        assert state(owner)[:2] == state(ann)[:2] == wanted
+
+
+ROUND = st.tuples(EDITS, st.integers(0, 3), st.integers(0, 2), st.booleans())
+
+
+@pytest.mark.parametrize("item", [PICTURE, DRAWING])
+@settings(max_examples=4, deadline=None)
+@given(
+    rounds=st.tuples(ROUND, ROUND, ROUND), order=st.permutations(range(3)), by_file=st.booleans()
+)
+def test_one_persons_versions_merge_into_their_latest(item, rounds, order, by_file):
+    check_versions(item, rounds, order, by_file)
+
+
 @lawful
 def test_one_sides_work_is_taken_whole(item, edits, by_file):
     with ExitStack() as stack:

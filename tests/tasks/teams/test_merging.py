@@ -1,6 +1,6 @@
 import shutil
 import sqlite3
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -14,7 +14,6 @@ from toy_teams import (
     edit,
     label,
     names,
-    pictures,
     state,
     stroke,
     whole,
@@ -41,35 +40,6 @@ from inkapp.tasks.teams.merging import merge
 from inkapp.tasks.teams.pairing import read_sources
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
-
-
-@pytest.fixture
-def keep():
-    with ExitStack() as stack:
-        yield stack.enter_context
-
-
-@pytest.fixture
-def mine(tmp_path, keep):
-    project = keep(pictures(tmp_path / "mine"))
-    project.author = "Me"
-    return project
-
-
-@pytest.fixture(params=["copy", "handout"])
-def share(request, keep, tmp_path):
-    """Give a colleague the whole of a project, in one way or the other."""
-
-    def share(project, name="Ann"):
-        if request.param == "copy":
-            theirs = keep(copy_of(project, name))
-        else:
-            (path,) = hand_out(project, tmp_path, [name], items=[i.id for i in project.items()])
-            theirs = keep(open_project(path).project)
-        theirs.author = name
-        return theirs
-
-    return share
 
 
 def delete(page, *ids):
@@ -451,7 +421,7 @@ def test_ink_moved_between_two_handouts_is_still_the_same_ink(mine, keep):
     assert (len(mine.page(item).strokes), names(mine, item)) == (1, ["a"])
 
 
-def test_labels_that_a_sidecar_dropped_after_handing_out_stay_away(tmp_path, keep):
+def test_labels_that_a_sidecar_dropped_after_sharing_stay_away(tmp_path, share):
     def opened(*lines):
         (folder / "0.txt").write_text("\n".join(lines))
         project = open_project(folder).project
@@ -462,7 +432,7 @@ def test_labels_that_a_sidecar_dropped_after_handing_out_stay_away(tmp_path, kee
     (folder / "classes.txt").write_text("cat\ndog\nfox")
     cat, dog = "0 0.2 0.2 0.2 0.2", "1 0.7 0.7 0.2 0.2"
     with opened(dog, cat) as mine:
-        theirs = handed_out(mine, keep)
+        theirs = share(mine)
     assert names(theirs, 1) == ["cat", "dog"]
     edit(theirs, 1, object_edits.set_class, [theirs.any_page(1).objects[1].id], "fox")
     with opened(cat) as mine:
