@@ -216,6 +216,7 @@ def _add_team_commands(add_command: Callable[[str, str], ArgumentParser]) -> Non
         help="the share of the items that go to two people",
     )
     _add_output(back, "FILE.inkapp", "the file to write")
+    back.add_argument("--author", default="", metavar="NAME", help="sign your unsigned labels")
     merge.add_argument(
         "others",
         nargs="+",

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inkapp.cli.terminal import progress_bar
+from inkapp.cli.terminal import print_error, progress_bar
 from inkapp.errors import InkappError
 from inkapp.tasks.batch.running import Report, counted, listed_names
 
@@ -34,8 +34,12 @@ def hand_back(options: Namespace) -> Report:
     from inkapp.tasks.teams import handing_out
 
     with _opened(options.project) as project, progress_bar() as progress:
+        project.sign_all_work(options.author)
         count = handing_out.hand_back(project, options.output, progress)
+        warning = handing_out.describe_unsigned(project)
     print(f"Wrote {options.output}: {counted(count, 'item')}.")
+    if warning:
+        print_error(f"{warning} To sign, hand back again with --author NAME.")
     return Report(1, 0, ())
 
 
@@ -48,8 +52,12 @@ def merge(options: Namespace) -> Report:
         merged = merging.merge(project, options.others, progress, keep=keep)
         names = [project.item(item).name for item in merged.conflicts]
     print(f"Merged into {options.project}. {merged.summary}")
+    for each in merged.class_conflicts:
+        print(f"Class {each.text}.")
     if names:
-        print(f"In conflict: {listed_names(names)}. Settle those in the window, or add --keep.")
+        print(f"In conflict: {listed_names(names)}.")
+    if names or merged.class_conflicts:
+        print("Settle those in the window, or add --keep.")
     return Report(len(options.others), 0, merged.problems)
 
 

@@ -41,7 +41,7 @@ from inkapp.project.store.database import Database, Row
 from inkapp.project.store.history import Recorder, Step
 from inkapp.project.store.lock import Lock
 from inkapp.project.store.pages import Pages
-from inkapp.project.store.signatures import Signature, sign_since
+from inkapp.project.store.signatures import Signature, count_unsigned, sign_since
 
 PROJECT_FILE = "inkapp.sqlite"
 
@@ -123,6 +123,17 @@ class Project:
         """Put the author's name to the labels that were made without one since opening."""
         with self._database.writing() as db:
             sign_since(db, self._opened._replace(author=self.author))
+
+    def sign_all_work(self, name: str) -> None:
+        """Put a name, unless it is empty, to all the labels that `count_unsigned` counts."""
+        if name := " ".join(name.split()):
+            with self._database.writing() as db:
+                sign_since(db, Signature(name))
+
+    def count_unsigned(self) -> int:
+        """Count the labels that were made here with no name."""
+        with self._database.reading() as db:
+            return count_unsigned(db)
 
     def _back_up(self) -> None:
         try:

@@ -9,6 +9,8 @@ import numpy as np
 import pytest
 from gui.driver import Driver, box, line
 from PIL import Image
+from toy_teams import box as square
+from toy_teams import copy_of, label, pictures
 
 from inkapp.formats import inkml
 from inkapp.gui.app.settings import Settings
@@ -244,3 +246,36 @@ def test_what_cannot_be_done_is_explained(viewing, tmp_path):
     viewing.team.merge(broken)
     assert viewing.was_warned
     assert "broken.inkapp" in viewing.notice
+
+
+def test_class_settings_in_conflict_are_asked_about(user, tmp_path):
+    with pictures(tmp_path / "mine") as mine:
+        cat = mine.add_class("cat").id
+        with copy_of(mine, "ann") as ann:
+            for project, name, shape in (mine, "feline", "box"), (ann, "kitten", "mask"):
+                project.rename_class(cat, name)
+                project.set_geometry(cat, shape)
+    user.open(mine.folder)
+    user.team.merge(ann.folder / "inkapp.sqlite")
+    assert "Class settings: 2 in conflict" in user.notice
+    user.take_remedy()
+    for answer in "Mine: box", "Theirs: kitten":
+        user.answer(answer)
+        user.wait_for_job()
+    assert user.notice == "No setting of a class is in conflict any more."
+    with user.store() as project:
+        assert [(each.name, each.geometry) for each in project.classes()] == [("kitten", "box")]
+
+
+def test_handing_back_unsigned_labels_warns_and_offers_to_sign(user, tmp_path):
+    with pictures(tmp_path / "ann") as ann:
+        label(ann, 1, "cat", square(0, 0))
+    user.open(ann.folder)
+    user.team.hand_back(tmp_path / "done.inkapp")
+    assert ("1 label with no name" in user.notice, user.was_warned) == (True, True)
+    user.take_remedy()
+    user.answer("Ann")
+    user.wait_for_job()
+    assert user.notice.endswith("Send it to whoever merges.")
+    with user.store() as project:
+        assert project.any_page(1).objects[0].author == "Ann"

@@ -23,6 +23,7 @@ from inkapp.gui.teams.conflicts import ConflictQueue
 from inkapp.gui.teams.hand_out import HandOutDialog
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
+from inkapp.project.merging.conflicts import Side
 from inkapp.project.merging.opinions import People
 from inkapp.project.project import PROJECT_FILE
 from inkapp.tasks.batch.running import Report, counted, listed_names
@@ -66,7 +67,7 @@ class TeamCommands:
         return dialog
 
     def handlers(self) -> Handlers:
-        handlers: Handlers = {Command.CONFLICTS: partial(self._views.show_view, self.conflicts)}
+        handlers: Handlers = {Command.CONFLICTS: self._show_conflicts}
         if self._jobs.worker.busy:
             return handlers
         modes, parent = QFileDialog.FileMode, self._views
@@ -108,12 +109,37 @@ class TeamCommands:
             if merged.changed or merged.added:
                 outcome += with_keys(" {UNDO} takes it all back.")
             self._jobs.report(outcome, Report(len(others), 0, merged.problems))
+            if merged.class_conflicts and not merged.problems:
+                self._jobs.notice.offer(outcome, "Settle classes…", self._ask_about_classes)
 
         if self._workspace.is_stored():
             self._workspace.is_merging = True
             self.conflicts.set_merging(True)
             self._views.show_view(self.conflicts)
             self._jobs.bring_in(work, done)
+
+    def _show_conflicts(self) -> None:
+        self._views.show_view(self.conflicts)
+        if not self._jobs.worker.busy and self._project.merges.class_conflicts():
+            message = "Some settings of classes are in conflict."
+            self._jobs.notice.offer(message, "Settle classes…", self._ask_about_classes)
+
+    def _ask_about_classes(self) -> None:
+        """Ask about the first setting that is in conflict, and go on to the next once it is not."""
+        conflict = next(iter(self._project.merges.class_conflicts()), None)
+        if conflict is None:
+            self._jobs.notice.tell("No setting of a class is in conflict any more.")
+            return
+        sides = {f"Mine: {conflict.mine}": Side.MINE, f"Theirs: {conflict.theirs}": Side.THEIRS}
+
+        def chosen(answer: str) -> None:
+            if answer in sides and self._workspace.is_stored():
+                self._jobs.bring_in(
+                    lambda _: self._project.merges.settle_class(conflict, sides[answer]),
+                    lambda _: self._ask_about_classes(),
+                )
+
+        self._prompt.ask(f"{conflict.class_name}: {conflict.setting}", chosen, choices=[*sides])
 
     def _end_merge(self) -> None:
         self._workspace.is_merging = False
@@ -159,18 +185,28 @@ class TeamCommands:
         start = folder.parent / f"{folder.name}-done{PROJECT_SUFFIX}"
         ask_for_path(self._views, "Hand back", QFileDialog.FileMode.AnyFile, self._hand_back, start)
 
-    def _hand_back(self, chosen: Path) -> None:
+    def _hand_back(self, chosen: Path, author: str = "") -> None:
         path = chosen.with_name(chosen.name.removesuffix(PROJECT_SUFFIX) + PROJECT_SUFFIX)
         notice = self._jobs.notice
 
-        def work(progress: Progress) -> int:
-            from inkapp.tasks.teams.handing_out import hand_back
+        def work(progress: Progress) -> tuple[int, str]:
+            from inkapp.tasks.teams.handing_out import describe_unsigned, hand_back
 
-            return hand_back(self._project, path, progress)
+            self._project.sign_all_work(author)
+            return hand_back(self._project, path, progress), describe_unsigned(self._project)
 
-        def done(count: int) -> None:
-            outcome = f"Wrote {counted(count, 'item')} to {path}. Send it to whoever merges."
-            notice.offer(outcome, "Show folder", partial(notice.reveal, path.parent))
+        def ask_name() -> None:
+            again = partial(self._hand_back, path)
+            self._prompt.ask("Your name, to sign your labels", again, self._project.author)
+
+        def done(result: tuple[int, str]) -> None:
+            count, warning = result
+            wrote = f"Wrote {counted(count, 'item')} to {path}."
+            if warning:
+                notice.offer(f"{wrote} {warning}", "Sign and write again…", ask_name, "error")
+            else:
+                reveal = partial(notice.reveal, path.parent)
+                notice.offer(f"{wrote} Send it to whoever merges.", "Show folder", reveal)
 
         if self._workspace.is_stored():
             self._jobs.worker.submit(work, done)

@@ -1,15 +1,16 @@
-"""Merging classes. Where two people changed one differently, the user's own change stays."""
+"""Merging classes. Where two people changed a setting differently, the user's own shows."""
 
 import json
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from inkapp.project.classes import PALETTE, ClassTable
 from inkapp.project.merging.facts import NO_DETAILS, Fact, Facts, Topic
-from inkapp.project.merging.ledger import Entry, Ledger
-from inkapp.project.merging.past import CLASSES, Past, Snapshot, ledger_of, read_rows, store_ledger
+from inkapp.project.merging.ledger import Ledger
+from inkapp.project.merging.options import Option, preference
+from inkapp.project.merging.past import CLASSES, Snapshot, ledger_of, read_rows, store_ledger
 from inkapp.project.store.database import Row, insert_row
 from inkapp.project.store.history import Recorder
 
@@ -51,14 +52,14 @@ class ClassKeys:
     def skeleton_of(self, key: str) -> str:
         return self._skeletons.get(key, "")
 
-    @property
-    def skeletons(self) -> Mapping[str, str]:
-        return self._skeletons
+    def move_keypoints_of(self, earlier: "ClassKeys") -> bool:
+        """Tell whether a skeleton has changed since then."""
+        return not earlier._skeletons.items() <= self._skeletons.items()
 
 
-def class_ledger(db: sqlite3.Connection, past: Past) -> Ledger:
+def class_ledger(db: sqlite3.Connection, snapshots: Sequence[Snapshot]) -> Ledger:
     keys = ClassKeys(db)
-    return ledger_of(db, past.snapshots(CLASSES), lambda snapshot, _: _facts(keys, snapshot))
+    return ledger_of(db, snapshots, lambda snapshot, _: _facts(keys, snapshot))
 
 
 def settings_of(ledger: Ledger, classes: Container[str]) -> set[tuple[Topic, str]]:
@@ -69,17 +70,26 @@ def settings_of(ledger: Ledger, classes: Container[str]) -> set[tuple[Topic, str
 
 def merge_classes(recorder: Recorder, ledger: Ledger, theirs: Ledger) -> None:
     """Give the project, whose `ledger` this is, what another has done to its classes."""
-    if not ledger.join(theirs):
-        return
-    db, held = recorder.db, defaultdict[str, list[tuple[str, Entry, Fact]]](list)
+    if ledger.join(theirs):
+        write_classes(recorder, ledger)
+
+
+def rivals_in(ledger: Ledger) -> dict[str, list[Option]]:
+    """List the values that hold for each setting of each class, the one that shows first."""
+    held = defaultdict[str, list[Option]](list)
     for fact_id, entry in ledger.entries.items():
-        if entry.holds and entry.fact:
-            held[entry.fact.subject].append((fact_id, entry, entry.fact))
+        if entry.holds and (fact := entry.fact):
+            held[fact.subject].append(Option(fact, NO_DETAILS, (fact_id,), entry.is_own))
+    return {subject: sorted(rivals, key=preference) for subject, rivals in held.items()}
+
+
+def write_classes(recorder: Recorder, ledger: Ledger) -> None:
+    """Make the project's classes those of a ledger, and store it."""
+    db, held = recorder.db, rivals_in(ledger)
     wanted = defaultdict[str, dict[str, list[Any]]](dict)
     for subject, rivals in held.items():
-        rivals.sort(key=lambda each: (not each[1].is_own, each[0]))
         key, field = json.loads(subject)
-        wanted[key][field] = [json.loads(str(fact.value)) for *_, fact in rivals]
+        wanted[key][field] = [json.loads(str(each.fact.value)) for each in rivals]
     known = ClassKeys(db).ids
     for key in sorted(wanted.keys() - known, key=lambda k: (wanted[k].get("number", [0]), k)):
         insert_row(db, "classes", {"name": key.rstrip("\n"), "colour": wanted[key]["colour"][0]})
@@ -90,7 +100,7 @@ def merge_classes(recorder: Recorder, ledger: Ledger, theirs: Ledger) -> None:
         recorder.update("classes", class_id, row)
     ledger.shown = {}
     for fact in _facts(keys, Snapshot(0, read_rows(db, CLASSES))):
-        ledger.show(fact, NO_DETAILS, tuple(each[0] for each in held.get(fact.subject, ())))
+        ledger.show(fact, NO_DETAILS, tuple(each.covered[0] for each in held.get(fact.subject, ())))
     store_ledger(recorder, CLASSES, rows, ledger)
     _tell_apart(recorder, {*keys.ids.values()} - {*known.values()})
 

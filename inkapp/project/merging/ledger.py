@@ -92,6 +92,9 @@ class Ledger(Struct, array_like=True):
     def advance(self, facts: Facts) -> None:
         """Record what has been done to the page since it was last looked at."""
         now = {fact.id: fact for fact in facts}
+        for fact_id in now.keys() & self.shown.keys():
+            if _signs(details := facts[now[fact_id]], (entry := self.entries[fact_id]).details):
+                self.entries[fact_id] = replace(entry, details=details)
         if now.keys() == self.shown.keys():
             return
         self._note_opinion(now, facts)
@@ -250,13 +253,22 @@ class Ledger(Struct, array_like=True):
         return bool(new)
 
 
+def _signs(later: Details, earlier: Details) -> bool:
+    """Tell whether a name was put to an edit afterwards."""
+    return bool(later.author) and not earlier.author and later.edited == earlier.edited
+
+
+def _is_first(mine: Details, theirs: Details) -> bool:
+    return _signs(mine, theirs) or (mine <= theirs and not _signs(theirs, mine))
+
+
 def _joined(mine: Entry, theirs: Entry) -> Entry:
     """Of two people who said the same, the user gets the credit, or else the first."""
     if mine.length == theirs.length and mine.parents == theirs.parents and mine.is_own:
         return mine
     if mine.length != theirs.length:
         best = mine if mine.length > theirs.length else replace(theirs, is_own=False)
-    elif mine.is_own or not theirs.fact or (mine.fact and mine.details <= theirs.details):
+    elif mine.is_own or not theirs.fact or (mine.fact and _is_first(mine.details, theirs.details)):
         best = mine
     else:
         best = replace(theirs, is_own=False)

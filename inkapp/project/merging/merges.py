@@ -9,12 +9,14 @@ from pathlib import Path
 from inkapp.geometry import GEOMETRIES
 from inkapp.project.items import Kind, Status
 from inkapp.project.merging import journal, past
+from inkapp.project.merging.class_conflicts import ClassConflict, class_conflicts, settle_classes
 from inkapp.project.merging.classes import ClassKeys, class_ledger, merge_classes, settings_of
 from inkapp.project.merging.conflicts import Side, settle_items
 from inkapp.project.merging.excerpts import write_excerpt, write_whole
 from inkapp.project.merging.facts import Topic
 from inkapp.project.merging.journal import Marks
-from inkapp.project.merging.past import Past
+from inkapp.project.merging.ledger import Ledger
+from inkapp.project.merging.past import CLASSES, SETTLING, Past
 from inkapp.project.merging.revisions import Revision, revise
 from inkapp.project.merging.tracking import Tracked
 from inkapp.project.objects import Origin, State
@@ -49,6 +51,9 @@ class _Party:
     def keys(self) -> ClassKeys:
         return ClassKeys(self.db)
 
+    def classes(self) -> Ledger:
+        return class_ledger(self.db, self.past.snapshots(CLASSES))
+
     def tracked(self, item: int) -> Tracked:
         return Tracked(self.db, self.keys, self.past.snapshots(item))
 
@@ -79,7 +84,7 @@ class Merge:
         self.passed = [mark for mark in [*other][:-1] if mark not in own]
         self._is_outdated = bool(journal.latest_mark(theirs) & journal.passed_marks(db))
         self._earlier_keys = ClassKeys(db)
-        ledger, given = (class_ledger(side.db, side.past) for side in (self._mine, self._theirs))
+        ledger, given = self._mine.classes(), self._theirs.classes()
         if self._is_outdated:
             given = given.without(settings_of(given, self._earlier_keys.ids))
         merge_classes(recorder, ledger, given)
@@ -113,16 +118,12 @@ class Merge:
     @cached_property
     def moves_keypoints(self) -> bool:
         """Whether a skeleton has changed, which items that they lack must follow too."""
-        return not self._earlier_keys.skeletons.items() <= self._keys.skeletons.items()
+        return self._keys.move_keypoints_of(self._earlier_keys)
 
     def conform(self, item: int) -> bool:
         """Fit the keypoints of an item that they lack to the skeletons as they are now."""
         mine = Tracked(self._mine.db, self._earlier_keys, self._mine.past.snapshots(item))
-        mine.keys = self._keys
-        resolution = mine.resolve()
-        return resolution.facts.keys() != mine.page.facts.keys() and mine.store(
-            self._recorder, resolution
-        )
+        return mine.conform(self._recorder, self._keys)
 
     def add(self, theirs: Row, path: str | None, picture: int | None) -> int:
         """Make an empty item like one of theirs, to be filled by `take`. It shows only then."""
@@ -201,6 +202,15 @@ class Merges:
             yield Merging(db)
             journal.note_marks(db, journal.latest_mark(db))
 
+    def class_conflicts(self) -> list[ClassConflict]:
+        with self._database.reading() as db:
+            return class_conflicts(db)
+
+    def settle_class(self, conflict: ClassConflict, keep: Side) -> None:
+        with self._database.writing() as db:
+            settle_classes(recorder := Recorder(db), keep, conflict)
+            recorder.add_to_history(Step(SETTLING, None, work=True))
+
     def revise(self, revisions: Mapping[int, Revision]) -> set[int]:
         """Merge label files into their items, as one step of undo, if they correct earlier ones.
 
@@ -220,7 +230,7 @@ class Merges:
         """
         with self._sharing() as side:
             items = ((side.share(item), columns) for item, columns in files.items())
-            write_excerpt(side.db, path, class_ledger(side.db, side.past), items)
+            write_excerpt(side.db, path, side.classes(), items)
 
     def write_whole(self, path: Path) -> None:
         """Copy the project's file, without its models and what they suggest."""
@@ -255,7 +265,9 @@ class Merging:
         journal.note_passed(self._db, merge.passed)
 
     def settle_all(self, items: Iterable[int], keep: Side) -> None:
-        settle_items(recorder := Recorder(self._db), items, keep)
+        """Settle the conflicts of these items, and those of the classes."""
+        settle_classes(recorder := Recorder(self._db), keep)
+        settle_items(recorder, items, keep)
         self._record(recorder)
 
     def _record(self, recorder: Recorder) -> None:

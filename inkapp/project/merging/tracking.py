@@ -60,6 +60,13 @@ class Tracked:
         past.store_ledger(recorder, self.state["id"], self.rows, self.ledger)
         return writer.has_changes
 
+    def conform(self, recorder: Recorder, keys: ClassKeys) -> bool:
+        """Fit its keypoints to the skeletons of these later classes. Tell if that changed it."""
+        self.keys = keys
+        resolution = self.resolve()
+        is_due = resolution.facts.keys() != self.page.facts.keys()
+        return is_due and self.store(recorder, resolution)
+
     def _come_after(self, start: Snapshot, end: Ledger) -> None:
         """Take back the user's own work on a detour. What a merge brought to it may come again."""
         if not start.is_settling:

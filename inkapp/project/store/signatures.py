@@ -7,6 +7,10 @@ from typing import NamedTuple, Self
 
 from inkapp.project.store.database import Row, update_row
 
+_IS_OWN = """token NOT NULL AND NOT EXISTS (
+    SELECT 1 FROM json_each(changes) WHERE json_extract(value, '$[0]') = 'merges')"""
+"""Whether a step was made since there are authors, and did not bring in another's labels."""
+
 
 class Signature(NamedTuple):
     """A name and a time in UTC, such as "2027-01-31 09:30:00". Either is empty if not known."""
@@ -23,20 +27,32 @@ class Signature(NamedTuple):
         return {"author": self.author or None, "edited": self.edited or None}
 
 
+def count_unsigned(db: sqlite3.Connection) -> int:
+    """Count the labels that were made or edited in this project's history with no name."""
+    query = f"""SELECT count(*) FROM objects
+                WHERE author IS NULL AND state = 'confirmed' AND id IN (
+                    SELECT json_extract(value, '$[1]')
+                    FROM (SELECT changes FROM steps WHERE NOT undone AND {_IS_OWN}),
+                         json_each(changes)
+                    WHERE json_extract(value, '$[0]') = 'objects'
+                    AND json_extract(value, '$[3].edited') NOT NULL)"""
+    return int(db.execute(query).fetchone()[0])
+
+
 def sign_since(db: sqlite3.Connection, signature: Signature) -> None:
     """Put a name to the labels that were made without one since a time, in the history too."""
     author, since = signature
     signed, standing = set[int](), set[int]()
-    for step in db.execute(
-        "SELECT * FROM steps WHERE created >= ? ORDER BY id", (since,)
-    ).fetchall():
+    query = f"SELECT * FROM steps WHERE created >= ? AND {_IS_OWN} ORDER BY id"
+    for step in db.execute(query, (since,)).fetchall():
         changes = json.loads(step["changes"])
         for table, row, before, after in changes:
             if table != "objects":
                 continue
             if row in signed and before and "edited" in before:
                 before["author"] = author
-            if after and (after.get("edited") or "") >= since and not after.get("author"):
+            edited = after and after.get("edited")
+            if edited and edited >= since and not after.get("author"):
                 after["author"] = author
                 if before:
                     before.setdefault("author", None)

@@ -23,6 +23,7 @@ from inkapp.progress import Progress, silent, sparingly, stage
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.database import Row
+from inkapp.tasks.batch.running import counted
 from inkapp.tasks.projects.files import find_mismatch, is_gone
 from inkapp.tasks.projects.opening import load_page
 from inkapp.tasks.projects.placing import numbered
@@ -86,6 +87,13 @@ def hand_back(project: Project, path: Path, progress: Progress = silent) -> int:
             archive.write(project.folder / name, name)
         project.merges.write_whole(database)
     return len(project.tracings.entries())
+
+
+def describe_unsigned(project: Project) -> str:
+    """Warn of the labels that were made in a project with no name, if there are any."""
+    count = project.count_unsigned()
+    unsigned = f"You made {counted(count, 'label')} with no name"
+    return f"{unsigned}, so whoever merges cannot tell or compare your work." if count else ""
 
 
 def items_named(project: Project, patterns: Sequence[str]) -> list[int]:

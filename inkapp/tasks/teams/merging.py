@@ -15,6 +15,7 @@ from inkapp.formats.files import copy_file, digest_of, flush, remove_file
 from inkapp.formats.names import fold
 from inkapp.progress import Progress, silent, sparingly, stage
 from inkapp.project.items import Kind
+from inkapp.project.merging.class_conflicts import ClassConflict
 from inkapp.project.merging.conflicts import Side
 from inkapp.project.merging.merges import Merge
 from inkapp.project.project import PROJECT_FILE, Project
@@ -36,17 +37,21 @@ class Merged:
         added: The items that are new here.
         conflicts: The items of the project that are now in conflict.
         problems: Why some items were left out.
+        class_conflicts: The settings of classes that are now in conflict.
     """
 
     changed: tuple[int, ...]
     added: tuple[int, ...]
     conflicts: tuple[int, ...]
     problems: tuple[str, ...] = ()
+    class_conflicts: tuple[ClassConflict, ...] = ()
 
     @property
     def summary(self) -> str:
         counts = f"{len(self.changed):,} changed, {len(self.added):,} new"
-        return f"Items: {counts}, {len(self.conflicts):,} in conflict."
+        items = f"Items: {counts}, {len(self.conflicts):,} in conflict."
+        settings = f" Class settings: {len(self.class_conflicts):,} in conflict."
+        return items + settings * bool(self.class_conflicts)
 
 
 def merge(
@@ -74,7 +79,8 @@ def merge(
                 merging.settle_all(project.conflicts.items(), keep)
             merger.keep_copies()
     changed, added = sorted(merger.changed - merger.added), sorted(merger.added)
-    return Merged((*changed,), (*added,), (*project.conflicts.items(),), (*merger.problems,))
+    items, settings = project.conflicts.items(), project.merges.class_conflicts()
+    return Merged((*changed,), (*added,), (*items,), (*merger.problems,), (*settings,))
 
 
 @contextmanager
