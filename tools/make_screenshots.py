@@ -50,6 +50,7 @@ def steps(window: Window, home: Path) -> Iterator[str]:
     for command in (Command.SELECT_ALL, Command.CONFIRM, Command.DESELECT, Command.TIDY):
         run(command)
     wait(lambda: not (view.jobs.worker.busy or view.workspace.is_waiting))
+    wait(lambda: not view.ink_editor.tidied.worker.busy)
     run(Command.SHOW_LINKS)
     yield "diagram"
     run(Command.SHOW_LINKS)

@@ -71,6 +71,7 @@ def test_a_tidied_guess_is_as_doubtful_as_it_was(user, model, tmp_path):
 @pytest.mark.parametrize("key", ["Y", "Shift+F"])
 def test_suggested_curves_look_unlike_confirmed_ones(bare_chart, key):
     def side():
+        bare_chart.shown_tidy()
         return [bare_chart.colour_at((x, 350)) for x in range(460, 540, 2)]
 
     bare_chart.click(ON[LOWER])

@@ -151,6 +151,18 @@ def test_a_traced_shape_is_many_strokes_in_no_order(shape):
     assert lay_out(sketch.diagram()).nodes[0].figure.shape == shape
 
 
+@pytest.mark.parametrize("size", [8, 16])
+def test_a_closed_head_is_a_head_however_it_was_traced(size):
+    sketch = Sketch()
+    sketch.node(0, 0)
+    sketch.node(300, 0)
+    neck = 237 - size
+    head = [(neck, 0), (neck, -size / 2), (237, 0), (neck, size / 2), (neck, 0)]
+    sketch.symbol("arrow", head, [(neck, 0), (150, 1)], [(62, 0), (150, 1)])
+    (arrow,) = lay_out(sketch.diagram()).connectors
+    assert (arrow.target, arrow.heads, len(arrow.route)) == (1, (False, True), 2)
+
+
 def test_dashes_make_a_dashed_connector():
     sketch = chart()
     sketch.node(-350, 0)
