@@ -13,6 +13,7 @@ from inkapp.ink.handwriting.notes import style_of
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.train.augmentation import MOST_STROKES, retrace
+from inkapp.ink.train.batches import batch_of, batch_size
 from inkapp.ink.train.calibration import calibrate_on, usual_calibration
 from inkapp.ink.train.cuts import fit_cuts
 from inkapp.ink.train.sgd import PageSampler, fit_network, with_classes_of
@@ -115,11 +116,12 @@ def _plasticity(model: InkModel, at_hand: int) -> float:
 
 def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
     strokes = np.mean([min(len(drawing.strokes), MOST_STROKES) for drawing in drawings])
-    return int(effort / (strokes + _OVERHEAD))
+    return int(effort / (batch_size(drawings) * strokes + _OVERHEAD))
 
 
 def _any_of(drawings: Sequence[Drawing]) -> PageSampler:
-    return lambda random: (drawings[int(random.integers(len(drawings)))], None)
+    size = batch_size(drawings)
+    return lambda random: (batch_of(drawings, size, random), None)
 
 
 def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, Drawing]:
@@ -140,4 +142,5 @@ def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> Pa
     pages = [traced[drawing] for drawing in drawings if drawing in traced]
     if not pages:
         return _any_of(drawings)
-    return lambda random: _any_of(pages if random.random() < TRACED else drawings)(random)
+    of_pictures, of_pens = _any_of(pages), _any_of(drawings)
+    return lambda random: (of_pictures if random.random() < TRACED else of_pens)(random)

@@ -14,6 +14,7 @@ from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 from inkapp.ink.train import training
 from inkapp.ink.train.augmentation import retrace
+from inkapp.ink.train.batches import batch_size, collage
 from inkapp.ink.train.training import fit, update
 from inkapp.learning.learners import LEARNERS
 from inkapp.models.symbols import measure
@@ -41,6 +42,27 @@ def test_one_partly_labelled_drawing_is_enough():
 def test_one_dot_is_enough():
     page = Drawing((Stroke(np.zeros((1, 2))),), (Symbol("dot", (Piece(0, 0, 1),)),))
     assert named(recognised(fit([page]), page)) == named(page.symbols)
+
+
+def test_a_collage_keeps_each_symbols_ink_and_evens_out_the_pages_units():
+    small, plain = toy_drawing(0, 3), toy_drawing(1, 3)
+    large = replace(plain, strokes=tuple(Stroke(1000 * each.points) for each in plain.strokes))
+    page = collage([small, large], np.random.default_rng(0))
+    for old, symbols in (small, page.symbols[:3]), (large, page.symbols[3:]):
+        assert [s.class_name for s in symbols] == [s.class_name for s in old.symbols]
+        before = np.vstack([p.points(old.strokes) for s in old.symbols for p in s.pieces])
+        after = np.vstack([p.points(page.strokes) for s in symbols for p in s.pieces])
+        assert np.allclose(_in_its_box(after), _in_its_box(before))
+    assert all(0.5 < np.hypot(*np.ptp(each.points, axis=0)) < 2 for each in page.strokes)
+
+
+def _in_its_box(points):
+    return (points - points[0]) / np.ptp(points, axis=0)
+
+
+def test_only_small_pages_share_a_step():
+    small, large = toy_drawing(0, 3), toy_drawing(0, 30)
+    assert [batch_size(each) for each in ([small], [small] * 50, [large] * 50)] == [1, 18, 1]
 
 
 def test_unlabelled_drawings_are_refused():
