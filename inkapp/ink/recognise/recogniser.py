@@ -28,7 +28,7 @@ from inkapp.ink.recognise.constraints import UserInput, clamp, constrain, piece_
 from inkapp.ink.recognise.crf import LEAST_CHANCE, CrfFeatures
 from inkapp.ink.recognise.cuts import plausible_cuts
 from inkapp.ink.recognise.large_pages import LargePage
-from inkapp.ink.recognise.lookalikes import Lookalikes
+from inkapp.ink.recognise.lookalikes import Embedding, Lookalikes
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import (
     BLOCKS,
@@ -37,12 +37,14 @@ from inkapp.ink.recognise.network import (
     Scores,
     context_of,
     first_round,
+    likely_groups,
     next_round,
 )
 from inkapp.ink.recognise.note_pages import NotePage
 from inkapp.ink.recognise.recognition import Recognition
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
 from inkapp.learning.networks.autodiff import Tape
+from inkapp.learning.networks.graph_layers import normalised
 from inkapp.learning.probabilities import calibrated, sigmoid
 from inkapp.progress import Progress, silent
 
@@ -102,8 +104,14 @@ class EncodedPage:
             last = next_round(self._tape, self.graph, last, context)
             rounds.append(self._scores(last, constraints))
         assert last.candidates
+        self._last = last
         self.candidates = Candidates(context.group, sigmoid(last.candidates.value[:, 1]))
         return CrfFeatures(self.graph, rounds)
+
+    def embedding(self) -> Embedding:
+        """Return that of the latest `crf_features`."""
+        nodes = normalised(self._tape, self._last.nodes).value
+        return Embedding(self.graph, nodes, likely_groups(self.graph, self._first.scores))
 
     def class_chances(self, solution: Solution, classes: Sequence[str]) -> dict[str, Floats]:
         """Return each class's marginals. Pruned classes have none, so the network ranks those."""
@@ -171,8 +179,9 @@ class Recogniser:
         solution = _solve(page, constraints, len(classes))
         nodes = page.ink.pieces(page.graph.starts)
         symbols = _suggestions(solution, constraints, tuple(nodes), classes, page)
+        embedding = page.embedding() if page.model.only_groups else None
         return Recognition(
-            symbols=page.lookalikes.spread(symbols, given),
+            symbols=page.lookalikes.spread(symbols, given, embedding),
             exact=solution.exact,
             fragments=page.fragments,
             nodes=nodes,

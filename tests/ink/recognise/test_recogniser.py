@@ -160,7 +160,7 @@ def test_with_no_model_naming_one_symbol_names_those_that_look_like_it():
     firsts = list({each.class_name: each for each in true}.values())
     found = Recogniser(InkModel.prior()).predict(strokes, (), firsts).symbols
     spread = named(each for each in found if each.is_lookalike)
-    assert len(spread & named(true)) >= max(0.5 * (len(true) - len(firsts)), 0.8 * len(spread))
+    assert len(spread & named(true)) >= max(0.8 * (len(true) - len(firsts)), 0.9 * len(spread))
 
 
 @pytest.mark.parametrize("model", [InkModel.prior, InkModel.built_in])
@@ -178,3 +178,14 @@ def test_the_class_of_a_loop_does_not_spread_to_the_rings_around_it(model):
     loop = Symbol("loop", whole(strokes, 3, 4))
     found = Recogniser(model()).predict(strokes, (), [loop]).symbols
     assert "loop" not in {each.class_name for each in found}
+
+
+def test_with_no_model_the_class_of_one_stroke_does_not_spread_to_words():
+    strokes = read_ink(files("inkapp.datasets") / "sample/1-make-tea.inkml").strokes
+    true = Recogniser(InkModel.built_in()).predict(strokes).symbols
+    words = [each for each in true if each.class_name == "text" and len(each.pieces) > 2]
+    assert words
+    for word in words:
+        part = Symbol("part", word.pieces[-1:])
+        found = Recogniser(InkModel.prior()).predict(strokes, (), [part]).symbols
+        assert not {s.pieces for s in found if s.is_lookalike} & {s.pieces for s in words}
