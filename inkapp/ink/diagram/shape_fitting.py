@@ -4,6 +4,7 @@ Shapes are fitted to the rim of the ink, whatever its strokes and their order. W
 a double circle's second ring, a cylinder's lid, or a mark to keep, such as a gateway's cross.
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -43,6 +44,8 @@ _RING_GAP = 0.07
 _GATE = np.r_[-1 + 1j, -1 - 1j, np.exp(1j * np.pi * np.linspace(-0.5, 0.5, 15))] / 2
 _GATES = np.outer([1, 1j, -1, -1j], _GATE)
 """An AND gate facing each way, which is no standard shape but is near enough to several."""
+_GATE_NAME = re.compile(r"(n?and|x?n?or|not)([\W_]*gate)?", re.IGNORECASE)
+"""These classes keep their outline, however boxy it is."""
 
 _CANDIDATES = (
     (NodeShape.RECTANGLE, 0.0, 0.0),
@@ -67,12 +70,14 @@ def fit_figures(
 
     Nodes of one class tend to share a shape, which settles those that are drawn ambiguously.
     """
-    nodes = {symbol: _NodeInk(runs) for symbol, runs in ink.items()}
+    gates = {symbol for symbol in ink if _GATE_NAME.fullmatch(classes[symbol])}
+    nodes = {symbol: _NodeInk(runs) for symbol, runs in ink.items() if symbol not in gates}
     by_class: dict[str, list[Floats]] = {}
     for symbol, node in nodes.items():
         by_class.setdefault(classes[symbol], []).append(node.misfits)
     typical = {name: np.median(misfits, axis=0) for name, misfits in by_class.items()}
-    return {symbol: node.figure(typical[classes[symbol]]) for symbol, node in nodes.items()}
+    figures = {symbol: node.figure(typical[classes[symbol]]) for symbol, node in nodes.items()}
+    return {s: figures.get(s) or NodeFigure.around(cleaned(runs)) for s, runs in ink.items()}
 
 
 def cleaned(runs: Sequence[Floats]) -> list[Floats]:

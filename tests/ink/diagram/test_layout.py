@@ -163,6 +163,12 @@ def test_a_closed_head_is_a_head_however_it_was_traced(size):
     assert (arrow.target, arrow.heads, len(arrow.route)) == (1, (False, True), 2)
 
 
+def test_a_boxy_gate_keeps_its_outline():
+    sketch = Sketch()
+    sketch.node(0, 0, name="AND gate")
+    assert lay_out(sketch.diagram()).nodes[0].figure.shape == "outline"
+
+
 def test_dashes_make_a_dashed_connector():
     sketch = chart()
     sketch.node(-350, 0)
