@@ -16,7 +16,7 @@ from benchmarks.figures import DATA, show
 from benchmarks.tracing import PICTURES, photograph
 from inkapp.formats.ink.files import read_ink_labels
 from inkapp.formats.pictures import read_picture
-from inkapp.image.words import recogniser
+from inkapp.image.words import recogniser, source
 from inkapp.image.words.ctc import SURE
 from inkapp.image.words.patches import Patch
 from inkapp.image.words.reader import read
@@ -89,8 +89,8 @@ def measure(name, pages, most, *, learning=False):
 
 
 def main():
-    if os.environ.get(recogniser.VARIABLE) in (None, recogniser.OFF):
-        os.environ[recogniser.VARIABLE] = str(packaged_reader() or recogniser.DEFAULT_MODEL)
+    if os.environ.get(source.VARIABLE) in (None, source.OFF):
+        os.environ[source.VARIABLE] = str(packaged_reader() or source.DEFAULT_MODEL)
     split, step = ("train", 6) if "train" in sys.argv else ("val", 1)
     measure(f"flowcharts {split}, pen ink", flowcharts(split, step), 8)
     measure(f"flowcharts {split}, photographed", flowcharts(split, step, photographed=True), 8)

@@ -9,11 +9,14 @@ from PIL import Image
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.exchange import LabelledPicture, PictureLabels
 from inkapp.formats.picture_copies import picture_file
-from inkapp.formats.table import format_named
+from inkapp.formats.table import Family, format_named, writable
 from inkapp.formats.writer import Place
 from inkapp.geometry import Bounds, Mask
 from inkapp.project.class_list import ClassList
 from inkapp.project.objects import PictureObject, Traits
+
+ROUND_TRIPS = [name for name, each in writable(Family.PICTURES).items() if each.reads]
+"""The formats for pictures that can be both written and read."""
 
 FRAME = Bounds(0, 0, 30, 20)
 CLASSES = ("cat", "dog", "owl")

@@ -109,8 +109,11 @@ def count_pages(path: Path) -> int:
         return _page_count(image)
 
 
-def read_picture(path: Path, page: int = 0) -> Picture:
-    """Decode a page, counted from 0."""
+def read_picture(path: Path, page: int = 0, data: bytes | None = None) -> Picture:
+    """Decode a page, counted from 0. If the file's `data` is given, `path` only names it."""
+    if data is not None:
+        with open_page(path, page, data) as image:
+            return _decode(image, path, page, data)
     return _read(path, page)
 
 
@@ -201,7 +204,7 @@ def _page_count(image: ImageFile) -> int:
     return getattr(image, "n_frames", 1) if image.format in _PAGED_FORMATS else 1
 
 
-def _decode(image: ImageFile, path: Path, page: int) -> Picture:
+def _decode(image: ImageFile, path: Path, page: int, data: bytes | None = None) -> Picture:
     layout = stored_layout(image)
     tags = dict(image.tag_v2) if isinstance(image, TiffImageFile) else {}
     if tags.get(PLANAR_CONFIGURATION) == _SEPARATE_PLANES and 16 in tags.get(BITSPERSAMPLE, ())[1:]:
@@ -217,7 +220,7 @@ def _decode(image: ImageFile, path: Path, page: int) -> Picture:
         if tags.get(PHOTOMETRIC_INTERPRETATION) == _WHITE_IS_ZERO:  # Pillow inverts only 8 bits.
             deep = -deep if deep.dtype.kind == "f" else ~deep
     elif image.mode in ("RGB", "RGBA") and layout.endswith((";16B", ";16L", ";16N")):
-        deep = _deep_colours(path, page)
+        deep = _deep_colours(data or read_bytes(path), page)
     else:
         if layout in _PACKED_GREY_STEPS and "transparency" in image.info:
             # Pillow scales such levels to 8 bits, but not the level that means transparent.
@@ -233,9 +236,9 @@ def stored_layout(image: ImageFile) -> str:
     return str(arguments[0] if isinstance(arguments, tuple) else arguments)
 
 
-def _deep_colours(path: Path, page: int) -> NDArray[Any]:
+def _deep_colours(file: bytes, page: int) -> NDArray[Any]:
     """Decode with OpenCV, as Pillow drops the low byte of 16-bit colour."""
-    data = np.frombuffer(read_bytes(path), np.uint8)
+    data = np.frombuffer(file, np.uint8)
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
     decoded, pages = cv2.imdecodemulti(data, flags, range=(page, page + 1))
     if not decoded:

@@ -82,6 +82,7 @@ FORMATS = (
     Format("dota", "DOTA", _PICTURES, "dota:READER", "dota:WRITER"),
     Format("cvat", "CVAT XML", _PICTURES, "cvat.reader:READER", "cvat.writer:WRITER"),
     Format("voc", "Pascal VOC", _PICTURES, "voc.reader:READER", "voc.writer:WRITER"),
+    Format("paddleocr", "PaddleOCR text crops", _PICTURES, writes="paddleocr:WRITER"),
     Format("masks", "Mask folder", _PICTURES, "masks.reader:READER", "masks.writer:WRITER"),
 )
 """A file belongs to the first that detects it."""

@@ -13,8 +13,6 @@ from inkapp.geometry import Mask, Shape
 from inkapp.ink.diagram.parts import Role, default_role
 from inkapp.project.class_list import ClassList
 from inkapp.project.objects import (
-    READING_CONFIDENCE,
-    TRANSCRIPTION,
     InkObject,
     PictureObject,
     SourceFields,
@@ -141,9 +139,7 @@ def _ink_features(labels: InkLabels) -> Iterator[Feature]:
     defaults = {name: default_role(name) for name in {each.class_name for each in labels.objects}}
     for each in labels.objects:
         role = labels.roles.get(each.class_name) or defaults[each.class_name]
-        if any(
-            name not in (TRANSCRIPTION, READING_CONFIDENCE) for name, _ in each.traits.attributes
-        ):
+        if each.traits.has_more_than_words:
             yield Feature.ATTRIBUTES
         if each.curves:
             yield Feature.CURVES

@@ -1,4 +1,4 @@
-"""Running an ONNX file that came from elsewhere. Nothing else imports the extra `onnx`."""
+"""Running an ONNX file that came from elsewhere. Nothing else imports onnxruntime."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -16,10 +16,6 @@ _NUMBER_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
 _FATAL_ONLY = 4
 
 
-def is_installed() -> bool:
-    return all(map(find_spec, ("onnx", "onnxruntime")))
-
-
 class Network:
     """A self-contained ONNX graph that takes a batch of pictures. Any thread may run it.
 
@@ -32,7 +28,7 @@ class Network:
     """
 
     def __init__(self, data: bytes, remedy: str, threads: int = 0) -> None:
-        if not is_installed():
+        if not all(map(find_spec, ("onnx", "onnxruntime"))):
             raise InkappError("ONNX models need onnxruntime. Install inkapp with the extra 'onnx'.")
         if len(data) > MAX_BYTES:
             raise InkappError(f"The model is larger than the limit of {MAX_BYTES >> 20} MB.")

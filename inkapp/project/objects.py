@@ -105,6 +105,10 @@ class Traits:
     def has_reading(self) -> bool:
         return self.reading_confidence is not None and bool(self.transcription)
 
+    @property
+    def has_more_than_words(self) -> bool:
+        return any(name not in (TRANSCRIPTION, READING_CONFIDENCE) for name, _ in self.attributes)
+
     def with_reading(self, text: str, confidence: float) -> "Traits":
         """Suggest some words. With none, note that there are none to suggest."""
         traits = self.with_attribute(TRANSCRIPTION, text)

@@ -9,7 +9,7 @@ from inkapp.project.picture_page import CARRY, SEGMENT, SIMILAR
 EXACT, CLEAN, COLOURS, FIT, TRACE = "exact", "clean", "colours", "fit", "trace"
 WORDS, LINES = "words", "lines"
 
-READING = "reading"
+READING, TRANSCRIBE = "reading", "transcribe"
 
 INK = "ink"
 """The class that cleaning a scan starts with."""
@@ -31,6 +31,8 @@ class ProposerEntry:
     step: str = ""
 
 
+_TRANSCRIBE = ProposerEntry("transcribe:Transcribe", "Reading…", "Read")
+
 PROPOSERS = {
     Kind.INK: {
         PREDICT: ProposerEntry("recognise:Recognise", "Looking at the ink…"),
@@ -38,6 +40,7 @@ PROPOSERS = {
         FIT: ProposerEntry("fit_ink:FitInk", "Fitting lines, arcs and circles…", "Fit shapes"),
         WORDS: ProposerEntry("handwriting:GroupWriting", "Finding words…", "Group into words"),
         LINES: ProposerEntry("handwriting:GroupWriting", "Finding lines…", "Group into lines"),
+        TRANSCRIBE: _TRANSCRIBE,
     },
     Kind.IMAGE: {
         PREDICT: ProposerEntry("predict:Predict", "Looking at the picture…"),
@@ -49,6 +52,7 @@ PROPOSERS = {
         COLOURS: ProposerEntry("colours:MainColours", "Finding the main colours…", "Main colours"),
         FIT: ProposerEntry("fit_edges:FitEdges", "Fitting lines, arcs and circles…", "Fit shapes"),
         TRACE: ProposerEntry("trace:TracedLabels", "Labelling the picture…", "Trace"),
+        TRANSCRIBE: _TRANSCRIBE,
     },
 }
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels, PictureLabels
 from inkapp.image.labelled import Rgb
-from inkapp.image.words import recogniser
+from inkapp.image.words import recogniser, source
 from inkapp.image.words.patches import Patch
 from inkapp.image.words.reader import read
 from inkapp.ink.diagram.parts import Role
@@ -25,7 +25,7 @@ def reader_if_any(progress: Progress) -> tuple[bytes, tuple[str, ...]]:
     try:
         return prepare_reader(progress), ()
     except InkappError as error:
-        return b"", () if recogniser.is_off() else (f"No words were read. {error}",)
+        return b"", () if source.is_off() else (f"No words were read. {error}",)
 
 
 def with_ink_read(labels: InkLabels, photograph: Rgb | None, writing: Collection[str]) -> InkLabels:

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from toy_annotations import ROUND_TRIPS
 from toy_pictures import write_mask, write_mask_folder
 
 from inkapp.formats.masks.png import read_ids
-from inkapp.formats.table import Family, writable
 from inkapp.project.items import Status
 from inkapp.project.project import Project
 
@@ -39,7 +39,7 @@ def stored(folder):
 BOXED = {"yolo-boxes", "yolo-obb", "yolo-pose", "dota"}
 
 
-@pytest.mark.parametrize("name", sorted({*writable(Family.PICTURES)} - BOXED))
+@pytest.mark.parametrize("name", sorted({*ROUND_TRIPS} - BOXED))
 def test_masks_survive_each_format_and_a_project(inkapp, masks, name):
     assert inkapp("export", masks, "--format", name, "-o", "there", "--split", "1,1")[0] == 0
     assert inkapp("import", "project", "there")[::2] == (0, [])

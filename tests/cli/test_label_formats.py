@@ -7,13 +7,12 @@ import numpy as np
 import pytest
 import toy_patches
 from PIL import Image
-from toy_annotations import put
+from toy_annotations import ROUND_TRIPS, put
 from toy_ink import toy_drawing
 from toy_patches import write_patches
 
 from inkapp.formats import inkml
 from inkapp.formats.masks.png import read_ids
-from inkapp.formats.table import Family, writable
 from inkapp.ink.rendering import render
 from inkapp.models import kinds
 from inkapp.tasks.datasets.dataset import open_datasets
@@ -49,9 +48,7 @@ def confidences(labels):
 
 
 @pytest.mark.parametrize("model", ["box", "mask"])
-@pytest.mark.parametrize(
-    "name", [name for name in writable(Family.PICTURES) if name != "yolo-pose"]
-)
+@pytest.mark.parametrize("name", [name for name in ROUND_TRIPS if name != "yolo-pose"])
 def test_every_format_reads_back_as_suggestions_with_their_confidences(inkapp, name, model):
     assert label(inkapp, "--format", name, model=model)[::2] == (0, [])
     assert {stem: confidences(labels) for stem, labels in read_back().items()} == {

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 import yaml
 from PIL import Image
+from toy_annotations import ROUND_TRIPS
 
-from inkapp.formats.table import Family, writable
 from inkapp.project.project import Project
 
 AUTHOR = "Ada Secret"
@@ -43,7 +43,7 @@ def split_set(inkapp):
     return dict.fromkeys(range(8), "train") | dict.fromkeys((8, 9), "val")
 
 
-@pytest.mark.parametrize("name", sorted({*writable(Family.PICTURES)} - {"yolo-pose"}))
+@pytest.mark.parametrize("name", sorted({*ROUND_TRIPS} - {"yolo-pose"}))
 def test_a_split_survives_each_format_and_a_project(inkapp, split_set, name):
     export(inkapp, "set", "there", name=name)
     assert not any(AUTHOR.encode() in path.read_bytes() for path in Path("there").rglob("*.jpg"))

@@ -263,6 +263,9 @@ class Driver:
             )
         )
 
+    def wait_for_reading(self):
+        self.wait(lambda: not (self.view.reading.worker.busy or self.view.workspace.is_waiting))
+
     def wait_until_stored(self):
         self.wait(lambda: not self.view.workspace.store_error)
 

@@ -47,6 +47,8 @@ from inkapp.gui.panels.widgets import column
 from inkapp.gui.picture.editor import PictureEditor
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.teams.commands import TeamCommands
+from inkapp.gui.words.reading import Reading
+from inkapp.gui.words.review import WordReview, reading_advice
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind, Status
@@ -93,9 +95,9 @@ class ProjectView(QWidget):
         self.jobs = Jobs(workspace, notice, self)
         self.tracing = Tracing(workspace, self.jobs.worker, self.stage.canvas)
         self.review = Review(workspace, self.items, suggestions, self.stage.prompt, self.tracing)
-        self.diagram = DiagramCommands(
-            workspace, suggestions, self.ink_editor, self.stage.prompt, self.jobs.worker
-        )
+        self.diagram = DiagramCommands(workspace, suggestions, self.ink_editor, self.jobs.worker)
+        self.reading = Reading(workspace, suggestions, notice)
+        self.words = WordReview(workspace, self.stage.canvas, self.reading)
         self.rater = Rater(workspace, self.items)
         self.gallery = Gallery(
             workspace, self.items, self.rater, self.views, self.stage.prompt, actions, settings
@@ -179,6 +181,7 @@ class ProjectView(QWidget):
             **self.tracing.handlers(),
             **self.diagram.handlers(),
             **self.page_export.handlers(),
+            **self.words.handlers(self._editor),
             **self._tour.handlers(self._editor),
             Command.ZOOM_IN: partial(self.stage.canvas.zoom, ZOOM_STEP),
             Command.ZOOM_OUT: partial(self.stage.canvas.zoom, 1 / ZOOM_STEP),
@@ -210,6 +213,7 @@ class ProjectView(QWidget):
             self.item_edits.worker,
             self.left.filter.worker,
             self.tracing.worker,
+            self.reading.worker,
             self.ink_editor.links.worker,
             self.ink_editor.tidied.worker,
         )
@@ -347,7 +351,7 @@ class ProjectView(QWidget):
         if is_bare and self.items.entry(page.item).status is Status.ACCEPTED:
             return with_keys("Accepted, with masks from its tracing. {TRACE} flips to that.")
         settled = verdict(self.items[page.item], page, self.items.work_remains)
-        return self._editor.advice(page, settled)
+        return self._editor.advice(page, settled) + reading_advice(page)
 
     def _class_added(self, added: ObjectClass) -> None:
         """In a drawing the pen stays free, so that the model goes on recognising new ink."""

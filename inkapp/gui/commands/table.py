@@ -222,7 +222,7 @@ PICTURE_JOBS = (
     C.TRACE,
     C.CARRY,
 )
-INK_JOBS = (C.TIDY, C.TRANSCRIBE, C.INTO_WORDS, C.INTO_LINES)
+INK_JOBS = (C.TIDY, C.INTO_WORDS, C.INTO_LINES)
 _THRESHOLD = (C.MORE_OBJECTS, C.FEWER_OBJECTS)
 INK_ONLY = (C.TAKE_BACK_SPREAD, C.CUT, C.LINK, *INK_JOBS, C.SHOW_LINKS, C.SHOW_GRAPH)
 PICTURE_ONLY = (
@@ -276,7 +276,12 @@ MENUS: dict[str, Sections] = {
         (C.SET_AUTHOR,),
     ),
     "&Object": (_STEPS, _NUDGES, _CONVERSIONS, (C.OBJECT_MENU,)),
-    "&Tools": (TOOLS, _PLACING, (*PICTURE_JOBS, *INK_JOBS, C.FIT_SHAPES), (C.SMALLER, C.LARGER)),
+    "&Tools": (
+        TOOLS,
+        _PLACING,
+        (*PICTURE_JOBS, *INK_JOBS, C.TRANSCRIBE, C.FIT_SHAPES),
+        (C.SMALLER, C.LARGER),
+    ),
     "&Classes": ((C.FIND_CLASS, C.ADD_CLASS, C.TAKE_CLASSES), *CLASS_MENU),
     "&Items": ITEM_MENU,
     "&Review": (
@@ -342,7 +347,7 @@ HINTS = {
     C.TIDY: "Shows the clean diagram that an export writes",
     C.INTO_WORDS: "Suggests a symbol for each word of the selected handwriting, or of the page",
     C.INTO_LINES: "Suggests a symbol for each line of the selected handwriting, or of the page",
-    C.TRANSCRIBE: "Type what the selected handwriting says",
+    C.TRANSCRIBE: "Read the selection or else every text, and take or correct the words",
     C.NEXT_READING: "Tries another class or grouping of the ink, or another mask for the click",
     C.TAKE_BACK_SPREAD: "Takes the class that you gave from the symbols that only look like it",
     C.FIND_SIMILAR: "Suggests the objects that look like those you have marked or selected",

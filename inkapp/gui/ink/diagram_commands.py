@@ -1,4 +1,4 @@
-"""Tidying, fitting shapes, and grouping and transcribing the handwriting of a drawing."""
+"""Tidying, fitting shapes, and grouping the handwriting of a drawing."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -9,7 +9,6 @@ from inkapp.gui.commands.table import Command
 from inkapp.gui.ink.editor import InkEditor
 from inkapp.gui.ink.edits import find_again
 from inkapp.gui.ink.tidy_card import TidyCard
-from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.suggestions import Suggestions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
@@ -17,7 +16,7 @@ from inkapp.ink.diagram.parts import Form, Segment
 from inkapp.progress import Progress
 from inkapp.project.edits import diagram_edits
 from inkapp.project.ink_page import InkPage
-from inkapp.project.objects import TRANSCRIPTION, InkObject, Traits
+from inkapp.project.objects import InkObject
 from inkapp.project.page import Request
 from inkapp.project.pieces import InkSet, Pieces
 from inkapp.proposers.table import FIT, LINES, WORDS
@@ -34,12 +33,10 @@ class DiagramCommands:
         workspace: Workspace,
         suggestions: Suggestions,
         editor: InkEditor,
-        prompt: Prompt,
         worker: Worker,
     ) -> None:
         self._workspace, self._scene, self._edits = workspace, editor.scene, editor.edits
-        self._prompt, self._worker = prompt, worker
-        self._suggestions = suggestions
+        self._suggestions, self._worker = suggestions, worker
         self.card = TidyCard()
         self.card.chosen.connect(self._choose_form)
         self.card.restore.clicked.connect(self._edits.restore_ink)
@@ -55,8 +52,6 @@ class DiagramCommands:
             handlers[command] = partial(attempt, partial(self._ask, proposer, page, selection))
         if not (self._worker.busy or page.scatter):
             handlers[Command.TIDY] = partial(attempt, partial(self._tidy, page, selection))
-        if selection:
-            handlers[Command.TRANSCRIBE] = partial(self._transcribe, page, selection)
         return handlers
 
     def refresh_card(self) -> None:
@@ -92,21 +87,6 @@ class DiagramCommands:
         page = self._workspace.page_of(InkPage) or asked
         arguments = {"selection": find_again(selection, asked, page)}
         self._suggestions.run(Request(proposer, arguments=arguments))
-
-    def _transcribe(self, page: InkPage, selection: Pieces) -> None:
-        ink = InkSet(selection)
-        if len(ink.touched(page.shown)) != 1:
-            self._workspace.remarked.emit("A transcription belongs to one symbol. Select just one.")
-            return
-
-        def store(text: str) -> None:
-            def change(traits: Traits) -> Traits:
-                return traits.with_attribute(TRANSCRIPTION, text)
-
-            self._edits.set_traits(Command.TRANSCRIBE.title, selection, change)
-
-        traits = ink.touched(page.shown)[0].traits
-        self._prompt.ask("Type what it says", store, traits.transcription)
 
     def _selected_segments(self) -> list[tuple[InkObject, int]]:
         ink = InkSet(self._scene.selection)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPen
 
 from inkapp.geometry import Bounds
@@ -15,7 +15,7 @@ from inkapp.gui.ink.links import ShownLink, ShownLinks
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.picture.painting import sample
-from inkapp.gui.theme import colours, faded, legible
+from inkapp.gui.theme import colours, legible
 from inkapp.ink.diagram.parts import LinkKind, Role
 from inkapp.project.pieces import stroke_of
 from inkapp.tasks.projects.loading import Levels
@@ -25,8 +25,6 @@ DOT = 4.5
 HALO = 12
 HANDLE = 4
 ARROWHEAD = np.array([3, -5 + 4j, -5 - 4j])
-CAPTION_WIDTH = 220
-CAPTION_SIZE = 12
 VEIL = 0.55
 """How much of the paper's colour lies over a photograph, so that the ink stands out from it."""
 CURVE_DASHES = (3, 3)
@@ -111,26 +109,10 @@ class CaptionLayer:
     scene: InkScene
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        font, theme = painter.font(), colours()
-        font.setPixelSize(CAPTION_SIZE)
-        painter.setFont(font)
-        metrics = painter.fontMetrics()
         for look in self.scene.symbols.far_reaching():
-            if not look.transcription or look.ink in self.scene.redrawn:
-                continue
-            text = metrics.elidedText(
-                look.transcription, Qt.TextElideMode.ElideRight, CAPTION_WIDTH
-            )
-            box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
-            ink = view.area_on_screen(QRectF(QPointF(*look.box[:2]), QPointF(*look.box[2:])))
-            box.moveCenter(ink.center())
-            if look.role is Role.TEXT:
-                box.moveTop(ink.bottom() + 3)
-            painter.setPen(QPen(QColor(theme.faint), 1))
-            painter.setBrush(faded(theme.panel, 0.92))
-            painter.drawRoundedRect(box, 4, 4)
-            painter.setPen(QColor(theme.text))
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
+            if look.caption and look.ink not in self.scene.redrawn:
+                ink = view.area_on_screen(QRectF(QPointF(*look.box[:2]), QPointF(*look.box[2:])))
+                look.caption.paint(painter, ink, under=look.role is Role.TEXT)
 
 
 @dataclass

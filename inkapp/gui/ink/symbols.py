@@ -21,6 +21,7 @@ from inkapp.gui.panels.entries import (
     is_imported_prediction,
     suggested_entry,
 )
+from inkapp.gui.words.captions import Caption
 from inkapp.ink.diagram.parts import Role
 from inkapp.ink.strokes import Stroke, merge_pieces
 from inkapp.project.changes import common_ends, difference
@@ -53,13 +54,13 @@ class SymbolLook:
     confirmed: bool
     doubtful: bool
     hidden: bool = False
-    transcription: str = ""
+    caption: Caption | None = None
     curves: tuple[Curve, ...] = ()
     is_paper: bool = False
 
     @property
     def reaches_far(self) -> bool:
-        return bool(self.curves or self.transcription)
+        return bool(self.curves or self.caption)
 
     @cached_property
     def hull(self) -> Floats:
@@ -92,7 +93,7 @@ def looks_of(
             symbol.is_confirmed,
             is_doubtful(symbol),
             symbol.traits.is_invisible or symbol.is_paper,
-            symbol.traits.transcription,
+            Caption.of(symbol.traits),
             symbol.curves if symbol.is_fitted else (),
             symbol.is_paper,
         )
@@ -131,7 +132,9 @@ class ShownSymbol:
             return suggested_entry(look.badge, symbol)
         state = "tidied" if symbol.segments else "fitted" if symbol.curves else "confirmed"
         state = symbol.traits.protection or state
-        return Entry(look.badge, symbol.class_name, state, quote=look.transcription)
+        return Entry(
+            look.badge, symbol.class_name, state, quote=look.caption.text if look.caption else ""
+        )
 
 
 class SymbolIndex:

@@ -56,7 +56,8 @@ def suggested_entry(badge: Badge, shown: Object) -> Entry:
         detail = "changed"
     elif is_doubtful(shown) or is_imported_prediction(shown):
         detail = sureness(shown.confidence)
-    return _shared(badge, shown.class_name, detail, is_doubtful(shown), shown.traits.transcription)
+    words = shown.traits.transcription.replace("\n", " ")
+    return _shared(badge, shown.class_name, detail, is_doubtful(shown), words)
 
 
 def sureness(confidence: float) -> str:

@@ -27,6 +27,7 @@ from inkapp.gui.picture.scene import PictureScene, Preview, rectangle
 from inkapp.gui.picture.selection import SelectionCommands
 from inkapp.gui.picture.threshold import ThresholdControl
 from inkapp.gui.suggestions import Suggestions
+from inkapp.gui.words.captions import PictureCaptions
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
@@ -94,6 +95,7 @@ class PictureEditor(QObject):
         self._workspace, self._canvas = workspace, canvas
         self._actions, self._settings = actions, settings
         self._suggestions = suggestions
+        self._captions = PictureCaptions()
         self._list = ObjectList(self.scene)
         self._loaded: LoadedPicture | None = None
         self._stretcher = Worker("contrast", self)
@@ -240,6 +242,8 @@ class PictureEditor(QObject):
         loaded, was_crowded = self._workspace.picture, self._is_crowded()
         previews = [each for each in self._workspace.previews if isinstance(each, Preview)]
         self.scene.show(self._workspace.page_of(PicturePage), previews)
+        if self._captions.follow(self.scene.page):
+            self._canvas.invalidate()
         if loaded is not self._loaded:
             self._loaded = None  # So that resetting the levels stretches nothing.
             self._stretcher.cancel()
@@ -304,6 +308,7 @@ class PictureEditor(QObject):
             layers.ProofLayer(scene),
             layers.HintLayer(scene),
             layers.BadgeLayer(scene),
+            self._captions,
             layers.HandleLayer(scene),
         ]
         hidden = self._actions[Command.HIDE_OVERLAYS].isChecked()

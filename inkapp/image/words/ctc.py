@@ -1,31 +1,24 @@
 """Decoding the output of connectionist temporal classification (Graves et al., 2006)."""
 
-import string
 import unicodedata
-from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache, cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Floats, Ints
+from inkapp.compiled import inlined, tight_kernel
 
 SURE = 0.8
 """A word whose least likely letter reaches this is never replaced."""
 
-KNOWN_ODDS = 200.0
-"""How much likelier a known word is beforehand than some other string."""
-
-MOST_RIVALS, LEAST_LIKENESS = 8, 0.5
-"""The known words that are scored against a doubtful one, by difflib's measure."""
-
-BLANK_ODDS = 1.0
-RARE_SCRIPT = 0.1
+RARE_SCRIPT = 0.01
 """The odds of a letter whose script has no sure letter on the page."""
+
+_IN_LETTER, _IN_BLANK = 0, 1
 
 
 class Transcript(NamedTuple):
@@ -41,21 +34,6 @@ class Letter(NamedTuple):
     character: str
     probability: float
     frame: int
-
-
-class Lexicon:
-    """Known words, each in its commonest spelling."""
-
-    def __init__(self, texts: Iterable[str] = ()) -> None:
-        words = Counter(word.strip(_STOPS) for text in texts for word in text.split())
-        self.spellings = {word.lower(): word for word, _ in reversed(words.most_common()) if word}
-
-    def near(self, word: str) -> list[str]:
-        found = get_close_matches(word.lower(), self.spellings, MOST_RIVALS, LEAST_LIKENESS)
-        return [self.spellings[each] for each in found]
-
-
-_STOPS = ".,;:!?\"'"
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,26 +65,38 @@ class Frames:
         text = "".join(each.character for each in self.letters).strip()
         return Transcript(text, min(seen, default=0.0))
 
-    def preferring(self, scripts: Collection[str]) -> "Frames":
-        """Make the letters of all other scripts less likely."""
-        odds = [1 if script_of(each) in ("", *scripts) else RARE_SCRIPT for each in self.characters]
-        odds[0] = BLANK_ODDS
-        return Frames(self.probabilities * odds, self.characters)
+    def before_last(self, count: int) -> "Frames":
+        """Cut off so many of the last letters."""
+        stop = self.letters[-count].frame if count else None
+        return Frames(self.probabilities[:stop], self.characters)
 
-    def likelihood(self, word: str) -> float:
-        """Sum over all paths that spell a word in any case, with any spaces: the forward pass."""
-        folded = np.array([each.lower().strip() for each in self.characters])
-        states = np.array([part for letter in word.lower() for part in ("", letter)] + [""])
-        emitted = self.probabilities.astype(float) @ (folded[:, None] == states)
-        may_skip = states[2:] != states[:-2]
-        reached = np.zeros(len(states))
-        reached[0] = 1
-        for step in emitted:
-            before = reached.copy()
-            reached[1:] += before[:-1]
-            reached[2:] += before[:-2] * may_skip
-            reached *= step
-        return float(reached[-2:].sum())
+    def preferring(self, scripts: Collection[str]) -> "Frames":
+        """Make the letters of all other scripts less likely, if there are any to prefer."""
+        is_rare = [bool(scripts) and script_of(c) not in ("", *scripts) for c in self.characters]
+        return Frames(self.probabilities * np.where(is_rare, RARE_SCRIPT, 1), self.characters)
+
+    def likelihood(self, text: str) -> float:
+        """Return the probability of a text, in any case and with any spaces."""
+        return float(self.likelihoods(code_points(["".join(text.lower().split())]))[0])
+
+    def likelihoods(self, words: Ints, least: float = 0) -> Floats:
+        """Sum over all the paths that spell each of some `code_points`.
+
+        A word that is less likely than `least` may be given 0. Sorted words are much quicker.
+        """
+        codes, emitted = self._folded
+        ends = np.zeros((words.shape[1] + 1, 2, len(self.probabilities) + 1))
+        ends[0, _IN_BLANK] = np.cumprod([1, *emitted[0]])
+        likelihoods = np.zeros(len(words))
+        _forward(emitted, codes, words, float(least), ends, likelihoods)
+        return likelihoods
+
+    @cached_property
+    def _folded(self) -> tuple[Ints, Floats]:
+        """The code points in lower case, with a row of probabilities each. A space is a blank."""
+        folded = np.array([ord(each.lower().strip()[:1] or "\0") for each in self.characters])
+        codes = np.unique(folded)
+        return codes, (codes[:, None] == folded) @ self.probabilities.T.astype(float)
 
 
 @cache
@@ -117,27 +107,55 @@ def script_of(character: str) -> str:
     return unicodedata.name(character[0], "").partition(" ")[0]
 
 
-def decode(line: Frames, lexicon: Lexicon) -> Transcript:
-    """Take the best path, but for doubtful words that a known one explains nearly as well."""
-    words = [_word(each, lexicon) for each in line.words]
-    confidence = min((each.confidence for each in words), default=0.0)
-    return Transcript(" ".join(each.text for each in words), confidence)
+def code_points(words: Sequence[str]) -> Ints:
+    """Return the (words, letters) code points of some words of one length."""
+    return np.frombuffer("".join(words).encode("utf-32-le", "replace"), "<u4").reshape(
+        len(words), -1
+    )
 
 
-def _word(frames: Frames, lexicon: Lexicon) -> Transcript:
-    """A replaced word keeps the confidence of what was seen, so that it is still looked at."""
-    seen = frames.transcript
-    bare = seen.text.rstrip(_STOPS)
-    if seen.confidence >= SURE or bare.lower() in lexicon.spellings or not _has_letters(bare):
-        return seen
-    stops = seen.text[len(bare) :]
-    scores = {seen.text: frames.likelihood(seen.text)}
-    for known in lexicon.near(bare):
-        for word in {known, known + stops}:
-            scores[word] = KNOWN_ODDS * frames.likelihood(word)
-    return Transcript(max(scores, key=scores.__getitem__), seen.confidence)
+@tight_kernel
+def _forward(
+    emitted: Floats, codes: Ints, words: Ints, least: float, ends: Floats, likelihoods: Floats
+) -> None:
+    """The forward pass, a letter at a time, so that a word reuses what it shares with the last.
+
+    `ends[n, :, t]` is the probability that the first t frames spell the word's first n letters, and
+    end in the letter or in a blank. That holds for n up to `known`. If `is_hopeless`, no word that
+    also shares the next letter can reach `least`.
+    """
+    length, known, is_hopeless = words.shape[1], 0, False
+    for index in range(len(words)):
+        word, shared = words[index], 0
+        while index and shared < length and word[shared] == words[index - 1, shared]:
+            shared += 1
+        if is_hopeless and shared > known:
+            continue
+        known, is_hopeless = min(known, shared), False
+        while known < length and not is_hopeless:
+            row = _row_of(codes, word[known])
+            repeats = known > 0 and word[known] == word[known - 1]
+            is_hopeless = row < 0 or _extend(emitted, row, repeats, ends, known) < least
+            known += 0 if is_hopeless else 1
+        if not is_hopeless:
+            likelihoods[index] = ends[length, _IN_LETTER, -1] + ends[length, _IN_BLANK, -1]
 
 
-def _has_letters(word: str) -> bool:
-    """One number is no evidence for another."""
-    return bool(word.strip(string.digits + string.punctuation))
+@inlined
+def _row_of(codes: Ints, code: int) -> int:
+    for row in range(len(codes)):
+        if codes[row] >= code:
+            return row if codes[row] == code else -1
+    return -1
+
+
+@inlined
+def _extend(emitted: Floats, row: int, repeats: bool, ends: Floats, known: int) -> float:
+    """Add a letter, and return the probability of all the texts that start so."""
+    before, after, total = ends[known], ends[known + 1], 0.0
+    for t in range(emitted.shape[1]):
+        entering = before[_IN_BLANK, t] + (0.0 if repeats else before[_IN_LETTER, t])
+        total += entering * emitted[row, t]
+        after[_IN_LETTER, t + 1] = (after[_IN_LETTER, t] + entering) * emitted[row, t]
+        after[_IN_BLANK, t + 1] = (after[_IN_LETTER, t] + after[_IN_BLANK, t]) * emitted[0, t]
+    return total

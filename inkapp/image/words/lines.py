@@ -24,8 +24,22 @@ FAINTEST, SHALLOWEST = 0.1, 0.4
 SHARED = 0.3
 """A blot is cut in two if so much of it is nearer to another line."""
 
-TRIM = 0.0
-PADDING = 0.12, 0.25
+ELONGATED = 1.5
+"""Text may be turned if its lines would then be this many times as long as high."""
+
+UP, DOWN = -1, 1
+"""The quarter turns that level a text which runs upwards, or downwards."""
+
+SCALES = 0.6, 0.35, 1.0
+"""Of the measured height of the letters, in the order in which lines are looked for."""
+
+MOST_CUT = 0.8
+"""If this much of the ink would be cut, two peaks are the top and the bottom of one line."""
+
+TRIM = 0.01
+"""The share of a line's ink at its top, and at its bottom, that does not count for its height."""
+
+PADDING = 0.1, 0.25
 """The paper left above and beside a line, as shares of its height."""
 
 
@@ -72,9 +86,6 @@ class Block:
         width, height = np.sum(sizes, axis=0)
         return float(width / height)
 
-    def as_one_line(self) -> "Block":
-        return Block(self.darkness, self.points, self.slope, np.zeros_like(self.owners))
-
     def lines(self) -> list[Bytes]:
         """Draw each line level and alone, dark on white."""
         return [self._line(self.owners == number) for number in range(self.count)]
@@ -102,6 +113,15 @@ class Block:
         alone = np.where(others, 0, self.darkness)
         line = cv2.warpAffine(alone, matrix, size.astype(int).tolist(), flags=cv2.INTER_CUBIC)
         return np.asarray(255 - line, np.uint8)
+
+
+def likely_turns(patch: Patch) -> tuple[int, ...]:
+    """List the quarter turns that may level the text, from the likeliest."""
+    level = Block.of(patch).elongation
+    turned = Block.of(patch, UP).elongation if level < 2 * ELONGATED else 0
+    if turned <= max(ELONGATED, level):
+        return (0,)
+    return (UP, DOWN, 0) if turned > 2 * max(level, 1) else (0, UP, DOWN)
 
 
 def _letter_height(stats: Ints) -> float:
@@ -145,5 +165,7 @@ def _owners(levels: Floats, blots: Ints, middles: Floats, letter: float) -> Ints
     np.add.at(votes, (blots, nearest), 1)
     np.add.at(cores, (blots, nearest), distances.min(axis=1) < 0.15 * letter)
     is_shared = ((cores > 0) & (votes > SHARED * votes.max(axis=1, keepdims=True))).sum(axis=1) > 1
+    if len(middles) == 2 and is_shared[blots].mean() > MOST_CUT:
+        return np.zeros_like(nearest)
     owners = np.where(is_shared[blots], nearest, votes.argmax(axis=1)[blots])
     return np.asarray(np.unique(owners, return_inverse=True)[1])

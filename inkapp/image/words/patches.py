@@ -27,7 +27,7 @@ MEND = 7
 """The widest gap, in pixels, that removing a rule may leave in a letter."""
 
 LEAST_CONTRAST = 8
-FULL = 0.8
+FULL = 0.98
 """Ink is made black from this quantile of its contrast on."""
 
 _RULE_SLOPES = np.linspace(-0.09, 0.09, 7)

@@ -1,38 +1,36 @@
 """Reading the texts of one page together, so that the plain ones help with the rest."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import count
 
 from inkapp.arrays import Bytes
-from inkapp.image.words.ctc import SURE, Frames, Lexicon, Transcript, decode, script_of
-from inkapp.image.words.lines import Block
+from inkapp.image.words.ctc import SURE, Frames, Transcript
+from inkapp.image.words.lexicon import Lexicon
+from inkapp.image.words.lines import SCALES, Block, likely_turns
 from inkapp.image.words.patches import Patch
-from inkapp.image.words.recogniser import Recogniser
+from inkapp.image.words.recogniser import TRAINED, Recogniser
 from inkapp.progress import Progress, silent
 from inkapp.threads import in_threads
 
 CONVINCING = 0.9
 """No other layout is tried once the letters are this likely on average."""
 
-BREAK_EVEN = 0.6
+BREAK_EVEN = 0.45
 """A likelier letter speaks for its layout, and any other against it."""
 
-ELONGATED = 1.5
-"""Text may be turned if its lines would then be this many times as long as high."""
+SECOND_LOOKS = ((1.4, 0.0), (1.0, 0.1))
+"""How a doubtful line is stretched, and the share of its height that is cut from each side."""
 
-UP, DOWN = -1, 1
-"""The quarter turns that level a text which runs upwards, or downwards."""
-
-SCALES = 0.6, 0.35, 1.0
-"""Of the measured height of the letters, in the order in which lines are looked for."""
-
-STRETCHES = (1.4,)
 STROKES = 2.5
+"""The most strokes that a row crosses in a letter, on average."""
 
 _HALF_DARK = 128
 
 Layout = list[Frames]
+"""One for each line of a text."""
+
+Views = list[Frames]
+"""One for each look at a line, from the plainest."""
 
 
 def read(
@@ -48,23 +46,17 @@ def read(
     """
     done = count()
 
-    def look(patch: Patch) -> Layout:
+    def look(patch: Patch) -> list[Views]:
         progress(next(done) / len(patches), "Reading")
         return _best_layout(recogniser, patch)
 
-    layouts = in_threads(look, patches)
-    seen = (word.transcript for layout in layouts for line in layout for word in line.words)
-    known = [*confirmed, *(each.text for each in seen if each.confidence >= SURE)]
-    lexicon, scripts = Lexicon(known), _scripts(known)
-    return [_transcript(layout, lexicon, scripts) for layout in layouts]
+    texts = in_threads(look, patches)
+    seen = (word.transcript for lines in texts for views in lines for word in views[0].words)
+    lexicon = Lexicon([*confirmed, *(each.text for each in seen if each.confidence >= SURE)])
+    return [_transcript(lines, lexicon) for lines in texts]
 
 
-def likeliest_block(patch: Patch) -> Block:
-    """Lay out a patch that has ink by its shape alone."""
-    return Block.of(patch, _turns(patch)[0], SCALES[0])
-
-
-def _best_layout(recogniser: Recogniser, patch: Patch) -> Layout:
+def _best_layout(recogniser: Recogniser, patch: Patch) -> list[Views]:
     """Try one way after another to cut a patch into lines, until one reads well."""
     if not patch.ink.any():
         return []
@@ -74,28 +66,24 @@ def _best_layout(recogniser: Recogniser, patch: Patch) -> Layout:
         if _is_convincing(tried[-1][0], lines):
             break
     layout, lines = max(tried, key=lambda each: _evidence(each[0]))
-    return [_second_look(recogniser, *each) for each in zip(layout, lines, strict=True)]
+    return [_views(recogniser, *each) for each in zip(layout, lines, strict=True)]
 
 
-def _second_look(recogniser: Recogniser, frames: Frames, line: Bytes) -> Frames:
-    """Cramped letters are often plainer once they are stretched."""
+def _views(recogniser: Recogniser, frames: Frames, line: Bytes) -> Views:
+    """Cramped letters are often plainer once they are stretched, and small ones once enlarged."""
     if frames.transcript.confidence >= SURE:
-        return frames
-    others = (recogniser.frames(line, stretch) for stretch in STRETCHES)
-    return max(frames, *others, key=lambda each: _evidence([each]))
-
-
-def _turns(patch: Patch) -> tuple[int, ...]:
-    """List the quarter turns that may level the text, from the likeliest."""
-    level = Block.of(patch).elongation
-    turned = Block.of(patch, UP).elongation if level < 2 * ELONGATED else 0
-    if turned <= max(ELONGATED, level):
-        return (0,)
-    return (UP, DOWN, 0) if turned > 2 * max(level, 1) else (0, UP, DOWN)
+        return [frames]
+    others = (
+        recogniser.frames(
+            line[(cut := round(trim * len(line))) : len(line) - cut], stretch, TRAINED
+        )
+        for stretch, trim in SECOND_LOOKS
+    )
+    return sorted([frames, *others], key=lambda each: -_evidence([each]))
 
 
 def _layouts(patch: Patch) -> Iterator[list[Bytes]]:
-    seen, turns = set(), _turns(patch)
+    seen, turns = set(), likely_turns(patch)
     for scale in SCALES:
         for quarters in turns:
             block = Block.of(patch, quarters, scale)
@@ -128,14 +116,7 @@ def _evidence(layout: Layout) -> float:
     return sum(each - BREAK_EVEN for each in probabilities) if probabilities else -float("inf")
 
 
-def _scripts(texts: Sequence[str]) -> set[str]:
-    """A single letter, however sure, may be a mark that only looks like one."""
-    counts = Counter(map(script_of, "".join(texts)))
-    return {script for script, number in counts.items() if script and number > 2}
-
-
-def _transcript(layout: Layout, lexicon: Lexicon, scripts: set[str]) -> Transcript:
-    decoded = (decode(each.preferring(scripts) if scripts else each, lexicon) for each in layout)
-    lines = [each for each in decoded if each.text]
+def _transcript(views: Sequence[Views], lexicon: Lexicon) -> Transcript:
+    lines = [said for said in map(lexicon.decode, views) if said.text]
     confidence = min((each.confidence for each in lines), default=0.0)
     return Transcript("\n".join(each.text for each in lines), confidence)

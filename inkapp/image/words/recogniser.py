@@ -1,10 +1,8 @@
 """A PP-OCR text recognition network, from the Hugging Face hub, a folder or an ONNX file."""
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from hashlib import sha256
-from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 
@@ -16,21 +14,20 @@ from inkapp.arrays import Bytes
 from inkapp.errors import InkappError
 from inkapp.image import onnx_network
 from inkapp.image.words.ctc import Frames
+from inkapp.image.words.source import VARIABLE, chosen, obstacle
 from inkapp.learning.archive import MAX_BYTES
 from inkapp.progress import Progress, silent
 
-VARIABLE, OFF = "INKAPP_READER", "off"
-DEFAULT_MODEL = "PaddlePaddle/PP-OCRv6_small_rec_onnx"
 CONFIG, WEIGHTS = "inference.yml", "inference.onnx"
-INSTALL = 'pip install "inkapp[words]"'
 
 HEIGHT = 48
 """That of a line, for a network that leaves it free."""
 
-NARROWEST, WIDEST = 1.0, 60.0
-"""A line is padded or squeezed to between so many times its height."""
+NARROWEST, TRAINED, WIDEST = 2.0, 320 / 48, 60.0
+"""A line is padded or squeezed to between so many times its height.
 
-STRETCH = 1.0
+Padding it as in training takes longer, and is a little more often right.
+"""
 
 _REMEDY = f"Set {VARIABLE} to a PP-OCR recognition model in ONNX."
 _LEAST_LIKELY = 1e-4
@@ -60,16 +57,14 @@ class Recogniser:
     def digest(self) -> bytes:
         return sha256(self._network.data + "".join(self._alphabet).encode()).digest()
 
-    def frames(self, line: Bytes, stretch: float = 1) -> Frames:
+    def frames(self, line: Bytes, stretch: float = 1, narrowest: float = NARROWEST) -> Frames:
         """Look at one upright line, in grey or RGB."""
         height = self._height
         most = self._width or round(WIDEST * height)
-        width = int(
-            np.clip(round(stretch * STRETCH * height * line.shape[1] / line.shape[0]), 1, most)
-        )
+        width = int(np.clip(round(stretch * height * line.shape[1] / line.shape[0]), 1, most))
         way = cv2.INTER_AREA if line.shape[0] > height else cv2.INTER_CUBIC
         bgr = np.atleast_3d(cv2.resize(line, (width, height), interpolation=way))[..., ::-1]
-        padded = self._width or max(width, round(NARROWEST * height))
+        padded = self._width or max(width, round(narrowest * height))
         planes = np.zeros((3, height, padded), np.float32)
         planes[..., :width] = bgr.transpose(2, 0, 1) / np.float32(127.5) - 1
         output = self._network.run(planes)[0]
@@ -77,19 +72,6 @@ class Recogniser:
             raise InkappError(f"The model's outputs do not match its characters. {_REMEDY}")
         kept = np.union1d(0, np.flatnonzero(output.max(axis=0) >= _LEAST_LIKELY))
         return Frames(output[:, kept], tuple(self._alphabet[kept]))
-
-
-def obstacle() -> str:
-    """Say why there is no reader to load, if so. Asking loads nothing."""
-    if _source() == OFF:
-        return f"Reading is turned off. To turn it on, unset {VARIABLE}."
-    if not (onnx_network.is_installed() and find_spec("huggingface_hub")):
-        return f"Reading needs the extra 'words'. Install it with: {INSTALL}"
-    return ""
-
-
-def is_off() -> bool:
-    return _source() == OFF
 
 
 _loaded: dict[str, Recogniser] = {}
@@ -101,15 +83,11 @@ def load(progress: Progress = silent) -> Recogniser:
     if reason := obstacle():
         raise InkappError(reason)
     with _loading:
-        if (source := _source()) not in _loaded:
+        if (source := chosen()) not in _loaded:
             file = _weights(source, progress)
             progress(1, "Loading the reader")
             _loaded[source] = _read(file)
         return _loaded[source]
-
-
-def _source() -> str:
-    return os.environ.get(VARIABLE) or DEFAULT_MODEL
 
 
 def _weights(source: str, progress: Progress) -> Path:

@@ -12,12 +12,16 @@ from inkapp.image.labelled import Rgb
 from inkapp.image.words.patches import MOST_PIXELS, Patch
 from inkapp.ink.rendering import render
 from inkapp.ink.strokes import Drawing, Piece, Stroke
+from inkapp.threads import in_threads
 
-LETTER_PIXELS, PEN_PIXELS = 45, 2
+LETTER_PIXELS, PEN_PIXELS = 55, 2
 """The size of a typical stroke when pen ink is rendered, and the width of the pen."""
 
 REACH = 0.15
 """Traced ink lies within this of its stroke, as a share of a typical stroke's size."""
+
+LEAST_INKED = 0.6
+"""Strokes are those of the photograph if this share of their length lies on its ink."""
 
 STRAY_SHARE = 0.5
 """A stroke with more of its points in a text's box is left there, as it may well be a letter."""
@@ -30,22 +34,30 @@ def text_patches(
     inks = [[piece.points(strokes) for piece in pieces] for pieces in texts]
     if photograph is None or not inks:
         return [_rendered(ink) for ink in inks]
-    boxes = np.array([[*each.points.min(axis=0), *each.points.max(axis=0)] for each in strokes])
-    patches = []
-    for pieces, ink in zip(texts, inks, strict=True):
-        points, reach = np.vstack(ink), max(REACH * _typical_size(ink), 2)
-        low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
-        patch, matrix = Patch.cut(photograph, (low + high) / 2, high - low)
-        around = (high - low).min()
-        is_near = ((boxes[:, :2] < high + around) & (boxes[:, 2:] > low - around)).all(axis=1)
-        is_near[[piece.stroke for piece in pieces]] = False
-        near = (strokes[index].points for index in np.flatnonzero(is_near).tolist())
-        others = [
-            each for each in near if ((each > low) & (each < high)).all(axis=1).mean() < STRAY_SHARE
-        ]
-        foreign = _covered(others, patch, matrix, reach) & ~_covered(ink, patch, matrix, reach / 2)
-        patches.append(replace(patch, foreign=foreign))
-    return patches
+    boxes = np.array([[each.points.min(axis=0), each.points.max(axis=0)] for each in strokes])
+
+    def patch_of(index: int) -> Patch:
+        points = np.vstack(inks[index])
+        around = np.ptp(points, axis=0).min()
+        low, high = points.min(axis=0) - around, points.max(axis=0) + around
+        is_near = ((boxes[:, 0] < high) & (boxes[:, 1] > low)).all(axis=1)
+        is_near[[piece.stroke for piece in texts[index]]] = False
+        near = [strokes[each].points for each in np.flatnonzero(is_near).tolist()]
+        return _photographed(photograph, inks[index], near) or _rendered(inks[index])
+
+    return in_threads(patch_of, range(len(texts)))
+
+
+def _photographed(photograph: Rgb, ink: Sequence[Floats], near: Sequence[Floats]) -> Patch | None:
+    """Mask the strokes that are `near`. Give None if the ink was moved, or drawn afterwards."""
+    points, reach = np.vstack(ink), max(REACH * _typical_size(ink), 2)
+    low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
+    patch, matrix = Patch.cut(photograph, (low + high) / 2, high - low)
+    others = [each for each in near if ((each > low) & (each < high)).all(1).mean() < STRAY_SHARE]
+    foreign = _covered(others, patch, matrix, reach) & ~_covered(ink, patch, matrix, reach / 2)
+    patch = replace(patch, foreign=foreign)
+    inked = cv2.dilate(patch.ink.view(np.uint8), np.ones((3, 3), np.uint8))
+    return patch if inked[_covered(ink, patch, matrix, 0)].mean() >= LEAST_INKED else None
 
 
 def _rendered(ink: Sequence[Floats]) -> Patch:

@@ -16,7 +16,7 @@ from inkapp.ink.strokes import PAPER
 from inkapp.project.classes import ClassTable
 from inkapp.project.items import ITEM_NAME, STANDING, Kind
 from inkapp.project.models import basis_of, threshold_in_use
-from inkapp.project.objects import NO_CLASS, Origin, State
+from inkapp.project.objects import NO_CLASS, READING_CONFIDENCE, TRANSCRIPTION, Origin, State
 from inkapp.project.organising.tracings import ENTRY, IS_ENTRY, in_front, pictures_by_tracing
 from inkapp.project.search import summaries
 from inkapp.project.search.filters import ANY_CONFIDENCE, EVERYTHING, Filter, Order
@@ -31,6 +31,8 @@ Ids = NDArray[np.int64]
 _CURRENT = "FROM summaries WHERE item NOT IN unsummarised"
 _BATCH = 4096
 """Summaries to a query, which joins them without the GIL, and within the processor's cache."""
+
+_MOST_TRANSCRIPTIONS = 5000
 
 _WORDS = f"""{ITEM_NAME} || char(10) || note || iif(tags = '[]', '',
              (SELECT group_concat(char(10) || value, '') FROM json_each(tags)))"""
@@ -75,6 +77,15 @@ class Search:
             found = objects_of(db, {item for item, _ in keys})
         places = {key: place for place, key in enumerate(found)}
         return found[[places[key] for key in keys if key in places]]
+
+    def words(self) -> list[str]:
+        """List the latest transcriptions that a person has confirmed."""
+        query = f"""SELECT json_extract(attributes, '$.{TRANSCRIPTION}') AS words FROM objects
+                    WHERE state = 'confirmed' AND attributes != '{{}}' AND typeof(words) = 'text'
+                      AND json_type(attributes, '$.{READING_CONFIDENCE}') IS NULL
+                    ORDER BY id DESC LIMIT {_MOST_TRANSCRIPTIONS}"""
+        with self._database.reading() as db:
+            return [words for (words,) in db.execute(query)]
 
     def authors(self) -> list[str]:
         with self._sweep() as sweep:

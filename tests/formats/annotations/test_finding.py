@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from toy_annotations import (
     RING,
+    ROUND_TRIPS,
     export,
     kinds,
     labelled,
@@ -18,7 +19,6 @@ from toy_annotations import (
 
 from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.masks.png import read_ids
-from inkapp.formats.table import Family, writable
 
 TEXTS = (".json", ".txt", ".xml", ".yaml")
 
@@ -103,10 +103,10 @@ def test_the_samples_as_other_systems_save_them(samples, said, tmp_path, change)
 
 @pytest.mark.parametrize("change", SAVINGS)
 def test_our_own_sets_as_other_systems_save_them(tmp_path, change):
-    for name in writable(Family.PICTURES):
+    for name in ROUND_TRIPS:
         export(tmp_path / name, name, {("x/café", "val"): labelled(thing("dog", RING))})
     before = contents(tmp_path)
-    assert [name for name, _, _ in before] == sorted(writable(Family.PICTURES))
+    assert [name for name, _, _ in before] == sorted(ROUND_TRIPS)
     save_again(tmp_path, change)
     assert contents(tmp_path) == before
 

@@ -11,6 +11,7 @@ from toy_annotations import (
     CLASSES,
     FRAME,
     RING,
+    ROUND_TRIPS,
     block,
     export,
     labelled,
@@ -26,12 +27,11 @@ from inkapp.formats.annotations.finding import find_annotations
 from inkapp.formats.annotations.tree import REVIEW_FILE
 from inkapp.formats.exchange import BACKGROUND
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, score_of, scored
-from inkapp.formats.table import Family, writable
 from inkapp.formats.writer import Feature
 from inkapp.geometry import Box, Point
 from inkapp.project.objects import Origin
 
-FORMATS = list(writable(Family.PICTURES))
+FORMATS = list(ROUND_TRIPS)
 TABLE = (BACKGROUND, *CLASSES)
 CAT, DOG = thing("cat", RING), thing("dog", block(20, 2, 25, 8))
 OWL = thing("owl", block(14, 12, 18, 18))

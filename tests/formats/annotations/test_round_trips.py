@@ -11,6 +11,7 @@ from toy_annotations import (
     CLASSES,
     FRAME,
     RING,
+    ROUND_TRIPS,
     block,
     export,
     kinds,
@@ -22,7 +23,6 @@ from toy_annotations import (
 
 from inkapp.errors import InkappError
 from inkapp.formats.annotations.tree import is_mask
-from inkapp.formats.table import Family, writable
 from inkapp.formats.writer import Feature
 from inkapp.geometry import Arc, Bounds, Box, Circle, Line, Mask, Point, Polygon, Scribble, iou
 from inkapp.geometry.simplification import LEAST_IOU
@@ -89,7 +89,7 @@ def test_figures_attributes_and_tags_come_back(tmp_path, name):
         assert dict(each.traits.attributes) == attributes
 
 
-@pytest.mark.parametrize("name", writable(Family.PICTURES))
+@pytest.mark.parametrize("name", ROUND_TRIPS)
 def test_awkward_class_names_stay_text_and_keep_their_order(tmp_path, name):
     objects = [thing(each, block(n, 0, n + 1, 5)) for n, each in enumerate(AWKWARD)]
     export(tmp_path, name, labelled(*objects[1:]), AWKWARD)
@@ -97,7 +97,7 @@ def test_awkward_class_names_stay_text_and_keep_their_order(tmp_path, name):
     assert tuple(each.class_name for each in only_labels(tmp_path).objects) == AWKWARD[1:]
 
 
-@pytest.mark.parametrize("name", writable(Family.PICTURES))
+@pytest.mark.parametrize("name", ROUND_TRIPS)
 def test_a_line_break_in_a_class_name_shifts_no_id(tmp_path, name):
     classes = ("two\nlines\u2028or\x85three", "dog")
     item = labelled(thing(classes[0], RING), thing("dog", block(20, 0, 25, 5)))
@@ -107,7 +107,7 @@ def test_a_line_break_in_a_class_name_shifts_no_id(tmp_path, name):
     assert [each.class_name for each in only_labels(tmp_path).objects] == [first, "dog"]
 
 
-@pytest.mark.parametrize("name", writable(Family.PICTURES))
+@pytest.mark.parametrize("name", ROUND_TRIPS)
 @pytest.mark.parametrize("subsets", [("", "", ""), ("train", "val", "test")])
 def test_places_never_collide_and_subsets_are_one_set(tmp_path, name, subsets):
     stems = ["a", "a.jpg", "a.png", "x/a", "images/a", "images_/a", "labels/a", "classes", "labels"]
@@ -124,7 +124,7 @@ def test_places_never_collide_and_subsets_are_one_set(tmp_path, name, subsets):
     assert {path for path in pictures if not is_mask(path)} == found.pictures.keys()
 
 
-@pytest.mark.parametrize("name", writable(Family.PICTURES))
+@pytest.mark.parametrize("name", ROUND_TRIPS)
 def test_a_picture_without_objects_is_labelled_as_empty(tmp_path, name):
     assert not export(tmp_path, name, labelled())
     assert only_labels(tmp_path).objects == ()

@@ -1,0 +1,1 @@
+"""Reading, showing and reviewing what the objects of drawings and pictures say."""
