@@ -11,13 +11,17 @@ from gui.driver import box, line
 from PIL import Image, ImageDraw
 
 from inkapp.formats.ink.files import read_ink_labels
+from inkapp.gui.commands.table import Command
 from inkapp.gui.theme import LIGHT
 from inkapp.ink.strokes import PAPER
 from inkapp.project.items import Status
+from inkapp.project.models import ModelRole
 from inkapp.proposers.trace import TracedLabels
 from inkapp.tasks.datasets.drawings import drawing_source
 from inkapp.tasks.export.job import Export
+from inkapp.tasks.projects.loading import PictureCache
 from inkapp.tasks.statistics.projects import project_statistics
+from inkapp.tasks.suggesting import resources_of
 
 PICTURE = 1
 RING = (225, 45, 325, 145)
@@ -205,6 +209,42 @@ def test_the_eraser_marks_paper_which_teaches_and_is_never_written(traced, tmp_p
     written = read_ink_labels(tmp_path / "exports/sketch.inkml")
     assert (len(written.objects), written.accepted, written.partial) == (1, True, False)
     assert max(stroke.points[:, 0].max() for stroke in written.strokes) < 200
+
+
+def test_the_model_learns_paper_and_the_class_list_never_shows_it(album):
+    album.tick(Command.KEEP_LEARNING)
+    album.drag(box(*RING))
+    album.press("Del")
+    album.settle()
+    album.press("Return")
+    settle_tracing(album)
+    album.wait_for_learning()
+    album.wait(lambda: album.page.models and album.page.solved and not album.page.outdated)
+    assert (
+        PAPER
+        in resources_of(album.project, PictureCache(album.project))
+        .models[ModelRole.SYMBOLS]
+        .get()
+        .classes
+    )
+    assert PAPER not in [each.name for each in album.page.classes]
+
+
+def test_suggested_paper_is_not_listed_or_doubted_and_takes_a_class(user, model, tmp_path):
+    for stroke in range(9):
+        model.thinks(stroke, PAPER, 0.4)
+    photograph(tmp_path / "sketch.png")
+    trace(user, tmp_path / "sketch.png")
+    assert (user.objects.titles, user.items.at(0).doubt, "doubt" in user.advice) == (
+        [],
+        None,
+        False,
+    )
+    user.press("U", "Tab")
+    user.drag(box(*RING))
+    user.set_class("ring")
+    user.settle()
+    assert user.objects.titles == ["ring"]
 
 
 def test_paper_comes_back_by_undo_or_with_a_class(traced):
