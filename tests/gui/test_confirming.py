@@ -44,11 +44,11 @@ def test_tidying_fitting_regrouping_and_deleting_confirm_nothing(bare_chart, key
     assert not stored.confirmed
 
 
-def test_drawing_moving_and_cutting_confirm_nothing(bare_chart):
-    bare_chart.click(ON[LOWER])
-    bare_chart.drag(line(ON[LOWER], (480, 340)))
-    bare_chart.press("C")
+def test_drawing_cutting_and_moving_an_arrow_confirm_nothing(bare_chart):
     bare_chart.click(ON[ARROW])
+    bare_chart.drag(line(ON[ARROW], (300, 70)))
+    bare_chart.press("C")
+    bare_chart.click((300, 70))
     bare_chart.press("P")
     bare_chart.drag(line((20, 250), (150, 250)))
     bare_chart.settle()
