@@ -2,43 +2,64 @@
 
     python -m tools.train_scans
 
-It learns from every other DIBCO page and from made-up ones. The remaining pages stay unseen.
-Training needs torch; using the network does not.
+It learns from every other DIBCO page, from photographed sketches of most of the training writers,
+and from made-up pages. Training needs torch; using the network does not.
 """
 
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Literal
 
+import cv2
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import nn
 from torch.nn import functional
 
+from benchmarks.drawings import read
 from benchmarks.scans import pages
 from inkapp.arrays import Bools, Floats
 from inkapp.image.resizing import Pixels
-from inkapp.image.scans.evidence import CUES, cues, darkness, ink_strength
+from inkapp.image.scans.cues import CUES, Cues
 from inkapp.learning import archive
 from tools.made_scans import damaged, made_page
+from tools.scan_examples import made_sketch, overdrawn, real_sketches, weak_truth
 
-random = np.random.default_rng(0)
-
-STEPS = 9000
-CROP = 80
-WIDTHS = 16, 24, 32, 32
+STEPS = 24_000
+CROP = 160
+WIDTHS = 16, 24, 32, 48, 48
 DAMAGED_COPIES = 36
-MADE_PAGES = 600
+MADE_PAGES = 400
+MADE_SKETCHES = 1500
+
+SHARES = {"scans": 1, "damaged": 4, "pages": 1, "sketches": 5, "real": 4, "overdrawn": 1}
+"""The crops of each kind of example in two steps."""
 
 MISS_COST = 1.3
 """Missed ink breaks a line, which is worse than a speck."""
 
+LINE_COST = 0.02
+"""The weight of finding no ink near a line that was annotated."""
+
+DARK_PAPER = 0.25
+"""The share of crops that are chosen for what is dark and is not ink: desks, holes and margins."""
+
+_LEVELS = 30
+"""Examples are kept in bytes, with this many levels to a unit."""
+
+Examples = dict[str, list[Pixels]]
+
 
 def layer(before: int, after: int) -> nn.Sequential:
-    convolution = nn.Conv2d(before, after, 3, padding=1, bias=False)
+    """At the deep levels all of a crop is near its border, so zeros there would be learned."""
+    mode: Literal["replicate", "zeros"] = "replicate" if after > WIDTHS[1] else "zeros"
+    convolution = nn.Conv2d(before, after, 3, padding=1, padding_mode=mode, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(after), nn.ReLU())
 
 
 class Network(nn.Module):
-    """The twin of `inkapp.image.scans.evidence`, with batch normalisation."""
+    """The twin of `inkapp.image.scans.network`, with batch normalisation."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,6 +68,7 @@ class Network(nn.Module):
         self.up = nn.ModuleList(map(layer, WIDTHS[1:], WIDTHS))
         self.mix = layer(WIDTHS[0], WIDTHS[0])
         self.out = nn.Conv2d(WIDTHS[0], 4, 3, padding=1)
+        nn.init.constant_(self.out.bias, -2.5)
 
     def forward(self, seen: torch.Tensor) -> torch.Tensor:
         folded = functional.pixel_unshuffle(seen, 2).contiguous(memory_format=torch.channels_last)
@@ -73,52 +95,101 @@ class Network(nn.Module):
         path.write_bytes(archive.pack("scans", {}, arrays))
 
 
-def example(rgb: Pixels, ink: Bools) -> Floats:
-    """Return the cues, with the truth as one more plane."""
-    dark = darkness(rgb)
-    return np.vstack([cues(rgb, dark, *ink_strength(dark)), ink[None]], dtype=np.float16)
+def example(rgb: Pixels, truth: Bools | Floats, lines: Bools | None = None) -> Pixels:
+    """Return the cues, then the truth and the annotated lines as two more planes."""
+    marked = np.zeros_like(truth) if lines is None else lines
+    planes = np.vstack([Cues(rgb).within(), truth[None], marked[None]], dtype=np.float32)
+    short = [(0, max(0, CROP - side)) for side in truth.shape]
+    return np.pad(np.rint(_LEVELS * planes).astype(np.int8), [(0, 0), *short], "symmetric")
 
 
-def crop(examples: list[Floats]) -> Floats:
-    """Cut out a square, more often one with something on it, and turn it over at random."""
-    planes = examples[random.integers(len(examples))]
-    for _ in range(3):
-        top, left = random.integers(np.array(planes.shape[1:]) - CROP + 1)
-        square = planes[:, top : top + CROP, left : left + CROP].astype(np.float32)
-        if square[0].max() > 0.8:
-            break
-    square[[0, 2]] *= np.exp(random.normal(0, 0.12))
-    square = square.swapaxes(1, 2) if random.random() < 0.25 else square
-    return square[:, :: random.choice([1, 1, 1, -1]), :: random.choice([1, 1, 1, -1])]
-
-
-def train() -> Network:
+def scan_examples(random: Generator) -> Iterator[tuple[str, Pixels]]:
     tuning = pages()[::2]
-    real = [example(*page) for page in tuning]
-    backs = [
-        tuning[index][1]
-        for index in random.integers(len(tuning), size=DAMAGED_COPIES * len(tuning))
-    ]
-    worn = [
-        example(*damaged(*page, back, random))
-        for page, back in zip(tuning * DAMAGED_COPIES, backs, strict=True)
-    ]
-    made = [example(*made_page(random)) for _ in range(MADE_PAGES)]
-    torch.manual_seed(0)
-    network = Network().to(memory_format=torch.channels_last)
-    nn.init.constant_(network.out.bias, -2.5)
+    for rgb, ink in tuning:
+        yield "scans", example(rgb, ink)
+        for back in random.integers(len(tuning), size=DAMAGED_COPIES):
+            yield "damaged", example(*damaged(rgb, ink, tuning[back][1], random))
+    for _ in range(MADE_PAGES):
+        yield "pages", example(*made_page(random))
+
+
+def sketch_examples(random: Generator) -> Iterator[tuple[str, Pixels]]:
+    drawings = read("flowcharts/train") + read("circuits/train")[::2]
+    for _ in range(MADE_SKETCHES):
+        yield "sketches", example(*made_sketch(drawings, random))
+    for rgb, annotations in real_sketches():
+        truth, lines = weak_truth(rgb, annotations)
+        for _ in range(3):
+            yield "overdrawn", example(*overdrawn(rgb, truth, drawings, random))
+        zoom = np.exp(random.uniform(-0.1, 0.5))
+        rgb = cv2.resize(rgb, None, None, zoom, zoom, cv2.INTER_CUBIC)
+        size = rgb.shape[1::-1]
+        unknown = cv2.resize((truth < 0).astype(np.float32), size) > 0.3
+        truth = np.where(unknown, -1, cv2.resize(truth.clip(0), size))
+        yield "real", example(rgb, truth, cv2.resize(lines.astype(np.float32), size) > 0.3)
+
+
+def crop(examples: list[Pixels], random: Generator) -> Floats:
+    """Cut out a square, most often one with ink or dark paper. Turn and tint it at random."""
+    planes = examples[random.integers(len(examples))]
+    places = random.integers(np.array(planes.shape[1:]) + CROP // 2, size=(4, 2)) - 3 * CROP // 4
+    places = places.clip(0, np.array(planes.shape[1:]) - CROP)
+    cuts = [planes[:, top : top + CROP, left : left + CROP] for top, left in places]
+    if random.random() < DARK_PAPER:
+        cut = max(cuts, key=_dark_paper)
+    else:
+        cut = next((each for each in cuts if each[-2].max() > 0), cuts[0])
+    cut = cut.swapaxes(1, 2) if random.random() < 0.25 else cut
+    cut = cut[:, :: random.choice([1, 1, 1, -1]), :: random.choice([1, 1, 1, -1])]
+    square: Floats = cut * np.float32(1 / _LEVELS)
+    square[[0, 2, 3]] *= np.float32(np.exp(random.normal(0, 0.15)))
+    if random.random() < 0.4:
+        mixing = random.normal(0, random.choice([0, 0.7]), (2, 2)).astype(np.float32)
+        square[4:CUES] = np.tensordot(mixing, square[4:CUES], 1)
+    return square
+
+
+def _dark_paper(planes: Pixels) -> int:
+    sparse = planes[:, ::3, ::3]
+    return int(np.count_nonzero((sparse[0] > _LEVELS) & (sparse[-2] == 0)))
+
+
+def loss_of(odds: torch.Tensor, truth: torch.Tensor, lines: torch.Tensor) -> torch.Tensor:
+    """Pay for each known pixel, and for each piece of a line with no ink within ten pixels."""
+    pixels = functional.binary_cross_entropy_with_logits(
+        odds, truth.clamp(min=0), truth >= 0, pos_weight=torch.tensor(MISS_COST)
+    )
+    best = functional.max_pool2d(functional.max_pool2d(odds, 4), 5, 1)
+    wanted = functional.max_pool2d(lines, 4)[:, 2:-2, 2:-2]
+    return pixels + LINE_COST * 4 * (wanted * functional.softplus(1 - best).clamp(max=5)).mean()
+
+
+def train(network: Network, examples: Examples, steps: int, random: Generator) -> None:
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.008, STEPS, pct_start=0.1)
-    criterion = nn.BCEWithLogitsLoss(pos_weight=torch.tensor(MISS_COST))
-    for _ in range(STEPS):
-        batch = torch.from_numpy(np.stack([*map(crop, [real] + [worn] * 5 + [made] * 2)]))
-        loss = criterion(network(batch[:, :-1]), batch[:, -1])
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.006, steps, pct_start=0.1)
+    kinds = [kind for kind, share in SHARES.items() for _ in range(share)]
+    for step in range(steps):
+        crops = [crop(examples[kind], random) for kind in kinds[step % 2 :: 2]]
+        batch = torch.from_numpy(np.stack(crops))
+        with torch.autocast("cpu"):
+            odds = network(batch[:, :CUES])
+        loss = loss_of(odds.float(), batch[:, -2], batch[:, -1])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
         schedule.step()
-    return network
+
+
+def main() -> None:
+    random = np.random.default_rng(0)
+    torch.manual_seed(0)
+    examples: Examples = {kind: [] for kind in SHARES}
+    for kind, planes in (*scan_examples(random), *sketch_examples(random)):
+        examples[kind].append(planes)
+    network = Network().to(memory_format=torch.channels_last)
+    train(network, examples, STEPS, random)
+    network.save(Path(__file__).parents[1] / "resources" / "scans.model")
 
 
 if __name__ == "__main__":
-    train().save(Path(__file__).parents[1] / "resources" / "scans.model")
+    main()

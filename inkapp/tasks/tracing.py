@@ -5,14 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import cv2
-import numpy as np
-
 from inkapp.arrays import Bools
 from inkapp.errors import InkappError
 from inkapp.formats.archives import unzipped
 from inkapp.image.labelled import Rgb
-from inkapp.image.scans import Scan
+from inkapp.image.scans import find_ink
 from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.ink.tracing import trace_mask
 from inkapp.models.predictor import Predictor
@@ -25,27 +22,14 @@ from inkapp.tasks.export.predictions import PredictionExport
 from inkapp.tasks.labelling import labelled_inkml
 from inkapp.tasks.reading import reader_if_any
 
-MOST_PIXELS = 4_000_000
-"""A larger picture is reduced to this. A fine pen on a full page is then still two pixels wide."""
-
-COVERED = 0.35
-"""A reduced pixel is ink if ink covers this share of it. With a half, fine lines would break."""
-
 
 def trace_picture(
     rgb: Rgb, progress: Progress = silent, cleaned: Bools | None = None
 ) -> tuple[Stroke, ...]:
     """Trace the ink into strokes in the picture's pixels, finding it first unless `cleaned`."""
-    size = np.array(rgb.shape[1::-1])
-    reduced = np.ceil(size * min(1, np.sqrt(MOST_PIXELS / size.prod()))).astype(int)
-    whole = rgb if cleaned is None else cleaned * np.uint8(255)
-    small = np.asarray(cv2.resize(whole, reduced.tolist(), interpolation=cv2.INTER_AREA), np.uint8)
-    if cleaned is None:
-        ink = Scan(small, stage(progress, 0, 0.6)).ink(progress=stage(progress, 0.6, 0.85))
-    else:
-        ink = small > 255 * COVERED
+    ink = find_ink(rgb, stage(progress, 0, 0.85), cleaned)
     progress(0.85, "Tracing")
-    return tuple(Stroke(stroke.points * size / reduced) for stroke in trace_mask(ink))
+    return tuple(Stroke(stroke.points * ink.scale) for stroke in trace_mask(ink.mask))
 
 
 def trace(

@@ -9,6 +9,7 @@ from scipy.spatial import KDTree
 from toy_ink import toy_drawing
 
 from inkapp import read_ink
+from inkapp.image.scans import sketches
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.rendering import render
@@ -57,7 +58,8 @@ def test_a_format_of_pictures_gets_the_photograph_and_its_masks(tmp_path):
 
 
 def test_a_reduced_picture_gives_strokes_in_its_own_pixels(monkeypatch):
-    monkeypatch.setattr(tracing, "MOST_PIXELS", 200_000)
+    monkeypatch.setattr(sketches, "ENOUGH_PIXELS", 100_000)
+    monkeypatch.setattr(sketches, "MOST_PIXELS", 200_000)
     picture = render(toy_drawing(0, count=6), 1200, pen_width=8)
     points = np.vstack([stroke.points for stroke in tracing.trace_picture(picture.rgb)])
     assert KDTree(LabelledPoints.of(picture.drawing).points).query(points)[0].mean() < 1.5

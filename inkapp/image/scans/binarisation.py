@@ -4,13 +4,15 @@ A scribble fixes its own pixels. Where it contradicts the evidence, it also shif
 """
 
 from collections.abc import Iterator
+from copy import copy
 
 import cv2
 import numpy as np
 
 from inkapp.arrays import Bools, Floats, Ints
 from inkapp.image.resizing import Pixels
-from inkapp.image.scans.evidence import STEPS, InkEvidence, Tile, Window, read_evidence, tiles
+from inkapp.image.scans.evidence import STEPS, InkEvidence, read_evidence
+from inkapp.image.scans.tiling import Tile, Window, tiles
 from inkapp.inference.sampling.ising import Ising, MarkovChain, MetropolisHastings, SwendsenWang
 from inkapp.learning.probabilities import sigmoid
 from inkapp.progress import Progress, silent, stage
@@ -102,6 +104,10 @@ EDGE = 0.1
 SURE = 4 * COUPLING + 2
 """A pixel with a stronger field is held. Its neighbours could not turn it in the minimum cut."""
 
+_RIM = 2.4
+"""The sides of pixels that border a unit of a line's length, on average over its directions."""
+
+_WORTH_ZOOMING = 1.15
 _TILE = 1024
 _MARGIN = 32
 _RACE_SIDE = 384
@@ -116,8 +122,25 @@ class Scan:
     def __init__(self, rgb: Pixels, progress: Progress = silent) -> None:
         if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
             raise ValueError(f"rgb must be (h, w, 3) uint8, not {rgb.shape} {rgb.dtype}")
-        self.shape = rgb.shape[0], rgb.shape[1]
         self._evidence = read_evidence(np.ascontiguousarray(rgb), progress)
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._evidence.odds.shape
+
+    def with_pen(self, width: float, most_zoom: float) -> "Scan":
+        """Return the scan on a finer grid, if its lines are thinner than `width` pixels.
+
+        Interpolated odds keep the gaps within small letters, which an enlarged mask has lost.
+        """
+        ink = (self._evidence.odds > 0).view(np.uint8)
+        rims = sum(np.count_nonzero(np.diff(ink, axis=axis)) for axis in (0, 1))
+        zoom = min(most_zoom, width * rims / (_RIM * max(1, np.count_nonzero(ink))))
+        if zoom < _WORTH_ZOOMING:
+            return self
+        finer = copy(self)
+        finer._evidence = self._evidence.enlarged(zoom)
+        return finer
 
     def ink(self, scribbles: Ints | None = None, progress: Progress = silent) -> Bools:
         """Return the (h, w) most probable ink."""

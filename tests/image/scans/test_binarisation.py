@@ -119,7 +119,7 @@ def with_stray_line(strength):
 
 
 def test_a_dab_of_paper_removes_a_false_stroke_and_spares_the_ink_that_it_crosses():
-    scan, line = with_stray_line(0.55)
+    scan, line = with_stray_line(0.62)
     scribbles = unmarked()
     scribbles[150:156, 60:80] = 0
     assert scan.ink()[line].mean() > 0.9
