@@ -18,7 +18,6 @@ from inkapp.project.edits import review
 from inkapp.project.imports import Imports
 from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Item, Kind, Status
-from inkapp.project.listing import Listing, read_listing
 from inkapp.project.merging.conflicts import Conflicts
 from inkapp.project.merging.merges import Merges
 from inkapp.project.merging.opinions import Opinions
@@ -32,6 +31,7 @@ from inkapp.project.page import Page, SomePage
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.records import Records
 from inkapp.project.search.bulk import BulkEdits
+from inkapp.project.search.listing import Listing, read_listing
 from inkapp.project.search.queries import Search
 from inkapp.project.settings import ProjectSettings
 from inkapp.project.sidecars import Sidecars

@@ -13,8 +13,8 @@ import pytest
 
 from inkapp import InkappError
 from inkapp.project.edits import symbol_edits
-from inkapp.project.listing import urgency
 from inkapp.project.project import PROJECT_FILE, Project
+from inkapp.project.search.listing import urgency
 from inkapp.project.store import backups
 from inkapp.project.store.faults import Damaged, InUse
 

@@ -52,11 +52,11 @@ from inkapp.gui.words.review import WordReview, reading_advice
 from inkapp.gui.workspace import Workspace
 from inkapp.project.classes import ObjectClass
 from inkapp.project.items import Kind, Status
-from inkapp.project.listing import Listing
 from inkapp.project.models import ModelRole
 from inkapp.project.organising.keys import KEYS
 from inkapp.project.page import Page
 from inkapp.project.project import Project
+from inkapp.project.search.listing import Listing
 from inkapp.project.settings import Switch
 from inkapp.tasks.model_choice import role_in_hand
 

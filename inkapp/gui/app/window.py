@@ -28,7 +28,7 @@ from inkapp.project.store.faults import Damaged, InUse, ProjectFault
 if TYPE_CHECKING:
     from inkapp.gui.app.maintenance import Maintenance
     from inkapp.gui.app.project_view import ProjectView
-    from inkapp.project.listing import Listing
+    from inkapp.project.search.listing import Listing
     from inkapp.tasks.projects.opening import Opened
 
 FIRST_SIZE = (1280, 720)

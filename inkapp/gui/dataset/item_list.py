@@ -20,9 +20,9 @@ from PySide6.QtCore import (
 
 from inkapp.gui.workers import Worker
 from inkapp.project.items import TO_REVIEW, Item, Kind, Status
-from inkapp.project.listing import WAITING, Listing
 from inkapp.project.project import Project
 from inkapp.project.search.filters import EVERYTHING, Filter
+from inkapp.project.search.listing import WAITING, Listing
 
 Index = QModelIndex | QPersistentModelIndex
 MOST_KEPT = 2000
