@@ -4,16 +4,34 @@ from argparse import Namespace
 from contextlib import nullcontext
 
 from inkapp.cli import teams
-from inkapp.cli.terminal import escape_unprintable, print_error, printed_warnings, progress_bar
+from inkapp.cli.terminal import (
+    discard_output,
+    escape_unprintable,
+    print_error,
+    printed_warnings,
+    progress_bar,
+)
 from inkapp.errors import InkappError
 from inkapp.tasks.batch.parallel import on_cluster
 from inkapp.tasks.batch.running import BatchError, Report, counted
 
-SUCCESS, FAILURE, INTERRUPTED = 0, 1, 130
+SUCCESS, FAILURE, INTERRUPTED, UNREAD = 0, 1, 130, 141
 
 
 def run_command(options: Namespace) -> int:
     """Return the exit status, which is a failure if even one file of a batch was bad."""
+    escape_unprintable()
+    try:
+        with printed_warnings():
+            status = _run(options)
+        print(end="", flush=True)
+    except BrokenPipeError:
+        discard_output()
+        return UNREAD
+    return status
+
+
+def _run(options: Namespace) -> int:
     commands = {
         "label": _label,
         "train": _train,
@@ -31,12 +49,13 @@ def run_command(options: Namespace) -> int:
         "trace": _trace,
         "fit": _fit,
     }
-    escape_unprintable()
     try:
         with on_cluster(options.scheduler) if options.scheduler else nullcontext():
             problems = commands[options.command](options).problems
     except BatchError as error:
         problems = error.problems
+    except BrokenPipeError:
+        raise
     except (InkappError, OSError) as error:
         problems = (str(error),)
     except KeyboardInterrupt:
@@ -72,7 +91,7 @@ def _train(options: Namespace) -> Report:
     from inkapp.project.models import ModelRole
     from inkapp.tasks.training import train_to_file
 
-    with progress_bar() as progress, printed_warnings():
+    with progress_bar() as progress:
         report = train_to_file(
             options.datasets,
             options.output,
@@ -171,7 +190,7 @@ def _export(options: Namespace) -> Report:
 def _segment(options: Namespace) -> Report:
     from inkapp.tasks.segmenting import segment_file
 
-    with progress_bar() as progress, printed_warnings():
+    with progress_bar() as progress:
         segment_file(
             options.image,
             options.output,

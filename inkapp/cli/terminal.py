@@ -1,11 +1,13 @@
 """Progress bars and error lines, on standard error, and the layout of tables."""
 
 import logging
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from io import TextIOWrapper
 
+from inkapp.errors import FirstWarnings
 from inkapp.progress import Progress, silent
 
 _BAR = "{l_bar}{bar}| {elapsed}<{remaining}"
@@ -15,6 +17,12 @@ def escape_unprintable() -> None:
     """Have standard output spell out what its encoding lacks, as standard error does."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def discard_output() -> None:
+    """Let go of a reader that has gone, or Python would complain as it flushes on exit."""
+    for stream in sys.stdout, sys.stderr:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 @contextmanager
@@ -36,20 +44,13 @@ def progress_bar() -> Iterator[Progress]:
 
 @contextmanager
 def printed_warnings() -> Iterator[None]:
-    """Print what inkapp logs as a warning while the block runs, in the form of an error."""
-    logger, handler = logging.getLogger("inkapp"), _Printer(logging.WARNING)
+    """Print what an engine has to do without while the block runs, once, like an error."""
+    logger, handler = logging.getLogger("inkapp.image"), FirstWarnings(print_error)
     logger.addHandler(handler)
     try:
         yield
     finally:
         logger.removeHandler(handler)
-
-
-class _Printer(logging.Handler):
-    """A handler that prints records as error lines."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        print_error(record.getMessage())
 
 
 def print_error(message: str) -> None:

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import shutil
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -22,6 +23,7 @@ from inkapp.progress import Progress, silent, stage
 from inkapp.project.items import Item, Kind
 from inkapp.project.project import PROJECT_FILE, Project
 from inkapp.project.store.database import Row
+from inkapp.project.store.lock import OWN_FOLDER
 from inkapp.tasks.batch.running import (
     MOST_NAMED,
     Report,
@@ -55,11 +57,33 @@ def import_to_folder(
     if missing := [path for path in paths if not path.exists()]:
         raise InkappError(f"There is no {missing[0]}. Check the path.")
     definitions = [classes_of(path) for path in paths if only_classes]
-    check_writable(folder / PROJECT_FILE)
-    with Project(folder) as project:
+    with _started(folder) as project:
         if only_classes:
             return Report(sum(map(project.class_edits.adopt, definitions)), 0, (), "class")
         return import_into(project, paths, progress)
+
+
+@contextmanager
+def _started(folder: Path) -> Iterator[Project]:
+    """Lend a folder's project. If the block fails and leaves a new one empty, that is removed."""
+    file, own, is_wanted = folder / PROJECT_FILE, folder / OWN_FOLDER, True
+    new = [path for path in (file, own, folder, *folder.parents) if not os.path.lexists(path)]
+    check_writable(file)
+    try:
+        with Project(folder) as project:
+            try:
+                yield project
+            except InkappError:
+                is_wanted = file not in new or bool(project.sources.paths())
+                raise
+    finally:
+        if not is_wanted:
+            file.unlink()
+            if own in new:
+                shutil.rmtree(own)
+            with suppress(OSError):  # A folder stays if anything else has been put there.
+                for path in (path for path in (folder, *folder.parents) if path in new):
+                    path.rmdir()
 
 
 def classes_of(path: Path) -> list[Row]:

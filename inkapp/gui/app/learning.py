@@ -1,10 +1,10 @@
 """Keeps the models in step with the accepted items, in the background."""
 
 import logging
-from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from inkapp.errors import FirstWarnings
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
@@ -16,19 +16,6 @@ FIXING_PAUSE_MS = 3000
 """How long accepted labels must be left alone before a model unlearns, as fixes come in runs."""
 
 _ENGINES = logging.getLogger("inkapp.image")
-
-
-class _FirstWarnings(logging.Handler):
-    """A handler that passes on each warning the first time that it is logged."""
-
-    def __init__(self, tell: Callable[[str], object]) -> None:
-        super().__init__(logging.WARNING)
-        self._tell, self._told = tell, set[str]()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._told:
-            self._told.add(message)
-            self._tell(message)
 
 
 class Learning(QObject):
@@ -55,7 +42,7 @@ class Learning(QObject):
         self._is_due = False
         self._pause = QTimer(self, singleShot=True, interval=FIXING_PAUSE_MS)
         self._pause.timeout.connect(self.catch_up)
-        self._warnings = _FirstWarnings(self.warned.emit)
+        self._warnings = FirstWarnings(self.warned.emit)
         _ENGINES.addHandler(self._warnings)
         self.worker.busy_changed.connect(self._step_if_due)
         workspace.item_updated.connect(self._notice)
