@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Annotated, Literal
 
 import numpy as np
@@ -21,7 +23,10 @@ from inkapp.geometry.curve import Curve, CurveKind
 from inkapp.ink.diagram.parts import Link, LinkKind, Role
 from inkapp.ink.strokes import Brush, Channel, Piece, Stroke
 from inkapp.project.attributes import Value
-from inkapp.project.objects import InkObject, Origin, Traits
+from inkapp.project.objects import InkObject, Origin, SourceFields, Traits
+from inkapp.project.organising.item_edits import is_title
+
+_FORMAT = "jsonl"
 
 _Point = tuple[float, float]
 
@@ -133,7 +138,16 @@ def _parse(line: bytes) -> InkLabels:
         record.unreviewed is not True,
         record.partial is True,
     )
-    return InkLabels(strokes, symbols, record.writer, links, record.roles, tags, accepted, partial)
+    labels = InkLabels(
+        strokes, symbols, record.writer, links, record.roles, tags, accepted, partial
+    )
+    return replace(labels, source={_FORMAT: {"name": record.name}}) if record.name else labels
+
+
+def line_name(source: SourceFields) -> PurePosixPath | None:
+    """Return the name that a drawing's line gave it, if that can be the relative path of a file."""
+    parts = source.get(_FORMAT, {}).get("name", "").split("/")
+    return PurePosixPath(*parts) if all(map(is_title, parts)) else None
 
 
 def _stroke_record(stroke: Stroke) -> _Stroke:

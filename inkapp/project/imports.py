@@ -125,6 +125,12 @@ class Imports:
             objects, used = db.execute(query, (json.dumps([*items]),)).fetchone()
         return objects, used
 
+    def title(self, item: int, title: str, earlier: str | None) -> None:
+        """Note the title that its file gives an item, unless the user replaced the earlier one."""
+        with self._database.writing() as db:
+            query = "UPDATE items SET title = ? WHERE id = ? AND (title IS NULL OR title = ?)"
+            db.execute(query, (title, item, earlier))
+
     def subset(self, item: int, subset: str) -> None:
         """Note the subset that a file gives the item, whether it is touched or not."""
         if subset:

@@ -50,6 +50,15 @@ class Outline:
             self._prune(old, foreign)
         self.notes = page_notes(labels, marks_partial=not sheet.has_loose_ink) + self.notes
 
+    @property
+    def has_stale_formula(self) -> bool:
+        """Whether symbols have changed since the file's LaTeX and MathML spelled them out."""
+        sheet = self._sheet
+        present = {id_in(each.attributes) for each in (*self._symbols, *sheet.wrappers)}
+        is_edited = any(each.origin is not Origin.IMPORT for each in self._labels.objects)
+        is_changed = is_edited or not present.issuperset(sheet.group_ids)
+        return is_changed and any(each.name == "math" for each in descendants(sheet.notes))
+
     def _trace_attributes(self, fresh: Iterator[str]) -> list[dict[str, str]]:
         known = self._sheet.traces
         key = "id" if known and "id" in known[0].attributes else "xml:id"

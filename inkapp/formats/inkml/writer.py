@@ -33,7 +33,9 @@ def serialise_labels(labels: InkLabels) -> bytes:
 
 
 def _encode(labels: InkLabels, place: Place, _: Classes) -> Encoded:
-    return Encoded({place.name(".inkml"): serialise_labels(labels)})
+    outline = Outline(labels)
+    losses = ("your edits in a formula's LaTeX and MathML",) * outline.has_stale_formula
+    return Encoded({place.name(".inkml"): _document(labels.strokes, outline)}, losses=losses)
 
 
 def _document(strokes: Sequence[Stroke], outline: Outline) -> bytes:

@@ -31,6 +31,7 @@ SHAPES = ("bndbox", "polygon", "robndbox")
 _ROOT = re.compile(rb"<annotation[\s>]|<!DOCTYPE\s+annotation\b")
 _FIRST_TAG = re.compile(rb"<(?:!DOCTYPE|\w)")
 _COORDINATE = re.compile(r"[xy]\d*")
+_OF_MIT = ("imagesize", "source/sourceAnnotation", "object/deleted")
 _READ = {"name", "type", "attributes", *DEFAULTS, *SCORES, *SHAPES}
 
 
@@ -64,6 +65,8 @@ def is_voc(head: bytes) -> bool:
 def read_boxes(file: Path, *, counts_from_0: bool = False) -> Boxes:
     with reading.naming(file):
         root = parse_xml(reading.read_limited(file, MEGABYTES))
+        if any(root.find(path) is not None for path in _OF_MIT) and root.find(".//bndbox") is None:
+            return _read_mit(root)
         origin = 0 if counts_from_0 else origin_of(root)
         elements = root.findall("object")
         shaped = [each for each in elements if any(child.tag in SHAPES for child in each)]
@@ -73,6 +76,28 @@ def read_boxes(file: Path, *, counts_from_0: bool = False) -> Boxes:
         marks = [text_at(root, tag).lower() in ("1", "true") for tag in (UNREVIEWED, PARTIAL)]
         root[:] = (each for each in root if each.tag not in ("object", UNREVIEWED, PARTIAL))
         return Boxes(text_at(root, "filename"), size, objects, losses, _as_text(root), *marks)
+
+
+def _read_mit(root: Element) -> Boxes:
+    """MIT's LabelMe has the same root, but counts from 0 and keeps deleted objects."""
+    elements = [each for each in root.findall("object") if text_at(each, "deleted") != "1"]
+    objects = reading.limited(filter(None, map(_mit_object, elements)))
+    losses = ("objects without an outline",) * (len(elements) - len(objects))
+    size = text_at(root, "imagesize/ncols"), text_at(root, "imagesize/nrows")
+    return Boxes(text_at(root, "filename"), size, objects, losses)
+
+
+def _mit_object(element: Element) -> PictureObject | None:
+    pairs = [[text_at(each, "x"), text_at(each, "y")] for each in element.iterfind("polygon/pt")]
+    points, is_box = reading.points_from(pairs), text_at(element, "type") == "bounding_box"
+    if len(points) < (2 if is_box else 3):
+        return None
+    shape = Box(np.array([points.min(axis=0), points.max(axis=0)])) if is_box else Polygon(points)
+    attributes = {
+        "occluded": text_at(element, "occluded") == "yes" or None,
+        "description": text_at(element, "attributes"),
+    }
+    return reading.imported(reading.class_name_of(text_at(element, "name")), shape, attributes)
 
 
 def origin_of(root: Element) -> int:

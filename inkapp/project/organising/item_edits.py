@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from inkapp.errors import InkappError
 from inkapp.project.items import read_item
@@ -90,6 +90,13 @@ def _sides(db: sqlite3.Connection, items: Collection[int]) -> list[int]:
     """Add the tracings of these pictures."""
     chosen, pictures = {*items}, pictures_by_tracing(db)
     return [*items, *(tracing for tracing, picture in pictures.items() if picture in chosen)]
+
+
+def is_title(text: str) -> bool:
+    """Tell whether a user could give an item this very title."""
+    with suppress(InkappError):
+        return bool(text) and _checked_title(text) == text
+    return False
 
 
 def _checked_title(title: str) -> str:

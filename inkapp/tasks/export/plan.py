@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import PurePath, PurePosixPath, PureWindowsPath
 from typing import Any
 
+from inkapp.formats.jsonl import line_name
 from inkapp.formats.subsets import TRAIN, VAL, subsets_by_folder, without_subset
 from inkapp.formats.table import Family, Format
 from inkapp.formats.writer import Classes, Encoded, Place, Writer
@@ -199,9 +200,20 @@ def _names(
     for entry, member, folder in zip(entries, members, folders, strict=True):
         given = writer.name_in(entry.source_fields) if writer.name_in else ""
         depth = len(PureWindowsPath(given).parts) if given else 0
-        whole.append(PurePath(folder, member.name))
-        short.append(PurePath(folder, *member.name.parts[-depth:]))
+        name = member.name
+        if line := _line_path(entry):
+            name, depth = name.parent / line, len(line.parts)
+        whole.append(PurePath(folder, name))
+        short.append(PurePath(folder, *name.parts[-depth:]))
     return short if len({*short}) == len({*whole}) else whole
+
+
+def _line_path(entry: Entry) -> PurePath | None:
+    """Give a line of JSON Lines its own name for that of its file, unless it has been renamed."""
+    line, name, file = line_name(entry.source_fields), entry.source.name, entry.source.path
+    if line and file and name.suffix.lower() == ".jsonl" and name.stem in (line.name, file.stem):
+        return PurePath(f"{line}{name.suffix}")
+    return None
 
 
 def _encode(

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import parse_ink_labels
+from inkapp.formats.jsonl import line_name
 from inkapp.formats.pictures import Picture, read_picture
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind, Status
@@ -31,6 +32,9 @@ class InkSource(NamedTuple):
 
     def store(self, project: Project, item: int, *, again: bool = False) -> None:
         labels = self.labels
+        if not again and (name := line_name(labels.source)):
+            earlier = line_name(project.source_fields(item))
+            project.imports.title(item, name.name, earlier.name if earlier else None)
         project.imports.drawing(
             item,
             labels.drawing,
