@@ -8,7 +8,8 @@ from inkapp.arrays import Bools
 from inkapp.geometry import Mask, iou
 from inkapp.image.array_cache import Arrays, user_cache
 from inkapp.image.labelled import Rgb
-from inkapp.image.scans import Scan
+from inkapp.image.resizing import averaged
+from inkapp.image.scans import find_ink
 from inkapp.ink.strokes import PAPER, Drawing
 from inkapp.ink.tracing.labels import symbol_masks
 from inkapp.progress import Progress, silent
@@ -56,10 +57,12 @@ def traced_masks(
 
 
 def ink_of_photograph(rgb: Rgb, progress: Progress = silent) -> Bools:
-    """It is kept on disk, since every export of pictures asks again."""
+    """Give what tracing follows, at the picture's size. It is kept on disk for later exports."""
 
     def find() -> Arrays:
-        return [np.packbits(Scan(rgb, progress).ink(), axis=1)]
+        covered = averaged(find_ink(rgb, progress).mask * np.uint8(255), (height, width))
+        return [np.packbits(covered > 127, axis=1)]
 
-    (packed,) = user_cache("ink").fetch(version("inkapp"), rgb, find)
-    return np.unpackbits(packed, axis=1, count=rgb.shape[1]).view(bool)
+    height, width = rgb.shape[:2]
+    (packed,) = user_cache("ink").fetch(f"sketch {version('inkapp')}", rgb, find)
+    return np.unpackbits(packed, axis=1, count=width).view(bool)

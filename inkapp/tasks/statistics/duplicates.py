@@ -81,7 +81,7 @@ def project_duplicates(project: Project, progress: Progress) -> list[Duplicates]
 
     def comparables() -> Iterator[Comparable]:
         edited, report = project.records.edited_drawings(), sparingly(progress)
-        for item in project.items():
+        for item in project.tracings.entries():
             report(0, "Looking for duplicates")
             member = Member(item.name, item.subset or "", item.id)
             if item.id in edited:
