@@ -155,7 +155,7 @@ class User:
             self.actions["keys that name a class"] += len(symbol.class_name) + 1
             self._driver.settle()
         take_back = self.command("Take back the spread")
-        if take_back and len(self.wrong()) >= len(before):
+        if take_back and "spread to" in self._driver.advice and len(self.wrong()) >= len(before):
             self._press(take_back.shortcut().toString(), "keys that take back a spread")
 
     def _select(self, symbol: Symbol) -> bool:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from operator import itemgetter
 from typing import TypeVar
 
+import numpy as np
+
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
 from inkapp.project.objects import InkObject
 
@@ -12,6 +14,11 @@ Pieces = tuple[Piece, ...]
 AnySymbol = TypeVar("AnySymbol", bound=Symbol | InkObject)
 
 stroke_of = itemgetter(0)
+
+TOUCHING = 0.1
+"""Pieces touch within this share of the largest one's size."""
+
+_MOST_COMPARED = 600
 
 
 class InkSet:
@@ -59,6 +66,21 @@ class InkSet:
 
 def point_count(pieces: Iterable[Piece]) -> int:
     return sum(piece.stop - piece.start for piece in pieces)
+
+
+def is_connected(pieces: Pieces, strokes: Sequence[Stroke]) -> bool:
+    """Tell whether each piece can be reached from the first, by way of pieces that touch."""
+    lines = [piece.points(strokes) @ [1, 1j] for piece in pieces]
+    reach = TOUCHING * max(np.hypot(np.ptp(line.real), np.ptp(line.imag)) for line in lines)
+    step = 1 + point_count(pieces) // _MOST_COMPARED
+    owner = np.repeat(range(len(lines)), [len(line[::step]) for line in lines])
+    points = np.concatenate([line[::step] for line in lines])
+    reached = newest = owner == 0
+    while newest.any():
+        near = (np.abs(points[:, None] - points[newest]) <= reach).any(axis=1)
+        newest = np.isin(owner, owner[near]) & ~reached
+        reached = reached | newest
+    return bool(reached.all())
 
 
 def whole_strokes(strokes: Sequence[Stroke]) -> Pieces:

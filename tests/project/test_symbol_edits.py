@@ -64,6 +64,22 @@ def test_classing_several_suggestions_leaves_their_grouping_to_the_recogniser(gu
     assert edited.needs_suggestion
 
 
+@pytest.mark.parametrize(
+    ("taken", "gap", "is_grouped"),
+    [((1, 2), 0, True), ((1, 2, 3), 0, True), ((1, 2), 5, False), ((1, 2, 3, 4, 5), 0, False)],
+    ids=["two parts", "a part and a whole", "parts that lie apart", "several wholes"],
+)
+def test_a_class_that_redraws_one_symbols_border_groups_its_ink(page, taken, gap, is_grouped):
+    along = np.column_stack([np.arange(10.0), np.zeros(10)])
+    strokes = tuple(Stroke(along + np.array([(9 + gap) * rank, 0])) for rank in range(6))
+    ink = [Piece(rank, 0, 10) for rank in range(6)]
+    proposed = tuple(guessed_symbol("wire", *ink[rank : rank + 2]) for rank in (0, 2, 4))
+    page = replace(page, strokes=strokes, objects=(), proposed=proposed)
+    selection = tuple(ink[rank] for rank in taken)
+    edited = symbol_edits.set_class(page, selection, "gate")
+    assert (Together(selection) in edited.corrections, edited.confirmed) == (is_grouped, ())
+
+
 def test_classing_part_of_a_held_suggestion_leaves_the_rest_one(held):
     edited = symbol_edits.set_class(held, [C], "arrow")
     assert inks(edited.confirmed) == {BOX, ("arrow", (C,))}

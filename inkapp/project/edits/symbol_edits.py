@@ -28,7 +28,7 @@ from inkapp.project.objects import (
     TraitsChange,
     new_id,
 )
-from inkapp.project.pieces import InkSet, Pieces, ink_of, point_count
+from inkapp.project.pieces import InkSet, Pieces, ink_of, is_connected, point_count
 
 _CURVES = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKind.CIRCLE)}
 
@@ -36,8 +36,8 @@ _CURVES = {kind.value: kind for kind in (CurveKind.LINE, CurveKind.ARC, CurveKin
 def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPage:
     """Give the ink a class. One symbol, or a part of one, becomes a label of exactly that ink.
 
-    Ink from several proposed symbols is parted from the rest of them, and left to the recogniser
-    to group, as it may be one symbol or many.
+    Ink from several proposed symbols is parted from the rest of them. Unless it redraws the border
+    of one symbol, it is left to the recogniser to group, as it may be many.
     """
     selection = _selection(pieces)
     if len(selection.touched(page.shown)) > 1:
@@ -65,7 +65,10 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
         taken, loose = (*taken, *loose), ()
     if taken:
         page = _regroup(page, torn, classed(_unclassed(merge_pieces(taken))))
-    return _correct(page, HasClass(loose, class_name), Apart((loose, left_behind)))
+    said: list[Correction] = [HasClass(loose, class_name), Apart((loose, left_behind))]
+    if left_behind and _is_one_symbol(page, loose):
+        said.append(Together(loose))
+    return _correct(page, *said)
 
 
 def reclass(page: InkPage, ids: Collection[int], class_name: str) -> InkPage:
@@ -190,6 +193,13 @@ def _classed(page: InkPage, class_name: str, symbol: InkObject) -> InkObject:
     kind = _CURVES.get(class_name) if page.scatter or symbol.is_fitted else None
     symbol = symbol.edit(class_name=class_name)
     return curves.fitted(symbol, kind, page.strokes) if kind else symbol
+
+
+def _is_one_symbol(page: InkPage, loose: Pieces) -> bool:
+    """Whole symbols are classed in bulk, and so are parts that lie apart, such as arrowheads."""
+    ink = InkSet(loose)
+    wholes = sum(not ink.outside(each.pieces) for each in ink.touched(page.proposed))
+    return len(loose) > 1 and wholes < 2 and is_connected(loose, page.strokes)
 
 
 def _require_answer(page: InkPage, selection: InkSet) -> None:
