@@ -75,7 +75,8 @@ def revise(recorder: Recorder, history: Past, item: int, revision: Revision) -> 
     if not (spoken_of := _spoken_of(keys, old, new, revision, is_related=bool(pairs))):
         return False
     facts = {f: d for f, d in before.items() if f.subject in old.keys() - spoken_of}
-    taken, subjects = {*old}, list[str]()
+    dropped = (fact.subject for fact in mine.ledger.former(Topic.OBJECT))
+    taken, subjects = {*old, *dropped}, list[str]()
     for place, (each, label) in enumerate(zip(objects, new, strict=True)):
         subject, overlap = pairs.get(place) or (unused_name(subject_of(0, label, True), taken), 0)
         taken.add(subject)

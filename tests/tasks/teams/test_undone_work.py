@@ -9,6 +9,7 @@ from inkapp.ink.strokes import Piece
 from inkapp.progress import silent
 from inkapp.project.edits import object_edits, stroke_edits, symbol_edits
 from inkapp.project.merging.conflicts import Side
+from inkapp.tasks.importing import import_into
 from inkapp.tasks.projects.opening import open_project
 from inkapp.tasks.teams.handing_out import hand_back, hand_out
 from inkapp.tasks.teams.merging import merge
@@ -150,3 +151,19 @@ def test_a_file_may_be_read_again_over_undone_work(tmp_path, keep):
     with opened("1 0.75 0.7 0.2 0.2") as mine:
         assert not merge(mine, [path]).conflicts
         assert names(mine, 1) == ["dog"]
+
+
+def test_a_corrected_file_brings_back_what_an_earlier_version_dropped(tmp_path):
+    cat, dog = "0 0.2 0.2 0.2 0.2\n", "1 0.7 0.7 0.2 0.2\n"
+    for name in "mine", "corrected":
+        write_pictures(tmp_path / name, 1)
+        (tmp_path / name / "classes.txt").write_text("cat\ndog")
+        (tmp_path / name / "0.txt").write_text(cat + dog)
+    with open_project(tmp_path / "mine").project as mine:
+        read_sources(mine, silent)
+    (mine.folder / "0.txt").write_text(cat)
+    with open_project(mine.folder).project as mine:
+        read_sources(mine, silent)
+        label(mine, 1, "fox", box(0, 70))
+        import_into(mine, [tmp_path / "corrected"])
+        assert (names(mine, 1), mine.conflicts.items()) == (["cat", "dog", "fox"], [])
