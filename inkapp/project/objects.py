@@ -219,8 +219,9 @@ class Object:
         return self.but(traits=self.traits.with_transcription(""))
 
     def edit(self, **changes: Any) -> Self:
-        """Change it as the user's own work, which confirms it."""
-        return self.but(origin=Origin.USER, **changes).confirm()
+        """Change it as the user's own work, which confirms it. A new shape is yet to be read."""
+        edited = self.without_reading() if "shape" in changes else self
+        return edited.but(origin=Origin.USER, **changes).confirm()
 
     def copy(self) -> Self:
         """A copy keeps the attributes, but can be seen and moved, and is from no file."""

@@ -1,11 +1,13 @@
 """Reading and reviewing words, from the window through to the store."""
 
 import pytest
-from gui.chart import LOWER, ON, RIGHT, STROKES, TEXT, WORD, symbol_of, write_chart
+from gui.chart import LOWER, ON, RIGHT, STROKES, TEXT, WORD, ink, symbol_of, write_chart
 from gui.driver import line
 from PIL import Image
 from PySide6.QtGui import QGuiApplication
 from toy_words import printed, use_toy_reader
+
+from inkapp.project.edits import stroke_edits
 
 
 @pytest.fixture(autouse=True)
@@ -56,6 +58,11 @@ def test_only_accepting_confirms_the_words_with_the_symbol(read_chart):
     read_chart.press("Return")
     read_chart.wait(lambda: read_chart.stored().accepted)
     assert words(read_chart, TEXT) == ("no", None, True)
+
+
+def test_erasing_some_of_a_texts_ink_drops_its_reading(read_chart):
+    page = stroke_edits.erase(read_chart.page, [ink(TEXT)[0]._replace(stop=2)])
+    assert sum(each.traits.has_reading for each in page.shown) == 1
 
 
 def test_a_rejected_reading_is_not_made_again(read_chart):

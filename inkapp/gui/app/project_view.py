@@ -351,7 +351,8 @@ class ProjectView(QWidget):
         if is_bare and self.items.entry(page.item).status is Status.ACCEPTED:
             return with_keys("Accepted, with masks from its tracing. {TRACE} flips to that.")
         settled = verdict(self.items[page.item], page, self.items.work_remains)
-        return self._editor.advice(page, settled) + reading_advice(page)
+        readings = "" if self._editor.selected_objects() else reading_advice(page)
+        return self._editor.advice(page, settled) + readings
 
     def _class_added(self, added: ObjectClass) -> None:
         """In a drawing the pen stays free, so that the model goes on recognising new ink."""

@@ -105,12 +105,17 @@ class Review:
             self._workspace.turn_to(following)
 
 
+def _unconfirmed(page: Page[Any]) -> int:
+    readings = sum(each.traits.has_reading for each in page.confirmed if each.traits.attributes)
+    return readings + sum(not each.is_paper for each in page.suggested)
+
+
 def verdict(item: Item, page: Page[Any], work_remains: bool) -> str:
     """Say what to do next if the item or the whole project is settled, or else nothing."""
     if item.status is Status.FLAGGED:
         flag = f"Flagged: “{item.note}”. " if item.note else "Flagged. "
         return flag + with_keys("{ACCEPT} accepts it as it is shown.")
-    if item.status is Status.ACCEPTED and (left := sum(not o.is_paper for o in page.suggested)):
+    if item.status is Status.ACCEPTED and (left := _unconfirmed(page)):
         return f"Accepted, but for {counted(left, 'suggestion')}. " + with_keys(
             "Exports leave out what is not confirmed: {ACCEPT} confirms all."
         )

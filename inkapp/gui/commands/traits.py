@@ -12,7 +12,7 @@ from inkapp.gui.panels.attributes import shared_attributes
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.workspace import Workspace
 from inkapp.project.attributes import Value, as_text, from_text
-from inkapp.project.objects import TRANSCRIPTION, Traits
+from inkapp.project.objects import READING_CONFIDENCE, TRANSCRIPTION, Traits
 
 _DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]+)?")
 
@@ -60,6 +60,7 @@ def set_value(editor: Editor, name: str, value: Value) -> None:
 
 def describe(selected: Sequence[Traits], omitted: Collection[str]) -> str:
     """List the attributes that all the selected objects share, one to a line."""
+    omitted = {*omitted, READING_CONFIDENCE}
     pairs = [pair for pair in selected[0].attributes if pair[0] not in omitted] if selected else ()
     shared = (pair for pair in pairs if all(pair in each.attributes for each in selected))
     return "\n".join(f"{name} = {_shown(name, value)}" for name, value in shared)
@@ -68,7 +69,7 @@ def describe(selected: Sequence[Traits], omitted: Collection[str]) -> str:
 def _shown(name: str, value: Value) -> str:
     """Quote text that could be taken for a number or a flag."""
     is_ambiguous = isinstance(value, str) and name != TRANSCRIPTION and from_text(value) != value
-    return f'"{value}"' if is_ambiguous else as_text(value)
+    return f'"{value}"' if is_ambiguous else as_text(value).replace("\n", "↵")
 
 
 def _with_typed(name: str, text: str, traits: Traits) -> Traits:

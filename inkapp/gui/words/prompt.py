@@ -10,7 +10,9 @@ from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.panels.widgets import Line
 
 LINE_BREAK = "↵"
-GAP = 10
+GAP, CAPTION = 10, 22
+"""In pixels: the room around the prompt, and that of the caption under a text."""
+
 KEYS = "Enter takes it · Tab: next text · Shift+Enter: new line"
 
 
@@ -41,7 +43,7 @@ class WordsPrompt(Prompt):
         self.ask(question, lambda text: answer(_words(text)), words.replace("\n", LINE_BREAK))
         room, place = self._over.rect().adjusted(GAP, GAP, -GAP, -GAP), self.rect()
         place.moveCenter(area.center())
-        place.moveTop(area.bottom() + GAP)
+        place.moveTop(area.bottom() + CAPTION + GAP)
         if place.bottom() > room.bottom():
             place.moveBottom(area.top() - GAP)
         x = max(min(place.x(), room.right() - place.width()), room.left())

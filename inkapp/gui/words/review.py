@@ -84,7 +84,7 @@ class WordReview:
         traits = each.traits
         self.prompt.is_waiting &= not traits.transcription
         if traits.has_reading:
-            state = f"read as this, {sureness(traits.reading_confidence or 0)}"
+            state = sureness(traits.reading_confidence or 0)
         elif traits.transcription:
             state = "confirmed"
         else:

@@ -12,7 +12,7 @@ import numpy as np
 from inkapp.arrays import Floats, Ints
 from inkapp.image.words.ctc import SURE, Frames, Transcript, code_points, script_of
 
-KNOWN_ODDS = 30.0
+CONFIRMED_ODDS, SEEN_ODDS = 30.0, 4.0
 ENGLISH_ODDS = 1.0, 0.3, 0.03
 GROWTH = 4.0
 """A word is likelier than some other string by its odds, times `GROWTH` for each of its letters.
@@ -20,8 +20,8 @@ GROWTH = 4.0
 English words have odds by how common they are.
 """
 
-LEAST_ENGLISH = 0.5
-"""English is expected only if this share of the known words is English."""
+LEAST_ENGLISH = 0.3
+"""English is expected if this share of the known words is, by Laplace's rule of succession."""
 
 LONGER = 3
 """A word may have up to so many more letters than were seen, or fewer."""
@@ -72,14 +72,19 @@ def english() -> Vocabulary:
 class Lexicon:
     """The words of some known texts, their scripts, and if they seem to be English, all of that."""
 
-    def __init__(self, texts: Iterable[str] = ()) -> None:
-        words = Counter(word.strip(_STOPS) for text in texts for word in text.split())
-        self._spellings = {
-            word.lower(): word for word, _ in reversed(words.most_common()) if _is_wordlike(word)
-        }
-        self._vocabularies = [Vocabulary(dict.fromkeys(self._spellings, KNOWN_ODDS))]
-        telling = [w for w in self._spellings if len(w) >= _SHORTEST_TELLING and w.isalpha()]
-        if telling and np.mean([w in english().odds for w in telling]) >= LEAST_ENGLISH:
+    def __init__(self, confirmed: Iterable[str], seen: Iterable[str] = ()) -> None:
+        """The texts that were `seen` are the reader's own sure ones, and so count for less."""
+        trusted = _counted(confirmed)
+        words = trusted + _counted(seen)
+        odds, self._spellings = {}, {}
+        for word in sorted(filter(_is_wordlike, words), key=lambda w: (trusted[w], words[w])):
+            odds[word.lower()] = CONFIRMED_ODDS if trusted[word] else SEEN_ODDS
+            self._spellings[word.lower()] = word
+        self._vocabularies = [Vocabulary(odds)]
+        telling = [word for word in odds if len(word) >= _SHORTEST_TELLING and word.isalpha()]
+        if sum(word in english().odds for word in telling) + 1 >= LEAST_ENGLISH * (
+            len(telling) + 2
+        ):
             self._vocabularies.append(english())
         # A single letter, however sure, may be a mark that only looks like one.
         scripts = Counter(map(script_of, "".join(words.elements())))
@@ -124,6 +129,10 @@ class Lexicon:
         if 2 * sum(map(str.isupper, seen)) > len(seen) + 1:
             return word.upper()
         return self._spellings.get(word) or (word.capitalize() if seen[0].isupper() else word)
+
+
+def _counted(texts: Iterable[str]) -> Counter[str]:
+    return Counter(word.strip(_STOPS) for text in texts for word in text.split())
 
 
 def _is_wordlike(word: str) -> bool:

@@ -166,6 +166,6 @@ def _owners(levels: Floats, blots: Ints, middles: Floats, letter: float) -> Ints
     np.add.at(cores, (blots, nearest), distances.min(axis=1) < 0.15 * letter)
     is_shared = ((cores > 0) & (votes > SHARED * votes.max(axis=1, keepdims=True))).sum(axis=1) > 1
     if len(middles) == 2 and is_shared[blots].mean() > MOST_CUT:
-        return np.zeros_like(nearest)
+        return np.zeros(len(blots), np.int64)
     owners = np.where(is_shared[blots], nearest, votes.argmax(axis=1)[blots])
     return np.asarray(np.unique(owners, return_inverse=True)[1])

@@ -52,7 +52,7 @@ def read(
 
     texts = in_threads(look, patches)
     seen = (word.transcript for lines in texts for views in lines for word in views[0].words)
-    lexicon = Lexicon([*confirmed, *(each.text for each in seen if each.confidence >= SURE)])
+    lexicon = Lexicon(confirmed, (each.text for each in seen if each.confidence >= SURE))
     return [_transcript(lines, lexicon) for lines in texts]
 
 

@@ -49,8 +49,8 @@ def reject(page: SomePage, ids: Collection[int]) -> SomePage:
     return replace(page, rejected=(*page.rejected, *rejected))
 
 
-def confirm_all(page: SomePage, *, partial: bool = False) -> SomePage:
-    """Confirm all that shows, with its words. If `partial`, ink may stay without a class."""
+def confirm_all(page: SomePage, *, partial: bool = False, words: bool = True) -> SomePage:
+    """Confirm all that shows, with its `words`. If `partial`, ink may stay without a class."""
     if isinstance(page, PicturePage):
         page = page.hold_all()
     else:
@@ -61,7 +61,7 @@ def confirm_all(page: SomePage, *, partial: bool = False) -> SomePage:
             f"Symbols with no class: {len(unclassed):,}. Give each one, or accept as partial."
         )
     page = confirm(page, {each.id for each in page.suggested} - unclassed)
-    labels = tuple(each.confirm_reading() for each in page.confirmed)
+    labels = tuple(each.confirm_reading() if words else each for each in page.confirmed)
     return replace(page, objects=labels, proposed=())
 
 

@@ -140,12 +140,13 @@ class BulkEdits:
     def _accept(
         self, recorder: Recorder, items: tuple[int, ...], partial_pictures: bool = False
     ) -> tuple[int, ...]:
+        """The gallery shows no readings, so they stay suggestions."""
         for item in items:
             page: Page[Any] = self._pages.read(recorder.db, item)
             is_unknown = partial_pictures and not isinstance(page, InkPage)
             part = Recorder(recorder.db, recorder.signature)
             self._pages.write_acceptance(
-                part, page, is_unknown or review.is_partial_by_default(page)
+                part, page, is_unknown or review.is_partial_by_default(page), words=False
             )
             recorder.absorb(part)
         summaries.catch_up(self._database, items)

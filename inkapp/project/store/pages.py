@@ -63,9 +63,11 @@ class Pages:
             recorder.update("items", page.item, {"status": status.after_edit})
         return written
 
-    def write_acceptance(self, recorder: Recorder, page: SomePage, partial: bool) -> SomePage:
+    def write_acceptance(
+        self, recorder: Recorder, page: SomePage, partial: bool, *, words: bool = True
+    ) -> SomePage:
         """Store a page with all that it shows confirmed, and accept its item."""
-        written = self.write(recorder, review.confirm_all(page, partial=partial))
+        written = self.write(recorder, review.confirm_all(page, partial=partial, words=words))
         recorder.update("items", page.item, {"status": Status.ACCEPTED, "partial": partial})
         if partial != page.partial:
             recorder.update("items", page.item, {"edition": new_id()})

@@ -53,7 +53,7 @@ def test_one_number_is_no_evidence_for_another():
     assert decoded(["100", "x=7"], "x", "=", {"1": 0.6, "7": 0.4}).text == "x=1"
 
 
-def test_english_is_expected_only_among_english():
+def test_english_is_expected_unless_the_known_words_are_not():
     steps = "S", "t", {"o": 0.6, "a": 0.4}, "r", "t"
     assert decoded(["send the order"], *steps).text == "Start"
     assert decoded(["Rechnung prüfen"], *steps).text == "Stort"
