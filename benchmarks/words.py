@@ -16,8 +16,7 @@ from benchmarks.figures import DATA, show
 from benchmarks.tracing import PICTURES, photograph
 from inkapp.formats.ink.files import read_ink_labels
 from inkapp.formats.pictures import read_picture
-from inkapp.image.words import recogniser, source
-from inkapp.image.words.ctc import SURE
+from inkapp.image.words import SURE, recogniser, source
 from inkapp.image.words.patches import Patch
 from inkapp.image.words.reader import read
 from inkapp.ink.handwriting.patches import text_patches
@@ -83,6 +82,9 @@ def measure(name, pages, most, *, learning=False):
     wrong = letters_wrong([(true, said.text) for true, said in found])
     sure = [letters(true) == letters(said.text) for true, said in found if said.confidence >= SURE]
     show(f"{name}: letters wrong", wrong, "%", most=most)
+    plain = [(true, said.text) for true, said in found if "delta" not in true]
+    if len(plain) < len(found):
+        show("  without the texts whose Δ is given as delta", letters_wrong(plain), "%")
     show("  texts that are sure", 100 * len(sure) / len(found), "%")
     show("  of which wholly right", 100 * np.mean(sure), "%")
     show("  CPU time for 25 texts", 25 * spent / len(found), "s", most=2)

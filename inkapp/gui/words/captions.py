@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from inkapp.geometry import Bounds
 from inkapp.gui.canvas.view import View
 from inkapp.gui.theme import colours, faded
-from inkapp.image.words.ctc import SURE
+from inkapp.image.words import SURE
 from inkapp.project.objects import Traits
 from inkapp.project.picture_page import PicturePage
 

@@ -12,9 +12,6 @@ import numpy as np
 from inkapp.arrays import Floats, Ints
 from inkapp.compiled import inlined, tight_kernel
 
-SURE = 0.8
-"""A word whose least likely letter reaches this is never replaced."""
-
 RARE_SCRIPT = 0.01
 """The odds of a letter whose script has no sure letter on the page."""
 

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from inkapp.arrays import Floats, Ints
-from inkapp.image.words.ctc import SURE, Frames, Transcript, code_points, script_of
+from inkapp.image.words import SURE
+from inkapp.image.words.ctc import Frames, Transcript, code_points, script_of
 
 CONFIRMED_ODDS, SEEN_ODDS = 30.0, 4.0
 ENGLISH_ODDS = 1.0, 0.3, 0.03

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from inkapp.arrays import Bytes
-from inkapp.image.words.ctc import SURE, Frames, Transcript
+from inkapp.image.words import SURE
+from inkapp.image.words.ctc import Frames, Transcript
 from inkapp.image.words.lexicon import Lexicon
 from inkapp.image.words.lines import SCALES, Block, likely_turns
 from inkapp.image.words.patches import Patch
