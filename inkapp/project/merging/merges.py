@@ -78,8 +78,8 @@ class Merge:
     def __init__(self, recorder: Recorder, theirs: sqlite3.Connection) -> None:
         db, self._recorder = recorder.db, recorder
         own, other = journal.marks_of(db), journal.marks_of(theirs)
-        marks = journal.known_marks(db) | journal.known_marks(theirs) | journal.fork_of(own, other)
-        journal.note_marks(db, marks | journal.latest_mark(theirs))
+        marks = journal.known_marks(db) | journal.fork_of(own, other)
+        journal.note_marks(db, marks)
         self._mine, self._theirs = _Party(db, own, marks), _Party(theirs, other, marks)
         self.passed = [mark for mark in [*other][:-1] if mark not in own]
         self._is_outdated = bool(journal.latest_mark(theirs) & journal.passed_marks(db))
@@ -196,9 +196,16 @@ class Merges:
             )
 
     @contextmanager
-    def merging(self) -> Iterator["Merging"]:
-        """Make all the merges of the block one transaction, and one step of undo."""
+    def merging(self, others: Iterable["Merges"]) -> Iterator["Merging"]:
+        """Make the block's merges of these projects one transaction, and one step of undo.
+
+        Each is looked at wherever any of them knows that work changed hands.
+        """
         with self._database.writing() as db:
+            for other in others:
+                with other._database.reading() as theirs:
+                    marks = journal.known_marks(theirs) | journal.latest_mark(theirs)
+                journal.note_marks(db, marks)
             yield Merging(db)
             journal.note_marks(db, journal.latest_mark(db))
 

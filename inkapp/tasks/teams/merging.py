@@ -70,7 +70,7 @@ def merge(
         opened = [stack.enter_context(_opened(project, path, progress)) for path in others]
         read_sources(project, stage(progress, 0, 0.1))
         merger = _Merger(project)
-        with merger.copies, project.merges.merging() as merging:
+        with merger.copies, project.merges.merging(each.merges for each in opened) as merging:
             for index, (path, other) in enumerate(zip(others, opened, strict=True)):
                 start, stop = (0.1 + 0.9 * n / len(others) for n in (index, index + 1))
                 with _blaming(path), other.imports.together(), merging.of(other.merges) as one:

@@ -167,3 +167,12 @@ def test_a_corrected_file_brings_back_what_an_earlier_version_dropped(tmp_path):
         label(mine, 1, "fox", box(0, 70))
         import_into(mine, [tmp_path / "corrected"])
         assert (names(mine, 1), mine.conflicts.items()) == (["cat", "dog", "fox"], [])
+
+
+def test_undone_work_does_not_come_by_way_of_one_who_merged_it_unasked(mine, share):
+    ann, bo = share(mine), share(mine, "Bo")
+    label(ann, 1, "cat", box(0, 0))
+    merge(bo, [ann.folder])
+    ann.undo()
+    merge(mine, [ann.folder, bo.folder])
+    assert names(mine, 1) == []
