@@ -1,4 +1,4 @@
-"""Cleaning scans: accuracy, speed, and how well the two samplers mix.
+"""Cleaning scans: accuracy on old pages and on sketches, speed, and how well the two samplers mix.
 
 python -m benchmarks.scans
 """
@@ -9,8 +9,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from benchmarks.figures import DATA, show
+from benchmarks.drawings import read
+from benchmarks.figures import DATA, seconds, show
+from inkapp.image.scans import find_ink
 from inkapp.image.scans.binarisation import SAMPLERS, Scan
+from inkapp.ink.rendering import render
+from tools.made_photographs import PAPERS, photographed
+from tools.scan_examples import real_sketches, zones
 
 
 def pages():
@@ -59,6 +64,43 @@ def resolutions(found):
         show(f"scans: mean F-measure, unseen half at {zoom:g}x", np.mean(scores), "%")
 
 
+def share_near(mask, other, reach):
+    return cv2.dilate(other.view(np.uint8), np.ones((2 * reach + 1,) * 2))[mask].sum() / max(
+        1, mask.sum()
+    )
+
+
+def photographed_sketches():
+    """Judge by the annotations of writers that the network has not seen, all on squared paper."""
+    kept, stray = [], []
+    for rgb, annotations in real_sketches(unseen=True):
+        ink, (near, _, lines) = Scan(rgb).ink(), zones(rgb.shape, annotations)
+        kept.append(share_near(lines, ink, 8))
+        stray.append(1 - share_near(ink, near, 0))
+    show("bpmn, unseen writers: annotated lines with ink", 100 * np.mean(kept), "%")
+    show("bpmn, unseen writers: ink away from all annotations", 100 * np.mean(stray), "%")
+
+
+def made_sketches(drawings):
+    random = np.random.default_rng(0)
+    for paper in PAPERS:
+        shares = []
+        for drawing in drawings:
+            picture = render(drawing, 1200)
+            rgb, homography = photographed(picture.ink, random, paper)
+            truth = (
+                cv2.warpPerspective(picture.ink.view(np.uint8), homography, rgb.shape[1::-1]) > 0
+            )
+            ink = Scan(rgb).ink()
+            shares.append((share_near(truth, ink, 2), share_near(ink, truth, 2)))
+        for name, share in zip(("ink found", "precision"), np.mean(shares, axis=0), strict=True):
+            show(f"flowcharts printed on {paper} paper: {name}", 100 * share, "%")
+    large = cv2.resize(photographed(picture.ink, random, "squared")[0], (3000, 4000))
+    show(
+        "the ink of a 12 MP photograph", seconds(lambda: find_ink(large), repeats=2), "s", most=0.8
+    )
+
+
 def effective_samples(chain, sweeps=1000, batch=50):
     """Return independent samples a second, from batch means of all the pixels' labels."""
     chain.marginals(batch)
@@ -85,4 +127,6 @@ if __name__ == "__main__":
     everything = pages()
     accuracy(everything)
     resolutions(everything[1::2])
+    photographed_sketches()
+    made_sketches(read("flowcharts/val")[::10])
     mixing(everything[::6])

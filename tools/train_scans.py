@@ -121,7 +121,7 @@ def sketch_examples(random: Generator) -> Iterator[tuple[str, Pixels]]:
         truth, lines = weak_truth(rgb, annotations)
         for _ in range(3):
             yield "overdrawn", example(*overdrawn(rgb, truth, drawings, random))
-        zoom = np.exp(random.uniform(-0.1, 0.5))
+        zoom = np.exp(random.uniform(-0.15, 0.35))
         rgb = cv2.resize(rgb, None, None, zoom, zoom, cv2.INTER_CUBIC)
         size = rgb.shape[1::-1]
         unknown = cv2.resize((truth < 0).astype(np.float32), size) > 0.3

@@ -134,8 +134,8 @@ class Scan:
         Interpolated odds keep the gaps within small letters, which an enlarged mask has lost.
         """
         ink = (self._evidence.odds > 0).view(np.uint8)
-        rims = sum(np.count_nonzero(np.diff(ink, axis=axis)) for axis in (0, 1))
-        zoom = min(most_zoom, width * rims / (_RIM * max(1, np.count_nonzero(ink))))
+        rims = sum(int(np.count_nonzero(np.diff(ink, axis=axis))) for axis in (0, 1))
+        zoom = min(most_zoom, width * rims / (_RIM * max(1, int(ink.sum()))))
         if zoom < _WORTH_ZOOMING:
             return self
         finer = copy(self)

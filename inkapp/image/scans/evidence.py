@@ -8,6 +8,7 @@ import numpy as np
 
 from inkapp.arrays import Bools
 from inkapp.image.resizing import Pixels, averaged, shape_within
+from inkapp.image.scans.borders import border_marks
 from inkapp.image.scans.cues import (
     REACH,
     Cues,
@@ -56,7 +57,7 @@ class InkEvidence:
     zoom: float = 1.0
 
     def enlarged(self, factor: float) -> "InkEvidence":
-        levels = self.odds.view(np.uint8) + np.uint8(128)
+        levels: Pixels = self.odds.view(np.uint8) + np.uint8(128)
         levels, dark = (
             cv2.resize(each, None, None, factor, factor, cv2.INTER_CUBIC)
             for each in (levels, self.dark)
@@ -79,7 +80,9 @@ def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
     odds = (levels - np.uint8(128)).view(np.int8)
     if black is not None and not _is_ruled(black, odds > 0):
         return InkEvidence(np.where(black, _SURE, -_SURE), black * np.uint8(255), 0, 255)
-    odds[~inside(page_outline(rgb, odds > 0), odds.shape)] = -_SURE
+    outline = page_outline(rgb, odds > 0)
+    odds[~inside(outline, odds.shape)] = -_SURE
+    odds[border_marks(dark, odds > 0, outline)] = -_SURE
     return InkEvidence(odds, dark, paper, strength, zoom)
 
 

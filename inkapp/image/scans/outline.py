@@ -15,11 +15,14 @@ SURFACE = 0.01
 SHADE = 0.3
 """Paper in shadow differs from lit paper by no more, in the log ratio of two colours."""
 
-SOME_INK, MUCH_INK = 0.002, 0.2
+SOME_INK, MUCH_INK = 0.01, 0.2
 """The share of all ink that puts a surface on the page, if it has the page's colour and if not."""
 
 CROSSING = 3
 """So does a stroke that runs on to it from the page, for more pixels of the preview than this."""
+
+ROUGH = 0.04
+"""A surface with this much more grain than twice the page's is cloth or stone, not paper."""
 
 _PREVIEW_PIXELS = 160_000
 _LEAST_SIDE = 64
@@ -34,41 +37,48 @@ def page_outline(rgb: Pixels, ink: Bools) -> Floats:
     which divides the paper, does not end it.
     """
     size = np.array(rgb.shape[1::-1])
-    frame = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]) * size
+    frame: Floats = np.array([[0.0, 0], [1, 0], [1, 1], [0, 1]]) * size
     shape = shape_within(rgb.shape, _PREVIEW_PIXELS)
     if min(shape) < _LEAST_SIDE:
         return frame
-    bare = cv2.morphologyEx(averaged(rgb, shape), cv2.MORPH_CLOSE, _OVER_INK)
+    preview = averaged(rgb, shape)
+    bare = cv2.morphologyEx(preview, cv2.MORPH_CLOSE, _OVER_INK)
     colours = np.log(bare + np.float32(24))
     steps = cv2.morphologyEx(colours, cv2.MORPH_GRADIENT, _TOUCHING).max(axis=2)
-    numbered = cv2.connectedComponents((steps < EDGE).view(np.uint8), connectivity=4)[1]
-    surfaces = np.asarray(numbered, np.int32)
-    page = _written_on(surfaces, colours, averaged(ink * np.uint8(255), shape))[surfaces]
+    surfaces = np.asarray(cv2.connectedComponents((steps < EDGE).view(np.uint8), None, 4)[1], int)
+    # The rim of a surface is left out, since an edge may have been taken for ink.
+    cores = np.where(cv2.erode((surfaces > 0).view(np.uint8), _OVER_INK), surfaces, 0)
+    grain = colours[..., 1] - np.log(preview[..., 1] + np.float32(24))
+    inked = averaged(ink * np.uint8(255), shape)
+    page = np.isin(surfaces, _written_on(cores, colours, grain, inked))
     if not page.any():
         return frame
     hull = cv2.convexHull(cv2.findNonZero(cv2.dilate(page.view(np.uint8), _TOUCHING)))
     return np.asarray(hull.reshape(-1, 2) * size / (np.array(shape[::-1]) - 1))
 
 
-def _written_on(surfaces: Ints, colours: Floats, ink: Pixels) -> Bools:
-    """Tell which surfaces are the page. Number 0 is the edges between them."""
+def _written_on(surfaces: Ints, colours: Floats, grain: Floats, ink: Pixels) -> Ints:
+    """Return the numbers of the surfaces that are the page. Number 0 is the edges between them."""
     areas = np.bincount(surfaces.ravel())
-    large = areas > SURFACE * surfaces.size
-    large[0] = False
-    written = np.bincount(surfaces.ravel(), ink.ravel()) * large
+    written = np.bincount(surfaces.ravel(), ink.ravel()) * (areas > SURFACE * surfaces.size)
+    written[0] = 0
     if written.sum() <= MUCH_INK * ink.sum():
-        return np.zeros_like(large)
-    main = written.argmax()
-    sums = np.column_stack([np.bincount(surfaces.ravel(), c.ravel()) for c in cv2.split(colours)])
-    means = sums / areas.clip(1)[:, None]
-    alike = np.ptp(means - means[main], axis=1) < SHADE
-    page = written > np.where(alike, SOME_INK, MUCH_INK) * written.sum()
-    count, strokes = cv2.connectedComponents((ink > 0).view(np.uint8))
-    on_main = np.bincount(strokes[surfaces == main], minlength=count)
-    reached = ((on_main > np.bincount(strokes.ravel()) / 5)[strokes]) & (ink > 0)
-    page |= np.bincount(surfaces[reached], minlength=len(areas)) > CROSSING
-    page[0] = False
-    return np.asarray(page)
+        return np.empty(0, int)
+    main = surfaces == written.argmax()
+    colour, roughest = colours[main].mean(axis=0), 2 * np.median(grain[main]) + ROUGH
+    count, numbered = cv2.connectedComponents((ink > 0).view(np.uint8))
+    strokes = np.asarray(numbered, np.int32)
+    from_main = np.bincount(strokes[main], minlength=count) > np.bincount(strokes.ravel()) / 5
+    crossed = np.bincount(surfaces[from_main[strokes] & (ink > 0)], minlength=len(areas))
+
+    def is_paper(number: int) -> bool:
+        own = surfaces == number
+        tinted = np.ptp(colours[own].mean(axis=0) - colour) > SHADE
+        enough = written[number] > (MUCH_INK if tinted else SOME_INK) * written.sum()
+        return bool((enough or crossed[number] > CROSSING) and np.median(grain[own]) < roughest)
+
+    candidates = np.flatnonzero(written + (crossed > CROSSING)).tolist()
+    return np.array([number for number in candidates if number and is_paper(number)], np.int64)
 
 
 def inside(outline: Floats, shape: tuple[int, ...]) -> Bools:

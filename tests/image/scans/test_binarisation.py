@@ -122,7 +122,7 @@ def test_a_dab_of_paper_removes_a_false_stroke_and_spares_the_ink_that_it_crosse
     scan, line = with_stray_line(0.55)
     scribbles = unmarked()
     scribbles[150:156, 60:80] = 0
-    assert (scan.ink() & line).any(axis=1)[line.sum(axis=1) > 3].all()
+    assert scan.ink()[line].mean() > 0.7
     after = scan.ink(scribbles)
     assert after[line].mean() < 0.1
     assert after[sketch() > 0.9].all()
