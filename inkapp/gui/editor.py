@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.commands.actions import Handlers
-from inkapp.gui.panels.entries import Entry
+from inkapp.gui.panels.entries import Entry, Portrait
 from inkapp.project.classes import ObjectClass
 from inkapp.project.objects import Object, Traits, TraitsChange
 
@@ -20,15 +21,21 @@ class ObjectListing:
     summary: str
     entries: list[Entry]
     marked: int | None
+    portrait: Portrait | None = None
 
 
 class Editor(Protocol):
     """The layers, tools and commands of one kind of item."""
 
+    toolbox: Toolbox
+
     def handlers(self) -> Handlers: ...
 
     def advice(self, page: Any, verdict: str) -> str:
         """Say what to do next. `verdict` is what there is to say of an item that is settled."""
+
+    def active_class(self) -> str | None:
+        """Name the class that the list highlights."""
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Give a class to the selection, or else to the tool."""

@@ -228,7 +228,7 @@ class Suggestions(QObject):
         self._ask()
         if self._remark and not self.doing:  # Any sooner, and the answer's advice would replace it.
             remark, self._remark = self._remark, ""
-            self._workspace.remarked.emit(remark)
+            self._workspace.announced.emit(remark)
 
     def _cancel(self) -> None:
         self._worker.cancel()

@@ -121,10 +121,10 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     return result
 
 
-def icon(name: str, on_accent: bool = False) -> QIcon:
+def icon(name: str) -> QIcon:
     """Return an icon for a button: in the text's colour, or the accent's while checked."""
     look = colours()
-    result = QIcon(glyph(name, look.on_accent if on_accent else look.text))
+    result = QIcon(glyph(name, look.text))
     result.addPixmap(glyph(name, look.accent), QIcon.Mode.Normal, QIcon.State.On)
     result.addPixmap(glyph(name, look.faint), QIcon.Mode.Disabled)
     return result

@@ -21,6 +21,7 @@ RETRY_MS = 2000
 MOST_ANNOUNCED = 100
 """Past so many changed items, reading the whole list on a worker is easier on the window."""
 
+QUEUED = "Queued input"
 MERGING = "A merge is running. Wait for it, or cancel it."
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
 
@@ -58,7 +59,9 @@ class Workspace(QObject):
         store_error: Why the latest edit is not stored, if so.
         is_reading_labels: Whether files may still hold labels that the project lacks. Until
             `labels_read` is sent, no count of the dataset is final.
-        remarked: Sends a line for the user, such as why a command did nothing.
+        remarked: Sends a line for the user on why a command did nothing.
+        announced: Sends a line on what a command did.
+        stepped: Sends a few words on what was undone or redone, and none at the next edit.
         many_updated: Sent in place of `item_updated`, when any of the items may have changed.
         queued: Sent when input begins to wait for the page's suggestion.
     """
@@ -67,6 +70,8 @@ class Workspace(QObject):
     changed = Signal()
     item_updated = Signal(int)
     remarked = Signal(str)
+    announced = Signal(str)
+    stepped = Signal(str)
     queued = Signal()
     labels_read = Signal()
     many_updated = Signal()
@@ -109,12 +114,17 @@ class Workspace(QObject):
         return [each.preview for each in self._queue]
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self._queue or self._unstored or self.project.next_undo())
+    def next_undo(self) -> str:
+        """The label of what undo would take back, or nothing."""
+        if self._queue:
+            return QUEUED
+        step = self._unstored[-1] if self._unstored else self.project.next_undo()
+        return step.label if step else ""
 
     @property
-    def can_redo(self) -> bool:
-        return bool(self._undone or self.project.next_redo())
+    def next_redo(self) -> str:
+        step = self._undone[-1] if self._undone else self.project.next_redo()
+        return step.label if step else ""
 
     def turn_to(self, entry: int) -> None:
         """Open a row of the list on the side that suits, unless it is in hand."""
@@ -208,6 +218,7 @@ class Workspace(QObject):
             if (page := self.page_of(kind)) is not None:
                 self._unstored.append(_Edit(label, change(page), run))
                 self._undone.clear()
+                self.stepped.emit("")
                 self._store()
                 if then:
                     then()
@@ -236,23 +247,28 @@ class Workspace(QObject):
         return True
 
     def undo(self) -> None:
+        tell = partial(self.stepped.emit, f"Undone: {self.next_undo}")
         if self._queue:
             self._queue.pop()
             self._destination = None
             self.changed.emit()
+            tell()
         elif self._unstored:
             self._undone.append(self._unstored.pop())
             self._store()
+            tell()
         else:
-            self.perform(lambda project: self._visit(project.undo()))
+            self.perform(lambda project: self._visit(project.undo()), tell)
 
     def redo(self) -> None:
         def act() -> None:
+            label = self.next_redo
             if self._undone:
                 self._unstored.append(self._undone.pop())
                 self._store()
             else:
                 self._perform(lambda project: self._visit(project.redo()))
+            self.stepped.emit(label and f"Redone: {label}")
 
         self.attempt(act)
 

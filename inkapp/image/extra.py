@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import TypeVar
 
 from inkapp.errors import InkappError
+from inkapp.extras import Extra
 
 Engine = TypeVar("Engine")
 
@@ -15,15 +15,12 @@ _log = logging.getLogger(__name__)
 
 
 def is_installed() -> bool:
-    return all(find_spec(package) for package in ("torch", "transformers"))
+    return Extra.NEURAL.is_installed
 
 
 def require_installed() -> None:
     if not is_installed():
-        raise InkappError(
-            "The neural engine is not installed. "
-            "Install inkapp with the extra 'neural', or use the classic engine."
-        )
+        raise InkappError(Extra.NEURAL.offer)
 
 
 def load(name: str, neural: Callable[[], Engine], classic: Callable[[], Engine]) -> Engine:

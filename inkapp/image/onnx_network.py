@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
 
 from inkapp.arrays import Floats
 from inkapp.errors import InkappError
+from inkapp.extras import Extra
 from inkapp.learning.archive import MAX_BYTES
 
 _NUMBER_TYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16}
@@ -28,8 +28,7 @@ class Network:
     """
 
     def __init__(self, data: bytes, remedy: str, threads: int = 0) -> None:
-        if not all(map(find_spec, ("onnx", "onnxruntime"))):
-            raise InkappError("ONNX models need onnxruntime. Install inkapp with the extra 'onnx'.")
+        Extra.ONNX.require()
         if len(data) > MAX_BYTES:
             raise InkappError(f"The model is larger than the limit of {MAX_BYTES >> 20} MB.")
         tensors = _tensors(_parse(data, remedy))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Bounds, Box, Mask, Scribble, Shape
+from inkapp.geometry.masks import paint
 from inkapp.image.resizing import Pixels
 from inkapp.image.segment.engine import Engine
 from inkapp.image.segment.readings import size_of
@@ -129,7 +130,10 @@ class Segment(Proposer[PicturePage]):
 
 
 class SolveExactly(Proposer[PicturePage]):
-    """The proposer of `Segment`'s answer with a proof. The argument `watch` hears its progress."""
+    """The proposer of `Segment`'s answer with a proof. The argument `watch` hears its progress.
+
+    The detail is the number of pixels that differ from the answer that showed.
+    """
 
     def propose(self, page: PicturePage, request: Request, progress: Progress) -> Proposal:
         proofs, deadline = [], time.monotonic() + PROOF_SECONDS
@@ -148,7 +152,19 @@ class SolveExactly(Proposer[PicturePage]):
         objects = self.session.proposer(SEGMENT).answer(page, segment)
         if not proofs:
             raise InkappError("These marks leave nothing to solve. Mark an object or a mistake.")
-        return Proposal(objects, exact=all(proofs))
+        proved = replace(page, proposed=tuple(objects))
+        return Proposal(objects, exact=all(proofs), detail=_pixels_changed(page, proved))
+
+
+def _pixels_changed(old: PicturePage, new: PicturePage) -> int:
+    def pixels(page: PicturePage, name: str) -> NDArray[np.bool_]:
+        own = (each for each in page.suggested if each.class_name == name)
+        return paint((each.shape.mask(page.frame) for each in own), page.frame)
+
+    changed = np.zeros(old.frame.shape, bool)
+    for name in {each.class_name for each in (*old.proposed, *new.proposed)}:
+        changed |= pixels(old, name) ^ pixels(new, name)
+    return int(changed.sum())
 
 
 def _revised(

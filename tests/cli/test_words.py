@@ -57,7 +57,7 @@ def test_trace_does_without_a_reader_and_reads_once_there_is_one(
 
 
 def test_the_missing_extra_is_named_with_its_command(inkapp, photograph, toy_reader, monkeypatch):
-    monkeypatch.setattr("inkapp.image.words.source.find_spec", lambda name: None)
+    monkeypatch.setattr("inkapp.extras.find_spec", lambda name: None)
     status, _, (error,) = inkapp("label", SAMPLE, "-o", "out", "--words")
     assert status != 0
     assert 'pip install "inkapp[words]"' in error

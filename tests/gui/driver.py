@@ -30,6 +30,7 @@ from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import PROJECT_FILE, Project
 
 from . import panels
+from .frame import Frame
 from .gallery import Gallery
 from .statistics import Statistics
 from .team import Team
@@ -94,6 +95,7 @@ class Driver:
         self.scan_card = panels.ScanCard(self)
         self.skeleton = panels.Keypoints(self)
         self.team = Team(self)
+        self.frame = Frame(self)
 
     @property
     def view(self):

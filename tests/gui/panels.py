@@ -13,9 +13,11 @@ from inkapp.gui.picture.scan_card import ScanView
 _LEFT = Qt.MouseButton.LeftButton
 
 
-def click_row(table, row, modifiers=Qt.KeyboardModifier.NoModifier):
+def click_row(table, row, modifiers=Qt.KeyboardModifier.NoModifier, button=_LEFT):
     centre = table.visualRect(table.model().index(row, 0)).center()
-    QTest.mouseClick(table.viewport(), _LEFT, modifiers, centre)
+    QTest.mouseClick(table.viewport(), button, modifiers, centre)
+    if button == Qt.MouseButton.RightButton:
+        table.customContextMenuRequested.emit(centre)
 
 
 class _Panel:
@@ -48,8 +50,8 @@ class Items(_Panel):
     def tally(self):
         return self._view.left.tally.text()
 
-    def click(self, row, *modifiers):
-        click_row(self._view.left.table, row, *modifiers)
+    def click(self, row, *modifiers, button=_LEFT):
+        click_row(self._view.left.table, row, *modifiers, button=button)
 
     def show_only(self, choice):
         self._view.left.filter.statuses.setCurrentText(choice)
@@ -57,6 +59,11 @@ class Items(_Panel):
 
     def search(self, text):
         self._view.left.filter.search.setText(text)
+        self.settle()
+
+    def begin_search(self, text):
+        self._view.left.filter.search.setFocus()
+        QTest.keyClicks(self._view.left.filter.search, text)
         self.settle()
 
     def type_search(self, text):
@@ -189,6 +196,11 @@ class Objects(_Panel):
         """The checkbox, menu or text box of an attribute that the selection's class defines."""
         return {each.name: field for each, field in self._view.right.fields.fields.items()}[name]
 
+    def portrait_colour(self, row):
+        table = self._view.right.objects.table
+        middle = table.visualRect(table.model().index(row, 0)).center().y()
+        return table.viewport().grab().toImage().pixelColor(46, middle)
+
     @property
     def shows_marked_row(self):
         table = self._view.right.objects.table
@@ -286,6 +298,25 @@ class PicturePanel(_Panel):
     @property
     def shows_note(self):
         return self._panel.note.isVisible()
+
+    @property
+    def offers_tracing(self):
+        return self._panel.tracing.isVisible()
+
+    @property
+    def offers_smoothness(self):
+        return self._panel.smoothness.isVisible()
+
+    @property
+    def offers_neural(self):
+        return self._panel.neural.isVisible()
+
+    def ask_for_neural(self):
+        QTest.mouseClick(self._panel.neural, _LEFT)
+
+    @property
+    def proof_meaning(self):
+        return self._panel.proof.meaning.text()
 
     @property
     def shows_proof(self):

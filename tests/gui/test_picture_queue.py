@@ -7,6 +7,7 @@ from toy_pictures import COINS, TRAY
 
 from inkapp.errors import InkappError
 from inkapp.geometry import Box, Mask
+from inkapp.gui.commands.table import Command
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.project.edits import object_edits
 from inkapp.project.items import Status
@@ -130,7 +131,8 @@ def test_enter_waits_for_a_correction_that_changes_little(counting):
 
 def test_enter_does_not_accept_the_bare_picture_during_a_job(viewing):
     with stalled(Segmenter, "main_colours"):
-        viewing.press("M", "Return")
+        viewing.choose(Command.MAIN_COLOURS)
+        viewing.press("Return")
         assert "on their way" in viewing.advice
     page = viewing.settle_picture()
     assert (page.item, len(page.suggested), page.accepted) == (1, 3, False)

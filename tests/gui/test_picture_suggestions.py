@@ -179,11 +179,12 @@ def test_the_model_leaves_a_picture_alone_once_the_user_has_begun(guessed, scrip
 
 
 def test_a_rejected_colour_is_not_suggested_again(viewing):
-    viewing.press("M")
+    viewing.choose(Command.MAIN_COLOURS)
     viewing.settle_picture()
     viewing.press("V")
     viewing.click((80, 80))
-    viewing.press("Del", "M")
+    viewing.press("Del")
+    viewing.choose(Command.MAIN_COLOURS)
     assert {each.class_name for each in viewing.settle_picture().suggested} == {"green", "blue"}
 
 

@@ -126,13 +126,15 @@ def test_solving_exactly_shows_the_proof_until_the_next_edit(viewing):
     panel = viewing.picture_panel
     assert panel.proof == ("Proved optimal", 100)
     assert panel.shows_proof
+    assert panel.proof_meaning.startswith("Nothing changed.")
+    assert panel.offers_smoothness
     viewing.drag(ON_SQUARE)
     assert not viewing.settle_picture().exact
     assert not panel.shows_proof
 
 
 def test_main_colours_are_suggested_in_one_step(viewing):
-    viewing.press("M")
+    viewing.choose(Command.MAIN_COLOURS)
     page = viewing.settle_picture()
     found = {each.class_name: each for each in page.suggested}
     assert (set(found), page.confirmed) == ({"green", "red", "blue"}, ())
@@ -172,9 +174,9 @@ def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
 
     panel = viewing.picture_panel
     viewing.press("K")
-    assert "inkapp[neural]" in panel.note
+    assert panel.offers_neural
     viewing.press("P")
-    assert not panel.shows_note
+    assert not panel.offers_neural
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
     monkeypatch.setattr("inkapp.image.segment.neural.NeuralEngine", engine)
     viewing.press("D")

@@ -102,7 +102,7 @@ def test_the_same_key_reads_a_box_on_a_picture(user, reader, tmp_path):
 
 @pytest.fixture
 def no_extra(monkeypatch):
-    monkeypatch.setattr("inkapp.image.words.source.find_spec", lambda name: None)
+    monkeypatch.setattr("inkapp.extras.find_spec", lambda name: None)
 
 
 def test_the_missing_extra_is_offered_and_typing_still_works(no_extra, chart):
@@ -111,7 +111,7 @@ def test_the_missing_extra_is_offered_and_typing_still_works(no_extra, chart):
     assert words(chart, TEXT) == ("go", None, True)
     assert 'pip install "inkapp[words]"' in chart.notice
     chart.take_remedy()
-    assert QGuiApplication.clipboard().text() == 'pip install "inkapp[words]"'
+    assert QGuiApplication.clipboard().text().endswith(' -m pip install "inkapp[words]"')
 
 
 def test_weights_that_cannot_be_had_leave_typing(chart, monkeypatch):

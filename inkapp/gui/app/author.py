@@ -7,7 +7,7 @@ from inkapp.gui.app.settings import Settings
 from inkapp.gui.commands.actions import Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.panels.prompt import Prompt
-from inkapp.gui.panels.widgets import STRETCH, Field, column, icon_button, label, row
+from inkapp.gui.panels.widgets import STRETCH, Field, IconButton, column, label, row
 from inkapp.gui.workspace import Workspace
 from inkapp.project.project import Project
 
@@ -30,7 +30,7 @@ class AuthorQuestion(QFrame):
         self.field.setAccessibleName("Your name")
         self.field.setToolTip("It stays out of exports unless you ask for it")
         self.field.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.decline = icon_button("close", "Leave my labels unsigned", "small")
+        self.decline = IconButton("close", "Leave my labels unsigned", "small")
         self.setObjectName("question")
         heading = row(label("Sign your labels?"), STRETCH, self.decline)
         self.setLayout(column(heading, self.field, margin=8))
@@ -61,4 +61,4 @@ class AuthorQuestion(QFrame):
         if is_first and project.author:
             self._workspace.perform(Project.sign_earlier_work)
         signed = f"signed “{project.author}”" if project.author else "not signed"
-        self._workspace.remarked.emit(f"Your labels are {signed}. Edit > Your name changes that.")
+        self._workspace.announced.emit(f"Your labels are {signed}. Edit > Your name changes that.")

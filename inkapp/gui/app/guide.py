@@ -34,6 +34,9 @@ class Guide:
         self._workspace, self._advice = workspace, advice
         self._status, self._caption, self._notice = status, caption, notice
         self._store_error = ""
+        workspace.remarked.connect(status.remark)
+        workspace.announced.connect(status.announce)
+        workspace.stepped.connect(status.show_step)
 
     def refresh(self, view: DatasetView | None) -> None:
         """`view` is what is shown in the canvas's place, if anything."""

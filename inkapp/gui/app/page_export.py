@@ -131,6 +131,6 @@ class PageExport:
                 contents.setImageData(main)
             QGuiApplication.clipboard().setMimeData(contents)
             form = f"for {format_named(format_name).title}" if is_text else "as a picture"
-            self._workspace.remarked.emit(f"Copied this page {form}.")
+            self._workspace.announced.emit(f"Copied this page {form}.")
 
         self.worker.submit(encode, put)

@@ -16,6 +16,7 @@ from inkapp.gui.app.jobs import Jobs
 from inkapp.gui.app.learning import Learning
 from inkapp.gui.app.page_export import PageExport
 from inkapp.gui.app.settings import Settings
+from inkapp.gui.app.toolbars import Toolbars
 from inkapp.gui.canvas.pointer import ZOOM_STEP
 from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.class_edits import ClassEditCommands
@@ -126,11 +127,12 @@ class ProjectView(QWidget):
         self._class_edits = ClassEditCommands(workspace, self.jobs, prompt, mark)
         self.item_edits = ItemCommands(workspace, self.items, self.left, prompt, notice.tell)
         self.author = AuthorQuestion(workspace, settings, prompt)
-        self.status = StatusLine()
+        self.status = StatusLine(self.stage.canvas)
         self.team = TeamCommands(
             workspace, self.views, self.left, self.jobs, self.stage.prompt, actions
         )
         self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
+        self._toolbars = Toolbars(workspace, self.items, self.stage, actions)
         self._panes = Panes(settings, self)
         self._lay_out()
         self._connect()
@@ -161,9 +163,9 @@ class ProjectView(QWidget):
             if marked is not None and self.picture_editor.point_card.isHidden():
                 name = workspace.classes[marked].name
             handlers[Command.EDIT_SKELETON] = partial(self._classes.edit_skeleton, name)
-        if workspace.can_undo:
+        if workspace.next_undo:
             handlers[Command.UNDO] = workspace.undo
-        if workspace.can_redo:
+        if workspace.next_redo:
             handlers[Command.REDO] = workspace.redo
         if self.views.current is None:
             handlers = self._page_handlers() | handlers | self._editor.handlers()
@@ -236,14 +238,15 @@ class ProjectView(QWidget):
         self.setLayout(layout)
         self.left.add_footer(self.author)
         self._panes.fill(self.left, self.views, self.dashboard, self.right)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)  # So any click takes the keys from a field.
         self.setFocusProxy(self.views)
 
     def _connect(self) -> None:
-        self.workspace.remarked.connect(self.status.remark)
         self.workspace.item_updated.connect(self._update_item)
         self.workspace.item_opened.connect(self.stage.prompt.dismiss)
         for source in (self.workspace, self.suggestions, self.ink_editor, self.picture_editor):
             source.changed.connect(self._refresh)
+        self.picture_editor.panel.offered.connect(self._notice.tell)
         self.suggestions.failed.connect(self._notice.warn)
         for part in (self.learning, self.rater, self.tracing, self.ink_editor.links):
             part.worker.failed.connect(self._notice.warn)
@@ -299,10 +302,10 @@ class ProjectView(QWidget):
 
     def _refresh(self) -> None:
         editor = self._editor if self.views.current is None else None
-        self.right.show_page(self.workspace.classes, editor)
-        in_hand = self.picture_editor.edits.class_name if self._is_picture else None
-        geometry = self._classes.geometry_name(in_hand) if in_hand else ""
-        self.right.show_class_in_hand(in_hand, geometry)
+        in_hand = self._editor.active_class()
+        geometry = self._classes.geometry_name(in_hand) if in_hand and self._is_picture else ""
+        self.right.show_page(self.workspace.classes, editor, in_hand, geometry)
+        self._toolbars.refresh(self._editor.toolbox, self._diversion())
         for command, switch in _SWITCHES.items():
             self._actions[command].setChecked(self.workspace.project.settings.is_on(switch))
         self._show_model()
@@ -314,6 +317,13 @@ class ProjectView(QWidget):
         self.right.of_page.setVisible(self.views.current is None)
         self._guide.refresh(self.views.current)
         self.handlers_changed.emit()
+
+    def _diversion(self) -> str:
+        """Name what Enter does in place of accepting, if anything."""
+        if len(self.picture_editor.scene.draft):
+            return "Close the shape"
+        page = self.workspace.page
+        return "To the tracing" if page and self.tracing.holds_labels_of(page) else ""
 
     def _show_model(self) -> None:
         kind, role, busy = self._kind, self._role, self.learning.is_behind

@@ -21,7 +21,7 @@ from inkapp.gui.commands.table import MENUS, WELCOME_MENUS, Command
 from inkapp.gui.panels.notice import Notice
 from inkapp.gui.panels.shortcuts import ShortcutSheet
 from inkapp.gui.panels.welcome import Welcome
-from inkapp.gui.panels.widgets import ask_for_path, column, holder
+from inkapp.gui.panels.widgets import ask_for_path
 from inkapp.gui.workers import Worker, explain
 from inkapp.project.store.faults import Damaged, InUse, ProjectFault
 
@@ -46,15 +46,13 @@ class Window(QMainWindow):
         self.view: ProjectView | None = None
         self.maintenance: Maintenance | None = None
         self.commands = Actions(self)
-        self.notice = Notice()
+        self.notice = Notice(self)
         self.welcome = Welcome(self.commands)
         self._settings = settings
         self._opener = Worker("open", self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
-        layout = column(self._screens, self.notice, spacing=0)
-        layout.setStretch(0, 1)
-        self.setCentralWidget(holder(layout))
+        self.setCentralWidget(self._screens)
         self._menus = {title: self.menuBar().addMenu(title) for title in MENUS}
         for title, menu in self._menus.items():
             self.commands.fill(menu, MENUS[title])
@@ -82,6 +80,7 @@ class Window(QMainWindow):
         return True
 
     def _show_welcome(self) -> None:
+        self.notice.lie_over(self._screens)
         if self.maintenance is not None:
             maintenance, self.maintenance = self.maintenance, None
             maintenance.close()
@@ -212,6 +211,7 @@ class Window(QMainWindow):
             part.handlers_changed.connect(self._bind)
         self._screens.addWidget(view)
         self._screens.setCurrentWidget(view)
+        self.notice.lie_over(view.views)
         view.setFocus()
         self.setWindowTitle(f"{folder.name} - inkapp")
         if opened.item is not None:

@@ -37,6 +37,8 @@ class Canvas(QWidget):
     gesture_ended = Signal()
     hovered = Signal(QPointF)  # A place of the page.
     menu_wanted = Signal(QPointF)  # Likewise.
+    left = Signal()  # By the pointer.
+    view_changed = Signal()
 
     def __init__(self, margin: int = FIT_MARGIN) -> None:
         super().__init__()
@@ -126,6 +128,12 @@ class Canvas(QWidget):
         self._fitted = None if area is None else (area, enlarge)
         self._fitted_scale = self.view.scale
         self.invalidate()
+        self.view_changed.emit()
+
+    @property
+    def magnification(self) -> float:
+        """The scale, relative to the fitted page."""
+        return self.view.scale / self._fitted_scale
 
     @property
     def framing(self) -> Framing:
@@ -135,6 +143,7 @@ class Canvas(QWidget):
     def framing(self, framing: Framing) -> None:
         self.view, self._fitted = framing
         self.invalidate()
+        self.view_changed.emit()
 
     def reveal(self, area: QRectF) -> None:
         """Pan to an area of the page, unless its middle shows already."""
@@ -147,14 +156,16 @@ class Canvas(QWidget):
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         """Magnify about a screen point, by default the middle."""
-        least, greatest = (limit * self._fitted_scale / self.view.scale for limit in ZOOM_RANGE)
+        least, greatest = (limit / self.magnification for limit in ZOOM_RANGE)
         about = QPointF(self.rect().center()) if about is None else about
         self._look(self.view.zoomed(min(max(factor, least), greatest), about))
 
     def hover(self, pointer: QPointF | None) -> None:
         """Note where on the screen the pointer is, or that it has left."""
         self._hover = pointer
-        if pointer is not None:
+        if pointer is None:
+            self.left.emit()
+        else:
             self.hovered.emit(self.view.to_page(pointer))
         self.refresh_hover()
 
@@ -203,6 +214,7 @@ class Canvas(QWidget):
         self.view, self._fitted = view, None
         self._settle.start()
         self.update()
+        self.view_changed.emit()
 
     def _pixels(self, area: QRectF) -> QRect:
         return (self.view.area_on_screen(area) & QRectF(self.rect())).toAlignedRect()

@@ -52,7 +52,7 @@ class Actions(QObject):
         """Draw the icons in the current theme's colours."""
         for command, action in self._actions.items():
             if command.icon:
-                action.setIcon(icon(command.icon, on_accent=command is Command.ACCEPT))
+                action.setIcon(icon(command.icon))
 
     def fill(self, bar: QMenu | QToolBar, sections: Sections) -> None:
         for index, section in enumerate(sections):

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QColorDialog
 
 from inkapp.geometry import Box, Mask, Polygon, RotatedBox, Skeleton
 from inkapp.gui.commands.actions import Handlers
-from inkapp.gui.commands.table import Command
+from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.panels.prompt import Prompt
 from inkapp.gui.panels.skeleton import SkeletonDialog
 from inkapp.gui.workspace import Workspace
@@ -166,8 +166,10 @@ class ClassCommands:
 
         def merge(name: str) -> None:
             if name in others:
+                news = f"Merged “{marked.name}” into “{name}”. "
                 self._workspace.perform(
-                    lambda project: project.merge_class(marked.id, others[name], kind)
+                    lambda project: project.merge_class(marked.id, others[name], kind),
+                    partial(self._workspace.announced.emit, news + with_keys("{UNDO} parts them.")),
                 )
             else:
                 self._workspace.remarked.emit(

@@ -75,7 +75,7 @@ class Review:
             self._tracing.label_picture(self._items[shown.item])
             self._go_on(shown.item)
             if as_partial is None and self._items[shown.item].partial and not shown.partial:
-                self._workspace.remarked.emit("Accepted as partial, as it has only brush strokes.")
+                self._workspace.announced.emit("Accepted as partial, as it has only brush strokes.")
 
         if as_partial is None and self._tracing.holds_labels_of(shown):
             self._tracing.show_labels(shown.item)

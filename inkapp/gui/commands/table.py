@@ -73,7 +73,7 @@ class Command(Enum):
     OCCLUDE = "Occluded or visible", "Z"
     FIND_SIMILAR = "Find the others", "Shift+D"
     SOLVE_EXACTLY = "Solve exactly", "Shift+X"
-    MAIN_COLOURS = "Main colours", "M"
+    MAIN_COLOURS = "Suggest the main colours"
     CLEAN_SCAN = "Clean the scan", "Shift+C"
     TRACE = "Trace, or flip to the picture", "Shift+P"
     CARRY = "Carry labels from the previous picture", "Shift+A"
@@ -108,7 +108,7 @@ class Command(Enum):
     PREVIOUS = "Previous item", "A", "previous"
     NEXT = "Next item", "D", "next"
     MOST_DOUBTFUL = "Most doubtful suggestion", "U"
-    ACCEPT = "Accept", "Return; Enter", "accepted"
+    ACCEPT = "Accept", "Return; Enter"
     ACCEPT_PARTIAL = "Accept as partial", "Ctrl+Return; Ctrl+Enter"
     ACCEPT_COMPLETE = "Accept as complete"
     SKIP = "Skip", "S", "skipped"
@@ -213,6 +213,7 @@ ON_CANVAS = (*_STEPS, *_NUDGES, C.OBJECT_MENU)
 TOGGLES = (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.CROSSHAIRS, C.SHOW_LINKS, C.SHOW_GRAPH)
 SWITCHES = (C.KEEP_SUGGESTING, C.KEEP_LEARNING, C.SHOW_MODEL)
 CLEARING = (C.REMOVE_UNUSED, C.START_EMPTY)
+EDITS = (C.GROUP, C.UNGROUP, C.DELETE)
 TRAITS = (C.HIDE, C.LOCK, C.SET_ATTRIBUTE)
 PICTURE_JOBS = (
     C.FIND_SIMILAR,
@@ -271,7 +272,7 @@ MENUS: dict[str, Sections] = {
         (C.UNDO, C.REDO),
         (C.COPY, C.COPY_PAGE, C.PASTE),
         (C.SELECT_ALL, C.DESELECT),
-        (C.GROUP, C.UNGROUP, C.DELETE),
+        EDITS,
         TRAITS,
         (C.SET_AUTHOR,),
     ),
@@ -316,10 +317,10 @@ OBJECT_MENU: Sections = (
 WELCOME_MENUS = ("&File", "&Help")
 TOOLBAR: Sections = (
     (C.DATASET,),
-    (C.GROUP, C.UNGROUP, C.DELETE),
     (C.UNDO, C.REDO),
-    (C.FIT, *TOGGLES),
+    (C.HIDE_OVERLAYS, C.OUTLINES_ONLY, C.SHOW_LINKS),
 )
+REVIEW_BAR: Sections = ((C.PREVIOUS, C.NEXT), (C.FLAG, C.SKIP))
 
 HINTS = {
     C.IMPORT: "Copies its drawings, pictures and labels into this project",
@@ -352,6 +353,8 @@ HINTS = {
     C.TAKE_BACK_SPREAD: "Takes the class that you gave from the symbols that only look like it",
     C.FIND_SIMILAR: "Suggests the objects that look like those you have marked or selected",
     C.SOLVE_EXACTLY: "Finds the best labelling for your scribbles, and proves it",
+    C.MAIN_COLOURS: "A mask for each, in place of the model's suggestions",
+    C.CLEAN_SCAN: "Separates the ink of a page or a board from its background",
     C.SET_ROLE: "Whether it is a node, a connector or text in a diagram",
     C.ACCEPT: "Confirms all that shows, and goes to the next item to review",
     C.ACCEPT_PARTIAL: "Confirms all that shows. What is unmarked stays unknown, not background",
@@ -373,24 +376,6 @@ HINTS = {
 """The second line of a tooltip, where the name alone would leave a newcomer guessing."""
 
 CONTROL = "Cmd" if sys.platform == "darwin" else "Ctrl"
-
-GESTURES = {
-    "Set the class": "1-9, 0",
-    "Select a symbol, stroke, fragment": "Click, click again",
-    "Select with a lasso": "Drag around ink",
-    "Add to or take from the selection": "Shift+click",
-    "Reject a suggestion on a picture": f"{CONTROL}+click it",
-    "Move the selection": "Drag it",
-    "Nudge by ten pixels": "Shift+arrow",
-    "Select with other tools": "Right or barrel button",
-    "Exclude, when segmenting": "Right or barrel button",
-    "Remove a vertex or a keypoint": "Shift+click it",
-    "Place an occluded keypoint": "Right or barrel button",
-    "Correct a link": "Drag it with the link tool",
-    "Pan": "Space+drag, wheel",
-    "Zoom": f"{CONTROL}+wheel",
-}
-"""What the shortcut sheet lists beside the commands."""
 
 
 def with_keys(text: str) -> str:

@@ -116,7 +116,7 @@ class Tracing(QObject):
             if workspace.item == picture:
                 self._flip(page.item, f"Traced {counted(len(strokes), 'stroke')}. {NEXT}")
             else:
-                workspace.remarked.emit(f"Traced {project.item(picture).name}.")
+                workspace.announced.emit(f"Traced {project.item(picture).name}.")
 
         if strokes:
             workspace.perform(store)
@@ -145,7 +145,7 @@ class Tracing(QObject):
         """Wait for the drawing's suggestion, whose advice would replace an earlier remark."""
         page = self._workspace.page
         if self._news and page and page.item == self._news[0] and not page.needs_suggestion:
-            self._workspace.remarked.emit(self._news[1])
+            self._workspace.announced.emit(self._news[1])
             self._news = None
 
     def _masks(

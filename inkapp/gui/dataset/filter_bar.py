@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from inkapp.formats.subsets import SUBSETS
-from inkapp.gui.panels.widgets import Field, Line, choice, column, icon_button, row
+from inkapp.gui.panels.widgets import Field, IconButton, Line, choice, column, row
 from inkapp.gui.workers import Worker
 from inkapp.project.items import TO_REVIEW, Kind, Status
 from inkapp.project.objects import Origin
@@ -70,7 +70,7 @@ class FilterBar(QWidget):
         self.search.setAccessibleName("Search items")
         self.search.setToolTip("Finds names, notes, tags, classes and transcriptions")
         self.statuses: QComboBox = choice("Filter by status", STATUSES)
-        self.button = icon_button(
+        self.button = IconButton(
             "filter", "Filter by class, subset, tag, author, origin or confidence"
         )
         self.button.setCheckable(True)
@@ -151,7 +151,7 @@ class _Condition(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._title = title
         self.line = Line()
-        self.clear = icon_button("close", f"Any {title.lower()}", "small")
+        self.clear = IconButton("close", f"Any {title.lower()}", "small")
         layout = row(self.line, self.clear)
         layout.setContentsMargins(8, 1, 2, 1)
         self.setLayout(layout)

@@ -1,7 +1,5 @@
 """The list of items, with its filter."""
 
-import re
-
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QPoint, QRect, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
@@ -13,7 +11,7 @@ from inkapp.gui.dataset.filter_bar import FilterBar
 from inkapp.gui.dataset.item_list import Index, ItemList
 from inkapp.gui.dataset.thumbnails import Thumbnails
 from inkapp.gui.panels.entries import is_imported_prediction, sureness
-from inkapp.gui.panels.rows import Table, paint_ground, paint_text
+from inkapp.gui.panels.rows import Table, paint_ground, paint_name, paint_text
 from inkapp.gui.panels.widgets import Line, choice, column, label, row
 from inkapp.gui.theme import colours, glyph
 from inkapp.gui.workspace import Workspace
@@ -80,7 +78,10 @@ class ItemsPanel(QWidget):
         return frozenset(self._items.ids(range(self._items.rowCount())))
 
     def _offer_menu(self, place: QPoint) -> None:
-        if self.table.indexAt(place).isValid():
+        """The menu is about what shows, so an item is opened unless it is one of a selection."""
+        if (index := self.table.indexAt(place)).isValid():
+            if self.table.selected_rows() == [index.row()]:
+                self._choose(index.row())
             self._menu.popup(self.table.viewport().mapToGlobal(place))
 
     def _remember_selection(self) -> None:
@@ -166,9 +167,8 @@ class _ItemRow(QStyledItemDelegate):
         thumbnails.paint_thumbnail(painter, frame.topLeft(), self._pictures.get(item.id))
 
         line = inner.adjusted(frame.width() + 9, 3, 0, -inner.height() // 2)
-        is_long = painter.fontMetrics().horizontalAdvance(item.name) > line.width()
-        name = re.sub(".*/", "…/", item.name) if is_long else item.name
-        paint_text(painter, line, name, look.text, Qt.TextElideMode.ElideMiddle)
+        near = range(max(index.row() - 1, 0), min(index.row() + 2, self._items.rowCount()))
+        paint_name(painter, line, item.name, (self._items.at(each).name for each in near))
         line.translate(0, line.height())
         colour = {Status.ACCEPTED: look.good, Status.FLAGGED: look.warning}.get(
             item.status, look.muted

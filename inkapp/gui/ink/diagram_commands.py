@@ -74,7 +74,7 @@ class DiagramCommands:
 
             news = f"Tidied {counted(len(segments), 'symbol')}. Select one to see the choices."
             if workspace.item == page.item:
-                workspace.edit(InkPage, "Tidy", tidy, lambda: workspace.remarked.emit(news))
+                workspace.edit(InkPage, "Tidy", tidy, lambda: workspace.announced.emit(news))
             else:
                 workspace.remarked.emit("The drawing was left before it was tidied.")
 

@@ -75,10 +75,10 @@ class InkEditor(QObject):
             Command.CUT: Knife(canvas, self.scene, self.edits.cut),
             Command.LINK: Linker(canvas, self.scene, self.links, self.edits.link),
         }
-        self._toolbox = Toolbox(tools, Command.SELECT, canvas, actions, settings)
-        self._toolbox.taken.connect(self._take_tool)
-        self._toolbox.resized.connect(workspace.remarked)
-        self._toolbox.resized.connect(self._stack_layers)
+        self.toolbox = Toolbox(tools, Command.SELECT, canvas, actions, settings)
+        self.toolbox.taken.connect(self._take_tool)
+        self.toolbox.resized.connect(workspace.announced)
+        self.toolbox.resized.connect(self._stack_layers)
         self.scene.damaged.connect(self._repaint)
         self.scene.stroke_added.connect(self._paint_on_top)
         self.scene.all_damaged.connect(canvas.invalidate)
@@ -89,7 +89,7 @@ class InkEditor(QObject):
 
     @property
     def tool(self) -> Command:
-        return self._toolbox.current
+        return self.toolbox.current
 
     @property
     def shows_links(self) -> bool:
@@ -108,7 +108,7 @@ class InkEditor(QObject):
             **self.edits.handlers(),
             **self._second_thoughts.handlers(),
             **self._step_handlers(),
-            **self._toolbox.handlers(),
+            **self.toolbox.handlers(),
             Command.HIDE_OVERLAYS: self._toggle,
             Command.SHOW_GRAPH: self._toggle,
             Command.SHOW_LINKS: self._toggle,
@@ -126,6 +126,13 @@ class InkEditor(QObject):
             )
         spread = wording.spread_advice(self._second_thoughts.latest_spread())
         return spread or wording.advice(self.scene, self.tool, self.pen_class, page, verdict, delay)
+
+    def active_class(self) -> str | None:
+        """That is the selection's, if it has just one, or else the pen's."""
+        if self.scene.selection:
+            names = {each.class_name for each in self.selected_objects()}
+            return names.pop() if len(names) == 1 else None
+        return self.pen_class.name if self.pen_class and self.tool is Command.PEN else None
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Give a class to the selection, or else to the pen. Choosing it again frees the pen."""
@@ -212,7 +219,7 @@ class InkEditor(QObject):
         elif item != shown:
             self._stack_layers()
             self._fit()
-            self._toolbox.take(self._first_tool(page))
+            self.toolbox.take(self._first_tool(page))
         elif was_crowded != self._is_crowded():
             self._stack_layers()
 
@@ -220,7 +227,7 @@ class InkEditor(QObject):
         """Unless the user has picked another tool, a click on ink selects it and leaves no dot."""
         if not page.strokes:
             return Command.PEN
-        return Command.SELECT if page.scatter else self._toolbox.chosen or Command.SELECT
+        return Command.SELECT if page.scatter else self.toolbox.chosen or Command.SELECT
 
     def _find_links(self) -> None:
         self.links.follow(self._workspace.page_of(InkPage) if self.shows_links else None)

@@ -4,11 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from inkapp.gui.canvas.geometry import bounds, on_screen, paint_track
+from inkapp.gui.canvas.view import View
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.panels.entries import doubt_order
-from inkapp.tasks.batch.running import counted
+from inkapp.gui.theme import colours
+
+MOST_POINTS = 40
+"""Of each piece of ink in a row's portrait."""
 
 
 class SymbolList:
@@ -38,4 +47,13 @@ class SymbolList:
     def _sort(self) -> None:
         rows = self.rows = sorted(self._scene.symbols.listed(), key=attrgetter("rank"))
         entries = list(map(attrgetter("entry"), rows))
-        self._listing = ObjectListing(counted(len(rows), "symbol"), entries, None)
+        self._listing = ObjectListing(f"{len(rows):,}", entries, None, self._paint)
+
+    def _paint(self, painter: QPainter, box: QRectF, row: int) -> None:
+        strokes = self._scene.strokes
+        lines = [strokes[stroke].points[start:stop] for stroke, start, stop in self.rows[row].ink]
+        view = View.fitting(bounds(np.concatenate(lines)), box.size(), enlarge=True, margin=3)
+        view = view.panned(box.topLeft())
+        for points in lines:
+            few = np.vstack([points[:: len(points) // MOST_POINTS + 1], points[-1]])
+            paint_track(painter, on_screen(few, view), QColor(colours().text), 1)

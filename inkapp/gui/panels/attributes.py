@@ -22,9 +22,9 @@ from inkapp.errors import InkappError
 from inkapp.gui.panels.widgets import (
     STRETCH,
     Field,
+    IconButton,
     column,
     holder,
-    icon_button,
     label,
     restyle,
     row,
@@ -182,7 +182,7 @@ class _Definition(QWidget):
         self.type = QComboBox()
         self.choices = QLineEdit(", ".join(attribute.choices))
         self.choices.setMinimumWidth(240)
-        self.remove = icon_button("close", "Remove this attribute")
+        self.remove = IconButton("close", "Remove this attribute")
         self.type.addItems([*TYPE_NAMES.values()])
         self.type.setCurrentText(TYPE_NAMES[attribute.type])
         self.type.currentIndexChanged.connect(self._suit_type)

@@ -1,17 +1,17 @@
 """The panels of classes and of objects: a heading over rows with a badge each."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
 
-from PySide6.QtCore import QPointF, QStringListModel
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QStringListModel, Qt
+from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.dataset.item_list import Index
-from inkapp.gui.panels.rows import Table, paint_ground, paint_text
+from inkapp.gui.panels.rows import Table, paint_ground, paint_name, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
 from inkapp.ink.recognise.recognition import DOUBTFUL
@@ -20,6 +20,10 @@ from inkapp.project.ink_page import LOOKALIKE
 from inkapp.project.objects import NO_CLASS, Object
 
 ROW_HEIGHT = 26
+PORTRAIT_SIZE = QSize(32, 22)
+
+Portrait = Callable[[QPainter, QRectF, int], None]
+"""Paints a small likeness of the object of a row, within a box."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,7 @@ class Entry:
     detail: str = ""
     urgent: bool = False
     quote: str = ""
+    is_active: bool = False
 
     @property
     def title(self) -> str:
@@ -54,7 +59,7 @@ def suggested_entry(badge: Badge, shown: Object) -> Entry:
         detail = "lookalike"
     elif shown.changed:
         detail = "changed"
-    elif is_doubtful(shown) or is_imported_prediction(shown):
+    elif shown.confidence < 1:
         detail = sureness(shown.confidence)
     words = shown.traits.transcription.replace("\n", " ")
     return _shared(badge, shown.class_name, detail, is_doubtful(shown), words)
@@ -86,6 +91,7 @@ class EntriesPanel(QWidget):
     def __init__(self, title: str, *buttons: QWidget) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
+        self.portrait: Portrait | None = None
         self.title = label(title, "heading")
         self.summary = Line("muted")
         self._texts = QStringListModel(self)  # What a screen reader reads.
@@ -102,9 +108,11 @@ class EntriesPanel(QWidget):
         index = self.table.currentIndex()
         return index.row() if index.isValid() else None
 
-    def show_entries(self, entries: Sequence[Entry]) -> None:
+    def show_entries(self, entries: Sequence[Entry], portrait: Portrait | None = None) -> None:
         """Replace the rows. The highlight stays put, unless the number of rows changes."""
-        old, self.entries = self.entries, entries
+        old, self.entries, self.portrait = self.entries, entries, portrait
+        if portrait:
+            self.table.viewport().update()
         if entries is not old and entries != old:
             marked = self.marked if len(entries) == len(old) else None
             self._texts.setStringList(list(map(attrgetter("spoken"), entries)))
@@ -120,14 +128,34 @@ class _EntryRow(QStyledItemDelegate):
         self._panel = panel
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        entry, look = self._panel.entries[index.row()], colours()
+        entries, place, look = self._panel.entries, index.row(), colours()
+        entry, name = entries[place], option.rect.adjusted(32, 0, -6, 0)
         painter.save()
         paint_ground(painter, option)
         entry.badge.paint(painter, QPointF(16.5, option.rect.center().y() + 0.5), 16)
-        name = option.rect.adjusted(34, 0, -6, 0)
+        if portrait := self._panel.portrait:
+            box = QRect(name.topLeft(), PORTRAIT_SIZE).translated(-2, 2)
+            name.setLeft(box.right() + 7)
+            painter.save()
+            painter.setClipRect(box)
+            portrait(painter, QRectF(box), place)
+            painter.restore()
         detail = name.adjusted(name.width(), 0, 0, 0)
         detail.setLeft(detail.right() - painter.fontMetrics().horizontalAdvance(entry.detail) - 2)
         name.setRight(detail.left() - 6)
-        paint_text(painter, name, entry.title, look.text)
         paint_text(painter, detail, entry.detail, look.warning if entry.urgent else look.muted)
+        if entry.is_active:
+            _paint_active(painter, option.rect)
+        neighbours = (each.title for each in entries[max(place - 1, 0) : place + 2])
+        paint_name(painter, name, entry.title, neighbours)
         painter.restore()
+
+
+def _paint_active(painter: QPainter, rect: QRect) -> None:
+    """Ring a row, and embolden the text that follows."""
+    painter.setPen(QColor(colours().accent))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 1.5, -0.5, -1.5), 6, 6)
+    font = painter.font()
+    font.setWeight(QFont.Weight.DemiBold)
+    painter.setFont(font)

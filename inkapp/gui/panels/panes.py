@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.panels.widgets import column, holder
 
-ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 860, 250
+ITEMS_WIDTH, STAGE_WIDTH, SIDE_WIDTH = 240, 770, 270
 
 
 class Panes:

@@ -1,10 +1,18 @@
 """A list whose rows paint themselves, and what such rows have in common."""
 
+import re
+from collections.abc import Iterable
+from itertools import takewhile
+from operator import eq
+
 from PySide6.QtCore import QItemSelectionModel, QModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QStyle, QStyleOptionViewItem, QTableView
 
 from inkapp.gui.theme import colours
+
+_SUFFIX = re.compile(r"\.[A-Za-z]\w{1,9}$")
+_PART_OF_WORD = re.compile(r"[^\W_]{1,5}$")
 
 
 class Table(QTableView):
@@ -80,13 +88,31 @@ def paint_ground(painter: QPainter, option: QStyleOptionViewItem) -> None:
         painter.drawRoundedRect(option.rect.adjusted(0, 1, 0, -1), 6, 6)
 
 
-def paint_text(
-    painter: QPainter,
-    box: QRect,
-    text: str,
-    colour: str,
-    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
-) -> None:
+def paint_text(painter: QPainter, box: QRect, text: str, colour: str) -> None:
     painter.setPen(QColor(colour))
-    text = painter.fontMetrics().elidedText(text, elide, box.width())
+    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, box.width())
     painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
+
+
+def paint_name(painter: QPainter, box: QRect, name: str, neighbours: Iterable[str]) -> None:
+    shown = shortened(name, neighbours, painter.fontMetrics(), box.width())
+    paint_text(painter, box, shown, colours().text)
+
+
+def shortened(name: str, neighbours: Iterable[str], metrics: QFontMetrics, width: int) -> str:
+    """Fit a name to a width, and keep the place where it parts from the neighbour most like it.
+
+    A suffix that they all have goes first, and then what comes before that place.
+    """
+    advance, modes = metrics.horizontalAdvance, Qt.TextElideMode
+    if advance(name) <= width:
+        return name
+    others = [each for each in neighbours if each != name]
+    if (suffix := _SUFFIX.search(name)) and all(each.endswith(suffix[0]) for each in others):
+        name = name[: suffix.start()]
+    shared = max((sum(takewhile(bool, map(eq, name, each))) for each in others), default=0)
+    head = _PART_OF_WORD.sub("", name[:shared])
+    room = max(width - advance(head), 2 * width // 3)
+    tail = metrics.elidedText(name[len(head) :], modes.ElideRight, room)
+    mode = modes.ElideLeft if "/" in head else modes.ElideMiddle
+    return metrics.elidedText(head, mode, width - advance(tail) - 1) + tail

@@ -5,8 +5,26 @@ from collections.abc import Mapping
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QLayout, QWidget
 
-from inkapp.gui.commands.table import GESTURES, MENUS, Command
+from inkapp.gui.commands.table import CONTROL, MENUS, Command
 from inkapp.gui.panels.widgets import STRETCH, column, label, row
+
+GESTURES = {
+    "Set the class": "1-9, 0",
+    "Select a symbol, stroke, fragment": "Click, click again",
+    "Select with a lasso": "Drag around ink",
+    "Add to or take from the selection": "Shift+click",
+    "Reject a suggestion on a picture": f"{CONTROL}+click it",
+    "Move the selection": "Drag it",
+    "Nudge by ten pixels": "Shift+arrow",
+    "Select with other tools": "Right or barrel button",
+    "Exclude, when segmenting": "Right or barrel button",
+    "Remove a vertex or a keypoint": "Shift+click it",
+    "Place an occluded keypoint": "Right or barrel button",
+    "Correct a link": "Drag it with the link tool",
+    "Pan": "Space+drag, wheel",
+    "Zoom": f"{CONTROL}+wheel",
+}
+"""What the shortcut sheet lists beside the commands."""
 
 COLUMNS = (
     ("Review", "Edit", "File"),

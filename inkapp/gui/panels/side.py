@@ -69,20 +69,28 @@ class SidePanel(QWidget):
         self.classes.table.model().modelReset.connect(self._fit_classes)
         self._fit_classes()
 
-    def show_page(self, classes: Sequence[ObjectClass], editor: Editor | None) -> None:
-        """There is no editor while the dataset view hides the page."""
+    def show_page(
+        self, classes: Sequence[ObjectClass], editor: Editor | None, active: str | None, shape: str
+    ) -> None:
+        """There is no editor while the dataset view hides the page.
+
+        `shape` is what the `active` class is suggested as.
+        """
         listing = editor.listing() if editor else ObjectListing("", [], None)
         selected = editor.selected_objects() if editor else ()
         if listing.entries is not self.objects.entries:
             self._counts = Counter(map(attrgetter("name"), listing.entries))
         counts, badges = self._counts, class_badges(classes)
+        details = ("hidden" if each.hidden else str(counts[each.name] or "") for each in classes)
         self.classes.show_entries(
             [
-                Entry(badges[c.name], c.name, "hidden" if c.hidden else str(counts[c.name] or ""))
-                for c in classes
+                Entry(badges[each.name], each.name, detail, is_active=each.name == active)
+                for each, detail in zip(classes, details, strict=True)
             ]
         )
-        self.objects.show_entries(listing.entries)
+        self.classes.summary.setText((shape and f"as {shape}") if classes else "None yet")
+        self._mark_active(active)
+        self.objects.show_entries(listing.entries, listing.portrait)
         self.objects.summary.setText(listing.summary if counts else "")
         self.objects.table.mark(listing.marked)
         self._has_attributes = any(each.attributes for each in classes)
@@ -94,9 +102,8 @@ class SidePanel(QWidget):
             line.setText(text)
             line.setVisible(bool(text))
 
-    def show_class_in_hand(self, name: str | None, geometry: str) -> None:
-        """Highlight the tools' class. A row that the user has marked since then stays marked."""
-        self.classes.summary.setText(geometry and f"{name}: {geometry}")
+    def _mark_active(self, name: str | None) -> None:
+        """A row that the user has marked since the active class changed stays marked."""
         is_new, self._in_hand = name != self._in_hand, name
         if is_new or (name is not None and self.classes.marked is None):
             rows = (row for row, each in enumerate(self.classes.entries) if each.name == name)

@@ -46,17 +46,6 @@ def choice(name: str, choices: Iterable[str]) -> QComboBox:
     return box
 
 
-def icon_button(name: str, purpose: str, look: str = "") -> QToolButton:
-    """Make a button that is no command's. A click on it leaves the keys alone."""
-    button = QToolButton()
-    button.setIcon(icon(name))
-    button.setToolTip(purpose)
-    button.setAccessibleName(purpose)
-    button.setObjectName(look)
-    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return button
-
-
 def ask_for_path(
     parent: QWidget,
     title: str,
@@ -170,3 +159,21 @@ class Rows(QListView):
 
     def sizeHint(self) -> QSize:
         return QSize(200, 200)
+
+
+class IconButton(QToolButton):
+    """A button that is no command's. A click on it leaves the keys alone."""
+
+    def __init__(self, name: str, purpose: str, look: str = "") -> None:
+        self._name = name
+        super().__init__()
+        self.setIcon(icon(name))
+        self.setToolTip(purpose)
+        self.setAccessibleName(purpose)
+        self.setObjectName(look)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.setIcon(icon(self._name))
+        super().changeEvent(event)

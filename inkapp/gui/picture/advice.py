@@ -11,6 +11,7 @@ from inkapp.project.page import PREDICT, Request
 from inkapp.project.picture_page import SIMILAR, PicturePage
 from inkapp.proposers.table import CLEAN
 from inkapp.tasks.batch.running import counted
+from inkapp.tasks.projects.loading import LoadedPicture
 
 UNSURE = 0.4
 """If no region is surer than this, the picture is probably of things that the model has not met."""
@@ -88,6 +89,16 @@ def on_selection(scene: PictureScene, tool: Command, takes_class: bool) -> str:
             "A digit sets the class, arrows nudge, and a right-click has more. {DESELECT} lets go."
         )
     return ""
+
+
+def on_sketch(page: PicturePage, picture: LoadedPicture | None, chosen: Command | None) -> str:
+    """Point to tracing, unless the user has begun to label the picture or has picked a tool."""
+    if chosen or page.has_work or page.shown or not (picture and picture.is_page):
+        return ""
+    return with_keys(
+        "This looks like a sketch or a scan. {TRACE} traces it into a diagram, "
+        "and {CLEAN_SCAN} cleans it. Or label it as a picture."
+    )
 
 
 def on_page(page: PicturePage, tool: Command, class_name: str) -> str:

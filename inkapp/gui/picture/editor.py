@@ -16,7 +16,7 @@ from inkapp.gui.dataset.item_list import ItemList
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.picture import advice, brushes, figure_tools, layers, pose_tools, tools
 from inkapp.gui.picture.edits import PictureEdits
-from inkapp.gui.picture.encoder import HOW_TO_INSTALL, Encoder
+from inkapp.gui.picture.encoder import Encoder
 from inkapp.gui.picture.jobs import PictureJobs
 from inkapp.gui.picture.listing import ObjectList, listed
 from inkapp.gui.picture.panel import PicturePanel
@@ -140,8 +140,12 @@ class PictureEditor(QObject):
         return (
             advice.on_selection(self.scene, tool, self.selection.takes_class)
             or verdict
+            or advice.on_sketch(page, self._loaded, self.toolbox.chosen)
             or advice.on_page(page, tool, name)
         )
+
+    def active_class(self) -> str:
+        return self.edits.class_name
 
     def choose_class(self, chosen: ObjectClass) -> None:
         """Reclass the selection if a class would be meant for it, or else turn to a new object."""
@@ -186,6 +190,7 @@ class PictureEditor(QObject):
         is_listed = self._loaded is not None and (self.is_placing or has_points)
         self.point_card.setVisible(is_listed)
         self.panel.setVisible(self._loaded is not None and not is_listed)
+        self._show_engine()
         if is_listed:
             colour = self.scene.colour(self.placing.class_name)
             self.point_card.show_points(self.placing, colour, self.is_placing)
@@ -227,11 +232,10 @@ class PictureEditor(QObject):
         self.edits.class_taken.connect(self.changed)
         self.toolbox.taken.connect(self.scene.drop_draft)
         self.toolbox.taken.connect(self.changed)
-        self.toolbox.resized.connect(self._workspace.remarked)
+        self.toolbox.resized.connect(self._workspace.announced)
         self.jobs.tool_wanted.connect(self.toolbox.take)
         self.scan_overlays.failed.connect(self._suggestions.failed)
         self.encoder.changed.connect(self._show_engine)
-        self.toolbox.taken.connect(self._show_engine)
         self.toolbox.taken.connect(self._wake_encoder)
         panel.opacity.valueChanged.connect(self._set_opacity)
         panel.smoothness.valueChanged.connect(self._set_smoothness)
@@ -262,6 +266,7 @@ class PictureEditor(QObject):
                     self.edits.join_search()
         elif was_crowded != self._is_crowded():
             self._stack_layers()
+        self.panel.offer_tracing(loaded is not None and loaded.is_page)
         self.panel.show_scan(bool(self.scene.page and self.scene.page.class_asked_of(CLEAN)))
         self._threshold.follow(self.scene.page)
         self._wake_encoder()
@@ -293,11 +298,13 @@ class PictureEditor(QObject):
 
     def _show_engine(self) -> None:
         """The neural engine is advertised only beside the tools that gain most from it."""
-        encoder = self.encoder
-        is_idle = encoder.state == HOW_TO_INSTALL and self.toolbox.current not in NEURAL_TOOLS
+        encoder, page, tool = self.encoder, self.scene.page, self.toolbox.current
+        is_segmenting = bool(page and page.question == Request(SEGMENT))
+        is_named = not encoder.is_resting and (is_segmenting or tool in NEURAL_TOOLS)
         name = "Neural engine" if encoder.is_ready else "Classic engine"
-        note = "" if is_idle else encoder.state
-        self.panel.show_engine("" if encoder.is_resting else name, note, encoder.share)
+        self.panel.show_engine(name if is_named else "", encoder.state, encoder.share)
+        self.panel.offer_smoothness(is_segmenting)
+        self.panel.neural.setVisible(encoder.is_missing and tool in NEURAL_TOOLS)
 
     def _stack_layers(self) -> None:
         scene, pixels = self.scene, layers.PixelLayer(self.scene)

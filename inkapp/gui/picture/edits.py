@@ -254,7 +254,7 @@ class PictureEdits(QObject):
     def _discard(self, page: PicturePage) -> None:
         def tell() -> None:
             rejected = f"Rejected {counted(len(page.suggested), 'suggestion')}. "
-            self._workspace.remarked.emit(rejected + with_keys("{UNDO} takes that back."))
+            self._workspace.announced.emit(rejected + with_keys("{UNDO} takes that back."))
 
         if page.hints or page.request:
             self._edit("Discard", hint_edits.discard)

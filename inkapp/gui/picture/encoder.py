@@ -15,8 +15,6 @@ from inkapp.project.page import Request
 from inkapp.project.picture_page import SEGMENT, PicturePage
 from inkapp.proposers.session import Session
 
-HOW_TO_INSTALL = 'For sharper masks from one click:\npip install "inkapp[neural]"'
-
 
 class Encoder(QObject):
     """The background job that encodes pictures, and how far it is with the one in hand.
@@ -31,7 +29,7 @@ class Encoder(QObject):
 
     def __init__(self, workspace: Workspace, items: ItemList, suggestions: Suggestions) -> None:
         super().__init__(workspace)
-        self.is_ready = self.is_resting = self._is_wanted = False
+        self.is_ready = self.is_resting = self.is_missing = self._is_wanted = False
         self.state = ""
         self.share: float | None = None
         self._workspace, self._items, self._suggestions = workspace, items, suggestions
@@ -49,7 +47,8 @@ class Encoder(QObject):
 
     def _start(self) -> None:
         """Turn to the item in hand. An encoding under way goes on: it may be the download."""
-        self.is_ready, session = False, self._suggestions.session
+        self.is_ready = self.is_missing = False
+        session = self._suggestions.session
         page = self._workspace.page_of(PicturePage)
         self.is_resting = bool(page and page.threshold and not self._is_wanted)
         if session is None or self._workspace.picture is None:
@@ -61,7 +60,8 @@ class Encoder(QObject):
             encode = partial(self._encode, session, session)
             self._worker.submit(encode, lambda _: self._adopt(session), self._fail)
         else:
-            self._report(HOW_TO_INSTALL)
+            self.is_missing = True
+            self._report("")
 
     def _encode(self, in_hand: Session, wanted: Session, progress: Progress) -> None:
         if self._suggestions.session is in_hand:

@@ -81,7 +81,7 @@ class PictureJobs(QObject):
 
     def _answered(self, request: Request, page: Page[Any], proposal: Proposal) -> None:
         if request.proposer == EXACT:
-            self._panel.proof.end(proposal.exact)
+            self._panel.proof.end(proposal.exact, proposal.detail)
             if proposal.exact:
                 self._scene.set_proved(None)
         elif request.proposer in ASKS.values() and page.kind is Kind.IMAGE:

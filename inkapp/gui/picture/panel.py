@@ -1,9 +1,8 @@
 """The side panel of a picture: how it is shown, how it is segmented, and by which engine."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QFormLayout,
-    QMenu,
     QProgressBar,
     QPushButton,
     QSizePolicy,
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from inkapp.extras import Extra
 from inkapp.gui.commands.actions import Actions
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.panels.widgets import Line, column, holder, label, row
@@ -20,16 +20,7 @@ from inkapp.gui.picture.scan_card import ScanCard
 from inkapp.image.objects.detection import LEAST_THRESHOLD, THRESHOLD
 
 STEPS = 1000
-MORE = (
-    (Command.FIND_SIMILAR,),
-    (Command.CARRY, Command.FIT_SHAPES, Command.MAIN_COLOURS),
-    (Command.SOLVE_EXACTLY,),
-)
-_BUTTONS = {
-    Command.CLEAN_SCAN: ("Clean scan", "Separate the ink of a page or a board from its background"),
-    Command.TRACE: ("Trace", "Turn the ink into pen strokes, to label or fit shapes to"),
-}
-"""The short name and the tooltip of each command that has a button."""
+_BUTTONS = {Command.TRACE: "Trace", Command.CLEAN_SCAN: "Clean scan"}
 _THRESHOLD_TIP = (
     "How sure inkapp must be to suggest an object. "
     "{MORE_OBJECTS} suggests more, and {FEWER_OBJECTS} fewer"
@@ -58,7 +49,12 @@ class Slider(QSlider):
 
 
 class PicturePanel(QWidget):
-    """The side panel's card of sliders, long commands and their progress."""
+    """The side panel's card of sliders, long commands and their progress.
+
+    `offered` sends the offer of an extra.
+    """
+
+    offered = Signal(str)
 
     def __init__(self, actions: Actions, opacity: float) -> None:
         super().__init__()
@@ -89,15 +85,11 @@ class PicturePanel(QWidget):
         self._sliders.addRow(label(self.threshold.accessibleName()), self._threshold_row)
         for slider in (self.opacity, self.smoothness, self.black, self.white):
             self._sliders.addRow(label(slider.accessibleName()), slider)
-        self._more = QMenu(self)
-        actions.fill(self._more, MORE)
-        more = QPushButton("More…")
-        more.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        more.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
-        more.clicked.connect(lambda: self._more.popup(more.mapToGlobal(more.rect().bottomLeft())))
-        buttons = row(*(_job_button(actions, each) for each in _BUTTONS))
-        buttons.addWidget(more)
-        self._usual = holder(column(buttons, self.note, self._bar, spacing=8))
+        self.neural = QPushButton("Get sharper masks…")
+        self.neural.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.neural.clicked.connect(lambda: self.offered.emit(Extra.NEURAL.offer))
+        self.tracing = holder(row(*(_job_button(actions, each) for each in _BUTTONS)))
+        self._usual = holder(column(self.tracing, self.neural, self.note, self._bar, spacing=8))
         heading = row(label("Picture", "heading"), self.engine)
         parts = (self._sliders, self._usual, self.proof, self.scan, self.job)
         self.setLayout(column(heading, *parts, spacing=8))
@@ -109,6 +101,12 @@ class PicturePanel(QWidget):
         if threshold is not None:
             self.threshold.set_share(threshold)
             self.threshold_value.setText(f"{threshold:.0%}")
+
+    def offer_smoothness(self, offered: bool) -> None:
+        self._sliders.setRowVisible(self.smoothness, offered)
+
+    def offer_tracing(self, offered: bool) -> None:
+        self.tracing.setVisible(offered)
 
     def offer_contrast(self, offered: bool) -> None:
         """Show the levels, at their ends, or hide them."""
@@ -130,7 +128,6 @@ class PicturePanel(QWidget):
     def show_scan(self, shown: bool) -> None:
         self.scan.setVisible(shown)
         self.engine.setVisible(not shown)
-        self._sliders.setRowVisible(self.smoothness, not shown)
         self._make_room()
 
     def _make_room(self) -> None:
@@ -139,9 +136,7 @@ class PicturePanel(QWidget):
 
 
 def _job_button(actions: Actions, command: Command) -> QToolButton:
-    name, meaning = _BUTTONS[command]
-    actions[command].setIconText(name)
-    actions[command].setToolTip(f"{meaning} ({command.key_name})")
-    button = actions.button(command, "plain")
+    actions[command].setIconText(_BUTTONS[command])
+    button = actions.button(command, "primary" if command is Command.TRACE else "plain")
     button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
     return button

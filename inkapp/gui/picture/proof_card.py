@@ -11,12 +11,14 @@ from inkapp.gui.panels.plots import follow_theme, import_pyqtgraph, still_plot
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours, faded
 from inkapp.gui.workers import Worker
+from inkapp.tasks.batch.running import counted
 
 PLOT_HEIGHT = 110
-MEANING = (
-    "Pixels are purple until proved. This proves the optimum of the energy, at the working size, "
-    "and not that the mask is the true one."
-)
+PLOT_AFTER_SECONDS = 1
+"""A quicker solve has no course that is worth a plot."""
+
+PURPLE = "Pixels are purple until proved."
+BEST = "No mask fits your hints better, so if this one is wrong, add a hint."
 
 
 class ProofCard(QFrame):
@@ -32,7 +34,8 @@ class ProofCard(QFrame):
         self._curve: Any = None
         self._plot: Any = None
         self._importer = Worker("plots", self)
-        self._layout = column(row(self.heading, self.stop), label(MEANING, "muted", wrap=True))
+        self.meaning = label(look="muted", wrap=True)
+        self._layout = column(row(self.heading, self.stop), self.meaning)
         self.setLayout(self._layout)
         self.hide()
 
@@ -40,15 +43,20 @@ class ProofCard(QFrame):
         self.history, self._began = [], time.monotonic()
         self.stop.setText("Stop")
         self.advance(0)
+        self.meaning.setText(PURPLE)
         self.show()
-        self._importer.submit(import_pyqtgraph, self._add_plot)
 
     def advance(self, share: float) -> None:
         self.history.append((time.monotonic() - self._began, 100 * share))
         self.heading.setText(f"{int(1000 * share) / 10:g}% proved")
+        if self._is_long and self._plot is None and not self._importer.busy:
+            self._importer.submit(import_pyqtgraph, self._add_plot)
         self._draw()
 
-    def end(self, optimal: bool) -> None:
+    def end(self, optimal: bool, changed: int) -> None:
+        """`changed` counts the pixels in which the masks differ from the quick answer."""
+        outcome = f"That changed {counted(changed, 'pixel')}." if changed else "Nothing changed."
+        self.meaning.setText(f"{outcome} {BEST if optimal else PURPLE}")
         if optimal:
             self.advance(1)
         self.heading.setText("Proved optimal" if optimal else f"Out of time: {self.heading.text()}")
@@ -56,6 +64,12 @@ class ProofCard(QFrame):
 
     def shut(self) -> None:
         self._importer.close()
+
+    @property
+    def _is_long(self) -> bool:
+        return any(
+            seconds > PLOT_AFTER_SECONDS and 0 < share < 100 for seconds, share in self.history
+        )
 
     def _add_plot(self, pyqtgraph: Any) -> None:
         if self._plot is None:
@@ -70,6 +84,7 @@ class ProofCard(QFrame):
     def _draw(self) -> None:
         if self._plot is None:
             return
+        self._plot.setVisible(self._is_long)
         look, (seconds, shares) = colours(), zip(*self.history, strict=True)
         follow_theme(self._plot)
         self._plot.getAxis("bottom").setTicks([[(0, "0"), (seconds[-1], f"{seconds[-1]:.1f} s")]])

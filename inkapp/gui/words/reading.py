@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QGuiApplication
 
 from inkapp.errors import InkappError
 from inkapp.gui.panels.notice import Notice
@@ -99,7 +98,7 @@ class Reading(QObject):
 
     def _offer(self) -> None:
         if not (self._has_offered or source.is_off()):
-            self._notice.offer(self._obstacle, "Copy the command", _copy_command)
+            self._notice.tell(self._obstacle)
         self._has_offered = True
 
     def _fail(self, reason: str) -> None:
@@ -111,11 +110,7 @@ class Reading(QObject):
 
     def _tell_of_download(self, share: float, doing: str) -> None:
         if doing.startswith("Downloading"):
-            self._workspace.remarked.emit(f"{doing}: {share:.0%}. You can carry on.")
-
-
-def _copy_command() -> None:
-    QGuiApplication.clipboard().setText(source.INSTALL)
+            self._workspace.announced.emit(f"{doing}: {share:.0%}. You can carry on.")
 
 
 def _are_unchanged(objects: Sequence[Object], then: Page[Any], now: Page[Any]) -> bool:

@@ -102,7 +102,7 @@ class WordReview:
                 self._visit(place)
                 return
         if had_reading:
-            self._workspace.remarked.emit(
+            self._workspace.announced.emit(
                 with_keys("No reading is left. {ACCEPT} accepts the item.")
             )
 

@@ -1,11 +1,11 @@
 """Which reader is wanted, and whether the extra `words` is there. Asking loads nothing."""
 
 import os
-from importlib.util import find_spec
+
+from inkapp.extras import Extra
 
 VARIABLE, OFF = "INKAPP_READER", "off"
 DEFAULT_MODEL = "PaddlePaddle/PP-OCRv6_small_rec_onnx"
-INSTALL = 'pip install "inkapp[words]"'
 
 
 def chosen() -> str:
@@ -21,6 +21,4 @@ def obstacle() -> str:
     """Say why there is no reader to load, if so."""
     if is_off():
         return f"Reading is turned off. To turn it on, unset {VARIABLE}."
-    if not all(map(find_spec, ("huggingface_hub", "onnx", "onnxruntime"))):
-        return f"Reading handwriting needs the extra 'words'. Install it with: {INSTALL}"
-    return ""
+    return "" if Extra.WORDS.is_installed else Extra.WORDS.offer

@@ -12,6 +12,7 @@ from time import perf_counter
 from typing import Any
 
 from inkapp.errors import InkappError
+from inkapp.extras import Extra
 from inkapp.threads import CORES
 
 WORTH_PROCESSES = 200
@@ -105,7 +106,7 @@ def on_cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise InkappError("A scheduler needs Dask. Install inkapp's extra 'dask'.") from error
+        raise InkappError(Extra.DASK.offer) from error
     try:
         client = Client(address, timeout=CONNECTING_SECONDS)
     except (OSError, ValueError) as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from threading import Lock
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from inkapp.formats.exchange import InkLabels
 from inkapp.formats.ink.files import parse_ink_labels
 from inkapp.formats.jsonl import line_name
 from inkapp.formats.pictures import Picture, read_picture
+from inkapp.image.pages import LONGEST_SIDE, looks_like_page
 from inkapp.progress import Progress
 from inkapp.project.items import Item, Kind, Status
 from inkapp.project.project import Project
@@ -100,6 +102,11 @@ class LoadedPicture:
 
     picture: Picture
     levels: Levels
+
+    @cached_property
+    def is_page(self) -> bool:
+        """Whether it looks like a sketch or a scan, whose ink could be cleaned or traced."""
+        return looks_like_page(next(e for e in self.levels if max(e.shape) <= LONGEST_SIDE))
 
 
 class PictureCache:

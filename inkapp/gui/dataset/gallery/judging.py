@@ -61,9 +61,9 @@ class Judging(QObject):
 
     def handlers(self) -> Handlers:
         handlers: Handlers = {}
-        if self._workspace.can_undo or self.worker.busy:
+        if self._workspace.next_undo or self.worker.busy:
             handlers[Command.UNDO] = self._undo
-        if self._workspace.can_redo or self.worker.busy:
+        if self._workspace.next_redo or self.worker.busy:
             handlers[Command.REDO] = self._redo
         if self._grid.count:
             handlers[Command.ACCEPT] = self.confirm_screenful

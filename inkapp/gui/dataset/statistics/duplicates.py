@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QSizePolicy, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -12,7 +12,7 @@ from inkapp.gui.dataset import thumbnails
 from inkapp.gui.dataset.item_list import Index
 from inkapp.gui.dataset.statistics.rows import SpokenRows
 from inkapp.gui.dataset.thumbnails import Thumbnails
-from inkapp.gui.panels.rows import Table, paint_ground, paint_text
+from inkapp.gui.panels.rows import Table, paint_ground, paint_name, paint_text
 from inkapp.gui.panels.widgets import Line, column, label, row
 from inkapp.gui.theme import colours
 from inkapp.tasks.statistics import wording
@@ -80,7 +80,7 @@ class _MemberRow(QStyledItemDelegate):
         inner = option.rect.adjusted(PADDING, PADDING, -PADDING, -PADDING)
         thumbnails.paint_thumbnail(painter, inner.topLeft(), self._pictures.get(member.item))
         line = inner.adjusted(thumbnails.SIZE.width() + 9, 3, 0, -inner.height() // 2)
-        paint_text(painter, line, member.name, look.text, Qt.TextElideMode.ElideMiddle)
+        paint_name(painter, line, member.name, (each.name for each in group.members))
         colour = look.warning if group.leaks else look.muted
         paint_text(painter, line.translated(0, line.height()), _detail(group, member), colour)
         painter.restore()

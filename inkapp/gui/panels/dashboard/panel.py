@@ -1,6 +1,7 @@
 """The strip under the canvas that shows how learning goes."""
 
 from dataclasses import dataclass
+from datetime import date, datetime
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -25,7 +26,7 @@ from inkapp.project.project import Project
 from inkapp.project.records import Outcome
 
 HEIGHT = 250
-SHARES = (14, 7, 8, 18, 9)
+SHARES = (14, 10, 18, 11)
 UNCHECKED = (
     "A check trains a few models, each without some accepted items, and compares what they make "
     "of those items with your labels."
@@ -123,18 +124,18 @@ class Dashboard(QFrame):
         heading = row(label("Confusion", "heading"), STRETCH, check)
         confusion = column(heading, self.matrix, self._unchecked)
         confusion.setStretch(2, 1)
-        parts = (self.models, self.curve, self.corrections, holder(confusion), self.examples)
+        charts = column(self.corrections, self.curve)
+        parts = (self.models, holder(charts), holder(confusion), self.examples)
         layout = row(*parts, margin=10, spacing=16)
         for index, share in enumerate(SHARES):
             layout.setStretch(index, share)
-        titles = (self.models.title, self.curve.title, self.corrections.title, self.examples.title)
-        for title in titles:
+        for title in (self.models.title, self.corrections.title, self.examples.title):
             title.setFixedHeight(check.sizeHint().height())
         for button in (self.restore, self.back):
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setLayout(layout)
         self.setFixedHeight(HEIGHT)
-        for part in (self.matrix, self.back, self):
+        for part in (self.matrix, self.examples, self.back, self):
             part.hide()
 
     def _add_plots(self, pyqtgraph: Any) -> None:
@@ -151,6 +152,7 @@ class Dashboard(QFrame):
         if old is None or (old.outcomes, old.badges) != (facts.outcomes, facts.badges):
             self.matrix.show_outcomes(facts.outcomes, facts.badges)
             self.matrix.setVisible(bool(facts.outcomes))
+            self.examples.setVisible(bool(facts.outcomes))
             self._unchecked.setVisible(not facts.outcomes)
             self._list(self._cell if facts.outcomes else None)
 
@@ -194,5 +196,9 @@ class Dashboard(QFrame):
 def _model_entry(facts: _Facts, model: StoredModel | None) -> Entry:
     in_use, look = model == facts.current, colours()
     badge = Badge(str(model.number if model else 0), look.accent if in_use else look.muted, in_use)
-    made = f"{model.created.astimezone():%d %b %H:%M}" if model else ""
+    made = _when(model.created.astimezone()) if model else ""
     return Entry(badge, model_name(facts.role, model), "in use" if in_use else made)
+
+
+def _when(time: datetime) -> str:
+    return f"{time:%H:%M}" if time.date() == date.today() else f"{time:%d %b}"
