@@ -92,9 +92,9 @@ def apply_theme(app: QApplication, scheme: Qt.ColorScheme) -> None:
     app.setStyleSheet(sheet.substitute(asdict(look), icons=_ICONS.as_posix()))
 
 
-def legible(colour: str) -> QColor:
+def legible(colour: str, look: Colours | None = None) -> QColor:
     """Shift a class's colour, if need be, until a thin line of it reads on the paper."""
-    return _legible(colour, colours() is DARK)
+    return _legible(colour, (look or colours()) is DARK)
 
 
 @cache
@@ -119,6 +119,16 @@ def faded(colour: QColor | str, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
+
+
+def mixed(colour: QColor, other: QColor, share: float) -> QColor:
+    """Return an opaque colour with a share of another in it."""
+    pairs = zip(_parts(colour), _parts(other), strict=True)
+    return QColor.fromRgbF(*(own + share * (theirs - own) for own, theirs in pairs))
+
+
+def _parts(colour: QColor) -> tuple[float, float, float]:
+    return colour.redF(), colour.greenF(), colour.blueF()
 
 
 def icon(name: str) -> QIcon:

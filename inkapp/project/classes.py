@@ -28,11 +28,12 @@ from inkapp.project.objects import NO_CLASS, VOID_CLASS
 from inkapp.project.store.database import insert_row, select_row
 from inkapp.project.store.history import Recorder
 
-# Okabe and Ito's colours for colour-blind readers, then some of Paul Tol's. Black and yellow are
-# left out, as a thin line of either vanishes on a dark or a light page.
+# Three of Okabe and Ito's colours, then those that a search put farthest apart by CIEDE2000: as the
+# light and the dark look show them, and with each of the three colour blindnesses.
 PALETTE = (
-    *("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"),
-    *("#999933", "#aa4499", "#44aa99", "#882255", "#6f63c4", "#cc6677"),
+    *("#0072b2", "#e69f00", "#009e73", "#aa0066", "#bb2211", "#88ccdd"),
+    *("#886644", "#0033aa", "#cc88aa", "#aabb77", "#dd6611", "#663333"),
+    *("#ccaaff", "#775588", "#225544", "#ff4488"),
 )
 NAMED_COLOURS = {
     "black": "#222222",

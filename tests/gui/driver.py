@@ -198,12 +198,25 @@ class Driver:
         index = {each.pieces: number for number, each in enumerate(self.page.shown)}
         return {(index[t.symbol], t.kind): (index.get(t.other), t.fixed) for t in links.found}
 
+    def link_marks(self):
+        """List the two ends of the mark of each link that shows."""
+        self.shown_links()
+        return [(each.handle, each.anchor) for each in self.view.ink_editor.links.found]
+
     def shown_tidy(self):
         """Return the parts of the clean diagram that the canvas shows, by their keys."""
         tidied = self.view.ink_editor.tidied
         self.wait(lambda: not tidied.worker.busy)
         shown = tidied.found.parts.values() if tidied.found else ()
         return {part.key: part for parts in shown for part in parts}
+
+    def badges(self):
+        """List the text of each badge on the canvas, with the box that it covers on the page."""
+        self.wait(lambda: self.look() and self.is_sharp)
+        self.look()
+        layer, view = self.canvas.badges, self.canvas.view
+        placed = layer.placed if layer else ()
+        return [(each.badge.text, view.area_on_page(QRectF(each.box))) for each in placed]
 
     def look(self):
         return self.canvas.grab().toImage()
@@ -348,6 +361,9 @@ class Driver:
 
     def select(self, pieces):
         self.view.ink_editor.scene.select(pieces)
+
+    def add_objects(self, *objects):
+        self.view.workspace.edit(PicturePage, "Add", lambda page: object_edits.add(page, *objects))
 
     def rename_class(self, class_id, name):
         self.view.workspace.perform(lambda project: project.rename_class(class_id, name))

@@ -87,15 +87,17 @@ def test_dragging_moves_the_selection_and_keeps_it(labelled):
     assert labelled.selection == symbol_at(page, 1).pieces == (SHAFT, HEAD)
 
 
-def test_confirming_one_symbol_tints_it(reviewing):
+def test_confirming_one_symbol_strengthens_its_halo(reviewing):
     reviewing.press("Ctrl+A", "G")
     reviewing.settle()
-    suggested = reviewing.colour_at((100, 50))
-    reviewing.press("Shift+Return")
+    reviewing.press("Esc")
+    beside = (100, 100 + 3 / reviewing.zoom)
+    suggested = reviewing.colour_at(beside)
+    reviewing.press("Ctrl+A", "Shift+Return", "Esc")
     assert len(reviewing.stored().confirmed) == 1
-    assert reviewing.colour_at((100, 50)) != suggested
+    assert reviewing.colour_at(beside).lightness() < suggested.lightness()
     reviewing.press("T")
-    assert reviewing.colour_at((100, 50)) == suggested
+    assert reviewing.colour_at(beside).name() == "#ffffff"
 
 
 def test_repainting_what_changed_gives_the_same_picture_as_repainting_all(labelled):

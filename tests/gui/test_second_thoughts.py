@@ -1,6 +1,5 @@
 """Corrections do what was meant: parts, spreads, other readings, and the ways to select."""
 
-import numpy as np
 import pytest
 from gui.chart import ARROW, LEFT, LOWER, ON, RIGHT, TEXT, ink, symbol_of, write_chart
 from gui.driver import SHIFT, box
@@ -108,7 +107,7 @@ def test_a_click_inside_a_closed_shape_selects_it_and_one_beside_an_open_one_not
 
 
 def test_a_click_on_a_badge_selects_its_symbol_unless_badges_are_hidden(chart):
-    badge = np.array([400, 250]) - 11 / chart.zoom
+    badge = max((box.center().toTuple() for _, box in chart.badges()), key=lambda at: at[1])
     chart.click(badge)
     assert chart.selection == ink(LOWER)
     chart.press("T")

@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSizeF, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QPixmap, QRegion, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
+from inkapp.gui.canvas.badge_layer import BadgeLayer
 from inkapp.gui.canvas.parts import Gesture, Grip, Layer, Sample, Tool
 from inkapp.gui.canvas.view import FIT_MARGIN, View
 
@@ -52,6 +53,7 @@ class Canvas(QWidget):
         self._hover: QPointF | None = None
         self._layers: Sequence[Layer] = ()
         self._backdrop: Sequence[Layer] = ()
+        self.badges: BadgeLayer[Any] | None = None
         self._tools: Mapping[Grip, Tool] = {}
         self._fitted: tuple[QRectF, bool] | None = None
         self._fitted_scale = 1.0
@@ -66,13 +68,18 @@ class Canvas(QWidget):
         self._sharpener.timeout.connect(self._sharpen)
 
     def set_layers(
-        self, layers: Sequence[Layer], backdrop: Layer | None = None, *, crowded: bool = False
+        self,
+        layers: Sequence[Layer],
+        backdrop: Layer | None = None,
+        *,
+        badges: BadgeLayer[Any] | None = None,
+        crowded: bool = False,
     ) -> None:
         """Show layers, the lowest first. `backdrop` is quick, and is painted as the view moves.
 
         If they are `crowded`, painting much of them at once would stall the window.
         """
-        self._crowded = crowded
+        self.badges, self._crowded = badges, crowded
         self._backdrop = [backdrop] if backdrop else []
         self._layers = [*self._backdrop, *layers]
         self.invalidate()
@@ -100,6 +107,8 @@ class Canvas(QWidget):
 
     def invalidate(self, area: QRectF | None = None) -> None:
         """Have the layers paint an area of the page again, or by default all that shows."""
+        if self.badges:
+            self.badges.outdate(area)
         if area is None:
             self._stale, self._rough = QRegion(), QRegion()
             if self._picture_view != self.view:
@@ -113,6 +122,8 @@ class Canvas(QWidget):
         if self._picture_view != self.view or self._picture.isNull():
             self.invalidate(area)
             return
+        if self.badges:
+            self.badges.outdate(area)
         with QPainter(self._picture) as painter:
             self._paint(painter, [layer], self.view, self._pixels(area))
         self.refresh(area)
@@ -202,8 +213,12 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         self._update_picture()
+        if self.badges and self.is_sharp:
+            self.update(self.badges.arrange(self.view, self.size(), self.font()) - event.region())
         with QPainter(self) as painter:
             self._paint_picture(painter)
+            if self.badges:
+                self._paint(painter, [self.badges], self.view, event.rect())
             if self.gesture is not None:
                 self._paint(painter, [self.gesture], self.view, event.rect())
             elif self._hover is not None and (tool := self._tools.get(Grip.TIP)):

@@ -12,10 +12,10 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from inkapp.formats.pictures import read_thumbnail
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, mixed, shown_width
+from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, shown_width
 from inkapp.gui.ink.painting import paint_line
 from inkapp.gui.picture.painting import ShapeLook, paint_shape
-from inkapp.gui.theme import colours, faded, glyph
+from inkapp.gui.theme import colours, faded, glyph, mixed
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
 from inkapp.ink.strokes import Brush

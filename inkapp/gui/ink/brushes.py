@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtGui import QColor
 
 from inkapp.arrays import Floats
-from inkapp.gui.theme import Colours, faded, luma
+from inkapp.gui.theme import Colours, faded, luma, mixed
 from inkapp.ink.strokes import Brush, Stroke, Swell
 
 PRESSURE = "F"
@@ -96,13 +96,3 @@ def _shown_colour(name: str, opacity: float, paper: str, text: str) -> QColor:
         return colour
     strongest = _STRONGEST_ON_DARK if is_dark else _STRONGEST_ON_LIGHT
     return faded(colour, min(max(opacity, _FAINTEST), strongest))
-
-
-def mixed(colour: QColor, other: QColor, share: float) -> QColor:
-    """Return an opaque colour with a share of another in it."""
-    pairs = zip(_parts(colour), _parts(other), strict=True)
-    return QColor.fromRgbF(*(own + share * (theirs - own) for own, theirs in pairs))
-
-
-def _parts(colour: QColor) -> tuple[float, float, float]:
-    return colour.redF(), colour.greenF(), colour.blueF()

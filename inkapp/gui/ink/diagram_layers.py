@@ -16,7 +16,7 @@ from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.picture.painting import sample
 from inkapp.gui.theme import colours, legible
-from inkapp.ink.diagram.parts import LinkKind, Role
+from inkapp.ink.diagram.parts import LinkKind
 from inkapp.project.pieces import stroke_of
 from inkapp.tasks.projects.loading import Levels
 
@@ -111,8 +111,9 @@ class CaptionLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for look in self.scene.symbols.far_reaching():
             if look.caption and look.ink not in self.scene.redrawn:
-                ink = view.area_on_screen(QRectF(QPointF(*look.box[:2]), QPointF(*look.box[2:])))
-                look.caption.paint(painter, ink, under=look.role is Role.TEXT)
+                box = look.caption_box(view)
+                if box.intersects(view.area_on_screen(view.padded(area, 1))):
+                    look.caption.paint(painter, box)
 
 
 @dataclass

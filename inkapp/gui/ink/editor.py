@@ -3,11 +3,13 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
+from math import inf
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
 
 from inkapp.gui.app.settings import Settings
+from inkapp.gui.canvas.badge_layer import BadgeLayer
 from inkapp.gui.canvas.parts import WOBBLE, Layer, Tool
 from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.canvas.widget import Canvas
@@ -15,6 +17,7 @@ from inkapp.gui.commands.actions import Actions, Handlers
 from inkapp.gui.commands.table import Command
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.ink import diagram_layers, layers, wording
+from inkapp.gui.ink.badges import SymbolBadges
 from inkapp.gui.ink.edits import InkEdits
 from inkapp.gui.ink.fragments import Fragments
 from inkapp.gui.ink.links import ShownLinks
@@ -63,11 +66,12 @@ class InkEditor(QObject):
         self._pen_class: int | None = None
         self._shown_item: int | None = None
         self._links_are_stacked = False
-        self._badges: layers.BadgeLayer | None = None
+        self._badges: BadgeLayer[ShownSymbol] | None = None
         self._list = SymbolList(self.scene)
         self.edits = InkEdits(workspace, self.scene, canvas)
         self._second_thoughts = SecondThoughts(workspace, suggestions, self.scene)
         self._pen = Pen(canvas, self._draw)
+        self._weight = layers.Weight(self._pen.size)
         tools: dict[Command, Tool] = {
             Command.PEN: self._pen,
             Command.ERASER: Eraser(canvas, self.scene, self.edits.erase),
@@ -196,8 +200,7 @@ class InkEditor(QObject):
         self._show_ink(inks[(here + way) % len(inks)])
 
     def _badged(self, point: QPointF) -> ShownSymbol | None:
-        badges, canvas = self._badges, self._canvas
-        return badges.symbol_at(canvas.view, canvas.font(), point) if badges else None
+        return self._badges.key_at(point) if self._badges else None
 
     def _show_ink(self, pieces: Pieces) -> None:
         self.scene.select(pieces)
@@ -244,16 +247,18 @@ class InkEditor(QObject):
         self.changed.emit()
 
     def _stack_layers(self) -> None:
-        scene, width = self.scene, self._ink_width()
+        scene = self.scene
+        grain = scene.index.grain() if self._is_crowded() else inf
+        self._weight = weight = layers.Weight(self._pen.size, grain)
         self._badges = None
         overlays = not self._actions[Command.HIDE_OVERLAYS].isChecked()
         stack: list[Layer] = (
             [diagram_layers.DotLayer(scene, coloured=overlays)]
             if scene.scatter
-            else [layers.SelectionLayer(scene, width), layers.InkLayer(scene, width, overlays)]
+            else [layers.SelectionLayer(scene, weight), layers.InkLayer(scene, weight, overlays)]
         )
         if overlays and not scene.scatter:
-            stack.insert(0, layers.HaloLayer(scene, width))
+            stack.insert(0, layers.HaloLayer(scene, weight))
         if overlays and self._actions[Command.SHOW_GRAPH].isChecked():
             stack += [layers.GraphLayer(scene)]
         elif overlays:
@@ -262,18 +267,13 @@ class InkEditor(QObject):
             if self.shows_links:
                 stack += [diagram_layers.LinkLayer(self.links)]
             else:
-                outlines = [] if scene.scatter else [layers.OutlineLayer(scene)]
-                self._badges = layers.BadgeLayer(scene)
-                stack = [*outlines, *stack, self._badges]
-            stack += [diagram_layers.CaptionLayer(scene)]
-        stack += [layers.StrokeLayer(scene.queued, width)]
+                self._badges = BadgeLayer(SymbolBadges(scene))
+                stack += [diagram_layers.CaptionLayer(scene)]
+        stack += [layers.StrokeLayer(scene.queued, weight)]
         self._links_are_stacked = self.shows_links
         photograph = self._workspace.underlay
         backdrop = diagram_layers.PhotographLayer(photograph.levels) if photograph else None
-        self._canvas.set_layers(stack, backdrop, crowded=self._is_crowded())
-
-    def _ink_width(self) -> float:
-        return 1 if self._is_crowded() else self._pen.size
+        self._canvas.set_layers(stack, backdrop, badges=self._badges, crowded=self._is_crowded())
 
     def _is_crowded(self) -> bool:
         return len(self.scene.strokes) > CROWDED
@@ -285,7 +285,7 @@ class InkEditor(QObject):
         if not is_plain or self._actions[Command.SHOW_GRAPH].isChecked():
             self._repaint(area)
         else:
-            layer = layers.StrokeLayer([self.scene.strokes[stroke]], self._ink_width())
+            layer = layers.StrokeLayer([self.scene.strokes[stroke]], self._weight)
             self._canvas.overpaint(layer, self._canvas.view.padded(area, layers.REACH))
 
     def _repaint(self, area: QRectF) -> None:

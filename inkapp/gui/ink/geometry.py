@@ -87,6 +87,12 @@ class StrokeIndex:
         boxes = self._boxes if strokes is None else self._boxes[list(strokes)]
         return bounds(boxes.reshape(-1, 2)) if len(boxes) else None
 
+    def grain(self) -> float:
+        """Return the size of a typical stroke, or the room that each has if that is less."""
+        sizes = self._boxes[:, 2:] - self._boxes[:, :2]
+        room = np.ptp(self._boxes.reshape(-1, 2), axis=0).prod() / len(sizes)
+        return float(min(np.median(sizes.max(axis=1)), np.sqrt(room)))
+
     def middles(self, strokes: Sequence[int]) -> Floats:
         """Return the middle of each stroke's box, which for a dot is its place."""
         middles: Floats = self._boxes[list(strokes)].reshape(-1, 2, 2).mean(axis=1)

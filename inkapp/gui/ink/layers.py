@@ -1,87 +1,103 @@
-"""The layers of a drawing, from the bottom: outlines, halos, selection, ink, graph and badges."""
+"""The layers of a drawing, from the bottom: halos, selection, ink and graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from math import inf
 
-from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPen
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
-from inkapp.gui.canvas.badges import Badge
-from inkapp.gui.canvas.geometry import (
-    on_screen,
-    polygon,
-    round_pen,
-)
+from inkapp.gui.canvas.geometry import round_pen
+from inkapp.gui.canvas.shades import hatching, shaded
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, mixed, shown_width
+from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, shown_width
 from inkapp.gui.ink.painting import own_colour, paint_halo, paint_piece
 from inkapp.gui.ink.scene import InkScene
-from inkapp.gui.ink.symbols import DIRECTIONS, UP_LEFT, ShownSymbol
-from inkapp.gui.theme import colours, faded, legible
+from inkapp.gui.ink.symbols import ShownSymbol
+from inkapp.gui.theme import DARK, LIGHT, colours, faded, legible, luma, mixed
+from inkapp.ink.diagram.parts import Role
 from inkapp.ink.strokes import Piece, Stroke
 
-HALO_STRENGTH = 0.34
+LABEL_STRENGTH, SUGGESTED_STRENGTH, DOUBTFUL_STRENGTH = 0.34, 0.12, 0.45
+"""The opacity of the halo of a label, of a suggestion, and of the stripes of a doubtful one."""
+USUAL_CONTRAST = 0.45
+"""Those are for a colour whose luma is this far from the paper's."""
+WRITING_HALO = 0.6
+"""The share of a halo's width and opacity that a text gets, as its strokes lie close."""
+DEPTH, WRITING_DEPTH = 0.2, 0.5
+"""The share of the text's colour in a symbol's ink, which sets it off from its halo."""
 PAPER_STRENGTH = 0.2
 
 # Lengths are in screen pixels.
-OUTLINE_GAP = 6
-HALO = 8
-CLASS_HALO = 6
-BADGE_GAP = 11
-BADGE_HEIGHT = 14
-SMALLEST_BADGED = 18
-"""A smaller symbol would vanish under its badge, so it has one only if it is doubtful."""
-REACH = BADGE_GAP + 2 * BADGE_HEIGHT
-"""No layer paints farther than this from the ink."""
+HALO, SELECTION_HALO = 8, 10
+"""How much wider than its ink each band is."""
+FULL_HALO, SMALLEST_HALOED = 36, 16
+"""A halo narrows around a symbol that is smaller than the first. Below the second there is none."""
+SMALLEST_HALOED_IF_DENSE = 60
+DENSE = 14
+"""A crowded page is dense while its grain is finer than this."""
+REACH = SELECTION_HALO + 12
+"""No layer paints farther than this from the ink's middle line, even under the widest pen."""
 
 
-@dataclass
-class OutlineLayer:
-    """The outlines of symbols: solid and tinted if confirmed, and dashed if suggested.
+@dataclass(frozen=True)
+class Weight:
+    """How heavily a page is painted: as with the `pen`, or where it is dense, in hairlines.
 
-    A symbol that is fitted or tidied has its clean lines instead.
+    Only a crowded page has a `grain`, as `StrokeIndex` gives it.
     """
 
-    scene: InkScene
+    pen: float
+    grain: float = inf
 
-    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for look in self.scene.looks_within(view.padded(area, OUTLINE_GAP + 2)):
-            if self.scene.is_redrawn(look):
-                continue
-            colour = legible(look.badge.colour)
-            pen = QPen(faded(colour, 0.45 if look.confirmed else 0.7), 1)
-            painter.setBrush(faded(colour, 0.1) if look.confirmed else Qt.BrushStyle.NoBrush)
-            if look.doubtful:
-                pen = QPen(colour, 1.6)
-            if not look.confirmed:
-                pen.setDashPattern([3, 3])
-            painter.setPen(pen)
-            painter.drawPolygon(polygon(on_screen(look.hull, view) + OUTLINE_GAP * DIRECTIONS))
+    def is_dense(self, view: View) -> bool:
+        return self.grain * view.scale < DENSE
+
+    def width(self, view: View) -> float:
+        return HAIRLINE if self.is_dense(view) else self.pen
 
 
 @dataclass
 class HaloLayer:
-    """A band of its class's colour under ink that keeps a colour of its own."""
+    """A band along each symbol's ink, in a shade of its class.
+
+    It is strong for a label, faint for a suggestion and hatched for a doubtful one. Halos would
+    blot out a dense page, so there only large symbols have them.
+    """
 
     scene: InkScene
-    width: float
+    weight: Weight
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        if not self.scene.index.has_brushes:
-            return
-        strokes, paper = self.scene.strokes, QColor(colours().paper)
-        tint = cache(lambda colour: mixed(paper, legible(colour), HALO_STRENGTH))
-        for index in _in_layers(self.scene, view.padded(area, self.width + HALO)):
-            stroke = strokes[index]
-            if not stroke.brush or shown_width(stroke, view.scale, self.width) <= HAIRLINE:
+        scene, width = self.scene, self.weight.width(view)
+        near = view.padded(area, width + HALO)
+        least = SMALLEST_HALOED_IF_DENSE if self.weight.is_dense(view) else SMALLEST_HALOED
+        symbols = scene.symbols.largest(near, least / view.scale, len(scene.symbols.shown))
+        showing = set(scene.index.within(near)) if symbols else set()
+        for symbol in symbols:
+            if symbol.look.hidden or scene.is_redrawn(symbol.look):
                 continue
-            for piece, look in self.scene.runs(index):
-                if look and not (look.hidden or self.scene.is_redrawn(look)):
-                    colour = tint(look.badge.colour)
-                    paint_halo(painter, view, stroke, piece, colour, self.width, CLASS_HALO)
-                    if is_highlighter(stroke.brush):  # The halo would show through it.
-                        paint_halo(painter, view, stroke, piece, paper, self.width, 0)
+            share = WRITING_HALO if symbol.look.role is Role.TEXT else 1
+            margin = HALO * min(symbol.size * view.scale / FULL_HALO, share)
+            brush = self._brush(symbol, share)
+            for piece in (piece for piece in symbol.ink if piece.stroke in showing):
+                stroke = scene.strokes[piece.stroke]
+                paint_halo(painter, view, stroke, piece, brush, width, margin)
+                if is_highlighter(stroke.brush):  # The halo would show through it.
+                    paint_halo(painter, view, stroke, piece, QBrush(colours().paper), width, 0)
+
+    def _brush(self, symbol: ShownSymbol, share: float) -> QBrush:
+        look = symbol.look
+        colour = shaded(legible(look.badge.colour).name(), self.scene.symbols.shade(symbol))
+        contrast = abs(luma(QColor(colour)) - luma(QColor(colours().paper)))
+        even = USUAL_CONTRAST / max(
+            contrast, USUAL_CONTRAST / 2
+        )  # Or a pale label looks suggested.
+        if look.doubtful:
+            return hatching(faded(colour, even * share * DOUBTFUL_STRENGTH).rgba())
+        strength = share * LABEL_STRENGTH if look.confirmed else SUGGESTED_STRENGTH
+        return QBrush(faded(colour, even * strength))
 
 
 @dataclass
@@ -89,14 +105,15 @@ class SelectionLayer:
     """A band under the selected ink."""
 
     scene: InkScene
-    width: float
+    weight: Weight
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        showing = set(self.scene.index.within(view.padded(area, self.width + HALO)))
-        colour = QColor(colours().selection)
+        width = self.weight.width(view)
+        showing = set(self.scene.index.within(view.padded(area, width + SELECTION_HALO)))
+        brush = QBrush(colours().selection)
         for piece in (piece for piece in self.scene.selection if piece.stroke in showing):
             stroke = self.scene.strokes[piece.stroke]
-            paint_halo(painter, view, stroke, piece, colour, self.width, HALO)
+            paint_halo(painter, view, stroke, piece, brush, width, SELECTION_HALO)
 
 
 @dataclass
@@ -108,15 +125,15 @@ class InkLayer:
     """
 
     scene: InkScene
-    width: float
+    weight: Weight
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        theme, class_colour = colours(), cache(legible)
-        for index in _in_layers(self.scene, view.padded(area, self.width + 2)):
+        theme, width = colours(), self.weight.width(view)
+        for index in _in_layers(self.scene, view.padded(area, width + 2)):
             stroke = self.scene.strokes[index]
             keeps_colour = stroke.brush is not None and (
-                has_hue(stroke.brush) or shown_width(stroke, view.scale, self.width) > HAIRLINE
+                has_hue(stroke.brush) or shown_width(stroke, view.scale, width) > HAIRLINE
             )
             for piece, look in self.scene.runs(index):
                 if look and look.is_paper:
@@ -128,8 +145,14 @@ class InkLayer:
                 elif keeps_colour:
                     colour = own_colour(stroke, theme)
                 else:
-                    colour = class_colour(look.badge.colour)
-                paint_piece(painter, view, stroke, piece, colour, self.width)
+                    colour = _ink_colour(look.badge.colour, look.role is Role.TEXT, theme is DARK)
+                paint_piece(painter, view, stroke, piece, colour, width)
+
+
+@cache
+def _ink_colour(name: str, is_writing: bool, is_dark: bool) -> QColor:
+    look = DARK if is_dark else LIGHT
+    return mixed(legible(name, look), QColor(look.text), WRITING_DEPTH if is_writing else DEPTH)
 
 
 def _in_layers(scene: InkScene, area: QRectF) -> list[int]:
@@ -145,12 +168,13 @@ class StrokeLayer:
     """Some strokes that are in no symbol."""
 
     strokes: Sequence[Stroke]
-    width: float
+    weight: Weight
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
+        width = self.weight.width(view)
         for stroke in self.strokes:
             whole = Piece(0, 0, len(stroke.points))
-            paint_piece(painter, view, stroke, whole, own_colour(stroke, colours()), self.width)
+            paint_piece(painter, view, stroke, whole, own_colour(stroke, colours()), width)
 
 
 @dataclass
@@ -181,47 +205,3 @@ class GraphLayer:
     def _place(self, view: View, piece: Piece, share: float) -> QPointF:
         points = piece.points(self.scene.strokes)
         return view.to_screen(QPointF(*points[int(share * len(points))]))
-
-
-_PlacedBadge = tuple[ShownSymbol, Badge, QPointF, int]
-
-
-@dataclass
-class BadgeLayer:
-    """The badges of symbols. A doubtful symbol's is a question, above the rest."""
-
-    scene: InkScene
-
-    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        for _, badge, place, height in self._placed(view, area):
-            badge.paint(painter, place, height)
-
-    def symbol_at(self, view: View, font: QFont, point: QPointF) -> ShownSymbol | None:
-        """Find the symbol whose badge is uppermost at a point of the page."""
-        for symbol, badge, place, height in reversed([*self._placed(view, QRectF(point, point))]):
-            if badge.box(font, place, height).contains(view.to_screen(point)):
-                return symbol
-        return None
-
-    def _placed(self, view: View, area: QRectF) -> Iterator[_PlacedBadge]:
-        """Yield the badges near an area, from the bottom up, with their centres and heights."""
-        symbols = self.scene.symbols.within(view.padded(area, REACH))
-        near = view.area_on_screen(view.padded(area, BADGE_HEIGHT + 4))
-        for symbol in sorted(symbols, key=lambda each: each.look.doubtful):
-            look = symbol.look
-            left, top, right, bottom = look.box
-            width, height = right - left, bottom - top
-            if height > 1.5 * width:  # The ends of an upright line lie in what it connects.
-                place = view.to_screen(QPointF(left, top + height / 2)) - QPointF(BADGE_GAP, 0)
-            else:
-                corner = view.to_screen(QPointF(*look.hull[UP_LEFT]))
-                place = corner + QPointF(*DIRECTIONS[UP_LEFT]) * BADGE_GAP
-            if look.hidden or not near.contains(place):
-                continue
-            if look.doubtful:
-                question = Badge(f"{look.badge.text}?", colours().text, flagged=look.badge.flagged)
-                yield symbol, question, place, BADGE_HEIGHT + 2
-            elif look.ink in self.scene.redrawn:
-                continue  # It would lie across the clean diagram, whose colours tell the class.
-            elif max(width, height) * view.scale >= SMALLEST_BADGED:
-                yield symbol, look.badge, place, BADGE_HEIGHT

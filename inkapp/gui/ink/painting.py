@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
+import cv2
 import numpy as np
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QBrush, QColor, QPainter
 
 from inkapp.arrays import Floats
 from inkapp.gui.canvas.geometry import (
@@ -19,6 +20,7 @@ from inkapp.ink.strokes import Piece, Stroke
 WIDTH_STEP, STEPS_IN_WIDTH = 0.4, 16
 """Widths are rounded to these pixels, or this part of a broad line, to take few calls to paint."""
 FINEST = 0.75
+HALO_TOLERANCE = 0.5
 
 
 def paint_line(
@@ -64,17 +66,19 @@ def paint_halo(
     view: View,
     stroke: Stroke,
     piece: Piece,
-    colour: QColor,
+    brush: QBrush | QColor,
     width: float,
     margin: float,
 ) -> None:
-    """Paint a band that is `margin` wider than `paint_piece` would paint."""
-    span, width = slice(piece.start, piece.stop), shown_width(stroke, view.scale, width)
-    points = on_screen(stroke.points[span], view)
-    if width <= margin or (shares := swelling(stroke)) is None:
-        paint_track(painter, points, colour, width + margin)
-    else:
-        _paint_swelling(painter, points, colour, width, shares[span] + margin / width)
+    """Paint an even band that is `margin` wider than `paint_piece` would paint.
+
+    Qt is slow over each joint of a wide line, so the points that make no difference are left out.
+    """
+    width, points = shown_width(stroke, view.scale, width), stroke.points[piece.start : piece.stop]
+    if width > margin and (shares := swelling(stroke)) is not None:
+        width *= shares[piece.start : piece.stop].max()
+    corners = cv2.approxPolyDP(on_screen(points, view).astype(np.float32), HALO_TOLERANCE, False)
+    paint_track(painter, corners[:, 0].astype(float), brush, width + margin)
 
 
 def own_colour(stroke: Stroke, look: Colours) -> QColor:

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from inkapp.arrays import Floats
 from inkapp.geometry.curve import Curve
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
-from inkapp.gui.canvas.geometry import meeting
+from inkapp.gui.canvas.geometry import largest, meeting
+from inkapp.gui.canvas.shades import Shades
+from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.brushes import ink_radius
 from inkapp.gui.ink.geometry import StrokeIndex
 from inkapp.gui.panels.entries import (
@@ -31,7 +33,8 @@ from inkapp.project.pieces import Pieces, stroke_of
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
-UP_LEFT = len(DIRECTIONS) * 5 // 8
+NEAR = 0.5
+"""Symbols are neighbours within this share of the size of one of them."""
 
 SymbolInk = tuple[tuple[Stroke, int, int], ...]
 """Strokes and not their indices, which shift whenever an earlier stroke is erased."""
@@ -64,7 +67,7 @@ class SymbolLook:
 
     @cached_property
     def hull(self) -> Floats:
-        """The farthest point in each of `DIRECTIONS`. Pushed out along them, they round off."""
+        """The farthest point in each of `DIRECTIONS`."""
         points = np.concatenate([stroke.points[start:stop] for stroke, start, stop in self.ink])
         radius = max(ink_radius(stroke) for stroke, _, _ in self.ink)
         farthest: Floats = points[(points @ DIRECTIONS.T).argmax(axis=0)] + radius * DIRECTIONS
@@ -77,6 +80,12 @@ class SymbolLook:
     @cached_property
     def box(self) -> tuple[float, ...]:
         return (*self.hull.min(axis=0).tolist(), *self.hull.max(axis=0).tolist())
+
+    def caption_box(self, view: View) -> QRectF:
+        """Return its caption's place on the screen: under a text, and amid anything else."""
+        assert self.caption
+        ink = view.area_on_screen(QRectF(QPointF(*self.box[:2]), QPointF(*self.box[2:])))
+        return self.caption.box(ink, under=self.role is Role.TEXT)
 
 
 def looks_of(
@@ -113,6 +122,14 @@ class ShownSymbol:
     @cached_property
     def ink(self) -> Pieces:
         return merge_pieces(self.symbol.pieces)
+
+    @cached_property
+    def area(self) -> QRectF:
+        return QRectF(QPointF(*self.box[:2]), QPointF(*self.box[2:]))
+
+    @cached_property
+    def size(self) -> float:
+        return max(self.area.width(), self.area.height())
 
     def pieces_of(self, stroke: int) -> Pieces:
         start = bisect_left(self.ink, stroke, key=stroke_of)
@@ -152,9 +169,30 @@ class SymbolIndex:
         self._by_symbol: dict[int, ShownSymbol] = {}
         self._boxes = np.empty((0, 4))
         self._far_reaching: list[SymbolLook] | None = None
+        self._doubtful: list[ShownSymbol] | None = None
+        self._shades = Shades()
 
     def within(self, area: QRectF) -> Iterator[ShownSymbol]:
         return (self.shown[index] for index in meeting(self._boxes, area))
+
+    def largest(self, area: QRectF, least: float, most: int) -> list[ShownSymbol]:
+        return [self.shown[index] for index in largest(self._boxes, area, least, most)]
+
+    def doubtful(self) -> list[ShownSymbol]:
+        if self._doubtful is None:
+            self._doubtful = [each for each in self.shown if each.look.doubtful]
+        return self._doubtful
+
+    def shade(self, symbol: ShownSymbol) -> int:
+        """It goes with the symbol's first piece, so it outlasts a new answer or a confirmation."""
+        name = symbol.symbol.class_name
+
+        def rivals() -> list[object]:
+            margin = NEAR * symbol.size
+            near = self.within(symbol.area.adjusted(-margin, -margin, margin, margin))
+            return [(name, each.look.ink[0]) for each in near if each.symbol.class_name == name]
+
+        return self._shades.of((name, symbol.look.ink[0]), name, rivals)
 
     def listed(self) -> list[ShownSymbol]:
         """List those that are not paper."""
@@ -170,6 +208,8 @@ class SymbolIndex:
     def follow(self, page: InkPage | None, index: StrokeIndex) -> list[ShownSymbol]:
         """Return those that look different now: as they were, and as they are."""
         old, self._page = self._page, page
+        if not (old and page and old.item == page.item):
+            self._shades = Shades()
         before, after = (each.shown if each else () for each in (old, page))
         gone, come = _changed(old, page) if old and page else (before, after)
         if not gone and not come:
@@ -192,7 +232,7 @@ class SymbolIndex:
         self._boxes = np.vstack(
             [self._boxes[:head], between, self._boxes[len(self.shown) - tail :]]
         )
-        self.shown, self._far_reaching = shown, None
+        self.shown, self._far_reaching, self._doubtful = shown, None, None
 
     def _disown(self, left: Sequence[ShownSymbol]) -> None:
         if not self._by_symbol:

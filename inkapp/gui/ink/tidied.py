@@ -10,11 +10,10 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
 from inkapp.gui.canvas.geometry import polygon, round_pen
 from inkapp.gui.canvas.view import View
-from inkapp.gui.ink.brushes import mixed
 from inkapp.gui.ink.links import links_depend_on
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import SymbolInk, strokes_of
-from inkapp.gui.theme import colours, faded, legible
+from inkapp.gui.theme import colours, faded, legible, mixed
 from inkapp.gui.workers import Worker
 from inkapp.project.ink_page import InkPage
 

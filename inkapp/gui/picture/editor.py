@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QRectF, QSignalBlocker, Signal
 
 from inkapp.geometry import Keypoints
 from inkapp.gui.app.settings import Settings
+from inkapp.gui.canvas.badge_layer import BadgeLayer
 from inkapp.gui.canvas.parts import Layer, Tool
 from inkapp.gui.canvas.toolbox import Toolbox
 from inkapp.gui.canvas.widget import Canvas
@@ -314,12 +315,14 @@ class PictureEditor(QObject):
             layers.ObjectLayer(scene, 0 if outlines else self.panel.opacity.share),
             layers.ProofLayer(scene),
             layers.HintLayer(scene),
-            layers.BadgeLayer(scene),
             self._captions,
             layers.HandleLayer(scene),
         ]
         hidden = self._actions[Command.HIDE_OVERLAYS].isChecked()
-        self._canvas.set_layers([] if hidden else above, pixels, crowded=self._is_crowded())
+        badges = None if hidden else BadgeLayer(layers.ObjectBadges(scene))
+        self._canvas.set_layers(
+            [] if hidden else above, pixels, badges=badges, crowded=self._is_crowded()
+        )
 
     def _is_crowded(self) -> bool:
         return len(self.scene.shown) > CROWDED

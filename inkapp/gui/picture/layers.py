@@ -1,31 +1,34 @@
-"""The layers of a picture, bottom up: pixels, overlays, objects, proof, hints, badges, handles."""
+"""The layers of a picture, bottom up: pixels, overlays, objects, proof, hints and handles."""
 
 from dataclasses import dataclass
 from math import log2
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Bounds, Shape
 from inkapp.geometry.drawing import Area, Dot
+from inkapp.gui.canvas.badge_layer import CLEARANCE, MOST, Need, Wearer
 from inkapp.gui.canvas.geometry import (
+    box_sides,
     on_screen,
     paint_track,
+    segments,
 )
+from inkapp.gui.canvas.shades import shaded
 from inkapp.gui.canvas.view import View
 from inkapp.gui.picture import painting
 from inkapp.gui.picture.painting import ShapeLook
-from inkapp.gui.picture.scene import WAITING, PictureScene
+from inkapp.gui.picture.scene import WAITING, PictureScene, ShownObject
 from inkapp.gui.theme import faded
 from inkapp.tasks.projects.loading import Levels
 
 # Lengths are in screen pixels.
-BADGE_HEIGHT = 14
-BADGE_LIFT = QPointF(0, -12)
-SMALLEST_BADGED = 40
-REACH = 21
+SMALLEST_BADGED = 30
+RAISED = 2
+REACH = 12
 """No layer paints farther than this from a shape."""
 SHORTEST_SPLIT = 28
 """A shorter side has no room for a handle in its middle."""
@@ -66,9 +69,8 @@ class ObjectLayer:
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for each in self.scene.shown_within(view.padded(area, painting.DOT + 2)):
-            look = ShapeLook(
-                each.badge.colour, self.opacity, not each.confirmed, each.selected, each.edges
-            )
+            colour = shaded(each.badge.colour, self.scene.shade(each))
+            look = ShapeLook(colour, self.opacity, not each.confirmed, each.selected, each.edges)
             painting.paint_shape(painter, view, area, each.shape, look)
 
 
@@ -109,19 +111,39 @@ class HintLayer:
 
 
 @dataclass
-class BadgeLayer:
-    """The badges of the objects that are large enough not to vanish under them."""
+class ObjectBadges:
+    """The source of a picture's badges, for the objects that would not vanish beside one."""
 
     scene: PictureScene
+    is_picture = True
 
-    def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        around = view.padded(area, REACH)
-        for each in self.scene.shown_within(around):
-            is_large = max(each.shape.bounds.shape) * view.scale >= SMALLEST_BADGED
-            if each.badge.flagged or (is_large and (each.selected or each.shape.always_badged)):
-                top = QPointF(*each.shape.apex)
-                if around.contains(top):
-                    each.badge.paint(painter, view.to_screen(top) + BADGE_LIFT, BADGE_HEIGHT)
+    def wearers(self, view: View, sight: QRectF) -> list[Wearer[Shape]]:
+        scene = self.scene
+        large = scene.largest(sight, SMALLEST_BADGED / view.scale, MOST)
+        needy = [each for each in scene.shown_within(sight) if each.selected or each.badge.flagged]
+        return [
+            Wearer(each.shape, each.badge.named(), _need(each), each.shape.bounds)
+            for each in dict.fromkeys([*needy[:MOST], *large])
+            if each.shape.always_badged or _need(each) is not Need.PLAIN
+        ]
+
+    def spots(self, key: Shape, view: View, half: Floats) -> Floats:
+        return spots_around(np.array(key.bounds), key.apex, view, half)
+
+    def obstacles(self, view: View, area: QRectF) -> Floats:
+        return segments([*box_sides(self.scene.boxes_within(area))])
+
+
+def _need(shown: ShownObject) -> Need:
+    return Need.SELECTED if shown.selected else Need.CHANGED if shown.badge.flagged else Need.PLAIN
+
+
+def spots_around(box: Floats, apex: Floats, view: View, half: Floats) -> Floats:
+    """Return places for a badge: on a shape's top, or else under it, or else just within it."""
+    (left, _, _, bottom), (x, y) = box, apex
+    across, down = half + np.array([-CLEARANCE, RAISED]) / view.scale
+    x += across * (x < left + 1)  # A box's badge starts at its corner.
+    return np.array([(x, y - down), (x, bottom + down), (x, y + down)])
 
 
 @dataclass

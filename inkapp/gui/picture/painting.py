@@ -7,9 +7,10 @@ from typing import assert_never
 
 import cv2
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Bounds, Shape
@@ -19,8 +20,9 @@ from inkapp.gui.canvas.geometry import (
     paint_track,
     polygon,
 )
+from inkapp.gui.canvas.shades import HATCH, STRIPE, hatching
 from inkapp.gui.canvas.view import View
-from inkapp.gui.theme import faded, text_on
+from inkapp.gui.theme import faded, luma, mixed, text_on
 
 # Lengths are in screen pixels.
 DOT = 5
@@ -30,10 +32,18 @@ DASH = 5
 BRACKET = 22
 RIM = 4
 """No outline reaches farther than this from its shape."""
+SMALL = 26
+"""A smaller shape would vanish under a wide outline."""
+INTRICATE = 200
+"""With more vertices than this an outline is a hairline too, as Qt is slow over a wide one."""
 
 # Overlays lie on the picture and not on the theme's paper, so they look the same in both themes.
 LIGHT, DARK = QColor("white"), QColor("black")
-SHADOW = faded("black", 0.45)
+SHADOW = faded("black", 0.6)
+BRIGHT, BRIGHTER = 0.55, 0.64
+"""The least luma of an outline, and of a thin one. With its shadow it shows on any picture."""
+HOLLOW = 1 / 3
+"""The share of the opacity that fills a box or a curve."""
 
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
@@ -42,28 +52,47 @@ Bytes = NDArray[np.uint8]
 
 @dataclass(frozen=True)
 class ShapeLook:
-    """The appearance of a shape. A suggestion's outline is dashed, and the selection's is white."""
+    """The appearance of a shape. Its outline is unbroken, and the selection's is white.
+
+    A suggestion has a thinner outline and is hatched, where a label is filled evenly.
+    """
 
     colour: str
     opacity: float
     suggested: bool = False
     selected: bool = False
     edges: tuple[tuple[int, int], ...] = ()
-    bold: bool = False
 
     @property
     def edge(self) -> QColor:
-        return LIGHT if self.selected else QColor(self.colour)
+        return (
+            LIGHT if self.selected else _bright(self.colour, BRIGHTER if self.suggested else BRIGHT)
+        )
 
     @property
     def width(self) -> int:
-        """White alone would not pick the selection out from the dashes of other suggestions."""
-        return 3 if self.selected and self.suggested else 2
+        return 1 if self.suggested else 2
 
-    @property
-    def gap(self) -> QColor:
-        """The colour between the dashes of a suggestion."""
-        return DARK if self.selected else LIGHT
+    def fill(self, share: float = 1) -> QColor:
+        """Return the colour of the inside, or of its stripes, at a share of the usual opacity."""
+        if self.suggested:
+            return faded(_bright(self.colour, BRIGHT), min(1.25 * share**0.5 * self.opacity, 1))
+        return faded(self.colour, share * self.opacity)
+
+    def brush(self, share: float = 1) -> QBrush:
+        return hatching(self.fill(share).rgba()) if self.suggested else QBrush(self.fill(share))
+
+
+@lru_cache(1024)
+def _bright(name: str, least: float) -> QColor:
+    """Lighten a colour as far as it must be, first without washing it out."""
+    colour = QColor(name)
+    if luma(colour) >= least:
+        return colour
+    vivid = QColor.fromHsvF(
+        colour.hsvHueF(), colour.hsvSaturationF(), min(colour.valueF() + 0.3, 1)
+    )
+    return mixed(vivid, LIGHT, max(least - luma(vivid), 0) / max(1 - luma(vivid), 0.01))
 
 
 @dataclass(frozen=True)
@@ -223,20 +252,16 @@ def paint_label(painter: QPainter, pointer: QPointF, text: str, is_bold: bool) -
 
 
 def _paint_joints(painter: QPainter, view: View, joints: Joints, look: ShapeLook) -> None:
-    """The box is a hairline, to leave the pose in front. What is occluded is black or dashed."""
+    """What is occluded is black or dashed."""
     points = on_screen(joints.points, view)
     if joints.corners is not None:
         outline = on_screen(joints.corners[[0, 1, 2, 3, 0]], view)
-        paint_track(painter, outline + 1, SHADOW, 1)
-        if look.suggested:
-            _paint_dashes(painter, outline, look)
-        else:
-            paint_track(painter, outline, look.edge, 1)
+        _paint_outline(painter, outline, look, is_fine=look.suggested)
     for edge in look.edges:
         if {*edge}.issubset(joints.visible):
             _paint_band(painter, points[[*edge]], look.colour, 2)
         elif {*edge}.issubset(joints.placed):
-            _paint_dashes(painter, points[[*edge]], ShapeLook(look.colour, 0))
+            _paint_dashes(painter, points[[*edge]], look.colour)
     radius = JOINT + look.selected
     for index in joints.placed:
         painter.setPen(QPen(LIGHT, 1.2))
@@ -256,28 +281,27 @@ def _paint_raster(
     core = cv2.erode(patch.values, _CROSS, iterations=look.width * thickness)
     depth = np.asarray(grown + patch.values + core, np.uint8)
     if look.suggested:
-        rows, columns = np.divmod(np.flatnonzero(depth == 2), depth.shape[1])
-        gaps = ((rows + patch.top) // DASH + (columns + patch.left) // DASH) % 2 == 0
-        depth[rows[gaps], columns[gaps]] = 4
+        height, width = depth.shape
+        across = (np.arange(height + width) + patch.left + patch.top) // thickness % HATCH >= STRIPE
+        depth += core & sliding_window_view(across, width)[:height]
     Patch(depth, patch.left, patch.top).paint(painter, _raster_colours(look))
 
 
 @lru_cache(256)
 def _raster_colours(look: ShapeLook) -> list[int]:
-    """List the colours outside, just outside, at the edge, inside, and between dashes."""
-    inside = faded(look.colour, look.opacity)
-    return [0, SHADOW.rgba(), look.edge.rgba(), inside.rgba(), look.gap.rgba()]
+    """List the colours outside, just outside, at the edge, inside, and between stripes."""
+    return [0, SHADOW.rgba(), look.edge.rgba(), look.fill().rgba(), 0]
 
 
 def _paint_dot(painter: QPainter, centre: Floats, look: ShapeLook) -> None:
-    """A suggested point is hollow, as it is too small for dashes."""
+    """A suggested point is hollow, as it is too small for hatching."""
     middle = QPointF(*centre)
     painter.setPen(QPen(LIGHT, 3 if look.selected else 1.5))
     painter.setBrush(QColor(look.colour))
     painter.drawEllipse(middle, DOT, DOT)
     if look.suggested:
         painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(look.gap)
+        painter.setBrush(DARK if look.selected else LIGHT)
         painter.drawEllipse(middle, DOT / 2.5, DOT / 2.5)
 
 
@@ -288,36 +312,49 @@ def _paint_band(painter: QPainter, points: Floats, colour: str, width: float) ->
 
 
 def _paint_polyline(painter: QPainter, outline: Floats, look: ShapeLook, is_closed: bool) -> None:
-    """A fitted curve lies on an edge, between light and dark, so it has a rim of its own."""
     if is_closed:
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(faded(look.colour, look.opacity / 3))
-        painter.drawPolygon(polygon(outline))
-    is_haloed = look.selected and not look.suggested
-    paint_track(painter, outline, LIGHT if is_haloed else SHADOW, 5 if is_haloed else 4)
-    if look.suggested:
-        _paint_dashes(painter, outline, look)
-    else:
-        paint_track(painter, outline, QColor(look.colour), 2)
+        _paint_inside(painter, outline, look.brush(HOLLOW))
+    _paint_outline(painter, outline, look, is_fine=False)
 
 
 def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow: bool) -> None:
-    """A plain polygon has a hairline over its shadow: Qt takes far longer over a wide line."""
-    outline = polygon(vertices)
-    painter.setPen(QPen(SHADOW, 0))
-    painter.setBrush(faded(look.colour, look.opacity / 3 if is_hollow else look.opacity))
-    painter.drawPolygon(outline.translated(1, 1))
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    if look.suggested:
-        _paint_dashes(painter, np.vstack([vertices, vertices[:1]]), look)
+    """The outline of a box is cheap, so it is never fine."""
+    if look.opacity:
+        _paint_inside(painter, vertices, look.brush(HOLLOW if is_hollow else 1))
+    outline = np.concatenate([vertices, vertices[:1]])
+    if is_hollow and (vertices[0] == vertices[1]).any():  # An upright line is blurred off the grid.
+        outline = np.round(outline - look.width / 2) + look.width / 2
+    _paint_outline(painter, outline, look, not is_hollow and _is_fine(outline, look))
+
+
+def _is_fine(outline: Floats, look: ShapeLook) -> bool:
+    return not look.selected and (len(outline) > INTRICATE or np.ptp(outline, axis=0).max() < SMALL)
+
+
+def _paint_inside(painter: QPainter, vertices: Floats, brush: QBrush) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(brush)
+    painter.drawPolygon(polygon(vertices))
+
+
+def _paint_outline(painter: QPainter, points: Floats, look: ShapeLook, is_fine: bool) -> None:
+    """Paint a bright line with a shadow on both sides. A fine one is made of quick hairlines."""
+    track = polygon(points)
+    if is_fine:
+        painter.setPen(QPen(SHADOW, 0))
+        for shift in (-1, 1):
+            painter.drawPolyline(track.translated(shift, shift))
+        painter.setPen(QPen(look.edge, 0))
     else:
-        painter.setPen(QPen(look.edge, 2 if look.selected or look.bold or is_hollow else 0))
-        painter.drawPolygon(outline)
+        painter.setPen(QPen(SHADOW, look.width + 2))
+        painter.drawPolyline(track)
+        painter.setPen(QPen(look.edge, look.width))
+    painter.drawPolyline(track)
 
 
-def _paint_dashes(painter: QPainter, points: Floats, look: ShapeLook) -> None:
-    track, dashes = polygon(points), QPen(look.edge, look.width, c=Qt.PenCapStyle.FlatCap)
-    dashes.setDashPattern([DASH / look.width] * 2)  # In widths of the pen.
-    for pen in (QPen(look.gap, look.width), dashes):
+def _paint_dashes(painter: QPainter, points: Floats, colour: str) -> None:
+    track, dashes = polygon(points), QPen(QColor(colour), 2, c=Qt.PenCapStyle.FlatCap)
+    dashes.setDashPattern([DASH / 2] * 2)  # In widths of the pen.
+    for pen in (QPen(LIGHT, 2), dashes):
         painter.setPen(pen)
         painter.drawPolyline(track)

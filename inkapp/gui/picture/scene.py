@@ -10,7 +10,8 @@ from PySide6.QtCore import QObject, QRectF, Signal
 from inkapp.arrays import Floats, Ints
 from inkapp.geometry import Bounds, Shape
 from inkapp.gui.canvas.badges import Badge, badge_of, class_badges
-from inkapp.gui.canvas.geometry import meeting
+from inkapp.gui.canvas.geometry import largest, meeting
+from inkapp.gui.canvas.shades import Shades
 from inkapp.project.changes import common_ends
 from inkapp.project.classes import PALETTE
 from inkapp.project.objects import PictureObject
@@ -20,6 +21,8 @@ from inkapp.tasks.projects.loading import Levels
 
 BACKGROUND, WAITING = "#20242b", "#8a9099"
 """The colours of a background hint and of a queued gesture."""
+NEAR = 2
+"""Objects whose boxes are within this many pixels of the picture are neighbours."""
 
 Edges = tuple[tuple[int, int], ...]
 
@@ -86,6 +89,7 @@ class PictureScene(QObject):
         self.draft: Floats = np.empty((0, 2))
         self.proved: Ints | None = None
         self.overlays: Sequence[Overlay] = ()
+        self._shades = Shades()
         self._edges: dict[str, Edges] = {}
         self._boxes = np.empty((0, 4))
         self._objects: list[PictureObject] = []  # One for each that is shown.
@@ -106,6 +110,8 @@ class PictureScene(QObject):
 
     def show(self, page: PicturePage | None, previews: Sequence[Preview] = ()) -> None:
         """Follow a page. Only the objects that differ from the last one's are looked at."""
+        if not (page and self.page and page.item == self.page.item):
+            self._shades = Shades()
         self.page, self.previews = page, previews
         classes = page.classes if page else ()
         edges = {each.name: each.skeleton.edges for each in classes if each.skeleton}
@@ -160,6 +166,21 @@ class PictureScene(QObject):
 
     def shown_within(self, area: QRectF) -> list[ShownObject]:
         return [self.shown[index] for index in meeting(self._boxes, area)]
+
+    def boxes_within(self, area: QRectF) -> Floats:
+        return self._boxes[meeting(self._boxes, area)]
+
+    def largest(self, area: QRectF, least: float, most: int) -> list[ShownObject]:
+        return [self.shown[index] for index in largest(self._boxes, area, least, most)]
+
+    def shade(self, shown: ShownObject) -> int:
+        def rivals() -> list[int]:
+            near = self.shown_within(
+                rectangle(shown.shape.bounds).adjusted(-NEAR, -NEAR, NEAR, NEAR)
+            )
+            return [each.id for each in near if each.badge.colour == shown.badge.colour]
+
+        return self._shades.of(shown.id, shown.badge.colour, rivals)
 
     def objects_at(self, place: Floats, reach: float) -> list[int]:
         """List the objects at a place, the smallest first so that all can be reached."""

@@ -1,21 +1,22 @@
 """The layers of one version of an item. What is in dispute stands out, and the rest recedes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Bounds
+from inkapp.gui.canvas.badge_layer import MOST, Need, Wearer
 from inkapp.gui.canvas.badges import Badge
-from inkapp.gui.canvas.geometry import bounds, meeting
+from inkapp.gui.canvas.geometry import bounds, largest, meeting, segments
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.geometry import StrokeIndex
 from inkapp.gui.ink.painting import paint_band
-from inkapp.gui.picture.layers import paint_levels
+from inkapp.gui.picture.layers import paint_levels, spots_around
 from inkapp.gui.picture.painting import ShapeLook, paint_shape
 from inkapp.gui.theme import colours, faded, legible
 from inkapp.ink.strokes import Piece, Stroke
@@ -25,12 +26,9 @@ from inkapp.tasks.projects.loading import LoadedPicture
 
 # Lengths are in screen pixels.
 INK_WIDTH, HALO = 1.6, 9
-BADGE_HEIGHT, BADGE_LIFT = 16, QPointF(0, -13)
 
 FILL, RECEDED = 0.35, 0.6
 """The opacity of the inside of what is in dispute, and of the outline of the rest."""
-MOST_BADGES = 30
-"""More would hide what they name."""
 
 
 @dataclass(frozen=True)
@@ -62,12 +60,6 @@ class Rendition:
         objects = (*self.agreed, *self.disputed)
         return [(objects[row], row >= len(self.agreed)) for row in meeting(self.boxes, area)]
 
-    def apex(self, each: Object) -> QPointF:
-        if isinstance(each, PictureObject):
-            return QPointF(*each.shape.apex)
-        left, top, right, _ = self._extent(each)
-        return QPointF((left + right) / 2, top)
-
     def _extent(self, each: Object) -> Sequence[float]:
         if isinstance(each, PictureObject):
             return each.shape.bounds
@@ -92,7 +84,10 @@ class PictureLayer:
 
 @dataclass
 class VersionLayer:
-    """The ink and the objects of one side, in the `class_colours` that are known by name."""
+    """The ink and the objects of one side, in the `class_colours` that are known by name.
+
+    It is also the source of that side's badges.
+    """
 
     rendition: Rendition
     class_colours: Mapping[str, str]
@@ -105,22 +100,29 @@ class VersionLayer:
             paint_band(painter, view, shown.strokes, [whole], QColor(colours().muted), INK_WIDTH)
         for each, is_disputed in near:
             self._paint_object(painter, view, area, each, is_disputed)
-        for each, place in self._badged(painter, view):
-            Badge(_name(each), self._colour(each)).paint(painter, place, BADGE_HEIGHT)
 
-    def _badged(self, painter: QPainter, view: View) -> Iterator[tuple[Object, QPointF]]:
-        """Place the badges that are in sight, leaving out any that would cover another."""
-        shown, taken = self.rendition, list[QRectF]()
-        in_sight = shown.within(view.area_on_page(QRectF(painter.window())))
-        disputed = [each for each, is_disputed in in_sight if is_disputed]
-        for each in disputed if len(disputed) <= MOST_BADGES else ():
-            width = painter.fontMetrics().horizontalAdvance(_name(each)) + BADGE_HEIGHT
-            room = QRectF(0, 0, width, BADGE_HEIGHT * 1.5)
-            room.moveCenter(view.to_screen(shown.apex(each)) + BADGE_LIFT)
-            room.moveLeft(max(0, min(room.left(), painter.window().width() - width)))
-            if not any(map(room.intersects, taken)):
-                taken.append(room)
-                yield each, room.center()
+    def wearers(self, view: View, sight: QRectF) -> list[Wearer[int]]:
+        """Only what is in dispute has a badge. Its key is its place among those."""
+        shown, first = self.rendition, len(self.rendition.agreed)
+        wearers = []
+        for row in largest(shown.boxes[first:], sight, 0, MOST):
+            each, box = shown.disputed[row], shown.boxes[first + row].tolist()
+            badge = Badge("", self._colour(each), name=each.class_name or "no class").named()
+            wearers.append(Wearer(row, badge, Need.CHANGED, box))
+        return wearers
+
+    def spots(self, key: int, view: View, half: Floats) -> Floats:
+        shown = self.rendition
+        box = shown.boxes[len(shown.agreed) + key]
+        return spots_around(box, np.array([box[[0, 2]].mean(), box[1]]), view, half)
+
+    def obstacles(self, view: View, area: QRectF) -> Floats:
+        shown = self.rendition
+        return segments([shown.strokes[index].points for index in shown.ink.within(area)])
+
+    @property
+    def is_picture(self) -> bool:
+        return not self.rendition.strokes
 
     def _paint_object(
         self, painter: QPainter, view: View, area: QRectF, each: Object, is_disputed: bool
@@ -138,7 +140,3 @@ class VersionLayer:
 
     def _colour(self, each: Object) -> str:
         return self.class_colours.get(each.class_name, NAMED_COLOURS["grey"])
-
-
-def _name(each: Object) -> str:
-    return each.class_name or "no class"

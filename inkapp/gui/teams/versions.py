@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtWidgets import QFrame, QStackedWidget, QWidget
 
+from inkapp.gui.canvas.badge_layer import BadgeLayer
 from inkapp.gui.canvas.pointer import ZOOM_STEP, Pointer
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.commands.actions import Handlers
@@ -116,7 +117,8 @@ class VersionsPanel(QStackedWidget):
         class_colours = {each.name: each.colour for each in classes}
         for pane, shown in zip(self.panes, renditions, strict=True):
             crowded = len(shown.strokes) + len(shown.boxes) > CROWD
-            pane.canvas.set_layers([VersionLayer(shown, class_colours)], backdrop, crowded=crowded)
+            layer = VersionLayer(shown, class_colours)
+            pane.canvas.set_layers([layer], backdrop, badges=BadgeLayer(layer), crowded=crowded)
         inks = (each.ink.bounds() for each in renditions)
         self._whole = whole = QRectF(*backdrop.frame) if backdrop else _united(*inks)
         focus = _united(*(each.focus for each in renditions)) if closely else None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 
 from inkapp.geometry import Bounds
 from inkapp.gui.canvas.view import View
@@ -35,18 +35,20 @@ class Caption(NamedTuple):
         is_doubtful = confidence is not None and confidence < SURE
         return cls(" ".join(traits.transcription.split()), confidence is not None, is_doubtful)
 
-    def paint(self, painter: QPainter, beside: QRectF, *, under: bool = True) -> None:
-        """Paint it under an area of the screen, or else in its middle."""
-        font, theme = painter.font(), colours()
-        font.setPixelSize(SIZE)
-        font.setItalic(self.is_reading)
-        painter.setFont(font)
-        metrics = painter.fontMetrics()
-        text = metrics.elidedText(self.text, Qt.TextElideMode.ElideRight, WIDTH)
-        box = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+    def box(self, beside: QRectF, *, under: bool = True) -> QRectF:
+        """Return its place: under an area of the screen, or else in its middle."""
+        metrics = QFontMetrics(self._font())
+        width = min(metrics.horizontalAdvance(self.text), WIDTH)
+        box = QRectF(0, 0, width + 10, metrics.height() + 2)
         box.moveCenter(beside.center())
         if under:
             box.moveTop(beside.bottom() + 3)
+        return box
+
+    def paint(self, painter: QPainter, box: QRectF) -> None:
+        theme = colours()
+        painter.setFont(self._font())
+        text = painter.fontMetrics().elidedText(self.text, Qt.TextElideMode.ElideRight, WIDTH)
         colour = theme.warning if self.is_doubtful else theme.text
         style = Qt.PenStyle.DashLine if self.is_reading else Qt.PenStyle.SolidLine
         painter.setPen(QPen(QColor(theme.warning if self.is_doubtful else theme.faint), 1, style))
@@ -54,8 +56,12 @@ class Caption(NamedTuple):
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(QColor(colour))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine, text)
-        font.setItalic(False)
-        painter.setFont(font)
+
+    def _font(self) -> QFont:
+        font = QFont()
+        font.setPixelSize(SIZE)
+        font.setItalic(self.is_reading)
+        return font
 
 
 @dataclass
@@ -82,4 +88,4 @@ class PictureCaptions:
         for bounds, caption in self.shown:
             box = QRectF(bounds.left, bounds.top, *bounds.shape[::-1])
             if max(bounds.shape) * view.scale >= SMALLEST_CAPTIONED and around.intersects(box):
-                caption.paint(painter, view.area_on_screen(box))
+                caption.paint(painter, caption.box(view.area_on_screen(box)))

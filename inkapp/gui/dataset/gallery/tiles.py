@@ -177,7 +177,7 @@ class PictureCrops:
             place = view.area_on_screen(QRectF(seen.left, seen.top, *seen.shape[::-1]))
             painter.drawImage(place, _resized(self._rgb[seen.within(frame)], place, self._style))
         edges = self._edges.get(shown.class_name, ())
-        look = ShapeLook(caption.badge.colour, 0, not shown.is_confirmed, edges=edges, bold=True)
+        look = ShapeLook(caption.badge.colour, 0, not shown.is_confirmed, edges=edges)
         paint_shape(painter, view, area, shown.shape, look)
         for each in rivals:
             paint_shape(
