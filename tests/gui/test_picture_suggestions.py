@@ -155,7 +155,7 @@ def test_an_act_on_one_suggestion_confirms_it_alone(guessed, act, class_name):
         (chosen.id, class_name, 1)
     ]
     assert numbers(page.suggested) == [n for n in SIXTEEN if n != 3]
-    assert guessed.objects.rows[-1].detail == "mask"
+    assert [each.badge.filled for each in guessed.objects.rows] == [*[False] * 15, True]
     guessed.press("Ctrl+Z")
     assert numbers(guessed.settle_picture().suggested) == SIXTEEN
 
@@ -210,7 +210,7 @@ def test_what_a_new_model_changes_is_marked_until_it_is_confirmed(counting, scri
     )
     assert changed(page) == [False, True, True, True]
     assert [each.id for each in page.suggested[:3]] == [each.id for each in before.suggested]
-    assert [row.detail for row in counting.objects.rows] == [*["changed"] * 3, "suggested"]
+    assert [row.detail for row in counting.objects.rows] == [*["changed"] * 3, "90% sure"]
     assert "3 suggestions changed" in counting.advice
     counting.press("U", "Shift+Return")
     assert changed(counting.stored()) == [False, True, True]

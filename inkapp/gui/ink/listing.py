@@ -16,8 +16,8 @@ from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.panels.entries import doubt_order
 from inkapp.gui.theme import colours
 
-MOST_POINTS = 40
-"""Of each piece of ink in a row's portrait."""
+MOST_PIECES, MOST_POINTS = 30, 40
+"""A row's portrait has this many pieces of ink, with this many points each."""
 
 
 class SymbolList:
@@ -50,8 +50,9 @@ class SymbolList:
         self._listing = ObjectListing(f"{len(rows):,}", entries, None, self._paint)
 
     def _paint(self, painter: QPainter, box: QRectF, row: int) -> None:
-        strokes = self._scene.strokes
-        lines = [strokes[stroke].points[start:stop] for stroke, start, stop in self.rows[row].ink]
+        strokes, ink = self._scene.strokes, self.rows[row].ink
+        pieces = ink[:: len(ink) // MOST_PIECES + 1]
+        lines = [strokes[stroke].points[start:stop] for stroke, start, stop in pieces]
         view = View.fitting(bounds(np.concatenate(lines)), box.size(), enlarge=True, margin=3)
         view = view.panned(box.topLeft())
         for points in lines:
