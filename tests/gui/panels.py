@@ -238,6 +238,7 @@ class Dashboard(_Panel):
 
     @property
     def shows_confusion(self):
+        self._view.dashboard.tabs.setCurrentIndex(1)
         return self._view.dashboard.matrix.isVisible()
 
     @property
@@ -245,10 +246,12 @@ class Dashboard(_Panel):
         return len(self._view.dashboard.examples.entries)
 
     def restore_model(self, row):
+        self._view.dashboard.tabs.setCurrentIndex(0)
         click_row(self._view.dashboard.models.table, row)
         self._view.dashboard.restore.click()
 
     def click_example(self, row):
+        self._view.dashboard.tabs.setCurrentIndex(1)
         click_row(self._view.dashboard.examples.table, row)
 
     def pick_cell(self, labelled, predicted):

@@ -331,7 +331,6 @@ class ProjectView(QWidget):
         is_suggesting = self._actions[Command.KEEP_SUGGESTING].isChecked()
         name = model_name(role, model) if is_suggesting else "Not suggesting"
         self.right.model.summary.setText("Learning…" if busy else name)
-        self.right.model.setVisible(self.picture_editor.panel.proof.isHidden())
         self.right.offer_own_classes(
             kind is Kind.INK and not (model or self.ink_editor.scene.scatter)
         )

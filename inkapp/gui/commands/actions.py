@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QMenu, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from inkapp.gui.commands.table import (
     ON_CANVAS,
@@ -69,6 +69,13 @@ class Actions(QObject):
         if look:
             button.setObjectName(look)
             button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        return button
+
+    def wide_button(self, command: Command, look: str = "plain") -> QToolButton:
+        """Make a button of text alone, which shares the width of a card with its neighbours."""
+        button = self.button(command, look)
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextOnly)
+        button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         return button
 
     def _make(self, command: Command) -> QAction:

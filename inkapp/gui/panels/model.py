@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QProgressBar, QPushButton, QStackedWidget, QWidget
 
 from inkapp.gui.commands.actions import Actions
 from inkapp.gui.commands.table import Command
-from inkapp.gui.panels.widgets import STRETCH, Line, column, holder, label, row
+from inkapp.gui.panels.widgets import Line, column, holder, label, row
 from inkapp.gui.workers import Worker
 
 STEPS = 1000
@@ -23,9 +23,9 @@ class ModelPanel(QWidget):
         self._doing = Line("muted")
         self._bar = QProgressBar(maximum=STEPS, textVisible=False)
         self._bar.setAccessibleName("Progress")
-        buttons = (actions.button(each, "plain") for each in (Command.RETRAIN, Command.EXPORT))
+        buttons = map(actions.wide_button, (Command.RETRAIN, Command.EXPORT))
         self._pages = QStackedWidget()
-        self._pages.addWidget(holder(row(*buttons, STRETCH)))
+        self._pages.addWidget(holder(row(*buttons)))
         progress = row(column(self._doing, self._bar, spacing=3), self.cancel, spacing=10)
         self._pages.addWidget(holder(progress))
         heading = row(label("Model", "heading"), self.summary, actions.button(Command.SHOW_MODEL))

@@ -76,12 +76,14 @@ class Notice(QFrame):
         return False
 
     def _show(self, message: str, look: str) -> None:
+        if extra := offered_in(message):
+            message = message.replace(f" {extra.command}", f"\n{extra.command}")
         restyle(self.message, message, look)
         self.remedy.hide()
         self.setVisible(bool(message))
         self.raise_()
         self._place()
-        if extra := offered_in(message):
+        if extra:
             copy = partial(QGuiApplication.clipboard().setText, extra.command)
             self._add_remedy("Copy the command", copy)
 
@@ -94,7 +96,7 @@ class Notice(QFrame):
 
     def _place(self) -> None:
         """A label that wraps asks for less width than one line takes, so that is measured here."""
-        line = self.message.fontMetrics().horizontalAdvance(self.message.text()) + MARGIN
+        line = self.message.fontMetrics().size(0, self.message.text()).width() + MARGIN
         rest = self.sizeHint().width() - self.message.sizeHint().width()
         width = min(line + rest, MOST_WIDTH, self._over.width() - 2 * MARGIN)
         self.resize(width, self.heightForWidth(width))

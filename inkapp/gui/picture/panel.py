@@ -5,7 +5,6 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QProgressBar,
     QPushButton,
-    QSizePolicy,
     QSlider,
     QToolButton,
     QWidget,
@@ -137,6 +136,4 @@ class PicturePanel(QWidget):
 
 def _job_button(actions: Actions, command: Command) -> QToolButton:
     actions[command].setIconText(_BUTTONS[command])
-    button = actions.button(command, "primary" if command is Command.TRACE else "plain")
-    button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-    return button
+    return actions.wide_button(command, "primary" if command is Command.TRACE else "plain")

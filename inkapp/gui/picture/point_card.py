@@ -1,6 +1,6 @@
 """The side panel's card of keypoints."""
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from inkapp.gui.canvas.badges import Badge
 from inkapp.gui.commands.actions import Actions
@@ -21,9 +21,7 @@ class PointCard(QWidget):
         buttons = row()
         for command, name in _BUTTONS.items():
             actions[command].setIconText(f"{name} ({command.key_name})")
-            button = actions.button(command, "plain")
-            button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-            buttons.addWidget(button)
+            buttons.addWidget(actions.wide_button(command))
         self._buttons = holder(buttons)
         self.setLayout(column(self.points, self._buttons, spacing=8))
         policy = self.sizePolicy()

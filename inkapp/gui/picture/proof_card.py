@@ -18,7 +18,7 @@ PLOT_AFTER_SECONDS = 1
 """A quicker solve has no course that is worth a plot."""
 
 PURPLE = "Pixels are purple until proved."
-BEST = "No mask fits your hints better, so if this one is wrong, add a hint."
+BEST = "The engine can do no better with these hints. If the mask is wrong, add one."
 
 
 class ProofCard(QFrame):

@@ -11,7 +11,7 @@ from inkapp.gui.theme import colours, faded
 from inkapp.project.records import Outcome
 
 LONGEST_NAME = 14
-SMALLEST_CELL, CELL_PADDING = 20, 10
+SMALLEST_CELL, CELL_PADDING = 18, 10
 
 
 class Confusion(QTableWidget):

@@ -1,12 +1,11 @@
 """The strip under the canvas that shows how learning goes."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QPushButton
+from PySide6.QtWidgets import QFrame, QPushButton, QStackedWidget, QTabBar, QWidget
 
 from inkapp.gui.canvas.badges import Badge, class_badges
 from inkapp.gui.commands.actions import Actions
@@ -25,8 +24,7 @@ from inkapp.project.models import ModelRole, StoredModel
 from inkapp.project.project import Project
 from inkapp.project.records import Outcome
 
-HEIGHT = 250
-SHARES = (14, 10, 18, 11)
+HEIGHT = 260
 UNCHECKED = (
     "A check trains a few models, each without some accepted items, and compares what they make "
     "of those items with your labels."
@@ -53,7 +51,7 @@ class _Facts:
             project.models.current(role),
             [each.corrections for each in project.records.corrections(kind)],
             project.records.outcomes(kind),
-            class_badges(project.classes()),
+            class_badges(project.classes_for(kind)),
         )
 
 
@@ -85,6 +83,7 @@ class Dashboard(QFrame):
         self.matrix = Confusion()
         self.examples = EntriesPanel("Contradicted", self.back)
         self._unchecked = label(UNCHECKED, "muted", wrap=True)
+        self.tabs = QTabBar(drawBase=False, expanding=False)
         self._lay_out(actions)
 
         self.restore.clicked.connect(self._restore)
@@ -119,21 +118,29 @@ class Dashboard(QFrame):
         return self._role, self._project.models.current_id(self._role), self._project.classes()
 
     def _lay_out(self, actions: Actions) -> None:
+        """Each tab has the panel's whole width, which a matrix of ten classes needs."""
         self._unchecked.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.tabs.setAccessibleName("Views of the model")
+        confusion = holder(column(self.matrix, self._unchecked))
+        contents: dict[str, dict[QWidget, int]] = {
+            "Learning": {self.models: 1, self.corrections: 1, self.curve: 1},
+            "Confusion": {confusion: 5, self.examples: 3},
+        }
+        pages = QStackedWidget()
+        for title, shares in contents.items():
+            page = row(spacing=20)
+            for part, share in shares.items():
+                page.addWidget(part, share)
+            self.tabs.addTab(title)
+            pages.addWidget(holder(page))
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
         check = actions.button(Command.CHECK, "plain")
-        heading = row(label("Confusion", "heading"), STRETCH, check)
-        confusion = column(heading, self.matrix, self._unchecked)
-        confusion.setStretch(2, 1)
-        charts = column(self.corrections, self.curve)
-        parts = (self.models, holder(charts), holder(confusion), self.examples)
-        layout = row(*parts, margin=10, spacing=16)
-        for index, share in enumerate(SHARES):
-            layout.setStretch(index, share)
-        for title in (self.models.title, self.corrections.title, self.examples.title):
-            title.setFixedHeight(check.sizeHint().height())
-        for button in (self.restore, self.back):
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setLayout(layout)
+        check.clicked.connect(lambda: self.tabs.setCurrentIndex(1))
+        for heading in (self.models, self.corrections, self.curve, self.examples):
+            heading.title.setFixedHeight(check.sizeHint().height())
+        for control in (self.restore, self.back, self.tabs):
+            control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setLayout(column(row(self.tabs, STRETCH, check), pages, margin=10, spacing=4))
         self.setFixedHeight(HEIGHT)
         for part in (self.matrix, self.examples, self.back, self):
             part.hide()
@@ -196,9 +203,5 @@ class Dashboard(QFrame):
 def _model_entry(facts: _Facts, model: StoredModel | None) -> Entry:
     in_use, look = model == facts.current, colours()
     badge = Badge(str(model.number if model else 0), look.accent if in_use else look.muted, in_use)
-    made = _when(model.created.astimezone()) if model else ""
+    made = f"{model.created.astimezone():%d %b %H:%M}" if model else ""
     return Entry(badge, model_name(facts.role, model), "in use" if in_use else made)
-
-
-def _when(time: datetime) -> str:
-    return f"{time:%H:%M}" if time.date() == date.today() else f"{time:%d %b}"
