@@ -11,6 +11,7 @@ from inkapp.gui.panels.stage import Stage
 from inkapp.gui.workspace import Workspace
 from inkapp.project.edits.review import is_partial_by_default
 from inkapp.project.items import Kind, Status
+from inkapp.project.objects import NO_CLASS
 from inkapp.project.page import Page
 
 
@@ -47,6 +48,8 @@ class Toolbars:
             return "Next to review" if self._items.work_remains else "Accepted"
         if is_partial_by_default(page):
             return "Accept as partial"
+        if unclassed := sum(each.class_name == NO_CLASS for each in page.suggested):
+            return f"{unclassed:,} to class first"
         if page.kind is Kind.IMAGE and not page.shown:
             return "Accept as empty"
         return f"Accept all {count:,}" if count > 1 else "Accept"

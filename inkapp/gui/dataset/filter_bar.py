@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
 from inkapp.formats.subsets import SUBSETS
@@ -80,6 +81,8 @@ class FilterBar(QWidget):
         self.setLayout(column(row(self.search, self.button), row(self.statuses, order), lines))
 
         self.search.textChanged.connect(lambda text: self._set(text=text))
+        for clear in self.search.findChildren(QAction):
+            clear.triggered.connect(self.search.left)
         self.statuses.currentTextChanged.connect(self._choose_status)
         self.button.clicked.connect(self._read_choices)
         for facet, condition in self.conditions.items():
