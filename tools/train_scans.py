@@ -26,7 +26,7 @@ from inkapp.learning import archive
 from tools.made_scans import damaged, made_page
 from tools.scan_examples import made_sketch, overdrawn, real_sketches, weak_truth
 
-STEPS = 24_000
+STEPS = 16_000
 CROP = 160
 WIDTHS = 16, 24, 32, 48, 48
 DAMAGED_COPIES = 36

@@ -30,9 +30,13 @@ STEPS = 8
 WIDEST = 7.0
 """A picture with wider strokes is shrunk until they have this width, which the network knows."""
 
-RULED = 0.25
-"""A black-and-white page is ruled if the network finds this share of its lines to be paper."""
+RULED, WIDESPREAD = 0.25, 0.5
+"""A black-and-white page is ruled if this share of its lines seem paper, over this share of it."""
 
+SPECK, CONVINCING = 60, 2
+"""A spot of fewer pixels is ink only if some pixel's odds pass so many nats."""
+
+_CELLS = 12
 _SURE = np.int8(127)
 _TILE = 1088
 _MARGIN = 2 * STRIDE
@@ -99,7 +103,18 @@ def _network_odds(rgb: Pixels, progress: Progress) -> Pixels:
         levels[tile.own] = np.rint(STEPS * odds[tile.kept] + 128).clip(1, 255)
 
     in_threads(weigh_tile, parts)
+    _doubt_specks(levels)
     return levels
+
+
+def _doubt_specks(levels: Pixels) -> None:
+    """Turn over the odds of small spots that are nowhere sure: grain, or the crumbs of a rule."""
+    ink = levels > 128
+    count, numbered = cv2.connectedComponents(ink.view(np.uint8))
+    spots, own = np.asarray(numbered, np.int32)[ink], levels[ink]
+    sure = np.bincount(spots[own > 128 + STEPS * CONVINCING], minlength=count) > 0
+    specks = ~sure & (np.bincount(spots, minlength=count) < SPECK)
+    levels[ink] = np.where(specks[spots], 255 - own, own)
 
 
 def _black_of_clean_page(rgb: Pixels) -> Pixels | None:
@@ -113,4 +128,7 @@ def _is_ruled(black: Bools, ink: Bools) -> bool:
     """Tell whether a page was thresholded with its rules. Solid areas do not count."""
     lines = cv2.morphologyEx(black.view(np.uint8), cv2.MORPH_TOPHAT, np.ones((7, 7), np.uint8))
     kept = cv2.dilate(ink.view(np.uint8), np.ones((5, 5), np.uint8))
-    return bool(np.count_nonzero(lines > kept) > RULED * np.count_nonzero(lines))
+    dropped = lines > kept
+    rows, columns = (np.unique(np.arange(_CELLS) * side // _CELLS) for side in black.shape)
+    cells = np.logical_or.reduceat(np.logical_or.reduceat(dropped, rows), columns, axis=1)
+    return bool(dropped.sum() > RULED * lines.sum() and cells.mean() > WIDESPREAD)
