@@ -151,14 +151,16 @@ class Scan:
             ink[tile.own] = labels[tile.kept]
         return ink
 
-    def confidence(self, scribbles: Ints | None = None, progress: Progress = silent) -> Floats:
+    def confidence(
+        self, scribbles: Ints | None = None, progress: Progress = silent, sweeps: int = SWEEPS
+    ) -> Floats:
         """Return the (h, w) float32 posterior probability of ink. It is repeatable."""
         confidence = np.empty(self.shape, np.float32)
         random = np.random.default_rng(0)
         for tile, field, free, model, step in self._tiles(scribbles, progress, "Sampling"):
             chances = sigmoid(field / TRUST)
             chain = DEFAULT_SAMPLER(model, model.field > 0, random)
-            chances[free] = chain.marginals(SWEEPS, step)
+            chances[free] = chain.marginals(sweeps, step)
             confidence[tile.own] = chances[tile.kept]
         return confidence
 

@@ -66,7 +66,8 @@ def _binding(dark: Pixels, corners: Floats, length: float) -> Bools:
     widths, areas = boxes[:, 2:4].max(axis=1) / length, boxes[:, 4] / length**2
     insets = np.array([cv2.pointPolygonTest(corners, each, True) for each in centres]) / length
     small = widths < HOLE[1]
-    alone = KDTree(centres).query(centres, [2])[0][:, 0] / length > 2 * widths  # unlike a bold o
+    nearest = np.ravel(KDTree(centres).query(centres, [2])[0]) / length
+    alone = nearest > 2 * widths  # unlike a bold o
     discs = small & alone & (widths > HOLE[0]) & (areas > 0.6 * widths**2)
     found = np.zeros_like(small)
     for kind, inset, least, span in (

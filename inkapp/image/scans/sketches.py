@@ -27,6 +27,9 @@ MOST_ZOOM = 2.0
 COVERED = 0.35
 """A reduced pixel is ink if ink covers this share of it. With a half, fine lines would break."""
 
+SWEEPS = 10
+"""The sampler needs few, since a stroke's confidence is a mean over many pixels."""
+
 _LEAST_PEN = 2.0
 
 
@@ -54,7 +57,9 @@ class FoundInk:
     @cached_property
     def confidence(self) -> Floats:
         """The probability of ink at each pixel of the mask."""
-        return self.mask.astype(np.float32) if self.scan is None else self.scan.confidence()
+        if self.scan is None:
+            return self.mask.astype(np.float32)
+        return self.scan.confidence(sweeps=SWEEPS)
 
     def confidence_along(self, points: Floats) -> float:
         """Return the mean confidence under (n, 2) points of the picture."""
