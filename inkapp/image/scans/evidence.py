@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import count
+from math import sqrt
 
 import cv2
 import numpy as np
@@ -29,6 +30,9 @@ STEPS = 8
 
 WIDEST = 7.0
 """A picture with wider strokes is shrunk until they have this width, which the network knows."""
+
+PAGE_PIXELS, FINEST = 4_000_000, 2.0
+"""A larger picture is shrunk too, so that several rules are in view, but to no finer a stroke."""
 
 RULED, WIDESPREAD = 0.25, 0.5
 """A black-and-white page is ruled if this share of its lines seem paper, over this share of it."""
@@ -78,7 +82,8 @@ def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
     height, width = rgb.shape[:2]
     dark = darkness(flattened(rgb, max(REACH, min(height, width) // 16), cautious=True))
     paper, strength = ink_strength(dark)
-    zoom = max(1.0, stroke_width(dark, paper + strength / 2) / WIDEST)
+    pen = stroke_width(dark, paper + strength / 2)
+    zoom = max(1.0, pen / WIDEST, min(pen / FINEST, sqrt(dark.size / PAGE_PIXELS)))
     small = averaged(rgb, shape_within(rgb.shape, dark.size / zoom**2))
     levels = cv2.resize(_network_odds(small, progress), (width, height))
     odds = (levels - np.uint8(128)).view(np.int8)
