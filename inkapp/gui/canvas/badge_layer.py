@@ -10,7 +10,7 @@ from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSize, QSizeF
 from PySide6.QtGui import QFont, QPainter, QRegion
 
 from inkapp.arrays import Floats
-from inkapp.gui.canvas.badges import Badge
+from inkapp.gui.canvas.badges import LONGEST_NAME, Badge
 from inkapp.gui.canvas.geometry import bounds, crossings
 from inkapp.gui.canvas.view import View
 from inkapp.gui.theme import LIGHT
@@ -19,19 +19,17 @@ from inkapp.gui.theme import LIGHT
 HEIGHT = 15
 CLEARANCE = 2
 """What is kept free around a badge."""
-REPEAT_CELL, CROWD_CELL = (330, 270), (190, 150)
+REPEAT_CELL, CROWD_CELL = (300, 240), (150, 110)
 """The first holds one badge of a common name. Among a crowd, the second holds one of any name."""
 
-COMMON = 24
-"""A name is common if its badges in sight would have more letters than this in all."""
-CROWD = 60
-"""More objects than this in sight are a crowd."""
-TRIES = 3
+COMMON, CROWD = 36, 240
+"""If all in sight wore badges, more bulk than this would make one name common, or all a crowd."""
+TRIES = 2
 """How many objects of a cell are asked whether they have room."""
-MOST = 300
+MOST = 150
 """A source need list no more objects than this."""
 
-Key = TypeVar("Key", bound=Hashable)
+Key = TypeVar("Key")
 
 
 class Need(IntEnum):
@@ -44,7 +42,7 @@ class Need(IntEnum):
 
 
 class Wearer(NamedTuple, Generic[Key]):
-    """An object that could wear a badge. Its `key` changes whenever its shape does."""
+    """An object that could wear a badge. Its source knows it by `key`."""
 
     key: Key
     badge: Badge
@@ -93,18 +91,20 @@ class BadgeLayer(Generic[Key]):
     def __init__(self, source: BadgeSource[Key]) -> None:
         self._source = source
         self.placed: list[Placed[Key]] = []
-        self._spots: dict[tuple[Key, str], _Spots] = {}
+        self._spots: dict[Hashable, _Spots] = {}
         self._view, self._size = View(), QSize()
         self._is_outdated = True
 
     def outdate(self, area: QRectF | None) -> None:
         """Note that an area of the page has changed, or with None, any of it."""
         self._is_outdated = True
-        self._spots = {
-            key: spots
-            for key, spots in self._spots.items()
-            if area is not None and not spots.around.intersects(area)
-        }
+        self._forget(area)
+
+    def make_way(self, area: QRectF) -> None:
+        """Note a new obstacle in an area of the page, which matters only to a badge there."""
+        pixels = self._view.area_on_screen(area)
+        self._is_outdated |= any(pixels.intersects(each.box) for each in self.placed)
+        self._forget(area)
 
     def arrange(self, view: View, size: QSize, font: QFont) -> QRegion:
         """Place the badges on a screen of this size, and return the pixels that this changes."""
@@ -121,7 +121,10 @@ class BadgeLayer(Generic[Key]):
         return changed
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        near, look = view.padded(area, Badge.WIDEST), LIGHT if self._source.is_picture else None
+        near, look = (
+            view.padded(area, LONGEST_NAME * HEIGHT / 2),
+            LIGHT if self._source.is_picture else None,
+        )
         for each in self.placed:
             if near.contains(each.middle):
                 each.badge.paint(painter, view.to_screen(each.middle), HEIGHT, look)
@@ -131,15 +134,21 @@ class BadgeLayer(Generic[Key]):
         pixel = self._view.to_screen(point).toPoint()
         return next((each.key for each in self.placed if each.box.contains(pixel)), None)
 
+    def _forget(self, area: QRectF | None) -> None:
+        self._spots = {
+            memo: spots
+            for memo, spots in self._spots.items()
+            if area is not None and not spots.around.intersects(area)
+        }
+
     def _place(self, screen: QRect, font: QFont) -> Iterator[Placed[Key]]:
         """What is selected or has changed shows its badge even if that covers something."""
         view, taken, tries = self._view, QRegion(), Counter[Hashable]()
         wearers = self._source.wearers(view, view.area_on_page(QRectF(screen)))
-        counts = Counter(each.badge.text for each in wearers)
-        for wearer in sorted(wearers, key=_precedence):
-            text, is_urgent = wearer.badge.text, wearer.need <= Need.CHANGED
-            is_common = counts[text] > max(COMMON // max(len(text), 1), 2)
-            cells = _cells(wearer, view, is_common, len(wearers) > CROWD)
+        common, in_crowd = _census(wearers)
+        for wearer in sorted(wearers, key=lambda each: _precedence(each, common)):
+            is_common, is_urgent = wearer.badge.name in common, wearer.need <= Need.CHANGED
+            cells = _cells(wearer, view, is_common, in_crowd)
             if any(tries[cell] >= TRIES for cell in cells):
                 continue
             tries.update(cells)
@@ -154,7 +163,7 @@ class BadgeLayer(Generic[Key]):
                     break
 
     def _spots_of(self, wearer: Wearer[Key], font: QFont) -> _Spots:
-        memo = wearer.key, wearer.badge.text
+        memo = *wearer.box, wearer.badge.text
         if memo not in self._spots:
             view, width = self._view, wearer.badge.box(font, QPointF(), HEIGHT).width()
             half = (np.array([width, HEIGHT]) / 2 + CLEARANCE) / view.scale
@@ -167,20 +176,31 @@ class BadgeLayer(Generic[Key]):
         return self._spots[memo]
 
 
-def _precedence(wearer: Wearer[Key]) -> tuple[float, ...]:
-    """The neediest come first, and then the largest."""
+def _census(wearers: Sequence[Wearer[Key]]) -> tuple[set[str], bool]:
+    """Return the names that are common, and whether there is a crowd.
+
+    A badge's bulk is its letters and two more, so a formula keeps more badges than a flowchart.
+    """
+    counts = Counter(each.badge.name for each in wearers)
+    bulks = {name: count * (min(len(name), LONGEST_NAME) + 2) for name, count in counts.items()}
+    common = {name for name, bulk in bulks.items() if bulk > COMMON and counts[name] > 2}
+    return common, sum(bulks.values()) > CROWD
+
+
+def _precedence(wearer: Wearer[Key], common: set[str]) -> tuple[float, ...]:
+    """The neediest come first, then those with a name that is not common, and then the largest."""
     left, top, right, bottom = wearer.box
-    return wearer.need, left + top - right - bottom, top, left
+    return wearer.need, wearer.badge.name in common, left + top - right - bottom, top, left
 
 
 def _cells(wearer: Wearer[Key], view: View, is_common: bool, in_crowd: bool) -> list[Hashable]:
     """List the cells whose one badge it competes for. They are fixed to the page, as it pans."""
     left, top, right, bottom = wearer.box
     x, y = (left + right) / 2 * view.scale, (top + bottom) / 2 * view.scale
-    cells: list[Hashable] = []
+    in_crowd_cell = x // CROWD_CELL[0], y // CROWD_CELL[1]
+    if wearer.need <= Need.CHANGED:
+        return [(wearer.need, in_crowd_cell)] if is_common else []
+    cells: list[Hashable] = [in_crowd_cell] if in_crowd else []
     if is_common:
-        width, height = REPEAT_CELL if wearer.need is Need.PLAIN else CROWD_CELL
-        cells.append((wearer.badge.text, wearer.need, x // width, y // height))
-    if in_crowd and (is_common or wearer.need > Need.CHANGED):
-        cells.append((x // CROWD_CELL[0], y // CROWD_CELL[1]))
+        cells.append((wearer.badge.name, x // REPEAT_CELL[0], y // REPEAT_CELL[1]))
     return cells

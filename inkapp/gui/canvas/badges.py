@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import ClassVar
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
@@ -25,8 +24,6 @@ class Badge:
     A hollow badge is a suggestion's, and a `flagged` one has a dot, as that suggestion has changed.
     In a list, which has the `name` beside it, its text is short.
     """
-
-    WIDEST: ClassVar = 12 * LONGEST_NAME
 
     text: str
     colour: str
@@ -56,7 +53,7 @@ class Badge:
         colour = legible(self.colour, look)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(colour, 1))
-        painter.setBrush(colour if self.filled else QColor(look.paper))
+        painter.setBrush(colour if self.filled else mixed(QColor(look.paper), colour, 0.12))
         painter.drawRoundedRect(box, 4, 4)
         painter.setPen(text_on(colour) if self.filled else mixed(colour, QColor(look.text), 0.4))
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, self.text)

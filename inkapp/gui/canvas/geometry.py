@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF
@@ -65,6 +66,12 @@ def crossings(segments: Floats, middles: Floats, half: Floats) -> Bools:
     near: Bools = (abs(x) <= half[0] + abs(dx)) & (abs(y) <= half[1] + abs(dy))
     near &= abs(x * dy - y * dx) <= half[0] * abs(dy) + half[1] * abs(dx)
     return near
+
+
+def simplified(points: Floats, tolerance: float) -> Floats:
+    """Leave out the points that a polyline can do without, by Douglas and Peucker's method."""
+    offsets = (points - points[0]).astype(np.float32)
+    return np.asarray(cv2.approxPolyDP(offsets, tolerance, False)[:, 0] + points[0])
 
 
 def segments(lines: Sequence[Floats]) -> Floats:

@@ -123,7 +123,7 @@ class Canvas(QWidget):
             self.invalidate(area)
             return
         if self.badges:
-            self.badges.outdate(area)
+            self.badges.make_way(area)
         with QPainter(self._picture) as painter:
             self._paint(painter, [layer], self.view, self._pixels(area))
         self.refresh(area)

@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import compress
 
 import numpy as np
 from PySide6.QtCore import QRectF
 
 from inkapp.arrays import Floats
-from inkapp.gui.canvas.badge_layer import MOST, Need, Wearer
-from inkapp.gui.canvas.geometry import box_sides, segments
+from inkapp.gui.canvas.badge_layer import HEIGHT, MOST, Need, Wearer
+from inkapp.gui.canvas.geometry import box_sides, segments, simplified
 from inkapp.gui.canvas.view import View
+from inkapp.gui.ink.layers import Weight
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.words.captions import SIZE as CAPTION_SIZE
@@ -18,13 +20,14 @@ from inkapp.ink.diagram.parts import Role
 # Lengths are in screen pixels.
 GAP = 3
 """Between ink and the room of its badge, which leaves the halo free."""
-SMALLEST = 14
+SMALLEST, SMALLEST_IF_DENSE = 14, 48
 """A smaller symbol would be lost beside its badge, so it has one only if it needs it."""
 COMPACT = 110
 """Any larger symbol may be far from the sides of its box."""
 
 _SIDES = np.array([[0, -1], [0, 1], [-1, 0], [1, 0]])
 _CORNERS = np.array([[-1, -1], [1, -1], [-1, 1], [1, 1]])
+_DIAGONALS = [0, 1, 2, 3, 0, 3, 2, 1]
 _ALONG = (0.5, 0.35, 0.65, 0.2, 0.8)
 """Shares of the length of a symbol's ink."""
 
@@ -34,6 +37,7 @@ class SymbolBadges:
     """The source of a drawing's badges, which keep off all ink and transcriptions."""
 
     scene: InkScene
+    weight: Weight
     is_picture = False
 
     def wearers(self, view: View, sight: QRectF) -> list[Wearer[ShownSymbol]]:
@@ -41,10 +45,11 @@ class SymbolBadges:
         scene, symbols = self.scene, self.scene.symbols
         selected = symbols.owners.get(scene.selection[0].stroke, ()) if scene.selection else ()
         needy = [each for each in symbols.doubtful() if sight.intersects(each.area)]
+        least = SMALLEST_IF_DENSE if self.weight.is_dense(view) else SMALLEST
         found = [
             *(each for each in selected if each.ink == scene.selection),
             *nlargest(MOST, needy, key=lambda each: (each.symbol.changed, each.size)),
-            *symbols.largest(sight, SMALLEST / view.scale, MOST),
+            *symbols.largest(sight, least / view.scale, MOST),
         ]
         wearers = []
         for each in dict.fromkeys(found):
@@ -73,18 +78,19 @@ class SymbolBadges:
 
     def obstacles(self, view: View, area: QRectF) -> Floats:
         """Paper is no obstacle, or a page of squares would have no room at all."""
-        scene = self.scene
-        lines = [
-            piece.points(scene.strokes)
-            for index in scene.index.within(area)
-            for piece, look in scene.runs(index)
-            if not (look and look.is_paper)
-        ]
-        for each in scene.symbols.within(view.padded(area, 2 * CAPTION_SIZE)):
+        scene, paper = self.scene, self.scene.symbols.paper()
+        near = [each for each in scene.index.within(area) if each not in paper]
+        is_small = scene.index.sizes(near) * view.scale < HEIGHT
+        # No badge can reach into so small a box without meeting one of its diagonals.
+        diagonals = scene.index.boxes(near)[is_small][:, _DIAGONALS].reshape(-1, 2, 2)
+        large = (scene.strokes[index].points for index in compress(near, ~is_small))
+        lines = [simplified(points, 1 / view.scale) for points in large]
+        captioned = scene.symbols.within(view.padded(area, 2 * CAPTION_SIZE))
+        for each in captioned if scene.symbols.far_reaching() else ():
             if each.look.caption and not each.look.hidden:
                 box = view.area_on_page(each.look.caption_box(view))
                 lines.append(box_sides(np.array([box.getCoords()]))[0])
-        return segments(lines)
+        return np.concatenate([diagonals, segments(lines)])
 
     def _need(self, symbol: ShownSymbol) -> Need:
         if self.scene.selection and symbol.ink == self.scene.selection:

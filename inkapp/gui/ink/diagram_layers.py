@@ -15,7 +15,7 @@ from inkapp.gui.ink.links import ShownLink, ShownLinks
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
 from inkapp.gui.picture.painting import sample
-from inkapp.gui.theme import colours, legible
+from inkapp.gui.theme import DARK, colours, legible
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.project.pieces import stroke_of
 from inkapp.tasks.projects.loading import Levels
@@ -25,7 +25,7 @@ DOT = 4.5
 HALO = 12
 HANDLE = 4
 ARROWHEAD = np.array([3, -5 + 4j, -5 - 4j])
-VEIL = 0.55
+LIGHT_VEIL, DARK_VEIL = 0.55, 0.72
 """How much of the paper's colour lies over a photograph, so that the ink stands out from it."""
 CURVE_DASHES = (3, 3)
 """The lengths of a dash and a gap, in widths of the line."""
@@ -47,7 +47,7 @@ class PhotographLayer:
             (each for each in self.levels[::-1] if each.shape[1] >= needed), self.levels[0]
         )
         if patch := sample(painter, view, area, level, self.frame, smooth=True):
-            painter.setOpacity(1 - VEIL)
+            painter.setOpacity(1 - (DARK_VEIL if colours() is DARK else LIGHT_VEIL))
             patch.paint(painter)
 
 

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import partial
-from math import inf
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Signal
@@ -248,8 +247,9 @@ class InkEditor(QObject):
 
     def _stack_layers(self) -> None:
         scene = self.scene
-        grain = scene.index.grain() if self._is_crowded() else inf
-        self._weight = weight = layers.Weight(self._pen.size, grain)
+        self._weight = weight = layers.Weight(
+            self._pen.size, scene.index.grain(), self._is_crowded()
+        )
         self._badges = None
         overlays = not self._actions[Command.HIDE_OVERLAYS].isChecked()
         stack: list[Layer] = (
@@ -267,7 +267,7 @@ class InkEditor(QObject):
             if self.shows_links:
                 stack += [diagram_layers.LinkLayer(self.links)]
             else:
-                self._badges = BadgeLayer(SymbolBadges(scene))
+                self._badges = BadgeLayer(SymbolBadges(scene, weight))
                 stack += [diagram_layers.CaptionLayer(scene)]
         stack += [layers.StrokeLayer(scene.queued, weight)]
         self._links_are_stacked = self.shows_links

@@ -17,6 +17,9 @@ from inkapp.ink.strokes import Piece, Stroke
 from inkapp.project.changes import common_ends
 from inkapp.project.objects import InkObject
 
+_FEW = 100
+"""Fewer strokes than this have no grain to speak of."""
+
 
 def inside(points: Floats, loop: Floats) -> Bools:
     """Tell which points a closed loop encloses, by the even-odd rule."""
@@ -87,11 +90,21 @@ class StrokeIndex:
         boxes = self._boxes if strokes is None else self._boxes[list(strokes)]
         return bounds(boxes.reshape(-1, 2)) if len(boxes) else None
 
+    def boxes(self, strokes: Sequence[int]) -> Floats:
+        return self._boxes[list(strokes)]
+
+    def sizes(self, strokes: Sequence[int]) -> Floats:
+        """Return the longer side of each stroke's box."""
+        left, top, right, bottom = self.boxes(strokes).T
+        return np.asarray(np.maximum(right - left, bottom - top))
+
     def grain(self) -> float:
         """Return the size of a typical stroke, or the room that each has if that is less."""
-        sizes = self._boxes[:, 2:] - self._boxes[:, :2]
+        if len(self._boxes) < _FEW:
+            return np.inf
+        sizes = self.sizes(range(len(self._boxes)))
         room = np.ptp(self._boxes.reshape(-1, 2), axis=0).prod() / len(sizes)
-        return float(min(np.median(sizes.max(axis=1)), np.sqrt(room)))
+        return float(min(np.median(sizes), np.sqrt(room)))
 
     def middles(self, strokes: Sequence[int]) -> Floats:
         """Return the middle of each stroke's box, which for a dot is its place."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from math import inf
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
@@ -35,27 +36,35 @@ HALO, SELECTION_HALO = 8, 10
 FULL_HALO, SMALLEST_HALOED = 36, 16
 """A halo narrows around a symbol that is smaller than the first. Below the second there is none."""
 SMALLEST_HALOED_IF_DENSE = 60
-DENSE = 14
-"""A crowded page is dense while its grain is finer than this."""
+DENSE, SPARSE = 28, 64
+"""A crowded page is dense below the first grain, and its ink is a hairline below the second."""
+TINY = 9
+"""Below this grain, a pen would fill in the letters of any page."""
 REACH = SELECTION_HALO + 12
 """No layer paints farther than this from the ink's middle line, even under the widest pen."""
 
 
 @dataclass(frozen=True)
 class Weight:
-    """How heavily a page is painted: as with the `pen`, or where it is dense, in hairlines.
+    """How heavily a page is painted: as with the `pen`, or in hairlines, which are quick and fine.
 
-    Only a crowded page has a `grain`, as `StrokeIndex` gives it.
+    `grain` is as `StrokeIndex` gives it.
     """
 
     pen: float
     grain: float = inf
+    crowded: bool = False
 
     def is_dense(self, view: View) -> bool:
-        return self.grain * view.scale < DENSE
+        return self.crowded and self.grain * view.scale < DENSE
 
-    def width(self, view: View) -> float:
-        return HAIRLINE if self.is_dense(view) else self.pen
+    def width(self, view: View, size: float = inf) -> float:
+        """Return the width of a stroke of this size on the page, by default a large one."""
+        if self.crowded:
+            is_fine = self.grain * view.scale < SPARSE
+        else:
+            is_fine = self.grain * view.scale < TINY and size * view.scale < 2 * TINY
+        return HAIRLINE if is_fine else self.pen
 
 
 @dataclass
@@ -74,7 +83,8 @@ class HaloLayer:
         near = view.padded(area, width + HALO)
         least = SMALLEST_HALOED_IF_DENSE if self.weight.is_dense(view) else SMALLEST_HALOED
         symbols = scene.symbols.largest(near, least / view.scale, len(scene.symbols.shown))
-        showing = set(scene.index.within(near)) if symbols else set()
+        showing = set(scene.index.within(near) if symbols else ())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, width > HAIRLINE)
         for symbol in symbols:
             if symbol.look.hidden or scene.is_redrawn(symbol.look):
                 continue
@@ -91,9 +101,8 @@ class HaloLayer:
         look = symbol.look
         colour = shaded(legible(look.badge.colour).name(), self.scene.symbols.shade(symbol))
         contrast = abs(luma(QColor(colour)) - luma(QColor(colours().paper)))
-        even = USUAL_CONTRAST / max(
-            contrast, USUAL_CONTRAST / 2
-        )  # Or a pale label looks suggested.
+        # A pale colour needs more opacity, or its labels would look suggested.
+        even = USUAL_CONTRAST / max(contrast, USUAL_CONTRAST / 2)
         if look.doubtful:
             return hatching(faded(colour, even * share * DOUBTFUL_STRENGTH).rgba())
         strength = share * LABEL_STRENGTH if look.confirmed else SUGGESTED_STRENGTH
@@ -129,8 +138,10 @@ class InkLayer:
     coloured: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        theme, width = colours(), self.weight.width(view)
-        for index in _in_layers(self.scene, view.padded(area, width + 2)):
+        theme = colours()
+        found = _in_layers(self.scene, view.padded(area, self.weight.width(view) + 2))
+        for index, size in zip(found, self.scene.index.sizes(found).tolist(), strict=True):
+            width = self.weight.width(view, size)
             stroke = self.scene.strokes[index]
             keeps_colour = stroke.brush is not None and (
                 has_hue(stroke.brush) or shown_width(stroke, view.scale, width) > HAIRLINE
@@ -171,8 +182,8 @@ class StrokeLayer:
     weight: Weight
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
-        width = self.weight.width(view)
         for stroke in self.strokes:
+            width = self.weight.width(view, np.ptp(stroke.points, axis=0).max())
             whole = Piece(0, 0, len(stroke.points))
             paint_piece(painter, view, stroke, whole, own_colour(stroke, colours()), width)
 

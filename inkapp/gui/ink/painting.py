@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-import cv2
 import numpy as np
 from PySide6.QtGui import QBrush, QColor, QPainter
 
@@ -11,6 +10,7 @@ from inkapp.arrays import Floats
 from inkapp.gui.canvas.geometry import (
     on_screen,
     paint_track,
+    simplified,
 )
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.brushes import HAIRLINE, gently, shown_colour, shown_width, swelling
@@ -20,7 +20,8 @@ from inkapp.ink.strokes import Piece, Stroke
 WIDTH_STEP, STEPS_IN_WIDTH = 0.4, 16
 """Widths are rounded to these pixels, or this part of a broad line, to take few calls to paint."""
 FINEST = 0.75
-HALO_TOLERANCE = 0.5
+TOLERANCE, ROUGH_TOLERANCE = 0.5, 2
+"""How many pixels a halo may stray from its ink, with antialiasing and without."""
 
 
 def paint_line(
@@ -77,8 +78,9 @@ def paint_halo(
     width, points = shown_width(stroke, view.scale, width), stroke.points[piece.start : piece.stop]
     if width > margin and (shares := swelling(stroke)) is not None:
         width *= shares[piece.start : piece.stop].max()
-    corners = cv2.approxPolyDP(on_screen(points, view).astype(np.float32), HALO_TOLERANCE, False)
-    paint_track(painter, corners[:, 0].astype(float), brush, width + margin)
+    is_rough = not painter.testRenderHint(QPainter.RenderHint.Antialiasing)
+    corners = simplified(on_screen(points, view), ROUGH_TOLERANCE if is_rough else TOLERANCE)
+    paint_track(painter, corners, brush, width + margin)
 
 
 def own_colour(stroke: Stroke, look: Colours) -> QColor:

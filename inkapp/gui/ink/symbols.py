@@ -170,6 +170,7 @@ class SymbolIndex:
         self._boxes = np.empty((0, 4))
         self._far_reaching: list[SymbolLook] | None = None
         self._doubtful: list[ShownSymbol] | None = None
+        self._paper: set[int] | None = None
         self._shades = Shades()
 
     def within(self, area: QRectF) -> Iterator[ShownSymbol]:
@@ -177,6 +178,13 @@ class SymbolIndex:
 
     def largest(self, area: QRectF, least: float, most: int) -> list[ShownSymbol]:
         return [self.shown[index] for index in largest(self._boxes, area, least, most)]
+
+    def paper(self) -> set[int]:
+        """Return the strokes of which any part is paper."""
+        if self._paper is None:
+            inks = (each.ink for each in self.shown if each.look.is_paper)
+            self._paper = {piece.stroke for ink in inks for piece in ink}
+        return self._paper
 
     def doubtful(self) -> list[ShownSymbol]:
         if self._doubtful is None:
@@ -232,7 +240,8 @@ class SymbolIndex:
         self._boxes = np.vstack(
             [self._boxes[:head], between, self._boxes[len(self.shown) - tail :]]
         )
-        self.shown, self._far_reaching, self._doubtful = shown, None, None
+        self.shown = shown
+        self._far_reaching = self._doubtful = self._paper = None
 
     def _disown(self, left: Sequence[ShownSymbol]) -> None:
         if not self._by_symbol:

@@ -312,7 +312,9 @@ class PictureEditor(QObject):
         outlines = self._actions[Command.OUTLINES_ONLY].isChecked()
         above: list[Layer] = [
             layers.OverlayLayer(scene, self.panel.opacity.share),
-            layers.ObjectLayer(scene, 0 if outlines else self.panel.opacity.share),
+            layers.ObjectLayer(
+                scene, 0 if outlines else self.panel.opacity.share, self._is_crowded()
+            ),
             layers.ProofLayer(scene),
             layers.HintLayer(scene),
             self._captions,

@@ -66,11 +66,14 @@ class ObjectLayer:
 
     scene: PictureScene
     opacity: float
+    crowded: bool
 
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         for each in self.scene.shown_within(view.padded(area, painting.DOT + 2)):
             colour = shaded(each.badge.colour, self.scene.shade(each))
-            look = ShapeLook(colour, self.opacity, not each.confirmed, each.selected, each.edges)
+            look = ShapeLook(
+                colour, self.opacity, not each.confirmed, each.selected, each.edges, self.crowded
+            )
             painting.paint_shape(painter, view, area, each.shape, look)
 
 
@@ -139,11 +142,14 @@ def _need(shown: ShownObject) -> Need:
 
 
 def spots_around(box: Floats, apex: Floats, view: View, half: Floats) -> Floats:
-    """Return places for a badge: on a shape's top, or else under it, or else just within it."""
-    (left, _, _, bottom), (x, y) = box, apex
+    """Return places for a badge: on a shape's top, under it, or if it is roomy, just within it."""
+    (left, top, right, bottom), (x, y) = box, apex
     across, down = half + np.array([-CLEARANCE, RAISED]) / view.scale
-    x += across * (x < left + 1)  # A box's badge starts at its corner.
-    return np.array([(x, y - down), (x, bottom + down), (x, y + down)])
+    is_corner = x < left + 1  # A box's badge starts at a corner.
+    columns = (x + across, max(right - across, x + across)) if is_corner else (x,)
+    is_roomy = right - left > 3 * across and bottom - top > 8 * down
+    rows = (y - down, bottom + down, y + down)[: 3 if is_roomy else 2]
+    return np.array([(column, row) for row in rows for column in columns])
 
 
 @dataclass

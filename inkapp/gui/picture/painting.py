@@ -10,7 +10,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QPolygonF
 
 from inkapp.arrays import Floats
 from inkapp.geometry import Bounds, Shape
@@ -32,10 +32,10 @@ DASH = 5
 BRACKET = 22
 RIM = 4
 """No outline reaches farther than this from its shape."""
-SMALL = 26
-"""A smaller shape would vanish under a wide outline."""
+SMALL, SMALL_IN_CROWD = 26, 120
+"""A smaller polygon has a hairline: it would vanish under a wide outline, or a crowd would lag."""
 INTRICATE = 200
-"""With more vertices than this an outline is a hairline too, as Qt is slow over a wide one."""
+"""So has one with more vertices than this, as Qt is slow over a wide one."""
 
 # Overlays lie on the picture and not on the theme's paper, so they look the same in both themes.
 LIGHT, DARK = QColor("white"), QColor("black")
@@ -62,6 +62,7 @@ class ShapeLook:
     suggested: bool = False
     selected: bool = False
     edges: tuple[tuple[int, int], ...] = ()
+    in_crowd: bool = False
 
     @property
     def edge(self) -> QColor:
@@ -79,8 +80,16 @@ class ShapeLook:
             return faded(_bright(self.colour, BRIGHT), min(1.25 * share**0.5 * self.opacity, 1))
         return faded(self.colour, share * self.opacity)
 
-    def brush(self, share: float = 1) -> QBrush:
-        return hatching(self.fill(share).rgba()) if self.suggested else QBrush(self.fill(share))
+
+@lru_cache(1024)
+def _brush(look: ShapeLook, share: float) -> QBrush:
+    return hatching(look.fill(share).rgba()) if look.suggested else QBrush(look.fill(share))
+
+
+@lru_cache(1024)
+def _pens(look: ShapeLook, join: Qt.PenJoinStyle) -> tuple[QPen, QPen]:
+    """Return the pens of an outline's shadow, and of the bright line along its middle."""
+    return QPen(SHADOW, look.width + 2, j=join), QPen(look.edge, look.width, j=join)
 
 
 @lru_cache(1024)
@@ -252,11 +261,11 @@ def paint_label(painter: QPainter, pointer: QPointF, text: str, is_bold: bool) -
 
 
 def _paint_joints(painter: QPainter, view: View, joints: Joints, look: ShapeLook) -> None:
-    """What is occluded is black or dashed."""
+    """The box is a hairline, to leave the pose in front. What is occluded is black or dashed."""
     points = on_screen(joints.points, view)
     if joints.corners is not None:
         outline = on_screen(joints.corners[[0, 1, 2, 3, 0]], view)
-        _paint_outline(painter, outline, look, is_fine=look.suggested)
+        _paint_hairline(painter, polygon(outline), look)
     for edge in look.edges:
         if {*edge}.issubset(joints.visible):
             _paint_band(painter, points[[*edge]], look.colour, 2)
@@ -311,44 +320,62 @@ def _paint_band(painter: QPainter, points: Floats, colour: str, width: float) ->
     paint_track(painter, points, QColor(colour), width)
 
 
-def _paint_polyline(painter: QPainter, outline: Floats, look: ShapeLook, is_closed: bool) -> None:
+def _paint_polyline(painter: QPainter, points: Floats, look: ShapeLook, is_closed: bool) -> None:
+    track = polygon(points)
     if is_closed:
-        _paint_inside(painter, outline, look.brush(HOLLOW))
-    _paint_outline(painter, outline, look, is_fine=False)
+        _paint_inside(painter, track, _brush(look, HOLLOW))
+    _paint_outline(painter, track, look)
 
 
 def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow: bool) -> None:
-    """The outline of a box is cheap, so it is never fine."""
-    if look.opacity:
-        _paint_inside(painter, vertices, look.brush(HOLLOW if is_hollow else 1))
-    outline = np.concatenate([vertices, vertices[:1]])
-    if is_hollow and (vertices[0] == vertices[1]).any():  # An upright line is blurred off the grid.
-        outline = np.round(outline - look.width / 2) + look.width / 2
-    _paint_outline(painter, outline, look, not is_hollow and _is_fine(outline, look))
+    """An upright box is put on the grid of pixels, where it is crisp and quick."""
+    outline = polygon(vertices)
+    box = outline.boundingRect()
+    if is_hollow and (vertices[0, 0] == vertices[1, 0] or vertices[0, 1] == vertices[1, 1]):
+        _paint_box(painter, box, look)
+        return
+    _paint_inside(painter, outline, _brush(look, HOLLOW if is_hollow else 1))
+    outline.append(outline.first())
+    is_small = max(box.width(), box.height()) < (SMALL_IN_CROWD if look.in_crowd else SMALL)
+    if (is_small or len(vertices) > INTRICATE) and not (look.selected or is_hollow):
+        _paint_hairline(painter, outline, look)
+    else:
+        _paint_outline(painter, outline, look)
 
 
-def _is_fine(outline: Floats, look: ShapeLook) -> bool:
-    return not look.selected and (len(outline) > INTRICATE or np.ptp(outline, axis=0).max() < SMALL)
+def _paint_box(painter: QPainter, box: QRectF, look: ShapeLook) -> None:
+    middle = look.width / 2
+    left, top, right, bottom = (round(each - middle) + middle for each in box.getCoords())
+    box = QRectF(left, top, right - left, bottom - top)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.fillRect(box, _brush(look, HOLLOW))
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for pen in _pens(look, Qt.PenJoinStyle.MiterJoin):
+        painter.setPen(pen)
+        painter.drawRect(box)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-def _paint_inside(painter: QPainter, vertices: Floats, brush: QBrush) -> None:
+def _paint_inside(painter: QPainter, outline: QPolygonF, brush: QBrush) -> None:
+    """The outline will cover its edge, so that need not be smooth."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.setPen(Qt.PenStyle.NoPen)
     painter.setBrush(brush)
-    painter.drawPolygon(polygon(vertices))
+    painter.drawPolygon(outline)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
-def _paint_outline(painter: QPainter, points: Floats, look: ShapeLook, is_fine: bool) -> None:
-    """Paint a bright line with a shadow on both sides. A fine one is made of quick hairlines."""
-    track = polygon(points)
-    if is_fine:
-        painter.setPen(QPen(SHADOW, 0))
-        for shift in (-1, 1):
-            painter.drawPolyline(track.translated(shift, shift))
-        painter.setPen(QPen(look.edge, 0))
-    else:
-        painter.setPen(QPen(SHADOW, look.width + 2))
+def _paint_outline(painter: QPainter, track: QPolygonF, look: ShapeLook) -> None:
+    for pen in _pens(look, Qt.PenJoinStyle.BevelJoin):
+        painter.setPen(pen)
         painter.drawPolyline(track)
-        painter.setPen(QPen(look.edge, look.width))
+
+
+def _paint_hairline(painter: QPainter, track: QPolygonF, look: ShapeLook) -> None:
+    painter.setPen(QPen(SHADOW, 0))
+    for shift in (-1, 1):
+        painter.drawPolyline(track.translated(shift, shift))
+    painter.setPen(QPen(look.edge, 0))
     painter.drawPolyline(track)
 
 
