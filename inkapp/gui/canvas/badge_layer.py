@@ -55,8 +55,8 @@ class BadgeSource(Protocol[Key]):
 
     @property
     def is_picture(self) -> bool:
-        """Whether badges lie on a picture. They then look the same in both themes, and the badge
-        of a name that is not common shows even where it has no room."""
+        """Whether badges lie on a picture. They then look the same in both themes, and the first
+        badge of each name shows even where it has no room."""
 
     def wearers(self, view: View, sight: QRectF) -> Sequence[Wearer[Key]]:
         """List the objects in an area of the page that are large or needy enough."""
@@ -145,6 +145,7 @@ class BadgeLayer(Generic[Key]):
         """What is selected or has changed shows its badge even if that covers something."""
         view, taken, tries = self._view, QRegion(), Counter[Hashable]()
         wearers = self._source.wearers(view, view.area_on_page(QRectF(screen)))
+        named: set[str] = set()
         common, in_crowd = _census(wearers)
         for wearer in sorted(wearers, key=lambda each: _precedence(each, common)):
             is_common, is_urgent = wearer.badge.name in common, wearer.need <= Need.CHANGED
@@ -153,11 +154,12 @@ class BadgeLayer(Generic[Key]):
                 continue
             tries.update(cells)
             spots = self._spots_of(wearer, font)
-            may_cover = is_urgent or (self._source.is_picture and not is_common)
+            may_cover = is_urgent or (self._source.is_picture and wearer.badge.name not in named)
             for spot in spots.best if spots.are_free or may_cover else ():
                 box = view.area_on_screen(spot).toRect()
                 if screen.contains(box) and not taken.intersects(box):
                     taken += box
+                    named.add(wearer.badge.name)
                     tries.update(dict.fromkeys(cells, TRIES))
                     yield Placed(wearer.key, wearer.badge, spot.center(), box)
                     break

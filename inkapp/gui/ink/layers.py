@@ -111,7 +111,7 @@ class HaloLayer:
 
 @dataclass
 class SelectionLayer:
-    """A band under the selected ink."""
+    """A band under the selected ink. Unless that is hairlines, an edge tells it from a halo."""
 
     scene: InkScene
     weight: Weight
@@ -119,10 +119,12 @@ class SelectionLayer:
     def paint(self, painter: QPainter, view: View, area: QRectF) -> None:
         width = self.weight.width(view)
         showing = set(self.scene.index.within(view.padded(area, width + SELECTION_HALO)))
-        brush = QBrush(colours().selection)
-        for piece in (piece for piece in self.scene.selection if piece.stroke in showing):
-            stroke = self.scene.strokes[piece.stroke]
-            paint_halo(painter, view, stroke, piece, brush, width, SELECTION_HALO)
+        pieces = [piece for piece in self.scene.selection if piece.stroke in showing]
+        edge = [(colours().accent, SELECTION_HALO + 2)] if width > HAIRLINE else []
+        for colour, margin in (*edge, (colours().selection, SELECTION_HALO)):
+            for piece in pieces:
+                stroke = self.scene.strokes[piece.stroke]
+                paint_halo(painter, view, stroke, piece, QColor(colour), width, margin)
 
 
 @dataclass

@@ -345,7 +345,8 @@ def _paint_area(painter: QPainter, vertices: Floats, look: ShapeLook, is_hollow:
 
 def _paint_box(painter: QPainter, box: QRectF, look: ShapeLook) -> None:
     middle = look.width / 2
-    left, top, right, bottom = (round(each - middle) + middle for each in box.getCoords())
+    sides = box.left(), box.top(), box.right(), box.bottom()
+    left, top, right, bottom = (round(each - middle) + middle for each in sides)
     box = QRectF(left, top, right - left, bottom - top)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.fillRect(box, _brush(look, HOLLOW))
