@@ -45,6 +45,7 @@ BRIGHT, BRIGHTER = 0.55, 0.64
 HOLLOW = 1 / 3
 """The share of the opacity that fills a box or a curve."""
 
+_HAIRLINE_SHADOW = QPen(SHADOW, 0)
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 Bytes = NDArray[np.uint8]
@@ -72,7 +73,7 @@ class ShapeLook:
 
     @property
     def width(self) -> int:
-        return 1 if self.suggested else 2
+        return (1 if self.suggested else 2) + self.selected
 
     def fill(self, share: float = 1) -> QColor:
         """Return the colour of the inside, or of its stripes, at a share of the usual opacity."""
@@ -373,8 +374,8 @@ def _paint_outline(painter: QPainter, track: QPolygonF, look: ShapeLook) -> None
 
 
 def _paint_hairline(painter: QPainter, track: QPolygonF, look: ShapeLook) -> None:
-    painter.setPen(QPen(SHADOW, 0))
-    for shift in (-1, 1):
+    painter.setPen(_HAIRLINE_SHADOW)
+    for shift in (1,) if look.in_crowd else (-1, 1):
         painter.drawPolyline(track.translated(shift, shift))
     painter.setPen(QPen(look.edge, 0))
     painter.drawPolyline(track)
