@@ -4,17 +4,23 @@ The first run encodes 100 photographs, at about 3 s each on two cores. Later run
 cache.
 """
 
+import os
 import sys
+import time
 from collections.abc import Iterator
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 import cv2
 import numpy as np
+import torch
 
 from benchmarks import instances
 from benchmarks.figures import seconds, show
 from benchmarks.grabcut import Photograph, iou, photographs
 from inkapp.geometry import Mask
-from inkapp.image.segment.neural import DEFAULT_MODEL
+from inkapp.image.pretrained import load_sam
+from inkapp.image.segment.neural import DEFAULT_MODEL, NeuralEngine
 from inkapp.image.segment.readings import mask_iou, size_of
 from inkapp.image.segment.sam import Sam
 from inkapp.image.segment.segmenter import Segmenter
@@ -70,6 +76,37 @@ def grabcut() -> None:
     show("neural, a second click to its mask, median", 1000 * np.median(times), "ms")
 
 
+def first_mask(photograph: Photograph, coarse: bool) -> tuple[float, float, float]:
+    """Return the processor time from pixels to a click's mask, its IoU, and that of a box."""
+    rgb, truth = photograph.rgb, photograph.truth
+    clicks = [next_click(np.zeros_like(truth), truth)]
+    with TemporaryDirectory() as empty, patch.dict(os.environ, INKAPP_CACHE=empty):
+        start = time.process_time()
+        segmenter = Segmenter(rgb, "classic")
+        segmenter.use(NeuralEngine(rgb, coarse=coarse))
+        mask = segmenter.segment(clicks=clicks)
+        took = time.process_time() - start
+        return took, iou(mask, truth), iou(segmenter.segment(box=photograph.box), truth)
+
+
+def first() -> None:
+    """Race the window's first mask against transformers' encoding, with the model loaded."""
+    pictures, model = photographs()[1::6], load_sam(DEFAULT_MODEL, silent)
+    first_mask(pictures[0], coarse=True)
+    peers = []
+    for each in pictures[:3]:
+        pixels, start = model.pixel_values(each.rgb, 1024, 1024), time.process_time()
+        with torch.inference_mode():
+            model.network.get_image_embeddings(pixels)
+        peers.append(time.process_time() - start)
+    show("transformers' encoding alone, processor time", peer := np.median(peers), "s")
+    for name, most in ("coarse", 0.5), ("full", None):
+        took, click, box = np.mean([first_mask(each, name == "coarse") for each in pictures], 0)
+        show(f"{name}: a new picture to its mask, over that", took / peer, "x", most=most)
+        show(f"{name}: mean IoU from one click", click, "")
+        show(f"{name}: mean IoU from a box", box, "")
+
+
 def one_click(picture: instances.Instances) -> Iterator[tuple[float, ...]]:
     """Yield each object's IoU: SAM's top mask, ours, ours with sizes, and ours after one key.
 
@@ -113,6 +150,6 @@ def coins() -> None:
 
 
 if __name__ == "__main__":
-    for part in grabcut, coco, coins:
+    for part in grabcut, first, coco, coins:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

@@ -187,7 +187,7 @@ def journey(user: Driver, name: str, truths: dict, folder: Path) -> None:
     annotator, results, began = Annotator(user, "X" if has_masks else "R"), [], time.perf_counter()
     for _ in truths:
         if has_masks:
-            wait(lambda: user.page and user.view.picture_editor.encoder.share is None)
+            wait(lambda: user.page and not user.view.picture_editor.encoder.state)
         results.append(annotator.label(truths[user.item_name]))
     count, actions = sum(map(len, truths.values())), annotator.actions
     show(f"{name}: actions an object, of {count}", actions.total() / count, "", most=0.4)

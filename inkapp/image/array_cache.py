@@ -34,11 +34,13 @@ class ArrayCache:
 
     def fetch(self, maker: str, source: NDArray[Any], compute: Callable[[], Arrays]) -> Arrays:
         """Return what `maker` computed from `source`, calling `compute` unless that is kept."""
-        digest = hashlib.sha256(f"{maker} {source.shape} {source.dtype}".encode())
-        digest.update(np.ascontiguousarray(source).data)
-        if (arrays := self.get(digest.hexdigest())) is None:
-            self.put(digest.hexdigest(), arrays := compute())
+        if (arrays := self.get(key := _key(maker, source))) is None:
+            self.put(key, arrays := compute())
         return arrays
+
+    def find(self, maker: str, source: NDArray[Any]) -> Arrays | None:
+        """Return what `maker` computed from `source`, if that is kept."""
+        return self.get(_key(maker, source))
 
     def get(self, key: str) -> Arrays | None:
         with suppress(OSError, EOFError, ValueError, BadZipFile):
@@ -84,6 +86,12 @@ def user_cache(name: str) -> ArrayCache:
     """Return one of the user's caches, which are under INKAPP_CACHE if that is set."""
     root = os.environ.get("INKAPP_CACHE") or user_cache_path("inkapp", appauthor=False)
     return ArrayCache(Path(root) / name)
+
+
+def _key(maker: str, source: NDArray[Any]) -> str:
+    digest = hashlib.sha256(f"{maker} {source.shape} {source.dtype}".encode())
+    digest.update(np.ascontiguousarray(source).data)
+    return digest.hexdigest()
 
 
 def _read(path: Path) -> Arrays:

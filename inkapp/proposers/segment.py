@@ -79,11 +79,11 @@ class Segment(Proposer[PicturePage]):
     def warm_up(self, page: PicturePage) -> None:
         self.segmenter()
 
-    def load_neural_engine(self, progress: Progress) -> None:
+    def load_neural_engine(self, progress: Progress, *, coarse: bool = False) -> None:
         """Encode the picture, which takes seconds. Another thread may propose meanwhile."""
         from inkapp.image.segment.neural import NeuralEngine
 
-        self._neural = NeuralEngine(self.session.rgb, progress)
+        self._neural = NeuralEngine(self.session.rgb, progress, coarse=coarse)
 
     def segmenter(self) -> Segmenter:
         """Return the picture's segmenter, with the best engine that is ready."""

@@ -102,7 +102,7 @@ def test_pictures_are_not_encoded_beside_a_detector_until_hints_are_wanted(detec
     monkeypatch.setattr(extra, "is_installed", lambda: True)
     monkeypatch.setattr(
         "inkapp.image.segment.neural.NeuralEngine",
-        lambda rgb, progress: encoded.append(rgb) or ClassicEngine(rgb),
+        lambda rgb, progress, coarse: encoded.append(rgb) or ClassicEngine(rgb),
     )
     detecting.press("A")
     settled(detecting)

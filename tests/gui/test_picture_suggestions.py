@@ -1,6 +1,7 @@
 """What confirms a picture's suggestions, what leaves them alone, and what marks them."""
 
 from itertools import combinations
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -224,15 +225,18 @@ def test_objects_on_a_picture_that_showed_none_are_marked(counting, scripted):
 class ShyEngine:
     """An engine that takes any prompt for the middle of coin 7."""
 
+    def __init__(self, radius=17):
+        self.radius = radius
+
     def evidence(self, prompt):
-        inside = coin(7, 17).over(TRAY)
+        inside = coin(7, self.radius).over(TRAY)
         return Evidence(50.0 * np.dstack([inside, ~inside]), PixelBox(*TRAY), weight=0.1)
 
 
 @pytest.mark.parametrize("is_held", [False, True])
 def test_what_the_neural_engine_changes_is_marked(user, trays, scripted, monkeypatch, is_held):
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
-    monkeypatch.setattr(neural, "NeuralEngine", lambda rgb, progress: ShyEngine())
+    monkeypatch.setattr(neural, "NeuralEngine", lambda rgb, progress, coarse: ShyEngine())
     with stalled(neural, "NeuralEngine"):
         user.open(trays)
         user.settle_picture()
@@ -244,6 +248,30 @@ def test_what_the_neural_engine_changes_is_marked(user, trays, scripted, monkeyp
     user.wait(lambda: user.picture_panel.engine == "Neural engine")
     (after,) = user.settle_picture().suggested
     assert (before.changed, after.changed, after.id) == (False, True, before.id)
+
+
+@pytest.mark.parametrize("is_confirmed", [False, True])
+def test_the_full_encoding_moves_only_a_suggestion(user, trays, monkeypatch, is_confirmed):
+    engines = SimpleNamespace(full=ShyEngine)
+    monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
+    monkeypatch.setattr(
+        neural,
+        "NeuralEngine",
+        lambda *_, coarse: ShyEngine(14) if coarse else engines.full(),
+    )
+    with stalled(engines, "full"):
+        user.open(trays)
+        user.wait(lambda: "closer look" in user.picture_panel.note)
+        user.press("X")
+        user.drag(around(7))
+        user.settle_picture()
+        if is_confirmed:
+            user.press("Shift+Return")
+        (before,) = user.settle_picture().shown
+    user.wait(lambda: not user.picture_panel.shows_note)
+    (after,) = user.settle_picture().shown
+    assert (after.id, before.changed) == (before.id, False)
+    assert after.changed == (after.shape.bounds != before.shape.bounds) == (not is_confirmed)
 
 
 def test_enter_waits_to_be_pressed_again_for_what_the_model_has_yet_to_show(counting, scripted):

@@ -146,10 +146,10 @@ def test_main_colours_are_suggested_in_one_step(viewing):
 def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypatch):
     downloaded, encoded = threading.Event(), []
 
-    def engine(rgb, progress):
+    def engine(rgb, progress, coarse):
         progress(0.5, "Downloading the model")
         downloaded.wait()
-        encoded.append(rgb)
+        encoded.append(coarse)
         return ClassicEngine(rgb)
 
     monkeypatch.setattr("inkapp.image.extra.is_installed", lambda: True)
@@ -163,13 +163,13 @@ def test_classic_answers_until_the_neural_engine_is_ready(user, album, monkeypat
         assert "Downloading" in panel.note
     finally:
         downloaded.set()
-    user.wait(lambda: len(encoded) == 2)  # The next picture too.
+    user.wait(lambda: encoded == [True, False, False])  # The next picture too.
     assert panel.engine == "Neural engine"
     assert not panel.shows_note
 
 
 def test_a_missing_or_failing_neural_engine_is_explained(viewing, monkeypatch):
-    def engine(rgb, progress):
+    def engine(rgb, progress, coarse):
         raise InkappError("The hub cannot be reached.")
 
     panel = viewing.picture_panel

@@ -19,7 +19,9 @@ from inkapp.proposers.session import Session
 class Encoder(QObject):
     """The background job that encodes pictures, and how far it is with the one in hand.
 
-    `state` says why the classic engine answers, if it does, and `share` how far the neural one is.
+    The neural engine `is_ready` after a coarse encoding, and the full one follows. Each kind has a
+    thread, so that a new picture need not wait for the last one's full encoding. `state` says why
+    the answers are not yet the best, if they are not, and `share` how far the work is.
 
     Encoding would slow a detector's learning and suggesting. So while one is in use, the encoder
     `is_resting` until it is woken for the first hint.
@@ -33,12 +35,13 @@ class Encoder(QObject):
         self.state = ""
         self.share: float | None = None
         self._workspace, self._items, self._suggestions = workspace, items, suggestions
-        self._worker = Worker("encode", self)
-        self._worker.progressed.connect(self._advance)
+        self._coarse, self._full = Worker("encode coarsely", self), Worker("encode", self)
+        self._coarse.progressed.connect(self._advance)
         suggestions.session_changed.connect(self._start)
 
     def close(self) -> None:
-        self._worker.close()
+        self._coarse.close()
+        self._full.close()
 
     def wake(self) -> None:
         self._is_wanted = True
@@ -57,29 +60,38 @@ class Encoder(QObject):
             self._report("")
         elif extra.is_installed():
             self._report("Preparing the neural engine…", 0)
-            encode = partial(self._encode, session, session)
-            self._worker.submit(encode, lambda _: self._adopt(session), self._fail)
+            encode = partial(self._encode, session, session, True)
+            self._coarse.submit(encode, lambda _: self._refine(session), self._fail)
         else:
             self.is_missing = True
             self._report("")
 
-    def _encode(self, in_hand: Session, wanted: Session, progress: Progress) -> None:
+    def _encode(self, in_hand: Session, wanted: Session, coarse: bool, progress: Progress) -> None:
         if self._suggestions.session is in_hand:
-            wanted.proposer(SEGMENT).load_neural_engine(progress)
+            wanted.proposer(SEGMENT).load_neural_engine(progress, coarse=coarse)
 
-    def _adopt(self, session: Session) -> None:
-        """Answer the hints again with the better engine, unless a long job has the floor."""
-        suggestions, page = self._suggestions, self._workspace.page
-        if suggestions.session is not session or page is None:
+    def _refine(self, session: Session) -> None:
+        if self._suggestions.session is session:
+            self._adopt("Taking a closer look…")
+            encode = partial(self._encode, session, session, False)
+            self._full.submit(encode, lambda _: self._finish(session), self._fail)
+
+    def _finish(self, session: Session) -> None:
+        if self._suggestions.session is not session:
             return
-        self.is_ready = True
-        self._report("")
-        if page.question == Request(SEGMENT) and not (page.exact or suggestions.is_job):
-            suggestions.ask_again(unasked=True)
+        self._adopt("")
         following = self._items.next_to_review(session.item)
         if following and self._items[following].kind is Kind.IMAGE:  # That fills the cache on disk.
             ahead = Session(session.resources, following, Kind.IMAGE)
-            self._worker.submit(partial(self._encode, session, ahead), ignore, ignore)
+            self._full.submit(partial(self._encode, session, ahead, False), ignore, ignore)
+
+    def _adopt(self, state: str) -> None:
+        """Answer the hints again with the better engine, unless a long job has the floor."""
+        suggestions, page = self._suggestions, self._workspace.page
+        self.is_ready = True
+        self._report(state)
+        if page and page.question == Request(SEGMENT) and not (page.exact or suggestions.is_job):
+            suggestions.ask_again(unasked=True)
 
     def _advance(self, share: float, doing: str) -> None:
         if not (self.is_ready or self.is_resting):

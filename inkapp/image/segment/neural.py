@@ -293,19 +293,28 @@ class NeuralEngine:
     Args:
         rgb: (height, width, 3) uint8.
         model: A name on the Hugging Face hub, or a folder. By default INKAPP_SAM, if that is set.
+        coarse: Give up a little accuracy, to encode in a sixth of the time.
     """
 
-    def __init__(self, rgb: Pixels, progress: Progress = silent, model: str | None = None) -> None:
+    def __init__(
+        self,
+        rgb: Pixels,
+        progress: Progress = silent,
+        model: str | None = None,
+        *,
+        coarse: bool = False,
+    ) -> None:
         extra.require_installed()
         progress(0, "Starting the neural engine")
         from inkapp.image.segment.sam import Sam
 
         source = model or os.environ.get("INKAPP_SAM") or DEFAULT_MODEL
-        picture = PixelBox(0, 0, rgb.shape[1], rgb.shape[0])
-        self._whole = Prompter(Sam(rgb, source, progress).decode, picture)
-        self._zoomed = lru_cache(_KEPT_VIEWS)(
-            lambda window: Prompter(Sam(rgb[window.slices], source, silent).decode, window)
-        )
+
+        def view(window: PixelBox, progress: Progress = silent) -> Prompter:
+            return Prompter(Sam(rgb[window.slices], source, progress, coarse=coarse).decode, window)
+
+        self._whole = view(PixelBox(0, 0, rgb.shape[1], rgb.shape[0]), progress)
+        self._zoomed = lru_cache(_KEPT_VIEWS)(view)
 
     def evidence(self, prompt: Prompt) -> Evidence:
         picture = window = self._whole.window

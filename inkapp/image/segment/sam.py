@@ -1,9 +1,12 @@
 """SAM 2.1 on one picture: points and a box in, mask logits out. Needs the extra `neural`."""
 
 from collections.abc import Sequence
+from math import isqrt
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from torch.nn.functional import interpolate
 
 from inkapp.arrays import Floats
 from inkapp.image.array_cache import Arrays, feature_cache
@@ -14,6 +17,9 @@ from inkapp.progress import Progress, stage
 _SIDE = 1024
 """The side of the square to which the network expects every picture to be stretched."""
 
+_COARSE_SIDE = 512
+_MASK_SIDE = 256
+
 _LOGIT_LIMIT = 32
 """Logits that are passed back are clamped to this, as in SAM's own predictor."""
 
@@ -21,15 +27,25 @@ _CORNER_LABELS = (2, 3)
 
 
 class Sam:
-    """SAM 2.1 with one picture's embedding, which is slow to compute and serves every prompt."""
+    """SAM 2.1 with one picture's embedding, which is slow to compute and serves every prompt.
 
-    def __init__(self, rgb: NDArray[np.uint8], source: str, progress: Progress) -> None:
+    A `coarse` one looks at a quarter of the pixels, unless the full embedding is in the cache.
+    """
+
+    def __init__(
+        self, rgb: NDArray[np.uint8], source: str, progress: Progress, *, coarse: bool = False
+    ) -> None:
         self._model = load_sam(source, stage(progress, 0, 0.7))
         self._scale = _SIDE / np.array([rgb.shape[1], rgb.shape[0]])
         progress(0.7, "Encoding the picture")
+        cache, version = feature_cache(), self._model.version
         with inference():
-            levels = feature_cache().fetch(self._model.version, rgb, lambda: self._encode(rgb))
-            self._embeddings = [self._model.tensor(level) for level in levels]
+            if coarse:
+                levels = cache.find(version, rgb) or self._encode(rgb, _COARSE_SIDE)
+            else:
+                levels = cache.fetch(version, rgb, lambda: self._encode(rgb, _SIDE))
+            *self._details, self._embedding = map(self._model.tensor, levels)
+            self._positions = self._encode_positions(self._embedding.shape[-1])
         progress(1, "Encoding the picture")
 
     def decode(
@@ -52,20 +68,42 @@ class Sam:
         labels = [int(inside) for _, _, inside in points]
         if box is not None:
             places, labels = [box[:2], box[2:], *places], [*_CORNER_LABELS, *labels]
-        tensor = self._model.tensor
+        # The network's own `forward` takes only embeddings of the full size.
+        tensor, network, cells = self._model.tensor, self._model.network, self._embedding.shape[-1]
         with inference():
-            mask = None if previous is None else tensor(previous).clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)
-            output = self._model.network(
-                image_embeddings=self._embeddings,
+            mask = None
+            if previous is not None:
+                mask = tensor(previous).clamp(-_LOGIT_LIMIT, _LOGIT_LIMIT)[None, None]
+                mask = interpolate(mask, self._details[0].shape[-2:], mode="area")
+            sparse, dense = network.prompt_encoder(
                 input_points=tensor(np.array(places) * self._scale - 0.5)[None, None],
                 input_labels=tensor(labels).int()[None, None],
-                input_masks=None if mask is None else mask[None, None],
-                multimask_output=several,
+                input_boxes=None,
+                input_masks=mask,
             )
-        return output.pred_masks[0, 0].cpu().numpy(), output.iou_scores[0, 0].cpu().numpy()
+            logits, scores, *_ = network.mask_decoder(
+                image_embeddings=self._embedding,
+                image_positional_embeddings=self._positions,
+                sparse_prompt_embeddings=sparse,
+                dense_prompt_embeddings=dense[..., :cells, :cells],  # Without a mask it is uniform.
+                multimask_output=several,
+                high_resolution_features=self._details,
+            )
+            logits = interpolate(logits[0], _MASK_SIDE, mode="bilinear")
+        return logits[0].cpu().numpy(), scores[0, 0].cpu().numpy()
 
-    def _encode(self, rgb: NDArray[np.uint8]) -> Arrays:
+    def _encode(self, rgb: NDArray[np.uint8], side: int) -> Arrays:
         """Return the feature pyramid in half precision, which halves the cache's entries."""
-        pixels = self._model.pixel_values(rgb, _SIDE, _SIDE)
-        levels = self._model.network.get_image_embeddings(pixels)
-        return [level.half().cpu().numpy() for level in levels]
+        network = self._model.network
+        pixels = self._model.pixel_values(rgb, side, side)
+        *details, top = network.get_image_features(pixels, return_dict=True).fpn_hidden_states
+        levels = [*details, top + network.no_memory_embedding]  # Each is (cells, 1, channels).
+        squares = [level.permute(1, 2, 0).unflatten(2, (isqrt(len(level)), -1)) for level in levels]
+        return [square.half().cpu().numpy() for square in squares]
+
+    def _encode_positions(self, cells: int) -> torch.Tensor:
+        """Return the (1, channels, cells, cells) encodings of the centres of a square's cells."""
+        centres = (np.arange(cells) + 0.5) / cells
+        places = self._model.tensor(np.dstack(np.meshgrid(centres, centres)))
+        encoded: torch.Tensor = self._model.network.shared_image_embedding(places)
+        return encoded.permute(2, 0, 1)[None]

@@ -11,6 +11,7 @@ from skimage.data import coins
 
 from inkapp.errors import InkappError
 from inkapp.image.extra import is_installed
+from inkapp.image.segment.engine import read_prompt
 from inkapp.image.segment.neural import NeuralEngine
 from inkapp.image.segment.segmenter import Segmenter
 from inkapp.progress import Cancelled
@@ -56,6 +57,19 @@ def test_a_click_or_a_box_finds_its_object(scene, prompt):
 def test_a_box_that_nearly_fills_the_picture_finds_the_object_and_not_the_backdrop():
     rgb, truth = discs((240, 320), [(150, 120)], 70)
     assert iou(Segmenter(rgb, "neural").segment(box=(3, 3, 317, 237)) == 1, truth == 1) > 0.95
+
+
+def test_a_coarse_engine_finds_objects_and_takes_the_full_encoding_once_there_is_one():
+    rgb, truth = discs((200, 300), DISCS, 40)
+    segmenter, clicks = Segmenter(rgb, "classic"), [(80, 90, 1), (230, 150, 0)]
+    segmenter.use(NeuralEngine(rgb, coarse=True))
+    assert iou(segmenter.segment(clicks=clicks) == 1, truth == 1) > 0.95
+    prompt, _ = read_prompt(rgb.shape, None, None, clicks)
+    first, full, again = (
+        NeuralEngine(rgb, coarse=coarse).evidence(prompt).costs for coarse in (True, False, True)
+    )
+    assert not np.array_equal(first, full)
+    assert np.array_equal(again, full)
 
 
 def test_a_download_reports_its_progress_and_can_be_cancelled(tmp_path, monkeypatch):
