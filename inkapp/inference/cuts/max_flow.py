@@ -75,25 +75,6 @@ def reopen(graph: Graph, trees: SearchTrees, cursor: Ints, nodes: Ints) -> None:
 
 
 @tight_kernel
-def retune(graph: Graph, trees: SearchTrees, cursor: Ints, nodes: Ints, changes: Ints) -> None:
-    """Add to the terminal capacities of distinct nodes, and keep the trees (Kohli and Torr)."""
-    for index in range(len(nodes)):
-        node = nodes[index]
-        trees.terminal[node] += changes[index]
-        side = np.sign(trees.terminal[node])
-        cursor[TIME] += 1
-        if side and side != trees.side[node]:
-            _leave_tree(graph, trees, cursor, node)
-            trees.side[node] = side
-            _activate(trees, cursor, node)
-        if side:
-            trees.via[node], trees.stamp[node], trees.depth[node] = ROOT, cursor[TIME], 1
-        elif trees.via[node] == ROOT:
-            _orphan(trees, cursor, node)
-        _adopt_orphans(graph, trees, cursor)
-
-
-@tight_kernel
 def search(graph: Graph, trees: SearchTrees, cursor: Ints, effort: int) -> bool:
     """Push flow until it is maximal, and return True, or until about `effort` steps are spent."""
     while cursor[FIRST_ACTIVE] != NONE:
@@ -278,8 +259,6 @@ def _depth(trees: SearchTrees, start: Any, time: int) -> int:
 def _leave_tree(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any) -> None:
     """Free a node: its children become orphans, and its neighbours may grow into it again."""
     side, trees.side[node] = trees.side[node], FREE
-    if side == FREE:
-        return
     for arc in arcs_of(graph, node):
         head, back = follow(graph, node, arc)
         if trees.side[head] == side:
@@ -303,7 +282,7 @@ _EFFORT = 1_000_000
 
 
 class Flow:
-    """A maximum flow that can be found again after a few terminal capacities change.
+    """A search for a maximum flow, which can be cancelled and resumed.
 
     It takes over the two arrays, which share a dtype with room for the sum of a node's capacities,
     and leaves the residual capacities in them.
@@ -327,14 +306,6 @@ class Flow:
             self._cursor = self._start(progress, both=not sparse)
         self._search(self._cursor, progress)
         return np.asarray(self._trees.side == SOURCE)
-
-    def add_terminals(self, nodes: Ints, changes: Ints) -> None:
-        """Add to the terminal capacities of distinct nodes."""
-        if self._cursor is None:
-            self._trees.terminal[nodes] += changes
-        else:
-            plain = np.ascontiguousarray(nodes, np.uint32), np.ascontiguousarray(changes, np.int64)
-            retune(self._graph, self._trees, self._cursor, *plain)
 
     def _start(self, progress: Progress, both: bool) -> Ints:
         """Solve strips of nodes on all cores, with the arcs between them shut (Liu and Sun)."""

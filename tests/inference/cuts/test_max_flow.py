@@ -66,18 +66,12 @@ def test_grid_cuts_equal_the_peer_s_flow(random, shape, diagonal, sparse):
 
 
 @given(seeds, st.booleans(), st.booleans())
-def test_strips_and_reused_flows_stay_maximal(random, diagonal, sparse):
+def test_strips_join_into_a_maximal_flow(random, diagonal, sparse):
     grid = Grid(random, (70, 5), diagonal)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(max_flow, "STRIP", 1)
         patch.setattr(max_flow, "SHARED", 0)
         assert grid.is_cut_best_by(grid.flow.solve(sparse=sparse))
-    for _ in range(4):
-        nodes = random.choice(350, random.integers(1, 40), replace=False)
-        changes = random.integers(-20, 21, len(nodes))
-        grid.terminal[nodes] += changes
-        grid.flow.add_terminals(nodes, changes)
-        assert grid.is_cut_best_by(grid.flow.solve())
 
 
 @pytest.mark.parametrize("calls", [0, 3, 20])
