@@ -1,78 +1,130 @@
-"""Flowcharts that are rendered, spoiled like a photograph, traced and labelled.
+"""Photographed sketches, from pixels to symbols, links and words.
 
-python -m benchmarks.tracing
+python -m benchmarks.tracing [flowcharts] [bpmn] [speed]
 """
 
+import json
+import resource
+import sys
+import time
 from itertools import cycle
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 import numpy as np
 
-from benchmarks.drawings import evaluate, read
-from benchmarks.figures import seconds, show
-from inkapp.ink.recognise.recogniser import Recogniser
-from inkapp.ink.rendering import render
+from benchmarks.figures import DATA, seconds, show
+from benchmarks.words import letters_wrong, turn_reader_on
+from inkapp.formats.ink.files import read_ink_labels
+from inkapp.formats.pictures import read_picture
+from inkapp.ink.diagram.parts import LinkKind, Role, default_role
+from inkapp.ink.diagram.samples import runs_of
 from inkapp.ink.strokes import Drawing
-from inkapp.ink.tracing.labels import LabelledPoints
-from inkapp.ink.train.training import fit
-from inkapp.tasks.tracing import trace_picture
+from inkapp.ink.tracing.boxes import BoxedSymbol
+from inkapp.ink.tracing.measures import match_sketch
+from inkapp.models.estimator import FitOptions
+from inkapp.models.predictor import load_model
+from inkapp.project.models import ModelRole
+from inkapp.tasks.batch.suggestions import suggested_ink
+from inkapp.tasks.datasets.dataset import open_datasets
+from inkapp.tasks.datasets.sketches import sketches_of
+from inkapp.tasks.reading import with_ink_read
+from inkapp.tasks.tracing import trace, trace_picture
+from inkapp.tasks.training import train_to_file
+from tools.made_sketches import printed
 
-PICTURES = [(1000, 1), (1200, 2), (1600, 2), (1600, 3), (2000, 2), (2400, 5)]
-"""The longest side and the pen's width, which the drawings take in turn."""
+BPMN = DATA / "sketches" / "bpmn"
+PAPERS = "plain", "ruled", "squared"
 
 
-def photograph(rgb, random):
-    """Fade and blur the ink, light the page unevenly, and add the sensor's noise."""
-    height, width = rgb.shape[:2]
-    darkness = (1 - rgb[..., 0] / np.float32(255)) * random.uniform(0.65, 1)
-    darkness = cv2.GaussianBlur(darkness, (0, 0), random.uniform(0.6, 1.2) * max(rgb.shape) / 1600)
-    light = cv2.resize(
-        random.uniform(130, 240, (3, 3)), (width, height), None, 0, 0, cv2.INTER_CUBIC
+def report(name, predictor, pages, targets):
+    """Take pages of a photograph, its strokes, its true symbols, and the text of each."""
+    right = true = suggested = 0
+    linked, read = [], []
+    for rgb, strokes, truth, texts in pages:
+        drawing = Drawing(strokes, tuple(predictor.predict(strokes)))
+        found = with_ink_read(suggested_ink(drawing, predictor.model.roles), rgb, ())
+        matches = match_sketch(truth, found.diagram, max(rgb.shape))
+        right, true = right + len(matches.pairs), true + len(truth)
+        suggested += len(found.objects)
+        linked += matches.linked
+        said = {index: found.objects[own].traits for index, own in matches.pairs.items()}
+        read += [(texts[n], each.transcription) for n, each in said.items() if texts[n]]
+    figures = {"found": right / true, "precision": right / suggested, "links": np.mean(linked)}
+    for (measure, share), least in zip(figures.items(), targets, strict=False):
+        show(f"{name}: {measure}", 100 * share, "%", least=least)
+    show(f"{name}: letters wrong", letters_wrong(read), "%", most=targets[-1])
+
+
+def printed_flowcharts(split="val", step=1):
+    random = np.random.default_rng(1)
+    paths = sorted((DATA / "flowcharts" / split).glob("*.inkml"))[::step]
+    for path, paper in zip(paths, cycle(PAPERS)):
+        labels = read_ink_labels(path)
+        rgb, drawing = printed(labels.drawing, random, paper)
+        ends, truth = {(link.symbol, link.kind): link.other for link in labels.links}, []
+        for index, symbol in enumerate(drawing.symbols):
+            ink, role = np.concatenate(runs_of(drawing, index)), default_role(symbol.class_name)
+            source, target = (ends.get((index, end)) for end in (LinkKind.SOURCE, LinkKind.TARGET))
+            box = np.append(ink.min(axis=0), ink.max(axis=0))
+            truth.append(BoxedSymbol(symbol.class_name, role, box, source=source, target=target))
+        texts = [
+            each.traits.transcription * (default_role(each.class_name) is Role.TEXT)
+            for each in labels.objects
+        ]
+        yield rgb, trace_picture(rgb), truth, texts
+
+
+def photographs(folder):
+    index = json.loads((folder / "annotations.json").read_text())
+    ids = {Path(each["file_name"]).name: each["id"] for each in index["images"]}
+    with open_datasets([folder]) as (dataset,):
+        for source in sketches_of(dataset):
+            sketch, image = source.read(), ids[source.name.name]
+            texts = [e.get("text") for e in index["annotations"] if e["image_id"] == image]
+            yield read_picture(source.path).rgb, sketch.strokes, sketch.truth, texts
+
+
+def flowcharts():
+    """The built-in model's twin for tracings has not seen `val`."""
+    report(
+        "flowcharts val, printed", load_model("flowchart"), printed_flowcharts(), (90, 88, 82, 8)
     )
-    grey = light * (1 - darkness) + random.normal(0, random.uniform(3, 9), darkness.shape)
-    return cv2.cvtColor(grey.clip(0, 255).astype(np.uint8), cv2.COLOR_GRAY2RGB)
 
 
-def traced_pages(drawings):
-    """Yield each drawing's rendering, and the strokes traced from a photograph of it."""
-    random = np.random.default_rng(0)
-    for drawing, (side, pen_width) in zip(drawings, cycle(PICTURES)):
-        picture = render(drawing, side, pen_width)
-        yield picture, trace_picture(photograph(picture.rgb, random))
+def bpmn():
+    with TemporaryDirectory() as folder:
+        path, start, spent = Path(folder, "model"), time.perf_counter(), time.process_time()
+        train_to_file([BPMN / "train"], path, FitOptions(), role=ModelRole.SYMBOLS)
+        show("training on bpmn train", (time.perf_counter() - start) / 60, "min", most=10)
+        show("  CPU time", (time.process_time() - spent) / 60, "min")
+        show("  memory", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20, "GB", most=4)
+        report("bpmn val", load_model(str(path)), photographs(BPMN / "val"), (80, 80, 65, 18))
 
 
-def right_length(model, pages):
-    """Return the share of the true ink's length whose nearest traced ink has the right class.
+def speed():
+    """A flowchart and a crowded process diagram, enlarged to what a phone takes."""
+    pictures = {
+        "flowchart": next(printed_flowcharts())[0],
+        "process diagram": read_picture(sorted((BPMN / "val/images").iterdir())[20]).rgb,
+    }
+    predictor = load_model("flowchart")
+    for name, rgb in pictures.items():
+        zoom = np.sqrt(12e6 / rgb[..., 0].size)
+        with TemporaryDirectory() as folder:
+            path = Path(folder, "photograph.jpg")
+            cv2.imwrite(str(path), cv2.resize(rgb[..., ::-1], None, None, zoom, zoom))
+            outputs = (Path(folder, str(run)) for run in range(3))
 
-    Ink with no traced line within a pen's width and two pixels is wrong. Pages count by their
-    length at one size.
-    """
-    recogniser, right, whole = Recogniser(model), 0, 0
-    for picture, strokes in pages:
-        truth = LabelledPoints.of(picture.drawing)
-        labelled, side = truth.owners >= 0, max(picture.frame.shape)
-        whole += labelled.sum() / side
-        if strokes:
-            found = Drawing(strokes, recogniser.predict(strokes).symbols)
-            nearest = LabelledPoints.of(found).owners_near(truth.points, picture.pen_width + 2)
-            agree = _classes(found)[nearest] == _classes(picture.drawing)[truth.owners]
-            right += agree[labelled].sum() / side
-    return right / whole
+            def job(path=path, outputs=outputs):
+                trace([path], next(outputs), predictor, format_name="drawio")
 
-
-def _classes(drawing):
-    return np.array([*(symbol.class_name for symbol in drawing.symbols), ""])
-
-
-def main():
-    model, val = fit(read("flowcharts/train")), read("flowcharts/val")
-    share = right_length(model, traced_pages(val))
-    show("flowcharts val, traced: ink length with the right class", 100 * share, "%", least=92)
-    show("flowcharts val, pen-drawn: symbols", 100 * evaluate(model, val)["symbols"].share, "%")
-    large = photograph(render(val[0], 4000, 8).rgb, np.random.default_rng(0))
-    name = f"cleaning and tracing {large[..., 0].size / 1e6:.0f} megapixels"
-    show(name, seconds(lambda: trace_picture(large), repeats=2), "s")
+            show(f"a {name} of 12 megapixels to draw.io with words", seconds(job, 3), "s", most=3)
 
 
 if __name__ == "__main__":
-    main()
+    turn_reader_on()
+    for each in flowcharts, bpmn, speed:
+        if each.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            each()

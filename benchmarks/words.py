@@ -8,20 +8,18 @@ import os
 import sys
 import time
 from collections import defaultdict
-from itertools import cycle
 
 import numpy as np
 
 from benchmarks.figures import DATA, show
-from benchmarks.tracing import PICTURES, photograph
 from inkapp.formats.ink.files import read_ink_labels
 from inkapp.formats.pictures import read_picture
 from inkapp.image.words import SURE, recogniser, source
 from inkapp.image.words.patches import Patch
 from inkapp.image.words.reader import read
 from inkapp.ink.handwriting.patches import text_patches
-from inkapp.ink.rendering import render
 from tests.reader_weights import packaged_reader
+from tools.made_sketches import printed
 
 
 def letters(text):
@@ -47,13 +45,13 @@ def flowcharts(split, step, *, photographed=False):
     """Yield each page's true texts and their patches."""
     random = np.random.default_rng(0)
     paths = sorted((DATA / "flowcharts" / split).glob("*.inkml"))[::step]
-    for path, (side, pen_width) in zip(paths, cycle(PICTURES)):
+    for path in paths:
         labels = read_ink_labels(path)
         texts = [each for each in labels.objects if each.traits.transcription]
         strokes, rgb = labels.strokes, None
         if photographed:
-            picture = render(labels.drawing, side, pen_width)
-            strokes, rgb = picture.drawing.strokes, photograph(picture.rgb, random)
+            rgb, drawing = printed(labels.drawing, random)
+            strokes = drawing.strokes
         patches = text_patches(strokes, [each.pieces for each in texts], rgb)
         yield [each.traits.transcription for each in texts], patches
 
@@ -90,9 +88,13 @@ def measure(name, pages, most, *, learning=False):
     show("  CPU time for 25 texts", 25 * spent / len(found), "s", most=2)
 
 
-def main():
+def turn_reader_on():
     if os.environ.get(source.VARIABLE) in (None, source.OFF):
         os.environ[source.VARIABLE] = str(packaged_reader() or source.DEFAULT_MODEL)
+
+
+def main():
+    turn_reader_on()
     split, step = ("train", 6) if "train" in sys.argv else ("val", 1)
     measure(f"flowcharts {split}, pen ink", flowcharts(split, step), 8)
     measure(f"flowcharts {split}, photographed", flowcharts(split, step, photographed=True), 8)

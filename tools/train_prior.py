@@ -18,8 +18,7 @@ from inkapp.arrays import Bools
 from inkapp.formats.ink.files import find_ink_files
 from inkapp.ink.recognise.crf import CrfWeights
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.network import BLOCKS, input_scales, with_classes
-from inkapp.ink.recognise.recognition import UNCLASSED
+from inkapp.ink.recognise.network import BLOCKS, input_scales
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.train.sgd import TrainingPage, fit_network, with_classes_of
 from inkapp.learning.probabilities import UNCALIBRATED
@@ -55,7 +54,7 @@ def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
         (), {}, CrfWeights.trusting(len(BLOCKS)), UNCALIBRATED, None, np.empty(0), 0, ()
     )
     model, random = with_classes_of(blank, everything), np.random.default_rng(0)
-    examples = [TrainingPage.varied(drawing, model.outputs, random) for drawing in everything[::8]]
+    examples = [TrainingPage.varied(drawing, model, random) for drawing in everything[::8]]
     scales = input_scales([e.features for e in examples], [e.context(random) for e in examples])
     own = {name: np.strings.startswith(model.outputs, name) for name in kinds}
     shares = np.array([SHARES[name] for name in kinds])
@@ -67,10 +66,8 @@ def train_prior(without: Sequence[str] = (), steps: int = STEPS) -> InkModel:
     model = fit_network(
         replace(model, network=model.network | scales), choose, steps, RATE, "likelihood", silent
     )
-    look = np.zeros_like(model.look_of(examples[0].features))
-    return replace(
-        model, outputs=(UNCLASSED,), network=with_classes(model.network, [], 1), look=look
-    )
+    look = model.look_of(examples[0].features)
+    return replace(model, look=look).without_classes()
 
 
 if __name__ == "__main__":

@@ -84,9 +84,10 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     _add_output(train, "FILE", "the model file to write")
     train.add_argument(
         "--task",
-        choices=["objects", "regions"],
-        help="for pictures: to find separate objects, or to give each pixel a class; by default as "
-        "the labels suggest, and regions for a mask folder or with --learner",
+        choices=["objects", "regions", "sketches"],
+        help="for pictures: to find separate objects, to give each pixel a class, or to label what "
+        "trace finds; by default as the labels suggest, and regions for a mask folder or with "
+        "--learner",
     )
     train.add_argument(
         "--from",

@@ -91,6 +91,7 @@ def _train(options: Namespace) -> Report:
     from inkapp.project.models import ModelRole
     from inkapp.tasks.training import train_to_file
 
+    tasks = {**{role.value: role for role in ModelRole}, "sketches": ModelRole.SYMBOLS}
     with progress_bar() as progress:
         report = train_to_file(
             options.datasets,
@@ -98,7 +99,7 @@ def _train(options: Namespace) -> Report:
             FitOptions(options.engine, options.learner),
             progress,
             start=load_model(options.start) if options.start else None,
-            role=ModelRole(options.task) if options.task else None,
+            role=tasks.get(options.task),
             unreviewed=options.unreviewed,
         )
     print(f"Trained {options.output} on {report.summary()}")

@@ -10,6 +10,9 @@ from inkapp.arrays import Floats
 PAPER = "(paper)"
 """The class of traced strokes that nobody drew, such as rules. It is learned, but never written."""
 
+INKINESS = "INK"
+"""The channel that only traced strokes have: the chance that each point is ink, and not paper."""
+
 
 @dataclass(frozen=True, eq=False)
 class Channel:
@@ -96,6 +99,11 @@ class Drawing:
     strokes: tuple[Stroke, ...]
     symbols: tuple[Symbol, ...] = ()
     writer: str | None = None
+
+
+def is_traced(strokes: Sequence[Stroke]) -> bool:
+    """Tell whether most of a page was traced from a picture, and so has no drawing order."""
+    return 2 * sum(INKINESS in stroke.channels for stroke in strokes) > len(strokes)
 
 
 def overlaps(ink: Sequence[Piece], other: Sequence[Piece]) -> bool:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from inkapp.errors import InkappError
 
-FORMAT = 2
+FORMAT = 3
 """The latest. A file has the earliest format that can hold it, so that older releases read it."""
 
 MAX_BYTES = 512 * 2**20

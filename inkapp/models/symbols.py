@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import overload
 
 from inkapp.errors import InkappError
 from inkapp.formats.exchange import InkLabels
+from inkapp.ink.diagram.parts import default_role
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
-from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
+from inkapp.ink.strokes import PAPER, Drawing, Piece, Stroke, Symbol, merge_pieces
 from inkapp.models import discrepancies
 from inkapp.models.estimator import (
     Classes,
@@ -22,6 +24,7 @@ from inkapp.models.estimator import (
 )
 from inkapp.models.measures import Measures, Tally
 from inkapp.progress import Progress, silent
+from inkapp.project.class_list import ClassList
 from inkapp.project.objects import NO_CLASS
 
 _ENOUGH = Fraction(4, 5)
@@ -46,9 +49,11 @@ def fit(
 ) -> InkModel:
     from inkapp.ink.train import training  # Slow to import, and labelling does without it.
 
-    drawings = [each.read().drawing for each in examples]
-    learner = options.learner or training.LEARNER
-    return training.fit(drawings, progress, start, learner, quick=options.is_quick)
+    labels = [each.read() for each in examples]
+    drawings, learner = [each.drawing for each in labels], options.learner or training.LEARNER
+    return _with_roles(
+        training.fit(drawings, progress, start, learner, quick=options.is_quick), labels
+    )
 
 
 def update(
@@ -60,7 +65,15 @@ def update(
 ) -> InkModel:
     from inkapp.ink.train import training
 
-    return training.update(start, [each.read().drawing for each in new], _Replay(earlier), progress)
+    labels = [each.read() for each in new]
+    model = training.update(start, [each.drawing for each in labels], _Replay(earlier), progress)
+    return _with_roles(model, labels)
+
+
+def _with_roles(model: InkModel, examples: Sequence[InkLabels]) -> InkModel:
+    roles = {**model.roles, **dict(pair for each in examples for pair in each.roles.items())}
+    chosen = {name: role for name, role in roles.items() if role is not default_role(name)}
+    return replace(model, roles=chosen)
 
 
 def score(
@@ -86,8 +99,9 @@ def rename(model: InkModel, names: Mapping[str, str]) -> InkModel:
 
 def suggestible(model: InkModel) -> Classes:
     """A model passes drawings of an earlier kind to the one that it was trained on top of."""
-    own = () if model.only_groups else model.classes
-    return tuple(dict.fromkeys([*own, *(suggestible(model.earlier) if model.earlier else ())]))
+    own = () if model.only_groups else (name for name in model.classes if name != PAPER)
+    inner = map(suggestible, filter(None, (model.twin, model.earlier)))
+    return ClassList.united([ClassList(own, roles=model.roles), *inner])
 
 
 def suits(model: InkModel, examples: Examples[InkLabels]) -> bool:

@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any, NamedTuple, Self
 
 from inkapp.geometry import Skeleton
+from inkapp.ink.diagram.parts import Role
 from inkapp.project.attributes import Attribute
 from inkapp.project.objects import SourceFields
 
@@ -26,6 +27,7 @@ class ClassList(tuple[str, ...]):
         sources: Likewise.
         geometries: Likewise, where the files state one. See `class_geometry`.
         attributes: Likewise, for the classes that define any.
+        roles: Likewise, for those whose part in a diagram was chosen.
         fixed: Names whose places are ids that the user fixed, in spite of any in their `sources`.
         dataset_source: Each format's value is a mapping, so that several datasets can be united.
         vacant: Names that only fill the places of classes that are gone, so that no id shifts.
@@ -37,6 +39,7 @@ class ClassList(tuple[str, ...]):
     geometries: Mapping[str, str]
     dataset_source: Mapping[str, Mapping[str, Any]]
     attributes: Mapping[str, Sequence[Attribute]]
+    roles: Mapping[str, Role]
     fixed: frozenset[str]
     vacant: frozenset[str]
     unlisted: frozenset[str]
@@ -50,6 +53,7 @@ class ClassList(tuple[str, ...]):
         geometries: Mapping[str, str] | None = None,
         dataset_source: Mapping[str, Mapping[str, Any]] | None = None,
         attributes: Mapping[str, Sequence[Attribute]] | None = None,
+        roles: Mapping[str, Role] | None = None,
         fixed: Iterable[str] = (),
         vacant: Iterable[str] = (),
         unlisted: Iterable[str] = (),
@@ -58,7 +62,7 @@ class ClassList(tuple[str, ...]):
         made.skeletons, made.sources = skeletons or {}, sources or {}
         made.dataset_source, made.vacant = dataset_source or {}, frozenset(vacant)
         made.unlisted, made.geometries = frozenset(unlisted), geometries or {}
-        made.attributes, made.fixed = attributes or {}, frozenset(fixed)
+        made.attributes, made.roles, made.fixed = attributes or {}, roles or {}, frozenset(fixed)
         return made
 
     @classmethod
@@ -76,6 +80,7 @@ class ClassList(tuple[str, ...]):
             sources=_united(pair for each in given for pair in each.sources.items()),
             geometries=dict(pair for each in reversed(given) for pair in each.geometries.items()),
             attributes=dict(pair for each in reversed(given) for pair in each.attributes.items()),
+            roles=dict(pair for each in reversed(given) for pair in each.roles.items()),
             fixed=(name for each in given for name in each.fixed),
             dataset_source=_united(pair for each in given for pair in each.dataset_source.items()),
         )
@@ -112,6 +117,7 @@ class ClassList(tuple[str, ...]):
             attributes={
                 names[n]: self.attributes[n] for n in reversed(self) if n in self.attributes
             },
+            roles={names[name]: self.roles[name] for name in reversed(self) if name in self.roles},
             dataset_source=self.dataset_source,
         )
 

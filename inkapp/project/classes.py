@@ -230,6 +230,16 @@ def recolour(recorder: Recorder, class_id: int, colour: str) -> None:
     recorder.update("classes", class_id, {"colour": colour.lower()})
 
 
+def adopt_roles(db: sqlite3.Connection, roles: Mapping[str, Role]) -> None:
+    """Give classes the roles that a file or a model states, unless the user has chosen theirs."""
+    table = ClassTable(db)
+    for name, role in roles.items():
+        if (known := table.find(name)) and known.role is not role:
+            db.execute(
+                "UPDATE classes SET role = ? WHERE id = ? AND role IS NULL", (role, known.id)
+            )
+
+
 def set_skeleton(recorder: Recorder, class_id: int, skeleton: Skeleton) -> None:
     """Store a class's skeleton. Its objects' points keep their numbers."""
     recorder.update("classes", class_id, {"skeleton": json.dumps(skeleton.encode())})

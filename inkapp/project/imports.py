@@ -3,13 +3,13 @@
 import json
 import sqlite3
 from collections import defaultdict, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any
 
 from inkapp.geometry import Bounds, Keypoints
-from inkapp.ink.diagram.parts import Link
+from inkapp.ink.diagram.parts import Link, Role
 from inkapp.ink.strokes import Drawing, merge_pieces
 from inkapp.project import classes, skeletons
 from inkapp.project.class_list import ClassList
@@ -78,6 +78,7 @@ class Imports:
         reviewed: bool = True,
         partial: bool = False,
         source: SourceFields | None = None,
+        roles: Mapping[str, Role] | None = None,
         again: bool = False,
     ) -> None:
         """Store what the item's source holds, unless the item is touched.
@@ -107,6 +108,7 @@ class Imports:
             db.execute(query, (drawing.writer, item))
             update_row(db, "items", item, found | {"source": json.dumps(source or {})})
             store(db, self._pages, replace(page, accepted=accepted, partial=partial), tags)
+            classes.adopt_roles(db, roles or {})
 
     def picture(self, item: int, width: int, height: int, fingerprint: str) -> None:
         """Note what the item's source was found to be."""

@@ -306,6 +306,7 @@ def _use(db: sqlite3.Connection, role: ModelRole, model: int | None, names: Sequ
     db.execute("UPDATE models SET in_use = 0 WHERE role = ? AND in_use", (role,))
     db.execute("UPDATE models SET in_use = 1 WHERE id = ?", (model,))
     _offer(db, role, names)
+    classes.adopt_roles(db, ClassList.of(names).roles)
 
 
 def _choose(db: sqlite3.Connection, role: ModelRole, choice: Choice) -> None:

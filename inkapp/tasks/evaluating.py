@@ -1,20 +1,26 @@
 """Scoring a model against labelled datasets."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from inkapp.errors import InkappError
+from inkapp.ink.diagram.parts import Diagram
+from inkapp.ink.strokes import PAPER, Drawing
+from inkapp.ink.tracing.measures import match_sketch
 from inkapp.models.estimator import Classes
-from inkapp.models.measures import Measures, pooled
+from inkapp.models.measures import Measures, Tally, pooled
 from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent, stage
+from inkapp.project.class_list import ClassList
 from inkapp.project.items import Kind
 from inkapp.project.models import ModelRole
 from inkapp.tasks.batch.running import Report, require_some, run_batch
 from inkapp.tasks.datasets.dataset import Dataset, open_datasets
 from inkapp.tasks.datasets.roles import ClassRoles, for_role
+from inkapp.tasks.datasets.sketches import Sketch, sketches_of
 from inkapp.tasks.examples import MEDIA, dataset_classes
 
 _log = logging.getLogger(__name__)
@@ -32,8 +38,15 @@ def evaluate(
     kind, medium = predictor.kind, MEDIA[predictor.kind.medium]
     options, results = predictor.options_with(threshold), list[Measures]()
     with open_datasets(paths, unreviewed) as datasets:
-        own = _for_model(datasets, predictor, stage(progress, 0, 0))
-        sources = medium.sources(own, f"Give {medium.other_model} with --model.")
+        score: Callable[[Any], Measures]
+        if _are_its_sketches(datasets, predictor):
+            sources = [source for each in datasets for source in sketches_of(each)]
+            score, noun = partial(_score_sketch, predictor), "picture"
+        else:
+            own = _for_model(datasets, predictor, stage(progress, 0, 0))
+            sources = medium.sources(own, f"Give {medium.other_model} with --model.")
+            score = partial(predictor.score, classes=dataset_classes(datasets), options=options)
+            noun = kind.noun
         _warn_of_other_classes(dataset_classes(datasets), predictor)
         predictor.prepare(progress)
         report = run_batch(
@@ -41,8 +54,8 @@ def evaluate(
             lambda _, measures: results.append(measures),
             "Evaluating",
             progress,
-            kind.noun,
-            partial(predictor.score, classes=dataset_classes(datasets), options=options),
+            noun,
+            score,
             kind.estimator.holds_gil,
         )
     nothing = f"There is no labelled {medium.contents} to compare with. Give a labelled dataset."
@@ -50,6 +63,28 @@ def evaluate(
     if not (measures := pooled(results)).overall.total:
         raise InkappError(nothing)
     return measures, report
+
+
+def _are_its_sketches(datasets: Sequence[Dataset], predictor: Predictor) -> bool:
+    """Tell whether these are pictures that are labelled with an ink model's classes."""
+    return (
+        predictor.kind.medium is Kind.INK
+        and all(each.has_only_pictures for each in datasets)
+        and not {*predictor.suggestible}.isdisjoint(dataset_classes(datasets))
+    )
+
+
+def _score_sketch(predictor: Predictor, sketch: Sketch) -> Measures:
+    symbols = tuple(each for each in predictor.predict(sketch.strokes) if each.class_name != PAPER)
+    roles = {**ClassList.of(predictor.suggestible).roles, **sketch.roles}
+    found = Diagram(Drawing(sketch.strokes, symbols), roles)
+    pairs, linked = match_sketch(sketch.truth, found, sketch.side)
+    tallies = {
+        "found": Tally(len(pairs), len(sketch.truth)),
+        "precision": Tally(len(pairs), len(symbols) if sketch.is_complete else len(pairs)),
+        "links": Tally.of(linked),
+    }
+    return Measures(tallies, main="found")
 
 
 def _warn_of_other_classes(classes: Classes, predictor: Predictor) -> None:

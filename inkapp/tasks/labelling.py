@@ -21,6 +21,7 @@ from inkapp.ink.strokes import Drawing
 from inkapp.models.estimator import NO_OPTIONS, PredictOptions
 from inkapp.models.predictor import Predictor
 from inkapp.progress import Progress, silent
+from inkapp.project.class_list import ClassList
 from inkapp.project.items import Kind
 from inkapp.project.models import ModelRole
 from inkapp.tasks.batch.conversion import Conversion
@@ -68,7 +69,8 @@ def labelled_inkml(
     predictor: Predictor, drawing: Drawing, photograph: Rgb | None = None, *, words: bool = False
 ) -> bytes:
     """`words` are read from the `photograph`, if the drawing was traced from one."""
-    labels = suggested_ink(replace(drawing, symbols=tuple(predictor.predict(drawing.strokes))))
+    found = replace(drawing, symbols=tuple(predictor.predict(drawing.strokes)))
+    labels = suggested_ink(found, ClassList.of(predictor.suggestible).roles)
     if words:
         notes = predictor.model.notes
         labels = with_ink_read(labels, photograph, [notes.class_name] if notes else [])

@@ -29,7 +29,8 @@ def trace_picture(
     """Trace the ink into strokes in the picture's pixels, finding it first unless `cleaned`."""
     ink = find_ink(rgb, stage(progress, 0, 0.85), cleaned)
     progress(0.85, "Tracing")
-    return tuple(Stroke(stroke.points * ink.scale) for stroke in trace_mask(ink.mask))
+    strokes = trace_mask(ink.mask, ink.confidence)
+    return tuple(replace(stroke, points=stroke.points * ink.scale) for stroke in strokes)
 
 
 def trace(

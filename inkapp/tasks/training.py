@@ -16,10 +16,11 @@ from inkapp.project.models import ModelRole
 from inkapp.tasks.batch.running import Report, listed_names, require_some
 from inkapp.tasks.datasets.dataset import Dataset, open_datasets
 from inkapp.tasks.datasets.roles import ClassRoles, for_role
+from inkapp.tasks.datasets.sketches import is_of_sketches, with_tracings
 from inkapp.tasks.examples import MEDIA, dataset_classes, dataset_examples
 
-_SURVEYING, _READING = 0.01, 0.03
-"""The shares of the job that are done once the labels, and then the sources, have been read."""
+_SURVEYING, _READING, _TRACING = 0.01, 0.03, 0.2
+"""The shares of the job that are done once the labels, then the sources, are read or traced."""
 
 
 def train_to_file(
@@ -36,20 +37,22 @@ def train_to_file(
     check_model_path(output)
     _check_choices(start, role, options)
     with open_datasets(paths, unreviewed) as datasets:
+        if _is_for_sketches(datasets, start, role, options):
+            datasets, role = list(map(with_tracings, datasets)), ModelRole.SYMBOLS
         roles = ClassRoles.of(datasets, stage(progress, 0, _SURVEYING))
         kind, advice = _choose_kind(datasets, start, role, options, roles.usual)
         is_shared, known = kind.medium is Kind.IMAGE, start.suggestible if start else ()
         others = roles.others(kind.role, known) if is_shared else {}
         own = [for_role(each, kind.role, others) for each in datasets]
-        reading = stage(progress, _SURVEYING, _READING)
-        examples, report = dataset_examples(own, kind, advice, reading)
+        read = _TRACING if role is ModelRole.SYMBOLS else _READING
+        examples, report = dataset_examples(own, kind, advice, stage(progress, _SURVEYING, read))
         contents = MEDIA[kind.medium].contents
         require_some(
             report, f"There is no labelled {contents} to learn from. Accept a {kind.noun} first."
         )
         base = start.model if start else None
         classes = [name for name in dataset_classes(datasets) if name not in others]
-        model = kind.estimator.fit(base, examples, classes, options, stage(progress, _READING, 1))
+        model = kind.estimator.fit(base, examples, classes, options, stage(progress, read, 1))
     progress(1, "Storing the model")
     write_bytes(output, model.to_bytes())
     return replace(report, notes=(*report.notes, *_describe_left_out(others, kind.role)))
@@ -64,8 +67,23 @@ def _check_choices(start: Predictor | None, role: ModelRole | None, options: Fit
         )
     if start and options.engine and start.kind.medium is Kind.INK:
         raise InkappError("An ink model has no engine. Leave out --engine or --from.")
+    if options.engine and role is ModelRole.SYMBOLS:
+        raise InkappError("A model of sketches has no engine. Leave out --engine.")
     if options.learner and (start.kind.role if start else role) is ModelRole.OBJECTS:
         raise InkappError("A model of objects has no choice of learner. Leave out --learner.")
+
+
+def _is_for_sketches(
+    datasets: Sequence[Dataset],
+    start: Predictor | None,
+    role: ModelRole | None,
+    options: FitOptions,
+) -> bool:
+    """Unless the user says so, the pictures' classes must have the roles of a diagram."""
+    if role:
+        return role is ModelRole.SYMBOLS
+    is_for_ink = start.kind.medium is Kind.INK if start else not options.engine
+    return is_for_ink and any(map(is_of_sketches, datasets))
 
 
 def _choose_kind(

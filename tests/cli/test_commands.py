@@ -104,7 +104,7 @@ def test_evaluate_prints_a_table(inkapp):
     [
         (["lable", "x"], 2, "lable is not a command, a file or a folder"),
         (["label", SAMPLE], 2, "required: -o"),
-        (["export", SAMPLE, "--format", "pdf", "-o", "out"], 2, "invalid choice"),
+        (["export", SAMPLE, "--format", "docx", "-o", "out"], 2, "invalid choice"),
         (["label", SAMPLE, "-o", "notes"], 1, "Cannot write"),
         (["label", SAMPLE, "-o", "out", "--model", "circuit"], 1, "no model circuit"),
         (["evaluate", SAMPLE, "--model", "notes"], 1, "Cannot use notes"),

@@ -8,7 +8,7 @@ from inkapp.formats.inkml.document import Document, annotation, annotations
 from inkapp.formats.inkml.markup import Node
 from inkapp.formats.inkml.source import FORMAT
 from inkapp.formats.review import UNKNOWN_CONFIDENCE, UNREVIEWED, awaits_review, score_of, scored
-from inkapp.ink.diagram.parts import Link, LinkKind
+from inkapp.ink.diagram.parts import Link, LinkKind, Role, default_role
 from inkapp.ink.strokes import Stroke, Symbol
 from inkapp.project.attributes import as_text
 from inkapp.project.objects import NO_CLASS, TRANSCRIPTION, InkObject, Origin, Traits
@@ -17,12 +17,13 @@ _WRITER, _TRUTH = "writer", "truth"
 _TAG, _REVIEW, _CONFIDENCE, _PARTIAL = "tag", "review", "confidence", "partial"
 _ORIGIN, _TRANSCRIPTION, _ATTRIBUTE, _LINK = "origin", "transcription", "attribute:", "link:"
 _ORIGINS = {origin.value: origin for origin in Origin}
+_ROLES = {f"role:{role}": role for role in Role}
 _LINKS = {_LINK + kind: kind for kind in LinkKind}
 
 
 def is_page_note(kind: str | None) -> bool:
     """Tell whether the root's annotations of this type are inkapp's to read and write."""
-    return kind in (_WRITER, _TAG, _REVIEW, _PARTIAL)
+    return kind in (_WRITER, _TAG, _REVIEW, _PARTIAL, *_ROLES)
 
 
 def is_symbol_note(kind: str | None) -> bool:
@@ -39,6 +40,9 @@ def page_notes(labels: InkLabels, *, marks_partial: bool) -> list[Node]:
     notes = [note(_WRITER, labels.writer)] if labels.writer else []
     notes += [note(_REVIEW, UNREVIEWED)] * awaits_review(labels)
     notes += [note(_PARTIAL, "true")] * (marks_partial and labels.leaves_ink_out)
+    used = {each.class_name for each in labels.objects}
+    roles = (pair for pair in labels.roles.items() if pair[0] in used)
+    notes += [note(f"role:{role}", name) for name, role in roles if role is not default_role(name)]
     return notes + [note(_TAG, tag) for tag in labels.tags]
 
 
@@ -80,6 +84,7 @@ def read_page(document: Document, strokes: tuple[Stroke, ...]) -> InkLabels:
     return InkLabels(
         strokes,
         writer=annotation(document.root, _WRITER),
+        roles={name: _ROLES[kind] for kind, name in annotations(document.root) if kind in _ROLES},
         tags=tuple(text for kind, text in annotations(document.root) if kind == _TAG and text),
         accepted=annotation(document.root, _REVIEW) != UNREVIEWED,
         partial=annotation(document.root, _PARTIAL) == "true",

@@ -1,7 +1,6 @@
 """Finding the ink and the page in scans and photographs of paper."""
 
 from inkapp.image.scans.binarisation import Scan
-from inkapp.image.scans.sheet import Sheet
 from inkapp.image.scans.sketches import FoundInk, find_ink
 
-__all__ = ["FoundInk", "Scan", "Sheet", "find_ink"]
+__all__ = ["FoundInk", "Scan", "find_ink"]

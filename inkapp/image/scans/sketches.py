@@ -10,7 +10,6 @@ from inkapp.arrays import Bools, Floats
 from inkapp.image.resizing import Pixels, averaged, shape_within
 from inkapp.image.scans.binarisation import Scan
 from inkapp.image.scans.cues import darkness, flattened, ink_strength, stroke_width
-from inkapp.image.scans.sheet import Sheet
 from inkapp.progress import Progress, silent, stage
 
 MOST_PIXELS = 4_000_000
@@ -51,20 +50,11 @@ class FoundInk:
         return np.asarray(np.divide(self.rgb.shape[1::-1], self.mask.shape[::-1]))
 
     @cached_property
-    def sheet(self) -> Sheet:
-        return Sheet.of(self.rgb, self.mask)
-
-    @cached_property
     def confidence(self) -> Floats:
         """The probability of ink at each pixel of the mask."""
         if self.scan is None:
             return self.mask.astype(np.float32)
         return self.scan.confidence(sweeps=SWEEPS)
-
-    def confidence_along(self, points: Floats) -> float:
-        """Return the mean confidence under (n, 2) points of the picture."""
-        x, y = (points / self.scale).astype(int).clip(0, np.array(self.mask.shape[::-1]) - 1).T
-        return float(self.confidence[y, x].mean())
 
 
 def find_ink(rgb: Pixels, progress: Progress = silent, cleaned: Bools | None = None) -> FoundInk:

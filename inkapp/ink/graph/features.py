@@ -18,6 +18,9 @@ from inkapp.ink.graph.polylines import SAMPLES, Polylines
 FAR = 30.0
 """The distance to ink that is not there, in typical stroke sizes."""
 
+_LONG_AFTER = 12
+"""Strokes that are drawn further apart than this count alike, as do all those of a tracing."""
+
 _LENGTHS = [descriptors.WIDTH, descriptors.HEIGHT, descriptors.SIZE, descriptors.LENGTH]
 
 
@@ -64,7 +67,11 @@ def geometric_features(graph: InkGraph, mirrored: Bools | None = None) -> Featur
         enclosure(graph.shapes.boxes, size),
         rasters(graph.shapes.samples, np.arange(count), graph.shapes.boxes, 5),
     )
-    return Features(nodes, _arc_features(graph, gaps[:, 0]))
+    of_arcs = _arc_features(graph, gaps[:, 0])
+    if graph.surroundings is None:
+        return Features(nodes, of_arcs)
+    around, joints = graph.surroundings.features(arcs.node, arcs.other, graph.described)
+    return Features(columns(nodes, around), columns(of_arcs, joints))
 
 
 def box_relations(a: Floats, b: Floats) -> Floats:
@@ -132,12 +139,15 @@ def _arc_features(graph: InkGraph, nearest: Floats) -> Floats:
     closure = np.minimum(to_end[:, 0] + to_end[:, 3], to_end[:, 1] + to_end[:, 2])
     barrier = np.append(size, 0)[graph.barriers]
     steps = np.diff(graph.ink.stroke_at(graph.starts)[graph.pairs], axis=1)
+    lead = np.sign(other - node) / np.maximum(1, np.abs(other - node)) ** 0.5
+    if graph.surroundings:
+        steps, lead = np.where(steps, _LONG_AFTER, 0), 0 * lead
     both = columns(
         log_length(columns(approach[:, neighbours.DISTANCE], to_end.min(1), closure, barrier)),
         log_length(to_end[:, 2]) * (steps[:, 0] == 1),
         approach[:, neighbours.CROSSING],
         1 * (steps == np.arange(3)),
-        np.minimum(steps, 12) / 3,
+        np.minimum(steps, _LONG_AFTER) / 3,
         with_log_lengths(graph.shapes.of_unions(np.arange(len(graph)), graph.pairs))[:, BRIEF],
     )
     half = len(both)
@@ -145,7 +155,7 @@ def _arc_features(graph: InkGraph, nearest: Floats) -> Floats:
         own,
         np.roll(own, half, axis=0),
         np.vstack([both, both]),
-        np.sign(other - node) / np.maximum(1, np.abs(other - node)) ** 0.5,
+        lead,
         4 * (np.roll(point, half, axis=0) - point),
         box_relations(graph.shapes.boxes[node], graph.shapes.boxes[other]),
     )

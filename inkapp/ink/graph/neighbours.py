@@ -11,6 +11,7 @@ from inkapp.arrays import Floats, Ints
 from inkapp.compiled import inlined, tight_kernel
 from inkapp.ink.graph.descriptors import RunShapes
 from inkapp.ink.graph.polylines import SAMPLES, Polylines, segment_distance
+from inkapp.ink.graph.surroundings import Surroundings
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,7 @@ class InkGraph:
         pairs: (m, 2) neighbouring nodes, the earlier first.
         approach: (m, COLUMNS) how the two come near each other.
         barriers: (m,) the node that runs between the two, or -1.
+        surroundings: Those of a page that is read as a tracing, without its order.
     """
 
     ink: Polylines
@@ -51,15 +53,17 @@ class InkGraph:
     approach: Floats
     barriers: Ints
     arcs: Arcs
+    surroundings: Surroundings | None
 
     @classmethod
-    def of(cls, ink: Polylines, cuts: Ints) -> "InkGraph":
+    def of(cls, ink: Polylines, cuts: Ints, as_traced: bool = False) -> "InkGraph":
         """Make a node of each stroke, or of each part of one between the points `cuts`."""
         starts = np.union1d(ink.first[:-1], cuts)
         shapes = RunShapes(
             ink.resample(ink.travelled[starts], ink.travelled[ink.last_points(starts)])
         )
-        pairs = neighbour_pairs(shapes)
+        surroundings = Surroundings(shapes) if as_traced else None
+        pairs = neighbour_pairs(shapes, surroundings)
         approach = measure_approach(shapes, pairs)
         ends = approach[:, END_TO_INK:END_TO_END]
         arcs = Arcs(
@@ -69,7 +73,8 @@ class InkGraph:
             end_distance=np.vstack([ends[:, :2], ends[:, 2:]]),
         )
         barriers = find_barriers(shapes, pairs, approach[:, PLACE:CROSSING])
-        return cls(ink, starts, shapes, shapes.of_runs(), pairs, approach, barriers, arcs)
+        described = shapes.of_runs()
+        return cls(ink, starts, shapes, described, pairs, approach, barriers, arcs, surroundings)
 
     def __len__(self) -> int:
         return len(self.starts)
@@ -83,6 +88,9 @@ NEAREST = 6
 """Each run is paired with this many nearest runs, and with those drawn just after it."""
 
 FOLLOWING = 2
+
+NEAREST_TRACED = 4
+"""Its surroundings give a traced run its other neighbours."""
 
 ROW_REACH = 4.0
 """It is also paired with the nearest run this far above and below, as in another line of text."""
@@ -98,7 +106,7 @@ CROSSING = PLACE + 2  # the absolute cosine between the runs there
 COLUMNS = CROSSING + 1
 
 
-def neighbour_pairs(shapes: RunShapes) -> Ints:
+def neighbour_pairs(shapes: RunShapes, surroundings: Surroundings | None = None) -> Ints:
     """Return the (m, 2) distinct pairs of neighbours, lower run first, in sorted order."""
     count = len(shapes.samples)
     nearest, found = np.full((count, NEAREST), -1), np.full((count, NEAREST), np.inf)
@@ -106,9 +114,13 @@ def neighbour_pairs(shapes: RunShapes) -> Ints:
     scratch = np.empty(len(tiles)), np.empty(SAMPLES)
     _find_nearest(shapes.by_axis, shapes.boxes, tiles, tile_boxes, *scratch, nearest, found)
     runs = np.arange(count)[:, None]
-    others = np.hstack(
-        [nearest, _above_and_below(shapes.centres), runs + np.arange(1, FOLLOWING + 1)]
-    )
+    if surroundings:
+        some = nearest[:, :NEAREST_TRACED]
+        near = np.column_stack([runs.repeat(NEAREST_TRACED), some.ravel()])
+        runs, others = np.vstack([near, surroundings.pairs()]).T
+    else:
+        following = runs + np.arange(1, FOLLOWING + 1)
+        others = np.hstack([nearest, _above_and_below(shapes.centres), following])
     keys = np.minimum(runs, others) * count + np.maximum(runs, others)
     return np.column_stack(np.divmod(np.unique(keys[(others >= 0) & (others < count)]), count))
 

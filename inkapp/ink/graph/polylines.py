@@ -54,12 +54,14 @@ class Polylines:
         first: (strokes + 1,) each stroke's first point, then p.
         sizes: The diagonal of each stroke's bounding box.
         travelled: (p,) the pen's path length up to each point.
+        unit: The length that counts as 1, in the strokes' own units.
     """
 
     points: Floats
     first: Ints
     sizes: Floats
     travelled: Floats
+    unit: float
 
     @classmethod
     def of(cls, strokes: Sequence[Stroke], zoom: float = 1.0) -> "Polylines":
@@ -71,7 +73,7 @@ class Polylines:
         unit = np.median(sizes[sizes > 0]) if sizes.any() else np.ptp(points, axis=0).max() or 1
         points = (points - points[0]) * (zoom / unit)
         steps = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T)
-        return cls(points, first, sizes * (zoom / unit), np.cumsum(steps))
+        return cls(points, first, sizes * (zoom / unit), np.cumsum(steps), float(unit / zoom))
 
     def stroke_at(self, indices: Ints) -> Ints:
         return np.searchsorted(self.first, indices, side="right") - 1

@@ -12,7 +12,7 @@ from inkapp.inference.graphs import components
 from inkapp.ink.handwriting.lines import LevelInk, find_lines, split_by
 from inkapp.ink.handwriting.style import NoteStyle, Unit
 from inkapp.ink.handwriting.words import Group, find_words, grouped
-from inkapp.ink.strokes import Drawing, Stroke
+from inkapp.ink.strokes import Drawing, Stroke, is_traced
 
 _FEWEST_STROKES, _SAMPLE = 20, 300
 _FLOW, _LARGE_FLOW, _LARGE_PAGE = 0.35, 0.5, 600
@@ -97,7 +97,7 @@ def style_of(drawings: Sequence[Drawing], otherwise: NoteStyle | None) -> NoteSt
     If they hold no labelled notes, they say nothing, and the answer is `otherwise`.
     """
     labelled, matches = 0, Counter[NoteStyle]()
-    for drawing in drawings:
+    for drawing in (each for each in drawings if not is_traced(each.strokes)):
         lines = find_notes(drawing.strokes) or find_jotting(drawing.strokes)
         written = {
             stroke for line in grouped(lines, Unit.LINES) for stroke in line.strokes.tolist()

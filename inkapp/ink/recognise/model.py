@@ -1,7 +1,7 @@
 """A trained ink model, and its file."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from hashlib import sha256
 from importlib.resources import files
@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from inkapp.arrays import Floats
-from inkapp.ink.graph.features import Features
+from inkapp.arrays import Floats, Ints
+from inkapp.ink.diagram.parts import Role
+from inkapp.ink.graph.features import Features, geometric_features
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.handwriting.style import NoteStyle, Unit
@@ -25,14 +26,17 @@ from inkapp.ink.recognise.network import (
     TIES,
     first_round,
     is_class_layer,
+    with_classes,
 )
 from inkapp.ink.recognise.recognition import UNCLASSED
-from inkapp.ink.strokes import Drawing, Stroke
+from inkapp.ink.strokes import Drawing, Stroke, is_traced
 from inkapp.learning import archive
 from inkapp.learning.forest import Forest
 from inkapp.learning.networks import autodiff
 
-KIND, FORMAT = "ink", 2
+KIND, FORMAT, TRACINGS_FORMAT = "ink", 2, 3
+
+_NO_CUTS = np.empty(0, np.int64)
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +52,9 @@ class InkModel:
         curve: The training loss over time.
         earlier: A model of another kind of drawing, on top of which this one was trained.
         notes: How it labels pages of handwriting, or None to leave those to the network.
+        is_for_tracings: Whether it reads lines by their surroundings, and not by their order.
+        twin: A model for tracings of its kind of drawing, to which it leaves those.
+        roles: Those that its classes had in its drawings, where the name does not tell.
     """
 
     outputs: tuple[str, ...]
@@ -60,16 +67,19 @@ class InkModel:
     curve: tuple[float, ...]
     earlier: "InkModel | None" = None
     notes: NoteStyle | None = None
+    is_for_tracings: bool = False
+    twin: "InkModel | None" = None
+    roles: Mapping[str, Role] = field(default_factory=dict)
 
     @staticmethod
     def built_in() -> "InkModel":
         """Return the `flowchart` model."""
-        return _shipped("flowchart.model", "text")
+        return _built_in()
 
     @staticmethod
     def prior() -> "InkModel":
         """Return the class-free model from which others start. It groups many kinds of ink."""
-        return _shipped("prior.model", UNCLASSED)
+        return _prior()
 
     @cached_property
     def classes(self) -> tuple[str, ...]:
@@ -86,9 +96,23 @@ class InkModel:
         """Whether it has no class but a placeholder, as the prior has."""
         return self.classes == (UNCLASSED,)
 
+    def without_classes(self) -> "InkModel":
+        """Return a model that groups ink as this one does, and has no experience of any kind."""
+        network, look = with_classes(self.network, [], 1), np.zeros_like(self.look)
+        return replace(self, outputs=(UNCLASSED,), network=network, look=look, experience=0)
+
+    def reader_of(self, traced: bool) -> "InkModel":
+        """Return its twin for a tracing, or else this model."""
+        return self.twin if traced and self.twin else self
+
     def knows(self, drawings: Sequence[Drawing]) -> bool:
         """Tell whether these are its kind of drawing: a third of the symbols have its classes."""
-        known = [s.class_name in self.classes for drawing in drawings for s in drawing.symbols]
+        known = [
+            symbol.class_name in classes
+            for drawing in drawings
+            for classes in [self.reader_of(is_traced(drawing.strokes)).classes]
+            for symbol in drawing.symbols
+        ]
         return 3 * sum(known) >= len(known) > 0
 
     def renamed(self, names: Mapping[str, str]) -> "InkModel":
@@ -97,19 +121,30 @@ class InkModel:
         earlier, notes = self.earlier and self.earlier.renamed(names), self.notes
         if notes and notes.class_name in names:
             notes = notes._replace(class_name=names[notes.class_name])
-        return replace(self, outputs=outputs, earlier=earlier, notes=notes)
+        roles = {names.get(name, name): role for name, role in self.roles.items()}
+        twin = self.twin and self.twin.renamed(names)
+        return replace(self, outputs=outputs, earlier=earlier, notes=notes, twin=twin, roles=roles)
+
+    def graph_of(self, ink: Polylines, cuts: Ints = _NO_CUTS) -> InkGraph:
+        return InkGraph.of(ink, cuts, self.is_for_tracings)
 
     def look_of(self, features: Features) -> Floats:
         """Sum up a page in a vector that tells kinds of drawing apart."""
         nodes = autodiff.Tape(self.network).standardised("nodes.scale", features.nodes)
         return np.asarray(nodes.value.mean(axis=0))
 
-    def suited_to(self, graph: InkGraph, features: Features) -> "InkModel":
-        """Return this model or an earlier one, whichever is more at home with a page."""
+    def usual_look(self, drawings: Sequence[Drawing]) -> Floats:
+        graphs = (self.graph_of(Polylines.of(each.strokes)) for each in drawings[:50])
+        return np.asarray(np.mean([self.look_of(geometric_features(g)) for g in graphs], axis=0))
+
+    def suited_to(self, ink: Polylines, traced: bool) -> "InkModel":
+        """Return this model or one within it, whichever is most at home with a page."""
         if self.earlier is None:
-            return self
-        models = self, self.earlier.suited_to(graph, features)
-        return min(models, key=lambda each: each._strangeness(graph, features))
+            return self.reader_of(traced)
+        models = self.reader_of(traced), self.earlier.suited_to(ink, traced)
+        graphs = {each.is_for_tracings: each for each in models}
+        seen = {key: (g := m.graph_of(ink), geometric_features(g)) for key, m in graphs.items()}
+        return min(models, key=lambda each: each._strangeness(*seen[each.is_for_tracings]))
 
     def _strangeness(self, graph: InkGraph, features: Features) -> float:
         """Weigh how unlike its own drawings the page looks, and how unsure it is of the classes."""
@@ -122,11 +157,17 @@ class InkModel:
     def from_bytes(data: bytes) -> "InkModel":
         with archive.unpacked(data, KIND) as (header, arrays):
             model = _read(header, arrays)
-            model._check_against(InkModel.prior())
+            model._check()
             return model
 
     def to_bytes(self) -> bytes:
-        return archive.pack(KIND, *self._written(), FORMAT)
+        return archive.pack(KIND, *self._written(), self._format)
+
+    @property
+    def _format(self) -> int:
+        if self.is_for_tracings or self.twin:
+            return TRACINGS_FORMAT
+        return self.earlier._format if self.earlier else FORMAT
 
     def digest(self) -> bytes:
         """Tell models apart, without the cost of compressing them."""
@@ -137,7 +178,17 @@ class InkModel:
 
     def _written(self) -> tuple[dict[str, Any], archive.Arrays]:
         earlier_header, earlier_arrays = self.earlier._written() if self.earlier else (None, {})
-        header = {"outputs": self.outputs, "experience": self.experience, "curve": self.curve}
+        twin_header, twin_arrays = self.twin._written() if self.twin else (None, {})
+        header = {
+            "outputs": self.outputs,
+            "experience": self.experience,
+            "curve": self.curve,
+            "earlier": earlier_header,
+            "notes": self.notes,
+            "for tracings": self.is_for_tracings,
+            "twin": twin_header,
+            "roles": dict(self.roles),
+        }
         parts = {
             "network": {name: each.astype(np.float16) for name, each in self.network.items()},
             "weights": vars(self.weights),
@@ -145,11 +196,13 @@ class InkModel:
             "corners": self.cuts.weights if isinstance(self.cuts, CornerNetwork) else {},
             "page": {"calibration": self.calibration, "look": self.look},
             "earlier": earlier_arrays,
+            "twin": twin_arrays,
         }
-        return header | {"earlier": earlier_header, "notes": self.notes}, archive.nest(parts)
+        return header, archive.nest(parts)
 
-    def _check_against(self, other: "InkModel") -> None:
+    def _check(self) -> None:
         """The kernels check no bounds, and a model may come from any file."""
+        other = InkModel.prior().reader_of(self.is_for_tracings)
         wanted = {
             name: (len(each), len(self.outputs)) if is_class_layer(name) else each.shape
             for name, each in other.network.items()
@@ -172,8 +225,8 @@ class InkModel:
         if self.cuts:
             bent = Polylines.of([Stroke(np.array([[0, 0], [1, 0], [1, 1.0]]))])
             plausible_cuts(self.cuts, bent, np.ones(1, np.int64))
-        if self.earlier:
-            self.earlier._check_against(other)
+        for inner in filter(None, (self.earlier, self.twin)):
+            inner._check()
 
 
 def _idle_parts(outputs: int) -> autodiff.Weights:
@@ -204,6 +257,9 @@ def _read(header: Mapping[str, Any], arrays: archive.Arrays) -> InkModel:
         curve=tuple(map(float, header["curve"])),
         earlier=header["earlier"] and _read(header["earlier"], archive.part("earlier", arrays)),
         notes=_read_style(*header["notes"]) if header.get("notes") else None,
+        is_for_tracings=bool(header.get("for tracings")),
+        twin=_read(header["twin"], archive.part("twin", arrays)) if header.get("twin") else None,
+        roles={str(name): Role(role) for name, role in header.get("roles", {}).items()},
     )
 
 
@@ -212,6 +268,18 @@ def _read_style(unit: str, class_name: object, everywhere: object) -> NoteStyle:
 
 
 @cache
-def _shipped(name: str, text_class: str) -> InkModel:
+def _built_in() -> InkModel:
+    notes = NoteStyle(Unit.WORDS, "text")
+    return replace(_shipped("flowchart.model"), notes=notes, twin=_shipped("sketch.model"))
+
+
+@cache
+def _prior() -> InkModel:
+    notes, twin = NoteStyle(Unit.WORDS, UNCLASSED), _shipped("sketch.model").without_classes()
+    return replace(_shipped("prior.model"), notes=notes, twin=twin)
+
+
+@cache
+def _shipped(name: str) -> InkModel:
     with archive.unpacked((files("inkapp.resources") / name).read_bytes(), KIND) as stored:
-        return replace(_read(*stored), notes=NoteStyle(Unit.WORDS, text_class))
+        return _read(*stored)

@@ -12,6 +12,7 @@ import numpy as np
 
 from inkapp.arrays import Floats, Ints
 from inkapp.inference.graphs import components
+from inkapp.inference.partitions.multicut import contract_greedily
 from inkapp.ink.graph import descriptors
 from inkapp.ink.graph.descriptors import rasters
 from inkapp.ink.graph.features import (
@@ -42,6 +43,9 @@ SURE = 10.0
 
 JOIN_LIMIT = 0.99 * SURE
 
+_VETO = 1000
+"""How many votes of the network's what the user stated outweighs."""
+
 
 @dataclass(frozen=True, eq=False)
 class Scores:
@@ -61,18 +65,27 @@ class Context:
 
 
 def likely_groups(graph: InkGraph, scores: Scores) -> Ints:
-    return components(len(graph), graph.pairs[scores.joins > 0])
+    """A tracing has so many pairs that one is usually wrong, so there they vote."""
+    if graph.surroundings is None:
+        return components(len(graph), graph.pairs[scores.joins > 0])
+    votes = np.where(np.abs(scores.joins) >= SURE, _VETO * scores.joins, scores.joins)
+    return contract_greedily(len(graph), graph.pairs, votes)
+
+
+def boxes_of(graph: InkGraph, group: Ints, count: int) -> Floats:
+    """Return the (count, 4) bounding boxes of groups of nodes."""
+    left, top, right, bottom = graph.shapes.boxes.T
+    return np.column_stack(
+        [pooled_min(side, group, count, np.inf) for side in (left, top)]
+        + [pooled_max(side, group, count, -np.inf) for side in (right, bottom)]
+    )
 
 
 def context_of(graph: InkGraph, scores: Scores) -> Context:
     group = likely_groups(graph, scores)
     described = graph.shapes.of_groups(group)
     count = len(described)
-    left, top, right, bottom = graph.shapes.boxes.T
-    boxes = np.column_stack(
-        [pooled_min(side, group, count, np.inf) for side in (left, top)]
-        + [pooled_max(side, group, count, -np.inf) for side in (right, bottom)]
-    )
+    boxes = boxes_of(graph, group, count)
     groups = columns(
         with_log_lengths(described),
         enclosure(boxes, described[:, descriptors.SIZE]),
@@ -115,7 +128,8 @@ class Round:
 
     Attributes:
         candidates: In the last round, (groups, 2) for the symbols of its context: the score that
-            the arcs carry, and the logit that the symbol is exactly right.
+            the arcs carry, and the logit that the symbol is right: exactly, or in a tracing by
+            its box.
     """
 
     index: int

@@ -14,7 +14,7 @@ from inkapp.arrays import Ints
 from inkapp.ink.corrections import Apart, Correction, HasClass, Together
 from inkapp.ink.recognise.constraints import UserInput, renumbered
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.recognise.recogniser import MOST_AT_ONCE, Recogniser
+from inkapp.ink.recognise.recogniser import Recogniser, is_large
 from inkapp.ink.recognise.recognition import UNCLASSED, Recognition
 from inkapp.ink.recognise.tiling import margin, stroke_boxes
 from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces, overlaps
@@ -38,7 +38,7 @@ def next_readings(
     Of a large page, only the surroundings are read.
     """
     read = list(range(len(strokes)))
-    if len(strokes) > MOST_AT_ONCE:
+    if is_large(strokes):
         own = np.unique([piece.stroke for piece in ink])
         read = np.union1d(own, margin(stroke_boxes(strokes), own)).tolist()
     numbers = {stroke: index for index, stroke in enumerate(read)}

@@ -15,14 +15,15 @@ from inkapp.inference.partitions.constrained import (
     Solution,
     solve_partition,
 )
-from inkapp.inference.partitions.junction_tree import Ties
+from inkapp.inference.partitions.junction_tree import Partition, Ties
 from inkapp.ink.corrections import Correction, HasClass
 from inkapp.ink.graph.features import (
     corners,
     geometric_features,
+    pooled_max,
+    pooled_mean,
     pooled_min,
 )
-from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.recognise.constraints import UserInput, clamp, constrain, piece_boundaries
 from inkapp.ink.recognise.crf import LEAST_CHANCE, CrfFeatures
@@ -42,7 +43,8 @@ from inkapp.ink.recognise.network import (
 )
 from inkapp.ink.recognise.note_pages import NotePage
 from inkapp.ink.recognise.recognition import Recognition
-from inkapp.ink.strokes import Piece, Stroke, Symbol, merge_pieces
+from inkapp.ink.recognise.scraps import Verdict, gather_scraps
+from inkapp.ink.strokes import INKINESS, PAPER, Piece, Stroke, Symbol, is_traced, merge_pieces
 from inkapp.learning.networks.autodiff import Tape
 from inkapp.learning.networks.graph_layers import normalised
 from inkapp.learning.probabilities import calibrated, sigmoid
@@ -78,10 +80,7 @@ class EncodedPage:
         self.ink = Polylines.of(strokes)
         at = corners(self.ink)
         self.fragments = self.ink.pieces(np.union1d(self.ink.first[:-1], at))
-        if model.earlier:
-            whole_strokes = InkGraph.of(self.ink, at[:0])
-            model = model.suited_to(whole_strokes, geometric_features(whole_strokes))
-        self.model = model
+        self.model = model = model.suited_to(self.ink, is_traced(strokes))
         self.lookalikes = Lookalikes(strokes, model.classes)
         self._plausible = plausible_cuts(model.cuts, self.ink, at)
         self._tape = Tape(model.network)
@@ -91,7 +90,7 @@ class EncodedPage:
         """Make `graph`, with nodes that end at these points and at the plausible cuts."""
         cuts = np.union1d(self._plausible, points)
         if self._cuts is None or not np.array_equal(cuts, self._cuts):
-            self.graph = InkGraph.of(self.ink, cuts)
+            self.graph = self.model.graph_of(self.ink, cuts)
             features = geometric_features(self.graph)
             self._first = first_round(self._tape, self.graph, features, len(self.model.outputs))
             self._cuts = cuts
@@ -101,12 +100,21 @@ class EncodedPage:
         rounds = [self._scores(last, constraints)]
         for _ in BLOCKS[1:]:
             context = context_of(self.graph, rounds[-1])
-            last = next_round(self._tape, self.graph, last, context)
+            self._before_last, last = last, next_round(self._tape, self.graph, last, context)
             rounds.append(self._scores(last, constraints))
         assert last.candidates
         self._last = last
         self.candidates = Candidates(context.group, sigmoid(last.candidates.value[:, 1]))
         return CrfFeatures(self.graph, rounds)
+
+    def judge(self, parts: Ints) -> Verdict:
+        """Run the last round of the latest `crf_features` again, on these candidates."""
+        a, b = parts[self.graph.pairs.T]
+        context = context_of(self.graph, Scores(np.empty(0), np.where(a == b, 1.0, -1.0)))
+        last = next_round(self._tape, self.graph, self._before_last, context)
+        assert last.candidates
+        chances = sigmoid(last.candidates.value[:, 1])[context.group]
+        return Verdict(pooled_max(chances, parts, parts.max() + 1, 0)[parts], last.join_logits)
 
     def embedding(self) -> Embedding:
         """Return that of the latest `crf_features`."""
@@ -128,8 +136,13 @@ class EncodedPage:
         return clamp(self.graph, Scores(np.log(shares + 1e-12), scores.joins), constraints)
 
 
-MOST_AT_ONCE = 400
-"""A page with more strokes is solved in tiles."""
+MOST_AT_ONCE, MOST_TRACED_AT_ONCE = 400, 5000
+"""A page with more strokes is solved in tiles. A tracing cuts each letter and box into several."""
+
+
+def is_large(strokes: Sequence[Stroke]) -> bool:
+    count = len(strokes)
+    return count > MOST_TRACED_AT_ONCE or (count > MOST_AT_ONCE and not is_traced(strokes))
 
 
 class Recogniser:
@@ -152,17 +165,18 @@ class Recogniser:
         if not strokes:
             return Recognition((), True, (), (), np.empty((0, 2), np.int64), np.empty(0))
         page, given = tuple(strokes), UserInput(tuple(corrections), tuple(confirmed))
-        if self.model.notes is None:
+        notes = self.model.notes
+        if notes is None or (is_traced(page) and not notes.everywhere):
             return self._by_network(page, given, progress)
         solve = partial(self._by_network, progress=progress)
         if self._notes is None or self._notes.strokes != page:
-            self._notes = NotePage(page, self.model.notes, solve)
+            self._notes = NotePage(page, notes, solve)
         return self._notes.recognise(given, solve)
 
     def _by_network(
         self, strokes: tuple[Stroke, ...], given: UserInput, progress: Progress
     ) -> Recognition:
-        if len(strokes) <= MOST_AT_ONCE:
+        if not is_large(strokes):
             self._large = LargePage()
             return self._at_once(strokes, given)
         self._large = self._large.edited(strokes, given, self._at_once, progress)
@@ -178,7 +192,13 @@ class Recogniser:
         constraints = constrain(page.graph, corrections, confirmed, classes)
         solution = _solve(page, constraints, len(classes))
         nodes = page.ink.pieces(page.graph.starts)
-        symbols = _suggestions(solution, constraints, tuple(nodes), classes, page)
+        if page.model.is_for_tracings:
+            best, chances = _gathered(page, solution, constraints, classes, nodes)
+        else:
+            best = solution.best
+            chances = _confidence(solution) * np.sqrt(page.candidates.of_parts(best.parts))
+        confidence = calibrated(chances, page.model.calibration)
+        symbols = _suggestions(best, confidence.tolist(), constraints, tuple(nodes), classes)
         embedding = page.embedding() if page.model.only_groups else None
         return Recognition(
             symbols=page.lookalikes.spread(symbols, given, embedding),
@@ -218,16 +238,39 @@ def _offer_stated_classes(
         unary[follows, label] = np.maximum(unary[follows, label], unary[follows].max(axis=1) - 1)
 
 
-def _suggestions(
+def _gathered(
+    page: EncodedPage,
     solution: Solution,
+    constraints: Constraints,
+    classes: Sequence[str],
+    nodes: Sequence[Piece],
+) -> tuple[Partition, Floats]:
+    """Return a tracing's partition, and each part's chance of being whole, well classed ink."""
+    is_said = (np.bincount(constraints.unit) > 1) | (constraints.label >= 0)
+    is_said[constraints.apart] = True
+    is_free, is_open = (~each[constraints.unit] for each in (is_said, constraints.closed))
+    is_paper = np.equal(classes, PAPER)[solution.best.labels]
+    best, whole = gather_scraps(page.graph, solution.best, is_free, is_open & ~is_paper, page.judge)
+    classed = solution.labels[np.arange(len(whole)), best.labels]
+    inkiness = np.array([_inkiness(page.strokes[each.stroke]) for each in nodes])
+    chances = classed * np.where(is_paper, 1, whole * inkiness)
+    lengths = np.array([each.stop - each.start for each in nodes], float)
+    return best, pooled_mean(chances[:, None], best.parts, lengths, best.parts.max() + 1)[:, 0]
+
+
+def _inkiness(stroke: Stroke) -> float:
+    """A line is ink if any good part of it surely is."""
+    channel = stroke.channels.get(INKINESS)
+    return float(channel.values.max()) if channel else 1.0
+
+
+def _suggestions(
+    best: Partition,
+    confidence: Sequence[float],
     constraints: Constraints,
     nodes: Sequence[Piece],
     classes: Sequence[str],
-    page: EncodedPage,
 ) -> tuple[Symbol, ...]:
-    best = solution.best
-    chances = _confidence(solution) * np.sqrt(page.candidates.of_parts(best.parts))
-    confidence = calibrated(chances, page.model.calibration).tolist()
     members: dict[int, list[int]] = {}
     for node in np.flatnonzero(~constraints.closed[constraints.unit]).tolist():
         members.setdefault(int(best.parts[node]), []).append(node)

@@ -25,8 +25,9 @@ _OFF_CENTRE = 0.05
 
 
 def stroke_boxes(strokes: Sequence[Stroke]) -> Floats:
-    boxes = [(*stroke.points.min(axis=0), *stroke.points.max(axis=0)) for stroke in strokes]
-    return np.array(boxes, np.float64).reshape(-1, 4)
+    points = np.concatenate([np.empty((0, 2)), *(stroke.points for stroke in strokes)])
+    first = np.cumsum([0, *(len(stroke.points) for stroke in strokes)])[:-1]
+    return np.hstack([np.minimum.reduceat(points, first), np.maximum.reduceat(points, first)])
 
 
 def tiles(boxes: Floats, wanted: Bools) -> Iterator[Ints]:

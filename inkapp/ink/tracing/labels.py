@@ -64,12 +64,12 @@ def thickest(ink: Bools) -> float:
     return 2 * float(np.quantile(depths[ink], 0.9)) + 1 if ink.any() else 1
 
 
-def labelled_like(strokes: Sequence[Stroke], original: Drawing) -> Drawing:
+def labelled_like(strokes: Sequence[Stroke], original: Drawing, reach: float = np.inf) -> Drawing:
     """Give each traced stroke, whole, to the symbol of the original that most of it lies on."""
     if not strokes:
         return Drawing((), (), original.writer)
     points = np.concatenate([stroke.points for stroke in strokes])
-    owners = LabelledPoints.of(original).owners_near(points)
+    owners = LabelledPoints.of(original).owners_near(points, reach)
     starts = np.cumsum([len(stroke.points) for stroke in strokes[:-1]], dtype=np.int64)
     pieces: dict[int, list[Piece]] = {}
     for index, own in enumerate(np.split(owners, starts)):

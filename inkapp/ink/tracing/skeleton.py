@@ -140,8 +140,13 @@ def _way_on(neighbours: Ints, pixel: int) -> int:
     return -1
 
 
-SPUR = 1.2
-"""A shorter branch, in widths of the ink at its junction, comes from thinning and not the pen."""
+SPUR, BRIDGE = 0.7, 1.1
+"""A shorter branch, to a loose end or between two junctions, comes from thinning and not the pen.
+
+Both are in widths of the ink at its junction. Any more, and small letters would shrink to dots."""
+
+_HAIR, _CLOGGED = 0.35, 1.4
+"""Ink that is finer is noise, and ink that is wider is a clogged loop. In pen widths."""
 
 LOOK_AHEAD = 5.0
 """How far along a branch its direction is taken, in pen widths."""
@@ -189,8 +194,10 @@ def _junctions(skeleton: Skeleton, pen_width: float) -> tuple[Ints, Bools]:
     That removes spurs, and makes one crossing of the two forks that thinning turns it into.
     """
     pixels, ends = np.unique(skeleton.ends, return_inverse=True)
-    widths = np.maximum(pen_width, skeleton.widths[skeleton.ends].max(axis=1))
-    kept = skeleton.lengths > SPUR * widths
+    widths = skeleton.widths[skeleton.ends].max(axis=1).clip(pen_width, _CLOGGED * pen_width)
+    is_loose = (np.bincount(ends.ravel())[ends] == 1).any(axis=1)
+    is_hair = skeleton.widths[skeleton.ends].min(axis=1) < _HAIR * pen_width
+    kept = skeleton.lengths > np.where(is_loose & ~is_hair, SPUR, BRIDGE) * widths
     return components(len(pixels), ends[~kept])[ends.ravel()], kept
 
 

@@ -9,13 +9,19 @@ from scipy.spatial import KDTree
 
 from inkapp.arrays import Bools, Floats
 from inkapp.inference.graphs import components
-from inkapp.ink.graph.features import corners, pooled_min
+from inkapp.ink.graph.features import corners, pooled_max, pooled_min
 from inkapp.ink.graph.polylines import Polylines
-from inkapp.ink.strokes import Stroke
+from inkapp.ink.strokes import INKINESS, Channel, Stroke
 from inkapp.ink.tracing.skeleton import Skeleton, follow_lines
 
 SPECK, PINHOLE = 0.4, 0.25
 """Smaller spots of ink, and of paper within ink, are noise. In squared pen widths."""
+
+FILLED, HOLLOW = 1.35, 0.65
+"""Ink that is deeper somewhere is a filled shape, kept to the second depth. In pen widths."""
+
+_STOUT = 5
+"""A filled shape is at most this many times as long as it is deep. Else it is a thick line."""
 
 LARGE = 3.0
 """A larger line may run from one symbol into the next. In typical stroke sizes."""
@@ -29,10 +35,11 @@ WORD_GAP = 1.5, 0.7
 """Strokes whose middles are this near, across and down, are ordered as one run of writing."""
 
 
-def trace_mask(ink: Bools) -> tuple[Stroke, ...]:
+def trace_mask(ink: Bools, chances: Floats | None = None) -> tuple[Stroke, ...]:
     """Trace an (h, w) mask into strokes in its pixels, whose centres are at halves.
 
-    Strokes come roughly in reading order, and run rightwards or downwards.
+    Strokes come roughly in reading order, and run rightwards or downwards. Their `INKINESS` is
+    from the pixels' `chances` of being ink.
     """
     if not ink.any():
         return ()
@@ -41,17 +48,29 @@ def trace_mask(ink: Bools) -> tuple[Stroke, ...]:
     ink = _without_spots(ink, SPECK * pen_width**2, connectivity=8)
     if not ink.any():
         return ()
-    lines = follow_lines(Skeleton.of(ink), pen_width)
+    lines = follow_lines(Skeleton.of(_hollowed(ink, pen_width)), pen_width)
     strokes = _break_at_corners([Stroke(_smoothed(line, pen_width)) for line in lines])
-    return tuple(map(_forwards, _in_reading_order(strokes)))
+    forwards = map(_forwards, _in_reading_order(strokes))
+    return tuple(_with_inkiness(stroke, chances) for stroke in forwards)
+
+
+def _with_inkiness(stroke: Stroke, chances: Floats | None) -> Stroke:
+    x, y = stroke.points.T.astype(np.int64)
+    values = np.ones(len(x)) if chances is None else chances[y, x].astype(float).round(2)
+    return Stroke(stroke.points, {INKINESS: Channel(values)})
 
 
 def _pen_width(ink: Bools) -> float:
     """Take the median depth of the ink's ridges, which a few blots do not move."""
-    framed = np.pad(ink, 1).astype(np.uint8)
-    depth = cv2.distanceTransform(framed, cv2.DIST_L2, 3)
-    ridges = (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8))) & (framed > 0)
+    depth = _depth(ink)
+    ridges = (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8))) & ink
     return float(2 * np.median(depth[ridges]))
+
+
+def _depth(ink: Bools) -> Floats:
+    """Measure from each pixel to the paper, which also lies all round the picture."""
+    framed = np.pad(ink, 1).astype(np.uint8)
+    return np.asarray(cv2.distanceTransform(framed, cv2.DIST_L2, 3), np.float32)[1:-1, 1:-1]
 
 
 def _without_spots(pixels: Bools, least_area: float, connectivity: int) -> Bools:
@@ -61,9 +80,20 @@ def _without_spots(pixels: Bools, least_area: float, connectivity: int) -> Bools
     return np.asarray(pixels & large[labels])
 
 
+def _hollowed(ink: Bools, pen_width: float) -> Bools:
+    """Leave the outlines of filled shapes, which would thin to a line or a dot."""
+    depth = _depth(ink)
+    is_inner = depth > HOLLOW * pen_width
+    count, parts, stats, _ = cv2.connectedComponentsWithStats(is_inner.view(np.uint8))
+    deepest = pooled_max(depth[is_inner], np.asarray(parts, np.int32)[is_inner], count, 0)
+    lengths = np.asarray(stats)[:, [cv2.CC_STAT_WIDTH, cv2.CC_STAT_HEIGHT]].max(axis=1)
+    is_filled = (deepest > FILLED * pen_width) & (lengths < _STOUT * deepest)
+    return np.asarray(ink & ~is_filled[parts])
+
+
 def _smoothed(line: Floats, pen_width: float) -> Floats:
     """Average away the pixels' steps, and keep about two points a pen width. The ends stay."""
-    reach = min(round(pen_width), len(line) - 1)
+    reach = min(round(0.7 * pen_width), len(line) - 1)
     if len(line) < 3:
         return line
     window = np.hanning(2 * reach + 3)[1:-1]

@@ -7,8 +7,9 @@ import numpy as np
 
 from inkapp.arrays import Bools, Ints
 from inkapp.ink.graph.polylines import Polylines
+from inkapp.ink.recognise.tiling import stroke_boxes
 from inkapp.ink.rendering import render
-from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, is_traced
 from inkapp.ink.tracing import trace_mask
 from inkapp.ink.tracing.labels import labelled_like
 
@@ -23,6 +24,12 @@ BREAK = 0.1
 
 MOST_STROKES = 300
 """A larger page is learned from a stretch of this many strokes at a time."""
+
+MOST_TRACED_STROKES = 350
+"""Likewise for a tracing, of the strokes about one place."""
+
+LOST = 0.2
+"""The largest share of a tracing's small strokes that are left out."""
 
 STROKE_PIXELS = 14, 40
 """The range of the typical stroke's size in a picture that is traced: from clogged to fine."""
@@ -40,10 +47,27 @@ def retrace(drawing: Drawing, random: np.random.Generator) -> Drawing:
 
 def vary(drawing: Drawing, random: np.random.Generator) -> Drawing:
     """Redraw the page in another order and hand, and perhaps leave some of it out."""
+    if is_traced(drawing.strokes):
+        return _vary_tracing(drawing, random)
     order = _order(drawing, random)
     backwards = random.random(len(order)) < random.choice([0, 0.2, 0.5])
     drawing = _redraw(drawing, order[_kept(drawing, order, random)], backwards)
     return _distort(_lift_pen(drawing, random) if random.random() < 0.5 else drawing, random)
+
+
+def _vary_tracing(drawing: Drawing, random: np.random.Generator) -> Drawing:
+    """Take the lines about some place, as another photograph might have kept them.
+
+    Their order stays, since the tracer makes it, and so do their junctions.
+    """
+    boxes = stroke_boxes(drawing.strokes)
+    centre = boxes[random.integers(len(boxes))].reshape(2, 2).mean(axis=0)
+    gaps = np.maximum(boxes[:, :2] - centre, centre - boxes[:, 2:]).clip(0)
+    kept = np.argsort((gaps * np.exp(random.normal(0, 0.4, 2))).max(axis=1))[:MOST_TRACED_STROKES]
+    sizes = np.hypot(*(boxes[kept, 2:] - boxes[kept, :2]).T)
+    is_lost = (sizes < np.median(sizes)) & (random.random(len(kept)) < random.uniform(0, LOST))
+    drawing = _redraw(drawing, np.sort(kept[~is_lost]), np.zeros(len(boxes), bool))
+    return _distort(_lift_pen(drawing, random) if random.random() < 0.3 else drawing, random, 0)
 
 
 def _lift_pen(drawing: Drawing, random: np.random.Generator) -> Drawing:
@@ -126,7 +150,7 @@ def _redraw(drawing: Drawing, order: Ints, backwards: Bools) -> Drawing:
     return Drawing(tuple(strokes), tuple(s for s in symbols if s.pieces), drawing.writer)
 
 
-def _distort(drawing: Drawing, random: np.random.Generator) -> Drawing:
+def _distort(drawing: Drawing, random: np.random.Generator, shake: float = SHAKE) -> Drawing:
     turn, slant, stretch = random.normal(0, [0.05, 0.08, 0.12])
     matrix = np.array([[np.exp(stretch), turn], [slant - turn, np.exp(-stretch)]])
     sizes = [len(stroke.points) for stroke in drawing.strokes]
@@ -138,7 +162,7 @@ def _distort(drawing: Drawing, random: np.random.Generator) -> Drawing:
         waves = random.normal(0, 1, (2, 2)) * (np.pi / (length * unit))
         points += WARP * length * unit * np.sin(points @ waves + random.uniform(0, 7, 2))
     points += (
-        random.normal(0, SHAKE, extent.shape) * np.minimum(unit, extent.max(1))[:, None]
+        random.normal(0, shake, extent.shape) * np.minimum(unit, extent.max(1))[:, None]
     ).repeat(sizes, 0)
     spans = pairwise([*first.tolist(), len(points)])
     return Drawing(tuple(Stroke(points[a:b]) for a, b in spans), drawing.symbols, drawing.writer)

@@ -1,12 +1,13 @@
 """Stochastic gradient descent on an ink model's network, one augmented page a step."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from inkapp.arrays import Bools, Floats
+from inkapp.arrays import Bools, Floats, Ints
 from inkapp.inference.partitions.junction_tree import Partition
+from inkapp.ink.graph import descriptors
 from inkapp.ink.graph.features import Features, corners, geometric_features, pooled_max, pooled_min
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.graph.polylines import Polylines
@@ -14,17 +15,20 @@ from inkapp.ink.graph.truth import UNKNOWN, point_owners, true_cuts, true_joins,
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import (
     BLOCKS,
+    JOIN_LIMIT,
     SURE,
     TIES,
     Context,
     Round,
     Scores,
+    boxes_of,
     context_of,
     first_round,
     is_class_layer,
     next_round,
     with_classes,
 )
+from inkapp.ink.recognise.scraps import span_alike
 from inkapp.ink.strokes import Drawing
 from inkapp.ink.train.augmentation import mirror, vary
 from inkapp.ink.train.structured_loss import partition_gradient
@@ -52,7 +56,7 @@ class TrainingPage:
 
     @classmethod
     def varied(
-        cls, drawing: Drawing, classes: Sequence[str], random: np.random.Generator
+        cls, drawing: Drawing, model: InkModel, random: np.random.Generator
     ) -> "TrainingPage":
         """Redraw the page another way. It is cut where the truth is, and now and then elsewhere."""
         mirrored = random.random(3) < MIRRORED
@@ -60,11 +64,11 @@ class TrainingPage:
         ink = Polylines.of(drawing.strokes, np.exp(random.normal(0, ZOOM)))
         owner, at = point_owners(ink, drawing.symbols), corners(ink)
         cuts = true_cuts(ink, owner, at)
-        graph = InkGraph.of(ink, np.union1d(cuts, at[random.random(len(at)) < 0.005]))
+        graph = model.graph_of(ink, np.union1d(cuts, at[random.random(len(at)) < 0.005]))
         return cls(
             graph,
             geometric_features(graph, mirrored),
-            true_partition(graph, owner, drawing.symbols, classes),
+            true_partition(graph, owner, drawing.symbols, model.outputs),
         )
 
     def backpropagate(self, tape: Tape, active: Bools, learner: str | None) -> tuple[float, Floats]:
@@ -82,7 +86,7 @@ class TrainingPage:
             self._cross_entropy(last, active, 0.5)
             # Training pages are too easy. Noise shows later rounds what errors look like.
             guess = last.join_logits + tape.random.logistic(0, LOGIT_NOISE, len(joins))
-            guess = np.where(stated, SURE * (2 * joins - 1), guess.clip(-1, 1))
+            guess = np.where(stated, SURE * (2 * joins - 1), guess.clip(-JOIN_LIMIT, JOIN_LIMIT))
             context = context_of(self.graph, Scores(last.classes.value, guess))
             last = next_round(tape, self.graph, last, context)
         self._judge_candidates(last, context)
@@ -106,14 +110,28 @@ class TrainingPage:
         return np.asarray(weight * gradient.ties, np.float32)
 
     def _judge_candidates(self, last: Round, context: Context) -> None:
-        """Teach whether each symbol of the context is a true one, with no more and no less ink."""
+        """Teach whether each symbol of the context is a true one."""
         assert last.candidates
         parts, group, count = self.truth.parts, context.group, len(context.groups)
         part = pooled_max(parts.astype(float), group, count, UNKNOWN).astype(int)
-        is_pure = pooled_min(parts.astype(float), group, count, np.inf) == part
-        is_right = is_pure & (np.bincount(group) == np.bincount(parts + 1)[part + 1])
+        if self.graph.surroundings:
+            is_right = self._fills_its_box(group, count)
+        else:
+            is_pure = pooled_min(parts.astype(float), group, count, np.inf) == part
+            is_right = is_pure & (np.bincount(group) == np.bincount(parts + 1)[part + 1])
         errors = (sigmoid(last.candidates.value[:, 1]) - is_right) * (part != UNKNOWN)
         last.candidates.receive(np.outer(errors, [0, CANDIDATES / (count + 10)]).astype(np.float32))
+
+    def _fills_its_box(self, group: Ints, count: int) -> Bools:
+        """Tell which groups span the true symbol that most of their ink is from.
+
+        Where traced lines touch, not even the truth is sure of every stroke.
+        """
+        parts, lengths = self.truth.parts + 1, self.graph.described[:, descriptors.LENGTH]
+        shared = np.zeros((count, parts.max() + 1))
+        np.add.at(shared, (group, parts), lengths + descriptors.TINY)
+        true = boxes_of(self.graph, parts, parts.max() + 1)[shared.argmax(axis=1)]
+        return np.asarray(span_alike(boxes_of(self.graph, group, count), true))
 
     def _shares(self) -> Floats:
         """The nodes of a large symbol count for less each."""
@@ -182,7 +200,7 @@ def fit_network(
     for step in range(steps):
         progress(step / steps, "Learning")
         drawing, active = sample(random)
-        tape, page = Tape(network, random), TrainingPage.varied(drawing, model.outputs, random)
+        tape, page = Tape(network, random), TrainingPage.varied(drawing, model, random)
         loss, ties = page.backpropagate(tape, firsts if active is None else active, learner)
         losses.append(loss)
         adam.step(tape.gradients() | {TIES: ties}, rate * one_cycle(step / steps), boosts)

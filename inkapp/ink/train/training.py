@@ -1,17 +1,15 @@
 """Learning an ink model from labelled drawings: in full, or in a quick step."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from inkapp.errors import InkappError
-from inkapp.ink.graph.features import geometric_features
-from inkapp.ink.graph.neighbours import InkGraph
-from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.handwriting.notes import style_of
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.strokes import Drawing
+from inkapp.ink.strokes import Drawing, is_traced
 from inkapp.ink.train.augmentation import MOST_STROKES, retrace
 from inkapp.ink.train.batches import batch_of, batch_size
 from inkapp.ink.train.calibration import calibrate_on, usual_calibration
@@ -48,11 +46,14 @@ def fit(
     A `quick` fit takes a tenth of the effort.
     """
     drawings = _labelled(drawings)
+    if start and start.twin and start.knows(drawings):
+        return _with_twin(start, drawings, partial(fit, learner=learner, quick=quick), progress)
     model = _prepared(start or InkModel.prior(), drawings)
     rate = RATE * _plasticity(model, len(drawings))
     cuts = fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     count = model.experience + len(drawings)
-    model = replace(model, cuts=cuts, experience=count, calibration=usual_calibration(count))
+    calibration = model.calibration if model.is_for_tracings else usual_calibration(count)
+    model = replace(model, cuts=cuts, experience=count, calibration=calibration)
     if quick:
         steps = min(STEPS_A_DRAWING * len(drawings), _steps(ROUGH_EFFORT, drawings))
         return fit_network(model, _any_of(drawings), steps, rate, learner, stage(progress, 0.03, 1))
@@ -75,17 +76,39 @@ def update(
     Until then the new drawings are unseen, so they first adjust the model's confidence.
     """
     new = _labelled(new)
+    if model and model.twin and model.knows(new):
+        return _with_twin(
+            model, new, lambda own, p, start: update(start, own, earlier, p), progress
+        )
     random = np.random.default_rng(len(earlier))
     replayed = [earlier[index] for index in random.permutation(len(earlier))[:40].tolist()]
     replayed = [drawing for drawing in replayed if drawing.symbols]
     model = model or InkModel.prior()
-    if model.knows(new):
+    if model.knows(new) and not model.is_for_tracings:
         model = calibrate_on(model, new, freedom=0.25)
     model = _prepared(model, new + replayed)
     rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
     model = replace(model, experience=model.experience + len(new))
     pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
     return fit_network(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, LEARNER, progress)
+
+
+def _with_twin(
+    model: InkModel,
+    drawings: Sequence[Drawing],
+    learn: Callable[[Sequence[Drawing], Progress, InkModel], InkModel],
+    progress: Progress,
+) -> InkModel:
+    """Teach the tracings to a model's twin, and the rest to itself."""
+    assert model.twin
+    traced = [each for each in drawings if is_traced(each.strokes)]
+    drawn = [each for each in drawings if not is_traced(each.strokes)]
+    share, twin = len(traced) / len(drawings), model.twin
+    if traced:
+        twin = learn(traced, stage(progress, 0, share), twin)
+    if drawn:
+        model = learn(drawn, stage(progress, share, 1), replace(model, twin=None))
+    return replace(model, twin=twin)
 
 
 def _labelled(drawings: Sequence[Drawing]) -> list[Drawing]:
@@ -103,9 +126,9 @@ def _prepared(start: InkModel, drawings: Sequence[Drawing]) -> InkModel:
     if start.knows(drawings):
         return with_classes_of(replace(start, notes=style_of(drawings, start.notes)), drawings)
     base, earlier = (start, None) if start.only_groups else (InkModel.prior(), start)
-    graphs = (InkGraph.of(Polylines.of(d.strokes), np.empty(0, np.int64)) for d in drawings[:50])
-    look = np.mean([base.look_of(geometric_features(graph)) for graph in graphs], axis=0)
-    fresh = replace(base, look=look, cuts=None, experience=0, curve=(), earlier=earlier)
+    base = base.reader_of(2 * sum(is_traced(each.strokes) for each in drawings) > len(drawings))
+    look = base.usual_look(drawings)
+    fresh = replace(base, look=look, cuts=None, experience=0, curve=(), earlier=earlier, twin=None)
     return with_classes_of(replace(fresh, notes=style_of(drawings, None)), drawings, keep=False)
 
 
@@ -126,6 +149,7 @@ def _any_of(drawings: Sequence[Drawing]) -> PageSampler:
 
 def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, Drawing]:
     """Trace each drawing once, since that costs as much as several steps."""
+    drawings = [each for each in drawings if not is_traced(each.strokes)]
     if len(drawings) < _FEWEST_TO_TRACE:
         return {}
     random, traced = np.random.default_rng(0), {}

@@ -3,6 +3,7 @@
 import json
 import sqlite3
 
+from inkapp.ink.diagram.parts import default_role
 from inkapp.project.attributes import encode_attributes
 from inkapp.project.class_list import ClassList
 from inkapp.project.classes import ClassTable, set_skeleton
@@ -35,6 +36,7 @@ def class_list(db: sqlite3.Connection) -> ClassList:
         sources={each.name: json.loads(rows[each.id]) for each in table if each.id in rows},
         geometries={each.name: each.geometry for each in table if each.geometry},
         attributes={each.name: each.attributes for each in table if each.attributes},
+        roles={c.name: c.role for c in table if c.role is not default_role(c.name)},
         fixed=(each.name for each in table if each.fixed_id),
         dataset_source=dataset and json.loads(dataset["value"]),
     )

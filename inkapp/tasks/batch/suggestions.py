@@ -1,6 +1,7 @@
 """A model's output as files, which say that nobody has reviewed it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,17 +16,17 @@ from inkapp.formats.masks.legend import CLASSES, read_classes
 from inkapp.formats.masks.objects import noted_review
 from inkapp.formats.names import Folders
 from inkapp.ink.diagram.links import find_links
-from inkapp.ink.diagram.parts import Diagram
+from inkapp.ink.diagram.parts import Diagram, Role
 from inkapp.ink.strokes import Drawing
 from inkapp.tasks.batch.conversion import Output
 from inkapp.tasks.batch.ledger import OutputFolder
 
 
-def suggested_ink(drawing: Drawing) -> InkLabels:
+def suggested_ink(drawing: Drawing, roles: Mapping[str, Role]) -> InkLabels:
     """Take a drawing's symbols as suggestions, with the links that are found between them."""
     drawing = InkLabels.suggested(drawing).without_paper().drawing
-    links = (link for link in find_links(Diagram(drawing)) if link.other is not None)
-    return InkLabels.suggested(drawing, links)
+    links = (link for link in find_links(Diagram(drawing, roles)) if link.other is not None)
+    return replace(InkLabels.suggested(drawing, links), roles=roles)
 
 
 def mask_lists(

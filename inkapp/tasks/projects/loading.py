@@ -47,6 +47,7 @@ class InkSource(NamedTuple):
             reviewed=labels.accepted,
             partial=labels.partial,
             source=labels.source,
+            roles=labels.roles,
             again=again,
         )
         project.imports.subset(item, labels.subset)

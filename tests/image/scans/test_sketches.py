@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from inkapp.image.scans import Scan, Sheet, find_ink, sketches
+from inkapp.image.scans import Scan, find_ink, sketches
+from inkapp.image.scans.outline import page_outline
 
 HEIGHT, WIDTH = 420, 600
 PITCH = 30
@@ -51,12 +52,6 @@ def on_desk(rgb):
 
 def share_near(mask, other):
     return cv2.dilate(other.astype(np.uint8), np.ones((5, 5)))[mask].mean()
-
-
-def worst_lean(corners):
-    """Return the degrees by which a side of a quadrilateral misses the nearest axis."""
-    x, y = (np.roll(corners, 1, axis=0) - corners).T
-    return np.abs((np.degrees(np.arctan2(y, x)) + 45) % 90 - 45).max()
 
 
 @pytest.mark.parametrize(
@@ -112,43 +107,30 @@ def test_a_bold_heading_along_the_edge_is_no_spiral():
 def test_a_shadow_does_not_end_the_page():
     rgb = page("plain")
     rgb[:, 330:] = rgb[:, 330:] * (0.4, 0.42, 0.55)
-    sheet = Sheet.of(rgb, drawing() > 0.5)
-    assert cv2.contourArea(sheet.outline.astype(np.float32)) > 0.99 * HEIGHT * WIDTH
-    assert sheet.homography == pytest.approx(np.eye(3))
+    outline = page_outline(rgb, drawing() > 0.5)
+    assert cv2.contourArea(outline.astype(np.float32)) > 0.99 * HEIGHT * WIDTH
 
 
 @pytest.mark.parametrize("kind", ["plain", "ruled", "squared"])
-def test_a_slanted_page_is_found_and_squared(kind):
-    sheet = Sheet.of(*on_desk(page(kind)))
-    area = cv2.contourArea(sheet.outline.astype(np.float32))
+def test_a_slanted_page_is_found(kind):
+    area = cv2.contourArea(page_outline(*on_desk(page(kind))).astype(np.float32))
     assert area == pytest.approx(cv2.contourArea(SLANTED), rel=0.03)
-    assert worst_lean(sheet.rectified(SLANTED)) < 1 < worst_lean(SLANTED)
-    assert sheet.rectified(np.array([[360.0, 260]]))[0] == pytest.approx((360, 260))
-
-
-def test_rules_alone_show_the_perspective():
-    rgb, ink = (each[85:440, 115:600] for each in on_desk(page("squared")))
-    assert worst_lean(Sheet.of(rgb, ink).rectified(SLANTED - (115, 85))) < 1
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 900), (70, 70)])
-def test_a_blank_picture_is_its_own_page(shape):
-    found = find_ink(np.full((*shape, 3), 200, np.uint8))
-    assert not found.mask.any()
-    assert found.sheet.outline.max(axis=0).tolist() == list(shape[::-1])
-    assert found.sheet.homography == pytest.approx(np.eye(3))
+def test_a_blank_picture_has_no_ink(shape):
+    assert not find_ink(np.full((*shape, 3), 200, np.uint8)).mask.any()
 
 
-def test_a_fine_pen_is_enlarged_and_its_confidence_is_read_in_the_pictures_pixels():
+def test_a_fine_pen_is_enlarged():
     found = find_ink(cv2.resize(page("plain"), None, None, 0.5, 0.5, cv2.INTER_AREA))
     assert found.scale.max() < 0.85
-    along = np.linspace((65, 60.2), (130, 60.2), 20)
-    assert found.confidence_along(along) > 0.7
-    assert found.confidence_along(along - (0, 8)) < 0.1
+    assert found.confidence[found.mask].mean() > 0.7
+    assert found.confidence[~found.mask].mean() < 0.1
 
 
 def test_a_mask_that_the_user_cleaned_is_only_reduced(monkeypatch):
     monkeypatch.setattr(sketches, "MOST_PIXELS", HEIGHT * WIDTH // 4)
     found = find_ink(page("squared"), cleaned=drawing() > 0.5)
     assert found.scale.tolist() == [2, 2]
-    assert found.confidence_along(np.array([[200.0, 120]])) == 1
+    assert (found.confidence == found.mask).all()

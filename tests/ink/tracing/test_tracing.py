@@ -9,7 +9,7 @@ from toy_ink import line, toy_drawing, whole
 
 from inkapp.geometry import Bounds, paint
 from inkapp.ink.rendering import render
-from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.ink.strokes import INKINESS, Drawing, Piece, Stroke, Symbol, is_traced
 from inkapp.ink.tracing import symbol_masks, trace_mask
 from inkapp.ink.tracing.labels import LabelledPoints
 from inkapp.ink.tracing.skeleton import Skeleton
@@ -147,3 +147,20 @@ def test_a_dot_can_be_retraced():
         Drawing(strokes, (Symbol("dot", whole(strokes, 0)),)), np.random.default_rng(0)
     )
     assert [symbol.class_name for symbol in traced.symbols] == ["dot"]
+
+
+def test_a_filled_head_is_traced_as_its_outline_and_a_thick_line_is_not():
+    canvas = drawn([(10, 50), (140, 50)], [(10, 100), (190, 100)], [(10, 120), (190, 120)])
+    canvas = cv2.fillPoly(canvas.view(np.uint8), [np.array([(140, 35), (175, 50), (140, 65)])], 1)
+    cv2.line(canvas, (20, 170), (180, 170), 1, 15)
+    points = np.concatenate([stroke.points for stroke in trace_mask(canvas > 0)])
+    head, bar = points[points[:, 1] < 80], points[points[:, 1] > 150]
+    assert np.ptp(head[:, 1]) > 20
+    assert np.ptp(bar[:, 1]) < 4
+
+
+def test_strokes_say_how_surely_they_are_ink():
+    ink = drawn([(10, 50), (190, 50)], [(10, 150), (190, 150)])
+    sure, faint = trace_mask(ink, np.where(np.arange(200)[:, None] < 100, 1, np.full(200, 0.6)))
+    assert is_traced([sure, faint])
+    assert ({*sure.channels[INKINESS].values}, {*faint.channels[INKINESS].values}) == ({1}, {0.6})

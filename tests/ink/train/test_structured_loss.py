@@ -28,6 +28,8 @@ class Triangle:
     pairs = PAIRS
     arcs = SimpleNamespace(distance=np.tile(-TOUCHING * np.log(CONTACTS), 2))
 
+    surroundings = None
+
     def __len__(self):
         return 3
 
