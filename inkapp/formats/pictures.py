@@ -1,6 +1,7 @@
 """Photographs and scans from the disk: the one loader for the view, the models and export."""
 
 import struct
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -50,7 +51,10 @@ Image.MAX_IMAGE_PIXELS = None
 
 
 def _open_heif(file: IO[bytes], name: str | bytes) -> ImageFile:
-    from pi_heif import HeifImageFile
+    if sys.version_info >= (3, 15):
+        from pillow_heif import HeifImageFile
+    else:
+        from pi_heif import HeifImageFile
 
     image: ImageFile = HeifImageFile(file, name)
     return image

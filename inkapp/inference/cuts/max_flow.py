@@ -10,6 +10,7 @@ is the smallest source side of a minimum cut. Growing the sink's tree only makes
 find.
 """
 
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -268,8 +269,11 @@ def _leave_tree(graph: Graph, trees: SearchTrees, cursor: Ints, node: Any) -> No
                 _orphan(trees, cursor, head)
 
 
-SMALL = 2_000
-"""PyMaxflow holds the GIL, so it gets only graphs with at most this many edges."""
+SMALL = 2_000 if find_spec("maxflow") else 0
+"""PyMaxflow holds the GIL, so it gets only graphs with at most this many edges.
+
+It is a dependency only where it has a wheel. The kernel finds the same cuts.
+"""
 
 STRIP = 150_000
 """A large graph is first solved in strips of about this many nodes, which fit a core's cache."""

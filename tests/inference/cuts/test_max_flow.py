@@ -1,10 +1,13 @@
+import subprocess
+import sys
 from itertools import product
 
-import maxflow
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import maximum_flow
 
 from inkapp.inference.cuts import max_flow
 from inkapp.inference.cuts.max_flow import Flow, min_cut
@@ -21,12 +24,12 @@ def cut_cost(side, terminal, edges, capacities):
 
 
 def peer_flow(terminal, edges, capacities):
-    graph = maxflow.GraphInt()
-    nodes = graph.add_nodes(len(terminal))
-    graph.add_grid_tedges(nodes, np.maximum(terminal, 0), np.maximum(-terminal, 0))
-    for (a, b), (forward, backward) in zip(edges, capacities, strict=True):
-        graph.add_edge(a, b, forward, backward)
-    return graph.maxflow()
+    source, sink, nodes = len(terminal), len(terminal) + 1, np.arange(len(terminal))
+    tails = np.concatenate([*edges.T, np.where(terminal > 0, source, nodes)])
+    heads = np.concatenate([*edges.T[::-1], np.where(terminal > 0, nodes, sink)])
+    room = np.concatenate([*capacities.T, abs(terminal)])
+    room, *ends = np.array([room, tails, heads], np.int32)
+    return maximum_flow(csr_array((room, ends), (sink + 1, sink + 1)), source, sink).flow_value
 
 
 class Grid:
@@ -45,7 +48,7 @@ class Grid:
         return cut_cost(side, *network) == peer_flow(*network)
 
 
-@pytest.mark.parametrize("small", [0, max_flow.SMALL], ids=["kernel", "PyMaxflow"])
+@pytest.mark.parametrize("small", [0, max_flow.SMALL], ids=["kernel", "as installed"])
 @given(random=seeds, nodes=st.integers(2, 7))
 def test_the_cut_is_the_smallest_of_the_cheapest(small, random, nodes):
     edges = random.integers(nodes, size=(random.integers(15), 2))
@@ -57,6 +60,17 @@ def test_the_cut_is_the_smallest_of_the_cheapest(small, random, nodes):
         patch.setattr(max_flow, "SMALL", small)
         patch.setattr(max_flow, "SHARED", 2)
         assert (min_cut(*network) == sides[costs == costs.min()].all(axis=0)).all()
+
+
+def test_small_graphs_are_cut_where_pymaxflow_has_no_wheel():
+    code = """
+import sys
+sys.modules["maxflow"] = None
+from numpy import array
+from inkapp.inference.cuts.max_flow import min_cut
+assert min_cut(array([5, 0, -5]), array([[0, 1], [1, 2]]), array([[3, 3], [1, 1]])).sum() == 2
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @given(seeds, st.lists(st.integers(1, 9), min_size=2, max_size=3), st.booleans(), st.booleans())
