@@ -5,11 +5,18 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from tqdm import tqdm
 
 from inkapp.errors import InkappError
 from inkapp.progress import Cancelled, Progress, silent
+
+# The client reads its environment when it is imported, which may have happened already.
+constants.HF_HUB_DISABLE_TELEMETRY = True
+# Cancelling is an exception from the progress bar. Xet's threads swallow that and carry on, while
+# plain HTTP, which the hub serves for the same files, stops at the end of a chunk.
+constants.HF_HUB_DISABLE_XET = True
+constants.DOWNLOAD_CHUNK_SIZE = 2**18
 
 
 def download(name: str, files: Sequence[str], progress: Progress) -> Path:
@@ -27,7 +34,7 @@ def download(name: str, files: Sequence[str], progress: Progress) -> Path:
             weights = hf_hub_download(name, files[-1], tqdm_class=_reporting_bar(progress, doing))
     except Cancelled:
         raise
-    except Exception as error:  # The errors of the hub's several transports share no other base.
+    except Exception as error:  # The hub's errors and its HTTP client's share no other base.
         raise InkappError(
             f"Cannot download {name}: {cause(error)}. "
             "Check the name and the connection, or give a folder that holds the model."
@@ -37,7 +44,6 @@ def download(name: str, files: Sequence[str], progress: Progress) -> Path:
 
 def _reporting_bar(progress: Progress, doing: str) -> Any:
     """Return a tqdm class that draws nothing and reports to `progress`."""
-    furthest = 0.0  # The hub may run two bars for one file: received, and written.
 
     class Bar(tqdm):  # type: ignore[type-arg]
         """A progress bar that reports to a callback and prints nothing."""
@@ -46,10 +52,8 @@ def _reporting_bar(progress: Progress, doing: str) -> Any:
             super().__init__(total=total, initial=initial, file=StringIO())
 
         def update(self, n: float = 1) -> None:
-            nonlocal furthest
             super().update(n)
-            furthest = max(furthest, self.n / self.total if self.total else 0)
-            progress(furthest, doing)
+            progress(self.n / self.total if self.total else 0, doing)
 
     return Bar
 

@@ -2,13 +2,11 @@
 
 import subprocess
 import sys
-from hashlib import sha256
-from http.server import BaseHTTPRequestHandler, HTTPServer
-from threading import Thread
 
 import cv2
 import numpy as np
 import pytest
+from toy_hub import toy_hub
 from toy_onnx import PETS, onnx_file
 from toy_words import printed, toy_network, toy_repository
 
@@ -99,36 +97,11 @@ def test_a_wrong_file_is_refused_by_name(tmp_path, monkeypatch, data, cause):
         recogniser.load()
 
 
-class Hub(BaseHTTPRequestHandler):
-    """A Hugging Face hub that has the default model."""
-
-    def do_HEAD(self):
-        name = self.path.removeprefix(f"/{source.DEFAULT_MODEL}/resolve/").partition("/")[2]
-        data = toy_repository().get(name, b"")
-        self.send_response(200 if data else 404)
-        self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("ETag", f'"{sha256(data).hexdigest()}"')
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        return data
-
-    def do_GET(self):
-        self.wfile.write(self.do_HEAD())
-
-
 def test_the_default_model_is_downloaded_once(tmp_path, monkeypatch):
-    """The hub's client reads its address when it is imported, so this takes new processes."""
     code = "from inkapp.image.words.recogniser import *; load(lambda _, doing: print(doing))"
     monkeypatch.delenv("INKAPP_READER")
-    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    with HTTPServer(("127.0.0.1", 0), Hub) as hub:
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{hub.server_port}")
-        Thread(target=hub.serve_forever, daemon=True).start()
+    with toy_hub(monkeypatch, tmp_path, source.DEFAULT_MODEL, toy_repository()):
         first = subprocess.check_output([sys.executable, "-c", code], text=True)
-        hub.shutdown()
     assert f"Downloading {source.DEFAULT_MODEL}" in first
     assert (
         subprocess.check_output([sys.executable, "-c", code], text=True) == "Loading the reader\n"
