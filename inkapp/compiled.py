@@ -4,7 +4,9 @@ A first run waits for the compiler, which is slowest over allocation, array expr
 glue that lets Python call a function. So allocate in the caller, and mark helpers as `inlined`.
 """
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,7 +23,7 @@ def kernel(function: Function) -> Function:
     Numba's cache notices changes to a kernel's own file only: after editing a kernel that other
     files call, delete their `__pycache__`.
     """
-    return cast(Function, numba.njit(function, cache=True, nogil=True, **_SHARED))
+    return _compiled(function)
 
 
 def inlined(function: Function) -> Function:
@@ -34,4 +36,22 @@ def inlined(function: Function) -> Function:
 
 def tight_kernel(function: Function) -> Function:
     """A `kernel` that allocates no arrays, and so need not count references as it calls others."""
-    return cast(Function, numba.njit(function, cache=True, nogil=True, _nrt=False, **_SHARED))
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: Function, **options: bool) -> Function:
+    options |= {"nogil": True, **_SHARED}
+    try:
+        return cast(Function, numba.njit(function, cache=True, **options))
+    except RuntimeError:  # Numba can write neither beside the code nor in the user's cache.
+        # A temporary folder is no place for it: the files are pickles, which others might plant.
+        _warn_once()
+        return cast(Function, numba.njit(function, **options))
+
+
+@cache
+def _warn_once() -> None:
+    logging.getLogger(__name__).warning(
+        "No folder can keep the compiled engines, so each run compiles them again. "
+        "Set NUMBA_CACHE_DIR to a folder that you can write to."
+    )

@@ -1,5 +1,6 @@
 """Starts the window."""
 
+import ctypes
 import gc
 import logging
 import multiprocessing
@@ -57,10 +58,17 @@ def run(path: Path | None) -> int:
     app.setStyle("Fusion")
     apply_theme(app, app.styleHints().colorScheme())
     app.setWindowIcon(QIcon(glyph("app", colours().accent)))
-    settings = Settings(user_data_path("inkapp", appauthor=False, ensure_exists=True))
-    _log_to(settings.log)
+    _own_the_taskbar_button(app)
+    settings = Settings(user_data_path("inkapp", appauthor=False))
 
     window = Window(settings)
+    try:
+        _log_to(settings.log)
+    except OSError as error:
+        window.notice.warn(
+            f"Cannot write to {settings.home}: {error.strerror}. "
+            "Folders open as usual, but your preferences will not be kept."
+        )
     app.styleHints().colorSchemeChanged.connect(lambda scheme: apply_theme(app, scheme))
     sys.excepthook = lambda _kind, error, _trace: window.notice.warn(explain(error))
     window.show()
@@ -84,7 +92,15 @@ def _leave_at_once(status: int) -> None:
     os._exit(status)
 
 
+def _own_the_taskbar_button(app: QApplication) -> None:
+    """Otherwise Windows and Wayland show Python's icon there, or none."""
+    app.setDesktopFileName("inkapp")
+    if sys.platform == "win32":
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID("inkapp")
+
+
 def _log_to(path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     handler = RotatingFileHandler(path, maxBytes=LOG_BYTES, backupCount=1, encoding="utf-8")
     handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     logging.getLogger("inkapp").addHandler(handler)
