@@ -187,6 +187,10 @@ def _command_parser() -> tuple[ArgumentParser, dict[str, _Parser]]:
     )
     _add_seed(fit, "the same seed gives the same fit")
     _add_output(fit, "OUT.csv", "the points again, with a label that is 0 for an outlier")
+
+    launcher = add_command("launcher", "add inkapp to your applications, with its icon")
+    launcher.add_argument("--remove", action="store_true", help="take it away again")
+
     for batch in label, evaluate, export, denoise, trace:
         batch.add_argument(
             "--scheduler", metavar="ADDRESS", help="run on the Dask cluster with this scheduler"

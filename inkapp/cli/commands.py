@@ -7,6 +7,7 @@ from inkapp.cli import teams
 from inkapp.cli.terminal import (
     discard_output,
     escape_unprintable,
+    is_broken_pipe,
     print_error,
     printed_warnings,
     progress_bar,
@@ -25,7 +26,9 @@ def run_command(options: Namespace) -> int:
         with printed_warnings():
             status = _run(options)
         print(end="", flush=True)
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_broken_pipe(error):
+            raise
         discard_output()
         return UNREAD
     return status
@@ -48,15 +51,16 @@ def _run(options: Namespace) -> int:
         "denoise": _denoise,
         "trace": _trace,
         "fit": _fit,
+        "launcher": _launcher,
     }
     try:
         with on_cluster(options.scheduler) if options.scheduler else nullcontext():
             problems = commands[options.command](options).problems
     except BatchError as error:
         problems = error.problems
-    except BrokenPipeError:
-        raise
     except (InkappError, OSError) as error:
+        if is_broken_pipe(error):
+            raise
         problems = (str(error),)
     except KeyboardInterrupt:
         print_error("Interrupted. Every file written so far is whole.")
@@ -237,4 +241,11 @@ def _fit(options: Namespace) -> Report:
         )
     found, outliers = counted(len(fit.shapes), "shape"), counted((fit.labels == 0).sum(), "outlier")
     print(f"Wrote {options.output}: {found} and {outliers}.")
+    return Report(done=1, left_out=0, problems=())
+
+
+def _launcher(options: Namespace) -> Report:
+    from inkapp.tasks.launcher import add_launcher, remove_launcher
+
+    print(remove_launcher() if options.remove else add_launcher())
     return Report(done=1, left_out=0, problems=())

@@ -1,5 +1,6 @@
 """Progress bars and error lines, on standard error, and the layout of tables."""
 
+import errno
 import logging
 import os
 import sys
@@ -17,6 +18,13 @@ def escape_unprintable() -> None:
     """Have standard output spell out what its encoding lacks, as standard error does."""
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def is_broken_pipe(error: Exception) -> bool:
+    """Tell whether the reader of the output has gone. Windows calls that an invalid argument."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None and not sys.stdout.isatty()
+    return isinstance(error, BrokenPipeError)
 
 
 def discard_output() -> None:

@@ -1,5 +1,7 @@
 """Diagrams as PNG and PDF, from the command line."""
 
+import sys
+
 import numpy as np
 import pypdfium2
 from PIL import Image
@@ -13,7 +15,8 @@ from inkapp.project.objects import TRANSCRIPTION, Traits
 
 def test_the_png_and_the_pdf_show_the_same_and_need_no_display(tmp_path, monkeypatch):
     monkeypatch.delenv("DISPLAY", raising=False)
-    monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
+    if sys.platform == "linux":
+        monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     labels = InkLabels.imported(toy_drawing(0, 4))
     traits = Traits().with_attribute(TRANSCRIPTION, "<b>&co")
     objects = tuple(each.but(traits=traits) for each in labels.objects)

@@ -23,6 +23,7 @@ def _draw(kind: str, layout: Layout) -> bytes:
     done = subprocess.run(command, input=svg.draw(layout), capture_output=True, check=False)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        cause = cause or f"it ended with status {done.returncode}"
         raise InkappError(f"Qt could not draw the {kind.upper()} ({cause}). Export SVG instead.")
     return done.stdout
 

@@ -50,6 +50,7 @@ class Window(QMainWindow):
         self.welcome = Welcome(self.commands)
         self._settings = settings
         self._opener = Worker("open", self)
+        self._chores = Worker("chores", self)
         self._screens = QStackedWidget()
         self._screens.addWidget(self.welcome)
         self.setCentralWidget(self._screens)
@@ -66,6 +67,7 @@ class Window(QMainWindow):
 
         self.welcome.chosen.connect(self.open)
         self._opener.failed.connect(self.notice.warn)
+        self._chores.failed.connect(self.notice.warn)
         self.close_project()
 
     def open(self, path: Path) -> None:
@@ -148,6 +150,7 @@ class Window(QMainWindow):
             Command.MINIMISE: self.showMinimized,
             Command.SHORTCUTS: lambda: ShortcutSheet(self).show(),
             Command.SHOW_LOG: partial(self.notice.reveal, self._settings.log),
+            Command.ADD_LAUNCHER: lambda: self._chores.submit(_add_launcher, self.notice.tell),
         }
         if self.view is not None:
             handlers |= {Command.CLOSE_PROJECT: self.close_project, **self.view.handlers()}
@@ -281,3 +284,9 @@ def _open_blank_page() -> "Opened":
     from inkapp.tasks.projects.opening import open_blank_page
 
     return open_blank_page()
+
+
+def _add_launcher(_: object) -> str:
+    from inkapp.tasks.launcher import add_launcher
+
+    return add_launcher()

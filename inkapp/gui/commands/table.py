@@ -168,6 +168,7 @@ class Command(Enum):
 
     SHORTCUTS = "Keys and gestures", "F1; ?"
     SHOW_LOG = "Show log"
+    ADD_LAUNCHER = "Add inkapp to my applications"
 
     def __init__(self, text: str, keys: str = "", icon: str = "") -> None:
         self.text = text
@@ -305,7 +306,7 @@ MENUS: dict[str, Sections] = {
         (C.OPEN_ITEM,),
     ),
     "&View": ((C.ZOOM_IN, C.ZOOM_OUT, C.FIT), TOGGLES, (C.MINIMISE,)),
-    "&Help": ((C.SHORTCUTS, C.SHOW_LOG),),
+    "&Help": ((C.SHORTCUTS, C.SHOW_LOG), (C.ADD_LAUNCHER,)),
 }
 OBJECT_MENU: Sections = (
     (C.CONFIRM, C.REJECT),
