@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from inkapp.image.resizing import Pixels
+from inkapp.arrays import Bytes
 
 LONGEST_SIDE = 512
 """The picture should be halved until it is within this, so that lines are thinner than `PEN`."""
@@ -13,7 +13,7 @@ INK_SHARES = (0.003, 0.3)
 LEAST_EVEN_SHARE, LEAST_BRIGHTNESS = 0.72, 80
 
 
-def looks_like_page(rgb: Pixels) -> bool:
+def looks_like_page(rgb: Bytes) -> bool:
     """Tell whether an (h, w, 3) picture is a light, even ground with some thin, dark marks."""
     grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
     ground = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((PEN, PEN))).astype(np.float32)
