@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from inkapp.project.classes import ClassTable
-from inkapp.project.items import Status
+from inkapp.project.items import Kind, Status
 from inkapp.project.models import basis_of
 from inkapp.project.objects import Object, Origin, State, Traits
 from inkapp.project.page import PREDICT, Page, Request
@@ -138,7 +138,7 @@ def update_doubt(db: sqlite3.Connection, *items: int) -> None:
 
 def page_fields(db: sqlite3.Connection, state: Row, answer: sqlite3.Row | None) -> dict[str, Any]:
     """Return the arguments of a `Page` that follow from its item's row and its answer's."""
-    models = basis_of(db, state["kind"])
+    models = basis_of(db, Kind(state["kind"]))
     return {
         "item": state["id"],
         "revision": state["revision"],
