@@ -1,7 +1,9 @@
 import json
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
+from importlib.resources import files
 
 import numpy as np
 import pytest
@@ -100,7 +102,15 @@ def test_the_sample_is_unlabelled_and_keeps_work():
         assert not page.confirmed
         project.flag(opened.item, "mine")
     with open_sample().project as project:
-        assert [item.note for item in project.items()] == ["mine", "", ""]
+        assert [item.note for item in project.items()] == ["mine", *[""] * 5]
+
+
+def test_a_sample_of_drawings_alone_gains_the_pictures_and_keeps_its_work():
+    folder = shutil.copytree(files("inkapp.datasets") / "sample", opening.data_folder() / "Sample")
+    with open_project(folder).project as project:
+        project.flag(project.items()[1].id, "mine")
+    with open_sample().project as project:
+        assert [item.note for item in project.items()] == ["", "mine", "", "", "", ""]
 
 
 def test_a_blank_page_is_reused_until_it_is_drawn_on():

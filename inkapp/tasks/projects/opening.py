@@ -26,6 +26,9 @@ from inkapp.tasks.projects.locating import locate
 from inkapp.tasks.projects.moves import as_spelled, follow_moves
 from inkapp.tasks.projects.tracings import trace_if_due
 
+_SAMPLE_FOLDERS = {"sample": ".", "photos": "photos", "sketches": "sketches"}
+"""Where each shipped folder goes. The sketch is apart because tracing goes on through a folder."""
+
 
 @dataclass(frozen=True)
 class Changes:
@@ -112,9 +115,11 @@ def rescan(project: Project, progress: Progress = silent) -> Changes:
 def open_sample() -> Opened:
     """Open the user's own copy of the sample project, which keeps their work on it."""
     folder = data_folder() / "Sample"
-    for sample in (files("inkapp.datasets") / "sample").iterdir():
-        if sample.name.endswith(".inkml") and not (folder / sample.name).exists():
-            write_bytes(folder / sample.name, sample.read_bytes())
+    for shipped, copied in _SAMPLE_FOLDERS.items():
+        for source in (files("inkapp.datasets") / shipped).iterdir():
+            copy = folder / copied / source.name
+            if copy.suffix in (".inkml", ".jpg") and not copy.exists():
+                write_bytes(copy, source.read_bytes())
     return open_project(folder)
 
 
