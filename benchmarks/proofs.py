@@ -1,6 +1,8 @@
 """Proved pixels and proved optima, beside PyMaxflow's expansion."""
 
+import sys
 import time
+from dataclasses import replace
 from functools import partial
 
 import maxflow
@@ -70,7 +72,19 @@ def hard():
         show(f"{case.name}: gap left", 100 * (1 - result.lower_bound / result.energy), "%")
 
 
+def busy():
+    """Smooth the 12-label photographs so hard that Kovtun's method proves little."""
+    cases = [replace(c, weight=365) for c in instances("photos/*") if c.unary.shape[-1] == 12]
+    shares, times = np.transpose([proved(case) for case in cases])
+    alone = np.mean([proved(case, method="kovtun")[0] for case in cases])
+    show("weight 365: proved by Kovtun", alone, "%")
+    show("weight 365: proved by pruning, worst", shares.min(), "%", least=90)
+    show("weight 365: time to prove, worst", times.max(), "s")
+    overrun = max(solved(case, time_limit=2)[1] / 2 for case in cases)
+    show("weight 365: exact, time over a limit of 2 s, worst", overrun, "x", most=1.1)
+
+
 if __name__ == "__main__":
-    photos()
-    published()
-    hard()
+    for part in photos, published, hard, busy:
+        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            part()

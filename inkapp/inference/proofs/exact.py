@@ -17,6 +17,7 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.inference.cuts.moves import expand
 from inkapp.inference.potts import UNPROVED, Potts, on_edges
 from inkapp.inference.proofs.persistency import Proof, Watch
+from inkapp.inference.proofs.relaxation import ascend
 from inkapp.inference.proofs.subproblems import Subproblem, batches, undominated
 from inkapp.progress import OutOfTime, Progress, silent, until
 
@@ -25,6 +26,17 @@ _COST_BITS = 24
 
 _TOLERANCE = 1e-9
 _POLL_SECONDS = 0.05
+
+_COLUMNS_A_SECOND = 5_000
+"""HiGHS is not started on more columns than this for each second that is left, and one more.
+
+It would not finish, and meanwhile it takes 2 kB a column and seldom looks at the clock.
+"""
+
+_SOLVING_SHARE = 0.9
+"""HiGHS is told to stop after this share of the time that is left, so that it can report."""
+
+_LAST_PASSES = 32
 
 
 class Programme(NamedTuple):
@@ -66,12 +78,15 @@ def branch_and_bound(
     potts: Potts, guess: Ints, progress: Progress, deadline: float
 ) -> tuple[Ints, int]:
     """Return labels no worse than `guess`, and a lower bound that they meet if there was time."""
-    programme = Programme.of(potts)
+    programme, left = Programme.of(potts), max(0.0, deadline - time.monotonic())
+    if len(programme.costs) > _COLUMNS_A_SECOND * (left + 1):
+        return guess, unary_bound(potts)
     unit = int(np.gcd.reduce(programme.costs)) or 1
     shrink = 2 ** max(0, (int(np.abs(programme.costs).max()) // unit).bit_length() - _COST_BITS)
     solver = _solver(programme, programme.costs // unit / shrink)
-    solver.setOptionValue("time_limit", max(0.0, deadline - time.monotonic()))
-    _run(solver, progress)
+    solver.setOptionValue("time_limit", _SOLVING_SHARE * left)
+    if not _run(solver, progress, deadline):
+        return guess, unary_bound(potts)
     labels, solution = guess, solver.getSolution()
     if solution.value_valid:
         chosen = np.full(programme.allowed.shape, -1.0)
@@ -119,16 +134,17 @@ def _solver(programme: Programme, costs: Floats) -> highspy.Highs:
     return solver
 
 
-def _run(solver: highspy.Highs, progress: Progress) -> None:
-    """Solve in another thread, so that `progress` is heard even while HiGHS asks nothing."""
+def _run(solver: highspy.Highs, progress: Progress, deadline: float) -> bool:
+    """Tell whether HiGHS ends in time. It has its own thread, as it may ask nothing for long."""
     unwanted = threading.Event()
     solver.cbMipInterrupt.subscribe(lambda event: event.interrupt(unwanted.is_set()))
     worker = threading.Thread(target=solver.run, name="HiGHS")
     worker.start()
     try:
-        while worker.is_alive():
+        while worker.is_alive() and time.monotonic() < deadline:
             progress(0, "Branching")
             worker.join(_POLL_SECONDS)
+        return not worker.is_alive()
     finally:
         unwanted.set()
 
@@ -200,6 +216,7 @@ def _branch(proof: Proof, gaps: dict[Subproblem, int], deadline: float) -> None:
     proof.subproblems = sorted(parts, key=lambda subproblem: len(subproblem.nodes))
     for subproblem in proof.subproblems:
         proof.check(0, "Branching")
+        ascend(subproblem.potts.graph, subproblem.dual(), _LAST_PASSES, proof.check)
         energy = subproblem.potts.energy(subproblem.guess)
         bound = energy - subproblem.gap()
         if bound < energy:

@@ -6,7 +6,6 @@ Kovtun's method makes one cut for each label against the best of the others. Ite
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from math import inf
 
@@ -14,10 +13,9 @@ import numpy as np
 
 from inkapp.arrays import Ints
 from inkapp.inference.cuts.max_flow import Flow
-from inkapp.inference.cuts.moves import expand
 from inkapp.inference.potts import UNPROVED, Potts, two_lowest
-from inkapp.inference.proofs.relaxation import ascend, decode
-from inkapp.inference.proofs.subproblems import Subproblem, batches, component_numbers, undominated
+from inkapp.inference.proofs.patches import settle
+from inkapp.inference.proofs.subproblems import Subproblem, batches
 from inkapp.inference.proofs.substitution import kept_labels
 from inkapp.progress import OutOfTime, Progress, silent, until
 from inkapp.threads import CORES, in_threads
@@ -50,9 +48,10 @@ def kovtun(potts: Potts, progress: Progress = silent) -> Ints:
 Watch = Callable[[Ints], None]
 """Takes the labels proved so far, -1 elsewhere, each time that they grow."""
 
-ROUNDS = (32, 64, 128, 256)
+ROUNDS = (32, 64, 128, 256, 512, 1024)
 """The passes of TRW-S in each round. Hasty rounds leave little for the patient ones to do."""
 
+_MOST_PATIENCE = 32
 _SUBPROBLEM_NODES = 2_000
 _MOST_SUBPROBLEMS = 32
 
@@ -124,35 +123,18 @@ class Proof:
             self._watch(self.labels.copy())
 
     def _advance(self, passes: int, index: int) -> None:
-        """Guess a subproblem's labels, rule out those the guess replaces, and fix lone ones."""
-        subproblem = self.subproblems[index]
-        potts, dual = subproblem.potts, subproblem.dual()
-        ascend(potts.graph, dual, passes, self.check)
-        guess = decode(potts.graph, dual)
-        expand(potts, guess, self.check)
-        subproblem = self.subproblems[index] = replace(subproblem, guess=guess)
-        allowed = kept_labels(
-            potts.graph,
-            dual,
-            undominated(potts),
-            guess,
-            _margin(subproblem),
-            passes // 2,
-            self.check,
-        )
-        lone = allowed.sum(axis=1) == 1
+        """Improve a subproblem's guess, rule out labels that cannot beat it, and fix lone ones."""
+        self.subproblems[index] = self.subproblems[index].relaxed(passes, self.check)
+        subproblem, is_proved = settle(self.subproblems[index], passes, self.check)
+        self.subproblems[index] = subproblem
+        graph, guess = subproblem.potts.graph, subproblem.guess
+        lone = np.ones(graph.nodes, bool)
+        if not is_proved:
+            allowed, margin = subproblem.contenders(), subproblem.margin()
+            patience = min(passes // 2, _MOST_PATIENCE)
+            allowed = kept_labels(
+                graph, subproblem.dual(), allowed, guess, margin, patience, self.check
+            )
+            subproblem, lone = subproblem.restricted(allowed), allowed.sum(axis=1) == 1
         self.labels[subproblem.nodes[lone]] = guess[lone]
-        self.subproblems[index] = subproblem.restricted(allowed).among(np.flatnonzero(~lone))
-
-
-def _margin(subproblem: Subproblem) -> Ints:
-    """Return what replacing each node's label must save, in the subproblem's scale.
-
-    Energies are whole numbers, so a component that loses less than 1 in all loses nothing. That
-    allowance lets TRW-S settle ties, which it would otherwise only approach.
-    """
-    component = component_numbers(subproblem.potts)
-    return (
-        subproblem.potts.slack * subproblem.scale
-        - (subproblem.scale - 1) // np.bincount(component)[component]
-    )
+        self.subproblems[index] = subproblem.among(np.flatnonzero(~lone))

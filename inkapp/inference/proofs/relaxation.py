@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkapp.arrays import Ints
+from inkapp.arrays import Bools, Ints
 from inkapp.compiled import inlined, kernel, tight_kernel
 from inkapp.inference.graphs import Graph
 from inkapp.inference.potts import Potts
@@ -19,6 +19,8 @@ HUGE = 2**61
 
 EFFORT = 5_000_000
 """The shifts to visit between two chances to cancel: some tens of milliseconds."""
+
+DRAINING_SWEEPS = 16
 
 _SHARE_BITS = 10
 
@@ -56,6 +58,14 @@ def ascend(graph: Graph, dual: Dual, passes: int, progress: Progress) -> None:
         _sweep(graph, dual, belief, 2 * min(batch, passes - done))
 
 
+def drain(graph: Graph, dual: Dual, sinks: Bools, progress: Progress) -> None:
+    """Shift costs from the other nodes to the `sinks`, which give nothing back."""
+    belief = np.empty(dual.unary.shape[1], np.int64)
+    for sweep in range(DRAINING_SWEEPS):
+        progress(sweep / DRAINING_SWEEPS, "Relaxing")
+        _drain(graph, dual, sinks, belief, sweep % 2 == 0)
+
+
 @kernel
 def decode(graph: Graph, dual: Dual) -> Ints:
     """Give each node its best label, given the earlier nodes' labels and the later ones' shifts."""
@@ -74,20 +84,32 @@ def decode(graph: Graph, dual: Dual) -> Ints:
 
 
 @kernel
-def gap(graph: Graph, dual: Dual, labels: Ints) -> int:
-    """Return the most by which any labelling's energy can be below that of `labels`.
+def gaps(graph: Graph, dual: Dual, labels: Ints) -> Ints:
+    """Return what each shifted node, and its edges to later ones, pay above their least.
 
-    That is the sum, over shifted nodes and edges, of what they pay above their least.
+    Added up over a component, that is the most by which any labelling of it can beat `labels`.
     """
     belief = np.empty(dual.unary.shape[1], np.int64)
-    total = 0
+    paid = np.empty(graph.nodes, np.int64)
     for node in range(graph.nodes):
         compute_belief(graph, dual, node, belief)
-        total += belief[labels[node]] - belief.min()
+        paid[node] = belief[labels[node]] - belief.min()
         for arc in listed_arcs(graph, node):
             if graph.heads[arc] > node:
-                total += _edge_excess(graph, dual, arc, labels[node], labels[graph.heads[arc]])
-    return total // dual.scale
+                paid[node] += _edge_excess(graph, dual, arc, labels[node], labels[graph.heads[arc]])
+    return paid
+
+
+def reduced_costs(graph: Graph, dual: Dual) -> Ints:
+    """Return how far above the present bound any labelling with each (node, label) must be.
+
+    These are the beliefs of one more sweep. No step of it lowers the bound, apart from rounding,
+    so they may be too high by 1 for each edge of the node's component.
+    """
+    beliefs = np.empty_like(dual.unary)
+    _record_beliefs(graph, dual, beliefs)
+    beliefs -= beliefs.min(axis=1, keepdims=True)
+    return beliefs
 
 
 @inlined
@@ -152,6 +174,27 @@ def _collect(graph: Graph, dual: Dual, arc: int) -> None:
     highest = _highest(dual.shifts, back)
     for label in range(dual.shifts.shape[1]):
         dual.shifts[arc, label] = min(highest - dual.shifts[back, label], weight)
+
+
+@tight_kernel
+def _record_beliefs(graph: Graph, dual: Dual, beliefs: Ints) -> None:
+    for node in range(graph.nodes):
+        for arc in listed_arcs(graph, node):
+            _collect(graph, dual, arc)
+        compute_belief(graph, dual, node, beliefs[node])
+        distribute_belief(graph, dual, node, beliefs[node], True)
+
+
+@tight_kernel
+def _drain(graph: Graph, dual: Dual, sinks: Bools, belief: Ints, forward: bool) -> None:
+    for step in range(graph.nodes):
+        node = step if forward else graph.nodes - 1 - step
+        for arc in listed_arcs(graph, node):
+            if not (sinks[node] and sinks[graph.heads[arc]]):
+                _collect(graph, dual, arc)
+        if not sinks[node]:
+            compute_belief(graph, dual, node, belief)
+            distribute_belief(graph, dual, node, belief, forward)
 
 
 @tight_kernel

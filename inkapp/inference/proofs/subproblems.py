@@ -1,13 +1,23 @@
 """The parts of a Potts energy that are left once some nodes' labels are proved."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from inkapp.arrays import Bools, Ints
+from inkapp.inference.cuts.moves import expand
 from inkapp.inference.graphs import components
 from inkapp.inference.potts import Potts
-from inkapp.inference.proofs.relaxation import Dual, finest_scale, gap
+from inkapp.inference.proofs.relaxation import (
+    Dual,
+    ascend,
+    decode,
+    finest_scale,
+    gaps,
+    reduced_costs,
+)
+from inkapp.progress import Progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +49,60 @@ class Subproblem:
 
     def gap(self) -> int:
         """Return the most by which the guess can miss the optimum."""
-        return gap(self.potts.graph, self.dual(), self.guess)
+        return int(self.gaps().sum()) // self.scale
+
+    def gaps(self) -> Ints:
+        """Return each node's part of the gap, in units of 1 / `scale`."""
+        return gaps(self.potts.graph, self.dual(), self.guess)
+
+    def relaxed(self, passes: int, progress: Progress) -> "Subproblem":
+        """Go on with TRW-S, and improve the guess by its labelling, polished by expansion."""
+        graph, dual = self.potts.graph, self.dual()
+        ascend(graph, dual, passes, progress)
+        expand(self.potts, labels := decode(graph, dual), progress)
+        return self.fused(labels)
+
+    @cached_property
+    def component(self) -> Ints:
+        return component_numbers(self.potts)
+
+    def margin(self) -> Ints:
+        """Return what replacing each node's label must save, in units of 1 / `scale`.
+
+        Energies are whole numbers, so a component that loses less than 1 in all loses nothing. That
+        allowance lets TRW-S settle ties, which it would otherwise only approach.
+        """
+        sizes = np.bincount(self.component)[self.component]
+        return self.potts.slack * self.scale - (self.scale - 1) // sizes
+
+    def contenders(self) -> Bools:
+        """Tell which (nodes, labels) are the guess, or may be in a labelling that beats it.
+
+        This is reduced-cost fixing. It moves the shifts on by one sweep.
+        """
+        graph, dual = self.potts.graph, self.dual()
+        rounding = np.diff(graph.first)
+        room = _totals(gaps(graph, dual, self.guess) + self.margin() + rounding, self.component)
+        allowed = (reduced_costs(graph, dual) < room[:, None]) & undominated(self.potts)
+        allowed[np.arange(graph.nodes), self.guess] = True
+        return allowed
+
+    def fused(self, other: Ints) -> "Subproblem":
+        """Take another guess's labels in each connected patch where they are no worse."""
+        differing = np.flatnonzero(other != self.guess)
+        patches = self.potts.among(differing, self.guess)
+        edges, weights = patches.edges()
+
+        def paid(labels: Ints) -> Ints:
+            costs = patches.unary[labels, np.arange(len(labels))].astype(np.int64)
+            np.add.at(costs, edges[:, 0], weights * (labels[edges[:, 0]] != labels[edges[:, 1]]))
+            return costs
+
+        saved = paid(self.guess[differing]) - paid(other[differing])
+        taken = differing[_totals(saved, component_numbers(patches)) >= 0]
+        guess = self.guess.copy()
+        guess[taken] = other[taken]
+        return replace(self, guess=guess)
 
     def among(self, nodes: Ints) -> "Subproblem":
         """Keep the nodes at these ascending places, and hold the others at their guess."""
@@ -79,6 +142,13 @@ def batches(potts: Potts, size: int) -> list[Ints]:
     order = np.argsort(batch, kind="stable")
     found = np.split(order, np.flatnonzero(np.diff(batch[order])) + 1)
     return sorted(found, key=len, reverse=True)
+
+
+def _totals(values: Ints, component: Ints) -> Ints:
+    """Give each node the sum of the values over its component."""
+    totals = np.zeros(len(component), np.int64)
+    np.add.at(totals, component, values)
+    return totals[component]
 
 
 def _reach(potts: Potts) -> Ints:

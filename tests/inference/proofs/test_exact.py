@@ -1,3 +1,4 @@
+import time
 from itertools import count
 from math import inf
 from types import SimpleNamespace
@@ -69,6 +70,15 @@ def test_a_search_cut_short_is_no_worse_than_expansion(monkeypatch):
     found = solve_exactly(problem.in_integers()[0], run_out, deadline=1)
     assert not found.optimal
     assert problem.energy(found.labels) <= minimise(problem).energy
+
+
+def test_a_programme_that_is_too_large_for_the_time_left_is_not_started():
+    def refuse(share, doing):
+        raise AssertionError(doing)
+
+    potts = listed(frustrated(60))
+    labels, bound = branch_and_bound(potts, potts.cheapest(), refuse, time.monotonic() + 1)
+    assert bound <= potts.energy(labels) == potts.energy(potts.cheapest())
 
 
 def test_branching_can_be_cancelled():

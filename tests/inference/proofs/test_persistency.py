@@ -1,4 +1,6 @@
+from dataclasses import replace
 from itertools import pairwise
+from math import inf
 
 import numpy as np
 import pytest
@@ -7,7 +9,8 @@ from hypothesis import strategies as st
 from small_potts import enumerated, frustrated, shared_problem, small_problems
 
 from inkapp.inference.problems import Problem
-from inkapp.inference.proofs.exact import solve_exactly
+from inkapp.inference.proofs import patches
+from inkapp.inference.proofs.exact import branch_and_bound, solve_exactly
 from inkapp.inference.proofs.persistency import prove
 from inkapp.inference.proofs.relaxation import ascend
 from inkapp.inference.proofs.subproblems import Subproblem, undominated
@@ -53,6 +56,64 @@ def test_the_relaxation_bounds_the_optimum(problem, passes):
     piece = whole_piece(problem.in_integers()[0])
     ascend(piece.potts.graph, piece.dual(), passes, silent)
     assert piece.potts.energy(piece.guess) - piece.gap() <= enumerated(piece.potts)[1].min()
+
+
+def rough_piece(problem, seed, passes):
+    """Return a subproblem with a random guess, or else one that TRW-S has been at."""
+    piece, rng = whole_piece(problem.in_integers()[0]), np.random.default_rng(seed)
+    allowed = undominated(piece.potts)
+    guess = (allowed * rng.uniform(1, 2, allowed.shape)).argmax(axis=1).astype(np.int32)
+    piece = replace(piece, guess=guess)
+    if seed % 2:
+        return piece.relaxed(passes, silent)
+    ascend(piece.potts.graph, piece.dual(), passes, silent)
+    return piece
+
+
+rough_pieces = st.builds(rough_piece, small_problems(), st.integers(0, 99), st.integers(0, 20))
+
+
+@settings(max_examples=200)
+@given(rough_pieces)
+def test_labels_that_do_not_contend_can_be_replaced_by_the_guess(piece):
+    labellings, energies = enumerated(piece.potts)
+    contends = piece.contenders()[np.arange(len(piece.nodes)), labellings].all(axis=1)
+    assert energies[contends].min() == energies.min()
+    assert (energies[~contends] >= energies.min() + piece.potts.slack).all()
+
+
+@given(rough_pieces, st.integers(0, 99))
+def test_a_fused_guess_is_no_worse_than_either(piece, seed):
+    other = np.random.default_rng(seed).permutation(piece.guess)
+    energy = piece.potts.energy
+    assert energy(piece.fused(other).guess) <= min(energy(piece.guess), energy(other))
+
+
+@settings(max_examples=200)
+@given(rough_pieces, st.integers(0, 1))
+def test_a_settled_guess_is_optimal(piece, radius):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(patches, "_RADIUS", radius)
+        settled, is_proved = patches.settle(piece, 100, silent)
+    labellings, energies = enumerated(piece.potts)
+    margins = piece.potts.slack * (labellings != settled.guess).sum(axis=1)
+    assert piece.potts.energy(settled.guess) <= piece.potts.energy(piece.guess)
+    assert not is_proved or (energies >= piece.potts.energy(settled.guess) + margins).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_patches_settle_a_relaxation_that_is_fractional_in_places(seed, monkeypatch):
+    monkeypatch.setattr(patches, "_RADIUS", 1)
+    rng, unary = np.random.default_rng(seed), np.tile([0, 25, 25, 25], (16, 16, 1))
+    for corner in 1, 10:
+        knot = rng.permuted(np.broadcast_to([0, 0, 60], (5, 5, 3)), axis=-1)
+        unary[corner : corner + 5, corner : corner + 5] = np.dstack([np.full((5, 5), 90), knot])
+    unary += rng.integers(0, 4, unary.shape)
+    piece = whole_piece(Problem.on_grid(unary, 10, diagonal=True).in_integers()[0])
+    settled, is_proved = patches.settle(piece.relaxed(200, silent), 5000, silent)
+    assert is_proved
+    _, optimum = branch_and_bound(piece.potts, piece.guess, silent, inf)
+    assert piece.potts.energy(settled.guess) == optimum
 
 
 @pytest.mark.parametrize("weight", [0, 3])
