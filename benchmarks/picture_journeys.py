@@ -63,7 +63,7 @@ def label_scenes(user: Driver, folder: Path, step: Step, taught: int, reviewed: 
     scribbles, rights = [], []
     for path in sorted(folder.glob("?? *")):
         truth = np.array(Image.open(SCENES / "masks" / f"{path.stem[3:]}.png"))
-        wait(lambda path=path: user.page and user.view.items[user.page.item].name == path.name)
+        wait(lambda path=path: user.page and user.view.items.item(user.page.item).name == path.name)
         step("looking")
         pause(LOOKING_SECONDS)
         count, shares = correct(user, truth, names, step)

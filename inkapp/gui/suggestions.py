@@ -257,7 +257,7 @@ class Suggestions(QObject):
             self._prefetched = wanted, page.models
             self._ahead.cancel()
             for item in wanted:
-                if self._items[item].needs_review:
+                if self._items.item(item).needs_review:
                     work = partial(self._prepare, item)
                     self._ahead.submit(work, workspace.item_updated.emit, ignore)
 

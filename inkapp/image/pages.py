@@ -15,7 +15,7 @@ LEAST_EVEN_SHARE, LEAST_BRIGHTNESS = 0.72, 80
 
 def looks_like_page(rgb: Bytes) -> bool:
     """Tell whether an (h, w, 3) picture is a page, or has one in its middle, as on a desk."""
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+    grey = np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), np.uint8)
     middle = tuple(slice(side // 5, side - side // 5) for side in grey.shape)
     return _is_marked_paper(grey) or _is_marked_paper(grey[middle])
 

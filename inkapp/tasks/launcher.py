@@ -94,7 +94,8 @@ def _write_bundle(path: Path) -> None:
 
 def _write_shortcut(path: Path) -> None:
     """Have Windows' shell write a shortcut. A COM method is called by its place in the table."""
-    assert sys.platform == "win32"
+    if sys.platform != "win32":
+        raise OSError("Only Windows writes shortcuts")
     icon = user_data_path("inkapp", appauthor=False) / "inkapp.ico"
     write_bytes(icon, _icon_as("ICO"))
     ole, text, number = ctypes.oledll.ole32, ctypes.c_wchar_p, ctypes.c_int

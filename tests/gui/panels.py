@@ -35,7 +35,7 @@ class Items(_Panel):
     """The list of items. It is indexed by an item's id, and its length is its number of rows."""
 
     def __getitem__(self, item):
-        return self._view.items[item]
+        return self._view.items.item(item)
 
     def __len__(self):
         return self._view.items.rowCount()

@@ -284,7 +284,7 @@ class ProjectView(QWidget):
     @property
     def _kind(self) -> Kind:
         item = self.workspace.item
-        return Kind.INK if item is None else self.items[item].kind
+        return Kind.INK if item is None else self.items.item(item).kind
 
     @property
     def _role(self) -> ModelRole:
@@ -354,12 +354,12 @@ class ProjectView(QWidget):
     def _advice(self, page: Page[Any]) -> str:
         if waiting := len(self.workspace.previews):
             return queue_advice(waiting, self.suggestions.doing)
-        if self.items[page.item].conflicts:
+        if self.items.item(page.item).conflicts:
             return with_keys("This item is in conflict. {CONFLICTS} shows both versions.")
         is_bare = page.kind is Kind.IMAGE and not (page.accepted or page.confirmed)
         if is_bare and self.items.entry(page.item).status is Status.ACCEPTED:
             return with_keys("Accepted, with masks from its tracing. {TRACE} flips to that.")
-        settled = verdict(self.items[page.item], page, self.items.work_remains)
+        settled = verdict(self.items.item(page.item), page, self.items.work_remains)
         readings = "" if self._editor.selected_objects() else reading_advice(page)
         return self._editor.advice(page, settled) + readings
 

@@ -44,7 +44,7 @@ class Toolbars:
 
     def _accepting(self, page: Page[Any]) -> str:
         count = sum(not each.is_paper for each in page.suggested)
-        if not count and self._items[page.item].status is Status.ACCEPTED:
+        if not count and self._items.item(page.item).status is Status.ACCEPTED:
             return "Next to review" if self._items.work_remains else "Accepted"
         if is_partial_by_default(page):
             return "Accept as partial"

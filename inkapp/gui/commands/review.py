@@ -72,9 +72,9 @@ class Review:
             project.accept(page, partial=as_partial)
 
         def go_on() -> None:
-            self._tracing.label_picture(self._items[shown.item])
+            self._tracing.label_picture(self._items.item(shown.item))
             self._go_on(shown.item)
-            if as_partial is None and self._items[shown.item].partial and not shown.partial:
+            if as_partial is None and self._items.item(shown.item).partial and not shown.partial:
                 self._workspace.announced.emit("Accepted as partial, as it has only brush strokes.")
 
         if as_partial is None and self._tracing.holds_labels_of(shown):

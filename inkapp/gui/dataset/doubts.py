@@ -76,7 +76,7 @@ class Rater(QObject):
         self.remaining = len(waiting)
         if waiting:
             taken = [waiting.popleft() for _ in range(min(BATCH, len(waiting)))]
-            batch = [self._items[item] for item in taken if item != self._workspace.item]
+            batch = [self._items.item(item) for item in taken if item != self._workspace.item]
             self.worker.submit(partial(self._rate, batch), rated)
 
     def _rate(self, items: Sequence[Item], progress: Progress) -> Sequence[Item]:

@@ -60,7 +60,8 @@ class ItemList(QAbstractListModel):
         self._newer: set[int] = set()  # What was put since the listing began to be read.
         self._adopt((listing, None))
 
-    def __getitem__(self, item: int) -> Item:
+    def item(self, item: int) -> Item:
+        """It is no `__getitem__`, or PySide 6.8.0 would take the model for a sequence."""
         if item not in self._kept:
             self._keep(self._project.item(item))
         return self._kept[item]
@@ -81,7 +82,7 @@ class ItemList(QAbstractListModel):
         return self.entry(self._id_at(row))
 
     def entry(self, item: int) -> Item:
-        own = self[item]
+        own = self.item(item)
         if own.kind is Kind.INK and not own.traced_from:
             return own
         if item not in self._entries:

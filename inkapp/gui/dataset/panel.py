@@ -106,7 +106,7 @@ class ItemsPanel(QWidget):
         if item is None:
             if self._items.rowCount() and self._has_left:
                 self._workspace.turn_to(self._items.at(0).id)
-        elif self._items[item].removed:
+        elif self._items.item(item).removed:
             others = (self._items.neighbour(item, forwards=way) for way in (True, False))
             if other := next(filter(None, others), None) or self._items.first_kept():
                 self._workspace.turn_to(other)

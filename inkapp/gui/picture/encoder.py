@@ -81,7 +81,8 @@ class Encoder(QObject):
             return
         self._adopt("")
         following = self._items.next_to_review(session.item)
-        if following and self._items[following].kind is Kind.IMAGE:  # That fills the cache on disk.
+        if following and self._items.item(following).kind is Kind.IMAGE:
+            # That fills the cache on disk.
             ahead = Session(session.resources, following, Kind.IMAGE)
             self._full.submit(partial(self._encode, session, ahead, False), ignore, ignore)
 

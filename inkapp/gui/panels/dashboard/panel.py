@@ -182,7 +182,7 @@ class Dashboard(QFrame):
     def _entry(self, outcome: Outcome, badges: dict[str, Badge]) -> Entry:
         said = outcome.prediction
         detail = f"{said.class_name}, {int(said.confidence * 100)}%"
-        name = self._items[said.item].name
+        name = self._items.item(said.item).name
         return Entry(badges[outcome.confirmed], name, detail, outcome.is_suspect)
 
     def _visit(self, chosen: int) -> None:
