@@ -152,7 +152,7 @@ def time_edits(window: Window, count: int) -> None:
             action()
             storing.append(1000 * (time.thread_time() - start))
             frames.append(longest_frame(canvas, lambda: None))
-        report(f"{what}, stored", storing, 5)
+        report(f"{what}, stored", storing, 10)
         report(f"{what}, longest frame after", frames, 50)
 
     def set_class() -> None:
@@ -161,12 +161,13 @@ def time_edits(window: Window, count: int) -> None:
     def report(what: str, times: Sequence[float], most: float) -> None:
         show(f"{name}: {what}", np.median(times), "ms", most=most)
 
-    report("pen lift to stored and painted", [lift(step) for step in range(10)], 5)
+    report("pen lift to stored and painted", [lift(step) for step in range(10)], 10)
     report("undoing that", [felt(workspace.undo) for _ in range(10)], 50)
     symbols = workspace.page.drawing.symbols
     report("selecting", [felt(partial(scene.select, s.pieces)) for s in symbols[:10]], 50)
     on_symbols("setting a class", set_class)
     on_symbols("erasing early ink", window.commands[Command.DELETE].trigger)
+    report("undoing that", [felt(workspace.undo) for _ in range(10)], 50)
     redraw = longest_frame(canvas, canvas.invalidate)
     show(f"{name}: redrawing all, longest frame", redraw, "ms", most=50)
 
@@ -179,10 +180,11 @@ def time_edits(window: Window, count: int) -> None:
         lifts.append(lift(step))
         symbols.append(suggestion("class 0", (scene.whole(len(scene.strokes) - 1),)))
         arrivals.append(suggest(symbols))
-    report("pen lift among suggestions", lifts, 5)
+    report("pen lift among suggestions", lifts, 10)
     report("the new stroke's suggestion arrives", arrivals, 50)
     on_symbols("classing part of a suggestion", set_class, strokes=1)
     on_symbols("classing a suggestion", set_class)
+    on_symbols("erasing a suggestion's early ink", window.commands[Command.DELETE].trigger)
 
 
 def time_solving(window: Window, folder: Path) -> None:

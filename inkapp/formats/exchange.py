@@ -120,10 +120,9 @@ class InkLabels:
         if not paper.pieces:
             return self
         kept = self.keeping(lambda each: bool(paper.outside(each.pieces)))
-        strokes, renumber = split_off(self.strokes, paper, None)
-        return replace(
-            kept, strokes=strokes, objects=follow(kept.objects, paper, None, renumber, strokes)
-        )
+        split = split_off(self.strokes, paper, None)
+        objects = follow(kept.objects, paper, None, split.follow, split.strokes)
+        return replace(kept, strokes=split.strokes, objects=objects)
 
 
 @dataclass(frozen=True)

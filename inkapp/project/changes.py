@@ -24,13 +24,21 @@ def difference(old: Sequence[T], new: Sequence[T]) -> tuple[list[T], list[T]]:
     """Return the objects that have gone, and those that have come, each in their order."""
     head, tail = common_ends(old, new)
     before, after = (each[head : len(each) - tail] for each in (old, new))
-    return _absent(before, after), _absent(after, before)
+    return absent(before, after), absent(after, before)
+
+
+def shifted(old: Sequence[T], new: Sequence[T]) -> set[int]:
+    """Return the indices of `old` at which `new` has another object, or none."""
+    if old is new:
+        return set()
+    return {*compress(count(), map(is_not, old, new)), *range(len(new), len(old))}
 
 
 def _first_difference(old: Iterable[T], new: Iterable[T], default: int) -> int:
     return next(compress(count(), map(is_not, old, new)), default)
 
 
-def _absent(these: Sequence[T], others: Sequence[T]) -> list[T]:
+def absent(these: Sequence[T], others: Sequence[T]) -> list[T]:
+    """List those of these that are not among the others."""
     is_present = set(map(id, others)).__contains__
     return list(compress(these, map(not_, map(is_present, map(id, these)))))

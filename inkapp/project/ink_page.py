@@ -198,20 +198,13 @@ def struck_out(rejected: Iterable[InkObject]) -> tuple[InkObject, ...]:
     return tuple(each for each in rejected if not each.is_fitted)
 
 
-def map_symbols(
-    symbols: Iterable[InkObject], change: Callable[[Pieces], Pieces]
-) -> tuple[InkObject, ...]:
-    """Change the ink of each symbol, and drop those left with none."""
-    return tuple(
-        symbol if pieces == symbol.pieces else symbol.but(pieces=pieces)
-        for symbol in symbols
-        if (pieces := change(symbol.pieces))
-    )
-
-
 def without(symbols: tuple[InkObject, ...], ink: InkSet) -> tuple[InkObject, ...]:
     """Take ink from the symbols, and drop those left with none."""
-    return _changing(symbols, ink, lambda each: map_symbols([each], ink.outside))
+
+    def rest(symbol: InkObject) -> tuple[InkObject, ...]:
+        return (symbol.but(pieces=pieces),) if (pieces := ink.outside(symbol.pieces)) else ()
+
+    return _changing(symbols, ink, rest)
 
 
 def _changing(

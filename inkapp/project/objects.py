@@ -1,6 +1,6 @@
 """The objects of drawings and pictures: labels, suggestions and rejections."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -45,6 +45,9 @@ NOT_OBJECTS = (NO_CLASS, VOID_CLASS, PAPER)
 
 _ID_BITS = 53
 """JSON readers hold a whole number of this size exactly."""
+
+_ORIGINAL = "_original"
+"""Where an alias keeps the first of its line. It is no field, so any other change drops it."""
 
 _IDS = Random()
 """Seeded by the system once, since asking it for each id would hand the GIL to another thread."""
@@ -246,6 +249,15 @@ class InkObject(Object):
     def is_fitted(self) -> bool:
         return bool(self.curves) and not self.segments
 
+    def renumbered(self, pieces: tuple[Piece, ...], segments: tuple[Segment, ...]) -> Self:
+        """Make its *alias*, which differs only in citing the very same ink by other numbers."""
+        own = vars(self)
+        alias = self.of(own)
+        fields = vars(alias)
+        fields.pop("symbol", None)
+        fields.update(pieces=pieces, segments=segments, _original=own.get(_ORIGINAL, self))
+        return alias
+
     @cached_property
     def symbol(self) -> Symbol:
         """What the engines and the measures need to know of it."""
@@ -272,6 +284,11 @@ def in_state(objects: Sequence[SomeObject], state: State) -> tuple[SomeObject, .
 
 def by_id(objects: Sequence[SomeObject]) -> dict[int, SomeObject]:
     return dict(zip(map(id_of, objects), objects, strict=True))
+
+
+def originals(symbols: Sequence[InkObject]) -> Iterator[int]:
+    """Give each symbol an identity that it shares with its aliases."""
+    return map(id, map(getattr, symbols, repeat(_ORIGINAL), symbols))
 
 
 def reusing(old: Sequence[SomeObject], new: Sequence[SomeObject]) -> tuple[SomeObject, ...]:

@@ -1,19 +1,25 @@
 """Pieces of ink as sets of points."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from operator import itemgetter
-from typing import TypeVar
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
+from itertools import compress, count, repeat
+from operator import itemgetter, ne, not_
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, merge_pieces
-from inkapp.project.objects import InkObject
+from inkapp.project.changes import absent, difference
+from inkapp.project.objects import InkObject, originals
 
 Pieces = tuple[Piece, ...]
 AnySymbol = TypeVar("AnySymbol", bound=Symbol | InkObject)
 
 stroke_of = itemgetter(0)
+
+GONE = -1
+"""The new number of a stroke that was erased, split or moved."""
 
 TOUCHING = 0.1
 """Pieces touch within this share of the largest one's size."""
@@ -95,6 +101,58 @@ def renumbered(pieces: Pieces, old: Sequence[Stroke], new: Sequence[Stroke]) -> 
     if not all(old[piece.stroke] in numbers for piece in pieces):
         return None
     return tuple(piece._replace(stroke=numbers[old[piece.stroke]]) for piece in pieces)
+
+
+def with_numbers(symbols: Iterable[InkObject], numbers: Sequence[int]) -> list[InkObject | None]:
+    """Follow symbols to other strokes, among which each old one has these `numbers`.
+
+    Each stays as it is or gives way to an alias, or to None if any of its strokes is `GONE`.
+    """
+    first = next(compress(count(), map(ne, numbers, count())), len(numbers))
+    make = tuple.__new__  # It takes half the time of the class's own.
+
+    def follow(symbol: InkObject) -> InkObject | None:
+        if not symbol.pieces or max(symbol.pieces)[0] < first:
+            return symbol
+        pieces = [make(Piece, (numbers[n], start, stop)) for n, start, stop in symbol.pieces]
+        if min(pieces)[0] == GONE:
+            return None
+        if (followed := tuple(pieces)) == symbol.pieces:
+            return symbol
+        segments = symbol.segments and tuple(
+            replace(each, piece=each.piece._replace(stroke=numbers[each.piece.stroke]))
+            for each in symbol.segments
+        )
+        return symbol.renumbered(followed, segments)
+
+    return list(map(follow, symbols))
+
+
+class SymbolChanges(NamedTuple):
+    """What differs between two snapshots' symbols. `aliases` are by the `id` of the old one."""
+
+    gone: list[InkObject]
+    come: list[InkObject]
+    aliases: dict[int, InkObject]
+
+
+def symbol_changes(
+    old: Sequence[InkObject], new: Sequence[InkObject], shifted: Set[int]
+) -> SymbolChanges:
+    """Compare by identity, given the numbers that have `shifted` to another stroke or to none.
+
+    A symbol that still cites one of those has both gone and come.
+    """
+    gone, come = difference(old, new)
+    if not shifted:
+        return SymbolChanges(gone, come, {})
+    arrivals = dict(zip(originals(come), come, strict=True))
+    found = list(map(arrivals.pop, originals(gone), repeat(None)))
+    aliases = dict(compress(zip(map(id, gone), found, strict=True), found))
+    stayed = absent(new, come)
+    stale = [each for each in stayed if not shifted.isdisjoint(map(stroke_of, each.pieces))]
+    gone = [*compress(gone, map(not_, found)), *stale]
+    return SymbolChanges(gone, [*arrivals.values(), *stale], cast(dict[int, InkObject], aliases))
 
 
 def ink_of(symbols: Iterable[Symbol | InkObject]) -> InkSet:

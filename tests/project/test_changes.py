@@ -1,4 +1,5 @@
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -18,10 +19,11 @@ from project.toy_pages import (
 
 from inkapp.ink.diagram.parts import LinkKind
 from inkapp.ink.strokes import Piece, Stroke
-from inkapp.project.changes import difference
+from inkapp.project.changes import difference, shifted
 from inkapp.project.edits import diagram_edits, review, stroke_edits, symbol_edits
 from inkapp.project.items import Kind
 from inkapp.project.objects import TRANSCRIPTION, Traits
+from inkapp.project.pieces import symbol_changes
 from inkapp.project.project import Project
 
 
@@ -77,6 +79,19 @@ def test_an_answer_is_whole_again_when_its_strokes_come_back(project, page):
     assert torn.proposed[0].pieces == (C, D)
     project.redo()
     assert project.refreshed(torn).proposed == page.proposed
+
+
+def test_erasing_early_ink_and_undoing_that_only_renumber_the_later_symbols(project, page):
+    page = project.store_answer(page, [guessed_symbol("text", C), guessed_symbol("arrow", D)])
+    page = project.save("Confirm", symbol_edits.confirm(page, [C]))
+    erased = project.save("Erase", stroke_edits.erase(page, [A]))
+    project.undo()
+    for old, new in pairwise((page, erased, project.refreshed(erased))):
+        gone, come, aliases = symbol_changes(
+            old.shown, new.shown, shifted(old.strokes, new.strokes)
+        )
+        assert [each.class_name for each in (*gone, *come)] == ["box", "box"]
+        assert [each.class_name for each in aliases.values()] == ["text", "arrow"]
 
 
 def test_an_answer_keeps_attributes_that_look_like_its_own_syntax(project, page):

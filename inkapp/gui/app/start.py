@@ -25,8 +25,8 @@ GRACE_SECONDS = 1.0
 
 SWITCH_SECONDS = 0.0005
 """How long a worker may keep the pen waiting for the interpreter. The default is 5 ms."""
-COLLECT_AFTER = (5000, 10, 200)
-"""A full collection of cycles stops every thread for up to 0.1 s, so it is made rare."""
+COLLECT_AFTER = (5000, 3, 600)
+"""Collecting cycles stops every thread. The young are kept few, and a full collection rare."""
 
 
 def favour_the_window() -> None:
@@ -44,8 +44,8 @@ class _LibraryFreezer:
     def __init__(self) -> None:
         self._modules = 0
 
-    def __call__(self, phase: str, info: dict[str, int]) -> None:
-        if phase == "stop" and info["generation"] and len(sys.modules) != self._modules:
+    def __call__(self, phase: str, _info: dict[str, int]) -> None:
+        if phase == "stop" and len(sys.modules) != self._modules:
             self._modules = len(sys.modules)
             gc.freeze()
 

@@ -43,7 +43,7 @@ class SymbolBadges:
     def wearers(self, view: View, sight: QRectF) -> list[Wearer[ShownSymbol]]:
         """A clean diagram's colours tell its classes, and a transcription marks a text as one."""
         scene, symbols = self.scene, self.scene.symbols
-        selected = symbols.owners.get(scene.selection[0].stroke, ()) if scene.selection else ()
+        selected = symbols.owners(scene.selection[0].stroke) if scene.selection else ()
         needy = [each for each in symbols.doubtful() if sight.intersects(each.area)]
         least = SMALLEST_IF_DENSE if self.weight.is_dense(view) else SMALLEST
         found = [

@@ -72,13 +72,12 @@ class DotLayer:
 
         selected = {*map(stroke_of, scene.selection)}
         paint_dots([each for each in showing if each in selected], QColor(theme.selection), HALO)
-        owners = scene.symbols.owners if self.coloured else {}
         groups: defaultdict[tuple[ShownSymbol, ...], list[int]] = defaultdict(list)
         for stroke in showing:
-            groups[owners.get(stroke, ())].append(stroke)
+            groups[scene.symbols.owners(stroke) if self.coloured else ()].append(stroke)
         loose = groups.pop((), [])
-        for (*_, owner), strokes in sorted(groups.items(), key=lambda group: group[0][-1].rank):
-            look = owner.look
+        for owners in sorted(groups, key=lambda owners: (owners[-1].rank, owners[-1].start)):
+            look, strokes = owners[-1].look, groups[owners]
             paint_dots(
                 strokes, QColor(theme.line) if look.hidden else legible(look.badge.colour), DOT
             )

@@ -34,7 +34,7 @@ class SymbolList:
         if symbols.shown is not self._listed:
             self._listed = symbols.shown
             self._sort()
-        owners = symbols.owners.get(selection[0].stroke, ()) if selection else ()
+        owners = symbols.owners(selection[0].stroke) if selection else ()
         chosen = (each for each in owners if each.ink == selection and not each.look.is_paper)
         marked = next(map(self.rows.index, chosen), None)
         return replace(self._listing, marked=marked)
@@ -45,7 +45,8 @@ class SymbolList:
         return sorted(suggested, key=lambda row: doubt_order(symbols[row]))
 
     def _sort(self) -> None:
-        rows = self.rows = sorted(self._scene.symbols.listed(), key=attrgetter("rank"))
+        as_drawn = sorted(self._scene.symbols.listed(), key=attrgetter("start"))
+        rows = self.rows = sorted(as_drawn, key=attrgetter("rank"))
         entries = list(map(attrgetter("entry"), rows))
         self._listing = ObjectListing(f"{len(rows):,}", entries, None, self._paint)
 

@@ -92,7 +92,7 @@ class InkScene(QObject):
     def symbols_holding(self, pieces: Pieces) -> list[InkObject]:
         """List the symbols that hold any of this ink."""
         owners = self.symbols.owners
-        near = dict.fromkeys(each for piece in pieces for each in owners.get(piece.stroke, ()))
+        near = dict.fromkeys(each for piece in pieces for each in owners(piece.stroke))
         return InkSet(pieces).touched(each.symbol for each in near)
 
     def whole(self, stroke: int) -> Piece:
@@ -169,7 +169,7 @@ class InkScene(QObject):
     def _owned(self, stroke: int) -> list[tuple[Piece, ShownSymbol]]:
         return [
             (piece, owner)
-            for owner in self.symbols.owners.get(stroke, ())
+            for owner in self.symbols.owners(stroke)
             for piece in owner.pieces_of(stroke)
         ]
 

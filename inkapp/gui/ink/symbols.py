@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -25,11 +26,11 @@ from inkapp.gui.panels.entries import (
 )
 from inkapp.gui.words.captions import Caption
 from inkapp.ink.diagram.parts import Role
-from inkapp.ink.strokes import Stroke, merge_pieces
-from inkapp.project.changes import common_ends, difference
+from inkapp.ink.strokes import Piece, Stroke, merge_pieces
+from inkapp.project.changes import common_ends, shifted
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import InkObject
-from inkapp.project.pieces import Pieces, stroke_of
+from inkapp.project.pieces import Pieces, SymbolChanges, stroke_of, symbol_changes
 
 _ANGLES = np.linspace(0, 2 * np.pi, 48, endpoint=False)
 DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
@@ -38,6 +39,8 @@ NEAR = 0.5
 
 SymbolInk = tuple[tuple[Stroke, int, int], ...]
 """Strokes and not their indices, which shift whenever an earlier stroke is erased."""
+
+_stroke_in = itemgetter(0)
 
 
 def strokes_of(page: InkPage, symbol: InkObject) -> SymbolInk:
@@ -113,11 +116,21 @@ def looks_of(
 
 @dataclass(eq=False)
 class ShownSymbol:
-    """A symbol with its look. `box` holds all the strokes that it has any part of."""
+    """A symbol with its look.
+
+    Attributes:
+        box: Holds all the strokes that it has any part of.
+        start: Its earliest piece.
+    """
 
     symbol: InkObject
     look: SymbolLook
     box: Sequence[float]
+    start: Piece
+
+    def become(self, alias: InkObject) -> None:
+        self.symbol, self.start = alias, min(alias.pieces)
+        vars(self).pop("ink", None)
 
     @cached_property
     def ink(self) -> Pieces:
@@ -137,10 +150,10 @@ class ShownSymbol:
 
     @cached_property
     def rank(self) -> tuple[float, ...]:
-        """Sorts those that need a look first, from the worst, then the rest as they were drawn."""
+        """Sorts those that need a look first, from the worst."""
         symbol = self.symbol
         is_ranked = self.look.doubtful or not symbol.class_name or is_imported_prediction(symbol)
-        return *(doubt_order(symbol) if is_ranked else (True, 1)), *min(symbol.pieces)
+        return doubt_order(symbol) if is_ranked else (True, 1)
 
     @cached_property
     def entry(self) -> Entry:
@@ -159,12 +172,11 @@ class SymbolIndex:
 
     Attributes:
         shown: In the order of `InkPage.shown`. It is a new list only when they have changed.
-        owners: Those that have any part of a stroke, by its index.
     """
 
     def __init__(self) -> None:
         self.shown: list[ShownSymbol] = []
-        self.owners: dict[int, tuple[ShownSymbol, ...]] = {}
+        self._owners: dict[Stroke, tuple[ShownSymbol, ...]] = {}
         self._page: InkPage | None = None
         self._by_symbol: dict[int, ShownSymbol] = {}
         self._boxes = np.empty((0, 4))
@@ -172,6 +184,10 @@ class SymbolIndex:
         self._doubtful: list[ShownSymbol] | None = None
         self._paper: set[int] | None = None
         self._shades = Shades()
+
+    def owners(self, stroke: int) -> tuple[ShownSymbol, ...]:
+        """Return those that have any part of a stroke."""
+        return self._owners.get(self._page.strokes[stroke], ()) if self._page else ()
 
     def within(self, area: QRectF) -> Iterator[ShownSymbol]:
         return (self.shown[index] for index in meeting(self._boxes, area))
@@ -218,18 +234,22 @@ class SymbolIndex:
         old, self._page = self._page, page
         if not (old and page and old.item == page.item):
             self._shades = Shades()
-        before, after = (each.shown if each else () for each in (old, page))
-        gone, come = _changed(old, page) if old and page else (before, after)
-        if not gone and not come:
+        gone, come, aliases = _changes(old, page)
+        if not (gone or come or aliases):
             return []
         left = [self._by_symbol.pop(id(symbol)) for symbol in gone]
+        for key, alias in aliases.items():
+            each = self._by_symbol[id(alias)] = self._by_symbol.pop(key)
+            each.become(alias)
         self._disown(left)
         looks = looks_of(page, come, (each.look for each in left)) if page else []
-        arrived = list(map(ShownSymbol, come, looks, index.boxes_of(come).tolist()))
+        starts = (min(each.pieces) for each in come)
+        arrived = list(map(ShownSymbol, come, looks, index.boxes_of(come).tolist(), starts))
         for each in arrived:
             self._by_symbol[id(each.symbol)] = each
-            for stroke in {*map(stroke_of, each.symbol.pieces)}:
-                self.owners[stroke] = (*self.owners.get(stroke, ()), each)
+            for stroke in {*map(_stroke_in, each.look.ink)}:
+                self._owners[stroke] = (*self._owners.get(stroke, ()), each)
+        after = page.shown if page else ()
         self._arrange(list(map(self._by_symbol.__getitem__, map(id, after))))
         same = {id(each.look) for each in left} & set(map(id, looks))
         return [each for each in (*left, *arrived) if id(each.look) not in same]
@@ -245,26 +265,16 @@ class SymbolIndex:
 
     def _disown(self, left: Sequence[ShownSymbol]) -> None:
         if not self._by_symbol:
-            self.owners.clear()
+            self._owners.clear()
             return
         for each in left:
-            for stroke in {*map(stroke_of, each.symbol.pieces)}:
-                self.owners[stroke] = tuple(own for own in self.owners[stroke] if own is not each)
+            for stroke in {*map(_stroke_in, each.look.ink)}:
+                if rest := tuple(own for own in self._owners.pop(stroke) if own is not each):
+                    self._owners[stroke] = rest
 
 
-def _changed(old: InkPage, new: InkPage) -> tuple[Sequence[InkObject], Sequence[InkObject]]:
-    """A symbol has changed too if its class has, or if its numbers now mean other strokes."""
-    if old.classes != new.classes:
-        return old.shown, new.shown
-    gone, come = difference(old.shown, new.shown)
-    head, _ = common_ends(old.strokes, new.strokes)
-    if head == min(len(old.strokes), len(new.strokes)):
-        return gone, come
-    fresh = set(map(id, come))
-    moved = [
-        symbol
-        for symbol in new.shown
-        if id(symbol) not in fresh
-        and any(old.strokes[stroke] is not new.strokes[stroke] for stroke, _, _ in symbol.pieces)
-    ]
-    return [*gone, *moved], [*come, *moved]
+def _changes(old: InkPage | None, new: InkPage | None) -> SymbolChanges:
+    """A symbol has changed too if its class has."""
+    if old and new and old.classes == new.classes:
+        return symbol_changes(old.shown, new.shown, shifted(old.strokes, new.strokes))
+    return SymbolChanges([*old.shown] if old else [], [*new.shown] if new else [], {})

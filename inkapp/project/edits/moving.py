@@ -31,8 +31,8 @@ def move(page: InkPage, pieces: Pieces, dx: float, dy: float) -> tuple[InkPage, 
         if node.class_name and page.role_of(node) in ENDS_ON:
             page = review.confirm(page, {node.id})
     together = InkSet((*pieces, *ink_of(carried).pieces))
-    _, renumber = stroke_edits.split_off(page.strokes, together, (dx, dy))
-    return _warped(stroke_edits.move(page, together.pieces, dx, dy), warps, renumber(pieces))
+    landed = stroke_edits.split_off(page.strokes, together, (dx, dy)).follow(pieces)
+    return _warped(stroke_edits.move(page, together.pieces, dx, dy), warps, landed)
 
 
 def _warped(page: InkPage, warps: Mapping[int, Warp], landed: Pieces) -> tuple[InkPage, Pieces]:

@@ -3,16 +3,17 @@
 Symbols, curves and corrections follow their ink. Erasing or moving part of a stroke splits it.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from inkapp.arrays import Floats
 from inkapp.ink.strokes import PAPER, Channel, Piece, Stroke
 from inkapp.project import curves
 from inkapp.project.curves import Shift
-from inkapp.project.ink_page import InkPage, map_corrections, map_symbols
+from inkapp.project.ink_page import InkPage, map_corrections
 from inkapp.project.objects import InkObject, by_id
-from inkapp.project.pieces import InkSet, Pieces, ink_of, whole_strokes
+from inkapp.project.pieces import GONE, InkSet, Pieces, ink_of, whole_strokes, with_numbers
 
 _TIME = "T"
 """The channel that a pen records, and that traced strokes lack."""
@@ -24,12 +25,7 @@ def add_stroke(page: InkPage, stroke: Stroke) -> InkPage:
 
 def erase(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
     """What was read from the ink goes with it."""
-    ink = InkSet(pieces)
-    unread = {each.id: each.without_reading() for each in ink.touched(page.shown)}
-    objects, proposed = (
-        tuple(unread.get(each.id, each) for each in some) for some in (page.objects, page.proposed)
-    )
-    return _replace_ink(replace(page, objects=objects, proposed=proposed), ink, None)
+    return _replace_ink(page, InkSet(pieces), None)
 
 
 def rub_out(page: InkPage, pieces: Iterable[Piece]) -> InkPage:
@@ -85,59 +81,82 @@ def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
     return Stroke(stroke.points + (dx, dy), channels, stroke.brush)  # noqa: RUF005 (an array sum)
 
 
-def split_off(
-    old: Sequence[Stroke], chosen: InkSet, shift: Shift | None
-) -> tuple[tuple[Stroke, ...], Callable[[Pieces], Pieces]]:
-    """Split strokes where the chosen ink starts and stops, then move or drop the chosen parts.
+class Split(NamedTuple):
+    """A page's strokes after some were split, moved or erased.
 
-    Return the new strokes, and a function that finds old ink among them.
+    Attributes:
+        numbers: The new one of each old stroke, or `GONE`.
+        parts: What remains of each that has gone, with the new numbers of those strokes.
     """
-    split = {piece.stroke for piece in chosen.pieces}
-    first = min(split, default=len(old))
-    strokes = list(old[:first])
-    numbers: dict[int, int] = {}
-    parts: dict[int, list[tuple[Piece, int]]] = {index: [] for index in split}
-    for index, stroke in enumerate(old[first:], first):
-        if index not in split:
-            numbers[index] = len(strokes)
-            strokes.append(stroke)
-            continue
-        whole = [Piece(index, 0, len(stroke.points))]
-        kept = chosen.outside(whole)
-        for part in sorted((*kept, *(chosen.inside(whole) if shift else ()))):
-            parts[index].append((part, len(strokes)))
-            sliced = _slice(stroke, part)
-            strokes.append(_moved(sliced, *shift) if shift and part not in kept else sliced)
 
-    def follow(pieces: Pieces) -> Pieces:
+    strokes: tuple[Stroke, ...]
+    numbers: Sequence[int]
+    parts: Mapping[int, Sequence[tuple[Piece, int]]]
+
+    def follow(self, pieces: Pieces) -> Pieces:
+        """Find old ink among the new strokes."""
         followed = []
         for piece in pieces:
             stroke, start, stop = piece
-            if stroke in parts:
+            if stroke in self.parts:
                 followed += [
                     Piece(index, max(start - part.start, 0), min(stop, part.stop) - part.start)
-                    for part, index in parts[stroke]
+                    for part, index in self.parts[stroke]
                     if piece.overlap(part)
                 ]
             else:
-                followed.append(piece if stroke < first else Piece(numbers[stroke], start, stop))
+                followed.append(Piece(self.numbers[stroke], start, stop))
         return tuple(followed)
 
-    return tuple(strokes), follow
+
+def split_off(old: Sequence[Stroke], chosen: InkSet, shift: Shift | None) -> Split:
+    """Split strokes where the chosen ink starts and stops, then move or drop the chosen parts."""
+    strokes: list[Stroke] = []
+    numbers: list[int] = []
+    parts: dict[int, list[tuple[Piece, int]]] = {piece.stroke: [] for piece in chosen.pieces}
+
+    def keep_until(stop: int) -> None:
+        kept = old[len(numbers) : stop]
+        numbers.extend(range(len(strokes), len(strokes) + len(kept)))
+        strokes.extend(kept)
+
+    for index in parts:
+        keep_until(index)
+        numbers.append(GONE)
+        whole = [Piece(index, 0, len(old[index].points))]
+        kept = chosen.outside(whole)
+        for part in sorted((*kept, *(chosen.inside(whole) if shift else ()))):
+            parts[index].append((part, len(strokes)))
+            sliced = _slice(old[index], part)
+            strokes.append(_moved(sliced, *shift) if shift and part not in kept else sliced)
+    keep_until(len(old))
+    return Split(tuple(strokes), numbers, parts)
 
 
 def _replace_ink(page: InkPage, chosen: InkSet, shift: Shift | None) -> InkPage:
-    strokes, follow = split_off(page.strokes, chosen, shift)
+    split = split_off(page.strokes, chosen, shift)
+
+    def follow(symbols: Sequence[InkObject]) -> tuple[InkObject, ...]:
+        followed: list[InkObject] = []
+        for symbol, alias in zip(symbols, with_numbers(symbols, split.numbers), strict=True):
+            if alias:
+                followed.append(alias)
+            else:
+                is_rubbed = not shift and chosen.inside(symbol.pieces)
+                # A copy even if its numbers hold, as they now mean other strokes.
+                own = symbol.without_reading() if is_rubbed else symbol.but()
+                followed += curves.follow([own], chosen, shift, split.follow, split.strokes)
+        return tuple(followed)
+
     # A rejected fit that has lost its curve would strike out its ink.
     fits = {each.id for each in page.rejected if each.is_fitted}
-    rejected = curves.follow(page.rejected, chosen, shift, follow, strokes)
     return replace(
         page,
-        strokes=strokes,
-        objects=curves.follow(page.objects, chosen, shift, follow, strokes),
-        rejected=tuple(each for each in rejected if each.is_fitted == (each.id in fits)),
-        corrections=map_corrections(page.corrections, follow),
-        proposed=map_symbols(page.proposed, follow),
+        strokes=split.strokes,
+        objects=follow(page.objects),
+        rejected=tuple(o for o in follow(page.rejected) if o.is_fitted == (o.id in fits)),
+        corrections=map_corrections(page.corrections, split.follow),
+        proposed=follow(page.proposed),
         solved=False,
     )
 

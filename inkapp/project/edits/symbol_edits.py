@@ -40,19 +40,19 @@ def set_class(page: InkPage, pieces: Iterable[Piece], class_name: str) -> InkPag
     of one symbol, it is left to the recogniser to group, as it may be many.
     """
     selection = _selection(pieces)
-    if len(selection.touched(page.shown)) > 1:
+    touched, proposed = selection.touched(page.objects), selection.touched(page.proposed)
+    if len(touched + proposed) > 1 and any(each.is_paper for each in touched + proposed):
         page = _brought_back(page, selection)
-    classed = partial(_classed, page, class_name)
-    holders = selection.touched(page.shown)
+        touched, proposed = selection.touched(page.objects), selection.touched(page.proposed)
+    classed, holders = partial(_classed, page, class_name), touched + proposed
     if len(holders) == 1 and not ink_of(holders).outside(selection.pieces):
         (holder,) = holders
         if not selection.outside(holder.pieces):
-            page = page.hold({holder.id})
+            page, touched, proposed = page.hold({holder.id}), holders, []
         elif not (page.scatter or holder.is_fitted):
             part = classed(_unclassed(selection.pieces))
-            return _correct(_regroup(page, selection.touched(page.objects), part))
-    left_behind = selection.outside(ink_of(selection.touched(page.proposed)).pieces)
-    touched = selection.touched(page.objects)
+            return _correct(_regroup(page, touched, part))
+    left_behind = selection.outside(ink_of(proposed).pieces)
     whole = {each.id: classed(each) for each in touched if not selection.outside(each.pieces)}
     torn = [
         each

@@ -2,18 +2,18 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import fields, replace
 from itertools import filterfalse, zip_longest
 from operator import attrgetter
 
 from inkapp.ink.corrections import Apart, Correction, HasClass, NotLike, Together
 from inkapp.project import classes
-from inkapp.project.changes import common_ends, difference
+from inkapp.project.changes import common_ends, shifted
 from inkapp.project.classes import ClassTable
 from inkapp.project.ink_page import InkPage, StoredInk, struck_out, without
-from inkapp.project.objects import InkObject, Object, id_of, reusing
-from inkapp.project.pieces import ink_of, stroke_of
+from inkapp.project.objects import InkObject, Object, by_id, id_of, reusing
+from inkapp.project.pieces import SymbolChanges, ink_of, symbol_changes, with_numbers
 from inkapp.project.store import answers, diagrams
 from inkapp.project.store.database import Row, select_row
 from inkapp.project.store.history import Recorder
@@ -45,7 +45,8 @@ class DrawingRows:
         answer = answers.answer_row(db, item)
         stored = known.stored if known and table.still_has(known.classes) else None
         if stored is None or known is None or known.revision != state["revision"]:
-            stored = _read_work(db, self._strokes.read(db, item), item, table, stored)
+            ids = self._strokes.read(db, item, known.stored.strokes if known else None)
+            stored = _read_work(db, ids, item, table, stored)
         if answer != stored.answer:
             stored = _with_answer(stored, answer, table, known.proposed if known else ())
         page = InkPage(
@@ -67,15 +68,18 @@ class DrawingRows:
     def write(self, recorder: Recorder, page: InkPage) -> InkPage:
         db, old = recorder.db, page.stored
         ids = self._strokes.write(recorder, page.item, old.strokes, page.strokes)
-        objects, rejected, rows = _write_objects(recorder, page, ids)
+        lost = shifted(old.strokes.strokes, ids.strokes)
+        objects, rejected, rows = _write_objects(recorder, page, ids, lost)
         diagrams.write_links(recorder, page, rows)
         corrections = _write_corrections(recorder, page, ids)
         if not recorder.has_changes:
             return page
         answers.advance_revision(db, page.item)
-        entries = _lasting_entries(old, ids)
+        entries = old.entries
+        if lost:
+            entries = _lasting_entries(old, symbol_changes(old.proposed, page.proposed, lost))
         # Further strokes leave an answer as it is, and the new revision marks it as out of date.
-        if page.solved or page.proposed != old.proposed or ids.lost_numbers(old.strokes):
+        if page.solved or lost or page.proposed != old.proposed:
             entries = _write_answer(db, page.item, page.proposed, ids, entries, solved=page.solved)
         answer = answers.answer_row(db, page.item)
         stored = StoredInk(
@@ -89,12 +93,13 @@ class DrawingRows:
         _write_answer(db, page.item, objects, page.stored.strokes, page.stored.entries, solved=True)
 
 
-def _lasting_entries(old: StoredInk, ids: StrokeIds) -> Mapping[str, InkObject]:
-    """Keep those whose strokes have the same numbers as before."""
-    if not (lost := ids.lost_numbers(old.strokes)):
-        return old.entries
-    entries = old.entries.items()
-    return {line: each for line, each in entries if lost.isdisjoint(map(stroke_of, each.pieces))}
+def _lasting_entries(old: StoredInk, changes: SymbolChanges) -> Mapping[str, InkObject]:
+    """Keep those of the proposed symbols that have stayed, or have aliases."""
+    now = dict(zip(map(id, old.proposed), old.proposed, strict=True)) | changes.aliases
+    for each in changes.gone:
+        del now[id(each)]
+    found = list(map(now.get, map(id, old.entries.values())))
+    return {line: each for line, each in zip(old.entries, found, strict=True) if each}
 
 
 def _write_answer(
@@ -146,15 +151,20 @@ def _with_answer(
 def _read_work(
     db: sqlite3.Connection, ids: StrokeIds, item: int, table: ClassTable, old: StoredInk | None
 ) -> StoredInk:
-    """Read all but the answer. Old symbols are reused if their rows and numbers hold."""
-    rows, same = object_rows(db, item), {}
-    if old and ids.keeps_numbers_of(old.strokes):
-        same = {each.id: each for each in old.objects if old.rows[each.id] == rows.get(each.id)}
+    """Read all but the answer. Old symbols are reused if their rows and strokes hold."""
+    rows = object_rows(db, item)
+    same: dict[int, InkObject] = {}
+    entries: dict[str, InkObject] = {}
+    if old:
+        numbers = ids.numbers_of(old.strokes)
+        alike = [each for each in old.objects if old.rows[each.id] == rows.get(each.id)]
+        same = by_id([*filter(None, with_numbers(alike, numbers))])
+        found = with_numbers(old.entries.values(), numbers)
+        entries = {line: each for line, each in zip(old.entries, found, strict=True) if each}
     objects, rejected = parted(
         [same.get(key) or _symbol(row, ids, table) for key, row in rows.items()]
     )
     corrections = tuple(_correction(row, ids, table) for row in db.execute(_CORRECTIONS, (item, 0)))
-    entries = _lasting_entries(old, ids) if old else {}
     return StoredInk(ids, objects, rejected, rows, corrections, entries=entries)
 
 
@@ -176,7 +186,7 @@ def _correction(row: sqlite3.Row, ids: StrokeIds, table: ClassTable) -> Correcti
 
 
 def _write_objects(
-    recorder: Recorder, page: InkPage, ids: StrokeIds
+    recorder: Recorder, page: InkPage, ids: StrokeIds, lost: Set[int]
 ) -> tuple[tuple[InkObject, ...], tuple[InkObject, ...], Mapping[int, ObjectRow]]:
     """Return the objects and the rejections as they are now stored, and their rows."""
 
@@ -185,11 +195,10 @@ def _write_objects(
         return {"shape": "ink", "geometry": ink, **diagrams.curve_columns(symbol, ids)}
 
     old = page.stored
-    before, after = old.rejected + old.objects, page.rejected + page.objects
-    if ids.keeps_numbers_of(old.strokes):
-        gone, come = difference(before, after)
-    else:
-        gone, come = _renumbered_difference(before, old.strokes, after, ids)
+    changes = symbol_changes(old.rejected + old.objects, page.rejected + page.objects, lost)
+    gone, come, aliases = changes
+    if lost:
+        gone, come = _renumbered_difference(gone, old.strokes, come, ids)
     if not (gone or come):
         return page.objects, page.rejected, old.rows
     table = classes.knowing(recorder.db, sorted({each.class_name for each in come}))
@@ -199,11 +208,13 @@ def _write_objects(
     for each in gone:
         del rows[each.id]
     rows |= rows_of(recorder.db, page.item, map(id_of, come))
-    if not ids.keeps_numbers_of(old.strokes):
-        gone, come = list(before), list(after)
-    shown, rejected = parted(come)
-    objects = writer.as_stored(old.objects, gone, shown)
-    return objects, parted(writer.as_stored(old.rejected, gone, rejected))[1], rows
+
+    def as_stored(were: Sequence[InkObject], new: Sequence[InkObject]) -> tuple[InkObject, ...]:
+        were = [*map(aliases.get, map(id, were), were)] if aliases else were
+        return writer.as_stored(were, changes.gone, new)
+
+    shown, rejected = parted(changes.come)
+    return as_stored(old.objects, shown), parted(as_stored(old.rejected, rejected))[1], rows
 
 
 def _renumbered_difference(

@@ -5,8 +5,7 @@ import sqlite3
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import chain, compress, repeat
-from operator import ne
+from itertools import repeat
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -14,7 +13,7 @@ from msgspec import convert
 
 from inkapp.ink.strokes import Brush, Channel, Piece, Stroke
 from inkapp.project.changes import common_ends
-from inkapp.project.pieces import Pieces
+from inkapp.project.pieces import GONE, Pieces
 from inkapp.project.store.database import insert_row
 from inkapp.project.store.history import Recorder
 
@@ -41,11 +40,9 @@ class StrokeIds:
         shared = min(len(self.ids), len(other.ids))
         return self is other or self.ids[:shared] == other.ids[:shared]
 
-    def lost_numbers(self, old: "StrokeIds") -> set[int]:
-        """Return the numbers of old strokes that now mean another stroke, or none."""
-        if self.keeps_numbers_of(old):
-            return set(range(len(self.ids), len(old.ids)))
-        return set(compress(range(len(old.ids)), map(ne, old.ids, chain(self.ids, repeat(None)))))
+    def numbers_of(self, old: "StrokeIds") -> list[int]:
+        """Return the number that each old stroke has here, or `GONE`."""
+        return list(map(self._indices.get, old.ids, repeat(GONE)))
 
     def geometry(self, pieces: Pieces) -> Geometry:
         return [[self.ids[stroke], int(start), int(stop)] for stroke, start, stop in pieces]
@@ -69,16 +66,22 @@ class StrokeRows:
     def __init__(self) -> None:
         self._known: WeakValueDictionary[int, Stroke] = WeakValueDictionary()
 
-    def read(self, db: sqlite3.Connection, item: int) -> StrokeIds:
+    def read(self, db: sqlite3.Connection, item: int, old: StrokeIds | None = None) -> StrokeIds:
+        cursor = db.cursor()
+        cursor.row_factory = None
         query = "SELECT id, position FROM strokes WHERE item = ? ORDER BY position, id"
-        rows = db.execute(query, (item,)).fetchall()
-        ids, positions = zip(*rows, strict=True) if rows else ((), ())
-        found = {stroke_id: self._known.get(stroke_id) for stroke_id in ids}
-        missing = [stroke_id for stroke_id, stroke in found.items() if stroke is None]
-        for row in db.execute(_SAMPLES, (json.dumps(missing),)):
-            stroke = decode_stroke(row["channels"], row["data"])
-            found[row["id"]] = self._known.setdefault(row["id"], stroke)
-        return StrokeIds(tuple(filter(None, found.values())), ids, positions)
+        places = dict(cursor.execute(query, (item,)))
+        found = dict(zip(old.ids, old.strokes, strict=True)) if old else {}
+        missing = []
+        for stroke_id in places.keys() - found.keys():
+            if known := self._known.get(stroke_id):
+                found[stroke_id] = known
+            else:
+                missing.append(stroke_id)
+        for stroke_id, channels, data in cursor.execute(_SAMPLES, (json.dumps(missing),)):
+            found[stroke_id] = self._known.setdefault(stroke_id, decode_stroke(channels, data))
+        strokes = tuple(map(found.__getitem__, places))
+        return StrokeIds(strokes, tuple(places), tuple(places.values()))
 
     def write(
         self, recorder: Recorder, item: int, old: StrokeIds, strokes: tuple[Stroke, ...]
