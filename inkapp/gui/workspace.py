@@ -23,6 +23,7 @@ MOST_ANNOUNCED = 100
 
 QUEUED = "Queued input"
 MERGING = "A merge is running. Wait for it, or cancel it."
+REPLAYING = "A large step is being undone or redone. Try again in a moment."
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
 
 
@@ -45,6 +46,7 @@ class Workspace(QObject):
     """The current page, with the signals that tell the widgets when it changes.
 
     Input that needs a suggestion which is still on its way is queued, and so is all that follows.
+    It also waits for a large step to be undone or redone.
 
     An edit that the store turns down stays on the page, and is tried again until it is stored or
     undone. Meanwhile the page may be edited further, but not left.
@@ -91,7 +93,7 @@ class Workspace(QObject):
         self.store_error = ""
         self.is_reading_labels = True
         self._queue: deque[_Input] = deque()
-        self._is_draining = False
+        self._is_draining = self._is_replaying = False
         self._destination: int | None = None
         self._stored: Page[Any] | None = None
         self._unstored: list[_Edit] = []
@@ -100,13 +102,14 @@ class Workspace(QObject):
         self._read = partial(load, project, self.pictures)
         self.prefetcher = Prefetcher(self._read, self)
         self._loader = Worker("load", self)
+        self._replayer = Worker("replay", self)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._store)
 
     @property
     def is_waiting(self) -> bool:
-        """Whether any input is queued."""
-        return bool(self._queue)
+        """Whether any input is queued, or a large undo is under way."""
+        return bool(self._queue) or self._is_replaying
 
     @property
     def previews(self) -> list[object]:
@@ -116,8 +119,10 @@ class Workspace(QObject):
     @property
     def next_undo(self) -> str:
         """The label of what undo would take back, or nothing."""
-        if self._queue:
-            return QUEUED
+        return QUEUED if self._queue and not self._is_replaying else self._next_step
+
+    @property
+    def _next_step(self) -> str:
         step = self._unstored[-1] if self._unstored else self.project.next_undo()
         return step.label if step else ""
 
@@ -247,34 +252,38 @@ class Workspace(QObject):
         return True
 
     def undo(self) -> None:
-        tell = partial(self.stepped.emit, f"Undone: {self.next_undo}")
-        if self._queue:
+        def act() -> None:
+            told = f"Undone: {self._next_step}"
+            if self._unstored:
+                self._undone.append(self._unstored.pop())
+                self._store()
+                self.stepped.emit(told)
+            else:
+                self._replay(told, forwards=False)
+
+        if self._queue and not self._is_replaying:
             self._queue.pop()
             self._destination = None
             self.changed.emit()
-            tell()
-        elif self._unstored:
-            self._undone.append(self._unstored.pop())
-            self._store()
-            tell()
+            self.stepped.emit(f"Undone: {QUEUED}")
         else:
-            self.perform(lambda project: self._visit(project.undo()), tell)
+            self.attempt(act)
 
     def redo(self) -> None:
         def act() -> None:
-            label = self.next_redo
+            told = self.next_redo and f"Redone: {self.next_redo}"
             if self._undone:
                 self._unstored.append(self._undone.pop())
                 self._store()
+                self.stepped.emit(told)
             else:
-                self._perform(lambda project: self._visit(project.redo()))
-            self.stepped.emit(label and f"Redone: {label}")
+                self._replay(told, forwards=True)
 
         self.attempt(act)
 
     def reload(self, newer: Page[Any] | None = None) -> None:
         """Catch up with the store. A snapshot that a worker has read spares reading it here."""
-        if self.store_error:
+        if self.store_error or self._is_replaying:
             return
         page = self.page
         if page and newer and (newer.item, newer.revision) == (page.item, page.revision):
@@ -297,6 +306,8 @@ class Workspace(QObject):
     def require_stored(self) -> None:
         if self.is_merging:
             raise InkappError(MERGING)
+        if self._is_replaying:
+            raise InkappError(REPLAYING)
         if self.store_error:
             raise InkappError(UNSTORED)
 
@@ -309,6 +320,7 @@ class Workspace(QObject):
     def close(self) -> None:
         self._retry.stop()
         self._loader.close()
+        self._replayer.close()
         self.prefetcher.worker.close()
 
     def _perform(self, operation: Callable[[Project], object]) -> None:
@@ -317,11 +329,41 @@ class Workspace(QObject):
         self._undone.clear()
         self.reload()
 
+    def _replay(self, told: str, *, forwards: bool) -> None:
+        """Redo or undo a step. A large one is left to a worker, and input waits for that."""
+        self.require_stored()
+        project, page = self.project, self.page
+        replay = project.redo if forwards else project.undo
+
+        def done(step: Step | None, newer: Page[Any] | None = None) -> None:
+            if newer and self.page is page:
+                self.page = newer
+            self._is_replaying = False
+            self.stepped.emit(told)
+            self._perform(lambda _: self._visit(step))
+
+        def failed(problem: str) -> None:
+            self._is_replaying = False
+            self._queue.clear()
+            self._destination = None
+            self.changed.emit()
+            self.remarked.emit(problem)
+
+        if project.is_slow_to_replay(forwards=forwards):
+            self._is_replaying = True
+            self._replayer.submit(
+                lambda _: (replay(), page and project.refreshed(page)),
+                lambda outcome: done(*outcome),
+                failed,
+            )
+        else:
+            done(replay())
+
     def _drain(self) -> None:
         """Act on the queued input, as far as it can go."""
         self._is_draining, problem = True, ""
         try:
-            while self._queue:
+            while self._queue and not self._is_replaying:
                 first = self._queue.popleft()
                 try:
                     first.act()

@@ -48,6 +48,7 @@ PROJECT_FILE = "inkapp.sqlite"
 _log = logging.getLogger(__name__)
 
 _ACCEPT = "Accept"
+_QUICK_STEP_BYTES = 50_000
 
 
 class Project:
@@ -340,6 +341,11 @@ class Project:
     def next_redo(self) -> Step | None:
         with self._database.reading() as db:
             return history.peek(db, forwards=True)
+
+    def is_slow_to_replay(self, *, forwards: bool) -> bool:
+        """Tell whether the next undo, or redo, changes some hundreds of rows or more."""
+        with self._database.reading() as db:
+            return history.next_size(db, forwards=forwards) > _QUICK_STEP_BYTES
 
     def _step(
         self, label: str, item: int | None = None, *, work: bool = False, joins: bool = False

@@ -69,3 +69,22 @@ def test_a_crowded_page_that_is_edited_looks_as_if_it_were_opened_afresh(user, t
     afresh, same_entries = look()
     assert entries == same_entries
     assert np.abs(edited - afresh).max() < 100 < np.abs(edited - first).max()
+
+
+def test_input_waits_while_a_worker_undoes_a_large_step(user, tmp_path):
+    strokes = tuple(Stroke(line((20 * at, 0), (20 * at, 12))) for at in range(300))
+    symbols = tuple(Symbol("a", (Piece(at, 0, 11),)) for at in range(len(strokes)))
+    (tmp_path / "many").mkdir()
+    (tmp_path / "many" / "a.inkml").write_bytes(inkml.serialise(Drawing(strokes, symbols)))
+    user.open(tmp_path / "many")
+    user.settle()
+    for erased in (symbols[:1], symbols[:298]):
+        user.select([each.pieces[0] for each in erased])
+        user.press("Del")
+    workspace = user.view.workspace
+    workspace.undo()
+    assert len(user.page.strokes) == 1
+    for act in (workspace.undo, workspace.undo, workspace.redo):
+        act()
+    user.wait_for_job()
+    assert (len(user.page.strokes), user.page) == (299, user.project.page(user.page.item))

@@ -164,6 +164,14 @@ def peek(db: sqlite3.Connection, *, forwards: bool) -> Step | None:
     return None if row is None else _step(row)
 
 
+def next_size(db: sqlite3.Connection, *, forwards: bool) -> int:
+    """Return the bytes of the changes that `replay` would make."""
+    row = db.execute(
+        f"SELECT length(CAST(changes AS BLOB)) FROM steps {_next(forwards)}"
+    ).fetchone()
+    return int(row[0]) if row else 0
+
+
 def replay(
     db: sqlite3.Connection, follow: Callable[[Recorder, list[Change], str], None], *, forwards: bool
 ) -> Step | None:
