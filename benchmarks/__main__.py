@@ -12,6 +12,7 @@ QUICK = (
     *("commands", "cuts", "proofs", "classic", "scenes", "shapes", "scans", "diagrams"),
     *("annotations", "imports", "large_pages", "projects", "window", "window_pictures"),
     *("gallery", "exports", "outlines", "dataset", "stats", "ink_journeys", "picture_journeys"),
+    "sketch_journey",
     "merging",
     "handwriting",
 )

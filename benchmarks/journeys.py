@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.figures import show
 from benchmarks.window_clocks import wait
+from inkapp.gui.app.interpreter import favour_the_window
 from inkapp.gui.app.settings import Settings
-from inkapp.gui.app.start import favour_the_window
 from inkapp.gui.app.window import Window
 from inkapp.gui.theme import apply_theme
 from tests.gui.driver import Driver

@@ -1,7 +1,6 @@
 """Starts the window."""
 
 import ctypes
-import gc
 import logging
 import multiprocessing
 import os
@@ -13,6 +12,7 @@ from platformdirs import user_data_path
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from inkapp.gui.app.interpreter import favour_the_window
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.app.window import Window
 from inkapp.gui.canvas.stylus import keep_every_sample
@@ -22,32 +22,6 @@ from inkapp.gui.workers import all_finish, explain
 LOG_BYTES = 1_000_000
 GRACE_SECONDS = 1.0
 """How long cancelled jobs have to stop once the window has closed."""
-
-SWITCH_SECONDS = 0.0005
-"""How long a worker may keep the pen waiting for the interpreter. The default is 5 ms."""
-COLLECT_AFTER = (5000, 3, 600)
-"""Collecting cycles stops every thread. The young are kept few, and a full collection rare."""
-
-
-def favour_the_window() -> None:
-    sys.setswitchinterval(SWITCH_SECONDS)
-    gc.set_threshold(*COLLECT_AFTER)
-    gc.callbacks.append(_LibraryFreezer())
-
-
-class _LibraryFreezer:
-    """An import hook that puts what imports create out of the garbage collector's sight.
-
-    A full collection stops every thread, for tenths of a second if it visits Numba and torch.
-    """
-
-    def __init__(self) -> None:
-        self._modules = 0
-
-    def __call__(self, phase: str, _info: dict[str, int]) -> None:
-        if phase == "stop" and len(sys.modules) != self._modules:
-            self._modules = len(sys.modules)
-            gc.freeze()
 
 
 def run(path: Path | None) -> int:

@@ -55,7 +55,9 @@ class InkScene(QObject):
         old, strokes = self.index, page.strokes if page else ()
         gone, come = difference(old.strokes, strokes)
         if gone or come:
-            self.select(())
+            if dropped := self.selection:  # Unannounced, as all else is about to change too.
+                self.selection = ()
+                self.damaged.emit(self.bounds(dropped))
             self.index, self.graph = StrokeIndex(strokes, old), None
         self.scatter = page is not None and page.scatter
         changed = self.symbols.follow(page, self.index)

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import attrgetter
 
-from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from inkapp.gui.canvas.badges import class_badges
@@ -82,14 +82,14 @@ class SidePanel(QWidget):
             self._counts = Counter(map(attrgetter("name"), listing.entries))
         counts, badges = self._counts, class_badges(classes)
         details = ("hidden" if each.hidden else str(counts[each.name] or "") for each in classes)
-        self.classes.show_entries(
-            [
-                Entry(badges[each.name], each.name, detail, is_active=each.name == active)
-                for each, detail in zip(classes, details, strict=True)
-            ]
-        )
+        entries = [
+            Entry(badges[each.name], each.name, detail, is_active=each.name == active)
+            for each, detail in zip(classes, details, strict=True)
+        ]
+        with QSignalBlocker(self):  # The caller knows that the mark may move.
+            self.classes.show_entries(entries)
+            self._mark_active(active)
         self.classes.summary.setText((shape and f"as {shape}") if classes else "None yet")
-        self._mark_active(active)
         self.objects.show_entries(listing.entries, listing.portrait)
         self.objects.summary.setText(listing.summary if counts else "")
         self.objects.table.mark(listing.marked)
