@@ -146,5 +146,7 @@ def _lines(nodes: Sequence[Node], margin: str = "") -> Iterator[str]:
 
 
 WRITER = Writer(
-    _encode, holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.HANDWRITING), restores=FORMAT
+    _encode,
+    holds=(Feature.ATTRIBUTES, Feature.TAGS, Feature.ROLES, Feature.HANDWRITING),
+    restores=FORMAT,
 )
