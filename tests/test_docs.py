@@ -55,7 +55,8 @@ def files(tmp_path_factory):
     shutil.copytree(scenes / "images", home / "new-photos")
     (home / "best.onnx").write_bytes(onnx_file(PETS))
     (home / "scans").mkdir()
-    Image.fromarray(render(drawing, 500).rgb).save(home / "scans/a.png")
+    for name in "scans/a.png", "board.jpg":
+        Image.fromarray(render(drawing, 500).rgb).save(home / name)
     for name in "cat.jpg", "map.tif":
         Image.fromarray(disc(x=48)[0]).resize((480, 320)).save(home / name)
     marks = np.full((320, 480), -1)
@@ -65,6 +66,8 @@ def files(tmp_path_factory):
         (scenes, "coco", "downloads/coco"),
         (scenes, "labelme", "labelme-folder"),
         (home / "drawings", "graphml", "graphs"),
+        (home / "drawings", "coco", "photographs/train"),
+        (home / "drawings", "coco", "photographs/val"),
     ):
         main(["export", str(source), "--format", name, "-o", str(home / output)])
     shutil.copy(home / "graphs/chart.graphml", home)
