@@ -19,7 +19,7 @@ from inkapp.ink.graph.features import pooled_max
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.recognise.network import boxes_of
 
-SCRAP = 0.5
+SCRAP = 0.4
 """A part with less chance than this of being a symbol joins a neighbour, if one will have it."""
 
 LEAST_JOIN, KINSHIP = -5.0, 2.0
