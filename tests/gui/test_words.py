@@ -114,6 +114,17 @@ def test_the_missing_extra_is_offered_and_typing_still_works(no_extra, chart):
     assert QGuiApplication.clipboard().text().endswith(' -m pip install "inkapp[words]"')
 
 
+def test_typing_a_whole_page_goes_from_text_to_text(no_extra, user, model, tmp_path):
+    model.thinks(STROKES[LOWER][0], "text")
+    user.open(write_chart(tmp_path / "charts" / "a.inkml"))
+    user.settle()
+    user.press("W")
+    user.answer("go")
+    user.answer("stop")
+    assert {words(user, each)[0] for each in (TEXT, LOWER)} == {"go", "stop"}
+    assert not user.stored().accepted
+
+
 def test_weights_that_cannot_be_had_leave_typing(chart, monkeypatch):
     monkeypatch.setenv("INKAPP_READER", "gone.onnx")
     chart.press("W")

@@ -35,6 +35,7 @@ class WordReview:
         self._tour: list[int] = []
         self._taken: set[int] = set()
         self._place = 0
+        self._is_for_page = False
         workspace.item_opened.connect(self.prompt.dismiss)
 
     def handlers(self, editor: Editor) -> Handlers:
@@ -50,6 +51,7 @@ class WordReview:
             self._workspace.remarked.emit("No class here is for text. Select what to transcribe.")
             return
         self._editor, self._tour, self._taken = editor, [each.id for each in texts], set()
+        self._is_for_page = not selected
         chosen = {each.id for each in selected}
         firsts = (each for each in texts if (each.id in chosen if chosen else _awaits(each)))
         first = next(firsts, texts[0])
@@ -94,11 +96,13 @@ class WordReview:
         self.prompt.ask_beside(area, question, self._take, traits.transcription)
 
     def _take(self, words: str) -> None:
-        """Go on only to a reading, so that whoever types one transcription is left in peace."""
+        """Go on to a reading. A text with no words counts too, unless one was selected to type."""
         had_reading = self._store(words)
         shown = self._shown()
         for place in self._onwards(1):
-            if self._tour[place] not in self._taken and shown[self._tour[place]].traits.has_reading:
+            each = shown[self._tour[place]]
+            is_due = _awaits(each) if self._is_for_page else each.traits.has_reading
+            if is_due and each.id not in self._taken:
                 self._visit(place)
                 return
         if had_reading:
