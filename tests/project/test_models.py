@@ -66,6 +66,13 @@ def test_offered_classes_change_with_the_model_and_stay_out_of_the_dataset(proje
     assert not project.next_undo()
 
 
+def test_a_drawing_depends_on_no_model_of_pictures(project):
+    add(project.models)
+    project.models.add_base(ModelRole.OBJECTS, Making.FILE, b"detector")
+    page = project.page(project.add_page().id)
+    assert page.models == (project.models.current_id(ROLE),)
+
+
 def test_a_choice_is_the_difference_between_what_was_learned_and_accepted(project):
     choice = Choice.between({1: 10, 2: 20, 3: 30}, {2: 20, 3: 31, 4: 40})
     project.models.restore(ROLE, None, choice=choice)
