@@ -5,109 +5,173 @@ import os
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-import cv2
 import numpy as np
 from PIL import Image
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPixmap
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from inkapp import read_ink
+from inkapp.formats import inkml
+from inkapp.formats.files import write_bytes
 from inkapp.gui.app.project_view import ProjectView
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.app.window import Window
 from inkapp.gui.commands.table import Command
-from inkapp.gui.theme import apply_theme
-from inkapp.ink.rendering import render
+from inkapp.gui.theme import apply_theme, colours
+from inkapp.gui.workers import all_finish
+from inkapp.project.ink_page import LOOKALIKE, InkPage
+from tools.make_sample import CHARTS, Hand, draw_chart
 
 ROOT = Path(__file__).parents[1]
-SAMPLE = ROOT / "datasets/sample"
-SIZE = (1366, 768)
-PATIENCE_SECONDS = 300
+STILL, FRAME, CAPTION_HEIGHT = (1366, 768), (1280, 680), 52
+QUIET_SECONDS, PATIENCE_SECONDS, FRAME_MS = 1, 300, 1900
+
+MISREAD_HAND = 33
+"""The seed of a hand whose two slanted boxes the built-in model takes for upright ones."""
+
+BEANS = (250, 132), (441, 385)
+DIAMOND = (246, 585), (333, 527), (426, 515), (581, 570), (527, 628), (426, 657), (246, 590)
+IN_DIAMOND = (430, 583)
+WORDS = (
+    *("start", "take order", "no", "in stock?", "roast more"),
+    *("yes", "send parcel", "end", "pack beans"),
+)
+"""The sketch's texts, in the order in which the window asks for them."""
+
+Place = tuple[float, float]
 
 
-def steps(window: Window, home: Path) -> Iterator[str]:
+class User:
+    """Someone at the window, who waits for it to come to rest after each act."""
+
+    def __init__(self, window: Window) -> None:
+        self.window = window
+
+    @property
+    def view(self) -> ProjectView:
+        assert self.window.view
+        return self.window.view
+
+    @property
+    def page(self) -> InkPage:
+        page = self.view.workspace.page_of(InkPage)
+        assert page
+        return page
+
+    def do(self, act: Callable[[], object]) -> None:
+        act()
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        last_busy = time.monotonic()
+        while time.monotonic() < last_busy + QUIET_SECONDS:
+            if time.monotonic() > deadline:
+                raise TimeoutError("The window never came to rest.")
+            QApplication.processEvents()
+            time.sleep(0.01)
+            if not all_finish(0):
+                last_busy = time.monotonic()
+
+    def press(self, *keys: str) -> None:
+        for key in keys:
+            target = QApplication.focusWidget() or self.window
+            self.do(lambda key=key, to=target: QTest.keySequence(to, QKeySequence(key)))
+
+    def answer(self, text: str) -> None:
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        self.press("Return")
+
+    def drag(
+        self, *places: Place, held: Qt.KeyboardModifier = Qt.KeyboardModifier.NoModifier
+    ) -> None:
+        """One place is a click."""
+        canvas, left = self.view.stage.canvas, Qt.MouseButton.LeftButton
+        points = [canvas.view.to_screen(QPointF(*place)).toPoint() for place in places]
+        QTest.mousePress(canvas, left, held, points[0])
+        for point in points[1:]:
+            QTest.mouseMove(canvas, point)
+        self.do(lambda: QTest.mouseRelease(canvas, left, held, points[-1]))
+
+    def look(self) -> QPixmap:
+        self.window.notice.hide()
+        self.do(self.window.grab)  # Painting the list asks for its thumbnails.
+        return self.window.grab()
+
+
+def mark_beans(user: User) -> None:
+    user.press("N")
+    user.answer("bean")
+    user.press("K")
+    for place in BEANS:
+        user.drag(place)
+        user.press("Shift+Return")
+
+
+def tutorial(user: User) -> Iterator[str]:
     """Follow the tutorial, and yield a name whenever the window is worth a picture."""
-
-    def show(path: Path) -> ProjectView:
-        old = window.maintenance
-        window.open(path)
-        wait(lambda: window.maintenance not in (old, None) and window.view.workspace.page)
-        assert window.view
-        return window.view
-
-    def run(command: Command) -> None:
-        wait(window.commands[command].isEnabled)
-        window.commands[command].trigger()
-
-    view = show(shutil.copytree(SAMPLE, home / "Sample"))
-    wait(lambda: view.workspace.page.suggested)
+    user.do(user.window.commands[Command.OPEN_SAMPLE].trigger)
     yield "window"
-    for command in (Command.SELECT_ALL, Command.CONFIRM, Command.DESELECT, Command.TIDY):
-        run(command)
-    wait(lambda: not (view.jobs.worker.busy or view.workspace.is_waiting))
-    wait(lambda: not view.ink_editor.tidied.worker.busy)
-    run(Command.SHOW_LINKS)
-    yield "diagram"
-    run(Command.SHOW_LINKS)
-
-    view = show(saved(stones(), home / "Stones/stones.jpg"))
-    view.workspace.perform(lambda project: project.add_class("stone"))
-    drag(view, (250, 240), (330, 290))
-    wait(lambda: view.workspace.page.suggested)
+    user.press("Return", "Return")
+    for circle in (user.page.strokes[0], user.page.strokes[-1]):
+        user.drag(tuple(circle.points[len(circle.points) // 2]))
+        user.press("2")
+    user.press("Return")
+    mark_beans(user)
+    user.press("Shift+D")
     yield "picture"
-
-    view = show(saved(photographed_sketch(), home / "Sketches/sketch.jpg"))
-    picture = view.workspace.item
-    run(Command.TRACE)
-    wait(lambda: view.workspace.item != picture and getattr(view.workspace.page, "suggested", ()))
+    user.press("Return", "Return", "Shift+P")
+    user.drag(*DIAMOND)
+    user.drag(IN_DIAMOND, held=Qt.KeyboardModifier.ShiftModifier)
+    user.press("4", "Escape")
     yield "trace"
+    user.press("Y", "W")
+    for words in WORDS:
+        user.answer(words)
+    user.press("Escape", "Return")
+    yield "diagram"
 
 
-def stones() -> np.ndarray:
-    random = np.random.default_rng(0)
-    rgb = np.full((600, 900, 3), (214, 196, 160), np.float32)
-    for place, axes, colour in (
-        ((290, 270), (130, 85), (96, 108, 124)),
-        ((620, 200), (80, 55), (170, 96, 70)),
-        ((590, 430), (105, 70), (110, 128, 96)),
-    ):
-        cv2.ellipse(rgb, place, axes, random.uniform(0, 60), 0, 360, colour, cv2.FILLED)
-    grain = cv2.GaussianBlur(random.normal(0, 30, (600, 900)), (0, 0), 1.2)
-    return cv2.GaussianBlur(rgb, (0, 0), 1) + grain[..., None]
+def loop(user: User, folder: Path) -> Iterator[str]:
+    """Correct a drawing and label a picture, and yield a caption for each frame."""
+    drawing = draw_chart(*CHARTS["2-count-up"], Hand(np.random.default_rng(MISREAD_HAND)))
+    write_bytes(folder / "1-count-up.inkml", inkml.serialise(replace(drawing, symbols=())))
+    shutil.copytree(ROOT / "datasets/photos", folder, dirs_exist_ok=True)
+    slanted = next(each for each in drawing.symbols if each.class_name == "data")
+    user.do(lambda: user.window.open(folder))
+    yield "The model suggests. It has both slanted boxes wrong."
+    user.drag(tuple(slanted.pieces[0].points(drawing.strokes)[8]))
+    yield "Click one, and press 3 for “data”."
+    user.press("3", "Escape")
+    if not any(each.proposer == LOOKALIKE for each in user.page.suggested):
+        raise SystemExit("The model no longer misreads this hand. Choose another MISREAD_HAND.")
+    yield "The rest is solved again, and the other follows."
+    user.press("Return", "A")
+    yield "Enter accepts, and the model learns."
+    user.press("D")
+    mark_beans(user)
+    yield "On a picture, click two objects."
+    user.press("Shift+D")
+    yield "Shift+D finds the others."
+    user.press("Return")
+    yield "Accept, and the model labels the next picture."
 
 
-def photographed_sketch() -> np.ndarray:
-    rgb = cv2.GaussianBlur(render(read_ink(SAMPLE / "2-count-up.inkml"), 1400, 3).rgb, (0, 0), 1)
-    light = np.linspace(0.95, 0.65, rgb.shape[1])[:, None] * (1, 0.97, 0.9)
-    return rgb * light + np.random.default_rng(0).normal(0, 3, rgb.shape)
-
-
-def saved(rgb: np.ndarray, path: Path) -> Path:
-    path.parent.mkdir()
-    Image.fromarray(rgb.clip(0, 255).astype(np.uint8)).save(path, quality=92)
-    return path
-
-
-def drag(view: ProjectView, *places: tuple[float, float]) -> None:
-    canvas, left = view.stage.canvas, Qt.MouseButton.LeftButton
-    start, end = (canvas.view.to_screen(QPointF(*place)).toPoint() for place in places)
-    QTest.mousePress(canvas, left, pos=start)
-    QTest.mouseMove(canvas, end)
-    QTest.mouseRelease(canvas, left, pos=end)
-
-
-def wait(condition: Callable[[], object]) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        if time.monotonic() > deadline:
-            raise TimeoutError("The window never came to the next step.")
-        QApplication.processEvents()
-        time.sleep(0.01)
+def captioned(picture: QPixmap, caption: str) -> QPixmap:
+    frame = QPixmap(picture.width(), picture.height() + CAPTION_HEIGHT)
+    frame.fill(QColor(colours().accent))
+    with QPainter(frame) as painter:
+        painter.drawPixmap(0, CAPTION_HEIGHT, picture)
+        font = painter.font()
+        font.setPixelSize(CAPTION_HEIGHT // 2 - 2)
+        painter.setFont(font)
+        painter.setPen(Qt.GlobalColor.white)
+        strip = QRect(0, 0, frame.width(), CAPTION_HEIGHT)
+        painter.drawText(strip, Qt.AlignmentFlag.AlignCenter, caption)
+    return frame
 
 
 def main() -> None:
@@ -120,17 +184,28 @@ def main() -> None:
     app = QApplication([])
     app.setStyle("Fusion")
     apply_theme(app, Qt.ColorScheme.Dark if options.dark else Qt.ColorScheme.Light)
-    with TemporaryDirectory() as home, patch("inkapp.image.extra.is_installed", lambda: False):
-        window = Window(Settings(Path(home)))
-        window.resize(*SIZE)
-        window.show()
-        for name in steps(window, Path(home)):
-            window.grab()  # Painting the list asks for its thumbnails.
-            drawn = time.monotonic() + 2
-            wait(lambda drawn=drawn: time.monotonic() > drawn)
-            path = options.output / f"{name}.webp"
-            Image.fromqpixmap(window.grab()).convert("RGB").save(path, quality=92)
-        window.close()
+    with (
+        TemporaryDirectory() as home,
+        patch("inkapp.extras.find_spec", lambda _: None),
+        patch("inkapp.tasks.projects.opening.data_folder", lambda: Path(home)),
+    ):
+        settings = Settings(Path(home))
+        settings.save_author("")
+        user = User(Window(settings))
+        user.window.resize(*FRAME)
+        user.window.show()
+        first, *others = (
+            Image.fromqpixmap(captioned(user.look(), caption)).convert("RGB")
+            for caption in loop(user, Path(home, "Loop"))
+        )
+        first.save(
+            options.output / "loop.webp", append_images=others, duration=FRAME_MS, quality=72
+        )
+        user.window.resize(*STILL)
+        for name in tutorial(user):
+            still = Image.fromqpixmap(user.look()).convert("RGB")
+            still.save(options.output / f"{name}.webp", quality=88)
+        user.window.close()
 
 
 if __name__ == "__main__":
