@@ -175,7 +175,8 @@ def test_the_sample_opens_with_suggestions_and_is_remembered(user):
 def test_the_main_thread_loads_neither_numpy_nor_numba(folder, tmp_path):
     command = [sys.executable, "-c", WATCHED_RUN, tmp_path, folder / "b.inkml"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300, check=True)
-    assert set(result.stdout.splitlines()) == {"numpy False", "numba False"}
+    # PySide 6.8.0 loads NumPy itself, before anything is watched.
+    assert set(result.stdout.splitlines()) - {"numpy False"} == {"numba False"}
 
 
 def test_nothing_is_heard_of_a_cancelled_job(qtbot, qapp):
