@@ -19,16 +19,20 @@ from inkapp.ink.graph.features import pooled_max
 from inkapp.ink.graph.neighbours import InkGraph
 from inkapp.ink.recognise.network import boxes_of
 
-SCRAP = 0.4
+SCRAP = 0.55
 """A part with less chance than this of being a symbol joins a neighbour, if one will have it."""
 
 LEAST_JOIN, KINSHIP = -5.0, 2.0
 """The lowest logit across which it does so, and what a common class adds to that."""
 
-UNCHANGED = 0.7
-"""A symbol of another class takes a scrap in only if its box overlaps its old one this much."""
+SLIGHT, UNCHANGED = 0.3, 0.7
+"""Another class takes in only a scrap of less than this share of its ink, that keeps this much of
+the overlap with its own box."""
 
-SWEEPS = 2
+HARM = 0.3
+"""A join is taken back if it costs the best of its parts more than this of its chance."""
+
+SWEEPS = 3
 
 THINNEST = 2.5
 """Boxes are compared once they are this wide, in typical stroke sizes, as a line has no width."""
@@ -69,8 +73,13 @@ def gather_scraps(
     """
     verdict = judge(found.parts)
     for _ in range(SWEEPS):
-        found = _sweep(graph, found, verdict, is_free, is_open)
-        verdict = judge(found.parts)
+        swept = _sweep(graph, found, verdict, is_free, is_open)
+        after, count = judge(swept.parts), len(found.parts)
+        before = pooled_max(verdict.chances, swept.parts, count, 0)[swept.parts]
+        stays = after.chances >= before - HARM
+        parts = np.unique(np.where(stays, count + swept.parts, found.parts), return_inverse=True)[1]
+        found = Partition(np.where(stays, swept.labels, found.labels), parts)
+        verdict = Verdict(np.where(stays, after.chances, verdict.chances), after.joins)
     return found, verdict.chances
 
 
@@ -91,7 +100,10 @@ def _sweep(
     extents = boxes_of(graph, parts, count)
     own, host = extents[parts[node]], extents[parts[other]]
     both = np.hstack([np.minimum(own, host)[:, :2], np.maximum(own, host)[:, 2:]])
-    is_welcome = is_open[other] & (is_kin | is_scrap[other] | span_alike(host, both, UNCHANGED))
+    ink = np.bincount(parts, graph.described[:, descriptors.LENGTH])[parts]
+    is_slight = ink[node] < SLIGHT * ink[other]
+    fits = is_scrap[other] | span_alike(host, both, UNCHANGED)
+    is_welcome = is_open[other] & (is_kin | (is_slight & fits))
     arcs = np.flatnonzero(
         is_scrap[node] & is_welcome & (parts[node] != parts[other]) & (logits > LEAST_JOIN)
     )
@@ -100,7 +112,6 @@ def _sweep(
     joined = components(count, np.column_stack([parts[node[arcs]], parts[other[arcs]]]))[parts]
 
     # The class is that of the symbol among them, or else of the scrap with the most ink.
-    ink = np.bincount(parts, graph.described[:, descriptors.LENGTH])[parts]
     ranks = np.lexsort((ink, ~is_scrap)).argsort().astype(float)
     leaders = np.argsort(ranks)[pooled_max(ranks, joined, joined.max() + 1, 0).astype(int)]
     return Partition(labels[leaders][joined], joined)
