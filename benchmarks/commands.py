@@ -30,7 +30,7 @@ def fresh(*words: object, output: str = "out", repeats: int = 2) -> float:
 
 def label(scratch: Path) -> None:
     files = sorted(FLOWCHARTS.glob("*.inkml"))
-    show("label, one flowchart", fresh("label", files[0]), "s")
+    show("label, one flowchart", fresh("label", files[0], repeats=4), "s", most=0.5)
     usual = fresh("label", FLOWCHARTS, repeats=3) / len(files)
     show(f"label, {len(files)} flowcharts, a file", 1e3 * usual, "ms", most=40)
     for copy in range(10):
@@ -41,7 +41,7 @@ def label(scratch: Path) -> None:
     )
     show("the same again, all up to date", run(*many), "s")
     first = run("label", files[0], "-o", scratch / "first", NUMBA_CACHE_DIR=str(scratch / "cache"))
-    show("label, first run ever", first, "s", most=15)
+    show("label, first run ever", first, "s", most=5)
 
 
 def others(scratch: Path) -> None:

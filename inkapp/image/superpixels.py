@@ -96,8 +96,12 @@ def _connected(clusters: Ints, lab: Pixels, smallest: float) -> Ints:
     return components(len(sizes), np.column_stack([piece[best], other[best]]))[pieces]
 
 
-@kernel
 def _pieces(clusters: Ints) -> Ints:
+    return components(clusters.size, _alike_neighbours(clusters)).reshape(clusters.shape)
+
+
+@kernel
+def _alike_neighbours(clusters: Ints) -> Ints:
     height, width = clusters.shape
     edges, count = np.empty((2 * clusters.size, 2), np.int64), 0
     for y in range(height):
@@ -108,7 +112,7 @@ def _pieces(clusters: Ints) -> Ints:
             if y and clusters[y, x] == clusters[y - 1, x]:
                 edges[count, 0], edges[count, 1] = y * width + x, (y - 1) * width + x
                 count += 1
-    return components(clusters.size, edges[:count]).reshape(height, width)
+    return edges[:count]
 
 
 @kernel

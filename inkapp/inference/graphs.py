@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from inkapp.arrays import Floats, Ints
-from inkapp.compiled import inlined, kernel
+from inkapp.compiled import inlined, kernel, tight_kernel
 
 MAX_ARCS = 2**32 - 3
 
@@ -137,23 +137,26 @@ def find_root(parent: Ints, node: int) -> int:
     return node
 
 
-@kernel
 def components(count: int, edges: Ints) -> Ints:
     """Number each node's component from 0, in order of the components' first nodes."""
-    parent = np.arange(count)
+    number = np.empty(count, np.int64)
+    _number_components(np.ascontiguousarray(edges, np.int64), np.arange(count), number)
+    return number
+
+
+@tight_kernel
+def _number_components(edges: Ints, parent: Ints, number: Ints) -> None:
     for edge in range(len(edges)):
         a, b = find_root(parent, edges[edge, 0]), find_root(parent, edges[edge, 1])
         parent[max(a, b)] = min(a, b)
-    number = np.empty(count, np.int64)
     found = 0
-    for node in range(count):
+    for node in range(len(parent)):
         root = find_root(parent, node)
         if root == node:
             number[node] = found
             found += 1
         else:
             number[node] = number[root]
-    return number
 
 
 _SWEEPS = 40

@@ -4,8 +4,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from inkapp.arrays import Ints
 from inkapp.formats.exchange import InkLabels, PictureLabels
@@ -13,6 +11,7 @@ from inkapp.geometry.carving import Convertible
 from inkapp.image.objects import boxes
 from inkapp.image.objects.detection import extents
 from inkapp.image.objects.measures import shares_in
+from inkapp.inference.graphs import components
 from inkapp.ink.strokes import Piece, Symbol, merge_pieces
 from inkapp.models.detections import detections_of, single_objects, unknown_pixels
 from inkapp.project.checks.findings import Fault, Finding
@@ -106,9 +105,7 @@ def _disputes(counts: tuple[int, ...], agreeing: Ints, rivals: Ints) -> Iterator
     """
     rows, columns = (np.setdiff1d(np.arange(counts[side]), agreeing[:, side]) for side in (0, 1))
     first, second = rivals[np.isin(rivals[:, 0], rows) & np.isin(rivals[:, 1], columns)].T
-    total = sum(counts)
-    graph = sparse.csr_array((np.ones(len(first)), (first, counts[0] + second)), (total, total))
-    groups = connected_components(graph, directed=False)[1]
+    groups = components(sum(counts), np.column_stack([first, counts[0] + second]))
     of_rows, of_columns = groups[rows], groups[counts[0] + columns]
     for group in np.unique(of_columns):
         yield rows[of_rows == group], columns[of_columns == group]

@@ -1,4 +1,7 @@
-"""Labelling files of ink or pictures with a model alone."""
+"""Labelling files of ink or pictures with a model alone.
+
+Exporting and reading words are slow to import, so that waits until they are asked for.
+"""
 
 import math
 from collections.abc import Callable, Sequence
@@ -28,8 +31,6 @@ from inkapp.tasks.batch.conversion import Conversion
 from inkapp.tasks.batch.running import Content, Report
 from inkapp.tasks.batch.suggestions import mask_lists, suggested_ink
 from inkapp.tasks.datasets.inputs import input_pictures, input_sources
-from inkapp.tasks.export.predictions import PACKED, PredictionExport, packed
-from inkapp.tasks.reading import prepare_reader, with_ink_read, with_picture_read
 
 
 def label(
@@ -55,9 +56,13 @@ def label(
     if predictor.kind.medium is Kind.INK:
         make = partial(labelled_inkml, predictor, words=words)
         conversion = _prepared(predictor, ".inkml", make, progress, words=words)
-        job = PredictionExport(conversion, format_name, inputs) if format_name else conversion
+        run = conversion.run
+        if format_name:
+            from inkapp.tasks.export.predictions import PredictionExport
+
+            run = PredictionExport(conversion, format_name, inputs).run
         with unzipped(inputs, progress) as paths:
-            return job.run(input_sources(paths), paths, folder, progress)
+            return run(input_sources(paths), paths, folder, progress)
     if format_name:
         return _export_pictures(inputs, folder, predictor, options, format_name, words, progress)
     if words:
@@ -72,6 +77,8 @@ def labelled_inkml(
     found = replace(drawing, symbols=tuple(predictor.predict(drawing.strokes)))
     labels = suggested_ink(found, ClassList.of(predictor.suggestible).roles)
     if words:
+        from inkapp.tasks.reading import with_ink_read
+
         notes = predictor.model.notes
         labels = with_ink_read(labels, photograph, [notes.class_name] if notes else [])
     return inkml.serialise_labels(labels)
@@ -95,6 +102,8 @@ def _export_pictures(
     words: bool,
     progress: Progress,
 ) -> Report:
+    from inkapp.tasks.export.predictions import PACKED, PredictionExport
+
     if format_named(format_name).family is not Family.PICTURES:
         raise InkappError(
             f"The model labels pictures, and {format_name} holds ink. Choose a format for pictures."
@@ -149,6 +158,9 @@ def _predicted(predictor: Predictor, options: PredictOptions, rgb: Rgb) -> Pictu
 
 
 def _packed(predictor: Predictor, options: PredictOptions, words: bool, rgb: Rgb) -> bytes:
+    from inkapp.tasks.export.predictions import packed
+    from inkapp.tasks.reading import with_picture_read
+
     labels = _predicted(predictor, options, rgb)
     return packed(with_picture_read(labels, rgb) if words else labels)
 
@@ -171,7 +183,10 @@ def _prepared(
 ) -> Conversion[Content]:
     predictor.prepare(progress)
     kind, settings = predictor.kind, predictor.digest() + repr(options.threshold).encode()
-    settings += prepare_reader(progress) if words else b""
+    if words:
+        from inkapp.tasks.reading import prepare_reader
+
+        settings += prepare_reader(progress)
     return Conversion(
         "label", "Labelling", kind.noun, suffix, make, settings, kind.estimator.holds_gil
     )

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
-from scipy.interpolate import BSpline
 from scipy.spatial import KDTree
 
 from inkapp.arrays import Floats, Ints
@@ -75,6 +74,8 @@ def simplified(line: Floats, tolerance: float = 0.2) -> Floats:
 
 def smoothed(line: Floats, ends: Floats) -> Floats:
     """Fit a cubic spline that has more freedom the more a line winds, and move it to these ends."""
+    from scipy.interpolate import BSpline  # Slow to import, and finding links does without it.
+
     shares, along = np.linspace(0, 1, 65), travelled(line)
     even = np.column_stack([np.interp(shares * along[-1], along, axis) for axis in line.T])
     headings = np.unwrap(np.angle(np.diff(even[::8], axis=0) @ np.array([1, 1j])))

@@ -16,6 +16,7 @@ from inkapp.inference.partitions.constrained import (
     solve_partition,
 )
 from inkapp.inference.partitions.junction_tree import Partition, Ties
+from inkapp.inference.partitions.precompiling import compile_beside
 from inkapp.ink.corrections import Correction, HasClass
 from inkapp.ink.graph.features import (
     corners,
@@ -153,6 +154,7 @@ class Recogniser:
         self._page: EncodedPage | None = None
         self._large = LargePage()
         self._notes: NotePage | None = None
+        compile_beside("inkapp.ink.graph")
 
     def predict(
         self,
