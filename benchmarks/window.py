@@ -25,8 +25,10 @@ from PySide6.QtGui import QInputDevice, QPointingDevice, QTabletEvent
 from PySide6.QtWidgets import QApplication, QWidget
 
 import inkapp
+from benchmarks.drawings import read
 from benchmarks.figures import DATA, show
-from benchmarks.journeys import open_window
+from benchmarks.journeys import made, open_window
+from benchmarks.large_pages import tiled
 from benchmarks.window_clocks import felt, longest_frame, resident_megabytes, rest, timed, wait
 from inkapp.formats import inkml
 from inkapp.gui.app.window import Window
@@ -67,6 +69,23 @@ from inkapp.gui.app.window import Window
 Window.paintEvent = lambda self, event: os._exit(0)
 main([])
 """
+OPENING_WINDOW = """
+import sys
+from PySide6.QtCore import QTimer
+from inkapp.__main__ import main
+from inkapp.gui.app.window import Window
+from inkapp.gui.dataset.thumbnails import PAUSE_MS
+from inkapp.gui.workers import all_finish
+def watch(window, _):
+    def look():
+        page = window.view and window.view.workspace.page
+        if not (page and page.solved and all_finish(0) and window.view.stage.canvas.is_sharp):
+            end.start()
+    end = QTimer(window, interval=2 * PAUSE_MS, timeout=window.close)
+    QTimer(window, interval=50, timeout=look).start()
+Window.showEvent = watch
+main(sys.argv[1:])
+"""
 
 
 def main() -> None:
@@ -94,6 +113,24 @@ def time_start(_: Window, home: Path) -> None:
     runs = [(start(EMPTY_WINDOW), start(INKAPP_WINDOW)) for _ in range(STARTS)]
     empty, ours = np.median(runs, axis=0)
     print(f"Start to first paint: {ours:.0f} ms, {ours / empty:.1f}x an empty window (target 4x)")
+
+
+def time_opening(_: Window, home: Path) -> None:
+    """Compare whole processes on a page of flowcharts, until the window has nothing left to do."""
+
+    def processor_seconds(*words: object) -> float:
+        before, environment = os.times(), os.environ | {"XDG_DATA_HOME": str(home)}
+        command = [sys.executable, *map(str, words)]
+        subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+        return sum(os.times()[2:4]) - sum(before[2:4])
+
+    page = Drawing(tiled(read("flowcharts/val"), MOST_STROKES, 200, 20_000).strokes)
+    (file := made(home / "page") / "page.inkml").write_bytes(inkml.serialise(page))
+    label = min(processor_seconds("-m", "inkapp", "label", file, "-o", home / n) for n in "ab")
+    window = processor_seconds("-c", OPENING_WINDOW, file.parent)
+    name = f"Opening {MOST_STROKES:,} strokes, in processor time"
+    show(name, window, "s")
+    show(f"{name}, against label", window / label, "x", most=1.5)
 
 
 def time_pen(window: Window, folder: Path) -> None:
@@ -303,6 +340,7 @@ def send(canvas: QWidget, pen: QPointingDevice, kind: QEvent.Type, place: QPoint
 
 PARTS = {
     "start": time_start,
+    "opening": time_opening,
     "pen": time_pen,
     "edits": partial(time_crowded, STROKES),
     "large": partial(time_crowded, MOST_STROKES),

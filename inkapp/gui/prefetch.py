@@ -3,17 +3,21 @@
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from threading import Lock
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject
 
 from inkapp.errors import InkappError
 from inkapp.gui.workers import Worker, ignore
+from inkapp.project.ink_page import InkPage
 from inkapp.project.items import Kind
 from inkapp.project.page import Page
 from inkapp.project.project import Project
 from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
 from inkapp.tasks.projects.opening import load_page
+
+_READING = tuple(Lock() for _ in range(64))
 
 
 class Loaded(NamedTuple):
@@ -21,6 +25,12 @@ class Loaded(NamedTuple):
 
     page: Page[Any]
     pixels: LoadedPicture | None
+
+
+def load_drawing(project: Project, item: int) -> InkPage:
+    """A worker that wants a file which another is reading waits for that, and reads none."""
+    with _READING[item % len(_READING)]:
+        return load_page(project, item)
 
 
 def load(project: Project, pictures: PictureCache, item: int) -> Loaded:
@@ -31,7 +41,7 @@ def load(project: Project, pictures: PictureCache, item: int) -> Loaded:
             return Loaded(load_page(project, item), photograph)
         return Loaded(project.page(item), None)
     if listed.kind is Kind.INK:
-        return Loaded(load_page(project, item), None)
+        return Loaded(load_drawing(project, item), None)
     picture = pictures.get(item)
     return Loaded(project.picture_page(item), picture)
 

@@ -324,8 +324,11 @@ class Workspace(QObject):
         self.prefetcher.worker.close()
 
     def _perform(self, operation: Callable[[Project], object]) -> None:
+        """An operation that returns a newer snapshot of the page spares reading that again."""
         self.require_stored()
-        operation(self.project)
+        newer = operation(self.project)
+        if isinstance(newer, Page) and self.page and newer.item == self.page.item:
+            self.page = newer
         self._undone.clear()
         self.reload()
 
@@ -336,11 +339,10 @@ class Workspace(QObject):
         replay = project.redo if forwards else project.undo
 
         def done(step: Step | None, newer: Page[Any] | None = None) -> None:
-            if newer and self.page is page:
-                self.page = newer
             self._is_replaying = False
             self.stepped.emit(told)
-            self._perform(lambda _: self._visit(step))
+            self._visit(step)
+            self._perform(lambda _: newer)
 
         def failed(problem: str) -> None:
             self._is_replaying = False

@@ -130,6 +130,7 @@ def test_a_blank_page_is_reused_until_it_is_drawn_on():
     [
         ("inkapp.tasks.projects.opening", {"numba", "scipy", "PySide6"}),
         ("inkapp.tasks.learning, inkapp.tasks.model_choice", {"numba", "scipy"}),
+        ("inkapp.tasks.labelling", {"numba", "scipy.interpolate", "scipy.ndimage"}),
         ("inkapp.__main__", {"numpy", "tqdm", "PySide6"}),
     ],
 )

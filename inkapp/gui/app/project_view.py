@@ -1,6 +1,6 @@
 """What the window shows while a project is open: its parts, laid out and wired together."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -67,6 +67,7 @@ _SWITCHES = {Command.KEEP_SUGGESTING: Switch.SUGGESTING, Command.KEEP_LEARNING: 
 class ProjectView(QWidget):
     """The window's contents while a project is open.
 
+    It is ready once `building` has been run through, which pauses where the window may take a turn.
     `handlers_changed` is sent whenever `handlers` may give a different answer.
     """
 
@@ -85,6 +86,11 @@ class ProjectView(QWidget):
         self.workspace = workspace = Workspace(project, self)
         self.items = ItemList(project, listing, self)
         workspace.changed.connect(self._look_ahead)  # First, as `Suggestions` goes by it.
+        self.building = self._build(settings)
+
+    def _build(self, settings: Settings) -> Iterator[None]:
+        workspace, actions, notice = self.workspace, self._actions, self._notice
+        project = workspace.project
         self.stage = Stage(actions)
         self.views = DatasetViews(self.stage, actions)
         self.suggestions = suggestions = Suggestions(workspace, self.items, self.stage.canvas)
@@ -104,6 +110,7 @@ class ProjectView(QWidget):
             workspace, self.items, self.rater, self.views, self.stage.prompt, actions, settings
         )
         self.views.add("Gallery", self.gallery)
+        yield
         self.dashboard = Dashboard(project, self.items, actions)
         self._models = ModelCommands(project, self.jobs, self.learning, self.gallery.findings, self)
         self._tour = DoubtTour(workspace)
@@ -121,6 +128,7 @@ class ProjectView(QWidget):
         self.page_export = PageExport(workspace, settings, notice, self)
         cards = self.picture_editor.point_card, self.picture_editor.panel, self.diagram.card
         self.right = SidePanel(actions, self.jobs.worker, *cards)
+        yield
         self.statistics = StatisticsView(workspace, self.views, self._thumbnails)
         self.views.add("Statistics", self.statistics)
         prompt, mark = self.stage.prompt, self.right.classes.table.mark
@@ -133,6 +141,7 @@ class ProjectView(QWidget):
         )
         self._guide = Guide(workspace, self.status, self.stage.caption, notice, self._advice)
         self._toolbars = Toolbars(workspace, self.items, self.stage, actions)
+        yield
         self._panes = Panes(settings, self)
         self._lay_out()
         self._connect()

@@ -3,10 +3,11 @@
 Whatever needs NumPy is imported as a project opens, on a worker, so that the window shows at once.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from importlib import import_module
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -49,6 +50,7 @@ class Window(QMainWindow):
         self.notice = Notice(self)
         self.welcome = Welcome(self.commands)
         self._settings = settings
+        self._building: Iterator[None] = iter(())
         self._opener = Worker("open", self)
         self._chores = Worker("chores", self)
         self._screens = QStackedWidget()
@@ -76,6 +78,7 @@ class Window(QMainWindow):
 
     def close_project(self) -> bool:
         """Go back to the welcome screen, unless that would lose an edit. Tell whether it did."""
+        self._finish_building()
         if self.view is not None and not self.view.finish_work():
             return False
         self._show_welcome()
@@ -175,28 +178,42 @@ class Window(QMainWindow):
         self._opener.submit(lambda _: _find(opener), arrive)
 
     def _holds(self, file: Path) -> bool:
+        self._finish_building()
         return self.view is not None and self.view.workspace.project.folder == file.parent
 
     def _build_view(self, path: Path | None, opened: "Opened", listing: "Listing") -> None:
-        """Closing one project, building the next and showing it each get a turn of their own."""
-        from inkapp.gui.app.project_view import ProjectView
-
+        """Closing one project, building the next and showing it take several turns."""
+        self._finish_building()
         if self.view is not None:
             if self.close_project():
                 QTimer.singleShot(1, self, partial(self._build_view, path, opened, listing))
             else:
                 opened.project.close()
             return
+        self._building = self._build(path, opened, listing)
+        self._build_on()
+
+    def _build_on(self) -> None:
+        for _ in islice(self._building, 1):
+            QTimer.singleShot(1, self, self._build_on)
+
+    def _finish_building(self) -> None:
+        for _ in self._building:
+            pass
+
+    def _build(self, path: Path | None, opened: "Opened", listing: "Listing") -> Iterator[None]:
+        from inkapp.gui.app.project_view import ProjectView
+
         with ExitStack() as on_failure:
             project = on_failure.enter_context(opened.project)
             try:
-                self.view = ProjectView(
-                    project, listing, self.commands, self._settings, self.notice
-                )
+                view = ProjectView(project, listing, self.commands, self._settings, self.notice)
+                yield from view.building
             except Damaged as damage:
                 self._offer_backup(damage.path)
                 return
             on_failure.pop_all()
+        self.view = view
         self._settings.add_recent(path.absolute() if path else project.folder)
         QTimer.singleShot(1, self, partial(self._show_view, self.view, opened))
 

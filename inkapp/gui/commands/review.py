@@ -64,12 +64,12 @@ class Review:
     def _accept(self, shown: Page[Any], as_partial: bool | None) -> None:
         """Enter may wait for the answer to an edit, but accepts nothing that was not shown."""
 
-        def accept(project: Project) -> None:
+        def accept(project: Project) -> Page[Any]:
             page = self._workspace.page
             assert page is not None
             page.require_answer()
             require_seen(page.suggested, page, shown)
-            project.accept(page, partial=as_partial)
+            return project.accept(page, partial=as_partial)
 
         def go_on() -> None:
             self._tracing.label_picture(self._items.item(shown.item))

@@ -71,7 +71,9 @@ class Tracing(QObject):
     def label_picture(self, accepted: Item) -> None:
         """If the item was traced from a picture, suggest there a mask for each of its symbols."""
         if (picture := accepted.traced_from) is not None:
-            tracing = self._workspace.project.page(accepted.id)
+            tracing = self._workspace.page_of(InkPage)
+            if tracing is None or tracing.item != accepted.id:
+                tracing = self._workspace.project.page(accepted.id)
             self.worker.submit(
                 partial(self._masks, picture, accepted.id), partial(self._store_masks, tracing)
             )

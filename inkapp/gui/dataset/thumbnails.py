@@ -15,6 +15,7 @@ from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.brushes import HAIRLINE, has_hue, is_highlighter, shown_width
 from inkapp.gui.ink.painting import paint_line
 from inkapp.gui.picture.painting import ShapeLook, paint_shape
+from inkapp.gui.prefetch import load_drawing
 from inkapp.gui.theme import colours, faded, glyph, mixed
 from inkapp.gui.workers import Worker
 from inkapp.gui.workspace import Workspace
@@ -27,7 +28,6 @@ from inkapp.project.page import Page
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import Project
 from inkapp.tasks.projects.identity import file_state
-from inkapp.tasks.projects.opening import load_page
 
 PAUSE_MS = 1000
 SIZE = QSize(60, 46)
@@ -147,7 +147,7 @@ MARGIN = 0.08
 OPACITY = 0.45
 MARKS = 0.5
 """The size of dots and dashes, as a share of that on the canvas."""
-MOST_SHAPES = 300
+MOST_SHAPES, MOST_STROKES = 300, 2000
 """More would only be a blur."""
 
 
@@ -162,7 +162,7 @@ def item_thumbnail(project: Project, item: int) -> QImage:
         image = _middle(path, listed.page, file_state(path), size.width(), size.height()).copy()
         _paint_objects(image, project.picture_page(item))
         return image
-    return _drawing(load_page(project, item), size)
+    return _drawing(load_drawing(project, item), size)
 
 
 def _drawing(page: InkPage, size: QSize) -> QImage:
@@ -178,14 +178,16 @@ def _drawing(page: InkPage, size: QSize) -> QImage:
     frame = np.array([size.width(), size.height()])
     centre = (points.min(axis=0) + points.max(axis=0)) / 2
     scale = (1 - 2 * MARGIN) / ((np.ptp(points, axis=0) / frame).max() or 1)
-    lines = [(stroke.points - centre) * scale + frame / 2 for stroke in page.strokes]
+    chosen = range(0, len(page.strokes), len(page.strokes) // MOST_STROKES + 1)
+    lines = {n: (page.strokes[n].points - centre) * scale + frame / 2 for n in chosen}
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        for stroke, line in zip(page.strokes, lines, strict=True):
+        for index, line in lines.items():
+            stroke = page.strokes[index]
             width = shown_width(stroke, scale, HAIRLINE)
             paint_line(painter, line, _on_any_paper(stroke.brush), width)
         for each, colour in _coloured(page):
-            for index, start, stop in each.pieces:
+            for index, start, stop in (piece for piece in each.pieces if piece.stroke in lines):
                 brush, width = page.strokes[index].brush, 2 if each.is_confirmed else 1
                 if each.is_confirmed or not (brush and has_hue(brush)):
                     paint_line(painter, lines[index][start : stop + 1], QColor(colour), width)

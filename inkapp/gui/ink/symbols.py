@@ -189,6 +189,11 @@ class SymbolIndex:
         """Return those that have any part of a stroke."""
         return self._owners.get(self._page.strokes[stroke], ()) if self._page else ()
 
+    def look_at(self, ink: SymbolInk) -> SymbolLook | None:
+        """Return the look of the symbol that has just this ink, if one has."""
+        looks = (each.look for each in self._owners.get(ink[0][0], ()))
+        return next((look for look in looks if look.ink == ink), None)
+
     def within(self, area: QRectF) -> Iterator[ShownSymbol]:
         return (self.shown[index] for index in meeting(self._boxes, area))
 

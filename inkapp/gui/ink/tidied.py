@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 from PySide6.QtCore import QLineF, QObject, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTransform
 
-from inkapp.gui.canvas.geometry import polygon, round_pen
+from inkapp.arrays import Floats
+from inkapp.gui.canvas.geometry import meeting, polygon, round_pen
 from inkapp.gui.canvas.view import View
 from inkapp.gui.ink.links import links_depend_on
 from inkapp.gui.ink.scene import InkScene
@@ -20,6 +22,10 @@ from inkapp.project.ink_page import InkPage
 if TYPE_CHECKING:
     from inkapp.ink.diagram.layout import Label, Layout, Part
 
+MARGIN = 2
+"""The pixels by which the thinnest line reaches beyond its part."""
+OVERHANG = 40
+"""The same for arrowheads, and for text in a wider font, in the layout's units."""
 TINT = 0.1
 COVER = 0.88
 """How much a node hides of the ink under it."""
@@ -31,12 +37,14 @@ SUGGESTED = 0.6
 class Tidied:
     """A page's layout, and the `parts` of it for each tidied symbol, by the symbol's ink.
 
-    `texts` is the ink of the texts that their labels stand for.
+    `texts` is the ink of the texts that their labels stand for. `boxes` holds each symbol's parts,
+    on the page.
     """
 
     layout: "Layout"
     parts: Mapping[SymbolInk, Sequence["Part"]]
     texts: frozenset[SymbolInk]
+    boxes: Floats
 
 
 class ShownTidy(QObject):
@@ -73,17 +81,18 @@ class ShownTidy(QObject):
         if self.found is None:
             return
         layout, paper = self.found.layout, QColor(colours().paper)
-        looks = {each.look.ink: each.look for each in self._scene.symbols.shown}
+        margin, inks = MARGIN / view.scale, [*self.found.parts]
+        near = meeting(self.found.boxes, area.adjusted(-margin, -margin, margin, margin))
         to_page = QTransform(*(layout.to_drawing / layout.to_drawing[2, 2]).T.ravel().tolist())
         to_screen = to_page * QTransform(view.scale, 0, 0, view.scale, view.x, view.y)
         painter.setTransform(to_screen, combine=True)
         width = max(1.5, 1.5 / to_screen.map(QLineF(0, 0, 1, 0)).length())
-        for ink, parts in self.found.parts.items():
-            if (look := looks.get(ink)) and not look.hidden:
+        for ink in map(inks.__getitem__, near):
+            if (look := self._scene.symbols.look_at(ink)) and not look.hidden:
                 colour = legible(look.badge.colour)
                 line = colour if look.confirmed else mixed(paper, colour, SUGGESTED)
                 fill = faded(mixed(paper, colour, TINT * look.confirmed), COVER)
-                for part in parts:
+                for part in self.found.parts[ink]:
                     _paint_part(painter, part, line, fill, width)
                     _paint_label(painter, part.label, width)
 
@@ -97,7 +106,16 @@ def _lay_out(page: InkPage) -> Tidied:
         if symbols[part.symbol].segments:
             parts[strokes_of(page, symbols[part.symbol])].append(part)
     texts = (symbols[text] for own in parts.values() for part in own for text in part.label.texts)
-    return Tidied(layout, parts, frozenset(strokes_of(page, each) for each in texts))
+    boxes = np.reshape([_box(own, layout.to_drawing) for own in parts.values()], (-1, 4))
+    return Tidied(layout, parts, frozenset(strokes_of(page, each) for each in texts), boxes)
+
+
+def _box(parts: Sequence["Part"], to_drawing: Floats) -> Floats:
+    points = np.vstack([part.extent() for part in parts])
+    (left, top), (right, bottom) = points.min(axis=0) - OVERHANG, points.max(axis=0) + OVERHANG
+    corners = np.array([[x, y, 1] for x in (left, right) for y in (top, bottom)]) @ to_drawing.T
+    places = corners[:, :2] / corners[:, 2:]
+    return np.concatenate([places.min(axis=0), places.max(axis=0)])
 
 
 def _paint_part(
