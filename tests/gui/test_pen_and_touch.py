@@ -10,6 +10,7 @@ import pytest
 from gui.driver import LEFT, NONE, RIGHT, line
 from PySide6.QtCore import Qt
 
+from inkapp.gui.app.start import keep_every_sample
 from inkapp.gui.canvas import stylus
 from inkapp.gui.commands.table import Command
 
@@ -260,5 +261,5 @@ def test_appkit_is_told_not_to_coalesce(qapp, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "darwin")
         patch.setattr(ctypes, "CDLL", lambda _: objc)
-        stylus.keep_every_sample()
+        keep_every_sample()
     assert sent == [(b"NSEvent", b"setMouseCoalescingEnabled:", False)]

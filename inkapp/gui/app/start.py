@@ -9,13 +9,13 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 from platformdirs import user_data_path
+from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from inkapp.gui.app.interpreter import favour_the_window
 from inkapp.gui.app.settings import Settings
 from inkapp.gui.app.window import Window
-from inkapp.gui.canvas.stylus import keep_every_sample
 from inkapp.gui.theme import apply_theme, colours, glyph
 from inkapp.gui.workers import all_finish, explain
 
@@ -53,6 +53,18 @@ def run(path: Path | None) -> int:
     if not all_finish(GRACE_SECONDS):
         _leave_at_once(status)
     return status
+
+
+def keep_every_sample() -> None:
+    """Stop the platform from thinning out a quick stroke. The application must exist already."""
+    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
+    if sys.platform == "darwin":  # Qt has no switch for AppKit's own coalescing.
+        objc = ctypes.CDLL("/usr/lib/libobjc.A.dylib")
+        objc.objc_getClass.restype = objc.sel_registerName.restype = ctypes.c_void_p
+        objc.objc_msgSend.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_bool)
+        objc.objc_msgSend.restype = None
+        setter = objc.sel_registerName(b"setMouseCoalescingEnabled:")
+        objc.objc_msgSend(objc.objc_getClass(b"NSEvent"), setter, False)
 
 
 def _leave_at_once(status: int) -> None:

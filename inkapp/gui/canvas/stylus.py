@@ -9,11 +9,9 @@ number than before, and names the lowest one that changed.
 | X11, Wayland | Left | Left, and Middle or Right | Middle or Right, with no pressure |
 """
 
-import ctypes
-import sys
 from time import monotonic
 
-from PySide6.QtCore import QCoreApplication, QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QPointingDevice, QTabletEvent
 
 from inkapp.gui.canvas.drag import CanvasDrag, Device
@@ -73,15 +71,3 @@ def _grip(event: QTabletEvent) -> Grip:
     if event.pointerType() == QPointingDevice.PointerType.Eraser:
         return Grip.ERASER
     return Grip.TIP if event.buttons() == _TIP else Grip.BARREL
-
-
-def keep_every_sample() -> None:
-    """Stop the platform from thinning out a quick stroke. The application must exist already."""
-    QCoreApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, False)
-    if sys.platform == "darwin":  # Qt has no switch for AppKit's own coalescing.
-        objc = ctypes.CDLL("/usr/lib/libobjc.A.dylib")
-        objc.objc_getClass.restype = objc.sel_registerName.restype = ctypes.c_void_p
-        objc.objc_msgSend.argtypes = (ctypes.c_void_p, ctypes.c_void_p, ctypes.c_bool)
-        objc.objc_msgSend.restype = None
-        setter = objc.sel_registerName(b"setMouseCoalescingEnabled:")
-        objc.objc_msgSend(objc.objc_getClass(b"NSEvent"), setter, False)
