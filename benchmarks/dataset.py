@@ -127,19 +127,20 @@ def edit(project):
         show("  then a search", seconds(project.search.objects), "s", most=0.3)
 
 
-def edit_answers(folder):
+def edit_answers(folder, items):
     """A suggestion that is only in its item's answer is edited by way of the page."""
     rows = np.c_[np.arange(20.0), np.zeros(20)]
     strokes = tuple(Stroke(rows + 30 * place) for place in range(PER_ITEM))
     guess = partial(InkObject, "line", state=State.SUGGESTED, origin=Origin.MODEL)
     with Project(folder) as project:
-        project.add_files(f"{number}.inkml" for number in range(EDITED // PER_ITEM))
+        project.add_files(f"{number}.inkml" for number in range(items))
         for item in project.items():
             project.imports.drawing(item.id, Drawing(strokes, ()), item.name, ())
             answer = [guess((piece,)) for piece in whole_strokes(strokes)]
             project.store_answer(project.page(item.id), answer)
-        edit = partial(project.bulk.edit, project.search.objects(), Action.RECLASS, "dash")
-        show(f"Reclassing {EDITED:,} symbols of 1,000 stored answers", seconds(edit), "s", most=2)
+        chosen = project.search.objects()[:: items * PER_ITEM // EDITED]
+        taken = seconds(partial(project.bulk.edit, chosen, Action.RECLASS, "dash"))
+        show(f"Reclassing {EDITED:,} symbols of {items:,} stored answers", taken, "s", most=2)
         show("  undoing it", seconds(project.undo), "s", most=2)
 
 
@@ -151,8 +152,9 @@ def main():
         with Project(folder) as project:
             search(project)
             edit(project)
-    with TemporaryDirectory() as scratch:
-        edit_answers(Path(scratch))
+    for items in EDITED // PER_ITEM, EDITED:
+        with TemporaryDirectory() as scratch:
+            edit_answers(Path(scratch), items)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """Files on the disk: finding, reading and writing them. Every output is written through here."""
 
+import errno
 import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from hashlib import file_digest
+from hashlib import file_digest, sha256
 from pathlib import Path
 from random import Random
+from tempfile import TemporaryFile
 
 from inkapp.errors import InkappError
 
@@ -70,6 +72,39 @@ def write_bytes(path: Path, data: bytes, *, durable: bool = True) -> None:
     """
     with draft_of(path) as draft:
         _put(draft, os.O_EXCL, data, durable=durable)
+
+
+class Spool:
+    """The growing contents of a file, kept without a name on its disk until `save`."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._hash, self._size = path, sha256(), 0
+        with _naming_faults(path):
+            self._file = TemporaryFile(dir=path.parent)  # noqa: SIM115 (see `close`)
+
+    @property
+    def digest(self) -> str:
+        return self._hash.hexdigest()
+
+    def add(self, data: bytes) -> None:
+        self._size += len(data)
+        self._hash.update(data)
+        with _naming_faults(self._path):
+            self._file.write(data)
+
+    def save(self) -> None:
+        """Do as `write_bytes` does."""
+        with draft_of(self._path) as draft, Path(draft).open("xb") as file:
+            if self._file.tell() != self._size:  # An `add` failed, and may have left half a line.
+                raise OSError(errno.EIO, "a part of it was lost")
+            self._file.seek(0)
+            shutil.copyfileobj(self._file, file)
+            file.flush()
+            os.fsync(file.fileno())
+
+    def close(self) -> None:
+        with suppress(OSError):  # What a full disk would not take is no longer wanted.
+            self._file.close()
 
 
 def copy_file(source: Path, path: Path) -> None:

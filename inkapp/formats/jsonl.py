@@ -1,8 +1,6 @@
 """inkapp's own JSON Lines: one drawing a line, with all that is known of it."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Annotated, Literal
@@ -90,14 +88,8 @@ class _Record(Struct, kw_only=True):
 
 
 def _encode(labels: InkLabels, place: Place, _: Classes) -> Encoded:
-    return Encoded({}, (place.subset, _serialise(labels, str(place.stem))))
-
-
-def _index(records: Sequence[tuple[str, bytes]], _: Classes) -> dict[str, bytes]:
-    subsets = defaultdict(list)
-    for subset, line in records:
-        subsets[subset or "data"].append(line)
-    return {f"{subset}.jsonl": b"".join(lines) for subset, lines in subsets.items()}
+    name = f"{place.subset or 'data'}.jsonl"
+    return Encoded({}, lines={name: _serialise(labels, str(place.stem))})
 
 
 def _serialise(labels: InkLabels, name: str) -> bytes:
@@ -206,4 +198,4 @@ def _symbol(record: _Symbol, strokes: tuple[Stroke, ...]) -> InkObject:
 
 
 READER = line_reader(re.compile(rb'"format"\s*:\s*"inkapp-ink"'), _parse)
-WRITER = Writer(_encode, _index, holds=tuple(Feature))
+WRITER = Writer(_encode, holds=tuple(Feature), has_lines=True)

@@ -3,7 +3,7 @@
 import math
 import posixpath
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Any, Generic, TypeVar
@@ -60,11 +60,13 @@ class Encoded:
         files: By name, below the folder of the export and with "/".
         record: What the format's index needs to know of the item. All are held at once.
         losses: A phrase for each thing that the format could not hold, such as "attributes".
+        lines: What it adds to the end of files that the items share, by name.
     """
 
     files: Mapping[str, bytes]
     record: Any = None
     losses: tuple[str, ...] = ()
+    lines: Mapping[str, bytes] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,7 @@ class Writer(Generic[Item]):
     Attributes:
         encode: May run on any thread or machine. It reports only the losses that `losses` cannot.
         index: Makes the files that list the items, from their records.
+        has_lines: Whether its items are `lines`, and need no index.
         geometries: The kinds of shape that it keeps as they are. With none, `encode` reports that.
         other_shapes: What it makes of the rest.
         needs_val: Whether its trainers need a `val` beside `train`.
@@ -97,6 +100,12 @@ class Writer(Generic[Item]):
     name_in: Callable[[SourceFields], str] | None = None
     restores: str = ""
     most_classes: float = math.inf
+    has_lines: bool = False
+
+    @property
+    def shares_files(self) -> bool:
+        """Whether some file speaks of all the items, so that a folder holds only one export."""
+        return self.has_lines or self.index is not None
 
     def write(self, item: Item, place: Place, classes: Classes) -> Encoded:
         encoded = self.encode(item, place, classes)

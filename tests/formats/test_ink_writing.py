@@ -1,4 +1,5 @@
 import json
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
@@ -77,7 +78,7 @@ def labelled(draw):
 def exported(format_name, labels):
     writer = format_named(format_name).writer
     encoded = writer.write(labels, PLACE, ())
-    (data,) = (writer.index([encoded.record], ()) if writer.index else encoded.files).values()
+    (data,) = (encoded.lines or encoded.files).values()
     return data, encoded.losses
 
 
@@ -130,7 +131,10 @@ def test_json_lines_come_in_a_file_a_subset():
     labels = InkLabels.imported(Drawing((stroke,), (Symbol("=é", (Piece(0, 0, 1),)),)))
     writer = format_named("jsonl").writer
     places = [replace(PLACE, subset=subset) for subset in ("train", "val", "train", "")]
-    files = writer.index([writer.write(labels, place, ()).record for place in places], ())
+    files = defaultdict(bytes)
+    for place in places:
+        for name, line in writer.write(labels, place, ()).lines.items():
+            files[name] += line
     counts = {name: data.count(b"\n") for name, data in files.items()}
     assert counts == {"train.jsonl": 2, "val.jsonl": 1, "data.jsonl": 1}
     record = json.loads(files["val.jsonl"])

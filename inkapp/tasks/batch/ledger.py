@@ -14,6 +14,7 @@ from typing import NamedTuple
 from inkapp.errors import InkappError
 from inkapp.formats.files import (
     IGNORE_FILE,
+    Spool,
     append_bytes,
     check_writable,
     digest_of,
@@ -85,17 +86,25 @@ class OutputFolder:
 
     def write_all(self, files: Mapping[str, bytes], recipe: str = "") -> bool:
         """Do as `write` does, with none of the files unless all may be written."""
-        olds = {name: self._replaceable(name) for name in files}
-        entries = [
-            _Entry(name, self._command, sha256(data).hexdigest(), recipe)
-            for name, data in files.items()
-        ]
-        self._enter([each for each in entries if self._entries[each.name][-1:] != [each]])
-        due = [e.name for e in entries if not (old := olds[e.name]) or old.digest != e.digest]
-        for name in due:
+        due = self._due({name: sha256(data).hexdigest() for name, data in files.items()}, recipe)
+        for name, is_new in due.items():
             # A new file puts nothing at risk, and waiting for the disk would take most of the time.
-            write_bytes(self.path / name, files[name], durable=olds[name] is not None)
+            write_bytes(self.path / name, files[name], durable=not is_new)
         return bool(due)
+
+    def save(self, name: str, spool: Spool, recipe: str) -> None:
+        """Do as `write` does, for a file that may be too large for the memory."""
+        if self._due({name: spool.digest}, recipe):
+            spool.save()
+
+    def _due(self, digests: Mapping[str, str], recipe: str) -> dict[str, bool]:
+        """Enter files ahead of writing them. Map those that differ to whether they are new."""
+        olds = {name: self._replaceable(name) for name in digests}
+        entries = [_Entry(name, self._command, each, recipe) for name, each in digests.items()]
+        self._enter([each for each in entries if self._entries[each.name][-1:] != [each]])
+        return {
+            name: not old for name, old in olds.items() if not old or old.digest != digests[name]
+        }
 
     def remove(self, name: PurePath | str) -> None:
         """Delete a file if it may be written."""

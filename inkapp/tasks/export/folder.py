@@ -2,8 +2,8 @@
 
 import json
 import os
-from collections.abc import Collection, Iterable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -17,7 +17,7 @@ from inkapp.formats.annotations.review_file import (
     review_files,
 )
 from inkapp.formats.annotations.tree import REVIEW_FILE
-from inkapp.formats.files import digest_of, read_bytes
+from inkapp.formats.files import Spool, digest_of, read_bytes
 from inkapp.formats.table import Format
 from inkapp.formats.writer import Classes, Encoded
 from inkapp.tasks.batch.ledger import OutputFolder
@@ -53,6 +53,7 @@ class ExportFolder:
         self._folder = OutputFolder(path, command, (source.path for source in sources))
         self._recipe = _recipe(file_format.name, self._origins, path.resolve())
         self._records: list[object] = []
+        self._spools: dict[str, Spool] = {}
         self._written: set[str] = set()
         own = self._recipe, self._recipe + _INDEX
         self._foreign = {
@@ -60,7 +61,7 @@ class ExportFolder:
         }
         self._folder.check(CARD)
         self._old_reviews = read_reviews(path / REVIEW_FILE) if self._index else {}
-        if self._index and (name := self._foreign_index()):
+        if file_format.writer.shares_files and (name := self._foreign_index()):
             raise InkappError(
                 f"{path / name} is from an export of another dataset or in another format, which "
                 "this one would spoil. Choose another folder, or empty that one."
@@ -77,8 +78,14 @@ class ExportFolder:
             data = json.dumps(self.dealt(split) | dict(dealt)).encode()
             self._folder.write(DEALT, data, self._recipe_of(split))
 
-    def writing(self) -> AbstractContextManager[None]:
-        return self._folder.writing(self._origins)
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._folder.writing(self._origins):
+            try:
+                yield
+            finally:
+                for spool in self._spools.values():
+                    spool.close()
 
     def add(self, encoded: Encoded) -> None:
         """Write all of an item's files or none. Until one can be, an earlier export stands."""
@@ -92,6 +99,10 @@ class ExportFolder:
         self._folder.write_all(encoded.files, self._recipe)
         self._written.update(encoded.files)
         self._records.append(encoded.record)
+        for name, line in encoded.lines.items():
+            if name not in self._spools:
+                self._spools[name] = Spool(self._folder.path / name)
+            self._spools[name].add(line)
 
     def finish(self, classes: Classes, card: bytes, stems: Collection[str]) -> None:
         """Remove stale files, but for those with these `stems`: they may be the last good copy."""
@@ -99,6 +110,8 @@ class ExportFolder:
         spared = {name for name in stale if PurePosixPath(name).stem in stems}
         for name, data in self._index_files(classes, spared).items():
             self._folder.write(name, data, self._recipe + _INDEX)
+        for name, spool in self._spools.items():
+            self._folder.save(name, spool, self._recipe + _INDEX)
         for name in stale - spared:
             self._folder.remove(name)
         self._folder.write(CARD, card)

@@ -96,7 +96,7 @@ class Export(ExportOptions):
             require_some(report, "There is nothing to export. Accept an item first.")
             progress(1, "Finishing")
             # Without an index, the files of other items spoil nothing.
-            absent = [*plan.survey.failed, *([] if self._format.writer.index else others)]
+            absent = [*plan.survey.failed, *([] if self._format.writer.shares_files else others)]
             spared = {name for each in absent for name in (each.name.stem, each.name.name)}
             folder.remember(self.split, plan.assignment.dealt)
             text = card(self._format.title, census, plan.classes, self.split, report)
