@@ -94,22 +94,27 @@ def expand(potts: Potts, labels: Ints, progress: Progress = silent) -> None:
     """Let each label in turn take the nodes that lower the energy most, until none can.
 
     A label's flow is its start in the next cycle (Alahari, Kohli and Torr), when little is left
-    to push.
+    to push, and its graph is mended only around the nodes that have moved since.
     """
-    count = len(potts.unary)
-    kept = max(1, min(count, FLOW_BYTES // max(1, potts.weights.nbytes)))
-    flows = np.zeros((kept, potts.graph.arcs), potts.weights.dtype)
-    terminal = np.empty(potts.graph.nodes, potts.weights.dtype)
+    graph, count = potts.graph, len(potts.unary)
+    kept = max(1, min(count, FLOW_BYTES // max(1, potts.weights.nbytes + potts.unary[0].nbytes)))
+    flows = np.zeros((kept, graph.arcs), potts.weights.dtype)
+    terminals = np.empty((kept, graph.nodes), potts.weights.dtype)
+    touched = np.zeros(graph.nodes, np.int32)  # The last move of each node, or of a neighbour.
     idle = 0
     for move, label in enumerate(cycle(range(count))):
-        capacity = flows[label % kept]
-        _expansion_graph(potts.unary, potts.graph, potts.weights, labels, label, terminal, capacity)
+        terminal, capacity = terminals[label % kept], flows[label % kept]
+        stale = np.flatnonzero(touched >= (move - count if kept == count else 0))
+        _expansion_graph(
+            potts.unary, graph, potts.weights, labels, label, stale, terminal, capacity
+        )
         if len(potts.label_costs):
             taken = cut_with_label_costs(potts, labels, label, terminal, capacity, progress)
-        else:
-            taken = Flow(potts.graph, terminal, capacity).solve(progress, sparse=move >= count)
-        labels[taken] = label
-        idle = 1 if taken.any() else idle + 1
+        elif (taken := terminal > 0).any():
+            taken = Flow(graph, terminal, capacity).solve(progress, sparse=move >= count)
+        labels[moved := np.flatnonzero(taken)] = label
+        _touch(graph, moved, touched, move)
+        idle = 1 if len(moved) else idle + 1
         if idle >= count:
             return
 
@@ -155,28 +160,36 @@ def _expansion_graph(
     weights: Ints,
     labels: Ints,
     label: int,
+    nodes: Ints,
     terminal: Ints,
     capacity: Ints,
 ) -> None:
-    """Write the cut whose source side takes `label`, keeping what it can of the old `capacity`.
+    """Write these nodes of the cut whose source side takes `label`, keeping the old flow.
 
     An edge's two arcs must add up to twice its weight if its ends agree, to its weight if they
     differ, and to 0 if either has the label already. Any split is right, once the terminal
     capacities make up for it. The split that a maximum flow left needs the least new flow.
     """
-    for node in range(graph.nodes):
-        own = labels[node]
-        gain = unary[np.uint32(own), node] - unary[np.uint32(label), node]
+    for node in nodes:
+        own = labels[np.uint32(node)]
+        gain = unary[np.uint32(own), np.uint32(node)] - unary[np.uint32(label), np.uint32(node)]
         for signed in arcs_of(graph, node):
             arc, (head, back) = np.uint32(signed), follow(graph, node, signed)
             weight, other = weights[arc], labels[head]
-            total = 0 if label in (own, other) else weight + weight * (own == other)
+            total = weight * (own != label) * (other != label) * (1 + (own == other))
             missing = total - capacity[arc] - capacity[back]
-            if missing:
-                capacity[arc] = min(max(capacity[arc] + missing // 2, 0), total)
-                capacity[back] = total - capacity[arc]
+            capacity[arc] = min(max(capacity[arc] + (missing >> 1), 0), total)
+            capacity[back] = total - capacity[arc]
             gain += capacity[arc] + weight * (int(other == label) - int(other == own))
-        terminal[node] = gain
+        terminal[np.uint32(node)] = gain
+
+
+@tight_kernel
+def _touch(graph: Graph, nodes: Ints, touched: Ints, move: int) -> None:
+    for node in nodes:
+        touched[node] = move
+        for arc in arcs_of(graph, node):
+            touched[follow(graph, node, arc)[0]] = move
 
 
 @kernel

@@ -30,12 +30,15 @@ def kovtun(potts: Potts, progress: Progress = silent) -> Ints:
         return np.zeros(potts.graph.nodes, np.int32)
     proved = np.full(potts.graph.nodes, UNPROVED, np.int32)
     best, lowest, second = two_lowest(potts.unary)
+    bottomless = -int(potts.weights.max(initial=0)) * potts.graph.most_neighbours - 1
 
     def prove(labels: range) -> None:
         terminal, capacity = np.empty_like(lowest), np.empty_like(potts.weights)
         for label in labels:
             np.subtract(np.where(best == label, second, lowest), potts.unary[label], out=terminal)
             terminal -= potts.slack
+            # Other labels' nodes are outside the cut. As bottomless sinks they shorten its paths.
+            np.putmask(terminal, proved != UNPROVED, bottomless)
             capacity[:] = potts.weights
             proved[Flow(potts.graph, terminal, capacity).solve(progress, sparse=True)] = label
 
