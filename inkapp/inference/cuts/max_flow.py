@@ -55,16 +55,19 @@ def plant(
     graph: Graph, trees: SearchTrees, cursor: Ints, start: int, stop: int, both: bool
 ) -> None:
     """Start a search among these nodes, growing the sink's tree too if `both`."""
-    for node in range(start, stop):
+    nodes = range(np.uint64(start), np.uint64(stop))  # Unsigned, so that loops are vectorised.
+    for node in nodes:
         if trees.terminal[node] > 0:
-            _feed_neighbours(graph, trees, node)
-    for node in range(start, stop):
-        side = np.sign(trees.terminal[node])
-        trees.side[node], trees.via[node] = side, ROOT if side else NONE
+            _feed_neighbours(graph, trees, np.uint32(node))
+    for node in nodes:
+        trees.side[node] = min(max(trees.terminal[node], SINK), SOURCE)
+    for node in nodes:
+        trees.via[node] = ROOT if trees.side[node] else NONE
+    for node in nodes:
         trees.after[node], trees.stamp[node], trees.depth[node] = NONE, 0, 1
-    for node in range(start, stop):
+    for node in nodes:
         if trees.side[node] == SOURCE or (both and trees.side[node] == SINK):
-            _activate_if_open(graph, trees, cursor, node)
+            _activate_if_open(graph, trees, cursor, np.uint32(node))
 
 
 @tight_kernel
@@ -95,7 +98,7 @@ def search(graph: Graph, trees: SearchTrees, cursor: Ints, effort: int) -> bool:
 
 
 @inlined
-def _feed_neighbours(graph: Graph, trees: SearchTrees, node: int) -> None:
+def _feed_neighbours(graph: Graph, trees: SearchTrees, node: Any) -> None:
     """Take the paths of one arc, which are most of them, without any tree."""
     for arc in arcs_of(graph, node):
         if trees.residual[np.uint32(arc)] > 0:
