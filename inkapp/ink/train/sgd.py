@@ -201,7 +201,8 @@ def fit_network(
         progress(step / steps, "Learning")
         drawing, active = sample(random)
         tape, page = Tape(network, random), TrainingPage.varied(drawing, model, random)
-        loss, ties = page.backpropagate(tape, firsts if active is None else active, learner)
+        competing = firsts if active is None else firsts & active
+        loss, ties = page.backpropagate(tape, competing, learner)
         losses.append(loss)
         adam.step(tape.gradients() | {TIES: ties}, rate * one_cycle(step / steps), boosts)
     points = np.array_split(losses, max(1, steps // _STEPS_A_POINT))

@@ -6,9 +6,11 @@ from functools import partial
 
 import numpy as np
 
+from inkapp.arrays import Bools
 from inkapp.errors import InkappError
 from inkapp.ink.handwriting.notes import style_of
 from inkapp.ink.recognise.model import InkModel
+from inkapp.ink.recognise.recogniser import Recogniser
 from inkapp.ink.strokes import Drawing, is_traced
 from inkapp.ink.train.augmentation import MOST_STROKES, retrace
 from inkapp.ink.train.batches import batch_of, batch_size
@@ -86,11 +88,21 @@ def update(
     model = model or InkModel.prior()
     if model.knows(new) and not model.is_for_tracings:
         model = calibrate_on(model, new, freedom=0.25)
+    suggested = _suggested_classes(model, new) if model.knows(new) else set()
     model = _prepared(model, new + replayed)
     rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
     model = replace(model, experience=model.experience + len(new))
     pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
-    return fit_network(model, _any_of(pages), _steps(QUICK_EFFORT, pages), rate, LEARNER, progress)
+    # A class that is neither labelled nor suggested stays out of the contest. It would only ever
+    # lose, and two pages without it would be enough to forget it.
+    met = suggested | {symbol.class_name for page in pages for symbol in page.symbols}
+    sampler = _any_of(pages, np.isin(model.outputs, [*met]))
+    return fit_network(model, sampler, _steps(QUICK_EFFORT, pages), rate, LEARNER, progress)
+
+
+def _suggested_classes(model: InkModel, drawings: Sequence[Drawing]) -> set[str]:
+    found = (Recogniser(model).predict(drawing.strokes) for drawing in drawings)
+    return {symbol.class_name for each in found for symbol in each.symbols}
 
 
 def _with_twin(
@@ -142,9 +154,9 @@ def _steps(effort: int, drawings: Sequence[Drawing]) -> int:
     return int(effort / (batch_size(drawings) * strokes + _OVERHEAD))
 
 
-def _any_of(drawings: Sequence[Drawing]) -> PageSampler:
+def _any_of(drawings: Sequence[Drawing], competing: Bools | None = None) -> PageSampler:
     size = batch_size(drawings)
-    return lambda random: (batch_of(drawings, size, random), None)
+    return lambda random: (batch_of(drawings, size, random), competing)
 
 
 def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, Drawing]:

@@ -121,6 +121,24 @@ def test_learning_on_top_of_a_model_does_not_forget_its_classes(toy_model):
     assert named(recognised(update(toy_model, [rings]), page)) == named(page.symbols)
 
 
+def as_suggested(name, **corrected):
+    page = read_ink(files("inkapp.datasets") / f"sample/{name}.inkml")
+    found = recognised(InkModel.built_in(), page)
+    symbols = (Symbol(corrected.get(s.class_name, s.class_name), s.pieces) for s in found)
+    return replace(page, symbols=tuple(symbols))
+
+
+def test_a_class_that_the_accepted_pages_lack_is_kept():
+    first, second, circles = map(as_suggested, ("1-make-tea", "2-count-up", "3-review"))
+    model = update(update(InkModel.built_in(), [first]), [second], [first])
+    assert [each.class_name for each in recognised(model, circles)].count("connection") == 2
+
+
+def test_a_class_that_the_user_corrects_away_is_given_up():
+    page = as_suggested("3-review", connection="terminator")
+    assert named(recognised(update(InkModel.built_in(), [page]), page)) == named(page.symbols)
+
+
 def test_another_kind_of_drawing_leaves_the_built_in_model_whole():
     page = toy_drawing(3)
     model = InkModel.from_bytes(update(InkModel.built_in(), [page]).to_bytes())
