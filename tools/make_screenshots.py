@@ -115,11 +115,7 @@ def tutorial(user: User) -> Iterator[str]:
     """Follow the tutorial, and yield a name whenever the window is worth a picture."""
     user.do(user.window.commands[Command.OPEN_SAMPLE].trigger)
     yield "window"
-    user.press("Return", "Return")
-    for circle in (user.page.strokes[0], user.page.strokes[-1]):
-        user.drag(tuple(circle.points[len(circle.points) // 2]))
-        user.press("2")
-    user.press("Return")
+    user.press("Return", "Return", "Return")
     mark_beans(user)
     user.press("Shift+D")
     yield "picture"

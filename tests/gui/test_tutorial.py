@@ -37,11 +37,16 @@ def correct_the_drawings(user):
     accept(user)
     assert classes(user)["data"] == 2
     accept(user)
-    for circle in (user.page.strokes[0], user.page.strokes[-1]):
-        user.click(circle.points[len(circle.points) // 2])
-        user.press("2")
-        user.settle()
-    assert classes(user)["connection"] == 2
+    suggested = classes(user)
+    assert suggested["connection"] == 2
+    box = next(each for each in user.page.shown if each.class_name == "process")
+    user.click(box.pieces[0].points(user.page.strokes)[8])
+    user.press("4")
+    user.settle()
+    assert classes(user)["decision"] > 1
+    user.press("Ctrl+Z")
+    user.settle()
+    assert classes(user) == suggested
     accept(user)
 
 
