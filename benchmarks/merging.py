@@ -12,14 +12,20 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.figures import show
+from inkapp.formats import inkml
 from inkapp.geometry import Box
+from inkapp.ink.strokes import Drawing, Stroke
 from inkapp.project.edits import object_edits
-from inkapp.project.objects import PictureObject
+from inkapp.project.objects import InkObject, PictureObject
+from inkapp.project.pieces import whole_strokes
 from inkapp.project.project import Project
 from inkapp.tasks.projects.identity import identify
+from inkapp.tasks.projects.opening import load_page
 from inkapp.tasks.teams.merging import merge
 
 ITEMS, OBJECTS, SIDE = 10_000, 5, 128
+STROKES = 4
+"""In each symbol of a drawing."""
 OVERLAP = 0.1
 
 
@@ -56,16 +62,41 @@ def timed(title, job, **target):
     return outcome
 
 
-def main(count=ITEMS):
+def make_drawings(folder, count):
+    folder.mkdir()
+    random = np.random.default_rng(0)
+    with Project(folder) as project, project.imports.together():
+        for item in range(1, count + 1):
+            lines = random.normal(size=(OBJECTS * STROKES, 20, 2)).cumsum(axis=1).round(2)
+            drawing = Drawing(tuple(map(Stroke, lines)))
+            (file := folder / f"{item}.inkml").write_bytes(inkml.serialise(drawing))
+            project.add_files([file.name])
+            load_page(project, item)
+
+
+def label_drawings(folder, items, seed):
+    """Group the strokes alike each time, and misname one symbol in fifty."""
+    random = np.random.default_rng(seed)
+    with Project(folder) as project, project.imports.together():
+        for page in map(project.page, items):
+            ink = whole_strokes(page.strokes)
+            symbols = [
+                InkObject("dog" if random.random() < 0.02 else "cat", ink[at : at + STROKES])
+                for at in range(0, len(ink), STROKES)
+            ]
+            project.accept(project.save("Class", page.with_objects(symbols)), partial=False)
+
+
+def time_merging(noun, make, work_on, count):
     with TemporaryDirectory() as name:
         mine, theirs = Path(name, "mine"), Path(name, "theirs")
-        make_project(mine, count)
+        make(mine, count)
         shutil.copytree(mine, theirs)
         share = round(count * (1 + OVERLAP) / 2)
-        label(mine, range(1, share + 1), seed=0)
-        label(theirs, range(count - share + 1, count + 1), seed=1)
+        work_on(mine, range(1, share + 1), seed=0)
+        work_on(theirs, range(count - share + 1, count + 1), seed=1)
         with Project(mine) as project:
-            title = f"Merging two projects of {count:,} items, processor time"
+            title = f"Merging two projects of {count:,} {noun}, processor time"
             merged = timed(title, lambda: merge(project, [theirs]), most=10)
             show("  items changed", len(merged.changed), "")
             show("  items in conflict", len(merged.conflicts), "")
@@ -73,5 +104,14 @@ def main(count=ITEMS):
             timed("  undoing it", project.undo)
 
 
+def pictures(count=ITEMS):
+    time_merging("pictures", make_project, label, count)
+
+
+def drawings(count=ITEMS):
+    time_merging("drawings", make_drawings, label_drawings, count)
+
+
 if __name__ == "__main__":
-    main()
+    pictures()
+    drawings()
