@@ -16,6 +16,13 @@ from inkapp.tasks.projects.sidecars import SidecarReader
 
 
 def sweep(project: Project, reader: SidecarReader, progress: Progress = silent) -> Report:
+    """Do as `read_labels` does, and get ready for the first search."""
+    report = read_labels(project, reader, progress)
+    project.search.catch_up()
+    return report
+
+
+def read_labels(project: Project, reader: SidecarReader, progress: Progress) -> Report:
     """See that every item has the labels and the subset that its files give it.
 
     Files that are as the last sweep found them are not read. `reader.changed` gains the items.
@@ -24,7 +31,6 @@ def sweep(project: Project, reader: SidecarReader, progress: Progress = silent) 
     problems = _sweep_drawings(project, reader, stage(progress, 0, 0.5))
     report = reader.bring_all(stage(progress, 0.5, 1))
     _note_subsets(project)
-    project.search.catch_up()
     return replace(report, problems=(*problems, *report.problems))
 
 

@@ -15,7 +15,7 @@ from inkapp.project.store.database import Row
 from inkapp.tasks.projects.identity import identify
 from inkapp.tasks.projects.moves import follow_moves
 from inkapp.tasks.projects.sidecars import SidecarReader
-from inkapp.tasks.projects.sweep import sweep
+from inkapp.tasks.projects.sweep import read_labels
 
 
 class Files:
@@ -89,7 +89,7 @@ def pair_exported(mine: Files, theirs: Files, pairs: Mapping[int, int]) -> dict[
 def read_sources(project: Project, progress: Progress) -> None:
     """Bring a project up to date with its files, as showing it in the window would."""
     follow_moves(project)
-    sweep(project, SidecarReader(project), progress)
+    read_labels(project, SidecarReader(project), progress)
 
 
 def pair_files(mine: Files, theirs: Files) -> dict[int, int]:
