@@ -222,6 +222,12 @@ def time_edits(window: Window, count: int) -> None:
     on_symbols("classing part of a suggestion", set_class, strokes=1)
     on_symbols("classing a suggestion", set_class)
     on_symbols("erasing a suggestion's early ink", window.commands[Command.DELETE].trigger)
+    suggest(workspace.page.proposed)
+    frames = [felt(window.commands[Command.ACCEPT].trigger)]
+    while workspace.is_waiting:
+        frames.append(felt(lambda: time.sleep(0.002)))
+    assert workspace.page.accepted
+    show(f"{name}: accepting them all, longest frame", max(frames), "ms", most=50)
 
 
 def time_solving(window: Window, folder: Path) -> None:

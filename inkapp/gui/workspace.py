@@ -1,6 +1,5 @@
 """The open project and the item in hand. Every edit goes to the store through here."""
 
-from collections import deque
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import partial
@@ -9,10 +8,11 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from inkapp.errors import InkappError
+from inkapp.gui.input_queue import InputQueue
 from inkapp.gui.prefetch import Loaded, Prefetcher, load
 from inkapp.gui.workers import Worker
 from inkapp.project.items import Kind
-from inkapp.project.page import NotReady, Page, SomePage
+from inkapp.project.page import Page, SomePage
 from inkapp.project.project import Project
 from inkapp.project.store.history import Step
 from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
@@ -20,10 +20,12 @@ from inkapp.tasks.projects.loading import LoadedPicture, PictureCache
 RETRY_MS = 2000
 MOST_ANNOUNCED = 100
 """Past so many changed items, reading the whole list on a worker is easier on the window."""
+MOST_ACCEPTED_AT_ONCE = 300
+"""Confirming more suggestions than this is left to a worker."""
 
 QUEUED = "Queued input"
 MERGING = "A merge is running. Wait for it, or cancel it."
-REPLAYING = "A large step is being undone or redone. Try again in a moment."
+STORING = "A large edit is being stored. Try again in a moment."
 UNSTORED = "The last edit is not stored yet. Wait for it to be, or undo it."
 
 
@@ -35,18 +37,10 @@ class _Edit(NamedTuple):
     run: object
 
 
-class _Input(NamedTuple):
-    """Input that waits for its turn, and what its editor shows of it meanwhile."""
-
-    act: Callable[[], object]
-    preview: object
-
-
 class Workspace(QObject):
     """The current page, with the signals that tell the widgets when it changes.
 
-    Input that needs a suggestion which is still on its way is queued, and so is all that follows.
-    It also waits for a large step to be undone or redone.
+    Input that has to wait, and all that follows, does so in an `InputQueue`.
 
     An edit that the store turns down stays on the page, and is tried again until it is stored or
     undone. Meanwhile the page may be edited further, but not left.
@@ -92,9 +86,11 @@ class Workspace(QObject):
         self.is_merging = False
         self.store_error = ""
         self.is_reading_labels = True
-        self._queue: deque[_Input] = deque()
-        self._is_draining = self._is_replaying = False
-        self._destination: int | None = None
+        self._queue = InputQueue(self)
+        self._queue.changed.connect(self.changed)
+        self._queue.grew.connect(self.queued)
+        self._queue.refused.connect(self.remarked)
+        self._queue.arrived.connect(self.open)
         self._stored: Page[Any] | None = None
         self._unstored: list[_Edit] = []
         self._undone: list[_Edit] = []
@@ -102,26 +98,24 @@ class Workspace(QObject):
         self._read = partial(load, project, self.pictures)
         self.prefetcher = Prefetcher(self._read, self)
         self._loader = Worker("load", self)
-        self._replayer = Worker("replay", self)
         self._retry = QTimer(self, singleShot=True, interval=RETRY_MS)
         self._retry.timeout.connect(self._store)
 
     @property
     def is_waiting(self) -> bool:
-        """Whether any input is queued, or a large undo is under way."""
-        return bool(self._queue) or self._is_replaying
+        """Whether any input is queued, or a worker is storing some."""
+        return self._queue.is_waiting
 
     @property
     def previews(self) -> list[object]:
         """One for each queued input, in order. It is None where there is nothing to show."""
-        return [each.preview for each in self._queue]
+        return self._queue.previews
 
     @property
     def next_undo(self) -> str:
         """The label of what undo would take back, or nothing."""
-        return QUEUED if self._queue and not self._is_replaying else self._next_step
+        return QUEUED if self._queue.can_take_back else self._next_step()
 
-    @property
     def _next_step(self) -> str:
         step = self._unstored[-1] if self._unstored else self.project.next_undo()
         return step.label if step else ""
@@ -146,8 +140,8 @@ class Workspace(QObject):
 
     def open(self, item: int) -> None:
         """Turn to an item: at once if it was prefetched, or else when a worker has read it."""
-        if self._queue:
-            self._destination = item  # All that waits is about the page that shows.
+        if self.is_waiting:
+            self._queue.destination = item  # All that waits is about the page that shows.
             return
         if item == self.item or not self.is_stored():
             return
@@ -165,7 +159,7 @@ class Workspace(QObject):
 
     def leave(self) -> None:
         """Have no item in hand, as when the last one is removed."""
-        if not self._queue and self.is_stored():
+        if not self.is_waiting and self.is_stored():
             self._loader.cancel()
             self.item, self.picture, self.underlay, self.problem = None, None, None, ""
             self.item_opened.emit()
@@ -173,7 +167,7 @@ class Workspace(QObject):
 
     def reopen(self) -> None:
         """Read the item in hand afresh, as when its missing file is back."""
-        if self.item is not None and not self._queue and self.is_stored():
+        if self.item is not None and not self.is_waiting and self.is_stored():
             item, self.item = self.item, None
             self.open(item)
 
@@ -184,26 +178,15 @@ class Workspace(QObject):
     def attempt(self, act: Callable[[], object], preview: object = None) -> None:
         """Act on the user's input: now, or when the suggestion that it needs has come.
 
-        If it raises `InkappError`, the user is told. What an input leads to keeps its turn.
+        If it raises `InkappError`, the user is told.
         """
         if self.is_merging:
             self.remarked.emit(MERGING)
-            return
-        if self._is_draining:
-            self._queue.appendleft(_Input(act, preview))
-            return
-        self._queue.append(_Input(act, preview))
-        if len(self._queue) == 1:
-            self._drain()
-        if self._queue:
-            self.queued.emit()
-            self.changed.emit()
+        else:
+            self._queue.add(act, preview)
 
     def drop_queue(self) -> None:
-        if self._queue:
-            self._queue.clear()
-            self._destination = None
-            self.changed.emit()
+        self._queue.clear()
 
     def edit(
         self,
@@ -242,6 +225,27 @@ class Workspace(QObject):
 
         self.attempt(act)
 
+    def accept(
+        self,
+        check: Callable[[Page[Any]], object],
+        then: Callable[[], object],
+        as_partial: bool | None,
+    ) -> None:
+        """Accept the page unless `check` raises, and `then` go on."""
+
+        def done(accepted: Page[Any]) -> None:
+            self._follow(accepted)
+            then()
+
+        def act() -> None:
+            if (page := self.page) is not None:
+                self.require_stored()
+                check(page)
+                work = partial(self.project.accept, page, partial=as_partial)
+                self._queue.store(work, done, is_slow=len(page.suggested) > MOST_ACCEPTED_AT_ONCE)
+
+        self.attempt(act)
+
     def perform_at_once(self, operation: Callable[[Project], object]) -> bool:
         """Do what no queued input bears on, ahead of that, and tell whether it worked."""
         try:
@@ -253,7 +257,7 @@ class Workspace(QObject):
 
     def undo(self) -> None:
         def act() -> None:
-            told = f"Undone: {self._next_step}"
+            told = f"Undone: {self._next_step()}"
             if self._unstored:
                 self._undone.append(self._unstored.pop())
                 self._store()
@@ -261,10 +265,8 @@ class Workspace(QObject):
             else:
                 self._replay(told, forwards=False)
 
-        if self._queue and not self._is_replaying:
-            self._queue.pop()
-            self._destination = None
-            self.changed.emit()
+        if self._queue.can_take_back:
+            self._queue.take_back()
             self.stepped.emit(f"Undone: {QUEUED}")
         else:
             self.attempt(act)
@@ -283,15 +285,13 @@ class Workspace(QObject):
 
     def reload(self, newer: Page[Any] | None = None) -> None:
         """Catch up with the store. A snapshot that a worker has read spares reading it here."""
-        if self.store_error or self._is_replaying:
+        if self.store_error or self._queue.is_storing:
             return
         page = self.page
         if page and newer and (newer.item, newer.revision) == (page.item, page.revision):
             page = newer
         self._show(page and self.project.refreshed(page))
-        if self._queue and not self._is_draining:
-            self._drain()
-            self.changed.emit()
+        self._queue.resume()
 
     def follow_edit(self, items: Collection[int] | None) -> None:
         """Catch up with an edit that a worker has stored, of these items or else of any."""
@@ -306,8 +306,8 @@ class Workspace(QObject):
     def require_stored(self) -> None:
         if self.is_merging:
             raise InkappError(MERGING)
-        if self._is_replaying:
-            raise InkappError(REPLAYING)
+        if self._queue.is_storing:
+            raise InkappError(STORING)
         if self.store_error:
             raise InkappError(UNSTORED)
 
@@ -320,68 +320,34 @@ class Workspace(QObject):
     def close(self) -> None:
         self._retry.stop()
         self._loader.close()
-        self._replayer.close()
+        self._queue.worker.close()
         self.prefetcher.worker.close()
 
     def _perform(self, operation: Callable[[Project], object]) -> None:
-        """An operation that returns a newer snapshot of the page spares reading that again."""
         self.require_stored()
-        newer = operation(self.project)
-        if isinstance(newer, Page) and self.page and newer.item == self.page.item:
+        operation(self.project)
+        self._follow()
+
+    def _follow(self, newer: Page[Any] | None = None) -> None:
+        """Catch up with a step. The snapshot that it made spares reading that back."""
+        if newer and self.page and newer.item == self.page.item:
             self.page = newer
         self._undone.clear()
         self.reload()
 
     def _replay(self, told: str, *, forwards: bool) -> None:
-        """Redo or undo a step. A large one is left to a worker, and input waits for that."""
         self.require_stored()
         project, page = self.project, self.page
-        replay = project.redo if forwards else project.undo
 
-        def done(step: Step | None, newer: Page[Any] | None = None) -> None:
-            self._is_replaying = False
+        def work() -> tuple[Step | None, Page[Any] | None]:
+            return project.redo() if forwards else project.undo(), page and project.refreshed(page)
+
+        def done(outcome: tuple[Step | None, Page[Any] | None]) -> None:
+            self._visit(outcome[0])
+            self._follow(outcome[1])
             self.stepped.emit(told)
-            self._visit(step)
-            self._perform(lambda _: newer)
 
-        def failed(problem: str) -> None:
-            self._is_replaying = False
-            self._queue.clear()
-            self._destination = None
-            self.changed.emit()
-            self.remarked.emit(problem)
-
-        if project.is_slow_to_replay(forwards=forwards):
-            self._is_replaying = True
-            self._replayer.submit(
-                lambda _: (replay(), page and project.refreshed(page)),
-                lambda outcome: done(*outcome),
-                failed,
-            )
-        else:
-            done(replay())
-
-    def _drain(self) -> None:
-        """Act on the queued input, as far as it can go."""
-        self._is_draining, problem = True, ""
-        try:
-            while self._queue and not self._is_replaying:
-                first = self._queue.popleft()
-                try:
-                    first.act()
-                except NotReady:
-                    self._queue.appendleft(first)
-                    break
-                except InkappError as error:
-                    problem, self._destination = str(error), None
-        finally:
-            self._is_draining = False
-        if not self._queue and (item := self._destination) is not None:
-            self._destination = None
-            self.open(item)
-        if problem:
-            self.changed.emit()
-            self.remarked.emit(problem)
+        self._queue.store(work, done, is_slow=project.is_slow_to_replay(forwards=forwards))
 
     def _store(self) -> None:
         """Store the waiting edits in turn, each as a step of its own."""

@@ -24,7 +24,7 @@ from PySide6.QtGui import (
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QLineEdit
 
-from inkapp.gui.workers import all_finish
+from inkapp.gui.workers import Worker, all_finish
 from inkapp.project.edits import object_edits
 from inkapp.project.picture_page import PicturePage
 from inkapp.project.project import PROJECT_FILE, Project
@@ -297,7 +297,7 @@ class Driver:
 
     def wait_until_idle(self):
         """Wait for all work in the background, including the neighbouring items' pages."""
-        self.wait(lambda: all_finish(0) and not self.view.workspace.prefetcher.worker.busy)
+        self.wait(lambda: all_finish(0) and not any(w.busy for w in self.view.findChildren(Worker)))
 
     def settle(self):
         """Wait for the page, its suggestion and its fragments."""

@@ -5,6 +5,7 @@ import numpy as np
 from gui.driver import line
 
 from inkapp.formats import inkml
+from inkapp.gui.commands.table import Command
 from inkapp.gui.ink.editor import CROWDED
 from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
 
@@ -88,3 +89,13 @@ def test_input_waits_while_a_worker_undoes_a_large_step(user, tmp_path):
         act()
     user.wait_for_job()
     assert (len(user.page.strokes), user.page) == (299, user.project.page(user.page.item))
+
+
+def test_input_waits_while_a_worker_accepts_a_crowded_page(reviewing, monkeypatch):
+    monkeypatch.setattr("inkapp.gui.workspace.MOST_ACCEPTED_AT_ONCE", 0)
+    item, workspace = reviewing.item, reviewing.view.workspace
+    reviewing.window.commands[Command.ACCEPT].trigger()
+    assert workspace.is_waiting
+    reviewing.wait_for_job()
+    assert reviewing.project.page(item).accepted
+    assert reviewing.item != item

@@ -64,12 +64,9 @@ class Review:
     def _accept(self, shown: Page[Any], as_partial: bool | None) -> None:
         """Enter may wait for the answer to an edit, but accepts nothing that was not shown."""
 
-        def accept(project: Project) -> Page[Any]:
-            page = self._workspace.page
-            assert page is not None
+        def check(page: Page[Any]) -> None:
             page.require_answer()
             require_seen(page.suggested, page, shown)
-            return project.accept(page, partial=as_partial)
 
         def go_on() -> None:
             self._tracing.label_picture(self._items.item(shown.item))
@@ -88,7 +85,7 @@ class Review:
                 with_keys("Suggestions are on their way. Look at them, then press {ACCEPT}.")
             )
         else:
-            self._workspace.perform(accept, go_on)
+            self._workspace.accept(check, go_on, as_partial)
 
     def _flag(self, item: int) -> None:
         self._prompt.ask(
