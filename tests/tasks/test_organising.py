@@ -83,7 +83,8 @@ def coco(folder):
 
 
 def stems(folder, suffix):
-    return sorted(str(p.relative_to(folder).with_suffix("")) for p in folder.rglob(f"*{suffix}"))
+    files = folder.rglob(f"*{suffix}")
+    return sorted(p.relative_to(folder).with_suffix("").as_posix() for p in files)
 
 
 def keys(project, kind=Kind.IMAGE):

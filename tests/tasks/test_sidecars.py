@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 from toy_annotations import CLASSES, block, export, labelled, put, put_picture, thing
@@ -166,8 +167,8 @@ def test_a_file_that_cannot_be_read_is_said_and_its_picture_is_not_taken_as_empt
     good = (tmp_path / file).read_bytes()
     put(tmp_path / file, "names: [0 broken")
     with open_project(tmp_path).project as project:
-        assert file in SidecarReader(project).bring_all().problems[0]
-        with pytest.raises(InkappError, match=file):
+        assert str(Path(file)) in SidecarReader(project).bring_all().problems[0]
+        with pytest.raises(InkappError, match=Path(file).name):
             project.accept(project.picture_page(1))
     put(tmp_path / file, good)
     assert sweep(tmp_path)[0] == (Status.ACCEPTED, ["cat"])
