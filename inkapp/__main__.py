@@ -12,6 +12,9 @@ from inkapp.cli.arguments import parse_arguments
 def main(words: Sequence[str] | None = None) -> int:
     """Return the exit status. Neither branch pays for the other's imports."""
     options = parse_arguments(sys.argv[1:] if words is None else words)
+    if os.path.expanduser("~") == "~":  # noqa: PTH111 (Path raises)
+        # A user with no home, as in some containers. Numba would make a folder named "~".
+        os.environ["HOME"] = os.devnull
     # Our matrices are small and our own threads fill the cores, so OpenBLAS's would only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Numba's many lasting objects make collections slow, and at exit there is no point in any.

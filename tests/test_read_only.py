@@ -37,6 +37,15 @@ start.Window, Notice.warn = Window, print
 raise SystemExit(start.run(None))
 """
 
+NO_HOME = """
+import os, pwd
+from inkapp.__main__ import main
+
+del os.environ["HOME"]
+pwd.getpwuid = {}.__getitem__
+main(["launcher"])
+"""
+
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
@@ -62,3 +71,7 @@ def test_kernels_run_and_one_line_says_how_to_keep_them(run):
 
 def test_the_window_opens_and_says_what_it_cannot_keep(run):
     assert "preferences will not be kept" in run(WINDOW).stdout
+
+
+def test_having_no_home_is_like_having_one_that_cannot_be_written_to(run):
+    assert run(NO_HOME).stderr.startswith("inkapp: Cannot write")

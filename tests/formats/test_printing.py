@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pypdfium2
+import PySide6
 from PIL import Image
 from toy_ink import toy_drawing
 
@@ -33,7 +34,8 @@ def test_the_png_and_the_pdf_show_the_same_and_need_no_display(tmp_path, monkeyp
         assert main(command) == 0
     picture = Image.open(tmp_path / "png/a.png").convert("L")
     with pypdfium2.PdfDocument(tmp_path / "pdf/a.pdf") as document:
-        assert "<b>&co" in document[0].get_textpage().get_text_range()
+        if PySide6.__version_info__ >= (6, 9, 3):  # Older ones draw the letters as outlines.
+            assert "<b>&co" in document[0].get_textpage().get_text_range()
         page = document[0].render(192 / 72).to_pil().convert("L")
     assert np.allclose(page.size, picture.size, atol=4)
     first, second = (255 - np.asarray(each.resize((40, 40)), float) for each in (page, picture))

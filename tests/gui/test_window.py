@@ -26,6 +26,7 @@ from inkapp.gui.commands.table import MENUS, Command
 from inkapp.gui.panels.shortcuts import ShortcutSheet, key_groups
 from inkapp.gui.theme import DARK, apply_theme
 from inkapp.gui.workers import Worker
+from inkapp.tasks import launcher
 
 WATCHED_RUN = """
 import sys, threading
@@ -205,3 +206,11 @@ def test_the_longest_advice_fits_the_first_window(bare_chart):
     bare_chart.press("Ctrl+Return")
     assert "Nothing is left" in bare_chart.advice
     assert bare_chart.advice_fits
+
+
+def test_the_help_menu_adds_a_launcher(user, tmp_path, monkeypatch):
+    monkeypatch.setattr(launcher, "user_applications_path", lambda: tmp_path / "applications")
+    monkeypatch.setattr(launcher, "user_data_path", lambda *_, **__: tmp_path)
+    user.choose(Command.ADD_LAUNCHER)
+    user.wait(lambda: "among your applications" in user.notice)
+    assert (tmp_path / "applications" / launcher.LAUNCHER.name).exists()
