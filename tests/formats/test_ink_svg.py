@@ -158,3 +158,51 @@ def test_any_path_gives_finite_points_or_a_clear_error(data):
 def test_what_cannot_be_seen_and_paper_are_not_ink(tmp_path, shape, strokes):
     (path := tmp_path / "a.svg").write_text(f'<svg viewBox="0 0 400 300">{shape}</svg>')
     assert len(read_ink(path).strokes) == strokes
+
+
+@pytest.mark.parametrize(
+    ("css", "attribute"),
+    [
+        ("transform: translate(10px, 1in) scale(2, 300%)", "translate(10 96) scale(2 3)"),
+        ("TRANSFORM: translateX(10%) translateY(10%) !important", "translate(20 10)"),
+        ("transform: rotate(.25turn); transform-origin: top right", "rotate(90 200 0)"),
+        ("transform: translate3d(1px, 0, 5px) skewY(45deg)", "translate(1) skewY(45)"),
+        ("transform: matrix(1, 2, 3, 4, 5, 6)", "matrix(1 2 3 4 5 6)"),
+        ("transform: none", ""),
+        ("scale: 2; rotate: 90deg; translate: 1px 2px", "translate(1 2) rotate(90) scale(18)"),
+        ("transform-origin: 1px 0", "translate(1) scale(9) translate(-1)"),
+        (
+            "transform: rotate(90deg); transform-box: fill-box; transform-origin: center",
+            "rotate(90 1.5 .5)",
+        ),
+    ],
+)
+def test_css_transforms_are_applied_inline_and_from_a_sheet(css, attribute):
+    (expected,) = lines(f'<g transform="{attribute}">{LINE}</g>')
+    line = LINE.replace("/>", ' transform="scale(9)" {}/>')
+    assert_allclose(lines(line.format(f'style="{css}"'))[0], expected, atol=1e-9)
+    sheet = f"<style>@media print {{ a {{ fill: red }} }} .moved {{ {css} }}</style>"
+    assert_allclose(lines(sheet + line.format('class="moved"'))[0], expected, atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        ("line { transform: rotateY(30deg) }", "rotatey"),
+        ("line { transform: translate(calc(1px + 2%)) }", "calc"),
+        ("line { transform: translate(5, 5) }", "lacks a unit"),
+        ("g { transform: scale(2); transform-box: fill-box }", "fill-box on a <g>"),
+        ("g > line:first-child { transform: scale(2) }", "g > line"),
+        ("@media screen { line { transform: scale(2) } }", "@media screen"),
+    ],
+)
+def test_a_css_transform_that_cannot_be_applied_is_named(sheet, cause):
+    with pytest.raises(InkappError, match=f"CSS transform.*{cause}"):
+        lines(f"<style>{sheet}</style><g>{LINE}</g>")
+
+
+def test_css_transforms_that_move_no_ink_at_rest_are_ignored():
+    heads = "line:hover", "g text", "g .absent"
+    sheet = "".join(f"{head} {{ transform: scale(2) }}" for head in heads)
+    sheet += "@keyframes spin { 0% { rotate: 0 } 12.5% { rotate: 9deg } }"
+    assert_allclose(lines(f"<style>{sheet}</style><g>{LINE}</g>"), lines(LINE))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -14,6 +15,7 @@ from inkapp.formats.ink.brushes import brush, magnification, number
 from inkapp.formats.ink.pages import InkReader, Pages
 from inkapp.formats.ink.parsing import parse_xml, root_tag
 from inkapp.formats.ink.source import InkFile
+from inkapp.formats.svg.css_transforms import PLACING, placement, refuse
 from inkapp.formats.svg.paths import subpaths
 from inkapp.formats.svg.shapes import (
     SHAPES,
@@ -22,9 +24,9 @@ from inkapp.formats.svg.shapes import (
     length,
     line_width,
     path_data,
-    transform,
     view,
 )
+from inkapp.formats.svg.style_sheet import StyleSheet
 from inkapp.ink.strokes import Brush, Drawing, Stroke
 
 _Style = Mapping[str, str]
@@ -47,7 +49,6 @@ _PAGE_SHARE, _BOX_SHARE = 0.25, 0.9
 """A filled shape is paper if it covers this much of the page, and of its own bounding box."""
 _WHITE = ("white", "#fff", "#ffffff", "rgb(255,255,255)", "rgb(100%,100%,100%)")
 _DEFAULT_SIZE = (300.0, 150.0)
-_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 
 
 def _detect(head: bytes) -> bool:
@@ -92,7 +93,8 @@ class _Document:
         }
         width, height = (length(root, name, _DEFAULT_SIZE, 100) for name in ("width", "height"))
         self.size = view(root, (width, height))[1]
-        self._rules = _rules("".join(each.text or "" for each in root.iter("style")))
+        css = "".join(each.text or "" for each in root.iter("style"))
+        self._sheet = StyleSheet(css, _PROPERTIES)
         self._weights: dict[Element, _Weight] = {}
         self._drawn: dict[Element, list[Element]] = {}
 
@@ -119,11 +121,13 @@ class _Document:
     ) -> Iterator[Stroke]:
         """The element must have been weighed. `size` is what percentages are of."""
         limits.check_depth(depth)
-        style = self._style(element, outer)
+        declared = self._sheet.declared(element)
+        style = self._style(element, declared, outer)
         if style.get("display") == "none" or _is_zero(style.get("opacity", "1")):
             return
-        if text := element.get("transform"):
-            matrix = matrix @ transform(text)
+        self._sheet.check_placing(element)
+        if "transform" in element.attrib or not declared.keys().isdisjoint(PLACING):
+            matrix = matrix @ self._placement(element, declared, size)
         if element.tag in SHAPES and style["visibility"] not in ("hidden", "collapse"):
             yield from self._ink(element, matrix, style, size)
         if element.tag in ("use", "svg", "symbol") and element is not self._root:
@@ -133,6 +137,11 @@ class _Document:
             matrix = matrix @ affine(1, 0, 0, 1, x, y) @ fitted
         for child in self._drawn[element]:
             yield from self.strokes(child, matrix, style, size, depth + 1)
+
+    def _placement(self, element: Element, declared: _Style, size: Size) -> Floats:
+        usual = "center" if element is self._root and declared.keys() & PLACING else "initial"
+        style = {"transform-origin": element.get("transform-origin", usual), **declared}
+        return placement(style, element.get("transform", ""), size, partial(_bounds, element, size))
 
     def _ink(self, shape: Element, matrix: Floats, style: _Style, size: Size) -> Iterator[Stroke]:
         """Many apps draw pressure as a filled outline. A box, white or a pattern is the paper."""
@@ -161,20 +170,22 @@ class _Document:
         drawn = [child for child in element if child.tag in SHAPES or child.tag in _CONTAINERS]
         return drawn[:1] if element.tag == "switch" else drawn
 
-    def _style(self, element: Element, outer: _Style) -> _Style:
+    def _style(self, element: Element, declared: _Style, outer: _Style) -> _Style:
         own = {name: element.attrib[name] for name in _PROPERTIES if name in element.attrib}
-        if self._rules:
-            classes = [f".{name}" for name in element.get("class", "").split()]
-            tagged = [element.tag + name for name in classes]
-            for selector in ("*", element.tag, *classes, *tagged, f"#{element.get('id')}"):
-                own |= self._rules.get(selector, {})
-        own |= _declarations(element.get("style", ""))
+        own |= {name: value for name, value in declared.items() if name in _PROPERTIES}
         plain = {name: "".join(value[:80].lower().split()) for name, value in own.items()}
         inherited = {name: outer[name] for name in _INHERITED}
         style = inherited | {name: value for name, value in plain.items() if value != "inherit"}
         if "opacity" in outer:  # A group's applies to all that is in it.
             style["opacity"] = str(_share(outer, "opacity") * _share(style, "opacity"))
         return style
+
+
+def _bounds(shape: Element, size: Size) -> Floats:
+    if shape.tag not in SHAPES:
+        refuse(f"transform-box: fill-box on a <{shape.tag}>")
+    points = np.concatenate([*subpaths(path_data(shape, size))] or [np.zeros(1, complex)])
+    return np.array([[pick(points.real), pick(points.imag)] for pick in (np.min, np.max)], float)
 
 
 def _brush(style: _Style, paint: str, matrix: Floats, size: Size) -> Brush | None:
@@ -201,25 +212,6 @@ def _is_sheet(outline: Floats, page: Size) -> bool:
     x, y = outline.T
     area = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
     return bool(area >= max(_PAGE_SHARE * page[0] * page[1], _BOX_SHARE * np.ptp(x) * np.ptp(y)))
-
-
-def _rules(sheet: str) -> dict[str, dict[str, str]]:
-    """Key a style sheet by selector. Only a tag, a class or an id alone is ever looked up."""
-    limits.check_size(len(sheet), 16 * limits.MEGABYTE)
-    limits.check_count(sheet.count("}") + sheet.count(","), limits.MOST_STROKES, "style rules")
-    rules: dict[str, dict[str, str]] = {}
-    for rule in _COMMENT.sub("", sheet).split("}"):
-        selectors, _, body = rule.partition("{")
-        declared = _declarations(body)
-        for selector in selectors.split(","):
-            rules.setdefault(selector.strip(), {}).update(declared)
-    return rules
-
-
-def _declarations(text: str) -> dict[str, str]:
-    pairs = (each.partition(":") for each in text.split(";", 1000))
-    named = ((name.strip().lower(), value) for name, _, value in pairs)
-    return {name: value.partition("!")[0] for name, value in named if name in _PROPERTIES}
 
 
 READER = InkReader(_detect, _read, (".svg", ".svgz"))

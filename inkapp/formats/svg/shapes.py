@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -16,7 +17,7 @@ SHAPES = ("path", "polyline", "polygon", "line", "rect", "circle", "ellipse")
 Size = tuple[float, float]
 """The width and height of a viewport, which percentages are of."""
 
-_PIXELS = {
+PIXELS = {
     "": 1,
     "px": 1,
     "pt": 4 / 3,
@@ -57,15 +58,18 @@ def length(element: Element, name: str, viewport: Size, default: float = 0) -> f
     if text in ("auto", ""):
         return default
     whole = math.hypot(*viewport) / math.sqrt(2) if name == "r" else viewport[name not in _ACROSS]
-    units = _PIXELS | {"%": whole / 100}
-    if not (found := _LENGTH.fullmatch(text)) or found[2] not in units:
+    if (value := quantity(text, PIXELS | {"%": whole / 100})) is None:
         raise InkappError(f"a <{element.tag}> has {text[:40]!r} for {name}. Give it a number.")
-    return float(found[1]) * units[found[2]]
+    return value
 
 
 def line_width(text: str, viewport: Size) -> float | None:
     """Return a `stroke-width` in user units, or None if it is no length."""
-    units = _PIXELS | {"%": math.hypot(*viewport) / math.sqrt(2) / 100}
+    return quantity(text, PIXELS | {"%": math.hypot(*viewport) / math.sqrt(2) / 100})
+
+
+def quantity(text: str, units: Mapping[str, float]) -> float | None:
+    """Read a number with one of these units, each of which has its worth."""
     found = _LENGTH.fullmatch(text)
     return float(found[1]) * units[found[2]] if found and found[2] in units else None
 
@@ -75,7 +79,7 @@ def transform(text: str) -> Floats:
     matrix = np.eye(3)
     for count, step in enumerate(_TRANSFORM.finditer(text), start=1):
         limits.check_depth(count)
-        matrix = matrix @ _step(step[1], _numbers(step[2]))
+        matrix = matrix @ transform_step(step[1], _numbers(step[2]))
     return matrix
 
 
@@ -102,7 +106,7 @@ def _numbers(text: str) -> list[float]:
     return [float(each[0]) for _, each in zip(range(7), re.finditer(NUMBER, text), strict=False)]
 
 
-def _step(name: str, values: list[float]) -> Floats:
+def transform_step(name: str, values: list[float]) -> Floats:
     match name, values:
         case "matrix", [a, b, c, d, e, f]:
             return affine(a, b, c, d, e, f)
