@@ -21,6 +21,7 @@ from inkapp.image.scans.cues import (
 )
 from inkapp.image.scans.network import STRIDE, ink_odds
 from inkapp.image.scans.outline import inside, page_outline
+from inkapp.image.scans.solids import solid_ink
 from inkapp.image.scans.tiling import Tile, tiles
 from inkapp.progress import Progress
 from inkapp.threads import in_threads
@@ -91,6 +92,7 @@ def read_evidence(rgb: Pixels, progress: Progress) -> InkEvidence:
         return InkEvidence(np.where(black, _SURE, -_SURE), black * np.uint8(255), 0, 255)
     outline = page_outline(rgb, odds > 0)
     odds[~inside(outline, odds.shape)] = -_SURE
+    odds[solid_ink(rgb, odds > 0, outline, strength)] = _SURE
     odds[border_marks(dark, odds > 0, outline)] = -_SURE
     return InkEvidence(odds, dark, paper, strength, zoom)
 
