@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from inkapp.gui.canvas.widget import Canvas
 from inkapp.gui.dataset.item_list import ItemList
+from inkapp.gui.withdrawals import Withdrawals
 from inkapp.gui.workers import Worker, ignore
 from inkapp.gui.workspace import Workspace
 from inkapp.progress import Progress
@@ -61,7 +62,7 @@ class Suggestions(QObject):
         self._shown: tuple[int, LoadedPicture | None] | None = None
         self._version: tuple[object, ...] | None = None
         self._prefetched: object = None
-        self._remark = ""
+        self._remark, self._withdrawals = "", Withdrawals()
         self._latest: Page[Any] | None = None
         self._is_busy = self._is_behind = self._is_warm = self._has_answered = False
         self._is_adjusting = False
@@ -117,6 +118,8 @@ class Suggestions(QObject):
 
     def adjust(self, change: Callable[[], object]) -> None:
         """Change a setting of the models. The user asked for its effect, so that is unmarked."""
+        if page := self._workspace.page:
+            self._withdrawals.excuse(page)
         self._is_adjusting = True
         change()
         self._is_adjusting = False
@@ -156,6 +159,8 @@ class Suggestions(QObject):
             self._shown, self._is_warm, self._remark = shown, False, ""
             self.session = Session(self.resources, page.item, page.kind) if page else None
             self.session_changed.emit()
+        if page:
+            self._remark = self._withdrawals.news_of(page) or self._remark
         version = None
         if page and not workspace.store_error:
             models = page.models if page.question == Request(PREDICT) else None
