@@ -18,6 +18,7 @@ from inkapp.image.objects.measures import match_boxes, match_masks, shares_in
 from inkapp.models.estimator import Classes, PredictOptions
 from inkapp.models.measures import Measures, ObjectMatches, Tally
 from inkapp.progress import Progress, silent
+from inkapp.project.class_geometry import OBJECT_GEOMETRIES
 from inkapp.project.objects import Origin, PictureObject, State
 
 
@@ -51,8 +52,10 @@ def choose(prediction: Prediction, options: PredictOptions) -> list[PictureObjec
     """Without a threshold, suggest every candidate that has no better rival."""
     threshold = LEAST_THRESHOLD if options.threshold is None else options.threshold
     fixed = detections_of(options.fixed, prediction.frame)
-    chosen = prediction.candidates.chosen(threshold, fixed, options.geometries)
-    return list(map(suggestion_of, chosen))
+    shapes = {name: each for name, each in options.geometries.items() if each in OBJECT_GEOMETRIES}
+    regions = options.geometries.keys() - shapes
+    chosen = prediction.candidates.chosen(threshold, fixed, shapes)
+    return [suggestion_of(each) for each in chosen if each.class_name not in regions]
 
 
 def score(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Generic, NamedTuple, NoReturn, Protocol, TypeVar
 
 from inkapp.errors import InkappError
+from inkapp.image.objects.preset import NO_PRESET, Preset
 from inkapp.models.measures import Measures
 from inkapp.progress import Progress
 from inkapp.project.checks.findings import Finding
@@ -65,7 +66,7 @@ class PredictOptions:
     """The user's choices for a prediction. They are cheap to change, and only detectors heed them.
 
     Attributes:
-        threshold: The least confidence to suggest. None leaves it to the kind of model.
+        threshold: The least confidence to suggest. None leaves it to the model.
         fixed: The confirmed objects. They are not suggested again, and suggestions give way.
         geometries: By class, the `Shape.name` to suggest it in, instead of the model's own.
     """
@@ -110,6 +111,8 @@ class Estimator(Generic[M, Evidence, Labelled]):
         choose: Makes suggestions of that result, each with its confidence, and is quick. By
             default the result is the suggestions.
         threshold: The least confidence that it suggests by default, if it has a threshold.
+        preset: Gives the settings that a model was saved with, if it is a detector.
+        with_preset: Replaces those.
         fit: Trains in full. It may build on a model of other examples.
         update: Learns new examples in a second or two. The earlier ones are there to be sampled.
         score: Measures a prediction against the labels.
@@ -129,6 +132,8 @@ class Estimator(Generic[M, Evidence, Labelled]):
     predict: Callable[[M, Evidence, Progress], object]
     choose: Callable[[Any, PredictOptions], Sequence[object]] = lambda found, options: found
     threshold: float | None = None
+    preset: Callable[[M], Preset] = lambda model: NO_PRESET
+    with_preset: Callable[[M, Preset], M] = lambda model, preset: model
     fit: Callable[[M | None, Examples[Labelled], Classes, FitOptions, Progress], M] = _cannot_learn
     update: Callable[[M | None, Examples[Labelled], Examples[Labelled], Classes, Progress], M] = (
         _cannot_learn
@@ -144,6 +149,10 @@ class Estimator(Generic[M, Evidence, Labelled]):
     prepare: Callable[[M, Progress], None] = lambda model, progress: None
     holds_gil: bool = False
 
-    def with_defaults(self, options: PredictOptions) -> PredictOptions:
-        """Fill in what the user has left to this kind of model."""
-        return replace(options, threshold=self.threshold) if options.threshold is None else options
+    def with_defaults(self, model: M, options: PredictOptions) -> PredictOptions:
+        """Fill in what the user has left to a model, and what that leaves to its kind."""
+        preset = self.preset(model)
+        thresholds = options.threshold, preset.threshold, self.threshold
+        threshold = next((each for each in thresholds if each is not None), None)
+        geometries = {**preset.geometries, **options.geometries}
+        return replace(options, threshold=threshold, geometries=geometries)

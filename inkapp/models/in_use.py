@@ -49,7 +49,8 @@ class ModelInUse:
         if not (last and last[0] is predictor and last[1] is evidence):
             found = estimator.predict(predictor.model, evidence, progress)
             self._last = last = predictor, evidence, found
-        return self._posed(estimator.choose(last[2], estimator.with_defaults(options)), predictor)
+        options = estimator.with_defaults(predictor.model, options)
+        return self._posed(estimator.choose(last[2], options), predictor)
 
     def _posed(self, objects: Sequence[Any], predictor: Predictor) -> Sequence[Any]:
         """Put any keypoints in the order of the project's skeletons."""

@@ -72,7 +72,8 @@ def review(model: Detector, picture: PictureWithLabels) -> Review:
 
 
 def rename(model: Detector, names: Mapping[str, str]) -> Detector:
-    return replace(model, classes=tuple(names[name] for name in model.classes))
+    classes = tuple(names[name] for name in model.classes)
+    return replace(model, classes=classes, preset=model.preset.renamed(names))
 
 
 def suits(model: Detector, examples: Examples[PictureWithLabels]) -> bool:
@@ -87,6 +88,8 @@ ESTIMATOR = Estimator[Detector, Rgb, PictureWithLabels](
     predict=detections.predict,
     choose=detections.choose,
     threshold=THRESHOLD,
+    preset=lambda model: model.preset,
+    with_preset=lambda model, preset: replace(model, preset=preset),
     fit=fit,
     update=update,
     score=detections.score,

@@ -23,7 +23,8 @@ def load(data: bytes) -> OnnxDetector:
 
 
 def rename(model: OnnxDetector, names: Mapping[str, str]) -> OnnxDetector:
-    return replace(model, classes=tuple(names[name] for name in model.classes))
+    classes = tuple(names[name] for name in model.classes)
+    return replace(model, classes=classes, preset=model.preset.renamed(names))
 
 
 def suggestible(model: OnnxDetector) -> ClassList:
@@ -36,6 +37,8 @@ ESTIMATOR = Estimator[OnnxDetector, Rgb, tuple[Rgb, PictureLabels]](
     predict=detections.predict,
     choose=detections.choose,
     threshold=THRESHOLD,
+    preset=lambda model: model.preset,
+    with_preset=lambda model, preset: replace(model, preset=preset),
     score=detections.score,
     suggestible=suggestible,
     prepare=OnnxDetector.prepare,

@@ -8,11 +8,13 @@ from typing import Any, Self
 
 from inkapp.errors import InkappError
 from inkapp.formats.files import check_writable, read_bytes
+from inkapp.image.objects.preset import Preset
 from inkapp.learning.archive import NotAModel
 from inkapp.models.estimator import NO_OPTIONS, Classes, PredictOptions
 from inkapp.models.kinds import ModelKind, kind_for, kind_of
 from inkapp.models.measures import Measures
 from inkapp.progress import Progress, silent
+from inkapp.project.class_geometry import Geometries, role_of
 from inkapp.project.items import Kind
 
 BUILT_IN = {"flowchart": Kind.INK}
@@ -47,22 +49,33 @@ class Predictor:
     def renamed(self, names: Mapping[str, str]) -> Self:
         return type(self)(self.kind, self.kind.estimator.rename(self.model, names))
 
+    def preset_to(self, geometries: Geometries, threshold: float | None = None) -> Self:
+        """Have a detector suggest by default as it would with these settings."""
+        estimator, classes = self.kind.estimator, self.model.classes
+        own = {name: each for name, each in geometries.items() if name in classes and role_of(each)}
+        options = estimator.with_defaults(self.model, PredictOptions(threshold, geometries=own))
+        least = None if options.threshold == estimator.threshold else options.threshold
+        preset = Preset(least, options.geometries)
+        return type(self)(self.kind, estimator.with_preset(self.model, preset))
+
     def options_with(self, threshold: float | None) -> PredictOptions:
         """Take the user's threshold, or refuse it if this kind of model has none."""
         if threshold is not None and self.kind.estimator.threshold is None:
             raise InkappError("Only a model of objects has a threshold. Leave out --threshold.")
-        return self.kind.estimator.with_defaults(PredictOptions(threshold))
+        return self.kind.estimator.with_defaults(self.model, PredictOptions(threshold))
 
     def predict(self, evidence: object, options: PredictOptions = NO_OPTIONS) -> Sequence[Any]:
         estimator = self.kind.estimator
         found = estimator.predict(self.model, evidence, silent)
-        return estimator.choose(found, estimator.with_defaults(options))
+        return estimator.choose(found, estimator.with_defaults(self.model, options))
 
     def score(
         self, labelled: object, classes: Classes, options: PredictOptions = NO_OPTIONS
     ) -> Measures:
         estimator = self.kind.estimator
-        return estimator.score(self.model, labelled, classes, estimator.with_defaults(options))
+        return estimator.score(
+            self.model, labelled, classes, estimator.with_defaults(self.model, options)
+        )
 
     def digest(self) -> bytes:
         return self.kind.estimator.digest(self.model)

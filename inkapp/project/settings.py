@@ -28,6 +28,10 @@ class ProjectSettings:
         with self._database.writing() as db:
             db.execute("REPLACE INTO settings VALUES (?, ?)", (switch, on))
 
+    def threshold(self) -> float:
+        with self._database.reading() as db:
+            return threshold(db)
+
     def set_threshold(self, least: float | None) -> None:
         """Set the least confidence of the objects that are suggested, or with None, reset it."""
         with self._database.writing() as db:

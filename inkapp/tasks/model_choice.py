@@ -20,12 +20,13 @@ from inkapp.tasks.learning import Learner, learned_by
 
 
 def save_model(project: Project, role: ModelRole, path: Path) -> None:
-    """Write the model in use to a file, under the project's class names."""
-    model = ModelInUse(project, role).get()
-    if model is None:
+    """Write the model in use to a file, with the project's class names and settings."""
+    predictor = ModelInUse(project, role).predictor()
+    if predictor is None:
         raise InkappError(f"There is no model to save yet. Accept a {kind_in(role).noun} first.")
     check_model_path(path)
-    write_bytes(path, model.to_bytes())
+    saved = predictor.preset_to(project.geometries(), project.settings.threshold())
+    write_bytes(path, saved.model.to_bytes())
 
 
 def use_model_file(project: Project, medium: Kind, path: Path) -> bool:
@@ -42,7 +43,7 @@ def use_model_file(project: Project, medium: Kind, path: Path) -> bool:
         with blaming(path):
             predictor.prepare(silent)
     if kind.role is ModelRole.OBJECTS:
-        project.settings.set_threshold(kind.estimator.threshold)
+        project.settings.set_threshold(predictor.options_with(None).threshold)
     _start_from(project, kind.role, Making.FILE, predictor)
     return kind.learns
 
@@ -74,7 +75,7 @@ def restore_model(project: Project, role: ModelRole, stored: StoredModel | None)
     learner = Learner(project, role)
     predictor, learns = learner.load(stored), learner.can_learn(stored)
     if predictor and learns != learner.can_learn(learner.current()):  # Their scales differ.
-        project.settings.set_threshold(predictor.kind.estimator.threshold)
+        project.settings.set_threshold(predictor.options_with(None).threshold)
     choice = Choice.between(learned_by(stored), learner.accepted())
     project.models.restore(role, stored.id if stored else None, suggestible_by(predictor), choice)
     return learns

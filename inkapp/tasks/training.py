@@ -11,6 +11,7 @@ from inkapp.models.kinds import ModelKind, kind_for, kind_in
 from inkapp.models.predictor import Predictor, check_model_path
 from inkapp.progress import Progress, silent, stage
 from inkapp.project.class_geometry import Geometries, role_of
+from inkapp.project.class_list import ClassList
 from inkapp.project.items import Kind
 from inkapp.project.models import ModelRole
 from inkapp.tasks.batch.running import Report, listed_names, require_some
@@ -53,6 +54,9 @@ def train_to_file(
         base = start.model if start else None
         classes = [name for name in dataset_classes(datasets) if name not in others]
         model = kind.estimator.fit(base, examples, classes, options, stage(progress, read, 1))
+        stated = ClassList.united(each.classes for each in datasets).geometries
+        shapes = {name: each for name, each in stated.items() if role_of(each) is kind.role}
+        model = Predictor(kind, model).preset_to(shapes).model
     progress(1, "Storing the model")
     write_bytes(output, model.to_bytes())
     return replace(report, notes=(*report.notes, *_describe_left_out(others, kind.role)))

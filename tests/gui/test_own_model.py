@@ -2,6 +2,7 @@
 
 import sys
 
+import numpy as np
 import pytest
 import toy_detector
 from PIL import Image
@@ -10,6 +11,7 @@ from toy_onnx import PETS, dense, onnx_file
 from inkapp.geometry import Skeleton
 from inkapp.gui.commands.table import Command
 from inkapp.models import kinds
+from inkapp.models.predictor import read_model
 from inkapp.project.models import Making, ModelRole
 
 
@@ -49,6 +51,45 @@ def test_it_can_be_chosen_from_the_menu_and_saved_as_it_came(viewing, pets, tmp_
         viewing.choose_path(path)
         viewing.wait_for_job()
     assert (tmp_path / "copy.onnx").read_bytes() == pets.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("geometry", "shapes"), [("rotated box", ["rotated box"] * 2), ("region", [])]
+)
+def test_it_is_saved_to_suggest_what_the_window_does(viewing, pets, tmp_path, geometry, shapes):
+    drop(viewing, pets)
+    cat = next(each for each in viewing.page.classes if each.name == "cat")
+    viewing.project.set_geometry(cat.id, geometry)
+    viewing.picture_panel.set_threshold(0.15)
+    viewing.choose(Command.SAVE_MODEL)
+    viewing.choose_path(saved := tmp_path / "saved.onnx")
+    viewing.wait_for_job()
+    found = read_model(saved).predict(np.zeros((64, 64, 3), np.uint8))
+    assert [each.shape.name for each in found if each.class_name == "cat"] == shapes
+    viewing.picture_panel.set_threshold(0.8)
+    drop(viewing, saved)
+    assert viewing.picture_panel.threshold == "15%"
+
+
+@pytest.mark.parametrize("is_away", [False, True])
+def test_the_user_hears_of_suggestions_that_a_new_model_withdraws(viewing, pets, tmp_path, is_away):
+    (cats := tmp_path / "cats.onnx").write_bytes(onnx_file(dense([16, 24, 16, 8, 0.9, 0])))
+    drop(viewing, pets)
+    if is_away:
+        viewing.press("D")
+        viewing.settle_picture()
+    drop(viewing, cats)
+    if is_away:
+        viewing.press("A")
+    viewing.wait(lambda: "withdrawn 1 suggestion " in viewing.advice)
+
+
+def test_raising_the_threshold_is_not_reported_as_a_withdrawal(viewing, pets):
+    drop(viewing, pets)
+    viewing.picture_panel.set_threshold(0.8)
+    viewing.wait(lambda: names(viewing.page) == ["cat"])
+    viewing.settle_picture()
+    assert "withdrawn" not in viewing.advice
 
 
 def test_neither_accepting_nor_untested_retraining_replaces_it(viewing, pets):

@@ -10,6 +10,7 @@ from inkapp.geometry import Box, Mask, Polygon, RotatedBox
 from inkapp.image.labelled import Rgb
 from inkapp.image.objects import heads, scanning
 from inkapp.image.objects.candidates import Candidates
+from inkapp.image.objects.preset import NO_PRESET, Preset
 from inkapp.image.objects.pyramid import Pyramid
 from inkapp.image.objects.views import STRIDES, Backbone
 from inkapp.learning import archive
@@ -55,6 +56,7 @@ class Detector:
     outcomes: Floats
     pictures: int = 0
     losses: tuple[float, ...] = ()
+    preset: Preset = NO_PRESET
 
     def candidates(self, rgb: Rgb, progress: Progress = silent) -> Candidates:
         backbone = self.backbone(stage(progress, 0, 0.1))
@@ -83,6 +85,8 @@ class Detector:
             "pyramid": asdict(self.pyramid),
             "sizes": [each.round(1).tolist() for each in self.sizes],
         }
+        if self.preset != NO_PRESET:
+            header["preset"] = self.preset.to_json()
         weights = archive.nest({"proposer": self.proposer, "refiner": self.refiner})
         halves = {name: each.astype(np.float16) for name, each in weights.items()}
         return archive.pack(KIND, header, {"outcomes": self.outcomes, **halves})
@@ -105,6 +109,7 @@ class Detector:
                 refiner,
                 arrays["outcomes"].astype(float).reshape(-1, 2),
                 max(int(header["pictures"]), 0),
+                preset=Preset.from_json(header.get("preset", "{}")),
             )
             if not detector._is_sound():
                 raise ValueError("its parts do not fit together")

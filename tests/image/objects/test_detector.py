@@ -16,6 +16,7 @@ from inkapp.image.objects.detector import Detector
 from inkapp.image.objects.measures import Evaluation, match_boxes
 from inkapp.image.objects.train import fitting
 from inkapp.learning import archive
+from inkapp.models.predictor import Predictor
 from inkapp.progress import Cancelled
 
 COLOURS = {
@@ -222,6 +223,17 @@ def test_a_stored_detector_finds_the_same(detector):
     assert before == after
 
 
+def test_a_stored_detector_keeps_the_settings_that_it_was_saved_with(detector):
+    rgb, plain = painted(1).rgb, Predictor.from_bytes(detector.to_bytes())
+    least = float(np.median([each.confidence for each in plain.predict(rgb)]))
+    preset = plain.preset_to({"disc": "polygon", "bar": "polygon"}, least)
+    saved = Predictor.from_bytes(preset.model.to_bytes()).renamed({"disc": "o", "bar": "l"})
+    found = saved.predict(rgb)
+    assert {each.shape.name for each in found} == {"polygon"}
+    assert 0 < len(found) < len(plain.predict(rgb))
+    assert len(saved.predict(rgb, saved.options_with(0.4))) == len(plain.predict(rgb))
+
+
 def test_a_released_detector_still_finds_its_objects():
     """It learned `painted(0)`. A change to the features or the heads must keep it working."""
     stored = Path(__file__).parents[2] / "fixtures" / "detector-1" / "classic.model"
@@ -233,6 +245,7 @@ def test_a_released_detector_still_finds_its_objects():
     [
         {"engine": "quantum"},
         {"classes": ["disc"]},
+        {"preset": '{"threshold": 7}'},
         {"geometries": ["mask", "hexagon"]},
         {"pyramid": {"size": 36, "zoom": 1, "finest": -9, "coarsest": 0}},
     ],

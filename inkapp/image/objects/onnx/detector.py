@@ -31,6 +31,7 @@ from inkapp.image.objects.onnx import EXPORT_AGAIN
 from inkapp.image.objects.onnx.heads import MISMATCH, MOST_OVERLAP, Rows
 from inkapp.image.objects.onnx.letterbox import Letterbox
 from inkapp.image.objects.onnx.metadata import Metadata, Task
+from inkapp.image.objects.preset import NO_PRESET, Preset
 from inkapp.image.onnx_network import Network
 from inkapp.progress import Progress, silent
 
@@ -46,6 +47,7 @@ _CONVERSIONS = {
 """What else each task's shapes may be suggested as. A box never poses as an outline."""
 
 _LEAST_POINT_SCORE = 0.5
+_PRESET = "inkapp_preset"
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,18 +61,22 @@ class OnnxDetector:
     network: Network
     metadata: Metadata
     classes: tuple[str, ...]
+    preset: Preset = NO_PRESET
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         network = Network(data, EXPORT_AGAIN)
         metadata = Metadata.read(network.metadata, network.shape)
-        return cls(network, metadata, metadata.names)
+        return cls(network, metadata, metadata.names, _preset_of(network))
 
     def to_bytes(self) -> bytes:
-        """Return the file as it came, but for any new names of its classes."""
-        if self.classes == self.metadata.names:
-            return self.network.data
-        return self.network.with_metadata({"names": repr(dict(enumerate(self.classes)))})
+        """Return the file as it came, but for any new names of its classes, and its preset."""
+        changes = {}
+        if self.classes != self.metadata.names:
+            changes["names"] = repr(dict(enumerate(self.classes)))
+        if self.preset != _preset_of(self.network):
+            changes[_PRESET] = self.preset.to_json()
+        return self.network.with_metadata(changes) if changes else self.network.data
 
     @cached_property
     def skeletons(self) -> Mapping[str, Skeleton]:
@@ -170,3 +176,10 @@ class Candidates:
 def _repeats(found: Detection, fixed: Sequence[Detection]) -> bool:
     boxes = [each.box for each in fixed if each.class_name == found.class_name]
     return bool(boxes and paired_ious(np.array(found.box), np.array(boxes)).max() > MOST_OVERLAP)
+
+
+def _preset_of(network: Network) -> Preset:
+    try:
+        return Preset.from_json(network.metadata.get(_PRESET, "{}"))
+    except ValueError as error:
+        raise InkappError(f"The model's {_PRESET} is damaged. {EXPORT_AGAIN}") from error

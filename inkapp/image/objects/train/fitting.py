@@ -23,6 +23,7 @@ from inkapp.image.objects.detector import SHAPES, Detector
 from inkapp.image.objects.features import features_for
 from inkapp.image.objects.heads import CLASSES
 from inkapp.image.objects.measures import match_boxes
+from inkapp.image.objects.preset import NO_PRESET
 from inkapp.image.objects.pyramid import Pyramid
 from inkapp.image.objects.train.lesson_cache import LESSONS
 from inkapp.image.objects.train.lessons import Lesson, lessons_of
@@ -195,6 +196,7 @@ def _introduced(
         start,
         classes=classes,
         geometries=tuple(geometries),
+        preset=NO_PRESET,
         pyramid=start.pyramid.covering(all_sizes),
         sizes=tuple(_thinned(each) for each in all_sizes),
     )
