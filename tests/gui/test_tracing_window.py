@@ -13,6 +13,7 @@ from PIL import Image, ImageDraw
 from inkapp.formats.ink.files import read_ink_labels
 from inkapp.gui.commands.table import Command
 from inkapp.gui.theme import LIGHT
+from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.strokes import PAPER
 from inkapp.project.items import Status
 from inkapp.project.models import ModelRole
@@ -220,13 +221,10 @@ def test_the_model_learns_paper_and_the_class_list_never_shows_it(album):
     settle_tracing(album)
     album.wait_for_learning()
     album.wait(lambda: album.page.models and album.page.solved and not album.page.outdated)
-    assert (
-        PAPER
-        in resources_of(album.project, PictureCache(album.project))
-        .models[ModelRole.SYMBOLS]
-        .get()
-        .classes
-    )
+    models = resources_of(album.project, PictureCache(album.project)).models
+    learned = models[ModelRole.SYMBOLS].get().reader_of(traced=True)
+    assert PAPER in learned.classes
+    assert learned.digest() != InkModel.built_in().twin.digest()
     assert PAPER not in [each.name for each in album.page.classes]
 
 

@@ -32,6 +32,7 @@ TRACED = 0.25
 _FEWEST_TO_TRACE, _MOST_TRACED = 30, 300
 _STEPS_A_TRACING = 2
 _OVERHEAD = 100
+_MOST_TRIED = 100
 
 
 def fit(
@@ -51,6 +52,7 @@ def fit(
     if start and start.twin and start.knows(drawings):
         return _with_twin(start, drawings, partial(fit, learner=learner, quick=quick), progress)
     model = _prepared(start or InkModel.prior(), drawings)
+    competing = _competing(model, drawings, _suggested_classes(start, drawings))
     rate = RATE * _plasticity(model, len(drawings))
     cuts = fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     count = model.experience + len(drawings)
@@ -58,12 +60,13 @@ def fit(
     model = replace(model, cuts=cuts, experience=count, calibration=calibration)
     if quick:
         steps = min(STEPS_A_DRAWING * len(drawings), _steps(ROUGH_EFFORT, drawings))
-        return fit_network(model, _any_of(drawings), steps, rate, learner, stage(progress, 0.03, 1))
+        sampler = _any_of(drawings, competing)
+        return fit_network(model, sampler, steps, rate, learner, stage(progress, 0.03, 1))
     traced = _retraced(drawings, stage(progress, 0.03, 0.08))
     affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
     steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
     return fit_network(
-        model, _mixed(drawings, traced), steps, rate, learner, stage(progress, 0.08, 1)
+        model, _mixed(drawings, traced, competing), steps, rate, learner, stage(progress, 0.08, 1)
     )
 
 
@@ -88,21 +91,29 @@ def update(
     model = model or InkModel.prior()
     if model.knows(new) and not model.is_for_tracings:
         model = calibrate_on(model, new, freedom=0.25)
-    suggested = _suggested_classes(model, new) if model.knows(new) else set()
+    suggested = _suggested_classes(model, new)
     model = _prepared(model, new + replayed)
     rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
     model = replace(model, experience=model.experience + len(new))
     pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
-    # A class that is neither labelled nor suggested stays out of the contest. It would only ever
-    # lose, and two pages without it would be enough to forget it.
-    met = suggested | {symbol.class_name for page in pages for symbol in page.symbols}
-    sampler = _any_of(pages, np.isin(model.outputs, [*met]))
+    sampler = _any_of(pages, _competing(model, pages, suggested))
     return fit_network(model, sampler, _steps(QUICK_EFFORT, pages), rate, LEARNER, progress)
 
 
-def _suggested_classes(model: InkModel, drawings: Sequence[Drawing]) -> set[str]:
-    found = (Recogniser(model).predict(drawing.strokes) for drawing in drawings)
+def _suggested_classes(model: InkModel | None, drawings: Sequence[Drawing]) -> set[str]:
+    if not (model and model.knows(drawings)):
+        return set()
+    found = (Recogniser(model).predict(drawing.strokes) for drawing in drawings[:_MOST_TRIED])
     return {symbol.class_name for each in found for symbol in each.symbols}
+
+
+def _competing(model: InkModel, drawings: Sequence[Drawing], suggested: set[str]) -> Bools:
+    """Leave out the outputs whose class is neither labelled nor suggested.
+
+    They would only ever lose, and two pages without a class would be enough to forget it.
+    """
+    met = suggested | {symbol.class_name for each in drawings for symbol in each.symbols}
+    return np.isin(model.outputs, [*met])
 
 
 def _with_twin(
@@ -173,10 +184,12 @@ def _retraced(drawings: Sequence[Drawing], progress: Progress) -> dict[Drawing, 
     return traced
 
 
-def _mixed(drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing]) -> PageSampler:
+def _mixed(
+    drawings: Sequence[Drawing], traced: Mapping[Drawing, Drawing], competing: Bools
+) -> PageSampler:
     """Pick any of the drawings, now and then as it was traced."""
     pages = [traced[drawing] for drawing in drawings if drawing in traced]
     if not pages:
-        return _any_of(drawings)
-    of_pictures, of_pens = _any_of(pages), _any_of(drawings)
+        return _any_of(drawings, competing)
+    of_pictures, of_pens = _any_of(pages, competing), _any_of(drawings, competing)
     return lambda random: (of_pictures if random.random() < TRACED else of_pens)(random)

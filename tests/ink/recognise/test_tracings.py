@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from inkapp.ink.tracing import trace_mask
 from inkapp.ink.tracing.labels import labelled_like
 from inkapp.ink.train import training
 
+STORED = Path(__file__).parents[2] / "fixtures" / "tracings-3" / "flowcharts.model"
 DRAWN = inkapp.read_ink(files("inkapp.datasets") / "sample" / "1-make-tea.inkml")
 
 
@@ -29,9 +31,13 @@ def traced():
     return labelled_like(trace_mask(picture.ink), picture.drawing)
 
 
-def test_a_tracing_has_the_symbols_of_its_drawing(traced):
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_tracing_has_the_symbols_of_its_drawing(traced, stored):
+    model = InkModel.from_bytes(STORED.read_bytes()) if stored else InkModel.built_in()
     true = {(each.class_name, each.pieces) for each in traced.symbols}
-    found = {(each.class_name, each.pieces) for each in found_in(traced.strokes)}
+    found = {
+        (each.class_name, each.pieces) for each in Recogniser(model).predict(traced.strokes).symbols
+    }
     assert len(true & found) >= 0.8 * len(true)
     assert len(found) <= len(true) + 1
 

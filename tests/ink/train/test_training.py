@@ -134,6 +134,12 @@ def test_a_class_that_the_accepted_pages_lack_is_kept():
     assert [each.class_name for each in recognised(model, circles)].count("connection") == 2
 
 
+def test_retraining_keeps_a_class_that_the_drawings_lack():
+    first, second, circles = map(as_suggested, ("1-make-tea", "2-count-up", "3-review"))
+    model = fit([first, second], start=InkModel.built_in(), quick=True)
+    assert [each.class_name for each in recognised(model, circles)].count("connection") == 2
+
+
 def test_a_class_that_the_user_corrects_away_is_given_up():
     page = as_suggested("3-review", connection="terminator")
     assert named(recognised(update(InkModel.built_in(), [page]), page)) == named(page.symbols)
