@@ -162,7 +162,7 @@ class TrainingPage:
 
 
 CLASS_RATE = 4e-3
-"""The layers that name classes always learn quickly: they may be new."""
+"""The layers that name classes learn quickly, as they may be new."""
 
 DECAY = 0.1
 CURVE_POINTS = 400
@@ -188,12 +188,13 @@ def fit_network(
     rate: float,
     learner: str | None,
     progress: Progress,
+    class_rate: float = CLASS_RATE,
 ) -> InkModel:
     """Return the model after one cycle of the learning rate. The same call gives the same model."""
     random = np.random.default_rng([model.experience, len(model.curve)])
     network = {name: each.copy() for name, each in model.network.items()}
     adam = Adam(network, DECAY)
-    boosts = dict.fromkeys([TIES, *filter(is_class_layer, network)], CLASS_RATE / rate)
+    boosts = dict.fromkeys([TIES, *filter(is_class_layer, network)], class_rate / rate)
     # Of the outputs of a merged class, the first learns and the others keep what they know.
     firsts = np.array([model.outputs.index(name) == at for at, name in enumerate(model.outputs)])
     losses = []

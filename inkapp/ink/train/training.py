@@ -16,7 +16,7 @@ from inkapp.ink.train.augmentation import MOST_STROKES, retrace
 from inkapp.ink.train.batches import batch_of, batch_size
 from inkapp.ink.train.calibration import calibrate_on, usual_calibration
 from inkapp.ink.train.cuts import fit_cuts
-from inkapp.ink.train.sgd import PageSampler, fit_network, with_classes_of
+from inkapp.ink.train.sgd import CLASS_RATE, PageSampler, fit_network, with_classes_of
 from inkapp.progress import Progress, silent, stage
 
 LEARNER = "likelihood"
@@ -53,21 +53,23 @@ def fit(
         return _with_twin(start, drawings, partial(fit, learner=learner, quick=quick), progress)
     model = _prepared(start or InkModel.prior(), drawings)
     competing = _competing(model, drawings, _suggested_classes(start, drawings))
-    rate = RATE * _plasticity(model, len(drawings))
+    plasticity = _plasticity(model, len(drawings))
+    has_new_class = not start or model.outputs != start.outputs
+    class_rate = CLASS_RATE * (1 if has_new_class else plasticity)
     cuts = fit_cuts(drawings, stage(progress, 0, 0.03)) or model.cuts
     count = model.experience + len(drawings)
     calibration = model.calibration if model.is_for_tracings else usual_calibration(count)
     model = replace(model, cuts=cuts, experience=count, calibration=calibration)
+    traced = {} if quick else _retraced(drawings, stage(progress, 0.03, 0.08))
     if quick:
         steps = min(STEPS_A_DRAWING * len(drawings), _steps(ROUGH_EFFORT, drawings))
-        sampler = _any_of(drawings, competing)
-        return fit_network(model, sampler, steps, rate, learner, stage(progress, 0.03, 1))
-    traced = _retraced(drawings, stage(progress, 0.03, 0.08))
-    affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()]) - _STEPS_A_TRACING * len(traced)
-    steps = min(STEPS_A_DRAWING * (len(drawings) + 1), affordable)
-    return fit_network(
-        model, _mixed(drawings, traced, competing), steps, rate, learner, stage(progress, 0.08, 1)
-    )
+    else:
+        affordable = _steps(FULL_EFFORT, [*drawings, *traced.values()])
+        steps = min(
+            STEPS_A_DRAWING * (len(drawings) + 1), affordable - _STEPS_A_TRACING * len(traced)
+        )
+    sampler, learning = _mixed(drawings, traced, competing), stage(progress, 0.08, 1)
+    return fit_network(model, sampler, steps, RATE * plasticity, learner, learning, class_rate)
 
 
 def update(
