@@ -228,9 +228,22 @@ def test_the_model_learns_paper_and_the_class_list_never_shows_it(album):
     assert PAPER not in [each.name for each in album.page.classes]
 
 
-def test_suggested_paper_is_not_listed_or_doubted_and_takes_a_class(user, model, tmp_path):
+def test_doubtful_paper_is_visited_until_it_is_settled(user, model, tmp_path):
     for stroke in range(9):
-        model.thinks(stroke, PAPER, 0.4)
+        model.thinks(stroke, PAPER, 0.99 if stroke else 0.4)
+    photograph(tmp_path / "sketch.png")
+    trace(user, tmp_path / "sketch.png")
+    assert (user.objects.titles, "1 doubtful" in user.advice) == ([PAPER], True)
+    user.press("U")
+    assert {piece.stroke for piece in user.selection} == {0}
+    user.press("Del")
+    user.settle()
+    assert (user.objects.titles, "doubt" in user.advice) == ([], False)
+
+
+def test_sure_paper_is_not_listed_or_doubted_and_takes_a_class(user, model, tmp_path):
+    for stroke in range(9):
+        model.thinks(stroke, PAPER, 0.99)
     photograph(tmp_path / "sketch.png")
     trace(user, tmp_path / "sketch.png")
     assert (user.objects.titles, user.items.at(0).doubt, "doubt" in user.advice) == (

@@ -89,12 +89,13 @@ def class_badges(classes: Sequence[ObjectClass]) -> dict[str, Badge]:
 
 
 _NO_CLASS = Badge("?", "#888888", name="no class")
+_PAPER = Badge("?", "#888888", name="paper")
 _shared = cache(Badge)
 
 
 def badge_of(badges: Mapping[str, Badge], shown: Object) -> Badge:
     """Return an object's badge, given those of the classes."""
-    badge = badges.get(shown.class_name, _NO_CLASS)
+    badge = badges.get(shown.class_name, _PAPER if shown.is_paper else _NO_CLASS)
     if shown.is_confirmed:
         return badge
     mark = "≈" if shown.proposer == LOOKALIKE else ""

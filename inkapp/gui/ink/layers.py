@@ -149,7 +149,7 @@ class InkLayer:
                 has_hue(stroke.brush) or shown_width(stroke, view.scale, width) > HAIRLINE
             )
             for piece, look in self.scene.runs(index):
-                if look and look.is_paper:
+                if look and look.is_paper and not look.doubtful:
                     colour = faded(theme.muted, PAPER_STRENGTH)
                 elif not (look and self.coloured):
                     colour = own_colour(stroke, theme)

@@ -13,7 +13,7 @@ from inkapp.gui.canvas.view import View
 from inkapp.gui.editor import ObjectListing
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
-from inkapp.gui.panels.entries import doubt_order
+from inkapp.gui.panels.entries import doubt_order, is_plain_paper
 from inkapp.gui.theme import colours
 
 MOST_PIECES, MOST_POINTS = 30, 40
@@ -35,7 +35,7 @@ class SymbolList:
             self._listed = symbols.shown
             self._sort()
         owners = symbols.owners(selection[0].stroke) if selection else ()
-        chosen = (each for each in owners if each.ink == selection and not each.look.is_paper)
+        chosen = (each for each in owners if each.ink == selection and not is_plain_paper(each.symbol))
         marked = next(map(self.rows.index, chosen), None)
         return replace(self._listing, marked=marked)
 
@@ -48,7 +48,8 @@ class SymbolList:
         as_drawn = sorted(self._scene.symbols.listed(), key=attrgetter("start"))
         rows = self.rows = sorted(as_drawn, key=attrgetter("rank"))
         entries = list(map(attrgetter("entry"), rows))
-        self._listing = ObjectListing(f"{len(rows):,}", entries, None, self._paint)
+        count = sum(not each.look.is_paper for each in rows)
+        self._listing = ObjectListing(f"{count:,}", entries, None, self._paint)
 
     def _paint(self, painter: QPainter, box: QRectF, row: int) -> None:
         strokes, ink = self._scene.strokes, self.rows[row].ink

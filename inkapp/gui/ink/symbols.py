@@ -22,6 +22,7 @@ from inkapp.gui.panels.entries import (
     doubt_order,
     is_doubtful,
     is_imported_prediction,
+    is_plain_paper,
     suggested_entry,
 )
 from inkapp.gui.words.captions import Caption
@@ -104,7 +105,7 @@ def looks_of(
             page.role_of(symbol),
             symbol.is_confirmed,
             is_doubtful(symbol),
-            symbol.traits.is_invisible or symbol.is_paper,
+            symbol.traits.is_invisible or is_plain_paper(symbol),
             Caption.of(symbol.traits),
             symbol.curves if symbol.is_fitted else (),
             symbol.is_paper,
@@ -224,8 +225,7 @@ class SymbolIndex:
         return self._shades.of((name, symbol.look.ink[0]), name, rivals)
 
     def listed(self) -> list[ShownSymbol]:
-        """List those that are not paper."""
-        return [each for each in self.shown if not each.look.is_paper]
+        return [each for each in self.shown if not is_plain_paper(each.symbol)]
 
     def far_reaching(self) -> list[SymbolLook]:
         """List the looks with curves or a transcription, which may show far from their ink."""

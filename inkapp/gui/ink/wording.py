@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from inkapp.gui.commands.table import Command, with_keys
 from inkapp.gui.ink.scene import InkScene
-from inkapp.gui.panels.entries import is_doubtful
+from inkapp.gui.panels.entries import is_doubtful, is_plain_paper
 from inkapp.project.classes import ObjectClass
 from inkapp.project.ink_page import InkPage
 from inkapp.project.objects import NO_CLASS, InkObject
@@ -67,7 +67,9 @@ def _selection_advice(scene: InkScene) -> str:
         )
     if symbols and all(each.is_paper for each in symbols):
         return with_keys(
-            "Selected paper. If it was drawn, a digit or {FIND_CLASS} gives it a class."
+            "Selected paper, which exports leave out. "
+            "If it was drawn, a digit or {FIND_CLASS} gives it a class."
+            + " If not, {DELETE} says so." * any(map(is_doubtful, symbols))
         )
     if any(each.segments for each in symbols):
         return with_keys(
@@ -99,7 +101,7 @@ def _review_advice(tool: Command, page: InkPage) -> str:
             "{MOST_DOUBTFUL} selects the next, and a digit or {FIND_CLASS} gives it a class. "
             "{ACCEPT_PARTIAL} accepts without them."
         )
-    suggested = [each for each in page.suggested if not each.is_paper]
+    suggested = [each for each in page.suggested if not is_plain_paper(each)]
     if page.is_manual and not suggested:
         return with_keys("Select ink and give it a class, then press {ACCEPT} to accept.")
     if changed := sum(each.changed for each in suggested):

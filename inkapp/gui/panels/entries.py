@@ -75,6 +75,11 @@ def is_doubtful(shown: Object) -> bool:
     return shown.class_name != NO_CLASS and (shown.changed or shown.confidence < DOUBTFUL)
 
 
+def is_plain_paper(shown: Object) -> bool:
+    """Tell whether it is paper that needs no second look, and so is shown in no list."""
+    return shown.is_paper and not is_doubtful(shown)
+
+
 def is_imported_prediction(shown: Object) -> bool:
     """Tell whether it is a suggestion that came from a file, with a score."""
     return shown.proposer == IMPORT and shown.confidence < 1

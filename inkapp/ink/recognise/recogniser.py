@@ -240,6 +240,11 @@ def _offer_stated_classes(
         unary[follows, label] = np.maximum(unary[follows, label], unary[follows].max(axis=1) - 1)
 
 
+_MANY_LINES, _SURELY_INK = 5, 0.96
+"""Paper of so many lines, which are so surely ink, is as likely to be a title or a note. The
+network cannot tell: its training pages leave those unlabelled, and so as paper."""
+
+
 def _gathered(
     page: EncodedPage,
     solution: Solution,
@@ -255,9 +260,11 @@ def _gathered(
     best, whole = gather_scraps(page.graph, solution.best, is_free, is_open & ~is_paper, page.judge)
     classed = solution.labels[np.arange(len(whole)), best.labels]
     inkiness = np.array([_inkiness(page.strokes[each.stroke]) for each in nodes])
-    chances = classed * np.where(is_paper, 1, whole * inkiness)
     lengths = np.array([each.stop - each.start for each in nodes], float)
-    return best, pooled_mean(chances[:, None], best.parts, lengths, best.parts.max() + 1)[:, 0]
+    values = np.column_stack([classed * np.where(is_paper, 1, whole * inkiness), inkiness])
+    chances, inky = pooled_mean(values, best.parts, lengths, best.parts.max() + 1).T
+    lines = np.bincount(best.parts, is_paper & is_free)
+    return best, np.where((lines >= _MANY_LINES) & (inky > _SURELY_INK), chances / 2, chances)
 
 
 def _inkiness(stroke: Stroke) -> float:

@@ -11,8 +11,9 @@ import inkapp
 from inkapp.ink.corrections import Apart, HasClass
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.recogniser import Recogniser
+from inkapp.ink.recognise.recognition import DOUBTFUL
 from inkapp.ink.rendering import render
-from inkapp.ink.strokes import INKINESS, Channel, Stroke, overlaps
+from inkapp.ink.strokes import INKINESS, PAPER, Channel, Stroke, overlaps
 from inkapp.ink.tracing import trace_mask
 from inkapp.ink.tracing.labels import labelled_like
 from inkapp.ink.train import training
@@ -68,6 +69,17 @@ def test_faint_ink_is_doubtful(traced):
     ]
     assert max(s.confidence for s in found_in(faint)) < 0.65
     assert max(s.confidence for s in found_in(traced.strokes)) > 0.9
+
+
+def test_writing_far_from_the_diagram_is_never_sure_to_be_paper(traced):
+    texts = (each for each in traced.symbols if each.class_name == "text")
+    words = [traced.strokes[p.stroke] for p in max(texts, key=lambda s: len(s.pieces)).pieces]
+    shift = np.array([900, 1300]) - words[0].points[0]
+    note = [replace(each, points=each.points + shift) for each in words]
+    found = found_in([*traced.strokes, *note])
+    paper = [each for each in found if each.class_name == PAPER and len(each.pieces) >= 5]
+    assert paper
+    assert max(each.confidence for each in paper) < DOUBTFUL
 
 
 @pytest.mark.parametrize("points", [[[3, 3]], [[0, 0], [9, 0]], [[0, 0], [0, 0]]])

@@ -61,7 +61,7 @@ class Linker(Tool):
         looks = {
             each.symbol.pieces: each.look
             for each in scene.symbols.listed()
-            if each.look.role in roles and not each.look.hidden
+            if each.look.role in roles and not (each.look.hidden or each.look.is_paper)
         }
         for hit in scene.index.near(place, self.reach):
             if (owner := scene.owner(hit)) and owner.pieces in looks:
