@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
+import numpy as np
+
 from inkapp.arrays import Floats
 
 PAPER = "(paper)"
@@ -12,6 +14,9 @@ PAPER = "(paper)"
 
 INKINESS = "INK"
 """The channel that only traced strokes have: the chance that each point is ink, and not paper."""
+
+TRACED_AT = ("TX", "TY")
+"""The channels of a traced stroke that has been moved: where each point is on its picture."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,6 +109,17 @@ class Drawing:
 def is_traced(strokes: Sequence[Stroke]) -> bool:
     """Tell whether most of a page was traced from a picture, and so has no drawing order."""
     return 2 * sum(INKINESS in stroke.channels for stroke in strokes) > len(strokes)
+
+
+def as_traced(strokes: Sequence[Stroke]) -> tuple[Stroke, ...]:
+    """Put the traced strokes that have been moved back on their picture's ink."""
+
+    def put_back(stroke: Stroke) -> Stroke:
+        places = [stroke.channels[name].values for name in TRACED_AT if name in stroke.channels]
+        is_moved = len(places) == len(TRACED_AT) and np.isfinite(places).all()
+        return replace(stroke, points=np.column_stack(places)) if is_moved else stroke
+
+    return tuple(map(put_back, strokes))
 
 
 def overlaps(ink: Sequence[Piece], other: Sequence[Piece]) -> bool:

@@ -14,7 +14,7 @@ from inkapp.formats.ink.files import read_ink_labels
 from inkapp.gui.commands.table import Command
 from inkapp.gui.theme import LIGHT
 from inkapp.ink.recognise.model import InkModel
-from inkapp.ink.strokes import PAPER
+from inkapp.ink.strokes import PAPER, as_traced
 from inkapp.project.items import Status
 from inkapp.project.models import ModelRole
 from inkapp.proposers.trace import TracedLabels
@@ -300,6 +300,22 @@ def test_accepting_suggests_masks_on_the_picture_and_one_undo_takes_both_back(tr
     traced.press("Ctrl+Z")
     assert not traced.stored(PICTURE).shown
     assert rows(traced) == [("sketch.png", Status.IN_PROGRESS)]
+
+
+def test_moved_ink_keeps_the_pixels_that_it_was_traced_from(traced, tmp_path):
+    before = [each.points for each in traced.page.strokes]
+    traced.drag(box(*RING))
+    traced.set_class("ring")
+    traced.settle()
+    for start, end in ((231, 95), (131, 95)), ((131, 95), (61, 95)):
+        traced.drag(line(start, end))
+        traced.settle()
+    assert max(each.points[:, 0].max() for each in traced.stored().strokes) < 200
+    (ring,) = (each for each in accept(traced).suggested if each.class_name == "ring")
+    assert np.ravel(ring.shape.bounds.corners) == pytest.approx([230, 50, 321, 141], abs=3)
+    traced.export("inkml", tmp_path / "exports")
+    written = as_traced(read_ink_labels(tmp_path / "exports/sketch.inkml").strokes)
+    assert np.vstack([each.points for each in written]) == pytest.approx(np.vstack(before), abs=0.1)
 
 
 def test_accepting_again_keeps_what_the_user_changed_on_the_picture(traced):

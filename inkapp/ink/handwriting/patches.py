@@ -11,7 +11,7 @@ from inkapp.geometry import Bounds
 from inkapp.image.labelled import Rgb
 from inkapp.image.words.patches import MOST_PIXELS, Patch
 from inkapp.ink.rendering import render
-from inkapp.ink.strokes import Drawing, Piece, Stroke
+from inkapp.ink.strokes import Drawing, Piece, Stroke, as_traced
 from inkapp.threads import in_threads
 
 LETTER_PIXELS, PEN_PIXELS = 55, 2
@@ -31,6 +31,7 @@ def text_patches(
     strokes: Sequence[Stroke], texts: Sequence[Sequence[Piece]], photograph: Rgb | None = None
 ) -> list[Patch]:
     """Give a patch for the ink of each text. Traced strokes are in their `photograph`'s pixels."""
+    strokes = as_traced(strokes)
     inks = [[piece.points(strokes) for piece in pieces] for pieces in texts]
     if photograph is None or not inks:
         return [_rendered(ink) for ink in inks]
@@ -49,7 +50,7 @@ def text_patches(
 
 
 def _photographed(photograph: Rgb, ink: Sequence[Floats], near: Sequence[Floats]) -> Patch | None:
-    """Mask the strokes that are `near`. Give None if the ink was moved, or drawn afterwards."""
+    """Mask the strokes that are `near`. Give None if the ink was pasted or drawn later."""
     points, reach = np.vstack(ink), max(REACH * _typical_size(ink), 2)
     low, high = points.min(axis=0) - reach, points.max(axis=0) + reach
     patch, matrix = Patch.cut(photograph, (low + high) / 2, high - low)

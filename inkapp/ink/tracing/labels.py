@@ -1,7 +1,7 @@
 """Carrying symbols from strokes to whatever lies on them: pixels, or other strokes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -11,7 +11,7 @@ from inkapp.arrays import Bools, Floats, Ints
 from inkapp.geometry import NO_PIXELS, Mask
 from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.graph.truth import UNKNOWN, point_owners
-from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol
+from inkapp.ink.strokes import Drawing, Piece, Stroke, Symbol, as_traced
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,8 @@ def symbol_masks(ink: Bools, drawing: Drawing, reach: float = np.inf) -> list[Ma
     if not drawing.symbols:
         return []
     pixels = np.argwhere(ink)[:, ::-1]
-    owners = LabelledPoints.of(drawing).owners_near(pixels + 0.5, reach)
+    unmoved = replace(drawing, strokes=as_traced(drawing.strokes))
+    owners = LabelledPoints.of(unmoved).owners_near(pixels + 0.5, reach)
     order = np.argsort(owners, kind="stable")
     starts = np.searchsorted(owners[order], np.arange(len(drawing.symbols)))
     return [_mask_of(own) for own in np.split(pixels[order], starts)[1:]]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from inkapp.arrays import Floats
-from inkapp.ink.strokes import PAPER, Channel, Piece, Stroke
+from inkapp.ink.strokes import INKINESS, PAPER, TRACED_AT, Channel, Piece, Stroke
 from inkapp.project import curves
 from inkapp.project.curves import Shift
 from inkapp.project.ink_page import InkPage, map_corrections
@@ -69,7 +69,7 @@ def paste(page: InkPage, copied: InkPage, shift: float) -> InkPage:
         return tuple(piece._replace(stroke=piece.stroke + len(page.strokes)) for piece in pieces)
 
     symbols = (each.copy() for each in copied.objects)
-    strokes = (*page.strokes, *(_moved(stroke, shift, shift) for stroke in copied.strokes))
+    strokes = (*page.strokes, *(_copy(stroke, shift) for stroke in copied.strokes))
     everything = InkSet(whole_strokes(copied.strokes))
     pasted = curves.follow(symbols, everything, (shift, shift), follow, strokes)
     return replace(page, strokes=strokes, objects=(*page.objects, *pasted), solved=False)
@@ -78,7 +78,15 @@ def paste(page: InkPage, copied: InkPage, shift: float) -> InkPage:
 def _moved(stroke: Stroke, dx: float, dy: float) -> Stroke:
     # Channels X and Y are the coordinates as the source recorded them, which no longer hold.
     channels = {name: each for name, each in stroke.channels.items() if name not in ("X", "Y")}
+    if INKINESS in channels:
+        channels = dict(zip(TRACED_AT, map(Channel, stroke.points.T), strict=True)) | channels
     return Stroke(stroke.points + (dx, dy), channels, stroke.brush)  # noqa: RUF005 (an array sum)
+
+
+def _copy(stroke: Stroke, shift: float) -> Stroke:
+    """The pixels that a stroke was traced from stay the original's."""
+    moved = _moved(stroke, shift, shift)
+    return replace(moved, channels={n: c for n, c in moved.channels.items() if n not in TRACED_AT})
 
 
 class Split(NamedTuple):
