@@ -128,6 +128,13 @@ def test_tidy_shows_the_diagram_that_is_exported_with_or_without_it(chart):
     assert not chart.shown_tidy()
 
 
+def test_a_text_that_describes_nothing_is_typed_with_the_rest(chart):
+    relink(chart, WORD, NOWHERE)
+    chart.press("V", "Escape")
+    tidy(chart)
+    assert TEXT in chart.shown_tidy()
+
+
 def test_the_card_offers_another_form_and_the_ink(chart, device):
     card = chart.tidy_card
     chart.click((100, 2), device=device)

@@ -24,6 +24,20 @@ def test_a_node_takes_its_text_and_its_arrows_end_along_in_one_step(bare_chart):
     assert not user.stored().objects
 
 
+def test_a_tidied_node_is_held_anywhere_inside_and_untidied_ink_is_lassoed(chart):
+    def drag_from_inside():
+        chart.press("Escape")
+        chart.click(ON[LEFT])
+        chart.drag(line((150, 60), (150, 180)))
+        chart.settle()
+        return chart.stored().strokes[0].points[0, 1]
+
+    assert drag_from_inside() == 4
+    chart.press("Escape", "Y")
+    chart.wait(chart.shown_tidy)
+    assert drag_from_inside() == pytest.approx(124)
+
+
 def test_a_locked_text_stays(chart):
     before = chart.page.strokes[5].points
     chart.click(ON[TEXT])

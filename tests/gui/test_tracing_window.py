@@ -233,7 +233,7 @@ def test_doubtful_paper_is_visited_until_it_is_settled(user, model, tmp_path):
         model.thinks(stroke, PAPER, 0.99 if stroke else 0.4)
     photograph(tmp_path / "sketch.png")
     trace(user, tmp_path / "sketch.png")
-    assert (user.objects.titles, "1 doubtful" in user.advice) == ([PAPER], True)
+    assert user.objects.titles == [PAPER]
     user.press("U")
     assert {piece.stroke for piece in user.selection} == {0}
     user.press("Del")

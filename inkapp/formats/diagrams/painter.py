@@ -17,6 +17,7 @@ MOST_PIXELS = 32_000_000
 LONGEST_SIDE = 16_384
 
 _DATE = re.compile(rb"/(?:Creation|Mod)Date \(.*?\)")
+_FAMILIES = re.compile(rb'(font-family="[^,"]*)[^"]*')
 _POINTS_PER_INCH = 72
 _INCHES_PER_METRE = 1 / 0.0254
 
@@ -54,7 +55,8 @@ def _pdf(svg: bytes) -> bytes:
 
 
 def _open(svg: bytes) -> tuple[QSvgRenderer, QBuffer]:
-    drawing, file = QSvgRenderer(QByteArray(svg)), QBuffer()
+    """Qt takes a list of font families for one name, so it is given the first alone."""
+    drawing, file = QSvgRenderer(QByteArray(_FAMILIES.sub(rb"\1", svg, count=1))), QBuffer()
     if not drawing.isValid():
         sys.exit("the SVG is not valid")
     file.open(QBuffer.OpenModeFlag.WriteOnly)

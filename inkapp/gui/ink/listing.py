@@ -35,7 +35,9 @@ class SymbolList:
             self._listed = symbols.shown
             self._sort()
         owners = symbols.owners(selection[0].stroke) if selection else ()
-        chosen = (each for each in owners if each.ink == selection and not is_plain_paper(each.symbol))
+        chosen = (
+            each for each in owners if each.ink == selection and not is_plain_paper(each.symbol)
+        )
         marked = next(map(self.rows.index, chosen), None)
         return replace(self._listing, marked=marked)
 

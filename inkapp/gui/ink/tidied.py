@@ -37,6 +37,7 @@ SUGGESTED = 0.6
 class Tidied:
     """A page's layout, and the `parts` of it for each tidied symbol, by the symbol's ink.
 
+    Once all the nodes are tidied, so are the texts that describe nothing.
     `texts` is the ink of the texts that their labels stand for. `boxes` holds each symbol's parts,
     on the page.
     """
@@ -102,8 +103,9 @@ def _lay_out(page: InkPage) -> Tidied:
 
     symbols = page.symbols
     layout, parts = lay_out(page.diagram_of(symbols)), defaultdict(list)
+    is_all_tidied = all(symbols[part.symbol].segments for part in layout.nodes.values())
     for part in layout.parts():
-        if symbols[part.symbol].segments:
+        if symbols[part.symbol].segments or (is_all_tidied and part in layout.notes):
             parts[strokes_of(page, symbols[part.symbol])].append(part)
     texts = (symbols[text] for own in parts.values() for part in own for text in part.label.texts)
     boxes = np.reshape([_box(own, layout.to_drawing) for own in parts.values()], (-1, 4))

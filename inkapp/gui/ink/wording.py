@@ -69,7 +69,8 @@ def _selection_advice(scene: InkScene) -> str:
         return with_keys(
             "Selected paper, which exports leave out. "
             "If it was drawn, a digit or {FIND_CLASS} gives it a class."
-            + " If not, {DELETE} says so." * any(map(is_doubtful, symbols))
+            + " If not, {DELETE} says so."
+            * any(map(is_doubtful, symbols))
         )
     if any(each.segments for each in symbols):
         return with_keys(

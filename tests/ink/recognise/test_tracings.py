@@ -17,6 +17,7 @@ from inkapp.ink.strokes import INKINESS, PAPER, Channel, Stroke, overlaps
 from inkapp.ink.tracing import trace_mask
 from inkapp.ink.tracing.labels import labelled_like
 from inkapp.ink.train import training
+from inkapp.models.symbols import rename
 
 STORED = Path(__file__).parents[2] / "fixtures" / "tracings-3" / "flowcharts.model"
 DRAWN = inkapp.read_ink(files("inkapp.datasets") / "sample" / "1-make-tea.inkml")
@@ -71,15 +72,15 @@ def test_faint_ink_is_doubtful(traced):
     assert max(s.confidence for s in found_in(traced.strokes)) > 0.9
 
 
-def test_writing_far_from_the_diagram_is_never_sure_to_be_paper(traced):
-    texts = (each for each in traced.symbols if each.class_name == "text")
-    words = [traced.strokes[p.stroke] for p in max(texts, key=lambda s: len(s.pieces)).pieces]
-    shift = np.array([900, 1300]) - words[0].points[0]
-    note = [replace(each, points=each.points + shift) for each in words]
-    found = found_in([*traced.strokes, *note])
+@pytest.mark.parametrize(("inkiness", "is_doubtful"), [(1, True), (0.9, False)])
+def test_many_lines_of_sure_ink_are_doubtful_as_paper(traced, inkiness, is_doubtful):
+    strokes = [
+        replace(each, channels={INKINESS: Channel(np.full(len(each.points), inkiness, float))})
+        for each in traced.strokes
+    ]
+    found = Recogniser(rename(InkModel.built_in(), {"text": PAPER})).predict(strokes).symbols
     paper = [each for each in found if each.class_name == PAPER and len(each.pieces) >= 5]
-    assert paper
-    assert max(each.confidence for each in paper) < DOUBTFUL
+    assert (max(each.confidence for each in paper) < DOUBTFUL) is is_doubtful
 
 
 @pytest.mark.parametrize("points", [[[3, 3]], [[0, 0], [9, 0]], [[0, 0], [0, 0]]])

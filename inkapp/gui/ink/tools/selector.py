@@ -17,7 +17,7 @@ from inkapp.gui.canvas.geometry import (
 from inkapp.gui.canvas.parts import REACH, WOBBLE, Gesture, Sample, Tool
 from inkapp.gui.canvas.view import View
 from inkapp.gui.canvas.widget import Canvas
-from inkapp.gui.ink.geometry import Hit, inside
+from inkapp.gui.ink.geometry import inside
 from inkapp.gui.ink.painting import paint_band
 from inkapp.gui.ink.scene import InkScene
 from inkapp.gui.ink.symbols import ShownSymbol
@@ -67,7 +67,7 @@ class _Press:
                 < WOBBLE
             ):
                 return
-            if self._hit and self._is_selected(self._hit) and not self._extends:
+            if self._is_on_selection() and not self._extends:
                 self._drag = _Move(self._tool, self._start)
             else:
                 self._drag = _Lasso(self._tool, self._start, self._extends)
@@ -106,8 +106,13 @@ class _Press:
         else:
             scene.select((*scene.selection, *levels[0]))
 
-    def _is_selected(self, hit: Hit) -> bool:
-        return any(piece.overlap(hit.point) for piece in self._tool.scene.selection)
+    def _is_on_selection(self) -> bool:
+        """A tidied node is filled, so it can be held anywhere inside."""
+        scene, hit = self._tool.scene, self._hit
+        if hit and any(piece.overlap(hit.point) for piece in scene.selection):
+            return True
+        node = scene.surrounding(self._start)
+        return bool(node and node.ink == scene.selection and scene.is_redrawn(node.look))
 
 
 class _Lasso:
