@@ -104,6 +104,18 @@ def test_regions_are_trained(inkapp, words):
     assert load_model("model").kind.role == "regions"
 
 
+def test_a_detector_of_a_project_suggests_its_classes_as_chosen(inkapp, monkeypatch):
+    released = Path(__file__).parents[1] / "fixtures" / "detector-1" / "classic.model"
+    detector = load_model(str(released)).model
+    monkeypatch.setattr("inkapp.image.objects.train.fitting.fit", lambda *_, **__: detector)
+    write_project(box("disc", 2))
+    with open_project(Path("project")).project as project:
+        (disc,) = (each for each in project.classes() if each.name == "disc")
+        project.set_geometry(disc.id, "polygon")
+    assert inkapp("train", "project", "-o", "model")[0] == 0
+    assert load_model("model").options_with(None).geometries == {"disc": "polygon"}
+
+
 def test_each_task_learns_its_own_classes_of_a_project(inkapp, taught):
     write_project(SKY, box("cat", 2), box("cat", 12))
     assert names(taught("project")[0].objects) == ["cat", "cat"]
