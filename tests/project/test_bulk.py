@@ -21,6 +21,7 @@ from project.toy_pages import (
     guessed_symbol,
     names,
 )
+from searching import by_class
 
 from inkapp import InkappError
 from inkapp.geometry import Keypoints, Skeleton
@@ -52,7 +53,7 @@ def test_reclassing_is_one_step_over_drawings_and_pictures(project, page):
     project.author = "Ann"
     outcome = project.bulk.edit(project.search.objects(), Action.RECLASS, " goat")
     assert outcome == Outcome(edited=2, items=(page.item, picture.item))
-    assert project.search.objects(Filter(authors={"Ann"})).count_by_class() == {"goat": 2}
+    assert by_class(project.search.objects(Filter(authors={"Ann"}))) == {"goat": 2}
     assert project.records.edition(picture.item) not in (None, edition)
     assert project.imports.is_touched(page.item)
     page, after = project.refreshed(page), state(project)
@@ -60,7 +61,7 @@ def test_reclassing_is_one_step_over_drawings_and_pictures(project, page):
     assert state(project) == before
     assert names(project.refreshed(page).objects) == ["box"]
     assert project.records.edition(picture.item) == edition
-    assert project.search.objects().count_by_class() == {"box": 1, "cow": 1}
+    assert by_class(project.search.objects()) == {"box": 1, "cow": 1}
     project.redo()
     assert state(project) == after
 

@@ -19,6 +19,7 @@ from project.toy_pages import (
     random_picture_edit,
     square,
 )
+from searching import by_class
 
 from inkapp.project.edits import object_edits, review
 from inkapp.project.items import Kind, Status
@@ -111,10 +112,10 @@ def test_renamed_and_merged_classes(farm):
     farm.rename_class(ids["Sheep"], "ewe")
     farm.merge_class(ids["cow"], ids["Sheep"])
     for wanted in (Filter(classes={"ewe"}), Filter(classes={"cow"}), Filter(text="EWE")):
-        assert farm.search.objects(wanted).count_by_class() == {"ewe": 3}
+        assert by_class(farm.search.objects(wanted)) == {"ewe": 3}
     assert not farm.search.objects(Filter(text="sheep"))
     farm.undo()
-    assert farm.search.objects().count_by_class() == {"ewe": 2, "cow": 1, "sign": 1}
+    assert by_class(farm.search.objects()) == {"ewe": 2, "cow": 1, "sign": 1}
 
 
 def test_objects_are_found_by_their_ids(farm):
@@ -140,7 +141,7 @@ def test_an_answer_is_found_while_it_would_show(project, page):
     project.store_answer(page, answer)
     assert project.search.objects().sizes.tolist() == [9, 9, 3]
     project.settings.turn(Switch.SUGGESTING, False)
-    assert project.search.objects().count_by_class() == {"box": 1}
+    assert by_class(project.search.objects()) == {"box": 1}
 
 
 @pytest.mark.parametrize("role", [ModelRole.REGIONS, ModelRole.OBJECTS])

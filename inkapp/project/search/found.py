@@ -1,17 +1,15 @@
 """Objects of many items, as arrays."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Self, TypeVar
+from typing import Self
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from inkapp.project.objects import Origin, State
-
-T = TypeVar("T")
 
 RECORD = np.dtype(
     [
@@ -105,11 +103,9 @@ class Found:
     def of_items(self, items: ArrayLike) -> NDArray[np.bool_]:
         return flagged(self.items, items)
 
-    def count_by_class(self) -> Counter[str]:
-        return _counted(self.records["class"], self.names)
-
     def count_by_origin(self) -> Counter[Origin]:
-        return _counted(self.records["origin"], ORIGINS)
+        counts = np.bincount(self.records["origin"]).tolist()
+        return +Counter(dict(zip(ORIGINS, counts, strict=False)))
 
 
 def author_code(name: str) -> int:
@@ -122,10 +118,3 @@ def flagged(codes: NDArray[np.integer], wanted: ArrayLike) -> NDArray[np.bool_]:
     table = np.zeros(chosen.max(initial=0) + 2, bool)
     table[chosen] = True
     return table.take(codes, mode="clip")
-
-
-def _counted(codes: NDArray[np.integer], meanings: Mapping[int, T] | Sequence[T]) -> Counter[T]:
-    counts, counted = np.bincount(codes), Counter[T]()
-    for code in np.flatnonzero(counts).tolist():
-        counted[meanings[code]] += int(counts[code])
-    return counted
