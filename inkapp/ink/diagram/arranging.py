@@ -96,6 +96,8 @@ class _Arranger:
         nodes = [*containers.values(), *(self._node(s, figures[s]) for s in largest_first)]
         ports = Counter(port for s, route in lines.items() for port in self._ports(s, route))
         connectors = [self._connector(s, lines[s], figures, frames, ports) for s in lines]
+        boxes = np.reshape([(f.corner, f.corner + f.size) for f in figures.values()], (-1, 2, 2))
+        connectors = [replace(c, label=labels.off_nodes(c.label, boxes)) for c in connectors]
         wiring = [part for net in self._nets for part in self._net(net)]
         return Layout(
             np.zeros(2),

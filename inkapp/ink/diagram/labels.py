@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from inkapp.arrays import Floats
+from inkapp.arrays import Bools, Floats
 from inkapp.ink.diagram.layout import Container, Label
 from inkapp.ink.diagram.node_shapes import RING, WAVE, NodeFigure, NodeShape
 from inkapp.ink.diagram.samples import middle_of, nearest_on, simplified
@@ -154,3 +154,17 @@ def of_connector(label: Label, drawn: Floats, route: Floats) -> Label:
     )
     centre = anchor + way * (np.abs(way) @ label.size / 2 + _PADDING)
     return replace(label.moved(anchor - old), centre=centre)
+
+
+def off_nodes(label: Label, boxes: Floats) -> Label:
+    """Push typed text the shortest way off these (n, 2, 2) boxes, if one step does it."""
+    reach = (label.size + _PADDING) / 2
+    low, high = boxes[:, 0] - reach, boxes[:, 1] + reach
+
+    def covered(centre: Floats) -> Bools:
+        return np.asarray(((low + 1 < centre) & (centre < high - 1)).all(axis=1))
+
+    met = covered(label.centre) & bool(label.text)
+    ways = (np.vstack([low[met], high[met]]) - label.centre)[:, None] * np.eye(2)
+    free = [way for way in ways.reshape(-1, 2) if not covered(label.centre + way).any()]
+    return label.moved(min(free, key=lambda way: np.hypot(*way))) if free else label

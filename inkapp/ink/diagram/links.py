@@ -15,7 +15,15 @@ from scipy.spatial import KDTree
 from inkapp.arrays import Floats
 from inkapp.ink.diagram.containers import Containers
 from inkapp.ink.diagram.parts import ENDS_ON, Diagram, Link, LinkKind, Role
-from inkapp.ink.diagram.samples import InkIndex, middle_of, resample, runs_of, size_of
+from inkapp.ink.diagram.samples import (
+    InkIndex,
+    middle_of,
+    resample,
+    runs_of,
+    simplified,
+    size_of,
+    travelled,
+)
 from inkapp.ink.diagram.shafts import Shaft, find_shaft
 from inkapp.ink.strokes import Drawing
 
@@ -30,6 +38,8 @@ _NODE_HANDICAP = 2.0
 """Text beside both a node and a connector usually describes the connector."""
 _CONTAINER_HANDICAP = 0.1
 """A connector that stops short of a node may well stop on the line of a lane."""
+_LEAST_DETOUR = 1.25
+"""A loop is at least this many times as long as the distance between its ends."""
 MOST_POINTS = 300
 
 _ANGLES = np.linspace(0, 2 * np.pi, 16, endpoint=False)
@@ -103,6 +113,10 @@ def _ends(
 ) -> dict[int, tuple[End, End]]:
     places = np.reshape([shaft.beyond(_AHEAD * unit) for shaft in shafts.values()], (-1, 2))
     gaps, near = nodes.nearest(places, _END_REACH * unit)
+    for index, shaft in enumerate(shafts.values()):
+        if near[2 * index] == near[2 * index + 1] >= 0 and _is_straight(shaft):
+            far = 2 * index + int(gaps[2 * index : 2 * index + 2].argmax())
+            gaps[far], near[far] = _END_REACH * unit, -1
     to_frames, framing = frames.nearest(places, _END_REACH * unit)
     to_frames += _CONTAINER_HANDICAP * unit
     gaps, near = np.minimum(gaps, to_frames), np.where(to_frames < gaps, framing, near)
@@ -113,6 +127,12 @@ def _ends(
         for node, other, joined in zip(near[:, 0], others, joins, strict=True)
     ]
     return dict(zip(shafts, zip(ends[::2], ends[1::2], strict=True), strict=True))
+
+
+def _is_straight(shaft: Shaft) -> bool:
+    """Such a connector is no loop, even if both its ends are nearest to one node."""
+    span = np.hypot(*np.subtract(*shaft.ends))
+    return bool(travelled(simplified(shaft.points, span / 10))[-1] < _LEAST_DETOUR * span)
 
 
 def _enclosing(

@@ -187,6 +187,17 @@ def test_words_fit_their_node_and_keep_off_their_connector():
     assert 0 < arrow.label.centre[0] - arrow.label.size[0] / 2 - arrow.route[0, 0] < 10
 
 
+def test_a_long_label_of_a_connector_keeps_off_the_nodes():
+    sketch = Sketch()
+    sketch.node(0, 0), sketch.node(220, 0)
+    sketch.arrow((62, 0), (158, 0))
+    text = sketch.text(110, -14)
+    layout = lay_out(sketch.diagram(transcriptions={text: "if the account is in credit"}))
+    label = layout.connectors[0].label
+    assert label.text
+    assert label.centre[1] + label.size[1] / 2 <= layout.nodes[0].figure.corner[1]
+
+
 def test_a_loop_is_round_and_on_its_own_side():
     sketch = Sketch()
     sketch.symbol("state", ring(45))

@@ -53,6 +53,14 @@ def test_ends_are_the_tail_and_the_tip():
     )
 
 
+def test_a_straight_stub_is_loose_and_no_loop():
+    sketch = Sketch()
+    node = sketch.node(0, 0)
+    leaving, arriving = sketch.arrow((0, 32), (0, 85)), sketch.arrow((115, 0), (62, 0))
+    found = [others(sketch.diagram(), symbol) for symbol in (leaving, arriving)]
+    assert found == [[node, None], [None, node]]
+
+
 def test_loops_lines_and_loose_ends():
     sketch = Sketch()
     a, b = sketch.node(0, 0), sketch.node(300, 0)
