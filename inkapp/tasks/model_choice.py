@@ -38,6 +38,7 @@ def use_model_file(project: Project, medium: Kind, path: Path) -> bool:
     if (kind := predictor.kind).medium is not medium:
         raise InkappError(
             f"Cannot use {path}: The model labels {kind.name}, not {kind_for(medium).name}."
+            + " For photographs of sketches, trace one first." * (kind.medium is Kind.INK)
         )
     if not kind.learns:  # Another program made it, so try it before it replaces anything.
         with blaming(path):

@@ -29,7 +29,7 @@ OVERHANG = 40
 TINT = 0.1
 COVER = 0.88
 """How much a node hides of the ink under it."""
-SUGGESTED = 0.6
+SUGGESTED = 0.8
 """The strength of a suggestion's colour."""
 
 
