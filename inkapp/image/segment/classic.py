@@ -2,6 +2,7 @@
 
 from functools import cache, lru_cache
 from importlib.resources import files
+from math import sqrt
 
 import cv2
 import numpy as np
@@ -18,6 +19,8 @@ ROUNDS = 3
 """Each round after the first estimates the appearance again, from the one before."""
 
 WEIGHT = 10.0
+"""A boundary's cost at the working size. In a smaller view, an object has less area to pay it."""
+
 COLOUR = 0.35
 """How much a pixel's own colour counts beside its region's score."""
 
@@ -47,7 +50,8 @@ class ClassicEngine:
                 found = np.array([x, y, x + width, y + height]) * zoom + window[:2] * 2
                 window = self._around(PixelBox(*found.astype(int)), prompt, margin=1.0)
                 costs = self._costs(prompt, window)
-        return Evidence(costs, window, WEIGHT, one_object=prompt.is_object)
+        weight = WEIGHT * sqrt(min(costs[..., 0].size / WORKING_PIXELS, 1))
+        return Evidence(costs, window, weight, one_object=prompt.is_object)
 
     def window_for(self, prompt: Prompt) -> PixelBox:
         return self._around(prompt.box, prompt, MARGIN) if prompt.box else self._whole

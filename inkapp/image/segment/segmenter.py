@@ -18,6 +18,7 @@ from inkapp.image.segment.classic import ClassicEngine
 from inkapp.image.segment.colours import MainColours, main_colours
 from inkapp.image.segment.energy import pixel_energy
 from inkapp.image.segment.engine import Clicks, Engine, Marks, PixelBox, Prompt, read_prompt
+from inkapp.image.segment.flooding import stable_region
 from inkapp.image.segment.refining import ThinStructures, pyramid, refine
 from inkapp.inference.minimise import minimise
 from inkapp.inference.proofs.persistency import Watch
@@ -165,18 +166,22 @@ class Segmenter:
         marks = prompt.marks.drawn(window, shape)
         problem = pixel_energy(levels.pictures[0], evidence, marks, prompt.box, smoothness)
         result = minimise(problem, method, time_limit, progress, show if watch else None)
-        coarse = result.labels.astype(np.uint8)
+        coarse, optimal = result.labels.astype(np.uint8), result.optimal
         if evidence.one_object:
             coarse = _main_parts(coarse, marks == 1)
-            if not (widened or prompt.box) and len(prompt.marks) == 1 == np.count_nonzero(coarse):
-                solving = smoothness, progress, method, watch, time_limit
-                return self._solve(prompt, classes, *solving, widened=True)
+            if not prompt.box and len(prompt.marks) == 1 == np.count_nonzero(coarse):
+                if not widened:
+                    solving = smoothness, progress, method, watch, time_limit
+                    return self._solve(prompt, classes, *solving, widened=True)
+                # The engine sees no object here, as with one dim cell among many.
+                [[y, x]] = np.argwhere(coarse).tolist()
+                coarse, optimal = stable_region(levels.pictures[0], x, y), False
         labels = refine(coarse, levels.pictures, prompt.labels, progress)
         levels.thin.restore(labels, coarse, marks)
         labels = _as_stated(labels, window, prompt, size)
         if classes[-1] != prompt.labels - 1:
             labels = cv2.LUT(labels, np.resize(classes, 256))
-        return ExactSegmentation(labels, result.optimal)
+        return ExactSegmentation(labels, optimal)
 
 
 def _with_wide_click(prompt: Prompt, size: tuple[int, ...]) -> Prompt:

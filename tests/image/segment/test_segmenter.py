@@ -148,3 +148,22 @@ def test_a_real_photograph_is_segmented(shared):
 def test_a_click_on_a_scratch_finds_the_coin():
     segmenter = Segmenter(np.dstack([coins()] * 3), "classic")
     assert 1300 < segmenter.segment(clicks=[(105, 278, 1)]).sum() < 1600
+
+
+def dim_cells(radius):
+    """Return a micrograph of soft, dim cells, and the mask of the one at (130, 130)."""
+    cells = np.zeros((256, 256), np.uint8)
+    for x, y in np.ndindex(5, 5):
+        cv2.circle(cells, (10 + 60 * x, 10 + 60 * y), radius, 1, -1)
+    light = cv2.GaussianBlur(4 + 24.0 * cells, (0, 0), 2.5)
+    grey = np.random.default_rng(0).normal(light, 0.5).astype(np.uint8)
+    return np.dstack([grey] * 3), cv2.circle(np.zeros_like(cells), (130, 130), radius, 1, -1)
+
+
+@pytest.mark.parametrize("radius", [4, 7, 16])
+def test_one_dim_cell_among_many_is_found(radius):
+    rgb, truth = dim_cells(radius)
+    segmenter = Segmenter(rgb, "classic")
+    box = (128 - radius,) * 2 + (133 + radius,) * 2
+    assert wrong(segmenter.segment(box=box), truth) < 0.6
+    assert wrong(segmenter.segment(clicks=[(130, 130, 1)]), truth) < 0.6
