@@ -170,6 +170,8 @@ def _marks(record: Entry) -> Iterator[tuple[str, ...]]:
         yield category, box
     if "id" in entry:
         yield category, key
+    if "id" in entry and entry.get(BBOX):
+        yield "any category", key, box  # It was given another class in only one of the files.
 
 
 def _other_fields(document: Entry) -> dict[str, Any]:

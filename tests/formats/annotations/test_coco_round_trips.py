@@ -118,6 +118,20 @@ def test_an_object_of_both_files_is_one_object(tmp_path):
     assert only_set(tmp_path).classes.skeletons == {"person": skeleton}
 
 
+def test_an_object_whose_class_differs_between_the_files_is_still_one(tmp_path):
+    slipped = deepcopy(INSTANCES)
+    slipped["annotations"][0]["category_id"] = 17
+    (tmp_path / "project").mkdir()
+    with Project(tmp_path / "project") as project:
+        import_into(project, [dataset(tmp_path / "set", slipped)])
+        Export("coco", tmp_path / "as is").of_project(project)
+        instances, poses = edited(
+            project, lambda page, man, *_: object_edits.set_class(page, [man.id], "person")
+        )
+    assert [each["id"] for each in written(tmp_path / "as is")["annotations"]] == [70, 9, 900, 5]
+    assert (spelled(instances), spelled(poses)) == (spelled(INSTANCES), spelled(POSES))
+
+
 def test_keypoints_that_are_imported_later_join_their_objects(tmp_path):
     files = sorted((dataset(tmp_path / "set") / "annotations").iterdir())
     (tmp_path / "project").mkdir()
