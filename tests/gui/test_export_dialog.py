@@ -72,3 +72,17 @@ def test_the_filter_is_exported(mixed, tmp_path):
     ask(mixed, "coco", tmp_path / "out").items.setCurrentText("Items that pass the filter (2)")
     mixed.confirm_export()
     assert {*written(tmp_path / "out")} == {"cat1", "cat2"}
+
+
+def test_a_dataset_is_offered_in_its_own_format_whatever_other_pictures_went_as(mixed, tmp_path):
+    labelled = mixed.folder
+    (bare := tmp_path / "bare").mkdir()
+    Image.new("RGB", (40, 30)).save(bare / "a.png")
+    for folder, offered in (bare, "coco"), (labelled, "labelme"), (labelled, "voc"):
+        mixed.close_project()
+        mixed.open(folder)
+        mixed.settle_picture()
+        dialog = mixed.ask_to_export()
+        assert dialog.formats.currentData() == offered
+        dialog.formats.setCurrentIndex(dialog.formats.findData("voc"))
+        mixed.confirm_export()

@@ -58,8 +58,8 @@ class Exporting:
         def survey(_: Progress) -> Holdings:
             project, tracings = self._project, self._project.tracings
             kinds, count = frozenset(e.kind for e in project.items()), len(tracings.entries())
-            entry = tracings.entry(item).id
-            return Holdings(project.item(item), entry, kinds, count, selected, listed)
+            entry, sources = tracings.entry(item).id, tuple(project.source_fields(item))
+            return Holdings(project.item(item), entry, kinds, count, selected, listed, sources)
 
         self._jobs.worker.submit(survey, self.dialog.ask)
 

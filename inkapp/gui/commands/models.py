@@ -136,8 +136,8 @@ class ModelCommands:
                 model_choice.start_without_model(self._project, role)
 
         outcome = (
-            f"Put the model and its classes aside. {Command.ADD_CLASS.key_name} adds a class of "
-            "your own, and each item that you accept from now on teaches a new model."
+            f"The model and its classes are set aside. {Command.ADD_CLASS.key_name} adds a class "
+            "of your own, and each item that you accept from now on teaches a new model."
         )
         self._choose(work, lambda _: outcome)
 

@@ -50,6 +50,7 @@ class Holdings:
         entry: The id of its row in the list.
         selected: The ids of the rows that are selected in the list.
         listed: Those of the rows that pass its filter.
+        sources: The formats that have left fields of their own on the item.
     """
 
     item: Item
@@ -58,6 +59,7 @@ class Holdings:
     count: int
     selected: frozenset[int]
     listed: frozenset[int]
+    sources: tuple[str, ...]
 
     def scopes(self) -> dict[str, tuple[str, frozenset[int] | None]]:
         """Give the title and the ids of each choice of items, by its part of a folder's name."""
@@ -75,6 +77,16 @@ class Holdings:
     def sort(self) -> str:
         """A page made here is most likely a diagram, and a file of ink part of a dataset."""
         return "picture" if self.item.kind is Kind.IMAGE else "ink" if self.item.path else "page"
+
+    @property
+    def origin(self) -> str:
+        """The format that a picture's labels came in and can go back in, if that is known."""
+        return next((name for name in self.sources if name in writable(Family.PICTURES)), "")
+
+    @property
+    def choice(self) -> str:
+        """The name under which the last format is remembered, for items like this one."""
+        return f"export/{self.origin or self.sort}"
 
     def groups(self) -> dict[str, Family]:
         pictures = "Pictures" if Kind.IMAGE in self.kinds else "Ink as pictures"
@@ -151,7 +163,9 @@ class ExportDialog(QDialog):
                 self.formats.insertSeparator(self.formats.count())
             for name, each in writable(family).items():
                 self.formats.addItem(f"{group}: {each.title}", name)
-        last = self._settings.choice(f"export/{holdings.sort}", FIRST_FORMATS[holdings.sort])
+        last = self._settings.choice(
+            holdings.choice, holdings.origin or FIRST_FORMATS[holdings.sort]
+        )
         self.formats.setCurrentIndex(max(self.formats.findData(last), 0))
         self.items.clear()
         for key, (title, _) in holdings.scopes().items():
@@ -240,4 +254,4 @@ class ExportDialog(QDialog):
 
     def _remember_format(self) -> None:
         assert self._holdings is not None
-        self._settings.save_choice(f"export/{self._holdings.sort}", self.formats.currentData())
+        self._settings.save_choice(self._holdings.choice, self.formats.currentData())
