@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from gui.driver import Driver, box, line
 from PIL import Image
+from PySide6.QtGui import QColor
 from toy_teams import box as square
 from toy_teams import copy_of, label, pictures
 
@@ -180,6 +181,27 @@ def test_the_queue_shows_both_versions_and_each_choice_can_be_undone(user, retur
     user.press("Ctrl+Z")
     user.wait(lambda: not user.items.count(Status.ACCEPTED))
     assert not user.team.conflict
+
+
+def test_thumbnails_follow_a_merge(user, colleague, tmp_path, monkeypatch):
+    def shows_red():
+        colours = map(QColor, user.items.thumbnail_colours(3))
+        return any(each.red() > 200 and each.green() < 100 for each in colours)
+
+    monkeypatch.setattr("inkapp.gui.dataset.thumbnails.PAUSE_MS", 0)
+    work = Work(tmp_path / "project", is_ink=False)
+    user.open(work.fill(5))
+    user.settle_picture()
+    user.set_class("cat")
+    user.classes.click(0)
+    user.choose(Command.RECOLOUR_CLASS)
+    user.choose_colour("#ff0000")
+    (handout,) = user.team.hand_out("Ann", tmp_path / "handouts")
+    back = come_back(colleague, work, handout, "cat", "cat")
+    user.activate()
+    assert not shows_red()
+    user.team.merge(back)
+    user.wait(shows_red)
 
 
 def test_dropped_files_are_merged_and_one_alone_asks_first(user, returned):

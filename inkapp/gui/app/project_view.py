@@ -265,7 +265,7 @@ class ProjectView(QWidget):
             self.workspace.many_updated.connect(follow)
         self.learning.warned.connect(self._notice.warn)
         self.learning.worker.busy_changed.connect(self._catch_up)
-        self.jobs.imported.connect(self.learning.catch_up)
+        self.jobs.imported.connect(self.workspace.many_updated)
         self.learning.labels_changed.connect(self.dashboard.read_again)
         self.jobs.worker.busy_changed.connect(self.dashboard.read_again)
         self.dashboard.restoring.connect(self._models.restore)
