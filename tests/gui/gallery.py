@@ -92,6 +92,7 @@ class Gallery:
             return view.sheet.is_drawn and not (is_busy or self._user.view.rater.worker.busy)
 
         self._user.wait(is_settled)
+        self._grid.viewport().repaint()  # The last crop may have come since the last paint.
 
     def press(self, *keys):
         for key in keys:

@@ -23,6 +23,7 @@ PICTURES, EACH = 3, 20
 def quick_eyes(monkeypatch):
     monkeypatch.setattr("inkapp.gui.dataset.gallery.sheet.GLANCE_SECONDS", 0)
     monkeypatch.setattr("inkapp.gui.dataset.gallery.contents.REST_PER_SEARCH", 0)
+    monkeypatch.setattr("inkapp.gui.dataset.gallery.finished.REST_PER_SEARCH", 0)
 
 
 def suggestion(number):

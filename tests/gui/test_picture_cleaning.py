@@ -7,15 +7,15 @@ from PIL import Image
 
 from inkapp.gui.commands.table import Command
 
-RULES = [(30, top, 290, top + 4) for top in (40, 80, 120)]
-ON_PAPER, ON_RULE = line((60, 190), (200, 190)), line((100, 82), (200, 82))
+BARS = [(110, 40, 190, 44), (90, 80, 215, 84), (60, 131, 170, 135)]
+ON_PAPER, ON_BAR = line((60, 190), (200, 190)), line((100, 82), (200, 82))
 
 
 @pytest.fixture
 def cleaning(user, tmp_path):
-    """The window on a shaded page with three ruled lines, just after Clean the scan."""
+    """The window on a shaded page with three dark bars, just after Clean the scan."""
     grey = np.linspace(230, 170, 320) + np.random.default_rng(0).normal(0, 3, (240, 320))
-    for left, top, right, bottom in RULES:
+    for left, top, right, bottom in BARS:
         grey[top:bottom, left:right] *= 0.25
     (tmp_path / "scans").mkdir()
     for name in "ab":
@@ -35,7 +35,7 @@ def ink_at(page, *places):
 def test_the_ink_is_suggested_in_one_step_and_accepted(cleaning):
     page = cleaning.stored()
     assert [each.class_name for each in page.suggested] == ["ink"]
-    assert covers(page, *page.suggested, *RULES)
+    assert covers(page, *page.suggested, *BARS)
     cleaning.press("Ctrl+Z")
     page = cleaning.settle_picture()
     assert (page.request, page.suggested, page.classes) == (None, (), ())
@@ -44,7 +44,7 @@ def test_the_ink_is_suggested_in_one_step_and_accepted(cleaning):
     cleaning.press("Return")
     with cleaning.store() as project:
         page = project.picture_page(page.item)
-    assert covers(page, *page.confirmed, *RULES)
+    assert covers(page, *page.confirmed, *BARS)
     assert page.request is None
 
 
@@ -56,7 +56,7 @@ def test_scribbles_correct_the_ink_across_reopening_and_undo(cleaning, device):
     cleaning.open(folder)
     cleaning.settle_picture()
     assert cleaning.scan_card.is_shown
-    cleaning.drag(ON_RULE, device=device, button=RIGHT)
+    cleaning.drag(ON_BAR, device=device, button=RIGHT)
     places = (150, 190), (150, 82), (150, 42)
     assert ink_at(cleaning.settle_picture(), *places) == [True, False, True]
     cleaning.press("Ctrl+Z")
@@ -83,10 +83,10 @@ def test_a_box_holds_the_ink_and_once_that_is_confirmed_cleaning_adds_none(clean
     cleaning.drag(line((20, 150), (120, 220)))
     page = cleaning.settle_picture()
     assert (page.request, page.confirmed) == (None, ())
-    assert covers(page, *page.objects, *RULES)
+    assert covers(page, *page.objects, *BARS)
     cleaning.press("Del", "Shift+Return", "Shift+C")
     page = cleaning.settle_picture()
-    assert covers(page, *page.confirmed, *RULES)
+    assert covers(page, *page.confirmed, *BARS)
     assert not page.suggested
 
 
@@ -96,7 +96,7 @@ def test_cleaning_again_takes_up_the_ink_that_is_held(cleaning):
     (held,) = cleaning.settle_picture().objects
     cleaning.press("Del", "Shift+C")
     cleaning.settle_picture()
-    cleaning.drag(ON_RULE, button=RIGHT)
+    cleaning.drag(ON_BAR, button=RIGHT)
     page = cleaning.settle_picture()
     assert ink_at(page, (150, 82), (150, 42)) == [False, True]
     assert page.suggested[0].id == held.id
@@ -110,7 +110,7 @@ def test_the_card_shows_the_cleaned_page_and_the_confidence(cleaning):
     cleaning.settle_picture()
     cleaning.wait(lambda: cleaning.scan_card.cover_at((150, 42)) == 0)
     cleaning.scan_card.show_confidence()
-    ink, paper = cleaning.colour_at((150, 122)), cleaning.colour_at((300, 200))
+    ink, paper = cleaning.colour_at((100, 133)), cleaning.colour_at((300, 200))
     assert ink.blue() > ink.red() + 100
     assert abs(paper.blue() - paper.red()) < 30
     cleaning.press("D")

@@ -88,9 +88,6 @@ class InkScene(QObject):
         """Return the box around the strokes that hold these pieces."""
         return self.index.bounds(map(stroke_of, pieces)) or QRectF()
 
-    def looks_within(self, area: QRectF) -> list[SymbolLook]:
-        return [each.look for each in self.symbols.within(area) if not each.look.hidden]
-
     def symbols_holding(self, pieces: Pieces) -> list[InkObject]:
         """List the symbols that hold any of this ink."""
         owners = self.symbols.owners
