@@ -17,9 +17,11 @@ from benchmarks.drawings import read
 from benchmarks.figures import DATA
 from inkapp.arrays import Bools
 from inkapp.ink.diagram.samples import runs_of
+from inkapp.ink.graph.polylines import Polylines
 from inkapp.ink.recognise.model import InkModel
 from inkapp.ink.recognise.network import with_classes
-from inkapp.ink.strokes import PAPER, Drawing
+from inkapp.ink.recognise.recogniser import SURELY_INK
+from inkapp.ink.strokes import INKINESS, PAPER, Drawing, Piece, Symbol
 from inkapp.ink.train.augmentation import retrace
 from inkapp.ink.train.sgd import TrainingPage, fit_network, with_classes_of
 from inkapp.learning.networks.autodiff import fit_scale
@@ -31,6 +33,9 @@ from tools.made_sketches import printed_and_traced
 
 SHARES = {"printed": 2, "rendered": 1.3, "as flowcharts": 2.5, "bpmn": 4, "circuits": 0.5}
 STEPS, RATE = 24_000, 1.8e-3
+
+TITLED = 0.3
+"""The share of steps whose page gets a title."""
 
 HELD_OUT = 6
 """One in this many writers of the photographs is left out, to choose settings on."""
@@ -52,7 +57,44 @@ def photographs() -> list[Drawing]:
         writers = [each.name.stem.split("_")[1] for each in sources]
         held = sorted({*writers})[::HELD_OUT]
         kept = (each for each, writer in zip(sources, writers, strict=True) if writer not in held)
-        return [each.read().labels.drawing for each in kept]
+        return [without_sure_paper(each.read().labels.drawing) for each in kept]
+
+
+def without_sure_paper(drawing: Drawing) -> Drawing:
+    """Take the label of paper off strokes that are surely ink: titles, which nobody labelled."""
+
+    def is_faint(piece: Piece) -> bool:
+        return drawing.strokes[piece.stroke].channels[INKINESS].values.max() < SURELY_INK
+
+    symbols = (
+        replace(each, pieces=tuple(filter(is_faint, each.pieces)))
+        if each.class_name == PAPER
+        else each
+        for each in drawing.symbols
+    )
+    return replace(drawing, symbols=tuple(each for each in symbols if each.pieces))
+
+
+def titled(drawing: Drawing, random: np.random.Generator) -> Drawing:
+    """Copy a few of its texts into a line above or below the diagram, as one more text."""
+    texts = [each for each in drawing.symbols if each.class_name == "text"]
+    if not texts:
+        return drawing
+    ink = np.concatenate([stroke.points for stroke in drawing.strokes])
+    low, high, zoom = ink.min(axis=0), ink.max(axis=0), random.uniform(0.9, 1.8)
+    gap, strokes = random.uniform(0.02, 0.2) * (high - low).max(), list(drawing.strokes)
+    place = np.array([random.uniform(low[0], (low[0] + high[0]) / 2), 0])
+    is_above = random.random() < 0.6
+    for index in random.integers(len(texts), size=random.integers(1, 5)):
+        own = [drawing.strokes[piece.stroke] for piece in texts[index].pieces]
+        points = np.concatenate([stroke.points for stroke in own])
+        corner, size = points.min(axis=0), zoom * np.ptp(points, axis=0)
+        place[1] = low[1] - gap - size[1] if is_above else high[1] + gap
+        strokes += (replace(s, points=(s.points - corner) * zoom + place) for s in own)
+        place[0] += size[0] + zoom * Polylines.of(own).unit
+    added = range(len(drawing.strokes), len(strokes))
+    title = Symbol("text", tuple(Piece(n, 0, len(strokes[n].points)) for n in added))
+    return Drawing(tuple(strokes), (*drawing.symbols, title))
 
 
 def as_flowchart(drawing: Drawing) -> Drawing:
@@ -120,7 +162,8 @@ def train_on(kinds: Mapping[str, Sequence[Drawing]], steps: int = STEPS) -> InkM
 
     def choose(random: np.random.Generator) -> tuple[Drawing, Bools]:
         name = random.choice(list(kinds), p=shares / shares.sum())
-        return kinds[name][random.integers(len(kinds[name]))], own[name]
+        drawing = kinds[name][random.integers(len(kinds[name]))]
+        return titled(drawing, random) if random.random() < TITLED else drawing, own[name]
 
     return fit_network(model, choose, steps, RATE, None, silent)
 

@@ -240,9 +240,9 @@ def _offer_stated_classes(
         unary[follows, label] = np.maximum(unary[follows, label], unary[follows].max(axis=1) - 1)
 
 
-_MANY_LINES, _SURELY_INK = 5, 0.96
-"""Paper of so many lines, which are so surely ink, is as likely to be a title or a note. The
-network cannot tell: its training pages leave those unlabelled, and so as paper."""
+_MANY_LINES, SURELY_INK = 5, 0.96
+"""Paper of so many lines, which are so surely ink, is as likely to be a title or a note. A
+network cannot tell if its training pages left those unlabelled, and so as paper."""
 
 
 def _gathered(
@@ -264,7 +264,7 @@ def _gathered(
     values = np.column_stack([classed * np.where(is_paper, 1, whole * inkiness), inkiness])
     chances, inky = pooled_mean(values, best.parts, lengths, best.parts.max() + 1).T
     lines = np.bincount(best.parts, is_paper & is_free)
-    return best, np.where((lines >= _MANY_LINES) & (inky > _SURELY_INK), chances / 2, chances)
+    return best, np.where((lines >= _MANY_LINES) & (inky > SURELY_INK), chances / 2, chances)
 
 
 def _inkiness(stroke: Stroke) -> float:
