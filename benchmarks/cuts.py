@@ -83,8 +83,8 @@ def expansion() -> None:
     for name, (elapsed, excess) in means.items():
         show(f"expansion on the photos, {name}: mean time", 1e3 * elapsed, "ms")
         show(f"expansion on the photos, {name}: above the optimum", excess, "%")
-    show("speed-up over PyMaxflow", means["PyMaxflow"][0] / means["inkapp"][0], "x", least=4)
-    show("speed-up over GCO", means["GCO"][0] / means["inkapp"][0], "x", least=3)
+    show("speed-up over PyMaxflow", means["PyMaxflow"][0] / means["inkapp"][0], "x", least=8)
+    show("speed-up over GCO", means["GCO"][0] / means["inkapp"][0], "x", least=8)
 
 
 def binary() -> None:
