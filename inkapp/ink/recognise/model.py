@@ -141,10 +141,16 @@ class InkModel:
         """Return this model or one within it, whichever is most at home with a page."""
         if self.earlier is None:
             return self.reader_of(traced)
-        models = self.reader_of(traced), self.earlier.suited_to(ink, traced)
-        graphs = {each.is_for_tracings: each for each in models}
-        seen = {key: (g := m.graph_of(ink), geometric_features(g)) for key, m in graphs.items()}
+        models, seen = self._readers(traced), {}
+        for each in models:
+            if each.is_for_tracings not in seen:
+                graph = each.graph_of(ink)
+                seen[each.is_for_tracings] = graph, geometric_features(graph)
         return min(models, key=lambda each: each._strangeness(*seen[each.is_for_tracings]))
+
+    def _readers(self, traced: bool) -> list["InkModel"]:
+        """List one for each kind of drawing that it has learned, the latest first."""
+        return [self.reader_of(traced), *(self.earlier._readers(traced) if self.earlier else ())]
 
     def _strangeness(self, graph: InkGraph, features: Features) -> float:
         """Weigh how unlike its own drawings the page looks, and how unsure it is of the classes."""

@@ -52,7 +52,7 @@ def fit(
     if start and start.twin and start.knows(drawings):
         return _with_twin(start, drawings, partial(fit, learner=learner, quick=quick), progress)
     model = _prepared(start or InkModel.prior(), drawings)
-    competing = _competing(model, drawings, _suggested_classes(start, drawings))
+    competing = _competing(model, drawings, start, drawings)
     plasticity = _plasticity(model, len(drawings))
     has_new_class = not start or model.outputs != start.outputs
     class_rate = CLASS_RATE * (1 if has_new_class else plasticity)
@@ -93,28 +93,25 @@ def update(
     model = model or InkModel.prior()
     if model.knows(new) and not model.is_for_tracings:
         model = calibrate_on(model, new, freedom=0.25)
-    suggested = _suggested_classes(model, new)
-    model = _prepared(model, new + replayed)
+    start, model = model, _prepared(model, new + replayed)
     rate = QUICK_RATE * _plasticity(model, len(new) + len(earlier))
     model = replace(model, experience=model.experience + len(new))
     pages = replayed + new * max(1, len(replayed) // (4 * len(new)))
-    sampler = _any_of(pages, _competing(model, pages, suggested))
+    sampler = _any_of(pages, _competing(model, pages, start, new))
     return fit_network(model, sampler, _steps(QUICK_EFFORT, pages), rate, LEARNER, progress)
 
 
-def _suggested_classes(model: InkModel | None, drawings: Sequence[Drawing]) -> set[str]:
-    if not (model and model.knows(drawings)):
-        return set()
-    found = (Recogniser(model).predict(drawing.strokes) for drawing in drawings[:_MOST_TRIED])
-    return {symbol.class_name for each in found for symbol in each.symbols}
-
-
-def _competing(model: InkModel, drawings: Sequence[Drawing], suggested: set[str]) -> Bools:
-    """Leave out the outputs whose class is neither labelled nor suggested.
+def _competing(
+    model: InkModel, pages: Sequence[Drawing], start: InkModel | None, new: Sequence[Drawing]
+) -> Bools:
+    """Leave out the outputs that no page has, and that `start` suggests for nothing `new`.
 
     They would only ever lose, and two pages without a class would be enough to forget it.
     """
-    met = suggested | {symbol.class_name for each in drawings for symbol in each.symbols}
+    met = {symbol.class_name for each in pages for symbol in each.symbols}
+    if start and not met.issuperset(model.outputs) and start.knows(new):
+        found = (Recogniser(start).predict(each.strokes) for each in new[:_MOST_TRIED])
+        met |= {symbol.class_name for each in found for symbol in each.symbols}
     return np.isin(model.outputs, [*met])
 
 
