@@ -4,6 +4,7 @@ Qt sets text only within an application, made on a main thread. A writer may run
 any process, so each page is drawn by `painter` in a process of its own.
 """
 
+import os
 import subprocess
 import sys
 from functools import partial
@@ -20,7 +21,10 @@ _PAINTER = Path(__file__).with_name("painter.py")
 def _draw(kind: str, layout: Layout) -> bytes:
     """-P keeps this folder's modules from standing in for the standard library's."""
     command = [sys.executable, "-P", str(_PAINTER), kind]
-    done = subprocess.run(command, input=svg.draw(layout), capture_output=True, check=False)
+    settings = os.environ | {"QT_HASH_SEED": "0"}  # Or a PDF lists its fonts in any order.
+    done = subprocess.run(
+        command, input=svg.draw(layout), capture_output=True, check=False, env=settings
+    )
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         cause = cause or f"it ended with status {done.returncode}"
