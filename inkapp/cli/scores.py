@@ -27,7 +27,9 @@ _HEADINGS = {
 
 def as_json(measures: Measures, report: Report) -> str:
     """A share of nothing is null. The figures of a detector's boxes are also at the top level."""
-    fields: dict[str, object] = {name: tally.share for name, tally in measures.tallies.items()}
+    fields: dict[str, object] = {
+        name: tally.share if tally.total else None for name, tally in measures.tallies.items()
+    }
     if measures.matches:
         fields |= _figures(measures.matches.boxes)
         for shapes, evaluation in measures.matches.evaluations.items():
@@ -45,7 +47,8 @@ def as_json(measures: Measures, report: Report) -> str:
 def as_lines(measures: Measures) -> Iterator[str]:
     if not measures.matches:
         for name, tally in measures.tallies.items():
-            yield f"{name:<9}{tally.share:8.2%}  {tally.right} of {tally.total}"
+            share = f"{tally.share:.2%}" if tally.total else "-"
+            yield f"{name:<9}{share:>8}  {tally.right} of {tally.total}"
         return
     for shapes, evaluation in measures.matches.evaluations.items():
         classes = ((f"  {name}", figures) for name, figures in _by_class(evaluation).items())

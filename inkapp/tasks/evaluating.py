@@ -81,7 +81,7 @@ def _score_sketch(predictor: Predictor, sketch: Sketch) -> Measures:
     pairs, linked = match_sketch(sketch.truth, found, sketch.side)
     tallies = {
         "found": Tally(len(pairs), len(sketch.truth)),
-        "precision": Tally(len(pairs), len(symbols) if sketch.is_complete else len(pairs)),
+        "precision": Tally(len(pairs), len(symbols)) if sketch.is_complete else Tally(),
         "links": Tally.of(linked),
     }
     return Measures(tallies, main="found")

@@ -88,3 +88,17 @@ def test_a_bad_route_is_named_and_the_other_photographs_still_teach(
     _, out, errors = inkapp("train", photographs, "--task", "sketches", "-o", "model")
     assert "on 2 " in out
     assert any("Annotation 3 has waypoints" in line for line in errors)
+
+
+def test_what_the_labels_cannot_tell_is_not_scored(inkapp, photographs, monkeypatch):
+    monkeypatch.setattr(training, "STEPS_A_DRAWING", 1)
+    inkapp("train", photographs, "-o", "model")
+    index = json.loads((path := photographs / "annotations.json").read_text())
+    for each in index["annotations"]:
+        each.pop("source", None)
+    for each in index["images"]:
+        each["partial"] = True
+    path.write_text(json.dumps(index))
+    figures = json.loads(inkapp("evaluate", photographs, "--model", "model", "--json")[1])
+    assert (figures["precision"], figures["links"]) == (None, None)
+    assert "nan" not in inkapp("evaluate", photographs, "--model", "model")[1]
